@@ -1,0 +1,29 @@
+import { type VRM, VRMLoaderPlugin } from "@pixiv/three-vrm";
+import { type BufferGeometry, Mesh } from "three";
+import { GLTFLoader } from "three/addons/loaders/GLTFLoader.js";
+import type { Channels } from "../pose";
+import { extractMorphs, type Morph } from "./morphs";
+
+/** Materials of parts so thin that their shadows look like dirt on the face. */
+const SHADOWLESS_MATERIALS = new Set(["brows", "lashes", "glint", "glasses"]);
+
+/** A parsed VRM 1.0 file. It is never drawn itself: any number of avatars are copied from it. */
+export interface Model {
+  vrm: VRM;
+  channels: Channels;
+  morphs: Map<BufferGeometry, Morph[]>;
+}
+
+export async function loadModel(url: string, channels: Channels): Promise<Model> {
+  const loader = new GLTFLoader().register((parser) => new VRMLoaderPlugin(parser));
+  const vrm: VRM | undefined = (await loader.loadAsync(url)).userData.vrm;
+  if (vrm?.meta.metaVersion !== "1") throw new Error("the avatar is not a VRM 1.0 file");
+  vrm.scene.traverse((part) => {
+    if (!(part instanceof Mesh)) return;
+    part.castShadow = !SHADOWLESS_MATERIALS.has(part.material.name);
+    part.receiveShadow = true;
+    // A skinned mesh's bounds stay where it was bound, wherever the actor walks.
+    part.frustumCulled = false;
+  });
+  return { vrm, channels, morphs: extractMorphs(vrm, channels.face) };
+}

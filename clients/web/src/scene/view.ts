@@ -1,0 +1,52 @@
+import { NeutralToneMapping, PerspectiveCamera, Scene, Vector3, WebGLRenderer } from "three";
+import { BACKDROP, Floor } from "./floor";
+import { ambientLight, Lights } from "./lights";
+
+export interface Quality {
+  antialias: boolean;
+  shadowMapPixels: number;
+}
+
+const FOV_DEGREES = 20;
+/** The clipping planes scale with the shot, which keeps depth precise from a close-up to a crowd. */
+const CLIP_PER_TARGET_DISTANCE = { near: 0.05, far: 200 };
+
+/** The lit, empty stage and a camera on it. The live page and the studio both draw through this. */
+export class View {
+  readonly scene = new Scene();
+  readonly camera = new PerspectiveCamera(FOV_DEGREES);
+  /** What the camera looks at, in stage space. */
+  readonly target = new Vector3();
+  private readonly renderer: WebGLRenderer;
+  private readonly lights: Lights;
+  private readonly floor = new Floor();
+
+  constructor(
+    readonly canvas: HTMLCanvasElement,
+    quality: Quality,
+  ) {
+    this.renderer = new WebGLRenderer({ canvas, antialias: quality.antialias });
+    this.renderer.toneMapping = NeutralToneMapping;
+    this.renderer.shadowMap.enabled = true;
+    this.lights = new Lights(quality.shadowMapPixels);
+    this.scene.background = BACKDROP;
+    this.scene.add(this.lights, ambientLight(), this.floor);
+  }
+
+  resize(widthPixels: number, heightPixels: number): void {
+    this.camera.aspect = widthPixels / heightPixels;
+    if (this.canvas.width === widthPixels && this.canvas.height === heightPixels) return;
+    this.renderer.setSize(widthPixels, heightPixels, false);
+  }
+
+  draw(): void {
+    const distanceM = this.camera.position.distanceTo(this.target);
+    this.camera.near = CLIP_PER_TARGET_DISTANCE.near * distanceM;
+    this.camera.far = CLIP_PER_TARGET_DISTANCE.far * distanceM;
+    this.camera.updateProjectionMatrix();
+    this.camera.lookAt(this.target);
+    this.lights.follow(this.camera, this.target);
+    this.floor.follow(this.target, distanceM);
+    this.renderer.render(this.scene, this.camera);
+  }
+}
