@@ -1,0 +1,120 @@
+"""Draws posed avatars to images, with the browser stage's own scene and no server."""
+
+import base64
+import io
+import json
+from collections.abc import Sequence
+from contextlib import ExitStack
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from server.pictures.browser import launch_browser
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+_PAGE_FOLDER = Path(__file__).parents[1] / "page"
+# Nothing listens here: Playwright answers the page's requests before they reach the network.
+_ORIGIN = "http://127.0.0.1:8759"
+
+
+class Figure(NamedTuple):
+    """One posed body, in the space that docs/wire.md describes."""
+
+    avatar: bytes
+    """A VRM 1.0 file. Each distinct file is loaded once."""
+    hips: NDArray[np.floating[Any]]
+    """(3,) stage position in metres."""
+    rotations: NDArray[np.floating[Any]]
+    """(bones, 4) normalised quaternions (x, y, z, w)."""
+    face: NDArray[np.floating[Any]]
+    """(face channels,) weights from 0 to 1."""
+
+
+class Camera(NamedTuple):
+    """Stage positions in metres, and the vertical field of view."""
+
+    position: tuple[float, float, float]
+    target: tuple[float, float, float]
+    fov_degrees: float = 20
+
+
+class Studio:
+    """A context manager that keeps one browser open for many pictures.
+
+    `bones` and `face` name the channels of every figure, in order. Entering raises `BrowserMissing`
+    if there is nothing to draw with.
+    """
+
+    def __init__(self, bones: Sequence[str], face: Sequence[str]) -> None:
+        self._bones = list(bones)
+        self._face = list(face)
+        self._avatar_urls: dict[bytes, str] = {}
+
+    def __enter__(self) -> Self:
+        with ExitStack() as stack:
+            self._page = stack.enter_context(launch_browser()).new_page()
+            self._page.route("**/*", lambda route: route.abort())
+            for name in ("studio.html", "studio.js"):
+                self._serve_page_file(name)
+            self._page.goto(f"{_ORIGIN}/studio.html")
+            self._open = stack.pop_all()
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self._open.close()
+        self._avatar_urls.clear()
+
+    def draw(self, figures: Sequence[Figure], camera: Camera, size: tuple[int, int]) -> "Image":
+        """An RGB picture of `size` (width, height) pixels."""
+        import PIL.Image
+
+        shot = {
+            "channels": {"bones": self._bones, "face": self._face},
+            "figures": [self._describe(figure) for figure in figures],
+            "camera": {
+                "position": [float(metres) for metres in camera.position],
+                "target": [float(metres) for metres in camera.target],
+                "fovDegrees": float(camera.fov_degrees),
+            },
+            "sizePixels": [int(pixels) for pixels in size],
+        }
+        # One string crosses to the browser much faster than Playwright's encoding of each number.
+        data_url = self._page.evaluate(
+            "shot => drawShot(JSON.parse(shot))", json.dumps(shot, allow_nan=False)
+        )
+        png = base64.b64decode(data_url.partition(",")[2])
+        return PIL.Image.open(io.BytesIO(png)).convert("RGB")
+
+    def _describe(self, figure: Figure) -> dict[str, object]:
+        shapes = (figure.hips.shape, figure.rotations.shape, figure.face.shape)
+        expected = ((3,), (len(self._bones), 4), (len(self._face),))
+        if shapes != expected:
+            raise ValueError(
+                f"A figure's hips, rotations and face must have shapes {expected}, not {shapes}."
+            )
+        return {
+            "avatarUrl": self._serve_avatar(figure.avatar),
+            "hips": figure.hips.tolist(),
+            "rotations": figure.rotations.ravel().tolist(),
+            "face": figure.face.tolist(),
+        }
+
+    def _serve_page_file(self, name: str) -> None:
+        path = _PAGE_FOLDER / name
+        if not path.is_file():
+            raise FileNotFoundError(f"{path} is not built. Run `npm ci` and `npm run build` in clients/web.")
+        # Left to guess, Windows may call a script plain text, which a browser refuses to run.
+        content_type = "text/javascript" if path.suffix == ".js" else "text/html"
+        self._page.route(
+            f"{_ORIGIN}/{name}", lambda route: route.fulfill(path=path, content_type=content_type)
+        )
+
+    def _serve_avatar(self, avatar: bytes) -> str:
+        if avatar not in self._avatar_urls:
+            url = self._avatar_urls[avatar] = f"{_ORIGIN}/{len(self._avatar_urls)}.vrm"
+            self._page.route(url, lambda route: route.fulfill(body=avatar))
+        return self._avatar_urls[avatar]
