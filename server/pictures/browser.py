@@ -60,7 +60,7 @@ def find_browser() -> Path:
         if found := shutil.which(candidate):
             return Path(found)
     raise BrowserMissing(
-        f"No browser was found. Install Chromium, Chrome or Edge, or set {BROWSER_SETTING} to the path of one."
+        f"No browser was found. Install Chromium, Chrome or Edge, or set {BROWSER_SETTING} to its path."
     )
 
 
