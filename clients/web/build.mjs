@@ -3,11 +3,11 @@ import { cp, readFile, rm } from "node:fs/promises";
 import { build } from "esbuild";
 
 const PAGE_FOLDER = "../../server/page";
-const BUNDLED_PACKAGES = ["three", "@pixiv/three-vrm"];
+const LICENCE_FILES = ["three/LICENSE", "@pixiv/three-vrm/LICENSE", "meshoptimizer/LICENSE.md"];
 
 /** The MIT licence asks for its whole text in every copy, and the packages' own comments only name it. */
-async function licenceComment(name) {
-  return `/*! ${name}\n\n${await readFile(`node_modules/${name}/LICENSE`, "utf8")}*/`;
+async function licenceComment(file) {
+  return `/*! ${file}\n\n${await readFile(`node_modules/${file}`, "utf8")}*/`;
 }
 
 await rm(PAGE_FOLDER, { recursive: true, force: true });
@@ -20,6 +20,6 @@ await build({
   format: "esm",
   target: "es2022",
   legalComments: "eof",
-  footer: { js: (await Promise.all(BUNDLED_PACKAGES.map(licenceComment))).join("\n") },
+  footer: { js: (await Promise.all(LICENCE_FILES.map(licenceComment))).join("\n") },
   logLevel: "warning",
 });

@@ -3,6 +3,7 @@ import type { Vector3Tuple } from "three";
 import type { Channels, Pose } from "./pose";
 import { Avatar } from "./scene/avatar";
 import { loadModel, type Model } from "./scene/model";
+import { STUDIO } from "./scene/quality";
 import { View } from "./scene/view";
 
 interface Shot {
@@ -12,12 +13,12 @@ interface Shot {
   sizePixels: [width: number, height: number];
 }
 
-const view = new View(document.createElement("canvas"), { antialias: true, shadowMapPixels: 1024 });
+const view = new View(document.createElement("canvas"), STUDIO);
 /** Avatars are kept between shots. A model has as many as the most that one shot has needed. */
 const wardrobe = new Map<string, { model: Model; avatars: Avatar[] }>();
 
 async function unusedAvatar(url: string, channels: Channels): Promise<Avatar> {
-  const entry = wardrobe.get(url) ?? { model: await loadModel(url, channels), avatars: [] };
+  const entry = wardrobe.get(url) ?? { model: await loadModel(url, channels, STUDIO), avatars: [] };
   wardrobe.set(url, entry);
   let avatar = entry.avatars.find(({ root }) => root.parent === null);
   if (!avatar) {
@@ -29,18 +30,19 @@ async function unusedAvatar(url: string, channels: Channels): Promise<Avatar> {
 
 /** Returns the picture as a PNG data URL. */
 async function drawShot(shot: Shot): Promise<string> {
+  view.camera.position.fromArray(shot.camera.position);
+  view.camera.fov = shot.camera.fovDegrees;
+  view.target.fromArray(shot.camera.target);
+  view.resize(...shot.sizePixels);
   for (const { avatars } of wardrobe.values()) {
     for (const { root } of avatars) root.removeFromParent();
   }
   for (const figure of shot.figures) {
     const avatar = await unusedAvatar(figure.avatarUrl, shot.channels);
     avatar.setPose(figure);
+    avatar.fitDetail(view.metresPerPixel());
     view.scene.add(avatar.root);
   }
-  view.camera.position.fromArray(shot.camera.position);
-  view.camera.fov = shot.camera.fovDegrees;
-  view.target.fromArray(shot.camera.target);
-  view.resize(...shot.sizePixels);
   view.draw();
   return view.canvas.toDataURL("image/png");
 }

@@ -13,7 +13,7 @@ export class Avatar {
   private readonly bones: (Object3D | null)[];
   private readonly faceParts: MorphedGeometry[] = [];
 
-  constructor(model: Model) {
+  constructor(private readonly model: Model) {
     this.root = clone(model.vrm.scene);
     this.humanoid = new VRMHumanoid(copiedBones(model, this.root));
     this.root.add(this.humanoid.normalizedHumanBonesRoot);
@@ -39,6 +39,11 @@ export class Avatar {
     }
     this.humanoid.update();
     for (const part of this.faceParts) part.blend(pose.face);
+  }
+
+  /** Applies to every avatar of the same model, since they share their triangles. */
+  fitDetail(metresPerPixel: number): void {
+    for (const detail of this.model.details) detail.fit(metresPerPixel);
   }
 
   dispose(): void {

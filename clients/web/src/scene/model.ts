@@ -2,7 +2,9 @@ import { type VRM, VRMLoaderPlugin } from "@pixiv/three-vrm";
 import { type BufferGeometry, Mesh } from "three";
 import { GLTFLoader } from "three/addons/loaders/GLTFLoader.js";
 import type { Channels } from "../pose";
+import { Detail } from "./detail";
 import { extractMorphs, type Morph } from "./morphs";
+import type { Quality } from "./quality";
 
 /** Materials of parts so thin that their shadows look like dirt on the face. */
 const SHADOWLESS_MATERIALS = new Set(["brows", "lashes", "glint", "glasses"]);
@@ -12,18 +14,23 @@ export interface Model {
   vrm: VRM;
   channels: Channels;
   morphs: Map<BufferGeometry, Morph[]>;
+  /** Empty unless the model was simplified. */
+  details: Detail[];
 }
 
-export async function loadModel(url: string, channels: Channels): Promise<Model> {
+export async function loadModel(url: string, channels: Channels, { simplify }: Quality): Promise<Model> {
   const loader = new GLTFLoader().register((parser) => new VRMLoaderPlugin(parser));
   const vrm: VRM | undefined = (await loader.loadAsync(url)).userData.vrm;
   if (vrm?.meta.metaVersion !== "1") throw new Error("the avatar is not a VRM 1.0 file");
+  const geometries = new Set<BufferGeometry>();
   vrm.scene.traverse((part) => {
     if (!(part instanceof Mesh)) return;
+    geometries.add(part.geometry);
     part.castShadow = !SHADOWLESS_MATERIALS.has(part.material.name);
     part.receiveShadow = true;
     // A skinned mesh's bounds stay where it was bound, wherever the actor walks.
     part.frustumCulled = false;
   });
-  return { vrm, channels, morphs: extractMorphs(vrm, channels.face) };
+  const details = simplify ? await Promise.all([...geometries].filter(Detail.suits).map(Detail.of)) : [];
+  return { vrm, channels, details, morphs: extractMorphs(vrm, channels.face) };
 }

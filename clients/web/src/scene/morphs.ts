@@ -44,6 +44,7 @@ export class MorphedGeometry extends BufferGeometry {
     super();
     this.setIndex(shared.index);
     this.groups = shared.groups;
+    this.drawRange = shared.drawRange;
     this.attributes = { ...shared.attributes };
     for (const { attribute, rest } of morphs) {
       this.setAttribute(attribute, new BufferAttribute(rest.slice(), 3).setUsage(DynamicDrawUsage));
@@ -57,6 +58,15 @@ export class MorphedGeometry extends BufferGeometry {
       for (const shape of shapes) addShape(target.array as Float32Array, shape, weights[shape.channel] ?? 0);
       target.needsUpdate = true;
     }
+  }
+
+  /** Lets go of the shared buffers first, because other avatars are still drawn from them. */
+  override dispose(): void {
+    this.setIndex(null);
+    this.attributes = Object.fromEntries(
+      this.morphs.map(({ attribute }) => [attribute, this.getAttribute(attribute)]),
+    );
+    super.dispose();
   }
 }
 
@@ -92,7 +102,7 @@ function sparseMorph(geometry: BufferGeometry, attribute: Morph["attribute"], ta
 }
 
 /** Plain x, y, z floats, however the file interleaved or quantised them. */
-function flatten(source: BufferGeometry["attributes"][string] | undefined): Float32Array {
+export function flatten(source: BufferGeometry["attributes"][string] | undefined): Float32Array {
   if (!source) return new Float32Array();
   if (source instanceof BufferAttribute && source.array instanceof Float32Array) return source.array;
   const flat = new BufferAttribute(new Float32Array(3 * source.count), 3);

@@ -1,11 +1,7 @@
-import { NeutralToneMapping, PerspectiveCamera, Scene, Vector3, WebGLRenderer } from "three";
+import { MathUtils, NeutralToneMapping, PerspectiveCamera, Scene, Vector3, WebGLRenderer } from "three";
 import { BACKDROP, Floor } from "./floor";
 import { ambientLight, Lights } from "./lights";
-
-export interface Quality {
-  antialias: boolean;
-  shadowMapPixels: number;
-}
+import type { Quality } from "./quality";
 
 const FOV_DEGREES = 20;
 /** The clipping planes scale with the shot, which keeps depth precise from a close-up to a crowd. */
@@ -37,6 +33,12 @@ export class View {
     this.camera.aspect = widthPixels / heightPixels;
     if (this.canvas.width === widthPixels && this.canvas.height === heightPixels) return;
     this.renderer.setSize(widthPixels, heightPixels, false);
+  }
+
+  /** How much of the stage one pixel covers, at the target. */
+  metresPerPixel(): number {
+    const distanceM = this.camera.position.distanceTo(this.target);
+    return (2 * distanceM * Math.tan(MathUtils.degToRad(this.camera.fov / 2))) / this.canvas.height;
   }
 
   draw(): void {
