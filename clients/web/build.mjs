@@ -13,7 +13,7 @@ async function licenceComment(file) {
 await rm(PAGE_FOLDER, { recursive: true, force: true });
 await cp("public", PAGE_FOLDER, { recursive: true });
 await build({
-  entryPoints: ["src/studio.ts"],
+  entryPoints: ["src/stage.ts", "src/stage.css", "src/studio.ts"],
   outdir: PAGE_FOLDER,
   bundle: true,
   minify: true,

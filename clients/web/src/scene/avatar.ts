@@ -1,5 +1,5 @@
 import { type VRMHumanBoneName, type VRMHumanBones, VRMHumanoid } from "@pixiv/three-vrm";
-import { Mesh, type Object3D, SkinnedMesh } from "three";
+import { Mesh, type Object3D, SkinnedMesh, Vector3 } from "three";
 import { clone } from "three/addons/utils/SkeletonUtils.js";
 import type { Pose } from "../pose";
 import type { Model } from "./model";
@@ -17,7 +17,9 @@ export class Avatar {
     this.root = clone(model.vrm.scene);
     this.humanoid = new VRMHumanoid(copiedBones(model, this.root));
     this.root.add(this.humanoid.normalizedHumanBonesRoot);
-    this.bones = model.channels.bones.map((name) => this.bone(name as VRMHumanBoneName));
+    this.bones = model.channels.bones.map((name) =>
+      this.humanoid.getNormalizedBoneNode(name as VRMHumanBoneName),
+    );
     this.root.traverse((part) => {
       if (!(part instanceof Mesh)) return;
       const morphs = model.morphs.get(part.geometry);
@@ -27,13 +29,13 @@ export class Avatar {
     });
   }
 
-  /** A normalised bone: at rest its axes are the stage's, so +Z is the way it faces. */
-  bone(name: VRMHumanBoneName): Object3D | null {
-    return this.humanoid.getNormalizedBoneNode(name);
+  /** The stage position of a point carried by a bone. The offset is as in the T-pose, so +Z is forward. */
+  place(bone: "hips" | "head", offsetM = new Vector3()): Vector3 {
+    return this.humanoid.normalizedHumanBones[bone].node.localToWorld(offsetM.clone());
   }
 
   setPose(pose: Pose): void {
-    this.bone("hips")?.position.fromArray(pose.hips);
+    this.humanoid.normalizedHumanBones.hips.node.position.fromArray(pose.hips);
     for (const [index, bone] of this.bones.entries()) {
       bone?.quaternion.fromArray(pose.rotations as number[], 4 * index).normalize();
     }

@@ -5,11 +5,31 @@ export interface Quality {
   simplify: boolean;
   /** The most drawn pixels across one CSS pixel. */
   maxPixelRatio: number;
+  /** Whether the picture is painted out of sight, and read when it is finished. */
+  offscreen: boolean;
 }
 
-export const HIGH: Quality = { antialias: true, shadowMapPixels: 2048, simplify: false, maxPixelRatio: 2 };
-export const LOW: Quality = { antialias: false, shadowMapPixels: 512, simplify: true, maxPixelRatio: 1 };
-export const STUDIO: Quality = { antialias: true, shadowMapPixels: 1024, simplify: true, maxPixelRatio: 1 };
+export const HIGH: Quality = {
+  antialias: true,
+  shadowMapPixels: 2048,
+  simplify: false,
+  maxPixelRatio: 2,
+  offscreen: false,
+};
+export const LOW: Quality = {
+  antialias: false,
+  shadowMapPixels: 512,
+  simplify: true,
+  maxPixelRatio: 1,
+  offscreen: true,
+};
+export const STUDIO: Quality = {
+  antialias: true,
+  shadowMapPixels: 1024,
+  simplify: true,
+  maxPixelRatio: 1,
+  offscreen: true,
+};
 
 const SOFTWARE_RENDERERS = /swiftshader|llvmpipe|softpipe|software|basic render/i;
 

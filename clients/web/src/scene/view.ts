@@ -21,7 +21,11 @@ export class View {
     readonly canvas: HTMLCanvasElement,
     quality: Quality,
   ) {
-    this.renderer = new WebGLRenderer({ canvas, antialias: quality.antialias });
+    this.renderer = new WebGLRenderer({
+      canvas,
+      antialias: quality.antialias,
+      preserveDrawingBuffer: quality.offscreen,
+    });
     this.renderer.toneMapping = NeutralToneMapping;
     this.renderer.shadowMap.enabled = true;
     this.lights = new Lights(quality.shadowMapPixels);

@@ -1,0 +1,54 @@
+import type { Frame } from "../net/wire";
+import type { Channels } from "../pose";
+import type { Quality } from "../scene/quality";
+import type { View } from "../scene/view";
+import { CameraOperator } from "./camera";
+import { Display } from "./display";
+import { Marker } from "./marker";
+import { onActorClicked } from "./picking";
+import { Troupe } from "./troupe";
+
+export interface Focus {
+  actorId: string | undefined;
+  closeUp: boolean;
+}
+
+/** The picture on the live page. */
+export class Theatre {
+  readonly view: View;
+  troupe: Troupe;
+  private readonly display: Display;
+  private readonly operator: CameraOperator;
+  private readonly marker = new Marker();
+
+  constructor(
+    canvas: HTMLCanvasElement,
+    private readonly quality: Quality,
+    pick: (actorId: string) => void,
+  ) {
+    this.display = new Display(canvas, quality);
+    this.view = this.display.view;
+    this.operator = new CameraOperator(this.view, canvas);
+    this.troupe = new Troupe({ bones: [], face: [] }, quality);
+    this.view.scene.add(this.marker);
+    onActorClicked(canvas, this.view.camera, () => this.troupe.avatars, pick);
+  }
+
+  /** Starts afresh, because a restarted server may have other files at the same paths. */
+  reset(channels: Channels): void {
+    void this.troupe.disband();
+    this.troupe = new Troupe(channels, this.quality);
+    this.view.scene.add(this.troupe);
+  }
+
+  async draw(dtS: number, frame: Frame | undefined, focus: Focus): Promise<void> {
+    this.display.fit();
+    if (frame) this.troupe.setFrame(frame);
+    const { avatars } = this.troupe;
+    const selected = focus.actorId === undefined ? undefined : avatars.get(focus.actorId);
+    this.marker.follow(selected);
+    this.operator.update(dtS, [...avatars.values()], focus.closeUp ? selected : undefined);
+    for (const avatar of avatars.values()) avatar.fitDetail(this.view.metresPerPixel());
+    await this.display.draw();
+  }
+}
