@@ -1,0 +1,63 @@
+"""Changing an actor's feelings from outside."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+import numpy as np
+
+from affect.emotions import EMOTIONS, MOOD_AXES
+from affect.state import Affect
+from affect.temperament import TRAITS, resting_mood
+
+
+class About(NamedTuple):
+    """What tells two instances of one emotion apart. An actor keeps one for each slot in use."""
+
+    target: str = ""
+    cause: str = ""
+
+
+class Feeling(NamedTuple):
+    emotion: str
+    intensity: float
+    held: bool = False
+    about: About = About()
+
+
+def feel(affect: Affect, abouts: dict[int, About], feeling: Feeling) -> None:
+    """Set one instance. When all slots are taken, the weakest that is not held gives way."""
+    kind = EMOTIONS.index(feeling.emotion)
+    same = [slot for slot, about in abouts.items() if about == feeling.about and affect.emotion[slot] == kind]
+    if not same and feeling.intensity == 0.0:
+        return
+    slot = same[0] if same else int(np.argmin(affect.intensity + affect.held))
+    affect.emotion[slot], affect.intensity[slot] = kind, feeling.intensity
+    affect.held[slot] = feeling.held and feeling.intensity > 0.0
+    abouts[slot] = feeling.about
+
+
+def feelings(affect: Affect, abouts: Mapping[int, About]) -> list[Feeling]:
+    return [
+        Feeling(EMOTIONS[affect.emotion[slot]], float(affect.intensity[slot]), bool(affect.held[slot]), about)
+        for slot, about in abouts.items()
+        if affect.intensity[slot] > 0.0
+    ]
+
+
+def set_mood(affect: Affect, axes: Mapping[str, float], hold: bool) -> None:
+    for name, value in axes.items():
+        axis = MOOD_AXES.index(name)
+        affect.mood[axis], affect.mood_held[axis] = value, hold
+
+
+def set_temperament(affect: Affect, traits: Mapping[str, float]) -> None:
+    for name, value in traits.items():
+        affect.traits[TRAITS.index(name)] = value
+    affect.resting_mood[:] = resting_mood(affect.traits)
+
+
+def calm(affect: Affect) -> None:
+    """Drop every emotion and hold, and put the mood back at the temperament."""
+    affect.intensity[:] = 0.0
+    affect.held[:] = affect.mood_held[:] = False
+    affect.mood[:] = affect.resting_mood
