@@ -1,0 +1,49 @@
+"""Set up a new actor's body and face. Its small habits come from its key, so they are the same every time."""
+
+import math
+
+from motion.body import Body
+from motion.core.chance import Dice, channel_key, either_way, uniform
+from motion.core.scalars import DEGREE
+from motion.face.expression import Face
+from motion.limbs.landmarks import Landmarks
+from motion.rig.proportions import Rig
+from motion.rig.skeleton import FOOT, on_side, sign_of
+
+ANKLE_SPACING_LEGS = (0.24, 0.29)  # waiting people average 0.29
+TOE_OUT_DEG = (6.0, 14.0)
+LEAD_FOOT_AHEAD_LEGS = (0.015, 0.05)
+FIRST_SHIFT_S = (4.0, 20.0)
+FACE_ASYMMETRY = (0.04, 0.1)
+
+
+def wake_body(body: Body, rig: Rig, landmarks: Landmarks, key: int) -> None:
+    """Stand a zeroed body at the origin, facing +Z."""
+    body.figure.rig, body.landmarks = rig, landmarks
+    habits = Dice.new()
+    habits.key = channel_key(key, "habits")
+    moment = body.moment
+    moment.key, moment.lead = channel_key(key, "noise"), either_way(habits)
+    moment.wanted_gains.values[:] = 1.0
+
+    spacing, stagger = uniform(habits, *ANKLE_SPACING_LEGS), uniform(habits, *LEAD_FOOT_AHEAD_LEGS)
+    for side, foot in enumerate(body.feet):
+        _, height, ahead = rig.rest[on_side(FOOT, side)]
+        half_leg = sign_of(side) * rig.leg_length / 2
+        foot.ankle[:] = spacing * half_leg, height, ahead + moment.lead * stagger * half_leg
+        foot.yaw = sign_of(side) * uniform(habits, *TOE_OUT_DEG) * DEGREE
+
+    body.breath.dice.key = channel_key(key, "breath")
+    body.breath.phase, body.breath.pace, body.breath.depth = uniform(habits, 0.0, 1.0), 1.0, 1.0
+    body.sway.dice.key = channel_key(key, "sway")
+    body.sway.goal, body.sway.resting = -moment.lead * uniform(habits, 0.5, 0.9), True
+    body.sway.wait_s = uniform(habits, *FIRST_SHIFT_S)
+    body.attention.dice.key = channel_key(key, "attention")
+    body.attention.spell = uniform(habits, 1.0, 2.0)
+
+
+def wake_face(face: Face, key: int) -> None:
+    dice = face.blink.dice
+    dice.key = channel_key(key, "blink")
+    face.blink.wait_s, face.blink.age_s, face.blink.slowness = uniform(dice, 2.5, 5.0), math.inf, 1.0
+    face.asymmetry = uniform(dice, *FACE_ASYMMETRY)

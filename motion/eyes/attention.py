@@ -1,0 +1,107 @@
+"""What the eyes choose to rest on: the focus, a glance away from it, or whatever is about."""
+
+from motion.core.chance import Dice, around, either_way, happens, uniform
+from motion.core.compiled import Record, Vector, kernel
+from motion.core.scalars import DEGREE, clamp, mix
+from motion.moment import Moment
+
+NOTHING, POINT, PERSON = range(3)
+
+# A listener looks away for about 1.1 s in every 8, mostly sideways (Andrist and colleagues,
+# "Conversational Gaze Aversion for Virtual Agents").
+LOOK_SPELL_S = 6.0
+AWAY_SPELL_S = 1.1
+SIDEWAYS_SHARE = 0.58
+WITHDRAWN_LOOK_SPELL_S = 0.7
+WITHDRAWN_AWAY_SPELL_S = 7.0
+IDLE_SPELL_S = 3.5
+
+FIXATION_S = 0.9
+FACE_SPREAD = 1.6 * DEGREE  # eyes and mouth, seen at a talking distance
+POINT_SPREAD = 0.4 * DEGREE
+IDLE_SPREAD = 3.0 * DEGREE
+ALARM_SPREAD = 7.0 * DEGREE
+DOWNCAST = 38.0 * DEGREE
+FACE_HIDDEN = 30.0 * DEGREE
+
+
+class Attention(Record):
+    dice: Dice
+    kind: int  # NOTHING, POINT or PERSON
+    focus: Vector  # in stage space
+    steady: bool  # told not to glance away
+    away: bool
+    spell: float  # the share of this look or glance that is left
+    fixation_s: float
+    # Turns away from the focus, in radians. The head shares in a glance but not in a dart.
+    glance_yaw: float
+    glance_pitch: float
+    dart_yaw: float
+    dart_pitch: float
+    withdrawal: float  # as it was when this spell began
+
+
+@kernel
+def attend(attention: Attention, moment: Moment) -> None:
+    qualities = moment.qualities
+    withdrawal = clamp(qualities.hiding + 0.7 * qualities.heavy * qualities.meek, 0.0, 1.0)
+    attention.spell -= moment.dt / _spell_s(attention, moment, withdrawal)
+    # A change of heart does not wait for the present look to end.
+    if attention.spell <= 0.0 or abs(withdrawal - attention.withdrawal) > 0.3:
+        _begin_spell(attention, moment, withdrawal)
+
+    attention.fixation_s -= moment.dt * (1.0 + 0.4 * moment.manner.energy + qualities.guarded)
+    if attention.fixation_s <= 0.0:
+        spread = FACE_SPREAD if attention.kind == PERSON else POINT_SPREAD
+        if attention.away or attention.kind == NOTHING:
+            spread = IDLE_SPREAD
+        if not attention.steady:
+            spread += ALARM_SPREAD * qualities.guarded * qualities.restless
+        attention.dart_yaw = uniform(attention.dice, -spread, spread)
+        attention.dart_pitch = uniform(attention.dice, -0.4 * spread, 0.7 * spread)
+        attention.fixation_s = around(attention.dice, FIXATION_S, 0.5)
+
+
+@kernel
+def refocus(attention: Attention) -> None:
+    """Look straight at a new focus."""
+    attention.away, attention.spell = False, 1.0
+    attention.glance_yaw = attention.glance_pitch = attention.dart_yaw = attention.dart_pitch = 0.0
+
+
+@kernel
+def _spell_s(attention: Attention, moment: Moment, withdrawal: float) -> float:
+    if attention.away:
+        return mix(
+            IDLE_SPELL_S if attention.kind == NOTHING else AWAY_SPELL_S, WITHDRAWN_AWAY_SPELL_S, withdrawal
+        )
+    qualities = moment.qualities
+    stare = 1.0 + 3.0 * qualities.forceful + 1.5 * qualities.guarded + qualities.dominant + qualities.drawn
+    usual = IDLE_SPELL_S if attention.kind == NOTHING else LOOK_SPELL_S
+    return mix(usual * stare, WITHDRAWN_LOOK_SPELL_S, min(1.3 * withdrawal, 1.0))
+
+
+@kernel
+def _begin_spell(attention: Attention, moment: Moment, withdrawal: float) -> None:
+    dice, qualities = attention.dice, moment.qualities
+    changed_heart = abs(withdrawal - attention.withdrawal) > 0.3
+    leaves = withdrawal > attention.withdrawal if changed_heart else not attention.away
+    # Politeness ends a look at a person. Only shame or sorrow ends a look at a thing.
+    pinned = attention.steady or (attention.kind == POINT and withdrawal < 0.3)
+    refocus(attention)
+    attention.withdrawal, attention.spell = withdrawal, around(dice, 1.0, 0.35)
+    if pinned or not leaves:
+        return
+
+    attention.away = True
+    size = around(dice, (18.0 if attention.kind == NOTHING else 13.0) * DEGREE, 0.3)
+    size *= 1.0 - 0.6 * max(qualities.forceful, qualities.guarded)
+    if happens(dice, SIDEWAYS_SHARE):
+        yaw, pitch = either_way(dice) * size, uniform(dice, -0.1, 0.35) * size
+    else:
+        upward = happens(dice, 0.25 + 0.5 * qualities.buoyant + 0.4 * qualities.displaying)
+        yaw, pitch = uniform(dice, -0.6, 0.6) * size, (-0.5 if upward else 0.8) * size
+    averted = (0.3 * yaw - moment.lead * FACE_HIDDEN * qualities.hiding) * uniform(dice, 0.8, 1.1)
+    sunk = min(1.5 * withdrawal, 1.0)
+    attention.glance_yaw = mix(yaw, averted, sunk)
+    attention.glance_pitch = mix(pitch, DOWNCAST * withdrawal * uniform(dice, 0.85, 1.1), sunk)

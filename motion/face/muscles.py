@@ -1,0 +1,75 @@
+"""The muscles of the face, the chords that feelings play on them, and their loading from face.toml."""
+
+from collections.abc import Sequence
+from typing import Annotated
+
+import msgspec
+
+from motion.core.compiled import Floats, Record
+from motion.core.tables import DATA, Formula, look_up, read_table, write_formula
+from motion.face.arkit import CHANNEL_INDEX
+
+MAX_MUSCLES = 32
+MAX_CHORDS = 32
+
+
+class Muscle(Record):
+    channels: Annotated[list[Formula], 2]  # what its left and right halves add to the ARKit channels
+    opposed_by: Formula  # of the other muscles
+    onset_s: float
+    release_s: float
+    stir: float  # how much it moves in a resting face
+
+
+class Chord(Record):
+    # How hard each muscle pulls, on the leading side of the face and on the other.
+    pull: Annotated[Floats, 2, MAX_MUSCLES]
+
+
+class Muscles(Record):
+    count: int
+    each: Annotated[list[Muscle], MAX_MUSCLES]
+    emotions: Annotated[list[Chord], MAX_CHORDS]
+    moods: Annotated[list[Chord], MAX_CHORDS]  # the high end of each axis, then its low end
+
+
+class MuscleEntry(msgspec.Struct, forbid_unknown_fields=True):
+    unit: int  # its FACS action unit
+    shapes: dict[str, float]
+    opposed_by: dict[str, float] = {}
+    onset_s: float = 0.11
+    release_s: float = 0.3
+    stir: float = 0.0
+
+
+class FaceFile(msgspec.Struct, forbid_unknown_fields=True):
+    muscles: dict[str, MuscleEntry]
+    # A pair gives the leading side and the other side different strengths.
+    chords: dict[str, dict[str, float | tuple[float, float]]]
+
+
+def load_muscles(muscles: Muscles, emotions: Sequence[str], mood_axes: Sequence[str]) -> list[str]:
+    """Fill the table for feelings that will come in this order, and return the muscles' names."""
+    file = read_table(DATA / "face.toml", FaceFile)
+    index = {name: i for i, name in enumerate(file.muscles)}
+    muscles.count = len(index)
+    for muscle, entry in zip(muscles.each, file.muscles.values(), strict=False):
+        for half, side in zip(muscle.channels, ("Left", "Right"), strict=True):
+            write_formula(half, _one_side(entry.shapes, side), CHANNEL_INDEX, "face channel")
+        write_formula(muscle.opposed_by, entry.opposed_by, index, "muscle")
+        muscle.onset_s, muscle.release_s, muscle.stir = entry.onset_s, entry.release_s, entry.stir
+
+    moods = [f"{end}_{axis}" for axis in mood_axes for end in ("high", "low")]
+    for chords, names in ((muscles.emotions, emotions), (muscles.moods, moods)):
+        for chord, name in zip(chords, names, strict=False):
+            for muscle_name, pull in look_up(name, file.chords, "chord").items():
+                chord.pull[:, look_up(muscle_name, index, "muscle")] = pull
+    return list(index)
+
+
+def _one_side(shapes: dict[str, float], side: str) -> dict[str, float]:
+    """A shape with sides goes to this side. One without is shared by both halves of the muscle."""
+    return {
+        shape + side if shape + side in CHANNEL_INDEX else shape: gain / (1 + (shape in CHANNEL_INDEX))
+        for shape, gain in shapes.items()
+    }

@@ -1,0 +1,136 @@
+"""An arm on its way to whatever pose is wanted of it, from wherever it is and however it is moving."""
+
+import math
+
+import numpy as np
+
+from motion.core.chance import noise
+from motion.core.compiled import Record, kernel
+from motion.core.rotations import IDENTITY, inverse, mirrored, nearest, pitched, quat, rolled, rotate
+from motion.core.scalars import DEGREE, ease, mix
+from motion.core.vectors import LEFT, Vec3, length, sided, vec
+from motion.limbs.arm_pose import (
+    ARM_CHANNELS,
+    FIRST_HAND_CHANNEL,
+    HANGING,
+    ArmPose,
+    arm_limb,
+    forearm_of,
+    hand_of,
+    set_upper_arm,
+    upper_arm_of,
+)
+from motion.limbs.clearance import swing_clear
+from motion.limbs.fingers import pose_fingers
+from motion.moment import Moment
+from motion.posture.angles import Angles
+from motion.rig.figure import Figure, position_of, rotation_of, turn_bone
+from motion.rig.skeleton import HAND, LOWER_ARM, SHOULDER, UPPER_ARM, UPPER_CHEST, on_side, sign_of
+
+RELAXED_CURL = np.array([0.2, 0.2, 0.28, 0.34, 0.4])  # a resting hand curls more towards the little finger
+RELAXED_SPREAD = 0.2
+FINGER_NOISE, FINGER_NOISE_HZ, FINGER_NOISE_SIZE = 400, 0.25, 0.045
+DRIFT_NOISE, DRIFT_HZ = 420, 0.45
+
+MOVE_BASE_S, MOVE_S_PER_RADIAN = 0.5, 0.22
+MOVE_TIME_BY_ENERGY = -0.35
+HAND_TRAILS = 0.15  # the wrist and fingers start this share of a move later than the arm
+COAST_S = 0.12  # how long the speed that an arm had takes to die away
+
+
+class Arm(Record):
+    goal: ArmPose
+    shown: ArmPose
+    velocity: ArmPose
+    # The move in progress: where it began, and how fast the arm was going then.
+    origin: ArmPose
+    momentum: ArmPose
+    moving_s: float  # negative while the arm waits its turn
+    move_s: float
+    owner: int  # whatever the goal comes from; a change of owner starts a move
+
+
+@kernel
+def hang_arm(pose: ArmPose, angles: Angles, side: int) -> None:
+    """The pose that the postural controllers settled on."""
+    lift = pitched(-angles.arm_forward[side] * DEGREE) * rolled(angles.arm_out[side] * DEGREE)
+    set_upper_arm(pose, lift * HANGING * pitched(angles.arm_twist[side] * DEGREE))
+    pose.elbow, pose.turn = angles.elbow[side] * DEGREE, angles.forearm_turn[side] * DEGREE
+    pose.flex, pose.deviation = angles.wrist_flex[side] * DEGREE, 0.0
+    grip = angles.grip[side] / 100.0
+    for finger in range(5):
+        pose.curl[finger] = mix(RELAXED_CURL[finger], 1.0 if grip > 0.0 else 0.0, abs(grip))
+    pose.spread = RELAXED_SPREAD + 0.6 * max(-grip, 0.0)
+
+
+@kernel
+def stir_fingers(pose: ArmPose, side: int, moment: Moment) -> None:
+    size = FINGER_NOISE_SIZE * (1.0 + 1.5 * moment.qualities.restless) * moment.gains.noise
+    for finger in range(5):
+        stir = noise(moment.key, FINGER_NOISE + 5 * side + finger, moment.time * FINGER_NOISE_HZ)
+        pose.curl[finger] += size * stir * (1.0 - pose.curl[finger])
+
+
+@kernel
+def hand_drift(side: int, moment: Moment) -> Vec3:
+    """Slow noise for a hand that is held in the air."""
+    key, first, phase = moment.key, DRIFT_NOISE + 3 * side, moment.time * DRIFT_HZ
+    drift = Vec3(noise(key, first, phase), noise(key, first + 1, phase), noise(key, first + 2, phase))
+    return drift * moment.gains.noise
+
+
+@kernel
+def hand_over(arm: Arm, owner: int, delay_s: float, moment: Moment) -> None:
+    """Start a move if the goal has a new owner."""
+    if owner == arm.owner:
+        return
+    for i in range(ARM_CHANNELS):
+        arm.origin.values[i], arm.momentum.values[i] = arm.shown.values[i], arm.velocity.values[i]
+    distance = length(vec(arm.goal.swing) - vec(arm.shown.swing)) + abs(arm.goal.elbow - arm.shown.elbow)
+    pace = 1.0 + MOVE_TIME_BY_ENERGY * moment.manner.energy
+    arm.owner, arm.moving_s = owner, 0.0
+    arm.move_s = (MOVE_BASE_S + MOVE_S_PER_RADIAN * distance) * pace + delay_s
+
+
+@kernel
+def move_arm(arm: Arm, dt: float) -> None:
+    """Let the old motion coast to rest while the goal takes over, so that speed is never broken."""
+    arm.moving_s = min(arm.moving_s + dt, arm.move_s)
+    progress = arm.moving_s / arm.move_s if arm.moving_s < arm.move_s else 1.0
+    coasted_s = COAST_S * (1.0 - math.exp(-arm.moving_s / COAST_S))
+    arm_share = ease(progress / (1.0 - HAND_TRAILS))
+    hand_share = ease((progress - HAND_TRAILS) / (1.0 - HAND_TRAILS))
+    for i in range(ARM_CHANNELS):
+        coasting = arm.origin.values[i] + arm.momentum.values[i] * coasted_s
+        value = mix(coasting, arm.goal.values[i], arm_share if i < FIRST_HAND_CHANNEL else hand_share)
+        arm.velocity.values[i] = (value - arm.shown.values[i]) / dt
+        arm.shown.values[i] = value
+
+
+@kernel
+def pose_arm(figure: Figure, side: int, pose: ArmPose) -> None:
+    """Write the pose into the bones, swung clear of the body where it would enter it."""
+    sign, limb, chest = sign_of(side), arm_limb(figure, side), rotation_of(figure, UPPER_CHEST)
+    upper_arm = chest * mirrored(upper_arm_of(pose), sign)
+    forearm, hand = mirrored(forearm_of(pose, limb), sign), mirrored(hand_of(pose, limb), sign)
+
+    elbow = rotate(upper_arm, sided(limb.upper, sign))
+    wrist = elbow + rotate(upper_arm * forearm, sided(limb.lower, sign))
+    palm_m, hand_on_stage = figure.rig.palm_length, upper_arm * forearm * hand
+    knuckles = wrist + rotate(hand_on_stage, LEFT * (sign * palm_m))
+    tips = knuckles + rotate(hand_on_stage, sided(_fingertips(pose.curl[2]), sign) * palm_m)
+    points = (elbow, (elbow + wrist) * 0.5, wrist, knuckles, tips)
+    upper_arm = swing_clear(figure, position_of(figure, on_side(UPPER_ARM, side)), points) * upper_arm
+
+    collar = chest * quat(figure.local[on_side(SHOULDER, side)])
+    turn_bone(figure, on_side(UPPER_ARM, side), nearest(inverse(collar) * upper_arm, IDENTITY))
+    turn_bone(figure, on_side(LOWER_ARM, side), forearm)
+    turn_bone(figure, on_side(HAND, side), hand)
+    pose_fingers(figure, side, pose)
+
+
+@kernel
+def _fingertips(curl: float) -> Vec3:
+    """Roughly where a left hand's fingertips are, in palm lengths from the knuckles."""
+    angle = 145.0 * DEGREE * curl
+    return Vec3(math.cos(angle), -math.sin(angle), 0.0) * mix(0.9, 0.4, curl * curl)

@@ -1,0 +1,82 @@
+"""Stances: what the hands do of their own accord in a strong mood, such as go to the hips."""
+
+from typing import Annotated
+
+import msgspec
+
+from motion.core.chance import noise
+from motion.core.compiled import Ints, Record, kernel
+from motion.core.tables import DATA, Formula, evaluate, read_table, write_formula
+from motion.limbs.hand_pose import HandEntry, HandPose, HandShape, write_hand_pose
+from motion.moment import Moment, Qualities
+
+MAX_STANCES = 24
+HANGING = 0  # the first stance leaves both arms to the posture
+
+HANGING_APPEAL = 0.5  # what another stance must beat
+LOYALTY = 0.1  # the present stance's head start, which prevents dithering
+WHIM, WHIM_HZ, WHIM_NOISE = 0.12, 0.05, 300
+SHORTEST_HOLD_S = 1.2
+DECIDING_S = 0.15  # a sudden mood passes through milder ones, whose stances should not be started
+
+
+class Stance(Record):
+    appeal: Formula  # of Qualities
+    # The leading hand, then the other.
+    uses: Annotated[Ints, 2]
+    hands: Annotated[list[HandPose], 2]
+
+
+class Stances(Record):
+    count: int
+    each: Annotated[list[Stance], MAX_STANCES]
+
+
+class StanceChoice(Record):
+    current: int
+    held_s: float
+    favourite: int
+    favoured_s: float
+
+
+@kernel
+def choose_stance(choice: StanceChoice, stances: Stances, moment: Moment) -> None:
+    favourite, best = HANGING, HANGING_APPEAL + LOYALTY * (choice.current == HANGING)
+    for i in range(1, stances.count):
+        appeal = evaluate(stances.each[i].appeal, moment.qualities.values) * moment.gains.hands
+        if appeal + WHIM + LOYALTY > best:
+            appeal += WHIM * noise(moment.key, WHIM_NOISE + i, moment.time * WHIM_HZ)
+            appeal += LOYALTY * (choice.current == i)
+            if appeal > best:
+                favourite, best = i, appeal
+
+    choice.held_s += moment.dt
+    choice.favoured_s = choice.favoured_s + moment.dt if favourite == choice.favourite else 0.0
+    choice.favourite = favourite
+    if favourite != choice.current and choice.held_s > SHORTEST_HOLD_S and choice.favoured_s > DECIDING_S:
+        choice.current, choice.held_s = favourite, 0.0
+
+
+class StanceEntry(msgspec.Struct, forbid_unknown_fields=True):
+    appeal: dict[str, float]
+    both: HandEntry | None = None
+    lead: HandEntry | None = None
+    other: HandEntry | None = None
+
+
+class HandsFile(msgspec.Struct, forbid_unknown_fields=True):
+    shapes: dict[str, HandShape]
+    stance: dict[str, StanceEntry]
+
+
+def load_stances(stances: Stances) -> list[str]:
+    """Fill the table, and return the names of its rows."""
+    file = read_table(DATA / "hands.toml", HandsFile)
+    stances.count = 1 + len(file.stance)
+    for stance, entry in zip(stances.each[1:], file.stance.values(), strict=False):
+        write_formula(stance.appeal, entry.appeal, Qualities.index, "quality")
+        for role, hand in enumerate((entry.lead or entry.both, entry.other or entry.both)):
+            if hand:
+                stance.uses[role] = True
+                write_hand_pose(stance.hands[role], hand, file.shapes)
+    return ["hanging", *file.stance]

@@ -1,0 +1,68 @@
+"""Postural controllers: each wants one thing, as strongly as the manner says, and all settle together."""
+
+from typing import Annotated
+
+from motion.core.chance import wander
+from motion.core.compiled import Record, kernel
+from motion.core.springs import Spring, follow
+from motion.core.tables import Formula, evaluate
+from motion.moment import Moment
+from motion.posture.angles import Angles, Signals
+from motion.posture.solver import Equations, Joints, add_wish, clear_wishes, settle
+
+MAX_CONTROLLERS = 64
+
+# How the manner changes the size and pace of the noise.
+NOISE_SIZE_BY_ENERGY = 0.4
+NOISE_SIZE_BY_RESTLESSNESS = 0.5
+NOISE_PACE_BY_ENERGY = 0.5
+HALF_LIFE_BY_ENERGY = -0.4
+
+
+class Controller(Record):
+    measure: Formula  # of Angles
+    rest: float  # what it wants of an actor at ease
+    wants: Formula  # of Qualities, added to `rest`
+    wants_on_lead: Formula  # of Qualities, towards the actor's leading side
+    follows: Formula  # of Signals, added with no delay
+    weight: Formula  # of Qualities
+    half_life_s: float
+    noise: float
+    noise_hz: float
+
+
+class Controllers(Record):
+    count: int
+    each: Annotated[list[Controller], MAX_CONTROLLERS]
+    joints: Joints
+
+
+class Posture(Record):
+    angles: Angles
+    signals: Signals
+    noise_time: float  # runs faster in a lively actor
+    wanted: Annotated[list[Spring], MAX_CONTROLLERS]
+    weight: Annotated[list[Spring], MAX_CONTROLLERS]
+
+
+@kernel
+def negotiate(posture: Posture, controllers: Controllers, moment: Moment, equations: Equations) -> None:
+    manner, qualities, dt = moment.manner, moment.qualities.values, moment.dt
+    posture.noise_time += dt * (1.0 + NOISE_PACE_BY_ENERGY * manner.energy)
+    unrest = 1.0 + NOISE_SIZE_BY_ENERGY * manner.energy + NOISE_SIZE_BY_RESTLESSNESS * manner.restlessness
+    slowness = 1.0 + HALF_LIFE_BY_ENERGY * manner.energy
+
+    clear_wishes(equations, controllers.joints)
+    for i in range(controllers.count):
+        controller = controllers.each[i]
+        half_life_s = controller.half_life_s * slowness
+        acting = evaluate(controller.wants, qualities)
+        acting += moment.lead * evaluate(controller.wants_on_lead, qualities)
+        wanted = follow(posture.wanted[i], controller.rest + acting * moment.gains.posture, half_life_s, dt)
+        wanted += evaluate(controller.follows, posture.signals.values)
+        if controller.noise > 0.0:
+            size = controller.noise * unrest * moment.gains.noise
+            wanted += size * wander(moment.key, i, posture.noise_time * controller.noise_hz)
+        weight = follow(posture.weight[i], evaluate(controller.weight, qualities), half_life_s, dt)
+        add_wish(equations, controller.measure, wanted, max(weight, 0.0))
+    settle(equations, controllers.joints, posture.angles.values)

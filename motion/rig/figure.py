@@ -1,0 +1,56 @@
+"""A rig in a pose, and the forward kinematics that place its bones."""
+
+from typing import Annotated
+
+from motion.core.compiled import Floats, Record, kernel
+from motion.core.rotations import Quat, put_quat, quat, rotate, unrotate
+from motion.core.vectors import Vec3, put_vec, vec
+from motion.rig.proportions import Rig
+from motion.rig.skeleton import BONE_COUNT, PARENTS
+
+
+class Figure(Record):
+    rig: Rig
+    local: Annotated[Floats, BONE_COUNT, 4]  # normalised rotations, relative to the parent
+    # In stage space. Only bones that have been through `place_bone` this tick are current.
+    position: Annotated[Floats, BONE_COUNT, 3]
+    rotation: Annotated[Floats, BONE_COUNT, 4]
+
+
+@kernel
+def turn_bone(figure: Figure, bone: int, local: Quat) -> None:
+    put_quat(figure.local[bone], local)
+
+
+@kernel
+def position_of(figure: Figure, bone: int) -> Vec3:
+    return vec(figure.position[bone])
+
+
+@kernel
+def rotation_of(figure: Figure, bone: int) -> Quat:
+    return quat(figure.rotation[bone])
+
+
+@kernel
+def offset_of(figure: Figure, bone: int) -> Vec3:
+    return vec(figure.rig.offset[bone])
+
+
+@kernel
+def to_stage(figure: Figure, bone: int, point: Vec3) -> Vec3:
+    """A point fixed to a bone, in stage space."""
+    return position_of(figure, bone) + rotate(rotation_of(figure, bone), point)
+
+
+@kernel
+def from_stage(figure: Figure, bone: int, point: Vec3) -> Vec3:
+    return unrotate(rotation_of(figure, bone), point - position_of(figure, bone))
+
+
+@kernel
+def place_bone(figure: Figure, bone: int) -> None:
+    """Forward kinematics for one bone whose parent is already placed."""
+    parent = PARENTS[bone]
+    put_vec(figure.position[bone], to_stage(figure, parent, offset_of(figure, bone)))
+    put_quat(figure.rotation[bone], rotation_of(figure, parent) * quat(figure.local[bone]))
