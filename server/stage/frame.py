@@ -1,0 +1,57 @@
+"""What a stage gives out each tick."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from affect.emotions import EMOTION_COUNT, MOOD_AXES
+from motion.face.arkit import CHANNEL_COUNT
+from motion.rig.skeleton import BONE_COUNT
+from server.stage.avatars import Avatar
+from server.stage.cues import Cue
+
+# One actor in one frame, in glTF's space. Everything after the hips lies within -1 to 1.
+POSE = np.dtype(
+    [
+        ("hips", np.float32, 3),
+        ("rotations", np.float32, (BONE_COUNT, 4)),
+        ("face", np.float32, CHANNEL_COUNT),
+        ("mood", np.float32, len(MOOD_AXES)),
+        ("emotions", np.float32, EMOTION_COUNT),
+    ]
+)
+POSE_VALUES = POSE.itemsize // 4
+UNIT_STEPS = 32767  # streams and takes store those unit values as int16
+
+Poses = NDArray[np.void]
+Event = dict[str, Any]
+
+
+class Member(NamedTuple):
+    id: str
+    name: str
+    avatar: Avatar
+    entrance: int  # counts up over the stage's life, so an actor who leaves and returns is a new member
+
+
+class Cast(NamedTuple):
+    revision: int
+    members: tuple[Member, ...]
+
+
+class Frame(NamedTuple):
+    """Nothing in a frame changes after it is made, so any thread may read it."""
+
+    tick: int
+    time: float
+    cut: bool
+    cast: Cast
+    poses: Poses  # one for each member
+    cues: list[Cue]  # those carried out since the frame before
+    events: list[Event]
+
+
+def pose_values(poses: Poses) -> NDArray[np.float32]:
+    """The same memory as rows of plain numbers."""
+    return poses.view(np.float32).reshape(len(poses), POSE_VALUES)

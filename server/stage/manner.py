@@ -1,0 +1,53 @@
+"""The bridge from what an actor feels to how it moves."""
+
+from pathlib import Path
+from typing import Annotated
+
+import msgspec
+
+from affect.emotions import EMOTION_COUNT, EMOTIONS, MOOD_AXES
+from affect.state import Affect
+from motion.core.compiled import Floats, Record, kernel
+from motion.core.scalars import clamp
+from motion.core.tables import look_up, read_table
+from motion.moment import MANNERS, Manner
+
+MOOD_GIVES_WAY = (
+    0.7  # to a full emotion, which would otherwise be counted again through the mood that it pushes
+)
+
+
+class MannerMap(Record):
+    by_mood: Annotated[Floats, len(MOOD_AXES), MANNERS]
+    by_emotion: Annotated[Floats, EMOTION_COUNT, MANNERS]
+
+
+@kernel
+def find_manner(manner: Floats, affect: Affect, table: MannerMap) -> None:
+    manner.fill(0.0)
+    strongest = 0.0
+    for emotion in range(EMOTION_COUNT):
+        if affect.shown[emotion] > 0.0:
+            strongest = max(strongest, affect.shown[emotion])
+            for i in range(MANNERS):
+                manner[i] += affect.shown[emotion] * table.by_emotion[emotion, i]
+    for i in range(MANNERS):
+        for axis in range(len(affect.mood)):
+            manner[i] += affect.mood[axis] * table.by_mood[axis, i] * (1.0 - MOOD_GIVES_WAY * strongest)
+        manner[i] = clamp(manner[i], -1.0, 1.0)
+
+
+class MannerFile(msgspec.Struct, forbid_unknown_fields=True):
+    mood: dict[str, dict[str, float]]
+    emotions: dict[str, dict[str, float]]
+
+
+def load_manner_map(table: MannerMap) -> None:
+    file = read_table(Path(__file__).with_suffix(".toml"), MannerFile)
+    for rows, names, lines in (
+        (table.by_mood, MOOD_AXES, file.mood),
+        (table.by_emotion, EMOTIONS, file.emotions),
+    ):
+        for row, name in zip(rows, names, strict=True):
+            for manner, gain in look_up(name, lines, "line for").items():
+                row[look_up(manner, Manner.index, "manner")] = gain

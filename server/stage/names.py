@@ -1,0 +1,25 @@
+"""Actors' ids: the ASCII form of a name, which is safe in OSC addresses and file names."""
+
+import hashlib
+import re
+import unicodedata
+
+MAX_NAME_LENGTH = 64
+
+
+def actor_id(name: str) -> str:
+    """`Guard #2` gives `guard_2`. An id gives itself."""
+    letters = "".join(
+        c for c in unicodedata.normalize("NFKD", name.casefold()) if not unicodedata.combining(c)
+    )
+    words = re.findall(r"[a-z0-9]+", letters)
+    # Names in other scripts would otherwise all shrink to the same id.
+    if not words or any(c.isalnum() and not c.isascii() for c in letters):
+        digest = hashlib.sha256(letters.strip().encode(errors="replace")).hexdigest()[:6]
+        return f"{('_'.join(words) or 'actor')[: MAX_NAME_LENGTH - 7].rstrip('_')}_{digest}"
+    return "_".join(words)[:MAX_NAME_LENGTH].rstrip("_")
+
+
+def display_name(typed: str) -> str:
+    """A name as it was typed, or for a bare id, its words with capitals."""
+    return typed.replace("_", " ").title() if typed == actor_id(typed) else typed.strip()

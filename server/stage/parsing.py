@@ -1,0 +1,144 @@
+"""From plain data to typed cues, with errors that say how to mend them."""
+
+import re
+from collections.abc import Collection, Mapping
+from typing import Any
+
+import msgspec
+from msgspec import inspect
+from msgspec.structs import replace
+
+from affect.emotions import EMOTION_WORDS
+from affect.temperament import TRAITS
+from motion.core.tables import suggest
+from motion.moment import Gains
+from motion.rig.skeleton import BONES
+from server.stage import cues
+from server.stage.avatars import BODIES
+from server.stage.cues import CUES, Cue, CueError
+
+MAX_CUES_AT_ONCE = 10_000
+
+_LAYERS = {name: name for name in Gains.index}
+_BODIES = {name: name for name in BODIES}
+_BONES = {name.lower(): name for name in BONES}
+
+
+def decode_cues(text: str | bytes) -> list[Cue]:
+    """One cue or a list of them, as JSON."""
+    try:
+        data = msgspec.json.decode(text)
+    except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
+        example = '{"cue": "feel", "actor": "ada", "emotion": "joy"}'
+        raise CueError(f"This is not valid JSON ({error}). A cue looks like {example}.") from None
+    return parse_cues(data) if isinstance(data, list) else [parse_cue(data)]
+
+
+def parse_cues(items: list[Any]) -> list[Cue]:
+    if len(items) > MAX_CUES_AT_ONCE:
+        raise CueError(f"Send at most {MAX_CUES_AT_ONCE:,} cues at once, not {len(items):,}.")
+    parsed = []
+    for number, item in enumerate(items, 1):
+        try:
+            parsed.append(parse_cue(item))
+        except CueError as error:
+            raise numbered(error, number, len(items)) from None
+    return parsed
+
+
+def numbered(error: CueError, number: int, total: int) -> CueError:
+    return CueError(f"Cue {number} of {total}: {error}") if total > 1 else error
+
+
+def parse_cue(data: Any) -> Cue:
+    if not isinstance(data, dict):
+        raise CueError(f'A cue is an object such as {{"cue": "stop", "actor": "ada"}}, not {_quoted(data)}.')
+    fields = _lower_keys(data)
+    name = fields.pop("cue", None)
+    if not isinstance(name, str):
+        raise CueError(f'A cue needs a "cue" field that names it. Choose from: {", ".join(CUES)}.')
+    kind = _choose(name, CUES, "cue")
+    _refuse_unknown(fields, kind.__struct_fields__, f'The "{name}" cue')
+    if isinstance(traits := fields.get("temperament"), dict):
+        fields["temperament"] = _lower_keys(traits)
+        _refuse_unknown(fields["temperament"], TRAITS, "A temperament")
+    try:
+        return _with_known_words(msgspec.convert(fields, kind))
+    except msgspec.ValidationError as error:
+        raise CueError(_explain(error, kind, fields)) from None
+
+
+def _with_known_words(cue: Cue) -> Cue:
+    match cue:
+        case cues.Feel():
+            return replace(cue, emotion=_choose(cue.emotion, EMOTION_WORDS, "emotion"))
+        case cues.Gain():
+            return replace(cue, layer=_choose(cue.layer, _LAYERS, "layer"))
+        case cues.Enter(body=str(body)):
+            return replace(cue, body=_choose(body, _BODIES, "body"))
+        case cues.Mood(pleasure=None, arousal=None, dominance=None):
+            raise CueError('The "mood" cue needs at least one of pleasure, arousal and dominance.')
+        case cues.Pose():
+            if flat := [bone for bone, q in cue.bones.items() if sum(c * c for c in q) < 0.25]:
+                raise CueError(f"The rotation of {_quoted(flat[0])} is not a unit quaternion [x, y, z, w].")
+            return replace(cue, bones={_choose(bone, _BONES, "bone"): q for bone, q in cue.bones.items()})
+    return cue
+
+
+def _choose(word: str, known: Mapping[str, Any], kind: str) -> Any:
+    key = re.sub(r"[\s-]+", "_", word.strip().lower())
+    if key not in known:
+        raise CueError(f"There is no {kind} {_quoted(word)}. {suggest(key, known)}")
+    return known[key]
+
+
+def _lower_keys(data: dict[str, Any]) -> dict[str, Any]:
+    fields = {key.strip().lower(): value for key, value in data.items()}
+    if len(fields) < len(data):
+        raise CueError("A field is given twice, in different letter case. Keep one of them.")
+    return fields
+
+
+def _refuse_unknown(fields: Mapping[str, Any], known: Collection[str], owner: str) -> None:
+    for name in fields:
+        if name not in known:
+            raise CueError(f"{owner} has no field {_quoted(name)}. {suggest(name, known)}")
+
+
+def _explain(error: msgspec.ValidationError, kind: type[Cue], fields: Mapping[str, Any]) -> str:
+    found = re.search(r"missing required field `(\w+)`|`\$\.(\w+)", str(error))
+    info = inspect.type_info(kind)
+    if not found or not isinstance(info, inspect.StructType):
+        return str(error)
+    name = found[1] or found[2]
+    wanted = describe(next(field.type for field in info.fields if field.name == name))
+    if found[1]:
+        return f'The "{kind.__struct_config__.tag}" cue needs "{name}": {wanted}.'
+    return f'"{name}" must be {wanted}, not {_quoted(fields[name])}.'
+
+
+def describe(kind: inspect.Type) -> str:
+    """What a field takes, in words."""
+    match kind:
+        case inspect.UnionType():
+            return ", or ".join(
+                describe(part) for part in kind.types if not isinstance(part, inspect.NoneType)
+            )
+        case inspect.FloatType():
+            return f"a number from {kind.ge:,.0f} to {kind.le:,.0f}"
+        case inspect.IntType():
+            return "a whole number"
+        case inspect.StrType():
+            return f"text of {kind.min_length or 0} to {kind.max_length} characters"
+        case inspect.BoolType():
+            return "true or false"
+        case inspect.ListType():
+            return f"[x, z] or [x, y, z], in metres within {cues.FLOOR_M:,.0f} of the origin"
+        case inspect.DictType():
+            return "an object of bone names and quaternions [x, y, z, w]"
+    return f"an object with any of {', '.join(TRAITS)}, each from -1 to 1"
+
+
+def _quoted(value: Any) -> str:
+    text = f'"{value}"' if isinstance(value, str) else repr(value)
+    return text if len(text) <= 60 else f"{text[:57]}..."
