@@ -1,0 +1,42 @@
+"""The `offbook` command."""
+
+import sqlite3
+import sys
+
+import typer
+
+from server.commands import offline
+from server.commands.console import CommandError, errors
+
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+app.command()(offline.perform)
+app.command()(offline.export)
+app.command()(offline.filmstrip)
+
+
+@app.callback()
+def offbook() -> None:
+    """Virtual actors who act from the inside out."""
+
+
+def main() -> None:
+    try:
+        app()
+    except Exception as error:
+        if not isinstance(error, _explained()):
+            raise
+        errors.print(f"Error: {error}")
+        sys.exit(1)
+
+
+def _explained() -> tuple[type[Exception], ...]:
+    """The errors whose message is all that a user needs. Importing them is slow, so it waits until now."""
+    from server.pictures.browser import BrowserMissing
+    from server.stage.cues import CueError
+    from server.takes.format import TakeError
+
+    return CommandError, CueError, TakeError, BrowserMissing, OSError, sqlite3.OperationalError
+
+
+if __name__ == "__main__":
+    main()

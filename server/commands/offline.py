@@ -1,0 +1,94 @@
+"""The commands that make and read takes. Each imports what it needs when it runs, so that --help is quick."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from server.commands.console import CommandError, compile_with_progress, console, progress
+
+TakeArgument = Annotated[Path, Argument(metavar="TAKE", help="A take file.")]
+MAX_COLUMNS = 60
+
+
+def perform(
+    source: Annotated[Path, Argument(metavar="INPUT", help="A cue sheet (.jsonl) or a show (.toml).")],
+    output: Annotated[Path, Option("--output", "-o", help="The take to write.")],
+    show: Annotated[Path | None, Option(help="A show to play the input in.")] = None,
+    seconds: Annotated[float | None, Option(help="The take's length; else 5 s past the last cue.")] = None,
+    seed: Annotated[
+        int | None, Option(min=0, max=2**63 - 1, help="Another seed, another performance.")
+    ] = None,
+    rate: Annotated[int, Option(min=10, max=240, help="Frames a second.")] = 60,
+    overwrite: Annotated[bool, Option("--overwrite", help="Replace the take if it exists.")] = False,
+) -> None:
+    """Perform a cue sheet or a show into a take, faster than real time."""
+    from server.stage.stage import Stage
+    from server.takes import perform as offline
+
+    if output.is_dir():
+        raise CommandError(f"{output} is a folder. Give a file name, such as {output / 'scene.take'}.")
+    if output.exists() and not overwrite:
+        raise CommandError(f"{output} already exists. Choose another name, or add --overwrite.")
+    script = offline.read_input(source, show)
+    length_s = offline.length_s(script.cues, seconds)
+    compile_with_progress()
+    stage = Stage(script.seed if seed is None else seed, rate)
+    stage.take(script.cues)
+    with progress("Performing") as report:
+        offline.perform(stage, length_s, output, report)
+    console.print(f"Wrote {output}: {stage.time:g} s.")
+    if stage.waiting:
+        console.print(f"Cues left out because they come after its end: {len(stage.waiting)}.")
+
+
+def export(
+    take_path: TakeArgument,
+    output: Annotated[Path, Option("--output", "-o", help="The folder to write into.")],
+    formats: Annotated[str, Option("--format", help="Any of bvh and events, with commas between.")],
+    fps: Annotated[float | None, Option(help="Frames a second; else the take's rate.")] = None,
+) -> None:
+    """Write a take in other programs' formats."""
+    from server.takes import export as exporting
+    from server.takes.reader import Take
+
+    if fps is not None and not 1 <= fps <= 1000:
+        raise CommandError(f"--fps must be from 1 to 1000, not {fps:g}.")
+    with Take(take_path) as take, progress("Exporting") as report:
+        written = exporting.export(take, output, _words(formats), fps or take.rate, report)
+    for path in written:
+        console.print(f"Wrote {path}")
+
+
+def filmstrip(
+    take_path: TakeArgument,
+    output: Annotated[Path, Option("--output", "-o", help="The PNG to write.")],
+    actor: Annotated[str | None, Option(help="Whom to show; else the first to enter.")] = None,
+    at: Annotated[str | None, Option(help="Times in seconds, with commas between.")] = None,
+    frames: Annotated[int, Option(min=1, max=MAX_COLUMNS, help="Without --at, how many moments.")] = 6,
+    views: Annotated[str, Option(help="Any of front, side, quarter, back and face.")] = "front,side,face",
+    labels: Annotated[bool, Option(help="Print each moment's time.")] = True,
+) -> None:
+    """Draw one actor at several moments of a take, as a picture."""
+    from server.pictures import filmstrip as pictures
+    from server.takes.reader import Take
+
+    with Take(take_path) as take, progress("Drawing") as report:
+        tracks = pictures.choose_tracks(take, actor)
+        on_stage = [tick for track in tracks for tick in range(track.first_tick, track.end_tick)]
+        ticks = [on_stage[(2 * i + 1) * len(on_stage) // (2 * frames)] for i in range(frames)]
+        if at:
+            try:
+                ticks = [round(float(seconds) * take.rate) for seconds in _words(at)]
+            except (ValueError, OverflowError):
+                raise CommandError(f"--at takes times in seconds, such as 1,2.5,4, not {at}.") from None
+        if len(ticks) > MAX_COLUMNS:
+            raise CommandError(f"A filmstrip holds at most {MAX_COLUMNS} moments, not {len(ticks)}.")
+        sheet = pictures.filmstrip(take, tracks, ticks, _words(views), labels, report)
+    output.parent.mkdir(parents=True, exist_ok=True)
+    sheet.save(output, "PNG")
+    console.print(f"Wrote {output}")
+
+
+def _words(listed: str) -> list[str]:
+    return [word.strip().lower() for word in listed.strip(", ").split(",")]

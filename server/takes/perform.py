@@ -1,0 +1,61 @@
+"""Run a stage as fast as it will go, into a take."""
+
+import math
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+
+from server.stage.cues import Cue, CueError
+from server.stage.directing import check
+from server.stage.show import Show, read_cue_sheet, read_show
+from server.stage.stage import Stage
+from server.takes.writer import TakeWriter
+
+TAIL_S = 5.0  # how long a take runs on after its last cue
+LONGEST_S = 24 * 3600
+SHEET_SUFFIXES = (".jsonl", ".ndjson", ".json", ".txt")
+
+
+def read_input(path: Path, show_path: Path | None) -> Show:
+    """A cue sheet or a show, after the show that it is played in. Raises if any cue would fail."""
+    show = read_show(show_path) if show_path else Show([])
+    placed = [(str(show_path), cue) for cue in show.cues]
+    if path.suffix.lower() == ".toml":
+        own = read_show(path)
+        show = show if show_path else own
+        placed += [(str(path), cue) for cue in own.cues]
+    elif path.suffix.lower() in SHEET_SUFFIXES:
+        placed += [(f"{path}, line {line}", cue) for line, cue in read_cue_sheet(path)]
+    else:
+        raise CueError(f"{path} is neither a cue sheet (.jsonl) nor a show (.toml).")
+    if not placed:
+        raise CueError(f'{path} has no cues. Start with one such as {{"cue": "enter", "actor": "ada"}}.')
+
+    placed.sort(key=lambda entry: entry[1].at or 0.0)
+    present: set[str] = set()
+    for place, cue in placed:
+        try:
+            check(cue, present)
+        except CueError as error:
+            raise CueError(f"{place}: {error}") from None
+    return show._replace(cues=[cue for _, cue in placed])
+
+
+def length_s(cues: list[Cue], asked_s: float | None) -> float:
+    seconds = max(cue.at or 0.0 for cue in cues) + TAIL_S if asked_s is None else asked_s
+    if not 0 < seconds <= LONGEST_S:
+        raise CueError(f"A take must last more than 0 and at most {LONGEST_S:,} seconds, not {seconds:,g}.")
+    return seconds
+
+
+def perform(stage: Stage, seconds: float, path: Path, report: Callable[[float], None]) -> None:
+    """The take appears at `path` only once it is whole, so a failure leaves what was there."""
+    ticks = max(1, math.ceil(seconds * stage.rate - 1e-6))
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=path.parent, prefix=".offbook-") as folder:
+        draft = Path(folder) / "draft.take"
+        with TakeWriter(draft, stage.rate, stage.seed) as writer:
+            for tick in range(ticks):
+                writer.add(stage.step())
+                report((tick + 1) / ticks)
+        draft.replace(path)
