@@ -8,7 +8,16 @@ from motion.core.scalars import DEGREE
 from motion.core.vectors import UP, Vec3, put_vec, vec
 from motion.eyes.attention import Attention, attend
 from motion.eyes.gaze import Gaze, aim_eyes, direct_gaze
-from motion.limbs.arms import Arm, hand_drift, hand_over, hang_arm, move_arm, pose_arm, stir_fingers
+from motion.limbs.arms import (
+    Arm,
+    hand_drift,
+    hand_over,
+    hang_arm,
+    move_arm,
+    pose_arm,
+    signal_arm,
+    stir_fingers,
+)
 from motion.limbs.hand_pose import solve_hand_pose
 from motion.limbs.landmarks import Landmarks
 from motion.limbs.legs import Feet, hips_height, plant_foot
@@ -87,6 +96,8 @@ def _gather_signals(body: Body) -> None:
     signals.sway = shift_weight(body.sway, moment)
     signals.bounce = bounce(moment)
     signals.tremble = tremble(moment)
+    for side in range(2):
+        signal_arm(signals, body.arms[side].shown, side)
     attend(body.attention, moment)
     direct_gaze(body.gaze, body.attention, body.root.heading, moment, signals)
 

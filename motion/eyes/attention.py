@@ -1,5 +1,7 @@
 """What the eyes choose to rest on: the focus, a glance away from it, or whatever is about."""
 
+import math
+
 from motion.core.chance import Dice, around, either_way, happens, uniform
 from motion.core.compiled import Record, Vector, kernel
 from motion.core.scalars import DEGREE, clamp, mix
@@ -14,6 +16,8 @@ AWAY_SPELL_S = 1.1
 SIDEWAYS_SHARE = 0.58
 WITHDRAWN_LOOK_SPELL_S = 0.7
 WITHDRAWN_AWAY_SPELL_S = 7.0
+SORROW_WITHDRAWS = 0.55
+CHANGE_OF_HEART = 0.25  # this much more or less withdrawal does not wait for the present look to end
 IDLE_SPELL_S = 3.5
 
 FIXATION_S = 0.9
@@ -21,7 +25,7 @@ FACE_SPREAD = 1.6 * DEGREE  # eyes and mouth, seen at a talking distance
 POINT_SPREAD = 0.4 * DEGREE
 IDLE_SPREAD = 3.0 * DEGREE
 ALARM_SPREAD = 7.0 * DEGREE
-DOWNCAST = 38.0 * DEGREE
+DOWNCAST = 46.0 * DEGREE
 FACE_HIDDEN = 30.0 * DEGREE
 
 
@@ -44,10 +48,9 @@ class Attention(Record):
 @kernel
 def attend(attention: Attention, moment: Moment) -> None:
     qualities = moment.qualities
-    withdrawal = clamp(qualities.hiding + 0.7 * qualities.heavy * qualities.meek, 0.0, 1.0)
+    withdrawal = clamp(qualities.hiding + SORROW_WITHDRAWS * qualities.heavy, 0.0, 1.0)
     attention.spell -= moment.dt / _spell_s(attention, moment, withdrawal)
-    # A change of heart does not wait for the present look to end.
-    if attention.spell <= 0.0 or abs(withdrawal - attention.withdrawal) > 0.3:
+    if attention.spell <= 0.0 or abs(withdrawal - attention.withdrawal) > CHANGE_OF_HEART:
         _begin_spell(attention, moment, withdrawal)
 
     attention.fixation_s -= moment.dt * (1.0 + 0.4 * moment.manner.energy + qualities.guarded)
@@ -84,10 +87,10 @@ def _spell_s(attention: Attention, moment: Moment, withdrawal: float) -> float:
 @kernel
 def _begin_spell(attention: Attention, moment: Moment, withdrawal: float) -> None:
     dice, qualities = attention.dice, moment.qualities
-    changed_heart = abs(withdrawal - attention.withdrawal) > 0.3
-    leaves = withdrawal > attention.withdrawal if changed_heart else not attention.away
+    changed_heart = abs(withdrawal - attention.withdrawal) > CHANGE_OF_HEART
+    leaves = withdrawal > CHANGE_OF_HEART if changed_heart else not attention.away
     # Politeness ends a look at a person. Only shame or sorrow ends a look at a thing.
-    pinned = attention.steady or (attention.kind == POINT and withdrawal < 0.3)
+    pinned = attention.steady or (attention.kind == POINT and withdrawal < CHANGE_OF_HEART)
     refocus(attention)
     attention.withdrawal, attention.spell = withdrawal, around(dice, 1.0, 0.35)
     if pinned or not leaves:
@@ -102,6 +105,6 @@ def _begin_spell(attention: Attention, moment: Moment, withdrawal: float) -> Non
         upward = happens(dice, 0.25 + 0.5 * qualities.buoyant + 0.4 * qualities.displaying)
         yaw, pitch = uniform(dice, -0.6, 0.6) * size, (-0.5 if upward else 0.8) * size
     averted = (0.3 * yaw - moment.lead * FACE_HIDDEN * qualities.hiding) * uniform(dice, 0.8, 1.1)
-    sunk = min(1.5 * withdrawal, 1.0)
+    sunk = min(2.0 * withdrawal, 1.0)
     attention.glance_yaw = mix(yaw, averted, sunk)
-    attention.glance_pitch = mix(pitch, DOWNCAST * withdrawal * uniform(dice, 0.85, 1.1), sunk)
+    attention.glance_pitch = mix(pitch, DOWNCAST * math.sqrt(withdrawal) * uniform(dice, 0.85, 1.1), sunk)

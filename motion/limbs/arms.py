@@ -7,7 +7,7 @@ import numpy as np
 from motion.core.chance import noise
 from motion.core.compiled import Record, kernel
 from motion.core.rotations import IDENTITY, inverse, mirrored, nearest, pitched, quat, rolled, rotate
-from motion.core.scalars import DEGREE, ease, mix
+from motion.core.scalars import DEGREE, ease, mix, ramp
 from motion.core.vectors import LEFT, Vec3, length, sided, vec
 from motion.limbs.arm_pose import (
     ARM_CHANNELS,
@@ -23,7 +23,7 @@ from motion.limbs.arm_pose import (
 from motion.limbs.clearance import swing_clear
 from motion.limbs.fingers import pose_fingers
 from motion.moment import Moment
-from motion.posture.angles import Angles
+from motion.posture.angles import Angles, Signals
 from motion.rig.figure import Figure, position_of, rotation_of, turn_bone
 from motion.rig.skeleton import HAND, LOWER_ARM, SHOULDER, UPPER_ARM, UPPER_CHEST, on_side, sign_of
 
@@ -45,7 +45,7 @@ class Arm(Record):
     # The move in progress: where it began, and how fast the arm was going then.
     origin: ArmPose
     momentum: ArmPose
-    moving_s: float  # negative while the arm waits its turn
+    moving_s: float
     move_s: float
     owner: int  # whatever the goal comes from; a change of owner starts a move
 
@@ -61,6 +61,13 @@ def hang_arm(pose: ArmPose, angles: Angles, side: int) -> None:
     for finger in range(5):
         pose.curl[finger] = mix(RELAXED_CURL[finger], 1.0 if grip > 0.0 else 0.0, abs(grip))
     pose.spread = RELAXED_SPREAD + 0.6 * max(-grip, 0.0)
+
+
+@kernel
+def signal_arm(signals: Signals, pose: ArmPose, side: int) -> None:
+    """Tell the posture where the arm points, so that the shoulder goes with it."""
+    along = rotate(upper_arm_of(pose), LEFT)
+    signals.arm_lift[side], signals.arm_ahead[side] = ramp(along.y, -0.8, 1.0), along.z
 
 
 @kernel
@@ -80,7 +87,7 @@ def hand_drift(side: int, moment: Moment) -> Vec3:
 
 
 @kernel
-def hand_over(arm: Arm, owner: int, delay_s: float, moment: Moment) -> None:
+def hand_over(arm: Arm, owner: int, linger_s: float, moment: Moment) -> None:
     """Start a move if the goal has a new owner."""
     if owner == arm.owner:
         return
@@ -89,7 +96,7 @@ def hand_over(arm: Arm, owner: int, delay_s: float, moment: Moment) -> None:
     distance = length(vec(arm.goal.swing) - vec(arm.shown.swing)) + abs(arm.goal.elbow - arm.shown.elbow)
     pace = 1.0 + MOVE_TIME_BY_ENERGY * moment.manner.energy
     arm.owner, arm.moving_s = owner, 0.0
-    arm.move_s = (MOVE_BASE_S + MOVE_S_PER_RADIAN * distance) * pace + delay_s
+    arm.move_s = (MOVE_BASE_S + MOVE_S_PER_RADIAN * distance) * pace + linger_s
 
 
 @kernel

@@ -12,7 +12,7 @@ from motion.rig.skeleton import THUMB, on_side, sign_of
 
 FIST = np.radians([84.0, 98.0, 58.0])  # knuckle, middle joint, tip
 # Index to little finger, towards the thumb.
-TOGETHER = np.radians([-3.0, 0.0, 2.0, 5.0])
+TOGETHER = np.radians([-7.0, 0.0, 5.0, 11.0])
 SPLAYED = np.radians([14.0, 2.0, -10.0, -24.0])
 
 # The thumb rests at 45 degrees, swings under the palm at its root, and folds across it.

@@ -1,11 +1,12 @@
 """Stances: what the hands do of their own accord in a strong mood, such as go to the hips."""
 
+import math
 from typing import Annotated
 
 import msgspec
 
 from motion.core.chance import noise
-from motion.core.compiled import Ints, Record, kernel
+from motion.core.compiled import Floats, Ints, Record, kernel
 from motion.core.tables import DATA, Formula, evaluate, read_table, write_formula
 from motion.limbs.hand_pose import HandEntry, HandPose, HandShape, write_hand_pose
 from motion.moment import Moment, Qualities
@@ -17,11 +18,14 @@ HANGING_APPEAL = 0.5  # what another stance must beat
 LOYALTY = 0.1  # the present stance's head start, which prevents dithering
 WHIM, WHIM_HZ, WHIM_NOISE = 0.12, 0.05, 300
 SHORTEST_HOLD_S = 1.2
+TIRED = 0.3  # the appeal that a stance has lost once it has been held for its time
+RECOVERY_S = 25.0
 DECIDING_S = 0.15  # a sudden mood passes through milder ones, whose stances should not be started
 
 
 class Stance(Record):
     appeal: Formula  # of Qualities
+    hold_s: float
     # The leading hand, then the other.
     uses: Annotated[Ints, 2]
     hands: Annotated[list[HandPose], 2]
@@ -37,6 +41,7 @@ class StanceChoice(Record):
     held_s: float
     favourite: int
     favoured_s: float
+    fatigue: Annotated[Floats, MAX_STANCES]
 
 
 @kernel
@@ -44,6 +49,7 @@ def choose_stance(choice: StanceChoice, stances: Stances, moment: Moment) -> Non
     favourite, best = HANGING, HANGING_APPEAL + LOYALTY * (choice.current == HANGING)
     for i in range(1, stances.count):
         appeal = evaluate(stances.each[i].appeal, moment.qualities.values) * moment.gains.hands
+        appeal -= TIRED * _tire(choice, i, stances.each[i], moment.dt)
         if appeal + WHIM + LOYALTY > best:
             appeal += WHIM * noise(moment.key, WHIM_NOISE + i, moment.time * WHIM_HZ)
             appeal += LOYALTY * (choice.current == i)
@@ -57,8 +63,17 @@ def choose_stance(choice: StanceChoice, stances: Stances, moment: Moment) -> Non
         choice.current, choice.held_s = favourite, 0.0
 
 
+@kernel
+def _tire(choice: StanceChoice, i: int, stance: Stance, dt: float) -> float:
+    """Nobody holds a pose for ever. Fatigue is felt late, so that a stance is kept for about its time."""
+    change = 1.0 / stance.hold_s if i == choice.current else -1.0 / RECOVERY_S
+    fatigue = choice.fatigue[i] = max(choice.fatigue[i] + change * dt, 0.0)
+    return float(fatigue**3 if i == choice.current else 1.5 * math.sqrt(fatigue))
+
+
 class StanceEntry(msgspec.Struct, forbid_unknown_fields=True):
     appeal: dict[str, float]
+    hold_s: float
     both: HandEntry | None = None
     lead: HandEntry | None = None
     other: HandEntry | None = None
@@ -75,6 +90,7 @@ def load_stances(stances: Stances) -> list[str]:
     stances.count = 1 + len(file.stance)
     for stance, entry in zip(stances.each[1:], file.stance.values(), strict=False):
         write_formula(stance.appeal, entry.appeal, Qualities.index, "quality")
+        stance.hold_s = entry.hold_s
         for role, hand in enumerate((entry.lead or entry.both, entry.other or entry.both)):
             if hand:
                 stance.uses[role] = True

@@ -57,6 +57,8 @@ class Signals(Channels):
     gaze_yaw: float  # the degrees that the eyes ask of the head
     gaze_pitch: float
     attention_yaw: float  # the degrees that they ask of the chest
+    arm_lift: Pair  # 0 for a hanging arm, 1 for one straight up
+    arm_ahead: Pair  # 1 for an upper arm that points forward, and negative behind
 
 
 JOINT_COUNT = Angles.length

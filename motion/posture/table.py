@@ -10,7 +10,7 @@ from motion.rig.skeleton import SIDE_NAMES, sign_of
 
 Terms = dict[str, float]
 
-PAIRED = {name for name in Angles.index if Angles.dtype[name].shape}
+PAIRED = {name for kind in (Angles, Signals) for name in kind.index if kind.dtype[name].shape}
 # On the right side these change sign, so that one line describes both arms.
 LEFTWARD = {name for name in Angles.index if name.endswith(("_roll", "_yaw", "_left"))} | {"sway"}
 
@@ -58,12 +58,15 @@ def _write_controller(controller: Controller, entry: ControllerEntry, side: int)
     def on_this_side(terms: Terms) -> Terms:
         return {name: gain * sign_of(side) if name in LEFTWARD else gain for name, gain in terms.items()}
 
-    joints = {name: first + side * (name in PAIRED) for name, first in Angles.index.items()}
+    joints, signals = (
+        {name: first + side * (name in PAIRED) for name, first in kind.index.items()}
+        for kind in (Angles, Signals)
+    )
     on_lead = {name: gain * sign_of(side) for name, gain in entry.wants_on_lead.items()}
     write_formula(controller.measure, on_this_side(entry.measure), joints, "joint")
     write_formula(controller.wants, entry.wants, Qualities.index, "quality")
     write_formula(controller.wants_on_lead, on_lead, Qualities.index, "quality")
-    write_formula(controller.follows, on_this_side(entry.follows), Signals.index, "signal")
+    write_formula(controller.follows, on_this_side(entry.follows), signals, "signal")
     write_formula(controller.weight, entry.weight, Qualities.index, "quality")
     controller.rest, controller.half_life_s = entry.rest, entry.half_life_s
     controller.noise, controller.noise_hz = entry.noise, entry.noise_hz
