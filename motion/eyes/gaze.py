@@ -21,7 +21,8 @@ PURSUIT_LIMIT = 40.0 * DEGREE  # a second; anything faster is caught with a sacc
 # The head stays out of small shifts, and takes more of a turn than of a nod.
 HEAD_JOINS_FROM, HEAD_JOINS_BY = 5.0 * DEGREE, 25.0 * DEGREE
 HEAD_YAW_SHARE, HEAD_PITCH_SHARE, HEAD_SMALL_SHARE = 0.85, 0.55, 0.3
-HEAD_HALF_LIFE_S, CHEST_HALF_LIFE_S = 0.2, 0.5
+HEAD_HALF_LIFE_S, HEAD_S_PER_RADIAN, CHEST_HALF_LIFE_S = 0.18, 0.09, 0.5
+NECK_TWIST, NECK_EASING = 68.0 * DEGREE, 25.0 * DEGREE
 CHEST_SHARE, CHEST_JOINS_FROM, CHEST_JOINS_BY = 0.42, 10.0 * DEGREE, 100.0 * DEGREE
 
 FURTHEST_TURN = 125.0 * DEGREE  # with planted feet
@@ -65,10 +66,14 @@ def direct_gaze(gaze: Gaze, attention: Attention, heading: float, moment: Moment
     joining = ramp(math.hypot(attention.glance_yaw, attention.glance_pitch), HEAD_JOINS_FROM, HEAD_JOINS_BY)
     head_yaw = HEAD_YAW_SHARE * focus_yaw + mix(HEAD_SMALL_SHARE, HEAD_YAW_SHARE, joining) * (yaw - focus_yaw)
     chest_yaw = CHEST_SHARE * head_yaw * mix(0.4, 1.0, ramp(abs(head_yaw), CHEST_JOINS_FROM, CHEST_JOINS_BY))
-    head_s = HEAD_HALF_LIFE_S * slowness
-    signals.gaze_yaw = glide(gaze.head_yaw, head_yaw, head_s, dt) / DEGREE
+    head_s = HEAD_HALF_LIFE_S * slowness + HEAD_S_PER_RADIAN * abs(head_yaw - gaze.head_yaw.trail.value)
+    chest_yaw = glide(gaze.chest_yaw, chest_yaw, CHEST_HALF_LIFE_S * slowness, dt)
+    # The head waits for the chest at the end of the neck's range, or it would whip the chest round.
+    twist = soft_clamp(
+        glide(gaze.head_yaw, head_yaw, head_s, dt) - chest_yaw, -NECK_TWIST, NECK_TWIST, NECK_EASING
+    )
+    signals.attention_yaw, signals.gaze_yaw = chest_yaw / DEGREE, (chest_yaw + twist) / DEGREE
     signals.gaze_pitch = glide(gaze.head_pitch, HEAD_PITCH_SHARE * pitch, head_s, dt) / DEGREE
-    signals.attention_yaw = glide(gaze.chest_yaw, chest_yaw, CHEST_HALF_LIFE_S * slowness, dt) / DEGREE
 
 
 @kernel

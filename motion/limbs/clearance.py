@@ -11,8 +11,8 @@ from motion.rig.proportions import GIRTH_BEARINGS, GIRTH_LEVELS, Girth
 from motion.rig.skeleton import HEAD, HIPS, UPPER_CHEST
 
 # The radius of the arm at the elbow, mid-forearm, wrist, knuckles and fingertips, in arm lengths.
-THICKNESS_ARMS = (0.075, 0.07, 0.05, 0.04, 0.025)
-CUSHION_M = 0.012  # the push grows gradually over this depth, so that touching makes no jolt
+THICKNESS_ARMS = (0.07, 0.065, 0.045, 0.03, 0.015)
+CUSHION_M = 0.02  # the push grows gradually over this depth, so that touching makes no jolt
 PASSES = 3
 SHORTEST_LEVER_M = 0.08  # a push along the arm cannot be met by swinging it, and must not fling it
 

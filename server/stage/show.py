@@ -16,7 +16,7 @@ SHOW_VERSION = 1
 WELCOME_SHOW = Path(__file__).with_name("welcome.toml")
 MAX_FILE_BYTES = 50_000_000
 
-Seed = Annotated[int, msgspec.Meta(ge=0, lt=2**63)]
+Seed = Annotated[int, msgspec.Meta(ge=0, le=2**63 - 1)]
 
 
 class Show(NamedTuple):

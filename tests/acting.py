@@ -1,0 +1,87 @@
+"""Run a stage and measure what it gives, with SciPy's rotations and none of our own."""
+
+from functools import cached_property
+
+import numpy as np
+from scipy.ndimage import gaussian_filter1d
+from scipy.spatial.transform import Rotation
+
+from benchmarks.kinematics import world_pose
+from motion.face.arkit import CHANNEL_INDEX
+from motion.rig.skeleton import BONE_INDEX
+from server.stage.parsing import parse_cues
+from server.stage.stage import Stage
+
+RATE = 60
+CAST = ("ada", "kofi", "mei", "theo")
+SIX_FEELINGS = ("joy", "distress", "anger", "fear", "pride", "shame")
+
+
+def cue(kind, actor="ada", **fields):
+    return {"cue": kind, "actor": actor, **fields}
+
+
+def held(emotion, actor="ada", intensity=0.9, **fields):
+    return cue("feel", actor, emotion=emotion, intensity=intensity, hold=True, **fields)
+
+
+def stage_with(*cues, seed=0, rate=RATE):
+    stage = Stage(seed, rate)
+    stage.take(parse_cues(list(cues)))
+    return stage
+
+
+def run(stage, seconds):
+    return [stage.step() for _ in range(round(seconds * stage.rate))]
+
+
+def act(*cues, seconds, actor="ada", seed=0):
+    """One actor's performance. It enters by itself unless the cues make the entrances."""
+    entrance = [] if any(c["cue"] == "enter" for c in cues) else [cue("enter", actor)]
+    return Performance(run(stage_with(*entrance, *cues, seed=seed), seconds), actor)
+
+
+class Performance:
+    def __init__(self, frames, actor):
+        rows = [[member.id for member in frame.cast.members].index(actor) for frame in frames]
+        self.frames = frames
+        self.avatar = frames[0].cast.members[rows[0]].avatar
+        self.poses = np.stack([frame.poses[row] for frame, row in zip(frames, rows, strict=True)])
+        self.events = [event for frame in frames for event in frame.events]
+
+    @cached_property
+    def _world(self):
+        return world_pose(self.poses, self.avatar.rig.offset)
+
+    @property
+    def places(self):
+        """(frames, bones, 3), in stage space."""
+        return self._world[0]
+
+    def place(self, bone):
+        return self.places[:, BONE_INDEX[bone]]
+
+    def turn(self, bone):
+        return self._world[1][BONE_INDEX[bone]]
+
+    def local(self, bone):
+        return Rotation.from_quat(self.poses["rotations"][:, BONE_INDEX[bone]])
+
+    def face(self, channel):
+        return self.poses["face"][:, CHANNEL_INDEX[channel]]
+
+    def angles_deg(self, bone):
+        """Yaw to the left, pitch down and roll, in stage space."""
+        return self.turn(bone).as_euler("YXZ", degrees=True).T
+
+    def bend_deg(self, root, hinge, end):
+        return angle_deg(self.place(hinge) - self.place(root), self.place(end) - self.place(hinge))
+
+    def acceleration(self):
+        """Of each joint in m/s², after 15 ms of smoothing."""
+        smooth = gaussian_filter1d(self.places, 0.015 * RATE, axis=0, mode="nearest")
+        return np.linalg.norm(np.diff(smooth, 2, axis=0), axis=2)[3:-3] * RATE**2
+
+
+def angle_deg(a, b):
+    return np.degrees(np.arctan2(np.linalg.norm(np.cross(a, b), axis=-1), np.sum(a * b, axis=-1)))

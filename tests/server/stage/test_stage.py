@@ -1,0 +1,116 @@
+import numpy as np
+import pytest
+
+from server.stage import directing
+from server.stage.cues import CueError
+from server.stage.parsing import parse_cues
+from server.stage.snapshot import restore, save
+from tests.acting import Performance, cue, held, run, stage_with
+
+# Every feature that keeps state belongs in this scene.
+SCENE = (
+    cue("enter", temperament={"extraversion": 0.6}),
+    cue("enter", "theo", position=[1, 1], facing="ada"),
+    cue("enter", "Guard #2"),
+    cue("look", target="theo"),
+    cue("look", "theo", target="guard_2"),
+    held("fear", target="theo", cause="the letter", at=0.4),
+    cue("mood", "theo", pleasure=-0.7, hold=True, at=0.9),
+    cue("pose", "theo", bones={"head": [0, 0.2, 0, 0.98]}, position=[1.2, 1], at=1.2),
+    cue("exit", "guard_2", at=1.6),
+    cue("gain", layer="noise", value=1.8, at=2.2),
+    held("fear", target="theo", cause="the letter", intensity=0.2, at=2.6),
+    cue("enter", "mei", at=3),
+    cue("cut", position=[4, 4], facing=90, at=3.3),
+    cue("stop", "theo", at=3.5),
+)
+SCENE_S = 5
+
+
+def contents(frames):
+    return [(f.tick, f.cut, f.cast, f.poses.tobytes(), f.events, f.cues) for f in frames]
+
+
+def test_the_same_seed_gives_the_same_frames_and_another_does_not():
+    first, again, other = (contents(run(stage_with(*SCENE, seed=seed), SCENE_S)) for seed in (5, 5, 6))
+    assert first == again
+    assert all(a[3] != b[3] for a, b in zip(first, other, strict=True))
+
+
+def test_save_restore_and_run_on_is_the_same_as_never_stopping():
+    expected = contents(run(stage_with(*SCENE), SCENE_S))
+    stage, frames = stage_with(*SCENE), []
+    for _ in range(4 * SCENE_S):
+        stage = restore(save(stage))
+        frames += run(stage, 0.25)
+    assert contents(frames) == expected
+
+
+def test_order_and_bystanders_change_nobody():
+    ada, theo = cue("enter", position=[0, 0]), cue("enter", "theo", position=[1, 1])
+    looks = cue("look", target="theo"), cue("look", "theo", target="ada"), held("anger")
+    extras = [cue("enter", f"extra {n}", position=[n, 30], at=n / 10) for n in range(9)]
+    plain, crowded = (
+        Performance(run(stage_with(*cues, *looks), 3), "ada")
+        for cues in ([ada, theo], [extras[0], theo, ada, *extras[1:]])
+    )
+    assert plain.poses.tobytes() == crowded.poses.tobytes()
+
+
+def test_cues_run_on_their_tick_and_report_their_id():
+    frames = run(
+        stage_with(cue("enter"), cue("calm", at=0.5, id="x"), cue("stop", "nobody", at=0.6, id=7)), 1
+    )
+    assert frames[30].events == [{"time": 0.5, "event": "cue.done", "cue": "calm", "actor": "ada", "id": "x"}]
+    (failure,) = frames[36].events
+    assert (failure["event"], failure["id"]) == ("cue.failed", 7)
+    assert 'no actor "nobody"' in failure["error"]
+
+
+def test_a_batch_with_a_bad_cue_changes_nothing():
+    stage = stage_with(cue("enter"))
+    with pytest.raises(CueError, match=r'Cue 3 of 3: .*Did you mean "theo"'):
+        stage.take(parse_cues([cue("enter", "theo"), held("joy", at=1), cue("look", target="teo")]))
+    assert (list(stage.company.parts), stage.waiting) == (["ada"], [])
+
+
+@pytest.mark.parametrize(
+    ("bad", "message"),
+    [(cue("enter", "ADA"), "already on stage"), (cue("look", target="ada"), "itself")],
+)
+def test_impossible_cues_are_refused(bad, message):
+    with pytest.raises(CueError, match=message):
+        stage_with(cue("enter"), bad)
+
+
+def test_a_stage_admits_2000_actors_and_no_more():
+    stage = stage_with(*(cue("enter", f"extra {n}") for n in range(directing.MAX_ACTORS)))
+    poses = stage.step().poses
+    assert len(np.unique(np.round(poses["hips"][:, [0, 2]] / 1.2), axis=0)) == 2000
+    with pytest.raises(CueError, match="full"):
+        stage.take(parse_cues([cue("enter")]))
+
+
+def test_a_cut_moves_an_actor_at_once_and_flags_the_frame():
+    frames = run(stage_with(cue("enter"), cue("cut", position=[-1000, 1000], facing=[0, 1000], at=0.5)), 2)
+    moved = Performance(frames[30:], "ada")
+    assert [frame.tick for frame in frames if frame.cut] == [30]
+    assert moved.place("hips")[0, [0, 2]] == pytest.approx([-1000, 1000], abs=0.1)
+    assert moved.angles_deg("head")[0] == pytest.approx(90, abs=30)
+    assert np.ptp(moved.place("leftFoot"), axis=0).max() < 0.001
+
+
+def test_a_watcher_does_not_follow_whoever_takes_an_empty_slot():
+    cues = [cue("enter"), cue("enter", "theo", position=[0, 2]), cue("look", target="theo")]
+    cues += [cue("exit", "theo", at=1), cue("enter", "mei", position=[-2, 0], at=1)]
+    ada = Performance(run(stage_with(*cues, cue("gain", layer="gaze", value=0)), 3), "ada")
+    assert abs(ada.angles_deg("head")[0, -1]) < 10
+
+
+def test_names_bodies_and_facing():
+    stage = stage_with(
+        cue("enter", "Mei"), cue("enter", "Guard #2", position=[-2, 0], facing="mei", body="Kofi")
+    )
+    mei, guard = stage.describe("mei"), stage.describe("guard_2")
+    assert (mei["name"], mei["body"]) == ("Mei", "mei")
+    assert (guard["name"], guard["body"], guard["facing"]) == ("Guard #2", "kofi", pytest.approx(90))
