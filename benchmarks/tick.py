@@ -72,9 +72,8 @@ def main() -> None:
     )
     print(f"{ACTORS} actors, for each actor and tick:")
     print(f"  Offbook, whole tick          {our_us:5.1f} us   IK error {our_error_m(stage) * 1000:.3f} mm")
-    print(
-        f"  three.js r{answer['version']}, FK and CCD    {their_us:5.1f} us   IK error {answer['error_m'] * 1000:.3f} mm"
-    )
+    peer_name, peer_error_mm = f"three.js r{answer['version']}", answer["error_m"] * 1000
+    print(f"  {peer_name}, FK and CCD    {their_us:5.1f} us   IK error {peer_error_mm:.3f} mm")
     print(f"  Ratio {our_us / their_us:.2f}")
 
 

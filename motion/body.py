@@ -99,7 +99,7 @@ def _gather_signals(body: Body) -> None:
     for side in range(2):
         signal_arm(signals, body.arms[side].shown, side)
     attend(body.attention, moment)
-    direct_gaze(body.gaze, body.attention, body.root.heading, moment, signals)
+    direct_gaze(body.gaze, body.attention, body.root, moment, signals)
 
 
 @kernel

@@ -6,12 +6,13 @@ from motion.core.compiled import Record, Vector, kernel
 from motion.core.rotations import pitched, rotate, turned, yawed
 from motion.core.scalars import DEGREE, clamp, mix, ramp, soft_clamp, wrap
 from motion.core.springs import Glide, Spring, follow, glide
-from motion.core.vectors import FORWARD, Vec3, between, length, put_vec, vec
+from motion.core.vectors import FORWARD, UP, Vec3, across, between, dot, length, put_vec, unit, vec
 from motion.eyes.attention import NOTHING, Attention
 from motion.moment import Moment
 from motion.posture.angles import Signals
 from motion.rig.figure import Figure, from_stage, offset_of, to_stage, turn_bone
 from motion.rig.skeleton import EYE, HEAD, LEFT_SIDE, RIGHT_SIDE, on_side
+from motion.root import Root
 
 # The main sequence: a saccade takes 21 ms, and 2.2 ms more for each degree.
 SACCADE_BASE_S = 0.021
@@ -29,7 +30,7 @@ FURTHEST_TURN = 125.0 * DEGREE  # with planted feet
 OVER_THE_SHOULDER = 200.0 * DEGREE  # something passing behind is followed this far before changing sides
 EYE_YAW_LIMIT, EYE_UP_LIMIT, EYE_DOWN_LIMIT = 35.0 * DEGREE, 24.0 * DEGREE, 32.0 * DEGREE
 EYE_LIMIT_SOFTNESS = 4.0 * DEGREE
-IDLE_PITCH, IDLE_DISTANCE_M, NEAREST_M = 2.0 * DEGREE, 4.0, 0.25
+IDLE_PITCH, IDLE_DISTANCE_M, NEAREST_M = 2.0 * DEGREE, 4.0, 0.2
 
 
 class Gaze(Record):
@@ -54,12 +55,15 @@ class Gaze(Record):
 
 
 @kernel
-def direct_gaze(gaze: Gaze, attention: Attention, heading: float, moment: Moment, signals: Signals) -> None:
+def direct_gaze(gaze: Gaze, attention: Attention, root: Root, moment: Moment, signals: Signals) -> None:
     """Move the line of sight, and ask the posture for the turn of head and chest that goes with it."""
-    focus_yaw, focus_pitch, distance = _find_focus(gaze, attention, heading)
+    heading = root.heading
+    focus_yaw, parallax, focus_pitch, distance = _find_focus(gaze, attention, root)
     gain, dt = moment.gains.gaze, moment.dt
     yaw, pitch = focus_yaw + attention.glance_yaw * gain, focus_pitch + attention.glance_pitch * gain
-    _saccade(gaze, heading + yaw + attention.dart_yaw * gain, pitch + attention.dart_pitch * gain, dt)
+    _saccade(
+        gaze, heading + yaw + parallax + attention.dart_yaw * gain, pitch + attention.dart_pitch * gain, dt
+    )
     follow(gaze.nearness, 1.0 / distance, HEAD_HALF_LIFE_S, dt)
 
     slowness = 1.0 - 0.45 * moment.manner.energy
@@ -77,22 +81,24 @@ def direct_gaze(gaze: Gaze, attention: Attention, heading: float, moment: Moment
 
 
 @kernel
-def _find_focus(gaze: Gaze, attention: Attention, heading: float) -> tuple[float, float, float]:
-    """The focus as yaw from the heading, pitch and distance."""
+def _find_focus(gaze: Gaze, attention: Attention, root: Root) -> tuple[float, float, float, float]:
+    """The focus's yaw from the heading, the further yaw from where the eyes are, its pitch and distance."""
     if attention.kind == NOTHING:
         gaze.focus_yaw = 0.0
-        return 0.0, IDLE_PITCH, IDLE_DISTANCE_M
-    to_focus = vec(attention.focus) - vec(gaze.eyes)
-    # Something overhead or at the eyes has no clear bearing, and the head's own sway would spin it.
-    yaw, pitch = _bearing(to_focus + rotate(yawed(heading), FORWARD) * _crowding(to_focus))
-    continued = gaze.focus_yaw + wrap(yaw - heading - gaze.focus_yaw)
+        return 0.0, 0.0, IDLE_PITCH, IDLE_DISTANCE_M
+    # The head turns by the bearing from the root. From the eyes, its own turn would change the answer.
+    from_root = across(vec(attention.focus) - vec(root.position), UP)
+    # Something overhead or underfoot has no clear bearing, and is taken to be just ahead.
+    ahead = rotate(yawed(root.heading), FORWARD)
+    way = unit(from_root + ahead * (3.0 * max(NEAREST_M - length(from_root), 0.0)))
+    bearing = math.atan2(way.x, way.z)
+    continued = gaze.focus_yaw + wrap(bearing - root.heading - gaze.focus_yaw)
     gaze.focus_yaw = continued if abs(continued) < OVER_THE_SHOULDER else wrap(continued)
-    return clamp(gaze.focus_yaw, -FURTHEST_TURN, FURTHEST_TURN), pitch, max(length(to_focus), NEAREST_M)
 
-
-@kernel
-def _crowding(to_focus: Vec3) -> float:
-    return 2.0 * max(NEAREST_M - math.hypot(to_focus.x, to_focus.z), 0.0)
+    to_focus = vec(attention.focus) - vec(gaze.eyes)
+    to_focus += way * max(NEAREST_M - dot(to_focus, way), 0.0)
+    yaw, pitch = _bearing(to_focus)
+    return clamp(gaze.focus_yaw, -FURTHEST_TURN, FURTHEST_TURN), wrap(yaw - bearing), pitch, length(to_focus)
 
 
 @kernel

@@ -6,7 +6,7 @@ import numpy as np
 
 from motion.core.chance import noise
 from motion.core.compiled import Record, kernel
-from motion.core.rotations import IDENTITY, inverse, mirrored, nearest, pitched, quat, rolled, rotate
+from motion.core.rotations import IDENTITY, about, inverse, mirrored, nearest, pitched, quat, rolled, rotate
 from motion.core.scalars import DEGREE, ease, mix, ramp
 from motion.core.vectors import LEFT, Vec3, length, sided, vec
 from motion.limbs.arm_pose import (
@@ -20,7 +20,7 @@ from motion.limbs.arm_pose import (
     set_upper_arm,
     upper_arm_of,
 )
-from motion.limbs.clearance import swing_clear
+from motion.limbs.clearance import give_way
 from motion.limbs.fingers import pose_fingers
 from motion.moment import Moment
 from motion.posture.angles import Angles, Signals
@@ -35,6 +35,9 @@ DRIFT_NOISE, DRIFT_HZ = 420, 0.45
 MOVE_BASE_S, MOVE_S_PER_RADIAN = 0.5, 0.22
 MOVE_TIME_BY_ENERGY = -0.35
 HAND_TRAILS = 0.15  # the wrist and fingers start this share of a move later than the arm
+# On its way, a long arm folds and a folded one opens, which lifts the hand off the body and round it.
+PASSING_ELBOW, PASSING_SHARE = 75.0 * DEGREE, 0.45
+ELBOW_CHANNEL = ArmPose.index["elbow"]
 COAST_S = 0.12  # how long the speed that an arm had takes to die away
 
 
@@ -47,6 +50,7 @@ class Arm(Record):
     momentum: ArmPose
     moving_s: float
     move_s: float
+    passing: float  # how far the elbow goes towards PASSING_ELBOW half way through
     owner: int  # whatever the goal comes from; a change of owner starts a move
 
 
@@ -95,7 +99,7 @@ def hand_over(arm: Arm, owner: int, linger_s: float, moment: Moment) -> None:
         arm.origin.values[i], arm.momentum.values[i] = arm.shown.values[i], arm.velocity.values[i]
     distance = length(vec(arm.goal.swing) - vec(arm.shown.swing)) + abs(arm.goal.elbow - arm.shown.elbow)
     pace = 1.0 + MOVE_TIME_BY_ENERGY * moment.manner.energy
-    arm.owner, arm.moving_s = owner, 0.0
+    arm.owner, arm.moving_s, arm.passing = owner, 0.0, PASSING_SHARE * ramp(distance, 0.2, 1.2)
     arm.move_s = (MOVE_BASE_S + MOVE_S_PER_RADIAN * distance) * pace + linger_s
 
 
@@ -110,6 +114,8 @@ def move_arm(arm: Arm, dt: float) -> None:
     for i in range(ARM_CHANNELS):
         coasting = arm.origin.values[i] + arm.momentum.values[i] * coasted_s
         value = mix(coasting, arm.goal.values[i], arm_share if i < FIRST_HAND_CHANNEL else hand_share)
+        if i == ELBOW_CHANNEL:
+            value = mix(value, PASSING_ELBOW, arm.passing * 4.0 * arm_share * (1.0 - arm_share))
         arm.velocity.values[i] = (value - arm.shown.values[i]) / dt
         arm.shown.values[i] = value
 
@@ -127,7 +133,11 @@ def pose_arm(figure: Figure, side: int, pose: ArmPose) -> None:
     knuckles = wrist + rotate(hand_on_stage, LEFT * (sign * palm_m))
     tips = knuckles + rotate(hand_on_stage, sided(_fingertips(pose.curl[2]), sign) * palm_m)
     points = (elbow, (elbow + wrist) * 0.5, wrist, knuckles, tips)
-    upper_arm = swing_clear(figure, position_of(figure, on_side(UPPER_ARM, side)), points) * upper_arm
+    hinge = limb.axis * sign
+    swing, bend = give_way(
+        figure, position_of(figure, on_side(UPPER_ARM, side)), points, rotate(upper_arm, hinge)
+    )
+    upper_arm, forearm = swing * upper_arm, about(hinge, bend) * forearm
 
     collar = chest * quat(figure.local[on_side(SHOULDER, side)])
     turn_bone(figure, on_side(UPPER_ARM, side), nearest(inverse(collar) * upper_arm, IDENTITY))

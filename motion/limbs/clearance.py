@@ -1,13 +1,13 @@
-"""Keep an arm out of the torso, thighs and head, by swinging it about the shoulder."""
+"""Keep an arm out of the torso, thighs and head, by giving way at the shoulder and elbow."""
 
 import math
 
 from motion.core.compiled import kernel
-from motion.core.rotations import Quat, normalised, rotate
-from motion.core.scalars import clamp, mix, ramp, soft_max
+from motion.core.rotations import Quat, about, normalised, rotate
+from motion.core.scalars import ramp, soft_max
 from motion.core.vectors import ORIGIN, Vec3, between, cross, dot, length, unit, vec
 from motion.rig.figure import Figure, from_stage, rotation_of
-from motion.rig.proportions import GIRTH_BEARINGS, GIRTH_LEVELS, Girth
+from motion.rig.proportions import LEVELS, girth_at, skull_at
 from motion.rig.skeleton import HEAD, HIPS, UPPER_CHEST
 
 # The radius of the arm at the elbow, mid-forearm, wrist, knuckles and fingertips, in arm lengths.
@@ -17,16 +17,6 @@ PASSES = 3
 SHORTEST_LEVER_M = 0.08  # a push along the arm cannot be met by swinging it, and must not fling it
 
 ArmPoints = tuple[Vec3, Vec3, Vec3, Vec3, Vec3]
-
-
-@kernel
-def girth_at(girth: Girth, height: float, bearing: float) -> float:
-    level = clamp((height - girth.bottom) / girth.level_height, 0.0, GIRTH_LEVELS - 1.000001)
-    spoke = (bearing / math.tau + 1.0) * GIRTH_BEARINGS
-    low, first, second = int(level), int(spoke) % GIRTH_BEARINGS, (int(spoke) + 1) % GIRTH_BEARINGS
-    below = mix(girth.radius[low, first], girth.radius[low, second], spoke % 1.0)
-    above = mix(girth.radius[low + 1, first], girth.radius[low + 1, second], spoke % 1.0)
-    return mix(below, above, level - low)
 
 
 @kernel
@@ -42,7 +32,7 @@ def _out_of_torso(figure: Figure, point: Vec3, thickness: float) -> Vec3:
     gap = length(outward) - thickness
     if gap > girth.widest + CUSHION_M:
         return ORIGIN
-    top = girth.bottom + girth.level_height * GIRTH_LEVELS
+    top = girth.bottom + girth.level_height * LEVELS
     within = ramp(at_rest.y, girth.bottom - 0.1, girth.bottom) * ramp(
         at_rest.y, top, top - girth.level_height
     )
@@ -55,31 +45,40 @@ def _out_of_torso(figure: Figure, point: Vec3, thickness: float) -> Vec3:
 
 @kernel
 def _out_of_head(figure: Figure, point: Vec3, thickness: float) -> Vec3:
-    p, radii = from_stage(figure, HEAD, point) - vec(figure.rig.skull_centre), vec(figure.rig.skull_radii)
-    scale = length(
-        Vec3(p.x / (radii.x + thickness), p.y / (radii.y + thickness), p.z / (radii.z + thickness))
-    )
-    depth = length(p) * (1.0 / max(scale, 1e-6) - 1.0)
-    if depth < -CUSHION_M:
+    skull = figure.rig.skull
+    p = from_stage(figure, HEAD, point) - vec(skull.centre)
+    gap = length(p) - thickness
+    if gap > skull.widest + CUSHION_M:
         return ORIGIN
-    return rotate(rotation_of(figure, HEAD), unit(p) * soft_max(depth, 0.0, CUSHION_M))
+    radius = skull_at(skull, math.atan2(p.y, math.hypot(p.x, p.z)), math.atan2(p.x, p.z))
+    return rotate(rotation_of(figure, HEAD), unit(p) * soft_max(radius - gap, 0.0, CUSHION_M))
 
 
 @kernel
-def swing_clear(figure: Figure, shoulder: Vec3, points: ArmPoints) -> Quat:
-    """The stage-space turn about `shoulder` that frees the arm. `points` are measured from the shoulder."""
-    swing = Quat(0.0, 0.0, 0.0, 1.0)
+def give_way(figure: Figure, shoulder: Vec3, points: ArmPoints, elbow_axis: Vec3) -> tuple[Quat, float]:
+    """The stage-space turn about `shoulder`, and the further bend of the elbow, that free the arm.
+
+    `points` are measured from the shoulder, the elbow first. Each is pushed out in turn by the least change.
+    """
+    swing, bend, elbow = Quat(0.0, 0.0, 0.0, 1.0), 0.0, points[0]
+    # A nearly straight elbow has no bend to give.
+    folded = length(cross(unit(elbow), unit(points[2] - elbow)))
+    willing = ramp(folded, 0.3, 0.8) if dot(elbow, points[2] - elbow) > 0.0 else 1.0
     for _ in range(PASSES):
         touching = False
         for i in range(len(points)):
-            lever, thickness = rotate(swing, points[i]), THICKNESS_ARMS[i] * figure.rig.arm_length
+            forearm = points[i] - elbow if bend == 0.0 else rotate(about(elbow_axis, bend), points[i] - elbow)
+            lever, thickness = rotate(swing, elbow + forearm), THICKNESS_ARMS[i] * figure.rig.arm_length
             push = _out_of_torso(figure, shoulder + lever, thickness)
             push += _out_of_head(figure, shoulder + lever, thickness)
             if dot(push, push) > 0.0:
                 touching = True
-                axis = cross(lever, unit(push))
-                half = axis * (0.5 * length(push) / (dot(axis, axis) + SHORTEST_LEVER_M**2))
+                by_swing = cross(lever, unit(push))
+                by_bend = dot(rotate(swing, cross(elbow_axis, forearm)), unit(push))
+                step = length(push) / (dot(by_swing, by_swing) + willing * by_bend**2 + SHORTEST_LEVER_M**2)
+                half = by_swing * (step / 2)
                 swing = normalised(Quat(half.x, half.y, half.z, 1.0)) * swing
+                bend += willing * by_bend * step
         if not touching:
             break
-    return swing
+    return swing, bend

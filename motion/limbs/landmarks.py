@@ -3,10 +3,11 @@
 import math
 from typing import Annotated
 
+import numpy as np
+
 from motion.core.compiled import Floats, Record
-from motion.limbs.clearance import girth_at
-from motion.rig.proportions import Rig
-from motion.rig.skeleton import CHEST, EYE, HEAD, HIPS, SPINE, UPPER_ARM, UPPER_CHEST, UPPER_LEG
+from motion.rig.proportions import Rig, girth_at, skull_at
+from motion.rig.skeleton import CHEST, HEAD, HIPS, SPINE, UPPER_ARM, UPPER_CHEST, UPPER_LEG
 
 # Each landmark moves with one bone.
 LANDMARK_BONES = {
@@ -34,8 +35,12 @@ def find_landmarks(rig: Rig) -> Landmarks:
         radius = girth_at(rig.girth, height, bearing)
         return radius * math.sin(bearing), height, rig.girth.centre_z + radius * math.cos(bearing)
 
-    heights, skull = rig.rest[:, 1], rig.rest[HEAD] + rig.skull_centre
-    wide, tall, deep = rig.skull_radii
+    def on_head(elevation_deg: float, bearing_deg: float) -> Floats:
+        up, bearing = math.radians(elevation_deg), math.radians(bearing_deg)
+        way = np.array([math.cos(up) * math.sin(bearing), math.sin(up), math.cos(up) * math.cos(bearing)])
+        return np.add(rig.rest[HEAD] + rig.skull.centre, way * skull_at(rig.skull, up, bearing), dtype=float)
+
+    heights = rig.rest[:, 1]
     places = {
         "lap": on_torso(heights[UPPER_LEG], 0),
         "hip": on_torso((heights[HIPS] + 2 * heights[SPINE]) / 3, 90),
@@ -44,9 +49,9 @@ def find_landmarks(rig: Rig) -> Landmarks:
         "ribs": on_torso(heights[CHEST], 0),
         "heart": on_torso((heights[UPPER_CHEST] + heights[UPPER_ARM]) / 2, 0),
         "shoulder": rig.rest[UPPER_ARM],
-        "chin": (0.0, skull[1] - tall, rig.rest[EYE, 2]),
-        "brow": (0.0, skull[1] + 0.3 * tall, skull[2] + deep),
-        "temple": (wide, skull[1] + 0.2 * tall, skull[2] + 0.2 * deep),
+        "chin": on_head(-58, 0),
+        "brow": on_head(20, 0),
+        "temple": on_head(10, 75),
     }
     landmarks = Landmarks.new()
     for name, index in LANDMARKS.items():

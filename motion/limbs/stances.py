@@ -19,7 +19,7 @@ LOYALTY = 0.1  # the present stance's head start, which prevents dithering
 WHIM, WHIM_HZ, WHIM_NOISE = 0.12, 0.05, 300
 SHORTEST_HOLD_S = 1.2
 TIRED = 0.3  # the appeal that a stance has lost once it has been held for its time
-RECOVERY_S = 25.0
+RECOVERY_S = 14.0
 DECIDING_S = 0.15  # a sudden mood passes through milder ones, whose stances should not be started
 
 

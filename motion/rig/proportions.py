@@ -1,15 +1,19 @@
 """One actor's measurements, taken from its avatar so that contacts hold on any body."""
 
+import math
 from typing import Annotated
 
 import numpy as np
 
-from motion.core.compiled import Floats, Record, Vector
+from motion.core.compiled import Floats, Record, Vector, kernel
+from motion.core.scalars import clamp, mix
 from motion.rig import skeleton as bones
 from motion.rig.avatar import Shape
 
-GIRTH_LEVELS = 16
-GIRTH_BEARINGS = 24
+LEVELS = 16
+BEARINGS = 24
+BEARING_ANGLES = np.linspace(0, 2 * np.pi, BEARINGS, endpoint=False)
+SKULL_CENTRE_BEHIND_EYES = 0.65  # of half the head's width
 GIRTH_BELOW_HIP_LEGS = 0.35  # hanging fingertips reach about this far down the thigh
 TORSO_BONES = [
     *range(bones.HIPS, bones.HEAD),
@@ -24,7 +28,15 @@ class Girth(Record):
     level_height: float
     centre_z: float
     widest: float
-    radius: Annotated[Floats, GIRTH_LEVELS, GIRTH_BEARINGS]  # bearing 0 is ahead, and grows to the left
+    radius: Annotated[Floats, LEVELS, BEARINGS]  # bearing 0 is ahead, and grows to the left
+
+
+class Skull(Record):
+    """The outline of the head and hair, as a radius for each elevation and bearing."""
+
+    centre: Vector  # from the head bone
+    widest: float
+    radius: Annotated[Floats, LEVELS, BEARINGS]
 
 
 class Rig(Record):
@@ -36,8 +48,7 @@ class Rig(Record):
     arm_length: float  # shoulder joint to wrist
     palm_length: float  # wrist to knuckles
     girth: Girth
-    skull_centre: Vector  # from the head bone
-    skull_radii: Vector
+    skull: Skull
 
 
 def measure(shape: Shape) -> Rig:
@@ -49,31 +60,57 @@ def measure(shape: Shape) -> Rig:
     rig.arm_length = lengths[bones.LOWER_ARM] + lengths[bones.HAND]
     rig.palm_length = lengths[bones.MIDDLE_FINGER]
     _measure_girth(rig, shape.skin[np.isin(shape.skin_bones, TORSO_BONES)])
-    _measure_skull(rig, shape.skin[shape.skin_bones == bones.HEAD] - rig.rest[bones.HEAD])
+    head = shape.skin[shape.skin_bones == bones.HEAD] - rig.rest[bones.HEAD]
+    _measure_skull(rig.skull, head, rig.offset[bones.EYE])
     return rig
 
 
 def _measure_girth(rig: Rig, torso: Floats) -> None:
     girth = rig.girth
     girth.bottom = rig.rest[bones.UPPER_LEG, 1] - GIRTH_BELOW_HIP_LEGS * rig.leg_length
-    girth.level_height = (rig.rest[bones.NECK, 1] - girth.bottom) / (GIRTH_LEVELS - 1)
+    girth.level_height = (rig.rest[bones.NECK, 1] - girth.bottom) / (LEVELS - 1)
     girth.centre_z = rig.rest[bones.SPINE, 2]
-    bearings = np.linspace(0, 2 * np.pi, GIRTH_BEARINGS, endpoint=False)
-    directions = np.stack([np.sin(bearings), np.cos(bearings)])
-    alignment = np.maximum(directions.T @ directions, 1e-6)
-    for level in range(GIRTH_LEVELS):
+    directions = np.stack([np.sin(BEARING_ANGLES), np.cos(BEARING_ANGLES)])
+    for level in range(LEVELS):
         near = np.abs(torso[:, 1] - girth.bottom - level * girth.level_height) < 0.6 * girth.level_height
-        extent = ((torso[near][:, [0, 2]] - (0, girth.centre_z)) @ directions).max(axis=0)
-        # The convex outline: along each bearing, the nearest of the lines that touch the slice.
-        girth.radius[level] = (extent / alignment).min(axis=1)
+        girth.radius[level] = _outline(torso[near][:, [0, 2]] - (0, girth.centre_z), directions)
     girth.widest = girth.radius.max()
 
 
-def _measure_skull(rig: Rig, head: Floats) -> None:
-    """An ellipsoid that is as deep as the face, leaving out what sticks out of it, such as a bun."""
-    eye = rig.offset[bones.EYE]
-    half_width = np.percentile(np.abs(head[:, 0]), 99)
-    chin, nose = head[:, 1].min(), head[:, 2].max()
-    brow = (nose + eye[2]) / 2
-    rig.skull_radii[:] = half_width, eye[1] - chin, 1.15 * half_width
-    rig.skull_centre[:] = 0.0, eye[1], brow - rig.skull_radii[2]
+def _measure_skull(skull: Skull, head: Floats, eye: Floats) -> None:
+    skull.centre[:] = 0.0, eye[1], eye[2] - SKULL_CENTRE_BEHIND_EYES * np.abs(head[:, 0]).max()
+    elevation, bearing = np.meshgrid(
+        np.linspace(-np.pi / 2, np.pi / 2, LEVELS), BEARING_ANGLES, indexing="ij"
+    )
+    outward = np.cos(elevation)
+    directions = np.stack([outward * np.sin(bearing), np.sin(elevation), outward * np.cos(bearing)])
+    # A sample of the vertices gives the same outline in a tenth of the time.
+    skull.radius[:] = _outline(head[::7] - skull.centre, directions.reshape(3, -1)).reshape(LEVELS, BEARINGS)
+    skull.widest = skull.radius.max()
+
+
+def _outline(points: Floats, directions: Floats) -> Floats:
+    """The convex hull's radius in each direction: the nearest of the planes that touch the points."""
+    extent = (points @ directions).max(axis=0)
+    radius: Floats = (extent / np.maximum(directions.T @ directions, 1e-6)).min(axis=1)
+    return radius
+
+
+@kernel
+def radius_at(table: Floats, level: float, bearing: float) -> float:
+    """Read an outline between its levels and bearings."""
+    level, spoke = clamp(level, 0.0, LEVELS - 1.000001), (bearing / math.tau + 1.0) * BEARINGS
+    low, first, second = int(level), int(spoke) % BEARINGS, (int(spoke) + 1) % BEARINGS
+    below = mix(table[low, first], table[low, second], spoke - int(spoke))
+    above = mix(table[low + 1, first], table[low + 1, second], spoke - int(spoke))
+    return mix(below, above, level - low)
+
+
+@kernel
+def girth_at(girth: Girth, height: float, bearing: float) -> float:
+    return radius_at(girth.radius, (height - girth.bottom) / girth.level_height, bearing)
+
+
+@kernel
+def skull_at(skull: Skull, elevation: float, bearing: float) -> float:
+    return radius_at(skull.radius, (elevation / math.pi + 0.5) * (LEVELS - 1), bearing)
