@@ -1,0 +1,66 @@
+"""The HTTP routes under /api, and the avatars."""
+
+import codecs
+
+from aiohttp import web
+
+from server.net.audience import Audience
+from server.net.ticker import Busy, Ticker
+from server.net.wire import introduce
+from server.stage.cues import CueError
+from server.stage.parsing import decode_cues
+
+# An avatar's address is its hash, so what is there never changes.
+CACHE_FOREVER = "private, max-age=31536000, immutable"
+
+
+class Api:
+    def __init__(self, ticker: Ticker, audience: Audience) -> None:
+        self._ticker, self._audience = ticker, audience
+
+    def routes(self) -> list[web.RouteDef]:
+        return [
+            web.post("/api/cues", self.cues),
+            web.get("/api/status", self.status),
+            web.get("/api/actors", self.actors),
+            web.get("/api/actors/{name}", self.actor),
+            web.get("/avatars/{sha256}.vrm", self.avatar),
+        ]
+
+    async def cues(self, request: web.Request) -> web.Response:
+        # Windows editors and PowerShell write a byte order mark.
+        cues = decode_cues((await request.read()).removeprefix(codecs.BOM_UTF8))
+        await self._ticker.take(cues)
+        return web.json_response({"taken": len(cues)})
+
+    async def status(self, request: web.Request) -> web.Response:
+        frame = self._audience.latest.frame
+        return web.json_response(
+            {
+                "tick": frame.tick,
+                "time": frame.time,
+                "rate": self._audience.rate,
+                "actors": len(frame.cast.members),
+                "late_ticks": self._ticker.late_ticks,
+                "clients": len(self._audience.seats),
+            }
+        )
+
+    async def actors(self, request: web.Request) -> web.Response:
+        return web.json_response([introduce(member) for member in self._audience.latest.frame.cast.members])
+
+    async def actor(self, request: web.Request) -> web.Response:
+        name = request.match_info["name"]
+        try:
+            return web.json_response(await self._ticker.ask(lambda stage: stage.describe(name)))
+        except Busy:
+            raise
+        except CueError as error:
+            raise web.HTTPNotFound(text=str(error)) from None
+
+    async def avatar(self, request: web.Request) -> web.Response:
+        avatar = self._audience.avatars.get(request.match_info["sha256"])
+        if avatar is None:
+            raise web.HTTPNotFound(text="There is no such avatar. GET /api/actors gives their addresses.")
+        headers = {"Cache-Control": CACHE_FOREVER}
+        return web.Response(body=avatar.vrm, content_type="model/gltf-binary", headers=headers)

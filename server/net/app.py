@@ -1,0 +1,81 @@
+"""The web application: its routes behind the guard, with every error as JSON."""
+
+from aiohttp import hdrs, web
+from aiohttp.typedefs import Handler, Middleware
+
+from server.net.api import Api
+from server.net.audience import Audience
+from server.net.guard import Guard
+from server.net.log import sparing_logger
+from server.net.page import page_files, page_routes
+from server.net.ticker import Busy, Ticker
+from server.net.websocket import MAX_MESSAGE_BYTES, WebSocketDoor
+from server.stage.cues import CueError
+
+TOO_LARGE = f"A request can be at most {MAX_MESSAGE_BYTES // 10**6} MB. Send the cues in several."
+ROUTES = "POST /api/cues, GET /api/status, GET /api/actors, GET /api/actors/NAME and the WebSocket /ws"
+
+log = sparing_logger(__name__)
+
+
+def make_app(ticker: Ticker, audience: Audience, guard: Guard) -> web.Application:
+    app = web.Application(middlewares=[_errors_as_json, _guarding(guard)], client_max_size=MAX_MESSAGE_BYTES)
+    door = WebSocketDoor(ticker, audience)
+    app.add_routes([*Api(ticker, audience).routes(), web.get("/ws", door.attend), *page_routes()])
+    app.on_shutdown.append(door.dismiss)
+    return app
+
+
+def _guarding(guard: Guard) -> Middleware:
+    # A browser fetches a page's scripts and styles without its token. They are the same for everyone.
+    public = {address for address in page_files() if not address.endswith(".html")}
+
+    @web.middleware
+    async def check(request: web.Request, handler: Handler) -> web.StreamResponse:
+        host = request.headers.get(hdrs.HOST, "localhost")
+        if not guard.allows_host(host):
+            raise web.HTTPForbidden(text="This server does not go by that name. Use the address it printed.")
+        if not guard.allows_origin(request.headers.get(hdrs.ORIGIN), host):
+            raise web.HTTPForbidden(text="Pages from other sites are refused. Serve yours from localhost.")
+        if request.path not in public and not guard.allows_token(_offered_token(request)):
+            raise web.HTTPUnauthorized(
+                text="Give the server's token, as ?token=TOKEN or the header Authorization: Bearer TOKEN.",
+                headers={hdrs.WWW_AUTHENTICATE: "Bearer"},
+            )
+        if (request.content_length or 0) > MAX_MESSAGE_BYTES:
+            raise web.HTTPRequestEntityTooLarge(MAX_MESSAGE_BYTES, request.content_length or 0)
+        return await handler(request)
+
+    return check
+
+
+def _offered_token(request: web.Request) -> str:
+    scheme, _, token = request.headers.get(hdrs.AUTHORIZATION, "").partition(" ")
+    return token.strip() if scheme.lower() == "bearer" else request.query.get("token", "")
+
+
+@web.middleware
+async def _errors_as_json(request: web.Request, handler: Handler) -> web.StreamResponse:
+    try:
+        return await handler(request)
+    except CueError as error:
+        return _error(429 if isinstance(error, Busy) else 400, str(error))
+    except web.HTTPRequestEntityTooLarge as error:
+        return _error(error.status, TOO_LARGE)
+    except web.HTTPError as error:
+        unrouted = error is request.match_info.http_exception
+        text = f"There is no {request.method} at this address. Try {ROUTES}." if unrouted else error.text
+        response = _error(error.status, text or error.reason)
+        for name in (hdrs.ALLOW, hdrs.WWW_AUTHENTICATE):
+            if name in error.headers:
+                response.headers[name] = error.headers[name]
+        return response
+    except (web.RequestPayloadError, ConnectionError):
+        return _error(400, "The request's body is cut short or wrongly encoded.")
+    except Exception as error:
+        log.exception("A fault in Offbook cost a request.")
+        return _error(500, f"A fault in Offbook cost this request: {error!r}")
+
+
+def _error(status: int, text: str) -> web.Response:
+    return web.json_response({"error": text}, status=status)

@@ -1,0 +1,64 @@
+"""Puts a stage on the network."""
+
+import asyncio
+import gc
+import socket
+import sys
+import time
+from collections.abc import AsyncIterator, Callable, Sequence
+from contextlib import AsyncExitStack, asynccontextmanager
+
+from aiohttp import web
+
+from server.net.app import make_app
+from server.net.audience import Audience
+from server.net.guard import Guard
+from server.net.log import sparing_logger
+from server.net.osc.door import OscDoor
+from server.net.ticker import Ticker
+from server.stage.frame import Frame
+from server.stage.stage import Stage
+
+# The tick waits this long for the GIL each time it has let go of it. Python's own is 5 ms.
+SWITCH_INTERVAL_S = 0.0005
+SHUTDOWN_S = 0.5  # how long requests in progress have to finish
+
+log = sparing_logger(__name__)
+
+
+@asynccontextmanager
+async def on_air(
+    stage: Stage,
+    http_port: socket.socket,
+    osc_port: socket.socket,
+    guard: Guard,
+    outputs: Sequence[Callable[[Frame], None]],
+) -> AsyncIterator[None]:
+    """Tick and serve for the length of the block. A fault in the tick itself ends the block."""
+    first = stage.step()
+    for output in outputs:
+        output(first)
+    audience = Audience(stage.rate, first, time.time())
+    ticker = Ticker(stage, audience.publish, outputs)
+    app = make_app(ticker, audience, guard)
+    _favour_the_tick()
+    async with asyncio.TaskGroup() as tasks, AsyncExitStack() as stack:
+        stack.callback(tasks.create_task(ticker.run()).cancel)
+        # An access log would hold the token.
+        runner = web.AppRunner(app, access_log=None, logger=log, shutdown_timeout=SHUTDOWN_S)
+        await runner.setup()
+        stack.push_async_callback(runner.cleanup)
+        await web.SockSite(runner, http_port).start()
+        osc, _ = await asyncio.get_running_loop().create_datagram_endpoint(
+            lambda: OscDoor(ticker, audience, guard), sock=osc_port
+        )
+        stack.callback(osc.close)
+        yield
+
+
+def _favour_the_tick() -> None:
+    sys.setswitchinterval(SWITCH_INTERVAL_S)
+    # A full collection over all that Numba and aiohttp have loaded would last several ticks.
+    gc.collect()
+    gc.freeze()
+    gc.enable()

@@ -1,0 +1,81 @@
+"""The /ws route: cues in, events and frames out."""
+
+import asyncio
+from contextlib import suppress
+
+import msgspec
+from aiohttp import WSCloseCode, WSMsgType, web
+
+from server.net.audience import Audience, Seat
+from server.net.ticker import Ticker
+from server.net.wire import encode_event
+from server.stage.cues import CueError, Label
+from server.stage.parsing import decode_cues
+
+MAX_CLIENTS = 256
+MAX_MESSAGE_BYTES = 4_000_000
+CLOSING_S = 0.5  # how long a client has to take its leave
+
+
+class _Labelled(msgspec.Struct):
+    id: Label | int
+
+
+class WebSocketDoor:
+    def __init__(self, ticker: Ticker, audience: Audience) -> None:
+        self._ticker, self._audience = ticker, audience
+        self._sockets: set[web.WebSocketResponse] = set()
+
+    async def attend(self, request: web.Request) -> web.WebSocketResponse:
+        if len(self._sockets) >= MAX_CLIENTS:
+            raise web.HTTPServiceUnavailable(text=f"At most {MAX_CLIENTS} clients can connect. Close one.")
+        # Browsers offer deflate, which would cost ten times the sending, for each client.
+        socket = web.WebSocketResponse(compress=False, max_msg_size=MAX_MESSAGE_BYTES, timeout=CLOSING_S)
+        await socket.prepare(request)
+        acks = request.query.get("acks", "0") not in ("0", "false")
+        seat = Seat(self._audience.rate, self._audience.latest, acks)
+        self._sockets.add(socket)
+        self._audience.seats.add(seat)
+        sender = asyncio.create_task(_send(seat, socket))
+        try:
+            async for message in socket:
+                if message.data == "ack":
+                    seat.acknowledge()
+                elif message.type in (WSMsgType.TEXT, WSMsgType.BINARY):
+                    self._take(message.data, seat)
+        finally:
+            sender.cancel()
+            self._audience.seats.remove(seat)
+            self._sockets.remove(socket)
+        return socket
+
+    async def dismiss(self, app: web.Application) -> None:
+        """A client that has stopped reading cannot be told, and is not waited for."""
+        farewells = [socket.close(code=WSCloseCode.GOING_AWAY, drain=False) for socket in self._sockets]
+        with suppress(TimeoutError):
+            await asyncio.wait_for(asyncio.gather(*farewells, return_exceptions=True), CLOSING_S)
+
+    def _take(self, text: str | bytes, seat: Seat) -> None:
+        def refuse(error: BaseException | None) -> None:
+            if error:
+                seat.tell([encode_event(self._audience.refusal(error) | _label(text))])
+
+        try:
+            # Not awaited, or a client could send only one message a tick.
+            self._ticker.take(decode_cues(text)).add_done_callback(lambda taken: refuse(taken.exception()))
+        except CueError as error:
+            refuse(error)
+
+
+async def _send(seat: Seat, socket: web.WebSocketResponse) -> None:
+    with suppress(ConnectionError):
+        async for message in seat.messages():
+            await (socket.send_str(message) if isinstance(message, str) else socket.send_bytes(message))
+
+
+def _label(text: str | bytes) -> dict[str, str | int]:
+    """The `id` of a refused cue, if it has one, since its sender may be waiting on it."""
+    try:
+        return {"id": msgspec.json.decode(text, type=_Labelled).id}
+    except (msgspec.DecodeError, UnicodeError, RecursionError):
+        return {}

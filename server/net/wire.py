@@ -1,0 +1,75 @@
+"""Encodes what the WebSocket sends, as docs/wire.md describes it."""
+
+import struct
+from functools import cache
+from typing import Any
+
+import msgspec
+import numpy as np
+
+from affect.emotions import EMOTIONS, MOOD_AXES
+from motion.face.arkit import FACE_CHANNELS
+from motion.moment import Gains
+from motion.rig.skeleton import BONES, PARENTS
+from server.stage.avatars import Avatar
+from server.stage.frame import POSE_VALUES, UNIT_STEPS, Cast, Event, Frame, Member, pose_values
+
+WIRE_VERSION = 1
+CUT_FLAG = 1
+FLAGS_OFFSET = 3
+OFFSET_DECIMALS = 5
+
+HEADER = struct.Struct("<2sBBIQddII")
+ACTOR = np.dtype([("hips", "<f4", 3), ("units", "<i2", POSE_VALUES - 3)])
+
+
+def encode_frame(frame: Frame, wall_clock_s: float) -> bytes:
+    values = pose_values(frame.poses)
+    actors = np.empty(len(values), ACTOR)
+    actors["hips"] = values[:, :3]
+    actors["units"] = np.rint(values[:, 3:].clip(-1, 1) * UNIT_STEPS)
+    flags = CUT_FLAG if frame.cut else 0
+    when = frame.tick, frame.time, wall_clock_s
+    header = HEADER.pack(b"OB", WIRE_VERSION, flags, frame.cast.revision, *when, len(actors), ACTOR.itemsize)
+    return header + actors.tobytes()
+
+
+def as_cut(encoded: bytes) -> bytes:
+    flagged = bytearray(encoded)
+    flagged[FLAGS_OFFSET] |= CUT_FLAG
+    return bytes(flagged)
+
+
+def encode_event(event: Event) -> str:
+    return msgspec.json.encode(event).decode()
+
+
+def encode_hello(rate: float, cast: Cast) -> str:
+    channels = {
+        "bones": BONES,
+        "parents": PARENTS.tolist(),
+        "face": FACE_CHANNELS,
+        "mood": MOOD_AXES,
+        "emotions": EMOTIONS,
+        "layers": list(Gains.index),
+    }
+    return encode_event({"event": "hello", "wire": WIRE_VERSION, "rate": rate, **channels, **_cast(cast)})
+
+
+def encode_cast(cast: Cast) -> str:
+    return encode_event({"event": "cast", **_cast(cast)})
+
+
+def introduce(member: Member) -> dict[str, str]:
+    return {"id": member.id, "name": member.name, "avatar": f"/avatars/{member.avatar.sha256}.vrm"}
+
+
+def _cast(cast: Cast) -> dict[str, Any]:
+    actors = [{**introduce(member), "offsets": _offsets(member.avatar)} for member in cast.members]
+    return {"revision": cast.revision, "actors": actors}
+
+
+@cache
+def _offsets(avatar: Avatar) -> msgspec.Raw:
+    """Encoded once for each body, since a crowd shares a few."""
+    return msgspec.Raw(msgspec.json.encode(avatar.rig.offset.round(OFFSET_DECIMALS).tolist()))
