@@ -1,0 +1,49 @@
+"""A WebSocket client written from docs/wire.md, sharing no code with the server."""
+
+import asyncio
+import json
+import struct
+from types import SimpleNamespace
+
+from tests.server.net.serving import PATIENCE_S
+
+
+def decode_frame(data):
+    names = ("magic", "wire", "flags", "revision", "tick", "time", "wall_clock", "count", "stride")
+    frame = SimpleNamespace(**dict(zip(names, struct.unpack_from("<2sBBIQddII", data), strict=True)))
+    assert len(data) == 40 + frame.count * frame.stride
+    frame.actors = [_decode_actor(data, start) for start in range(40, len(data), frame.stride)]
+    return frame
+
+
+def _decode_actor(data, start):
+    def units(offset, count):
+        return [value / 32767 for value in struct.unpack_from(f"<{count}h", data, start + offset)]
+
+    return SimpleNamespace(
+        hips=struct.unpack_from("<3f", data, start),
+        rotations=[units(12 + 8 * bone, 4) for bone in range(55)],
+        face=units(452, 52),
+        mood=units(556, 3),
+        emotions=units(562, 25),
+    )
+
+
+async def receive(socket):
+    """An event as a dict, or a frame."""
+    data = (await socket.receive(PATIENCE_S)).data
+    return json.loads(data) if isinstance(data, str) else decode_frame(data)
+
+
+async def next_event(socket, name):
+    async with asyncio.timeout(PATIENCE_S):
+        while not (isinstance(message := await receive(socket), dict) and message["event"] == name):
+            pass
+    return message
+
+
+async def next_frame(socket, wanted=lambda frame: True):
+    async with asyncio.timeout(PATIENCE_S):
+        while isinstance(message := await receive(socket), dict) or not wanted(message):
+            pass
+    return message

@@ -1,0 +1,139 @@
+import json
+import math
+import struct
+import subprocess
+import time
+
+import pytest
+from pythonosc.osc_bundle_builder import OscBundleBuilder
+
+from server.net.osc.addresses import cues_of
+from server.net.osc.packets import read_message, split_packet
+from server.stage.cues import CueError
+from server.stage.parsing import parse_cue
+from tests.programs import require_program
+from tests.server.net.listening import next_event, next_frame
+from tests.server.net.serving import eventually, osc_message
+
+BUNDLE = b"#bundle\0" + bytes(8)
+CALM = osc_message("/offbook/ada/calm").dgram
+
+
+def read(packet):
+    return [cue for message in split_packet(packet) for cue in cues_of(read_message(message))]
+
+
+def nested(packet, depth):
+    for _ in range(depth):
+        packet = BUNDLE + struct.pack(">i", len(packet)) + packet
+    return packet
+
+
+@pytest.mark.parametrize(
+    ("address", "arguments", "fields"),
+    [
+        ("feel", ["anger", 0.8], {"emotion": "anger", "intensity": 0.8}),
+        ("feel", ["sad"], {"emotion": "distress"}),
+        ("feel", ["anger", 1, 1], {"emotion": "anger", "intensity": 1, "hold": True}),
+        ("feel", ["anger", True, False], {"emotion": "anger", "intensity": 1}),
+        ("feel/anger", [0.8], {"emotion": "anger", "intensity": 0.8, "hold": True}),
+        ("feel/anger", [0], {"emotion": "anger", "intensity": 0, "hold": True}),
+        ("mood", [-0.4, 0.6, 0], {"pleasure": -0.4, "arousal": 0.6, "dominance": 0}),
+        ("mood/arousal", [0.0], {"arousal": 0, "hold": True}),
+        ("temperament/neuroticism", [0.5], {"neuroticism": 0.5}),
+        ("gain", ["noise", 0.5], {"layer": "noise", "value": 0.5}),
+        ("gain/noise", [0.5], {"layer": "noise", "value": 0.5}),
+        ("look", ["theo"], {"target": "theo"}),
+        ("look/theo", [1.0], {"target": "theo"}),
+        ("look", [1, 2], {"target": [1, 2]}),
+        ("look", [1, 2, 3], {"target": [1, 2, 3]}),
+        ("look", [1, 2, 3, True], {"target": [1, 2, 3], "steady": True}),
+        ("enter", [], {}),
+        ("enter", [1.0], {}),
+        ("enter", [0, 0], {"position": [0, 0]}),
+        ("enter", [1, 2, 90], {"position": [1, 2], "facing": 90}),
+        ("enter", [1, 2, "theo"], {"position": [1, 2], "facing": "theo"}),
+        ("enter", [1, 2, 3, 90], {"position": [1, 2, 3], "facing": 90}),
+        ("cut/facing", [0], {"facing": 0}),
+        ("exit", [], {}),
+        ("stop", [1], {}),
+        ("calm", [True], {}),
+    ],
+)
+def test_arguments_fill_the_fields(address, arguments, fields):
+    expected = parse_cue({"cue": address.split("/")[0], "actor": "ada", **fields})
+    assert read(osc_message(f"/offbook/ada/{address}", *arguments).dgram) == [expected]
+
+
+@pytest.mark.parametrize("address", ["enter", "exit", "stop", "calm", "look/theo"])
+@pytest.mark.parametrize("release", [0, 0.0, False])
+def test_a_buttons_release_does_nothing(address, release):
+    assert read(osc_message(f"/offbook/ada/{address}", release).dgram) == []
+
+
+def test_json_carries_any_cue_even_when_split_at_spaces():
+    cue = {"cue": "feel", "actor": "ada", "emotion": "joy", "at": 3, "id": "a"}
+    assert read(osc_message("/offbook/cue", *json.dumps(cue).split()).dgram) == [parse_cue(cue)]
+
+
+@pytest.mark.parametrize("packet", [CALM[:-4], CALM[:-4] + b",I\0\0", nested(CALM, 8)], ids=repr)
+def test_untagged_messages_impulses_and_bundles_are_read(packet):
+    assert read(packet) == read(CALM) != []
+
+
+@pytest.mark.parametrize(
+    ("packet", "hint"),
+    [
+        (osc_message("/offbook/ada/feel", "anger", math.nan).dgram, "finite"),
+        (osc_message("/offbook/ada/calm", math.inf).dgram, "finite"),
+        (osc_message("/offbook/ada/feel", "anger", 8).dgram, "from 0 to 1"),
+        (osc_message("/offbook/ada/feel").dgram, 'needs "emotion"'),
+        (osc_message("/offbook/ada/fell", "anger").dgram, 'Did you mean "feel"'),
+        (osc_message("/offbook/ada/gain", "noise", 1, 1).dgram, "takes: layer, value"),
+        (osc_message("/offbook/ada/mood/pleasur", 0.5).dgram, 'Did you mean "pleasure"'),
+        (osc_message("/offbook/ada/feel", b"blob").dgram, "text, numbers"),
+        (osc_message("/offbook/*/enter").dgram, "patterns"),
+        (osc_message("/1/fader1", 0.5).dgram, "/offbook/ACTOR/CUE"),
+        (osc_message("/offbook/ada/feel/joy", 0.5).dgram[:-1], "not a valid"),
+        (b"/offbook/\xff\0\0", "UTF-8"),
+        (b"", "not a valid"),
+        (b"#bundle\0", "not a valid"),
+        (BUNDLE + struct.pack(">i", -4), "not a valid"),
+        (nested(CALM, 9), "at most 8"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_a_bad_packet_is_explained(packet, hint):
+    with pytest.raises(CueError, match=hint):
+        read(packet)
+
+
+def test_a_time_tag_means_now_and_a_bad_message_spares_its_bundle(server):
+    bundle = OscBundleBuilder(time.time() + 3600)
+    bundle.add_content(osc_message("/offbook/ada/feel/nothing", 1))
+    bundle.add_content(osc_message("/offbook/ada/gain/noise", 0.25))
+    server.datagram(bundle.build().dgram)
+    assert eventually(lambda: server.get("/api/actors/ada")["gains"]["noise"] == 0.25)
+
+
+async def test_a_refusal_is_shown_and_the_frames_go_on(server, session):
+    socket = await session.ws_connect(server.ws_url)
+    server.datagram(b"\x1b[2Jnoise")
+    assert "not a valid OSC" in (await next_event(socket, "cue.failed"))["error"]
+    server.osc("/offbook/adda/calm")
+    refusal = await next_event(socket, "cue.failed")
+    assert refusal["error"].startswith('OSC /offbook/adda/calm: There is no actor "adda"')
+    await next_frame(socket, lambda frame: frame.time > refusal["time"])
+    eventually(lambda: refusal["error"] in server.output)
+    assert "\x1b" not in server.output
+
+
+def test_liblo_directs_an_actor(server):
+    oscsend = [require_program("oscsend", "liblo (liblo-tools on Debian)"), "127.0.0.1", str(server.osc_port)]
+    for message in ("enter iid 2 3 90", "mood/arousal f -0.5", "feel SfT fear 0.5"):
+        subprocess.run([*oscsend, *f"/offbook/mei/{message}".split()], check=True)
+    eventually(lambda: len(server.get("/api/actors")) == 3 and server.get("/api/actors/mei")["feelings"])
+    mei = server.get("/api/actors/mei")
+    assert (mei["position"], mei["facing"]) == (pytest.approx([2, 0, 3]), pytest.approx(90))
+    assert mei["mood_held"] == ["arousal"]
+    assert [(f["emotion"], f["intensity"], f["held"]) for f in mei["feelings"]] == [("fear", 0.5, True)]

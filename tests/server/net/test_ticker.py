@@ -1,0 +1,62 @@
+import asyncio
+import threading
+from contextlib import asynccontextmanager
+
+import pytest
+
+from server.net.ticker import MAX_QUEUED_CUES, Busy, LiveStage, Ticker, next_deadline
+from server.stage import cues, directing
+
+
+@asynccontextmanager
+async def running(ticker):
+    task = asyncio.create_task(ticker.run())
+    try:
+        yield
+    finally:
+        task.cancel()
+
+
+@pytest.mark.parametrize(
+    ("now_s", "deadline_s", "missed"), [(10.1, 10.25, 0), (10.3, 10.25, 1), (11.1, 11.0, 4)]
+)
+def test_missed_deadlines_are_counted_and_not_caught_up(now_s, deadline_s, missed):
+    assert next_deadline(10.0, now_s, dt=0.25) == (deadline_s, missed)
+
+
+async def test_the_stage_is_touched_only_on_the_ticks_thread():
+    stepped_on = set()
+    ticker = Ticker(LiveStage(), lambda *_: None, [lambda frame: stepped_on.add(threading.get_ident())])
+    async with running(ticker):
+        asked_on = await ticker.ask(lambda stage: threading.get_ident())
+    assert stepped_on == {asked_on} != {threading.get_ident()}
+
+
+async def test_the_queue_is_bounded_and_empties():
+    ticker = Ticker(LiveStage(), lambda *_: None)
+    full = ticker.ask(lambda stage: None, cue_count=MAX_QUEUED_CUES)
+    with pytest.raises(Busy, match="more slowly"):
+        await ticker.take([cues.Enter(actor="ada")])
+    async with running(ticker):
+        await full
+        await ticker.take([cues.Enter(actor="ada")])
+        assert (await ticker.ask(lambda stage: stage.describe("ada")))["name"] == "Ada"
+
+
+@pytest.mark.parametrize("at", [None, 0.05])
+def test_a_fault_costs_only_its_cue(monkeypatch, caplog, at):
+    apply = directing.apply
+    monkeypatch.setattr(directing, "apply", lambda cue, *rest: 1 / 0 if cue.id == 2 else apply(cue, *rest))
+    stage = LiveStage()
+    stage.take([cues.Enter(actor="ada", id=0), *(cues.Calm(actor="ada", id=n, at=at) for n in (1, 2, 3))])
+    events = [(event["id"], event["event"]) for _ in range(10) for event in stage.step().events]
+    assert events == [(0, "cue.done"), (1, "cue.done"), (2, "cue.failed"), (3, "cue.done")]
+    assert "ZeroDivisionError" in caplog.text
+
+
+async def test_a_fault_in_a_request_goes_to_its_asker():
+    ticker = Ticker(LiveStage(), lambda *_: None)
+    async with running(ticker):
+        with pytest.raises(ZeroDivisionError):
+            await ticker.ask(lambda stage: 1 / 0)
+        assert await ticker.ask(lambda stage: stage.tick) > 0
