@@ -19,7 +19,7 @@ def require_program(name, package):
     return shutil.which(name) or missing(f"{name} is not installed. It comes with {package}.")
 
 
-def require_browser():
+def browser_or_skip():
     try:
         require_pictures_extra()
         return find_browser()

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from server.pictures.browser import launch_browser
-from tests.programs import require_browser
+from tests.programs import browser_or_skip
 from tests.server.net.serving import eventually, serving
 
 PATIENCE_MS = 120_000  # drawing in software, on a busy machine
@@ -16,7 +16,7 @@ CHANGED_LEVELS = 32  # of 255
 
 @pytest.fixture(scope="module")
 def server():
-    require_browser()
+    browser_or_skip()
     with serving() as server:
         yield server
 
