@@ -31,7 +31,7 @@ def test_a_saccade_follows_the_main_sequence():
     sideways = float(4 * np.tan(np.radians(20)))
     quiet = cue("gain", layer="gaze", value=0)
     glance = act(quiet, cue("look", target=[0, 4]), cue("look", target=[sideways, 4], at=2), seconds=3)
-    speed = np.abs(np.diff(glance.angles_deg("leftEye")[0])) * RATE
+    speed = np.abs(np.diff(glance.angles_deg("leftEye")[0, RATE:])) * RATE
     assert (speed > 30).sum() == round((0.021 + 0.0022 * 20) * RATE)
     assert 350 < speed.max() < 550
 
