@@ -38,7 +38,7 @@ def find_landmarks(rig: Rig) -> Landmarks:
     def on_head(elevation_deg: float, bearing_deg: float) -> Floats:
         up, bearing = math.radians(elevation_deg), math.radians(bearing_deg)
         way = np.array([math.cos(up) * math.sin(bearing), math.sin(up), math.cos(up) * math.cos(bearing)])
-        return np.add(rig.rest[HEAD] + rig.skull.centre, way * skull_at(rig.skull, up, bearing), dtype=float)
+        return rig.rest[HEAD, :] + rig.skull.centre + way * skull_at(rig.skull, up, bearing)
 
     heights = rig.rest[:, 1]
     places = {
