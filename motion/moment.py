@@ -56,6 +56,10 @@ class Qualities(Channels):
     displaying: float
     repelled: float
     drawn: float
+    # What the body is doing.
+    walking: float
+    running: float
+    seated: float
     always: float  # 1, for the constant term of a formula
 
 

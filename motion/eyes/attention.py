@@ -42,11 +42,20 @@ class Attention(Record):
     glance_pitch: float
     dart_yaw: float
     dart_pitch: float
+    gestured_yaw: float
+    gestured_pitch: float
+    # For a moment, the eyes go to what the hands are after.
+    errand: Vector
+    errand_s: float
+    may_turn: bool  # the feet may follow the look
+    strained_s: float
     withdrawal: float  # as it was when this spell began
 
 
 @kernel
-def attend(attention: Attention, moment: Moment) -> None:
+def attend(attention: Attention, moment: Moment, gestured_left_deg: float, gestured_down_deg: float) -> None:
+    attention.gestured_yaw, attention.gestured_pitch = gestured_left_deg * DEGREE, gestured_down_deg * DEGREE
+    attention.errand_s = max(attention.errand_s - moment.dt, 0.0)
     qualities = moment.qualities
     withdrawal = clamp(qualities.hiding + SORROW_WITHDRAWS * qualities.heavy, 0.0, 1.0)
     attention.spell -= moment.dt / _spell_s(attention, moment, withdrawal)

@@ -26,7 +26,7 @@ HEAD_HALF_LIFE_S, HEAD_S_PER_RADIAN, CHEST_HALF_LIFE_S = 0.18, 0.09, 0.5
 NECK_TWIST, NECK_EASING = 68.0 * DEGREE, 25.0 * DEGREE
 CHEST_SHARE, CHEST_JOINS_FROM, CHEST_JOINS_BY = 0.42, 10.0 * DEGREE, 100.0 * DEGREE
 
-FURTHEST_TURN = 125.0 * DEGREE  # with planted feet
+FURTHEST_TURN, FURTHEST_TURN_MOVING = 125.0 * DEGREE, 90.0 * DEGREE  # standing; walking or seated
 OVER_THE_SHOULDER = 200.0 * DEGREE  # something passing behind is followed this far before changing sides
 EYE_YAW_LIMIT, EYE_UP_LIMIT, EYE_DOWN_LIMIT = 35.0 * DEGREE, 24.0 * DEGREE, 32.0 * DEGREE
 EYE_LIMIT_SOFTNESS = 4.0 * DEGREE
@@ -59,8 +59,12 @@ def direct_gaze(gaze: Gaze, attention: Attention, root: Root, moment: Moment, si
     """Move the line of sight, and ask the posture for the turn of head and chest that goes with it."""
     heading = root.heading
     focus_yaw, parallax, focus_pitch, distance = _find_focus(gaze, attention, root)
-    gain, dt = moment.gains.gaze, moment.dt
-    yaw, pitch = focus_yaw + attention.glance_yaw * gain, focus_pitch + attention.glance_pitch * gain
+    gain, dt, walking = moment.gains.gaze * (attention.errand_s == 0.0), moment.dt, moment.qualities.walking
+    furthest = mix(FURTHEST_TURN, FURTHEST_TURN_MOVING, max(walking, moment.qualities.seated))
+    focus_yaw = clamp(focus_yaw, -furthest, furthest)
+    # A walker minds the way, so glances aside are smaller.
+    yaw = focus_yaw + attention.glance_yaw * gain * (1.0 - 0.5 * walking) + attention.gestured_yaw
+    pitch = focus_pitch + attention.glance_pitch * gain + attention.gestured_pitch
     _saccade(
         gaze, heading + yaw + parallax + attention.dart_yaw * gain, pitch + attention.dart_pitch * gain, dt
     )
@@ -83,11 +87,13 @@ def direct_gaze(gaze: Gaze, attention: Attention, root: Root, moment: Moment, si
 @kernel
 def _find_focus(gaze: Gaze, attention: Attention, root: Root) -> tuple[float, float, float, float]:
     """The focus's yaw from the heading, the further yaw from where the eyes are, its pitch and distance."""
-    if attention.kind == NOTHING:
-        gaze.focus_yaw = 0.0
-        return 0.0, 0.0, IDLE_PITCH, IDLE_DISTANCE_M
+    if attention.kind == NOTHING and attention.errand_s == 0.0:
+        # The eyes go round a corner before the body does.
+        gaze.focus_yaw = root.guide.wished_heading - root.heading
+        return gaze.focus_yaw, 0.0, IDLE_PITCH, IDLE_DISTANCE_M
+    focus = vec(attention.errand) if attention.errand_s > 0.0 else vec(attention.focus)
     # The head turns by the bearing from the root. From the eyes, its own turn would change the answer.
-    from_root = across(vec(attention.focus) - vec(root.position), UP)
+    from_root = across(focus - vec(root.position), UP)
     # Something overhead or underfoot has no clear bearing, and is taken to be just ahead.
     ahead = rotate(yawed(root.heading), FORWARD)
     way = unit(from_root + ahead * (3.0 * max(NEAREST_M - length(from_root), 0.0)))
@@ -95,10 +101,10 @@ def _find_focus(gaze: Gaze, attention: Attention, root: Root) -> tuple[float, fl
     continued = gaze.focus_yaw + wrap(bearing - root.heading - gaze.focus_yaw)
     gaze.focus_yaw = continued if abs(continued) < OVER_THE_SHOULDER else wrap(continued)
 
-    to_focus = vec(attention.focus) - vec(gaze.eyes)
+    to_focus = focus - vec(gaze.eyes)
     to_focus += way * max(NEAREST_M - dot(to_focus, way), 0.0)
     yaw, pitch = _bearing(to_focus)
-    return clamp(gaze.focus_yaw, -FURTHEST_TURN, FURTHEST_TURN), wrap(yaw - bearing), pitch, length(to_focus)
+    return gaze.focus_yaw, wrap(yaw - bearing), pitch, length(to_focus)
 
 
 @kernel

@@ -10,7 +10,8 @@ from motion.core.tables import evaluate
 from motion.eyes.blink import Blink, close_lids
 from motion.eyes.gaze import Gaze
 from motion.face import arkit
-from motion.face.muscles import MAX_MUSCLES, Chord, Muscles
+from motion.face.muscles import Chord, Muscles
+from motion.gestures.pulls import FIRST_MUSCLE, MAX_MUSCLES, Pulls
 from motion.moment import Moment
 from motion.rig.skeleton import sign_of
 
@@ -46,6 +47,15 @@ def play_feelings(face: Face, muscles: Muscles, shown: Floats, mood: Floats, mom
     for axis in range(len(mood)):
         chord = muscles.moods[2 * axis + int(mood[axis] < 0.0)]
         _sound(face, chord, abs(mood[axis]) * (1.0 - MOOD_GIVES_WAY * strongest))
+
+
+@kernel
+def play_gestures(face: Face, pulls: Pulls) -> None:
+    if pulls.active:
+        for role in range(2):
+            for muscle in range(MAX_MUSCLES):
+                pull = clamp(pulls.total[FIRST_MUSCLE + muscle], 0.0, 1.0)
+                face.wanted[role, muscle] += pull * (1.0 - face.wanted[role, muscle])
 
 
 @kernel

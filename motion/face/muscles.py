@@ -8,8 +8,8 @@ import msgspec
 from motion.core.compiled import Floats, Record
 from motion.core.tables import DATA, Formula, look_up, read_table, write_formula
 from motion.face.arkit import CHANNEL_INDEX
+from motion.gestures.pulls import MAX_MUSCLES
 
-MAX_MUSCLES = 32
 MAX_CHORDS = 32
 
 

@@ -6,7 +6,18 @@ import numpy as np
 
 from motion.core.chance import noise
 from motion.core.compiled import Record, kernel
-from motion.core.rotations import IDENTITY, about, inverse, mirrored, nearest, pitched, quat, rolled, rotate
+from motion.core.rotations import (
+    IDENTITY,
+    about,
+    blend,
+    inverse,
+    mirrored,
+    nearest,
+    pitched,
+    quat,
+    rolled,
+    rotate,
+)
 from motion.core.scalars import DEGREE, ease, mix, ramp
 from motion.core.vectors import LEFT, Vec3, length, sided, vec
 from motion.limbs.arm_pose import (
@@ -24,7 +35,7 @@ from motion.limbs.clearance import give_way
 from motion.limbs.fingers import pose_fingers
 from motion.moment import Moment
 from motion.posture.angles import Angles, Signals
-from motion.rig.figure import Figure, position_of, rotation_of, turn_bone
+from motion.rig.figure import Figure, place_bone, position_of, rotation_of, turn_bone
 from motion.rig.skeleton import HAND, LOWER_ARM, SHOULDER, UPPER_ARM, UPPER_CHEST, on_side, sign_of
 
 RELAXED_CURL = np.array([0.2, 0.2, 0.28, 0.34, 0.4])  # a resting hand curls more towards the little finger
@@ -33,6 +44,7 @@ FINGER_NOISE, FINGER_NOISE_HZ, FINGER_NOISE_SIZE = 400, 0.25, 0.045
 DRIFT_NOISE, DRIFT_HZ = 420, 0.45
 
 MOVE_BASE_S, MOVE_S_PER_RADIAN = 0.5, 0.22
+QUICKEST_S_PER_ROOT_RADIAN = 0.27  # no move is hurried past what a shoulder can do
 MOVE_TIME_BY_ENERGY = -0.35
 HAND_TRAILS = 0.15  # the wrist and fingers start this share of a move later than the arm
 # On its way, a long arm folds and a folded one opens, which lifts the hand off the body and round it.
@@ -91,8 +103,8 @@ def hand_drift(side: int, moment: Moment) -> Vec3:
 
 
 @kernel
-def hand_over(arm: Arm, owner: int, linger_s: float, moment: Moment) -> None:
-    """Start a move if the goal has a new owner."""
+def hand_over(arm: Arm, owner: int, move_s: float, linger_s: float, moment: Moment) -> None:
+    """Start a move if the goal has a new owner. A `move_s` of 0 times it by its distance."""
     if owner == arm.owner:
         return
     for i in range(ARM_CHANNELS):
@@ -100,7 +112,8 @@ def hand_over(arm: Arm, owner: int, linger_s: float, moment: Moment) -> None:
     distance = length(vec(arm.goal.swing) - vec(arm.shown.swing)) + abs(arm.goal.elbow - arm.shown.elbow)
     pace = 1.0 + MOVE_TIME_BY_ENERGY * moment.manner.energy
     arm.owner, arm.moving_s, arm.passing = owner, 0.0, PASSING_SHARE * ramp(distance, 0.2, 1.2)
-    arm.move_s = (MOVE_BASE_S + MOVE_S_PER_RADIAN * distance) * pace + linger_s
+    natural_s = (MOVE_BASE_S + MOVE_S_PER_RADIAN * distance) * pace + linger_s
+    arm.move_s = max(move_s, QUICKEST_S_PER_ROOT_RADIAN * math.sqrt(distance)) if move_s > 0.0 else natural_s
 
 
 @kernel
@@ -121,8 +134,8 @@ def move_arm(arm: Arm, dt: float) -> None:
 
 
 @kernel
-def pose_arm(figure: Figure, side: int, pose: ArmPose) -> None:
-    """Write the pose into the bones, swung clear of the body where it would enter it."""
+def pose_arm(figure: Figure, side: int, pose: ArmPose, firmness: float) -> None:
+    """Write the pose into the bones. Unless it is firm, the arm gives way where it would enter the body."""
     sign, limb, chest = sign_of(side), arm_limb(figure, side), rotation_of(figure, UPPER_CHEST)
     upper_arm = chest * mirrored(upper_arm_of(pose), sign)
     forearm, hand = mirrored(forearm_of(pose, limb), sign), mirrored(hand_of(pose, limb), sign)
@@ -137,13 +150,18 @@ def pose_arm(figure: Figure, side: int, pose: ArmPose) -> None:
     swing, bend = give_way(
         figure, position_of(figure, on_side(UPPER_ARM, side)), points, rotate(upper_arm, hinge)
     )
-    upper_arm, forearm = swing * upper_arm, about(hinge, bend) * forearm
+    upper_arm, forearm = (
+        blend(swing, IDENTITY, firmness) * upper_arm,
+        about(hinge, bend * (1.0 - firmness)) * forearm,
+    )
 
     collar = chest * quat(figure.local[on_side(SHOULDER, side)])
     turn_bone(figure, on_side(UPPER_ARM, side), nearest(inverse(collar) * upper_arm, IDENTITY))
     turn_bone(figure, on_side(LOWER_ARM, side), forearm)
     turn_bone(figure, on_side(HAND, side), hand)
     pose_fingers(figure, side, pose)
+    for bone in range(on_side(UPPER_ARM, side), on_side(HAND, side) + 1):
+        place_bone(figure, bone)
 
 
 @kernel

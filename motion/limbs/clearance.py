@@ -55,6 +55,11 @@ def _out_of_head(figure: Figure, point: Vec3, thickness: float) -> Vec3:
 
 
 @kernel
+def out_of_body(figure: Figure, point: Vec3, thickness: float) -> Vec3:
+    return _out_of_torso(figure, point, thickness) + _out_of_head(figure, point, thickness)
+
+
+@kernel
 def give_way(figure: Figure, shoulder: Vec3, points: ArmPoints, elbow_axis: Vec3) -> tuple[Quat, float]:
     """The stage-space turn about `shoulder`, and the further bend of the elbow, that free the arm.
 
@@ -69,8 +74,7 @@ def give_way(figure: Figure, shoulder: Vec3, points: ArmPoints, elbow_axis: Vec3
         for i in range(len(points)):
             forearm = points[i] - elbow if bend == 0.0 else rotate(about(elbow_axis, bend), points[i] - elbow)
             lever, thickness = rotate(swing, elbow + forearm), THICKNESS_ARMS[i] * figure.rig.arm_length
-            push = _out_of_torso(figure, shoulder + lever, thickness)
-            push += _out_of_head(figure, shoulder + lever, thickness)
+            push = out_of_body(figure, shoulder + lever, thickness)
             if dot(push, push) > 0.0:
                 touching = True
                 by_swing = cross(lever, unit(push))

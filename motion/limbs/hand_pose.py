@@ -6,21 +6,22 @@ import msgspec
 
 from motion.core.compiled import Floats, Record, Rotation, Vector, kernel
 from motion.core.rotations import aimed, inverse, mirrored, put_quat, quat, rotate
-from motion.core.tables import look_up
+from motion.core.tables import TableError, look_up
 from motion.core.vectors import Vec3, sided, vec
 from motion.limbs.arm_pose import ArmPose, arm_limb, reach_for
 from motion.limbs.landmarks import LANDMARK_BONES, LANDMARKS, Landmarks
 from motion.rig.figure import Figure, from_stage, position_of, rotation_of, to_stage
-from motion.rig.skeleton import UPPER_ARM, UPPER_CHEST, on_side, sign_of
+from motion.rig.skeleton import UPPER_ARM, UPPER_CHEST, UPPER_LEG, on_side, sign_of
 
 PALM_CENTRE_PALMS = Vec3(0.7, -0.18, 0.0)  # from the wrist of a left hand, on the skin
 
+Curl = Annotated[float, msgspec.Meta(ge=-0.4, le=1)]
 Triple = tuple[float, float, float]
 
 
 class HandShape(msgspec.Struct, forbid_unknown_fields=True):
-    curl: tuple[float, float, float, float, float]
-    spread: float
+    curl: tuple[Curl, Curl, Curl, Curl, Curl]
+    spread: Annotated[float, msgspec.Meta(ge=0, le=1)]
 
 
 class HandEntry(msgspec.Struct, forbid_unknown_fields=True):
@@ -49,6 +50,8 @@ class HandPose(Record):
 def write_hand_pose(pose: HandPose, entry: HandEntry, shapes: dict[str, HandShape]) -> None:
     pose.landmark, pose.bone = look_up(entry.on, LANDMARKS, "landmark"), LANDMARK_BONES[entry.on]
     pose.at[:], pose.elbow[:], pose.drift = entry.at, entry.elbow, entry.drift
+    if not (any(entry.fingers) and any(entry.palm) and any(entry.elbow)):
+        raise TableError("fingers, palm and elbow are directions, so none may be [0, 0, 0].")
     put_quat(pose.rotation, aimed(Vec3(*entry.fingers), Vec3(*entry.palm) * -1.0))
     shape = look_up(entry.shape, shapes, "hand shape")
     pose.curl[:], pose.spread = shape.curl, shape.spread
@@ -60,11 +63,12 @@ def solve_hand_pose(
 ) -> None:
     """Set the arm's joints to make the pose on this side of the placed trunk."""
     sign, rig = sign_of(side), figure.rig
+    bone = on_side(UPPER_LEG, side) if hand.bone == UPPER_LEG else hand.bone
     palm = vec(landmarks.at[hand.landmark]) + (vec(hand.at) + drift * hand.drift) * rig.arm_length
     wrist = palm - rotate(quat(hand.rotation), PALM_CENTRE_PALMS * rig.palm_length)
-    wrist = from_stage(figure, UPPER_CHEST, to_stage(figure, hand.bone, sided(wrist, sign)))
+    wrist = from_stage(figure, UPPER_CHEST, to_stage(figure, bone, sided(wrist, sign)))
     shoulder = from_stage(figure, UPPER_CHEST, position_of(figure, on_side(UPPER_ARM, side)))
-    to_arm_space = mirrored(inverse(rotation_of(figure, UPPER_CHEST)) * rotation_of(figure, hand.bone), sign)
+    to_arm_space = mirrored(inverse(rotation_of(figure, UPPER_CHEST)) * rotation_of(figure, bone), sign)
     elbow, rotation = rotate(to_arm_space, vec(hand.elbow)), to_arm_space * quat(hand.rotation)
     reach_for(arm, arm_limb(figure, side), sided(wrist - shoulder, sign), elbow, rotation)
     for finger in range(5):

@@ -7,7 +7,9 @@ import numpy as np
 
 from motion.core.compiled import Floats, Record
 from motion.rig.proportions import Rig, girth_at, skull_at
-from motion.rig.skeleton import CHEST, HEAD, HIPS, SPINE, UPPER_ARM, UPPER_CHEST, UPPER_LEG
+from motion.rig.skeleton import CHEST, HEAD, HIPS, LOWER_LEG, SPINE, UPPER_ARM, UPPER_CHEST, UPPER_LEG
+
+THIGH_RADIUS_LEGS = 0.095
 
 # Each landmark moves with one bone.
 LANDMARK_BONES = {
@@ -21,6 +23,7 @@ LANDMARK_BONES = {
     "chin": HEAD,
     "brow": HEAD,
     "temple": HEAD,
+    "thigh": UPPER_LEG,  # the front, two thirds of the way to the knee
 }
 LANDMARKS = {name: index for index, name in enumerate(LANDMARK_BONES)}
 
@@ -38,7 +41,8 @@ def find_landmarks(rig: Rig) -> Landmarks:
     def on_head(elevation_deg: float, bearing_deg: float) -> Floats:
         up, bearing = math.radians(elevation_deg), math.radians(bearing_deg)
         way = np.array([math.cos(up) * math.sin(bearing), math.sin(up), math.cos(up) * math.cos(bearing)])
-        return rig.rest[HEAD, :] + rig.skull.centre + way * skull_at(rig.skull, up, bearing)
+        place: Floats = rig.rest[HEAD] + rig.skull.centre + way * skull_at(rig.skull, up, bearing)
+        return place
 
     heights = rig.rest[:, 1]
     places = {
@@ -52,6 +56,9 @@ def find_landmarks(rig: Rig) -> Landmarks:
         "chin": on_head(-58, 0),
         "brow": on_head(20, 0),
         "temple": on_head(10, 75),
+        "thigh": rig.rest[UPPER_LEG]
+        + 0.62 * rig.offset[LOWER_LEG]
+        + (0, 0, THIGH_RADIUS_LEGS * rig.leg_length),
     }
     landmarks = Landmarks.new()
     for name, index in LANDMARKS.items():

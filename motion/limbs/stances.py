@@ -1,6 +1,7 @@
 """Stances: what the hands do of their own accord in a strong mood, such as go to the hips."""
 
 import math
+from functools import cache
 from typing import Annotated
 
 import msgspec
@@ -26,6 +27,7 @@ DECIDING_S = 0.15  # a sudden mood passes through milder ones, whose stances sho
 class Stance(Record):
     appeal: Formula  # of Qualities
     hold_s: float
+    restful: bool  # it never tires and no gain stops it
     # The leading hand, then the other.
     uses: Annotated[Ints, 2]
     hands: Annotated[list[HandPose], 2]
@@ -34,6 +36,7 @@ class Stance(Record):
 class Stances(Record):
     count: int
     each: Annotated[list[Stance], MAX_STANCES]
+    carrying: HandPose
 
 
 class StanceChoice(Record):
@@ -48,7 +51,8 @@ class StanceChoice(Record):
 def choose_stance(choice: StanceChoice, stances: Stances, moment: Moment) -> None:
     favourite, best = HANGING, HANGING_APPEAL + LOYALTY * (choice.current == HANGING)
     for i in range(1, stances.count):
-        appeal = evaluate(stances.each[i].appeal, moment.qualities.values) * moment.gains.hands
+        appeal = evaluate(stances.each[i].appeal, moment.qualities.values)
+        appeal *= 1.0 if stances.each[i].restful else moment.gains.hands
         appeal -= TIRED * _tire(choice, i, stances.each[i], moment.dt)
         if appeal + WHIM + LOYALTY > best:
             appeal += WHIM * noise(moment.key, WHIM_NOISE + i, moment.time * WHIM_HZ)
@@ -73,7 +77,7 @@ def _tire(choice: StanceChoice, i: int, stance: Stance, dt: float) -> float:
 
 class StanceEntry(msgspec.Struct, forbid_unknown_fields=True):
     appeal: dict[str, float]
-    hold_s: float
+    hold_s: float = math.inf
     both: HandEntry | None = None
     lead: HandEntry | None = None
     other: HandEntry | None = None
@@ -81,16 +85,23 @@ class StanceEntry(msgspec.Struct, forbid_unknown_fields=True):
 
 class HandsFile(msgspec.Struct, forbid_unknown_fields=True):
     shapes: dict[str, HandShape]
+    carrying: HandEntry
     stance: dict[str, StanceEntry]
+
+
+@cache
+def hands_file() -> HandsFile:
+    return read_table(DATA / "hands.toml", HandsFile)
 
 
 def load_stances(stances: Stances) -> list[str]:
     """Fill the table, and return the names of its rows."""
-    file = read_table(DATA / "hands.toml", HandsFile)
+    file = hands_file()
+    write_hand_pose(stances.carrying, file.carrying, file.shapes)
     stances.count = 1 + len(file.stance)
     for stance, entry in zip(stances.each[1:], file.stance.values(), strict=False):
         write_formula(stance.appeal, entry.appeal, Qualities.index, "quality")
-        stance.hold_s = entry.hold_s
+        stance.hold_s, stance.restful = entry.hold_s, math.isinf(entry.hold_s)
         for role, hand in enumerate((entry.lead or entry.both, entry.other or entry.both)):
             if hand:
                 stance.uses[role] = True

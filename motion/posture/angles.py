@@ -57,6 +57,23 @@ class Signals(Channels):
     gaze_yaw: float  # the degrees that the eyes ask of the head
     gaze_pitch: float
     attention_yaw: float  # the degrees that they ask of the chest
+    # The walk, each about -1 to 1 at an ordinary pace.
+    step_sway: float
+    step_roll: float
+    step_hip_twist: float
+    step_chest_twist: float
+    step_nod: float
+    arm_swing: Pair
+    forearm_swing: Pair
+    lean_forward: float  # degrees, into a start or a curve
+    lean_left: float
+    rising: float  # 1 half way between sitting and standing
+    # A reach.
+    stoop: float  # leg lengths by which it is too low for the arm alone
+    squat: float  # 1 for the floor
+    stretch_forward: float  # leg lengths by which it is too far
+    stretch_left: float
+    stretch_twist: float
     arm_lift: Pair  # 0 for a hanging arm, 1 for one straight up
     arm_ahead: Pair  # 1 for an upper arm that points forward, and negative behind
 

@@ -3,14 +3,13 @@
 from typing import Annotated
 
 from motion.core.chance import wander
-from motion.core.compiled import Record, kernel
+from motion.core.compiled import Floats, Record, kernel
 from motion.core.springs import Spring, follow
 from motion.core.tables import Formula, evaluate
+from motion.gestures.pulls import MAX_CONTROLLERS
 from motion.moment import Moment
 from motion.posture.angles import Angles, Signals
 from motion.posture.solver import Equations, Joints, add_wish, clear_wishes, settle
-
-MAX_CONTROLLERS = 64
 
 # How the manner changes the size and pace of the noise.
 NOISE_SIZE_BY_ENERGY = 0.4
@@ -24,6 +23,7 @@ class Controller(Record):
     rest: float  # what it wants of an actor at ease
     wants: Formula  # of Qualities, added to `rest`
     wants_on_lead: Formula  # of Qualities, towards the actor's leading side
+    doing: Formula  # of the Qualities that are not manner, so that no gain scales them
     follows: Formula  # of Signals, added with no delay
     weight: Formula  # of Qualities
     half_life_s: float
@@ -41,12 +41,17 @@ class Posture(Record):
     angles: Angles
     signals: Signals
     noise_time: float  # runs faster in a lively actor
+    # The actor's style: how strongly each controller acts out the manner, and what it adds at rest.
+    gain: Annotated[Floats, MAX_CONTROLLERS]
+    habit: Annotated[Floats, MAX_CONTROLLERS]
     wanted: Annotated[list[Spring], MAX_CONTROLLERS]
     weight: Annotated[list[Spring], MAX_CONTROLLERS]
 
 
 @kernel
-def negotiate(posture: Posture, controllers: Controllers, moment: Moment, equations: Equations) -> None:
+def negotiate(
+    posture: Posture, controllers: Controllers, pulls: Floats, moment: Moment, equations: Equations
+) -> None:
     manner, qualities, dt = moment.manner, moment.qualities.values, moment.dt
     posture.noise_time += dt * (1.0 + NOISE_PACE_BY_ENERGY * manner.energy)
     unrest = 1.0 + NOISE_SIZE_BY_ENERGY * manner.energy + NOISE_SIZE_BY_RESTLESSNESS * manner.restlessness
@@ -58,8 +63,9 @@ def negotiate(posture: Posture, controllers: Controllers, moment: Moment, equati
         half_life_s = controller.half_life_s * slowness
         acting = evaluate(controller.wants, qualities)
         acting += moment.lead * evaluate(controller.wants_on_lead, qualities)
-        wanted = follow(posture.wanted[i], controller.rest + acting * moment.gains.posture, half_life_s, dt)
-        wanted += evaluate(controller.follows, posture.signals.values)
+        wanted = controller.rest + posture.habit[i] + acting * posture.gain[i] * moment.gains.posture
+        wanted = follow(posture.wanted[i], wanted + evaluate(controller.doing, qualities), half_life_s, dt)
+        wanted += evaluate(controller.follows, posture.signals.values) + pulls[i]
         if controller.noise > 0.0:
             size = controller.noise * unrest * moment.gains.noise
             wanted += size * wander(moment.key, i, posture.noise_time * controller.noise_hz)

@@ -1,5 +1,7 @@
 """Load the controllers and joint limits from posture.toml."""
 
+from functools import cache
+
 import msgspec
 
 from motion.core.tables import DATA, look_up, read_table, write_formula
@@ -10,9 +12,13 @@ from motion.rig.skeleton import SIDE_NAMES, sign_of
 
 Terms = dict[str, float]
 
+ACTIVITIES = ("walking", "running", "seated")
 PAIRED = {name for kind in (Angles, Signals) for name in kind.index if kind.dtype[name].shape}
 # On the right side these change sign, so that one line describes both arms.
-LEFTWARD = {name for name in Angles.index if name.endswith(("_roll", "_yaw", "_left"))} | {"sway"}
+LEFTWARD = {name for name in Angles.index if name.endswith(("_roll", "_yaw", "_left"))} | {
+    "sway",
+    "step_sway",
+}
 
 
 class ControllerEntry(msgspec.Struct, forbid_unknown_fields=True):
@@ -32,9 +38,19 @@ class PostureFile(msgspec.Struct, forbid_unknown_fields=True):
     controller: dict[str, ControllerEntry]
 
 
+@cache
+def _posture_file() -> PostureFile:
+    return read_table(DATA / "posture.toml", PostureFile)
+
+
+def is_sideways(controller: str) -> bool:
+    """Whether what a controller of the trunk wants has a left and a right."""
+    return LEFTWARD.issuperset(_posture_file().controller[controller].measure)
+
+
 def load_controllers(controllers: Controllers) -> list[str]:
     """Fill the table, and return the names of its rows. A controller of an arm gets a row for each side."""
-    file = read_table(DATA / "posture.toml", PostureFile)
+    file = _posture_file()
     joints = controllers.joints
     for name, first in Angles.index.items():
         span = slice(first, first + 1 + (name in PAIRED))
@@ -64,7 +80,9 @@ def _write_controller(controller: Controller, entry: ControllerEntry, side: int)
     )
     on_lead = {name: gain * sign_of(side) for name, gain in entry.wants_on_lead.items()}
     write_formula(controller.measure, on_this_side(entry.measure), joints, "joint")
-    write_formula(controller.wants, entry.wants, Qualities.index, "quality")
+    for formula, doing in ((controller.wants, False), (controller.doing, True)):
+        terms = {name: gain for name, gain in entry.wants.items() if (name in ACTIVITIES) == doing}
+        write_formula(formula, terms, Qualities.index, "quality")
     write_formula(controller.wants_on_lead, on_lead, Qualities.index, "quality")
     write_formula(controller.follows, on_this_side(entry.follows), signals, "signal")
     write_formula(controller.weight, entry.weight, Qualities.index, "quality")

@@ -1,11 +1,11 @@
 """Turn the negotiated angles into rotations of the spine, head and shoulders."""
 
 from motion.core.compiled import kernel
-from motion.core.rotations import mirrored, rolled, turned, yawed
+from motion.core.rotations import IDENTITY, mirrored, rolled, turned, yawed
 from motion.core.scalars import DEGREE
 from motion.posture.angles import Angles
 from motion.rig.figure import Figure, turn_bone
-from motion.rig.skeleton import CHEST, HEAD, HIPS, NECK, SHOULDER, SPINE, UPPER_CHEST, on_side, sign_of
+from motion.rig.skeleton import CHEST, HEAD, HIPS, JAW, NECK, SHOULDER, SPINE, UPPER_CHEST, on_side, sign_of
 
 
 @kernel
@@ -20,6 +20,7 @@ def pose_trunk(figure: Figure, angles: Angles) -> None:
     _bend(figure, UPPER_CHEST, a.chest_yaw * 2 / 3, a.chest_pitch * 2 / 3, a.chest_roll * 2 / 3)
     _bend(figure, NECK, a.neck_yaw, a.neck_pitch, a.neck_roll)
     _bend(figure, HEAD, a.head_yaw, a.head_pitch, a.head_roll)
+    turn_bone(figure, JAW, IDENTITY)
     for side in range(2):
         shrug = yawed(-a.shoulder_forward[side] * DEGREE) * rolled(a.shoulder_up[side] * DEGREE)
         turn_bone(figure, on_side(SHOULDER, side), mirrored(shrug, sign_of(side)))

@@ -6,7 +6,7 @@ from motion.core.compiled import Floats, Record, kernel
 from motion.core.rotations import Quat, put_quat, quat, rotate, unrotate
 from motion.core.vectors import Vec3, put_vec, vec
 from motion.rig.proportions import Rig
-from motion.rig.skeleton import BONE_COUNT, PARENTS
+from motion.rig.skeleton import BONE_COUNT, HEAD, PARENTS, SHOULDER, SPINE, UPPER_ARM, on_side
 
 
 class Figure(Record):
@@ -54,3 +54,13 @@ def place_bone(figure: Figure, bone: int) -> None:
     parent = PARENTS[bone]
     put_vec(figure.position[bone], to_stage(figure, parent, offset_of(figure, bone)))
     put_quat(figure.rotation[bone], rotation_of(figure, parent) * quat(figure.local[bone]))
+
+
+@kernel
+def place_upper_body(figure: Figure) -> None:
+    """From the placed hips up to the head and the shoulder joints."""
+    for bone in range(SPINE, HEAD + 1):
+        place_bone(figure, bone)
+    for side in range(2):
+        place_bone(figure, on_side(SHOULDER, side))
+        place_bone(figure, on_side(UPPER_ARM, side))

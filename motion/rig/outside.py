@@ -6,7 +6,7 @@ from motion.core.compiled import Floats, Record, Vector, kernel
 from motion.core.rotations import Quat, blend, nearest, normalised, quat
 from motion.core.springs import Spring, follow
 from motion.rig.figure import Figure, turn_bone
-from motion.rig.skeleton import BONE_COUNT
+from motion.rig.skeleton import BONE_COUNT, EYE, FINGERTIP, HIPS, JAW, SHOULDER, TOES, UPPER_ARM, on_side
 
 HAND_OVER_HALF_LIFE_S = 0.15
 TRACKING_HALF_LIFE_S = 0.04  # enough to join up poses that arrive at 30 Hz
@@ -49,8 +49,22 @@ def _shown_rotation(outside: Outside, bone: int) -> Quat:
 
 
 @kernel
-def blend_outside(figure: Figure, outside: Outside, first_bone: int, last_bone: int) -> None:
-    """Give a run of bones their share of the outside pose."""
+def blend_outside_trunk(figure: Figure, outside: Outside) -> None:
+    """Before IK, so that planted feet and held hands stay where they are."""
+    _blend_bones(figure, outside, HIPS, JAW)
+    for side in range(2):
+        _blend_bones(figure, outside, on_side(SHOULDER, side), on_side(SHOULDER, side))
+
+
+@kernel
+def blend_outside_limbs(figure: Figure, outside: Outside, side: int) -> None:
+    """An eye or limb that is itself posed from outside gives up its own aim by that much."""
+    _blend_bones(figure, outside, on_side(EYE, side), on_side(TOES, side))
+    _blend_bones(figure, outside, on_side(UPPER_ARM, side), on_side(FINGERTIP, side))
+
+
+@kernel
+def _blend_bones(figure: Figure, outside: Outside, first_bone: int, last_bone: int) -> None:
     if not outside.active:
         return
     for bone in range(first_bone, last_bone + 1):

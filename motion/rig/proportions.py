@@ -39,6 +39,16 @@ class Skull(Record):
     radius: Annotated[Floats, LEVELS, BEARINGS]
 
 
+class Sole(Record):
+    """A foot, measured from its ankle."""
+
+    ankle_height: float
+    heel: float  # back to where the heel strikes
+    ball: float  # forward to the joint of the toes
+    ball_drop: float
+    toes: float  # from that joint to their tip
+
+
 class Rig(Record):
     """A body in its T-pose. Lengths are metres."""
 
@@ -47,6 +57,7 @@ class Rig(Record):
     leg_length: float  # hip joint to ankle
     arm_length: float  # shoulder joint to wrist
     palm_length: float  # wrist to knuckles
+    sole: Sole
     girth: Girth
     skull: Skull
 
@@ -60,6 +71,7 @@ def measure(shape: Shape) -> Rig:
     rig.arm_length = lengths[bones.LOWER_ARM] + lengths[bones.HAND]
     rig.palm_length = lengths[bones.MIDDLE_FINGER]
     _measure_girth(rig, shape.skin[np.isin(shape.skin_bones, TORSO_BONES)])
+    _measure_sole(rig, shape.skin[np.isin(shape.skin_bones, (bones.FOOT, bones.TOES))])
     head = shape.skin[shape.skin_bones == bones.HEAD] - rig.rest[bones.HEAD]
     _measure_skull(rig.skull, head, rig.offset[bones.EYE])
     return rig
@@ -75,6 +87,12 @@ def _measure_girth(rig: Rig, torso: Floats) -> None:
         near = np.abs(torso[:, 1] - girth.bottom - level * girth.level_height) < 0.6 * girth.level_height
         girth.radius[level] = _outline(torso[near][:, [0, 2]] - (0, girth.centre_z), directions)
     girth.widest = girth.radius.max()
+
+
+def _measure_sole(rig: Rig, foot: Floats) -> None:
+    sole, ankle, ball = rig.sole, rig.rest[bones.FOOT], rig.rest[bones.TOES]
+    sole.ankle_height, sole.ball, sole.ball_drop = ankle[1], ball[2] - ankle[2], ankle[1] - ball[1]
+    sole.heel, sole.toes = ankle[2] - foot[:, 2].min(), foot[:, 2].max() - ball[2]
 
 
 def _measure_skull(skull: Skull, head: Floats, eye: Floats) -> None:

@@ -1,0 +1,40 @@
+"""What a hand has been given to do."""
+
+from typing import Annotated
+
+from motion.core.compiled import Floats, Record, Rotation, Vector
+from motion.core.springs import Glide, Spring
+from motion.gestures.timing import MAX_KEYS, Beat
+from motion.limbs.hand_pose import HandPose
+
+FREE, GESTURE, REACH, POINT = range(4)
+
+
+class HandPath(Record):
+    """A gesture's keys for one hand. The first is reached by the arm's own move, from wherever it was."""
+
+    time_s: float
+    end_s: float
+    keys: int
+    beats: Annotated[list[Beat], MAX_KEYS]
+    poses: Annotated[list[HandPose], MAX_KEYS]
+
+
+class Job(Record):
+    kind: int
+    serial: int  # changes with each new job, which starts a move
+    move_s: float  # how long that move takes; 0 leaves it to the distance and the mood
+    arrived: bool
+    # A reach or a point, in stage space.
+    target: Vector  # of the wrist
+    has_rotation: bool  # if not, the hand keeps the turn that it arrives with
+    rotation: Rotation
+    curl: Annotated[Floats, 5]
+    spread: float
+    # The trunk helps a reach through these, which ease in and out.
+    effort: Glide
+    lure: Annotated[list[Spring], 3]
+    firmness: Spring  # 1 while the hand must not be moved, even to clear the body
+    carrying: bool
+    grip_curl: float
+    path: HandPath

@@ -1,0 +1,129 @@
+"""Keeping clear of other actors and of the set."""
+
+import math
+from typing import Annotated
+
+from motion.core.compiled import Floats, Ints, Record, Vector, kernel
+from motion.core.rotations import rotate, unrotate, yawed
+from motion.core.scalars import clamp, mix, ramp
+from motion.core.vectors import ORIGIN, UP, Vec3, across, cross, dot, length, unit, vec
+
+MAX_ACTORS, MAX_OBSTACLES, MAX_LIKINGS = 2000, 500, 8
+
+BODY_RADIUS_M = 0.22  # against the set
+TOUCHING_M = 0.52  # between two actors
+PASSING_M = (1.5, 0.85, 0.62)  # someone hated, a stranger, someone loved
+LOOK_AHEAD_S, SOONEST_S, NOTICE_M = 3.0, 0.5, 6.0
+KEEP_RIGHT_M = 0.08  # settles which way two people pass when they meet head on
+
+
+class Neighbour(Record):
+    """An actor as the others saw it at the end of the last tick."""
+
+    slot: int
+    position: Vector
+    velocity: Vector
+
+
+class Obstacle(Record):
+    """A box on the floor."""
+
+    piece: int
+    position: Vector
+    half_width: float
+    half_depth: float
+    yaw: float
+
+
+class Surroundings(Record):
+    actor_count: int
+    actors: Annotated[list[Neighbour], MAX_ACTORS]
+    obstacle_count: int
+    obstacles: Annotated[list[Obstacle], MAX_OBSTACLES]
+
+
+class Ties(Record):
+    """How an actor stands with those around it."""
+
+    slot: int  # its own
+    meeting: int  # the slot of the actor it is going to, or -1
+    seat: int  # the piece that it may come right up to, or -1
+    liked_count: int
+    liked: Annotated[Ints, MAX_LIKINGS]
+    liking: Annotated[Floats, MAX_LIKINGS]  # -1 to 1
+
+
+@kernel
+def by_liking(distances: tuple[float, float, float], liking: float) -> float:
+    return mix(distances[1], distances[2] if liking > 0.0 else distances[0], abs(liking))
+
+
+@kernel
+def _passing_distance(ties: Ties, slot: int) -> float:
+    for i in range(ties.liked_count):
+        if ties.liked[i] == slot:
+            return by_liking(PASSING_M, ties.liking[i])
+    return PASSING_M[1]
+
+
+@kernel
+def dodge(position: Vec3, wish: Vec3, remaining_m: float, ties: Ties, around: Surroundings) -> Vec3:
+    """Bend the wished velocity, early and gently, so as to pass everyone at a comfortable distance."""
+    speed, sidestep = length(wish), ORIGIN
+    right = cross(unit(wish), UP)
+    for i in range(around.actor_count):
+        other = around.actors[i]
+        apart = across(position - vec(other.position), UP)
+        if dot(apart, apart) > NOTICE_M**2 or other.slot == ties.slot or other.slot == ties.meeting:
+            continue
+        closing = wish - vec(other.velocity)
+        nearest_s = -dot(apart, closing) / max(dot(closing, closing), 1e-6)
+        if nearest_s <= 0.0:
+            continue
+        # Someone who stands beyond the mark is not in the way, and on the mark comfort gives way to arriving.
+        nearest_s = min(nearest_s, remaining_m / max(speed, 0.01))
+        comfort = mix(TOUCHING_M, _passing_distance(ties, other.slot), ramp(remaining_m, 0.4, 1.6))
+        miss = apart + closing * nearest_s
+        shortfall = max(comfort - length(miss), 0.0) * ramp(nearest_s, LOOK_AHEAD_S, 0.6 * LOOK_AHEAD_S)
+        away = unit(across(miss, unit(closing)) + right * KEEP_RIGHT_M)
+        sidestep += away * (1.5 * shortfall / max(nearest_s, SOONEST_S))
+    bent = wish + sidestep
+    return bent * min(speed / max(length(bent), 1e-9), 1.0)
+
+
+@kernel
+def keep_out(position: Vec3, velocity: Vec3, ties: Ties, around: Surroundings) -> Vec3:
+    """Take from the velocity whatever would carry the actor into someone or something, so that it slides by."""
+    for i in range(around.actor_count):
+        other = around.actors[i]
+        apart = across(position - vec(other.position), UP)
+        if dot(apart, apart) < 4.0 and other.slot != ties.slot:
+            velocity = _slide(velocity, unit(apart), length(apart) - TOUCHING_M)
+    for i in range(around.obstacle_count):
+        box = around.obstacles[i]
+        apart = across(position - vec(box.position), UP)
+        if length(apart) < box.half_width + box.half_depth + 2.0 and box.piece != ties.seat:
+            outward, gap = _from_box(box, apart)
+            velocity = _slide(velocity, outward, gap - BODY_RADIUS_M)
+    return velocity
+
+
+@kernel
+def _slide(velocity: Vec3, outward: Vec3, gap_m: float) -> Vec3:
+    fastest_inward = 5.0 * max(gap_m, 0.0)
+    return velocity + outward * max(-dot(velocity, outward) - fastest_inward, 0.0)
+
+
+@kernel
+def _from_box(box: Obstacle, apart: Vec3) -> tuple[Vec3, float]:
+    """The way out from a box, and the distance to it."""
+    turn = yawed(box.yaw)
+    p = unrotate(turn, apart)
+    gap = p - Vec3(
+        clamp(p.x, -box.half_width, box.half_width), 0.0, clamp(p.z, -box.half_depth, box.half_depth)
+    )
+    if dot(gap, gap) > 0.0:
+        return rotate(turn, unit(gap)), length(gap)
+    if box.half_width - abs(p.x) < box.half_depth - abs(p.z):
+        return rotate(turn, Vec3(math.copysign(1.0, p.x), 0.0, 0.0)), 0.0
+    return rotate(turn, Vec3(0.0, 0.0, math.copysign(1.0, p.z))), 0.0
