@@ -33,7 +33,7 @@ def perform(
     script = offline.read_input(source, show)
     length_s = offline.length_s(script.cues, seconds)
     compile_with_progress()
-    stage = Stage(script.seed if seed is None else seed, rate)
+    stage = Stage(script.seed if seed is None else seed, rate, script.library)
     stage.take(script.cues)
     with progress("Performing") as report:
         offline.perform(stage, length_s, output, report)

@@ -66,7 +66,7 @@ def serve(
 
         stopping.run_interruptibly(compile_with_progress)
         log_to_console()
-        stage = LiveStage(show.seed if seed is None else seed, rate)
+        stage = LiveStage(show.seed if seed is None else seed, rate, show.library)
         stage.take(show.cues)
         url = _page_url(http.getsockname()[0], http.getsockname()[1], guard.token)
 

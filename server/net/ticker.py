@@ -26,12 +26,9 @@ class Busy(CueError):
 class LiveStage(Stage):
     """A stage that plays on after a fault in one cue. Offline, the fault should stop the run instead."""
 
-    def _run(self, cue: Cue) -> None:
-        try:
-            super()._run(cue)
-        except Exception as error:
-            log.exception("A fault in Offbook cost this cue: %.300r", cue)
-            self._report("cue.failed", cue, error=f"A fault in Offbook cost this cue: {error!r}")
+    def excuse(self, cue: Cue, fault: Exception) -> str:
+        log.exception("A fault in Offbook cost this cue: %.300r", cue)
+        return f"A fault in Offbook cost this cue: {fault!r}"
 
 
 class _Request(NamedTuple):

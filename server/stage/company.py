@@ -1,5 +1,6 @@
-"""The actors on a stage: their records, their names, and the compiled step that moves them."""
+"""The actors on a stage and the set around them: their records, their names, and the compiled step."""
 
+from itertools import count
 from typing import Any, cast
 
 import msgspec
@@ -8,14 +9,24 @@ import numpy as np
 from affect.direction import About
 from motion.birth import wake_body, wake_face
 from motion.core.chance import channel_key
+from motion.core.rotations import yawed
+from motion.core.vectors import Vec3
 from motion.eyes.attention import NOTHING, PERSON, refocus
+from motion.rig.skeleton import sign_of
+from motion.walking.avoidance import MAX_LIKINGS
+from server.stage.actions.action import Action
 from server.stage.avatars import built_in_avatar
 from server.stage.compiler import compiled_tick
 from server.stage.frame import POSE, Cast, Member, Poses
+from server.stage.library.catalogue import Library
+from server.stage.library.styles import apply_style
+from server.stage.set.layout import Set
+from server.stage.set.pieces import NOBODY, Scenery
 from server.stage.tick import Actor, Workspace, built_in_tables
 
 # A new actor is run for a moment out of sight, so that its first frame is already at ease.
 SETTLING_STEPS, SETTLING_DT = 8, 0.25
+FALL_S = 0.45
 
 
 class Part(msgspec.Struct):
@@ -23,71 +34,128 @@ class Part(msgspec.Struct):
 
     name: str
     body: str
+    style: str
     slot: int
     entrance: int
     abouts: dict[int, About] = {}
+    liking: dict[str, float] = {}
+    actions: list[Action] = []
+    actions_given: int = 0
+    wake_tick: int = 0
+    quirk_tick: int = 0
+    holding: list[str] = msgspec.field(default_factory=lambda: ["", ""])  # the prop in each hand
+    looking_at: str = ""
+    seat: str = ""
+    heading_for: str = ""  # a seat, which nobody else may then choose
 
 
 class Company:
-    def __init__(self, seed: int) -> None:
-        self.seed = seed
+    def __init__(self, seed: int, library: Library) -> None:
+        self.seed, self.library = seed, library
         self.parts: dict[str, Part] = {}
+        self.set = Set()
         self.revision = 0
         # An actor keeps its slot while it is on stage, so that others can refer to it by number.
-        self.records = np.zeros(4, Actor.dtype)
+        self.adopt(np.zeros(4, Actor.dtype))
         self._workspace = np.zeros(1, Workspace.dtype)
         self._workspace["tables"] = built_in_tables()
+        self._bare_stage = np.zeros(1, Scenery.dtype)
         self._tick = compiled_tick()
         self._cast = Cast(-1, ())
         self._slots = np.zeros(0, np.int64)
 
+    def adopt(self, records: np.ndarray[Any, Any]) -> None:
+        self.records, self.actors = records, records.view(np.recarray)
+
     def __getitem__(self, actor_id: str) -> Actor:
-        return cast(Actor, self.records.view(np.recarray)[self.parts[actor_id].slot])
+        return cast(Actor, self.actors[self.parts[actor_id].slot])
 
     @property
     def cast(self) -> Cast:
-        if self._cast.revision != self.revision:
+        if self._cast.revision != (revision := self.revision + self.set.revision):
             members = (
                 Member(id, p.name, built_in_avatar(p.body), p.entrance) for id, p in self.parts.items()
             )
-            self._cast = Cast(self.revision, tuple(members))
+            self._cast = Cast(revision, tuple(members), tuple(self.set.things.values()))
             self._slots = np.array([part.slot for part in self.parts.values()], np.int64)
         return self._cast
 
-    def add(self, actor_id: str, name: str, body: str) -> Actor:
+    def add(self, actor_id: str, name: str, body: str, style: str) -> Actor:
         """A new actor at the origin. Call `settle` once it is where it belongs."""
         taken = {part.slot for part in self.parts.values()}
-        slot = next(slot for slot in range(len(taken) + 1) if slot not in taken)
+        slot = next(slot for slot in count() if slot not in taken)
         if slot == len(self.records):
             grown = np.zeros(2 * slot, Actor.dtype)
             _bytes(grown)[:slot] = _bytes(self.records)
-            self.records = grown
+            self.adopt(grown)
         _bytes(self.records)[slot] = 0
         self.revision += 1
-        self.parts[actor_id] = Part(name, body, slot, self.revision)
+        self.parts[actor_id] = Part(name, body, style, slot, self.revision)
 
         actor, avatar, key = self[actor_id], built_in_avatar(body), channel_key(self.seed, actor_id)
-        wake_body(actor.body, avatar.rig, avatar.landmarks, key)
+        wake_body(actor.body, avatar.rig, avatar.landmarks, key, sign_of(self.library.style[style].lead_side))
         wake_face(actor.face, key)
+        apply_style(actor, self.library.style[style])
+        actor.body.ties.slot = slot
+        self.tell_likings(about=actor_id)
         return actor
 
     def settle(self, actor_id: str) -> None:
         slot, pose = np.array([self.parts[actor_id].slot], np.int64), np.zeros(1, POSE)
         for _ in range(SETTLING_STEPS):
-            self._tick(self.records, slot, self._workspace, pose, SETTLING_DT)
+            self._tick(self.records, slot, self._workspace, self._bare_stage, pose, SETTLING_DT)
 
     def remove(self, actor_id: str) -> None:
+        for prop in filter(None, list(self.parts[actor_id].holding)):
+            self.drop(prop, fall=True)
         slot = self.parts.pop(actor_id).slot
         self.revision += 1
-        records = self.records.view(np.recarray)
-        for watcher in np.flatnonzero((records.body.attention.kind == PERSON) & (records.watching == slot)):
-            records[watcher].body.attention.kind = NOTHING
-            refocus(records[watcher].body.attention)
+        self.tell_likings(about=actor_id)
+        watchers = (self.actors.body.attention.kind == PERSON) & (self.actors.watching == slot)
+        for watcher in np.flatnonzero(watchers):
+            self.actors[watcher].body.attention.kind = NOTHING
+            refocus(self.actors[watcher].body.attention)
 
-    def step(self, dt: float) -> Poses:
-        poses = np.empty(len(self.cast.members), POSE)
-        self._tick(self.records, self._slots, self._workspace, poses, dt)
-        return poses
+    def tell_likings(self, about: str) -> None:
+        """Bring the records up to date, for all who have a view of this actor. They keep the strongest few."""
+        for who, part in self.parts.items():
+            if about in part.liking:
+                views = [
+                    (self.parts[other].slot, value)
+                    for other, value in part.liking.items()
+                    if other in self.parts
+                ]
+                ties, strongest = (
+                    self[who].body.ties,
+                    sorted(views, key=lambda view: -abs(view[1]))[:MAX_LIKINGS],
+                )
+                ties.liked_count = len(strongest)
+                for i, (slot, value) in enumerate(strongest):
+                    ties.liked[i], ties.liking[i] = slot, value
+
+    def holder_of(self, prop: str) -> str:
+        return next((who for who, part in self.parts.items() if prop in part.holding), "")
+
+    def drop(self, prop: str, fall: bool) -> None:
+        """Free the hand that holds a prop, if any. Unless it falls, the caller gives it a new place."""
+        if not (who := self.holder_of(prop)):
+            return
+        side = self.parts[who].holding.index(prop)
+        self.parts[who].holding[side], self[who].body.jobs[side].carrying = "", False
+        if fall:
+            x, _, z = above = self.set.position(prop)
+            rest = Vec3(x, self.set.surface_below(above), z), yawed(self.set.yaw(prop))
+            self.set.regrip(prop, self.actors, (NOBODY, 0), rest, FALL_S)
+
+    def step(self, dt: float) -> tuple[Poses, list[str]]:
+        """Everyone's pose, and who has news."""
+        members = self.cast.members
+        poses, news = np.empty(len(members), POSE), []
+        if self._tick(self.records, self._slots, self._workspace, self.set.records, poses, dt):
+            flags = self.records["body"]["news"]
+            news = [members[row].id for row in np.flatnonzero(flags[self._slots])]
+            flags[:] = False
+        return poses, news
 
 
 def _bytes(records: np.ndarray[Any, Any]) -> np.ndarray[Any, Any]:

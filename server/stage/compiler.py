@@ -15,10 +15,17 @@ from numba.core import event
 
 from motion.core.compiled import COMPILE_OPTIONS, KERNELS
 from server.stage.frame import POSE
+from server.stage.set.pieces import Scenery
 from server.stage.tick import Actor, Workspace, step_actors
 
 ROOT = Path(__file__).parent.parent.parent
-KERNEL_SOURCES = ("affect/**/*.py", "motion/**/*.py", "server/stage/tick.py", "server/stage/manner.py")
+KERNEL_SOURCES = (
+    "affect/**/*.py",
+    "motion/**/*.py",
+    "server/stage/tick.py",
+    "server/stage/manner.py",
+    "server/stage/set/pieces.py",
+)
 KEEP_OLD_BUILDS_S = 14 * 24 * 3600
 
 
@@ -58,11 +65,12 @@ class _Progress(event.Listener):
         self.waiting.discard(compiled.data["dispatcher"].py_func)
 
 
-def compiled_tick(report: Callable[[float], None] = lambda share: None) -> Callable[..., None]:
+def compiled_tick(report: Callable[[float], None] = lambda share: None) -> Callable[..., int]:
     """`step_actors` as machine code. If it has to be compiled, `report` hears the share that is done."""
     tick = _dispatcher()
     if not tick.signatures:
         with event.install_listener("numba:compile", _Progress(report)):
             nobody = np.zeros(0, np.int64)
-            tick(np.zeros(0, Actor.dtype), nobody, np.zeros(1, Workspace.dtype), np.zeros(0, POSE), 0.0)
-    return cast(Callable[..., None], tick)
+            workspace, scenery = np.zeros(1, Workspace.dtype), np.zeros(1, Scenery.dtype)
+            tick(np.zeros(0, Actor.dtype), nobody, workspace, scenery, np.zeros(0, POSE), 0.0)
+    return cast(Callable[..., int], tick)

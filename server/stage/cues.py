@@ -1,6 +1,6 @@
 """Every cue, defined once. HTTP, WebSocket, OSC, cue sheets and shows all come through these."""
 
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct
 
@@ -15,7 +15,15 @@ Label = Annotated[str, Meta(max_length=200)]
 Share = Annotated[float, Meta(ge=0, le=1)]
 Signed = Annotated[float, Meta(ge=-1, le=1)]
 Degrees = Annotated[float, Meta(ge=-36_000, le=36_000)]
-Point = Annotated[list[Annotated[float, Meta(ge=-FLOOR_M, le=FLOOR_M)]], Meta(min_length=2, max_length=3)]
+Coordinates = Annotated[
+    list[Annotated[float, Meta(ge=-FLOOR_M, le=FLOOR_M)]], Meta(min_length=2, max_length=3)
+]
+Place = Coordinates | Name
+Hand = Literal["left", "right"]
+Priority = Literal["will", "script", "operator"]
+PRIORITIES: tuple[Priority, ...] = ("will", "script", "operator")
+Size = Annotated[list[Annotated[float, Meta(ge=0.01, le=FLOOR_M)]], Meta(min_length=2, max_length=3)]
+Seconds = Annotated[float, Meta(ge=0, le=3600)]
 Quaternion = Annotated[list[Annotated[float, Meta(ge=-2, le=2)]], Meta(min_length=4, max_length=4)]
 
 
@@ -28,8 +36,17 @@ class Cue(Struct, tag_field="cue", tag=str.lower, kw_only=True, frozen=True, omi
     at: Annotated[float, Meta(ge=0, le=LATEST_S)] | None = None
 
 
-class ActorCue(Cue, frozen=True):
+class _Ranked(Cue, kw_only=True, frozen=True):
+    queue: bool = False
+    priority: Priority = "operator"
+
+
+class ActorCue(_Ranked, frozen=True):
     actor: Name
+
+
+class SetCue(Cue, frozen=True):
+    name: Name
 
 
 class Traits(Struct, frozen=True, omit_defaults=True):
@@ -41,11 +58,12 @@ class Traits(Struct, frozen=True, omit_defaults=True):
 
 
 class Enter(ActorCue, frozen=True):
-    position: Point | None = None
-    facing: Degrees | Point | Name = 0.0
+    position: Place | None = None
+    facing: Degrees | Place | None = None
     name: Name | None = None
     body: Name | None = None
     temperament: Traits = Traits()
+    style: Name | None = None
 
 
 class Exit(ActorCue, frozen=True):
@@ -53,8 +71,8 @@ class Exit(ActorCue, frozen=True):
 
 
 class Cut(ActorCue, frozen=True):
-    position: Point | None = None
-    facing: Degrees | Point | Name | None = None
+    position: Place | None = None
+    facing: Degrees | Place | None = None
 
 
 class Feel(ActorCue, frozen=True):
@@ -85,7 +103,7 @@ class Calm(ActorCue, frozen=True):
 
 
 class Look(ActorCue, frozen=True):
-    target: Point | Name
+    target: Place
     steady: bool = False
 
 
@@ -101,11 +119,128 @@ class Gain(ActorCue, frozen=True):
 class Pose(ActorCue, frozen=True):
     bones: dict[Name, Quaternion] = {}
     weight: Share = 1.0
-    position: Point | None = None
+    position: Coordinates | None = None
     facing: Degrees | None = None
 
 
-AnyCue = Enter | Exit | Cut | Feel | Mood | Temperament | Calm | Look | Stop | Gain | Pose
+class Like(ActorCue, frozen=True):
+    target: Name
+    value: Signed
+
+
+class _Travel(ActorCue, frozen=True):
+    to: Place
+    speed: Annotated[float, Meta(ge=0.2, le=6)] | None = None
+    facing: Degrees | Place | None = None
+    distance: Annotated[float, Meta(ge=0.55, le=50)] | None = None
+    follow: bool = False
+
+
+class Walk(_Travel, frozen=True):
+    pass
+
+
+class Run(_Travel, frozen=True):
+    pass
+
+
+class Turn(ActorCue, frozen=True):
+    to: Degrees | Place | None = None
+    by: Annotated[float, Meta(ge=-180, le=180)] | None = None
+
+
+class Sit(ActorCue, frozen=True):
+    on: Name
+
+
+class Stand(ActorCue, frozen=True):
+    pass
+
+
+class Reach(ActorCue, frozen=True):
+    target: Place
+    hand: Hand | None = None
+
+
+class Point(ActorCue, frozen=True):
+    target: Place
+    hand: Hand | None = None
+    seconds: Seconds = 1.2
+    hold: bool = False
+
+
+class Release(ActorCue, frozen=True):
+    hand: Hand | None = None
+
+
+class Take(ActorCue, frozen=True):
+    prop: Name
+    hand: Hand | None = None
+
+
+class Put(ActorCue, frozen=True):
+    on: Place | None = None
+    prop: Name | None = None
+
+
+class Give(ActorCue, frozen=True):
+    to: Name
+    prop: Name | None = None
+
+
+class Gesture(ActorCue, frozen=True):
+    name: Name
+    size: Annotated[float, Meta(ge=0.2, le=1.5)] = 1.0
+    hand: Hand | None = None
+    hold: bool = False
+
+
+class Routine(ActorCue, frozen=True):
+    name: Name
+    target: Place | None = None
+    times: Annotated[int, Meta(ge=1, le=1_000_000)] = 1
+
+
+class Wait(ActorCue, frozen=True):
+    seconds: Seconds
+
+
+class Mark(SetCue, frozen=True):
+    position: Coordinates
+    facing: Degrees | None = None
+
+
+class Obstacle(SetCue, frozen=True):
+    position: Coordinates
+    size: Size | None = None
+    facing: Degrees | None = None
+    shape: Literal["box", "table"] | None = None
+
+
+class Seat(SetCue, frozen=True):
+    position: Coordinates
+    facing: Degrees | None = None
+    height: Annotated[float, Meta(ge=0.3, le=0.55)] | None = None
+
+
+class Prop(SetCue, frozen=True):
+    position: Place
+    shape: Literal["cup", "bottle", "ball", "book", "box"] | None = None
+    size: (
+        Annotated[list[Annotated[float, Meta(ge=0.01, le=0.5)]], Meta(min_length=2, max_length=3)] | None
+    ) = None
+    facing: Degrees | None = None
+
+
+class Remove(SetCue, frozen=True):
+    pass
+
+
+AnyCue = (
+    Enter | Exit | Cut | Feel | Mood | Temperament | Calm | Like | Look | Stop | Gain | Pose
+    | Walk | Run | Turn | Sit | Stand | Reach | Point | Release | Take | Put | Give | Gesture | Routine | Wait
+    | Mark | Obstacle | Seat | Prop | Remove
+)  # fmt: skip
 CUES: dict[str, type[Cue]] = {kind.__name__.lower(): kind for kind in AnyCue.__args__}
 
 

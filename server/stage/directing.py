@@ -1,7 +1,7 @@
-"""What each cue does to the company, and what must be true before it can."""
+"""What each cue that takes no time does to the company."""
 
 import math
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from itertools import count
 
 import numpy as np
@@ -9,66 +9,44 @@ import numpy as np
 from affect import direction
 from affect.emotions import MOOD_AXES
 from affect.temperament import TRAITS
-from motion.body import Body
 from motion.core.chance import channel_key
-from motion.core.tables import suggest
-from motion.core.vectors import Vec3, vec
+from motion.core.vectors import vec
 from motion.eyes.attention import NOTHING, PERSON, POINT, refocus
 from motion.moment import Gains
 from motion.placing import put_body
 from motion.rig.skeleton import BONE_INDEX, EYE
-from server.stage import cues
+from motion.state import Body
+from server.stage import cues, places
+from server.stage.actions.action import HANDS, LEGS, Action
+from server.stage.actions.agenda import Agenda
 from server.stage.avatars import BODIES
 from server.stage.company import Company
-from server.stage.cues import Cue, CueError, given
+from server.stage.cues import PRIORITIES, Cue, cue_name, given
+from server.stage.library.catalogue import PLAIN_STYLE
 from server.stage.names import actor_id, display_name
+from server.stage.set.dressing import dress
 
-MAX_ACTORS = 2000
 # Actors who enter with no position fill rows from the origin, this far apart.
 SPACING_M, ROW_LENGTH = 1.2, 41
+MAX_LIKINGS_KNOWN = 2000
 
 
-def check(cue: Cue, present: set[str]) -> None:
-    """Raise if the cue cannot be taken by this cast, and leave `present` as the cue would."""
+def apply(cue: Cue, agenda: Agenda) -> None:
+    """Carry out a cue that has been checked."""
+    company = agenda.company
+    if isinstance(cue, cues.SetCue):
+        return dress(cue, agenda)
     assert isinstance(cue, cues.ActorCue)
     who = actor_id(cue.actor)
     if isinstance(cue, cues.Enter):
-        if who in present:
-            raise CueError(f'"{who}" is already on stage. Send "exit" first, or choose another name.')
-        if len(present) >= MAX_ACTORS:
-            raise CueError(f"The stage is full: it admits {MAX_ACTORS:,} actors.")
-    else:
-        _require(who, present)
-
-    match cue:
-        case cues.Look(target=str(other)) | cues.Enter(facing=str(other)) | cues.Cut(facing=str(other)):
-            if actor_id(other) == who:
-                raise CueError(f'"{who}" cannot face or look at itself. Name another actor, or give a point.')
-            _require(actor_id(other), present)
-    if isinstance(cue, cues.Enter):
-        present.add(who)
-    elif isinstance(cue, cues.Exit):
-        present.remove(who)
-
-
-def _require(who: str, present: Collection[str]) -> None:
-    if who not in present:
-        hint = suggest(who, sorted(present)) if present else "The stage is empty."
-        raise CueError(f'There is no actor "{who}" on stage. {hint} The "enter" cue brings one on.')
-
-
-def apply(cue: Cue, company: Company) -> None:
-    """Carry out a cue that has passed `check`."""
-    assert isinstance(cue, cues.ActorCue)
-    who = actor_id(cue.actor)
-    if isinstance(cue, cues.Enter):
-        return _enter(cue, who, company)
+        _enter(cue, who, company)
+        return agenda.rouse(who)
     actor = company[who]
     match cue:
         case cues.Exit():
-            company.remove(who)
+            _exit(who, agenda)
         case cues.Cut():
-            _place(actor.body, cue.position, cue.facing, company)
+            _cut(cue, who, agenda)
         case cues.Feel():
             about = direction.About(actor_id(cue.target) if cue.target else "", cue.cause)
             feeling = direction.Feeling(cue.emotion, cue.intensity, cue.hold, about)
@@ -79,22 +57,25 @@ def apply(cue: Cue, company: Company) -> None:
             direction.set_temperament(actor.affect, given(cue, TRAITS))
         case cues.Calm():
             direction.calm(actor.affect)
+        case cues.Like():
+            _like(cue, who, company)
         case cues.Look():
             _look(cue, who, company)
         case cues.Stop():
-            actor.body.attention.kind, actor.body.attention.steady = NOTHING, False
-            refocus(actor.body.attention)
-            actor.body.outside.weight[:], actor.body.outside.owns_root = 0.0, False
+            _stop(cue, who, agenda)
+        case cues.Release():
+            _release(cue, who, agenda)
         case cues.Gain():
             actor.body.moment.wanted_gains.values[Gains.index[cue.layer]] = cue.value
         case cues.Pose():
-            _pose(cue, actor.body)
+            _pose(cue, who, agenda)
 
 
 def _enter(cue: cues.Enter, who: str, company: Company) -> None:
     position = cue.position or _free_spot(company)
     body = cue.body or (who if who in BODIES else BODIES[channel_key(who) % len(BODIES)])
-    actor = company.add(who, cue.name or display_name(cue.actor), body)
+    style = actor_id(cue.style) if cue.style else who if who in company.library.style else PLAIN_STYLE
+    actor = company.add(who, cue.name or display_name(cue.actor), body, style)
     direction.set_temperament(actor.affect, given(cue.temperament, TRAITS))
     direction.calm(actor.affect)
     _place(actor.body, position, cue.facing, company)
@@ -102,13 +83,10 @@ def _enter(cue: cues.Enter, who: str, company: Company) -> None:
 
 
 def _free_spot(company: Company) -> list[float]:
-    slots = [part.slot for part in company.parts.values()]
-    others = company.records["body"]["root"]["position"][slots][:, [0, 2]]
-    near = np.round(others / SPACING_M).astype(int)
-    taken = set(map(tuple, near.tolist()))
-    return next(
-        [column * SPACING_M, row * SPACING_M] for column, row in _spots() if (column, row) not in taken
-    )
+    taken = set(map(tuple, np.round(places.others_spots(company, "") / SPACING_M).astype(int).tolist()))
+    boxes = company.set.boxes()
+    free = (np.multiply(spot, SPACING_M) for spot in _spots() if spot not in taken)
+    return list(map(float, next(spot for spot in free if (boxes.gaps(spot) > SPACING_M / 4).all())))
 
 
 def _spots() -> Iterator[tuple[int, int]]:
@@ -117,52 +95,95 @@ def _spots() -> Iterator[tuple[int, int]]:
             yield (place + 1) // 2 * (1 if place % 2 else -1), -row
 
 
-def _point(coordinates: list[float], height: float) -> Vec3:
-    """`[x, y, z]`, or `[x, z]` at this height."""
-    return Vec3(coordinates[0], coordinates[1] if len(coordinates) == 3 else height, coordinates[-1])
-
-
-def _place(
-    body: Body, to: list[float] | None, facing: float | list[float] | str | None, company: Company
-) -> None:
-    position = _point(to, 0.0) if to else vec(body.root.position)
-    if isinstance(facing, str | list):
-        seen = (
-            vec(company[actor_id(facing)].body.root.position)
-            if isinstance(facing, str)
-            else _point(facing, 0.0)
-        )
-        heading = math.atan2(seen.x - position.x, seen.z - position.z)
-    else:
-        heading = body.root.heading if facing is None else math.radians(facing)
+def _place(body: Body, to: cues.Place | None, facing: float | cues.Place | None, company: Company) -> None:
+    position, heading = places.spot(company, to) if to else vec(body.root.position), body.root.heading
+    if facing is not None:
+        heading = places.heading(company, facing, position)
+    elif isinstance(to, str):
+        heading = company.set.yaw(actor_id(to))
     put_body(body, position, heading)
 
 
+def _exit(who: str, agenda: Agenda) -> None:
+    company = agenda.company
+    agenda.stop(who, len(PRIORITIES), '"exit"')
+    meeting = company.records["body"]["ties"]["meeting"]
+    for other, part in company.parts.items():
+        if meeting[part.slot] == company.parts[who].slot:
+            meeting[part.slot] = -1
+            agenda.rouse(other)
+    company.remove(who)
+
+
+def _cut(cue: cues.Cut, who: str, agenda: Agenda) -> None:
+    body, part = agenda.company[who].body, agenda.company.parts[who]
+    agenda.stop(
+        who,
+        len(PRIORITIES),
+        '"cut"',
+        lambda action: action.started and action.kind not in ("gesture", "wait"),
+    )
+    sitting, part.seat = body.sitting, ""
+    sitting.wanted = False
+    for spring in (sitting.down, sitting.urge.lead, sitting.urge.trail):
+        spring.value = spring.velocity = 0.0
+    _place(body, cue.position, cue.facing, agenda.company)
+    agenda.rouse(who)
+
+
+def _like(cue: cues.Like, who: str, company: Company) -> None:
+    liking, other = company.parts[who].liking, actor_id(cue.target)
+    liking[other] = cue.value
+    company.tell_likings(about=other)
+    if len(liking) > MAX_LIKINGS_KNOWN:
+        del liking[min(liking, key=lambda name: (name in company.parts, abs(liking[name])))]
+
+
 def _look(cue: cues.Look, who: str, company: Company) -> None:
-    actor = company[who]
-    attention = actor.body.attention
-    if isinstance(cue.target, str):
-        attention.kind, actor.watching = PERSON, company.parts[actor_id(cue.target)].slot
+    actor, name = company[who], actor_id(cue.target) if isinstance(cue.target, str) else ""
+    attention, company.parts[who].looking_at = actor.body.attention, name
+    if name in company.parts:
+        attention.kind, actor.watching = PERSON, company.parts[name].slot
     else:
         eye_level = actor.body.root.position[1] + actor.body.figure.rig.rest[EYE, 1]
-        attention.kind, attention.focus[:] = POINT, _point(cue.target, eye_level)
-    attention.steady = cue.steady
+        attention.kind, attention.focus[:] = POINT, places.sight(company, cue.target, eye_level)
+    attention.steady, attention.may_turn, attention.errand_s = cue.steady, True, 0.0
     refocus(attention)
 
 
-def _pose(cue: cues.Pose, body: Body) -> None:
+def _stop(cue: cues.Stop, who: str, agenda: Agenda) -> None:
+    body = agenda.company[who].body
+    agenda.stop(who, PRIORITIES.index(cue.priority), '"stop"')
+    body.attention.kind, body.attention.steady, body.attention.errand_s = NOTHING, False, 0.0
+    refocus(body.attention)
+    body.outside.weight[:], body.outside.owns_root = 0.0, False
+
+
+def _release(cue: cues.Release, who: str, agenda: Agenda) -> None:
+    def lets_go(action: Action) -> bool:
+        if cue.hand:
+            return f"{cue.hand} hand" in action.parts
+        return action.lingering or not set(HANDS).isdisjoint(action.parts)
+
+    agenda.stop(who, PRIORITIES.index(cue.priority), f'"{cue_name(cue)}"', lets_go)
+    agenda.rouse(who)
+
+
+def _pose(cue: cues.Pose, who: str, agenda: Agenda) -> None:
+    body = agenda.company[who].body
     outside = body.outside
     for name, rotation in cue.bones.items():
         outside.rotation[BONE_INDEX[name]] = np.divide(rotation, np.linalg.norm(rotation))
         outside.weight[BONE_INDEX[name]], outside.active = cue.weight, True
-    if cue.position is not None or cue.facing is not None:
-        if not outside.owns_root:
-            outside.position[:], outside.heading, outside.owns_root = (
-                body.root.position,
-                body.root.heading,
-                True,
-            )
-        if cue.position is not None:
-            outside.position[:] = _point(cue.position, 0.0)
-        if cue.facing is not None:
-            outside.heading = math.radians(cue.facing)
+    if cue.position is None and cue.facing is None:
+        return
+    if not outside.owns_root:
+        agenda.stop(
+            who, len(PRIORITIES), '"pose"', lambda action: LEGS in action.parts or action.kind == "reach"
+        )
+        agenda.company.parts[who].seat, body.sitting.wanted = "", False
+        outside.position[:], outside.heading, outside.owns_root = body.root.position, body.root.heading, True
+    if cue.position is not None:
+        outside.position[:] = places.point(cue.position, 0.0)
+    if cue.facing is not None:
+        outside.heading = math.radians(cue.facing)

@@ -24,6 +24,10 @@ POSE = np.dtype(
 POSE_VALUES = POSE.itemsize // 4
 UNIT_STEPS = 32767  # streams and takes store those unit values as int16
 
+# One thing of the set in one frame. Its position is the middle of its base.
+PLACE = np.dtype([("position", np.float32, 3), ("rotation", np.float32, 4)])
+
+Places = NDArray[np.void]
 Poses = NDArray[np.void]
 Event = dict[str, Any]
 
@@ -35,9 +39,20 @@ class Member(NamedTuple):
     entrance: int  # counts up over the stage's life, so an actor who leaves and returns is a new member
 
 
+class Thing(NamedTuple):
+    id: str
+    kind: str  # mark, obstacle, seat or prop
+    shape: (
+        str  # a mark's is spot or arrow; an obstacle's box or table; a seat's stool; a prop's as its cue says
+    )
+    size: tuple[float, float, float]  # width, height and depth in metres
+    entrance: int = 0  # counts up over the set's life, apart from the actors'; a new shape is a new thing
+
+
 class Cast(NamedTuple):
-    revision: int
+    revision: int  # changes when the members or the things do
     members: tuple[Member, ...]
+    things: tuple[Thing, ...] = ()
 
 
 class Frame(NamedTuple):
@@ -48,7 +63,8 @@ class Frame(NamedTuple):
     cut: bool
     cast: Cast
     poses: Poses  # one for each member
-    cues: list[Cue]  # those carried out since the frame before
+    places: Places  # one for each thing
+    cues: list[Cue]  # those given since the frame before
     events: list[Event]
 
 

@@ -18,6 +18,7 @@ MOOD_GIVES_WAY = (
 
 
 class MannerMap(Record):
+    at_ease: Annotated[Floats, MANNERS]
     by_mood: Annotated[Floats, len(MOOD_AXES), MANNERS]
     by_emotion: Annotated[Floats, EMOTION_COUNT, MANNERS]
 
@@ -34,7 +35,7 @@ def find_manner(manner: Floats, affect: Affect, table: MannerMap) -> None:
     for i in range(MANNERS):
         for axis in range(len(affect.mood)):
             manner[i] += affect.mood[axis] * table.by_mood[axis, i] * (1.0 - MOOD_GIVES_WAY * strongest)
-        manner[i] = clamp(manner[i], -1.0, 1.0)
+        manner[i] = clamp(manner[i] + table.at_ease[i], -1.0, 1.0)
 
 
 class MannerFile(msgspec.Struct, forbid_unknown_fields=True):

@@ -62,6 +62,9 @@ def parse_cue(data: Any) -> Cue:
     if isinstance(traits := fields.get("temperament"), dict):
         fields["temperament"] = _lower_keys(traits)
         _refuse_unknown(fields["temperament"], TRAITS, "A temperament")
+    for field in ("hand", "priority", "shape"):
+        if isinstance(word := fields.get(field), str):
+            fields[field] = word.strip().lower()
     try:
         return _with_known_words(msgspec.convert(fields, kind))
     except msgspec.ValidationError as error:
@@ -78,6 +81,14 @@ def _with_known_words(cue: Cue) -> Cue:
             return replace(cue, body=_choose(body, _BODIES, "body"))
         case cues.Mood(pleasure=None, arousal=None, dominance=None):
             raise CueError('The "mood" cue needs at least one of pleasure, arousal and dominance.')
+        case cues.Turn() if (cue.to is None) == (cue.by is None):
+            raise CueError(
+                'The "turn" cue needs either "to" (a facing or a place) or "by" (degrees to the left).'
+            )
+        case cues.Walk() | cues.Run() if cue.follow and not isinstance(cue.to, str):
+            raise CueError('To follow, "to" must name an actor.')
+        case cues.Enter(queue=True):
+            raise CueError('An actor who is not on stage has no queue. Give "enter" an "at" instead.')
         case cues.Pose():
             if flat := [bone for bone, q in cue.bones.items() if sum(c * c for c in q) < 0.25]:
                 raise CueError(f"The rotation of {_quoted(flat[0])} is not a unit quaternion [x, y, z, w].")
@@ -125,9 +136,13 @@ def describe(kind: inspect.Type) -> str:
                 describe(part) for part in kind.types if not isinstance(part, inspect.NoneType)
             )
         case inspect.FloatType():
-            return f"a number from {kind.ge:,.0f} to {kind.le:,.0f}"
+            return f"a number from {kind.ge:,.10g} to {kind.le:,.10g}"
         case inspect.IntType():
-            return "a whole number"
+            return "a whole number" + (f" from {kind.ge:,} to {kind.le:,}" if kind.le else "")
+        case inspect.LiteralType():
+            return " or ".join(f'"{value}"' for value in kind.values)
+        case inspect.ListType(item_type=inspect.FloatType(ge=float(least), le=float(most))) if least > 0:
+            return f"[width, depth] or [width, height, depth], each from {least:g} to {most:,g} m"
         case inspect.StrType():
             return f"text of {kind.min_length or 0} to {kind.max_length} characters"
         case inspect.BoolType():

@@ -9,20 +9,23 @@ import msgspec
 
 from motion.core.tables import suggest
 from server.stage.cues import Cue, CueError
+from server.stage.files import read_text
+from server.stage.library.catalogue import Library, built_in_library, extend
 from server.stage.parsing import decode_cues, parse_cue
 from server.stage.stage import MAX_WAITING_CUES
 
 SHOW_VERSION = 1
 WELCOME_SHOW = Path(__file__).with_name("welcome.toml")
-MAX_FILE_BYTES = 50_000_000
 
+Entries = dict[str, dict[str, Any]]
 Seed = Annotated[int, msgspec.Meta(ge=0, le=2**63 - 1)]
 
 
 class Show(NamedTuple):
-    cues: list[Cue]  # the cast's entrances come first
+    cues: list[Cue]  # the set and the cast's entrances come first
     seed: int = 0
     vmc: tuple[str, ...] = ()  # each as the --vmc option takes it
+    library: Library | None = None
 
 
 class _Outputs(msgspec.Struct, forbid_unknown_fields=True):
@@ -32,14 +35,19 @@ class _Outputs(msgspec.Struct, forbid_unknown_fields=True):
 class _ShowFile(msgspec.Struct):
     version: int = SHOW_VERSION
     seed: Seed = 0
-    cast: dict[str, dict[str, Any]] = {}
+    library: list[str] = []
+    marks: Entries = {}
+    obstacles: Entries = {}
+    seats: Entries = {}
+    props: Entries = {}
+    cast: Entries = {}
     cues: list[dict[str, Any]] = []
     outputs: _Outputs = msgspec.field(default_factory=_Outputs)
 
 
 def read_show(path: Path) -> Show:
     try:
-        tables = {key.lower(): value for key, value in tomllib.loads(_read_text(path)).items()}
+        tables = {key.lower(): value for key, value in tomllib.loads(read_text(path)).items()}
         if isinstance(found := tables.get("version"), int) and found > SHOW_VERSION:
             raise CueError(f"{path} is a version {found} show. Upgrade Offbook to open it.")
         for key in tables:
@@ -49,7 +57,14 @@ def read_show(path: Path) -> Show:
     except (tomllib.TOMLDecodeError, msgspec.ValidationError, RecursionError) as error:
         raise CueError(f"{path} is not a valid show: {error}") from None
 
-    entries = {f"cast.{actor}": {**part, "cue": "enter", "actor": actor} for actor, part in file.cast.items()}
+    entries = {
+        f"{kind}s.{name}": {**fields, "cue": kind, "name": name}
+        for kind in ("mark", "obstacle", "seat", "prop")
+        for name, fields in getattr(file, f"{kind}s").items()
+    }
+    entries |= {
+        f"cast.{actor}": {**part, "cue": "enter", "actor": actor} for actor, part in file.cast.items()
+    }
     entries |= {f"cue {number}": cue for number, cue in enumerate(file.cues, 1)}
     cues = []
     for place, entry in entries.items():
@@ -57,14 +72,16 @@ def read_show(path: Path) -> Show:
             cues.append(parse_cue(entry))
         except CueError as error:
             raise CueError(f"{path}, {place}: {error}") from None
-    return Show(cues, file.seed, file.outputs.vmc)
+    # Either slash is taken, so that a show moves between Windows and the rest.
+    files = [path.parent / name.replace("\\", "/") for name in file.library]
+    return Show(cues, file.seed, file.outputs.vmc, extend(built_in_library(), files) if files else None)
 
 
 def read_cue_sheet(path: Path) -> list[tuple[int, Cue]]:
     """Each cue with its line number. Blank lines and lines that start with # or // are passed over."""
     cues: list[tuple[int, Cue]] = []
     # Not `splitlines`, which would also break at separators that JSON allows inside a string.
-    for number, line in enumerate(io.StringIO(_read_text(path)), 1):
+    for number, line in enumerate(io.StringIO(read_text(path)), 1):
         text = line.strip().removesuffix(",")
         if not text or text.startswith(("#", "//")):
             continue
@@ -75,14 +92,3 @@ def read_cue_sheet(path: Path) -> list[tuple[int, Cue]]:
         if len(cues) > MAX_WAITING_CUES:
             raise CueError(f"{path} has more than {MAX_WAITING_CUES:,} cues. Split it into scenes.")
     return cues
-
-
-def _read_text(path: Path) -> str:
-    try:
-        if path.stat().st_size > MAX_FILE_BYTES:
-            raise CueError(f"{path} is larger than {MAX_FILE_BYTES // 10**6} MB. Split it into scenes.")
-        return path.read_text(encoding="utf-8-sig")
-    except OSError as error:
-        raise CueError(f"Cannot read {path}: {error.strerror}.") from None
-    except UnicodeDecodeError:
-        raise CueError(f"{path} is not UTF-8 text. Save it again with the encoding UTF-8.") from None

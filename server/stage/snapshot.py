@@ -10,7 +10,9 @@ import numpy as np
 from server.stage.company import Part
 from server.stage.compiler import kernel_hash
 from server.stage.cues import AnyCue
-from server.stage.frame import Event
+from server.stage.frame import Event, Thing
+from server.stage.library.catalogue import Library
+from server.stage.set.pieces import Scenery
 from server.stage.stage import Stage
 from server.stage.tick import Actor
 
@@ -22,7 +24,13 @@ class Snapshot(msgspec.Struct):
     tick: int
     waiting: list[tuple[int, AnyCue]]
     events: list[Event]
-    done: list[AnyCue]
+    given: list[AnyCue]
+    cut: bool
+    library: Library
+    things: dict[str, Thing]
+    slots: dict[str, int]
+    set_revision: int
+    scenery: bytes
     revision: int
     parts: dict[str, Part]
     records: bytes
@@ -37,7 +45,13 @@ def save(stage: Stage) -> bytes:
         tick=stage.tick,
         waiting=stage.waiting,  # type: ignore[arg-type]
         events=stage.events,
-        done=stage.done,  # type: ignore[arg-type]
+        given=stage.given,  # type: ignore[arg-type]
+        cut=stage.cut,
+        library=company.library,
+        things=company.set.things,
+        slots=company.set.slots,
+        set_revision=company.set.revision,
+        scenery=company.set.records.view(np.uint8).tobytes(),
         revision=company.revision,
         parts=company.parts,
         records=company.records.view(np.uint8).tobytes(),
@@ -49,9 +63,12 @@ def restore(data: bytes) -> Stage:
     snapshot = msgspec.msgpack.decode(data, type=Snapshot)
     if snapshot.build != kernel_hash():
         raise ValueError("This snapshot was made by another build of Offbook.")
-    stage = Stage(snapshot.seed, snapshot.rate)
+    stage = Stage(snapshot.seed, snapshot.rate, snapshot.library)
     stage.tick, stage.waiting = snapshot.tick, list(snapshot.waiting)
-    stage.events, stage.done = snapshot.events, list(snapshot.done)
+    stage.events, stage.given, stage.cut = snapshot.events, list(snapshot.given), snapshot.cut
     stage.company.revision, stage.company.parts = snapshot.revision, snapshot.parts
-    stage.company.records = np.frombuffer(bytearray(snapshot.records), Actor.dtype)
+    stage.company.adopt(np.frombuffer(bytearray(snapshot.records), Actor.dtype))
+    layout = stage.company.set
+    layout.things, layout.slots, layout.revision = snapshot.things, snapshot.slots, snapshot.set_revision
+    layout.records = np.frombuffer(bytearray(snapshot.scenery), Scenery.dtype)
     return stage

@@ -9,10 +9,14 @@ from affect import direction
 from affect.emotions import EMOTIONS, MOOD_AXES
 from affect.temperament import TRAITS
 from motion.moment import Gains, Manner
-from server.stage import cues, directing
+from motion.rig.skeleton import SIDE_NAMES
+from server.stage import cues, directing, places
+from server.stage.actions.agenda import VERBS, Agenda
+from server.stage.checking import ACTOR, Roll
 from server.stage.company import Company
 from server.stage.cues import Cue, CueError, cue_name
 from server.stage.frame import Event, Frame
+from server.stage.library.catalogue import Library, built_in_library
 from server.stage.names import actor_id
 from server.stage.parsing import numbered
 
@@ -20,13 +24,15 @@ MAX_WAITING_CUES = 200_000
 
 
 class Stage:
-    def __init__(self, seed: int = 0, rate: float = 60) -> None:
+    def __init__(self, seed: int = 0, rate: float = 60, library: Library | None = None) -> None:
         self.seed, self.rate = seed, rate
         self.tick = 0  # the next one to run
-        self.company = Company(seed)
+        self.company = Company(seed, library or built_in_library())
+        self.agenda = Agenda(self.company, self)
         self.waiting: list[tuple[int, Cue]] = []  # by the tick at which each is due, then in the order given
         # Since the last frame.
-        self.done: list[Cue] = []
+        self.given: list[Cue] = []
+        self.cut = False
         self.events: list[Event] = []
 
     @property
@@ -40,11 +46,11 @@ class Stage:
             raise CueError(f"At most {MAX_WAITING_CUES:,} cues can wait for their time. Send these later.")
         # Cues that have waited for this tick were given first.
         self._run_waiting()
-        present = set(self.company.parts)
+        roll = self.roll()
         for number, (tick, cue) in enumerate(due, 1):
             try:
                 if tick <= self.tick:
-                    directing.check(cue, present)
+                    roll.check(cue)
             except CueError as error:
                 raise numbered(error, number, len(due)) from None
         for tick, cue in due:
@@ -55,10 +61,14 @@ class Stage:
 
     def step(self) -> Frame:
         self._run_waiting()
-        poses = self.company.step(1 / self.rate)
-        cut = any(isinstance(cue, cues.Cut) for cue in self.done)
-        frame = Frame(self.tick, self.time, cut, self.company.cast, poses, self.done, self.events)
-        self.tick, self.done, self.events = self.tick + 1, [], []
+        self.agenda.wake()
+        company, (poses, news) = self.company, self.company.step(1 / self.rate)
+        frame = Frame(
+            self.tick, self.time, self.cut, company.cast, poses, company.set.places(), self.given, self.events
+        )
+        self.tick, self.given, self.events, self.cut = self.tick + 1, [], [], False
+        for who in news:
+            self.agenda.rouse(who)
         return frame
 
     def due_tick(self, cue: Cue) -> int:
@@ -68,13 +78,18 @@ class Stage:
     def describe(self, name: str) -> dict[str, Any]:
         """An actor's present state, as plain data."""
         who = actor_id(name)
-        directing.check(cues.Stop(actor=who), set(self.company.parts))
+        self.roll().require(who, ACTOR)
         actor, part = self.company[who], self.company.parts[who]
         affect, root = actor.affect, actor.body.root
         return {
             "id": who,
             "name": part.name,
             "body": part.body,
+            "style": part.style,
+            "actions": [action.kind for action in part.actions if action.reports],
+            "holding": {side: prop for side, prop in zip(SIDE_NAMES, part.holding, strict=True) if prop},
+            "seat": part.seat or None,
+            "liking": dict(part.liking),
             "position": root.position.tolist(),
             "facing": math.remainder(math.degrees(root.heading), 360),
             "mood": dict(zip(MOOD_AXES, affect.mood.tolist(), strict=True)),
@@ -91,29 +106,55 @@ class Stage:
             "gains": dict(zip(Gains.index, actor.body.moment.wanted_gains.values.tolist(), strict=True)),
         }
 
-    def _run_waiting(self) -> None:
-        count = bisect.bisect_right(self.waiting, self.tick, key=lambda entry: entry[0])
-        if not count:
-            return
-        present = set(self.company.parts)
-        for _, cue in self.waiting[:count]:
-            try:
-                directing.check(cue, present)
-            except CueError as error:
-                self._report("cue.failed", cue, error=str(error))
-            else:
-                self._run(cue)
-        del self.waiting[:count]
+    def roll(self) -> Roll:
+        kinds = dict.fromkeys(self.company.parts, "actor") | {
+            t.id: t.kind for t in self.company.set.things.values()
+        }
+        return Roll(self.company.library, kinds, len(self.company.parts))
 
-    def _run(self, cue: Cue) -> None:
-        directing.apply(cue, self.company)
-        self.done.append(cue)
-        self._report("cue.done", cue)
+    def check(self, cue: Cue) -> None:
+        self.roll().check(cue)
 
-    def _report(self, event: str, cue: Cue, **details: Any) -> None:
+    def apply(self, cue: Cue) -> None:
+        directing.apply(cue, self.agenda)
+        self.cut |= isinstance(cue, cues.Cut)
+
+    def report(self, event: str, cue: Cue, **details: Any) -> None:
         about: Event = {"cue": cue_name(cue)}
         if isinstance(cue, cues.ActorCue):
             about["actor"] = actor_id(cue.actor)
         if cue.id is not None:
             about["id"] = cue.id
         self.events.append({"time": self.time, "event": event, **about, **details})
+
+    def excuse(self, cue: Cue, fault: Exception) -> str:
+        """What to say of a cue that met a fault of ours. Offline, the fault stops the run instead."""
+        raise fault
+
+    def _run_waiting(self) -> None:
+        count = bisect.bisect_right(self.waiting, self.tick, key=lambda entry: entry[0])
+        if not count:
+            return
+        roll = self.roll()
+        for _, cue in self.waiting[:count]:
+            try:
+                roll.check(cue)
+            except CueError as error:
+                self.report("cue.failed", cue, reason="refused", error=str(error))
+            else:
+                self._run(cue)
+        del self.waiting[:count]
+
+    def _run(self, cue: Cue) -> None:
+        self.given.append(cue)
+        try:
+            if isinstance(cue, cues.ActorCue) and not isinstance(cue, cues.Enter):
+                places.require(self.company, cue.actor)
+                if cue.queue or cue_name(cue) in VERBS:
+                    return self.agenda.give(cue)
+            self.apply(cue)
+            self.report("cue.done", cue)
+        except CueError as error:  # a queued exit, earlier in the same list, took what this cue names
+            self.report("cue.failed", cue, reason="gone", error=str(error))
+        except Exception as fault:
+            self.report("cue.failed", cue, reason="fault", error=self.excuse(cue, fault))

@@ -7,18 +7,21 @@ import numpy as np
 
 from affect.emotions import EMOTIONS, MOOD_AXES
 from affect.state import AFFECT, Affect, step_affect
-from motion.body import Body, Repertoire, step_body
+from motion.body import step_body
 from motion.core.compiled import Floats, Ints, Record, kernel
 from motion.core.vectors import put_vec, vec
 from motion.eyes.attention import PERSON
-from motion.face.expression import Face, move_face, play_feelings
+from motion.face.expression import Face, move_face, play_feelings, play_gestures
 from motion.face.muscles import Muscles, load_muscles
 from motion.limbs.stances import load_stances
 from motion.moment import Manner, begin_moment
-from motion.posture.solver import Equations
 from motion.posture.table import load_controllers
 from motion.rig.skeleton import HIPS
+from motion.state import Body, Repertoire, Scratch
+from motion.walking.avoidance import Neighbour, Surroundings
+from motion.walking.gait import load_carriage
 from server.stage.manner import MannerMap, find_manner, load_manner_map
+from server.stage.set.pieces import move_props
 
 
 class Actor(Record):
@@ -26,6 +29,7 @@ class Actor(Record):
 
     affect: Annotated[Affect, AFFECT]
     manner: Manner
+    manner_map: MannerMap
     watching: int  # the slot of the actor in focus, if the focus is a person
     body: Body
     face: Face
@@ -41,39 +45,73 @@ class Workspace(Record):
     """What a stage's actors share."""
 
     tables: Tables
-    equations: Equations
+    scratch: Scratch
 
 
 @cache
-def built_in_tables() -> Tables:
+def _load() -> tuple[Tables, list[str], list[str]]:
     tables = Tables.new()
     load_manner_map(tables.manner_map)
-    load_controllers(tables.repertoire.controllers)
     load_stances(tables.repertoire.stances)
-    load_muscles(tables.muscles, EMOTIONS, MOOD_AXES)
-    return tables
+    load_carriage(tables.repertoire.carriage)
+    return (
+        tables,
+        load_controllers(tables.repertoire.controllers),
+        load_muscles(tables.muscles, EMOTIONS, MOOD_AXES),
+    )
 
 
-def step_actors(actors: Any, slots: Ints, workspace: Any, poses: Any, dt: float) -> None:
-    """Step the actors in `slots`, and write one pose for each. `workspace` is an array of one."""
+def built_in_tables() -> Tables:
+    return _load()[0]
+
+
+def row_names() -> tuple[list[str], list[str]]:
+    """Of the controllers, and of the muscles."""
+    return _load()[1:]
+
+
+def step_actors(actors: Any, slots: Ints, workspace: Any, scenery: Any, poses: Any, dt: float) -> int:
+    """Step the actors in `slots`, write one pose for each, and count those with news.
+
+    `workspace` and `scenery` are arrays of one.
+    """
     # Everyone looks before anyone moves, so the order of the actors changes nothing.
-    for slot in slots:
-        attention = actors[slot].body.attention
-        if attention.kind == PERSON:
-            put_vec(attention.focus, vec(actors[actors[slot].watching].body.gaze.eyes))
+    around, news = scenery[0].around, 0
+    around.actor_count = len(slots)
     for row in range(len(slots)):
-        _step_actor(actors[slots[row]], workspace[0], dt)
-        _write_pose(poses[row], actors[slots[row]])
+        _notice_others(actors[slots[row]], actors, around.actors[row])
+    for row in range(len(slots)):
+        actor = actors[slots[row]]
+        _step_actor(actor, workspace[0], around, dt)
+        _write_pose(poses[row], actor)
+        news += actor.body.news
+    move_props(scenery[0], actors, dt)
+    return news
 
 
 @kernel
-def _step_actor(actor: Actor, workspace: Workspace, dt: float) -> None:
+def _notice_others(actor: Actor, actors: Any, seen: Neighbour) -> None:
+    body = actor.body
+    seen.slot = body.ties.slot
+    put_vec(seen.position, vec(body.root.guide.position))
+    put_vec(seen.velocity, vec(body.root.guide.velocity))
+    if body.attention.kind == PERSON:
+        put_vec(body.attention.focus, vec(actors[actor.watching].body.gaze.eyes))
+    if body.ties.meeting >= 0:
+        put_vec(
+            body.route.points[body.route.count - 1], vec(actors[body.ties.meeting].body.root.guide.position)
+        )
+
+
+@kernel
+def _step_actor(actor: Actor, workspace: Workspace, around: Surroundings, dt: float) -> None:
     affect, body, tables = actor.affect, actor.body, workspace.tables
     step_affect(affect, dt)
-    find_manner(actor.manner.values, affect, tables.manner_map)
+    find_manner(actor.manner.values, affect, actor.manner_map)
     begin_moment(body.moment, actor.manner.values, dt)
-    step_body(body, tables.repertoire, workspace.equations)
+    step_body(body, tables.repertoire, around, workspace.scratch)
     play_feelings(actor.face, tables.muscles, affect.shown, affect.mood, body.moment)
+    play_gestures(actor.face, body.pulls)
     move_face(actor.face, tables.muscles, body.gaze, body.moment)
 
 

@@ -5,8 +5,9 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
+from server.stage.checking import Roll
 from server.stage.cues import Cue, CueError
-from server.stage.directing import check
+from server.stage.library.catalogue import built_in_library
 from server.stage.show import Show, read_cue_sheet, read_show
 from server.stage.stage import Stage
 from server.takes.writer import TakeWriter
@@ -22,7 +23,7 @@ def read_input(path: Path, show_path: Path | None) -> Show:
     placed = [(str(show_path), cue) for cue in show.cues]
     if path.suffix.lower() == ".toml":
         own = read_show(path)
-        show = show if show_path else own
+        show = show._replace(library=own.library or show.library) if show_path else own
         placed += [(str(path), cue) for cue in own.cues]
     elif path.suffix.lower() in SHEET_SUFFIXES:
         placed += [(f"{path}, line {line}", cue) for line, cue in read_cue_sheet(path)]
@@ -32,10 +33,10 @@ def read_input(path: Path, show_path: Path | None) -> Show:
         raise CueError(f'{path} has no cues. Start with one such as {{"cue": "enter", "actor": "ada"}}.')
 
     placed.sort(key=lambda entry: entry[1].at or 0.0)
-    present: set[str] = set()
+    roll = Roll(show.library or built_in_library(), {}, 0)
     for place, cue in placed:
         try:
-            check(cue, present)
+            roll.check(cue)
         except CueError as error:
             raise CueError(f"{place}: {error}") from None
     return show._replace(cues=[cue for _, cue in placed])

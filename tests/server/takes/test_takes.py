@@ -7,7 +7,6 @@ from contextlib import closing
 import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation
-from tests.programs import browser_or_skip
 
 from motion.rig.skeleton import BONES
 from server.stage.frame import pose_values
@@ -16,6 +15,7 @@ from server.takes.format import TakeError
 from server.takes.perform import perform
 from server.takes.reader import Take
 from tests.acting import Performance, cue, held, run, stage_with
+from tests.programs import browser_or_skip
 
 SCENE = (
     cue("enter", position=[300, -2], facing=170),

@@ -1,0 +1,109 @@
+"""An action in progress, and what it can see and do while it is being advanced."""
+
+import math
+import random
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import msgspec
+
+from motion.core.chance import channel_key
+from motion.core.vectors import Vec3
+from motion.state import Body
+from server.stage.cues import AnyCue
+
+if TYPE_CHECKING:
+    from server.stage.actions.agenda import Agenda
+    from server.stage.company import Company, Part
+
+LEGS, HEAD = "legs", "head"
+HANDS = ("left hand", "right hand")
+NEVER = 2**62
+
+
+class ActionError(Exception):
+    """An action cannot go on. `reason` is a word for programs, and the message is for people."""
+
+    def __init__(self, reason: str, message: str) -> None:
+        super().__init__(message)
+        self.reason = reason
+
+
+class Action(msgspec.Struct, eq=False):
+    cue: AnyCue
+    kind: str
+    serial: int
+    priority: int
+    reports: bool = True  # false for what an actor does of its own accord, and for a routine's steps
+    parent: int = 0  # the serial of the routine that it is a step of
+    started: bool = False
+    lingering: bool = False  # it is done, but holds its pose until something else wants the limb
+    parts: list[str] = []
+    side: int = 0
+    wake_tick: int = NEVER
+    steps: dict[str, bool] = {}  # those begun, and whether each has finished
+    # What its steps need to remember.
+    numbers: dict[str, float] = {}
+    points: dict[str, tuple[float, float, float]] = {}
+    partner: str = ""
+    prop: str = ""
+
+
+@dataclass
+class Doing:
+    """One actor at one of its actions. An action is a function of this, called again until it returns True."""
+
+    agenda: "Agenda"
+    who: str
+    action: Action
+
+    @property
+    def company(self) -> "Company":
+        return self.agenda.company
+
+    @property
+    def part(self) -> "Part":
+        return self.company.parts[self.who]
+
+    @cached_property
+    def body(self) -> Body:
+        return self.company[self.who].body
+
+    def dice(self, *purpose: object) -> random.Random:
+        return random.Random(channel_key(self.company.seed, self.who, self.action.serial, *purpose))
+
+    def step(self, name: str, start: Callable[[], object], finished: Callable[[], bool]) -> bool:
+        """Start a step the first time that it is met, and say whether it has finished."""
+        steps = self.action.steps
+        if name not in steps:
+            steps[name] = False
+            start()
+        steps[name] = steps[name] or bool(finished())
+        return steps[name]
+
+    def once(self, name: str, deed: Callable[[], object]) -> bool:
+        return self.step(name, deed, lambda: True)
+
+    def pause(self, name: str, seconds: float) -> bool:
+        """A step that only takes time."""
+        due = int(self.action.numbers.setdefault(name, self.tick_after(seconds)))
+        if self.agenda.stage.tick < due:
+            self.action.wake_tick = min(self.action.wake_tick, due)
+        return self.agenda.stage.tick >= due
+
+    def first(self, name: str, find: Callable[[], Vec3]) -> Vec3:
+        """A point as it was found the first time that it was asked for."""
+        if name not in self.action.points:
+            x, y, z = map(float, find())
+            self.action.points[name] = x, y, z
+        return Vec3(*self.action.points[name])
+
+    def look_again_in(self, seconds: float) -> None:
+        self.action.wake_tick = min(
+            self.action.wake_tick, max(self.tick_after(seconds), self.agenda.stage.tick + 1)
+        )
+
+    def tick_after(self, seconds: float) -> int:
+        return self.agenda.stage.tick + math.ceil(seconds * self.agenda.stage.rate - 1e-6)

@@ -1,0 +1,131 @@
+"""Performing a gesture, and stepping through a routine."""
+
+import math
+
+from msgspec.structs import replace
+
+from motion.gestures.pulls import PullTrack
+from motion.gestures.timing import Beat
+from motion.limbs.hand_pose import write_hand_pose
+from motion.limbs.job import GESTURE
+from server.stage import cues
+from server.stage.actions.action import HANDS, HEAD, ActionError, Doing
+from server.stage.actions.reaching import choose_hand
+from server.stage.cues import CueError
+from server.stage.library.gestures import Delivery, Key, lay_out
+from server.stage.library.routines import pick, step_cue
+from server.stage.names import actor_id
+
+HEAD_TRACK = 2
+FOR_EVER_S = 1e9
+SIZE_BY_ENERGY, SIZE_BY_OPENNESS, SLOWNESS_BY_ENERGY = 0.2, 0.2, -0.25
+MOST_SIZE, LEAST_SLOWNESS = 1.6, 0.7
+
+
+def gesture_parts(doing: Doing, cue: cues.Gesture) -> list[str]:
+    """Choose the leading hand. A hand that is full or at work sits the gesture out."""
+    written, action = doing.company.library.gesture[actor_id(cue.name)], doing.action
+    action.side = choose_hand(doing, cue.hand, None)
+    wanted = [action.side ^ role for role in written.roles()]
+    asked = action.side if cue.hand else None
+    free = [
+        s
+        for s in wanted
+        if not doing.part.holding[s] and (s == asked or not doing.agenda.is_at_work(doing, s))
+    ]
+    if len(free) < len(wanted) and (written.needs_both_hands or (len(wanted) == 1 and not free)):
+        raise ActionError("hands_full", f'"{doing.who}" has no hand free for "{cue.name}".')
+    return [HANDS[side] for side in free] or [HEAD]
+
+
+def track_of(doing: Doing) -> PullTrack:
+    parts = doing.action.parts
+    return doing.body.pulls.tracks[HEAD_TRACK if HEAD in parts else HANDS.index(parts[0])]
+
+
+def gesture(doing: Doing, cue: cues.Gesture) -> bool:
+    doing.once("begin", lambda: _begin(doing, cue))
+    if not doing.pause("perform", doing.action.numbers["seconds"]):
+        return False
+    doing.action.lingering = cue.hold
+    return True
+
+
+def _begin(doing: Doing, cue: cues.Gesture) -> None:
+    library, manner, dice = doing.company.library, doing.body.moment.manner, doing.dice()
+    written, style = library.gesture[actor_id(cue.name)], library.style[doing.part.style]
+    size = (
+        cue.size
+        * style.gesture_size
+        * (1.0 + SIZE_BY_ENERGY * manner.energy + SIZE_BY_OPENNESS * manner.openness)
+    )
+    slowness = style.gesture_time * (1.0 + SLOWNESS_BY_ENERGY * manner.energy) * dice.lognormvariate(0, 0.06)
+    size = min(size * dice.lognormvariate(0, 0.08), MOST_SIZE)
+    # A larger movement takes longer, or it would be flung.
+    slowness = max(slowness, LEAST_SLOWNESS) * math.sqrt(max(size, 1.0))
+    keys = list(lay_out(written, Delivery(doing.action.side, size, slowness), dice))
+
+    held_until_s = FOR_EVER_S if cue.hold else keys[-1].end_s + written.hold_s * dice.lognormvariate(0, 0.2)
+    retraction = Key(held_until_s, held_until_s + written.retraction_s * slowness, False, {}, {})
+    doing.action.numbers["seconds"] = keys[-1].end_s if cue.hold else retraction.end_s
+    _write_pulls(track_of(doing), [*keys, retraction])
+    doing.body.pulls.active = True
+    for side, hand in enumerate(HANDS):
+        if hand in doing.action.parts:
+            _write_path(
+                doing, side, [key for key in keys if side ^ doing.action.side in key.hands], held_until_s
+            )
+
+
+def _write_beat(beat: Beat, key: Key) -> None:
+    beat.start_s, beat.end_s, beat.impact = key.start_s, key.end_s, key.impact
+
+
+def _write_pulls(track: PullTrack, keys: list[Key]) -> None:
+    targets, before = list(keys[-2].pulls), dict[int, float]()
+    track.playing, track.time_s, track.keys, track.pulls = True, 0.0, len(keys), len(targets)
+    track.target[: len(targets)] = targets
+    for now in track.now[: len(targets)]:
+        now.value = now.velocity = 0.0
+    for index, key in enumerate(keys):
+        _write_beat(track.beats[index], key)
+        track.change[index, : len(targets)] = [key.pulls.get(t, 0.0) - before.get(t, 0.0) for t in targets]
+        before = key.pulls
+
+
+def _write_path(doing: Doing, side: int, keys: list[Key], end_s: float) -> None:
+    job = doing.body.jobs[side]
+    job.kind, job.serial, job.move_s = GESTURE, job.serial + 1, keys[0].end_s * 1.1
+    job.path.time_s, job.path.end_s, job.path.keys = 0.0, end_s, len(keys)
+    for index, key in enumerate(keys):
+        _write_beat(job.path.beats[index], key)
+        write_hand_pose(
+            job.path.poses[index], key.hands[side ^ doing.action.side], doing.company.library.shape
+        )
+
+
+def wait(doing: Doing, cue: cues.Wait) -> bool:
+    return doing.pause("wait", cue.seconds)
+
+
+def routine(doing: Doing, cue: cues.Routine) -> bool:
+    steps, numbers = doing.company.library.routine[actor_id(cue.name)].steps, doing.action.numbers
+    while not doing.agenda.has_step(doing, int(numbers.get("waiting for", -1))):
+        taken = int(numbers.get("taken", 0))
+        if taken == len(steps) * cue.times:
+            return not doing.agenda.has_step(doing, None)
+        if taken and taken % len(steps) == 0 and numbers.get("round began") == doing.agenda.stage.tick:
+            doing.look_again_in(0.0)  # rounds that take no time must not all run in one tick
+            return False
+        if taken % len(steps) == 0:
+            numbers["round began"] = doing.agenda.stage.tick
+        step = pick(steps[taken % len(steps)], doing.dice(taken))
+        numbers["taken"] = taken + 1
+        try:
+            serial = doing.agenda.take_step(
+                doing, replace(step_cue(step, doing.who, cue.target), priority=cue.priority)
+            )
+        except CueError as error:
+            raise ActionError("bad_step", f'Step {taken % len(steps) + 1} of "{cue.name}": {error}') from None
+        numbers["waiting for"] = -1 if step["meanwhile"] else serial
+    return False

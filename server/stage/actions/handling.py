@@ -1,0 +1,223 @@
+"""Taking, putting and giving props. Each starts from what the hands already hold."""
+
+import math
+
+from motion.core.rotations import Quat, aimed, inverse, mirrored, pitched, quat, rotate, unrotate, yawed
+from motion.core.scalars import DEGREE, clamp, ramp
+from motion.core.vectors import FORWARD, UP, Vec3, cross, sided, vec
+from motion.limbs.hand_pose import PALM_CENTRE_PALMS, HandShape
+from motion.limbs.job import REACH
+from motion.rig.skeleton import HAND, UPPER_ARM, on_side, sign_of
+from server.stage import cues, places
+from server.stage.actions.action import HANDS, ActionError, Doing
+from server.stage.actions.moving import Goal, get_up, go
+from server.stage.actions.reaching import come_within_reach, glance_at, move_hand, reach_time_s, send_hand
+from server.stage.names import actor_id
+from server.stage.places import heading_to
+from server.stage.set.pieces import NOBODY
+
+CLOSE_S, REGRIP_S, SETTLE_S = 0.25, 0.8, 0.15
+STILL_THERE_M = 0.03
+HANDING_M, HANDING_BELOW_SHOULDERS_M = 0.88, 0.27
+CHECK_PARTNER_S = 0.1
+LOWEST_GRIP_M = 0.035
+# In a left hand, a prop stands along the thumb's side.
+UPRIGHT_IN_HAND = pitched(90.0 * DEGREE)
+
+
+def _radius_m(doing: Doing, prop: str) -> float:
+    return min(doing.company.set.things[prop].size[::2]) / 2
+
+
+def _grip_curl(doing: Doing, prop: str) -> float:
+    """Fingers close further round a thinner thing."""
+    return clamp(0.72 - 0.7 * _radius_m(doing, prop) / doing.body.figure.rig.palm_length, 0.08, 0.7)
+
+
+def _grasp(doing: Doing, prop: str, base: Vec3, height_share: float = 0.5) -> tuple[Vec3, Quat]:
+    """The wrist and hand that hold a prop which stands on `base`: thumb up, and tipped down for a low one."""
+    body, sign = doing.body, sign_of(doing.action.side)
+    rig, guide = body.figure.rig, body.root.guide
+    middle = base + UP * max(height_share * doing.company.set.things[prop].size[1], LOWEST_GRIP_M)
+    hips = vec(body.sitting.hips) if body.sitting.wanted else vec(guide.position) + UP * rig.rest[0, 1]
+    elbow = hips + rotate(yawed(guide.heading), Vec3(sign * 1.3 * rig.rest[UPPER_ARM, 0], 0.0, -0.1))
+    above = (middle.y - hips.y) / rig.arm_length
+    tip = 50.0 * DEGREE * ramp(above, 0.35, -0.7) - 45.0 * DEGREE * ramp(above, 0.7, 1.8)
+    towards = yawed(heading_to(elbow, middle))
+    hand = towards * pitched(tip) * mirrored(aimed(FORWARD, cross(UP, FORWARD)), sign)
+    return middle - rotate(hand, _prop_middle_in_hand(doing, prop)), hand
+
+
+def _prop_middle_in_hand(doing: Doing, prop: str) -> Vec3:
+    palm = PALM_CENTRE_PALMS * float(doing.body.figure.rig.palm_length)
+    return sided(Vec3(palm.x * 1.15, palm.y - _radius_m(doing, prop), 0.0), sign_of(doing.action.side))
+
+
+def _send_to_grasp(doing: Doing, prop: str, base: Vec3, closed: bool, height_share: float = 0.5) -> None:
+    wrist, hand = _grasp(doing, prop, base, height_share)
+    curl = _grip_curl(doing, prop) if closed else 0.06
+    shape = HandShape((curl * 0.6, curl, curl, curl, curl), 0.25 if closed else 0.55)
+    send_hand(doing, REACH, wrist, shape, hand, reach_time_s(doing, wrist))
+
+
+def _change_grip(doing: Doing, curl: float) -> None:
+    """Open or close the fingers where the hand is."""
+    job = doing.body.jobs[doing.action.side]
+    shape = HandShape((curl * 0.6, curl, curl, curl, curl), 0.25)
+    send_hand(doing, REACH, vec(job.target), shape, quat(job.rotation), CLOSE_S)
+
+
+def _hold(doing: Doing, prop: str) -> None:
+    """The prop is now this hand's, and slips upright in it, keeping the way that it faced."""
+    company, side = doing.company, doing.action.side
+    company.drop(prop, fall=False)
+    hand = quat(doing.body.figure.rotation[on_side(HAND, side)])
+    facing = unrotate(hand * UPRIGHT_IN_HAND, rotate(quat(company.set[prop].on_stage.rotation), FORWARD))
+    base = _prop_middle_in_hand(doing, prop) - FORWARD * (company.set.things[prop].size[1] / 2)
+    grip = base, UPRIGHT_IN_HAND * yawed(math.atan2(facing.x, facing.z))
+    company.set.regrip(prop, company.actors, (doing.part.slot, side), grip, REGRIP_S)
+    doing.part.holding[side] = prop
+    doing.body.jobs[side].carrying, doing.body.jobs[side].grip_curl = True, _grip_curl(doing, prop)
+
+
+def take(doing: Doing, cue: cues.Take) -> bool:
+    return _pick_up(doing, actor_id(cue.prop))
+
+
+def _pick_up(doing: Doing, prop: str) -> bool:
+    company, action = doing.company, doing.action
+    places.require(company, prop)
+    if "hold" in action.steps or prop in doing.part.holding:
+        return True
+    if holder := company.holder_of(prop):
+        raise ActionError("prop_taken", f'"{prop}" is held by "{holder}". They can "give" it.')
+    if doing.part.holding[action.side]:
+        full = f'The {HANDS[action.side]} of "{doing.who}" holds "{doing.part.holding[action.side]}"'
+        raise ActionError("hands_full", f'{full}. "put" it down first.')
+
+    base = company.set.position(prop)
+    if math.dist(doing.first("prop", lambda: base), base) > STILL_THERE_M:
+        doing.agenda.start_again(doing)
+        return _pick_up(doing, prop)
+
+    def reach() -> None:
+        _send_to_grasp(doing, prop, base, closed=False)
+        glance_at(doing, base, reach_time_s(doing, base) + CLOSE_S)
+
+    return (
+        come_within_reach(doing, "to the prop", base + UP * 0.06)
+        and move_hand(doing, "reach", reach)
+        and move_hand(doing, "close", lambda: _change_grip(doing, _grip_curl(doing, prop)))
+        and doing.once("hold", lambda: _hold(doing, prop))
+    )
+
+
+def held_prop(doing: Doing, named: str | None) -> str:
+    """The prop that a cue means: the one named, else what the leading hand or the other holds."""
+    lead = 0 if doing.body.moment.lead > 0 else 1
+    prop = actor_id(named) if named else doing.part.holding[lead] or doing.part.holding[1 - lead]
+    if not prop:
+        raise ActionError("empty_handed", f'"{doing.who}" holds nothing. Use "take" first.')
+    return prop
+
+
+def put(doing: Doing, cue: cues.Put) -> bool:
+    company, action = doing.company, doing.action
+    prop = places.require(company, action.prop)
+    if "let go" not in action.steps and prop not in doing.part.holding:
+        raise ActionError("empty_handed", f'"{doing.who}" does not hold "{prop}". Use "take" first.')
+    base = doing.first("place", lambda: places.resting_place(company, cue.on, doing.who))
+
+    def lower() -> None:
+        _send_to_grasp(doing, prop, base, closed=True)
+        wrist, hand = _grasp(doing, prop, base)
+        upright = unrotate(hand, base - wrist), inverse(hand) * yawed(company.set.yaw(prop))
+        company.set.regrip(prop, company.actors, (doing.part.slot, action.side), upright, REGRIP_S)
+        glance_at(doing, base, reach_time_s(doing, base))
+
+    def let_go() -> None:
+        company.drop(prop, fall=False)
+        company.set.regrip(prop, company.actors, (NOBODY, 0), (base, yawed(company.set.yaw(prop))), SETTLE_S)
+        _change_grip(doing, 0.06)
+
+    return (
+        come_within_reach(doing, "to the place", base + UP * 0.06)
+        and move_hand(doing, "lower", lower)
+        and doing.pause("steady", 0.1)
+        and move_hand(doing, "let go", let_go)
+    )
+
+
+def give(doing: Doing, cue: cues.Give) -> bool:
+    company, action, receiver = doing.company, doing.action, actor_id(cue.to)
+    prop = action.prop
+    places.require(company, receiver)
+    if prop in company.parts[receiver].holding:
+        return "offer" not in action.steps or move_hand(doing, "let go", lambda: _change_grip(doing, 0.06))
+    if not _pick_up(doing, prop):
+        return False
+    if prop not in doing.part.holding:
+        raise ActionError("empty_handed", f'"{doing.who}" no longer holds "{prop}".')
+
+    def beside_receiver() -> Goal:
+        closer_m = 0.25 if company.parts[receiver].seat else 0.0
+        return Goal(places.spot(company, receiver), meeting=receiver, stop_short=HANDING_M - closer_m)
+
+    def offer() -> None:
+        base = _handing_place(doing, receiver)
+        _send_to_grasp(doing, prop, base, closed=True)
+        glance_at(doing, places.sight(company, receiver, 0.0), 0.8)
+        doing.agenda.invite(doing, receiver, base)
+
+    doing.once("carry", lambda: doing.agenda.rest_hand(doing))
+    if not (get_up(doing) and go(doing, "to the receiver", beside_receiver)):
+        return False
+    move_hand(doing, "offer", offer)
+    doing.look_again_in(CHECK_PARTNER_S)
+    if not doing.agenda.partner_of(doing):
+        raise ActionError("refused", f'"{receiver}" was called away before taking "{prop}".')
+    return False
+
+
+def _handing_place(doing: Doing, receiver: str) -> Vec3:
+    figures = doing.body.figure, doing.company[receiver].body.figure
+    shoulders = [vec(figure.position[on_side(UPPER_ARM, side)]) for figure in figures for side in range(2)]
+    return (
+        Vec3(*(float(sum(axis)) / 4 for axis in zip(*shoulders, strict=True)))
+        - UP * HANDING_BELOW_SHOULDERS_M
+    )
+
+
+def receive(doing: Doing, cue: cues.Give) -> bool:
+    """The other half of `give`."""
+    action, prop, body = doing.action, doing.action.prop, doing.body
+    base = Vec3(*action.points["handing"])
+    if "hold" in action.steps:
+        return doing.pause("the giver lets go", CLOSE_S)
+    giver = doing.agenda.partner_of(doing)
+    if giver is None:
+        return True
+    doing.look_again_in(CHECK_PARTNER_S)
+
+    def face_giver() -> Goal:
+        here = doing.first("here", lambda: vec(body.root.guide.position))
+        return Goal(here, heading_to(here, base))
+
+    def reach() -> None:
+        _send_to_grasp(doing, prop, base, closed=False, height_share=0.6)
+        glance_at(doing, base)
+
+    facing = (
+        abs(math.remainder(heading_to(vec(body.root.position), base) - body.root.heading, math.tau)) < 0.6
+    )
+    if facing and not body.gait.stepping:
+        action.steps.setdefault("face the giver", True)
+    return (
+        (body.sitting.wanted or go(doing, "face the giver", face_giver))
+        and doing.pause("notice", 0.25)
+        and move_hand(doing, "reach", reach)
+        and giver.steps.get("offer", False)
+        and move_hand(doing, "close", lambda: _change_grip(doing, _grip_curl(doing, prop)))
+        and doing.once("hold", lambda: _hold(doing, prop))
+        and doing.pause("the giver lets go", CLOSE_S)
+    )

@@ -1,0 +1,174 @@
+"""Reaching and pointing, and getting near enough to reach."""
+
+import math
+from collections.abc import Callable
+
+from motion.core.rotations import Quat, put_quat, unrotate, yawed
+from motion.core.vectors import Vec3, put_vec, vec
+from motion.limbs.hand_pose import HandShape
+from motion.limbs.job import POINT, REACH
+from motion.rig.skeleton import SIDE_NAMES, UPPER_ARM, on_side, sign_of
+from server.stage import cues, places
+from server.stage.actions.action import HANDS, LEGS, ActionError, Doing
+from server.stage.actions.moving import Goal, get_up, go, spot_beside
+from server.stage.places import heading_to
+
+# Level distances from the root, in arm lengths.
+NEAREST_ARMS, BEST_ARMS, FURTHEST_ARMS, SEATED_FURTHEST_ARMS = 0.55, 0.95, 1.55, 0.9
+HIGHEST_ARMS = 0.88  # above the shoulder
+LOWEST_M = 0.05
+SQUARE_ON_DEG = 12.0  # an actor who steps up to something leaves it this far to the side of the reaching hand
+GLANCE_S = 1.1
+POINTS_UNTURNED_DEG = 100.0
+
+
+def choose_hand(doing: Doing, asked: str | None, target: Vec3 | None) -> int:
+    """The hand asked for, else a free one: on the target's side if that is clear, else the leading one."""
+    body = doing.body
+    if asked:
+        return SIDE_NAMES.index(asked)
+    side = 0 if body.moment.lead > 0 else 1
+    if target is not None:
+        local = _from_root(doing, target)
+        if abs(local.x) > max(0.12, 0.35 * local.z) and math.hypot(local.x, local.z) < 1.0:
+            side = int(local.x < 0)
+    return min(
+        (side, 1 - side), key=lambda s: (bool(doing.part.holding[s]), doing.agenda.is_at_work(doing, s))
+    )
+
+
+def _from_root(doing: Doing, target: Vec3) -> Vec3:
+    guide = doing.body.root.guide
+    return unrotate(yawed(guide.heading), target - vec(guide.position))
+
+
+def _furthest_m(doing: Doing, target: Vec3) -> float:
+    """The level distance at which a standing actor can still reach this height."""
+    rig, height = doing.body.figure.rig, _from_root(doing, target).y
+    rise = (height - rig.rest[UPPER_ARM, 1]) / rig.arm_length
+    if rise > HIGHEST_ARMS or height < LOWEST_M - 1e-6:
+        highest_m = rig.rest[UPPER_ARM, 1] + HIGHEST_ARMS * rig.arm_length
+        heights = f"{LOWEST_M:g} to {highest_m:.2f} m"
+        raise ActionError(
+            "out_of_reach", f'A height of {height:.2f} m is out of reach: "{doing.who}" reaches {heights}.'
+        )
+    if rise > -0.3:
+        return float(
+            rig.arm_length
+            * (
+                NEAREST_ARMS
+                + 0.05
+                + (FURTHEST_ARMS - NEAREST_ARMS) * (1 - ((rise + 0.3) / (HIGHEST_ARMS + 0.3)) ** 2)
+            )
+        )
+    return float(rig.arm_length * (FURTHEST_ARMS if height > 0.5 * rig.leg_length else 1.15))
+
+
+def is_within_reach(doing: Doing, target: Vec3) -> bool:
+    body, side = doing.body, doing.action.side
+    rig, local = body.figure.rig, _from_root(doing, target)
+    level_m, furthest_m = math.hypot(local.x, local.z), _furthest_m(doing, target)
+    bearing_deg = math.degrees(math.atan2(local.x * sign_of(side), local.z))
+    if body.sitting.wanted:
+        shoulder = vec(body.figure.position[on_side(UPPER_ARM, side)])
+        near = math.dist(shoulder, target) < 1.25 * rig.arm_length and target.y > body.sitting.hips[1]
+        return bool(near and local.z > -0.1 and body.sitting.settled)
+    roomy = level_m > NEAREST_ARMS * rig.arm_length
+    return bool(roomy and level_m < furthest_m and -40 < bearing_deg < 85 and body.sitting.settled)
+
+
+def come_within_reach(doing: Doing, name: str, target: Vec3) -> bool:
+    """A step that does nothing if the target is in reach, and otherwise walks up to it."""
+    body = doing.body
+
+    def plan() -> None:
+        if is_within_reach(doing, target) and not (body.route.active or body.gait.stepping):
+            doing.action.steps[name] = True
+            return
+        furthest_m = _furthest_m(doing, target)
+        best_m = min(BEST_ARMS * body.figure.rig.arm_length, furthest_m - 0.02)
+        doing.first(name, lambda: spot_beside(doing, target, best_m, furthest_m))
+        doing.agenda.claim(doing, [LEGS])
+
+    def goal() -> Goal:
+        spot = Vec3(*doing.action.points[name])
+        return Goal(spot, heading_to(spot, target) - sign_of(doing.action.side) * math.radians(SQUARE_ON_DEG))
+
+    doing.once(f"plan {name}", plan)
+    return doing.action.steps.get(name, False) or (get_up(doing) and go(doing, name, goal))
+
+
+def send_hand(
+    doing: Doing, kind: int, target: Vec3, shape: HandShape, rotation: Quat | None = None, move_s: float = 0.0
+) -> None:
+    job = doing.body.jobs[doing.action.side]
+    job.kind, job.serial, job.arrived, job.move_s = kind, job.serial + 1, False, move_s
+    job.curl[:], job.spread, job.has_rotation = shape.curl, shape.spread, rotation is not None
+    put_vec(job.target, target)
+    if rotation is not None:
+        put_quat(job.rotation, rotation)
+
+
+def move_hand(doing: Doing, name: str, send: Callable[[], None]) -> bool:
+    return doing.step(name, send, lambda: doing.body.jobs[doing.action.side].arrived)
+
+
+def glance_at(doing: Doing, target: Vec3, seconds: float = GLANCE_S) -> None:
+    put_vec(doing.body.attention.errand, target)
+    doing.body.attention.errand_s = seconds
+
+
+def reach_time_s(doing: Doing, target: Vec3) -> float:
+    """A reach that needs the trunk waits for it, and the mood sets the pace."""
+    rig, manner = doing.body.figure.rig, doing.body.moment.manner
+    shoulder = vec(doing.body.figure.position[on_side(UPPER_ARM, doing.action.side)])
+    beyond_m = max(math.dist(shoulder, target) - 0.8 * rig.arm_length, 0.0)
+    return float((0.85 + 1.0 * beyond_m) * (1.0 - 0.3 * manner.energy + 0.6 * max(manner.guard, 0.0)))
+
+
+def reach(doing: Doing, cue: cues.Reach) -> bool:
+    company = doing.company
+    waist_m = doing.body.root.position[1] + 1.35 * doing.body.figure.rig.leg_length
+    target = doing.first("target", lambda: places.touch(company, cue.target, waist_m, doing.who))
+
+    def send() -> None:
+        qualities = doing.body.moment.qualities
+        shape = (
+            "claw"
+            if qualities.forceful > 0.5
+            else "relaxed"
+            if qualities.heavy > 0.5
+            else "open"
+            if qualities.open > 0.5
+            else "soft"
+        )
+        shape = "cupped" if doing.part.holding[doing.action.side] else shape
+        send_hand(doing, REACH, target, company.library.shape[shape], move_s=reach_time_s(doing, target))
+        glance_at(doing, target)
+
+    doing.action.lingering = come_within_reach(doing, "approach", target) and move_hand(doing, "reach", send)
+    return doing.action.lingering
+
+
+def point(doing: Doing, cue: cues.Point) -> bool:
+    body, company = doing.body, doing.company
+    target = places.sight(company, cue.target, body.figure.position[UPPER_ARM, 1])
+    if doing.part.holding[doing.action.side]:
+        raise ActionError("hands_full", f'The {HANDS[doing.action.side]} of "{doing.who}" is full.')
+
+    def turn_if_behind() -> None:
+        local, guide = _from_root(doing, target), body.root.guide
+        bearing = math.atan2(local.x, local.z)
+        outward_deg = math.degrees(bearing) * sign_of(doing.action.side)
+        if not -45 < outward_deg < POINTS_UNTURNED_DEG and doing.agenda.legs_are_idle(doing):
+            guide.wished_heading, body.attention.may_turn = guide.heading + 0.8 * bearing, False
+
+    def send() -> None:
+        send_hand(doing, POINT, target, company.library.shape["pointing"])
+        glance_at(doing, target)
+
+    doing.once("turn", turn_if_behind)
+    if not move_hand(doing, "point", send):
+        return False
+    doing.action.lingering = cue.hold
+    return cue.hold or doing.pause("pointing", cue.seconds)

@@ -1,0 +1,94 @@
+"""What must be true of the stage before a cue can be taken: that everything it names is there."""
+
+from motion.core.tables import suggest
+from motion.walking.avoidance import MAX_ACTORS
+from server.stage import cues
+from server.stage.cues import Cue, CueError, cue_name
+from server.stage.library.catalogue import Library
+from server.stage.names import actor_id
+from server.stage.set.pieces import MAX_PIECES
+
+ACTOR = ("actor",)
+THINGS = ("mark", "obstacle", "seat", "prop")
+ANYTHING = ACTOR + THINGS
+
+# The fields that may hold a name, and what it may be the name of.
+NAMED = {"target": ANYTHING, "to": ANYTHING, "facing": ANYTHING, "position": THINGS, "prop": ("prop",)}
+NAMED_BY_CUE: dict[type[Cue], dict[str, tuple[str, ...]]] = {
+    cues.Feel: {},  # one can be angry with someone who is not there
+    cues.Like: {},
+    cues.Sit: {"on": ("seat",)},
+    cues.Put: {"on": ("mark", "obstacle", "seat"), "prop": ("prop",)},
+    cues.Give: {"to": ACTOR, "prop": ("prop",)},
+    cues.Remove: {"name": THINGS},
+}
+
+
+class Roll:
+    """The kind of each name on a stage. Checking a cue leaves it as the cue would."""
+
+    def __init__(self, library: Library, kinds: dict[str, str], actors: int) -> None:
+        self.library, self.kinds, self.actors = library, kinds, actors
+
+    def check(self, cue: Cue) -> None:
+        who = actor_id(cue.actor) if isinstance(cue, cues.ActorCue) else ""
+        if who and not isinstance(cue, cues.Enter):
+            self.require(who, ACTOR)
+        for field, kinds in NAMED_BY_CUE.get(type(cue), NAMED).items():
+            if isinstance(name := getattr(cue, field, None), str):
+                if actor_id(name) == who:
+                    raise CueError(f'"{who}" cannot have itself as "{field}". Name something else.')
+                self.require(
+                    actor_id(name), ACTOR if field == "to" and getattr(cue, "follow", False) else kinds
+                )
+
+        match cue:
+            case cues.Gesture() | cues.Routine():
+                self._require_in_library(cue_name(cue), cue.name)
+            case cues.Enter():
+                if cue.style:
+                    self._require_in_library("style", cue.style)
+                self._add_actor(who)
+            case cues.Exit(queue=False):
+                del self.kinds[who]
+                self.actors -= 1
+            case cues.Remove():
+                del self.kinds[actor_id(cue.name)]
+            case cues.SetCue():
+                self._add_thing(actor_id(cue.name), cue_name(cue))
+
+    def require(self, name: str, kinds: tuple[str, ...]) -> None:
+        if (found := self.kinds.get(name)) in kinds:
+            return
+        wanted = " or ".join(filter(None, (", ".join(kinds[:-1]), kinds[-1])))
+        if found:
+            raise CueError(
+                f'"{name}" is {"an" if found[0] in "ao" else "a"} {found}. Name the {wanted} that you mean.'
+            )
+        known = sorted(other for other, kind in self.kinds.items() if kind in kinds)
+        maker = f'The "{"enter" if kinds[0] == "actor" else kinds[0]}" cue brings one on.'
+        raise CueError(
+            f'There is no {wanted} "{name}" on stage. {suggest(name, known) + " " if known else ""}{maker}'
+        )
+
+    def _require_in_library(self, kind: str, name: str) -> None:
+        if actor_id(name) not in (known := getattr(self.library, kind)):
+            raise CueError(f'There is no {kind} "{name}". {suggest(actor_id(name), sorted(known))}')
+
+    def _add_actor(self, who: str) -> None:
+        if who in self.kinds:
+            leave = "exit" if self.kinds[who] == "actor" else "remove"
+            raise CueError(f'"{who}" is already on stage. Send "{leave}" first, or choose another name.')
+        if self.actors >= MAX_ACTORS:
+            raise CueError(f"The stage is full: it admits {MAX_ACTORS:,} actors.")
+        self.kinds[who] = "actor"
+        self.actors += 1
+
+    def _add_thing(self, name: str, kind: str) -> None:
+        if self.kinds.get(name, kind) != kind:
+            raise CueError(
+                f'"{name}" is the name of the {self.kinds[name]} that is on stage. Choose another.'
+            )
+        if name not in self.kinds and len(self.kinds) - self.actors >= MAX_PIECES:
+            raise CueError(f"The set is full: it admits {MAX_PIECES} marks, obstacles, seats and props.")
+        self.kinds[name] = kind

@@ -1,0 +1,110 @@
+"""A library of gestures, routines, hand shapes and styles. The built-in ones are files like any user's."""
+
+import graphlib
+import tomllib
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from motion.core.tables import TableError, look_up, suggest
+from motion.limbs.hand_pose import HandShape
+from motion.limbs.stances import hands_file
+from server.stage import cues
+from server.stage.cues import CueError
+from server.stage.files import read_text
+from server.stage.library.gestures import Gesture, check_gesture
+from server.stage.library.routines import Routine, every_cue
+from server.stage.library.styles import Style, apply_style
+from server.stage.names import actor_id
+from server.stage.tick import Actor
+
+LIBRARY_VERSION = 1
+BUILT_IN = Path(__file__).with_name("built_in")
+PLAIN_STYLE = "plain"
+KINDS: dict[str, Any] = {"shape": HandShape, "gesture": Gesture, "routine": Routine, "style": Style}
+
+
+class Library(msgspec.Struct):
+    shape: dict[str, HandShape]
+    gesture: dict[str, Gesture] = {}
+    routine: dict[str, Routine] = {}
+    style: dict[str, Style] = {}
+
+
+@cache
+def built_in_library() -> Library:
+    return extend(Library(hands_file().shapes), sorted(BUILT_IN.glob("*.toml")), checked=False)
+
+
+def extend(base: Library, paths: Sequence[Path], checked: bool = True) -> Library:
+    """A library with these files laid over another. A name that is used again replaces the earlier entry.
+
+    Checking costs time at every start, so the built-in files are checked by a test instead.
+    """
+    library = Library(**{kind: dict(getattr(base, kind)) for kind in KINDS})
+    sources: dict[tuple[str, str], Path] = {}
+    for path in paths:
+        for kind, entries in _read(path).items():
+            for typed, entry in entries.items():
+                with _blaming(path, kind, typed):
+                    getattr(library, kind)[actor_id(typed)] = msgspec.convert(entry, KINDS[kind])
+                sources[kind, actor_id(typed)] = path
+    for (kind, name), path in sources.items() if checked else ():
+        with _blaming(path, kind, name):
+            _check(getattr(library, kind)[name], library)
+    return library
+
+
+def _read(path: Path) -> dict[str, dict[str, Any]]:
+    try:
+        tables = {key.lower(): value for key, value in tomllib.loads(read_text(path)).items()}
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise CueError(f"{path} is not valid TOML: {error}") from None
+    if (version := tables.pop("version", LIBRARY_VERSION)) != LIBRARY_VERSION:
+        raise CueError(
+            f"{path} is a version {version} library, and this Offbook reads version {LIBRARY_VERSION}."
+        )
+    for kind, entries in tables.items():
+        if kind not in KINDS:
+            raise CueError(f'{path}: a library has no "{kind}". {suggest(kind, KINDS)}')
+        if not isinstance(entries, dict):
+            raise CueError(f"{path}: give each {kind} a name, as in [{kind}.my_{kind}].")
+    return tables
+
+
+@contextmanager
+def _blaming(path: Path, kind: str, name: str) -> Iterator[None]:
+    try:
+        yield
+    except (TableError, msgspec.ValidationError) as error:
+        raise CueError(f"{path}, {kind}.{name}: {error}") from None
+
+
+def _check(entry: object, library: Library) -> None:
+    match entry:
+        case Gesture():
+            check_gesture(entry, library.shape)
+        case Style():
+            apply_style(Actor.new(), entry)
+            for quirk in entry.quirks:
+                look_up(actor_id(quirk.gesture), library.gesture, "gesture")
+        case Routine():
+            for cue in every_cue(entry):
+                if isinstance(cue, cues.Gesture | cues.Routine):
+                    look_up(actor_id(cue.name), getattr(library, cues.cue_name(cue)), cues.cue_name(cue))
+            _refuse_circles(library)
+
+
+def _refuse_circles(library: Library) -> None:
+    calls = {
+        name: {actor_id(cue.name) for cue in every_cue(routine) if isinstance(cue, cues.Routine)}
+        for name, routine in library.routine.items()
+    }
+    try:
+        graphlib.TopologicalSorter(calls).prepare()
+    except graphlib.CycleError as error:
+        raise TableError(f"Routines call each other in a circle: {', '.join(error.args[1])}.") from None

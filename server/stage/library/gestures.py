@@ -1,0 +1,146 @@
+"""Gestures as authors write them, and each performance of one laid out as keys."""
+
+import random
+from collections.abc import Iterator
+from functools import cache
+from typing import Annotated, NamedTuple
+
+import msgspec
+from msgspec import Meta, Struct
+
+from motion.core.tables import TableError, look_up
+from motion.gestures.pulls import FIRST_MUSCLE, GLANCE_DOWN, GLANCE_LEFT, MAX_PULLS
+from motion.gestures.timing import MAX_KEYS
+from motion.limbs.hand_pose import HandEntry, HandPose, HandShape, write_hand_pose
+from motion.posture.table import is_sideways
+from motion.rig.skeleton import SIDE_NAMES, sign_of
+from server.stage.tick import row_names
+
+LEAD, OTHER = 0, 1
+OVERLAP = 0.15  # each movement starts this share of its time before the last one ends
+
+Seconds = Annotated[float, Meta(ge=0.08, le=60)]
+Coordinate = Annotated[float, Meta(ge=-2, le=2)]
+Triple = tuple[Coordinate, Coordinate, Coordinate]
+Pull = Annotated[float, Meta(ge=-150, le=150)]
+Repeats = Annotated[int, Meta(ge=1, le=MAX_KEYS)]
+
+
+class HandChange(Struct, forbid_unknown_fields=True, omit_defaults=True):
+    """A HandEntry in which whatever is left out stays as it was at the key before."""
+
+    on: str | None = None
+    at: Triple | None = None
+    fingers: Triple | None = None
+    palm: Triple | None = None
+    elbow: Triple | None = None
+    shape: str | None = None
+    drift: Annotated[float, Meta(ge=0, le=0.2)] | None = None
+
+
+class KeyEntry(Struct, forbid_unknown_fields=True):
+    seconds: Seconds
+    lead: HandChange | None = None
+    other: HandChange | None = None
+    both: HandChange | None = None
+    pulls: dict[str, Pull] = {}
+    impact: bool = False
+
+
+class Gesture(Struct, forbid_unknown_fields=True):
+    stroke: Annotated[list[KeyEntry], Meta(min_length=1)]
+    preparation: list[KeyEntry] = []
+    repeats: tuple[Repeats, Repeats] = (1, 1)
+    hold_s: Annotated[float, Meta(ge=0, le=60)] = 0.0
+    retraction_s: Seconds = 0.6
+    needs_both_hands: bool = False
+
+    def roles(self) -> list[int]:
+        keys = (*self.preparation, *self.stroke)
+        return [
+            role
+            for role, name in enumerate(("lead", "other"))
+            if any(k.both or getattr(k, name) for k in keys)
+        ]
+
+
+class Key(NamedTuple):
+    start_s: float
+    end_s: float
+    impact: bool
+    hands: dict[int, HandEntry]  # by role
+    pulls: dict[int, float]  # by place in the array of pulls
+
+
+class Delivery(NamedTuple):
+    side: int  # of the leading hand
+    size: float
+    slowness: float
+    variation: float = 1.0
+
+
+def lay_out(gesture: Gesture, delivery: Delivery, dice: random.Random) -> Iterator[Key]:
+    """The keys up to the hold. Every key differs a little in size and time from any other performance of it."""
+    entries = [*gesture.preparation, *gesture.stroke * dice.randint(*sorted(gesture.repeats))]
+    hands: dict[int, dict[str, object]] = {}
+    pulls: dict[int, float] = {}
+    # A hand in the air is also a little off its mark for the whole gesture.
+    shifts = [[dice.gauss(0, 0.02 * delivery.variation) for _ in range(3)] for _ in (LEAD, OTHER)]
+    time_s, after_impact = 0.0, True
+    for entry in entries:
+        seconds = entry.seconds * delivery.slowness * dice.lognormvariate(0, 0.07 * delivery.variation)
+        size = delivery.size * dice.lognormvariate(0, 0.08 * delivery.variation)
+        for role, change in ((LEAD, entry.lead), (OTHER, entry.other)):
+            for part in (entry.both, change):
+                if part:
+                    hands.setdefault(role, {}).update(msgspec.to_builtins(part))
+        for name, pull in entry.pulls.items():
+            for target, sign in look_up(name, pull_targets(delivery.side), "pull"):
+                pulls[target] = pull * sign * (1.0 if FIRST_MUSCLE <= target < GLANCE_LEFT else size)
+        posed = {
+            role: _varied(msgspec.convert(hand, HandEntry), shifts[role], size)
+            for role, hand in hands.items()
+        }
+        start_s = time_s if after_impact else time_s - OVERLAP * min(seconds, time_s)
+        time_s, after_impact = time_s + seconds, entry.impact
+        yield Key(start_s, time_s, entry.impact, posed, dict(pulls))
+
+
+def _varied(hand: HandEntry, shift: list[float], size: float) -> HandEntry:
+    """Only a hand that drifts is in the air. One that touches something keeps its place."""
+    if hand.drift == 0.0:
+        return hand
+    extent = 1.0 + 0.4 * (size - 1.0)
+    x, y, z = (value * extent + offset for value, offset in zip(hand.at, shift, strict=True))
+    return msgspec.structs.replace(hand, at=(x, y, z))
+
+
+@cache
+def pull_targets(lead_side: int) -> dict[str, list[tuple[int, float]]]:
+    """Each name that `pulls` may use, and the entries of the array that it moves, with their signs."""
+    controllers, muscles = row_names()
+    sign, roles = sign_of(lead_side), {SIDE_NAMES[lead_side]: "lead", SIDE_NAMES[1 - lead_side]: "other"}
+    targets = {name: [(FIRST_MUSCLE + row, 1.0)] for row, name in enumerate(muscles)}
+    targets |= {"glance_aside": [(GLANCE_LEFT, sign)], "glance_down": [(GLANCE_DOWN, 1.0)]}
+    for row, name in enumerate(controllers):
+        side, _, plain = name.partition("_")
+        if side in roles:
+            targets[f"{roles[side]}_{plain}"] = [(row, 1.0)]
+            targets.setdefault(plain, []).append((row, 1.0))
+        else:
+            targets[name] = [(row, sign if is_sideways(name) else 1.0)]
+    return targets
+
+
+def check_gesture(gesture: Gesture, shapes: dict[str, HandShape]) -> None:
+    """Raise TableError now for whatever would go wrong in a performance."""
+    if len(gesture.preparation) + len(gesture.stroke) * max(gesture.repeats) >= MAX_KEYS:
+        raise TableError(f"With its repeats it has too many keys. The most is {MAX_KEYS - 1}.")
+    try:
+        keys = list(lay_out(gesture, Delivery(0, 1.0, 1.0), random.Random(0)))
+    except msgspec.ValidationError as error:
+        raise TableError(f"A hand's first key needs on, at, fingers, palm and elbow: {error}.") from None
+    if len(keys[-1].pulls) > MAX_PULLS:
+        raise TableError(f"It has more than {MAX_PULLS} pulls, counting each side.")
+    for hand in (hand for key in keys for hand in key.hands.values()):
+        write_hand_pose(HandPose.new(), hand, shapes)

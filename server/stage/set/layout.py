@@ -1,0 +1,108 @@
+"""The marks, obstacles, seats and props on a stage."""
+
+from itertools import count
+from typing import Any, cast
+
+import numpy as np
+
+from motion.core.rotations import Quat, inverse, put_quat, quat, rotate, unrotate, yawed
+from motion.core.vectors import FORWARD, Vec3, put_vec, vec
+from server.stage.frame import PLACE, Places, Thing
+from server.stage.set.paths import Boxes
+from server.stage.set.pieces import NOBODY, Piece, Scenery, parent_of
+
+SOLID = ("obstacle", "seat")
+OVERHEAD_M = 2.0  # an obstacle that starts above this is walked under
+
+
+class Set:
+    def __init__(self) -> None:
+        self.things: dict[str, Thing] = {}
+        self.slots: dict[str, int] = {}
+        self.records = np.zeros(1, Scenery.dtype)
+        self.revision = 0  # of what there is, not of where it is
+
+    @property
+    def scenery(self) -> Scenery:
+        return cast(Scenery, self.records.view(np.recarray)[0])
+
+    def __getitem__(self, name: str) -> Piece:
+        return self.scenery.pieces[self.slots[name]]
+
+    def position(self, name: str) -> Vec3:
+        return vec(self[name].on_stage.position)
+
+    def yaw(self, name: str) -> float:
+        ahead = rotate(quat(self[name].on_stage.rotation), FORWARD)
+        return float(np.arctan2(ahead.x, ahead.z))
+
+    def place(self, thing: Thing, position: Vec3, yaw: float) -> None:
+        """Add a thing, or move or reshape one. A prop leaves the hand that held it."""
+        if thing.id not in self.slots:
+            taken = set(self.slots.values())
+            self.slots[thing.id] = next(slot for slot in count() if slot not in taken)
+            self.scenery.used = max(self.slots.values()) + 1
+        known = self.things.get(thing.id)
+        if known is None or known[:-1] != thing[:-1]:
+            self.revision += 1
+            self.things[thing.id] = thing._replace(entrance=self.revision)
+        piece = self[thing.id]
+        piece.holder, piece.slipping_s, piece.slip_s = NOBODY, 0.0, 0.0
+        put_vec(piece.on_stage.position, position)
+        put_quat(piece.on_stage.rotation, yawed(yaw))
+        if thing.kind in SOLID:
+            self._list_obstacles()
+
+    def remove(self, name: str) -> None:
+        self[name].holder = NOBODY
+        del self.slots[name], self.things[name]
+        self.revision += 1
+        self._list_obstacles()
+
+    def regrip(
+        self, name: str, actors: Any, hand: tuple[int, int], settles: tuple[Vec3, Quat], slip_s: float
+    ) -> None:
+        """Hand a prop to (slot, side), or to (NOBODY, 0). It slips from where it is to its new place there."""
+        piece = self[name]
+        piece.holder, piece.side = hand
+        origin, turn = parent_of(piece, actors)
+        put_vec(piece.was.position, unrotate(turn, vec(piece.on_stage.position) - origin))
+        put_quat(piece.was.rotation, inverse(turn) * quat(piece.on_stage.rotation))
+        put_vec(piece.settles.position, settles[0])
+        put_quat(piece.settles.rotation, settles[1])
+        piece.slipping_s, piece.slip_s = 0.0, slip_s
+
+    def boxes(self) -> Boxes:
+        around = self.records["around"][0]
+        solid = around["obstacles"][: around["obstacle_count"]]
+        return Boxes(
+            solid["position"][:, ::2],
+            np.column_stack([solid["half_width"], solid["half_depth"]]),
+            solid["yaw"],
+        )
+
+    def surface_below(self, point: Vec3) -> float:
+        """The height of the highest top under a point, or of the floor."""
+        over = self.boxes().gaps(np.array([point.x, point.z])) <= 0
+        slots = self.records["around"][0]["obstacles"]["piece"][: len(over)][over]
+        tops = [
+            self.position(id).y + self.things[id].size[1] for id, slot in self.slots.items() if slot in slots
+        ]
+        return max((top for top in tops if top <= point.y), default=0.0)
+
+    def places(self) -> Places:
+        if not self.slots:
+            return np.empty(0, PLACE)
+        return self.records["pieces"]["on_stage"][0, list(self.slots.values())].astype(PLACE)
+
+    def _list_obstacles(self) -> None:
+        solid = [thing for thing in self.things.values() if thing.kind in SOLID]
+        slots = np.array([self.slots[thing.id] for thing in solid], np.int64)
+        sizes = np.array([thing.size for thing in solid]).reshape(-1, 3)
+        placed = self.records["pieces"]["on_stage"][0, slots]
+        low = placed["position"][:, 1] < OVERHEAD_M
+        self.scenery.around.obstacle_count = int(low.sum())
+        listed = self.records["around"]["obstacles"][0, : low.sum()]
+        listed["piece"], listed["position"] = slots[low], placed["position"][low]
+        listed["half_width"], listed["half_depth"] = sizes[low, 0] / 2, sizes[low, 2] / 2
+        listed["yaw"] = 2 * np.arctan2(placed["rotation"][low, 1], placed["rotation"][low, 3])
