@@ -1,4 +1,4 @@
-"""Draws posed avatars to images, with the browser stage's own scene and no server."""
+"""Draws posed avatars and the set to images, with the browser stage's own scene and no server."""
 
 import base64
 import io
@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from server.pictures.browser import launch_browser
+from server.stage.frame import Thing
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -32,6 +33,16 @@ class Figure(NamedTuple):
     """(bones, 4) normalised quaternions (x, y, z, w)."""
     face: NDArray[np.floating[Any]]
     """(face channels,) weights from 0 to 1."""
+
+
+class SetPiece(NamedTuple):
+    """One thing of the set, in its place."""
+
+    thing: Thing
+    position: NDArray[np.floating[Any]]
+    """(3,) stage position of the middle of its base, in metres."""
+    rotation: NDArray[np.floating[Any]]
+    """(4,) quaternion (x, y, z, w)."""
 
 
 class Camera(NamedTuple):
@@ -68,13 +79,20 @@ class Studio:
         self._open.close()
         self._avatar_urls.clear()
 
-    def draw(self, figures: Sequence[Figure], camera: Camera, size: tuple[int, int]) -> "Image":
+    def draw(
+        self,
+        figures: Sequence[Figure],
+        camera: Camera,
+        size: tuple[int, int],
+        things: Sequence[SetPiece] = (),
+    ) -> "Image":
         """An RGB picture of `size` (width, height) pixels."""
         import PIL.Image
 
         shot = {
             "channels": {"bones": self._bones, "face": self._face},
             "figures": [self._describe(figure) for figure in figures],
+            "things": [_describe_piece(piece) for piece in things],
             "camera": {
                 "position": [float(metres) for metres in camera.position],
                 "target": [float(metres) for metres in camera.target],
@@ -118,3 +136,12 @@ class Studio:
             url = self._avatar_urls[avatar] = f"{_ORIGIN}/{len(self._avatar_urls)}.vrm"
             self._page.route(url, lambda route: route.fulfill(body=avatar))
         return self._avatar_urls[avatar]
+
+
+def _describe_piece(piece: SetPiece) -> dict[str, object]:
+    return {
+        **piece.thing._asdict(),
+        "size": [float(metres) for metres in piece.thing.size],
+        "position": [float(metres) for metres in piece.position],
+        "rotation": [float(part) for part in piece.rotation],
+    }

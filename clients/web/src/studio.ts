@@ -3,12 +3,15 @@ import type { Vector3Tuple } from "three";
 import type { Channels, Pose } from "./pose";
 import { Avatar } from "./scene/avatar";
 import { loadModel, type Model } from "./scene/model";
+import { Piece } from "./scene/piece";
 import { STUDIO } from "./scene/quality";
 import { View } from "./scene/view";
+import type { Place, Thing } from "./thing";
 
 interface Shot {
   channels: Channels;
   figures: (Pose & { avatarUrl: string })[];
+  things: (Thing & Place)[];
   camera: { position: Vector3Tuple; target: Vector3Tuple; fovDegrees: number };
   sizePixels: [width: number, height: number];
 }
@@ -43,7 +46,14 @@ async function drawShot(shot: Shot): Promise<string> {
     avatar.fitDetail(view.metresPerPixel());
     view.scene.add(avatar.root);
   }
+  const pieces = shot.things.map((thing) => {
+    const piece = new Piece(thing);
+    piece.setPlace(thing);
+    view.scene.add(piece);
+    return piece;
+  });
   view.draw();
+  for (const piece of pieces) piece.discard();
   return view.canvas.toDataURL("image/png");
 }
 
