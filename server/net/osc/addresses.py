@@ -1,4 +1,4 @@
-"""From an OSC message to cues. The rules read each cue's fields, so a new cue needs nothing here."""
+"""From an OSC message to cues. The rules read each cue's fields, so most new cues need nothing here."""
 
 from functools import cache
 from itertools import takewhile
@@ -8,19 +8,36 @@ from msgspec import inspect
 
 from motion.core.tables import suggest
 from server.net.osc.packets import Argument, Message
-from server.stage.cues import CUES, ActorCue, Cue, CueError
+from server.stage.cues import CUES, ActorCue, Cue, CueError, SetCue
 from server.stage.names import MAX_NAME_LENGTH
 from server.stage.parsing import decode_cues, parse_cue
 
 PATTERN_CHARACTERS = set("*?[]{}")
+# At /CUE/WORD these take a level. Any other cue there is a button, whose 1 is no speed or size.
+FADER_CUES = {"feel", "mood", "gain", "like"}
 
 
 class Field(NamedTuple):
     name: str
+    required: bool
     takes_text: bool
     takes_number: bool
     takes_point: bool
     is_switch: bool
+    is_count: bool
+
+    def suits(self, numbers: int) -> bool:
+        """Whether it can take from arguments that start with this many numbers."""
+        if numbers == 0:
+            return self.takes_text
+        return self.takes_number or self.is_switch or self.is_count or (self.takes_point and numbers >= 2)
+
+    def read(self, argument: Argument) -> Argument | int:
+        if isinstance(argument, float) and self.is_switch:
+            return bool(argument)
+        if isinstance(argument, float) and self.is_count and argument.is_integer():
+            return int(argument)
+        return argument
 
 
 def cues_of(message: Message) -> list[Cue]:
@@ -30,18 +47,26 @@ def cues_of(message: Message) -> list[Cue]:
         case ["offbook", "cue"]:
             # Max splits unquoted text at its spaces.
             return decode_cues(" ".join(map(str, message.arguments)))
-        case ["offbook", actor, cue, *word] if len(word) <= 1:
-            values = _values(_fields(cue), word[0] if word else None, message.arguments)
-            return [] if values is None else [parse_cue({"cue": cue, "actor": actor, **values})]
-    raise CueError("An address is /offbook/ACTOR/CUE, /offbook/ACTOR/CUE/WORD or /offbook/cue.")
+        case ["offbook", name, cue, *word] if len(word) <= 1:
+            cue = cue.lower()
+            if cue not in CUES:
+                raise CueError(f'There is no cue "{cue[:MAX_NAME_LENGTH]}". {suggest(cue, CUES)}')
+            subject = "name" if issubclass(CUES[cue], SetCue) else "actor"
+            values = _values(cue, word[0] if word else None, message.arguments)
+            return [] if values is None else [parse_cue({"cue": cue, subject: name, **values})]
+    raise CueError(
+        "An address is /offbook/ACTOR/CUE, /offbook/ACTOR/CUE/WORD, /offbook/THING/CUE or /offbook/cue."
+    )
 
 
-def _values(fields: list[Field], word: str | None, arguments: list[Argument]) -> dict[str, Any] | None:
+def _values(cue: str, word: str | None, arguments: list[Argument]) -> dict[str, Any] | None:
     """The cue's fields by name, or nothing for a button's release."""
+    fields = _fields(cue)
     values: dict[str, Any] = {}
+    number_is_due = bool(fields) and fields[0].takes_number
     if word is not None:
-        # This form is a fader's, and what a fader sets should stay where the fader is.
-        if any(field.name == "hold" for field in fields):
+        # What a fader sets should stay where the fader is.
+        if cue in FADER_CUES and any(field.name == "hold" for field in fields):
             values["hold"] = True
         if named := [field for field in fields if field.name == word.lower()]:
             return values | _fill(named, arguments)
@@ -50,27 +75,31 @@ def _values(fields: list[Field], word: str | None, arguments: list[Argument]) ->
             hint = suggest(word, names) if names else "End the address at the cue."
             raise CueError(f'This cue has no field "{word[:MAX_NAME_LENGTH]}". {hint}')
         values[fields[0].name] = word
-        fields = fields[1:]
+        fields, number_is_due = fields[1:], cue in FADER_CUES
     match arguments:
         # A lone number that has no place can only be from a button.
-        case [float(pressed)] if not (fields and fields[0].takes_number):
+        case [float(pressed)] if not number_is_due:
             return values if pressed else None
     return values | _fill(fields, arguments)
 
 
 def _fill(fields: list[Field], arguments: list[Argument]) -> dict[str, Any]:
     values: dict[str, Any] = {}
-    for field, following in zip(fields, [*fields[1:], None], strict=False):
+    for index, field in enumerate(fields):
         if not arguments:
             break
+        later = fields[index + 1 :]
         numbers = len(list(takewhile(lambda argument: isinstance(argument, float), arguments)))
+        # An argument that suits no field stays here, so that the error is about the likeliest one.
+        if not (field.required or field.suits(numbers)) and any(other.suits(numbers) for other in later):
+            continue
         used = 1
         if field.takes_point and numbers >= 2:
             # In `enter 1 2 90` the third number is the facing, and in `look 1 2 3` it is part of the point.
-            used = 2 if numbers == 3 and following and following.takes_number else min(numbers, 3)
+            used = 2 if numbers == 3 and later and later[0].takes_number else min(numbers, 3)
             values[field.name] = arguments[:used]
         else:
-            values[field.name] = bool(arguments[0]) if field.is_switch and numbers else arguments[0]
+            values[field.name] = field.read(arguments[0])
         arguments = arguments[used:]
     if arguments:
         wanted = ", ".join(field.name for field in fields) or "nothing more"
@@ -78,25 +107,23 @@ def _fill(fields: list[Field], arguments: list[Argument]) -> dict[str, Any]:
     return values
 
 
-def _fields(cue: str) -> list[Field]:
-    if cue.lower() not in CUES:
-        raise CueError(f'There is no cue "{cue[:MAX_NAME_LENGTH]}". {suggest(cue.lower(), CUES)}')
-    return _own_fields(cue.lower())
-
-
 @cache
-def _own_fields(cue: str) -> list[Field]:
+def _fields(cue: str) -> list[Field]:
+    """Those that arguments fill: all but the ones that every cue of its family has."""
+    shared = (SetCue if issubclass(CUES[cue], SetCue) else ActorCue).__struct_fields__
     info = inspect.type_info(CUES[cue])
     assert isinstance(info, inspect.StructType)
-    return [_field(field) for field in info.fields if field.name not in ActorCue.__struct_fields__]
+    return [_field(field) for field in info.fields if field.name not in shared]
 
 
 def _field(field: inspect.Field) -> Field:
     kinds = set(map(type, field.type.types if isinstance(field.type, inspect.UnionType) else [field.type]))
     return Field(
         field.name,
-        takes_text=inspect.StrType in kinds,
+        required=field.required,
+        takes_text=inspect.StrType in kinds or inspect.LiteralType in kinds,
         takes_number=inspect.FloatType in kinds,
         takes_point=inspect.ListType in kinds,
         is_switch=inspect.BoolType in kinds,
+        is_count=inspect.IntType in kinds,
     )

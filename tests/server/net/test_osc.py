@@ -58,6 +58,36 @@ def nested(packet, depth):
         ("exit", [], {}),
         ("stop", [1], {}),
         ("calm", [True], {}),
+        ("like/theo", [0], {"target": "theo", "value": 0}),
+        ("walk", ["door"], {"to": "door"}),
+        ("walk", ["door", 1.5], {"to": "door", "speed": 1.5}),
+        ("walk", ["door", "theo"], {"to": "door", "facing": "theo"}),
+        ("walk", [0, 8, 1.5], {"to": [0, 8], "speed": 1.5}),
+        ("walk", [0, 1, 8, 1.5], {"to": [0, 1, 8], "speed": 1.5}),
+        ("walk/to", [0, 1, 8], {"to": [0, 1, 8]}),
+        ("walk/door", [1], {"to": "door"}),
+        ("run", [0, 8], {"to": [0, 8]}),
+        ("turn", [0], {"to": 0}),
+        ("turn/by", [-90], {"by": -90}),
+        ("turn/theo", [1], {"to": "theo"}),
+        ("sit", ["stool"], {"on": "stool"}),
+        ("stand", [], {}),
+        ("reach", [0.25, 1, 0.5, "left"], {"target": [0.25, 1, 0.5], "hand": "left"}),
+        ("point", ["theo", 2], {"target": "theo", "seconds": 2}),
+        ("point/theo", [1], {"target": "theo"}),
+        ("release", [1], {}),
+        ("release/left", [1], {"hand": "left"}),
+        ("take", ["cup", "left"], {"prop": "cup", "hand": "left"}),
+        ("put", [], {}),
+        ("put", ["table", "cup"], {"on": "table", "prop": "cup"}),
+        ("give", ["theo"], {"to": "theo"}),
+        ("gesture", ["wave"], {"name": "wave"}),
+        ("gesture", ["wave", 0.5], {"name": "wave", "size": 0.5}),
+        ("gesture", ["wave", "left"], {"name": "wave", "hand": "left"}),
+        ("gesture/wave", [1], {"name": "wave"}),
+        ("routine", ["pace", 3], {"name": "pace", "times": 3}),
+        ("routine", ["greet", "theo"], {"name": "greet", "target": "theo"}),
+        ("wait", [2], {"seconds": 2}),
     ],
 )
 def test_arguments_fill_the_fields(address, arguments, fields):
@@ -65,7 +95,41 @@ def test_arguments_fill_the_fields(address, arguments, fields):
     assert read(osc_message(f"/offbook/ada/{address}", *arguments).dgram) == [expected]
 
 
-@pytest.mark.parametrize("address", ["enter", "exit", "stop", "calm", "look/theo"])
+@pytest.mark.parametrize(
+    ("cue", "arguments", "fields"),
+    [
+        ("mark", [1, 2, 90], {"position": [1, 2], "facing": 90}),
+        ("seat", [1, 0, 2, 90, 0.5], {"position": [1, 0, 2], "facing": 90, "height": 0.5}),
+        ("obstacle", [1.5, 2], {"position": [1.5, 2]}),
+        ("obstacle", [1.5, 1, 2], {"position": [1.5, 1, 2]}),
+        ("obstacle", [1.5, 0, 2, 90], {"position": [1.5, 0, 2], "facing": 90}),
+        ("obstacle", [1, 0, 2, 3, 4, 5, 90], {"position": [1, 0, 2], "size": [3, 4, 5], "facing": 90}),
+        ("obstacle", [1.5, 2, "table"], {"position": [1.5, 2], "shape": "table"}),
+        ("prop", ["table", "book"], {"position": "table", "shape": "book"}),
+        ("prop", [1, 1, 2, 90], {"position": [1, 1, 2], "facing": 90}),
+        ("remove", [1], {}),
+    ],
+)
+def test_a_set_cue_is_addressed_to_its_thing(cue, arguments, fields):
+    expected = parse_cue({"cue": cue, "name": "crate", **fields})
+    assert read(osc_message(f"/offbook/crate/{cue}", *arguments).dgram) == [expected]
+
+
+@pytest.mark.parametrize(
+    "address",
+    [
+        "enter",
+        "exit",
+        "stop",
+        "calm",
+        "look/theo",
+        "stand",
+        "walk/door",
+        "gesture/wave",
+        "cut/door",
+        "remove",
+    ],
+)
 @pytest.mark.parametrize("release", [0, 0.0, False])
 def test_a_buttons_release_does_nothing(address, release):
     assert read(osc_message(f"/offbook/ada/{address}", release).dgram) == []
@@ -92,6 +156,8 @@ def test_untagged_messages_impulses_and_bundles_are_read(packet):
         (osc_message("/offbook/ada/gain", "noise", 1, 1).dgram, "takes: layer, value"),
         (osc_message("/offbook/ada/mood/pleasur", 0.5).dgram, 'Did you mean "pleasure"'),
         (osc_message("/offbook/ada/feel", b"blob").dgram, "text, numbers"),
+        (osc_message("/offbook/ada/gesture", "wave", "lft").dgram, '"left" or "right"'),
+        (osc_message("/offbook/ada/routine", "pace", 1.5).dgram, "whole number"),
         (osc_message("/offbook/*/enter").dgram, "patterns"),
         (osc_message("/1/fader1", 0.5).dgram, "/offbook/ACTOR/CUE"),
         (osc_message("/offbook/ada/feel/joy", 0.5).dgram[:-1], "not a valid"),
