@@ -6,32 +6,38 @@ from typing import Any
 
 import msgspec
 import numpy as np
+from numpy.typing import NDArray
 
 from affect.emotions import EMOTIONS, MOOD_AXES
 from motion.face.arkit import FACE_CHANNELS
 from motion.moment import Gains
 from motion.rig.skeleton import BONES, PARENTS
 from server.stage.avatars import Avatar
-from server.stage.frame import POSE_VALUES, UNIT_STEPS, Cast, Event, Frame, Member, pose_values
+from server.stage.frame import POSE_VALUES, UNIT_STEPS, Cast, Event, Frame, Member, Thing, pose_values
 
 WIRE_VERSION = 1
 CUT_FLAG = 1
 FLAGS_OFFSET = 3
 OFFSET_DECIMALS = 5
 
-HEADER = struct.Struct("<2sBBIQddII")
+HEADER = struct.Struct("<2sBBIQddIIII")
 ACTOR = np.dtype([("hips", "<f4", 3), ("units", "<i2", POSE_VALUES - 3)])
+THING = np.dtype([("position", "<f4", 3), ("rotation", "<i2", 4)])
 
 
 def encode_frame(frame: Frame, wall_clock_s: float) -> bytes:
     values = pose_values(frame.poses)
     actors = np.empty(len(values), ACTOR)
     actors["hips"] = values[:, :3]
-    actors["units"] = np.rint(values[:, 3:].clip(-1, 1) * UNIT_STEPS)
+    actors["units"] = _unit_steps(values[:, 3:])
+    things = np.empty(len(frame.places), THING)
+    things["position"] = frame.places["position"]
+    things["rotation"] = _unit_steps(frame.places["rotation"])
     flags = CUT_FLAG if frame.cut else 0
     when = frame.tick, frame.time, wall_clock_s
-    header = HEADER.pack(b"OB", WIRE_VERSION, flags, frame.cast.revision, *when, len(actors), ACTOR.itemsize)
-    return header + actors.tobytes()
+    sizes = len(actors), ACTOR.itemsize, len(things), THING.itemsize
+    header = HEADER.pack(b"OB", WIRE_VERSION, flags, frame.cast.revision, *when, *sizes)
+    return header + actors.tobytes() + things.tobytes()
 
 
 def as_cut(encoded: bytes) -> bytes:
@@ -64,9 +70,21 @@ def introduce(member: Member) -> dict[str, str]:
     return {"id": member.id, "name": member.name, "avatar": f"/avatars/{member.avatar.sha256}.vrm"}
 
 
+def _unit_steps(units: NDArray[np.float32]) -> NDArray[np.int16]:
+    return np.array(np.rint(units.clip(-1, 1) * UNIT_STEPS), np.int16)
+
+
 def _cast(cast: Cast) -> dict[str, Any]:
     actors = [{**introduce(member), "offsets": _offsets(member.avatar)} for member in cast.members]
-    return {"revision": cast.revision, "actors": actors}
+    return {
+        "revision": cast.revision,
+        "actors": actors,
+        "things": [_describe(thing) for thing in cast.things],
+    }
+
+
+def _describe(thing: Thing) -> dict[str, Any]:
+    return {"id": thing.id, "kind": thing.kind, "shape": thing.shape, "size": thing.size}
 
 
 @cache

@@ -41,8 +41,8 @@ def page(opened_page):
     assert problems == []
 
 
-def picture(server, page):
-    """The stage once it has run on a little, as grey levels."""
+def picture(server, page, mode="L"):
+    """The stage once it has run on a little, as grey levels unless `mode` is RGB."""
     from PIL import Image
 
     server.run_for(SETTLE_S)
@@ -50,11 +50,23 @@ def picture(server, page):
         "tick => +document.body.dataset.tick >= tick", arg=server.get("/api/status")["tick"]
     )
     shot = page.screenshot(clip=page.locator("#picture").bounding_box())
-    return np.asarray(Image.open(io.BytesIO(shot)).convert("L"), int)
+    return np.asarray(Image.open(io.BytesIO(shot)).convert(mode), int)
 
 
 def changed_pixels(one, other):
     return np.count_nonzero(abs(one - other) > CHANGED_LEVELS)
+
+
+def find_ball(server, page):
+    """Its middle on the page. Nothing else is red while Kofi is alone on stage."""
+    red, green, blue = np.moveaxis(picture(server, page, "RGB"), 2, 0)
+    return middle_of((red > 170) & (red > 1.9 * green) & (blue > 0.6 * green))
+
+
+def middle_of(mask):
+    rows, columns = np.nonzero(mask)
+    assert len(rows) > 30
+    return float(np.median(columns)), float(np.median(rows))
 
 
 def test_an_osc_feel_visibly_changes_the_actor(server, page):
@@ -86,3 +98,36 @@ def test_the_controls_direct_the_selected_actor(server, page):
 def test_a_bad_osc_message_is_shown(server, page):
     server.osc("/offbook/ada/feel", "angre", 1.0)
     assert "Did you mean" in page.get_by_role("alert").filter(has_text="angre").inner_text()
+
+
+def test_double_clicks_fetch_a_prop_carry_it_and_sit(server, page):
+    def kofi():
+        return server.get("/api/actors/kofi")
+
+    server.cue(
+        *({"cue": "exit", "actor": actor["id"]} for actor in server.get("/api/actors")),
+        {"cue": "enter", "actor": "kofi", "position": [0, -0.5]},
+        {"cue": "obstacle", "name": "plinth", "position": [-1.5, 0], "size": [0.3, 0.9, 0.3]},
+        {"cue": "prop", "name": "ball", "shape": "ball", "position": "plinth", "size": [0.12, 0.12, 0.12]},
+        {"cue": "seat", "name": "stool", "position": [1.5, 0]},
+    )
+    page.reload()  # for the opening shot, with no warning left from another test
+    page.wait_for_selector("body[data-ready=true]")
+    picture(server, page)
+    on_plinth = find_ball(server, page)
+    page.mouse.dblclick(*on_plinth)
+    eventually(lambda: "ball" in kofi()["holding"].values() and not kofi()["actions"])
+
+    stage = page.locator("#picture").bounding_box()
+    page.mouse.dblclick(0.5 * stage["width"], 0.73 * stage["height"])
+    eventually(lambda: kofi()["actions"] == ["walk"])
+    server.cue({"cue": "walk", "actor": "kofi", "to": [0.5, 0], "facing": 0})
+    eventually(lambda: not kofi()["actions"])
+    assert page.get_by_role("alert").inner_text() == "", "An interrupted walk is no error."
+    assert find_ball(server, page)[0] > on_plinth[0] + 0.25 * stage["width"]
+
+    red, green, blue = np.moveaxis(picture(server, page, "RGB"), 2, 0)
+    teal = (green > 100) & (green > 1.4 * red) & (abs(green - blue) < 15)
+    teal[:, : round(0.75 * stage["width"])] = False
+    page.mouse.dblclick(*middle_of(teal))
+    eventually(lambda: kofi()["seat"] == "stool")

@@ -23,9 +23,10 @@ const connection = new Connection({
     theatre.reset(hello);
     desk.reset(hello);
   },
-  cast(actors) {
+  cast({ actors, things }) {
     document.body.dataset.ready = "false";
     theatre.troupe.setCast(actors);
+    theatre.scenery.setThings(things);
     desk.setCast(actors);
   },
   cueFailed: (error) => warn(`A cue failed: ${error}`),
@@ -38,7 +39,9 @@ const connection = new Connection({
 function openTheatre(): Theatre {
   const quality = chooseQuality(new URLSearchParams(location.search).get("quality"));
   try {
-    return new Theatre(byId("picture", HTMLCanvasElement), quality, (id) => desk.select(id));
+    return new Theatre(byId("picture", HTMLCanvasElement), quality, (picked, doubled) =>
+      desk.click(picked, doubled),
+    );
   } catch (error) {
     showStatus("The stage needs WebGL 2. Turn on graphics acceleration, or try another browser.");
     throw error;

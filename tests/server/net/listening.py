@@ -10,10 +10,22 @@ from tests.server.net.serving import PATIENCE_S
 
 def decode_frame(data):
     names = ("magic", "wire", "flags", "revision", "tick", "time", "wall_clock", "count", "stride")
-    frame = SimpleNamespace(**dict(zip(names, struct.unpack_from("<2sBBIQddII", data), strict=True)))
-    assert len(data) == 40 + frame.count * frame.stride
-    frame.actors = [_decode_actor(data, start) for start in range(40, len(data), frame.stride)]
+    names += ("thing_count", "thing_stride")
+    frame = SimpleNamespace(**dict(zip(names, struct.unpack_from("<2sBBIQddIIII", data), strict=True)))
+    after_actors = 48 + frame.count * frame.stride
+    assert len(data) == after_actors + frame.thing_count * frame.thing_stride
+    frame.actors = [_decode_actor(data, start) for start in range(48, after_actors, frame.stride)]
+    frame.things = [
+        _decode_thing(data, start) for start in range(after_actors, len(data), frame.thing_stride)
+    ]
     return frame
+
+
+def _decode_thing(data, start):
+    return SimpleNamespace(
+        position=struct.unpack_from("<3f", data, start),
+        rotation=[value / 32767 for value in struct.unpack_from("<4h", data, start + 12)],
+    )
 
 
 def _decode_actor(data, start):

@@ -3,9 +3,9 @@ import json
 import numpy as np
 
 from server.net.audience import MAX_QUEUED_EVENTS, Audience, Seat
-from server.stage.frame import POSE, Cast, Frame
+from server.stage.frame import PLACE, POSE, Cast, Frame
 
-EMPTY = Frame(0, 0.0, False, Cast(0, ()), np.zeros(0, POSE), [], [])
+EMPTY = Frame(0, 0.0, False, Cast(0, ()), np.zeros(0, POSE), np.zeros(0, PLACE), [], [])
 
 
 def seat_in(audience):

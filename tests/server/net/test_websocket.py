@@ -57,6 +57,35 @@ async def test_a_cast_comes_before_its_first_frame(server, session):
                     break
 
 
+async def test_a_carried_prop_travels_in_the_frames(server, session):
+    socket = await session.ws_connect(server.ws_url)
+    assert (await receive(socket))["things"] == []
+    server.cue(
+        {"cue": "obstacle", "name": "desk", "shape": "table", "position": [-0.6, 1], "facing": 180},
+        {"cue": "prop", "name": "cup", "position": [-0.6, 0.8], "size": [0.07, 0.11, 0.06]},
+    )
+    try:
+        things = (await next_event(socket, "cast"))["things"]
+        assert things[1] == {"id": "cup", "kind": "prop", "shape": "cup", "size": [0.07, 0.11, 0.06]}
+        assert (await receive(await session.ws_connect(server.ws_url)))["things"] == things
+        desk, cup = (await next_frame(socket)).things
+        assert desk.position == pytest.approx((-0.6, 0, 1)) and desk.rotation == [0, 1, 0, 0]
+        assert cup.position == pytest.approx((-0.6, things[0]["size"][1], 0.8))
+
+        server.osc("/offbook/ada/take", "cup")
+        eventually(lambda: server.get("/api/actors/ada")["holding"])
+        server.osc("/offbook/ada/walk", -4, 0)
+        frame = await next_frame(socket, lambda frame: frame.actors[0].hips[0] < -3)
+        assert math.dist(frame.things[1].position, frame.actors[0].hips) < 0.8
+        assert frame.things[0] == desk
+
+        server.osc("/offbook/desk/obstacle", 1.5, 2)
+        await next_frame(socket, lambda moved: moved.things[0].position == (1.5, 0, 2))
+    finally:
+        server.cue({"cue": "remove", "name": "cup"}, {"cue": "remove", "name": "desk"})
+    assert (await next_event(socket, "cast"))["things"] == []
+
+
 async def test_a_cue_is_reported_to_all_and_a_refusal_to_its_sender(server, session):
     sender, other = [await session.ws_connect(server.ws_url) for _ in range(2)]
     for bad, hint, label in [

@@ -1,7 +1,9 @@
 import type { Vector3Tuple } from "three";
+import type { Picked } from "../live/picking";
 import type { Actor, Cue, Direction, Frame, Hello } from "../net/wire";
 import { Chips } from "./chips";
 import { byId, setText } from "./dom";
+import { errandTo } from "./errands";
 import { Feelings } from "./feelings";
 import { Gains } from "./gains";
 import { Gaze } from "./gaze";
@@ -17,10 +19,11 @@ export class Desk {
   private readonly gaze: Gaze;
   private readonly gains: Gains;
 
-  constructor(send: (cue: Cue) => void, cameraPosition: () => Vector3Tuple) {
-    const direct = (direction: Direction) => {
-      if (this.actorId !== undefined) send({ ...direction, actor: this.actorId });
-    };
+  constructor(
+    private readonly send: (cue: Cue) => void,
+    cameraPosition: () => Vector3Tuple,
+  ) {
+    const direct = (direction: Direction) => this.direct(direction);
     this.feelings = new Feelings(direct);
     this.gaze = new Gaze(direct, cameraPosition);
     this.gains = new Gains(direct, warn);
@@ -54,12 +57,24 @@ export class Desk {
     this.gains.setActor(this.actorId);
   }
 
+  /** A click on an actor selects it, and a double click on anything else sends the selected one there. */
+  click(picked: Picked, doubled: boolean): void {
+    const errand = errandTo(picked);
+    if (doubled && errand) this.direct(errand);
+    else if (!doubled && "actorId" in picked) this.select(picked.actorId);
+  }
+
   setEnabled(enabled: boolean): void {
+    byId("hint", HTMLElement).hidden = !enabled;
     byId("desk", HTMLElement).inert = !enabled;
   }
 
   show(frame: Frame): void {
     const state = frame.actor(this.cast.findIndex(({ id }) => id === this.actorId));
     if (state) this.feelings.show(state);
+  }
+
+  private direct(direction: Direction): void {
+    if (this.actorId !== undefined) this.send({ ...direction, actor: this.actorId });
   }
 }

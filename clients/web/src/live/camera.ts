@@ -1,4 +1,4 @@
-import { MathUtils, Spherical } from "three";
+import { Box3, MathUtils, Spherical, type Vector3 } from "three";
 import { OrbitControls } from "three/addons/controls/OrbitControls.js";
 import type { Avatar } from "../scene/avatar";
 import type { View } from "../scene/view";
@@ -10,10 +10,11 @@ const HALF_LIFE_S = { closeUp: 0.15, wide: 0.3, turn: 0.7 };
 const REFRAME_M = 0.3;
 const NEAREST_M = 0.6;
 
-/** Keeps the whole cast in view until the user takes the camera, or follows one face. */
+/** Keeps the cast and the set in view until the user takes the camera, or follows one face. */
 export class CameraOperator {
   private readonly controls: OrbitControls;
   private wide: Shot | undefined;
+  private followed: { subject: Avatar; hips: Vector3 } | undefined;
   private userHasCamera = false;
 
   constructor(
@@ -28,13 +29,14 @@ export class CameraOperator {
     this.controls.addEventListener("change", () => {
       this.userHasCamera = true;
     });
-    this.moveTowards(wideShot([], view.camera), 1, 1);
+    this.moveTowards(wideShot(new Box3(), view.camera), 1, 1);
   }
 
-  /** `subject` is the actor to show in close-up, if any. Leaving a close-up frames the cast again. */
-  update(dtS: number, cast: Avatar[], subject: Avatar | undefined): void {
+  /** `subject` is the actor to show in close-up, if any. Leaving a close-up frames `bounds` again. */
+  update(dtS: number, bounds: Box3, subject: Avatar | undefined): void {
     const share = (halfLifeS: number) => 1 - 0.5 ** (dtS / halfLifeS);
     this.controls.enabled = !subject;
+    this.travelWith(subject);
     if (subject) {
       this.userHasCamera = false;
       this.moveTowards(
@@ -42,12 +44,22 @@ export class CameraOperator {
         share(HALF_LIFE_S.closeUp),
         share(HALF_LIFE_S.turn),
       );
-    } else if (!this.userHasCamera && cast.length > 0) {
-      const wanted = wideShot(cast, this.view.camera);
+    } else if (!this.userHasCamera && !bounds.isEmpty()) {
+      const wanted = wideShot(bounds, this.view.camera);
       const step = this.wide ? share(HALF_LIFE_S.wide) : 1;
       if (!this.wide || differenceM(this.wide, wanted) > REFRAME_M) this.wide = wanted;
       this.moveTowards(this.wide, step, step);
     }
+  }
+
+  /** Moves as the subject's hips do, since easing alone would trail a walker by more than a close-up holds. */
+  private travelWith(subject: Avatar | undefined): void {
+    const before = this.followed;
+    this.followed = subject && { subject, hips: subject.place("hips") };
+    if (!this.followed || !before || before.subject !== subject) return;
+    const travel = this.followed.hips.clone().sub(before.hips);
+    this.view.target.add(travel);
+    this.view.camera.position.add(travel);
   }
 
   /** Goes round the target rather than straight, so the camera never passes through a head. */

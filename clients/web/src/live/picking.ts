@@ -1,37 +1,61 @@
-import { type Camera, Raycaster, Vector2, Vector3 } from "three";
+// What lies under a point of the picture.
+import { Plane, type Ray, Raycaster, type Vector2, Vector3 } from "three";
 import type { Avatar } from "../scene/avatar";
+import { floorRadiusM } from "../scene/floor";
+import type { Piece } from "../scene/piece";
+import type { View } from "../scene/view";
+import type { Thing } from "../thing";
 
-const BODY_RADIUS_M = 0.28;
-/** A pointer that moves further than this between press and release was turning the camera. */
-const CLICK_SLOP_PIXELS = 6;
+export type Picked = { actorId: string } | { thing: Thing } | { floor: Vector3 };
 
-export function onActorClicked(
-  canvas: HTMLCanvasElement,
-  camera: Camera,
-  avatars: () => Map<string, Avatar>,
-  pick: (id: string) => void,
-): void {
-  const pressedAt = new Vector2();
-  canvas.addEventListener("pointerdown", (event) => pressedAt.set(event.offsetX, event.offsetY));
-  canvas.addEventListener("click", ({ offsetX, offsetY }) => {
-    if (pressedAt.distanceTo(new Vector2(offsetX, offsetY)) > CLICK_SLOP_PIXELS) return;
-    const clipPoint = new Vector2(
-      (2 * offsetX) / canvas.clientWidth - 1,
-      1 - (2 * offsetY) / canvas.clientHeight,
-    );
-    const raycaster = new Raycaster();
-    raycaster.setFromCamera(clipPoint, camera);
-    const id = nearestHit(raycaster, avatars());
-    if (id !== undefined) pick(id);
-  });
+/** A body counts as capsules between these bones: testing its skinned triangles would stall the page. */
+const CAPSULES = [
+  { from: "hips", to: "head", radiusM: 0.26 },
+  { from: "hips", to: "leftLowerLeg", radiusM: 0.14 },
+  { from: "hips", to: "rightLowerLeg", radiusM: 0.14 },
+  { from: "leftLowerLeg", to: "leftFoot", radiusM: 0.14 },
+  { from: "rightLowerLeg", to: "rightFoot", radiusM: 0.14 },
+] as const;
+/** Props are small, so a near miss counts. */
+const NEAR_MISS_M = 0.04;
+const FLOOR = new Plane(new Vector3(0, 1, 0));
+
+export function pick(
+  clipPoint: Vector2,
+  view: View,
+  avatars: Map<string, Avatar>,
+  pieces: Piece[],
+): Picked | undefined {
+  const raycaster = new Raycaster();
+  raycaster.setFromCamera(clipPoint, view.camera);
+  const { ray } = raycaster;
+  const hits = [
+    ...[...avatars].map(([actorId, avatar]) => ({ picked: { actorId }, distanceM: toBodyM(ray, avatar) })),
+    ...pieces.map((piece) => ({ picked: { thing: piece.thing }, distanceM: toPieceM(raycaster, piece) })),
+  ].filter(({ distanceM }) => distanceM < Infinity);
+  return hits.sort((a, b) => a.distanceM - b.distanceM)[0]?.picked ?? visibleFloor(ray, view);
 }
 
-/** Each body counts as a capsule from floor to head: testing its skinned triangles would stall the page. */
-function nearestHit({ ray }: Raycaster, avatars: Map<string, Avatar>): string | undefined {
-  const hits = [...avatars].flatMap(([id, avatar]) => {
+function toBodyM(ray: Ray, avatar: Avatar): number {
+  const distancesM = CAPSULES.map(({ from, to, radiusM }) => {
     const onRay = new Vector3();
-    const missSquared = ray.distanceSqToSegment(avatar.place("hips").setY(0), avatar.place("head"), onRay);
-    return missSquared < BODY_RADIUS_M ** 2 ? [{ id, distanceM: onRay.distanceTo(ray.origin) }] : [];
+    const missSquared = ray.distanceSqToSegment(avatar.place(from), avatar.place(to), onRay);
+    return missSquared < radiusM ** 2 ? onRay.distanceTo(ray.origin) : Infinity;
   });
-  return hits.sort((a, b) => a.distanceM - b.distanceM)[0]?.id;
+  return Math.min(...distancesM);
+}
+
+/** One can point between a table's legs. Anything else counts as its whole box. */
+function toPieceM(raycaster: Raycaster, piece: Piece): number {
+  if (piece.thing.kind === "obstacle") return raycaster.intersectObject(piece)[0]?.distance ?? Infinity;
+  const ray = raycaster.ray.clone().applyMatrix4(piece.matrix.clone().invert());
+  const box = piece.ownBox().expandByScalar(piece.thing.kind === "prop" ? NEAR_MISS_M : 0);
+  return ray.intersectBox(box, new Vector3())?.distanceTo(ray.origin) ?? Infinity;
+}
+
+/** Beyond the floor that is drawn, a slip of the pointer would send an actor to the horizon. */
+function visibleFloor(ray: Ray, { camera, target }: View): Picked | undefined {
+  const floor = ray.intersectPlane(FLOOR, new Vector3());
+  const radiusM = floorRadiusM(camera.position.distanceTo(target));
+  return floor && floor.distanceTo(target) < radiusM ? { floor } : undefined;
 }

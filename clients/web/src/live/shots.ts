@@ -1,6 +1,7 @@
 // Where the camera should be, for each kind of shot.
 import { Box3, MathUtils, type PerspectiveCamera, Spherical, Vector3 } from "three";
 import type { Avatar } from "../scene/avatar";
+import type { Piece } from "../scene/piece";
 
 export interface Shot {
   target: Vector3;
@@ -8,18 +9,33 @@ export interface Shot {
   orbit: Spherical;
 }
 
-const WIDE = { targetHeightM: 0.95, halfHeightM: 1.3, sideMarginM: 0.8, downDegrees: 7 };
+const WIDE = { targetHeightM: 0.95, halfHeightM: 1.3, headroomM: 0.2, downDegrees: 7 };
+const SIDE_MARGIN_M = { actor: 0.8, thing: 0.3 };
+/** No more of a thing than this far from its base is framed, so that a long wall does not dwarf the cast. */
+const FRAMED_REACH_M = 3;
 const CLOSE = { halfSizeM: 0.27, downDegrees: 1 };
 /** From the head bone, at the top of the neck, to the middle of the face. */
 const FACE_OFFSET_M = new Vector3(0, 0.06, 0.06);
 
-/** The whole cast, from the audience's side. */
-export function wideShot(avatars: Avatar[], camera: PerspectiveCamera): Shot {
-  const bounds = new Box3().setFromPoints(avatars.map((avatar) => avatar.place("hips")));
+/** What a wide shot should hold: the actors' hips and the set, with room at the sides. */
+export function stageBounds(avatars: Avatar[], pieces: Piece[]): Box3 {
+  const bounds = new Box3();
+  const add = (box: Box3, marginM: number) => bounds.union(box.expandByVector(new Vector3(marginM, 0, 0)));
+  for (const avatar of avatars) add(new Box3().expandByPoint(avatar.place("hips")), SIDE_MARGIN_M.actor);
+  for (const piece of pieces) {
+    const reach = new Box3().expandByPoint(piece.position).expandByScalar(FRAMED_REACH_M);
+    add(piece.ownBox().applyMatrix4(piece.matrix).intersect(reach), SIDE_MARGIN_M.thing);
+  }
+  return bounds;
+}
+
+/** From the audience's side. */
+export function wideShot(bounds: Box3, camera: PerspectiveCamera): Shot {
   const size = bounds.getSize(new Vector3());
   const tilt = MathUtils.degToRad(WIDE.downDegrees);
-  const halfHeightM = WIDE.halfHeightM + (size.z / 2) * Math.sin(tilt);
-  const distanceM = size.z / 2 + distanceToFit(size.x / 2 + WIDE.sideMarginM, halfHeightM, camera);
+  const aboveTargetM = bounds.max.y + WIDE.headroomM - WIDE.targetHeightM;
+  const halfHeightM = Math.max(WIDE.halfHeightM, aboveTargetM) + (size.z / 2) * Math.sin(tilt);
+  const distanceM = size.z / 2 + distanceToFit(size.x / 2, halfHeightM, camera);
   return {
     target: bounds.getCenter(new Vector3()).setY(WIDE.targetHeightM),
     orbit: new Spherical(distanceM, Math.PI / 2 - tilt, 0),

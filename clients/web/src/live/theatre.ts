@@ -3,9 +3,12 @@ import type { Channels } from "../pose";
 import type { Quality } from "../scene/quality";
 import type { View } from "../scene/view";
 import { CameraOperator } from "./camera";
+import { onClicked } from "./clicks";
 import { Display } from "./display";
 import { Marker } from "./marker";
-import { onActorClicked } from "./picking";
+import { type Picked, pick } from "./picking";
+import { Scenery } from "./scenery";
+import { stageBounds } from "./shots";
 import { Troupe } from "./troupe";
 
 export interface Focus {
@@ -16,6 +19,7 @@ export interface Focus {
 /** The picture on the live page. */
 export class Theatre {
   readonly view: View;
+  readonly scenery = new Scenery();
   troupe: Troupe;
   private readonly display: Display;
   private readonly operator: CameraOperator;
@@ -24,14 +28,17 @@ export class Theatre {
   constructor(
     canvas: HTMLCanvasElement,
     private readonly quality: Quality,
-    pick: (actorId: string) => void,
+    click: (picked: Picked, doubled: boolean) => void,
   ) {
     this.display = new Display(canvas, quality);
     this.view = this.display.view;
     this.operator = new CameraOperator(this.view, canvas);
     this.troupe = new Troupe({ bones: [], face: [] }, quality);
-    this.view.scene.add(this.marker);
-    onActorClicked(canvas, this.view.camera, () => this.troupe.avatars, pick);
+    this.view.scene.add(this.marker, this.scenery);
+    onClicked(canvas, (clipPoint, doubled) => {
+      const picked = pick(clipPoint, this.view, this.troupe.avatars, this.scenery.pieces);
+      if (picked) click(picked, doubled);
+    });
   }
 
   /** Starts afresh, because a restarted server may have other files at the same paths. */
@@ -43,11 +50,15 @@ export class Theatre {
 
   async draw(dtS: number, frame: Frame | undefined, focus: Focus): Promise<void> {
     this.display.fit();
-    if (frame) this.troupe.setFrame(frame);
+    if (frame) {
+      this.troupe.setFrame(frame);
+      this.scenery.setFrame(frame);
+    }
     const { avatars } = this.troupe;
     const selected = focus.actorId === undefined ? undefined : avatars.get(focus.actorId);
     this.marker.follow(selected);
-    this.operator.update(dtS, [...avatars.values()], focus.closeUp ? selected : undefined);
+    const bounds = stageBounds([...avatars.values()], this.scenery.pieces);
+    this.operator.update(dtS, bounds, focus.closeUp ? selected : undefined);
     for (const avatar of avatars.values()) avatar.fitDetail(this.view.metresPerPixel());
     await this.display.draw();
   }

@@ -1,12 +1,13 @@
 import { serverUrl } from "./server";
-import { type Actor, type Cue, Frame, type Hello, type StageEvent, WIRE_VERSION } from "./wire";
+import { type Cast, type Cue, Frame, type Hello, type StageEvent, WIRE_VERSION } from "./wire";
 
 const RETRY_MS = 1000;
 
 export interface Listener {
   hello(hello: Hello): void;
-  /** Called after each hello, and whenever an actor enters or leaves. */
-  cast(actors: Actor[]): void;
+  /** Called after each hello, and whenever an actor or a thing comes or goes. */
+  cast(cast: Cast): void;
+  /** Not called for an action that gave way to another, which is the normal way to change one's mind. */
   cueFailed(error: string): void;
   /** The reason is a sentence for the user. */
   disconnected(reason: string): void;
@@ -53,8 +54,9 @@ export class Connection {
 
   private receiveEvent(event: StageEvent): void {
     if (event.event === "hello") this.receiveHello(event);
-    else if (event.event === "cast") this.receiveCast(event.actors);
-    else if (event.event === "cue.failed") this.listener.cueFailed(event.error);
+    else if (event.event === "cast") this.receiveCast(event);
+    else if (event.event === "cue.failed" && event.reason !== "interrupted")
+      this.listener.cueFailed(event.error);
   }
 
   private receiveHello(hello: Hello): void {
@@ -64,11 +66,11 @@ export class Connection {
       return;
     }
     this.listener.hello(hello);
-    this.receiveCast(hello.actors);
+    this.receiveCast(hello);
   }
 
-  private receiveCast(actors: Actor[]): void {
+  private receiveCast(cast: Cast): void {
     this.frame = undefined;
-    if (this.hello) this.listener.cast(actors);
+    if (this.hello) this.listener.cast(cast);
   }
 }

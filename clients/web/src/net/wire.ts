@@ -1,6 +1,7 @@
 // The messages of docs/wire.md, as far as this page uses them.
-import type { Vector3Tuple } from "three";
+import type { Vector2Tuple, Vector3Tuple } from "three";
 import type { Channels, Pose } from "../pose";
+import type { Place, Thing } from "../thing";
 
 export const WIRE_VERSION = 1;
 
@@ -10,16 +11,21 @@ export interface Actor {
   avatar: string;
 }
 
-export interface Hello extends Channels {
+export interface Cast {
+  actors: Actor[];
+  things: Thing[];
+}
+
+export interface Hello extends Channels, Cast {
   event: "hello";
   wire: number;
   mood: string[];
   emotions: string[];
   layers: string[];
-  actors: Actor[];
 }
 
-export type StageEvent = Hello | { event: "cast"; actors: Actor[] } | { event: "cue.failed"; error: string };
+export type StageEvent =
+  Hello | ({ event: "cast" } & Cast) | { event: "cue.failed"; error: string; reason?: string };
 
 export interface Mood {
   pleasure: number;
@@ -33,6 +39,9 @@ export type Direction =
   | { cue: "feel"; emotion: string; intensity: number; hold: boolean }
   | { cue: "look"; target: string | Vector3Tuple }
   | { cue: "gain"; layer: string; value: number }
+  | { cue: "walk"; to: string | Vector2Tuple }
+  | { cue: "sit"; on: string }
+  | { cue: "take"; prop: string }
   | { cue: "calm" | "stop" };
 
 export type Cue = Direction & { actor: string };
@@ -43,7 +52,7 @@ export interface ActorState extends Pose {
   emotions: Float32Array;
 }
 
-const HEADER = { tick: 8, actorCount: 32, actorBytes: 36, bytes: 40 };
+const HEADER = { tick: 8, actorCount: 32, actorBytes: 36, thingCount: 40, thingBytes: 44, bytes: 48 };
 const I16_UNIT = 32767;
 
 /** A binary frame. Actors are decoded on demand, because a slow page draws few of the frames it gets. */
@@ -61,23 +70,50 @@ export class Frame {
     return Number(this.data.getBigUint64(HEADER.tick, true));
   }
 
-  /** The actor at this place in the cast, if there is one. */
+  /** The actor at this index in the cast, if there is one. */
   actor(index: number): ActorState | undefined {
-    const { data, hello } = this;
-    if (index < 0 || index >= data.getUint32(HEADER.actorCount, true)) return undefined;
-    let offset = HEADER.bytes + index * data.getUint32(HEADER.actorBytes, true);
-    const read = (count: number, bytes: number, valueAt: (offset: number) => number) => {
-      const values = new Float32Array(count);
-      for (let i = 0; i < count; i++, offset += bytes) values[i] = valueAt(offset);
-      return values;
-    };
-    const fractions = (count: number) => read(count, 2, (at) => data.getInt16(at, true) / I16_UNIT);
-
-    const hips = read(3, 4, (at) => data.getFloat32(at, true));
-    const rotations = fractions(4 * hello.bones.length);
-    const face = fractions(hello.face.length);
-    const [pleasure = 0, arousal = 0, dominance = 0] = fractions(hello.mood.length);
-    const emotions = fractions(hello.emotions.length);
+    const { hello } = this;
+    if (index < 0 || index >= this.header("actorCount")) return undefined;
+    const values = new Values(this.data, HEADER.bytes + index * this.header("actorBytes"));
+    const hips = values.floats(3);
+    const rotations = values.fractions(4 * hello.bones.length);
+    const face = values.fractions(hello.face.length);
+    const [pleasure = 0, arousal = 0, dominance = 0] = values.fractions(hello.mood.length);
+    const emotions = values.fractions(hello.emotions.length);
     return { hips, rotations, face, mood: { pleasure, arousal, dominance }, emotions };
+  }
+
+  /** The place of the thing at this index in the cast, if there is one. */
+  place(index: number): Place | undefined {
+    if (index >= this.header("thingCount")) return undefined;
+    const afterActors = HEADER.bytes + this.header("actorCount") * this.header("actorBytes");
+    const values = new Values(this.data, afterActors + index * this.header("thingBytes"));
+    return { position: values.floats(3), rotation: values.fractions(4) };
+  }
+
+  private header(field: `${"actor" | "thing"}${"Count" | "Bytes"}`): number {
+    return this.data.getUint32(HEADER[field], true);
+  }
+}
+
+/** Reads runs of numbers, one after another. */
+class Values {
+  constructor(
+    private readonly data: DataView,
+    private offset: number,
+  ) {}
+
+  floats(count: number): Float32Array {
+    return this.read(count, 4, (at) => this.data.getFloat32(at, true));
+  }
+
+  fractions(count: number): Float32Array {
+    return this.read(count, 2, (at) => this.data.getInt16(at, true) / I16_UNIT);
+  }
+
+  private read(count: number, bytes: number, valueAt: (offset: number) => number): Float32Array {
+    const values = new Float32Array(count);
+    for (let i = 0; i < count; i++, this.offset += bytes) values[i] = valueAt(this.offset);
+    return values;
   }
 }

@@ -1,4 +1,9 @@
-import { type VRMHumanBoneName, type VRMHumanBones, VRMHumanoid } from "@pixiv/three-vrm";
+import {
+  type VRMHumanBoneName,
+  type VRMHumanBones,
+  VRMHumanoid,
+  type VRMRequiredHumanBoneName,
+} from "@pixiv/three-vrm";
 import { Mesh, type Object3D, SkinnedMesh, Vector3 } from "three";
 import { clone } from "three/addons/utils/SkeletonUtils.js";
 import type { Pose } from "../pose";
@@ -30,7 +35,7 @@ export class Avatar {
   }
 
   /** The stage position of a point carried by a bone. The offset is as in the T-pose, so +Z is forward. */
-  place(bone: "hips" | "head", offsetM = new Vector3()): Vector3 {
+  place(bone: VRMRequiredHumanBoneName, offsetM = new Vector3()): Vector3 {
     return this.humanoid.normalizedHumanBones[bone].node.localToWorld(offsetM.clone());
   }
 

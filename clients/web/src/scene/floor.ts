@@ -40,6 +40,10 @@ const FRAGMENT_SHADER = /* glsl */ `
     #include <colorspace_fragment>
   }`;
 
+export function floorRadiusM(cameraDistanceM: number): number {
+  return Math.max(RADIUS.leastM, RADIUS.perCameraDistance * cameraDistanceM);
+}
+
 /** A pool of floor that travels under the camera's target, while its grid stays fixed to the stage. */
 export class Floor extends Group {
   private readonly uniforms = {
@@ -70,7 +74,7 @@ export class Floor extends Group {
   }
 
   follow(target: Vector3, cameraDistanceM: number): void {
-    const radiusM = Math.max(RADIUS.leastM, RADIUS.perCameraDistance * cameraDistanceM);
+    const radiusM = floorRadiusM(cameraDistanceM);
     this.position.set(target.x, 0, target.z);
     this.scale.setScalar(radiusM);
     // Only the fraction of a cell matters, and it stays precise far from the origin.

@@ -1,4 +1,12 @@
-import { type BufferGeometry, Color, Float32BufferAttribute, Mesh, MeshStandardMaterial } from "three";
+import {
+  Box3,
+  type BufferGeometry,
+  Color,
+  Float32BufferAttribute,
+  Mesh,
+  MeshStandardMaterial,
+  Vector3,
+} from "three";
 import { mergeGeometries } from "three/addons/utils/BufferGeometryUtils.js";
 import type { Place, Thing } from "../thing";
 import { type Part, partsOf } from "./shapes";
@@ -13,9 +21,16 @@ export class Piece extends Mesh {
     this.receiveShadow = true;
   }
 
+  /** What it fills, in its own space. */
+  ownBox(): Box3 {
+    const size = new Vector3(...this.thing.size);
+    return new Box3().setFromCenterAndSize(new Vector3(0, size.y / 2, 0), size);
+  }
+
   setPlace({ position, rotation }: Place): void {
     this.position.fromArray(position);
     this.quaternion.fromArray(rotation as number[]).normalize();
+    this.updateMatrix();
   }
 
   discard(): void {

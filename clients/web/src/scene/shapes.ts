@@ -34,7 +34,7 @@ const CLAY = {
 const ROUND_SEGMENTS = 32;
 const BEVEL = { mostM: 0.018, ofThinnestSide: 0.15, segments: 2 };
 /** Marks lie just clear of the shadows on the floor. */
-const MARK = { liftM: 0.002, innerShare: 0.88 };
+const MARK = { liftM: 0.002, innerShare: 0.82 };
 const BOOK_COVER_SHARE = 0.14;
 
 // Outlines, in shares of the radius and the height.
@@ -44,7 +44,7 @@ const OUTLINES = {
   bottle: [[0, 0], [0.88, 0], [1, 0.03], [1, 0.1], [1, 0.55], [0.92, 0.62], [0.48, 0.73], [0.38, 0.79], [0.36, 0.93]],
   cap: [[0, 0.92], [0.44, 0.92], [0.46, 0.93], [0.46, 0.99], [0.4, 1], [0, 1]],
   /** In shares of the radius, to the side and ahead. */
-  pointer: [[0, 0.8], [-0.45, -0.15], [0, 0.08], [0.45, -0.15]],
+  pointer: [[0, 0.74], [-0.45, -0.15], [0, 0.08], [0.45, -0.15]],
 } satisfies Record<string, Vector2Tuple[]>;
 
 interface Furniture {
