@@ -69,7 +69,7 @@ def filmstrip(
     views: Annotated[str, Option(help="Any of front, side, quarter, back and face.")] = "front,side,face",
     labels: Annotated[bool, Option(help="Print each moment's time.")] = True,
 ) -> None:
-    """Draw one actor at several moments of a take, as a picture."""
+    """Draw one actor, with the set and anyone near, at several moments of a take."""
     from server.pictures import filmstrip as pictures
     from server.takes.reader import Take
 

@@ -1,7 +1,7 @@
 """A contact sheet of one actor in a take: a column for each moment, and a row for each view."""
 
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 from scipy.spatial.transform import Rotation
@@ -10,7 +10,8 @@ from motion.core.compiled import Floats
 from motion.core.tables import suggest
 from motion.face.arkit import FACE_CHANNELS
 from motion.rig.skeleton import BONES, EYE, HEAD, HIPS, PARENTS
-from server.pictures.studio import Camera, Figure, Studio
+from server.pictures.sightlines import NEAR_M, apart_m, body_hides, may_hold, piece_hides
+from server.pictures.studio import Camera, Figure, SetPiece, Studio
 from server.stage.names import actor_id
 from server.takes.format import TakeError
 from server.takes.reader import Take, Track
@@ -19,11 +20,23 @@ if TYPE_CHECKING:
     from PIL.Image import Image
 
 TILE_WIDTH = 280
+PAIR_TILE_WIDTH, PAIRED_M = 560, 1.15  # tiles are wider if someone comes this close, so that both fit
 TILE_HEIGHTS = {"front": 440, "side": 440, "quarter": 440, "back": 440, "face": 280}
 BEARINGS_DEG = {"front": 0, "side": -90, "quarter": -35, "back": 180, "face": 0}
 FIELD_OF_VIEW_DEG = 20.0
 FRAMED_EYE_HEIGHTS, FRAMED_FACE_M = 1.24, 0.42
+ABOVE_HIPS_M = 0.25  # the camera aims no higher, so that a sitter's feet stay in the picture
 FACE_CAMERA_FOLLOWS = 0.5  # of the head's turn and tilt, so that the face shows and so does its attitude
+
+
+class Moment(NamedTuple):
+    """The subject at one tick, and what is around it."""
+
+    offsets: Floats
+    pose: np.void
+    subject: Figure
+    others: list[Figure]
+    things: list[SetPiece]
 
 
 def frame_view(view: str, offsets: Floats, pose: np.void) -> Camera:
@@ -41,7 +54,7 @@ def frame_view(view: str, offsets: Floats, pose: np.void) -> Camera:
         towards = ahead + FACE_CAMERA_FOLLOWS * (turn.apply([0.0, 0.0, 1.0]) - ahead)
     else:
         height = FRAMED_EYE_HEIGHTS * offsets[chain, 1].sum()
-        target = np.array([place[0], 0.47 * height, place[2]])
+        target = np.array([place[0], min(0.47 * height, place[1] + ABOVE_HIPS_M), place[2]])
         towards = Rotation.from_euler("y", BEARINGS_DEG[view], degrees=True).apply(ahead) + np.array(
             [0, 0.08, 0]
         )
@@ -80,27 +93,51 @@ def filmstrip(
     for view in views:
         if view not in TILE_HEIGHTS:
             raise TakeError(f'There is no view "{view}". {suggest(view, TILE_HEIGHTS)}')
-    subjects = [_track_at(take, tracks, tick) for tick in ticks]
+    moments = [_moment(take, _track_at(take, tracks, tick), tick) for tick in ticks]
+    paired = any(apart_m(moment.subject, other) < PAIRED_M for moment in moments for other in moment.others)
+    width = PAIR_TILE_WIDTH if paired else TILE_WIDTH
     with Studio(BONES, FACE_CHANNELS) as studio:
         from PIL import Image, ImageDraw
 
-        sheet = Image.new("RGB", (TILE_WIDTH * len(ticks), sum(TILE_HEIGHTS[view] for view in views)))
-        for column, (tick, track) in enumerate(zip(ticks, subjects, strict=True)):
-            pose, top = take.poses(track, tick, tick + 1)[0], 0
-            figure = Figure(take.avatar_file(track), pose["hips"], pose["rotations"], pose["face"])
+        sheet = Image.new("RGB", (width * len(ticks), sum(TILE_HEIGHTS[view] for view in views)))
+        for column, (tick, moment) in enumerate(zip(ticks, moments, strict=True)):
+            top = 0
             for view in views:
-                camera = frame_view(view, take.offsets(track), pose)
-                sheet.paste(
-                    studio.draw([figure], camera, (TILE_WIDTH, TILE_HEIGHTS[view])),
-                    (column * TILE_WIDTH, top),
-                )
+                sheet.paste(_draw_tile(studio, moment, view, width), (column * width, top))
                 top += TILE_HEIGHTS[view]
             if labelled:
-                ImageDraw.Draw(sheet).text(
-                    (column * TILE_WIDTH + 8, 6), f"{tick / take.rate:.2f} s", font_size=14
-                )
+                ImageDraw.Draw(sheet).text((column * width + 8, 6), f"{tick / take.rate:.2f} s", font_size=14)
             report((column + 1) / len(ticks))
     return sheet
+
+
+def _draw_tile(studio: Studio, moment: Moment, view: str, width: int) -> "Image":
+    camera = frame_view(view, moment.offsets, moment.pose)
+    face = np.array(frame_view("face", moment.offsets, moment.pose).target)
+    others = [other for other in moment.others if view != "face" or not body_hides(other, face, camera)]
+    things = [
+        piece
+        for piece in moment.things
+        if not piece_hides(piece, face, camera) or any(may_hold(other, piece) for other in others)
+    ]
+    return studio.draw([moment.subject, *others], camera, (width, TILE_HEIGHTS[view]), things)
+
+
+def _moment(take: Take, track: Track, tick: int) -> Moment:
+    on_stage = [other for other in take.tracks if other.first_tick <= tick < other.end_tick]
+    poses = {other: take.poses(other, tick, tick + 1)[0] for other in on_stage}
+    figures = {
+        other: Figure(take.avatar_file(other), pose["hips"], pose["rotations"], pose["face"])
+        for other, pose in poses.items()
+    }
+    subject = figures.pop(track)
+    others = [figure for figure in figures.values() if apart_m(subject, figure) < NEAR_M]
+    things = [
+        SetPiece(stay.thing, *take.places(stay, tick, tick + 1)[0])
+        for stay in take.thing_tracks
+        if stay.first_tick <= tick < stay.end_tick
+    ]
+    return Moment(take.offsets(track), poses[track], subject, others, things)
 
 
 def _track_at(take: Take, tracks: Sequence[Track], tick: int) -> Track:

@@ -1,10 +1,12 @@
 """The take file: one SQLite database. docs/takes.md describes it for other programs."""
 
 import zlib
+from functools import cache
 
 import numpy as np
+from numpy.typing import NDArray
 
-from server.stage.frame import POSE, POSE_VALUES, UNIT_STEPS, Poses, pose_values
+from server.stage.frame import UNIT_STEPS
 
 APPLICATION_ID = int.from_bytes(b"OfBk")
 FORMAT_VERSION = 1
@@ -14,7 +16,7 @@ CREATE TABLE meta (key TEXT PRIMARY KEY, value TEXT NOT NULL);
 CREATE TABLE avatars (sha256 TEXT PRIMARY KEY, name TEXT NOT NULL, offsets TEXT NOT NULL, file BLOB NOT NULL);
 CREATE TABLE tracks (
     track INTEGER PRIMARY KEY, kind TEXT NOT NULL, id TEXT NOT NULL, name TEXT NOT NULL,
-    avatar TEXT REFERENCES avatars
+    avatar TEXT REFERENCES avatars, shape TEXT, size TEXT, end_tick INTEGER
 );
 CREATE TABLE blocks (
     track INTEGER NOT NULL REFERENCES tracks, first_tick INTEGER NOT NULL, ticks INTEGER NOT NULL,
@@ -31,26 +33,34 @@ CREATE TABLE utterances (
 
 BLOCK_S = 0.25  # the most that a crash can cost
 
-# Whole numbers per unit of each value of a pose: the hips in hundredths of a millimetre, then the rest.
-_STEPS = np.array([100_000.0] * 3 + [UNIT_STEPS] * (POSE_VALUES - 3))
+STEPS_PER_M = 100_000
 
 
 class TakeError(ValueError):
     """A take cannot be read or written. The message says why."""
 
 
-def encode_block(poses: Poses) -> bytes:
+def encode_block(records: NDArray[np.void]) -> bytes:
     """Smooth motion has small second differences, whose high bytes are zero once the sign is moved down."""
-    steps = np.rint(pose_values(poses) * _STEPS).astype("<i4").T
-    changes = np.diff(steps, n=2, prepend=np.zeros((POSE_VALUES, 2), "<i4"))
+    scales = _scales(records.dtype)
+    values = records.view(np.float32).reshape(len(records), len(scales))
+    steps = np.rint(values * scales).astype("<i4").T
+    changes = np.diff(steps, n=2, prepend=np.zeros((len(scales), 2), "<i4"))
     zigzag = np.ascontiguousarray((changes << 1) ^ (changes >> 31), "<i4")
     return zlib.compress(zigzag.view(np.uint8).reshape(-1, 4).T.tobytes(), 4)
 
 
-def decode_block(data: bytes, ticks: int) -> Poses:
+def decode_block(data: bytes, ticks: int, record: np.dtype[np.void]) -> NDArray[np.void]:
+    scales = _scales(record)
     # The size is capped, so that a damaged block cannot fill the memory.
-    planes = zlib.decompressobj().decompress(data, 4 * POSE_VALUES * ticks + 1)
-    zigzag = np.frombuffer(planes, np.uint8).reshape(4, POSE_VALUES * ticks).T.copy().view("<u4")
-    changes = ((zigzag >> 1).astype(np.int64) ^ -(zigzag & 1).astype(np.int64)).reshape(POSE_VALUES, ticks)
-    values = changes.cumsum(axis=1).cumsum(axis=1).T / _STEPS
-    return np.ascontiguousarray(values, np.float32).view(POSE).reshape(ticks)
+    planes = zlib.decompressobj().decompress(data, 4 * len(scales) * ticks + 1)
+    zigzag = np.frombuffer(planes, np.uint8).reshape(4, len(scales) * ticks).T.copy().view("<u4")
+    changes = ((zigzag >> 1).astype(np.int64) ^ -(zigzag & 1).astype(np.int64)).reshape(len(scales), ticks)
+    values = changes.cumsum(axis=1).cumsum(axis=1).T / scales
+    return np.ascontiguousarray(values, np.float32).view(record).reshape(ticks)
+
+
+@cache
+def _scales(record: np.dtype[np.void]) -> NDArray[np.float64]:
+    """Whole numbers per unit of each value. A pose and a place are each a position, then unit values."""
+    return np.array([STEPS_PER_M] * 3 + [UNIT_STEPS] * (record.itemsize // 4 - 3), np.float64)
