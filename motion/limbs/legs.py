@@ -13,7 +13,7 @@ from motion.rig.skeleton import FOOT, HIPS, LOWER_LEG, TOES, UPPER_LEG, on_side
 
 STRAIGHTEST_KNEE = 4.0 * DEGREE
 HEEL_LIFT_MOST = 70.0 * DEGREE
-STRETCH_SOFTNESS_LEGS = 0.012
+STRETCH_SOFTNESS_LEGS = 0.03
 KNEE_FOLLOWS_HIPS = 0.35  # the rest of its direction comes from the foot
 
 

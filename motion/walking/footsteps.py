@@ -22,9 +22,11 @@ NARROWEST_LEGS, PASSING_GAP_LEGS = 0.11, 0.15
 TURN_OUT_MOST, TURN_IN_MOST = 78.0 * DEGREE, 22.0 * DEGREE  # against the other foot
 FURTHEST_LEGS = 0.85  # a foot left further behind than this by an engine's root is dragged
 
+LATE_ARRIVAL = 1.15  # a foot that got there before the hips would lock the knee
 STRIKE_PITCH, RUN_STRIKE_PITCH = -19.0 * DEGREE, -6.0 * DEGREE
 FOOT_FLAT_S = 0.13
-PUSH_OFF_PITCH, PEEL_PITCH, PUSH_OFF_FROM = 60.0 * DEGREE, 9.0 * DEGREE, 0.55
+PUSH_OFF_PITCH, PEEL_PITCH, PUSH_OFF_FROM = 62.0 * DEGREE, 9.0 * DEGREE, 0.52
+HEEL_KICK_LEGS, SKIM = 0.03, 0.55
 CLEARANCE_LEGS, SMALL_STEP_CLEARANCE_LEGS, RUN_KICK_LEGS = 0.016, 0.04, 0.2
 
 
@@ -102,9 +104,9 @@ def _stand_on(foot: Foot, through_stance: float, gait: Gait, root: Root, rig: Ri
 
     landing = max(1.0 - foot.planted_s / FOOT_FLAT_S, 0.0)
     leaving = clamp((through_stance - PUSH_OFF_FROM) / (1.0 - PUSH_OFF_FROM), 0.0, 1.1)
-    push_off = mix(PEEL_PITCH, PUSH_OFF_PITCH, ramp(trailing(foot, root, rig.leg_length), 0.0, 0.7))
+    push_off = mix(PEEL_PITCH, PUSH_OFF_PITCH, ramp(trailing(foot, root, rig.leg_length), -0.05, 0.68))
     foot.pitch = foot.strike_pitch * landing * landing * (2.0 - landing)
-    foot.pitch += push_off * math.pow(leaving, 2.2) * gait.going.trail.value
+    foot.pitch += push_off * math.pow(leaving, 2.2 - 0.6 * gait.running.value) * gait.going.trail.value
     foot.yaw, foot.toe_bend = foot.print_yaw, toe_bend_at(foot.pitch)
     put_vec(foot.ankle, rolled_ankle(foot, rig.sole, foot.pitch))
 
@@ -166,17 +168,20 @@ def _aim_print(
 def _swing_through(foot: Foot, gait: Gait, rig: Rig) -> None:
     """A cubic that leaves at the speed of the push-off and ends at the heel strike."""
     swing, t, leg_m = foot.swing, foot.swing.progress, rig.leg_length
-    along, carried, aloft = ramp(t, 0.0, 1.0), t * (1.0 - t) ** 2 * swing.seconds, math.sin(math.pi * t)
+    size = min(gait.step_legs.value / ORDINARY_STEP_LEGS, 1.0)
+    along, carried, aloft = ramp(math.pow(t, LATE_ARRIVAL), 0.0, 1.0), t * (1.0 - t) ** 2 * swing.seconds, math.sin(math.pi * t)
     ankle = between(vec(swing.start), rolled_ankle(foot, rig.sole, foot.strike_pitch), along)
     kick = vec(swing.start_velocity)
     ankle += Vec3(kick.x, kick.y * (1.0 - t), kick.z) * carried
+    # The heel goes on rising for the first third of the swing, and then the foot skims the floor.
+    arch = (HEEL_KICK_LEGS * size * t * (1.0 - t) ** 3 / 0.105 - SKIM * (swing.start[1] - foot.print[1]) / leg_m * (t * (1.0 - t) * 4.0) ** 2 * t)
+    ankle += UP * (arch * leg_m)
     foot.yaw = mix(swing.start_yaw, foot.print_yaw, along)
     foot.pitch = mix(swing.start_pitch, foot.strike_pitch, along) * 1.0 + 0.25 * swing.start_pitch * ramp(
         t, 0.0, 0.15
     ) * ramp(t, 0.55, 0.1)
     foot.toe_bend = swing.start_toe_bend * ramp(t, 0.4, 0.0)
 
-    size = min(gait.step_legs.value / ORDINARY_STEP_LEGS, 1.0)
     clearance = mix(SMALL_STEP_CLEARANCE_LEGS, CLEARANCE_LEGS, size) * gait.carriage.lift * leg_m * aloft
     lowest = (
         foot.print[1]

@@ -104,7 +104,7 @@ def keep_time(gait: Gait, root: Root, cruise_m_s: float, leg_m: float, moment: M
     gait.phase += follow(gait.cycle_hz, steps_hz / 2 if gait.stepping else 0.0, 0.05, dt) * dt
     gait.phase -= math.floor(gait.phase)
 
-    walk_stance = mix(SLOW_STANCE, WALK_STANCE, min(froude / ORDINARY_FROUDE, 1.0))
+    walk_stance = mix(SLOW_STANCE, WALK_STANCE, min(froude / ORDINARY_FROUDE, 1.28))
     run_stance = min(RUN_STANCE, LONGEST_RUN_STANCE_LEGS * leg_m * steps_hz / 2 / max(speed, 0.1))
     gait.stance = mix(walk_stance, run_stance, running)
     forward = max(unrotate(yawed(root.heading), vec(root.velocity)).z, 0.0)
@@ -124,7 +124,7 @@ def swing_with_the_step(gait: Gait, root: Root, leg_m: float, moment: Moment, si
     signals.step_sway = going * rock * carriage.sway * math.sin(cycle - 0.2)
     signals.step_roll = going * mix(0.3, 1.0, size) * math.sqrt(carriage.sway) * math.sin(cycle + 0.7)
     signals.step_hip_twist = -going * size * size * mix(1.0, 0.6, running) * math.cos(cycle)
-    signals.step_chest_twist = going * size * carriage.twist * mix(1.0, 1.8, running) * math.cos(cycle - 0.1)
+    signals.step_chest_twist = going * min(size, 1.05) * carriage.twist * mix(1.0, 1.8, running) * math.cos(cycle - 0.1)
     signals.step_nod = going * size * math.sqrt(carriage.bounce) * math.cos(2.0 * cycle - 1.4)
     for side in range(2):
         unevenness = 0.2 * noise(moment.key, UNEVEN_NOISE + 1 + side, moment.time * UNEVEN_HZ)
@@ -133,7 +133,7 @@ def swing_with_the_step(gait: Gait, root: Root, leg_m: float, moment: Moment, si
         signals.arm_swing[side] = -sign_of(side) * min(reach, 3.6) * math.cos(cycle + 0.05)
         # The forearm trails the upper arm, and folds on the way forward more than it opens on the way back.
         trailing = -sign_of(side) * math.cos(cycle - 0.45)
-        signals.forearm_swing[side] = min(reach, 3.0) * (trailing + 0.3 * trailing * trailing)
+        signals.forearm_swing[side] = min(reach, 3.0) * (trailing + mix(0.3, 0.7, running) * trailing * trailing)
 
     _rise_and_surge(gait, leg_m)
     push = Vec3(root.acceleration[0].value, 0.0, root.acceleration[2].value)

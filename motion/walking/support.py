@@ -5,7 +5,7 @@ import math
 from motion.core.compiled import kernel
 from motion.core.rotations import put_quat, quat, rotate, yawed
 from motion.core.scalars import DEGREE, mix, ramp, soft_min
-from motion.core.vectors import UP, Vec3, put_vec, vec
+from motion.core.vectors import UP, Vec3, across, length, put_vec, vec
 from motion.limbs.foot import Foot, rolled_ankle, toe_bend_at
 from motion.limbs.ik import span_at
 from motion.limbs.legs import STRAIGHTEST_KNEE, ease_stretch, highest_hips, leg_limb, lift_heel, solve_leg
@@ -16,7 +16,7 @@ from motion.walking.footsteps import trailing
 from motion.walking.sitting import seated_hips
 
 # The hips change from one supporting leg to the other over this much height.
-STANDING_HANDOVER_LEGS, WALKING_HANDOVER_LEGS = 0.004, 0.008
+HANDOVER_LEGS, STRIDING_HANDOVER_LEGS = 0.004, 0.025
 WALKING_KNEE, MOOD_CROUCH_SHARE = 7.0 * DEGREE, 0.8
 HIP_TILT_ALLOWANCE = 0.06  # of the half-width of the pelvis, by which the standing hip rides up
 HEEL_ALLOWANCE = 42.0 * DEGREE
@@ -29,8 +29,8 @@ def place_hips(body: Body) -> None:
     heading, going = yawed(body.root.heading), gait.going.trail.value
     hips = heading * quat(figure.local[HIPS])
     shift = Vec3(angles.hips_left, 0.0, angles.hips_forward) * (leg_m / 100.0)
-    ahead = figure.rig.rest[HIPS, 2] * (1.0 - body.moment.qualities.walking) + gait.surge
-    over = vec(body.root.position) + rotate(heading, shift + Vec3(0.0, 0.0, ahead))
+    forward = figure.rig.rest[HIPS, 2] * (1.0 - body.moment.qualities.walking) + gait.surge
+    over = vec(body.root.position) + rotate(heading, shift + Vec3(0.0, 0.0, forward))
 
     # Standing, the mood's bend of the knee sets the height. Walking, the gait does, as far as the legs reach.
     knee_bend = angles.knee_bend * DEGREE
@@ -48,7 +48,8 @@ def place_hips(body: Body) -> None:
         limit = highest_hips(
             figure, side, _support(body, foot), over, hips, mix(knee_bend, STRAIGHTEST_KNEE, going)
         )
-        height = soft_min(height, limit, mix(STANDING_HANDOVER_LEGS, WALKING_HANDOVER_LEGS, going) * leg_m)
+        ahead = ramp(length(across(vec(foot.ankle) - over, UP)) / leg_m, 0.1, 0.35)
+        height = soft_min(height, limit, mix(HANDOVER_LEGS, STRIDING_HANDOVER_LEGS, going * ahead) * leg_m)
 
     turn_bone(figure, HIPS, hips)
     put_quat(figure.rotation[HIPS], hips)
