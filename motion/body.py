@@ -1,6 +1,7 @@
 """One actor's body, stepped in the order of Ken Perlin's "Building Virtual Actors Who Can Really Act"."""
 
 from motion.core.compiled import kernel
+from motion.core.scalars import DEGREE
 from motion.eyes.attention import attend
 from motion.eyes.gaze import aim_eyes, direct_gaze
 from motion.gestures.pulls import GLANCE_DOWN, GLANCE_LEFT, play_pulls
@@ -16,7 +17,7 @@ from motion.rig.figure import place_upper_body
 from motion.rig.outside import blend_outside_limbs, blend_outside_trunk, follow_outside
 from motion.state import Body, Repertoire, Scratch
 from motion.walking.avoidance import Surroundings
-from motion.walking.footsteps import move_foot
+from motion.walking.footsteps import feet_twist, move_foot
 from motion.walking.gait import swing_with_the_step
 from motion.walking.sitting import sit_or_rise
 from motion.walking.support import place_hips, place_leg
@@ -49,8 +50,9 @@ def step_body(body: Body, repertoire: Repertoire, around: Surroundings, scratch:
 
     # 5. Inverse kinematics, last, because contacts are hard constraints.
     for side in range(2):
-        bend_spine_to_reach(figure, body.jobs[side], side)
         place_leg(body, side)
+    for side in range(2):
+        bend_spine_to_reach(figure, body.jobs[side], side)
     aim_eyes(body.gaze, figure)
     for side in range(2):
         drive_arm(body, side, repertoire.stances, scratch)
@@ -73,6 +75,8 @@ def _gather_signals(body: Body) -> None:
     for side in range(2):
         signal_arm(signals, body.arms[side].shown, side)
         ask_trunk_to_help(body.jobs[side], side, body.root, rig, moment, signals)
+    moment.qualities.crouched = signals.squat
+    signals.feet_yaw = feet_twist(body.feet, body.root.heading) / DEGREE
 
     attend(body.attention, moment, body.pulls.total[GLANCE_LEFT], body.pulls.total[GLANCE_DOWN])
     direct_gaze(body.gaze, body.attention, body.root, moment, signals)

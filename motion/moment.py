@@ -60,6 +60,7 @@ class Qualities(Channels):
     walking: float
     running: float
     seated: float
+    crouched: float
     always: float  # 1, for the constant term of a formula
 
 

@@ -6,6 +6,8 @@ Everything here is in arm space: the chest's frame, mirrored for the right arm, 
 import math
 from typing import Annotated
 
+import numpy as np
+
 from motion.core.compiled import Channels, Floats, Vector, kernel
 from motion.core.rotations import Quat, about, from_turn, inverse, pitched, rolled, rotate, to_turn, yawed
 from motion.core.scalars import DEGREE, soft_clamp
@@ -41,6 +43,10 @@ class ArmPose(Channels):
 
 ARM_CHANNELS = ArmPose.length
 FIRST_HAND_CHANNEL = ArmPose.index["turn"]
+LEAST = np.array(
+    [*[-math.pi] * 3, ELBOW_STRAIGHTEST, -TURN_LIMIT, -EXTEND_LIMIT, -OUTWARD_LIMIT, *[-0.4] * 5, 0.0]
+)
+MOST = np.array([*[math.pi] * 3, ELBOW_TIGHTEST, TURN_LIMIT, FLEX_LIMIT, THUMBWARD_LIMIT, *[1.0] * 6])
 
 
 @kernel

@@ -5,7 +5,9 @@ import math
 import numpy as np
 
 from motion.core.chance import noise
-from motion.core.compiled import Record, kernel
+from motion.core.compiled import Record, Vector, kernel
+from motion.core.rotations import from_turn, to_turn, unrotate
+from motion.core.vectors import put_vec, unit
 from motion.core.rotations import (
     IDENTITY,
     about,
@@ -18,12 +20,14 @@ from motion.core.rotations import (
     rolled,
     rotate,
 )
-from motion.core.scalars import DEGREE, ease, mix, ramp
+from motion.core.scalars import DEGREE, clamp, ease, mix, ramp
 from motion.core.vectors import LEFT, Vec3, length, sided, vec
 from motion.limbs.arm_pose import (
     ARM_CHANNELS,
     FIRST_HAND_CHANNEL,
     HANGING,
+    LEAST,
+    MOST,
     ArmPose,
     arm_limb,
     forearm_of,
@@ -49,12 +53,14 @@ MOVE_TIME_BY_ENERGY = -0.35
 HAND_TRAILS = 0.15  # the wrist and fingers start this share of a move later than the arm
 # On its way, a long arm folds and a folded one opens, which lifts the hand off the body and round it.
 PASSING_ELBOW, PASSING_SHARE = 75.0 * DEGREE, 0.45
-ELBOW_CHANNEL = ArmPose.index["elbow"]
+ELBOW_CHANNEL, FIRST_FINGER_CHANNEL = ArmPose.index["elbow"], ArmPose.index["curl"]
+FASTEST_GOAL, FASTEST_GIVING = 25.0, 4.0  # radians a second
 COAST_S = 0.12  # how long the speed that an arm had takes to die away
 
 
 class Arm(Record):
     goal: ArmPose
+    last_goal: ArmPose
     shown: ArmPose
     velocity: ArmPose
     # The move in progress: where it began, and how fast the arm was going then.
@@ -63,6 +69,9 @@ class Arm(Record):
     moving_s: float
     move_s: float
     passing: float  # how far the elbow goes towards PASSING_ELBOW half way through
+    # How it is giving way to the body, in the frame of the chest.
+    given_swing: Vector
+    given_bend: float
     owner: int  # whatever the goal comes from; a change of owner starts a move
 
 
@@ -105,7 +114,12 @@ def hand_drift(side: int, moment: Moment) -> Vec3:
 @kernel
 def hand_over(arm: Arm, owner: int, move_s: float, linger_s: float, moment: Moment) -> None:
     """Start a move if the goal has a new owner. A `move_s` of 0 times it by its distance."""
-    if owner == arm.owner:
+    leap = 0.0
+    for i in range(FIRST_FINGER_CHANNEL):
+        leap = max(leap, abs(arm.goal.values[i] - arm.last_goal.values[i]))
+        arm.last_goal.values[i] = arm.goal.values[i]
+    # A goal can also leap, as when a target passes behind the shoulder, and is then met like a new one.
+    if owner == arm.owner and leap < FASTEST_GOAL * moment.dt:
         return
     for i in range(ARM_CHANNELS):
         arm.origin.values[i], arm.momentum.values[i] = arm.shown.values[i], arm.velocity.values[i]
@@ -125,7 +139,7 @@ def move_arm(arm: Arm, dt: float) -> None:
     arm_share = ease(progress / (1.0 - HAND_TRAILS))
     hand_share = ease((progress - HAND_TRAILS) / (1.0 - HAND_TRAILS))
     for i in range(ARM_CHANNELS):
-        coasting = arm.origin.values[i] + arm.momentum.values[i] * coasted_s
+        coasting = clamp(arm.origin.values[i] + arm.momentum.values[i] * coasted_s, LEAST[i], MOST[i])
         value = mix(coasting, arm.goal.values[i], arm_share if i < FIRST_HAND_CHANNEL else hand_share)
         if i == ELBOW_CHANNEL:
             value = mix(value, PASSING_ELBOW, arm.passing * 4.0 * arm_share * (1.0 - arm_share))
@@ -134,9 +148,9 @@ def move_arm(arm: Arm, dt: float) -> None:
 
 
 @kernel
-def pose_arm(figure: Figure, side: int, pose: ArmPose, firmness: float) -> None:
+def pose_arm(figure: Figure, side: int, arm: Arm, firmness: float, dt: float) -> None:
     """Write the pose into the bones. Unless it is firm, the arm gives way where it would enter the body."""
-    sign, limb, chest = sign_of(side), arm_limb(figure, side), rotation_of(figure, UPPER_CHEST)
+    pose, sign, limb, chest = arm.shown, sign_of(side), arm_limb(figure, side), rotation_of(figure, UPPER_CHEST)
     upper_arm = chest * mirrored(upper_arm_of(pose), sign)
     forearm, hand = mirrored(forearm_of(pose, limb), sign), mirrored(hand_of(pose, limb), sign)
 
@@ -150,10 +164,13 @@ def pose_arm(figure: Figure, side: int, pose: ArmPose, firmness: float) -> None:
     swing, bend = give_way(
         figure, position_of(figure, on_side(UPPER_ARM, side)), points, rotate(upper_arm, hinge)
     )
-    upper_arm, forearm = (
-        blend(swing, IDENTITY, firmness) * upper_arm,
-        about(hinge, bend * (1.0 - firmness)) * forearm,
-    )
+    # Deep in a corner the way out can change sides, and the arm must not leap with it.
+    change, most = unrotate(chest, to_turn(swing)) - vec(arm.given_swing), FASTEST_GIVING * dt
+    put_vec(arm.given_swing, vec(arm.given_swing) + unit(change) * min(length(change), most))
+    arm.given_bend += clamp(bend - arm.given_bend, -most, most)
+    bend = clamp(pose.elbow + arm.given_bend, LEAST[ELBOW_CHANNEL], MOST[ELBOW_CHANNEL]) - pose.elbow
+    upper_arm = from_turn(rotate(chest, vec(arm.given_swing)) * (1.0 - firmness)) * upper_arm
+    forearm = about(hinge, bend * (1.0 - firmness)) * forearm
 
     collar = chest * quat(figure.local[on_side(SHOULDER, side)])
     turn_bone(figure, on_side(UPPER_ARM, side), nearest(inverse(collar) * upper_arm, IDENTITY))

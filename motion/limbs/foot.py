@@ -6,7 +6,7 @@ from typing import Annotated
 from motion.core.compiled import Record, Vector, kernel
 from motion.core.rotations import rotate, yawed
 from motion.core.scalars import DEGREE, soft_max
-from motion.core.vectors import Vec3, vec
+from motion.core.vectors import Vec3, put_vec, vec
 from motion.rig.proportions import Sole
 
 TOES_BEND_MOST = 34.0 * DEGREE  # beyond this the toes themselves tip up
@@ -73,3 +73,10 @@ def roll_offset(sole: Sole, pitch: float, toe_bend: float) -> Vec3:
 @kernel
 def rolled_ankle(foot: Foot, sole: Sole, pitch: float) -> Vec3:
     return vec(foot.print) + rotate(yawed(foot.print_yaw), roll_offset(sole, pitch, toe_bend_at(pitch)))
+
+
+@kernel
+def roll_foot(foot: Foot, sole: Sole, pitch: float) -> None:
+    """Stand a planted foot on its print at this pitch."""
+    foot.yaw, foot.pitch, foot.toe_bend = foot.print_yaw, pitch, toe_bend_at(pitch)
+    put_vec(foot.ankle, rolled_ankle(foot, sole, pitch))

@@ -33,6 +33,7 @@ class Job(Record):
     spread: float
     # The trunk helps a reach through these, which ease in and out.
     effort: Glide
+    effort_s: float  # its half-life
     lure: Annotated[list[Spring], 3]
     firmness: Spring  # 1 while the hand must not be moved, even to clear the body
     carrying: bool

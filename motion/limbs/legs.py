@@ -4,9 +4,9 @@ import math
 
 from motion.core.compiled import kernel
 from motion.core.rotations import IDENTITY, Quat, inverse, nearest, pitched, rotate, yawed
-from motion.core.scalars import DEGREE, clamp, mix, soft_max, soft_min, wrap
+from motion.core.scalars import DEGREE, clamp, soft_max, soft_min, wrap
 from motion.core.vectors import FORWARD, LEFT, UP, Vec3, length, put_vec, unit, vec
-from motion.limbs.foot import Foot, rolled_ankle, toe_bend_at
+from motion.limbs.foot import Foot, roll_foot, rolled_ankle
 from motion.limbs.ik import Limb, aim_limb, bend_for, hinge_at, span_at
 from motion.rig.figure import Figure, offset_of, place_bone, rotation_of, to_stage, turn_bone
 from motion.rig.skeleton import FOOT, HIPS, LOWER_LEG, TOES, UPPER_LEG, on_side
@@ -46,9 +46,7 @@ def lift_heel(figure: Figure, side: int, foot: Foot, knee_bend: float, allowed: 
         gain = (distance - length(rolled_ankle(foot, sole, at + nudge) - hip)) / nudge
         needed = min(at + (distance - span) / max(gain, 0.3 * sole.ball), HEEL_LIFT_MOST)
     extra = soft_max(needed - foot.pitch, 0.0, 7.0 * DEGREE)
-    foot.pitch += soft_min(extra, allowed, 0.5 * min(extra, allowed) + 1e-9)
-    foot.toe_bend = toe_bend_at(foot.pitch)
-    put_vec(foot.ankle, rolled_ankle(foot, sole, foot.pitch))
+    roll_foot(foot, sole, foot.pitch + soft_min(extra, allowed, 0.3 * min(extra, allowed) + 1e-9))
 
 
 @kernel
@@ -68,9 +66,7 @@ def solve_leg(figure: Figure, side: int, foot: Foot, knee_yaw: float, knee_up: f
     knee = hinge_at(limb, bend_for(limb, length(to_ankle)))
     hips_left = rotate(hips, LEFT)
     twist = clamp(wrap(math.atan2(-hips_left.z, hips_left.x) - foot.yaw), -1.2, 1.2)
-    knee_points = (
-        rotate(yawed(foot.yaw + mix(0.0, twist, KNEE_FOLLOWS_HIPS) + knee_yaw), FORWARD) + UP * knee_up
-    )
+    knee_points = rotate(yawed(foot.yaw + KNEE_FOLLOWS_HIPS * twist + knee_yaw), FORWARD) + UP * knee_up
     thigh = aim_limb(limb, knee, to_ankle, knee_points)
     sole = yawed(foot.yaw) * pitched(foot.pitch)
     turn_bone(figure, thigh_bone, nearest(inverse(hips) * thigh, IDENTITY))

@@ -27,11 +27,12 @@ from motion.rig.proportions import Rig
 from motion.rig.skeleton import CHEST, SPINE, UPPER_ARM, UPPER_CHEST, on_side, sign_of
 from motion.root import Root
 
-EASY_REACH_ARMS = 0.82  # beyond this the trunk starts to lean
+EASY_REACH_ARMS = 0.9  # beyond this the trunk starts to lean
+HANGING_REACH_ARMS, FLOOR_LEGS = 0.8, 1.1  # it stoops for anything lower, and the floor is this much lower
 FULL_REACH_ARMS = 0.955  # the spine keeps the shoulder within this, whatever the mood does
 MOST_STRETCH_M = 0.3
 HAND_ROOM_M = 0.07  # the trunk keeps this far from a held wrist
-EFFORT_HALF_LIFE_S, LURE_HALF_LIFE_S = 0.3, 0.22
+QUICKEST_EFFORT_S = 0.3
 OPEN_TURN, OPEN_FLEX = 55.0 * DEGREE, -12.0 * DEGREE
 POINT_ARMS = 0.93
 
@@ -40,33 +41,40 @@ POINT_ARMS = 0.93
 def ask_trunk_to_help(job: Job, side: int, root: Root, rig: Rig, moment: Moment, signals: Signals) -> None:
     """Add this hand's share to the stoop, lean and twist that the controllers are offered."""
     idle = job.effort.trail.value < 1e-4
-    slowness = 1.0 - 0.3 * moment.manner.energy
-    effort = glide(job.effort, 1.0 if job.kind == REACH else 0.0, EFFORT_HALF_LIFE_S * slowness, moment.dt)
+    half_life_s = max(job.effort_s, QUICKEST_EFFORT_S)
+    effort = glide(job.effort, 1.0 if job.kind == REACH else 0.0, half_life_s, moment.dt)
     if effort == 0.0:
         return
     for axis in range(3):
         if idle:
             job.lure[axis].value, job.lure[axis].velocity = job.target[axis], 0.0
-        if job.kind == REACH:
-            follow(job.lure[axis], job.target[axis], LURE_HALF_LIFE_S, moment.dt)
+        follow(
+            job.lure[axis],
+            job.target[axis] if job.kind == REACH else job.lure[axis].value,
+            0.8 * half_life_s,
+            moment.dt,
+        )
 
-    shoulder = vec(rig.rest[on_side(UPPER_ARM, side)])
-    to_lure = unrotate(yawed(root.heading), _lure(job) - vec(root.position)) - shoulder
-    standing, easy_m = effort * (1.0 - moment.qualities.seated), EASY_REACH_ARMS * rig.arm_length
-    level_m = math.hypot(to_lure.x, to_lure.z)
-    stoop = soft_clamp((-to_lure.y - 0.8 * easy_m) / rig.leg_length, 0.0, 1.15, 0.1)
-    stretch = soft_clamp(
-        (math.hypot(level_m, max(to_lure.y, -0.8 * easy_m)) - easy_m) / rig.leg_length, 0.0, 0.4, 0.08
+    to_lure = unrotate(yawed(root.heading), _lure(job) - vec(root.position)) - vec(
+        rig.rest[on_side(UPPER_ARM, side)]
     )
-    stretch *= standing * ramp(stoop, 0.7, 0.0) / max(level_m, 0.2)
-    signals.stoop = max(signals.stoop, standing * soft_min(stoop, 0.62, 0.3))
-    signals.squat = max(signals.squat, standing * ramp(stoop, 0.1, 1.15))
+    standing, easy_m = effort * (1.0 - moment.qualities.seated), EASY_REACH_ARMS * rig.arm_length
+    level_m, hanging_m = math.hypot(to_lure.x, to_lure.z), HANGING_REACH_ARMS * rig.arm_length
+    too_low = soft_clamp((-to_lure.y - hanging_m) / rig.leg_length, 0.0, FLOOR_LEGS, 0.1)
+    too_far = soft_clamp(
+        (math.hypot(level_m, max(to_lure.y, -hanging_m)) - easy_m) / rig.leg_length, 0.0, 0.4, 0.08
+    )
+    stretch = too_far * standing * ramp(too_low, 0.5 * FLOOR_LEGS, 0.0) / max(level_m, 0.2)
+    signals.stoop = max(signals.stoop, standing * soft_min(too_low, 0.5 * FLOOR_LEGS, 0.3))
+    signals.squat = max(signals.squat, standing * ramp(too_low, 0.0, FLOOR_LEGS))
     signals.stretch_forward += stretch * max(to_lure.z, 0.0)
     signals.stretch_left += stretch * to_lure.x
-    across_body = soft_clamp(to_lure.x / rig.arm_length, -1.0, 1.0, 0.3)
-    signals.stretch_twist += effort * (
-        0.5 * across_body - sign_of(side) * 0.5 * ramp(to_lure.z, 0.3 * easy_m, 1.4 * easy_m)
+    # The chest turns towards a target that is off to one side, and sends the shoulder after one that is ahead.
+    aside, ahead = (
+        soft_clamp(to_lure.x / rig.arm_length, -1.0, 1.0, 0.3),
+        ramp(to_lure.z, 0.3 * easy_m, 1.4 * easy_m),
     )
+    signals.stretch_twist += effort * (aside - sign_of(side) * ahead) / 2
 
 
 @kernel

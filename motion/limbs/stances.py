@@ -16,6 +16,7 @@ MAX_STANCES = 24
 HANGING = 0  # the first stance leaves both arms to the posture
 
 HANGING_APPEAL = 0.5  # what another stance must beat
+CROUCH_FREES_ARMS = 6.0  # there is no room for a stance between the belly and the thighs
 LOYALTY = 0.1  # the present stance's head start, which prevents dithering
 WHIM, WHIM_HZ, WHIM_NOISE = 0.12, 0.05, 300
 SHORTEST_HOLD_S = 1.2
@@ -50,6 +51,7 @@ class StanceChoice(Record):
 @kernel
 def choose_stance(choice: StanceChoice, stances: Stances, moment: Moment) -> None:
     favourite, best = HANGING, HANGING_APPEAL + LOYALTY * (choice.current == HANGING)
+    best += CROUCH_FREES_ARMS * moment.qualities.crouched
     for i in range(1, stances.count):
         appeal = evaluate(stances.each[i].appeal, moment.qualities.values)
         appeal *= 1.0 if stances.each[i].restful else moment.gains.hands
@@ -60,7 +62,7 @@ def choose_stance(choice: StanceChoice, stances: Stances, moment: Moment) -> Non
             if appeal > best:
                 favourite, best = i, appeal
 
-    choice.held_s += moment.dt
+    choice.held_s += moment.dt * (1.0 + CROUCH_FREES_ARMS * moment.qualities.crouched)
     choice.favoured_s = choice.favoured_s + moment.dt if favourite == choice.favourite else 0.0
     choice.favourite = favourite
     if favourite != choice.current and choice.held_s > SHORTEST_HOLD_S and choice.favoured_s > DECIDING_S:

@@ -12,7 +12,7 @@ from motion.rig.skeleton import SIDE_NAMES, sign_of
 
 Terms = dict[str, float]
 
-ACTIVITIES = ("walking", "running", "seated")
+ACTIVITIES = ("walking", "running", "seated", "crouched")
 PAIRED = {name for kind in (Angles, Signals) for name in kind.index if kind.dtype[name].shape}
 # On the right side these change sign, so that one line describes both arms.
 LEFTWARD = {name for name in Angles.index if name.endswith(("_roll", "_yaw", "_left"))} | {

@@ -6,7 +6,7 @@ from motion.core.compiled import kernel
 from motion.core.rotations import rotate, unrotate, yawed
 from motion.core.scalars import DEGREE, clamp, mix, ramp, soft_max
 from motion.core.vectors import FORWARD, UP, Vec3, across, between, dot, length, put_vec, unit, vec
-from motion.limbs.foot import Feet, Foot, roll_offset, rolled_ankle, toe_bend_at
+from motion.limbs.foot import Feet, Foot, roll_foot, roll_offset, rolled_ankle
 from motion.rig.proportions import Rig
 from motion.rig.skeleton import sign_of
 from motion.root import LAG_S, Root
@@ -15,18 +15,19 @@ from motion.walking.steering import ACCELERATION_M_S2, TURN_RATE
 
 AT_HOME_M, AT_HOME_YAW = 0.05, 14.0 * DEGREE
 STILL_M_S = 0.06
+DRAG_LEGS, EARLIEST_LIFT, LATEST_LIFT = 0.03, 0.56, 0.8
 
 AHEAD_SHARE = 0.375  # of a stance passes before the hips are over the foot
 STEP_WIDTH_LEGS, WALKING_TOE_OUT = 0.125, 5.0 * DEGREE
 NARROWEST_LEGS, PASSING_GAP_LEGS = 0.11, 0.15
-TURN_OUT_MOST, TURN_IN_MOST = 78.0 * DEGREE, 22.0 * DEGREE  # against the other foot
+TURN_OUT_MOST, TURN_IN_MOST = 80.0 * DEGREE, 18.0 * DEGREE  # against the other foot
 FURTHEST_LEGS = 0.85  # a foot left further behind than this by an engine's root is dragged
 
 LATE_ARRIVAL = 1.15  # a foot that got there before the hips would lock the knee
 STRIKE_PITCH, RUN_STRIKE_PITCH = -19.0 * DEGREE, -6.0 * DEGREE
 FOOT_FLAT_S = 0.13
 PUSH_OFF_PITCH, PEEL_PITCH, PUSH_OFF_FROM = 62.0 * DEGREE, 9.0 * DEGREE, 0.52
-HEEL_KICK_LEGS, SKIM = 0.03, 0.55
+HEEL_KICK_LEGS, SKIM = 0.04, 0.55
 CLEARANCE_LEGS, SMALL_STEP_CLEARANCE_LEGS, RUN_KICK_LEGS = 0.016, 0.04, 0.2
 
 
@@ -49,6 +50,11 @@ def decide_to_step(gait: Gait, feet: Feet, root: Root, weight_on: float) -> None
 
 
 @kernel
+def feet_twist(feet: Feet, heading: float) -> float:
+    return (feet[0].yaw - feet[0].home_yaw + feet[1].yaw - feet[1].home_yaw) / 2 - heading
+
+
+@kernel
 def _is_astray(foot: Foot, root: Root) -> bool:
     home = vec(root.guide.position) + rotate(yawed(root.guide.heading), vec(foot.home))
     turned = abs(foot.print_yaw - root.guide.heading - foot.home_yaw)
@@ -63,7 +69,10 @@ def move_foot(feet: Feet, side: int, gait: Gait, root: Root, rig: Rig, dt: float
     foot.print[1] = root.position[1] + foot.home[1]
     cycle_hz = max(gait.cycle_hz.value, 0.3)
 
-    if foot.planted and gait.stepping and gait.stance <= cycle < 0.9:
+    # A foot that is dragging the hips down leaves early.
+    dragging = feet[1 - side].planted and gait.going.trail.value > 0.9 and gait.sag.value > DRAG_LEGS * rig.leg_length
+    due = min(gait.stance, EARLIEST_LIFT) if dragging else gait.stance
+    if foot.planted and gait.stepping and due <= cycle < LATEST_LIFT:
         _lift(foot, cycle - cycle_hz * dt, cycle_hz)
     elif not foot.planted and cycle < foot.swing.lifted_at:
         foot.planted, foot.planted_s = True, cycle / cycle_hz - dt
@@ -105,10 +114,9 @@ def _stand_on(foot: Foot, through_stance: float, gait: Gait, root: Root, rig: Ri
     landing = max(1.0 - foot.planted_s / FOOT_FLAT_S, 0.0)
     leaving = clamp((through_stance - PUSH_OFF_FROM) / (1.0 - PUSH_OFF_FROM), 0.0, 1.1)
     push_off = mix(PEEL_PITCH, PUSH_OFF_PITCH, ramp(trailing(foot, root, rig.leg_length), -0.05, 0.68))
-    foot.pitch = foot.strike_pitch * landing * landing * (2.0 - landing)
-    foot.pitch += push_off * math.pow(leaving, 2.2 - 0.6 * gait.running.value) * gait.going.trail.value
-    foot.yaw, foot.toe_bend = foot.print_yaw, toe_bend_at(foot.pitch)
-    put_vec(foot.ankle, rolled_ankle(foot, rig.sole, foot.pitch))
+    pitch = foot.strike_pitch * landing * landing * (2.0 - landing)
+    pitch += push_off * math.pow(leaving, 2.2 - 0.6 * gait.running.value) * gait.going.trail.value
+    roll_foot(foot, rig.sole, pitch)
 
 
 @kernel
@@ -169,12 +177,19 @@ def _swing_through(foot: Foot, gait: Gait, rig: Rig) -> None:
     """A cubic that leaves at the speed of the push-off and ends at the heel strike."""
     swing, t, leg_m = foot.swing, foot.swing.progress, rig.leg_length
     size = min(gait.step_legs.value / ORDINARY_STEP_LEGS, 1.0)
-    along, carried, aloft = ramp(math.pow(t, LATE_ARRIVAL), 0.0, 1.0), t * (1.0 - t) ** 2 * swing.seconds, math.sin(math.pi * t)
+    along, carried, aloft = (
+        ramp(math.pow(t, LATE_ARRIVAL), 0.0, 1.0),
+        t * (1.0 - t) ** 2 * swing.seconds,
+        math.sin(math.pi * t),
+    )
     ankle = between(vec(swing.start), rolled_ankle(foot, rig.sole, foot.strike_pitch), along)
     kick = vec(swing.start_velocity)
     ankle += Vec3(kick.x, kick.y * (1.0 - t), kick.z) * carried
     # The heel goes on rising for the first third of the swing, and then the foot skims the floor.
-    arch = (HEEL_KICK_LEGS * size * t * (1.0 - t) ** 3 / 0.105 - SKIM * (swing.start[1] - foot.print[1]) / leg_m * (t * (1.0 - t) * 4.0) ** 2 * t)
+    arch = (
+        HEEL_KICK_LEGS * size * t * (1.0 - t) ** 3 / 0.105
+        - SKIM * (swing.start[1] - foot.print[1]) / leg_m * (t * (1.0 - t) * 4.0) ** 2 * t
+    )
     ankle += UP * (arch * leg_m)
     foot.yaw = mix(swing.start_yaw, foot.print_yaw, along)
     foot.pitch = mix(swing.start_pitch, foot.strike_pitch, along) * 1.0 + 0.25 * swing.start_pitch * ramp(

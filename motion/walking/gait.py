@@ -68,6 +68,7 @@ class Gait(Record):
     # For the hips, in metres.
     dip: float
     surge: float
+    sag: Spring  # how far the legs hold them below where the gait would have them
 
 
 @kernel
@@ -124,7 +125,9 @@ def swing_with_the_step(gait: Gait, root: Root, leg_m: float, moment: Moment, si
     signals.step_sway = going * rock * carriage.sway * math.sin(cycle - 0.2)
     signals.step_roll = going * mix(0.3, 1.0, size) * math.sqrt(carriage.sway) * math.sin(cycle + 0.7)
     signals.step_hip_twist = -going * size * size * mix(1.0, 0.6, running) * math.cos(cycle)
-    signals.step_chest_twist = going * min(size, 1.05) * carriage.twist * mix(1.0, 1.8, running) * math.cos(cycle - 0.1)
+    signals.step_chest_twist = (
+        going * min(size, 1.05) * carriage.twist * mix(1.0, 1.8, running) * math.cos(cycle - 0.1)
+    )
     signals.step_nod = going * size * math.sqrt(carriage.bounce) * math.cos(2.0 * cycle - 1.4)
     for side in range(2):
         unevenness = 0.2 * noise(moment.key, UNEVEN_NOISE + 1 + side, moment.time * UNEVEN_HZ)
@@ -133,7 +136,9 @@ def swing_with_the_step(gait: Gait, root: Root, leg_m: float, moment: Moment, si
         signals.arm_swing[side] = -sign_of(side) * min(reach, 3.6) * math.cos(cycle + 0.05)
         # The forearm trails the upper arm, and folds on the way forward more than it opens on the way back.
         trailing = -sign_of(side) * math.cos(cycle - 0.45)
-        signals.forearm_swing[side] = min(reach, 3.0) * (trailing + mix(0.3, 0.7, running) * trailing * trailing)
+        signals.forearm_swing[side] = min(reach, 3.0) * (
+            trailing + mix(0.3, 0.7, running) * trailing * trailing
+        )
 
     _rise_and_surge(gait, leg_m)
     push = Vec3(root.acceleration[0].value, 0.0, root.acceleration[2].value)
@@ -148,7 +153,7 @@ def _rise_and_surge(gait: Gait, leg_m: float) -> None:
     going, running, step_legs = gait.going.trail.value, gait.running.value, gait.step_legs.value
     rise = max(RISE_PER_STEP_LEG * step_legs + RISE_OFFSET_LEGS, 0.02 * step_legs)
     extra = clamp(rise * (gait.carriage.bounce - 1.0), -0.3 * rise, 0.08) * (1.0 - running)
-    lowest_at = mix(0.03 + 0.7 * max(extra, 0.0), 0.45 * gait.stance, running)
+    lowest_at = mix(0.015 + 0.7 * max(extra, 0.0), 0.45 * gait.stance, running)
     wave = 2.0 * math.tau * (gait.phase - lowest_at)
     low = 0.5 + 0.5 * math.cos(wave)
     # Part of an extra bounce goes upward, on to the toes.

@@ -1,15 +1,15 @@
 """Sitting down and getting up, over planted feet."""
 
 from motion.core.compiled import Record, Vector, kernel
-from motion.core.scalars import mix, ramp, soft_min
+from motion.core.scalars import ramp
 from motion.core.springs import Glide, Spring, follow, glide
-from motion.core.vectors import Vec3, between, vec
+from motion.core.vectors import UP, Vec3, across, vec
 from motion.moment import Moment
 from motion.posture.angles import Signals
 
-URGE_HALF_LIFE_S, HIPS_HALF_LIFE_S = 0.3, 0.24
-SLOWNESS_BY_ENERGY = -0.3
-SETTLED = 0.012
+URGE_HALF_LIFE_S, HIPS_HALF_LIFE_S, TIP_HALF_LIFE_S = 0.42, 0.3, 0.2
+SLOWNESS_BY_ENERGY = -0.25
+SETTLED = 0.03
 
 
 class Sitting(Record):
@@ -17,6 +17,7 @@ class Sitting(Record):
     hips: Vector  # where the hips bone goes on the seat
     urge: Glide
     down: Spring  # 0 standing, 1 seated
+    tip: Glide
     settled: bool
 
 
@@ -25,17 +26,15 @@ def sit_or_rise(sitting: Sitting, moment: Moment, signals: Signals) -> None:
     slowness, goal = 1.0 + SLOWNESS_BY_ENERGY * moment.manner.energy, 1.0 if sitting.wanted else 0.0
     urge = glide(sitting.urge, goal, URGE_HALF_LIFE_S * slowness, moment.dt)
     down = follow(sitting.down, urge, HIPS_HALF_LIFE_S * slowness, moment.dt)
-    # The trunk tips forward before the hips move and straightens after, which keeps the weight over the feet.
-    signals.rising = soft_min(
-        3.0 * mix(urge, down, 0.5) * (1.0 - mix(urge, down, 0.5)) + 0.6 * (urge - down) ** 2 * 4.0, 1.0, 0.3
-    )
+    # The trunk is tipped forward whenever the hips are behind the feet with no seat under them.
+    tip = ramp(down, 0.0, 0.3) * ramp(down, 0.93, 0.75) if sitting.wanted else ramp(down, 0.25, 0.75)
+    signals.rising = glide(sitting.tip, tip, TIP_HALF_LIFE_S * slowness, moment.dt)
     moment.qualities.seated = down
     sitting.settled = abs(down - goal) < SETTLED
 
 
 @kernel
 def seated_hips(sitting: Sitting, standing: Vec3) -> Vec3:
-    """The hips go back first, and then down."""
+    """The floor point under the hips. They go back sooner than they go down."""
     down = sitting.down.value
-    place = between(standing, vec(sitting.hips), mix(down, ramp(down, 0.0, 1.0) + down * (1.0 - down), 0.6))
-    return Vec3(place.x, mix(standing.y, sitting.hips[1], down), place.z)
+    return standing + across(vec(sitting.hips) - standing, UP) * (down * (1.4 - 0.4 * down))

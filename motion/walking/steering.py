@@ -6,6 +6,7 @@ from typing import Annotated
 from motion.core.compiled import Floats, Record, kernel
 from motion.core.scalars import DEGREE, clamp, mix, ramp, wrap
 from motion.core.vectors import ORIGIN, UP, Vec3, across, length, put_vec, unit, vec
+from motion.limbs.foot import Feet
 from motion.root import Guide
 from motion.walking.avoidance import Surroundings, Ties, dodge, keep_out
 
@@ -19,7 +20,7 @@ ACCELERATION_M_S2 = 2.0
 BRAKING_M_S2 = 0.9  # an unhurried stop takes about a metre
 CREEP_M_S = 0.15  # rounds off the end of the braking curve
 TURN_RATE = 190.0 * DEGREE
-AHEAD_OF_FEET = 62.0 * DEGREE  # the furthest that the guide turns before the feet catch up
+AHEAD_OF_FEET = 52.0 * DEGREE
 PATIENCE_S, HEADWAY_M = 5.0, 0.05
 
 
@@ -63,9 +64,17 @@ def steer(guide: Guide, route: Route, cruise_m_s: float, ties: Ties, around: Sur
 
 
 @kernel
-def turn_guide(guide: Guide, feet_yaw: float, dt: float) -> None:
-    """Turn towards the wished heading, but never far ahead of where the feet point."""
-    allowed = clamp(guide.wished_heading, feet_yaw - AHEAD_OF_FEET, feet_yaw + AHEAD_OF_FEET)
+def turn_guide(guide: Guide, feet: Feet, dt: float) -> None:
+    """Turn towards the wished heading, but never so far from a planted foot that the hip would be wrung."""
+    allowed = guide.wished_heading
+    for foot in feet:
+        if foot.planted:
+            square = foot.print_yaw - foot.home_yaw
+            allowed = clamp(
+                allowed,
+                min(square - AHEAD_OF_FEET, guide.heading),
+                max(square + AHEAD_OF_FEET, guide.heading),
+            )
     guide.heading += clamp(allowed - guide.heading, -TURN_RATE * dt, TURN_RATE * dt)
 
 

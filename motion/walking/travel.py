@@ -33,7 +33,7 @@ def travel(body: Body, table: CarriageTable, around: Surroundings) -> None:
     else:
         _turn_to_focus(body)
         steer(root.guide, route, cruise_m_s, body.ties, around, dt)
-        turn_guide(root.guide, (body.feet[0].print_yaw + body.feet[1].print_yaw) / 2, dt)
+        turn_guide(root.guide, body.feet, dt)
     follow_guide(root, dt)
     decide_to_step(gait, body.feet, root, body.posture.signals.sway)
     keep_time(gait, root, cruise_m_s, leg_m, moment)
@@ -53,13 +53,17 @@ def _obey_owner(body: Body) -> None:
     put_vec(guide.wish, vec(body.root.velocity))
     guide.wished_heading += wrap(body.outside.heading - guide.wished_heading)
     guide.remaining = length(vec(body.root.velocity))
-    turn_guide(guide, (body.feet[0].print_yaw + body.feet[1].print_yaw) / 2, body.moment.dt)
+    turn_guide(guide, body.feet, body.moment.dt)
 
 
 @kernel
 def _turn_to_focus(body: Body) -> None:
     attention, guide = body.attention, body.root.guide
-    rooted = body.sitting.down.value > 0.01 or body.jobs[0].kind == REACH or body.jobs[1].kind == REACH
+    rooted = (
+        max(body.sitting.down.value, body.moment.qualities.crouched) > 0.03
+        or body.jobs[0].kind == REACH
+        or body.jobs[1].kind == REACH
+    )
     busy = (
         body.route.active or body.gait.stepping or rooted or body.sitting.wanted or attention.errand_s > 0.0
     )

@@ -61,7 +61,12 @@ class Agenda:
         part = self.company.parts[actor_id(cue.actor)]
         part.actions_given += 1
         action = Action(
-            cast(cues.AnyCue, cue), cue_name(cue), part.actions_given, PRIORITIES.index(cue.priority), reports, parent
+            cast(cues.AnyCue, cue),
+            cue_name(cue),
+            part.actions_given,
+            PRIORITIES.index(cue.priority),
+            reports,
+            parent,
         )
         part.actions.append(action)
         return action

@@ -19,6 +19,7 @@ from server.stage.set.paths import NoPathError, find_path, is_blocked
 
 TALKING_M = (2.2, 1.1, 0.62)  # from someone hated, a stranger, someone loved
 BESIDE_M = 0.6  # from a thing that is walked to
+UPRIGHT_ENOUGH = 0.12
 STOPPING_S = 0.4
 REPLAN_S = 0.4
 HIP_JOINT_ABOVE_SEAT_LEGS, FEET_AHEAD_THIGHS = 0.105, 0.95
@@ -117,7 +118,14 @@ def get_up(doing: Doing) -> bool:
             doing.agenda.let_go_of_reaches(doing)
             doing.part.seat, sitting.wanted, sitting.settled = "", False, False
 
-    return doing.step("get up", rise, lambda: sitting.settled)
+    def is_up() -> bool:
+        if doing.body.moment.qualities.crouched > UPRIGHT_ENOUGH:
+            doing.agenda.let_go_of_reaches(doing)
+            doing.look_again_in(0.05)
+            return False
+        return sitting.settled
+
+    return doing.step("get up", rise, is_up)
 
 
 def go(

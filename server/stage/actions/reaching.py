@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable
 
 from motion.core.rotations import Quat, put_quat, unrotate, yawed
+from motion.core.scalars import mix
 from motion.core.vectors import Vec3, put_vec, vec
 from motion.limbs.hand_pose import HandShape
 from motion.limbs.job import POINT, REACH
@@ -14,10 +15,14 @@ from server.stage.actions.moving import Goal, get_up, go, spot_beside
 from server.stage.places import heading_to
 
 # Level distances from the root, in arm lengths.
-NEAREST_ARMS, BEST_ARMS, FURTHEST_ARMS, SEATED_FURTHEST_ARMS = 0.55, 0.95, 1.55, 0.9
+NEAREST_ARMS, BEST_ARMS, FURTHEST_ARMS, CROUCHED_FURTHEST_ARMS = 0.5, 0.9, 1.55, 1.15
+WITHOUT_A_STEP_ARMS = 1.3
+SEATED_REACH_ARMS = 1.25  # from the shoulder
 HIGHEST_ARMS = 0.88  # above the shoulder
 LOWEST_M = 0.05
 SQUARE_ON_DEG = 12.0  # an actor who steps up to something leaves it this far to the side of the reaching hand
+REACH_S, REACH_S_PER_M = 0.9, 0.9
+TRUNK_HALF_LIFE_SHARE = 0.38  # of the reach's time
 GLANCE_S = 1.1
 POINTS_UNTURNED_DEG = 100.0
 
@@ -52,26 +57,26 @@ def _furthest_m(doing: Doing, target: Vec3) -> float:
         raise ActionError(
             "out_of_reach", f'A height of {height:.2f} m is out of reach: "{doing.who}" reaches {heights}.'
         )
-    if rise > -0.3:
-        return float(
-            rig.arm_length
-            * (
-                NEAREST_ARMS
-                + 0.05
-                + (FURTHEST_ARMS - NEAREST_ARMS) * (1 - ((rise + 0.3) / (HIGHEST_ARMS + 0.3)) ** 2)
-            )
-        )
-    return float(rig.arm_length * (FURTHEST_ARMS if height > 0.5 * rig.leg_length else 1.15))
+    if height < 0.5 * rig.leg_length:
+        return float(CROUCHED_FURTHEST_ARMS * rig.arm_length)
+    overhead = max(rise + 0.3, 0.0) / (HIGHEST_ARMS + 0.3)
+    return float(mix(FURTHEST_ARMS, NEAREST_ARMS + 0.08, overhead**2) * rig.arm_length)
 
 
 def is_within_reach(doing: Doing, target: Vec3) -> bool:
     body, side = doing.body, doing.action.side
     rig, local = body.figure.rig, _from_root(doing, target)
-    level_m, furthest_m = math.hypot(local.x, local.z), _furthest_m(doing, target)
+    level_m, furthest_m = (
+        math.hypot(local.x, local.z),
+        min(_furthest_m(doing, target), WITHOUT_A_STEP_ARMS * rig.arm_length),
+    )
     bearing_deg = math.degrees(math.atan2(local.x * sign_of(side), local.z))
     if body.sitting.wanted:
         shoulder = vec(body.figure.position[on_side(UPPER_ARM, side)])
-        near = math.dist(shoulder, target) < 1.25 * rig.arm_length and target.y > body.sitting.hips[1]
+        near = (
+            math.dist(shoulder, target) < SEATED_REACH_ARMS * rig.arm_length
+            and target.y > body.sitting.hips[1]
+        )
         return bool(near and local.z > -0.1 and body.sitting.settled)
     roomy = level_m > NEAREST_ARMS * rig.arm_length
     return bool(roomy and level_m < furthest_m and -40 < bearing_deg < 85 and body.sitting.settled)
@@ -104,6 +109,8 @@ def send_hand(
     job = doing.body.jobs[doing.action.side]
     job.kind, job.serial, job.arrived, job.move_s = kind, job.serial + 1, False, move_s
     job.curl[:], job.spread, job.has_rotation = shape.curl, shape.spread, rotation is not None
+    if kind == REACH and math.dist(job.target, target) > 0.01:
+        job.effort_s = TRUNK_HALF_LIFE_SHARE * move_s
     put_vec(job.target, target)
     if rotation is not None:
         put_quat(job.rotation, rotation)
@@ -121,9 +128,16 @@ def glance_at(doing: Doing, target: Vec3, seconds: float = GLANCE_S) -> None:
 def reach_time_s(doing: Doing, target: Vec3) -> float:
     """A reach that needs the trunk waits for it, and the mood sets the pace."""
     rig, manner = doing.body.figure.rig, doing.body.moment.manner
-    shoulder = vec(doing.body.figure.position[on_side(UPPER_ARM, doing.action.side)])
-    beyond_m = max(math.dist(shoulder, target) - 0.8 * rig.arm_length, 0.0)
-    return float((0.85 + 1.0 * beyond_m) * (1.0 - 0.3 * manner.energy + 0.6 * max(manner.guard, 0.0)))
+    shoulder = on_side(UPPER_ARM, doing.action.side)
+    # From wherever the shoulder is, or from upright if that is further, since it must come back up too.
+    far_m = max(
+        math.dist(doing.body.figure.position[shoulder], target),
+        math.dist(rig.rest[shoulder], _from_root(doing, target)),
+    )
+    beyond_m = max(far_m - 0.8 * rig.arm_length, 0.0)
+    return float(
+        (REACH_S + REACH_S_PER_M * beyond_m) * (1.0 - 0.3 * manner.energy + 0.6 * max(manner.guard, 0.0))
+    )
 
 
 def reach(doing: Doing, cue: cues.Reach) -> bool:
