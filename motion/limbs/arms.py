@@ -6,12 +6,10 @@ import numpy as np
 
 from motion.core.chance import noise
 from motion.core.compiled import Record, Vector, kernel
-from motion.core.rotations import from_turn, to_turn, unrotate
-from motion.core.vectors import put_vec, unit
 from motion.core.rotations import (
     IDENTITY,
     about,
-    blend,
+    from_turn,
     inverse,
     mirrored,
     nearest,
@@ -19,9 +17,11 @@ from motion.core.rotations import (
     quat,
     rolled,
     rotate,
+    to_turn,
+    unrotate,
 )
 from motion.core.scalars import DEGREE, clamp, ease, mix, ramp
-from motion.core.vectors import LEFT, Vec3, length, sided, vec
+from motion.core.vectors import LEFT, Vec3, length, put_vec, sided, unit, vec
 from motion.limbs.arm_pose import (
     ARM_CHANNELS,
     FIRST_HAND_CHANNEL,
@@ -150,7 +150,12 @@ def move_arm(arm: Arm, dt: float) -> None:
 @kernel
 def pose_arm(figure: Figure, side: int, arm: Arm, firmness: float, dt: float) -> None:
     """Write the pose into the bones. Unless it is firm, the arm gives way where it would enter the body."""
-    pose, sign, limb, chest = arm.shown, sign_of(side), arm_limb(figure, side), rotation_of(figure, UPPER_CHEST)
+    pose, sign, limb, chest = (
+        arm.shown,
+        sign_of(side),
+        arm_limb(figure, side),
+        rotation_of(figure, UPPER_CHEST),
+    )
     upper_arm = chest * mirrored(upper_arm_of(pose), sign)
     forearm, hand = mirrored(forearm_of(pose, limb), sign), mirrored(hand_of(pose, limb), sign)
 

@@ -69,7 +69,9 @@ def _out_of_thigh(figure: Figure, side: int, point: Vec3, thickness: float) -> V
 def out_of_body(figure: Figure, point: Vec3, thickness: float) -> Vec3:
     push = _out_of_torso(figure, point, thickness) + _out_of_head(figure, point, thickness)
     if figure.lap > 1e-3:
-        push += (_out_of_thigh(figure, 0, point, thickness) + _out_of_thigh(figure, 1, point, thickness)) * figure.lap
+        push += (
+            _out_of_thigh(figure, 0, point, thickness) + _out_of_thigh(figure, 1, point, thickness)
+        ) * figure.lap
     return push + UP * soft_max(figure.floor + thickness - point.y, 0.0, CUSHION_M)
 
 

@@ -16,7 +16,7 @@ from motion.state import Body, Scratch
 CARRYING, FIRST_JOB = MAX_STANCES, MAX_STANCES + 1  # owners, after the stances
 OTHER_HAND_LAG_S = 0.16  # two hands never arrive together
 WRIST_TRAILS_S = 0.06
-FIRMNESS_HALF_LIFE_S = 0.07
+FIRM_FROM, FIRMNESS_HALF_LIFE_S = 0.7, 0.07
 
 
 @kernel
@@ -46,13 +46,10 @@ def drive_arm(body: Body, side: int, stances: Stances, scratch: Scratch) -> None
     move_arm(arm, moment.dt)
     if job.kind >= REACH and not job.arrived and arm.moving_s >= arm.move_s:
         job.arrived = body.news = True
-    firm = job.kind == REACH and (arm.moving_s > 0.7 * arm.move_s or arm.passing == 0.0)
-    pose_arm(
-        body.figure,
-        side,
-        arm.shown,
-        follow(job.firmness, 1.0 if firm else 0.0, FIRMNESS_HALF_LIFE_S, moment.dt),
-    )
+    # A hand is firm once it is nearly there, and stays so while only its fingers move.
+    firm = job.kind == REACH and (arm.moving_s > FIRM_FROM * arm.move_s or arm.passing == 0.0)
+    firmness = follow(job.firmness, 1.0 if firm else 0.0, FIRMNESS_HALF_LIFE_S, moment.dt)
+    pose_arm(body.figure, side, arm, firmness, moment.dt)
 
 
 @kernel

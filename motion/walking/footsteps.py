@@ -70,7 +70,11 @@ def move_foot(feet: Feet, side: int, gait: Gait, root: Root, rig: Rig, dt: float
     cycle_hz = max(gait.cycle_hz.value, 0.3)
 
     # A foot that is dragging the hips down leaves early.
-    dragging = feet[1 - side].planted and gait.going.trail.value > 0.9 and gait.sag.value > DRAG_LEGS * rig.leg_length
+    dragging = (
+        feet[1 - side].planted
+        and gait.going.trail.value > 0.9
+        and gait.sag.value > DRAG_LEGS * rig.leg_length
+    )
     due = min(gait.stance, EARLIEST_LIFT) if dragging else gait.stance
     if foot.planted and gait.stepping and due <= cycle < LATEST_LIFT:
         _lift(foot, cycle - cycle_hz * dt, cycle_hz)

@@ -89,7 +89,9 @@ def _height_limit(body: Body, side: int, over: Vec3, hips: Quat, knee_bend: floa
 
     # A swinging leg lets go of the hips as it leaves, and brings them down in good time for its landing.
     t, headroom_m = foot.swing.progress, SWING_HEADROOM_LEGS * rig.leg_length
-    leaving = highest_hips(figure, side, vec(foot.ankle) + UP * (foot.slack * (1.0 - t) ** 4), over, hips, knee_bend)
+    leaving = highest_hips(
+        figure, side, vec(foot.ankle) + UP * (foot.slack * (1.0 - t) ** 4), over, hips, knee_bend
+    )
     over_then = over + across(vec(body.root.velocity), UP) * ((1.0 - t) * foot.swing.seconds)
     landing = highest_hips(
         figure, side, rolled_ankle(foot, rig.sole, foot.strike_pitch), over_then, hips, knee_bend
