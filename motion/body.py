@@ -7,8 +7,8 @@ from motion.eyes.gaze import aim_eyes, direct_gaze
 from motion.gestures.pulls import GLANCE_DOWN, GLANCE_LEFT, play_pulls
 from motion.limbs.arms import signal_arm
 from motion.limbs.ownership import drive_arm
-from motion.limbs.reaching import ask_trunk_to_help, bend_spine_to_reach
 from motion.limbs.stances import choose_stance
+from motion.limbs.stretching import ask_trunk_to_help, bend_spine_to_reach, spare_bend
 from motion.posture.breath import breathe
 from motion.posture.controllers import negotiate
 from motion.posture.idle import bounce, shift_weight, tremble
@@ -51,8 +51,9 @@ def step_body(body: Body, repertoire: Repertoire, around: Surroundings, scratch:
     # 5. Inverse kinematics, last, because contacts are hard constraints.
     for side in range(2):
         place_leg(body, side)
+    spare = spare_bend(body.posture.angles)
     for side in range(2):
-        bend_spine_to_reach(figure, body.jobs[side], side)
+        spare = bend_spine_to_reach(figure, body.jobs[side], side, spare)
     aim_eyes(body.gaze, figure)
     for side in range(2):
         drive_arm(body, side, repertoire.stances, scratch)

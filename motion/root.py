@@ -21,6 +21,7 @@ class Guide(Record):
     heading: float
     wish: Vector  # the velocity that it is changing towards
     wished_heading: float
+    ahead_of_feet: float  # radians of turn that the feet have yet to make up
     remaining: float  # metres until it stops
 
 

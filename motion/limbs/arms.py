@@ -52,7 +52,7 @@ QUICKEST_S_PER_ROOT_RADIAN = 0.27  # no move is hurried past what a shoulder can
 MOVE_TIME_BY_ENERGY = -0.35
 HAND_TRAILS = 0.15  # the wrist and fingers start this share of a move later than the arm
 # On its way, a long arm folds and a folded one opens, which lifts the hand off the body and round it.
-PASSING_ELBOW, PASSING_SHARE = 75.0 * DEGREE, 0.45
+PASSING_ELBOW, PASSING_SHARE, EARLY_FOLD = 80.0 * DEGREE, 0.55, 8.0 * DEGREE
 ELBOW_CHANNEL, FIRST_FINGER_CHANNEL = ArmPose.index["elbow"], ArmPose.index["curl"]
 FASTEST_GOAL, FASTEST_GIVING = 25.0, 4.0  # radians a second
 COAST_S = 0.12  # how long the speed that an arm had takes to die away
@@ -68,7 +68,8 @@ class Arm(Record):
     momentum: ArmPose
     moving_s: float
     move_s: float
-    passing: float  # how far the elbow goes towards PASSING_ELBOW half way through
+    passing_elbow: float
+    passing: float  # how far the elbow goes towards that, half way through
     # How it is giving way to the body, in the frame of the chest.
     given_swing: Vector
     given_bend: float
@@ -126,6 +127,8 @@ def hand_over(arm: Arm, owner: int, move_s: float, linger_s: float, moment: Mome
     distance = length(vec(arm.goal.swing) - vec(arm.shown.swing)) + abs(arm.goal.elbow - arm.shown.elbow)
     pace = 1.0 + MOVE_TIME_BY_ENERGY * moment.manner.energy
     arm.owner, arm.moving_s, arm.passing = owner, 0.0, PASSING_SHARE * ramp(distance, 0.2, 1.2)
+    folding = arm.shown.elbow < PASSING_ELBOW < arm.goal.elbow
+    arm.passing_elbow = arm.goal.elbow + EARLY_FOLD if folding else PASSING_ELBOW
     natural_s = (MOVE_BASE_S + MOVE_S_PER_RADIAN * distance) * pace + linger_s
     arm.move_s = max(move_s, QUICKEST_S_PER_ROOT_RADIAN * math.sqrt(distance)) if move_s > 0.0 else natural_s
 
@@ -142,7 +145,7 @@ def move_arm(arm: Arm, dt: float) -> None:
         coasting = clamp(arm.origin.values[i] + arm.momentum.values[i] * coasted_s, LEAST[i], MOST[i])
         value = mix(coasting, arm.goal.values[i], arm_share if i < FIRST_HAND_CHANNEL else hand_share)
         if i == ELBOW_CHANNEL:
-            value = mix(value, PASSING_ELBOW, arm.passing * 4.0 * arm_share * (1.0 - arm_share))
+            value = mix(value, arm.passing_elbow, arm.passing * 4.0 * arm_share * (1.0 - arm_share))
         arm.velocity.values[i] = (value - arm.shown.values[i]) / dt
         arm.shown.values[i] = value
 

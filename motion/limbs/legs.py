@@ -63,7 +63,7 @@ def solve_leg(figure: Figure, side: int, foot: Foot, knee_yaw: float, knee_up: f
     """`knee_yaw` turns the knee from its natural direction, and `knee_up` tips it upward, for sitting."""
     limb, thigh_bone, hips = leg_limb(figure, side), on_side(UPPER_LEG, side), rotation_of(figure, HIPS)
     to_ankle = vec(foot.ankle) - _hip_joint(figure, side)
-    knee = hinge_at(limb, bend_for(limb, length(to_ankle)))
+    knee = hinge_at(limb, max(bend_for(limb, length(to_ankle)), 0.75 * STRAIGHTEST_KNEE))
     hips_left = rotate(hips, LEFT)
     twist = clamp(wrap(math.atan2(-hips_left.z, hips_left.x) - foot.yaw), -1.2, 1.2)
     knee_points = rotate(yawed(foot.yaw + KNEE_FOLLOWS_HIPS * twist + knee_yaw), FORWARD) + UP * knee_up

@@ -31,9 +31,9 @@ def drive_arm(body: Body, side: int, stances: Stances, scratch: Scratch) -> None
     if job.kind == GESTURE:
         _follow_path(body, side, scratch)
     elif job.kind == REACH:
-        solve_reach(arm.goal, job, body.figure, side, moment)
+        solve_reach(arm.goal, job, body.figure, side, moment.qualities)
     elif job.kind == POINT:
-        solve_point(arm.goal, job, body.figure, side, moment)
+        solve_point(arm.goal, job, body.figure, side, moment.qualities)
     elif job.carrying:
         owner = CARRYING
         _carry(body, side, stances)

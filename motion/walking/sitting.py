@@ -27,7 +27,7 @@ def sit_or_rise(sitting: Sitting, moment: Moment, signals: Signals) -> None:
     urge = glide(sitting.urge, goal, URGE_HALF_LIFE_S * slowness, moment.dt)
     down = follow(sitting.down, urge, HIPS_HALF_LIFE_S * slowness, moment.dt)
     # The trunk is tipped forward whenever the hips are behind the feet with no seat under them.
-    tip = ramp(down, 0.0, 0.3) * ramp(down, 0.93, 0.75) if sitting.wanted else ramp(down, 0.25, 0.75)
+    tip = ramp(urge, 0.0, 0.3) * ramp(down, 0.93, 0.75) if sitting.wanted else ramp(down, 0.08, 0.5)
     signals.rising = glide(sitting.tip, tip, TIP_HALF_LIFE_S * slowness, moment.dt)
     moment.qualities.seated = down
     sitting.settled = abs(down - goal) < SETTLED

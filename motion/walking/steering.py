@@ -20,7 +20,8 @@ ACCELERATION_M_S2 = 2.0
 BRAKING_M_S2 = 0.9  # an unhurried stop takes about a metre
 CREEP_M_S = 0.15  # rounds off the end of the braking curve
 TURN_RATE = 190.0 * DEGREE
-AHEAD_OF_FEET = 52.0 * DEGREE
+AHEAD_OF_FEET = 46.0 * DEGREE
+TOLERATED_TWIST = 15.0 * DEGREE
 PATIENCE_S, HEADWAY_M = 5.0, 0.05
 
 
@@ -67,9 +68,11 @@ def steer(guide: Guide, route: Route, cruise_m_s: float, ties: Ties, around: Sur
 def turn_guide(guide: Guide, feet: Feet, dt: float) -> None:
     """Turn towards the wished heading, but never so far from a planted foot that the hip would be wrung."""
     allowed = guide.wished_heading
+    guide.ahead_of_feet = 0.0
     for foot in feet:
+        square = foot.print_yaw - foot.home_yaw
+        guide.ahead_of_feet = max(guide.ahead_of_feet, abs(guide.heading - square) - TOLERATED_TWIST)
         if foot.planted:
-            square = foot.print_yaw - foot.home_yaw
             allowed = clamp(
                 allowed,
                 min(square - AHEAD_OF_FEET, guide.heading),
@@ -119,7 +122,10 @@ def _wish_heading(guide: Guide, heading: float) -> None:
 @kernel
 def _as_fast_as_facing_allows(guide: Guide, wish: Vec3) -> Vec3:
     """People slow to about two thirds for a right angle, and turn round before they set off."""
-    speed, askew = length(wish), abs(wrap(math.atan2(wish.x, wish.z) - guide.heading))
+    speed, askew = (
+        length(wish),
+        abs(wrap(math.atan2(wish.x, wish.z) - guide.heading)) + guide.ahead_of_feet / 2,
+    )
     sideways = min(speed, SHUFFLE_M_S) if guide.remaining <= SHUFFLE_M else 0.0
     return unit(wish) * mix(speed, sideways, ramp(askew, 15.0 * DEGREE, 125.0 * DEGREE))
 

@@ -204,10 +204,6 @@ class Agenda:
     def is_at_work(self, doing: Doing, side: int) -> bool:
         return any(owner.kind != "gesture" for owner in self._owners(doing, [HANDS[side]]))
 
-    def legs_are_idle(self, doing: Doing) -> bool:
-        reaching_out = any(action.kind == "reach" for action in doing.part.actions)
-        return not (self._owners(doing, [LEGS]) or reaching_out or doing.body.sitting.wanted)
-
     def let_go_of_reaches(self, doing: Doing) -> None:
         """A hand cannot stay on its target while the actor moves off."""
         for side, hand in enumerate(HANDS):

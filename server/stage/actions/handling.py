@@ -10,8 +10,15 @@ from motion.limbs.job import REACH
 from motion.rig.skeleton import HAND, UPPER_ARM, on_side, sign_of
 from server.stage import cues, places
 from server.stage.actions.action import HANDS, ActionError, Doing
-from server.stage.actions.moving import Goal, get_up, go
-from server.stage.actions.reaching import come_within_reach, glance_at, move_hand, reach_time_s, send_hand
+from server.stage.actions.moving import Goal, face_if_idle, get_up, go
+from server.stage.actions.reaching import (
+    LOWEST_M,
+    come_within_reach,
+    glance_at,
+    move_hand,
+    reach_time_s,
+    send_hand,
+)
 from server.stage.names import actor_id
 from server.stage.places import heading_to
 from server.stage.set.pieces import NOBODY
@@ -19,7 +26,10 @@ from server.stage.set.pieces import NOBODY
 CLOSE_S, REGRIP_S, SETTLE_S = 0.25, 0.8, 0.15
 STILL_THERE_M = 0.03
 HANDING_M, HANDING_BELOW_SHOULDERS_M = 0.88, 0.27
-CHECK_PARTNER_S = 0.1
+CHECK_PARTNER_S, PATIENCE_S = 0.1, 8.0
+TIPPED_DOWN, TIPPED_UP = 65.0 * DEGREE, 45.0 * DEGREE
+SEATED_NEARER_M, NOTICE_M, NOTICE_S = 0.25, 2.5, 0.25
+FACING_ENOUGH = 30.0 * DEGREE
 LOWEST_GRIP_M = 0.035
 # In a left hand, a prop stands along the thumb's side.
 UPRIGHT_IN_HAND = pitched(90.0 * DEGREE)
@@ -42,7 +52,7 @@ def _grasp(doing: Doing, prop: str, base: Vec3, height_share: float = 0.5) -> tu
     hips = vec(body.sitting.hips) if body.sitting.wanted else vec(guide.position) + UP * rig.rest[0, 1]
     elbow = hips + rotate(yawed(guide.heading), Vec3(sign * 1.3 * rig.rest[UPPER_ARM, 0], 0.0, -0.1))
     above = (middle.y - hips.y) / rig.arm_length
-    tip = 50.0 * DEGREE * ramp(above, 0.35, -0.7) - 45.0 * DEGREE * ramp(above, 0.7, 1.8)
+    tip = TIPPED_DOWN * ramp(above, 0.35, -1.0) - TIPPED_UP * ramp(above, 0.7, 1.8)
     towards = yawed(heading_to(elbow, middle))
     hand = towards * pitched(tip) * mirrored(aimed(FORWARD, cross(UP, FORWARD)), sign)
     return middle - rotate(hand, _prop_middle_in_hand(doing, prop)), hand
@@ -105,7 +115,7 @@ def _pick_up(doing: Doing, prop: str) -> bool:
         glance_at(doing, base, reach_time_s(doing, base) + CLOSE_S)
 
     return (
-        come_within_reach(doing, "to the prop", base + UP * 0.06)
+        come_within_reach(doing, "to the prop", base + UP * LOWEST_M)
         and move_hand(doing, "reach", reach)
         and move_hand(doing, "close", lambda: _change_grip(doing, _grip_curl(doing, prop)))
         and doing.once("hold", lambda: _hold(doing, prop))
@@ -141,7 +151,7 @@ def put(doing: Doing, cue: cues.Put) -> bool:
         _change_grip(doing, 0.06)
 
     return (
-        come_within_reach(doing, "to the place", base + UP * 0.06)
+        come_within_reach(doing, "to the place", base + UP * LOWEST_M)
         and move_hand(doing, "lower", lower)
         and doing.pause("steady", 0.1)
         and move_hand(doing, "let go", let_go)
@@ -160,7 +170,7 @@ def give(doing: Doing, cue: cues.Give) -> bool:
         raise ActionError("empty_handed", f'"{doing.who}" no longer holds "{prop}".')
 
     def beside_receiver() -> Goal:
-        closer_m = 0.25 if company.parts[receiver].seat else 0.0
+        closer_m = SEATED_NEARER_M if company.parts[receiver].seat else 0.0
         return Goal(places.spot(company, receiver), meeting=receiver, stop_short=HANDING_M - closer_m)
 
     def offer() -> None:
@@ -170,12 +180,14 @@ def give(doing: Doing, cue: cues.Give) -> bool:
         doing.agenda.invite(doing, receiver, base)
 
     doing.once("carry", lambda: doing.agenda.rest_hand(doing))
+    if math.dist(places.spot(company, receiver), places.spot(company, doing.who)) < NOTICE_M:
+        doing.once("be noticed", lambda: face_if_idle(company, receiver, places.spot(company, doing.who)))
     if not (get_up(doing) and go(doing, "to the receiver", beside_receiver)):
         return False
     move_hand(doing, "offer", offer)
     doing.look_again_in(CHECK_PARTNER_S)
-    if not doing.agenda.partner_of(doing):
-        raise ActionError("refused", f'"{receiver}" was called away before taking "{prop}".')
+    if doing.pause("patience", PATIENCE_S) or not doing.agenda.partner_of(doing):
+        raise ActionError("refused", f'"{receiver}" did not take "{prop}".')
     return False
 
 
@@ -199,22 +211,17 @@ def receive(doing: Doing, cue: cues.Give) -> bool:
         return True
     doing.look_again_in(CHECK_PARTNER_S)
 
-    def face_giver() -> Goal:
-        here = doing.first("here", lambda: vec(body.root.guide.position))
-        return Goal(here, heading_to(here, base))
+    def is_facing() -> bool:
+        turn = heading_to(vec(body.root.position), base) - body.root.heading
+        return body.sitting.wanted or abs(math.remainder(turn, math.tau)) < FACING_ENOUGH
 
     def reach() -> None:
         _send_to_grasp(doing, prop, base, closed=False, height_share=0.6)
         glance_at(doing, base)
 
-    facing = (
-        abs(math.remainder(heading_to(vec(body.root.position), base) - body.root.heading, math.tau)) < 0.6
-    )
-    if facing and not body.gait.stepping:
-        action.steps.setdefault("face the giver", True)
     return (
-        (body.sitting.wanted or go(doing, "face the giver", face_giver))
-        and doing.pause("notice", 0.25)
+        doing.step("face the giver", lambda: face_if_idle(doing.company, doing.who, base), is_facing)
+        and doing.pause("notice", NOTICE_S)
         and move_hand(doing, "reach", reach)
         and giver.steps.get("offer", False)
         and move_hand(doing, "close", lambda: _change_grip(doing, _grip_curl(doing, prop)))

@@ -7,7 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from motion.core.rotations import rotate, yawed
+from motion.core.scalars import wrap
 from motion.core.vectors import Vec3, vec
+from motion.limbs.job import REACH
 from motion.rig.skeleton import LOWER_LEG, UPPER_LEG
 from motion.walking.avoidance import BODY_RADIUS_M, by_liking
 from server.stage import cues, places
@@ -70,6 +72,21 @@ def turn(doing: Doing, cue: cues.Turn) -> bool:
         )
 
     return get_up(doing) and go(doing, "turn", goal)
+
+
+def face_if_idle(company: Company, who: str, place: Vec3, share: float = 1.0) -> None:
+    """Turn towards a place, if the legs have nothing else to do and no hand is held anywhere."""
+    body = company[who].body
+    held = any(job.kind == REACH for job in body.jobs)
+    if (
+        not (body.route.active or body.sitting.wanted or body.outside.owns_root or held)
+        and body.sitting.settled
+    ):
+        guide = body.root.guide
+        guide.wished_heading = guide.heading + share * wrap(
+            heading_to(vec(guide.position), place) - guide.heading
+        )
+        body.attention.may_turn = False
 
 
 def sit(doing: Doing, cue: cues.Sit) -> bool:

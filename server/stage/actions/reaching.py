@@ -11,7 +11,7 @@ from motion.limbs.job import POINT, REACH
 from motion.rig.skeleton import SIDE_NAMES, UPPER_ARM, on_side, sign_of
 from server.stage import cues, places
 from server.stage.actions.action import HANDS, LEGS, ActionError, Doing
-from server.stage.actions.moving import Goal, get_up, go, spot_beside
+from server.stage.actions.moving import Goal, face_if_idle, get_up, go, spot_beside
 from server.stage.places import heading_to
 
 # Level distances from the root, in arm lengths.
@@ -19,12 +19,12 @@ NEAREST_ARMS, BEST_ARMS, FURTHEST_ARMS, CROUCHED_FURTHEST_ARMS = 0.5, 0.9, 1.55,
 WITHOUT_A_STEP_ARMS = 1.3
 SEATED_REACH_ARMS = 1.25  # from the shoulder
 HIGHEST_ARMS = 0.88  # above the shoulder
-LOWEST_M = 0.05
+LOWEST_M = 0.12
 SQUARE_ON_DEG = 12.0  # an actor who steps up to something leaves it this far to the side of the reaching hand
 REACH_S, REACH_S_PER_M = 0.9, 0.9
 TRUNK_HALF_LIFE_SHARE = 0.38  # of the reach's time
 GLANCE_S = 1.1
-POINTS_UNTURNED_DEG = 100.0
+REACHES_UNTURNED_DEG, POINTS_UNTURNED_DEG = (-40, 85), (-45, 100)  # from across the body to outward
 
 
 def choose_hand(doing: Doing, asked: str | None, target: Vec3 | None) -> int:
@@ -45,6 +45,11 @@ def choose_hand(doing: Doing, asked: str | None, target: Vec3 | None) -> int:
 def _from_root(doing: Doing, target: Vec3) -> Vec3:
     guide = doing.body.root.guide
     return unrotate(yawed(guide.heading), target - vec(guide.position))
+
+
+def _outward_deg(doing: Doing, target: Vec3) -> float:
+    local = _from_root(doing, target)
+    return math.degrees(math.atan2(local.x * sign_of(doing.action.side), local.z))
 
 
 def _furthest_m(doing: Doing, target: Vec3) -> float:
@@ -70,7 +75,7 @@ def is_within_reach(doing: Doing, target: Vec3) -> bool:
         math.hypot(local.x, local.z),
         min(_furthest_m(doing, target), WITHOUT_A_STEP_ARMS * rig.arm_length),
     )
-    bearing_deg = math.degrees(math.atan2(local.x * sign_of(side), local.z))
+    handy = REACHES_UNTURNED_DEG[0] < _outward_deg(doing, target) < REACHES_UNTURNED_DEG[1]
     if body.sitting.wanted:
         shoulder = vec(body.figure.position[on_side(UPPER_ARM, side)])
         near = (
@@ -79,7 +84,7 @@ def is_within_reach(doing: Doing, target: Vec3) -> bool:
         )
         return bool(near and local.z > -0.1 and body.sitting.settled)
     roomy = level_m > NEAREST_ARMS * rig.arm_length
-    return bool(roomy and level_m < furthest_m and -40 < bearing_deg < 85 and body.sitting.settled)
+    return bool(roomy and level_m < furthest_m and handy and body.sitting.settled)
 
 
 def come_within_reach(doing: Doing, name: str, target: Vec3) -> bool:
@@ -171,11 +176,8 @@ def point(doing: Doing, cue: cues.Point) -> bool:
         raise ActionError("hands_full", f'The {HANDS[doing.action.side]} of "{doing.who}" is full.')
 
     def turn_if_behind() -> None:
-        local, guide = _from_root(doing, target), body.root.guide
-        bearing = math.atan2(local.x, local.z)
-        outward_deg = math.degrees(bearing) * sign_of(doing.action.side)
-        if not -45 < outward_deg < POINTS_UNTURNED_DEG and doing.agenda.legs_are_idle(doing):
-            guide.wished_heading, body.attention.may_turn = guide.heading + 0.8 * bearing, False
+        if not POINTS_UNTURNED_DEG[0] < _outward_deg(doing, target) < POINTS_UNTURNED_DEG[1]:
+            face_if_idle(company, doing.who, target, share=0.8)
 
     def send() -> None:
         send_hand(doing, POINT, target, company.library.shape["pointing"])

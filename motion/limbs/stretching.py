@@ -1,0 +1,112 @@
+"""The help that the trunk gives a reach: offered to the controllers first, and made exact by the spine."""
+
+import math
+
+from motion.core.compiled import kernel
+from motion.core.rotations import from_turn, quat, unrotate, yawed
+from motion.core.scalars import DEGREE, ramp, soft_clamp, soft_max, soft_min
+from motion.core.springs import follow, glide
+from motion.core.vectors import Vec3, cross, dot, length, unit, vec
+from motion.limbs.clearance import out_of_body
+from motion.limbs.job import REACH, Job
+from motion.moment import Moment
+from motion.posture.angles import Angles, Signals
+from motion.rig.figure import Figure, place_upper_body, position_of, rotation_of, turn_bone
+from motion.rig.proportions import Rig
+from motion.rig.skeleton import CHEST, SPINE, UPPER_ARM, on_side, sign_of
+from motion.root import Root
+
+QUICKEST_EFFORT_S = 0.3
+EASY_REACH_ARMS = 0.9  # beyond this the trunk starts to lean
+FURTHEST_LEAN_LEGS = 0.4
+HANGING_REACH_ARMS, FLOOR_LEGS = 0.8, 1.0  # it stoops for anything lower, and the floor is this much lower
+
+FULL_REACH_ARMS = 0.955  # the spine keeps the shoulder within this, whatever the mood does
+HAND_ROOM_M = 0.07  # and the trunk this far from a held wrist
+SPINE_PASSES, SHORTEST_LEVER_M = 4, 0.12
+SPINE_GIVES_MOST, TRUNK_BENDS_MOST = 28.0 * DEGREE, 76.0 * DEGREE
+
+
+@kernel
+def ask_trunk_to_help(job: Job, side: int, root: Root, rig: Rig, moment: Moment, signals: Signals) -> None:
+    """Add this hand's share to the stoop, lean and twist that the controllers are offered."""
+    effort = _make_effort(job, moment.dt)
+    if effort == 0.0:
+        return
+    shoulder = vec(rig.rest[on_side(UPPER_ARM, side)])
+    to_lure = unrotate(yawed(root.heading), _lure(job) - vec(root.position)) - shoulder
+    standing, level_m = effort * (1.0 - moment.qualities.seated), math.hypot(to_lure.x, to_lure.z)
+    easy_m, hanging_m = EASY_REACH_ARMS * rig.arm_length, HANGING_REACH_ARMS * rig.arm_length
+
+    too_low = soft_clamp((-to_lure.y - hanging_m) / rig.leg_length, 0.0, FLOOR_LEGS, 0.1)
+    signals.stoop = max(signals.stoop, standing * soft_min(too_low, FLOOR_LEGS / 2, 0.3))
+    signals.squat = max(signals.squat, standing * ramp(too_low, 0.0, FLOOR_LEGS))
+
+    too_far = (math.hypot(level_m, max(to_lure.y, -hanging_m)) - easy_m) / rig.leg_length
+    stretch = (
+        soft_clamp(too_far, 0.0, FURTHEST_LEAN_LEGS, 0.08) * standing * ramp(too_low, FLOOR_LEGS / 2, 0.0)
+    )
+    signals.stretch_forward += stretch * max(to_lure.z, 0.0) / max(level_m, 0.2)
+    signals.stretch_left += stretch * to_lure.x / max(level_m, 0.2)
+
+    # The chest turns towards a target that is off to one side, and sends the shoulder after one ahead.
+    aside = soft_clamp(to_lure.x / rig.arm_length, -1.0, 1.0, 0.3)
+    ahead = ramp(to_lure.z, 0.3 * easy_m, 1.4 * easy_m)
+    signals.stretch_twist += effort * (aside - sign_of(side) * ahead) / 2
+
+
+@kernel
+def _make_effort(job: Job, dt: float) -> float:
+    """Ease the effort in or out, and the lure from one target to the next."""
+    idle, half_life_s = job.effort.trail.value < 1e-4, max(job.effort_s, QUICKEST_EFFORT_S)
+    effort = glide(job.effort, 1.0 if job.kind == REACH else 0.0, half_life_s, dt)
+    if effort > 0.0:
+        for axis in range(3):
+            lure = job.lure[axis]
+            if idle:
+                lure.value, lure.velocity = job.target[axis], 0.0
+            follow(lure, job.target[axis] if job.kind == REACH else lure.value, 0.8 * half_life_s, dt)
+    return effort
+
+
+@kernel
+def _lure(job: Job) -> Vec3:
+    return Vec3(job.lure[0].value, job.lure[1].value, job.lure[2].value)
+
+
+@kernel
+def spare_bend(angles: Angles) -> float:
+    """How much further the spine may turn for a reach, in radians."""
+    bent = math.hypot(angles.waist_pitch + angles.chest_pitch, 2.0 * (angles.waist_roll + angles.chest_roll))
+    return soft_clamp(TRUNK_BENDS_MOST - bent * DEGREE, 0.0, SPINE_GIVES_MOST, 0.1)
+
+
+@kernel
+def bend_spine_to_reach(figure: Figure, job: Job, side: int, spare: float) -> float:
+    """Make up what the controllers left short, and keep the trunk off the hand. Returns the bend to spare."""
+    effort, lure = job.effort.trail.value, _lure(job)
+    if effort < 1e-4:
+        return spare
+    spare, withheld = spare * effort * effort, spare * (1.0 - effort * effort)
+    for _ in range(SPINE_PASSES):
+        shoulder = position_of(figure, on_side(UPPER_ARM, side))
+        short_m = soft_max(length(lure - shoulder) - FULL_REACH_ARMS * figure.rig.arm_length, 0.0, 0.03)
+        spare -= _move_by_spine(figure, shoulder, unit(lure - shoulder) * short_m, spare)
+        crowding = out_of_body(figure, lure, HAND_ROOM_M) * job.firmness.value
+        spare -= _move_by_spine(figure, lure, crowding * -0.6, spare)
+    return spare + withheld
+
+
+@kernel
+def _move_by_spine(figure: Figure, point: Vec3, move: Vec3, spare: float) -> float:
+    """Turn the spine to move a point that it carries, and return the angle used."""
+    if dot(move, move) < 1e-12 or spare < 1e-6:
+        return 0.0
+    axis = cross(point - (position_of(figure, SPINE) + position_of(figure, CHEST)) * 0.5, unit(move))
+    wanted = length(axis) * length(move) / (dot(axis, axis) + SHORTEST_LEVER_M**2)
+    angle = spare * math.tanh(wanted / spare)
+    for bone in (SPINE, CHEST):
+        half = unrotate(rotation_of(figure, bone), unit(axis) * (angle / 2))
+        turn_bone(figure, bone, quat(figure.local[bone]) * from_turn(half))
+    place_upper_body(figure)
+    return angle
