@@ -1,6 +1,7 @@
 """A library of gestures, routines, hand shapes and styles. The built-in ones are files like any user's."""
 
 import graphlib
+import re
 import tomllib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -66,7 +67,7 @@ def _read(path: Path) -> dict[str, dict[str, Any]]:
         raise CueError(f"{path} is not valid TOML: {error}") from None
     if (version := tables.pop("version", LIBRARY_VERSION)) != LIBRARY_VERSION:
         raise CueError(
-            f"{path} is a version {version} library, and this Offbook reads version {LIBRARY_VERSION}."
+            f"{path} has version = {version!r}, and this Offbook reads version = {LIBRARY_VERSION}."
         )
     for kind, entries in tables.items():
         if kind not in KINDS:
@@ -81,7 +82,15 @@ def _blaming(path: Path, kind: str, name: str) -> Iterator[None]:
     try:
         yield
     except (TableError, msgspec.ValidationError) as error:
-        raise CueError(f"{path}, {kind}.{name}: {error}") from None
+        raise CueError(f"{path}, {kind}.{name}: {error}{_nearest_field(kind, error)}") from None
+
+
+def _nearest_field(kind: str, error: Exception) -> str:
+    if not (unknown := re.search(r"unknown field `(.*?)`", str(error))):
+        return ""
+    tables = msgspec.json.schema(KINDS[kind])["$defs"].values()
+    fields = {field for table in tables for field in table["properties"]} - {unknown[1]}
+    return f". {suggest(unknown[1], sorted(fields))}"
 
 
 def _check(entry: object, library: Library) -> None:

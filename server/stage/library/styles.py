@@ -1,6 +1,6 @@
 """Styles: what makes one actor move unlike another."""
 
-from typing import Annotated, Literal
+from typing import Annotated
 
 from msgspec import Meta, Struct
 
@@ -24,7 +24,7 @@ class Quirk(Struct, forbid_unknown_fields=True):
 
 
 class Style(Struct, forbid_unknown_fields=True):
-    handedness: Literal["left", "right"] = "right"
+    handedness: str = "right"
     hesitation_s: Annotated[float, Meta(ge=0, le=5)] = 0.0
     gesture_size: Multiple = 1.0
     gesture_time: Multiple = 1.0
@@ -35,6 +35,10 @@ class Style(Struct, forbid_unknown_fields=True):
     gait: dict[str, Multiple] = {}
     feelings: dict[str, dict[str, Signed]] = {}
     quirks: list[Quirk] = []
+
+    def __post_init__(self) -> None:
+        sides = {side: side for side in SIDE_NAMES}
+        self.handedness = look_up(self.handedness.strip().lower(), sides, "handedness")
 
     @property
     def lead_side(self) -> int:
