@@ -20,6 +20,9 @@ HEAD_TRACK = 2
 FOR_EVER_S = 1e9
 SIZE_BY_ENERGY, SIZE_BY_OPENNESS, SLOWNESS_BY_ENERGY = 0.2, 0.2, -0.25
 MOST_SIZE, LEAST_SLOWNESS = 1.6, 0.7
+SIZE_SPREAD, TIME_SPREAD, HOLD_SPREAD = 0.08, 0.06, 0.2  # standard deviations between performances
+OTHER_HAND_LAG_S = 0.05  # two hands that keep exact time look like a puppet's
+FIRST_MOVE_STRETCH = 1.3  # the arm is still arriving as the second movement begins
 
 
 def gesture_parts(doing: Doing, cue: cues.Gesture) -> list[str]:
@@ -59,13 +62,15 @@ def _begin(doing: Doing, cue: cues.Gesture) -> None:
         * style.gesture_size
         * (1.0 + SIZE_BY_ENERGY * manner.energy + SIZE_BY_OPENNESS * manner.openness)
     )
-    slowness = style.gesture_time * (1.0 + SLOWNESS_BY_ENERGY * manner.energy) * dice.lognormvariate(0, 0.06)
-    size = min(size * dice.lognormvariate(0, 0.08), MOST_SIZE)
+    size = min(size * dice.lognormvariate(0, SIZE_SPREAD), MOST_SIZE)
+    slowness = style.gesture_time * (1.0 + SLOWNESS_BY_ENERGY * manner.energy)
+    slowness *= dice.lognormvariate(0, TIME_SPREAD)
     # A larger movement takes longer, or it would be flung.
     slowness = max(slowness, LEAST_SLOWNESS) * math.sqrt(max(size, 1.0))
     keys = list(lay_out(written, Delivery(doing.action.side, size, slowness), dice))
 
-    held_until_s = FOR_EVER_S if cue.hold else keys[-1].end_s + written.hold_s * dice.lognormvariate(0, 0.2)
+    hold_s = FOR_EVER_S if cue.hold else written.hold_s * dice.lognormvariate(0, HOLD_SPREAD)
+    held_until_s = keys[-1].end_s + hold_s
     retraction = Key(held_until_s, held_until_s + written.retraction_s * slowness, False, {}, {})
     doing.action.numbers["seconds"] = keys[-1].end_s if cue.hold else retraction.end_s
     _write_pulls(track_of(doing), [*keys, retraction])
@@ -95,8 +100,11 @@ def _write_pulls(track: PullTrack, keys: list[Key]) -> None:
 
 def _write_path(doing: Doing, side: int, keys: list[Key], end_s: float) -> None:
     job = doing.body.jobs[side]
-    job.kind, job.serial, job.move_s = GESTURE, job.serial + 1, keys[0].end_s * 1.1
-    job.path.time_s, job.path.end_s, job.path.keys = 0.0, end_s, len(keys)
+    job.kind, job.serial, job.move_s = GESTURE, job.serial + 1, keys[0].end_s * FIRST_MOVE_STRETCH
+    # Hands that strike each other must keep time.
+    lags = side != doing.action.side and not any(key.impact for key in keys)
+    job.move_s += OTHER_HAND_LAG_S * lags
+    job.path.time_s, job.path.end_s, job.path.keys = -OTHER_HAND_LAG_S * lags, end_s, len(keys)
     for index, key in enumerate(keys):
         _write_beat(job.path.beats[index], key)
         write_hand_pose(

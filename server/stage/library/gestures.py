@@ -14,10 +14,14 @@ from motion.gestures.timing import MAX_KEYS
 from motion.limbs.hand_pose import HandEntry, HandPose, HandShape, write_hand_pose
 from motion.posture.table import is_sideways
 from motion.rig.skeleton import SIDE_NAMES, sign_of
+from server.stage.names import actor_id
 from server.stage.tick import row_names
 
 LEAD, OTHER = 0, 1
-OVERLAP = 0.15  # each movement starts this share of its time before the last one ends
+OVERLAP = 0.15  # a movement starts before the last one ends, by this share of the shorter of the two
+# Standard deviations between performances.
+KEY_TIME_SPREAD, KEY_SIZE_SPREAD, PLACE_SPREAD_ARMS = 0.07, 0.08, 0.02
+REACH_BY_SIZE = 0.4  # an arm has less room to grow than a nod has
 
 Seconds = Annotated[float, Meta(ge=0.08, le=60)]
 Coordinate = Annotated[float, Meta(ge=-2, le=2)]
@@ -36,6 +40,10 @@ class HandChange(Struct, forbid_unknown_fields=True, omit_defaults=True):
     elbow: Triple | None = None
     shape: str | None = None
     drift: Annotated[float, Meta(ge=0, le=0.2)] | None = None
+
+    def __post_init__(self) -> None:
+        if self.shape:
+            self.shape = actor_id(self.shape)  # as the library spells its entries
 
 
 class KeyEntry(Struct, forbid_unknown_fields=True):
@@ -76,20 +84,19 @@ class Delivery(NamedTuple):
     side: int  # of the leading hand
     size: float
     slowness: float
-    variation: float = 1.0
 
 
 def lay_out(gesture: Gesture, delivery: Delivery, dice: random.Random) -> Iterator[Key]:
-    """The keys up to the hold. Every key differs a little in size and time from any other performance of it."""
+    """The keys up to the hold, each a little different in size and time from any other performance."""
     entries = [*gesture.preparation, *gesture.stroke * dice.randint(*sorted(gesture.repeats))]
     hands: dict[int, dict[str, object]] = {}
     pulls: dict[int, float] = {}
     # A hand in the air is also a little off its mark for the whole gesture.
-    shifts = [[dice.gauss(0, 0.02 * delivery.variation) for _ in range(3)] for _ in (LEAD, OTHER)]
-    time_s, after_impact = 0.0, True
+    shifts = [[dice.gauss(0, PLACE_SPREAD_ARMS) for _ in range(3)] for _ in (LEAD, OTHER)]
+    time_s = open_to_overlap_s = 0.0
     for entry in entries:
-        seconds = entry.seconds * delivery.slowness * dice.lognormvariate(0, 0.07 * delivery.variation)
-        size = delivery.size * dice.lognormvariate(0, 0.08 * delivery.variation)
+        seconds = entry.seconds * delivery.slowness * dice.lognormvariate(0, KEY_TIME_SPREAD)
+        size = delivery.size * dice.lognormvariate(0, KEY_SIZE_SPREAD)
         for role, change in ((LEAD, entry.lead), (OTHER, entry.other)):
             for part in (entry.both, change):
                 if part:
@@ -101,8 +108,8 @@ def lay_out(gesture: Gesture, delivery: Delivery, dice: random.Random) -> Iterat
             role: _varied(msgspec.convert(hand, HandEntry), shifts[role], size)
             for role, hand in hands.items()
         }
-        start_s = time_s if after_impact else time_s - OVERLAP * min(seconds, time_s)
-        time_s, after_impact = time_s + seconds, entry.impact
+        start_s = time_s - OVERLAP * min(seconds, open_to_overlap_s)
+        time_s, open_to_overlap_s = time_s + seconds, 0.0 if entry.impact else seconds
         yield Key(start_s, time_s, entry.impact, posed, dict(pulls))
 
 
@@ -110,7 +117,7 @@ def _varied(hand: HandEntry, shift: list[float], size: float) -> HandEntry:
     """Only a hand that drifts is in the air. One that touches something keeps its place."""
     if hand.drift == 0.0:
         return hand
-    extent = 1.0 + 0.4 * (size - 1.0)
+    extent = 1.0 + REACH_BY_SIZE * (size - 1.0)
     x, y, z = (value * extent + offset for value, offset in zip(hand.at, shift, strict=True))
     return msgspec.structs.replace(hand, at=(x, y, z))
 
