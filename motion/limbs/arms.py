@@ -21,7 +21,7 @@ from motion.core.rotations import (
     unrotate,
 )
 from motion.core.scalars import DEGREE, clamp, ease, mix, ramp
-from motion.core.vectors import LEFT, Vec3, length, put_vec, sided, unit, vec
+from motion.core.vectors import FORWARD, LEFT, Vec3, length, put_vec, sided, unit, vec
 from motion.limbs.arm_pose import (
     ARM_CHANNELS,
     FIRST_HAND_CHANNEL,
@@ -43,6 +43,7 @@ from motion.rig.figure import Figure, place_bone, position_of, rotation_of, turn
 from motion.rig.skeleton import HAND, LOWER_ARM, SHOULDER, UPPER_ARM, UPPER_CHEST, on_side, sign_of
 
 RELAXED_CURL = np.array([0.2, 0.2, 0.28, 0.34, 0.4])  # a resting hand curls more towards the little finger
+HALF_WIDTH_PALMS = 0.32
 RELAXED_SPREAD = 0.2
 FINGER_NOISE, FINGER_NOISE_HZ, FINGER_NOISE_SIZE = 400, 0.25, 0.045
 DRIFT_NOISE, DRIFT_HZ = 420, 0.45
@@ -54,7 +55,7 @@ HAND_TRAILS = 0.15  # the wrist and fingers start this share of a move later tha
 # On its way, a long arm folds and a folded one opens, which lifts the hand off the body and round it.
 PASSING_ELBOW, PASSING_SHARE, EARLY_FOLD = 80.0 * DEGREE, 0.55, 8.0 * DEGREE
 ELBOW_CHANNEL, FIRST_FINGER_CHANNEL = ArmPose.index["elbow"], ArmPose.index["curl"]
-FASTEST_GOAL, FASTEST_GIVING = 25.0, 4.0  # radians a second
+FASTEST_GOAL, FASTEST_GIVING = 25.0, 5.0  # radians a second
 COAST_S = 0.12  # how long the speed that an arm had takes to die away
 
 
@@ -167,7 +168,8 @@ def pose_arm(figure: Figure, side: int, arm: Arm, firmness: float, dt: float) ->
     palm_m, hand_on_stage = figure.rig.palm_length, upper_arm * forearm * hand
     knuckles = wrist + rotate(hand_on_stage, LEFT * (sign * palm_m))
     tips = knuckles + rotate(hand_on_stage, sided(_fingertips(pose.curl[2]), sign) * palm_m)
-    points = (elbow, (elbow + wrist) * 0.5, wrist, knuckles, tips)
+    edge = rotate(hand_on_stage, FORWARD * (HALF_WIDTH_PALMS * palm_m))
+    points = (elbow, (elbow + wrist) * 0.5, wrist, knuckles, tips + edge, tips - edge)
     hinge = limb.axis * sign
     swing, bend = give_way(
         figure, position_of(figure, on_side(UPPER_ARM, side)), points, rotate(upper_arm, hinge)

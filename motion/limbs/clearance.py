@@ -10,14 +10,14 @@ from motion.rig.figure import Figure, from_stage, offset_of, position_of, rotati
 from motion.rig.proportions import LEVELS, girth_at, skull_at
 from motion.rig.skeleton import HEAD, HIPS, LOWER_LEG, UPPER_CHEST, UPPER_LEG, on_side
 
-# The radius of the arm at the elbow, mid-forearm, wrist, knuckles and fingertips, in arm lengths.
-THICKNESS_ARMS = (0.07, 0.065, 0.045, 0.03, 0.015)
+# The radius of the arm at the elbow, mid-forearm, wrist, knuckles and outer fingertips, in arm lengths.
+THICKNESS_ARMS = (0.07, 0.065, 0.045, 0.03, 0.02, 0.02)
 CUSHION_M = 0.02  # the push grows gradually over this depth, so that touching makes no jolt
 THIGH_RADIUS_LEGS = 0.078
 PASSES = 3
 SHORTEST_LEVER_M = 0.08  # a push along the arm cannot be met by swinging it, and must not fling it
 
-ArmPoints = tuple[Vec3, Vec3, Vec3, Vec3, Vec3]
+ArmPoints = tuple[Vec3, Vec3, Vec3, Vec3, Vec3, Vec3]
 
 
 @kernel

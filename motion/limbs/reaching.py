@@ -1,9 +1,22 @@
 """An arm that reaches for, or points at, a place on the stage."""
 
+import math
+
 from motion.core.compiled import kernel
-from motion.core.rotations import Quat, aimed, inverse, mirrored, normalised, put_quat, quat, rotate, unrotate
-from motion.core.scalars import DEGREE, clamp, mix, ramp
-from motion.core.vectors import UP, Vec3, cross, dot, length, sided, unit, vec
+from motion.core.rotations import (
+    Quat,
+    aimed,
+    inverse,
+    mirrored,
+    normalised,
+    put_quat,
+    quat,
+    rotate,
+    turned,
+    unrotate,
+)
+from motion.core.scalars import DEGREE, clamp, mix, soft_clamp, wrap
+from motion.core.vectors import FORWARD, UP, Vec3, cross, dot, length, sided, unit, vec
 from motion.limbs.arm_pose import ArmPose, arm_limb, forearm_of, hand_of, reach_for, upper_arm_of
 from motion.limbs.clearance import out_of_body
 from motion.limbs.job import Job
@@ -18,7 +31,8 @@ OPEN_TURN, OPEN_FLEX, OPEN_DEVIATION = 55.0 * DEGREE, -12.0 * DEGREE, -5.0 * DEG
 POINT_ARMS, TIMID_POINT_ARMS, NEAREST_POINT_ARMS = 0.94, 0.72, 0.6
 FINGERTIP_PALMS = 2.2
 POINT_DROOP = 0.12  # the wrist rides below the line of sight
-ACROSS_MOST, BEHIND_MOST, DOWN_MOST, UP_MOST = 0.65, 0.15, 0.8, 0.9
+ACROSS_MOST, OUTWARD_MOST, DOWN_MOST, UP_MOST = 45.0 * DEGREE, 108.0 * DEGREE, 60.0 * DEGREE, 75.0 * DEGREE
+POINT_SOFTNESS = 8.0 * DEGREE
 
 
 @kernel
@@ -66,9 +80,10 @@ def solve_reach(pose: ArmPose, job: Job, figure: Figure, side: int, qualities: Q
 def solve_point(pose: ArmPose, job: Job, figure: Figure, side: int, qualities: Qualities) -> None:
     """A timid actor points with a bent arm. Nobody points through themselves."""
     rig, to_target = figure.rig, _in_arm_space(figure, side, vec(job.target))
-    way = unit(to_target)
-    sideways = mix(max(way.x, -ACROSS_MOST), 1.0, ramp(-way.z, -0.3, 0.6))
-    way = unit(Vec3(sideways, clamp(way.y, -DOWN_MOST, UP_MOST), max(way.z, -BEHIND_MOST)))
+    middle, down = (OUTWARD_MOST - ACROSS_MOST) / 2, math.asin(clamp(-unit(to_target).y, -1.0, 1.0))
+    outward = middle + wrap(math.atan2(to_target.x, to_target.z) - middle)
+    outward = soft_clamp(outward, -ACROSS_MOST, OUTWARD_MOST, POINT_SOFTNESS)
+    way = rotate(turned(outward, soft_clamp(down, -UP_MOST, DOWN_MOST, POINT_SOFTNESS), 0.0), FORWARD)
     longest_m = mix(POINT_ARMS, TIMID_POINT_ARMS, max(qualities.closed, qualities.heavy)) * rig.arm_length
     short_of_target_m = length(to_target) - FINGERTIP_PALMS * rig.palm_length
     to_wrist = unit(way - UP * POINT_DROOP) * clamp(

@@ -11,6 +11,10 @@ from motion.moment import Moment
 from motion.posture.angles import Angles, Signals
 from motion.posture.solver import Equations, Joints, add_wish, clear_wishes, settle
 
+HIPS_PITCH = Angles.index["hips_pitch"]
+HIP_FOLDS_DEG, THIGH_BY_KNEE, SEATED_THIGH_DEG = 128.0, 0.79, 92.0
+STRAIN_PER_LEG = 4.0
+
 # How the manner changes the size and pace of the noise.
 NOISE_SIZE_BY_ENERGY = 0.4
 NOISE_SIZE_BY_RESTLESSNESS = 0.5
@@ -26,6 +30,7 @@ class Controller(Record):
     doing: Formula  # of the Qualities that are not manner, so that no gain scales them
     follows: Formula  # of Signals, added with no delay
     weight: Formula  # of Qualities
+    yields: float  # the share of its acting that it gives up to a hard reach
     half_life_s: float
     noise: float
     noise_hz: float
@@ -57,12 +62,18 @@ def negotiate(
     unrest = 1.0 + NOISE_SIZE_BY_ENERGY * manner.energy + NOISE_SIZE_BY_RESTLESSNESS * manner.restlessness
     slowness = 1.0 + HALF_LIFE_BY_ENERGY * manner.energy
 
+    strain = min(STRAIN_PER_LEG * (posture.signals.stoop + posture.signals.stretch_forward), 1.0)
+
     clear_wishes(equations, controllers.joints)
+    # A raised thigh leaves the pelvis less room to tip.
+    thigh_deg = max(THIGH_BY_KNEE * posture.angles.knee_bend, SEATED_THIGH_DEG * moment.qualities.seated)
+    equations.high[HIPS_PITCH] = min(equations.high[HIPS_PITCH], HIP_FOLDS_DEG - thigh_deg)
     for i in range(controllers.count):
         controller = controllers.each[i]
         half_life_s = controller.half_life_s * slowness
         acting = evaluate(controller.wants, qualities)
         acting += moment.lead * evaluate(controller.wants_on_lead, qualities)
+        acting *= 1.0 - controller.yields * strain
         wanted = controller.rest + posture.habit[i] + acting * posture.gain[i] * moment.gains.posture
         wanted = follow(posture.wanted[i], wanted + evaluate(controller.doing, qualities), half_life_s, dt)
         wanted += evaluate(controller.follows, posture.signals.values) + pulls[i]

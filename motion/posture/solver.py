@@ -23,6 +23,7 @@ class Equations(Record):
 
     matrix: Annotated[Floats, JOINT_COUNT, JOINT_COUNT]
     factor: Annotated[Floats, JOINT_COUNT, JOINT_COUNT]
+    high: Annotated[Floats, JOINT_COUNT]  # the joints' upper limits, which a pose may tighten
     pull: Annotated[Floats, JOINT_COUNT]
     compliance: Annotated[Floats, JOINT_COUNT]  # one over each pivot
     pinned: Annotated[Ints, JOINT_COUNT]  # -1 at the low limit, 1 at the high one
@@ -34,7 +35,7 @@ def clear_wishes(equations: Equations, joints: Joints) -> None:
         for column in range(joints.first_partner[row], row):
             equations.matrix[row, column] = 0.0
         equations.matrix[row, row] = EASE_WEIGHT
-        equations.pull[row] = 0.0
+        equations.pull[row], equations.high[row] = 0.0, joints.high[row]
         equations.pinned[row] = 0
 
 
@@ -59,7 +60,7 @@ def settle(equations: Equations, joints: Joints, angles: Floats) -> None:
         _solve(equations, joints, angles)
         changed = False
         for joint in range(JOINT_COUNT):
-            side = int(angles[joint] > joints.high[joint]) - int(angles[joint] < joints.low[joint])
+            side = int(angles[joint] > equations.high[joint]) - int(angles[joint] < joints.low[joint])
             if side != equations.pinned[joint]:
                 # A joint is freed before it may be tied to its other limit, or the rounds could cycle.
                 equations.pinned[joint] = side if equations.pinned[joint] == 0 else 0
@@ -67,7 +68,7 @@ def settle(equations: Equations, joints: Joints, angles: Floats) -> None:
         if not changed:
             break
     for joint in range(JOINT_COUNT):
-        angles[joint] = clamp(angles[joint], joints.low[joint], joints.high[joint])
+        angles[joint] = clamp(angles[joint], joints.low[joint], equations.high[joint])
 
 
 @kernel
@@ -79,7 +80,7 @@ def _solve(equations: Equations, joints: Joints, angles: Floats) -> None:
         pivot, pull = equations.matrix[row, row], equations.pull[row]
         if equations.pinned[row] != 0:
             pivot += LIMIT_WEIGHT
-            pull += LIMIT_WEIGHT * (joints.high[row] if equations.pinned[row] > 0 else joints.low[row])
+            pull += LIMIT_WEIGHT * (equations.high[row] if equations.pinned[row] > 0 else joints.low[row])
         for column in range(first, row):
             entry = equations.matrix[row, column]
             for k in range(max(first, joints.first_partner[column]), column):

@@ -28,6 +28,7 @@ class ControllerEntry(msgspec.Struct, forbid_unknown_fields=True):
     wants_on_lead: Terms = {}
     follows: Terms = {}
     weight: Terms = msgspec.field(default_factory=lambda: {"always": 1.0})
+    yields: float = 0.0
     half_life_s: float = 0.3
     noise: float = 0.0
     noise_hz: float = 0.2
@@ -86,5 +87,5 @@ def _write_controller(controller: Controller, entry: ControllerEntry, side: int)
     write_formula(controller.wants_on_lead, on_lead, Qualities.index, "quality")
     write_formula(controller.follows, on_this_side(entry.follows), signals, "signal")
     write_formula(controller.weight, entry.weight, Qualities.index, "quality")
-    controller.rest, controller.half_life_s = entry.rest, entry.half_life_s
+    controller.rest, controller.yields, controller.half_life_s = entry.rest, entry.yields, entry.half_life_s
     controller.noise, controller.noise_hz = entry.noise, entry.noise_hz

@@ -60,6 +60,8 @@ class Gait(Record):
     shown_carriage: Annotated[list[Spring], CARRIAGES]
     stepping: bool
     phase: float  # 0 as the left heel strikes, 0.5 as the right does
+    easy_cycle_hz: float
+    hurry: float  # a multiple of that, for a step that cannot wait
     cycle_hz: Spring
     going: Glide  # 0 standing, 1 stepping
     running: Spring
@@ -102,7 +104,8 @@ def keep_time(gait: Gait, root: Root, cruise_m_s: float, leg_m: float, moment: M
         pace * unit_m_s / (step_legs * leg_m), RUN_STEPS_HZ + RUN_STEPS_HZ_PER_FROUDE * froude, running
     )
     steps_hz *= 1.0 + UNEVENNESS * noise(moment.key, UNEVEN_NOISE, moment.time * UNEVEN_HZ)
-    gait.phase += follow(gait.cycle_hz, steps_hz / 2 if gait.stepping else 0.0, 0.05, dt) * dt
+    gait.easy_cycle_hz = steps_hz / 2
+    gait.phase += follow(gait.cycle_hz, gait.easy_cycle_hz * gait.hurry * gait.stepping, 0.05, dt) * dt
     gait.phase -= math.floor(gait.phase)
 
     walk_stance = mix(SLOW_STANCE, WALK_STANCE, min(froude / ORDINARY_FROUDE, 1.28))

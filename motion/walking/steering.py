@@ -5,7 +5,7 @@ from typing import Annotated
 
 from motion.core.compiled import Floats, Record, kernel
 from motion.core.scalars import DEGREE, clamp, mix, ramp, wrap
-from motion.core.vectors import ORIGIN, UP, Vec3, across, length, put_vec, unit, vec
+from motion.core.vectors import ORIGIN, UP, Vec3, across, between, length, put_vec, unit, vec
 from motion.limbs.foot import Feet
 from motion.root import Guide
 from motion.walking.avoidance import Surroundings, Ties, dodge, keep_out
@@ -16,7 +16,8 @@ ARRIVED_M = 0.004
 SHUFFLE_M = 0.55  # a mark nearer than this is reached without turning towards it
 SHUFFLE_M_S = 0.42
 
-ACCELERATION_M_S2 = 2.0
+ORDINARY_M_S = 1.3  # a faster actor also speeds up and brakes harder
+ACCELERATION_M_S2 = 1.8
 BRAKING_M_S2 = 0.9  # an unhurried stop takes about a metre
 CREEP_M_S = 0.15  # rounds off the end of the braking curve
 TURN_RATE = 190.0 * DEGREE
@@ -43,14 +44,15 @@ class Route(Record):
 
 @kernel
 def steer(guide: Guide, route: Route, cruise_m_s: float, ties: Ties, around: Surroundings, dt: float) -> None:
-    position, wish, briskness = vec(guide.position), ORIGIN, max(cruise_m_s / 1.3, 1.0)
+    position, briskness = vec(guide.position), max(cruise_m_s / ORDINARY_M_S, 1.0)
+    wish = unhindered = ORIGIN
     if route.active:
         way = _find_way(guide, route)
         braking = BRAKING_M_S2 * briskness
         speed = min(cruise_m_s, math.sqrt(2.0 * braking * guide.remaining + CREEP_M_S**2) - CREEP_M_S)
         wish = dodge(position, way * speed, guide.remaining, ties, around)
         _choose_heading(guide, route, wish if guide.remaining > SHUFFLE_M else way)
-        wish = _as_fast_as_facing_allows(guide, wish)
+        unhindered, wish = wish, _as_fast_as_facing_allows(guide, wish)
         _mind_the_headway(route, guide.remaining, dt)
     else:
         guide.remaining = length(vec(guide.velocity)) ** 2 / (2.0 * ACCELERATION_M_S2)
@@ -59,7 +61,7 @@ def steer(guide: Guide, route: Route, cruise_m_s: float, ties: Ties, around: Sur
     velocity = vec(guide.velocity) + unit(change) * min(length(change), ACCELERATION_M_S2 * briskness * dt)
     if length(velocity) > 0.0:
         velocity = keep_out(position, velocity, ties, around)
-    put_vec(guide.wish, wish)
+    put_vec(guide.wish, between(wish, unhindered, 0.5))  # by the next footfall, it will be further round
     put_vec(guide.velocity, velocity)
     put_vec(guide.position, position + velocity * dt)
 

@@ -1,75 +1,91 @@
 """One tick of getting about: steering, the root, and the rhythm of the steps."""
 
+import math
+
 from motion.core.compiled import kernel
-from motion.core.scalars import DEGREE, wrap
-from motion.core.vectors import ORIGIN, length, put_vec, vec
+from motion.core.scalars import DEGREE, clamp, mix, ramp, wrap
+from motion.core.vectors import dot, length, put_vec, unit, vec
 from motion.eyes.attention import NOTHING
 from motion.limbs.job import REACH
 from motion.root import follow_guide
 from motion.state import Body
 from motion.walking.avoidance import Surroundings
-from motion.walking.footsteps import decide_to_step
+from motion.walking.footsteps import SLOWEST_CYCLE_HZ, decide_to_step
 from motion.walking.gait import CarriageTable, find_carriage, keep_time, natural_speed
 from motion.walking.steering import has_arrived, steer, turn_guide
+from motion.walking.swing import AHEAD_SHARE
 
+AT_REST_M = 0.01
 # A focus that stays this far round brings the feet after it, until this much of the turn is left.
 TURN_TO_LOOK, TURN_LEAVES, TURN_AFTER_S = 72.0 * DEGREE, 22.0 * DEGREE, 0.35
+# How far behind a foot may be left: past what the stride needs, at the least, and when it is turned aside.
+LEEWAY_LEGS, LEAST_LEFT_LEGS, TWISTED_LEFT_LEGS = 0.05, 0.55, 0.42
+MOST_HURRY = 1.7
 
 
 @kernel
 def travel(body: Body, table: CarriageTable, around: Surroundings) -> None:
     root, route, gait, moment = body.root, body.route, body.gait, body.moment
     leg_m, dt = body.figure.rig.leg_length, moment.dt
-    if route.active or gait.going.trail.value > 0.0 or moment.time < 2.0:
-        find_carriage(gait, table, moment)
-    cruise_m_s = (
-        route.speed
-        if route.active and route.speed > 0.0
-        else natural_speed(gait, leg_m, route.active and route.hurried)
-    )
+    find_carriage(gait, table, moment)
+    cruise_m_s = natural_speed(gait, leg_m, route.active and route.hurried)
+    if route.active and route.speed > 0.0:
+        cruise_m_s = route.speed
 
     if body.outside.owns_root:
         _obey_owner(body)
     else:
         _turn_to_focus(body)
         steer(root.guide, route, cruise_m_s, body.ties, around, dt)
-        turn_guide(root.guide, body.feet, dt)
+    turn_guide(root.guide, body.feet, dt)
     follow_guide(root, dt)
     decide_to_step(gait, body.feet, root, body.posture.signals.sway)
+    gait.hurry = _hurry(body) if gait.stepping else 1.0
     keep_time(gait, root, cruise_m_s, leg_m, moment)
 
-    at_rest = not gait.stepping and length(vec(root.position) - vec(root.guide.position)) < 0.01
+    at_rest = not gait.stepping and length(vec(root.position) - vec(root.guide.position)) < AT_REST_M
     if route.active and (route.blocked or (at_rest and has_arrived(root.guide, route))):
         route.active, body.news = False, True
         root.guide.wished_heading = root.guide.heading
 
 
 @kernel
+def _hurry(body: Body) -> float:
+    """A change of plan can leave a foot too far behind. A quicker step catches it, as it would a stumble."""
+    root, gait, leg_m, hurry = body.root, body.gait, body.figure.rig.leg_length, 1.0
+    stride_legs = (1.0 - AHEAD_SHARE) * 2.0 * gait.stance * gait.step_legs.value
+    speed = max(length(vec(root.velocity)), length(vec(root.guide.velocity)))
+    for side in range(2):
+        foot, cycle = body.feet[side], (gait.phase + 0.5 * side) % 1.0
+        if foot.planted and cycle < gait.stance:
+            twisted = ramp(abs(root.heading + foot.home_yaw - foot.print_yaw), 15.0 * DEGREE, 40.0 * DEGREE)
+            furthest_legs = mix(max(stride_legs + LEEWAY_LEGS, LEAST_LEFT_LEGS), TWISTED_LEFT_LEGS, twisted)
+            room_m = furthest_legs * leg_m - dot(
+                vec(root.position) - vec(foot.print), unit(vec(root.velocity))
+            )
+            to_go_m = speed * (gait.stance - cycle) / max(gait.easy_cycle_hz, SLOWEST_CYCLE_HZ)
+            hurry = max(hurry, to_go_m / max(room_m, 0.01))
+    return mix(clamp(hurry, 1.0, MOST_HURRY), 1.0, gait.running.value)
+
+
+@kernel
 def _obey_owner(body: Body) -> None:
     """An engine or tracker owns the root. The feet step to keep up with it."""
-    guide = body.root.guide
+    guide, velocity = body.root.guide, vec(body.root.velocity)
     put_vec(guide.position, vec(body.outside.position))
-    put_vec(guide.velocity, vec(body.root.velocity))
-    put_vec(guide.wish, vec(body.root.velocity))
+    put_vec(guide.velocity, velocity)
+    put_vec(guide.wish, velocity)
     guide.wished_heading += wrap(body.outside.heading - guide.wished_heading)
-    guide.remaining = length(vec(body.root.velocity))
-    turn_guide(guide, body.feet, body.moment.dt)
+    guide.remaining = length(velocity)
 
 
 @kernel
 def _turn_to_focus(body: Body) -> None:
-    attention, guide = body.attention, body.root.guide
-    rooted = (
-        max(body.sitting.down.value, body.moment.qualities.crouched) > 0.03
-        or body.jobs[0].kind == REACH
-        or body.jobs[1].kind == REACH
-    )
-    busy = (
-        body.route.active or body.gait.stepping or rooted or body.sitting.wanted or attention.errand_s > 0.0
-    )
-    wanted = attention.may_turn and attention.kind != NOTHING and abs(body.gaze.focus_yaw) > TURN_TO_LOOK
-    attention.strained_s = attention.strained_s + body.moment.dt if wanted and not busy else 0.0
+    attention, qualities, turn = body.attention, body.moment.qualities, body.gaze.focus_yaw
+    low = body.sitting.wanted or max(qualities.seated, qualities.crouched) > 0.03
+    reaching = body.jobs[0].kind == REACH or body.jobs[1].kind == REACH or attention.errand_s > 0.0
+    free = not (low or reaching or body.route.active or body.gait.stepping)
+    wanted = attention.may_turn and attention.kind != NOTHING and abs(turn) > TURN_TO_LOOK
+    attention.strained_s = attention.strained_s + body.moment.dt if wanted and free else 0.0
     if attention.strained_s > TURN_AFTER_S:
-        turn = body.gaze.focus_yaw
-        guide.wished_heading = body.root.heading + turn - (TURN_LEAVES if turn > 0.0 else -TURN_LEAVES)
-        put_vec(guide.wish, ORIGIN)
+        body.root.guide.wished_heading = body.root.heading + turn - math.copysign(TURN_LEAVES, turn)

@@ -34,10 +34,11 @@ class Roll:
         who = actor_id(cue.actor) if isinstance(cue, cues.ActorCue) else ""
         if who and not isinstance(cue, cues.Enter):
             self.require(who, ACTOR)
+        subject = actor_id(cue.name) if isinstance(cue, cues.SetCue) else who
         for field, kinds in NAMED_BY_CUE.get(type(cue), NAMED).items():
             if isinstance(name := getattr(cue, field, None), str):
-                if actor_id(name) == who:
-                    raise CueError(f'"{who}" cannot have itself as "{field}". Name something else.')
+                if actor_id(name) == subject and not isinstance(cue, cues.Remove):
+                    raise CueError(f'"{subject}" cannot have itself as "{field}". Name something else.')
                 self.require(
                     actor_id(name), ACTOR if field == "to" and getattr(cue, "follow", False) else kinds
                 )

@@ -103,7 +103,7 @@ class Calm(ActorCue, frozen=True):
 
 
 class Look(ActorCue, frozen=True):
-    target: Place
+    target: Place | None = None
     steady: bool = False
 
 

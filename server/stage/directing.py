@@ -142,7 +142,9 @@ def _like(cue: cues.Like, who: str, company: Company) -> None:
 def _look(cue: cues.Look, who: str, company: Company) -> None:
     actor, name = company[who], actor_id(cue.target) if isinstance(cue.target, str) else ""
     attention, company.parts[who].looking_at = actor.body.attention, name
-    if name in company.parts:
+    if cue.target is None:
+        attention.kind = NOTHING
+    elif name in company.parts:
         attention.kind, actor.watching = PERSON, company.parts[name].slot
     else:
         eye_level = actor.body.root.position[1] + actor.body.figure.rig.rest[EYE, 1]
@@ -154,8 +156,7 @@ def _look(cue: cues.Look, who: str, company: Company) -> None:
 def _stop(cue: cues.Stop, who: str, agenda: Agenda) -> None:
     body = agenda.company[who].body
     agenda.stop(who, PRIORITIES.index(cue.priority), '"stop"')
-    body.attention.kind, body.attention.steady, body.attention.errand_s = NOTHING, False, 0.0
-    refocus(body.attention)
+    _look(cues.Look(actor=who), who, agenda.company)
     body.outside.weight[:], body.outside.owns_root = 0.0, False
 
 

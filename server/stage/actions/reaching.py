@@ -15,7 +15,7 @@ from server.stage.actions.moving import Goal, face_if_idle, get_up, go, spot_bes
 from server.stage.places import heading_to
 
 # Level distances from the root, in arm lengths.
-NEAREST_ARMS, BEST_ARMS, FURTHEST_ARMS, CROUCHED_FURTHEST_ARMS = 0.5, 0.9, 1.55, 1.15
+NEAREST_ARMS, BEST_ARMS, FURTHEST_ARMS, CROUCHED_FURTHEST_ARMS = 0.5, 0.85, 1.5, 0.95
 WITHOUT_A_STEP_ARMS = 1.3
 SEATED_REACH_ARMS = 1.25  # from the shoulder
 HIGHEST_ARMS = 0.88  # above the shoulder
@@ -62,7 +62,7 @@ def _furthest_m(doing: Doing, target: Vec3) -> float:
         raise ActionError(
             "out_of_reach", f'A height of {height:.2f} m is out of reach: "{doing.who}" reaches {heights}.'
         )
-    if height < 0.5 * rig.leg_length:
+    if height < 0.7 * rig.leg_length:
         return float(CROUCHED_FURTHEST_ARMS * rig.arm_length)
     overhead = max(rise + 0.3, 0.0) / (HIGHEST_ARMS + 0.3)
     return float(mix(FURTHEST_ARMS, NEAREST_ARMS + 0.08, overhead**2) * rig.arm_length)

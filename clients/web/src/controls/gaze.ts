@@ -9,7 +9,7 @@ export class Gaze {
     cameraPosition: () => Vector3Tuple,
   ) {
     byId("look-camera", HTMLButtonElement).onclick = () => direct({ cue: "look", target: cameraPosition() });
-    byId("look-nothing", HTMLButtonElement).onclick = () => direct({ cue: "stop" });
+    byId("look-nothing", HTMLButtonElement).onclick = () => direct({ cue: "look" });
   }
 
   setOthers(others: Actor[]): void {

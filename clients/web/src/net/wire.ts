@@ -42,7 +42,7 @@ export type Direction =
   | { cue: "walk"; to: string | Vector2Tuple }
   | { cue: "sit"; on: string }
   | { cue: "take"; prop: string }
-  | { cue: "calm" | "stop" };
+  | { cue: "calm" | "look" };
 
 export type Cue = Direction & { actor: string };
 
