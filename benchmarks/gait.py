@@ -46,17 +46,24 @@ PEOPLE = {
 
 def walk(actor: str, speed_m_s: float | None, emotion: str | None = None) -> Floats:
     """Joint positions of a steady walk along +Z."""
-    cues = [{"cue": "enter", "actor": actor}, {"cue": "walk", "actor": actor, "to": [0, 99], "speed": speed_m_s}]
+    cues = [
+        {"cue": "enter", "actor": actor},
+        {"cue": "walk", "actor": actor, "to": [0, 99], "speed": speed_m_s},
+    ]
     feeling = [{"cue": "feel", "actor": actor, "emotion": emotion, "intensity": 0.9, "hold": True}]
     stage = Stage(rate=RATE)
     stage.take(parse_cues([*cues, *(feeling if emotion else [])]))
     frames = [stage.step() for _ in range(SECONDS * RATE)][WARM_UP_S * RATE :]
-    return world_pose(np.concatenate([f.poses for f in frames]), frames[0].cast.members[0].avatar.rig.offset)[0]
+    return world_pose(np.concatenate([f.poses for f in frames]), frames[0].cast.members[0].avatar.rig.offset)[
+        0
+    ]
 
 
 def measure(places: Floats) -> dict[str, float]:
     """The mean over the strides of both legs."""
-    strides = [_measure_stride(*stride) for stride in _strides(gaussian_filter1d(places, 0.015 * RATE, axis=0))]
+    strides = [
+        _measure_stride(*stride) for stride in _strides(gaussian_filter1d(places, 0.015 * RATE, axis=0))
+    ]
     return {name: float(np.mean([stride[name] for stride in strides])) for name in strides[0]}
 
 
@@ -74,7 +81,10 @@ def _strides(places: Floats) -> Iterator[tuple[dict[str, Floats], float, float]]
             at = np.linspace(start, end, 101)
             before, share = at.astype(int), (at % 1)[:, None, None]
             cycle = places[before] * (1 - share) + places[before + 1] * share
-            joints = {name.replace(own, "own").replace(other, "other"): cycle[:, i] for name, i in BONE_INDEX.items()}
+            joints = {
+                name.replace(own, "own").replace(other, "other"): cycle[:, i]
+                for name, i in BONE_INDEX.items()
+            }
             yield joints, (end - start) / RATE, (toe_offs[toe_offs > start][0] - start) / (end - start)
 
 
@@ -96,7 +106,9 @@ def _measure_stride(joint: dict[str, Floats], seconds: float, stance: float) -> 
         return float(np.ptp(np.degrees(np.arctan(line[:, axis] / line[:, X]))))
 
     def elbow_deg(side: str) -> float:
-        upper, lower = (joint[side + b] - joint[side + a] for a, b in pairwise(("UpperArm", "LowerArm", "Hand")))
+        upper, lower = (
+            joint[side + b] - joint[side + a] for a, b in pairwise(("UpperArm", "LowerArm", "Hand"))
+        )
         sine, cosine = np.linalg.norm(np.cross(upper, lower), axis=1), np.sum(upper * lower, axis=1)
         return float(np.degrees(np.arctan2(sine, cosine)).mean())
 
@@ -135,10 +147,10 @@ def main() -> None:
     print("|---" * (1 + 2 * len(SPEEDS_M_S)) + "|")
     for name, columns in PEOPLE.items():
         digits = 0 if abs(columns[0][0]) > 5 else 3 if abs(columns[0][0]) < 0.1 else 2
-        cells = [
-            f"{mean:.{digits}f}{f' ± {sd:.{digits}f}' * (sd > 0)} | {short[name]:.{digits}f}, {tall[name]:.{digits}f}"
-            for (mean, sd), (short, tall) in zip(columns, ours, strict=True)
-        ]
+        cells = []
+        for (mean, sd), pair in zip(columns, ours, strict=True):
+            cells.append(f"{mean:.{digits}f}" + f" ± {sd:.{digits}f}" * (sd > 0))
+            cells.append(", ".join(f"{body[name]:.{digits}f}" for body in pair))
         print(f"| {name} | {' | '.join(cells)} |")
 
 

@@ -25,12 +25,16 @@ ACTORS, ROUNDS, TICKS_A_ROUND, WARM_UP_ROUNDS = 100, 9, 120, 2
 
 
 def busy_stage() -> Stage:
-    """Every actor holds a strong emotion and watches another."""
-    cues: list[dict[str, Any]] = [{"cue": "enter", "actor": f"a{n}"} for n in range(ACTORS)]
+    """Every actor holds a strong emotion and watches another. Half of them walk, through the other half."""
+    cues: list[dict[str, Any]] = [
+        {"cue": "enter", "actor": f"a{n}", "position": [n % 10 * 1.5, n // 10 * 2.5]} for n in range(ACTORS)
+    ]
     for n in range(ACTORS):
         emotion = EMOTIONS[n % len(EMOTIONS)]
         cues.append({"cue": "feel", "actor": f"a{n}", "emotion": emotion, "intensity": 0.9, "hold": True})
         cues.append({"cue": "look", "actor": f"a{n}", "target": f"a{(n + 1) % ACTORS}"})
+        if n % 2:
+            cues.append({"cue": "walk", "actor": f"a{n}", "to": [n - ACTORS / 2, -200]})
     stage = Stage()
     stage.take(parse_cues(cues))
     return stage
@@ -70,7 +74,8 @@ def main() -> None:
     our_us, their_us = (
         statistics.median(rounds[WARM_UP_ROUNDS:]) / TICKS_A_ROUND / ACTORS * 1e6 for rounds in (ours, theirs)
     )
-    print(f"{ACTORS} actors, for each actor and tick:")
+    walking = sum("walk" in stage.describe(actor)["actions"] for actor in stage.company.parts)
+    print(f"{ACTORS} actors, {walking} of them walking, for each actor and tick:")
     print(f"  Offbook, whole tick          {our_us:5.1f} us   IK error {our_error_m(stage) * 1000:.3f} mm")
     peer_name, peer_error_mm = f"three.js r{answer['version']}", answer["error_m"] * 1000
     print(f"  {peer_name}, FK and CCD    {their_us:5.1f} us   IK error {peer_error_mm:.3f} mm")

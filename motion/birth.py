@@ -18,7 +18,7 @@ FACE_ASYMMETRY = (0.04, 0.1)
 
 
 def wake_body(body: Body, rig: Rig, landmarks: Landmarks, key: int, lead: float) -> None:
-    """Stand a zeroed body at the origin, facing +Z. `lead` is 1 for a left-handed actor and -1 for a right."""
+    """Stand a zeroed body at the origin, facing +Z. `lead` is 1 if it is left-handed, else -1."""
     body.figure.rig, body.landmarks = rig, landmarks
     habits = Dice.new()
     habits.key = channel_key(key, "habits")

@@ -17,8 +17,8 @@ from motion.rig.figure import place_upper_body
 from motion.rig.outside import blend_outside_limbs, blend_outside_trunk, follow_outside
 from motion.state import Body, Repertoire, Scratch
 from motion.walking.avoidance import Surroundings
-from motion.walking.footsteps import feet_twist, move_foot
-from motion.walking.gait import swing_with_the_step
+from motion.walking.footsteps import feet_twist, move_foot, overstride
+from motion.walking.rhythm import swing_with_the_step
 from motion.walking.sitting import sit_or_rise
 from motion.walking.support import place_hips, place_leg
 from motion.walking.travel import travel
@@ -77,6 +77,7 @@ def _gather_signals(body: Body) -> None:
         signal_arm(signals, body.arms[side].shown, side)
         ask_trunk_to_help(body.jobs[side], side, body.root, rig, moment, signals)
     moment.qualities.crouched = signals.squat
+    signals.overstride = overstride(body.feet, body.root, rig.leg_length)
     signals.feet_yaw = feet_twist(body.feet, body.root.heading) / DEGREE
 
     attend(body.attention, moment, body.pulls.total[GLANCE_LEFT], body.pulls.total[GLANCE_DOWN])

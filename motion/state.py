@@ -21,7 +21,8 @@ from motion.rig.figure import Figure
 from motion.rig.outside import Outside
 from motion.root import Root
 from motion.walking.avoidance import Ties
-from motion.walking.gait import CarriageTable, Gait
+from motion.walking.carriage import CarriageTable
+from motion.walking.gait import Gait
 from motion.walking.sitting import Sitting
 from motion.walking.steering import Route
 

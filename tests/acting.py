@@ -21,6 +21,10 @@ def cue(kind, actor="ada", **fields):
     return {"cue": kind, "actor": actor, **fields}
 
 
+def piece(kind, name, **fields):
+    return {"cue": kind, "name": name, **fields}
+
+
 def held(emotion, actor="ada", intensity=0.9, **fields):
     return cue("feel", actor, emotion=emotion, intensity=intensity, hold=True, **fields)
 
@@ -44,10 +48,26 @@ def act(*cues, seconds, actor="ada", seed=0):
 class Performance:
     def __init__(self, frames, actor):
         rows = [[member.id for member in frame.cast.members].index(actor) for frame in frames]
-        self.frames = frames
+        self.frames, self.actor = frames, actor
         self.avatar = frames[0].cast.members[rows[0]].avatar
         self.poses = np.stack([frame.poses[row] for frame, row in zip(frames, rows, strict=True)])
         self.events = [event for frame in frames for event in frame.events]
+
+    def outcomes(self, *kinds):
+        """How each of this actor's cues of these kinds ended: "done", or the reason that it failed."""
+        own = [event for event in self.events if event.get("actor") == self.actor]
+        return [event.get("reason", "done") for event in own if event["cue"] in kinds]
+
+    def done_at(self, kind):
+        """The frame in which the first cue of a kind was done."""
+        return round(
+            RATE * next(e["time"] for e in self.events if (e["event"], e["cue"]) == ("cue.done", kind))
+        )
+
+    def thing(self, name):
+        return np.stack(
+            [frame.places[[thing.id for thing in frame.cast.things].index(name)] for frame in self.frames]
+        )
 
     @cached_property
     def _world(self):

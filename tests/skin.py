@@ -29,3 +29,19 @@ def deepest_arm_joint(performance):
             depth = -(local @ planes[:, :3].T + planes[:, 3]).max(axis=1)
             worst.append((float(depth.max()), name, part, int(np.argmax(depth))))
     return max(worst)
+
+
+def lowest_sole_m(performance):
+    """The lowest that a heel, ball or toe of a shoe goes, against where it rests."""
+    shape, lowest = read_shape(performance.avatar.vrm), []
+    for bone in ("leftFoot", "leftToes", "rightFoot", "rightToes"):
+        skin = shape.skin[shape.skin_bones == BONE_INDEX[bone]]
+        sole = skin[skin[:, 1] < skin[:, 1].min() + 0.003]
+        if bone.endswith("Foot"):
+            sole = sole[sole[:, 2] < shape.joints[BONE_INDEX[bone.replace("Foot", "Toes")], 2] - 0.03]
+        for end in (sole[sole[:, 2].argmin()], sole[sole[:, 2].argmax()]):
+            heights = (
+                performance.place(bone) + performance.turn(bone).apply(end - shape.joints[BONE_INDEX[bone]])
+            )[:, 1]
+            lowest.append(heights.min() - end[1])
+    return min(lowest)

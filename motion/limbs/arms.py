@@ -43,7 +43,7 @@ from motion.rig.figure import Figure, place_bone, position_of, rotation_of, turn
 from motion.rig.skeleton import HAND, LOWER_ARM, SHOULDER, UPPER_ARM, UPPER_CHEST, on_side, sign_of
 
 RELAXED_CURL = np.array([0.2, 0.2, 0.28, 0.34, 0.4])  # a resting hand curls more towards the little finger
-HALF_WIDTH_PALMS = 0.32
+INDEX_PALMS, LITTLE_PALMS = (0.75, 0.3), (0.5, -0.5)  # length, and how far to the side of the thumb
 RELAXED_SPREAD = 0.2
 FINGER_NOISE, FINGER_NOISE_HZ, FINGER_NOISE_SIZE = 400, 0.25, 0.045
 DRIFT_NOISE, DRIFT_HZ = 420, 0.45
@@ -53,7 +53,7 @@ QUICKEST_S_PER_ROOT_RADIAN = 0.27  # no move is hurried past what a shoulder can
 MOVE_TIME_BY_ENERGY = -0.35
 HAND_TRAILS = 0.15  # the wrist and fingers start this share of a move later than the arm
 # On its way, a long arm folds and a folded one opens, which lifts the hand off the body and round it.
-PASSING_ELBOW, PASSING_SHARE, EARLY_FOLD = 80.0 * DEGREE, 0.55, 8.0 * DEGREE
+PASSING_ELBOW, PASSING_SHARE = 80.0 * DEGREE, 0.42
 ELBOW_CHANNEL, FIRST_FINGER_CHANNEL = ArmPose.index["elbow"], ArmPose.index["curl"]
 FASTEST_GOAL, FASTEST_GIVING = 25.0, 5.0  # radians a second
 COAST_S = 0.12  # how long the speed that an arm had takes to die away
@@ -129,7 +129,7 @@ def hand_over(arm: Arm, owner: int, move_s: float, linger_s: float, moment: Mome
     pace = 1.0 + MOVE_TIME_BY_ENERGY * moment.manner.energy
     arm.owner, arm.moving_s, arm.passing = owner, 0.0, PASSING_SHARE * ramp(distance, 0.2, 1.2)
     folding = arm.shown.elbow < PASSING_ELBOW < arm.goal.elbow
-    arm.passing_elbow = arm.goal.elbow + EARLY_FOLD if folding else PASSING_ELBOW
+    arm.passing_elbow = arm.goal.elbow if folding else PASSING_ELBOW
     natural_s = (MOVE_BASE_S + MOVE_S_PER_RADIAN * distance) * pace + linger_s
     arm.move_s = max(move_s, QUICKEST_S_PER_ROOT_RADIAN * math.sqrt(distance)) if move_s > 0.0 else natural_s
 
@@ -167,9 +167,9 @@ def pose_arm(figure: Figure, side: int, arm: Arm, firmness: float, dt: float) ->
     wrist = elbow + rotate(upper_arm * forearm, sided(limb.lower, sign))
     palm_m, hand_on_stage = figure.rig.palm_length, upper_arm * forearm * hand
     knuckles = wrist + rotate(hand_on_stage, LEFT * (sign * palm_m))
-    tips = knuckles + rotate(hand_on_stage, sided(_fingertips(pose.curl[2]), sign) * palm_m)
-    edge = rotate(hand_on_stage, FORWARD * (HALF_WIDTH_PALMS * palm_m))
-    points = (elbow, (elbow + wrist) * 0.5, wrist, knuckles, tips + edge, tips - edge)
+    index = knuckles + rotate(hand_on_stage, sided(_fingertip(pose.curl[1], INDEX_PALMS), sign) * palm_m)
+    little = knuckles + rotate(hand_on_stage, sided(_fingertip(pose.curl[4], LITTLE_PALMS), sign) * palm_m)
+    points = (elbow, (elbow + wrist) * 0.5, wrist, knuckles, index, little)
     hinge = limb.axis * sign
     swing, bend = give_way(
         figure, position_of(figure, on_side(UPPER_ARM, side)), points, rotate(upper_arm, hinge)
@@ -192,7 +192,10 @@ def pose_arm(figure: Figure, side: int, arm: Arm, firmness: float, dt: float) ->
 
 
 @kernel
-def _fingertips(curl: float) -> Vec3:
-    """Roughly where a left hand's fingertips are, in palm lengths from the knuckles."""
+def _fingertip(curl: float, finger: tuple[float, float]) -> Vec3:
+    """Roughly where a left hand's fingertip is, in palm lengths from the knuckles."""
     angle = 145.0 * DEGREE * curl
-    return Vec3(math.cos(angle), -math.sin(angle), 0.0) * mix(0.9, 0.4, curl * curl)
+    return (
+        Vec3(math.cos(angle), -math.sin(angle), 0.0) * (finger[0] * mix(1.0, 0.5, curl * curl))
+        + FORWARD * finger[1]
+    )

@@ -1,19 +1,18 @@
-"""Keep an arm out of the torso, thighs and head, by giving way at the shoulder and elbow."""
+"""Keep an arm out of the torso, the head and the floor, by giving way at the shoulder and elbow."""
 
 import math
 
 from motion.core.compiled import kernel
 from motion.core.rotations import Quat, about, normalised, rotate
-from motion.core.scalars import clamp, ramp, soft_max
+from motion.core.scalars import ramp, soft_max
 from motion.core.vectors import ORIGIN, UP, Vec3, between, cross, dot, length, unit, vec
-from motion.rig.figure import Figure, from_stage, offset_of, position_of, rotation_of
+from motion.rig.figure import Figure, from_stage, rotation_of
 from motion.rig.proportions import LEVELS, girth_at, skull_at
-from motion.rig.skeleton import HEAD, HIPS, LOWER_LEG, UPPER_CHEST, UPPER_LEG, on_side
+from motion.rig.skeleton import HEAD, HIPS, UPPER_CHEST
 
 # The radius of the arm at the elbow, mid-forearm, wrist, knuckles and outer fingertips, in arm lengths.
-THICKNESS_ARMS = (0.07, 0.065, 0.045, 0.03, 0.02, 0.02)
+THICKNESS_ARMS = (0.07, 0.065, 0.045, 0.03, 0.025, 0.025)
 CUSHION_M = 0.02  # the push grows gradually over this depth, so that touching makes no jolt
-THIGH_RADIUS_LEGS = 0.078
 PASSES = 3
 SHORTEST_LEVER_M = 0.08  # a push along the arm cannot be met by swinging it, and must not fling it
 
@@ -56,22 +55,8 @@ def _out_of_head(figure: Figure, point: Vec3, thickness: float) -> Vec3:
 
 
 @kernel
-def _out_of_thigh(figure: Figure, side: int, point: Vec3, thickness: float) -> Vec3:
-    """The girth holds a standing thigh. This is for one that is raised."""
-    hip, thigh = position_of(figure, on_side(UPPER_LEG, side)), rotation_of(figure, on_side(UPPER_LEG, side))
-    along = rotate(thigh, offset_of(figure, on_side(LOWER_LEG, side)))
-    outward = point - hip - along * clamp(dot(point - hip, along) / dot(along, along), 0.3, 1.0)
-    depth = THIGH_RADIUS_LEGS * figure.rig.leg_length + thickness - length(outward)
-    return unit(outward) * soft_max(depth, 0.0, CUSHION_M) if depth > -CUSHION_M else ORIGIN
-
-
-@kernel
 def out_of_body(figure: Figure, point: Vec3, thickness: float) -> Vec3:
     push = _out_of_torso(figure, point, thickness) + _out_of_head(figure, point, thickness)
-    if figure.lap > 1e-3:
-        push += (
-            _out_of_thigh(figure, 0, point, thickness) + _out_of_thigh(figure, 1, point, thickness)
-        ) * figure.lap
     return push + UP * soft_max(figure.floor + thickness - point.y, 0.0, CUSHION_M)
 
 

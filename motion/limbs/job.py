@@ -24,6 +24,8 @@ class Job(Record):
     kind: int
     serial: int  # changes with each new job, which starts a move
     move_s: float  # how long that move takes; 0 leaves it to the distance and the mood
+    tolerance_m: float  # a reach has arrived when it is this near, or has waited long enough
+    overdue_s: float
     arrived: bool
     # A reach or a point, in stage space.
     target: Vector  # of the wrist

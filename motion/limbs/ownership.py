@@ -2,7 +2,7 @@
 
 from motion.core.compiled import kernel
 from motion.core.springs import follow
-from motion.core.vectors import Vec3
+from motion.core.vectors import Vec3, length, vec
 from motion.gestures.timing import share_done
 from motion.limbs.arm_pose import ARM_CHANNELS, FIRST_HAND_CHANNEL
 from motion.limbs.arms import hand_drift, hand_over, hang_arm, move_arm, pose_arm, stir_fingers
@@ -10,13 +10,15 @@ from motion.limbs.hand_pose import solve_hand_pose
 from motion.limbs.job import FREE, GESTURE, POINT, REACH
 from motion.limbs.reaching import solve_point, solve_reach
 from motion.limbs.stances import HANGING, MAX_STANCES, Stances
-from motion.rig.skeleton import sign_of
+from motion.rig.figure import position_of
+from motion.rig.skeleton import HAND, on_side, sign_of
 from motion.state import Body, Scratch
 
 CARRYING, FIRST_JOB = MAX_STANCES, MAX_STANCES + 1  # owners, after the stances
 OTHER_HAND_LAG_S = 0.16  # two hands never arrive together
+LONGEST_WAIT_S = 1.2
 WRIST_TRAILS_S = 0.06
-FIRM_FROM, FIRMNESS_HALF_LIFE_S = 0.7, 0.07
+FIRM_FROM, FIRMNESS_HALF_LIFE_S = 0.7, 0.1
 
 
 @kernel
@@ -44,12 +46,16 @@ def drive_arm(body: Body, side: int, stances: Stances, scratch: Scratch) -> None
 
     hand_over(arm, owner, job.move_s if job.kind != FREE else 0.0, linger_s, moment)
     move_arm(arm, moment.dt)
-    if job.kind >= REACH and not job.arrived and arm.moving_s >= arm.move_s:
-        job.arrived = body.news = True
     # A hand is firm once it is nearly there, and stays so while only its fingers move.
     firm = job.kind == REACH and (arm.moving_s > FIRM_FROM * arm.move_s or arm.passing == 0.0)
     firmness = follow(job.firmness, 1.0 if firm else 0.0, FIRMNESS_HALF_LIFE_S, moment.dt)
     pose_arm(body.figure, side, arm, firmness, moment.dt)
+    if job.kind >= REACH and not job.arrived and arm.moving_s >= arm.move_s:
+        # The trunk may still be on its way.
+        job.overdue_s += moment.dt
+        miss_m = length(position_of(body.figure, on_side(HAND, side)) - vec(job.target))
+        job.arrived = job.kind == POINT or miss_m < job.tolerance_m or job.overdue_s > LONGEST_WAIT_S
+        body.news |= job.arrived
 
 
 @kernel

@@ -21,10 +21,13 @@ EASY_REACH_ARMS = 0.9  # beyond this the trunk starts to lean
 FURTHEST_LEAN_LEGS = 0.4
 HANGING_REACH_ARMS, FLOOR_LEGS = 0.8, 1.0  # it stoops for anything lower, and the floor is this much lower
 
+FLOOR_TWIST = 1.8
+
 FULL_REACH_ARMS = 0.955  # the spine keeps the shoulder within this, whatever the mood does
+SLACK_M = 0.45  # added to that without effort, so that the spine joins late and lets go early
 HAND_ROOM_M = 0.07  # and the trunk this far from a held wrist
 SPINE_PASSES, SHORTEST_LEVER_M = 4, 0.12
-SPINE_GIVES_MOST, TRUNK_BENDS_MOST = 28.0 * DEGREE, 76.0 * DEGREE
+SPINE_GIVES_MOST, TRUNK_BENDS_MOST = 26.0 * DEGREE, 78.0 * DEGREE
 
 
 @kernel
@@ -49,9 +52,9 @@ def ask_trunk_to_help(job: Job, side: int, root: Root, rig: Rig, moment: Moment,
     signals.stretch_forward += stretch * max(to_lure.z, 0.0) / max(level_m, 0.2)
     signals.stretch_left += stretch * to_lure.x / max(level_m, 0.2)
 
-    # The chest turns towards a target that is off to one side, and sends the shoulder after one ahead.
+    # The chest turns towards a target to one side, and sends the shoulder after one ahead or below.
     aside = soft_clamp(to_lure.x / rig.arm_length, -1.0, 1.0, 0.3)
-    ahead = ramp(to_lure.z, 0.3 * easy_m, 1.4 * easy_m)
+    ahead = max(ramp(to_lure.z, 0.3 * easy_m, 1.4 * easy_m), FLOOR_TWIST * ramp(too_low, 0.4, FLOOR_LEGS))
     signals.stretch_twist += effort * (aside - sign_of(side) * ahead) / 2
 
 
@@ -87,10 +90,11 @@ def bend_spine_to_reach(figure: Figure, job: Job, side: int, spare: float) -> fl
     effort, lure = job.effort.trail.value, _lure(job)
     if effort < 1e-4:
         return spare
-    spare, withheld = spare * effort * effort, spare * (1.0 - effort * effort)
+    reach_m = FULL_REACH_ARMS * figure.rig.arm_length + (1.0 - effort) * SLACK_M
+    spare, withheld = spare * effort, spare * (1.0 - effort)
     for _ in range(SPINE_PASSES):
         shoulder = position_of(figure, on_side(UPPER_ARM, side))
-        short_m = soft_max(length(lure - shoulder) - FULL_REACH_ARMS * figure.rig.arm_length, 0.0, 0.03)
+        short_m = soft_max(length(lure - shoulder) - reach_m, 0.0, 0.03 + (1.0 - effort) * SLACK_M / 2)
         spare -= _move_by_spine(figure, shoulder, unit(lure - shoulder) * short_m, spare)
         crowding = out_of_body(figure, lure, HAND_ROOM_M) * job.firmness.value
         spare -= _move_by_spine(figure, lure, crowding * -0.6, spare)

@@ -67,6 +67,7 @@ class Signals(Channels):
     forearm_swing: Pair
     lean_forward: float  # degrees, into a start or a curve
     lean_left: float
+    overstride: float  # leg lengths by which a foot is further behind than the hip alone allows
     feet_yaw: float  # degrees by which the feet point left of the heading, in a turn
     rising: float  # 1 half way between sitting and standing
     # A reach.

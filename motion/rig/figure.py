@@ -12,7 +12,6 @@ from motion.rig.skeleton import BONE_COUNT, HEAD, PARENTS, SHOULDER, SPINE, UPPE
 class Figure(Record):
     rig: Rig
     floor: float  # its height
-    lap: float  # 1 when seated, with the thighs in the way of the hands
     local: Annotated[Floats, BONE_COUNT, 4]  # normalised rotations, relative to the parent
     # In stage space. Only bones that have been through `place_bone` this tick are current.
     position: Annotated[Floats, BONE_COUNT, 3]

@@ -93,7 +93,7 @@ def dodge(position: Vec3, wish: Vec3, remaining_m: float, ties: Ties, around: Su
 
 @kernel
 def keep_out(position: Vec3, velocity: Vec3, ties: Ties, around: Surroundings) -> Vec3:
-    """Take from the velocity whatever would carry the actor into someone or something, so that it slides by."""
+    """Drop the part of the velocity that would carry the actor into anything, so that it slides by."""
     for i in range(around.actor_count):
         other = around.actors[i]
         apart = across(position - vec(other.position), UP)

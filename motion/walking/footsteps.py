@@ -4,7 +4,7 @@ import math
 
 from motion.core.compiled import kernel
 from motion.core.rotations import rotate, unrotate, yawed
-from motion.core.scalars import DEGREE, clamp, mix, ramp
+from motion.core.scalars import DEGREE, clamp, mix, ramp, soft_max
 from motion.core.vectors import FORWARD, UP, across, dot, length, put_vec, unit, vec
 from motion.limbs.foot import Feet, Foot, roll_foot
 from motion.rig.proportions import Rig
@@ -19,10 +19,11 @@ SLOWEST_CYCLE_HZ = 0.3
 DRAG_LEGS, EARLIEST_LIFT, LATEST_LIFT = 0.025, 0.55, 0.8
 FURTHEST_LEGS = 0.95  # one left further behind than this, by an engine's root, is dragged along
 
-FOOT_FLAT_S = 0.13
+EASY_BEHIND_LEGS = 0.42
+FOOT_FLAT_S = 0.15
 PEEL_PITCH, PUSH_OFF_PITCH = 12.0 * DEGREE, 62.0 * DEGREE  # for a step on the spot, and a full stride
-PUSH_OFF_FROM, FULL_PUSH_OFF_LEGS = 0.52, 0.68
-PUSH_OFF_CURVE, RUN_PUSH_OFF_CURVE = 2.2, 1.6
+PUSH_OFF_FROM, FULL_PUSH_OFF_LEGS = 0.57, 0.68
+PUSH_OFF_CURVE, RUN_PUSH_OFF_CURVE = 2.1, 1.5
 # In a turn, a foot whose heel is up swivels on its ball.
 SWIVEL_RATE, SWIVEL_FROM, SWIVEL_BY = 240.0 * DEGREE, 18.0 * DEGREE, 45.0 * DEGREE
 
@@ -55,6 +56,16 @@ def _is_astray(foot: Foot, root: Root) -> bool:
 @kernel
 def feet_twist(feet: Feet, heading: float) -> float:
     return (feet[0].yaw - feet[0].home_yaw + feet[1].yaw - feet[1].home_yaw) / 2 - heading
+
+
+@kernel
+def overstride(feet: Feet, root: Root, leg_m: float) -> float:
+    back = rotate(yawed(root.heading), FORWARD) * (-1.0 / leg_m)
+    left, right = (
+        dot(vec(feet[0].ankle) - vec(root.position), back),
+        dot(vec(feet[1].ankle) - vec(root.position), back),
+    )
+    return soft_max(max(left, right) - EASY_BEHIND_LEGS, 0.0, 0.15)
 
 
 @kernel

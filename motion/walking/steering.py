@@ -1,4 +1,4 @@
-"""Move the guide along a route: speed up, round the corners, brake, and end on the mark facing the right way."""
+"""Move the guide along a route: speed up, round corners, brake, and end on the mark facing the right way."""
 
 import math
 from typing import Annotated
@@ -22,6 +22,7 @@ BRAKING_M_S2 = 0.9  # an unhurried stop takes about a metre
 CREEP_M_S = 0.15  # rounds off the end of the braking curve
 TURN_RATE = 190.0 * DEGREE
 AHEAD_OF_FEET = 46.0 * DEGREE
+SLOWS_FROM, STOPS_BY = 24.0 * DEGREE, 138.0 * DEGREE  # between the way to go and the heading
 TOLERATED_TWIST = 15.0 * DEGREE
 PATIENCE_S, HEADWAY_M = 5.0, 0.05
 
@@ -129,7 +130,7 @@ def _as_fast_as_facing_allows(guide: Guide, wish: Vec3) -> Vec3:
         abs(wrap(math.atan2(wish.x, wish.z) - guide.heading)) + guide.ahead_of_feet / 2,
     )
     sideways = min(speed, SHUFFLE_M_S) if guide.remaining <= SHUFFLE_M else 0.0
-    return unit(wish) * mix(speed, sideways, ramp(askew, 15.0 * DEGREE, 125.0 * DEGREE))
+    return unit(wish) * mix(speed, sideways, ramp(askew, SLOWS_FROM, STOPS_BY))
 
 
 @kernel

@@ -17,7 +17,7 @@ from motion.walking.footsteps import trailing
 from motion.walking.sitting import seated_hips
 
 WALKING_KNEE, MOOD_CROUCH_SHARE = 8.0 * DEGREE, 0.8
-HIP_TILT_ALLOWANCE = 0.06  # of the half-width of the pelvis, by which the standing hip rides up
+HIP_TILT_ALLOWANCE = 0.085  # of the half-width of the pelvis, by which the standing hip rides up
 STANDING_HEADROOM_M = 0.03  # lifts the gait's height clear, so that standing is left to the knees
 # The hips pass from one limit to another over this much height: more when the foot is out in a stride.
 HANDOVER_LEGS, STRIDING_HANDOVER_LEGS = 0.004, 0.02
@@ -67,7 +67,7 @@ def place_hips(body: Body) -> None:
     put_vec(
         figure.position[HIPS], over + UP * mix(height, body.sitting.hips[1] - over.y, body.sitting.down.value)
     )
-    figure.floor, figure.lap = over.y, body.sitting.down.value * (1.0 - body.posture.signals.rising) ** 2
+    figure.floor = over.y
 
 
 @kernel

@@ -10,8 +10,9 @@ from motion.limbs.job import REACH
 from motion.root import follow_guide
 from motion.state import Body
 from motion.walking.avoidance import Surroundings
+from motion.walking.carriage import CarriageTable, find_carriage
 from motion.walking.footsteps import SLOWEST_CYCLE_HZ, decide_to_step
-from motion.walking.gait import CarriageTable, find_carriage, keep_time, natural_speed
+from motion.walking.gait import keep_time, natural_speed
 from motion.walking.steering import has_arrived, steer, turn_guide
 from motion.walking.swing import AHEAD_SHARE
 
@@ -19,7 +20,7 @@ AT_REST_M = 0.01
 # A focus that stays this far round brings the feet after it, until this much of the turn is left.
 TURN_TO_LOOK, TURN_LEAVES, TURN_AFTER_S = 72.0 * DEGREE, 22.0 * DEGREE, 0.35
 # How far behind a foot may be left: past what the stride needs, at the least, and when it is turned aside.
-LEEWAY_LEGS, LEAST_LEFT_LEGS, TWISTED_LEFT_LEGS = 0.05, 0.55, 0.42
+LEEWAY_LEGS, LEAST_LEFT_LEGS, TWISTED_LEFT_LEGS = 0.09, 0.55, 0.42
 MOST_HURRY = 1.7
 
 
@@ -27,7 +28,7 @@ MOST_HURRY = 1.7
 def travel(body: Body, table: CarriageTable, around: Surroundings) -> None:
     root, route, gait, moment = body.root, body.route, body.gait, body.moment
     leg_m, dt = body.figure.rig.leg_length, moment.dt
-    find_carriage(gait, table, moment)
+    find_carriage(gait.carriage, gait.bearing, table, moment)
     cruise_m_s = natural_speed(gait, leg_m, route.active and route.hurried)
     if route.active and route.speed > 0.0:
         cruise_m_s = route.speed

@@ -117,7 +117,7 @@ class Company:
             refocus(self.actors[watcher].body.attention)
 
     def tell_likings(self, about: str) -> None:
-        """Bring the records up to date, for all who have a view of this actor. They keep the strongest few."""
+        """Update the records of all who have a view of this actor. Each keeps its strongest few."""
         for who, part in self.parts.items():
             if about in part.liking:
                 views = [

@@ -128,7 +128,6 @@ def _cut(cue: cues.Cut, who: str, agenda: Agenda) -> None:
     for spring in (sitting.down, sitting.urge.lead, sitting.urge.trail):
         spring.value = spring.velocity = 0.0
     _place(body, cue.position, cue.facing, agenda.company)
-    agenda.rouse(who)
 
 
 def _like(cue: cues.Like, who: str, company: Company) -> None:
@@ -167,7 +166,6 @@ def _release(cue: cues.Release, who: str, agenda: Agenda) -> None:
         return action.lingering or not set(HANDS).isdisjoint(action.parts)
 
     agenda.stop(who, PRIORITIES.index(cue.priority), f'"{cue_name(cue)}"', lets_go)
-    agenda.rouse(who)
 
 
 def _pose(cue: cues.Pose, who: str, agenda: Agenda) -> None:

@@ -56,7 +56,7 @@ def save(stage: Stage) -> bytes:
         parts=company.parts,
         records=company.records.view(np.uint8).tobytes(),
     )
-    return msgspec.msgpack.encode(snapshot)
+    return msgspec.msgpack.encode(snapshot, enc_hook=np.generic.item)
 
 
 def restore(data: bytes) -> Stage:

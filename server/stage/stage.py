@@ -11,7 +11,8 @@ from affect.temperament import TRAITS
 from motion.moment import Gains, Manner
 from motion.rig.skeleton import SIDE_NAMES
 from server.stage import cues, directing, places
-from server.stage.actions.agenda import VERBS, Agenda
+from server.stage.actions.agenda import Agenda
+from server.stage.actions.verbs import VERBS
 from server.stage.checking import ACTOR, Roll
 from server.stage.company import Company
 from server.stage.cues import Cue, CueError, cue_name

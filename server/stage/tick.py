@@ -19,7 +19,7 @@ from motion.posture.table import load_controllers
 from motion.rig.skeleton import HIPS
 from motion.state import Body, Repertoire, Scratch
 from motion.walking.avoidance import Neighbour, Surroundings
-from motion.walking.gait import load_carriage
+from motion.walking.carriage import load_carriage
 from server.stage.manner import MannerMap, find_manner, load_manner_map
 from server.stage.set.pieces import move_props
 

@@ -60,6 +60,6 @@ def test_awkward_targets_leave_the_head_quiet(target):
 
 
 def test_looking_left_moves_the_lids_left():
-    glance = act(cue("look", target=[3, 0.5]), seconds=2)
+    glance = act(cue("look", target=[3, 1.2]), seconds=2)
     assert min(glance.face("eyeLookOutLeft")[-1], glance.face("eyeLookInRight")[-1]) > 0.2
     assert glance.face("eyeLookInLeft")[-1] == glance.face("eyeLookOutRight")[-1] == 0

@@ -53,7 +53,7 @@ class Action(msgspec.Struct, eq=False):
 
 @dataclass
 class Doing:
-    """One actor at one of its actions. An action is a function of this, called again until it returns True."""
+    """One actor at one of its actions. A verb is a function of this, called until it returns True."""
 
     agenda: "Agenda"
     who: str

@@ -1,40 +1,20 @@
 """Who is doing what: actions start when their turn comes, own parts of the body, and end with an event."""
 
-import random
 from collections.abc import Callable
 from typing import Any, Protocol, cast
 
-from motion.core.chance import channel_key
-from motion.core.vectors import Vec3
 from motion.gestures.pulls import let_go
 from motion.limbs.job import FREE
-from server.stage import cues, places
-from server.stage.actions import gesturing, handling, moving, reaching
+from server.stage import cues
+from server.stage.actions import gesturing
 from server.stage.actions.action import HANDS, LEGS, NEVER, Action, ActionError, Doing
+from server.stage.actions.quirks import due_quirk
+from server.stage.actions.verbs import VERBS
 from server.stage.company import Company
 from server.stage.cues import PRIORITIES, ActorCue, Cue, CueError, cue_name
 from server.stage.names import actor_id
 
 MAX_ACTIONS = 200  # running or queued, for one actor
-QUIRK_NEEDS_CALM = 0.35  # no emotion is stronger than this
-
-VERBS: dict[str, Callable[[Doing, Any], bool]] = {
-    "walk": moving.walk,
-    "run": moving.walk,
-    "turn": moving.turn,
-    "sit": moving.sit,
-    "stand": moving.stand,
-    "reach": reaching.reach,
-    "point": reaching.point,
-    "take": handling.take,
-    "put": handling.put,
-    "give": handling.give,
-    "receive": handling.receive,
-    "gesture": gesturing.gesture,
-    "routine": gesturing.routine,
-    "wait": gesturing.wait,
-}
-HESITANT = ("walk", "turn", "sit", "stand", "reach", "point", "take", "put", "give")
 
 
 class Host(Protocol):
@@ -74,7 +54,7 @@ class Agenda:
     def give(self, cue: ActorCue) -> None:
         who = actor_id(cue.actor)
         if len(self.company.parts[who].actions) >= MAX_ACTIONS:
-            error = f'"{who}" already has {MAX_ACTIONS} actions waiting. Use a routine, or send them as they finish.'
+            error = f'"{who}" already has {MAX_ACTIONS} actions waiting. Send more as they finish.'
             return self.stage.report("cue.failed", cue, reason="queue_full", error=error)
         self.add(cue)
         self.advance(who)
@@ -82,11 +62,11 @@ class Agenda:
     def stop(
         self, who: str, priority: int, why: str, only: Callable[[Action], bool] = lambda action: True
     ) -> None:
+        interruption = ActionError("interrupted", f"It was interrupted by {why}.")
         for action in list(self.company.parts[who].actions):
             if action.priority <= priority and only(action):
-                self.end(
-                    Doing(self, who, action), ActionError("interrupted", f"It was interrupted by {why}.")
-                )
+                self.end(Doing(self, who, action), interruption)
+        self.rouse(who)
 
     # Time
 
@@ -104,7 +84,8 @@ class Agenda:
 
     def advance(self, who: str) -> None:
         part = self.company.parts[who]
-        self._indulge_quirk(who)
+        if quirk := due_quirk(self.company, who, self.stage.tick, self.stage.rate):
+            self.add(quirk, reports=False)
         # Whatever ends or is added may let another action move, so go round until nothing does.
         state = None
         while state != (state := (self._ends, part.actions_given)):
@@ -125,7 +106,7 @@ class Agenda:
                 self.stage.check(action.cue)
                 self.end(doing, None)
                 self.stage.apply(action.cue)
-            elif VERBS[action.kind](doing, action.cue):
+            elif VERBS[action.kind].advance(doing, action.cue):
                 self._finish(doing)
         except ActionError as error:
             self.end(doing, error)
@@ -135,59 +116,22 @@ class Agenda:
             self.end(doing, ActionError("fault", self.stage.excuse(action.cue, fault)))
 
     def _start(self, doing: Doing) -> bool:
-        action, actions = doing.action, doing.part.actions
-        assert isinstance(action.cue, ActorCue)
-        earlier = [
-            other
-            for other in actions
-            if other.serial < action.serial and other.reports and not other.lingering
-        ]
-        if action.cue.queue and earlier:
+        """Take the parts of the body that an action needs, if its turn has come."""
+        action, verb = doing.action, VERBS.get(doing.action.kind)
+        queued = isinstance(action.cue, ActorCue) and action.cue.queue
+        ahead = (other for other in doing.part.actions if other.serial < action.serial)
+        if queued and any(other.reports and not other.lingering for other in ahead):
             return False
-        parts = self._parts_for(doing)
+        parts = verb.needs(doing, action.cue) if verb else []
         if any(other.priority > action.priority for other in self._owners(doing, parts)):
             return False
         self.claim(doing, parts)
         action.started = True
-        hesitation_s = self.company.library.style[doing.part.style].hesitation_s
-        if (
-            action.kind in HESITANT
-            and action.reports
-            and not action.cue.queue
-            and not doing.body.gait.stepping
-        ):
+        # Only a fresh order gives an actor pause.
+        if verb and verb.hesitant and action.reports and not (queued or doing.body.gait.stepping):
+            hesitation_s = self.company.library.style[doing.part.style].hesitation_s
             doing.pause("hesitate", hesitation_s * doing.dice("hesitation").uniform(0.6, 1.4))
         return True
-
-    def _parts_for(self, doing: Doing) -> list[str]:
-        action, cue, company = doing.action, doing.action.cue, self.company
-        if action.kind == "receive":
-            return [LEGS, HANDS[action.side]]
-        match cue:
-            case cues.Walk() | cues.Run() | cues.Turn() | cues.Sit() | cues.Stand():
-                return [LEGS]
-            case cues.Gesture():
-                return gesturing.gesture_parts(doing, cue)
-            case cues.Reach() | cues.Point():
-                action.side = reaching.choose_hand(doing, cue.hand, places.sight(company, cue.target, 1.0))
-                return [HANDS[action.side]]
-            case cues.Take() | cues.Put() | cues.Give():
-                prop = action.prop = handling.held_prop(doing, cue.prop)
-                if prop in doing.part.holding:
-                    action.side = doing.part.holding.index(prop)
-                    return (
-                        []
-                        if isinstance(cue, cues.Take)
-                        else [HANDS[action.side], *[LEGS] * isinstance(cue, cues.Give)]
-                    )
-                asked = cue.hand if isinstance(cue, cues.Take) else None
-                action.side = reaching.choose_hand(doing, asked, places.spot(company, prop))
-                return (
-                    []
-                    if isinstance(cue, cues.Put)
-                    else [HANDS[action.side], *[LEGS] * isinstance(cue, cues.Give)]
-                )
-        return []
 
     # Ownership
 
@@ -211,9 +155,6 @@ class Agenda:
                 self.claim(doing, [HANDS[side]])
                 doing.action.parts.remove(hand)
 
-    def rest_hand(self, doing: Doing) -> None:
-        doing.body.jobs[doing.action.side].kind = FREE
-
     def start_again(self, doing: Doing) -> None:
         self._relax(doing)
         doing.action.steps, doing.action.points = {}, {}
@@ -235,14 +176,12 @@ class Agenda:
         actions.remove(action)
         self._ends += 1
         self._relax(doing)
-        if not action.lingering:
-            self._tell(action, error)
-        for other in list(actions):
-            if (
-                error
-                and not action.lingering
-                and (other.parent == action.serial or other.serial == action.parent)
-            ):
+        if action.lingering:
+            return
+        self._tell(action, error)
+        # A routine and its steps fail together.
+        for other in list(actions) if error else ():
+            if action.serial == other.parent or other.serial == action.parent:
                 self.end(Doing(self, doing.who, other), error)
 
     def _relax(self, doing: Doing) -> None:
@@ -262,7 +201,7 @@ class Agenda:
         elif action.reports:
             self.stage.report("cue.done", action.cue)
 
-    # Routines, partners and quirks
+    # Routines
 
     def take_step(self, routine: Doing, cue: ActorCue) -> int:
         self.stage.check(cue)
@@ -272,40 +211,3 @@ class Agenda:
         """Whether this step of a routine, or with None any of them, is still going."""
         going = (a for a in routine.part.actions if a.parent == routine.action.serial and not a.lingering)
         return any(serial in (None, action.serial) for action in going)
-
-    def invite(self, giver: Doing, receiver: str, place: Vec3) -> None:
-        cue = cues.Give(actor=receiver, to=giver.who, priority=PRIORITIES[giver.action.priority])
-        taker = Doing(self, receiver, self.add(cue, reports=False))
-        taker.action.kind, taker.action.partner, giver.action.partner = "receive", giver.who, receiver
-        taker.action.prop, taker.action.side = giver.action.prop, reaching.choose_hand(taker, None, None)
-        taker.first("handing", lambda: place)
-        if taker.part.holding[taker.action.side]:
-            self.end(taker, None)
-            raise ActionError("hands_full", f'The hands of "{receiver}" are full.')
-        self.rouse(receiver)
-
-    def partner_of(self, doing: Doing) -> Action | None:
-        part = self.company.parts.get(doing.action.partner)
-        return (
-            next((a for a in part.actions if a.partner == doing.who and a.prop == doing.action.prop), None)
-            if part
-            else None
-        )
-
-    def _indulge_quirk(self, who: str) -> None:
-        part = self.company.parts[who]
-        if self.stage.tick < part.quirk_tick:
-            return
-        quirks, actor = self.company.library.style[part.style].quirks, self.company[who]
-        if not quirks:
-            part.quirk_tick = NEVER
-            return
-        dice = random.Random(channel_key(self.company.seed, who, "quirk", self.stage.tick))
-        rates = [1 / quirk.every_s for quirk in quirks]
-        at_leisure = not part.actions and actor.affect.shown.max() < QUIRK_NEEDS_CALM
-        if part.quirk_tick and at_leisure and dice.random() < actor.body.moment.wanted_gains.hands:
-            self.add(
-                cues.Gesture(actor=who, name=dice.choices(quirks, rates)[0].gesture, priority="will"),
-                reports=False,
-            )
-        part.quirk_tick = self.stage.tick + round(self.stage.rate * dice.uniform(0.5, 1.5) / sum(rates))

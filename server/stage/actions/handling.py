@@ -1,4 +1,4 @@
-"""Taking, putting and giving props. Each starts from what the hands already hold."""
+"""Taking and putting props. Each starts from what the hands already hold."""
 
 import math
 
@@ -10,9 +10,9 @@ from motion.limbs.job import REACH
 from motion.rig.skeleton import HAND, UPPER_ARM, on_side, sign_of
 from server.stage import cues, places
 from server.stage.actions.action import HANDS, ActionError, Doing
-from server.stage.actions.moving import Goal, face_if_idle, get_up, go
 from server.stage.actions.reaching import (
     LOWEST_M,
+    choose_hand,
     come_within_reach,
     glance_at,
     move_hand,
@@ -24,12 +24,9 @@ from server.stage.places import heading_to
 from server.stage.set.pieces import NOBODY
 
 CLOSE_S, REGRIP_S, SETTLE_S = 0.25, 0.8, 0.15
+OPEN_CURL, THUMB_CURLS = 0.06, 0.6
 STILL_THERE_M = 0.03
-HANDING_M, HANDING_BELOW_SHOULDERS_M = 0.88, 0.27
-CHECK_PARTNER_S, PATIENCE_S = 0.1, 8.0
 TIPPED_DOWN, TIPPED_UP = 65.0 * DEGREE, 45.0 * DEGREE
-SEATED_NEARER_M, NOTICE_M, NOTICE_S = 0.25, 2.5, 0.25
-FACING_ENOUGH = 30.0 * DEGREE
 LOWEST_GRIP_M = 0.035
 # In a left hand, a prop stands along the thumb's side.
 UPRIGHT_IN_HAND = pitched(90.0 * DEGREE)
@@ -39,7 +36,7 @@ def _radius_m(doing: Doing, prop: str) -> float:
     return min(doing.company.set.things[prop].size[::2]) / 2
 
 
-def _grip_curl(doing: Doing, prop: str) -> float:
+def grip_curl(doing: Doing, prop: str) -> float:
     """Fingers close further round a thinner thing."""
     return clamp(0.72 - 0.7 * _radius_m(doing, prop) / doing.body.figure.rig.palm_length, 0.08, 0.7)
 
@@ -63,21 +60,21 @@ def _prop_middle_in_hand(doing: Doing, prop: str) -> Vec3:
     return sided(Vec3(palm.x * 1.15, palm.y - _radius_m(doing, prop), 0.0), sign_of(doing.action.side))
 
 
-def _send_to_grasp(doing: Doing, prop: str, base: Vec3, closed: bool, height_share: float = 0.5) -> None:
+def send_to_grasp(doing: Doing, prop: str, base: Vec3, closed: bool, height_share: float = 0.5) -> None:
     wrist, hand = _grasp(doing, prop, base, height_share)
-    curl = _grip_curl(doing, prop) if closed else 0.06
-    shape = HandShape((curl * 0.6, curl, curl, curl, curl), 0.25 if closed else 0.55)
+    curl = grip_curl(doing, prop) if closed else OPEN_CURL
+    shape = HandShape((curl * THUMB_CURLS, curl, curl, curl, curl), 0.25 if closed else 0.55)
     send_hand(doing, REACH, wrist, shape, hand, reach_time_s(doing, wrist))
 
 
-def _change_grip(doing: Doing, curl: float) -> None:
+def change_grip(doing: Doing, curl: float) -> None:
     """Open or close the fingers where the hand is."""
     job = doing.body.jobs[doing.action.side]
-    shape = HandShape((curl * 0.6, curl, curl, curl, curl), 0.25)
+    shape = HandShape((curl * THUMB_CURLS, curl, curl, curl, curl), 0.25)
     send_hand(doing, REACH, vec(job.target), shape, quat(job.rotation), CLOSE_S)
 
 
-def _hold(doing: Doing, prop: str) -> None:
+def hold(doing: Doing, prop: str) -> None:
     """The prop is now this hand's, and slips upright in it, keeping the way that it faced."""
     company, side = doing.company, doing.action.side
     company.drop(prop, fall=False)
@@ -87,14 +84,26 @@ def _hold(doing: Doing, prop: str) -> None:
     grip = base, UPRIGHT_IN_HAND * yawed(math.atan2(facing.x, facing.z))
     company.set.regrip(prop, company.actors, (doing.part.slot, side), grip, REGRIP_S)
     doing.part.holding[side] = prop
-    doing.body.jobs[side].carrying, doing.body.jobs[side].grip_curl = True, _grip_curl(doing, prop)
+    doing.body.jobs[side].carrying, doing.body.jobs[side].grip_curl = True, grip_curl(doing, prop)
+
+
+def hand_for_prop(doing: Doing, cue: cues.Take | cues.Put | cues.Give) -> list[str]:
+    """The hand that holds the prop, or else one to fetch it. None if there is nothing for a hand to do."""
+    action = doing.action
+    action.prop = _meant_prop(doing, cue.prop)
+    if held := action.prop in doing.part.holding:
+        action.side = doing.part.holding.index(action.prop)
+    else:
+        asked = cue.hand if isinstance(cue, cues.Take) else None
+        action.side = choose_hand(doing, asked, places.spot(doing.company, action.prop))
+    return [] if isinstance(cue, cues.Take if held else cues.Put) else [HANDS[action.side]]
 
 
 def take(doing: Doing, cue: cues.Take) -> bool:
-    return _pick_up(doing, actor_id(cue.prop))
+    return pick_up(doing, actor_id(cue.prop))
 
 
-def _pick_up(doing: Doing, prop: str) -> bool:
+def pick_up(doing: Doing, prop: str) -> bool:
     company, action = doing.company, doing.action
     places.require(company, prop)
     if "hold" in action.steps or prop in doing.part.holding:
@@ -108,21 +117,21 @@ def _pick_up(doing: Doing, prop: str) -> bool:
     base = company.set.position(prop)
     if math.dist(doing.first("prop", lambda: base), base) > STILL_THERE_M:
         doing.agenda.start_again(doing)
-        return _pick_up(doing, prop)
+        return pick_up(doing, prop)
 
     def reach() -> None:
-        _send_to_grasp(doing, prop, base, closed=False)
+        send_to_grasp(doing, prop, base, closed=False)
         glance_at(doing, base, reach_time_s(doing, base) + CLOSE_S)
 
     return (
         come_within_reach(doing, "to the prop", base + UP * LOWEST_M)
         and move_hand(doing, "reach", reach)
-        and move_hand(doing, "close", lambda: _change_grip(doing, _grip_curl(doing, prop)))
-        and doing.once("hold", lambda: _hold(doing, prop))
+        and move_hand(doing, "close", lambda: change_grip(doing, grip_curl(doing, prop)))
+        and doing.once("hold", lambda: hold(doing, prop))
     )
 
 
-def held_prop(doing: Doing, named: str | None) -> str:
+def _meant_prop(doing: Doing, named: str | None) -> str:
     """The prop that a cue means: the one named, else what the leading hand or the other holds."""
     lead = 0 if doing.body.moment.lead > 0 else 1
     prop = actor_id(named) if named else doing.part.holding[lead] or doing.part.holding[1 - lead]
@@ -139,7 +148,7 @@ def put(doing: Doing, cue: cues.Put) -> bool:
     base = doing.first("place", lambda: places.resting_place(company, cue.on, doing.who))
 
     def lower() -> None:
-        _send_to_grasp(doing, prop, base, closed=True)
+        send_to_grasp(doing, prop, base, closed=True)
         wrist, hand = _grasp(doing, prop, base)
         upright = unrotate(hand, base - wrist), inverse(hand) * yawed(company.set.yaw(prop))
         company.set.regrip(prop, company.actors, (doing.part.slot, action.side), upright, REGRIP_S)
@@ -148,83 +157,11 @@ def put(doing: Doing, cue: cues.Put) -> bool:
     def let_go() -> None:
         company.drop(prop, fall=False)
         company.set.regrip(prop, company.actors, (NOBODY, 0), (base, yawed(company.set.yaw(prop))), SETTLE_S)
-        _change_grip(doing, 0.06)
+        change_grip(doing, OPEN_CURL)
 
     return (
         come_within_reach(doing, "to the place", base + UP * LOWEST_M)
         and move_hand(doing, "lower", lower)
         and doing.pause("steady", 0.1)
         and move_hand(doing, "let go", let_go)
-    )
-
-
-def give(doing: Doing, cue: cues.Give) -> bool:
-    company, action, receiver = doing.company, doing.action, actor_id(cue.to)
-    prop = action.prop
-    places.require(company, receiver)
-    if prop in company.parts[receiver].holding:
-        return "offer" not in action.steps or move_hand(doing, "let go", lambda: _change_grip(doing, 0.06))
-    if not _pick_up(doing, prop):
-        return False
-    if prop not in doing.part.holding:
-        raise ActionError("empty_handed", f'"{doing.who}" no longer holds "{prop}".')
-
-    def beside_receiver() -> Goal:
-        closer_m = SEATED_NEARER_M if company.parts[receiver].seat else 0.0
-        return Goal(places.spot(company, receiver), meeting=receiver, stop_short=HANDING_M - closer_m)
-
-    def offer() -> None:
-        base = _handing_place(doing, receiver)
-        _send_to_grasp(doing, prop, base, closed=True)
-        glance_at(doing, places.sight(company, receiver, 0.0), 0.8)
-        doing.agenda.invite(doing, receiver, base)
-
-    doing.once("carry", lambda: doing.agenda.rest_hand(doing))
-    if math.dist(places.spot(company, receiver), places.spot(company, doing.who)) < NOTICE_M:
-        doing.once("be noticed", lambda: face_if_idle(company, receiver, places.spot(company, doing.who)))
-    if not (get_up(doing) and go(doing, "to the receiver", beside_receiver)):
-        return False
-    move_hand(doing, "offer", offer)
-    doing.look_again_in(CHECK_PARTNER_S)
-    if doing.pause("patience", PATIENCE_S) or not doing.agenda.partner_of(doing):
-        raise ActionError("refused", f'"{receiver}" did not take "{prop}".')
-    return False
-
-
-def _handing_place(doing: Doing, receiver: str) -> Vec3:
-    figures = doing.body.figure, doing.company[receiver].body.figure
-    shoulders = [vec(figure.position[on_side(UPPER_ARM, side)]) for figure in figures for side in range(2)]
-    return (
-        Vec3(*(float(sum(axis)) / 4 for axis in zip(*shoulders, strict=True)))
-        - UP * HANDING_BELOW_SHOULDERS_M
-    )
-
-
-def receive(doing: Doing, cue: cues.Give) -> bool:
-    """The other half of `give`."""
-    action, prop, body = doing.action, doing.action.prop, doing.body
-    base = Vec3(*action.points["handing"])
-    if "hold" in action.steps:
-        return doing.pause("the giver lets go", CLOSE_S)
-    giver = doing.agenda.partner_of(doing)
-    if giver is None:
-        return True
-    doing.look_again_in(CHECK_PARTNER_S)
-
-    def is_facing() -> bool:
-        turn = heading_to(vec(body.root.position), base) - body.root.heading
-        return body.sitting.wanted or abs(math.remainder(turn, math.tau)) < FACING_ENOUGH
-
-    def reach() -> None:
-        _send_to_grasp(doing, prop, base, closed=False, height_share=0.6)
-        glance_at(doing, base)
-
-    return (
-        doing.step("face the giver", lambda: face_if_idle(doing.company, doing.who, base), is_facing)
-        and doing.pause("notice", NOTICE_S)
-        and move_hand(doing, "reach", reach)
-        and giver.steps.get("offer", False)
-        and move_hand(doing, "close", lambda: _change_grip(doing, _grip_curl(doing, prop)))
-        and doing.once("hold", lambda: _hold(doing, prop))
-        and doing.pause("the giver lets go", CLOSE_S)
     )

@@ -8,21 +8,24 @@ from motion.core.scalars import mix
 from motion.core.vectors import Vec3, put_vec, vec
 from motion.limbs.hand_pose import HandShape
 from motion.limbs.job import POINT, REACH
-from motion.rig.skeleton import SIDE_NAMES, UPPER_ARM, on_side, sign_of
+from motion.rig.skeleton import HAND, SIDE_NAMES, UPPER_ARM, on_side, sign_of
 from server.stage import cues, places
 from server.stage.actions.action import HANDS, LEGS, ActionError, Doing
 from server.stage.actions.moving import Goal, face_if_idle, get_up, go, spot_beside
 from server.stage.places import heading_to
 
 # Level distances from the root, in arm lengths.
-NEAREST_ARMS, BEST_ARMS, FURTHEST_ARMS, CROUCHED_FURTHEST_ARMS = 0.5, 0.85, 1.5, 0.95
+NEAREST_ARMS, BEST_ARMS, FURTHEST_ARMS, CROUCHED_FURTHEST_ARMS = 0.5, 0.85, 1.5, 0.78
 WITHOUT_A_STEP_ARMS = 1.3
 SEATED_REACH_ARMS = 1.25  # from the shoulder
 HIGHEST_ARMS = 0.88  # above the shoulder
-LOWEST_M = 0.12
+CROUCHES_UNTURNED_DEG, CROUCH_BELOW_LEGS = (-5, 35), 0.7
+LOWEST_M = 0.15
 SQUARE_ON_DEG = 12.0  # an actor who steps up to something leaves it this far to the side of the reaching hand
 REACH_S, REACH_S_PER_M = 0.9, 0.9
 TRUNK_HALF_LIFE_SHARE = 0.38  # of the reach's time
+EXACT_M, NEAR_ENOUGH_TO_GRASP_M, FALLEN_SHORT_M = 0.0002, 0.012, 0.01
+SHAPE_BY_QUALITY = {"forceful": "claw", "guarded": "cupped", "heavy": "relaxed", "open": "open"}
 GLANCE_S = 1.1
 REACHES_UNTURNED_DEG, POINTS_UNTURNED_DEG = (-40, 85), (-45, 100)  # from across the body to outward
 
@@ -42,9 +45,18 @@ def choose_hand(doing: Doing, asked: str | None, target: Vec3 | None) -> int:
     )
 
 
+def hand_for_target(doing: Doing, cue: cues.Reach | cues.Point) -> list[str]:
+    doing.action.side = choose_hand(doing, cue.hand, places.sight(doing.company, cue.target, 1.0))
+    return [HANDS[doing.action.side]]
+
+
 def _from_root(doing: Doing, target: Vec3) -> Vec3:
     guide = doing.body.root.guide
     return unrotate(yawed(guide.heading), target - vec(guide.position))
+
+
+def _is_low(doing: Doing, target: Vec3) -> bool:
+    return bool(_from_root(doing, target).y < CROUCH_BELOW_LEGS * doing.body.figure.rig.leg_length)
 
 
 def _outward_deg(doing: Doing, target: Vec3) -> float:
@@ -62,7 +74,7 @@ def _furthest_m(doing: Doing, target: Vec3) -> float:
         raise ActionError(
             "out_of_reach", f'A height of {height:.2f} m is out of reach: "{doing.who}" reaches {heights}.'
         )
-    if height < 0.7 * rig.leg_length:
+    if _is_low(doing, target):
         return float(CROUCHED_FURTHEST_ARMS * rig.arm_length)
     overhead = max(rise + 0.3, 0.0) / (HIGHEST_ARMS + 0.3)
     return float(mix(FURTHEST_ARMS, NEAREST_ARMS + 0.08, overhead**2) * rig.arm_length)
@@ -75,7 +87,8 @@ def is_within_reach(doing: Doing, target: Vec3) -> bool:
         math.hypot(local.x, local.z),
         min(_furthest_m(doing, target), WITHOUT_A_STEP_ARMS * rig.arm_length),
     )
-    handy = REACHES_UNTURNED_DEG[0] < _outward_deg(doing, target) < REACHES_UNTURNED_DEG[1]
+    across_deg, outward_deg = CROUCHES_UNTURNED_DEG if _is_low(doing, target) else REACHES_UNTURNED_DEG
+    handy = across_deg < _outward_deg(doing, target) < outward_deg
     if body.sitting.wanted:
         shoulder = vec(body.figure.position[on_side(UPPER_ARM, side)])
         near = (
@@ -116,6 +129,7 @@ def send_hand(
     job.curl[:], job.spread, job.has_rotation = shape.curl, shape.spread, rotation is not None
     if kind == REACH and math.dist(job.target, target) > 0.01:
         job.effort_s = TRUNK_HALF_LIFE_SHARE * move_s
+    job.overdue_s, job.tolerance_m = 0.0, EXACT_M if rotation is None else NEAR_ENOUGH_TO_GRASP_M
     put_vec(job.target, target)
     if rotation is not None:
         put_quat(job.rotation, rotation)
@@ -151,22 +165,26 @@ def reach(doing: Doing, cue: cues.Reach) -> bool:
     target = doing.first("target", lambda: places.touch(company, cue.target, waist_m, doing.who))
 
     def send() -> None:
-        qualities = doing.body.moment.qualities
-        shape = (
-            "claw"
-            if qualities.forceful > 0.5
-            else "relaxed"
-            if qualities.heavy > 0.5
-            else "open"
-            if qualities.open > 0.5
-            else "soft"
-        )
-        shape = "cupped" if doing.part.holding[doing.action.side] else shape
-        send_hand(doing, REACH, target, company.library.shape[shape], move_s=reach_time_s(doing, target))
+        send_hand(doing, REACH, target, _reaching_shape(doing), move_s=reach_time_s(doing, target))
         glance_at(doing, target)
 
-    doing.action.lingering = come_within_reach(doing, "approach", target) and move_hand(doing, "reach", send)
-    return doing.action.lingering
+    if not (come_within_reach(doing, "approach", target) and move_hand(doing, "reach", send)):
+        return False
+    short_m = math.dist(doing.body.figure.position[on_side(HAND, doing.action.side)], target)
+    if short_m > FALLEN_SHORT_M:
+        raise ActionError("out_of_reach", f"It is out of reach: the hand falls {short_m * 100:.0f} cm short.")
+    doing.action.lingering = True
+    return True
+
+
+def _reaching_shape(doing: Doing) -> HandShape:
+    shapes, job = doing.company.library.shape, doing.body.jobs[doing.action.side]
+    if job.carrying:
+        return HandShape((job.grip_curl,) * 5, shapes["relaxed"].spread)
+    quality = max(SHAPE_BY_QUALITY, key=lambda name: getattr(doing.body.moment.qualities, name))
+    return shapes[
+        SHAPE_BY_QUALITY[quality] if getattr(doing.body.moment.qualities, quality) > 0.5 else "soft"
+    ]
 
 
 def point(doing: Doing, cue: cues.Point) -> bool:

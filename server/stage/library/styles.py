@@ -9,7 +9,7 @@ from motion.core.tables import look_up
 from motion.gestures.pulls import MAX_CONTROLLERS
 from motion.moment import Gains, Manner
 from motion.rig.skeleton import SIDE_NAMES
-from motion.walking.gait import Carriage
+from motion.walking.carriage import Carriage
 from server.stage.cues import MAX_GAIN, Signed
 from server.stage.library.gestures import pull_targets
 from server.stage.tick import Actor, built_in_tables
@@ -49,11 +49,11 @@ def apply_style(actor: Actor, style: Style) -> None:
     """Write a style into a new actor's record. Raises TableError for a name that is not known."""
     posture, gait = actor.body.posture, actor.body.gait
     actor.manner_map = built_in_tables().manner_map
-    posture.gain[:] = gait.style.values[:] = actor.body.moment.wanted_gains.values[:] = 1.0
+    posture.gain[:] = gait.bearing.style.values[:] = actor.body.moment.wanted_gains.values[:] = 1.0
     for values, index, kind, settings in (
         (actor.manner_map.at_ease, Manner.index, "manner", style.manner),
         (actor.body.moment.wanted_gains.values, Gains.index, "layer", style.layers),
-        (gait.style.values, Carriage.index, "part of a gait", style.gait),
+        (gait.bearing.style.values, Carriage.index, "part of a gait", style.gait),
     ):
         for name, value in settings.items():
             values[look_up(name, index, kind)] = value

@@ -62,7 +62,7 @@ class Set:
     def regrip(
         self, name: str, actors: Any, hand: tuple[int, int], settles: tuple[Vec3, Quat], slip_s: float
     ) -> None:
-        """Hand a prop to (slot, side), or to (NOBODY, 0). It slips from where it is to its new place there."""
+        """Hand a prop to (slot, side), or to (NOBODY, 0). It slips to its new place there."""
         piece = self[name]
         piece.holder, piece.side = hand
         origin, turn = parent_of(piece, actors)

@@ -40,6 +40,11 @@ class Boxes(NamedTuple):
         gaps: Floats = (np.abs(self.local(points)) - self.half_sizes).max(axis=-1)
         return gaps
 
+    def corners(self, gap_m: float) -> Floats:
+        return (self.centres + _turned((self.half_sizes + gap_m) * CORNERS[:, None], self.yaws)).reshape(
+            -1, 2
+        )
+
     def grown(self, metres: Floats) -> "Boxes":
         return self._replace(half_sizes=self.half_sizes + metres[:, None])
 
@@ -67,7 +72,7 @@ def _in_the_way(boxes: Boxes, start: Floats, goal: Floats, clear_m: float) -> Bo
 
 
 def is_blocked(boxes: Boxes, path: Floats) -> bool:
-    """Whether a path that is being walked has been closed. A walker cuts corners, so touching is not enough."""
+    """Whether a path in use has been closed. A walker cuts corners, so touching is not enough."""
     return bool(_in_the_way(boxes, path[0], path[-1], 0.5 * CLEAR_M).crossed(path[:-1], path[1:]).any())
 
 
@@ -77,9 +82,15 @@ def find_path(boxes: Boxes, start: Floats, goal: Floats) -> Floats:
     solid = _in_the_way(boxes, start, goal, CLEAR_M)
     path, known = np.array([start, goal]), np.zeros(len(boxes.yaws), bool)
     while (met := solid.crossed(path[:-1], path[1:]).any(axis=0) & ~known).any():
-        known |= met
-        if known.sum() > MOST_IN_ONE_SEARCH:
+        if (spare := MOST_IN_ONE_SEARCH - (known | met).sum()) < 0:
             raise NoPathError(f"the way winds round more than {MOST_IN_ONE_SEARCH} obstacles")
+        # A wall of many boxes would cost a search for each, so the ones that touch those met come too.
+        known |= met
+        for _ in range(spare):
+            adjoining = (solid.gaps(solid.only(known).corners(0.0)) < CLEAR_M).any(axis=0) & ~known
+            if not adjoining.any() or (known | adjoining).sum() > MOST_IN_ONE_SEARCH:
+                break
+            known |= adjoining
         path = _search(boxes.only(known), solid.only(known), start, goal)
     if len(path) > MAX_WAYPOINTS:
         raise NoPathError(f"the way has more than {MAX_WAYPOINTS} turns")
@@ -89,10 +100,7 @@ def find_path(boxes: Boxes, start: Floats, goal: Floats) -> Floats:
 def _search(boxes: Boxes, solid: Boxes, start: Floats, goal: Floats) -> Floats:
     from scipy.sparse.csgraph import dijkstra  # a stage with no obstacles starts faster without it
 
-    rings = [
-        (boxes.centres + _turned((boxes.half_sizes + gap) * CORNERS[:, None], boxes.yaws)).reshape(-1, 2)
-        for gap in CORNER_GAPS_M
-    ]
+    rings = [boxes.corners(gap) for gap in CORNER_GAPS_M]
     nodes = np.vstack([start, goal, *rings])
     tolls = np.concatenate([np.zeros(2 + len(rings[0])), np.full(len(rings[1]), SQUEEZE_COST_M)])
     usable = np.r_[True, True, (solid.gaps(nodes[2:]) > 0).all(axis=1)]

@@ -1,12 +1,15 @@
 import random
 import re
+from collections import Counter
 
+import numpy as np
 import pytest
+from msgspec import structs
 
 from server.stage.cues import CUES, CueError
 from server.stage.names import actor_id
 from server.stage.parsing import decode_cues, parse_cue
-from tests.acting import cue, stage_with
+from tests.acting import cue, piece, stage_with
 
 
 @pytest.mark.parametrize(
@@ -58,32 +61,42 @@ def test_ids_are_ascii_stable_and_distinct():
 
 
 def test_any_cue_is_either_refused_clearly_or_leaves_the_frames_sound():
-    dice, stage, taken = random.Random(3), stage_with(cue("enter"), cue("enter", "theo")), 0
-    values = [
-        0,
-        1,
-        -1,
-        0.5,
-        1e9,
-        True,
-        None,
-        "",
+    dice, taken = random.Random(3), Counter()
+    stage = stage_with(
+        *(piece(kind, kind, position=[n, 1]) for n, kind in enumerate(("seat", "prop", "mark")))
+    )
+    names = [
         "ada",
         "theo",
         "joy",
         "noise",
-        [],
-        [0, 0],
-        [900, -900, 1],
-        {},
+        "seat",
+        "prop",
+        "mark",
+        "obstacle",
+        "wave",
+        "fidget",
+        "left",
+        "table",
     ]
-    for _ in range(6000):
+    values = [0, 1, -1, 0.5, 1e9, True, None, "", [], [0, 0], [0.1, 1, 0.3], [900, -900, 1], {}, *names]
+    fitting = {"layer": "noise", "value": 0.5, "to": "theo", "on": "seat", "prop": "prop", "emotion": "joy"}
+    for _ in range(12_000):
         name, kind = dice.choice(list(CUES.items()))
-        fields = {f: dice.choice(values) for f in kind.__struct_fields__ if f != "at" and dice.random() < 0.4}
+        fields = {
+            f.name: dice.choice(values) for f in structs.fields(kind) if f.required or dice.random() < 0.15
+        }
+        # Half of the fields are given something that they take, or few cues would get through.
+        fields |= {field: fitting[field] for field in fields if field in fitting and dice.random() < 0.5}
+        fields |= {"actor": dice.choice(["ada", "theo"])} if "actor" in fields else {}
+        if name == "remove" and dice.random() < 0.9:
+            continue
         try:
-            stage.take([parse_cue({"cue": name, "actor": dice.choice(["ada", "theo"]), **fields})])
-            taken += 1
+            stage.take([parse_cue({**fields, "cue": name, "at": 0})])
         except CueError:
             continue
-        assert (abs(stage.step().poses["rotations"]) <= 1.0001).all(), (name, fields)
-    assert taken > 200
+        taken[name] += 1
+        frame = stage.step()
+        assert (abs(frame.poses["rotations"]) <= 1.0001).all(), (name, fields)
+        assert np.isfinite(frame.poses["hips"]).all() and np.isfinite(frame.places["position"]).all()
+    assert set(taken) == set(CUES)

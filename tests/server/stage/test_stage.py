@@ -1,11 +1,10 @@
 import numpy as np
 import pytest
 
-from server.stage import directing
 from server.stage.cues import CueError
 from server.stage.parsing import parse_cues
 from server.stage.snapshot import restore, save
-from tests.acting import Performance, cue, held, run, stage_with
+from tests.acting import Performance, cue, held, piece, run, stage_with
 
 # Every feature that keeps state belongs in this scene.
 SCENE = (
@@ -23,12 +22,22 @@ SCENE = (
     cue("enter", "mei", at=3),
     cue("cut", position=[4, 4], facing=90, at=3.3),
     cue("stop", "theo", at=3.5),
+    piece("obstacle", "table", position=[3, 2], shape="table"),
+    piece("seat", "stool", position=[-2, 0]),
+    piece("prop", "cup", position=[3, 2.2]),
+    cue("like", target="mei", value=0.8),
+    cue("give", prop="cup", to="mei", at=4),
+    cue("routine", "mei", name="fidget", priority="script", at=3.2),
+    cue("sit", "theo", on="stool", at=4),
+    cue("gesture", "theo", name="cross_arms", hold=True, queue=True, at=4),
+    piece("obstacle", "table", position=[3.1, 2], at=9),
+    cue("release", "theo", at=14),
 )
-SCENE_S = 5
+SCENE_S = 18
 
 
 def contents(frames):
-    return [(f.tick, f.cut, f.cast, f.poses.tobytes(), f.events, f.cues) for f in frames]
+    return [(f.tick, f.cut, f.cast, f.poses.tobytes(), f.places.tobytes(), f.events, f.cues) for f in frames]
 
 
 def test_the_same_seed_gives_the_same_frames_and_another_does_not():
@@ -44,6 +53,7 @@ def test_save_restore_and_run_on_is_the_same_as_never_stopping():
         stage = restore(save(stage))
         frames += run(stage, 0.25)
     assert contents(frames) == expected
+    assert (stage.describe("mei")["holding"], stage.describe("theo")["seat"]) == ({"left": "cup"}, "stool")
 
 
 def test_order_and_bystanders_change_nobody():
@@ -84,7 +94,7 @@ def test_impossible_cues_are_refused(bad, message):
 
 
 def test_a_stage_admits_2000_actors_and_no_more():
-    stage = stage_with(*(cue("enter", f"extra {n}") for n in range(directing.MAX_ACTORS)))
+    stage = stage_with(*(cue("enter", f"extra {n}") for n in range(2000)))
     poses = stage.step().poses
     assert len(np.unique(np.round(poses["hips"][:, [0, 2]] / 1.2), axis=0)) == 2000
     with pytest.raises(CueError, match="full"):

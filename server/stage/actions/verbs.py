@@ -1,0 +1,35 @@
+"""Each kind of action: the function that carries it out, and the parts of the body that it needs."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from server.stage.actions import gesturing, giving, handling, moving, reaching
+from server.stage.actions.action import LEGS, Doing
+
+
+class Verb(NamedTuple):
+    advance: Callable[[Doing, Any], bool]  # true when it is done
+    needs: Callable[[Doing, Any], list[str]] = lambda doing, cue: []  # it also chooses the hand
+    hesitant: bool = False  # an actor's style may delay it
+
+
+def _legs(doing: Doing, cue: object) -> list[str]:
+    return [LEGS]
+
+
+VERBS = {
+    "walk": Verb(moving.walk, _legs, hesitant=True),
+    "run": Verb(moving.walk, _legs),
+    "turn": Verb(moving.turn, _legs, hesitant=True),
+    "sit": Verb(moving.sit, _legs, hesitant=True),
+    "stand": Verb(moving.stand, _legs, hesitant=True),
+    "reach": Verb(reaching.reach, reaching.hand_for_target, hesitant=True),
+    "point": Verb(reaching.point, reaching.hand_for_target, hesitant=True),
+    "take": Verb(handling.take, handling.hand_for_prop, hesitant=True),
+    "put": Verb(handling.put, handling.hand_for_prop, hesitant=True),
+    "give": Verb(giving.give, giving.parts_to_give, hesitant=True),
+    "receive": Verb(giving.receive, giving.parts_to_receive),
+    "gesture": Verb(gesturing.gesture, gesturing.gesture_parts),
+    "routine": Verb(gesturing.routine),
+    "wait": Verb(gesturing.wait),
+}
