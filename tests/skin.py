@@ -6,18 +6,18 @@ from scipy.spatial import ConvexHull
 from motion.rig.avatar import read_shape
 from motion.rig.skeleton import BONE_INDEX
 
-SOLID_PARTS = ("hips", "spine", "chest", "upperChest")
+SOLID_PARTS = ("hips", "spine", "chest", "upperChest", "head")
 ARM_JOINTS = ("LowerArm", "Hand", "MiddleProximal", "MiddleDistal", "IndexDistal", "LittleDistal")
 
 
-def deepest_arm_joint(performance):
+def deepest_arm_joint(performance, parts=SOLID_PARTS):
     """(metres, joint, part, frame) of the worst entry into the convex hull of a part. Negative is clear."""
     shape, worst = read_shape(performance.avatar.vrm), []
     points = {
         side + joint: performance.place(side + joint) for side in ("left", "right") for joint in ARM_JOINTS
     }
     points |= {f"{s} forearm": (points[s + "LowerArm"] + points[s + "Hand"]) / 2 for s in ("left", "right")}
-    for part in (*SOLID_PARTS, "head"):
+    for part in parts:
         skin = shape.skin[shape.skin_bones == BONE_INDEX[part]] - shape.joints[BONE_INDEX[part]]
         if part == "head":
             skin = skin[: len(skin) // 2]  # the face comes first in the file; hair may be touched

@@ -11,7 +11,7 @@ from motion.rig.proportions import LEVELS, girth_at, skull_at
 from motion.rig.skeleton import HEAD, HIPS, UPPER_CHEST
 
 # The radius of the arm at the elbow, mid-forearm, wrist, knuckles and outer fingertips, in arm lengths.
-THICKNESS_ARMS = (0.07, 0.065, 0.045, 0.03, 0.025, 0.025)
+THICKNESS_ARMS = (0.07, 0.065, 0.045, 0.03, 0.018, 0.018)
 CUSHION_M = 0.02  # the push grows gradually over this depth, so that touching makes no jolt
 PASSES = 3
 SHORTEST_LEVER_M = 0.08  # a push along the arm cannot be met by swinging it, and must not fling it
@@ -57,7 +57,7 @@ def _out_of_head(figure: Figure, point: Vec3, thickness: float) -> Vec3:
 @kernel
 def out_of_body(figure: Figure, point: Vec3, thickness: float) -> Vec3:
     push = _out_of_torso(figure, point, thickness) + _out_of_head(figure, point, thickness)
-    return push + UP * soft_max(figure.floor + thickness - point.y, 0.0, CUSHION_M)
+    return push + UP * soft_max(figure.floor - point.y, 0.0, CUSHION_M)
 
 
 @kernel

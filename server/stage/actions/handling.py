@@ -27,7 +27,7 @@ CLOSE_S, REGRIP_S, SETTLE_S = 0.25, 0.8, 0.15
 OPEN_CURL, THUMB_CURLS = 0.06, 0.6
 STILL_THERE_M = 0.03
 TIPPED_DOWN, TIPPED_UP = 65.0 * DEGREE, 45.0 * DEGREE
-LOWEST_GRIP_M = 0.035
+LOWEST_GRIP_M = 0.055
 # In a left hand, a prop stands along the thumb's side.
 UPRIGHT_IN_HAND = pitched(90.0 * DEGREE)
 

@@ -80,8 +80,7 @@ def test_the_briskest_gestures_are_not_flung_at_full_feeling(name, emotion):
 
 @pytest.mark.parametrize("name", ["facepalm", "think", "adjust_glasses"])
 def test_a_hand_comes_to_theos_face_and_not_through_it(name):
-    depth, _, part, _ = deepest_arm_joint(Performance(until_done(name, "theo").frames[::2], "theo"))
-    assert part == "head"
+    depth = deepest_arm_joint(Performance(until_done(name, "theo").frames[::2], "theo"), ["head"])[0]
     assert -0.05 < depth < 0  # measured at the last joints of the fingers, not their tips
 
 

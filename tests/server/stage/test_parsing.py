@@ -86,6 +86,7 @@ def test_any_cue_is_either_refused_clearly_or_leaves_the_frames_sound():
         fields = {
             f.name: dice.choice(values) for f in structs.fields(kind) if f.required or dice.random() < 0.15
         }
+        fitting["name"] = {"gesture": "wave", "routine": "fidget"}.get(name, name)
         # Half of the fields are given something that they take, or few cues would get through.
         fields |= {field: fitting[field] for field in fields if field in fitting and dice.random() < 0.5}
         fields |= {"actor": dice.choice(["ada", "theo"])} if "actor" in fields else {}
