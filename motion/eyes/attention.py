@@ -7,7 +7,7 @@ from motion.core.compiled import Record, Vector, kernel
 from motion.core.scalars import DEGREE, clamp, mix
 from motion.moment import Moment
 
-NOTHING, POINT, PERSON = range(3)
+NOTHING, PERSON, POINT, THING = range(4)
 
 # A listener looks away for about 1.1 s in every 8, mostly sideways (Andrist and colleagues,
 # "Conversational Gaze Aversion for Virtual Agents").
@@ -31,7 +31,7 @@ FACE_HIDDEN = 30.0 * DEGREE
 
 class Attention(Record):
     dice: Dice
-    kind: int  # NOTHING, POINT or PERSON
+    kind: int  # of focus
     focus: Vector  # in stage space
     steady: bool  # told not to glance away
     away: bool
@@ -99,7 +99,7 @@ def _begin_spell(attention: Attention, moment: Moment, withdrawal: float) -> Non
     changed_heart = abs(withdrawal - attention.withdrawal) > CHANGE_OF_HEART
     leaves = withdrawal > CHANGE_OF_HEART if changed_heart else not attention.away
     # Politeness ends a look at a person. Only shame or sorrow ends a look at a thing.
-    pinned = attention.steady or (attention.kind == POINT and withdrawal < CHANGE_OF_HEART)
+    pinned = attention.steady or (attention.kind >= POINT and withdrawal < CHANGE_OF_HEART)
     refocus(attention)
     attention.withdrawal, attention.spell = withdrawal, around(dice, 1.0, 0.35)
     if pinned or not leaves:

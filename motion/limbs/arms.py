@@ -83,7 +83,7 @@ def hang_arm(pose: ArmPose, angles: Angles, side: int) -> None:
     lift = pitched(-angles.arm_forward[side] * DEGREE) * rolled(angles.arm_out[side] * DEGREE)
     set_upper_arm(pose, lift * HANGING * pitched(angles.arm_twist[side] * DEGREE))
     pose.elbow, pose.turn = angles.elbow[side] * DEGREE, angles.forearm_turn[side] * DEGREE
-    pose.flex, pose.deviation = angles.wrist_flex[side] * DEGREE, 0.0
+    pose.flex, pose.deviation = angles.wrist_flex[side] * DEGREE, angles.wrist_side[side] * DEGREE
     grip = angles.grip[side] / 100.0
     for finger in range(5):
         pose.curl[finger] = mix(RELAXED_CURL[finger], 1.0 if grip > 0.0 else 0.0, abs(grip))

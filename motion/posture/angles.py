@@ -44,6 +44,7 @@ class Angles(Channels):
     elbow: Pair
     forearm_turn: Pair  # from the palm facing the thigh towards it facing back
     wrist_flex: Pair
+    wrist_side: Pair  # towards the thumb
     grip: Pair  # percent of the way from relaxed to a fist, or if negative to a flat hand
 
 
@@ -65,6 +66,7 @@ class Signals(Channels):
     step_nod: float
     arm_swing: Pair
     forearm_swing: Pair
+    hand_drag: Pair
     lean_forward: float  # degrees, into a start or a curve
     lean_left: float
     overstride: float  # leg lengths by which a foot is further behind than the hip alone allows

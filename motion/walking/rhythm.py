@@ -25,11 +25,12 @@ FOREARM_FOLD = (0.3, 0.3, 0.7)  # it folds on the way forward more than it opens
 
 # Radians of the cycle by which each trails the left heel's strike.
 SWAY_LAG, ROLL_LAG, CHEST_LAG, NOD_LAG, ARM_LAG, FOREARM_LAG = 0.2, -0.7, 0.1, 0.7, -0.05, 0.45
+HAND_LAG = 1.7
 ARM_UNEVENNESS, RUN_ARM_SWING, WIDEST_ARM_SWING, WIDEST_FOREARM_SWING = 0.2, 1.3, 3.6, 3.0
 
 RISE_PER_STEP_LEG, RISE_OFFSET_LEGS, LEAST_RISE_PER_STEP_LEG, RUN_RISE_LEGS = 0.12, -0.067, 0.02, 0.085
 LOWEST_AT, LOWEST_LATER_PER_LEG, RUN_LOWEST_STANCES = 0.028, 0.7, 0.45  # in the cycle
-MOST_BOUNCE_LEGS, ON_TOES_FROM_LEGS, ON_TOES_SHARE = 0.08, 0.015, 0.4
+MOST_BOUNCE_LEGS, ON_TOES_FROM_LEGS, ON_TOES_SHARE = 0.076, 0.012, 0.5
 LEAN_SHARE, MOST_LEAN_DEG = 0.55, 14.0  # of the lean that would wholly balance an acceleration
 
 
@@ -77,6 +78,9 @@ def _swing_arms(gait: Gait, vigour: float, moment: Moment, signals: Signals) -> 
         trailing = -sign_of(side) * math.cos(cycle - FOREARM_LAG)
         fold = trailing + _at_pace(FOREARM_FOLD, gait) * trailing * trailing
         signals.forearm_swing[side] = min(reach, WIDEST_FOREARM_SWING) * fold
+        signals.hand_drag[side] = (
+            -sign_of(side) * min(reach, WIDEST_FOREARM_SWING) * math.cos(cycle - HAND_LAG)
+        )
 
 
 @kernel

@@ -44,7 +44,6 @@ class Part(msgspec.Struct):
     wake_tick: int = 0
     quirk_tick: int = 0
     holding: list[str] = msgspec.field(default_factory=lambda: ["", ""])  # the prop in each hand
-    looking_at: str = ""
     seat: str = ""
     heading_for: str = ""  # a seat, which nobody else may then choose
 
@@ -111,7 +110,10 @@ class Company:
         slot = self.parts.pop(actor_id).slot
         self.revision += 1
         self.tell_likings(about=actor_id)
-        watchers = (self.actors.body.attention.kind == PERSON) & (self.actors.watching == slot)
+        self.lose_sight_of(PERSON, slot)
+
+    def lose_sight_of(self, kind: int, slot: int) -> None:
+        watchers = (self.actors.body.attention.kind == kind) & (self.actors.watching == slot)
         for watcher in np.flatnonzero(watchers):
             self.actors[watcher].body.attention.kind = NOTHING
             refocus(self.actors[watcher].body.attention)

@@ -11,7 +11,7 @@ from affect.emotions import MOOD_AXES
 from affect.temperament import TRAITS
 from motion.core.chance import channel_key
 from motion.core.vectors import vec
-from motion.eyes.attention import NOTHING, PERSON, POINT, refocus
+from motion.eyes.attention import NOTHING, PERSON, POINT, THING, refocus
 from motion.moment import Gains
 from motion.placing import put_body
 from motion.rig.skeleton import BONE_INDEX, EYE
@@ -140,11 +140,13 @@ def _like(cue: cues.Like, who: str, company: Company) -> None:
 
 def _look(cue: cues.Look, who: str, company: Company) -> None:
     actor, name = company[who], actor_id(cue.target) if isinstance(cue.target, str) else ""
-    attention, company.parts[who].looking_at = actor.body.attention, name
+    attention = actor.body.attention
     if cue.target is None:
         attention.kind = NOTHING
     elif name in company.parts:
         attention.kind, actor.watching = PERSON, company.parts[name].slot
+    elif name:
+        attention.kind, actor.watching = THING, company.set.slots[places.require(company, name)]
     else:
         eye_level = actor.body.root.position[1] + actor.body.figure.rig.rest[EYE, 1]
         attention.kind, attention.focus[:] = POINT, places.sight(company, cue.target, eye_level)

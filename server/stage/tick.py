@@ -9,8 +9,8 @@ from affect.emotions import EMOTIONS, MOOD_AXES
 from affect.state import AFFECT, Affect, step_affect
 from motion.body import step_body
 from motion.core.compiled import Floats, Ints, Record, kernel
-from motion.core.vectors import put_vec, vec
-from motion.eyes.attention import PERSON
+from motion.core.vectors import UP, put_vec, vec
+from motion.eyes.attention import PERSON, THING
 from motion.face.expression import Face, move_face, play_feelings, play_gestures
 from motion.face.muscles import Muscles, load_muscles
 from motion.limbs.stances import load_stances
@@ -21,7 +21,7 @@ from motion.state import Body, Repertoire, Scratch
 from motion.walking.avoidance import Neighbour, Surroundings
 from motion.walking.carriage import load_carriage
 from server.stage.manner import MannerMap, find_manner, load_manner_map
-from server.stage.set.pieces import move_props
+from server.stage.set.pieces import Scenery, move_props
 
 
 class Actor(Record):
@@ -30,7 +30,7 @@ class Actor(Record):
     affect: Annotated[Affect, AFFECT]
     manner: Manner
     manner_map: MannerMap
-    watching: int  # the slot of the actor in focus, if the focus is a person
+    watching: int  # the slot of the actor or the piece of the set in focus
     body: Body
     face: Face
 
@@ -79,7 +79,7 @@ def step_actors(actors: Any, slots: Ints, workspace: Any, scenery: Any, poses: A
     around, news = scenery[0].around, 0
     around.actor_count = len(slots)
     for row in range(len(slots)):
-        _notice_others(actors[slots[row]], actors, around.actors[row])
+        _notice_others(actors[slots[row]], actors, scenery[0], around.actors[row])
     for row in range(len(slots)):
         actor = actors[slots[row]]
         _step_actor(actor, workspace[0], around, dt)
@@ -90,13 +90,16 @@ def step_actors(actors: Any, slots: Ints, workspace: Any, scenery: Any, poses: A
 
 
 @kernel
-def _notice_others(actor: Actor, actors: Any, seen: Neighbour) -> None:
+def _notice_others(actor: Actor, actors: Any, scenery: Scenery, seen: Neighbour) -> None:
     body = actor.body
     seen.slot = body.ties.slot
     put_vec(seen.position, vec(body.root.guide.position))
     put_vec(seen.velocity, vec(body.root.guide.velocity))
     if body.attention.kind == PERSON:
         put_vec(body.attention.focus, vec(actors[actor.watching].body.gaze.eyes))
+    elif body.attention.kind == THING:
+        piece = scenery.pieces[actor.watching]
+        put_vec(body.attention.focus, vec(piece.on_stage.position) + UP * (piece.height / 2))
     if body.ties.meeting >= 0:
         put_vec(
             body.route.points[body.route.count - 1], vec(actors[body.ties.meeting].body.root.guide.position)

@@ -2,7 +2,7 @@
 
 import math
 
-from motion.eyes.attention import POINT
+from motion.eyes.attention import THING
 from motion.placing import put_body
 from server.stage import cues, places
 from server.stage.actions.action import LEGS
@@ -40,16 +40,12 @@ def dress(cue: cues.SetCue, agenda: Agenda) -> None:
         position = places.on_surface(company, cue.position) if resting else places.spot(company, cue.position)
         company.set.place(_describe(cue, known), position, yaw)
     else:
+        company.lose_sight_of(THING, company.set.slots[name])
         company.set.remove(name)
 
     for who, part in company.parts.items():
         if part.seat == name:
             _ride_or_rise(who, name, agenda)
-        if part.looking_at == name:
-            part.looking_at = name if name in company.set.things else ""
-            attention = company[who].body.attention
-            if part.looking_at and attention.kind == POINT:
-                attention.focus[:] = places.sight(company, name, 0.0)
         if any(LEGS in action.parts or action.prop == name for action in part.actions):
             agenda.rouse(who)
 

@@ -48,6 +48,7 @@ class Set:
             self.things[thing.id] = thing._replace(entrance=self.revision)
         piece = self[thing.id]
         piece.holder, piece.slipping_s, piece.slip_s = NOBODY, 0.0, 0.0
+        piece.height = thing.size[1]
         put_vec(piece.on_stage.position, position)
         put_quat(piece.on_stage.rotation, yawed(yaw))
         if thing.kind in SOLID:

@@ -21,6 +21,7 @@ class Placement(Record):
 
 class Piece(Record):
     on_stage: Placement
+    height: float
     holder: int  # an actor's slot
     side: int
     # Relative to the holder's hand, or else to the stage. A prop slips from the first to the second.

@@ -181,6 +181,26 @@ def test_handling_fails_with_its_reason():
     assert Performance(frames, "theo").outcomes("take") == ["prop_taken"]
 
 
+def test_the_eyes_follow_a_prop_that_someone_carries():
+    errand = cue("take", "theo", prop="cup"), then("walk", "theo", to=[-2, 2])
+    cues = TABLE, CUP, cue("enter", position=[0, -2]), cue("enter", "theo", position=[1, 0])
+    watching = act(*cues, *errand, cue("look", target="cup"), seconds=12)
+    cup = watching.thing("cup")["position"] + (0, 0.05, 0)
+    miss = angle_deg(watching.turn("leftEye").apply([0, 0, 1]), cup - watching.place("leftEye"))
+    assert cup[-1, 0] < -1.5
+    assert miss[RATE:].max() < 2
+
+
+@pytest.mark.parametrize("rate", [10, 30, 240])
+def test_an_errand_works_at_any_rate(rate):
+    stage = stage_with(
+        TABLE, CUP, STOOL, cue("enter"), cue("take", prop="cup"), then("sit", on="stool"), rate=rate
+    )
+    events = [event["event"] for frame in run(stage, 14) for event in frame.events]
+    assert events == ["cue.done"] * 6
+    assert stage.step().poses["hips"][0] == pytest.approx([-1.5, 0.58, 1], abs=0.03)
+
+
 def test_a_prop_falls_when_its_holder_leaves():
     frames = run(
         stage_with(
