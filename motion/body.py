@@ -8,7 +8,7 @@ from motion.gestures.pulls import GLANCE_DOWN, GLANCE_LEFT, play_pulls
 from motion.limbs.arms import signal_arm
 from motion.limbs.ownership import drive_arm
 from motion.limbs.stances import choose_stance
-from motion.limbs.stretching import ask_trunk_to_help, bend_spine_to_reach, spare_bend
+from motion.limbs.stretching import ask_trunk_to_help, bend_spine_to_reach, sink_to_reach, spare_bend
 from motion.posture.breath import breathe
 from motion.posture.controllers import negotiate
 from motion.posture.idle import bounce, shift_weight, tremble
@@ -49,13 +49,13 @@ def step_body(body: Body, repertoire: Repertoire, around: Surroundings, scratch:
     place_upper_body(figure)
 
     # 5. Inverse kinematics, last, because contacts are hard constraints.
-    for side in range(2):
-        place_leg(body, side)
     spare = spare_bend(body.posture.angles)
     for side in range(2):
         spare = bend_spine_to_reach(figure, body.jobs[side], side, spare)
+        sink_to_reach(figure, body.jobs[side], side, body.posture.signals.squat)
     aim_eyes(body.gaze, figure)
     for side in range(2):
+        place_leg(body, side)
         drive_arm(body, side, repertoire.stances, scratch)
         blend_outside_limbs(figure, body.outside, side)
 

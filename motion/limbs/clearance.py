@@ -44,7 +44,7 @@ def _out_of_torso(figure: Figure, point: Vec3, thickness: float) -> Vec3:
 
 
 @kernel
-def out_of_head(figure: Figure, point: Vec3, thickness: float) -> Vec3:
+def _out_of_head(figure: Figure, point: Vec3, thickness: float) -> Vec3:
     skull = figure.rig.skull
     p = from_stage(figure, HEAD, point) - vec(skull.centre)
     gap = length(p) - thickness
@@ -56,7 +56,7 @@ def out_of_head(figure: Figure, point: Vec3, thickness: float) -> Vec3:
 
 @kernel
 def out_of_body(figure: Figure, point: Vec3, thickness: float) -> Vec3:
-    push = _out_of_torso(figure, point, thickness) + out_of_head(figure, point, thickness)
+    push = _out_of_torso(figure, point, thickness) + _out_of_head(figure, point, thickness)
     return push + UP * soft_max(figure.floor - point.y, 0.0, CUSHION_M)
 
 

@@ -9,7 +9,7 @@ from motion.core.scalars import DEGREE, soft_max
 from motion.core.vectors import Vec3, put_vec, vec
 from motion.rig.proportions import Sole
 
-TOES_BEND_MOST = 34.0 * DEGREE  # beyond this the toes themselves tip up
+TOES_BEND_MOST = 37.0 * DEGREE  # beyond this the toes themselves tip up
 
 
 class Swing(Record):

@@ -6,14 +6,14 @@ from motion.core.compiled import kernel
 from motion.core.rotations import from_turn, quat, unrotate, yawed
 from motion.core.scalars import DEGREE, ramp, soft_clamp, soft_max, soft_min
 from motion.core.springs import follow, glide
-from motion.core.vectors import Vec3, cross, dot, length, unit, vec
-from motion.limbs.clearance import out_of_body, out_of_head
+from motion.core.vectors import Vec3, cross, dot, length, put_vec, unit, vec
+from motion.limbs.clearance import out_of_body
 from motion.limbs.job import REACH, Job
 from motion.moment import Moment
 from motion.posture.angles import Angles, Signals
 from motion.rig.figure import Figure, place_upper_body, position_of, rotation_of, turn_bone
 from motion.rig.proportions import Rig
-from motion.rig.skeleton import CHEST, HAND, LOWER_ARM, SPINE, UPPER_ARM, on_side, sign_of
+from motion.rig.skeleton import CHEST, HIPS, SPINE, UPPER_ARM, on_side, sign_of
 from motion.root import Root
 
 QUICKEST_EFFORT_S = 0.3
@@ -25,7 +25,8 @@ FLOOR_TWIST = 1.8
 
 FULL_REACH_ARMS = 0.955  # the spine keeps the shoulder within this, whatever the mood does
 SLACK_M = 0.45  # added to that without effort, so that the spine joins late and lets go early
-HAND_ROOM_M, FOREARM_ROOM_M = 0.07, 0.04  # the trunk keeps off a held wrist, and the head off its forearm
+HAND_ROOM_M = 0.07  # and the trunk this far from a held wrist
+LAST_RESORT_ARMS, HIPS_GIVE_MOST_M = 0.97, 0.06
 TWIST_SHARE, TILT_SHARE = 0.7, 0.85  # the spine gives less in these ways than in bending
 SPINE_PASSES, SHORTEST_LEVER_M = 4, 0.12
 SPINE_GIVES_MOST, TRUNK_BENDS_MOST = 26.0 * DEGREE, 78.0 * DEGREE
@@ -93,17 +94,26 @@ def bend_spine_to_reach(figure: Figure, job: Job, side: int, spare: float) -> fl
         return spare
     reach_m = FULL_REACH_ARMS * figure.rig.arm_length + (1.0 - effort) * SLACK_M
     spare, withheld = spare * effort, spare * (1.0 - effort)
-    # As of the last tick, which is near enough: a held forearm hardly moves.
-    forearm = (position_of(figure, on_side(LOWER_ARM, side)) + position_of(figure, on_side(HAND, side))) * 0.5
     for _ in range(SPINE_PASSES):
         shoulder = position_of(figure, on_side(UPPER_ARM, side))
         short_m = soft_max(length(lure - shoulder) - reach_m, 0.0, 0.03 + (1.0 - effort) * SLACK_M / 2)
         spare -= _move_by_spine(figure, shoulder, unit(lure - shoulder) * short_m, spare)
         crowding = out_of_body(figure, lure, HAND_ROOM_M) * job.firmness.value
         spare -= _move_by_spine(figure, lure, crowding * -0.6, spare)
-        crowding = out_of_head(figure, forearm, FOREARM_ROOM_M) * job.firmness.value
-        spare -= _move_by_spine(figure, forearm, crowding * -0.6, spare)
     return spare + withheld
+
+
+@kernel
+def sink_to_reach(figure: Figure, job: Job, side: int, squat: float) -> None:
+    """On bent knees the hips are free to move, and make up the last of a reach to the floor."""
+    effort = job.effort.trail.value
+    if effort < 1e-4 or squat == 0.0:
+        return
+    to_lure = _lure(job) - position_of(figure, on_side(UPPER_ARM, side))
+    reach_m = LAST_RESORT_ARMS * figure.rig.arm_length + (1.0 - effort) * SLACK_M
+    short_m = soft_clamp(length(to_lure) - reach_m, 0.0, HIPS_GIVE_MOST_M, 0.015) * ramp(squat, 0.2, 0.6)
+    put_vec(figure.position[HIPS], position_of(figure, HIPS) + unit(to_lure) * (short_m * effort))
+    place_upper_body(figure)
 
 
 @kernel

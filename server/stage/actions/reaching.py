@@ -20,6 +20,7 @@ WITHOUT_A_STEP_ARMS = 1.3
 SEATED_REACH_ARMS = 1.25  # from the shoulder
 HIGHEST_ARMS = 0.88  # above the shoulder
 CROUCHES_UNTURNED_DEG, CROUCH_BELOW_LEGS = (-5, 35), 0.7
+STOOP_BELOW_LEGS, BETWEEN_HANDS_ARMS = 1.1, (2.0, 0.9)  # upright, stooping
 LOWEST_M = 0.15
 SQUARE_ON_DEG = 12.0  # an actor who steps up to something leaves it this far to the side of the reaching hand
 REACH_S, REACH_S_PER_M = 0.9, 0.9
@@ -100,11 +101,24 @@ def is_within_reach(doing: Doing, target: Vec3) -> bool:
     return bool(roomy and level_m < furthest_m and handy and body.sitting.settled)
 
 
+def _is_torn(doing: Doing, target: Vec3) -> bool:
+    """Whether the other hand is held somewhere that one trunk cannot serve along with this target."""
+    other, arm_m = doing.body.jobs[1 - doing.action.side], doing.body.figure.rig.arm_length
+    held = vec(other.target)
+    stooping = (
+        min(_from_root(doing, place).y for place in (held, target))
+        < STOOP_BELOW_LEGS * doing.body.figure.rig.leg_length
+    )
+    return bool(other.kind == REACH and math.dist(held, target) > arm_m * BETWEEN_HANDS_ARMS[int(stooping)])
+
+
 def come_within_reach(doing: Doing, name: str, target: Vec3) -> bool:
     """A step that does nothing if the target is in reach, and otherwise walks up to it."""
     body = doing.body
 
     def plan() -> None:
+        if _is_torn(doing, target):
+            doing.agenda.let_go_of_reaches(doing)
         if is_within_reach(doing, target) and not (body.route.active or body.gait.stepping):
             doing.action.steps[name] = True
             return

@@ -56,6 +56,16 @@ def test_the_spine_helps_a_long_reach_and_a_step_a_longer_one():
     assert longer.place("rightHand")[-1] == pytest.approx([-0.15, 1.15, 1.3], abs=0.001)
 
 
+def test_both_hands_hold_unless_the_second_would_tear_the_actor_in_two():
+    high = cue("reach", target=[0.2, 1.35, 0.35], hand="left")
+    both = act(high, cue("reach", target=[-0.25, 1.1, 0.35], hand="right", at=2), seconds=5)
+    torn = act(high, cue("reach", target=[-0.15, 0.65, 0.33], hand="right", at=2), seconds=6)
+    assert both.place("leftHand")[-1] == pytest.approx([0.2, 1.35, 0.35], abs=0.001)
+    assert both.place("rightHand")[-1] == pytest.approx([-0.25, 1.1, 0.35], abs=0.001)
+    assert torn.place("leftHand")[-1, 1] < 1
+    assert deepest_arm_joint(torn)[0] < 0
+
+
 def test_a_reach_that_is_too_high_says_so():
     (failure,) = [
         e for e in act(cue("reach", target=[0, 3, 1]), seconds=1).events if e["event"] == "cue.failed"
