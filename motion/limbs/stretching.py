@@ -21,6 +21,7 @@ EASY_REACH_ARMS = 0.9  # beyond this the trunk starts to lean
 FURTHEST_LEAN_LEGS = 0.4
 HANGING_REACH_ARMS, FLOOR_LEGS = 0.8, 1.0  # it stoops for anything lower, and the floor is this much lower
 
+SEATED_LEGS = Vec3(0.0, -0.42, -0.46)  # about where sitting takes the shoulders
 FLOOR_TWIST = 1.8
 
 FULL_REACH_ARMS = 0.955  # the spine keeps the shoulder within this, whatever the mood does
@@ -38,7 +39,9 @@ def ask_trunk_to_help(job: Job, side: int, root: Root, rig: Rig, moment: Moment,
     effort = _make_effort(job, moment.dt)
     if effort == 0.0:
         return
-    shoulder = vec(rig.rest[on_side(UPPER_ARM, side)])
+    shoulder = vec(rig.rest[on_side(UPPER_ARM, side)]) + SEATED_LEGS * (
+        moment.qualities.seated * rig.leg_length
+    )
     to_lure = unrotate(yawed(root.heading), _lure(job) - vec(root.position)) - shoulder
     standing, level_m = effort * (1.0 - moment.qualities.seated), math.hypot(to_lure.x, to_lure.z)
     easy_m, hanging_m = EASY_REACH_ARMS * rig.arm_length, HANGING_REACH_ARMS * rig.arm_length
@@ -48,9 +51,7 @@ def ask_trunk_to_help(job: Job, side: int, root: Root, rig: Rig, moment: Moment,
     signals.squat = max(signals.squat, standing * ramp(too_low, 0.0, FLOOR_LEGS))
 
     too_far = (math.hypot(level_m, max(to_lure.y, -hanging_m)) - easy_m) / rig.leg_length
-    stretch = (
-        soft_clamp(too_far, 0.0, FURTHEST_LEAN_LEGS, 0.08) * standing * ramp(too_low, FLOOR_LEGS / 2, 0.0)
-    )
+    stretch = soft_clamp(too_far, 0.0, FURTHEST_LEAN_LEGS, 0.08) * effort * ramp(too_low, FLOOR_LEGS / 2, 0.0)
     signals.stretch_forward += stretch * max(to_lure.z, 0.0) / max(level_m, 0.2)
     signals.stretch_left += stretch * to_lure.x / max(level_m, 0.2)
 

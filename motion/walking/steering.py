@@ -24,7 +24,7 @@ TURN_RATE = 190.0 * DEGREE
 AHEAD_OF_FEET = 46.0 * DEGREE
 SLOWS_FROM, STOPS_BY = 24.0 * DEGREE, 138.0 * DEGREE  # between the way to go and the heading
 TOLERATED_TWIST = 15.0 * DEGREE
-PATIENCE_S, HEADWAY_M = 5.0, 0.05
+PATIENCE_S, HEADWAY_M, OVERSHOOT_M = 5.0, 0.05, 0.6
 
 
 class Route(Record):
@@ -45,18 +45,19 @@ class Route(Record):
 
 @kernel
 def steer(guide: Guide, route: Route, cruise_m_s: float, ties: Ties, around: Surroundings, dt: float) -> None:
-    position, briskness = vec(guide.position), max(cruise_m_s / ORDINARY_M_S, 1.0)
+    position, speed_now = vec(guide.position), length(vec(guide.velocity))
+    briskness = max(cruise_m_s, speed_now, ORDINARY_M_S) / ORDINARY_M_S
     wish = unhindered = ORIGIN
     if route.active:
         way = _find_way(guide, route)
         braking = BRAKING_M_S2 * briskness
         speed = min(cruise_m_s, math.sqrt(2.0 * braking * guide.remaining + CREEP_M_S**2) - CREEP_M_S)
-        wish = dodge(position, way * speed, guide.remaining, ties, around)
+        wish = dodge(position, way * min(speed, 0.7 * guide.remaining / dt), guide.remaining, ties, around)
         _choose_heading(guide, route, wish if guide.remaining > SHUFFLE_M else way)
         unhindered, wish = wish, _as_fast_as_facing_allows(guide, wish)
-        _mind_the_headway(route, guide.remaining, dt)
+        _mind_the_headway(route, guide.remaining, speed_now, dt)
     else:
-        guide.remaining = length(vec(guide.velocity)) ** 2 / (2.0 * ACCELERATION_M_S2)
+        guide.remaining = length(vec(guide.velocity)) ** 2 / (2.0 * ACCELERATION_M_S2 * briskness)
 
     change = wish - vec(guide.velocity)
     velocity = vec(guide.velocity) + unit(change) * min(length(change), ACCELERATION_M_S2 * briskness * dt)
@@ -134,8 +135,10 @@ def _as_fast_as_facing_allows(guide: Guide, wish: Vec3) -> Vec3:
 
 
 @kernel
-def _mind_the_headway(route: Route, remaining_m: float, dt: float) -> None:
+def _mind_the_headway(route: Route, remaining_m: float, speed_m_s: float, dt: float) -> None:
     route.stalled_s += dt
+    if speed_m_s > SHUFFLE_M_S and remaining_m > route.nearest_yet + OVERSHOOT_M:
+        route.nearest_yet = remaining_m  # carried on by its speed, not held up
     if remaining_m < route.nearest_yet - HEADWAY_M or remaining_m < ARRIVED_M or route.endless:
         route.nearest_yet, route.stalled_s = remaining_m, 0.0
     route.blocked = route.stalled_s > PATIENCE_S

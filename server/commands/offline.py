@@ -15,7 +15,7 @@ def perform(
     source: Annotated[Path, Argument(metavar="INPUT", help="A cue sheet (.jsonl) or a show (.toml).")],
     output: Annotated[Path, Option("--output", "-o", help="The take to write.")],
     show: Annotated[Path | None, Option(help="A show to play the input in.")] = None,
-    seconds: Annotated[float | None, Option(help="The take's length; else 5 s past the last cue.")] = None,
+    seconds: Annotated[float | None, Option(help="The take's length; else until all is done.")] = None,
     seed: Annotated[
         int | None, Option(min=0, max=2**63 - 1, help="Another seed, another performance.")
     ] = None,
@@ -31,15 +31,17 @@ def perform(
     if output.exists() and not overwrite:
         raise CommandError(f"{output} already exists. Choose another name, or add --overwrite.")
     script = offline.read_input(source, show)
-    length_s = offline.length_s(script.cues, seconds)
+    offline.check_length(script.cues, seconds)
     compile_with_progress()
     stage = Stage(script.seed if seed is None else seed, rate, script.library)
     stage.take(script.cues)
     with progress("Performing") as report:
-        offline.perform(stage, length_s, output, report)
+        failures = offline.perform(stage, seconds, output, report)
     console.print(f"Wrote {output}: {stage.time:g} s.")
-    if stage.waiting:
-        console.print(f"Cues left out because they come after its end: {len(stage.waiting)}.")
+    for failure in failures:
+        console.print(f'At {failure["time"]:.2f} s, "{failure["cue"]}" failed: {failure["error"]}')
+    if stage.is_busy():
+        console.print("It ends before all of its cues have been carried out.")
 
 
 def export(

@@ -67,10 +67,10 @@ class Roll:
                 f'"{name}" is {"an" if found[0] in "ao" else "a"} {found}. Name the {wanted} that you mean.'
             )
         known = sorted(other for other, kind in self.kinds.items() if kind in kinds)
-        maker = f'The "{"enter" if kinds[0] == "actor" else kinds[0]}" cue brings one on.'
-        raise CueError(
-            f'There is no {wanted} "{name}" on stage. {suggest(name, known) + " " if known else ""}{maker}'
-        )
+        advice = [suggest(name, known)] if known else []
+        if len(kinds) == 1:
+            advice.append(f'The "{"enter" if kinds == ACTOR else kinds[0]}" cue brings one on.')
+        raise CueError(" ".join([f'There is no {wanted} "{name}" on stage.', *advice]))
 
     def _require_in_library(self, kind: str, name: str) -> None:
         if actor_id(name) not in (known := getattr(self.library, kind)):

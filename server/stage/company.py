@@ -145,9 +145,12 @@ class Company:
         side = self.parts[who].holding.index(prop)
         self.parts[who].holding[side], self[who].body.jobs[side].carrying = "", False
         if fall:
-            x, _, z = above = self.set.position(prop)
-            rest = Vec3(x, self.set.surface_below(above), z), yawed(self.set.yaw(prop))
-            self.set.regrip(prop, self.actors, (NOBODY, 0), rest, FALL_S)
+            self.let_fall(prop)
+
+    def let_fall(self, prop: str) -> None:
+        x, _, z = above = self.set.position(prop)
+        rest = Vec3(x, self.set.surface_below(above), z), yawed(self.set.yaw(prop))
+        self.set.regrip(prop, self.actors, (NOBODY, 0), rest, FALL_S)
 
     def step(self, dt: float) -> tuple[Poses, list[str]]:
         """Everyone's pose, and who has news."""

@@ -29,6 +29,7 @@ from server.stage.set.dressing import dress
 # Actors who enter with no position fill rows from the origin, this far apart.
 SPACING_M, ROW_LENGTH = 1.2, 41
 MAX_LIKINGS_KNOWN = 2000
+ROOT_JUMP_M = 2.5  # an owner who moves the root further than this at once makes a cut
 
 
 def apply(cue: Cue, agenda: Agenda) -> None:
@@ -128,6 +129,7 @@ def _cut(cue: cues.Cut, who: str, agenda: Agenda) -> None:
     for spring in (sitting.down, sitting.urge.lead, sitting.urge.trail):
         spring.value = spring.velocity = 0.0
     _place(body, cue.position, cue.facing, agenda.company)
+    agenda.stage.cut = True
 
 
 def _like(cue: cues.Like, who: str, company: Company) -> None:
@@ -178,11 +180,13 @@ def _pose(cue: cues.Pose, who: str, agenda: Agenda) -> None:
         outside.weight[BONE_INDEX[name]], outside.active = cue.weight, True
     if cue.position is None and cue.facing is None:
         return
+    far = cue.position and math.dist(places.point(cue.position, 0.0), body.root.position) > ROOT_JUMP_M
+    if far or body.sitting.wanted:
+        _cut(cues.Cut(actor=who, position=cue.position, facing=cue.facing), who, agenda)
     if not outside.owns_root:
         agenda.stop(
             who, len(PRIORITIES), '"pose"', lambda action: LEGS in action.parts or action.kind == "reach"
         )
-        agenda.company.parts[who].seat, body.sitting.wanted = "", False
         outside.position[:], outside.heading, outside.owns_root = body.root.position, body.root.heading, True
     if cue.position is not None:
         outside.position[:] = places.point(cue.position, 0.0)

@@ -155,5 +155,5 @@ def describe(kind: inspect.Type) -> str:
 
 
 def _quoted(value: Any) -> str:
-    text = f'"{value}"' if isinstance(value, str) else repr(value)
+    text = f'"{value}"' if isinstance(value, str) else "null" if value is None else repr(value)
     return text if len(text) <= 60 else f"{text[:57]}..."

@@ -14,6 +14,7 @@ from server.stage.cues import CueError, Place
 from server.stage.names import actor_id
 
 FROM_THE_EDGE_M = 0.12  # a prop is put down this far on to a top
+PROP_SPACING_M = 0.18
 AT_ONES_FEET_M = 0.42
 SHORT_OF_CHEST_M = 0.3  # a hand that reaches for someone stops here
 
@@ -65,14 +66,24 @@ def touch(company: Company, place: Place, level_m: float, who: str) -> Vec3:
 
 
 def resting_place(company: Company, place: Place | None, who: str) -> Vec3:
-    """Where a prop is put: on the near side of a top, at a point, or with no place on the floor ahead."""
-    guide = company[who].body.root.guide
-    if place is None:
-        x, _, z = vec(guide.position) + rotate(yawed(guide.heading), Vec3(0.0, 0.0, AT_ONES_FEET_M))
-        place = [x, z]
-    if isinstance(place, str):
-        return _on_top(company, require(company, place), vec(guide.position), FROM_THE_EDGE_M)
-    return on_surface(company, place)
+    """Where a prop is put: at a point, or clear of other props on the near side of a top or the floor."""
+    if isinstance(place, list):
+        return on_surface(company, place)
+    guide, layout = company[who].body.root.guide, company.set
+    loose = [id for id, thing in layout.things.items() if thing.kind == "prop" and not company.holder_of(id)]
+
+    def candidate(aside_m: float) -> Vec3:
+        if place is None:
+            x, _, z = vec(guide.position) + rotate(yawed(guide.heading), Vec3(aside_m, 0.0, AT_ONES_FEET_M))
+            return on_surface(company, [x, z])
+        name = require(company, place)
+        along = rotate(yawed(heading_to(vec(guide.position), layout.position(name))), Vec3(aside_m, 0.0, 0.0))
+        nearest = _on_top(company, name, vec(guide.position), FROM_THE_EDGE_M)
+        return _on_top(company, name, nearest + along, FROM_THE_EDGE_M)
+
+    spots = [candidate(step * PROP_SPACING_M) for step in (0, 1, -1, 2, -2, 3, -3)]
+    free = (s for s in spots if all(math.dist(s, layout.position(id)) > 0.6 * PROP_SPACING_M for id in loose))
+    return next(free, spots[0])
 
 
 def on_surface(company: Company, place: Place) -> Vec3:

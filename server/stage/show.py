@@ -85,6 +85,10 @@ def read_cue_sheet(path: Path) -> list[tuple[int, Cue]]:
         text = line.strip().removesuffix(",")
         if not text or text.startswith(("#", "//")):
             continue
+        if text in ("[", "{"):
+            raise CueError(
+                f"{path}, line {number}: write each cue whole on one line, with no list round them."
+            )
         try:
             cues += [(number, cue) for cue in decode_cues(text)]
         except CueError as error:

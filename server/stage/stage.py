@@ -107,6 +107,11 @@ class Stage:
             "gains": dict(zip(Gains.index, actor.body.moment.wanted_gains.values.tolist(), strict=True)),
         }
 
+    def is_busy(self) -> bool:
+        """Whether any cue is still to be answered."""
+        actions = (action for part in self.company.parts.values() for action in part.actions)
+        return bool(self.waiting) or any(action.reports and not action.lingering for action in actions)
+
     def roll(self) -> Roll:
         kinds = dict.fromkeys(self.company.parts, "actor") | {
             t.id: t.kind for t in self.company.set.things.values()
@@ -118,7 +123,6 @@ class Stage:
 
     def apply(self, cue: Cue) -> None:
         directing.apply(cue, self.agenda)
-        self.cut |= isinstance(cue, cues.Cut)
 
     def report(self, event: str, cue: Cue, **details: Any) -> None:
         about: Event = {"cue": cue_name(cue)}

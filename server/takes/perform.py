@@ -7,12 +7,15 @@ from pathlib import Path
 
 from server.stage.checking import Roll
 from server.stage.cues import Cue, CueError
+from server.stage.frame import Event
 from server.stage.library.catalogue import built_in_library
 from server.stage.show import Show, read_cue_sheet, read_show
 from server.stage.stage import Stage
 from server.takes.writer import TakeWriter
 
 TAIL_S = 5.0  # how long a take runs on after its last cue
+SETTLE_S = 1.0  # and after its last action
+OVERRUN_S = 300.0  # the most that it waits for actions, since following never ends
 LONGEST_S = 24 * 3600
 SHEET_SUFFIXES = (".jsonl", ".ndjson", ".json", ".txt")
 
@@ -42,21 +45,37 @@ def read_input(path: Path, show_path: Path | None) -> Show:
     return show._replace(cues=[cue for _, cue in placed])
 
 
-def length_s(cues: list[Cue], asked_s: float | None) -> float:
-    seconds = max(cue.at or 0.0 for cue in cues) + TAIL_S if asked_s is None else asked_s
+def check_length(cues: list[Cue], asked_s: float | None) -> None:
+    seconds = _planned_s(cues) if asked_s is None else asked_s
     if not 0 < seconds <= LONGEST_S:
         raise CueError(f"A take must last more than 0 and at most {LONGEST_S:,} seconds, not {seconds:,g}.")
-    return seconds
 
 
-def perform(stage: Stage, seconds: float, path: Path, report: Callable[[float], None]) -> None:
-    """The take appears at `path` only once it is whole, so a failure leaves what was there."""
-    ticks = max(1, math.ceil(seconds * stage.rate - 1e-6))
+def _planned_s(cues: list[Cue]) -> float:
+    return max((cue.at or 0.0 for cue in cues), default=0.0) + TAIL_S
+
+
+def perform(stage: Stage, seconds: float | None, path: Path, report: Callable[[float], None]) -> list[Event]:
+    """Returns the failures that were not mere interruptions. With no `seconds`, the actions are seen out.
+
+    The take appears at `path` only once it is whole, so a fault leaves what was there.
+    """
+    planned = max(
+        1, math.ceil((seconds or _planned_s([cue for _, cue in stage.waiting])) * stage.rate - 1e-6)
+    )
+    end, latest, failures = planned, planned + round(OVERRUN_S * stage.rate), []
     path.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=path.parent, prefix=".offbook-") as folder:
         draft = Path(folder) / "draft.take"
         with TakeWriter(draft, stage.rate, stage.seed) as writer:
-            for tick in range(ticks):
-                writer.add(stage.step())
-                report((tick + 1) / ticks)
+            while stage.tick < end:
+                writer.add(frame := stage.step())
+                failures += [
+                    event for event in frame.events if event.get("reason") not in (None, "interrupted")
+                ]
+                settled = stage.tick + round(SETTLE_S * stage.rate)
+                if seconds is None and settled > end and stage.is_busy():
+                    end = min(settled, latest)
+                report(stage.tick / end)
         draft.replace(path)
+    return failures

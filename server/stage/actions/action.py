@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 LEGS, HEAD = "legs", "head"
 HANDS = ("left hand", "right hand")
 NEVER = 2**62
+STILL_THERE_M = 0.03
 
 
 class ActionError(Exception):
@@ -99,6 +100,10 @@ class Doing:
             x, y, z = map(float, find())
             self.action.points[name] = x, y, z
         return Vec3(*self.action.points[name])
+
+    def has_moved(self, name: str, place: Vec3) -> bool:
+        """Whether something is no longer where it was first seen."""
+        return math.dist(self.first(name, lambda: place), place) > STILL_THERE_M
 
     def look_again_in(self, seconds: float) -> None:
         self.action.wake_tick = min(

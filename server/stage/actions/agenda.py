@@ -22,6 +22,7 @@ class Host(Protocol):
 
     tick: int
     rate: float
+    cut: bool
 
     def check(self, cue: Cue) -> None: ...
     def apply(self, cue: Cue) -> None: ...
@@ -151,7 +152,9 @@ class Agenda:
     def let_go_of_reaches(self, doing: Doing) -> None:
         """A hand cannot stay on its target while the actor moves off."""
         for side, hand in enumerate(HANDS):
-            if any(owner.kind in ("reach", "take", "put") for owner in self._owners(doing, [hand])):
+            if any(
+                owner.kind in ("reach", "take", "put", "receive") for owner in self._owners(doing, [hand])
+            ):
                 self.claim(doing, [HANDS[side]])
                 doing.action.parts.remove(hand)
 

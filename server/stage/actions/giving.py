@@ -31,7 +31,7 @@ from server.stage.places import heading_to
 HANDING_M, HANDING_BELOW_SHOULDERS_M = 0.88, 0.27
 CHECK_PARTNER_S, PATIENCE_S = 0.1, 8.0
 SEATED_NEARER_M, NOTICE_M, NOTICE_S = 0.25, 2.5, 0.25
-FACING_ENOUGH = 30.0 * DEGREE
+FACING_ENOUGH, SIDELONG = 30.0 * DEGREE, 80.0 * DEGREE  # the second is for someone who cannot turn
 
 
 def parts_to_give(doing: Doing, cue: cues.Give) -> list[str]:
@@ -67,12 +67,14 @@ def give(doing: Doing, cue: cues.Give) -> bool:
     doing.once("carry", carry)
     if math.dist(places.spot(company, receiver), places.spot(company, doing.who)) < NOTICE_M:
         doing.once("be noticed", lambda: face_if_idle(company, receiver, places.spot(company, doing.who)))
-    if not (get_up(doing) and go(doing, "to the receiver", beside_receiver)):
+    if not (get_up(doing, "rise with it") and go(doing, "to the receiver", beside_receiver)):
         return False
     move_hand(doing, "offer", offer)
     doing.look_again_in(CHECK_PARTNER_S)
     if doing.pause("patience", PATIENCE_S) or not _partner_of(doing):
-        raise ActionError("refused", f'"{receiver}" did not take "{prop}".')
+        raise ActionError(
+            "refused", f'"{receiver}" did not take "{prop}": they are busy, or cannot turn to it.'
+        )
     return False
 
 
@@ -110,7 +112,7 @@ def parts_to_receive(doing: Doing, cue: cues.Give) -> list[str]:
     doing.action.side = choose_hand(doing, None, None)
     if doing.part.holding[doing.action.side]:
         raise ActionError("hands_full", f'The hands of "{doing.who}" are full.')
-    return [LEGS, HANDS[doing.action.side]]
+    return [HANDS[doing.action.side]]
 
 
 def receive(doing: Doing, cue: cues.Give) -> bool:
@@ -126,7 +128,10 @@ def receive(doing: Doing, cue: cues.Give) -> bool:
 
     def is_facing() -> bool:
         turn = heading_to(vec(body.root.position), base) - body.root.heading
-        return body.sitting.wanted or abs(math.remainder(turn, math.tau)) < FACING_ENOUGH
+        turning = body.gait.stepping or not doing.pause("start to turn", NOTICE_S)
+        return body.sitting.wanted or abs(math.remainder(turn, math.tau)) < (
+            FACING_ENOUGH if turning else SIDELONG
+        )
 
     def reach() -> None:
         send_to_grasp(doing, prop, base, closed=False, height_share=0.6)

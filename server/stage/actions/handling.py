@@ -25,7 +25,6 @@ from server.stage.set.pieces import NOBODY
 
 CLOSE_S, REGRIP_S, SETTLE_S = 0.25, 0.8, 0.15
 OPEN_CURL, THUMB_CURLS = 0.06, 0.6
-STILL_THERE_M = 0.03
 TIPPED_DOWN, TIPPED_UP = 65.0 * DEGREE, 45.0 * DEGREE
 LOWEST_GRIP_M = 0.055
 # In a left hand, a prop stands along the thumb's side.
@@ -115,7 +114,7 @@ def pick_up(doing: Doing, prop: str) -> bool:
         raise ActionError("hands_full", f'{full}. "put" it down first.')
 
     base = company.set.position(prop)
-    if math.dist(doing.first("prop", lambda: base), base) > STILL_THERE_M:
+    if doing.has_moved("prop", base):
         doing.agenda.start_again(doing)
         return pick_up(doing, prop)
 
@@ -145,6 +144,11 @@ def put(doing: Doing, cue: cues.Put) -> bool:
     prop = places.require(company, action.prop)
     if "let go" not in action.steps and prop not in doing.part.holding:
         raise ActionError("empty_handed", f'"{doing.who}" does not hold "{prop}". Use "take" first.')
+    if isinstance(cue.on, str) and "let go" not in action.steps:
+        if sitter := next((who for who, part in company.parts.items() if part.seat == actor_id(cue.on)), ""):
+            raise ActionError("seat_taken", f'"{sitter}" is sitting on "{cue.on}".')
+        if doing.has_moved("support", places.spot(company, cue.on)):
+            doing.agenda.start_again(doing)
     base = doing.first("place", lambda: places.resting_place(company, cue.on, doing.who))
 
     def lower() -> None:

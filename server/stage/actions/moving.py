@@ -8,12 +8,12 @@ import numpy as np
 
 from motion.core.rotations import rotate, yawed
 from motion.core.scalars import wrap
-from motion.core.vectors import Vec3, vec
+from motion.core.vectors import Vec3, length, vec
 from motion.limbs.job import REACH
 from motion.rig.skeleton import LOWER_LEG, UPPER_LEG
 from motion.walking.avoidance import BODY_RADIUS_M, by_liking
 from server.stage import cues, places
-from server.stage.actions.action import ActionError, Doing
+from server.stage.actions.action import LEGS, ActionError, Doing
 from server.stage.company import Company
 from server.stage.names import actor_id
 from server.stage.places import heading_to
@@ -22,7 +22,8 @@ from server.stage.set.paths import NoPathError, find_path, is_blocked
 TALKING_M = (2.2, 1.1, 0.62)  # from someone hated, a stranger, someone loved
 BESIDE_M = 0.6  # from a thing that is walked to
 UPRIGHT_ENOUGH = 0.12
-STOPPING_S = 0.4
+STOPPING_S, STOPPING_S_PER_M_S = 0.4, 0.15
+ROOM_BEFORE_SEAT_M = 0.7
 REPLAN_S = 0.4
 HIP_JOINT_ABOVE_SEAT_LEGS, FEET_AHEAD_THIGHS = 0.105, 0.95
 
@@ -44,7 +45,7 @@ def walk(doing: Doing, cue: cues.Walk | cues.Run) -> bool:
 
 def _goal_of(doing: Doing, cue: cues.Walk | cues.Run) -> Goal:
     company, name = doing.company, actor_id(cue.to) if isinstance(cue.to, str) else ""
-    goal = Goal(places.spot(company, cue.to))
+    goal = Goal(places.spot(company, cue.to), stop_short=cue.distance or 0.0)
     if name in company.parts:
         distance = cue.distance or by_liking(TALKING_M, doing.part.liking.get(name, 0.0))
         goal = goal._replace(meeting=name, stop_short=distance)
@@ -52,7 +53,9 @@ def _goal_of(doing: Doing, cue: cues.Walk | cues.Run) -> Goal:
         goal = goal._replace(
             facing=company.set.yaw(name) if company.set.things[name].shape == "arrow" else None
         )
-    elif name:
+    elif name and not cue.distance:
+        if doing.has_moved("thing", goal.position):
+            doing.action.points.clear()
         widest, middle = max(company.set.things[name].size[::2]), goal.position
         spot = doing.first("beside", lambda: spot_beside(doing, middle, BESIDE_M, widest + 2 * BESIDE_M))
         goal = Goal(spot, heading_to(spot, middle))
@@ -64,7 +67,13 @@ def _goal_of(doing: Doing, cue: cues.Walk | cues.Run) -> Goal:
 def turn(doing: Doing, cue: cues.Turn) -> bool:
     def goal() -> Goal:
         guide = doing.body.root.guide
-        here = doing.first("here", lambda: vec(guide.position) + vec(guide.velocity) * STOPPING_S)
+        here = doing.first(
+            "here",
+            lambda: (
+                vec(guide.position)
+                + vec(guide.velocity) * (STOPPING_S + STOPPING_S_PER_M_S * length(vec(guide.velocity)))
+            ),
+        )
         if cue.by is None:
             return Goal(here, places.heading(doing.company, cue.to or 0.0, here))
         return Goal(
@@ -104,10 +113,18 @@ def sit(doing: Doing, cue: cues.Sit) -> bool:
     def go_right_up() -> None:
         doing.body.ties.seat = doing.company.set.slots[seat]
 
-    there = part.seat == seat or (
-        get_up(doing)
-        and go(doing, "to the seat", lambda: before_seat(doing.company, doing.who, seat), go_right_up)
-    )
+    try:
+        there = part.seat == seat or (
+            get_up(doing)
+            and go(doing, "to the seat", lambda: before_seat(doing.company, doing.who, seat), go_right_up)
+        )
+    except ActionError as error:
+        if error.reason != "no_path":
+            raise
+        advice = (
+            f"A seat needs {ROOM_BEFORE_SEAT_M:g} m clear in front of its middle, and a way to get there."
+        )
+        raise ActionError("no_path", f'"{doing.who}" cannot get to the seat "{seat}". {advice}') from None
     return there and doing.step("sit", lower, lambda: sitting.settled)
 
 
@@ -123,11 +140,15 @@ def seated_hips(company: Company, who: str, seat: str) -> Vec3:
     return company.set.position(seat) + Vec3(0.0, height + above, 0.0)
 
 
+def legs_if_seated(doing: Doing, cue: cues.Stand) -> list[str]:
+    return [LEGS] if doing.part.seat or doing.part.heading_for else []
+
+
 def stand(doing: Doing, cue: cues.Stand) -> bool:
-    return get_up(doing)
+    return LEGS not in doing.action.parts or get_up(doing)
 
 
-def get_up(doing: Doing) -> bool:
+def get_up(doing: Doing, name: str = "get up") -> bool:
     sitting = doing.body.sitting
 
     def rise() -> None:
@@ -142,7 +163,7 @@ def get_up(doing: Doing) -> bool:
             return False
         return sitting.settled
 
-    return doing.step("get up", rise, is_up)
+    return doing.step(name, rise, is_up)
 
 
 def go(
@@ -222,7 +243,8 @@ def spot_beside(doing: Doing, target: Vec3, best_m: float, furthest_m: float) ->
     others = places.others_spots(doing.company, doing.who)
     crowded = np.linalg.norm(spots[..., None, :] - others, axis=-1).min(axis=-1, initial=math.inf) < 0.6
     cost = np.linalg.norm(spots - here, axis=-1) + 8.0 * (radii - best_m) + 3.0 * crowded
-    cost[gaps < BODY_RADIUS_M + 0.02] = math.inf
+    walled_off = doing.company.set.walls_around(target).crossed(spots, centre).any(axis=-1)
+    cost[(gaps < BODY_RADIUS_M + 0.02) | walled_off] = math.inf
     if not np.isfinite(cost).any():
         raise ActionError("out_of_reach", "It is out of reach: obstacles leave nowhere to stand near enough.")
     x, z = spots[np.unravel_index(cost.argmin(), cost.shape)]

@@ -3,12 +3,14 @@
 import math
 from collections.abc import Callable
 
-from motion.core.rotations import Quat, put_quat, unrotate, yawed
+import numpy as np
+
+from motion.core.rotations import Quat, put_quat, rotate, unrotate, yawed
 from motion.core.scalars import mix
 from motion.core.vectors import Vec3, put_vec, vec
 from motion.limbs.hand_pose import HandShape
 from motion.limbs.job import POINT, REACH
-from motion.rig.skeleton import HAND, SIDE_NAMES, UPPER_ARM, on_side, sign_of
+from motion.rig.skeleton import HAND, HIPS, SIDE_NAMES, UPPER_ARM, on_side, sign_of
 from server.stage import cues, places
 from server.stage.actions.action import HANDS, LEGS, ActionError, Doing
 from server.stage.actions.moving import Goal, face_if_idle, get_up, go, spot_beside
@@ -17,7 +19,7 @@ from server.stage.places import heading_to
 # Level distances from the root, in arm lengths.
 NEAREST_ARMS, BEST_ARMS, FURTHEST_ARMS, CROUCHED_FURTHEST_ARMS = 0.5, 0.85, 1.5, 0.78
 WITHOUT_A_STEP_ARMS = 1.3
-SEATED_REACH_ARMS = 1.25  # from the shoulder
+SEATED_REACH_ARMS = 1.6  # from the shoulder
 HIGHEST_ARMS = 0.88  # above the shoulder
 CROUCHES_UNTURNED_DEG, CROUCH_BELOW_LEGS = (-5, 35), 0.7
 STOOP_BELOW_LEGS, BETWEEN_HANDS_ARMS = 1.1, (2.0, 0.9)  # upright, stooping
@@ -90,8 +92,15 @@ def is_within_reach(doing: Doing, target: Vec3) -> bool:
     )
     across_deg, outward_deg = CROUCHES_UNTURNED_DEG if _is_low(doing, target) else REACHES_UNTURNED_DEG
     handy = across_deg < _outward_deg(doing, target) < outward_deg
+    if (
+        doing.company.set.walls_around(target)
+        .crossed(body.root.guide.position[::2], np.array(target[::2]))
+        .any()
+    ):
+        return False
     if body.sitting.wanted:
-        shoulder = vec(body.figure.position[on_side(UPPER_ARM, side)])
+        upright = vec(rig.rest[on_side(UPPER_ARM, side)]) - vec(rig.rest[HIPS])
+        shoulder = vec(body.sitting.hips) + rotate(yawed(body.root.heading), upright)
         near = (
             math.dist(shoulder, target) < SEATED_REACH_ARMS * rig.arm_length
             and target.y > body.sitting.hips[1]
@@ -131,8 +140,14 @@ def come_within_reach(doing: Doing, name: str, target: Vec3) -> bool:
         spot = Vec3(*doing.action.points[name])
         return Goal(spot, heading_to(spot, target) - sign_of(doing.action.side) * math.radians(SQUARE_ON_DEG))
 
+    # While the other hand's errand has the legs, wait: it may bring this target within reach too.
+    earlier = (
+        other for other in doing.part.actions if other.serial < doing.action.serial and not other.lingering
+    )
+    if any(other.kind in ("reach", "take", "put") and LEGS in other.parts for other in earlier):
+        return False
     doing.once(f"plan {name}", plan)
-    return doing.action.steps.get(name, False) or (get_up(doing) and go(doing, name, goal))
+    return doing.action.steps.get(name, False) or (get_up(doing, f"get up {name}") and go(doing, name, goal))
 
 
 def send_hand(

@@ -22,7 +22,7 @@ VERBS = {
     "run": Verb(moving.walk, _legs),
     "turn": Verb(moving.turn, _legs, hesitant=True),
     "sit": Verb(moving.sit, _legs, hesitant=True),
-    "stand": Verb(moving.stand, _legs, hesitant=True),
+    "stand": Verb(moving.stand, moving.legs_if_seated, hesitant=True),
     "reach": Verb(reaching.reach, reaching.hand_for_target, hesitant=True),
     "point": Verb(reaching.point, reaching.hand_for_target, hesitant=True),
     "take": Verb(handling.take, handling.hand_for_prop, hesitant=True),

@@ -5,6 +5,7 @@ from typing import Any, cast
 
 import numpy as np
 
+from motion.core.compiled import Floats
 from motion.core.rotations import Quat, inverse, put_quat, quat, rotate, unrotate, yawed
 from motion.core.vectors import FORWARD, Vec3, put_vec, vec
 from server.stage.frame import PLACE, Places, Thing
@@ -12,6 +13,7 @@ from server.stage.set.paths import Boxes
 from server.stage.set.pieces import NOBODY, Piece, Scenery, parent_of
 
 SOLID = ("obstacle", "seat")
+WALL_M = 1.1  # anything lower can be reached over
 OVERHEAD_M = 2.0  # an obstacle that starts above this is walked under
 
 
@@ -82,14 +84,39 @@ class Set:
             solid["yaw"],
         )
 
+    def _tops(self) -> Floats:
+        """The height of each of the boxes."""
+        around, pieces = self.records["around"][0], self.records["pieces"][0]
+        slots = around["obstacles"]["piece"][: around["obstacle_count"]]
+        tops: Floats = pieces["on_stage"]["position"][slots, 1] + pieces["height"][slots]
+        return tops
+
     def surface_below(self, point: Vec3) -> float:
         """The height of the highest top under a point, or of the floor."""
-        over = self.boxes().gaps(np.array([point.x, point.z])) <= 0
-        slots = self.records["around"][0]["obstacles"]["piece"][: len(over)][over]
-        tops = [
-            self.position(id).y + self.things[id].size[1] for id, slot in self.slots.items() if slot in slots
+        tops = self._tops()
+        return float(
+            tops[(self.boxes().gaps(np.array(point[::2])) <= 0) & (tops <= point.y)].max(initial=0.0)
+        )
+
+    def walls_around(self, point: Vec3) -> Boxes:
+        """The boxes that an arm cannot pass over on its way to a point. It may reach under or into one."""
+        boxes = self.boxes()
+        return boxes.only((self._tops() > max(point.y, WALL_M)) & (boxes.gaps(np.array(point[::2])) > 0))
+
+    def props_on(self, name: str) -> list[str]:
+        """The props that rest on a thing's top."""
+        if name not in self.things or self.things[name].kind not in SOLID:
+            return []
+        (width, height, depth), turn = self.things[name].size, yawed(self.yaw(name))
+        loose = (
+            id for id, thing in self.things.items() if thing.kind == "prop" and self[id].holder == NOBODY
+        )
+        offsets = {id: unrotate(turn, self.position(id) - self.position(name)) for id in loose}
+        return [
+            id
+            for id, p in offsets.items()
+            if abs(p.y - height) < 0.01 and max(abs(p.x) / width, abs(p.z) / depth) <= 0.5
         ]
-        return max((top for top in tops if top <= point.y), default=0.0)
 
     def places(self) -> Places:
         if not self.slots:
