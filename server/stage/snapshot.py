@@ -12,7 +12,6 @@ from server.stage.compiler import kernel_hash
 from server.stage.cues import AnyCue
 from server.stage.frame import Event, Thing
 from server.stage.library.catalogue import Library
-from server.stage.set.pieces import Scenery
 from server.stage.stage import Stage
 from server.stage.tick import Actor
 
@@ -70,5 +69,5 @@ def restore(data: bytes) -> Stage:
     stage.company.adopt(np.frombuffer(bytearray(snapshot.records), Actor.dtype))
     layout = stage.company.set
     layout.things, layout.slots, layout.revision = snapshot.things, snapshot.slots, snapshot.set_revision
-    layout.records = np.frombuffer(bytearray(snapshot.scenery), Scenery.dtype)
+    layout.records.view(np.uint8)[:] = np.frombuffer(snapshot.scenery, np.uint8)
     return stage

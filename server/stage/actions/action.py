@@ -72,6 +72,10 @@ class Doing:
     def body(self) -> Body:
         return self.company[self.who].body
 
+    @property
+    def lead_side(self) -> int:
+        return self.company.library.style[self.part.style].lead_side
+
     def dice(self, *purpose: object) -> random.Random:
         return random.Random(channel_key(self.company.seed, self.who, self.action.serial, *purpose))
 

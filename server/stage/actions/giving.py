@@ -2,7 +2,7 @@
 
 import math
 
-from motion.core.scalars import DEGREE
+from motion.core.scalars import DEGREE, wrap
 from motion.core.vectors import UP, Vec3, vec
 from motion.limbs.job import FREE
 from motion.rig.skeleton import UPPER_ARM, on_side
@@ -129,9 +129,7 @@ def receive(doing: Doing, cue: cues.Give) -> bool:
     def is_facing() -> bool:
         turn = heading_to(vec(body.root.position), base) - body.root.heading
         turning = body.gait.stepping or not doing.pause("start to turn", NOTICE_S)
-        return body.sitting.wanted or abs(math.remainder(turn, math.tau)) < (
-            FACING_ENOUGH if turning else SIDELONG
-        )
+        return body.sitting.wanted or abs(wrap(turn)) < (FACING_ENOUGH if turning else SIDELONG)
 
     def reach() -> None:
         send_to_grasp(doing, prop, base, closed=False, height_share=0.6)

@@ -59,17 +59,21 @@ def _prop_middle_in_hand(doing: Doing, prop: str) -> Vec3:
     return sided(Vec3(palm.x * 1.15, palm.y - _radius_m(doing, prop), 0.0), sign_of(doing.action.side))
 
 
+def _grip_shape(curl: float, spread: float) -> HandShape:
+    return HandShape((curl * THUMB_CURLS, curl, curl, curl, curl), spread)
+
+
 def send_to_grasp(doing: Doing, prop: str, base: Vec3, closed: bool, height_share: float = 0.5) -> None:
     wrist, hand = _grasp(doing, prop, base, height_share)
     curl = grip_curl(doing, prop) if closed else OPEN_CURL
-    shape = HandShape((curl * THUMB_CURLS, curl, curl, curl, curl), 0.25 if closed else 0.55)
+    shape = _grip_shape(curl, 0.25 if closed else 0.55)
     send_hand(doing, REACH, wrist, shape, hand, reach_time_s(doing, wrist))
 
 
 def change_grip(doing: Doing, curl: float) -> None:
     """Open or close the fingers where the hand is."""
     job = doing.body.jobs[doing.action.side]
-    shape = HandShape((curl * THUMB_CURLS, curl, curl, curl, curl), 0.25)
+    shape = _grip_shape(curl, 0.25)
     send_hand(doing, REACH, vec(job.target), shape, quat(job.rotation), CLOSE_S)
 
 
@@ -132,7 +136,7 @@ def pick_up(doing: Doing, prop: str) -> bool:
 
 def _meant_prop(doing: Doing, named: str | None) -> str:
     """The prop that a cue means: the one named, else what the leading hand or the other holds."""
-    lead = 0 if doing.body.moment.lead > 0 else 1
+    lead = doing.lead_side
     prop = actor_id(named) if named else doing.part.holding[lead] or doing.part.holding[1 - lead]
     if not prop:
         raise ActionError("empty_handed", f'"{doing.who}" holds nothing. Use "take" first.')

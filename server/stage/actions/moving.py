@@ -178,13 +178,9 @@ def go(
                 "root_owned", f'The root of "{doing.who}" is owned from outside. Send "stop" first.'
             )
         doing.agenda.let_go_of_reaches(doing)
-        body.route.speed, body.route.hurried, body.route.endless, body.route.blocked = (
-            0.0,
-            False,
-            False,
-            False,
-        )
-        body.route.active, body.route.count = True, 0
+        route = body.route
+        route.active, route.count, route.speed = True, 0, 0.0
+        route.hurried = route.endless = route.blocked = False
         prepare()
 
     def arrived() -> bool:
@@ -201,16 +197,10 @@ def go(
 
 def _keep_to_route(doing: Doing, goal: Goal) -> None:
     route, company = doing.body.route, doing.company
-    boxes, here, there = (
-        company.set.boxes(),
-        doing.body.root.guide.position[::2],
-        np.array(goal.position[::2]),
-    )
-    route.has_facing, route.facing, route.stop_short = (
-        goal.facing is not None,
-        goal.facing or 0.0,
-        goal.stop_short,
-    )
+    boxes = company.set.boxes()
+    here, there = doing.body.root.guide.position[::2], np.array(goal.position[::2])
+    route.has_facing, route.facing = goal.facing is not None, goal.facing or 0.0
+    route.stop_short = goal.stop_short
     doing.body.ties.meeting = company.parts[goal.meeting].slot if goal.meeting else -1
     if goal.facing is not None:
         doing.body.attention.may_turn = False

@@ -35,10 +35,9 @@ REACHES_UNTURNED_DEG, POINTS_UNTURNED_DEG = (-40, 85), (-45, 100)  # from across
 
 def choose_hand(doing: Doing, asked: str | None, target: Vec3 | None) -> int:
     """The hand asked for, else a free one: on the target's side if that is clear, else the leading one."""
-    body = doing.body
     if asked:
         return SIDE_NAMES.index(asked)
-    side = 0 if body.moment.lead > 0 else 1
+    side = doing.lead_side
     if target is not None:
         local = _from_root(doing, target)
         if abs(local.x) > max(0.12, 0.35 * local.z) and math.hypot(local.x, local.z) < 1.0:
@@ -86,10 +85,8 @@ def _furthest_m(doing: Doing, target: Vec3) -> float:
 def is_within_reach(doing: Doing, target: Vec3) -> bool:
     body, side = doing.body, doing.action.side
     rig, local = body.figure.rig, _from_root(doing, target)
-    level_m, furthest_m = (
-        math.hypot(local.x, local.z),
-        min(_furthest_m(doing, target), WITHOUT_A_STEP_ARMS * rig.arm_length),
-    )
+    level_m = math.hypot(local.x, local.z)
+    furthest_m = min(_furthest_m(doing, target), WITHOUT_A_STEP_ARMS * rig.arm_length)
     across_deg, outward_deg = CROUCHES_UNTURNED_DEG if _is_low(doing, target) else REACHES_UNTURNED_DEG
     handy = across_deg < _outward_deg(doing, target) < outward_deg
     if (

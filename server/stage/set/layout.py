@@ -22,11 +22,8 @@ class Set:
         self.things: dict[str, Thing] = {}
         self.slots: dict[str, int] = {}
         self.records = np.zeros(1, Scenery.dtype)
+        self.scenery = cast(Scenery, self.records.view(np.recarray)[0])
         self.revision = 0  # of what there is, not of where it is
-
-    @property
-    def scenery(self) -> Scenery:
-        return cast(Scenery, self.records.view(np.recarray)[0])
 
     def __getitem__(self, name: str) -> Piece:
         return self.scenery.pieces[self.slots[name]]
