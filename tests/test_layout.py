@@ -4,10 +4,10 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parent.parent
-PACKAGES = {"affect", "motion", "server"}
+PACKAGES = {"affect", "motion", "voice", "server"}
 
 
-@pytest.mark.parametrize("package", ["affect", "motion"])
+@pytest.mark.parametrize("package", ["affect", "motion", "voice"])
 def test_inner_packages_import_no_other(package):
     imported = set()
     for path in (ROOT / package).rglob("*.py"):

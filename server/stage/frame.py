@@ -1,5 +1,6 @@
 """What a stage gives out each tick."""
 
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,6 +11,7 @@ from motion.face.arkit import CHANNEL_COUNT
 from motion.rig.skeleton import BONE_COUNT
 from server.stage.avatars import Avatar
 from server.stage.cues import Cue
+from voice.speech import Speech
 
 # One actor in one frame, in glTF's space. Everything after the hips lies within -1 to 1.
 POSE = np.dtype(
@@ -55,6 +57,15 @@ class Cast(NamedTuple):
     things: tuple[Thing, ...] = ()
 
 
+class Clip(NamedTuple):
+    """A stretch of an utterance's sound, usually a sentence, placed on the stage clock ahead of its time."""
+
+    utterance: str  # unique on its stage
+    actor: str
+    start_s: float
+    speech: Speech
+
+
 class Frame(NamedTuple):
     """Nothing in a frame changes after it is made, so any thread may read it."""
 
@@ -66,6 +77,8 @@ class Frame(NamedTuple):
     places: Places  # one for each thing
     cues: list[Cue]  # those given since the frame before
     events: list[Event]
+    clips: Sequence[Clip] = ()  # those placed since the frame before
+    silenced: Sequence[str] = ()  # utterances whose clips stop at this frame's time, or never start
 
 
 def pose_values(poses: Poses) -> NDArray[np.float32]:
