@@ -1,0 +1,1 @@
+"""Finding the phonemes, words and accents in the user's own audio."""
