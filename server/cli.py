@@ -5,13 +5,13 @@ import sys
 
 import typer
 
-from server.commands import offline, serve
+from server.commands import export, offline, serve
 from server.commands.console import CommandError, errors
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 app.command()(serve.serve)
 app.command()(offline.perform)
-app.command()(offline.export)
+app.command()(export.export)
 app.command()(offline.filmstrip)
 
 

@@ -44,24 +44,6 @@ def perform(
         console.print("It ends before all of its cues have been carried out.")
 
 
-def export(
-    take_path: TakeArgument,
-    output: Annotated[Path, Option("--output", "-o", help="The folder to write into.")],
-    formats: Annotated[str, Option("--format", help="Any of bvh and events, with commas between.")],
-    fps: Annotated[float | None, Option(help="Frames a second; else the take's rate.")] = None,
-) -> None:
-    """Write a take in other programs' formats."""
-    from server.takes import export as exporting
-    from server.takes.reader import Take
-
-    if fps is not None and not 1 <= fps <= 1000:
-        raise CommandError(f"--fps must be from 1 to 1000, not {fps:g}.")
-    with Take(take_path) as take, progress("Exporting") as report:
-        written = exporting.export(take, output, _words(formats), fps or take.rate, report)
-    for path in written:
-        console.print(f"Wrote {path}")
-
-
 def filmstrip(
     take_path: TakeArgument,
     output: Annotated[Path, Option("--output", "-o", help="The PNG to write.")],

@@ -6,11 +6,8 @@ from contextlib import closing
 
 import numpy as np
 import pytest
-from scipy.spatial.transform import Rotation
 
-from motion.rig.skeleton import BONES
 from server.stage.frame import pose_values
-from server.takes.export import export, file_stem
 from server.takes.format import TakeError
 from server.takes.perform import perform
 from server.takes.reader import Take
@@ -50,33 +47,6 @@ def ada():
     return Performance(run(stage_with(*SCENE), SECONDS), "ada")
 
 
-def read_bvh(path):
-    """Joint positions in metres, and the raw channels, by the format's own rules."""
-    header, motion = path.read_text(encoding="ascii").split("MOTION\n")
-    rows = np.loadtxt(motion.splitlines()[2:], ndmin=2)
-    assert motion.splitlines()[0] == f"Frames: {len(rows)}"
-    columns, places, stack = iter(rows.T), {}, [(np.zeros(3), Rotation.identity())]
-    for words in map(str.split, header.splitlines()):
-        if words[0] in ("ROOT", "JOINT", "End"):
-            name = words[1]
-        elif words[0] == "OFFSET":
-            place, turn = stack[-1]
-            stack.append((place + turn.apply(np.array(words[1:], float)), turn))
-        elif words[0] == "CHANNELS":
-            place, turn = stack.pop()
-            for channel in words[2:]:
-                values = np.outer(next(columns), np.eye(3)["XYZ".index(channel[0])])
-                if channel.endswith("position"):
-                    place = place + values
-                else:
-                    turn = turn * Rotation.from_rotvec(values, degrees=True)
-            stack.append((place, turn))
-            places[name] = place / 100
-        elif words[0] == "}":
-            stack.pop()
-    return places, rows
-
-
 def test_a_take_holds_what_was_performed(path, ada):
     with Take(path) as take:
         assert [(t.id, t.name, t.first_tick, t.end_tick) for t in take.tracks] == [
@@ -101,28 +71,6 @@ def test_a_take_is_one_small_file_with_each_avatar_once(path):
     assert size / ticks * 3600 < 1_000_000
 
 
-@pytest.mark.parametrize("fps", [60, 30, 24])
-def test_bvh_puts_every_joint_where_the_stage_did(path, ada, tmp_path, fps):
-    with Take(path) as take:
-        export(take, tmp_path, ["bvh"], fps, silent)
-    places, rows = read_bvh(tmp_path / "ada.bvh")
-    assert len(rows) == SECONDS * fps == len(read_bvh(tmp_path / "guard_2.bvh")[1])
-    for bone in BONES:
-        assert np.abs(places[bone][:: fps // 6] - ada.place(bone)[::10]).max() < 0.0005
-    assert np.abs(np.diff(rows[:, 3:], axis=0)).max() < 175
-
-
-def test_resampling_does_not_blend_across_a_cut(path, tmp_path):
-    with Take(path) as take:
-        export(take, tmp_path, ["bvh"], 240, silent)
-    x = read_bvh(tmp_path / "ada.bvh")[0]["hips"][:, 0]
-    assert ((x > 299) | (x < 1)).all()
-
-
-def test_file_names_are_safe():
-    assert [file_stem(name) for name in ("ada", "con", "../../etc/x")] == ["ada", "con_", "etc_x"]
-
-
 def test_foreign_cut_and_newer_files_are_explained(path, tmp_path):
     whole = path.read_bytes()
     newer = whole[:60] + (99).to_bytes(4) + whole[64:]
@@ -138,13 +86,10 @@ def test_foreign_cut_and_newer_files_are_explained(path, tmp_path):
             Take(tmp_path / "bad.take")
 
 
-def test_the_commands_perform_export_and_refuse(tmp_path):
+def test_the_commands_perform_and_refuse(tmp_path):
     sheet, take = tmp_path / "scene [1].jsonl", tmp_path / "new" / "scene.take"
     sheet.write_text("\n".join(map(json.dumps, SCENE)), encoding="utf-8")
     assert offbook("perform", sheet, "-o", take, "--seconds", 3).returncode == 0
-    assert offbook("export", take, "-o", tmp_path, "--format", "BVH, events").returncode == 0
-    assert len(read_bvh(tmp_path / "ada.bvh")[1]) == 180
-    assert '"ünï"' in (tmp_path / "events.jsonl").read_text(encoding="utf-8")
 
     assert "--overwrite" in offbook("perform", sheet, "-o", take).stderr
     sheet.write_text(

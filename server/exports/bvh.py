@@ -9,6 +9,8 @@ from scipy.spatial.transform import Rotation
 
 from motion.core.compiled import Floats
 from motion.rig.skeleton import BONE_COUNT, BONES, HEAD, HIPS, PARENTS
+from server.exports.plan import Plan
+from server.exports.sampling import sample
 from server.stage.frame import Poses
 
 CM = 100.0
@@ -31,7 +33,19 @@ def _depth_first(bone: int = HIPS) -> Iterator[int]:
         yield from _depth_first(child)
 
 
-def write_bvh(file: TextIO, offsets: Floats, stretches: Iterable[Poses], frames: int, fps: float) -> None:
+def write_bvh(plan: Plan) -> None:
+    for part, role in plan.each(plan.roles):
+        with (plan.folder / f"{role.stem}.bvh").open("w", encoding="ascii", newline="\n") as file:
+            _write(
+                file,
+                plan.take.offsets(role.tracks[0]),
+                sample(part, role.tracks),
+                plan.frames,
+                float(plan.fps),
+            )
+
+
+def _write(file: TextIO, offsets: Floats, stretches: Iterable[Poses], frames: int, fps: float) -> None:
     file.write("HIERARCHY\n")
     file.writelines(f"{line}\n" for line in _joint(HIPS, offsets))
     file.write(f"MOTION\nFrames: {frames}\nFrame Time: {1 / fps:.10f}\n")

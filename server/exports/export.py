@@ -1,0 +1,74 @@
+"""Write a take out in other programs' formats."""
+
+import tempfile
+from collections.abc import Callable, Sequence
+from importlib.util import find_spec
+from pathlib import Path
+from typing import NamedTuple
+
+from motion.core.tables import suggest
+from server.exports.bvh import write_bvh
+from server.exports.errors import ExportError
+from server.exports.events import write_events
+from server.exports.options import Options
+from server.exports.plan import Plan, Report, make_plan
+from server.takes.reader import Take
+
+
+class Extra(NamedTuple):
+    name: str  # in pyproject.toml
+    module: str  # which it installs
+
+
+class Format(NamedTuple):
+    write: Callable[[Plan], None]  # puts its files in the plan's folder
+    cost: float = 1.0  # roughly, beside the others: its share of the progress bar
+    extra: Extra | None = None
+
+
+FORMATS = {
+    "bvh": Format(write_bvh),
+    "events": Format(write_events, 0.01),
+}
+
+
+class Exported(NamedTuple):
+    paths: list[Path]
+    notes: list[str]
+
+
+def export(take: Take, folder: Path, formats: Sequence[str], options: Options, report: Report) -> Exported:
+    """No file appears in `folder` until all are whole, so a fault leaves what was there."""
+    names, notes = _choose_formats(formats)
+    if folder.is_file():
+        raise ExportError(f"{folder} is a file. Give a folder to write into.")
+    folder.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=folder, prefix=".offbook-") as draft:
+        plan = make_plan(take, options, names, Path(draft), report)
+        report(0.0)
+        for part, name in plan.each(names, [FORMATS[name].cost for name in names]):
+            FORMATS[name].write(part)
+        paths = [path.replace(folder / path.name) for path in sorted(plan.folder.iterdir())]
+    if not plan.actors:
+        notes.append("No actor is on stage in that time.")
+    for role in plan.roles:
+        if role.tracks[0] != plan.actors[role.actor][0]:
+            notes.append(f'"{role.actor}" returns in another body, whose skeleton goes by "{role.stem}".')
+    return Exported(paths, notes + plan.notes)
+
+
+def _choose_formats(asked: Sequence[str]) -> tuple[list[str], list[str]]:
+    """Their names, and a note for each that `all` must leave out."""
+    for name in asked:
+        if name != "all" and name not in FORMATS:
+            raise ExportError(f'There is no export format "{name}". {suggest(name, [*FORMATS, "all"])}')
+    names, notes = [], []
+    for name in FORMATS if "all" in asked else dict.fromkeys(asked):
+        extra = FORMATS[name].extra
+        if extra and not find_spec(extra.module):
+            notes.append(f'The {name} format needs an extra. In a clone, run: pip install ".[{extra.name}]"')
+            if name in asked:
+                raise ExportError(notes[-1])
+        else:
+            names.append(name)
+    return names, notes

@@ -1,0 +1,135 @@
+"""An export's options, checked and worked out against a take. Every format is given one plan."""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from fractions import Fraction
+from pathlib import Path
+from typing import NamedTuple, Self, TypeVar
+
+import numpy as np
+
+from motion.core.compiled import Floats, Ints
+from motion.core.tables import suggest
+from server.exports.errors import ExportError
+from server.exports.options import Options
+from server.exports.timing import Clock, parse_fps, start_clock
+from server.stage.names import actor_id
+from server.takes.reader import Take, Track
+
+Report = Callable[[float], None]  # hears the share of the work that is done
+Item = TypeVar("Item")
+
+WINDOWS_DEVICES = re.compile(r"con|prn|aux|nul|com\d|lpt\d")
+
+
+class Role(NamedTuple):
+    """An actor in one body. A skeleton cannot change within a file, so each role has its own."""
+
+    actor: str
+    stem: str  # of its files: `ada`, and `ada-2` for a second body
+    tracks: list[Track]
+
+
+@dataclass(frozen=True)
+class Plan:
+    take: Take
+    options: Options
+    formats: tuple[str, ...]  # all that are being written
+    folder: Path  # a draft: its files are moved to the user's folder once all are whole
+    clock: Clock
+    start_s: Fraction  # the stage time of frame 0
+    end_s: Fraction
+    actors: dict[str, list[Track]]  # those chosen, with their stays that fall in the range
+    report: Report
+    notes: list[str] = field(default_factory=list)  # for the user to read afterwards
+
+    @property
+    def fps(self) -> Fraction:
+        return self.clock.fps
+
+    @property
+    def frames(self) -> int:
+        return math.ceil((self.end_s - self.start_s) * self.fps)
+
+    @property
+    def roles(self) -> list[Role]:
+        roles, uses = [], Counter[str]()
+        for actor, tracks in self.actors.items():
+            for avatar in dict.fromkeys(track.avatar for track in tracks):
+                uses[stem := file_stem(actor)] += 1
+                stays = [track for track in tracks if track.avatar == avatar]
+                roles.append(Role(actor, stem if uses[stem] == 1 else f"{stem}-{uses[stem]}", stays))
+        return roles
+
+    def ticks_at(self, frames: Ints) -> Floats:
+        """The take's tick, with its fraction, that each frame shows."""
+        rate = Fraction(self.take.rate)
+        return float(self.start_s * rate) + frames * float(rate / self.fps)
+
+    def frame_at(self, tick: int) -> int:
+        """The first frame that shows this tick or a later one, kept within 0 to `frames`."""
+        frame = math.ceil((tick / Fraction(self.take.rate) - self.start_s) * self.fps)
+        return min(max(frame, 0), self.frames)
+
+    def part(self, start: float, end: float) -> Self:
+        """The same plan, whose reports fill only this share of the progress bar."""
+        return replace(self, report=lambda share: self.report(start + share * (end - start)))
+
+    def each(
+        self, items: Sequence[Item], costs: Sequence[float] | None = None
+    ) -> Iterator[tuple[Self, Item]]:
+        """Each item, with the plan for its part of the progress bar."""
+        edges = np.cumsum([0, *(costs or [1] * len(items))]).tolist()
+        for index, item in enumerate(items):
+            part = self.part(edges[index] / edges[-1], edges[index + 1] / edges[-1])
+            yield part, item
+            part.report(1.0)
+
+
+def make_plan(take: Take, options: Options, formats: Sequence[str], folder: Path, report: Report) -> Plan:
+    fps = parse_fps(options.fps) if options.fps else Fraction(take.rate)
+    clock = start_clock(fps, options.timecode, options.drop_frame)
+    if options.reduce_mm is not None and not 0.01 <= options.reduce_mm <= 100:
+        raise ExportError(f"--reduce takes millimetres from 0.01 to 100, not {options.reduce_mm:g}.")
+    start_s, end_s = _range_s(take, options)
+    actors = _choose_actors(take, options.actors, start_s, end_s)
+    return Plan(take, options, tuple(formats), folder, clock, start_s, end_s, actors, report)
+
+
+def file_stem(actor: str) -> str:
+    """A take may come from anyone, so its ids are not trusted to be ids. No stem has a hyphen."""
+    stem = actor_id(actor)
+    return f"{stem}_" if WINDOWS_DEVICES.fullmatch(stem) else stem
+
+
+def _range_s(take: Take, options: Options) -> tuple[Fraction, Fraction]:
+    length_s = take.ticks / Fraction(take.rate)
+    if not 0 <= options.start_s < length_s:
+        raise ExportError(
+            f"--start must lie within the take's {float(length_s):g} s, not at {options.start_s:g}."
+        )
+    if options.end_s is not None and not options.end_s > options.start_s:
+        raise ExportError(f"--end must be later than {options.start_s:g} s, not {options.end_s:g}.")
+    # By way of text, so that 0.1 is a tenth.
+    ends_early = options.end_s is not None and options.end_s < length_s
+    return Fraction(str(options.start_s)), Fraction(str(options.end_s)) if ends_early else length_s
+
+
+def _choose_actors(
+    take: Take, names: Sequence[str], start_s: Fraction, end_s: Fraction
+) -> dict[str, list[Track]]:
+    present: dict[str, list[Track]] = {}
+    for track in take.tracks:
+        if track.first_tick < end_s * Fraction(take.rate) and track.end_tick > start_s * Fraction(take.rate):
+            present.setdefault(track.id, []).append(track)
+    chosen = [actor_id(name) for name in names]
+    for actor in chosen:
+        if not take.tracks_of(actor):
+            everyone = dict.fromkeys(track.id for track in take.tracks)
+            raise ExportError(f'There is no actor "{actor}" in the take. {suggest(actor, everyone)}')
+        if actor not in present:
+            raise ExportError(f'"{actor}" is off stage from {float(start_s):g} to {float(end_s):g} s.')
+    return {actor: present[actor] for actor in chosen or present}
