@@ -1,0 +1,70 @@
+"""The voice process: pickled orders come on standard input, and answers leave on standard output.
+
+Orders that are wanted run on the main thread. Those only to be prepared run on another, between them,
+so that a line which is due never waits behind one that is not.
+"""
+
+import os
+import pickle
+import signal
+import sys
+import threading
+from contextlib import suppress
+from queue import SimpleQueue
+
+from voice.orders import Order, Sentence, VoiceError
+from voice.performing import perform, prepare
+from voice.speech import Speech
+
+_wanted: SimpleQueue[Order] = SimpleQueue()
+_ahead: SimpleQueue[Sentence] = SimpleQueue()
+_idle = threading.Event()
+
+
+def main() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    answers = os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)  # engines print, from C too
+    _idle.set()
+    threading.Thread(target=_take_orders, daemon=True).start()
+    threading.Thread(target=_work_ahead, daemon=True).start()
+    while True:
+        order = _wanted.get()
+        pickle.dump("begun", answers)
+        answers.flush()
+        pickle.dump(_answer(order), answers)
+        answers.flush()
+        _idle.set()
+
+
+def _answer(order: Order) -> Speech | VoiceError:
+    try:
+        return perform(order)
+    except VoiceError as error:
+        return VoiceError(str(error))
+    except Exception as error:
+        return VoiceError(f"The voice failed: {type(error).__name__}: {error}")
+
+
+def _take_orders() -> None:
+    """The pipe closes when the parent ends, however it ends, and then so does this process."""
+    try:
+        while True:
+            order, wanted = pickle.load(sys.stdin.buffer)
+            if wanted:
+                _idle.clear()
+            (_wanted if wanted else _ahead).put(order)
+    finally:
+        os._exit(0)
+
+
+def _work_ahead() -> None:
+    while True:
+        order = _ahead.get()
+        _idle.wait()
+        with suppress(Exception):  # the same error comes again when the order is wanted
+            prepare(order)
+
+
+if __name__ == "__main__":
+    main()

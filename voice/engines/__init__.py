@@ -1,0 +1,1 @@
+"""The synthesisers. Each turns words into plain sound with timed phonemes."""

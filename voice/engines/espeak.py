@@ -1,0 +1,165 @@
+"""eSpeak NG, through its C interface. It needs no download, and reads over a hundred languages."""
+
+import ctypes
+import re
+import threading
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import espeakng_loader  # type: ignore[import-untyped]
+import numpy as np
+
+from voice.casting import suggestion
+from voice.engines.reading import PLOSIVES, Reading, Sound, marked_sound, with_words
+from voice.orders import VoiceError
+from voice.speech import FULL_SCALE
+
+SAMPLE_RATE = 22050
+WORDS_PER_MINUTE = 175
+CLOSURE_S = 0.05  # the longest silence before a release that counts as the closed mouth
+
+_SYNCHRONOUS = 2
+_IPA_EVENTS_AND_NO_EXIT = 0x8003
+_UTF8 = 1  # and no other flag, so that neither SSML nor [[phonemes]] are obeyed
+_IPA = 2
+_RATE = 1
+_PHONEME_EVENT = 7
+_LANGUAGE_SWITCH = re.compile(r"\([^)]*\)?")
+
+_lock = threading.RLock()  # all of the library's state is global
+
+
+class _Event(ctypes.Structure):
+    _fields_ = (
+        ("type", ctypes.c_int),
+        ("message", ctypes.c_uint),
+        ("text_position", ctypes.c_int),
+        ("length", ctypes.c_int),
+        ("ms", ctypes.c_int),
+        ("sample", ctypes.c_int),
+        ("user_data", ctypes.c_void_p),
+        ("name", ctypes.c_char * 8),
+    )
+
+
+class _Listed(ctypes.Structure):
+    _fields_ = (("name", ctypes.c_char_p), ("languages", ctypes.c_void_p), ("file", ctypes.c_char_p))
+
+
+_Callback = ctypes.CFUNCTYPE(ctypes.c_int, ctypes.c_void_p, ctypes.c_int, ctypes.POINTER(_Event))
+
+
+@cache
+def _library() -> ctypes.CDLL:
+    library = ctypes.CDLL(espeakng_loader.get_library_path())
+    data = espeakng_loader.get_data_path()
+    if library.espeak_Initialize(_SYNCHRONOUS, 0, data.encode(), _IPA_EVENTS_AND_NO_EXIT) != SAMPLE_RATE:
+        raise VoiceError(f"eSpeak could not read its data in {data}. Install Offbook again, at a short path.")
+    library.espeak_ListVoices.restype = ctypes.POINTER(ctypes.POINTER(_Listed))
+    library.espeak_TextToPhonemes.restype = ctypes.c_char_p
+    return library
+
+
+@cache
+def languages() -> dict[str, str]:
+    """Each language code, and the file of the voice that is best for it."""
+    offers = []
+    with _lock:
+        for listed in _library().espeak_ListVoices(None):
+            if not listed:
+                break
+            file, at = listed.contents.file.decode(), listed.contents.languages
+            while entry := ctypes.string_at(at):  # a byte of priority, the lower the better, then the code
+                offers.append((entry[0], entry[1:].decode().lower(), file))
+                at += len(entry) + 1
+    return {code: file for _, code, file in sorted(offers, reverse=True)}
+
+
+@cache
+def variants() -> list[str]:
+    return sorted(path.name for path in Path(espeakng_loader.get_data_path(), "voices", "!v").iterdir())
+
+
+def read(words: tuple[str, ...], name: str, pace: float) -> Reading:
+    chunks: list[bytes] = []
+    events: list[tuple[str, float]] = []
+
+    def collect(samples: int | None, count: int, listed: Any) -> int:
+        if samples:
+            chunks.append(ctypes.string_at(samples, 2 * count))
+        for event in listed:
+            if not event.type:
+                break
+            if event.type == _PHONEME_EVENT:
+                events.append((event.name.decode(errors="ignore"), event.ms / 1000))
+        return 0
+
+    callback = _Callback(collect)
+    text = " ".join(words).encode() + b"\0"
+    with _lock:
+        alone = spell(words, name)
+        library = _library()
+        library.espeak_SetSynthCallback(callback)
+        library.espeak_SetParameter(_RATE, round(WORDS_PER_MINUTE * pace), 0)
+        library.espeak_ng_SetRandSeed(ctypes.c_long(1))
+        library.espeak_Synth(text, ctypes.c_size_t(len(text)), 0, 1, 0, _UTF8, None, None)
+    samples = (np.frombuffer(b"".join(chunks), np.int16) / FULL_SCALE).astype(np.float32)
+    sounds = _sounds(events, len(samples) / SAMPLE_RATE)
+    return Reading(samples, SAMPLE_RATE, with_words(_from_closures(sounds, samples), alone))
+
+
+def spell(words: tuple[str, ...], name: str) -> list[str]:
+    """The IPA of each word, said alone."""
+    spelt = []
+    with _lock:
+        _choose(name)
+        for word in words:
+            text = ctypes.c_char_p(word.encode())
+            rest, ipa = ctypes.cast(text, ctypes.c_char_p), b""
+            while rest:  # the library moves it on by a clause, and clears it at the end
+                ipa += _library().espeak_TextToPhonemes(ctypes.byref(rest), _UTF8, _IPA) or b""
+            spelt.append(_LANGUAGE_SWITCH.sub("", ipa.decode(errors="ignore")))
+    return spelt
+
+
+def _choose(name: str) -> None:
+    language, plus, variant = name.partition("+")
+    if language.lower() not in languages():
+        raise VoiceError(
+            f"eSpeak has no language {language!r}.{suggestion(language, languages())} "
+            "`offbook voices --all` lists them."
+        )
+    if plus and variant not in variants():  # the library would say nothing, and use none
+        raise VoiceError(
+            f"eSpeak has no variant {variant!r}.{suggestion(variant, variants())} "
+            "`offbook voices --all` lists them."
+        )
+    if _library().espeak_SetVoiceByName(f"{languages()[language.lower()]}{plus}{variant}".encode()):
+        raise VoiceError(f"eSpeak could not load the voice {name!r}. Choose another.")
+
+
+def _sounds(events: list[tuple[str, float]], seconds: float) -> list[Sound]:
+    sounds: list[Sound] = []
+    for (name, start_s), (_, end_s) in zip(events, [*events[1:], ("", seconds)], strict=False):
+        sound = marked_sound(_LANGUAGE_SWITCH.sub("", name), start_s, min(end_s, seconds))
+        if sound.symbol == "ʲ" and sounds:
+            sounds[-1].symbol += sound.symbol
+            sounds[-1].end_s = sound.end_s
+        elif sound.symbol and sound.end_s > sound.start_s:
+            sounds.append(sound)
+    return sounds
+
+
+def _from_closures(sounds: list[Sound], samples: np.ndarray) -> list[Sound]:
+    """A plosive's event marks its release, so take back the silence before it."""
+    for before, sound in zip([None, *sounds], sounds, strict=False):
+        if sound.symbol[0] not in PLOSIVES:
+            continue
+        earliest_s = max(sound.start_s - CLOSURE_S, before.start_s + 0.02 if before else 0.0)
+        lead = samples[round(earliest_s * SAMPLE_RATE) : round(sound.start_s * SAMPLE_RATE)]
+        audible = np.flatnonzero(np.abs(lead) > 0.02)
+        sound.start_s -= (len(lead) - (int(audible[-1]) + 1 if len(audible) else 0)) / SAMPLE_RATE
+        if before:
+            before.end_s = min(before.end_s, sound.start_s)
+    return sounds

@@ -1,0 +1,1 @@
+"""Intonation: plain sound in, acted sound out. `pauses` is cheap to import."""
