@@ -2,6 +2,7 @@
 
 import zlib
 from functools import cache
+from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
@@ -25,19 +26,37 @@ CREATE TABLE blocks (
 CREATE TABLE cuts (tick INTEGER PRIMARY KEY);
 CREATE TABLE cues (tick INTEGER NOT NULL, cue TEXT NOT NULL);
 CREATE TABLE events (tick INTEGER NOT NULL, event TEXT NOT NULL);
-CREATE TABLE utterances (
-    id TEXT PRIMARY KEY, track INTEGER NOT NULL REFERENCES tracks, first_tick INTEGER NOT NULL,
-    timings TEXT NOT NULL, audio BLOB NOT NULL
+CREATE TABLE clips (
+    clip INTEGER PRIMARY KEY, tick INTEGER NOT NULL, utterance TEXT NOT NULL, actor TEXT NOT NULL,
+    start_s REAL NOT NULL, end_s REAL NOT NULL, sample_rate INTEGER NOT NULL,
+    words TEXT NOT NULL, phonemes TEXT NOT NULL, accents TEXT NOT NULL,
+    lips BLOB NOT NULL, audio BLOB NOT NULL
 );
+CREATE TABLE silences (utterance TEXT NOT NULL, tick INTEGER NOT NULL, PRIMARY KEY (utterance, tick));
+CREATE INDEX cues_by_tick ON cues (tick);
+CREATE INDEX events_by_tick ON events (tick);
+CREATE INDEX clips_by_end ON clips (end_s, tick);
 """
 
-BLOCK_S = 0.25  # the most that a crash can cost
+BLOCK_S = 0.25  # a crash costs the block that is being gathered
 
+PAGE_BYTES = 1024  # a block leaves much of a larger page empty
 STEPS_PER_M = 100_000
 
 
 class TakeError(ValueError):
     """A take cannot be read or written. The message says why."""
+
+
+def journal_of(path: Path) -> Path:
+    """SQLite's companion to a take that is being written, or was when its program was killed."""
+    return path.with_name(f"{path.name}-journal")
+
+
+def remove_take(path: Path) -> None:
+    """A journal that was left would be applied to the next file of that name."""
+    path.unlink(missing_ok=True)
+    journal_of(path).unlink(missing_ok=True)
 
 
 def encode_block(records: NDArray[np.void]) -> bytes:

@@ -1,18 +1,21 @@
 """Read a take."""
 
 import json
-import sqlite3
-import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from pathlib import Path
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
+import msgspec
 import numpy as np
 
 from motion.core.compiled import Floats
-from server.stage.frame import PLACE, POSE, Places, Poses, Thing
-from server.takes.format import APPLICATION_ID, FORMAT_VERSION, TakeError, decode_block
+from server.stage.frame import PLACE, POSE, Clip, Places, Poses, Thing
+from server.takes.clips import StoredClip, decode_speech, decode_words
+from server.takes.format import TakeError, decode_block
+from server.takes.opening import Facts, connect, explained, read_facts
+
+ROWS_AT_ONCE = 500  # a query that stayed open would hold up a recording that is still going on
 
 
 class Track(NamedTuple):
@@ -41,16 +44,12 @@ class Take:
         self.tracks: list[Track] = []  # the actors'
         self.thing_tracks: list[ThingTrack] = []
         self._avatar_files: dict[str, bytes] = {}  # read once, since a crowd shares a few
-        if not path.is_file():
-            raise TakeError(f"There is no take at {path}.")
-        self._db = sqlite3.connect(path)
+        self._db = connect(path)
         try:
-            with self._reading():
-                self._check_format()
-                meta = {key: json.loads(value) for key, value in self._db.execute("SELECT * FROM meta")}
-                self.rate: float = meta["rate"]
-                self.ticks: int = meta["ticks"]
-                self.seed: int = meta["seed"]
+            with self._reading(), self._db:
+                self._db.execute("BEGIN")  # one view of a take that may be growing
+                self.facts: Facts = read_facts(self._db)
+                self.rate, self.ticks, self.seed = self.facts.rate, self.facts.ticks, self.facts.seed
                 self._read_tracks()
         except TakeError:
             self._db.close()
@@ -62,6 +61,10 @@ class Take:
     def __exit__(self, *exception: object) -> None:
         self._db.close()
 
+    @property
+    def seconds(self) -> float:
+        return self.ticks / self.rate
+
     def tracks_of(self, actor: str) -> list[Track]:
         return [track for track in self.tracks if track.id == actor]
 
@@ -71,6 +74,12 @@ class Take:
                 rows = self._db.execute("SELECT file FROM avatars WHERE sha256 = ?", (track.avatar,))
                 self._avatar_files[track.avatar] = bytes(rows.fetchone()[0])
         return self._avatar_files[track.avatar]
+
+    def body_name(self, track: Track) -> str:
+        with self._reading():
+            return str(
+                self._db.execute("SELECT name FROM avatars WHERE sha256 = ?", (track.avatar,)).fetchone()[0]
+            )
 
     def offsets(self, track: Track) -> Floats:
         """Each bone's T-pose position relative to its parent."""
@@ -86,8 +95,39 @@ class Take:
 
     def events(self) -> Iterator[str]:
         """Each event as JSON text, in order."""
+        return (text for _, text in self._texts("event", 0, self.ticks))
+
+    def timed_events(self, start_tick: int, end_tick: int) -> Iterator[tuple[int, dict[str, Any]]]:
+        return self._objects("event", start_tick, end_tick)
+
+    def timed_cues(self, start_tick: int, end_tick: int) -> Iterator[tuple[int, dict[str, Any]]]:
+        """As plain data, since the take may be of a version with other cues."""
+        return self._objects("cue", start_tick, end_tick)
+
+    def silences(self) -> list[tuple[int, str]]:
+        """Each tick at which an utterance was silenced."""
         with self._reading():
-            yield from (text for (text,) in self._db.execute("SELECT event FROM events ORDER BY rowid"))
+            return self._db.execute("SELECT tick, utterance FROM silences ORDER BY rowid").fetchall()
+
+    def clips(self, from_s: float = 0.0, end_tick: int | None = None) -> list[StoredClip]:
+        """Those announced before `end_tick` that, uncut, end after `from_s`; in the order announced."""
+        with self._reading():
+            rows = self._db.execute(
+                "SELECT clip, tick, utterance, actor, start_s, end_s, (SELECT MIN(tick) * 1.0 / ?"
+                " FROM silences WHERE utterance = clips.utterance AND tick >= clips.tick), sample_rate, words"
+                " FROM clips INDEXED BY clips_by_end WHERE end_s > ? AND tick < ? ORDER BY clip",
+                (self.rate, from_s, self.ticks if end_tick is None else end_tick),
+            ).fetchall()
+            return [StoredClip._make((*row, decode_words(words))) for *row, words in rows]
+
+    def clip(self, stored: StoredClip) -> Clip:
+        """Exactly as the stage gave it."""
+        with self._reading():
+            row = self._db.execute(
+                "SELECT sample_rate, words, phonemes, accents, lips, audio FROM clips WHERE clip = ?",
+                (stored.number,),
+            ).fetchone()
+            return Clip(stored.utterance, stored.actor, stored.start_s, decode_speech(*row))
 
     def poses(self, track: Track, start_tick: int, end_tick: int) -> Poses:
         """The poses from `start_tick` up to `end_tick`, both of which lie within the track."""
@@ -110,6 +150,20 @@ class Take:
             # Between blocks a thing stays where it was.
             return stored[np.searchsorted(stored_ticks, np.arange(start_tick, end_tick), side="right") - 1]
 
+    def _objects(self, kind: str, start_tick: int, end_tick: int) -> Iterator[tuple[int, dict[str, Any]]]:
+        with self._reading():
+            for tick, text in self._texts(kind, start_tick, end_tick):
+                yield tick, msgspec.json.decode(text, type=dict[str, Any])
+
+    def _texts(self, kind: str, start_tick: int, end_tick: int) -> Iterator[tuple[int, str]]:
+        query = (f"SELECT tick, rowid, {kind} FROM {kind}s WHERE (tick, rowid) > (?, ?) AND tick < ?"
+ " ORDER BY tick, rowid LIMIT ?")
+        after = start_tick, 0
+        with self._reading():
+            while rows := self._db.execute(query, (*after, end_tick, ROWS_AT_ONCE)).fetchall():
+                yield from ((tick, text) for tick, _, text in rows)
+                after = rows[-1][:2]
+
     def _blocks(self, track: int, start_tick: int, end_tick: int) -> list[tuple[int, int, bytes]]:
         """The first tick, length and data of each, from the last one that starts by `start_tick`."""
         return self._db.execute(
@@ -121,8 +175,9 @@ class Take:
 
     def _read_tracks(self) -> None:
         rows = self._db.execute(
-            "SELECT track, kind, id, name, avatar, shape, size, MIN(first_tick), COALESCE(end_tick, ?)"
-            " FROM tracks JOIN blocks USING (track) GROUP BY track ORDER BY track",
+            "SELECT track, kind, id, name, avatar, shape, size,"
+            " (SELECT MIN(first_tick) FROM blocks WHERE track = tracks.track), COALESCE(end_tick, ?)"
+            " FROM tracks ORDER BY track",
             (self.ticks,),
         )
         for number, kind, id, name, avatar, shape, size, first_tick, end_tick in rows:
@@ -133,23 +188,5 @@ class Take:
                 thing = Thing(id, kind, shape, (width, height, depth))
                 self.thing_tracks.append(ThingTrack(number, thing, first_tick, end_tick))
 
-    def _check_format(self) -> None:
-        if self._db.execute("PRAGMA application_id").fetchone()[0] != APPLICATION_ID:
-            raise TakeError(f"{self.path} is not an Offbook take.")
-        (found,) = self._db.execute("PRAGMA user_version").fetchone()
-        if found > FORMAT_VERSION:
-            newest = f"this Offbook reads up to version {FORMAT_VERSION}"
-            raise TakeError(
-                f"{self.path} has format version {found}, and {newest}. Upgrade Offbook to open it."
-            )
-
-    @contextmanager
-    def _reading(self) -> Iterator[None]:
-        try:
-            yield
-        except TakeError:
-            raise
-        except (sqlite3.DatabaseError, zlib.error, ValueError, LookupError, TypeError) as error:
-            if getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_NOTADB:
-                raise TakeError(f"{self.path} is not an Offbook take.") from None
-            raise TakeError(f"{self.path} is damaged or was cut short ({error}).") from None
+    def _reading(self) -> AbstractContextManager[None]:
+        return explained(self.path)

@@ -1,6 +1,7 @@
 """Write frames into a take."""
 
 import sqlite3
+from contextlib import closing, suppress
 from importlib.metadata import version
 from itertools import count
 from pathlib import Path
@@ -13,48 +14,87 @@ from affect.emotions import EMOTIONS, MOOD_AXES
 from motion.face.arkit import FACE_CHANNELS
 from motion.rig.skeleton import BONES, PARENTS
 from server.stage.avatars import Avatar
-from server.stage.frame import Frame, Member, Places, Poses, Thing
-from server.takes.format import APPLICATION_ID, BLOCK_S, FORMAT_VERSION, SCHEMA, encode_block
+from server.stage.frame import Clip, Frame, Member, Places, Poses, Thing
+from server.takes.clips import encode_audio, end_of
+from server.takes.format import (
+    APPLICATION_ID,
+    BLOCK_S,
+    FORMAT_VERSION,
+    PAGE_BYTES,
+    SCHEMA,
+    encode_block,
+    remove_take,
+)
+
+MAX_UNSAVED_BYTES = 4_000_000
+LOCK_PATIENCE_S = 30.0  # for a program that is reading the take
 
 
 class TakeWriter:
-    """Makes a new file. Each block of frames is one transaction, so a take is whole up to its last block."""
+    """Makes a new file, from frames that start at tick 0. The file is always whole up to its last `save`."""
 
     def __init__(self, path: Path, rate: float, seed: int) -> None:
         path.touch(exist_ok=False)
+        self.saved_ticks = 0
+        self._rate, self._ticks, self._unsaved_bytes = rate, 0, 0
         self._frames: list[Frame] = []
         self._block_ticks = max(1, round(BLOCK_S * rate))
         self._tracks: dict[Member | Thing, int] = {}  # of what is on stage
         self._track_numbers = count()
         self._last_places: dict[int, bytes] = {}  # by track
-        self._db = sqlite3.connect(path)
-        self._db.executescript(
-            f"PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {FORMAT_VERSION};"
-            f"PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; {SCHEMA}"
-        )
-        with self._db:
-            self._note(offbook=version("offbook"), rate=rate, seed=seed, ticks=0)
-            self._note(
+        self._db = sqlite3.connect(path, timeout=LOCK_PATIENCE_S)
+        try:
+            # With a write-ahead log, the file alone would be out of date after a crash, and broken after a
+            # full disk. This way it changes only in the instant of a commit.
+            self._db.executescript(
+                f"PRAGMA page_size = {PAGE_BYTES}; PRAGMA journal_mode = TRUNCATE; PRAGMA cache_spill = OFF;"
+                f"PRAGMA synchronous = NORMAL; BEGIN; {SCHEMA}"
+                f"PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {FORMAT_VERSION};"
+            )
+            self.note(offbook=version("offbook"), rate=rate, seed=seed, ticks=0)
+            self.note(
                 bones=BONES, parents=PARENTS.tolist(), face=FACE_CHANNELS, mood=MOOD_AXES, emotions=EMOTIONS
             )
+            self.save()
+        except sqlite3.Error:
+            self._db.close()
+            remove_take(path)
+            raise
 
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, *exception: object) -> None:
-        try:
-            self._flush()
-            # Without a write-ahead log the take is one file, which opens from a read-only folder too.
-            self._db.execute("PRAGMA journal_mode = DELETE")
-        finally:
-            self._db.close()
+    def __exit__(self, fault: type[BaseException] | None, *details: object) -> None:
+        with closing(self._db):
+            try:
+                if not fault:
+                    self._flush()
+                    self.save()
+            finally:
+                with suppress(sqlite3.Error):  # a journal that stays does no harm
+                    self._db.rollback()
+                    self._db.execute("PRAGMA journal_mode = DELETE")
 
     def add(self, frame: Frame) -> None:
-        if self._frames and frame.cast.revision != self._frames[0].cast.revision:
+        if self._frames and frame.cast != self._frames[0].cast:
             self._flush()
         self._frames.append(frame)
         if len(self._frames) == self._block_ticks:
             self._flush()
+        if self._unsaved_bytes > MAX_UNSAVED_BYTES:
+            self.save()
+
+    def add_cue(self, tick: int, cue: dict[str, Any]) -> None:
+        kept = {field: value for field, value in cue.items() if field != "audio"}  # the clips hold the sound
+        self._insert("cues", tick, _json(kept | ({"at": tick / self._rate} if "at" in cue else {})))
+
+    def note(self, **facts: Any) -> None:
+        self._db.executemany("REPLACE INTO meta VALUES (?, ?)", [(k, _json(v)) for k, v in facts.items()])
+
+    def save(self) -> None:
+        """Put the blocks that are complete on the disk."""
+        self._db.commit()
+        self.saved_ticks, self._unsaved_bytes = self._ticks, 0
 
     def _flush(self) -> None:
         frames, self._frames = self._frames, []
@@ -63,20 +103,27 @@ class TakeWriter:
         first = frames[0]
         poses = np.stack([frame.poses for frame in frames], axis=1)
         places = np.stack([frame.places for frame in frames], axis=1)
-        with self._db as db:
-            self._follow_cast(first)
-            for member, its_poses in zip(first.cast.members, poses, strict=True):
-                self._store_block(self._tracks[member], first.tick, its_poses)
-            for thing, its_places in zip(first.cast.things, places, strict=True):
-                self._store_places(self._tracks[thing], first.tick, its_places)
-            for frame in frames:
-                db.executemany("INSERT INTO cues VALUES (?, ?)", [(frame.tick, _json(c)) for c in frame.cues])
-                db.executemany(
-                    "INSERT INTO events VALUES (?, ?)", [(frame.tick, _json(e)) for e in frame.events]
-                )
-                if frame.cut:
-                    db.execute("INSERT INTO cuts VALUES (?)", (frame.tick,))
-            self._note(ticks=frames[-1].tick + 1)
+        self._follow_cast(first)
+        for member, its_poses in zip(first.cast.members, poses, strict=True):
+            self._store_block(self._tracks[member], first.tick, its_poses)
+        for thing, its_places in zip(first.cast.things, places, strict=True):
+            self._store_places(self._tracks[thing], first.tick, its_places)
+        for frame in frames:
+            self._store_happenings(frame)
+        self._ticks = frames[-1].tick + 1
+        self.note(ticks=self._ticks)
+
+    def _store_happenings(self, frame: Frame) -> None:
+        for cue in frame.cues:
+            self.add_cue(frame.tick, msgspec.to_builtins(cue, builtin_types=[bytes]))
+        for event in frame.events:
+            self._insert("events", frame.tick, _json(event))
+        for clip in frame.clips:
+            self._store_clip(frame.tick, clip)
+        for utterance in dict.fromkeys(frame.silenced):
+            self._insert("silences", utterance, frame.tick)
+        if frame.cut:
+            self._insert("cuts", frame.tick)
 
     def _follow_cast(self, frame: Frame) -> None:
         """End the tracks of all that has left, and start one for all that has come."""
@@ -97,12 +144,11 @@ class TakeWriter:
 
     def _start_track(self, subject: Member | Thing, description: tuple[str | None, ...]) -> None:
         track = self._tracks[subject] = next(self._track_numbers)
-        self._db.execute("INSERT INTO tracks VALUES (?, ?, ?, ?, ?, ?, ?, NULL)", (track, *description))
+        self._insert("tracks", track, *description, None)
 
     def _store_avatar(self, avatar: Avatar) -> None:
         if not self._db.execute("SELECT 1 FROM avatars WHERE sha256 = ?", (avatar.sha256,)).fetchone():
-            row = (avatar.sha256, avatar.name, _json(avatar.rig.offset.tolist()), avatar.vrm)
-            self._db.execute("INSERT INTO avatars VALUES (?, ?, ?, ?)", row)
+            self._insert("avatars", avatar.sha256, avatar.name, _json(avatar.rig.offset.tolist()), avatar.vrm)
 
     def _store_places(self, track: int, first_tick: int, places: Places) -> None:
         """A thing that stays where it was needs no block."""
@@ -111,11 +157,16 @@ class TakeWriter:
             self._last_places[track] = places[-1].tobytes()
 
     def _store_block(self, track: int, first_tick: int, records: Poses | Places) -> None:
-        block = (track, first_tick, len(records), encode_block(records))
-        self._db.execute("INSERT INTO blocks VALUES (?, ?, ?, ?)", block)
+        self._insert("blocks", track, first_tick, len(records), encode_block(records))
 
-    def _note(self, **facts: Any) -> None:
-        self._db.executemany("REPLACE INTO meta VALUES (?, ?)", [(k, _json(v)) for k, v in facts.items()])
+    def _store_clip(self, tick: int, clip: Clip) -> None:
+        speech, place = clip.speech, (tick, clip.utterance, clip.actor, clip.start_s, end_of(clip))
+        timings = map(_json, (speech.words, speech.phonemes, speech.accents))
+        self._insert("clips", None, *place, speech.sample_rate, *timings, speech.lips, encode_audio(speech))
+
+    def _insert(self, table: str, *row: object) -> None:
+        self._db.execute(f"INSERT INTO {table} VALUES ({', '.join('?' * len(row))})", row)
+        self._unsaved_bytes += sum(len(value) for value in row if isinstance(value, str | bytes))
 
 
 def _json(value: Any) -> str:

@@ -1,0 +1,90 @@
+"""Clips of speech as a take keeps them."""
+
+import io
+from typing import NamedTuple
+
+import msgspec
+import numpy as np
+import soundfile
+
+from server.stage.frame import Clip
+from voice.speech import LIP_CHANNELS, LIP_RATE, Accent, Phoneme, Speech, Word
+
+FADE_S = 0.01  # enough that a sound which is broken into, or broken off, does not click
+
+
+class StoredClip(NamedTuple):
+    """All of a clip but its sound, which `Take.clip` adds. The words' times are from its start."""
+
+    number: int
+    tick: int  # at which it was announced
+    utterance: str
+    actor: str
+    start_s: float
+    end_s: float  # if nothing cuts it
+    cut_s: float | None  # when its utterance was silenced, which may be before or after this clip
+    sample_rate: int
+    words: tuple[Word, ...]
+
+    @property
+    def heard_until_s(self) -> float:
+        """No later than its start, if it never sounded."""
+        return self.end_s if self.cut_s is None else min(self.end_s, self.cut_s)
+
+
+def encode_audio(speech: Speech) -> bytes:
+    file = io.BytesIO()
+    if speech.pcm:
+        soundfile.write(file, np.frombuffer(speech.pcm, "<i2"), speech.sample_rate, format="FLAC")
+    return file.getvalue()
+
+
+def decode_audio(flac: bytes) -> bytes:
+    return bytes(soundfile.read(io.BytesIO(flac), dtype="int16")[0].astype("<i2")) if flac else b""
+
+
+def decode_words(text: str) -> tuple[Word, ...]:
+    return msgspec.json.decode(text, type=tuple[Word, ...])
+
+
+def decode_speech(
+    sample_rate: int, words: str, phonemes: str, accents: str, lips: bytes, flac: bytes
+) -> Speech:
+    return Speech(
+        decode_audio(flac),
+        sample_rate,
+        decode_words(words),
+        msgspec.json.decode(phonemes, type=tuple[Phoneme, ...]),
+        msgspec.json.decode(accents, type=tuple[Accent, ...]),
+        lips,
+    )
+
+
+def end_of(clip: Clip) -> float:
+    return clip.start_s + clip.speech.seconds
+
+
+def rest_of(clip: Clip, from_s: float) -> Clip:
+    """What is left of a clip at a time before its end. Each sample keeps its place on the clock."""
+    speech = clip.speech
+    skipped = int(np.ceil((from_s - clip.start_s) * speech.sample_rate - 1e-6))
+    if skipped <= 0:
+        return clip
+    past_s = skipped / speech.sample_rate
+    samples = np.frombuffer(speech.pcm, "<i2")[skipped:].copy()
+    fading = samples[: round(FADE_S * speech.sample_rate)]
+    fading[:] = fading * np.linspace(0, 1, len(fading))
+
+    def span(part: Word | Phoneme) -> tuple[float, float]:
+        return max(0.0, part.start_s - past_s), part.end_s - past_s
+
+    words = tuple(Word(word.text, *span(word)) for word in speech.words if word.end_s > past_s)
+    phonemes = tuple(Phoneme(p.symbol, *span(p), p.stressed) for p in speech.phonemes if p.end_s > past_s)
+    accents = tuple(
+        Accent(accent.at_s - past_s, accent.strength, max(-1, accent.word - len(speech.words) + len(words)))
+        for accent in speech.accents
+        if accent.at_s >= past_s
+    )
+    lips = speech.lips[round(past_s * LIP_RATE) * len(LIP_CHANNELS) :]
+    rest = Speech(samples.tobytes(), speech.sample_rate, words, phonemes, accents, lips)
+    return clip._replace(start_s=clip.start_s + past_s, speech=rest)

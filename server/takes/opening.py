@@ -1,0 +1,91 @@
+"""Open a take's database, whatever state it was left in, or say why that cannot be done."""
+
+import json
+import sqlite3
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Annotated
+
+import msgspec
+import soundfile
+
+from server.takes.format import APPLICATION_ID, FORMAT_VERSION, TakeError
+
+# What a damaged file can raise, from SQLite or from the code that decodes its rows.
+DAMAGE = sqlite3.DatabaseError, zlib.error, soundfile.SoundFileError, ValueError, LookupError, TypeError
+UNWRITABLE = sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN
+
+
+class Facts(msgspec.Struct, frozen=True):
+    """The `meta` table."""
+
+    offbook: str
+    rate: Annotated[int, msgspec.Meta(ge=1, le=1000)] | Annotated[float, msgspec.Meta(ge=1, le=1000)]
+    seed: int
+    ticks: Annotated[int, msgspec.Meta(ge=0)]
+    stage_time: float = 0.0  # at the take's time zero
+    wall_clock: float | None = None  # likewise, in Unix seconds, if it was recorded live
+
+
+def connect(path: Path) -> sqlite3.Connection:
+    """Any one thread at a time may use it."""
+    if not path.is_file():
+        raise TakeError(f"There is no take at {path}.")
+    with explained(path):
+        try:
+            return _checked(path, "mode=rw")
+        except sqlite3.OperationalError as error:
+            if error.sqlite_errorcode & 0xFF not in UNWRITABLE:
+                raise
+            # A crash left a journal that cannot be settled here. The file is whole without it.
+            return _checked(path, "immutable=1")
+
+
+def read_facts(db: sqlite3.Connection) -> Facts:
+    return msgspec.convert({key: json.loads(value) for key, value in db.execute("SELECT * FROM meta")}, Facts)
+
+
+@contextmanager
+def explained(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except TakeError:
+        raise
+    except DAMAGE as error:
+        causes = {
+            sqlite3.SQLITE_NOTADB: "is not an Offbook take",
+            sqlite3.SQLITE_BUSY: "is locked by another program. Close that one, and try again",
+            sqlite3.SQLITE_CANTOPEN: "cannot be opened. Check that you are allowed to read it",
+        }
+        cause = causes.get(getattr(error, "sqlite_errorcode", 0), f"is damaged or was cut short ({error})")
+        raise TakeError(f"{path} {cause}.") from None
+
+
+def _checked(path: Path, mode: str) -> sqlite3.Connection:
+    # An empty authority lets a Windows share, //server/folder, pass as part of the path.
+    address = path.absolute().as_uri().removeprefix("file:")
+    address = address if address.startswith("///") else f"//{address}"
+    db = sqlite3.connect(f"file:{address}?{mode}", uri=True, check_same_thread=False)
+    try:
+        _check_format(db, path)
+    except BaseException:
+        db.close()
+        raise
+    return db
+
+
+def _check_format(db: sqlite3.Connection, path: Path) -> None:
+    application, found, pages, page_bytes = (
+        db.execute(f"PRAGMA {name}").fetchone()[0]
+        for name in ("application_id", "user_version", "page_count", "page_size")
+    )
+    if application != APPLICATION_ID:
+        raise TakeError(f"{path} is not an Offbook take.")
+    if found > FORMAT_VERSION:
+        newest = f"this Offbook reads up to version {FORMAT_VERSION}"
+        raise TakeError(f"{path} has format version {found}, and {newest}. Upgrade Offbook to open it.")
+    # SQLite itself would fill out a last page with zeros.
+    if path.stat().st_size < pages * page_bytes:
+        raise TakeError(f"{path} was cut short. Copy it again from where it was made.")
