@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import msgspec
 import numpy as np
-import soundfile
+import soundfile  # type: ignore[import-untyped]
 
 from server.stage.frame import Clip
 from voice.speech import LIP_CHANNELS, LIP_RATE, Accent, Phoneme, Speech, Word

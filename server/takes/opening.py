@@ -9,12 +9,11 @@ from pathlib import Path
 from typing import Annotated
 
 import msgspec
-import soundfile
 
 from server.takes.format import APPLICATION_ID, FORMAT_VERSION, TakeError
 
 # What a damaged file can raise, from SQLite or from the code that decodes its rows.
-DAMAGE = sqlite3.DatabaseError, zlib.error, soundfile.SoundFileError, ValueError, LookupError, TypeError
+DAMAGE = sqlite3.DatabaseError, zlib.error, RuntimeError, ValueError, LookupError, TypeError
 UNWRITABLE = sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN
 
 

@@ -156,8 +156,10 @@ class Take:
                 yield tick, msgspec.json.decode(text, type=dict[str, Any])
 
     def _texts(self, kind: str, start_tick: int, end_tick: int) -> Iterator[tuple[int, str]]:
-        query = (f"SELECT tick, rowid, {kind} FROM {kind}s WHERE (tick, rowid) > (?, ?) AND tick < ?"
- " ORDER BY tick, rowid LIMIT ?")
+        query = (
+            f"SELECT tick, rowid, {kind} FROM {kind}s WHERE (tick, rowid) > (?, ?) AND tick < ?"
+            " ORDER BY tick, rowid LIMIT ?"
+        )
         after = start_tick, 0
         with self._reading():
             while rows := self._db.execute(query, (*after, end_tick, ROWS_AT_ONCE)).fetchall():
