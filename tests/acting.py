@@ -39,6 +39,10 @@ def run(stage, seconds):
     return [stage.step() for _ in range(round(seconds * stage.rate))]
 
 
+def outcome_events(frames):
+    return [event for frame in frames for event in frame.events if event["event"] != "cue.started"]
+
+
 def act(*cues, seconds, actor="ada", seed=0):
     """One actor's performance. It enters by itself unless the cues make the entrances."""
     entrance = [] if any(c["cue"] == "enter" for c in cues) else [cue("enter", actor)]
@@ -51,7 +55,7 @@ class Performance:
         self.frames, self.actor = frames, actor
         self.avatar = frames[0].cast.members[rows[0]].avatar
         self.poses = np.stack([frame.poses[row] for frame, row in zip(frames, rows, strict=True)])
-        self.events = [event for frame in frames for event in frame.events]
+        self.events = outcome_events(frames)
 
     def outcomes(self, *kinds):
         """How each of this actor's cues of these kinds ended: "done", or the reason that it failed."""

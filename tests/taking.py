@@ -19,7 +19,7 @@ def speech_of(text, sample_rate=22050, seed=0):
         dice.integers(-9000, 9000, round(seconds * sample_rate)).astype("<i2").tobytes(),
         sample_rate,
         tuple(Word(word, n * WORD_S, (n + 0.9) * WORD_S) for n, word in enumerate(texts)),
-        tuple(Phoneme("ɑ", n * WORD_S, (n + 0.5) * WORD_S, n == 0) for n in range(len(texts))),
+        tuple(Phoneme("æ", n * WORD_S, (n + 0.5) * WORD_S, n == 0) for n in range(len(texts))),
         (Accent(seconds - WORD_S, 0.7, len(texts) - 1),),
         dice.bytes(lip_rows * len(LIP_CHANNELS)),
     )

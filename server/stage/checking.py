@@ -31,6 +31,8 @@ class Roll:
         self.library, self.kinds, self.actors = library, kinds, actors
 
     def check(self, cue: Cue) -> None:
+        if isinstance(cue, cues.TimeCue):
+            raise CueError(f'A stage that is acting cannot take "{cue_name(cue)}". Only offbook play can.')
         who = actor_id(cue.actor) if isinstance(cue, cues.ActorCue) else ""
         if who and not isinstance(cue, cues.Enter):
             self.require(who, ACTOR)

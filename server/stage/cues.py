@@ -2,13 +2,14 @@
 
 from typing import Annotated, Any, Literal
 
-from msgspec import Meta, Struct
+from msgspec import Meta, Struct, to_builtins
 
 from server.stage.names import MAX_NAME_LENGTH
 
 FLOOR_M = 1000.0
 MAX_GAIN = 2.0
 LATEST_S = 1e7
+SLOWEST, FASTEST = 0.05, 10.0
 
 Name = Annotated[str, Meta(min_length=1, max_length=MAX_NAME_LENGTH)]
 Label = Annotated[str, Meta(max_length=200)]
@@ -24,6 +25,7 @@ Priority = Literal["will", "script", "operator"]
 PRIORITIES: tuple[Priority, ...] = ("will", "script", "operator")
 Size = Annotated[list[Annotated[float, Meta(ge=0.01, le=FLOOR_M)]], Meta(min_length=2, max_length=3)]
 Seconds = Annotated[float, Meta(ge=0, le=3600)]
+StageTime = Annotated[float, Meta(ge=0, le=LATEST_S)]
 Quaternion = Annotated[list[Annotated[float, Meta(ge=-2, le=2)]], Meta(min_length=4, max_length=4)]
 
 
@@ -33,7 +35,7 @@ class CueError(ValueError):
 
 class Cue(Struct, tag_field="cue", tag=str.lower, kw_only=True, frozen=True, omit_defaults=True):
     id: Label | int | None = None
-    at: Annotated[float, Meta(ge=0, le=LATEST_S)] | None = None
+    at: StageTime | None = None
 
 
 class _Ranked(Cue, kw_only=True, frozen=True):
@@ -47,6 +49,14 @@ class ActorCue(_Ranked, frozen=True):
 
 class SetCue(Cue, frozen=True):
     name: Name
+
+
+class StageCue(Cue, frozen=True):
+    """A cue to the stage as a whole."""
+
+
+class TimeCue(StageCue, frozen=True):
+    """A cue that moves, holds or scales the stage's clock."""
 
 
 class Traits(Struct, frozen=True, omit_defaults=True):
@@ -236,16 +246,52 @@ class Remove(SetCue, frozen=True):
     pass
 
 
+class Record(StageCue, frozen=True):
+    on: bool = True
+    name: Name | None = None
+
+
+class Pause(TimeCue, frozen=True):
+    pass
+
+
+class Resume(TimeCue, frozen=True):
+    pass
+
+
+class Speed(TimeCue, frozen=True):
+    value: Annotated[float, Meta(ge=SLOWEST, le=FASTEST)]
+
+
+class Seek(TimeCue, frozen=True):
+    to: StageTime
+
+
+class Loop(TimeCue, frozen=True):
+    on: bool = True
+    start: StageTime = 0.0
+    end: StageTime | None = None
+
+
 AnyCue = (
     Enter | Exit | Cut | Feel | Mood | Temperament | Calm | Like | Look | Stop | Gain | Pose
     | Walk | Run | Turn | Sit | Stand | Reach | Point | Release | Take | Put | Give | Gesture | Routine | Wait
     | Mark | Obstacle | Seat | Prop | Remove
+    | Record | Pause | Resume | Speed | Seek | Loop
 )  # fmt: skip
 CUES: dict[str, type[Cue]] = {kind.__name__.lower(): kind for kind in AnyCue.__args__}
 
 
 def cue_name(cue: Cue) -> str:
     return str(cue.__struct_config__.tag)
+
+
+def own_fields(cue: Cue) -> dict[str, Any]:
+    """What was set of an actor's cue, as plain data, without its sound or the fields that all have."""
+    left_out = ("cue", "audio", *ActorCue.__struct_fields__)
+    return {
+        name: value for name, value in to_builtins(cue, builtin_types=[bytes]).items() if name not in left_out
+    }
 
 
 def given(struct: Struct, names: tuple[str, ...]) -> dict[str, Any]:

@@ -37,6 +37,8 @@ def apply(cue: Cue, agenda: Agenda) -> None:
     company = agenda.company
     if isinstance(cue, cues.SetCue):
         return dress(cue, agenda)
+    if isinstance(cue, cues.Record):
+        return None  # a recorder finds it in the frame
     assert isinstance(cue, cues.ActorCue)
     who = actor_id(cue.actor)
     if isinstance(cue, cues.Enter):

@@ -89,6 +89,10 @@ def _with_known_words(cue: Cue) -> Cue:
             raise CueError('To follow, "to" must name an actor.')
         case cues.Enter(queue=True):
             raise CueError('An actor who is not on stage has no queue. Give "enter" an "at" instead.')
+        case cues.Record(name=str(name)) if re.search(r"[/\\:]|^\.", name):
+            raise CueError(
+                'A take\'s "name" is a plain one, such as "scene_1". The server chooses the folder.'
+            )
         case cues.Pose():
             if flat := [bone for bone, q in cue.bones.items() if sum(c * c for c in q) < 0.25]:
                 raise CueError(f"The rotation of {_quoted(flat[0])} is not a unit quaternion [x, y, z, w].")

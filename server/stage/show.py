@@ -26,10 +26,12 @@ class Show(NamedTuple):
     seed: int = 0
     vmc: tuple[str, ...] = ()  # each as the --vmc option takes it
     library: Library | None = None
+    takes: Path | None = None  # the folder that the "record" cue writes into
 
 
 class _Outputs(msgspec.Struct, forbid_unknown_fields=True):
     vmc: tuple[str, ...] = ()
+    takes: str = ""
 
 
 class _ShowFile(msgspec.Struct):
@@ -74,7 +76,9 @@ def read_show(path: Path) -> Show:
             raise CueError(f"{path}, {place}: {error}") from None
     # Either slash is taken, so that a show moves between Windows and the rest.
     files = [path.parent / name.replace("\\", "/") for name in file.library]
-    return Show(cues, file.seed, file.outputs.vmc, extend(built_in_library(), files) if files else None)
+    library = extend(built_in_library(), files) if files else None
+    takes = path.parent / file.outputs.takes.replace("\\", "/") if file.outputs.takes else None
+    return Show(cues, file.seed, file.outputs.vmc, library, takes)
 
 
 def read_cue_sheet(path: Path) -> list[tuple[int, Cue]]:

@@ -8,7 +8,7 @@ from msgspec import inspect
 
 from motion.core.tables import suggest
 from server.net.osc.packets import Argument, Message
-from server.stage.cues import CUES, ActorCue, Cue, CueError, SetCue
+from server.stage.cues import CUES, ActorCue, Cue, CueError, SetCue, StageCue
 from server.stage.names import MAX_NAME_LENGTH
 from server.stage.parsing import decode_cues, parse_cue
 
@@ -51,11 +51,15 @@ def cues_of(message: Message) -> list[Cue]:
             cue = cue.lower()
             if cue not in CUES:
                 raise CueError(f'There is no cue "{cue[:MAX_NAME_LENGTH]}". {suggest(cue, CUES)}')
-            subject = "name" if issubclass(CUES[cue], SetCue) else "actor"
+            family = _family(cue)
+            if family is StageCue and name.lower() != "stage":
+                raise CueError(f'"{cue}" is a cue to the whole stage. Its address is /offbook/stage/{cue}.')
+            subject = {} if family is StageCue else {"name" if family is SetCue else "actor": name}
             values = _values(cue, word[0] if word else None, message.arguments)
-            return [] if values is None else [parse_cue({"cue": cue, subject: name, **values})]
+            return [] if values is None else [parse_cue({"cue": cue, **subject, **values})]
     raise CueError(
-        "An address is /offbook/ACTOR/CUE, /offbook/ACTOR/CUE/WORD, /offbook/THING/CUE or /offbook/cue."
+        "An address is /offbook/ACTOR/CUE, /offbook/ACTOR/CUE/WORD, /offbook/THING/CUE,"
+        " /offbook/stage/CUE or /offbook/cue."
     )
 
 
@@ -63,7 +67,7 @@ def _values(cue: str, word: str | None, arguments: list[Argument]) -> dict[str, 
     """The cue's fields by name, or nothing for a button's release."""
     fields = _fields(cue)
     values: dict[str, Any] = {}
-    number_is_due = bool(fields) and fields[0].takes_number
+    number_is_due = bool(fields) and (fields[0].takes_number or fields[0].is_switch)
     if word is not None:
         # What a fader sets should stay where the fader is.
         if cue in FADER_CUES and any(field.name == "hold" for field in fields):
@@ -107,10 +111,14 @@ def _fill(fields: list[Field], arguments: list[Argument]) -> dict[str, Any]:
     return values
 
 
+def _family(cue: str) -> type[Cue]:
+    return next(family for family in (ActorCue, SetCue, StageCue) if issubclass(CUES[cue], family))
+
+
 @cache
 def _fields(cue: str) -> list[Field]:
     """Those that arguments fill: all but the ones that every cue of its family has."""
-    shared = (SetCue if issubclass(CUES[cue], SetCue) else ActorCue).__struct_fields__
+    shared = _family(cue).__struct_fields__
     info = inspect.type_info(CUES[cue])
     assert isinstance(info, inspect.StructType)
     return [_field(field) for field in info.fields if field.name not in shared]

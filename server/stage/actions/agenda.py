@@ -11,7 +11,7 @@ from server.stage.actions.action import HANDS, LEGS, NEVER, Action, ActionError,
 from server.stage.actions.quirks import due_quirk
 from server.stage.actions.verbs import VERBS
 from server.stage.company import Company
-from server.stage.cues import PRIORITIES, ActorCue, Cue, CueError, cue_name
+from server.stage.cues import PRIORITIES, ActorCue, Cue, CueError, cue_name, own_fields
 from server.stage.names import actor_id
 
 MAX_ACTIONS = 200  # running or queued, for one actor
@@ -128,6 +128,8 @@ class Agenda:
             return False
         self.claim(doing, parts)
         action.started = True
+        if action.reports:
+            self.stage.report("cue.started", action.cue, action=action.serial, fields=own_fields(action.cue))
         # Only a fresh order gives an actor pause.
         if verb and verb.hesitant and action.reports and not (queued or doing.body.gait.stepping):
             hesitation_s = self.company.library.style[doing.part.style].hesitation_s
@@ -199,10 +201,11 @@ class Agenda:
             let_go(body.pulls, gesturing.track_of(doing))
 
     def _tell(self, action: Action, error: ActionError | None) -> None:
+        which = {"action": action.serial} if action.started else {}
         if action.reports and error:
-            self.stage.report("cue.failed", action.cue, reason=error.reason, error=str(error))
+            self.stage.report("cue.failed", action.cue, **which, reason=error.reason, error=str(error))
         elif action.reports:
-            self.stage.report("cue.done", action.cue)
+            self.stage.report("cue.done", action.cue, **which)
 
     # Routines
 

@@ -5,6 +5,7 @@ import subprocess
 import time
 
 import pytest
+from msgspec import to_builtins
 from pythonosc.osc_bundle_builder import OscBundleBuilder
 
 from server.net.osc.addresses import cues_of
@@ -133,6 +134,19 @@ def test_a_set_cue_is_addressed_to_its_thing(cue, arguments, fields):
 @pytest.mark.parametrize("release", [0, 0.0, False])
 def test_a_buttons_release_does_nothing(address, release):
     assert read(osc_message(f"/offbook/ada/{address}", release).dgram) == []
+
+
+def test_cues_to_the_whole_stage_have_its_address():
+    def fields(address, *arguments):
+        return [to_builtins(cue) for cue in cues_of(read_message(osc_message(address, *arguments).dgram))]
+
+    assert fields("/offbook/stage/record", "scene") == [{"cue": "record", "name": "scene"}]
+    assert fields("/offbook/stage/record", 0) == [{"cue": "record", "on": False}]
+    assert fields("/offbook/stage/loop", 1, 2, 3) == [{"cue": "loop", "start": 2, "end": 3}]
+    assert fields("/offbook/stage/seek", 0) == [{"cue": "seek", "to": 0}]
+    assert fields("/offbook/stage/pause", 1) + fields("/offbook/stage/pause", 0) == [{"cue": "pause"}]
+    with pytest.raises(CueError, match="/offbook/stage/pause"):
+        fields("/offbook/ada/pause")
 
 
 def test_json_carries_any_cue_even_when_split_at_spaces():

@@ -13,6 +13,7 @@ from tests.acting import (
     angle_deg,
     cue,
     held,
+    outcome_events,
     piece,
     run,
     stage_with,
@@ -206,7 +207,7 @@ def test_an_errand_works_at_any_rate(rate):
     stage = stage_with(
         TABLE, CUP, STOOL, cue("enter"), cue("take", prop="cup"), then("sit", on="stool"), rate=rate
     )
-    events = [event["event"] for frame in run(stage, 14) for event in frame.events]
+    events = [event["event"] for event in outcome_events(run(stage, 14))]
     assert events == ["cue.done"] * 6
     assert stage.step().poses["hips"][0] == pytest.approx([-1.5, 0.58, 1], abs=0.03)
 
@@ -254,6 +255,14 @@ def test_queued_cues_run_in_turn_and_go_on_after_a_failure():
     events = [(e["cue"], e["time"]) for e in queued.events[1:]]
     assert [name for name, _ in events] == ["walk", "feel", "put", "wait", "gesture"]
     assert events[0][1] == events[2][1] == pytest.approx(events[3][1] - 1)
+
+
+def test_an_action_tells_when_its_turn_came():
+    frames = act(cue("wait", seconds=1), then("turn", by=90, id="x"), cue("stop", at=1.2), seconds=2).frames
+    about = {"cue": "turn", "actor": "ada", "id": "x", "action": 2}
+    started, failed = (event for frame in frames for event in frame.events if "id" in event)
+    assert started == {"time": 1, "event": "cue.started", **about, "fields": {"by": 90}}
+    assert failed.items() >= {"time": 1.2, "event": "cue.failed", **about}.items()
 
 
 def test_a_new_action_replaces_the_old_and_stop_empties_the_queue():

@@ -6,7 +6,7 @@ from scipy.signal import find_peaks
 
 from motion.limbs.hand_pose import PALM_CENTRE_PALMS
 from server.stage.library.catalogue import built_in_library
-from tests.acting import RATE, Performance, act, cue, held, run, stage_with
+from tests.acting import RATE, Performance, act, cue, held, outcome_events, run, stage_with
 from tests.skin import deepest_arm_joint
 
 GESTURES = sorted(built_in_library().gesture)
@@ -28,7 +28,7 @@ def until_done(name, actor, *before, seed=0, **fields):
     look = cue("look", actor, target=[0, 4], steady=True)
     stage = stage_with(cue("enter", actor), look, *before, gesture(name, actor, **fields), seed=seed)
     frames = [stage.step()]
-    while not outcomes(frames[-1].events):
+    while not outcomes(outcome_events(frames[-1:])):
         assert stage.time < 12
         frames.append(stage.step())
     return Performance(frames + run(stage, SETTLING_S), actor)

@@ -6,7 +6,7 @@ from scipy.spatial.distance import pdist
 
 from server.stage.cues import CueError
 from server.stage.set.paths import Boxes, NoPathError, find_path
-from tests.acting import RATE, Performance, act, cue, piece, run, stage_with
+from tests.acting import RATE, Performance, act, cue, outcome_events, piece, run, stage_with
 
 WALL = piece("obstacle", "wall", position=[0, 3], size=[4, 0.4])
 
@@ -96,7 +96,7 @@ def test_a_maze_past_the_limit_is_refused():
 def closest_m(*cues, seconds):
     frames = run(stage_with(*cues), seconds)
     hips = [frame.poses["hips"][:, ::2] for frame in frames]
-    outcomes = [e.get("reason", "done") for frame in frames for e in frame.events if e["cue"] == "walk"]
+    outcomes = [e.get("reason", "done") for e in outcome_events(frames) if e["cue"] == "walk"]
     return min(pdist(places).min() for places in hips), outcomes, pdist(hips[-1])
 
 
