@@ -16,6 +16,7 @@ from motion.posture.trunk import pose_trunk
 from motion.rig.figure import place_upper_body
 from motion.rig.outside import blend_outside_limbs, blend_outside_trunk, follow_outside
 from motion.state import Body, Repertoire, Scratch
+from motion.talk import play_score
 from motion.walking.avoidance import Surroundings
 from motion.walking.footsteps import feet_twist, move_foot, overstride
 from motion.walking.rhythm import swing_with_the_step
@@ -33,6 +34,7 @@ def step_body(body: Body, repertoire: Repertoire, around: Surroundings, scratch:
 
     # 2. Joint angles and weight shift, negotiated by the competing controllers.
     play_pulls(body.pulls, moment.dt)
+    play_score(body.score, moment.dt)
     _gather_signals(body)
     negotiate(body.posture, repertoire.controllers, body.pulls.total, moment, scratch.equations)
     pose_trunk(figure, body.posture.angles)
@@ -72,7 +74,9 @@ def _gather_signals(body: Body) -> None:
     at_leisure = (1.0 - body.gait.going.trail.value) * (1.0 - body.sitting.down.value)
     signals.sway = shift_weight(body.sway, moment) * at_leisure
     signals.bounce = bounce(moment) * at_leisure
-    signals.breath, signals.tremble = breathe(body.breath, moment), tremble(moment)
+    talk = body.score.now
+    signals.breath, signals.tremble = breathe(body.breath, talk, moment), tremble(moment)
+    signals.talk_nod, signals.talk_turn, signals.talk_tilt = talk.nod, talk.turn, talk.tilt
     for side in range(2):
         signal_arm(signals, body.arms[side].shown, side)
         ask_trunk_to_help(body.jobs[side], side, body.root, rig, moment, signals)

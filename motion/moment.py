@@ -75,6 +75,7 @@ class Gains(Channels):
     gaze: float
     blink: float
     face: float
+    talk: float
 
 
 MANNERS = Manner.length

@@ -20,6 +20,7 @@ from motion.posture.solver import Equations
 from motion.rig.figure import Figure
 from motion.rig.outside import Outside
 from motion.root import Root
+from motion.talk import Score
 from motion.walking.avoidance import Ties
 from motion.walking.carriage import CarriageTable
 from motion.walking.gait import Gait
@@ -61,3 +62,4 @@ class Body(Record):
     jobs: Annotated[list[Job], 2]
     pulls: Pulls
     outside: Outside
+    score: Score

@@ -8,12 +8,17 @@ from motion.core.scalars import DEGREE, clamp, mix
 from motion.moment import Moment
 
 NOTHING, PERSON, POINT, THING = range(4)
+SILENT, SPEAKING, THINKING = range(3)
 
 # A listener looks away for about 1.1 s in every 8, mostly sideways (Andrist and colleagues,
 # "Conversational Gaze Aversion for Virtual Agents").
 LOOK_SPELL_S = 6.0
 AWAY_SPELL_S = 1.1
-SIDEWAYS_SHARE = 0.58
+SIDEWAYS_SHARE, UPWARD_SHARE = 0.58, 0.25  # the second is of the rest
+# A speaker looks away more, and someone who is thinking mostly does, as often upward as sideways.
+SPEAKING_LOOK_SPELL_S, SPEAKING_AWAY_SPELL_S = 3.0, 1.5
+THINKING_LOOK_SPELL_S, THINKING_AWAY_SPELL_S = 0.35, 3.5
+THINKING_SIDEWAYS_SHARE, THINKING_UPWARD_SHARE, THINKING_SIZE = 0.31, 0.57, 1.7
 WITHDRAWN_LOOK_SPELL_S = 0.7
 WITHDRAWN_AWAY_SPELL_S = 7.0
 SORROW_WITHDRAWS = 0.55
@@ -33,6 +38,7 @@ class Attention(Record):
     dice: Dice
     kind: int  # of focus
     focus: Vector  # in stage space
+    role: int  # in a conversation
     steady: bool  # told not to glance away
     away: bool
     spell: float  # the share of this look or glance that is left
@@ -83,14 +89,18 @@ def refocus(attention: Attention) -> None:
 
 @kernel
 def _spell_s(attention: Attention, moment: Moment, withdrawal: float) -> float:
+    look_s, away_s = LOOK_SPELL_S, AWAY_SPELL_S
+    if attention.role == THINKING:
+        look_s, away_s = THINKING_LOOK_SPELL_S, THINKING_AWAY_SPELL_S
+    elif attention.role == SPEAKING:
+        look_s, away_s = SPEAKING_LOOK_SPELL_S, SPEAKING_AWAY_SPELL_S
+    elif attention.kind == NOTHING:
+        look_s, away_s = IDLE_SPELL_S, IDLE_SPELL_S
     if attention.away:
-        return mix(
-            IDLE_SPELL_S if attention.kind == NOTHING else AWAY_SPELL_S, WITHDRAWN_AWAY_SPELL_S, withdrawal
-        )
+        return mix(away_s, WITHDRAWN_AWAY_SPELL_S, withdrawal)
     qualities = moment.qualities
     stare = 1.0 + 3.0 * qualities.forceful + 1.5 * qualities.guarded + qualities.dominant + qualities.drawn
-    usual = IDLE_SPELL_S if attention.kind == NOTHING else LOOK_SPELL_S
-    return mix(usual * stare, WITHDRAWN_LOOK_SPELL_S, min(1.3 * withdrawal, 1.0))
+    return mix(look_s * stare, WITHDRAWN_LOOK_SPELL_S, min(1.3 * withdrawal, 1.0))
 
 
 @kernel
@@ -98,20 +108,24 @@ def _begin_spell(attention: Attention, moment: Moment, withdrawal: float) -> Non
     dice, qualities = attention.dice, moment.qualities
     changed_heart = abs(withdrawal - attention.withdrawal) > CHANGE_OF_HEART
     leaves = withdrawal > CHANGE_OF_HEART if changed_heart else not attention.away
-    # Politeness ends a look at a person. Only shame or sorrow ends a look at a thing.
-    pinned = attention.steady or (attention.kind >= POINT and withdrawal < CHANGE_OF_HEART)
+    # Politeness ends a look at a person. Only talk, thought, shame or sorrow ends a look at a thing.
+    absorbed = attention.kind >= POINT and attention.role == SILENT and withdrawal < CHANGE_OF_HEART
     refocus(attention)
     attention.withdrawal, attention.spell = withdrawal, around(dice, 1.0, 0.35)
-    if pinned or not leaves:
+    if attention.steady or absorbed or not leaves:
         return
 
     attention.away = True
     size = around(dice, (18.0 if attention.kind == NOTHING else 13.0) * DEGREE, 0.3)
+    sideways_share, upward_share = SIDEWAYS_SHARE, UPWARD_SHARE
+    if attention.role == THINKING:
+        size *= THINKING_SIZE
+        sideways_share, upward_share = THINKING_SIDEWAYS_SHARE, THINKING_UPWARD_SHARE
     size *= 1.0 - 0.6 * max(qualities.forceful, qualities.guarded)
-    if happens(dice, SIDEWAYS_SHARE):
+    if happens(dice, sideways_share):
         yaw, pitch = either_way(dice) * size, uniform(dice, -0.1, 0.35) * size
     else:
-        upward = happens(dice, 0.25 + 0.5 * qualities.buoyant + 0.4 * qualities.displaying)
+        upward = happens(dice, upward_share + 0.5 * qualities.buoyant + 0.4 * qualities.displaying)
         yaw, pitch = uniform(dice, -0.6, 0.6) * size, (-0.5 if upward else 0.8) * size
     averted = (0.3 * yaw - moment.lead * FACE_HIDDEN * qualities.hiding) * uniform(dice, 0.8, 1.1)
     sunk = min(2.0 * withdrawal, 1.0)

@@ -10,10 +10,12 @@ from motion.core.tables import evaluate
 from motion.eyes.blink import Blink, close_lids
 from motion.eyes.gaze import Gaze
 from motion.face import arkit
+from motion.face.lips import shape_speech
 from motion.face.muscles import Chord, Muscles
 from motion.gestures.pulls import FIRST_MUSCLE, MAX_MUSCLES, Pulls
 from motion.moment import Moment
 from motion.rig.skeleton import sign_of
+from motion.talk import Score
 
 FAINTEST = 0.005
 # A held expression swells and ebbs, or it becomes a mask.
@@ -68,7 +70,7 @@ def _sound(face: Face, chord: Chord, strength: float) -> None:
 
 
 @kernel
-def move_face(face: Face, muscles: Muscles, gaze: Gaze, moment: Moment) -> None:
+def move_face(face: Face, muscles: Muscles, gaze: Gaze, score: Score, moment: Moment) -> None:
     face.channels.fill(0.0)
     drift = noise(moment.key, ASYMMETRY_NOISE, moment.time * ASYMMETRY_HZ)
     asymmetry = face.asymmetry + ASYMMETRY_DRIFT * drift * moment.gains.noise
@@ -76,6 +78,8 @@ def move_face(face: Face, muscles: Muscles, gaze: Gaze, moment: Moment) -> None:
         muscle, stir = muscles.each[m], 0.0
         if muscle.stir > 0.0:
             stir = muscle.stir * moment.gains.noise * noise(moment.key, STIR_NOISE + m, moment.time * STIR_HZ)
+        # Speech and feeling are settled muscle by muscle, so the eyes keep what the mouth gives up.
+        kept = clamp(1.0 - evaluate(muscle.yields, score.now.values), 0.0, 1.0) if score.playing else 1.0
         for side in range(2):
             role = int(sign_of(side) != moment.lead)
             freedom = max(1.0 - evaluate(muscle.opposed_by, face.wanted[role]), 0.0)
@@ -90,8 +94,10 @@ def move_face(face: Face, muscles: Muscles, gaze: Gaze, moment: Moment) -> None:
                 muscle.channels[side],
             )
             for term in range(half.terms):
-                face.channels[half.source[term]] += half.gain[term] * tension
+                face.channels[half.source[term]] += half.gain[term] * tension * kept
 
+    if score.playing:
+        shape_speech(face.channels, muscles, score.now)
     _move_lids(face, gaze, close_lids(face.blink, gaze.shift, moment))
     for channel in range(arkit.CHANNEL_COUNT):
         face.channels[channel] = clamp(face.channels[channel], 0.0, 1.0)

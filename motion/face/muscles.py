@@ -9,6 +9,7 @@ from motion.core.compiled import Floats, Record
 from motion.core.tables import DATA, Formula, look_up, read_table, write_formula
 from motion.face.arkit import CHANNEL_INDEX
 from motion.gestures.pulls import MAX_MUSCLES
+from motion.talk import TALK_CHANNELS, Talk
 
 MAX_CHORDS = 32
 
@@ -16,6 +17,7 @@ MAX_CHORDS = 32
 class Muscle(Record):
     channels: Annotated[list[Formula], 2]  # what its left and right halves add to the ARKit channels
     opposed_by: Formula  # of the other muscles
+    yields: Formula  # of Talk
     onset_s: float
     release_s: float
     stir: float  # how much it moves in a resting face
@@ -31,12 +33,14 @@ class Muscles(Record):
     each: Annotated[list[Muscle], MAX_MUSCLES]
     emotions: Annotated[list[Chord], MAX_CHORDS]
     moods: Annotated[list[Chord], MAX_CHORDS]  # the high end of each axis, then its low end
+    speech: Annotated[list[Formula], TALK_CHANNELS]  # what each part of Talk adds to the ARKit channels
 
 
 class MuscleEntry(msgspec.Struct, forbid_unknown_fields=True):
     unit: int  # its FACS action unit
     shapes: dict[str, float]
     opposed_by: dict[str, float] = {}
+    yields: dict[str, float] = {}
     onset_s: float = 0.11
     release_s: float = 0.3
     stir: float = 0.0
@@ -44,6 +48,7 @@ class MuscleEntry(msgspec.Struct, forbid_unknown_fields=True):
 
 class FaceFile(msgspec.Struct, forbid_unknown_fields=True):
     muscles: dict[str, MuscleEntry]
+    speech: dict[str, dict[str, float]]
     # A pair gives the leading side and the other side different strengths.
     chords: dict[str, dict[str, float | tuple[float, float]]]
 
@@ -57,7 +62,16 @@ def load_muscles(muscles: Muscles, emotions: Sequence[str], mood_axes: Sequence[
         for half, side in zip(muscle.channels, ("Left", "Right"), strict=True):
             write_formula(half, _one_side(entry.shapes, side), CHANNEL_INDEX, "face channel")
         write_formula(muscle.opposed_by, entry.opposed_by, index, "muscle")
+        write_formula(muscle.yields, entry.yields, Talk.index, "part of speech")
         muscle.onset_s, muscle.release_s, muscle.stir = entry.onset_s, entry.release_s, entry.stir
+    for name, shapes in file.speech.items():
+        both = {
+            shape + side if shape + side in CHANNEL_INDEX else shape: gain
+            for shape, gain in shapes.items()
+            for side in ("Left", "Right")
+        }
+        row = look_up(name, Talk.index, "part of speech")
+        write_formula(muscles.speech[row], both, CHANNEL_INDEX, "face channel")
 
     moods = [f"{end}_{axis}" for axis in mood_axes for end in ("high", "low")]
     for chords, names in ((muscles.emotions, emotions), (muscles.moods, moods)):

@@ -58,6 +58,10 @@ class Signals(Channels):
     gaze_yaw: float  # the degrees that the eyes ask of the head
     gaze_pitch: float
     attention_yaw: float  # the degrees that they ask of the chest
+    # The accents of speech, in degrees.
+    talk_nod: float
+    talk_turn: float
+    talk_tilt: float
     # The walk, each about -1 to 1 at an ordinary pace.
     step_sway: float
     step_roll: float

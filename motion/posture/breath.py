@@ -6,6 +6,7 @@ from motion.core.chance import Dice, around
 from motion.core.compiled import Record, kernel
 from motion.core.scalars import mix
 from motion.moment import Moment
+from motion.talk import Talk
 
 RESTING_PER_MINUTE = 14.0
 INHALE_SHARE = 0.4
@@ -24,7 +25,7 @@ class Breath(Record):
 
 
 @kernel
-def breathe(breath: Breath, moment: Moment) -> float:
+def breathe(breath: Breath, talk: Talk, moment: Moment) -> float:
     """How full the lungs are: -1 when empty, and about 1 at the top of a resting breath."""
     manner, qualities = moment.manner, moment.qualities
     urgency = 1.0 + RATE_BY_ENERGY * manner.energy + RATE_BY_TENSION * qualities.tense
@@ -39,4 +40,5 @@ def breathe(breath: Breath, moment: Moment) -> float:
         filling = (1.0 - breath.phase) / (1.0 - INHALE_SHARE)
     effort = DEPTH_BY_FORCE * qualities.forceful + DEPTH_BY_GUARD * qualities.guarded
     depth = breath.depth * (1.0 + effort + DEPTH_BY_WEIGHT * qualities.heavy)
-    return mix(-1.0, 2.0 * depth - 1.0, 0.5 - 0.5 * math.cos(math.pi * filling)) * moment.gains.breath
+    resting = mix(-1.0, 2.0 * depth - 1.0, 0.5 - 0.5 * math.cos(math.pi * filling))
+    return (resting * (1.0 - talk.on_breath) + talk.lungs) * moment.gains.breath

@@ -115,7 +115,7 @@ def _step_actor(actor: Actor, workspace: Workspace, around: Surroundings, dt: fl
     step_body(body, tables.repertoire, around, workspace.scratch)
     play_feelings(actor.face, tables.muscles, affect.shown, affect.mood, body.moment)
     play_gestures(actor.face, body.pulls)
-    move_face(actor.face, tables.muscles, body.gaze, body.moment)
+    move_face(actor.face, tables.muscles, body.gaze, body.score, body.moment)
 
 
 @kernel

@@ -1,0 +1,20 @@
+"""Lay speech on the face. It skips the muscles' slow onsets, which would blur every syllable."""
+
+from motion.core.compiled import Floats, kernel
+from motion.core.scalars import clamp
+from motion.face.arkit import CHANNEL_INDEX
+from motion.face.muscles import Muscles
+from motion.talk import TALK_CHANNELS, Talk
+
+JAW_OPEN, MOUTH_CLOSE = CHANNEL_INDEX["jawOpen"], CHANNEL_INDEX["mouthClose"]
+
+
+@kernel
+def shape_speech(channels: Floats, muscles: Muscles, talk: Talk) -> None:
+    for i in range(TALK_CHANNELS):
+        shapes = muscles.speech[i]
+        for term in range(shapes.terms):
+            channel = shapes.source[term]
+            channels[channel] += shapes.gain[term] * talk.values[i] * max(1.0 - channels[channel], 0.0)
+    # mouthClose undoes an open jaw at the lips. Beyond jawOpen it would drive them through each other.
+    channels[MOUTH_CLOSE] = clamp(talk.seal, 0.0, 1.0) * channels[JAW_OPEN]
