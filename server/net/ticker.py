@@ -26,6 +26,8 @@ class Busy(CueError):
 class LiveStage(Stage):
     """A stage that plays on after a fault in one cue. Offline, the fault should stop the run instead."""
 
+    waits_for_voice = False
+
     def excuse(self, cue: Cue, fault: Exception) -> str:
         log.exception("A fault in Offbook cost this cue: %.300r", cue)
         return f"A fault in Offbook cost this cue: {fault!r}"

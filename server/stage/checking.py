@@ -20,6 +20,8 @@ NAMED_BY_CUE: dict[type[Cue], dict[str, tuple[str, ...]]] = {
     cues.Sit: {"on": ("seat",)},
     cues.Put: {"on": ("mark", "obstacle", "seat"), "prop": ("prop",)},
     cues.Give: {"to": ACTOR, "prop": ("prop",)},
+    cues.Say: {"to": ACTOR},
+    cues.Listen: {"to": ACTOR},
     cues.Remove: {"name": THINGS},
 }
 

@@ -11,22 +11,31 @@ from motion.birth import wake_body, wake_face
 from motion.core.chance import channel_key
 from motion.core.rotations import yawed
 from motion.core.vectors import Vec3
-from motion.eyes.attention import NOTHING, PERSON, refocus
+from motion.eyes.attention import NOTHING, PERSON, SILENT, refocus
 from motion.rig.skeleton import sign_of
 from motion.walking.avoidance import MAX_LIKINGS
-from server.stage.actions.action import Action
+from server.stage.actions.action import NEVER, Action
 from server.stage.avatars import built_in_avatar
 from server.stage.compiler import compiled_tick
+from server.stage.cues import Look
 from server.stage.frame import POSE, Cast, Member, Poses
 from server.stage.library.catalogue import Library
 from server.stage.library.styles import apply_style
 from server.stage.set.layout import Set
 from server.stage.set.pieces import NOBODY, Scenery
+from server.stage.speech.line import Line
 from server.stage.tick import Actor, Workspace, built_in_tables
 
 # A new actor is run for a moment out of sight, so that its first frame is already at ease.
 SETTLING_STEPS, SETTLING_DT = 8, 0.25
 FALL_S = 0.45
+
+
+class Heed(msgspec.Struct, frozen=True):
+    """Whom or what the eyes attend to, if it has a name, and the actor's role in a conversation."""
+
+    target: str = ""
+    role: int = SILENT
 
 
 class Part(msgspec.Struct):
@@ -37,6 +46,9 @@ class Part(msgspec.Struct):
     style: str
     slot: int
     entrance: int
+    look: Look  # as it was last told
+    look_tick: int = -1
+    heeding: Heed = Heed()
     abouts: dict[int, About] = {}
     liking: dict[str, float] = {}
     actions: list[Action] = []
@@ -46,6 +58,11 @@ class Part(msgspec.Struct):
     holding: list[str] = msgspec.field(default_factory=lambda: ["", ""])  # the prop in each hand
     seat: str = ""
     heading_for: str = ""  # a seat, which nobody else may then choose
+    voice: str = ""
+    language: str = ""
+    lines: list[Line] = []
+    lines_given: int = 0
+    redraw_tick: int = NEVER  # of the curves of its speech
 
 
 class Company:
@@ -89,7 +106,7 @@ class Company:
             self.adopt(grown)
         _bytes(self.records)[slot] = 0
         self.revision += 1
-        self.parts[actor_id] = Part(name, body, style, slot, self.revision)
+        self.parts[actor_id] = Part(name, body, style, slot, self.revision, Look(actor=actor_id))
 
         actor, avatar, key = self[actor_id], built_in_avatar(body), channel_key(self.seed, actor_id)
         wake_body(actor.body, avatar.rig, avatar.landmarks, key, sign_of(self.library.style[style].lead_side))

@@ -5,11 +5,13 @@ from typing import Annotated, Any, Literal
 from msgspec import Meta, Struct, to_builtins
 
 from server.stage.names import MAX_NAME_LENGTH
+from voice.orders import Timing
 
 FLOOR_M = 1000.0
 MAX_GAIN = 2.0
 LATEST_S = 1e7
 SLOWEST, FASTEST = 0.05, 10.0
+MAX_TEXT_LENGTH, MAX_AUDIO_BYTES, MAX_TIMINGS = 5000, 64_000_000, 20_000
 
 Name = Annotated[str, Meta(min_length=1, max_length=MAX_NAME_LENGTH)]
 Label = Annotated[str, Meta(max_length=200)]
@@ -21,12 +23,16 @@ Coordinates = Annotated[
 ]
 Place = Coordinates | Name
 Hand = Literal["left", "right"]
+HAND_NAMES: tuple[Hand, ...] = ("left", "right")
 Priority = Literal["will", "script", "operator"]
 PRIORITIES: tuple[Priority, ...] = ("will", "script", "operator")
 Size = Annotated[list[Annotated[float, Meta(ge=0.01, le=FLOOR_M)]], Meta(min_length=2, max_length=3)]
 Seconds = Annotated[float, Meta(ge=0, le=3600)]
 StageTime = Annotated[float, Meta(ge=0, le=LATEST_S)]
 Quaternion = Annotated[list[Annotated[float, Meta(ge=-2, le=2)]], Meta(min_length=4, max_length=4)]
+Text = Annotated[str, Meta(max_length=MAX_TEXT_LENGTH)]
+Audio = Annotated[bytes, Meta(max_length=MAX_AUDIO_BYTES)]
+Timings = Annotated[tuple[Timing, ...], Meta(max_length=MAX_TIMINGS)]
 
 
 class CueError(ValueError):
@@ -74,6 +80,8 @@ class Enter(ActorCue, frozen=True):
     body: Name | None = None
     temperament: Traits = Traits()
     style: Name | None = None
+    voice: Label | None = None
+    language: Name | None = None
 
 
 class Exit(ActorCue, frozen=True):
@@ -215,6 +223,40 @@ class Wait(ActorCue, frozen=True):
     seconds: Seconds
 
 
+class Say(ActorCue, frozen=True):
+    text: Text = ""
+    to: Name | None = None
+    voice: Label | None = None
+    language: Name | None = None
+    interrupt: bool = True
+    gestures: bool = True
+    open: bool = False
+    audio: Audio = b""
+    pcm_rate: Annotated[int, Meta(ge=8000, le=192_000)] | None = None
+    timings: Timings = ()
+
+
+class Append(ActorCue, frozen=True):
+    text: Text = ""
+    end: bool = False
+    line: Label | int | None = None
+    audio: Audio = b""
+    timings: Timings = ()
+
+
+class Hush(ActorCue, frozen=True):
+    line: Label | int | None = None
+
+
+class Listen(ActorCue, frozen=True):
+    to: Name | None = None
+    seconds: Seconds | None = None
+
+
+class Think(ActorCue, frozen=True):
+    seconds: Seconds | None = None
+
+
 class Mark(SetCue, frozen=True):
     position: Coordinates
     facing: Degrees | None = None
@@ -276,6 +318,7 @@ class Loop(TimeCue, frozen=True):
 AnyCue = (
     Enter | Exit | Cut | Feel | Mood | Temperament | Calm | Like | Look | Stop | Gain | Pose
     | Walk | Run | Turn | Sit | Stand | Reach | Point | Release | Take | Put | Give | Gesture | Routine | Wait
+    | Say | Append | Hush | Listen | Think
     | Mark | Obstacle | Seat | Prop | Remove
     | Record | Pause | Resume | Speed | Seek | Loop
 )  # fmt: skip

@@ -11,25 +11,27 @@ from affect.emotions import MOOD_AXES
 from affect.temperament import TRAITS
 from motion.core.chance import channel_key
 from motion.core.vectors import vec
-from motion.eyes.attention import NOTHING, PERSON, POINT, THING, refocus
 from motion.moment import Gains
 from motion.placing import put_body
-from motion.rig.skeleton import BONE_INDEX, EYE
+from motion.rig.skeleton import BONE_INDEX
 from motion.state import Body
 from server.stage import cues, places
-from server.stage.actions.action import HANDS, LEGS, Action
+from server.stage.actions.action import HANDS, LEGS, Action, Player
 from server.stage.actions.agenda import Agenda
 from server.stage.avatars import BODIES
 from server.stage.company import Company
 from server.stage.cues import PRIORITIES, Cue, cue_name, given
 from server.stage.library.catalogue import PLAIN_STYLE
+from server.stage.looking import look
 from server.stage.names import actor_id, display_name
 from server.stage.set.dressing import dress
+from server.stage.speech import lines
 
 # Actors who enter with no position fill rows from the origin, this far apart.
 SPACING_M, ROW_LENGTH = 1.2, 41
 MAX_LIKINGS_KNOWN = 2000
 ROOT_JUMP_M = 2.5  # an owner who moves the root further than this at once makes a cut
+CARRIED_OVER_A_CUT = ("gesture", "wait", "say", "listen", "think")
 
 
 def apply(cue: Cue, agenda: Agenda) -> None:
@@ -63,7 +65,11 @@ def apply(cue: Cue, agenda: Agenda) -> None:
         case cues.Like():
             _like(cue, who, company)
         case cues.Look():
-            _look(cue, who, company)
+            look(company, cue, agenda.stage.tick)
+        case cues.Append():
+            lines.append(Player(agenda, who), cue)
+        case cues.Hush():
+            lines.hush(Player(agenda, who), cue)
         case cues.Stop():
             _stop(cue, who, agenda)
         case cues.Release():
@@ -79,6 +85,7 @@ def _enter(cue: cues.Enter, who: str, company: Company) -> None:
     body = cue.body or (who if who in BODIES else BODIES[channel_key(who) % len(BODIES)])
     style = actor_id(cue.style) if cue.style else who if who in company.library.style else PLAIN_STYLE
     actor = company.add(who, cue.name or display_name(cue.actor), body, style)
+    company.parts[who].voice, company.parts[who].language = cue.voice or body, cue.language or ""
     direction.set_temperament(actor.affect, given(cue.temperament, TRAITS))
     direction.calm(actor.affect)
     _place(actor.body, position, cue.facing, company)
@@ -110,6 +117,7 @@ def _place(body: Body, to: cues.Place | None, facing: float | cues.Place | None,
 def _exit(who: str, agenda: Agenda) -> None:
     company = agenda.company
     agenda.stop(who, len(PRIORITIES), '"exit"')
+    lines.drop_unwanted(Player(agenda, who), leaving=True)
     meeting = company.records["body"]["ties"]["meeting"]
     for other, part in company.parts.items():
         if meeting[part.slot] == company.parts[who].slot:
@@ -124,7 +132,7 @@ def _cut(cue: cues.Cut, who: str, agenda: Agenda) -> None:
         who,
         len(PRIORITIES),
         '"cut"',
-        lambda action: action.started and action.kind not in ("gesture", "wait"),
+        lambda action: action.started and action.kind not in CARRIED_OVER_A_CUT,
     )
     sitting, part.seat = body.sitting, ""
     sitting.wanted = False
@@ -142,26 +150,10 @@ def _like(cue: cues.Like, who: str, company: Company) -> None:
         del liking[min(liking, key=lambda name: (name in company.parts, abs(liking[name])))]
 
 
-def _look(cue: cues.Look, who: str, company: Company) -> None:
-    actor, name = company[who], actor_id(cue.target) if isinstance(cue.target, str) else ""
-    attention = actor.body.attention
-    if cue.target is None:
-        attention.kind = NOTHING
-    elif name in company.parts:
-        attention.kind, actor.watching = PERSON, company.parts[name].slot
-    elif name:
-        attention.kind, actor.watching = THING, company.set.slots[places.require(company, name)]
-    else:
-        eye_level = actor.body.root.position[1] + actor.body.figure.rig.rest[EYE, 1]
-        attention.kind, attention.focus[:] = POINT, places.sight(company, cue.target, eye_level)
-    attention.steady, attention.may_turn, attention.errand_s = cue.steady, True, 0.0
-    refocus(attention)
-
-
 def _stop(cue: cues.Stop, who: str, agenda: Agenda) -> None:
     body = agenda.company[who].body
     agenda.stop(who, PRIORITIES.index(cue.priority), '"stop"')
-    _look(cues.Look(actor=who), who, agenda.company)
+    look(agenda.company, cues.Look(actor=who), agenda.stage.tick)
     body.outside.weight[:], body.outside.owns_root = 0.0, False
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Mapping
+from pathlib import Path
 from typing import Any
 
 import msgspec
@@ -16,6 +17,10 @@ from motion.rig.skeleton import BONES
 from server.stage import cues
 from server.stage.avatars import BODIES
 from server.stage.cues import CUES, Cue, CueError
+from server.stage.files import beside, read_bytes
+from voice.casting import check_voice
+from voice.orders import VoiceError
+from voice.script import read_words
 
 MAX_CUES_AT_ONCE = 10_000
 
@@ -24,23 +29,23 @@ _BODIES = {name: name for name in BODIES}
 _BONES = {name.lower(): name for name in BONES}
 
 
-def decode_cues(text: str | bytes) -> list[Cue]:
-    """One cue or a list of them, as JSON."""
+def decode_cues(text: str | bytes, folder: Path | None = None) -> list[Cue]:
+    """One cue or a list of them, as JSON. Only those read from a file in `folder` may name other files."""
     try:
         data = msgspec.json.decode(text)
     except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
         example = '{"cue": "feel", "actor": "ada", "emotion": "joy"}'
         raise CueError(f"This is not valid JSON ({error}). A cue looks like {example}.") from None
-    return parse_cues(data) if isinstance(data, list) else [parse_cue(data)]
+    return parse_cues(data, folder) if isinstance(data, list) else [parse_cue(data, folder)]
 
 
-def parse_cues(items: list[Any]) -> list[Cue]:
+def parse_cues(items: list[Any], folder: Path | None = None) -> list[Cue]:
     if len(items) > MAX_CUES_AT_ONCE:
         raise CueError(f"Send at most {MAX_CUES_AT_ONCE:,} cues at once, not {len(items):,}.")
     parsed = []
     for number, item in enumerate(items, 1):
         try:
-            parsed.append(parse_cue(item))
+            parsed.append(parse_cue(item, folder))
         except CueError as error:
             raise numbered(error, number, len(items)) from None
     return parsed
@@ -50,7 +55,7 @@ def numbered(error: CueError, number: int, total: int) -> CueError:
     return CueError(f"Cue {number} of {total}: {error}") if total > 1 else error
 
 
-def parse_cue(data: Any) -> Cue:
+def parse_cue(data: Any, folder: Path | None = None) -> Cue:
     if not isinstance(data, dict):
         raise CueError(f'A cue is an object such as {{"cue": "stop", "actor": "ada"}}, not {_quoted(data)}.')
     fields = _lower_keys(data)
@@ -65,10 +70,32 @@ def parse_cue(data: Any) -> Cue:
     for field in ("hand", "priority", "shape"):
         if isinstance(word := fields.get(field), str):
             fields[field] = word.strip().lower()
+    if folder and isinstance(audio := fields.get("audio"), str):
+        fields["audio"] = read_bytes(beside(folder, audio), cues.MAX_AUDIO_BYTES)
     try:
-        return _with_known_words(msgspec.convert(fields, kind))
+        cue = msgspec.convert(fields, kind)
+        _check_speech(cue)
     except msgspec.ValidationError as error:
         raise CueError(_explain(error, kind, fields)) from None
+    except VoiceError as error:
+        raise CueError(str(error)) from None
+    return _with_known_words(cue)
+
+
+def _check_speech(cue: Cue) -> None:
+    if isinstance(cue, cues.Say | cues.Enter) and cue.voice is not None:
+        check_voice(cue.voice)
+    if isinstance(cue, cues.Say | cues.Append) and cue.timings and not cue.audio:
+        raise CueError('"timings" say when things happen in "audio", so send that too.')
+    if isinstance(cue, cues.Say) and not (cue.audio or cue.open):
+        if cue.pcm_rate:
+            raise CueError('"pcm_rate" describes "audio". Send that too, or "open": true to stream it.')
+        if not any(word.text for word in read_words(cue.text)):
+            raise CueError(
+                'The "say" cue needs "text" with a word to speak outside any [direction], or "audio".'
+            )
+    if isinstance(cue, cues.Say) and cue.pcm_rate and cue.text.strip() and not cue.audio:
+        raise CueError("This line is a stream of audio. Send text with the audio that says it.")
 
 
 def _with_known_words(cue: Cue) -> Cue:
@@ -77,8 +104,6 @@ def _with_known_words(cue: Cue) -> Cue:
             return replace(cue, emotion=_choose(cue.emotion, EMOTION_WORDS, "emotion"))
         case cues.Gain():
             return replace(cue, layer=_choose(cue.layer, _LAYERS, "layer"))
-        case cues.Enter(body=str(body)):
-            return replace(cue, body=_choose(body, _BODIES, "body"))
         case cues.Mood(pleasure=None, arousal=None, dominance=None):
             raise CueError('The "mood" cue needs at least one of pleasure, arousal and dominance.')
         case cues.Turn() if (cue.to is None) == (cue.by is None):
@@ -93,6 +118,10 @@ def _with_known_words(cue: Cue) -> Cue:
             raise CueError(
                 'A take\'s "name" is a plain one, such as "scene_1". The server chooses the folder.'
             )
+        case cues.Enter(body=str(body)):
+            return replace(cue, body=_choose(body, _BODIES, "body"))
+        case cues.Append(queue=True):
+            raise CueError('"append" cannot be queued, since its line would wait for it for ever.')
         case cues.Pose():
             if flat := [bone for bone, q in cue.bones.items() if sum(c * c for c in q) < 0.25]:
                 raise CueError(f"The rotation of {_quoted(flat[0])} is not a unit quaternion [x, y, z, w].")
@@ -149,6 +178,11 @@ def describe(kind: inspect.Type) -> str:
             return f"[width, depth] or [width, height, depth], each from {least:g} to {most:,g} m"
         case inspect.StrType():
             return f"text of {kind.min_length or 0} to {kind.max_length} characters"
+        case inspect.BytesType():
+            size = f"at most {cues.MAX_AUDIO_BYTES // 10**6} MB"
+            return f"a sound file of {size} in base64 (only a cue sheet or a show can name a file)"
+        case inspect.VarTupleType():
+            return 'a list of objects with "start" and "end" in seconds, and a "word" or a "phoneme"'
         case inspect.BoolType():
             return "true or false"
         case inspect.ListType():

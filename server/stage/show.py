@@ -9,7 +9,7 @@ import msgspec
 
 from motion.core.tables import suggest
 from server.stage.cues import Cue, CueError
-from server.stage.files import read_text
+from server.stage.files import beside, read_text
 from server.stage.library.catalogue import Library, built_in_library, extend
 from server.stage.parsing import decode_cues, parse_cue
 from server.stage.stage import MAX_WAITING_CUES
@@ -71,13 +71,12 @@ def read_show(path: Path) -> Show:
     cues = []
     for place, entry in entries.items():
         try:
-            cues.append(parse_cue(entry))
+            cues.append(parse_cue(entry, path.parent))
         except CueError as error:
             raise CueError(f"{path}, {place}: {error}") from None
-    # Either slash is taken, so that a show moves between Windows and the rest.
-    files = [path.parent / name.replace("\\", "/") for name in file.library]
+    files = [beside(path.parent, name) for name in file.library]
     library = extend(built_in_library(), files) if files else None
-    takes = path.parent / file.outputs.takes.replace("\\", "/") if file.outputs.takes else None
+    takes = beside(path.parent, file.outputs.takes) if file.outputs.takes else None
     return Show(cues, file.seed, file.outputs.vmc, library, takes)
 
 
@@ -94,7 +93,7 @@ def read_cue_sheet(path: Path) -> list[tuple[int, Cue]]:
                 f"{path}, line {number}: write each cue whole on one line, with no list round them."
             )
         try:
-            cues += [(number, cue) for cue in decode_cues(text)]
+            cues += [(number, cue) for cue in decode_cues(text, path.parent)]
         except CueError as error:
             raise CueError(f"{path}, line {number}: {error}") from None
         if len(cues) > MAX_WAITING_CUES:

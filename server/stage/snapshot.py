@@ -9,8 +9,8 @@ import numpy as np
 
 from server.stage.company import Part
 from server.stage.compiler import kernel_hash
-from server.stage.cues import AnyCue
-from server.stage.frame import Event, Thing
+from server.stage.cues import AnyCue, Say
+from server.stage.frame import Clip, Event, Thing
 from server.stage.library.catalogue import Library
 from server.stage.stage import Stage
 from server.stage.tick import Actor
@@ -25,6 +25,9 @@ class Snapshot(msgspec.Struct):
     events: list[Event]
     given: list[AnyCue]
     cut: bool
+    scheduled_lines: list[tuple[int, Say]]
+    clips: list[Clip]
+    silenced: list[str]
     library: Library
     things: dict[str, Thing]
     slots: dict[str, int]
@@ -46,6 +49,9 @@ def save(stage: Stage) -> bytes:
         events=stage.events,
         given=stage.given,  # type: ignore[arg-type]
         cut=stage.cut,
+        scheduled_lines=stage.prompter.scheduled,
+        clips=stage.prompter.clips,
+        silenced=stage.prompter.silenced,
         library=company.library,
         things=company.set.things,
         slots=company.set.slots,
@@ -65,6 +71,8 @@ def restore(data: bytes) -> Stage:
     stage = Stage(snapshot.seed, snapshot.rate, snapshot.library)
     stage.tick, stage.waiting = snapshot.tick, list(snapshot.waiting)
     stage.events, stage.given, stage.cut = snapshot.events, list(snapshot.given), snapshot.cut
+    stage.prompter.scheduled = snapshot.scheduled_lines
+    stage.prompter.clips, stage.prompter.silenced = snapshot.clips, snapshot.silenced
     stage.company.revision, stage.company.parts = snapshot.revision, snapshot.parts
     stage.company.adopt(np.frombuffer(bytearray(snapshot.records), Actor.dtype))
     layout = stage.company.set

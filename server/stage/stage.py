@@ -11,6 +11,7 @@ from affect.temperament import TRAITS
 from motion.moment import Gains, Manner
 from motion.rig.skeleton import SIDE_NAMES
 from server.stage import cues, directing, places
+from server.stage.actions.action import ActionError
 from server.stage.actions.agenda import Agenda
 from server.stage.actions.verbs import VERBS
 from server.stage.checking import ACTOR, Roll
@@ -20,15 +21,20 @@ from server.stage.frame import Event, Frame
 from server.stage.library.catalogue import Library, built_in_library
 from server.stage.names import actor_id
 from server.stage.parsing import numbered
+from server.stage.speech import lines
+from server.stage.speech.prompter import Prompter
 
 MAX_WAITING_CUES = 200_000
 
 
 class Stage:
+    waits_for_voice = True
+
     def __init__(self, seed: int = 0, rate: float = 60, library: Library | None = None) -> None:
         self.seed, self.rate = seed, rate
         self.tick = 0  # the next one to run
         self.company = Company(seed, library or built_in_library())
+        self.prompter = Prompter(rate, self.waits_for_voice)
         self.agenda = Agenda(self.company, self)
         self.waiting: list[tuple[int, Cue]] = []  # by the tick at which each is due, then in the order given
         # Since the last frame.
@@ -59,13 +65,18 @@ class Stage:
                 self._run(cue)
             else:
                 bisect.insort_right(self.waiting, (tick, cue), key=lambda entry: entry[0])
+                if isinstance(cue, cues.Say) and self.prompter.schedule(tick, cue, self.tick):
+                    lines.rehearse(self.agenda, cue)
 
     def step(self) -> Frame:
         self._run_waiting()
+        if self.prompter.scheduled:
+            lines.look_ahead(self.agenda)
         self.agenda.wake()
         company, (poses, news) = self.company, self.company.step(1 / self.rate)
+        seen = company.cast, poses, company.set.places()
         frame = Frame(
-            self.tick, self.time, self.cut, company.cast, poses, company.set.places(), self.given, self.events
+            self.tick, self.time, self.cut, *seen, self.given, self.events, *self.prompter.hand_over()
         )
         self.tick, self.given, self.events, self.cut = self.tick + 1, [], [], False
         for who in news:
@@ -87,7 +98,10 @@ class Stage:
             "name": part.name,
             "body": part.body,
             "style": part.style,
-            "actions": [action.kind for action in part.actions if action.reports],
+            "voice": part.voice,
+            "speaking": next((line.utterance for line in part.lines if line.started), None),
+            "listening_to": next((a.partner or None for a in part.actions if a.kind == "listen"), None),
+            "actions": [action.kind for action in part.actions if action.reports or action.priority],
             "holding": {side: prop for side, prop in zip(SIDE_NAMES, part.holding, strict=True) if prop},
             "seat": part.seat or None,
             "liking": dict(part.liking),
@@ -159,6 +173,8 @@ class Stage:
                     return self.agenda.give(cue)
             self.apply(cue)
             self.report("cue.done", cue)
+        except ActionError as error:
+            self.report("cue.failed", cue, reason=error.reason, error=str(error))
         except CueError as error:  # a queued exit, earlier in the same list, took what this cue names
             self.report("cue.failed", cue, reason="gone", error=str(error))
         except Exception as fault:

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from server.stage.actions.agenda import Agenda
     from server.stage.company import Company, Part
 
-LEGS, HEAD = "legs", "head"
+LEGS, HEAD, VOICE = "legs", "head", "voice"
 HANDS = ("left hand", "right hand")
 NEVER = 2**62
 STILL_THERE_M = 0.03
@@ -30,6 +30,13 @@ class ActionError(Exception):
     def __init__(self, reason: str, message: str) -> None:
         super().__init__(message)
         self.reason = reason
+
+
+class Timed(msgspec.Struct):
+    """A gesture that belongs to a moment, in stage seconds. It is made then or not at all."""
+
+    apex_s: float
+    hold_until_s: float = 0.0
 
 
 class Action(msgspec.Struct, eq=False):
@@ -50,15 +57,16 @@ class Action(msgspec.Struct, eq=False):
     points: dict[str, tuple[float, float, float]] = {}
     partner: str = ""
     prop: str = ""
+    line: str = ""  # the utterance, or the thought, that it belongs to
+    timed: Timed | None = None
 
 
 @dataclass
-class Doing:
-    """One actor at one of its actions. A verb is a function of this, called until it returns True."""
+class Player:
+    """One actor on a stage."""
 
     agenda: "Agenda"
     who: str
-    action: Action
 
     @property
     def company(self) -> "Company":
@@ -76,8 +84,22 @@ class Doing:
     def lead_side(self) -> int:
         return self.company.library.style[self.part.style].lead_side
 
+    @property
+    def now_s(self) -> float:
+        return self.agenda.stage.tick / self.agenda.stage.rate
+
+    def chance(self, *purpose: object) -> random.Random:
+        return random.Random(channel_key(self.company.seed, self.who, *purpose))
+
+
+@dataclass
+class Doing(Player):
+    """One actor at one of its actions. A verb is a function of this, called until it returns True."""
+
+    action: Action
+
     def dice(self, *purpose: object) -> random.Random:
-        return random.Random(channel_key(self.company.seed, self.who, self.action.serial, *purpose))
+        return self.chance(self.action.serial, *purpose)
 
     def step(self, name: str, start: Callable[[], object], finished: Callable[[], bool]) -> bool:
         """Start a step the first time that it is met, and say whether it has finished."""

@@ -7,12 +7,16 @@ from motion.gestures.pulls import let_go
 from motion.limbs.job import FREE
 from server.stage import cues
 from server.stage.actions import gesturing
-from server.stage.actions.action import HANDS, LEGS, NEVER, Action, ActionError, Doing
+from server.stage.actions.action import HANDS, LEGS, NEVER, Action, ActionError, Doing, Player
 from server.stage.actions.quirks import due_quirk
 from server.stage.actions.verbs import VERBS
 from server.stage.company import Company
 from server.stage.cues import PRIORITIES, ActorCue, Cue, CueError, cue_name, own_fields
 from server.stage.names import actor_id
+from server.stage.speech.lines import drop_unwanted
+from server.stage.speech.listening import heed
+from server.stage.speech.prompter import Prompter
+from server.stage.speech.speaking import speak
 
 MAX_ACTIONS = 200  # running or queued, for one actor
 
@@ -23,6 +27,8 @@ class Host(Protocol):
     tick: int
     rate: float
     cut: bool
+    waiting: list[tuple[int, Cue]]
+    prompter: Prompter
 
     def check(self, cue: Cue) -> None: ...
     def apply(self, cue: Cue) -> None: ...
@@ -49,6 +55,8 @@ class Agenda:
             reports,
             parent,
         )
+        if action.kind in VERBS:
+            VERBS[action.kind].given(Doing(self, actor_id(cue.actor), action), cue)
         part.actions.append(action)
         return action
 
@@ -88,12 +96,17 @@ class Agenda:
         if quirk := due_quirk(self.company, who, self.stage.tick, self.stage.rate):
             self.add(quirk, reports=False)
         # Whatever ends or is added may let another action move, so go round until nothing does.
-        state = None
+        player, state, speech_tick = Player(self, who), None, NEVER
+        drop_unwanted(player)
         while state != (state := (self._ends, part.actions_given)):
             for action in list(part.actions):
                 if not action.lingering and action in part.actions:
                     self._advance(Doing(self, who, action))
-        part.wake_tick = min([part.quirk_tick, *(action.wake_tick for action in part.actions)])
+            if part.lines or part.redraw_tick < NEVER:
+                speech_tick = speak(player)
+        if who in self.company.parts:
+            heed(player)
+        part.wake_tick = min([part.quirk_tick, speech_tick, *(action.wake_tick for action in part.actions)])
         self.next_wake_tick = min(self.next_wake_tick, part.wake_tick)
 
     def _advance(self, doing: Doing) -> None:
@@ -124,7 +137,10 @@ class Agenda:
         if queued and any(other.reports and not other.lingering for other in ahead):
             return False
         parts = verb.needs(doing, action.cue) if verb else []
-        if any(other.priority > action.priority for other in self._owners(doing, parts)):
+        patient = isinstance(action.cue, cues.Say) and not action.cue.interrupt
+        if any(patient or other.priority > action.priority for other in self._owners(doing, parts)):
+            if action.timed:
+                raise ActionError("busy", "Its moment would have passed.")
             return False
         self.claim(doing, parts)
         action.started = True
@@ -174,6 +190,11 @@ class Agenda:
         else:
             self.end(doing, None)
 
+    def let_run_on(self, action: Action) -> None:
+        """Report an action as done, though it goes on, so that nothing queues behind it."""
+        self._tell(action, None)
+        self._ends, action.reports, action.parent = self._ends + 1, False, 0
+
     def end(self, doing: Doing, error: ActionError | None) -> None:
         action, actions = doing.action, doing.part.actions
         if action not in actions:
@@ -181,6 +202,8 @@ class Agenda:
         actions.remove(action)
         self._ends += 1
         self._relax(doing)
+        if action.kind in VERBS:
+            VERBS[action.kind].ended(doing, error)
         if action.lingering:
             return
         self._tell(action, error)

@@ -4,6 +4,7 @@ import math
 
 from msgspec.structs import replace
 
+from motion.core.scalars import DEGREE, clamp
 from motion.gestures.pulls import PullTrack
 from motion.gestures.timing import Beat
 from motion.limbs.hand_pose import write_hand_pose
@@ -12,7 +13,7 @@ from server.stage import cues
 from server.stage.actions.action import HANDS, HEAD, ActionError, Doing
 from server.stage.actions.reaching import choose_hand
 from server.stage.cues import CueError
-from server.stage.library.gestures import Delivery, Key, lay_out
+from server.stage.library.gestures import Delivery, Key, land_at, lay_out
 from server.stage.library.routines import pick, step_cue
 from server.stage.names import actor_id
 
@@ -23,6 +24,7 @@ MOST_SIZE, LEAST_SLOWNESS = 1.6, 0.7
 SIZE_SPREAD, TIME_SPREAD, HOLD_SPREAD = 0.08, 0.06, 0.2  # standard deviations between performances
 OTHER_HAND_LAG_S = 0.05  # two hands that keep exact time look like a puppet's
 FIRST_MOVE_STRETCH = 1.3  # the arm is still arriving as the second movement begins
+MOST_AIM = 32.0 * DEGREE
 
 
 def gesture_parts(doing: Doing, cue: cues.Gesture) -> list[str]:
@@ -67,9 +69,16 @@ def _begin(doing: Doing, cue: cues.Gesture) -> None:
     slowness *= dice.lognormvariate(0, TIME_SPREAD)
     # A larger movement takes longer, or it would be flung.
     slowness = max(slowness, LEAST_SLOWNESS) * math.sqrt(max(size, 1.0))
-    keys = list(lay_out(written, Delivery(doing.action.side, size, slowness), dice))
+    gaze = doing.body.gaze
+    aim = written.aimed * clamp(gaze.focus_yaw - gaze.chest_yaw.trail.value, -MOST_AIM, MOST_AIM)
+    keys = list(lay_out(written, Delivery(doing.action.side, size, slowness, aim), dice))
 
     hold_s = FOR_EVER_S if cue.hold else written.hold_s * dice.lognormvariate(0, HOLD_SPREAD)
+    if timed := doing.action.timed:
+        # The first frame already shows one tick of it.
+        apex_s = max(timed.apex_s - doing.now_s, 0.0) + 1 / doing.agenda.stage.rate
+        keys = land_at(keys, len(written.preparation), apex_s)
+        hold_s = max(hold_s, timed.hold_until_s - doing.now_s - keys[-1].end_s)
     held_until_s = keys[-1].end_s + hold_s
     retraction = Key(held_until_s, held_until_s + written.retraction_s * slowness, False, {}, {})
     doing.action.numbers["seconds"] = keys[-1].end_s if cue.hold else retraction.end_s

@@ -4,13 +4,16 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from server.stage.actions import gesturing, giving, handling, moving, reaching
-from server.stage.actions.action import LEGS, Doing
+from server.stage.actions.action import LEGS, VOICE, ActionError, Doing
+from server.stage.speech import lines, listening
 
 
 class Verb(NamedTuple):
     advance: Callable[[Doing, Any], bool]  # true when it is done
     needs: Callable[[Doing, Any], list[str]] = lambda doing, cue: []  # it also chooses the hand
     hesitant: bool = False  # an actor's style may delay it
+    given: Callable[[Doing, Any], None] = lambda doing, cue: None  # before it waits for its turn
+    ended: Callable[[Doing, ActionError | None], None] = lambda doing, error: None
 
 
 def _legs(doing: Doing, cue: object) -> list[str]:
@@ -32,4 +35,7 @@ VERBS = {
     "gesture": Verb(gesturing.gesture, gesturing.gesture_parts),
     "routine": Verb(gesturing.routine),
     "wait": Verb(gesturing.wait),
+    "say": Verb(lines.say, lambda doing, cue: [VOICE], given=lines.take_up, ended=lines.close),
+    "listen": Verb(listening.listen),
+    "think": Verb(listening.think, ended=listening.end_state),
 }

@@ -1,5 +1,6 @@
 """Gestures as authors write them, and each performance of one laid out as keys."""
 
+import math
 import random
 from collections.abc import Iterator
 from functools import cache
@@ -12,6 +13,7 @@ from motion.core.tables import TableError, look_up
 from motion.gestures.pulls import FIRST_MUSCLE, GLANCE_DOWN, GLANCE_LEFT, MAX_PULLS
 from motion.gestures.timing import MAX_KEYS
 from motion.limbs.hand_pose import HandEntry, HandPose, HandShape, write_hand_pose
+from motion.moment import Qualities
 from motion.posture.table import is_sideways
 from motion.rig.skeleton import SIDE_NAMES, sign_of
 from server.stage.names import actor_id
@@ -22,6 +24,7 @@ OVERLAP = 0.15  # a movement starts before the last one ends, by this share of t
 # Standard deviations between performances.
 KEY_TIME_SPREAD, KEY_SIZE_SPREAD, PLACE_SPREAD_ARMS = 0.07, 0.08, 0.02
 REACH_BY_SIZE = 0.4  # an arm has less room to grow than a nod has
+MOST_STROKE_SHARE = 0.55  # of the time to the apex, when there is little
 
 Seconds = Annotated[float, Meta(ge=0.08, le=60)]
 Coordinate = Annotated[float, Meta(ge=-2, le=2)]
@@ -62,6 +65,26 @@ class Gesture(Struct, forbid_unknown_fields=True):
     hold_s: Annotated[float, Meta(ge=0, le=60)] = 0.0
     retraction_s: Seconds = 0.6
     needs_both_hands: bool = False
+    # Its part in speech.
+    words: list[str] = []
+    as_beat: dict[str, float] = {}
+    as_answer: dict[str, float] = {}
+    aimed: Annotated[float, Meta(ge=0, le=1)] = 0.0
+    silence_s: Annotated[float, Meta(ge=0, le=10)] = 0.0
+
+    def __post_init__(self) -> None:
+        self.words = [" ".join(text.lower().split()) for text in self.words]
+
+    @property
+    def lead_s(self) -> float:
+        """From its start to its apex, which is the first key of its stroke."""
+        return sum(key.seconds for key in (*self.preparation, self.stroke[0]))
+
+    @property
+    def follow_through_s(self) -> float:
+        return (
+            sum(key.seconds for key in self.stroke * min(self.repeats)) - self.stroke[0].seconds + self.hold_s
+        )
 
     def roles(self) -> list[int]:
         keys = (*self.preparation, *self.stroke)
@@ -84,6 +107,7 @@ class Delivery(NamedTuple):
     side: int  # of the leading hand
     size: float
     slowness: float
+    aim: float = 0.0  # radians to the left of the chest
 
 
 def lay_out(gesture: Gesture, delivery: Delivery, dice: random.Random) -> Iterator[Key]:
@@ -105,7 +129,7 @@ def lay_out(gesture: Gesture, delivery: Delivery, dice: random.Random) -> Iterat
             for target, sign in look_up(name, pull_targets(delivery.side), "pull"):
                 pulls[target] = pull * sign * (1.0 if FIRST_MUSCLE <= target < GLANCE_LEFT else size)
         posed = {
-            role: _varied(msgspec.convert(hand, HandEntry), shifts[role], size)
+            role: _turned(_varied(msgspec.convert(hand, HandEntry), shifts[role], size), delivery, role)
             for role, hand in hands.items()
         }
         start_s = time_s - OVERLAP * min(seconds, open_to_overlap_s)
@@ -120,6 +144,33 @@ def _varied(hand: HandEntry, shift: list[float], size: float) -> HandEntry:
     extent = 1.0 + REACH_BY_SIZE * (size - 1.0)
     x, y, z = (value * extent + offset for value, offset in zip(hand.at, shift, strict=True))
     return msgspec.structs.replace(hand, at=(x, y, z))
+
+
+def _turned(hand: HandEntry, delivery: Delivery, role: int) -> HandEntry:
+    """Swing a hand that is in the air round towards whoever is addressed."""
+    if hand.drift == 0.0 or delivery.aim == 0.0:
+        return hand
+    outward = delivery.aim * sign_of(delivery.side ^ role)
+    cosine, sine = math.cos(outward), math.sin(outward)
+    vectors = {name: getattr(hand, name) for name in ("at", "fingers", "palm")}
+    turned = {name: (x * cosine + z * sine, y, z * cosine - x * sine) for name, (x, y, z) in vectors.items()}
+    return msgspec.structs.replace(hand, **turned)
+
+
+def land_at(keys: list[Key], apex: int, apex_s: float) -> list[Key]:
+    """Retime keys so that key `apex` is reached at `apex_s`. The preparation takes most of the change."""
+    usual_s, prepared_s = keys[apex].end_s, keys[apex - 1].end_s if apex else 0.0
+    stroke_s = (usual_s - prepared_s) * min(math.sqrt(apex_s / usual_s), 1.0)
+    stroke_s = min(stroke_s, MOST_STROKE_SHARE * apex_s) if apex else apex_s
+
+    def warped(time_s: float) -> float:
+        if time_s >= usual_s:
+            return time_s - usual_s + apex_s
+        if time_s >= prepared_s:
+            return apex_s - stroke_s * (usual_s - time_s) / (usual_s - prepared_s)
+        return (apex_s - stroke_s) * time_s / prepared_s
+
+    return [key._replace(start_s=warped(key.start_s), end_s=warped(key.end_s)) for key in keys]
 
 
 @cache
@@ -143,6 +194,8 @@ def check_gesture(gesture: Gesture, shapes: dict[str, HandShape]) -> None:
     """Raise TableError now for whatever would go wrong in a performance."""
     if len(gesture.preparation) + len(gesture.stroke) * max(gesture.repeats) >= MAX_KEYS:
         raise TableError(f"With its repeats it has too many keys. The most is {MAX_KEYS - 1}.")
+    for quality in (*gesture.as_beat, *(name.removeprefix("their_") for name in gesture.as_answer)):
+        look_up(quality, Qualities.index, "quality")
     try:
         keys = list(lay_out(gesture, Delivery(0, 1.0, 1.0), random.Random(0)))
     except msgspec.ValidationError as error:

@@ -28,6 +28,7 @@ class Style(Struct, forbid_unknown_fields=True):
     hesitation_s: Annotated[float, Meta(ge=0, le=5)] = 0.0
     gesture_size: Multiple = 1.0
     gesture_time: Multiple = 1.0
+    gesture_rate: Gain = 1.0
     manner: dict[str, Signed] = {}
     layers: dict[str, Gain] = {}
     gains: dict[str, Gain] = {}

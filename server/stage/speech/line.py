@@ -1,0 +1,134 @@
+"""A line in the course of being spoken, as plain data. Times are stage seconds."""
+
+import bisect
+import math
+
+from msgspec import Struct
+
+from server.stage.cues import Say
+from voice.orders import Order, Timing
+from voice.script import Token
+
+
+class Piece(Struct):
+    """What goes to the voice as one order: a sentence, a recording, or a stretch of a stream."""
+
+    words: list[Token]
+    audio: bytes = b""
+    timings: tuple[Timing, ...] = ()
+    streamed: bool = False
+
+
+class Lips(Struct):
+    start_s: float  # of the curves, which begin before the sound
+    end_s: float
+    rows: bytes
+
+
+class Phrase(Struct):
+    """What is said on one breath, and the slight new pose that the head takes for it, from -1 to 1."""
+
+    breath_s: float  # when the breath in begins
+    start_s: float
+    end_s: float
+    turn: float
+    tilt: float
+    asks: bool = False
+
+
+class Pulse(Struct):
+    """An accent of the head and brows, from -1 to 1."""
+
+    at_s: float
+    nod: float
+    turn: float
+    tilt: float
+    brows: float
+
+
+class _Mark(Struct, tag=True):
+    """Something to do when its time comes."""
+
+    at_s: float
+
+
+class Start(_Mark):
+    pass
+
+
+class WordStart(_Mark):
+    index: int
+
+
+class Feeling(_Mark):
+    """An inline change of feeling."""
+
+    emotion: str  # or none, to end the last
+    intensity: float
+
+
+class Stroke(_Mark):
+    """The time to begin a gesture whose stroke is to land at `apex_s`."""
+
+    apex_s: float
+    name: str  # or none, for a beat
+    strength: float
+    asked: bool  # by the writer, so it does not depend on mood
+    phrase_s: float  # the start of its phrase
+    next_apex_s: float = math.inf
+
+
+class Pause(_Mark):
+    """A phrase is ending, which is when people blink and listeners answer."""
+
+
+class Glance(_Mark):
+    away: bool
+
+
+Mark = Start | WordStart | Feeling | Stroke | Pause | Glance
+
+
+class Line(Struct, eq=False):
+    utterance: str
+    number: int  # among its actor's lines
+    cue: Say
+    due_tick: int
+    partner: str = ""
+    # A scheduled line is under way before its cue is due. Any other waits until it has the voice.
+    early: bool = False
+    has_voice: bool = False
+    order_tick: int = 0  # its first order waits for the feelings that were cued with it to show
+    # What has yet to be placed.
+    open: bool = False
+    fed_s: float = 0.0
+    unread: str = ""
+    pieces: list[Piece] = []
+    order: Order | None = None  # for the first of them
+    stream_tail: bytes = b""
+    error: str = ""
+    # What has been placed.
+    words: list[Token] = []  # all that have been fed
+    middles_s: list[float] = []  # of those placed
+    start_s: float = math.inf
+    end_s: float = -math.inf
+    over_s: float = -math.inf  # with a closing pause
+    next_s: float = -math.inf  # when another piece may start
+    hands_free_s: float = -math.inf
+    lips: list[Lips] = []
+    phrases: list[Phrase] = []
+    pulses: list[Pulse] = []
+    marks: list[Mark] = []
+    # How far it has got.
+    started: bool = False
+    handed_over: bool = False  # its closing look is planned
+    voiced: tuple[str, float] = ("", 0.0)  # the inline feeling as far as it is ordered
+    felt: tuple[str, float] = ("", 0.0)  # and as far as it is spoken
+    listeners: list[str] = []
+
+    @property
+    def is_placed(self) -> bool:
+        return self.start_s < math.inf
+
+    def mark(self, mark: Mark) -> None:
+        bisect.insort_right(self.marks, mark, key=lambda other: other.at_s)

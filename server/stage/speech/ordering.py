@@ -1,0 +1,72 @@
+"""Ask for a piece in the voice of its actor, and with the feelings that it will have when it speaks."""
+
+from collections.abc import Iterable
+
+from affect.emotions import EMOTIONS, MOOD_AXES
+from server.stage import cues
+from server.stage.company import Company
+from server.stage.cues import Cue, given
+from server.stage.speech.directions import interpret
+from server.stage.speech.line import Line, Piece
+from voice.orders import Directed, Order, Recording, Sentence
+from voice.script import Token
+from voice.tone import tone_of
+
+UNDER_A_DIRECTION = 0.25  # what is left in the voice of the other feelings
+STREAM_CONTEXT_S = 1.0
+
+Feelings = tuple[list[float], dict[str, float]]  # the mood, and the shown emotions
+
+
+def forecast(company: Company, who: str, coming: Iterable[Cue]) -> Feelings:
+    """An actor's feelings once its cues that are `coming` have run."""
+    affect = company[who].affect
+    mood, emotions = affect.mood.tolist(), dict(zip(EMOTIONS, affect.shown.tolist(), strict=True))
+    for cue in coming:
+        match cue:
+            case cues.Feel():
+                emotions[cue.emotion] = cue.intensity
+            case cues.Mood():
+                mood = list((dict(zip(MOOD_AXES, mood, strict=True)) | given(cue, MOOD_AXES)).values())
+            case cues.Calm():
+                mood, emotions = affect.resting_mood.tolist(), {}
+    return mood, emotions
+
+
+def order_for(company: Company, who: str, line: Line, piece: Piece, feelings: Feelings) -> Order:
+    """Also moves the line on past the piece, so call it once."""
+    words: list[Directed] = []
+    for word in filter(lambda word: word.text, piece.words):
+        directions = interpret(word.tags, company.library)
+        if directions.feeling or not words:
+            line.voiced = directions.feeling or line.voiced
+            tone = tone_of(*_directed(feelings, line))
+        # A pause before the piece is kept on the stage clock, where the breath can be seen in it.
+        words.append(Directed(word.text, word.emphasis, directions.pause_s if words else 0.0, tone))
+    if not piece.audio:
+        return Sentence(tuple(words), *_voice(company, who, line.cue))
+    pcm_rate, before = line.cue.pcm_rate or 0, line.stream_tail
+    if piece.streamed:
+        line.stream_tail = (before + piece.audio)[-2 * round(STREAM_CONTEXT_S * pcm_rate) :]
+    language = _voice(company, who, line.cue)[1]
+    return Recording(piece.audio, pcm_rate, tuple(words), piece.timings, language, piece.streamed, before)
+
+
+def rehearsal(company: Company, who: str, cue: cues.Say, words: list[Token]) -> Sentence:
+    """The words alone, which are the slow part for an engine and can be done long before."""
+    return Sentence(tuple(Directed(word.text) for word in words if word.text), *_voice(company, who, cue))
+
+
+def _voice(company: Company, who: str, cue: cues.Say) -> tuple[str, str]:
+    part = company.parts[who]
+    return cue.voice or part.voice, cue.language or part.language
+
+
+def _directed(feelings: Feelings, line: Line) -> Feelings:
+    (mood, emotions), (emotion, intensity) = feelings, line.voiced
+    if line.felt[0]:  # an earlier direction, which may be over by then
+        emotions = emotions | {line.felt[0]: 0.0}
+    if not emotion:
+        return mood, emotions
+    others = {name: value * UNDER_A_DIRECTION for name, value in emotions.items()}
+    return [axis * UNDER_A_DIRECTION for axis in mood], others | {emotion: intensity}

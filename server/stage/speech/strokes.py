@@ -1,0 +1,146 @@
+"""Choose the gestures that go with a piece of speech, and start each in time to land on its syllable."""
+
+import bisect
+import math
+import random
+import re
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import NamedTuple
+
+from server.stage import cues
+from server.stage.actions.action import HANDS, Player, Timed
+from server.stage.library.catalogue import Library
+from server.stage.library.gestures import Gesture
+from server.stage.speech.directions import interpret
+from server.stage.speech.habits import HABITS, qualities_of, weigh
+from server.stage.speech.line import Line, Stroke
+from voice.script import Token
+from voice.speech import Speech
+
+APEX_LEADS_S = 0.03  # before the vowel, since late looks worse than early
+BEAT_LEAD_S = 0.75
+# The least time in which a stroke can be made: from rest, with the hand up, and with the head alone.
+FROM_REST_S, FROM_THE_AIR_S, HEAD_ALONE_S = 0.42, 0.3, 0.2
+BEAT_HOLD_S, WORD_HOLD_S = 0.14, 0.4  # before the next gesture may begin
+STAYS_UP_S = 1.7  # a hand waits in the air for a stroke that is this near
+MAIN_ACCENT, PLAIN_WORD, MEANING_COUNTS = 0.7, 0.35, 0.3
+SIZE_AT_NOTHING, SIZE_BY_STRENGTH = 0.55, 0.55
+OTHER_HAND_SHARE = 0.25
+
+
+class _Chance(NamedTuple):
+    apex_s: float
+    strength: float
+    name: str = ""
+    asked: bool = False
+
+
+def plan_strokes(
+    line: Line, words: list[Token], speech: Speech, start_s: float, now_s: float, library: Library
+) -> None:
+    """Keep the chances that matter most, as far apart as a hand needs."""
+    chances = [_Chance(start_s + accent.at_s - APEX_LEADS_S, accent.strength) for accent in speech.accents]
+    if line.cue.open and line.cue.pcm_rate:  # a live stream gives no warning, so its beats come a little late
+        chances = [chance._replace(apex_s=max(chance.apex_s, now_s + FROM_REST_S)) for chance in chances]
+    chances += _for_words(words, speech, start_s, library)
+    kept: list[_Chance] = []
+    for chance in sorted(chances, key=lambda chance: (not chance.asked, -chance.strength, not chance.name)):
+        place = bisect.bisect(kept, chance)
+        before_s = _held_until_s(kept[place - 1], library) if place else line.hands_free_s
+        after_s = kept[place].apex_s if place < len(kept) else math.inf
+        by_head = chance.name and not library.gesture[chance.name].roles()
+        least_s = HEAD_ALONE_S if by_head else FROM_REST_S
+        fits = min(chance.apex_s - before_s, after_s - _held_until_s(chance, library)) >= FROM_THE_AIR_S
+        if chance.asked or (fits and chance.apex_s >= now_s + least_s):
+            kept.insert(place, chance)
+
+    earlier = [mark for mark in line.marks if isinstance(mark, Stroke)][-1:]
+    strokes = [_stroke(line, chance, library) for chance in kept]
+    for stroke, following in pairwise([*earlier, *strokes]):
+        stroke.next_apex_s = following.apex_s
+    for stroke in strokes:
+        line.mark(stroke)
+
+
+def plan_closing_gestures(line: Line, names: list[str], at_s: float, library: Library) -> None:
+    for name in names:
+        line.mark(_stroke(line, _Chance(at_s + library.gesture[name].lead_s, 1.0, name, True), library))
+
+
+def _for_words(words: list[Token], speech: Speech, start_s: float, library: Library) -> Iterator[_Chance]:
+    meanings = {text: name for name, gesture in library.gesture.items() for text in gesture.words}
+    accents = {accent.word: accent for accent in speech.accents}
+    bare = [re.sub(r"^\W+|\W+$", "", word.text.lower().replace("’", "'")) for word in words]  # noqa: RUF001
+    stresses_s = [phoneme.start_s for phoneme in speech.phonemes if phoneme.stressed]
+    for index, (token, word) in enumerate(zip(words, speech.words, strict=False)):
+        accent, first = accents.get(index), bisect.bisect_left(stresses_s, word.start_s)
+        stress_s = next((s for s in stresses_s[first : first + 1] if s < word.end_s), word.start_s)
+        apex_s = start_s + (accent.at_s if accent else stress_s) - APEX_LEADS_S
+        directions = interpret(token.tags, library)
+        for name in directions.gestures:
+            # A sigh or a laugh has the silence before its word to itself.
+            gesture = library.gesture[name]
+            in_silence_s = start_s + word.start_s - gesture.silence_s + gesture.lead_s
+            yield _Chance(in_silence_s if gesture.silence_s else apex_s, 1.0, name, asked=True)
+        endings = (" ".join(bare[max(index - count, 0) : index + 1]) for count in (2, 1, 0))
+        if meant := next((meanings[text] for text in endings if text in meanings), ""):
+            strength = accent.strength + MEANING_COUNTS if accent else PLAIN_WORD
+            yield _Chance(apex_s, strength + MEANING_COUNTS * (not token.text[-1].isalnum()), meant)
+
+
+def _held_until_s(chance: _Chance, library: Library) -> float:
+    if chance.asked:
+        return chance.apex_s + library.gesture[chance.name].follow_through_s
+    return chance.apex_s + (WORD_HOLD_S if chance.name else BEAT_HOLD_S)
+
+
+def _stroke(line: Line, chance: _Chance, library: Library) -> Stroke:
+    lead_s = library.gesture[chance.name].lead_s if chance.name else BEAT_LEAD_S
+    begin_s = min(max(chance.apex_s - lead_s, line.hands_free_s), chance.apex_s - FROM_THE_AIR_S)
+    line.hands_free_s = _held_until_s(chance, library)
+    begun = [phrase.start_s for phrase in line.phrases if phrase.breath_s <= chance.apex_s]
+    return Stroke(begin_s, chance.apex_s, chance.name, chance.strength, chance.asked, max(begun, default=0.0))
+
+
+def begin_stroke(player: Player, line: Line, stroke: Stroke) -> None:
+    """The mood of the moment decides whether it is made, and which beat it is."""
+    library, qualities = player.company.library, qualities_of(player.body)
+    urge = weigh(HABITS.gesturing, qualities) * library.style[player.part.style].gesture_rate
+    urge *= player.body.moment.wanted_gains.hands * stroke.strength / MAIN_ACCENT
+    if not stroke.asked and (
+        not line.cue.gestures or player.chance(line.number, stroke.apex_s).random() >= urge
+    ):
+        return
+    # People keep to one hand and one shape for a phrase.
+    habit = player.chance(line.number, "phrase", stroke.phrase_s)
+    side = player.lead_side ^ (habit.random() < OTHER_HAND_SHARE)
+    free = [s for s in (side, 1 - side) if _is_free(player, s)]
+    name = stroke.name or _choose_beat(library.gesture, qualities, len(free), habit)
+    if not name or (not stroke.asked and len(library.gesture[name].roles()) > len(free)):
+        return
+    gesture = library.gesture[name]
+    in_the_air = bool(free) and any(HANDS[free[0]] in action.parts for action in player.part.actions)
+    least_s = HEAD_ALONE_S if not gesture.roles() else FROM_THE_AIR_S if in_the_air else FROM_REST_S
+    if not stroke.asked and stroke.apex_s - player.now_s < least_s - 1 / player.agenda.stage.rate:
+        return
+    size = 1.0 if stroke.asked else SIZE_AT_NOTHING + SIZE_BY_STRENGTH * min(stroke.strength, 1.0)
+    hand: cues.Hand | None = cues.HAND_NAMES[free[0]] if free else None
+    cue = cues.Gesture(actor=player.who, name=name, size=size, hand=hand, priority="will")
+    stays_up = gesture.roles() and stroke.next_apex_s - stroke.apex_s < STAYS_UP_S
+    action = player.agenda.add(cue, reports=False)
+    action.line = line.utterance
+    action.timed = Timed(max(stroke.apex_s, player.now_s + least_s), stroke.next_apex_s if stays_up else 0.0)
+
+
+def _is_free(player: Player, side: int) -> bool:
+    owners = (action for action in player.part.actions if HANDS[side] in action.parts)
+    return not player.part.holding[side] and all(a.kind == "gesture" and not a.priority for a in owners)
+
+
+def _choose_beat(
+    gestures: dict[str, Gesture], qualities: dict[str, float], hands: int, dice: random.Random
+) -> str:
+    beats = {name: g for name, g in gestures.items() if g.as_beat and len(g.roles()) <= hands}
+    appeals = [weigh(gesture.as_beat, qualities) for gesture in beats.values()]
+    return dice.choices(list(beats), appeals)[0] if any(appeals) else ""
