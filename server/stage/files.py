@@ -7,12 +7,30 @@ from server.stage.cues import CueError
 MAX_FILE_BYTES = 50_000_000
 
 
+def beside(folder: Path, name: str) -> Path:
+    """A file that another names. Either slash is taken, so that a show moves between Windows and the rest."""
+    return folder / name.replace("\\", "/")
+
+
 def read_text(path: Path) -> str:
     try:
-        if path.stat().st_size > MAX_FILE_BYTES:
-            raise CueError(f"{path} is larger than {MAX_FILE_BYTES // 10**6} MB. Split it into scenes.")
-        return path.read_text(encoding="utf-8-sig")
+        return _within(path, MAX_FILE_BYTES).read_text(encoding="utf-8-sig")
     except OSError as error:
         raise CueError(f"Cannot read {path}: {error.strerror}.") from None
     except UnicodeDecodeError:
         raise CueError(f"{path} is not UTF-8 text. Save it again with the encoding UTF-8.") from None
+
+
+def read_bytes(path: Path, most_bytes: int) -> bytes:
+    try:
+        return _within(path, most_bytes).read_bytes()
+    except OSError as error:
+        raise CueError(f"Cannot read {str(path)[:300]}: {error.strerror}.") from None
+
+
+def _within(path: Path, most_bytes: int) -> Path:
+    if "\0" in str(path):
+        raise CueError(f"{str(path)[:300]!r} is not the name of a file.")
+    if path.stat().st_size > most_bytes:
+        raise CueError(f"{path} is larger than {most_bytes // 10**6} MB. Split it into scenes.")
+    return path

@@ -128,5 +128,5 @@ def _bump(since_s: Floats, rise_s: float, fall_s: float) -> Floats:
 
 
 def _ramp(times: Floats, start_s: float, seconds: float) -> Floats:
-    share = ((times - start_s) / max(seconds, 1 / ROWS_PER_S)).clip(0, 1)
+    share: Floats = ((times - start_s) / max(seconds, 1 / ROWS_PER_S)).clip(0, 1)
     return share * share * (3 - 2 * share)

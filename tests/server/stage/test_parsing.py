@@ -90,6 +90,7 @@ def test_any_cue_is_either_refused_clearly_or_leaves_the_frames_sound():
         fitting["name"] = {"gesture": "wave", "routine": "fidget"}.get(name, name)
         # Half of the fields are given something that they take, or few cues would get through.
         fields |= {field: fitting[field] for field in fields if field in fitting and dice.random() < 0.5}
+        fields |= {"text": "Oh."} if name == "say" and dice.random() < 0.2 else {}
         fields |= {"actor": dice.choice(["ada", "theo"])} if "actor" in fields else {}
         if name == "remove" and dice.random() < 0.9:
             continue

@@ -32,12 +32,19 @@ SCENE = (
     cue("gesture", "theo", name="cross_arms", hold=True, queue=True, at=4),
     piece("obstacle", "table", position=[3.1, 2], at=9),
     cue("release", "theo", at=14),
+    cue("say", "theo", text="Sit *down*, Mei. [angry] I won't ask again. [shrug]", to="mei", at=6),
+    cue("think", "mei", at=9),
+    cue("say", "mei", text="Well, I ", open=True, at=11),
+    cue("append", "mei", text="might. But you never", at=11.6),
+    cue("append", "mei", text=" say please, do you?", end=True, at=12.3),
+    cue("hush", "mei", at=13.6),
+    cue("listen", "theo", at=13),
 )
 SCENE_S = 18
 
 
 def contents(frames):
-    return [(f.tick, f.cut, f.cast, f.poses.tobytes(), f.places.tobytes(), f.events, f.cues) for f in frames]
+    return [(f.tick, f.cut, f.cast, f.poses.tobytes(), f.places.tobytes(), *f[-4:]) for f in frames]
 
 
 def test_the_same_seed_gives_the_same_frames_and_another_does_not():
