@@ -36,7 +36,7 @@ class Timed(msgspec.Struct):
     """A gesture that belongs to a moment, in stage seconds. It is made then or not at all."""
 
     apex_s: float
-    hold_until_s: float = 0.0
+    poised_until_s: float = 0.0  # the hands wait in the air for the next
 
 
 class Action(msgspec.Struct, eq=False):

@@ -24,6 +24,7 @@ MOST_SIZE, LEAST_SLOWNESS = 1.6, 0.7
 SIZE_SPREAD, TIME_SPREAD, HOLD_SPREAD = 0.08, 0.06, 0.2  # standard deviations between performances
 OTHER_HAND_LAG_S = 0.05  # two hands that keep exact time look like a puppet's
 FIRST_MOVE_STRETCH = 1.3  # the arm is still arriving as the second movement begins
+POISE = "poise"  # the gesture whose first key is where the hands wait between strokes
 MOST_AIM = 32.0 * DEGREE
 
 
@@ -71,19 +72,23 @@ def _begin(doing: Doing, cue: cues.Gesture) -> None:
     slowness = max(slowness, LEAST_SLOWNESS) * math.sqrt(max(size, 1.0))
     gaze = doing.body.gaze
     aim = written.aimed * clamp(gaze.focus_yaw - gaze.chest_yaw.trail.value, -MOST_AIM, MOST_AIM)
-    keys = list(lay_out(written, Delivery(doing.action.side, size, slowness, aim), dice))
+    delivery = Delivery(doing.action.side, size, slowness, aim)
+    keys = list(lay_out(written, delivery, dice))
 
     hold_s = FOR_EVER_S if cue.hold else written.hold_s * dice.lognormvariate(0, HOLD_SPREAD)
     if timed := doing.action.timed:
         # The first frame already shows one tick of it.
         apex_s = max(timed.apex_s - doing.now_s, 0.0) + 1 / doing.agenda.stage.rate
         keys = land_at(keys, len(written.preparation), apex_s)
-        hold_s = max(hold_s, timed.hold_until_s - doing.now_s - keys[-1].end_s)
     held_until_s = keys[-1].end_s + hold_s
     retraction = Key(held_until_s, held_until_s + written.retraction_s * slowness, False, {}, {})
     doing.action.numbers["seconds"] = keys[-1].end_s if cue.hold else retraction.end_s
     _write_pulls(track_of(doing), [*keys, retraction])
     doing.body.pulls.active = True
+    if timed and written.roles() and (waits_s := timed.poised_until_s - doing.now_s) > held_until_s:
+        poise = next(lay_out(library.gesture[POISE], delivery._replace(size=1.0), dice))
+        keys.append(poise._replace(start_s=held_until_s, end_s=held_until_s + poise.end_s))
+        held_until_s = doing.action.numbers["seconds"] = max(waits_s, retraction.end_s)
     for side, hand in enumerate(HANDS):
         if hand in doing.action.parts:
             _write_path(

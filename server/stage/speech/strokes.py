@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
+from motion.limbs.job import GESTURE
 from server.stage import cues
 from server.stage.actions.action import HANDS, Player, Timed
 from server.stage.library.catalogue import Library
@@ -23,9 +24,11 @@ BEAT_LEAD_S = 0.75
 # The least time in which a stroke can be made: from rest, with the hand up, and with the head alone.
 FROM_REST_S, FROM_THE_AIR_S, HEAD_ALONE_S = 0.42, 0.3, 0.2
 BEAT_HOLD_S, WORD_HOLD_S = 0.14, 0.4  # before the next gesture may begin
-STAYS_UP_S = 1.7  # a hand waits in the air for a stroke that is this near
+MOST_HURRIED = 0.65  # of the usual time from rest
+STAYS_UP_S = 2.2  # a hand waits in the air for a stroke that is this near
 MAIN_ACCENT, PLAIN_WORD, MEANING_COUNTS = 0.7, 0.35, 0.3
 SIZE_AT_NOTHING, SIZE_BY_STRENGTH = 0.55, 0.55
+HEAD_SIZE = 0.5  # a nod or a shake within speech is much smaller than one that stands for it
 OTHER_HAND_SHARE = 0.25
 
 
@@ -107,30 +110,53 @@ def begin_stroke(player: Player, line: Line, stroke: Stroke) -> None:
     """The mood of the moment decides whether it is made, and which beat it is."""
     library, qualities = player.company.library, qualities_of(player.body)
     urge = weigh(HABITS.gesturing, qualities) * library.style[player.part.style].gesture_rate
-    urge *= player.body.moment.wanted_gains.hands * stroke.strength / MAIN_ACCENT
-    if not stroke.asked and (
-        not line.cue.gestures or player.chance(line.number, stroke.apex_s).random() >= urge
-    ):
+    urge *= player.body.moment.wanted_gains.hands * line.cue.gestures
+    wanted = player.chance(line.number, stroke.apex_s).random() < urge * stroke.strength / MAIN_ACCENT
+    if not (wanted or stroke.asked):
         return
     # People keep to one hand and one shape for a phrase.
     habit = player.chance(line.number, "phrase", stroke.phrase_s)
     side = player.lead_side ^ (habit.random() < OTHER_HAND_SHARE)
     free = [s for s in (side, 1 - side) if _is_free(player, s)]
-    name = stroke.name or _choose_beat(library.gesture, qualities, len(free), habit)
-    if not name or (not stroke.asked and len(library.gesture[name].roles()) > len(free)):
-        return
-    gesture = library.gesture[name]
-    in_the_air = bool(free) and any(HANDS[free[0]] in action.parts for action in player.part.actions)
-    least_s = HEAD_ALONE_S if not gesture.roles() else FROM_THE_AIR_S if in_the_air else FROM_REST_S
-    if not stroke.asked and stroke.apex_s - player.now_s < least_s - 1 / player.agenda.stage.rate:
-        return
-    size = 1.0 if stroke.asked else SIZE_AT_NOTHING + SIZE_BY_STRENGTH * min(stroke.strength, 1.0)
-    hand: cues.Hand | None = cues.HAND_NAMES[free[0]] if free else None
+    free.sort(key=lambda side: not _is_up(player, side))
+    name = stroke.name
+    if not stroke.asked:
+        # To act out a word twice running would be a mime's habit.
+        fresh = name != line.last_gesture and name
+        choices = filter(None, (fresh, _choose_beat(library.gesture, qualities, len(free), habit)))
+        time_s = stroke.apex_s - player.now_s + 1 / player.agenda.stage.rate
+        name = next((n for n in choices if _least_s(player, library.gesture[n], free) <= time_s), "")
+    if name:
+        _add_gesture(player, line, stroke, name, free)
+
+
+def _add_gesture(player: Player, line: Line, stroke: Stroke, name: str, free: list[int]) -> None:
+    gesture = player.company.library.gesture[name]
+    size = SIZE_AT_NOTHING + SIZE_BY_STRENGTH * min(stroke.strength, 1.0)
+    size = 1.0 if stroke.asked else size if gesture.roles() else size * HEAD_SIZE
+    hand = cues.HAND_NAMES[free[0]] if free else None
     cue = cues.Gesture(actor=player.who, name=name, size=size, hand=hand, priority="will")
-    stays_up = gesture.roles() and stroke.next_apex_s - stroke.apex_s < STAYS_UP_S
+    # What the writer asked for is better late than flung.
+    apex_s = max(stroke.apex_s, player.now_s + _least_s(player, gesture, [*free, 0, 1]) * stroke.asked)
     action = player.agenda.add(cue, reports=False)
     action.line = line.utterance
-    action.timed = Timed(max(stroke.apex_s, player.now_s + least_s), stroke.next_apex_s if stays_up else 0.0)
+    action.timed = Timed(apex_s, stroke.next_apex_s if stroke.next_apex_s - apex_s < STAYS_UP_S else 0.0)
+    line.last_gesture = name if name == stroke.name else line.last_gesture
+
+
+def _least_s(player: Player, gesture: Gesture, free: list[int]) -> float:
+    """The least time in which it can reach its apex without being flung."""
+    hands = len(gesture.roles())
+    if hands > len(free):
+        return math.inf
+    lifting_s = FROM_THE_AIR_S if all(_is_up(player, side) for side in free[:hands]) else FROM_REST_S
+    return (
+        max(lifting_s, MOST_HURRIED * gesture.lead_s * (lifting_s / FROM_REST_S)) if hands else HEAD_ALONE_S
+    )
+
+
+def _is_up(player: Player, side: int) -> bool:
+    return bool(player.body.jobs[side].kind == GESTURE)
 
 
 def _is_free(player: Player, side: int) -> bool:
