@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from scipy.ndimage import correlate1d, gaussian_filter1d, maximum_filter1d
 
 from voice.loudness import Curve, loudness_db
-from voice.sounds import SILENCE, SOUNDS, VOWELS, sounds_of
+from voice.sounds import SILENCE, SOUNDS, VOWELS, parts_of
 from voice.speech import LIP_CHANNELS, LIP_MARGIN_S, LIP_RATE, Phoneme, Speech
 
 PRESENCE, JAW, SEAL, BITE = (LIP_CHANNELS.index(name) for name in ("presence", "jaw", "seal", "bite"))
@@ -33,7 +33,6 @@ CONTACTS = ("seal", "bite", "tongue")
 HOLD_ROWS = 5  # the shortest contact: 40 ms from first row to last, so a 30 Hz frame catches it
 CLOSE_ROWS, PART_ROWS = 7, 6
 PAUSE_DOMINANCE = 0.12
-GLIDE_SHARE = 0.4  # of a diphthong, for its second vowel
 
 UNSTRESSED_JAW = 0.72
 LOUD_DB = -14.0  # a firm speaking voice's vowels
@@ -94,7 +93,7 @@ def lip_curves(phonemes: Sequence[Phoneme], level_db: Curve) -> Curve:
         curves[:, channel] = _contact(spans, SHAPES[:, channel], rows)
     for name in ("bite", "teeth", "tongue"):
         curves[:, LIP_CHANNELS.index(name)] *= 1 - curves[:, SEAL]
-    curves[:, PRESENCE] = _presence(sounding)
+    curves[:, PRESENCE] = fade_at_edges(rows) * _near_speech(sounding)
     return curves
 
 
@@ -104,13 +103,9 @@ def _row(time_s: float) -> int:
 
 def _spans(phonemes: Sequence[Phoneme], sound_rows: int) -> Iterator[Span]:
     for phoneme in phonemes:
-        sounds = sounds_of(phoneme.symbol)
-        start_s, end_s = max(phoneme.start_s, 0.0), min(phoneme.end_s, sound_rows / LIP_RATE)
-        gliding = len(sounds) == 2 and sounds[0] < VOWELS
-        shares = (0.0, 1 - GLIDE_SHARE, 1.0) if gliding else [n / len(sounds) for n in range(len(sounds) + 1)]
-        edges = [_row(start_s + share * (end_s - start_s)) for share in shares]
-        if start_s <= end_s:
-            for index, first, after in zip(sounds, edges, edges[1:], strict=False):
+        for index, start_s, end_s in parts_of(phoneme):
+            first, after = _row(max(start_s, 0.0)), _row(min(end_s, sound_rows / LIP_RATE))
+            if first <= after:
                 yield first, after, index, phoneme.stressed
 
 
@@ -129,7 +124,7 @@ def _bell(before_s: float, after_s: float) -> Curve:
     return np.exp(-0.5 * (ahead_s / np.where(ahead_s > 0, before_s, after_s)) ** 2)
 
 
-def _ease(share: Curve) -> Curve:
+def ease(share: Curve) -> Curve:
     share = share.clip(0, 1)
     return share * share * (3 - 2 * share)
 
@@ -143,15 +138,16 @@ def _contact(spans: Sequence[Span], depths: Curve, rows: int) -> Curve:
             held = min(first, last - HOLD_ROWS + 1)
             near = np.arange(held - CLOSE_ROWS, min(last + PART_ROWS, rows))
             made = np.minimum(1 + (near - held) / CLOSE_ROWS, 1 - (near - last) / PART_ROWS)
-            curve[near] = np.maximum(curve[near], depths[index] * _ease(made))
+            curve[near] = np.maximum(curve[near], depths[index] * ease(made))
     return curve
 
 
-def _presence(sounding: NDArray[np.bool_]) -> Curve:
+def fade_at_edges(rows: int) -> Curve:
     """Full only during the sound itself, so that a clip never outbids its neighbour from a margin."""
-    row = np.arange(len(sounding))
-    from_edge = np.minimum(row, row[::-1])
-    fade = np.minimum(_ease(from_edge / FADE_ROWS), np.where(from_edge < MARGIN, 254 / 255, 1.0))
-    near_sound = maximum_filter1d(sounding.astype(float), 2 * LONG_PAUSE_ROWS + 1)
-    presence: Curve = fade * gaussian_filter1d(near_sound, LONG_PAUSE_ROWS / 4, mode="nearest")
-    return presence
+    from_edge = np.minimum(np.arange(rows), np.arange(rows)[::-1])
+    return np.minimum(ease(from_edge / FADE_ROWS), np.where(from_edge < MARGIN, 254 / 255, 1.0))
+
+
+def _near_speech(sounding: NDArray[np.bool_]) -> Curve:
+    near = maximum_filter1d(sounding.astype(float), 2 * LONG_PAUSE_ROWS + 1)
+    return gaussian_filter1d(near, LONG_PAUSE_ROWS / 4, mode="nearest")

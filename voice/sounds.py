@@ -7,8 +7,11 @@ from pathlib import Path
 import msgspec
 from msgspec import Struct
 
+from voice.speech import Phoneme
+
 DATA = Path(__file__).parent / "data"
 ROUNDED = "ʷ"
+GLIDE_SHARE = 0.4  # of a diphthong, for its second vowel
 
 
 class Sound(Struct, frozen=True, forbid_unknown_fields=True):
@@ -34,3 +37,12 @@ def sounds_of(symbol: str) -> tuple[int, ...]:
 
 def is_vowel(symbol: str) -> bool:
     return min(sounds_of(symbol)) < VOWELS
+
+
+def parts_of(phoneme: Phoneme) -> list[tuple[int, float, float]]:
+    """Each of its sounds, with its start and end."""
+    sounds = sounds_of(phoneme.symbol)
+    gliding = len(sounds) == 2 and sounds[0] < VOWELS
+    shares = [0.0, 1 - GLIDE_SHARE, 1.0] if gliding else [n / len(sounds) for n in range(len(sounds) + 1)]
+    edges_s = [phoneme.start_s + share * (phoneme.end_s - phoneme.start_s) for share in shares]
+    return list(zip(sounds, edges_s, edges_s[1:], strict=False))
