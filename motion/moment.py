@@ -61,6 +61,7 @@ class Qualities(Channels):
     running: float
     seated: float
     crouched: float
+    talking: float
     always: float  # 1, for the constant term of a formula
 
 

@@ -28,7 +28,7 @@ MOST_HURRIED = 0.65  # of the usual time from rest
 STAYS_UP_S = 2.2  # a hand waits in the air for a stroke that is this near
 MAIN_ACCENT, PLAIN_WORD, MEANING_COUNTS = 0.7, 0.35, 0.3
 SIZE_AT_NOTHING, SIZE_BY_STRENGTH = 0.55, 0.55
-HEAD_SIZE = 0.5  # a nod or a shake within speech is much smaller than one that stands for it
+WORD_SIZE, HEAD_SIZE = 0.72, 0.5  # a gesture within speech is smaller than one that stands for it
 OTHER_HAND_SHARE = 0.25
 
 
@@ -58,12 +58,12 @@ def plan_strokes(
         if chance.asked or (fits and chance.apex_s >= now_s + least_s):
             kept.insert(place, chance)
 
-    earlier = [mark for mark in line.marks if isinstance(mark, Stroke)][-1:]
-    strokes = [_stroke(line, chance, library) for chance in kept]
-    for stroke, following in pairwise([*earlier, *strokes]):
+    for chance in kept:
+        line.mark(_stroke(line, chance, library))
+    strokes = [mark for mark in line.marks if isinstance(mark, Stroke)]
+    by_hand = [stroke for stroke in strokes if not stroke.name or library.gesture[stroke.name].roles()]
+    for stroke, following in pairwise(by_hand):
         stroke.next_apex_s = following.apex_s
-    for stroke in strokes:
-        line.mark(stroke)
 
 
 def plan_closing_gestures(line: Line, names: list[str], at_s: float, library: Library) -> None:
@@ -133,7 +133,10 @@ def begin_stroke(player: Player, line: Line, stroke: Stroke) -> None:
 def _add_gesture(player: Player, line: Line, stroke: Stroke, name: str, free: list[int]) -> None:
     gesture = player.company.library.gesture[name]
     size = SIZE_AT_NOTHING + SIZE_BY_STRENGTH * min(stroke.strength, 1.0)
-    size = 1.0 if stroke.asked else size if gesture.roles() else size * HEAD_SIZE
+    if stroke.asked:
+        size = 1.0
+    elif name == stroke.name:
+        size *= WORD_SIZE if gesture.roles() else HEAD_SIZE
     hand = cues.HAND_NAMES[free[0]] if free else None
     cue = cues.Gesture(actor=player.who, name=name, size=size, hand=hand, priority="will")
     # What the writer asked for is better late than flung.
