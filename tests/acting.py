@@ -59,7 +59,8 @@ class Performance:
 
     def outcomes(self, *kinds):
         """How each of this actor's cues of these kinds ended: "done", or the reason that it failed."""
-        own = [event for event in self.events if event.get("actor") == self.actor]
+        ends = [event for event in self.events if event["event"] in ("cue.done", "cue.failed")]
+        own = [event for event in ends if event.get("actor") == self.actor]
         return [event.get("reason", "done") for event in own if event["cue"] in kinds]
 
     def done_at(self, kind):

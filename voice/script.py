@@ -85,7 +85,8 @@ def ends_sentence(word: str) -> bool:
 
 def _parts(text: str) -> Iterator[tuple[str, str, bool]]:
     """The kind and text of each, and whether it is emphasised."""
-    for index, span in enumerate(_EMPHASIS.split(text)):
+    starless = re.sub(r"(?<!\\)\[[^\[\]]*\]", lambda tag: tag[0].replace("*", ""), text)
+    for index, span in enumerate(_EMPHASIS.split(starless)):
         if index % 3 == 1:  # the stars
             continue
         for found in _PART.finditer(span):

@@ -19,7 +19,7 @@ from voice.script import MOST_WORDS, plain, read_words, sentences, whole_sentenc
         ("[a *starred* tag] Hello", "Hello"),
         ("<b>bold</b> &amp;  wide\r\nlines", "<b>bold</b> &amp; wide lines"),
         ("Wait — what ?", "Wait — what ?"),
-        ("你好，世界。再见！", "你好，世界。再见！"),  # noqa: RUF001
+        ("你好，世界。再见！", "你好，世界。再见！"),
     ],
 )
 def test_the_plain_words_have_no_markup(typed, text):

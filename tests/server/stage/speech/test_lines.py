@@ -19,7 +19,12 @@ def test_a_line_is_announced_once_in_plain_words_and_each_word_at_its_time():
     text = "[happy] You *knew*. [mystery] And you said nothing!"
     frames = run(stage_with(*PAIR, cue("say", text=text, to="Theo", id="a", at=2)), 6)
     (started,), (finished,) = events(frames, "speech.started"), events(frames, "speech.finished")
-    assert (started["time"], started["id"], started["to"], started["ignored"]) == (2.0, "a", "theo", ["mystery"])
+    assert (started["time"], started["id"], started["to"], started["ignored"]) == (
+        2.0,
+        "a",
+        "theo",
+        ["mystery"],
+    )
     assert started["text"] == finished["spoken"] == "You knew. And you said nothing!"
 
     words = [(clip.start_s + word.start_s, word.text) for clip in clips(frames) for word in clip.speech.words]
@@ -40,14 +45,18 @@ def test_a_scheduled_line_starts_on_time_with_a_full_lead_and_one_wanted_now_wit
 @pytest.mark.parametrize("at", [None, 2])
 def test_a_feeling_cued_with_the_line_colours_it(at):
     def seconds(emotion):
-        frames = run(stage_with(cue("enter"), cue("say", text="I saw it all", at=at), held(emotion, at=at)), 2.1)
+        frames = run(
+            stage_with(cue("enter"), cue("say", text="I saw it all", at=at), held(emotion, at=at)), 2.1
+        )
         return clips(frames)[0].speech.seconds
 
     assert seconds("distress") > 1.15 * seconds("joy")
 
 
 def test_directions_act_at_their_word():
-    stage = stage_with(cue("enter"), cue("say", text="I won the race [pause 1] [sadly] but nobody came.", at=1.5))
+    stage = stage_with(
+        cue("enter"), cue("say", text="I won the race [pause 1] [sadly] but nobody came.", at=1.5)
+    )
     frames, felt = [], []
     for _ in range(6 * RATE):
         frames.append(stage.step())
@@ -63,7 +72,11 @@ def test_lines_replace_queue_or_wait_for_the_voice():
     def outcome(**how):
         cues = cue("walk", to=[0, 9]), cue("say", text=LONG), cue("say", text="Oh.", at=1, **how)
         performance = act(*cues, seconds=10)
-        return performance.outcomes("say"), events(performance.frames, "speech.started")[1]["time"], performance
+        return (
+            performance.outcomes("say"),
+            events(performance.frames, "speech.started")[1]["time"],
+            performance,
+        )
 
     assert outcome()[:2] == (["interrupted", "done"], 1.0)
     ends, started_s, performance = outcome(interrupt=False)
@@ -107,7 +120,9 @@ def test_cancel_then_speak_works_at_every_frame_offset():
 def test_a_line_that_began_early_survives_a_stop_and_is_taken_back_if_its_cue_fails():
     assert act(cue("say", text="Oh.", at=2), cue("stop", at=1.8), seconds=3).outcomes("say") == ["done"]
     for leaver in ("ada", "theo"):
-        frames = run(stage_with(*PAIR, cue("say", text="Oh.", to="theo", at=2), cue("exit", leaver, at=1.5)), 3)
+        frames = run(
+            stage_with(*PAIR, cue("say", text="Oh.", to="theo", at=2), cue("exit", leaver, at=1.5)), 3
+        )
         assert [name for frame in frames for name in frame.silenced] == [clips(frames)[0].utterance]
         assert not events(frames, "speech.started")
         assert events(frames, "cue.failed")[0]["reason"] == "refused"
@@ -145,7 +160,9 @@ def test_chunks_for_a_cancelled_line_fail_and_do_not_join_the_next():
 
 def test_an_abandoned_line_closes_itself():
     assert act(cue("say", text="And then", open=True), seconds=32).outcomes("say") == ["done"]
-    assert act(cue("say", open=True), cue("append", end=True, at=0.1), seconds=1).outcomes("say") == ["no_words"]
+    assert act(cue("say", open=True), cue("append", end=True, at=0.1), seconds=1).outcomes("say") == [
+        "no_words"
+    ]
 
 
 def test_a_microphone_stream_plays_without_a_gap_or_a_lost_sample():
@@ -156,7 +173,9 @@ def test_a_microphone_stream_plays_without_a_gap_or_a_lost_sample():
         for i in range(0, len(speech.pcm), size)
     ]
     last = cue("append", end=True, at=chunks[-1]["at"])
-    performance = act(cue("say", open=True, pcm_rate=speech.sample_rate), *chunks, last, seconds=speech.seconds + 1)
+    performance = act(
+        cue("say", open=True, pcm_rate=speech.sample_rate), *chunks, last, seconds=speech.seconds + 1
+    )
     played = clips(performance.frames)
     assert performance.outcomes("say") == ["done"] and played[0].start_s < 0.55
     assert b"".join(clip.speech.pcm for clip in played) == speech.pcm
@@ -187,7 +206,8 @@ def test_a_line_with_no_words_is_refused(text):
 
 
 @pytest.mark.parametrize(
-    "text", ["😀", "Hi 😀. 🎉", "$42.50 in 1999", "<speak>a &amp; b</speak>", "Привет, мир!", "你好，世界。", "?!"]  # noqa: RUF001
+    "text",
+    ["😀", "Hi 😀. 🎉", "$42.50 in 1999", "<speak>a &amp; b</speak>", "Привет, мир!", "你好，世界。", "?!"],  # noqa: RUF001
 )
 def test_odd_text_gives_speech_or_a_clear_error(text):
     performance = act(cue("say", text=text), seconds=8)

@@ -28,9 +28,14 @@ def looks_at(frames, who, other):
 
 def test_the_chest_fills_before_a_line_and_empties_through_it():
     def chest_deg(at):
-        cues = cue("gain", layer="talk", value=0), cue("say", text="The whole of the garden was under water.", at=at, gestures=False)
+        cues = (
+            cue("gain", layer="talk", value=0),
+            cue("say", text="The whole of the garden was under water.", at=at, gestures=False),
+        )
         performance = act(*QUIET, *cues, seconds=6)
-        return -performance.angles_deg("upperChest")[1], clips(performance.frames)[0]
+        return -np.degrees(
+            (performance.local("chest") * performance.local("upperChest")).as_rotvec()[:, 0]
+        ), clips(performance.frames)[0]
 
     lift, clip = chest_deg(3)
     start, end = round(clip.start_s * RATE), round(end_s(clip) * RATE)
@@ -113,7 +118,9 @@ def test_listeners_answer_at_the_ends_of_phrases_as_the_speaker_moves_them():
     frames, made = talk()
     pitch = Performance(frames, "theo").angles_deg("head")[1]
     assert len(made["theo"]) >= 2 and np.ptp(pitch[4 * RATE :]) > 4
-    starts_s = np.array([event["time"] for event in events(frames, "speech.word") if event["word"][-1] in ",."])
+    starts_s = np.array(
+        [event["time"] for event in events(frames, "speech.word") if event["word"][-1] in ",."]
+    )
     assert all(0 < min(a.timed.apex_s - starts_s[starts_s < a.timed.apex_s]) < 1.5 for a in made["theo"])
     assert {action.cue.name for action in talk(held("anger"))[1]["theo"]} & {"recoil", "doubt"}
 
@@ -121,7 +128,9 @@ def test_listeners_answer_at_the_ends_of_phrases_as_the_speaker_moves_them():
 def test_talk_borrows_the_eyes_and_gives_them_back():
     mei = cue("enter", "mei", position=[-2.5, 2], facing="ada")
     far = cue("enter", "kofi", position=[0, 12], facing="ada")
-    stage = stage_with(*PAIR, mei, far, cue("look", target="mei"), cue("say", text="Yes, I think so.", to="theo", at=2))
+    stage = stage_with(
+        *PAIR, mei, far, cue("look", target="mei"), cue("say", text="Yes, I think so.", to="theo", at=2)
+    )
     frames = run(stage, 3)
     assert [stage.describe(who)["listening_to"] for who in ("theo", "mei", "kofi")] == ["ada", "ada", None]
     frames += run(stage, 9)
@@ -137,7 +146,9 @@ def test_listen_and_think_cover_a_chatbots_delay_until_it_speaks():
     states = cue("look", target="theo"), cue("listen"), cue("think", at=12), cue("say", open=True, at=13)
     stage = stage_with(*PAIR, *states, cue("append", text="Yes.", end=True, at=18))
     frames, made = gestures_made(stage, 17.9)
-    assert [action for action in made["ada"] if action.timed.apex_s < 12]  # nods to a speaker who is not there
+    assert [
+        action for action in made["ada"] if action.timed.apex_s < 12
+    ]  # nods to a speaker who is not there
     looking = looks_at(frames, "ada", "theo")
     assert looking[RATE : 12 * RATE].mean() > 0.65 and looking[13 * RATE :].mean() < 0.3
     assert stage.describe("ada")["actions"] == ["think", "say"]
