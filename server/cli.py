@@ -5,12 +5,16 @@ import sys
 
 import typer
 
-from server.commands import export, offline, serve
+from server.commands import export, offline, play, serve, takes
 from server.commands.console import CommandError, errors
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 app.command()(serve.serve)
 app.command()(offline.perform)
+app.command()(play.play)
+app.command()(takes.info)
+app.command()(takes.trim)
+app.command()(takes.splice)
 app.command()(export.export)
 app.command()(offline.filmstrip)
 

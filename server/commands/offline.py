@@ -6,30 +6,27 @@ from typing import Annotated
 from typer import Argument, Option
 
 from server.commands.console import CommandError, compile_with_progress, console, progress
+from server.commands.takes import Output, Overwrite, TakeArgument, check_output
 
-TakeArgument = Annotated[Path, Argument(metavar="TAKE", help="A take file.")]
 MAX_COLUMNS = 60
 
 
 def perform(
     source: Annotated[Path, Argument(metavar="INPUT", help="A cue sheet (.jsonl) or a show (.toml).")],
-    output: Annotated[Path, Option("--output", "-o", help="The take to write.")],
+    output: Output,
     show: Annotated[Path | None, Option(help="A show to play the input in.")] = None,
     seconds: Annotated[float | None, Option(help="The take's length; else until all is done.")] = None,
     seed: Annotated[
         int | None, Option(min=0, max=2**63 - 1, help="Another seed, another performance.")
     ] = None,
     rate: Annotated[int, Option(min=10, max=240, help="Frames a second.")] = 60,
-    overwrite: Annotated[bool, Option("--overwrite", help="Replace the take if it exists.")] = False,
+    overwrite: Overwrite = False,
 ) -> None:
     """Perform a cue sheet or a show into a take, faster than real time."""
     from server.stage.stage import Stage
     from server.takes import perform as offline
 
-    if output.is_dir():
-        raise CommandError(f"{output} is a folder. Give a file name, such as {output / 'scene.take'}.")
-    if output.exists() and not overwrite:
-        raise CommandError(f"{output} already exists. Choose another name, or add --overwrite.")
+    check_output(output, overwrite)
     script = offline.read_input(source, show)
     offline.check_length(script.cues, seconds)
     compile_with_progress()

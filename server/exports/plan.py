@@ -1,7 +1,6 @@
 """An export's options, checked and worked out against a take. Every format is given one plan."""
 
 import math
-import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
@@ -16,13 +15,11 @@ from motion.core.tables import suggest
 from server.exports.errors import ExportError
 from server.exports.options import Options
 from server.exports.timing import Clock, parse_fps, start_clock
-from server.stage.names import actor_id
+from server.stage.names import actor_id, file_stem
 from server.takes.reader import Take, Track
 
 Report = Callable[[float], None]  # hears the share of the work that is done
 Item = TypeVar("Item")
-
-WINDOWS_DEVICES = re.compile(r"con|prn|aux|nul|com\d|lpt\d")
 
 
 class Role(NamedTuple):
@@ -97,12 +94,6 @@ def make_plan(take: Take, options: Options, formats: Sequence[str], folder: Path
     start_s, end_s = _range_s(take, options)
     actors = _choose_actors(take, options.actors, start_s, end_s)
     return Plan(take, options, tuple(formats), folder, clock, start_s, end_s, actors, report)
-
-
-def file_stem(actor: str) -> str:
-    """A take may come from anyone, so its ids are not trusted to be ids. No stem has a hyphen."""
-    stem = actor_id(actor)
-    return f"{stem}_" if WINDOWS_DEVICES.fullmatch(stem) else stem
 
 
 def _range_s(take: Take, options: Options) -> tuple[Fraction, Fraction]:

@@ -1,6 +1,8 @@
 """The HTTP routes under /api, and the avatars."""
 
+import asyncio
 import codecs
+from pathlib import Path
 
 from aiohttp import web
 
@@ -9,14 +11,16 @@ from server.net.ticker import Busy, Ticker
 from server.net.wire import introduce
 from server.stage.cues import CueError
 from server.stage.parsing import decode_cues
+from server.takes.folder import list_takes
 
 # An avatar's address is its hash, so what is there never changes.
 CACHE_FOREVER = "private, max-age=31536000, immutable"
 
 
 class Api:
-    def __init__(self, ticker: Ticker, audience: Audience) -> None:
-        self._ticker, self._audience = ticker, audience
+    def __init__(self, ticker: Ticker, audience: Audience, takes: Path | None) -> None:
+        self._ticker, self._audience, self._takes = ticker, audience, takes
+        self._listing = asyncio.Lock()  # so that a stalled disk ties up one thread only
 
     def routes(self) -> list[web.RouteDef]:
         return [
@@ -24,6 +28,7 @@ class Api:
             web.get("/api/status", self.status),
             web.get("/api/actors", self.actors),
             web.get("/api/actors/{name}", self.actor),
+            web.get("/api/takes", self.takes),
             web.get("/avatars/{sha256}.vrm", self.avatar),
         ]
 
@@ -43,6 +48,7 @@ class Api:
                 "actors": len(frame.cast.members),
                 "late_ticks": self._ticker.late_ticks,
                 "clients": len(self._audience.seats),
+                **self._ticker.status,
             }
         )
 
@@ -57,6 +63,10 @@ class Api:
             raise
         except CueError as error:
             raise web.HTTPNotFound(text=str(error)) from None
+
+    async def takes(self, request: web.Request) -> web.Response:
+        async with self._listing:
+            return web.json_response(await asyncio.to_thread(list_takes, self._takes) if self._takes else [])
 
     async def avatar(self, request: web.Request) -> web.Response:
         avatar = self._audience.avatars.get(request.match_info["sha256"])

@@ -1,5 +1,7 @@
 """The web application: its routes behind the guard, with every error as JSON."""
 
+from pathlib import Path
+
 from aiohttp import hdrs, web
 from aiohttp.typedefs import Handler, Middleware
 
@@ -13,15 +15,15 @@ from server.net.websocket import MAX_MESSAGE_BYTES, WebSocketDoor
 from server.stage.cues import CueError
 
 TOO_LARGE = f"A request can be at most {MAX_MESSAGE_BYTES // 10**6} MB. Send the cues in several."
-ROUTES = "POST /api/cues, GET /api/status, GET /api/actors, GET /api/actors/NAME and the WebSocket /ws"
+ROUTES = "POST /api/cues, GET /api/status, /api/actors, /api/actors/NAME or /api/takes, or the WebSocket /ws"
 
 log = sparing_logger(__name__)
 
 
-def make_app(ticker: Ticker, audience: Audience, guard: Guard) -> web.Application:
+def make_app(ticker: Ticker, audience: Audience, guard: Guard, takes: Path | None) -> web.Application:
     app = web.Application(middlewares=[_errors_as_json, _guarding(guard)], client_max_size=MAX_MESSAGE_BYTES)
     door = WebSocketDoor(ticker, audience)
-    app.add_routes([*Api(ticker, audience).routes(), web.get("/ws", door.attend), *page_routes()])
+    app.add_routes([*Api(ticker, audience, takes).routes(), web.get("/ws", door.attend), *page_routes()])
     app.on_shutdown.append(door.dismiss)
     return app
 

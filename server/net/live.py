@@ -7,6 +7,7 @@ import sys
 import time
 from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager
+from pathlib import Path
 
 from aiohttp import web
 
@@ -15,9 +16,8 @@ from server.net.audience import Audience
 from server.net.guard import Guard
 from server.net.log import sparing_logger
 from server.net.osc.door import OscDoor
-from server.net.ticker import Ticker
+from server.net.ticker import Source, Ticker
 from server.stage.frame import Frame
-from server.stage.stage import Stage
 
 # The tick waits this long for the GIL each time it has let go of it. Python's own is 5 ms.
 SWITCH_INTERVAL_S = 0.0005
@@ -28,11 +28,12 @@ log = sparing_logger(__name__)
 
 @asynccontextmanager
 async def on_air(
-    stage: Stage,
+    stage: Source,
     http_port: socket.socket,
     osc_port: socket.socket,
     guard: Guard,
     outputs: Sequence[Callable[[Frame], None]],
+    takes: Path | None,
 ) -> AsyncIterator[None]:
     """Tick and serve for the length of the block. A fault in the tick itself ends the block."""
     first = stage.step()
@@ -40,7 +41,7 @@ async def on_air(
         output(first)
     audience = Audience(stage.rate, first, time.time())
     ticker = Ticker(stage, audience.publish, outputs)
-    app = make_app(ticker, audience, guard)
+    app = make_app(ticker, audience, guard, takes)
     _favour_the_tick()
     async with asyncio.TaskGroup() as tasks, AsyncExitStack() as stack:
         stack.callback(tasks.create_task(ticker.run()).cancel)

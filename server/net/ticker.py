@@ -5,12 +5,11 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple, Protocol, TypeVar
 
 from server.net.log import sparing_logger
 from server.stage.cues import Cue, CueError
 from server.stage.frame import Frame
-from server.stage.stage import Stage
 
 MAX_QUEUED_CUES = 20_000
 REQUEST_SHARE = 0.5  # of a tick. Requests that do not fit wait for the next one.
@@ -23,18 +22,19 @@ class Busy(CueError):
     """Cues are arriving faster than the stage can take them."""
 
 
-class LiveStage(Stage):
-    """A stage that plays on after a fault in one cue. Offline, the fault should stop the run instead."""
+class Source(Protocol):
+    """Where frames come from: a live stage, or a replay."""
 
-    waits_for_voice = False
+    rate: float
 
-    def excuse(self, cue: Cue, fault: Exception) -> str:
-        log.exception("A fault in Offbook cost this cue: %.300r", cue)
-        return f"A fault in Offbook cost this cue: {fault!r}"
+    def take(self, batch: Sequence[Cue]) -> None: ...
+    def step(self) -> Frame: ...
+    def describe(self, name: str) -> dict[str, Any]: ...
+    def status(self) -> dict[str, Any]: ...
 
 
 class _Request(NamedTuple):
-    work: Callable[[Stage], Any]
+    work: Callable[[Source], Any]
     cue_count: int
     future: asyncio.Future[Any]
 
@@ -44,11 +44,12 @@ class Ticker:
 
     def __init__(
         self,
-        stage: Stage,
+        stage: Source,
         publish: Callable[[Frame, float], None],
         outputs: Sequence[Callable[[Frame], None]] = (),
     ) -> None:
         self.late_ticks = 0
+        self.status = stage.status()  # as of the last frame published
         self._stage, self._publish, self._outputs = stage, publish, outputs
         self._loop = asyncio.get_running_loop()
         self._requests: deque[_Request] = deque()
@@ -57,7 +58,7 @@ class Ticker:
     def take(self, cues: Sequence[Cue]) -> asyncio.Future[None]:
         return self.ask(lambda stage: stage.take(cues), max(1, len(cues)))
 
-    def ask(self, work: Callable[[Stage], Answer], cue_count: int = 1) -> asyncio.Future[Answer]:
+    def ask(self, work: Callable[[Source], Answer], cue_count: int = 1) -> asyncio.Future[Answer]:
         """Run `work` between two ticks. The answer comes after the frame that shows it is published."""
         future: asyncio.Future[Answer] = self._loop.create_future()
         if self._queued_cues + cue_count > MAX_QUEUED_CUES:
@@ -92,7 +93,7 @@ class Ticker:
         for output in self._outputs:
             output(frame)
         # One hand-over a tick, because each may give up the GIL.
-        self._loop.call_soon_threadsafe(self._deliver, frame, wall_clock_s, outcomes)
+        self._loop.call_soon_threadsafe(self._deliver, frame, wall_clock_s, self._stage.status(), outcomes)
 
     def _run_requests(self, until_s: float) -> list[tuple[_Request, Any]]:
         outcomes = []
@@ -108,7 +109,10 @@ class Ticker:
             outcomes.append((request, outcome))
         return outcomes
 
-    def _deliver(self, frame: Frame, wall_clock_s: float, outcomes: list[tuple[_Request, Any]]) -> None:
+    def _deliver(
+        self, frame: Frame, wall_clock_s: float, status: dict[str, Any], outcomes: list[tuple[_Request, Any]]
+    ) -> None:
+        self.status = status
         self._publish(frame, wall_clock_s)
         for request, outcome in outcomes:
             self._queued_cues -= request.cue_count

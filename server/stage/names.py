@@ -5,6 +5,7 @@ import re
 import unicodedata
 
 MAX_NAME_LENGTH = 64
+WINDOWS_DEVICES = re.compile(r"con|prn|aux|nul|com\d|lpt\d")
 
 
 def actor_id(name: str) -> str:
@@ -18,6 +19,12 @@ def actor_id(name: str) -> str:
         digest = hashlib.sha256(letters.strip().encode(errors="replace")).hexdigest()[:6]
         return f"{('_'.join(words) or 'actor')[: MAX_NAME_LENGTH - 7].rstrip('_')}_{digest}"
     return "_".join(words)[:MAX_NAME_LENGTH].rstrip("_")
+
+
+def file_stem(name: str) -> str:
+    """A take may come from anyone, so its ids are not trusted to be ids. No stem has a hyphen."""
+    stem = actor_id(name)
+    return f"{stem}_" if WINDOWS_DEVICES.fullmatch(stem) else stem
 
 
 def display_name(typed: str) -> str:

@@ -64,6 +64,11 @@ def end_of(clip: Clip) -> float:
     return clip.start_s + clip.speech.seconds
 
 
+def middle_of(word: Word) -> float:
+    """A word counts as spoken if its middle was heard."""
+    return (word.start_s + word.end_s) / 2
+
+
 def rest_of(clip: Clip, from_s: float) -> Clip:
     """What is left of a clip at a time before its end. Each sample keeps its place on the clock."""
     speech = clip.speech
@@ -78,7 +83,7 @@ def rest_of(clip: Clip, from_s: float) -> Clip:
     def span(part: Word | Phoneme) -> tuple[float, float]:
         return max(0.0, part.start_s - past_s), part.end_s - past_s
 
-    words = tuple(Word(word.text, *span(word)) for word in speech.words if word.end_s > past_s)
+    words = tuple(Word(word.text, *span(word)) for word in speech.words if middle_of(word) >= past_s)
     phonemes = tuple(Phoneme(p.symbol, *span(p), p.stressed) for p in speech.phonemes if p.end_s > past_s)
     accents = tuple(
         Accent(accent.at_s - past_s, accent.strength, max(-1, accent.word - len(speech.words) + len(words)))

@@ -1,10 +1,11 @@
 """Read a take."""
 
 import json
+import math
 from collections.abc import Iterator
 from contextlib import AbstractContextManager
 from pathlib import Path
-from typing import Any, NamedTuple, Self
+from typing import Any, Literal, NamedTuple, Self
 
 import msgspec
 import numpy as np
@@ -64,6 +65,19 @@ class Take:
     @property
     def seconds(self) -> float:
         return self.ticks / self.rate
+
+    def tick_at(self, seconds: float) -> int:
+        """The first at or after a time. The margin forgives a rounded one."""
+        return math.ceil(seconds * self.rate - 1e-3)
+
+    def ticks_between(self, start_s: float, end_s: float | None) -> range:
+        """Empty unless the start is within the take, and before the end."""
+        end_s = self.seconds if end_s is None else min(end_s, self.seconds)
+        return range(self.tick_at(start_s), self.tick_at(end_s)) if 0 <= start_s < end_s else range(0)
+
+    def count(self, table: Literal["cues", "events"]) -> int:
+        with self._reading():
+            return int(self._db.execute(f"SELECT COUNT(*) FROM {table}").fetchone()[0])
 
     def tracks_of(self, actor: str) -> list[Track]:
         return [track for track in self.tracks if track.id == actor]

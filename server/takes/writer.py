@@ -1,7 +1,9 @@
 """Write frames into a take."""
 
 import sqlite3
-from contextlib import closing, suppress
+import tempfile
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
 from importlib.metadata import version
 from itertools import count
 from pathlib import Path
@@ -23,6 +25,7 @@ from server.takes.format import (
     PAGE_BYTES,
     SCHEMA,
     encode_block,
+    journal_of,
     remove_take,
 )
 
@@ -60,6 +63,10 @@ class TakeWriter:
             self._db.close()
             remove_take(path)
             raise
+
+    @property
+    def has_unsaved_blocks(self) -> bool:
+        return self._ticks > self.saved_ticks
 
     def __enter__(self) -> Self:
         return self
@@ -167,6 +174,17 @@ class TakeWriter:
     def _insert(self, table: str, *row: object) -> None:
         self._db.execute(f"INSERT INTO {table} VALUES ({', '.join('?' * len(row))})", row)
         self._unsaved_bytes += sum(len(value) for value in row if isinstance(value, str | bytes))
+
+
+@contextmanager
+def drafting(path: Path, rate: float, seed: int) -> Iterator[TakeWriter]:
+    """The take appears at `path` only once it is whole, so a fault leaves what was there."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=path.parent, prefix=".offbook-") as folder:
+        with TakeWriter(draft := Path(folder, "draft.take"), rate, seed) as writer:
+            yield writer
+        journal_of(path).unlink(missing_ok=True)
+        draft.replace(path)
 
 
 def _json(value: Any) -> str:

@@ -98,10 +98,10 @@ class Server:
 
 
 @contextmanager
-def launched(*options, program=OFFBOOK, browser=False, cwd=None, **settings):
+def launched(*options, program=OFFBOOK, browser=False, cwd=None, verb="serve", **settings):
     """Later options override the free ports. `settings` are environment variables."""
     quiet = [] if browser else ["--no-browser"]
-    command = [*program, "serve", "--port", "0", "--osc-port", "0", *quiet, *map(str, options)]
+    command = [*program, verb, "--port", "0", "--osc-port", "0", *quiet, *map(str, options)]
     inherited = {k: v for k, v in os.environ.items() if k not in ("OFFBOOK_TOKEN", "PYTHONUNBUFFERED")}
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         log_path = Path(folder, "serve.log")

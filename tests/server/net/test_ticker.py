@@ -4,7 +4,8 @@ from contextlib import asynccontextmanager
 
 import pytest
 
-from server.net.ticker import MAX_QUEUED_CUES, Busy, LiveStage, Ticker, next_deadline
+from server.net.live_stage import LiveStage
+from server.net.ticker import MAX_QUEUED_CUES, Busy, Ticker, next_deadline
 from server.stage import cues, directing
 
 

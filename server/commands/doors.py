@@ -1,0 +1,132 @@
+"""The options and the start-up that `serve` and `play` share. An output that is added here serves both."""
+
+import functools
+import gc
+import inspect
+import ipaddress
+import threading
+from collections.abc import Callable
+from contextlib import ExitStack, closing
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+from urllib.parse import urlencode
+
+from typer import Option
+
+from server.commands.console import CommandError, console
+from server.net.guard import Network, guard_for
+from server.net.ports import open_http_port, open_osc_port
+
+if TYPE_CHECKING:
+    from server.net.ticker import Source
+    from server.stage.frame import Frame
+    from server.stage.show import Show
+
+
+@dataclass
+class DoorOptions:
+    host: Annotated[str, Option(help="The address to listen on; 0.0.0.0 for all.")] = "127.0.0.1"
+    port: Annotated[int, Option(min=0, max=65535, help="For the page and the API; 0 for any.")] = 8760
+    osc_port: Annotated[int, Option(min=0, max=65535, help="For OSC cues; 0 for any.")] = 8761
+    no_browser: Annotated[bool, Option("--no-browser", help="Do not open the page.")] = False
+    vmc: Annotated[
+        list[str] | None,
+        Option(metavar="ACTOR=HOST:PORT", help="Stream an actor over VMC. May end in ,face=vrm0 or vrm1."),
+    ] = None
+    token: Annotated[
+        str | None, Option(envvar="OFFBOOK_TOKEN", help="What clients must give; made up beyond loopback.")
+    ] = None
+    osc_allow: Annotated[
+        list[str] | None, Option(metavar="ADDRESS", help="Admit OSC from this address or network.")
+    ] = None
+
+
+class Doors:
+    """The ports and outputs. They open before any slow work, so that a mistake in them is told at once."""
+
+    def __init__(self, options: DoorOptions, stack: ExitStack) -> None:
+        self.stack = stack  # closed after the last tick
+        self._options = options
+        osc_senders = [_network(text) for text in options.osc_allow or ()]
+        self._http = stack.enter_context(open_http_port(options.host, options.port))
+        self._osc = stack.enter_context(open_osc_port(options.host, options.osc_port))
+        self._guard = guard_for(options.host, self._http.getsockname()[0], options.token, osc_senders)
+        self._outputs: list[Callable[[Frame], None]] = []
+        self.notices: list[str] = []  # printed with the address
+
+    def open_outputs(self, show: "Show | None" = None) -> None:
+        from server.net.vmc.sender import VmcSender
+        from server.net.vmc.targets import parse_targets
+
+        targets = parse_targets([*(show.vmc if show else ()), *(self._options.vmc or ())])
+        self._outputs += [self.stack.enter_context(closing(VmcSender(target))).send for target in targets]
+        self.notices += [f"VMC: {t.actor} to {t.host}:{t.port}, with {t.face} face names" for t in targets]
+        if targets:
+            self.notices.append(
+                "VMC carries bone lengths, so the receiver's avatar may take our actor's proportions."
+            )
+
+    def run(self, source: "Source", takes: Path | None) -> None:
+        """Until a signal. `takes` is the folder that the API lists."""
+        from server.net import stopping
+        from server.net.live import on_air
+        from server.net.log import log_to_console
+
+        log_to_console()
+        serving = on_air(source, self._http, self._osc, self._guard, self._outputs, takes)
+        stopping.serve_until_signal(serving, self._welcome)
+
+    def _welcome(self) -> None:
+        guard = self._guard
+        url = _page_url(self._http.getsockname()[0], self._http.getsockname()[1], guard.token)
+        lines = [f"Offbook is live at {url}", f"OSC cues: UDP port {self._osc.getsockname()[1]}"]
+        if guard.exposed:
+            senders = ", ".join(map(str, guard.osc_senders)) or "no other machine (see --osc-allow)"
+            lines.append(f"Other machines need the token {guard.token}. OSC is admitted from {senders}.")
+        console.print("\n".join([*lines, *self.notices, "Press Ctrl-C to stop."]))
+        if not self._options.no_browser:
+            _open_browser(url)
+
+
+def with_doors(command: Callable[..., None]) -> Callable[..., None]:
+    """Adds the door options to a command's own, and passes it the open doors as its first argument."""
+    own = list(inspect.signature(command).parameters.values())[1:]
+    shared = inspect.signature(DoorOptions).parameters
+
+    @functools.wraps(command)
+    def run(**options: Any) -> None:
+        from server.net import stopping
+
+        stopping.leave_at_once_on_signal()
+        gc.disable()  # until the stage is on air, since collecting would only slow the imports
+        with ExitStack() as stack:
+            command(Doors(DoorOptions(**{name: options.pop(name) for name in shared}), stack), **options)
+
+    # Typer reads a command's options from these two.
+    parameters = [*own, *shared.values()]
+    run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+    return run
+
+
+def _network(text: str) -> Network:
+    try:
+        return ipaddress.ip_network(text, strict=False)
+    except ValueError:
+        raise CommandError(
+            f'--osc-allow takes an address or a network, such as 192.168.1.0/24, not "{text}".'
+        ) from None
+
+
+def _page_url(address: str, port: int, token: str | None) -> str:
+    address = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(address, address)
+    host = f"[{address}]" if ":" in address else address
+    return f"http://{host}:{port}/" + (f"?{urlencode({'token': token})}" if token else "")
+
+
+def _open_browser(url: str) -> None:
+    import webbrowser
+
+    # Some browsers do not return until they are closed.
+    threading.Thread(target=webbrowser.open, args=[url], daemon=True).start()

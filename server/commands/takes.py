@@ -1,0 +1,117 @@
+"""The commands that describe and edit takes. Each imports what it needs when it runs."""
+
+import json
+import tempfile
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+from server.commands.console import CommandError, console, progress
+
+TakeArgument = Annotated[Path, Argument(metavar="TAKE", help="A take file.")]
+Output = Annotated[Path, Option("--output", "-o", help="The take to write.")]
+Overwrite = Annotated[bool, Option("--overwrite", help="Replace the take if it exists.")]
+Start = Annotated[float, Option(metavar="SECONDS", help="Where in the take to begin.")]
+End = Annotated[float | None, Option(metavar="SECONDS", help="Where to end; else at the take's end.")]
+
+LONGEST_BLEND_S = 60
+ROWS_SHOWN = 20
+
+
+def info(
+    take_path: TakeArgument,
+    as_json: Annotated[bool, Option("--json", help="Print all of it, as JSON.")] = False,
+) -> None:
+    """Describe a take: its length, actors, set and lines."""
+    from server.takes.describing import describe_take
+    from server.takes.reader import Take
+
+    with Take(take_path) as take:
+        facts = describe_take(take)
+    if as_json:
+        return print(json.dumps(facts, indent=2))
+    for line in _in_words(facts):
+        # A take's text must not steer the terminal.
+        console.print("".join(c if c.isprintable() else " " for c in line))
+
+
+def trim(
+    take_path: TakeArgument, output: Output, start: Start = 0.0, end: End = None, overwrite: Overwrite = False
+) -> None:
+    """Copy a stretch of a take into a new take."""
+    from server.takes import trimming
+    from server.takes.reader import Take
+
+    with Take(take_path) as take, progress("Trimming") as report:
+        check_output(output, overwrite, [take_path])
+        ticks = trimming.trim(take, start, end, output, report)
+    console.print(f"Wrote {output}: {ticks / take.rate:g} s.")
+
+
+def splice(
+    take_paths: Annotated[list[Path], Argument(metavar="TAKE TAKE...", help="The takes, in order.")],
+    output: Output,
+    blend: Annotated[
+        float, Option(metavar="SECONDS", help="How long each overlap lasts; 0 for a cut.")
+    ] = 0.5,
+    overwrite: Overwrite = False,
+) -> None:
+    """Join takes end to end into a new take, blending each into the next."""
+    from server.takes import splicing
+    from server.takes.reader import Take
+
+    if len(take_paths) < 2:
+        raise CommandError("Give at least two takes to splice.")
+    if not 0 <= blend <= LONGEST_BLEND_S:
+        raise CommandError(f"--blend must be from 0 to {LONGEST_BLEND_S} seconds, not {blend:g}.")
+    with ExitStack() as stack, progress("Splicing") as report:
+        takes = [stack.enter_context(Take(path)) for path in take_paths]
+        check_output(output, overwrite, take_paths)
+        ticks, notes = splicing.splice(takes, blend, output, report)
+    console.print("\n".join([f"Wrote {output}: {ticks / takes[0].rate:g} s.", *notes]))
+
+
+def check_output(path: Path, overwrite: bool, sources: list[Path] | None = None) -> None:
+    """That a take can be written there, before any slow work."""
+    if path.is_dir():
+        raise CommandError(f"{path} is a folder. Give a file name, such as {path / 'scene.take'}.")
+    if path.exists() and any(map(path.samefile, sources or ())):
+        raise CommandError(f"{path} is being read, so it cannot be written too. Choose another name.")
+    if path.exists() and not overwrite:
+        raise CommandError(f"{path} already exists. Choose another name, or add --overwrite.")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=path.parent).close()
+    except OSError as error:
+        raise CommandError(
+            f"Cannot write in {path.parent}: {error.strerror}. Choose another folder."
+        ) from None
+
+
+def _in_words(facts: dict[str, Any]) -> list[str]:
+    def span(row: dict[str, Any]) -> str:
+        return f"  {row['start']:7.2f} to {row['end']:7.2f} s "
+
+    made = f"Recorded at {facts['recorded']}" if facts["recorded"] else "Performed offline"
+    lines = [
+        f"{facts['take']}: {facts['seconds']:g} s at {facts['rate']:g} frames a second",
+        f"{made}, from stage time {facts['stage_time']:g} s, with seed {facts['seed']}",
+        f"{facts['bytes'] / 1e6:,.1f} MB, written by Offbook {facts['offbook']}",
+        f"Cues: {facts['cues']:,}; events: {facts['events']:,}; cuts: {len(facts['cuts']):,}",
+    ]
+    sections = {
+        "Actors": [f'{span(a)} {a["id"]}, "{a["name"]}", in the body {a["body"]}' for a in facts["actors"]],
+        "Set": [
+            f"{span(thing)} {thing['id']}, {thing['kind']} ({thing['shape']})" for thing in facts["things"]
+        ],
+        "Lines": [
+            f"{span(line)} {line['actor']}: {line['text'] or '(sound alone)'}{' (cut off)' * line['cut']}"
+            for line in facts["lines"]
+        ],
+    }
+    for title, rows in sections.items():
+        more = [f"  and {len(rows) - ROWS_SHOWN:,} more, which --json lists"] * (len(rows) > ROWS_SHOWN)
+        lines += [title, *rows[:ROWS_SHOWN], *more] if rows else []
+    return lines

@@ -1,0 +1,72 @@
+"""A take, and an actor in one of its frames, as plain data."""
+
+import math
+from datetime import UTC, datetime
+from typing import Any
+
+from affect.emotions import EMOTIONS, MOOD_AXES
+from motion.core.tables import suggest
+from motion.rig.skeleton import HIPS
+from server.stage.cues import CueError
+from server.stage.frame import Frame
+from server.stage.names import actor_id
+from server.takes.lines import spoken_lines
+from server.takes.reader import Take, ThingTrack, Track
+
+
+def describe_take(take: Take) -> dict[str, Any]:
+    def stay(track: Track | ThingTrack) -> dict[str, float]:
+        return {"start": track.first_tick / take.rate, "end": track.end_tick / take.rate}
+
+    facts = take.facts
+    return {
+        "take": take.path.name,
+        "bytes": take.path.stat().st_size,
+        "offbook": facts.offbook,
+        "seconds": take.seconds,
+        "ticks": take.ticks,
+        "rate": take.rate,
+        "seed": take.seed,
+        "stage_time": facts.stage_time,
+        "recorded": facts.wall_clock
+        and datetime.fromtimestamp(facts.wall_clock, UTC).isoformat(timespec="milliseconds"),
+        "actors": [{"id": t.id, "name": t.name, "body": take.body_name(t), **stay(t)} for t in take.tracks],
+        "things": [
+            {"id": t.thing.id, "kind": t.thing.kind, "shape": t.thing.shape, **stay(t)}
+            for t in take.thing_tracks
+        ],
+        "lines": [
+            {
+                "actor": line.actor,
+                "start": line.start_s,
+                "end": line.end_s,
+                "text": line.text,
+                "cut": line.cut,
+            }
+            for line in spoken_lines(take)
+        ],
+        "cuts": [tick / take.rate for tick in take.cuts()],
+        "cues": take.count("cues"),
+        "events": take.count("events"),
+    }
+
+
+def describe_actor(frame: Frame, name: str) -> dict[str, Any]:
+    """Those of a live stage's answers that a frame holds. The hips stand in for the root."""
+    ids, who = [member.id for member in frame.cast.members], actor_id(name)
+    if who not in ids:
+        advice = suggest(who, ids) if ids else "Seek to a time when there is."
+        raise CueError(f'There is no actor "{who}" on stage at {frame.time:g} s. {advice}')
+    member, pose = frame.cast.members[ids.index(who)], frame.poses[ids.index(who)]
+    x, y, z, w = pose["rotations"][HIPS].tolist()
+    return {
+        "id": who,
+        "name": member.name,
+        "body": member.avatar.name,
+        "position": (pose["hips"] * (1, 0, 1)).tolist(),
+        "facing": math.degrees(math.atan2(2 * (x * z + w * y), 1 - 2 * (x * x + y * y))),
+        "mood": dict(zip(MOOD_AXES, pose["mood"].tolist(), strict=True)),
+        "emotions": {
+            name: felt for name, felt in zip(EMOTIONS, pose["emotions"].tolist(), strict=True) if felt
+        },
+    }

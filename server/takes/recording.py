@@ -1,0 +1,115 @@
+"""One take, written on a thread of its own so that the tick never waits for the disk."""
+
+import queue
+import sqlite3
+import threading
+import time
+from collections.abc import Iterable
+from pathlib import Path
+
+from server.stage.cues import StageCue
+from server.stage.frame import Frame
+from server.takes.format import remove_take
+from server.takes.ongoing import shifted
+from server.takes.writer import TakeWriter
+
+# How far the disk may fall behind.
+MAX_BACKLOG_S = 10.0
+MAX_BACKLOG_BYTES = 250_000_000
+
+CAUSES = {
+    sqlite3.SQLITE_FULL: "the disk is full. Free some space, and record again",
+    sqlite3.SQLITE_IOERR: "the disk refused it. It may be full or unplugged, or allow no larger file",
+    sqlite3.SQLITE_BUSY: "another program has locked the file. Close that one, and record again",
+}
+STALLED = "the disk is not keeping up. Record to a faster one, or close what is using it"
+
+
+class Recording:
+    """The take goes to the first of `paths` that does not exist. They are read on the writer's thread."""
+
+    def __init__(self, paths: Iterable[Path], rate: float, seed: int, first_tick: int) -> None:
+        self.path: Path | None = None  # once the file is made
+        self.cause = ""  # of a failure
+        self.start_s = first_tick / rate
+        self._rate, self._first_tick, self._saved_ticks = rate, first_tick, 0
+        self._frames: queue.SimpleQueue[Frame | None] = queue.SimpleQueue()
+        self._stopped = False
+        # A daemon, since a disk that never answers must not keep the program from ending.
+        self._thread = threading.Thread(target=self._run, args=[paths, seed, time.time()], daemon=True)
+        self._thread.start()
+
+    @property
+    def saved_s(self) -> float:
+        return self._saved_ticks / self._rate
+
+    @property
+    def is_on(self) -> bool:
+        return not (self._stopped or self.cause)
+
+    def add(self, frame: Frame) -> None:
+        backlog = self._frames.qsize()
+        if backlog > MAX_BACKLOG_S * self._rate or backlog * frame.poses.nbytes > MAX_BACKLOG_BYTES:
+            self.cause = self.cause or STALLED
+            self.stop()
+        if self.is_on:
+            self._frames.put(frame)
+
+    def stop(self) -> None:
+        """What is queued is still written."""
+        if not self._stopped:
+            self._stopped = True
+            self._frames.put(None)
+
+    def is_closed(self, patience_s: float = 0.0) -> bool:
+        self._thread.join(patience_s)
+        return not self._thread.is_alive()
+
+    def _run(self, paths: Iterable[Path], seed: int, wall_clock_s: float) -> None:
+        try:
+            writer = self._open(paths, seed)
+            try:
+                self._write(writer, wall_clock_s)
+            finally:
+                self._saved_ticks = writer.saved_ticks
+                if self.path and not writer.saved_ticks:
+                    remove_take(self.path)
+        except Exception as error:
+            self.cause = self.cause or _cause_of(error)
+
+    def _open(self, paths: Iterable[Path], seed: int) -> TakeWriter:
+        for path in paths:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            try:
+                writer = TakeWriter(path, self._rate, seed)
+            except FileExistsError:
+                continue
+            self.path = path
+            return writer
+        raise FileExistsError(0, "a file of that name exists")
+
+    def _write(self, writer: TakeWriter, wall_clock_s: float) -> None:
+        with writer:
+            writer.note(stage_time=self.start_s, wall_clock=wall_clock_s)
+            for frame in iter(self._frames.get, None):
+                writer.add(shifted(_performance_only(frame), -self._first_tick, self._rate))
+                # A slow disk gets fewer and larger transactions.
+                if writer.has_unsaved_blocks and self._frames.empty():
+                    writer.save()
+                self._saved_ticks = writer.saved_ticks
+
+
+def _performance_only(frame: Frame) -> Frame:
+    """A replay should not claim to be recording."""
+    return frame._replace(
+        cues=[cue for cue in frame.cues if not isinstance(cue, StageCue)],
+        events=[
+            e for e in frame.events if e.get("cue") != "record" and not e["event"].startswith("recording.")
+        ],
+    )
+
+
+def _cause_of(error: Exception) -> str:
+    if isinstance(error, OSError):
+        return f"the file cannot be made ({error.strerror})"
+    return CAUSES.get(getattr(error, "sqlite_errorcode", 0) & 0xFF, f"a fault in Offbook ({error!r})")

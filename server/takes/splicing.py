@@ -1,0 +1,136 @@
+"""Join takes end to end. A blend overlaps the end of one with the start of the next."""
+
+from collections.abc import Callable, Iterator, Sequence
+from itertools import islice, pairwise
+from pathlib import Path
+from typing import Any
+
+from server.stage.frame import Cast, Event, Frame, Member, Thing
+from server.takes.crossfade import Crossfade, identity, subjects_of
+from server.takes.format import TakeError
+from server.takes.ongoing import Ongoing, shifted
+from server.takes.reader import Take
+from server.takes.reel import Reel
+from server.takes.writer import drafting
+
+NOTICEABLE_SLIDE_M = 0.15
+
+
+class _Part:
+    """One take's frames on the clock of the whole, with labels that no other part has."""
+
+    def __init__(self, take: Take, number: int, of: int, first_tick: int) -> None:
+        self.take, self.first_tick, self.ongoing = take, first_tick, Ongoing()
+        self._number, self._of, self._reel = number, of, Reel(take)
+        self._continued: dict[Member | Thing, Any] = {}
+        self.frames = map(self._frame, range(take.ticks))
+
+    def continue_from(self, before: Cast, own: Cast) -> None:
+        """Whatever is in both casts stays one track."""
+        earlier = {identity(subject): subject for subject in subjects_of(before)}
+        self._continued = {subject: earlier.get(identity(subject), subject) for subject in subjects_of(own)}
+
+    def recast(self, frame: Frame) -> Frame:
+        members = tuple(self._continued.get(member, member) for member in frame.cast.members)
+        things = tuple(self._continued.get(thing, thing) for thing in frame.cast.things)
+        return frame._replace(cast=Cast(0, members, things))
+
+    def _frame(self, tick: int) -> Frame:
+        frame = shifted(self._reel.frame(tick), self.first_tick, self.take.rate)
+        frame = frame._replace(
+            events=[self._relabelled(event) for event in frame.events],
+            clips=[clip._replace(utterance=self._utterance(clip.utterance)) for clip in frame.clips],
+            silenced=[self._utterance(utterance) for utterance in frame.silenced],
+        )
+        self.ongoing.follow(frame)
+        return self.recast(frame)
+
+    def _relabelled(self, event: Event) -> Event:
+        if "utterance" in event:
+            event = event | {"utterance": self._utterance(event["utterance"])}
+        if "action" in event:
+            event = event | {"action": event["action"] * self._of + self._number}
+        return event
+
+    def _utterance(self, own: str) -> str:
+        return f"{self._number + 1}.{own}"
+
+
+def splice(
+    takes: Sequence[Take], blend_s: float, path: Path, report: Callable[[float], None]
+) -> tuple[int, list[str]]:
+    """Returns the new take's length in ticks, and what the user should know of the joins."""
+    first, blend = takes[0], round(blend_s * takes[0].rate)
+    parts, ticks, notes = [], blend, list[str]()
+    for number, take in enumerate(takes):
+        parts.append(_Part(take, number, len(takes), ticks - blend))
+        _check(take, first, blend * ((number > 0) + (number < len(takes) - 1)))
+        ticks += take.ticks - blend
+    with drafting(path, first.rate, first.seed) as writer:
+        writer.note(stage_time=first.facts.stage_time, wall_clock=first.facts.wall_clock)
+        for part in parts:
+            for tick, cue in part.take.timed_cues(0, part.take.ticks):
+                writer.add_cue(part.first_tick + tick, cue)
+        for frame in _joined(parts, blend, notes):
+            writer.add(frame)
+            report(frame.tick / ticks)
+    return ticks, notes
+
+
+def _check(take: Take, first: Take, blended_ticks: int) -> None:
+    if take.rate != first.rate:
+        raise TakeError(
+            f"{take.path} has {take.rate:g} frames a second and {first.path} has {first.rate:g}."
+            " Only takes of one rate can be spliced, so perform or record them with the same --rate."
+        )
+    if take.ticks <= blended_ticks:
+        raise TakeError(
+            f"{take.path} lasts {take.seconds:g} s, and blends would use all of it. Shorten --blend."
+        )
+
+
+def _joined(parts: list[_Part], blend: int, notes: list[str]) -> Iterator[Frame]:
+    for frame in islice(parts[0].frames, parts[0].take.ticks - blend):
+        yield frame
+    for leaving, coming in pairwise(parts):
+        fade, before = Crossfade(blend), frame.cast
+        # The cast changes over half way. With no blend, that is at the first frame of what is coming.
+        for step in range(blend + 1):
+            frame = next(coming.frames)
+            old = next(leaving.frames, None)
+            if step == blend // 2:
+                coming.continue_from(before, frame.cast)
+                frame = coming.recast(frame)
+                notes += _cast_notes(before, frame)
+            frame = fade.mix(old, frame) if old else _broken_off(leaving.ongoing, frame, cut=not blend)
+            before = frame.cast
+            yield frame
+        notes += [
+            f'At {frame.time:.2f} s, "{actor}" slides {gap_m:.2f} m from its place in one take to the next.'
+            for actor, gap_m in fade.gaps_m.items()
+            if gap_m > NOTICEABLE_SLIDE_M
+        ]
+        overlapped = blend if coming is not parts[-1] else 0
+        for frame in islice(coming.frames, coming.take.ticks - blend - 1 - overlapped):
+            yield frame
+
+
+def _broken_off(ongoing: Ongoing, frame: Frame, cut: bool) -> Frame:
+    return frame._replace(
+        cut=frame.cut or cut,
+        events=ongoing.break_off(frame.time, "a splice") + frame.events,
+        silenced=[*ongoing.silence(), *frame.silenced],
+    )
+
+
+def _cast_notes(before: Cast, frame: Frame) -> Iterator[str]:
+    old, new = subjects_of(before), subjects_of(frame.cast)
+    for subjects, others, change in ((old, new, "leaves"), (new, old, "appears")):
+        for subject in subjects:
+            if subject not in others:
+                why = (
+                    "differs between the takes"
+                    if subject.id in (o.id for o in others)
+                    else "is in one take only"
+                )
+                yield f'At {frame.time:.2f} s, "{subject.id}" {change}, since it {why}.'

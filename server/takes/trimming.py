@@ -1,0 +1,33 @@
+"""Copy a stretch of a take into a new one."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from server.takes.format import TakeError
+from server.takes.ongoing import Ongoing, shifted
+from server.takes.reader import Take
+from server.takes.reel import Reel
+from server.takes.writer import drafting
+
+
+def trim(take: Take, start_s: float, end_s: float | None, path: Path, report: Callable[[float], None]) -> int:
+    """Returns the new take's length in ticks. What is under way at the start is carried into it."""
+    reel, ongoing = Reel(take), Ongoing()
+    if not (kept := take.ticks_between(start_s, end_s)):
+        raise TakeError(f"--start must come before --end, and lie within the take's {take.seconds:g} s.")
+    for _, event in take.timed_events(0, kept.start):
+        ongoing.hear(event)
+    ongoing.clips = reel.sounding(kept.start, announced_before=kept.start)
+    with drafting(path, take.rate, take.seed) as writer:
+        dropped_s, facts = kept.start / take.rate, take.facts
+        writer.note(
+            stage_time=facts.stage_time + dropped_s,
+            wall_clock=facts.wall_clock and facts.wall_clock + dropped_s,
+        )
+        for tick, cue in take.timed_cues(kept.start, kept.stop):
+            writer.add_cue(tick - kept.start, cue)
+        for done, tick in enumerate(kept):
+            frame = reel.frame(tick) if done else ongoing.carried_into(reel.frame(tick))
+            writer.add(shifted(frame, -kept.start, take.rate))
+            report(done / len(kept))
+    return len(kept)
