@@ -51,6 +51,14 @@ def with_line(frames, utterance, actor, start_s, *speeches, cut_s=None, rate=60)
     return frames
 
 
+def silent(share):
+    pass
+
+
+def events_of(take, *kinds):
+    return [event for _, event in take.timed_events(0, take.ticks) if event["event"].startswith(kinds)]
+
+
 def frames_of(*cues, seconds, **settings):
     return run(stage_with(*cues, **settings), seconds)
 

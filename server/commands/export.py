@@ -8,7 +8,7 @@ from typer import Argument, Option
 from server.commands.console import console, progress
 from server.exports.options import Options
 
-FORMAT_HELP = "Any of bvh and events, with commas between, or all."
+FORMAT_HELP = "Any of bvh, csv, wav, srt, otio and events, with commas between, or all."
 
 
 def export(

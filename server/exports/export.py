@@ -10,8 +10,12 @@ from motion.core.tables import suggest
 from server.exports.bvh import write_bvh
 from server.exports.errors import ExportError
 from server.exports.events import write_events
+from server.exports.face_csv import write_face_csv
 from server.exports.options import Options
+from server.exports.otio import write_otio
 from server.exports.plan import Plan, Report, make_plan
+from server.exports.srt import write_srt
+from server.exports.wav import write_wav
 from server.takes.reader import Take
 
 
@@ -28,6 +32,10 @@ class Format(NamedTuple):
 
 FORMATS = {
     "bvh": Format(write_bvh),
+    "csv": Format(write_face_csv, 0.5),
+    "wav": Format(write_wav, 0.1),
+    "srt": Format(write_srt, 0.01),
+    "otio": Format(write_otio, 0.01),
     "events": Format(write_events, 0.01),
 }
 

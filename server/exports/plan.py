@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple, Self, TypeVar
 
@@ -60,6 +61,11 @@ class Plan:
                 stays = [track for track in tracks if track.avatar == avatar]
                 roles.append(Role(actor, stem if uses[stem] == 1 else f"{stem}-{uses[stem]}", stays))
         return roles
+
+    @cached_property
+    def stems(self) -> dict[str, str]:
+        """Of the files that an actor has one of, whatever bodies it wears."""
+        return {role.actor: role.stem for role in reversed(self.roles)}
 
     def ticks_at(self, frames: Ints) -> Floats:
         """The take's tick, with its fraction, that each frame shows."""

@@ -7,6 +7,7 @@ from server.takes.clips import end_of, rest_of
 
 STARTS = "cue.started", "speech.started"
 ENDS = "cue.done", "cue.failed", "speech.finished", "speech.cancelled"
+NAMING_KEYS = "cue", "actor", "id", "action", "utterance"
 TIME_DECIMALS = 9  # enough to hide what a subtraction adds
 
 
@@ -44,7 +45,7 @@ class Ongoing:
         """An end for each action and line."""
         ends: list[Event] = []
         for subject, start in self._starts.items():
-            kept = {key: start[key] for key in ("cue", "actor", "id", "action", "utterance") if key in start}
+            kept = {key: value for key, value in start.items() if key in NAMING_KEYS}
             if start["event"] == "speech.started":
                 heard = {"spoken": " ".join(self._spoken[subject]), "seconds": round(time - start["time"], 3)}
                 ending = {"event": "speech.cancelled", **heard}

@@ -1,0 +1,41 @@
+"""Each actor's face, in the CSV that the Live Link Face app records."""
+
+import numpy as np
+from scipy.spatial.transform import Rotation
+
+from motion.core.compiled import Floats
+from motion.face.arkit import CHANNEL_INDEX, FACE_CHANNELS
+from motion.rig.skeleton import BONE_INDEX, HEAD, NECK
+from server.exports.plan import Plan
+from server.exports.sampling import sample
+from server.exports.timing import start_clock
+from server.stage.frame import Poses
+
+# The app's file has these two pairs the other way round from its stream.
+SWAPPED = {"jawLeft": "jawRight", "jawRight": "jawLeft", "mouthLeft": "mouthRight", "mouthRight": "mouthLeft"}
+SHAPES = [SWAPPED.get(name, name) for name in FACE_CHANNELS]
+TURNS = [part + axis for part in ("Head", "LeftEye", "RightEye") for axis in ("Yaw", "Pitch", "Roll")]
+COLUMNS = [*(name[0].upper() + name[1:] for name in SHAPES), *TURNS]
+# Ours are positive to the left, down, and tilting right. The app's head pitches up, and its eyes yaw right.
+HEAD_SIGNS, EYE_SIGNS = (1, -1, 1), (-1, 1, 1)
+ROW = f"%s.000,{len(COLUMNS)}" + ",%.6f" * len(COLUMNS) + "\n"  # the thousandths are of a frame
+
+
+def write_face_csv(plan: Plan) -> None:
+    # Its readers count every label as a frame, so none may be dropped.
+    clock = start_clock(plan.fps, plan.options.timecode, may_drop_frames=False)
+    for part, actor in plan.each(list(plan.actors)):
+        with (plan.folder / f"{plan.stems[actor]}.csv").open("w", encoding="ascii", newline="\n") as file:
+            file.write(",".join(["Timecode", "BlendShapeCount", *COLUMNS]) + "\n")
+            rows = (row for poses in sample(part, plan.actors[actor]) for row in _values(poses).tolist())
+            file.writelines(ROW % (clock.timecode(frame), *row) for frame, row in enumerate(rows))
+
+
+def _values(poses: Poses) -> Floats:
+    """The head turns from the upper chest, as before a camera that is worn there. Angles are radians."""
+    neck, head, *eyes = (
+        Rotation.from_quat(poses["rotations"][:, bone])
+        for bone in (NECK, HEAD, BONE_INDEX["leftEye"], BONE_INDEX["rightEye"])
+    )
+    angles = [(neck * head).as_euler("YXZ") * HEAD_SIGNS, *(eye.as_euler("YXZ") * EYE_SIGNS for eye in eyes)]
+    return np.hstack([poses["face"][:, [CHANNEL_INDEX[name] for name in SHAPES]], *angles])

@@ -1,0 +1,89 @@
+"""What each actor did and was told in a take, for a timeline."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from server.stage.names import actor_id
+from server.takes.ongoing import ENDS, subject_of
+from server.takes.reader import Take
+
+# The cues that take no time and are worth a note, and the fields that name each.
+NOTED = {
+    "feel": ("emotion", "intensity"),
+    "mood": (),
+    "temperament": (),
+    "calm": (),
+    "like": ("target", "value"),
+    "look": ("target",),
+    "stop": (),
+    "hush": (),
+    "cut": (),
+}
+NAMING_FIELDS = "name", "prop", "to", "on", "target"
+FADER_GAP_S = 0.5  # the same cue again within this is one move of a fader
+
+
+@dataclass
+class Happening:
+    kind: str  # a cue's name, or "failed"
+    actor: str
+    start_tick: int
+    end_tick: int
+    details: dict[str, Any]
+
+    @property
+    def title(self) -> str:
+        if self.kind == "failed":
+            return f"{self.details.get('cue')} failed: {self.details.get('reason')}"
+        named = (self.details[key] for key in NOTED.get(self.kind, NAMING_FIELDS) if key in self.details)
+        return " ".join([self.kind, *map(_in_brief, named)])
+
+
+def actions_and_notes(take: Take) -> tuple[list[Happening], list[Happening]]:
+    """Each in order of its start. Lines are not among the actions."""
+    actions, notes, under_way = [], list(_given(take)), {}
+    for tick, event in take.timed_events(0, take.ticks):
+        kind, actor = event.get("cue"), event.get("actor")
+        if not (kind and actor):
+            continue
+        if event["event"] == "cue.started":
+            details = event["fields"] | {key: event[key] for key in ("id",) if key in event}
+            if kind in NOTED:  # one that was queued
+                notes.append(Happening(kind, actor, tick, tick, details))
+            elif kind != "say":
+                actions.append(Happening(kind, actor, tick, take.ticks, details | {"outcome": "unfinished"}))
+                under_way[subject_of(event)] = actions[-1]
+        elif event["event"] in ENDS and (action := under_way.pop(subject_of(event), None)):
+            action.end_tick, action.details["outcome"] = tick, event.get("reason", "done")
+        if event["event"] == "cue.failed" and event.get("reason") != "interrupted":
+            failure = {key: event.get(key) for key in ("cue", "reason", "error")}
+            notes.append(Happening("failed", actor, tick, tick, failure))
+    return actions, sorted(notes, key=lambda note: note.start_tick)
+
+
+def _given(take: Take) -> Iterator[Happening]:
+    latest: dict[tuple[str, ...], Happening] = {}
+    for tick, cue in take.timed_cues(0, take.ticks):
+        if cue["cue"] not in NOTED or cue.get("queue"):
+            continue
+        note = Happening(
+            cue["cue"],
+            actor_id(cue["actor"]),
+            tick,
+            tick,
+            {k: v for k, v in cue.items() if k not in ("cue", "actor", "at")},
+        )
+        about = (cue.get("emotion", ""), cue["target"] if isinstance(cue.get("target"), str) else "")
+        before = latest.get(control := (note.kind, note.actor, *about))
+        if before and tick - before.end_tick <= FADER_GAP_S * take.rate:
+            before.end_tick, before.details = tick, before.details | note.details
+        else:
+            latest[control] = note
+            yield note
+
+
+def _in_brief(value: object) -> str:
+    if isinstance(value, list):
+        return f"[{', '.join(map(_in_brief, value))}]"
+    return f"{round(value, 2):g}" if isinstance(value, float) else str(value)

@@ -1,0 +1,117 @@
+import sqlite3
+import time
+from contextlib import closing
+
+import pytest
+
+from server.net.live_stage import LiveStage
+from server.stage.frame import pose_values
+from server.stage.parsing import parse_cues
+from server.takes import recording, writer
+from server.takes.reader import Take
+from server.takes.recorder import Recorder
+from tests.acting import cue, run
+from tests.server.net.serving import eventually
+from tests.taking import events_of, frames_of, samples_of, speech_of, with_line
+
+RECORD, STOP = {"cue": "record"}, {"cue": "record", "on": False}
+
+
+def recorded_stage(folder, *cues):
+    stage = LiveStage()
+    stage.recorder = Recorder(folder, stage.rate, stage.seed)
+    stage.take(parse_cues(list(cues)))
+    return stage
+
+
+def told(stage, name):
+    return eventually(lambda: [event for event in stage.step().events if event["event"] == name])[0]
+
+
+def test_a_take_begun_mid_show_has_its_own_time_zero(tmp_path):
+    frames = frames_of(
+        cue("enter"),
+        cue("wait", seconds=1.5),
+        RECORD | {"at": 1},
+        cue("enter", "guard", body="ada", at=1.5),
+        cue("exit", "guard", at=2),
+        STOP | {"at": 2.5},
+        seconds=3,
+    )
+    sounding, coming = speech_of("You knew all along.", 16000), speech_of("Yes.", 16000)
+    with_line(frames, "over", "ada", 0.0, speech_of("Well."))
+    with_line(frames, "a", "ada", 0.4, sounding, coming)
+    recorder, before_s = Recorder(tmp_path, 60, 0), time.time()
+    for frame in frames:
+        recorder.add(frame)
+    assert recorder.close() == [f"Wrote {tmp_path / 'take-001.take'}: 1.5 s."]
+    with Take(tmp_path / "take-001.take") as take:
+        assert take.facts.stage_time == 1 and before_s <= take.facts.wall_clock <= time.time()
+        assert [(t.id, t.first_tick, t.end_tick) for t in take.tracks] == [("ada", 0, 90), ("guard", 30, 60)]
+        assert pose_values(take.poses(take.tracks[0], 0, 1)) == pytest.approx(
+            pose_values(frames[60].poses), abs=4e-5
+        )
+        assert [(tick, c["cue"], c["at"]) for tick, c in take.timed_cues(0, 90)] == [
+            (30, "enter", 0.5),
+            (60, "exit", 1),
+        ]
+        assert [(e["time"], e["event"], e.get("cue")) for e in events_of(take, "")] == [
+            (0, "cue.started", "wait"),
+            (0, "speech.started", None),
+            (0.5, "cue.done", "enter"),
+            (0.5, "cue.done", "wait"),
+            (0.65, "speech.finished", None),
+            (1, "cue.done", "exit"),
+        ]
+        rest, whole = map(take.clip, take.clips())
+    assert (rest.start_s, whole.start_s) == pytest.approx((0, 0.4)) and whole.speech == coming
+    assert (samples_of(rest.speech)[160:] == samples_of(sounding)[9760:]).all()
+
+
+def test_takes_are_numbered_and_none_is_overwritten(tmp_path):
+    for name in ("scene_1.take", "take-007.take"):
+        (tmp_path / name).write_bytes(b"mine")
+    stage, names = recorded_stage(tmp_path), []
+    for fields in ({}, {"name": "Scene 1"}, {"name": "con"}, {}):
+        stage.take(parse_cues([RECORD | fields]))
+        names.append(told(stage, "recording.started")["take"])
+    stage.recorder.close()
+    assert names == ["take-008.take", "scene_1-002.take", "con_.take", "take-009.take"]
+    assert (tmp_path / "scene_1.take").read_bytes() == b"mine"
+    assert len(list(tmp_path.iterdir())) == 6
+    with Take(tmp_path / names[0]) as first, Take(tmp_path / names[1]) as second:
+        assert first.seconds == second.facts.stage_time, "A take ends where the next begins."
+
+
+def test_a_stalled_disk_stops_the_take_and_not_the_show(tmp_path, monkeypatch):
+    monkeypatch.setattr(recording, "MAX_BACKLOG_S", 2.0)
+    stage = recorded_stage(tmp_path, cue("enter"), RECORD)
+    run(stage, 0.5)
+    eventually(lambda: stage.recorder.status()["seconds"] == 0.5)
+    with closing(sqlite3.connect(tmp_path / "take-001.take")) as other:
+        other.execute("BEGIN EXCLUSIVE")
+        (failure,) = [e for frame in run(stage, 4) for e in frame.events if e["event"] == "recording.failed"]
+    assert "not keeping up" in failure["error"] and "take-001.take keeps the 0.5 s" in failure["error"]
+    assert not stage.recorder.status()["on"]
+    seconds = told(stage, "recording.stopped")["seconds"]
+    with Take(tmp_path / "take-001.take") as take:
+        assert 2.5 <= take.seconds == seconds < 3, "What had queued is written once the disk answers."
+
+
+def test_a_full_disk_keeps_what_was_written(tmp_path, monkeypatch):
+    monkeypatch.setattr(writer, "SCHEMA", f"PRAGMA max_page_count = 7300; {writer.SCHEMA}")
+    stage = recorded_stage(tmp_path, cue("enter"), RECORD, cue("enter", "theo", at=1))
+    run(stage, 1)
+    eventually(lambda: stage.recorder.status()["seconds"] == 1)
+    assert "the disk is full" in told(stage, "recording.failed")["error"]
+    stage.recorder.close()
+    assert [path.name for path in tmp_path.iterdir()] == ["take-001.take"]
+    with Take(tmp_path / "take-001.take") as take:
+        assert len(take.poses(take.tracks[0], 0, take.ticks)) == 60
+
+
+def test_a_folder_that_cannot_be_made_is_told(tmp_path):
+    (tmp_path / "file").touch()
+    stage = recorded_stage(tmp_path / "file" / "takes", RECORD)
+    error = told(stage, "recording.failed")["error"]
+    assert "cannot be made" in error and stage.recorder.status()["error"] == error
