@@ -102,10 +102,11 @@ class Agenda:
             for action in list(part.actions):
                 if not action.lingering and action in part.actions:
                     self._advance(Doing(self, who, action))
+            if self.company.parts.get(who) is not part:  # by a queued exit
+                return
             if part.lines or part.redraw_tick < NEVER:
                 speech_tick = speak(player)
-        if who in self.company.parts:
-            heed(player)
+        heed(player)
         part.wake_tick = min([part.quirk_tick, speech_tick, *(action.wake_tick for action in part.actions)])
         self.next_wake_tick = min(self.next_wake_tick, part.wake_tick)
 

@@ -21,27 +21,36 @@ IN_A_LINE = direction.About(cause="a direction in a line")
 def speak(player: Player) -> int:
     """Returns the tick at which to be called again."""
     stage, part, wake_s = player.agenda.stage, player.part, math.inf
-    due_by_s = player.now_s + 0.5 / stage.rate
     for line in [line for line in part.lines if line.has_voice or line.early]:
-        wake_s = min(wake_s, place_pieces(player, line))
-        while line.marks and line.marks[0].at_s <= due_by_s:
-            if isinstance(line.marks[0], Start) and not line.has_voice:
-                break
-            _do(player, line, line.marks.pop(0))
-        over_s = max(line.end_s, line.over_s)
-        if line.marks:
-            wake_s = min(wake_s, line.marks[0].at_s - 0.5 / stage.rate)
-        elif line.open or line.pieces:
-            continue
-        elif player.now_s < over_s or not line.has_voice:
-            wake_s = min(wake_s, over_s)
-        else:
-            _end(player, line)
-
+        try:
+            wake_s = min(wake_s, _move_on(player, line))
+        except Exception as fault:
+            line.error, wake_s = stage.excuse(line.cue, fault), player.now_s
+            line.open, line.pieces, line.marks, line.lips, line.phrases = False, [], [], [], []
     if stage.tick >= part.redraw_tick:
         _redraw(player)
-    wake_tick = NEVER if wake_s == math.inf else max(math.ceil(wake_s * stage.rate - 1e-6), stage.tick + 1)
-    return min(wake_tick, part.redraw_tick)
+    if wake_s == math.inf:
+        return part.redraw_tick
+    return min(max(math.ceil(wake_s * stage.rate - 1e-6), stage.tick + 1), part.redraw_tick)
+
+
+def _move_on(player: Player, line: Line) -> float:
+    """Returns the time at which there is next something to do."""
+    wake_s, half_tick_s = place_pieces(player, line), 0.5 / player.agenda.stage.rate
+    while line.marks and line.marks[0].at_s <= player.now_s + half_tick_s:
+        if isinstance(line.marks[0], Start) and not line.has_voice:
+            break
+        _do(player, line, line.marks.pop(0))
+    if not line.has_voice:  # by then its cue has come, or it is not wanted
+        wake_s = min(wake_s, (line.due_tick + 1) / player.agenda.stage.rate)
+    if line.marks:
+        return min(wake_s, line.marks[0].at_s - half_tick_s)
+    if line.open or line.pieces or not line.has_voice:
+        return wake_s
+    if player.now_s < (over_s := max(line.end_s, line.over_s)):
+        return over_s
+    _end(player, line)
+    return math.inf
 
 
 def report(player: Player, line: Line, event: str, **details: Any) -> None:
