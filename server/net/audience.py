@@ -1,4 +1,4 @@
-"""Hands frames and events to WebSocket clients, each at its own pace."""
+"""Hands frames, events and sound to WebSocket clients, each at its own pace."""
 
 import asyncio
 from collections import deque
@@ -6,6 +6,7 @@ from collections.abc import AsyncIterator, Sequence
 from functools import cached_property
 
 from server.net import wire
+from server.net.sound.soundtrack import Feed, Soundtrack
 from server.stage.avatars import Avatar
 from server.stage.frame import Cast, Event, Frame
 
@@ -23,6 +24,10 @@ class Bill:
     def encoded(self) -> str:
         return wire.encode_cast(self.cast)
 
+    @cached_property
+    def ids(self) -> set[str]:
+        return {member.id for member in self.cast.members}
+
 
 class Edition:
     """A frame, encoded when it is first wanted."""
@@ -36,11 +41,12 @@ class Edition:
 
 
 class Seat:
-    """What one client has yet to be sent: the newest frame, and a bounded queue of events."""
+    """What one client has yet to be sent: the newest frame, a bounded queue of events, and its sound."""
 
-    def __init__(self, rate: float, latest: Edition, acks: bool) -> None:
-        self._rate, self._latest, self._acks = rate, latest, acks
-        self._cut = latest.frame.cut  # in any frame since the last one sent
+    def __init__(self, audience: "Audience", acks: bool = False, audio: bool = False) -> None:
+        self._rate, self._latest, self._acks = audience.rate, audience.latest, acks
+        self._feed = Feed(audience.soundtrack, audio)
+        self._cut = self._latest.frame.cut  # in any frame since the last one sent
         self._unanswered = 0
         self._events: deque[str] = deque(maxlen=MAX_QUEUED_EVENTS)
         self._dropped_events = 0
@@ -68,7 +74,7 @@ class Seat:
             self._news.clear()
             # Taken together, so that neither events nor frames can starve the other.
             edition, events = self._latest, self._take_events()
-            messages: list[str | bytes] = [*events]
+            messages: list[str | bytes] = [*events, *self._feed.messages(edition.frame.time)]
             if edition.bill is not announced:
                 announced = edition.bill
                 messages.insert(0, announced.encoded)
@@ -97,13 +103,16 @@ class Audience:
         self.seats: set[Seat] = set()
         self.avatars: dict[str, Avatar] = {}  # by hash. They stay, for a client that is a cast behind.
         self.latest = Edition(first, wall_clock_s, self._new_bill(first.cast))
+        self.soundtrack = Soundtrack()
+        self.soundtrack.follow(first)
 
     def publish(self, frame: Frame, wall_clock_s: float) -> None:
         bill = self.latest.bill
         if frame.cast.revision != bill.cast.revision:
             bill = self._new_bill(frame.cast)
         self.latest = Edition(frame, wall_clock_s, bill)
-        self.tell(frame.events)
+        self.soundtrack.follow(frame)
+        self.tell([*wire.silences(frame), *frame.events])
         for seat in self.seats:
             seat.show(self.latest)
 

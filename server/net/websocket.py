@@ -1,4 +1,4 @@
-"""The /ws route: cues in, events and frames out."""
+"""The /ws route: cues in, events, frames and sound out."""
 
 import asyncio
 from contextlib import suppress
@@ -32,8 +32,7 @@ class WebSocketDoor:
         # Browsers offer deflate, which would cost ten times the sending, for each client.
         socket = web.WebSocketResponse(compress=False, max_msg_size=MAX_MESSAGE_BYTES, timeout=CLOSING_S)
         await socket.prepare(request)
-        acks = request.query.get("acks", "0") not in ("0", "false")
-        seat = Seat(self._audience.rate, self._audience.latest, acks)
+        seat = Seat(self._audience, _asks_for(request, "acks"), _asks_for(request, "audio"))
         self._sockets.add(socket)
         self._audience.seats.add(seat)
         sender = asyncio.create_task(_send(seat, socket))
@@ -65,6 +64,10 @@ class WebSocketDoor:
             self._ticker.take(decode_cues(text)).add_done_callback(lambda taken: refuse(taken.exception()))
         except CueError as error:
             refuse(error)
+
+
+def _asks_for(request: web.Request, option: str) -> bool:
+    return request.query.get(option, "0") not in ("0", "false")
 
 
 async def _send(seat: Seat, socket: web.WebSocketResponse) -> None:

@@ -13,14 +13,16 @@ from motion.face.arkit import FACE_CHANNELS
 from motion.moment import Gains
 from motion.rig.skeleton import BONES, PARENTS
 from server.stage.avatars import Avatar
-from server.stage.frame import POSE_VALUES, UNIT_STEPS, Cast, Event, Frame, Member, Thing, pose_values
+from server.stage.frame import POSE_VALUES, UNIT_STEPS, Cast, Clip, Event, Frame, Member, Thing, pose_values
 
 WIRE_VERSION = 1
 CUT_FLAG = 1
 FLAGS_OFFSET = 3
 OFFSET_DECIMALS = 5
+WORD_DECIMALS = 3
 
 HEADER = struct.Struct("<2sBBIQddIIII")
+SAMPLES_HEADER = struct.Struct("<2sBBIIId")
 ACTOR = np.dtype([("hips", "<f4", 3), ("units", "<i2", POSE_VALUES - 3)])
 THING = np.dtype([("position", "<f4", 3), ("rotation", "<i2", 4)])
 
@@ -64,6 +66,33 @@ def encode_hello(rate: float, cast: Cast) -> str:
 
 def encode_cast(cast: Cast) -> str:
     return encode_event({"event": "cast", **_cast(cast)})
+
+
+def encode_clip(number: int, clip: Clip, now_s: float) -> str:
+    speech = clip.speech
+    words = [
+        {
+            "text": word.text,
+            "start": round(clip.start_s + word.start_s, WORD_DECIMALS),
+            "end": round(clip.start_s + word.end_s, WORD_DECIMALS),
+        }
+        for word in speech.words
+    ]
+    whose = {"clip": number, "utterance": clip.utterance, "actor": clip.actor}
+    sound = {"sample_rate": speech.sample_rate, "audio": f"/audio/{number}.wav"}
+    when = {"start": clip.start_s, "seconds": speech.seconds}
+    return encode_event({"time": now_s, "event": "audio.clip", **whose, **when, **sound, "words": words})
+
+
+def encode_samples(number: int, clip: Clip, piece: range) -> bytes:
+    rate = clip.speech.sample_rate
+    start_s = clip.start_s + piece.start / rate
+    header = SAMPLES_HEADER.pack(b"OA", WIRE_VERSION, 0, number, piece.start, rate, start_s)
+    return header + clip.speech.pcm[2 * piece.start : 2 * piece.stop]
+
+
+def silences(frame: Frame) -> list[Event]:
+    return [{"time": frame.time, "event": "audio.silenced", "utterance": name} for name in frame.silenced]
 
 
 def introduce(member: Member) -> dict[str, str]:

@@ -2,10 +2,12 @@
 import { Desk } from "./controls/desk";
 import { byId } from "./controls/dom";
 import { showStatus, warn } from "./controls/notices";
+import { Scene } from "./controls/scene";
 import { Theatre } from "./live/theatre";
 import { Connection } from "./net/connection";
 import { throttleCues } from "./net/throttle";
 import { chooseQuality } from "./scene/quality";
+import { Soundtrack } from "./sound/soundtrack";
 
 const READOUTS_PER_SECOND = 20;
 
@@ -15,7 +17,15 @@ let connectionNews = "Connecting…";
 const desk = new Desk(
   throttleCues((cue) => connection.send(cue)),
   () => theatre.view.camera.position.toArray(),
+  hushAll,
 );
+
+const soundtrack = new Soundtrack(
+  (actorId) => desk.nameOf(actorId),
+  (actorId) => theatre.screenX(actorId),
+);
+
+const scene = new Scene((cue) => connection.send(cue), hushAll);
 
 const connection = new Connection({
   hello(hello) {
@@ -28,11 +38,16 @@ const connection = new Connection({
     theatre.troupe.setCast(actors);
     theatre.scenery.setThings(things);
     desk.setCast(actors);
+    scene.setCast(actors);
   },
+  frame: (frame) => soundtrack.follow(frame),
+  sound: (news) => soundtrack.receive(news),
+  report: (report) => scene.hear(report),
   cueFailed: (error) => warn(`A cue failed: ${error}`),
   disconnected(reason) {
     connectionNews = reason;
     desk.setEnabled(false);
+    soundtrack.reset();
   },
 });
 
@@ -48,6 +63,11 @@ function openTheatre(): Theatre {
   }
 }
 
+function hushAll(): void {
+  scene.stop();
+  connection.send(desk.actorIds.map((actor) => ({ cue: "hush", actor })));
+}
+
 function updateReadouts(): void {
   showStatus(connectionNews || theatre.troupe.news);
   if (connection.frame) desk.show(connection.frame);
@@ -58,7 +78,9 @@ async function drawForever(): Promise<never> {
   while (true) {
     const nowMs = await new Promise<number>(requestAnimationFrame);
     const { frame } = connection;
-    await theatre.draw(Math.max(0, nowMs - beforeMs) / 1000, frame, desk);
+    const dtS = Math.max(0, nowMs - beforeMs) / 1000;
+    await theatre.draw(dtS, frame, desk);
+    if (frame && connection.frame) soundtrack.drew(frame, dtS);
     beforeMs = nowMs;
     // End-to-end tests wait on these.
     document.body.dataset.ready = `${frame !== undefined && theatre.troupe.complete}`;

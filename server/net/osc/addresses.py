@@ -1,5 +1,6 @@
 """From an OSC message to cues. The rules read each cue's fields, so most new cues need nothing here."""
 
+from collections.abc import Container
 from functools import cache
 from itertools import takewhile
 from typing import Any, NamedTuple
@@ -40,7 +41,7 @@ class Field(NamedTuple):
         return argument
 
 
-def cues_of(message: Message) -> list[Cue]:
+def cues_of(message: Message, on_stage: Container[str] = ()) -> list[Cue]:
     if PATTERN_CHARACTERS & set(message.address):
         raise CueError("OSC address patterns are not supported. Send one message for each actor.")
     match message.address.strip("/").split("/"):
@@ -55,7 +56,10 @@ def cues_of(message: Message) -> list[Cue]:
             if family is StageCue and name.lower() != "stage":
                 raise CueError(f'"{cue}" is a cue to the whole stage. Its address is /offbook/stage/{cue}.')
             subject = {} if family is StageCue else {"name" if family is SetCue else "actor": name}
-            values = _values(cue, word[0] if word else None, message.arguments)
+            arguments = message.arguments
+            if cue == "say" and word in ([], ["text"]):
+                arguments = _rejoined(arguments, () if word else on_stage)
+            values = _values(cue, word[0] if word else None, arguments)
             return [] if values is None else [parse_cue({"cue": cue, **subject, **values})]
     raise CueError(
         "An address is /offbook/ACTOR/CUE, /offbook/ACTOR/CUE/WORD, /offbook/THING/CUE,"
@@ -63,11 +67,23 @@ def cues_of(message: Message) -> list[Cue]:
     )
 
 
+def _rejoined(arguments: list[Argument], on_stage: Container[str]) -> list[Argument]:
+    """A line's arguments. Max splits unquoted text at its spaces, and sends what looks like a number as one."""
+    words = [f"{word:.15g}" if isinstance(word, float) else word for word in arguments]
+    if not words or len(words[0].split()) > 1:
+        return arguments
+    if len(words) == 2 and arguments[1] in on_stage:
+        return [*words]
+    return [" ".join(words)]
+
+
 def _values(cue: str, word: str | None, arguments: list[Argument]) -> dict[str, Any] | None:
     """The cue's fields by name, or nothing for a button's release."""
     fields = _fields(cue)
     values: dict[str, Any] = {}
     number_is_due = bool(fields) and (fields[0].takes_number or fields[0].is_switch)
+    if cue == "think" and arguments in ([0.0], [1.0]):  # a button, although seconds come first
+        number_is_due = False
     if word is not None:
         # What a fader sets should stay where the fader is.
         if cue in FADER_CUES and any(field.name == "hold" for field in fields):

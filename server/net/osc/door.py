@@ -37,7 +37,7 @@ class OscDoor(asyncio.DatagramProtocol):
     def _take(self, packet: bytes) -> None:
         address = packet.partition(b"\0")[0][:SHOWN_ADDRESS_LENGTH].decode(errors="replace")
         try:
-            if cues := cues_of(read_message(packet)):
+            if cues := cues_of(read_message(packet), self._audience.latest.bill.ids):
                 taking = self._ticker.take(cues)
                 taking.add_done_callback(lambda taken: self._refuse(address, taken.exception()))
         except CueError as error:

@@ -71,5 +71,7 @@ def _plain(value: str | float) -> Argument:
         return value
     if not math.isfinite(value):
         raise CueError(f"OSC numbers must be finite, not {value}.")
+    if isinstance(value, int):
+        return float(value)
     # So that a float32's 0.8 is not reported as 0.800000011920929.
     return float(f"{value:.{FLOAT32_DIGITS}g}")

@@ -2,6 +2,7 @@
 
 import logging
 import socket
+from collections import deque
 
 from server.net.ports import resolve
 from server.net.vmc.faces import FACES
@@ -13,8 +14,10 @@ log = logging.getLogger(__name__)
 
 
 class VmcSender:
-    def __init__(self, target: Target) -> None:
+    def __init__(self, target: Target, rate: float) -> None:
         self.target = target
+        self._delay_ticks = round(target.delay_s * rate)
+        self._held: deque[list[bytes]] = deque()  # each tick's bundles, until their delay is over
         self._template = Template(FACES[target.face])
         family, self._address = resolve(target.host, target.port)
         # One socket throughout, because some receivers follow only the newest sender's port.
@@ -25,15 +28,11 @@ class VmcSender:
         self._warned: set[str] = set()
 
     def send(self, frame: Frame) -> None:
-        if frame.cast is not self._cast:
-            rows = (row for row, member in enumerate(frame.cast.members) if member.id == self.target.actor)
-            self._cast, self._row = frame.cast, next(rows, None)
-        if self._row is None:
-            self._warn_once(f'"{self.target.actor}" is not on stage. The stream runs whenever that actor is.')
+        self._held.append(self._bundles(frame))
+        if len(self._held) <= self._delay_ticks:
             return
-        offsets_m = frame.cast.members[self._row].avatar.rig.offset
         try:
-            for bundle in self._template.fill(frame.poses[self._row], offsets_m, frame.time):
+            for bundle in self._held.popleft():
                 self._socket.sendto(bundle, self._address)
         except (BlockingIOError, ConnectionError):
             pass  # A full buffer or an absent receiver costs this frame only.
@@ -42,6 +41,16 @@ class VmcSender:
 
     def close(self) -> None:
         self._socket.close()
+
+    def _bundles(self, frame: Frame) -> list[bytes]:
+        if frame.cast is not self._cast:
+            rows = (row for row, member in enumerate(frame.cast.members) if member.id == self.target.actor)
+            self._cast, self._row = frame.cast, next(rows, None)
+        if self._row is None:
+            self._warn_once(f'"{self.target.actor}" is not on stage. The stream runs whenever that actor is.')
+            return []
+        offsets_m = frame.cast.members[self._row].avatar.rig.offset
+        return list(map(bytes, self._template.fill(frame.poses[self._row], offsets_m, frame.time)))
 
     def _warn_once(self, text: str) -> None:
         if text not in self._warned:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from server.net.delays import read_delay
 from server.net.ports import AddressError
 from server.net.vmc.faces import FACES
 from server.stage.names import actor_id
@@ -17,7 +18,8 @@ class Target(NamedTuple):
     actor: str
     host: str
     port: int
-    face: str
+    face: str = "arkit"
+    delay_s: float = 0.0
 
 
 def parse_targets(texts: Iterable[str]) -> list[Target]:
@@ -37,8 +39,14 @@ def _parse(text: str) -> Target:
         raise AddressError(f'--vmc takes ACTOR=HOST:PORT, such as ada=127.0.0.1:39539, not "{text}".')
     if not 0 < int(found["port"]) < 2**16:
         raise AddressError(f"--vmc {text}: the port must be from 1 to 65535. Receivers usually use 39539.")
-    choices = {f"face={face}": face for face in FACES}
-    face = choices.get((found["rest"] or "face=arkit").replace(" ", "").lower())
-    if face is None:
-        raise AddressError(f"--vmc {text}: after the comma, give one of {', '.join(choices)}.")
-    return Target(actor_id(found["actor"]), found["host"], int(found["port"]), face)
+    target = Target(actor_id(found["actor"]), found["host"], int(found["port"]))
+    for setting in filter(None, (found["rest"] or "").replace(" ", "").lower().split(",")):
+        match setting.split("="):
+            case ["face", face] if face in FACES:
+                target = target._replace(face=face)
+            case ["delay", seconds]:
+                target = target._replace(delay_s=read_delay(seconds, f"--vmc {text}"))
+            case _:
+                faces = ", ".join(f"face={face}" for face in FACES)
+                raise AddressError(f"--vmc {text}: after a comma, give delay=SECONDS or one of {faces}.")
+    return target

@@ -9,7 +9,7 @@ EMPTY = Frame(0, 0.0, False, Cast(0, ()), np.zeros(0, POSE), np.zeros(0, PLACE),
 
 
 def seat_in(audience):
-    seat = Seat(audience.rate, audience.latest, acks=False)
+    seat = Seat(audience)
     audience.seats.add(seat)
     return seat.messages()
 

@@ -8,6 +8,7 @@ import { Feelings } from "./feelings";
 import { Gains } from "./gains";
 import { Gaze } from "./gaze";
 import { warn } from "./notices";
+import { Prompt } from "./prompt";
 
 /** Knows which actor is selected, and addresses the controls' cues to it. */
 export class Desk {
@@ -18,20 +19,27 @@ export class Desk {
   private readonly feelings: Feelings;
   private readonly gaze: Gaze;
   private readonly gains: Gains;
+  private readonly prompt: Prompt;
 
   constructor(
     private readonly send: (cue: Cue) => void,
     cameraPosition: () => Vector3Tuple,
+    hush: () => void,
   ) {
     const direct = (direction: Direction) => this.direct(direction);
     this.feelings = new Feelings(direct);
     this.gaze = new Gaze(direct, cameraPosition);
     this.gains = new Gains(direct, warn);
+    this.prompt = new Prompt(direct, hush);
     const closeUpButton = byId("close-up", HTMLButtonElement);
     closeUpButton.onclick = () => {
       this.closeUp = !this.closeUp;
       closeUpButton.ariaPressed = `${this.closeUp}`;
     };
+  }
+
+  get actorIds(): string[] {
+    return this.cast.map(({ id }) => id);
   }
 
   reset(hello: Hello): void {
@@ -51,6 +59,7 @@ export class Desk {
     const actor = this.cast.find(({ id }) => id === actorId) ?? this.cast[0];
     this.actorId = actor?.id;
     setText(byId("actor-name", HTMLElement), actor?.name ?? "No actor");
+    this.prompt.setActor(actor?.name);
     this.chips.showSelected(this.actorId);
     this.feelings.release();
     this.gaze.setOthers(this.cast.filter((other) => other !== actor));
@@ -62,6 +71,10 @@ export class Desk {
     const errand = errandTo(picked);
     if (doubled && errand) this.direct(errand);
     else if (!doubled && "actorId" in picked) this.select(picked.actorId);
+  }
+
+  nameOf(actorId: string): string {
+    return this.cast.find(({ id }) => id === actorId)?.name ?? actorId;
   }
 
   setEnabled(enabled: boolean): void {

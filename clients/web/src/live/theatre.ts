@@ -1,3 +1,4 @@
+import { MathUtils } from "three";
 import type { Frame } from "../net/wire";
 import type { Channels } from "../pose";
 import type { Quality } from "../scene/quality";
@@ -46,6 +47,15 @@ export class Theatre {
     void this.troupe.disband();
     this.troupe = new Troupe(channels, this.quality);
     this.view.scene.add(this.troupe);
+  }
+
+  /** Which way an actor is from the camera: -1 at the picture's left edge or beyond, and 1 at its right. */
+  screenX(actorId: string): number {
+    const { camera } = this.view;
+    const seen = this.troupe.avatarOf(actorId)?.place("head").applyMatrix4(camera.matrixWorldInverse);
+    if (!seen) return 0;
+    const edge = Math.atan(Math.tan(MathUtils.degToRad(camera.fov / 2)) * camera.aspect);
+    return MathUtils.clamp(Math.atan2(seen.x, Math.abs(seen.z)) / edge, -1, 1);
   }
 
   async draw(dtS: number, frame: Frame | undefined, focus: Focus): Promise<void> {

@@ -34,6 +34,11 @@ export class Troupe extends Group {
     );
   }
 
+  avatarOf(actorId: string): Avatar | undefined {
+    const avatar = this.members.get(actorId)?.avatar;
+    return avatar?.root.parent ? avatar : undefined;
+  }
+
   get complete(): boolean {
     return this.avatars.size === this.members.size;
   }

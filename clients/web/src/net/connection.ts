@@ -1,5 +1,15 @@
 import { serverUrl } from "./server";
-import { type Cast, type Cue, Frame, type Hello, type StageEvent, WIRE_VERSION } from "./wire";
+import {
+  type Cast,
+  type Cue,
+  Frame,
+  type Hello,
+  type Report,
+  readPiece,
+  type SoundNews,
+  type StageEvent,
+  WIRE_VERSION,
+} from "./wire";
 
 const RETRY_MS = 1000;
 
@@ -9,6 +19,10 @@ export interface Listener {
   cast(cast: Cast): void;
   /** Not called for an action that gave way to another, which is the normal way to change one's mind. */
   cueFailed(error: string): void;
+  /** Called for every frame, of which a slow page draws few. */
+  frame(frame: Frame): void;
+  sound(news: SoundNews): void;
+  report(report: Report): void;
   /** The reason is a sentence for the user. */
   disconnected(reason: string): void;
 }
@@ -23,13 +37,13 @@ export class Connection {
   constructor(private readonly listener: Listener) {}
 
   open(): void {
-    const url = serverUrl("/ws?acks=1");
+    const url = serverUrl("/ws?acks=1&audio=1");
     url.protocol = url.protocol.replace("http", "ws");
     this.socket = new WebSocket(url);
     this.socket.binaryType = "arraybuffer";
     this.socket.onmessage = ({ data }: MessageEvent<string | ArrayBuffer>) => {
       if (typeof data === "string") this.receiveEvent(JSON.parse(data));
-      else this.receiveFrame(data);
+      else this.receiveBinary(data);
     };
     this.socket.onclose = () => {
       this.frame = undefined;
@@ -39,22 +53,32 @@ export class Connection {
   }
 
   /** Cues are dropped while disconnected, since they would come as a surprise later. */
-  send(cue: Cue): void {
-    this.sendText(JSON.stringify(cue));
+  send(cues: Cue | Cue[]): void {
+    this.sendText(JSON.stringify(cues));
   }
 
   private sendText(text: string): void {
     if (this.socket?.readyState === WebSocket.OPEN) this.socket.send(text);
   }
 
-  private receiveFrame(buffer: ArrayBuffer): void {
+  private receiveBinary(buffer: ArrayBuffer): void {
+    if (!this.hello) return;
+    const piece = readPiece(buffer);
+    if (piece) {
+      this.listener.sound(piece);
+      return;
+    }
     this.sendText("ack");
-    if (this.hello) this.frame = new Frame(buffer, this.hello);
+    this.frame = new Frame(buffer, this.hello);
+    this.listener.frame(this.frame);
   }
 
   private receiveEvent(event: StageEvent): void {
     if (event.event === "hello") this.receiveHello(event);
     else if (event.event === "cast") this.receiveCast(event);
+    else if (event.event === "audio.clip" || event.event === "audio.silenced") this.listener.sound(event);
+    else if (event.event === "speech.started" || event.event === "speech.finished")
+      this.listener.report(event);
     else if (event.event === "cue.failed" && event.reason !== "interrupted")
       this.listener.cueFailed(event.error);
   }

@@ -24,8 +24,47 @@ export interface Hello extends Channels, Cast {
   layers: string[];
 }
 
+/** Its times are on the stage clock. */
+export interface Word {
+  text: string;
+  start: number;
+  end: number;
+}
+
+export interface Clip {
+  event: "audio.clip";
+  clip: number;
+  utterance: string;
+  actor: string;
+  start: number;
+  seconds: number;
+  words: Word[];
+}
+
+/** Some of a clip's samples. */
+export interface Piece {
+  clip: number;
+  firstSample: number;
+  sampleRate: number;
+  startS: number;
+  pcm: Int16Array;
+}
+
+type SoundEvent = Clip | { event: "audio.silenced"; time: number; utterance: string };
+export type SoundNews = SoundEvent | Piece;
+
+/** How a line is going. */
+export interface Report {
+  event: "speech.started" | "speech.finished";
+  id: string | number;
+}
+
 export type StageEvent =
-  Hello | ({ event: "cast" } & Cast) | { event: "cue.failed"; error: string; reason?: string };
+  | Hello
+  | ({ event: "cast" } & Cast)
+  | { event: "cue.failed"; error: string; reason?: string }
+  | SoundEvent
+  | Report;
 
 export interface Mood {
   pleasure: number;
@@ -42,9 +81,10 @@ export type Direction =
   | { cue: "walk"; to: string | Vector2Tuple }
   | { cue: "sit"; on: string }
   | { cue: "take"; prop: string }
-  | { cue: "calm" | "look" };
+  | { cue: "say"; text: string; to?: string }
+  | { cue: "calm" | "look" | "hush" };
 
-export type Cue = Direction & { actor: string };
+export type Cue = Direction & { actor: string; id?: string };
 
 export interface ActorState extends Pose {
   mood: Mood;
@@ -52,8 +92,32 @@ export interface ActorState extends Pose {
   emotions: Float32Array;
 }
 
-const HEADER = { tick: 8, actorCount: 32, actorBytes: 36, thingCount: 40, thingBytes: 44, bytes: 48 };
+const HEADER = {
+  tick: 8,
+  time: 16,
+  wallClock: 24,
+  actorCount: 32,
+  actorBytes: 36,
+  thingCount: 40,
+  thingBytes: 44,
+  bytes: 48,
+};
+const PIECE_HEADER = { clip: 4, firstSample: 8, sampleRate: 12, start: 16, bytes: 24 };
+const PIECE_MAGIC = 0x4f41; // "OA"
 const I16_UNIT = 32767;
+
+/** Nothing, if the message is a frame. */
+export function readPiece(buffer: ArrayBuffer): Piece | undefined {
+  const data = new DataView(buffer);
+  if (data.getUint16(0) !== PIECE_MAGIC) return undefined;
+  return {
+    clip: data.getUint32(PIECE_HEADER.clip, true),
+    firstSample: data.getUint32(PIECE_HEADER.firstSample, true),
+    sampleRate: data.getUint32(PIECE_HEADER.sampleRate, true),
+    startS: data.getFloat64(PIECE_HEADER.start, true),
+    pcm: new Int16Array(buffer, PIECE_HEADER.bytes),
+  };
+}
 
 /** A binary frame. Actors are decoded on demand, because a slow page draws few of the frames it gets. */
 export class Frame {
@@ -68,6 +132,14 @@ export class Frame {
 
   get tick(): number {
     return Number(this.data.getBigUint64(HEADER.tick, true));
+  }
+
+  get timeS(): number {
+    return this.data.getFloat64(HEADER.time, true);
+  }
+
+  get wallClockS(): number {
+    return this.data.getFloat64(HEADER.wallClock, true);
   }
 
   /** The actor at this index in the cast, if there is one. */

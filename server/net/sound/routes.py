@@ -1,0 +1,94 @@
+"""Sound files over HTTP: a recording in, for an actor to say, and each clip out."""
+
+import asyncio
+import re
+import struct
+from typing import Any
+
+import msgspec
+from aiohttp import web
+
+from server.net.sound.soundtrack import Soundtrack
+from server.net.ticker import Ticker
+from server.stage.cues import MAX_AUDIO_BYTES, CueError
+from server.stage.parsing import parse_cue
+from voice.speech import Speech
+
+UPLOAD_ROUTE = "upload"  # its name. It has a size limit of its own.
+WRITE_BYTES = 1 << 16
+TOO_LARGE = f"A sound file can be at most {MAX_AUDIO_BYTES // 10**6} MB. Compress it, or cut it into lines."
+HOW_TO_UPLOAD = "Send a WAV, FLAC, OGG or MP3 file itself as the body, as `curl --data-binary @line.wav` does."
+
+_SOUND_FILE = re.compile(rb"RIFF|RF64|FORM|fLaC|OggS|ID3|\xff[\xe0-\xff]")
+_WAV_HEADER = struct.Struct("<4sI4s4sIHHIIHH4sI")
+_SWITCHES, _JSON_FIELDS = ("queue", "interrupt", "gestures", "open"), ("at", "pcm_rate", "timings")
+_SWITCH_WORDS = {"true": True, "1": True, "false": False, "0": False}
+
+
+class SoundRoutes:
+    def __init__(self, ticker: Ticker, soundtrack: Soundtrack) -> None:
+        self._ticker, self._soundtrack = ticker, soundtrack
+
+    def routes(self) -> list[web.RouteDef]:
+        return [
+            web.post("/api/actors/{name}/say", self.say, name=UPLOAD_ROUTE),
+            web.get(r"/audio/{number:[0-9]{1,18}}.wav", self.clip, allow_head=False),
+        ]
+
+    async def say(self, request: web.Request) -> web.Response:
+        fields = {name.lower(): _value(name.lower(), text) for name, text in request.query.items()}
+        fields.pop("token", None)
+        audio = await _body(request)
+        if audio and "pcm_rate" not in fields and not _SOUND_FILE.match(audio):
+            raise CueError(f'This is not a sound file. {HOW_TO_UPLOAD} Bare samples need "pcm_rate".')
+        if not (audio or fields):
+            raise CueError(f"The body is empty. {HOW_TO_UPLOAD}")
+        cue = parse_cue(fields | {"cue": "say", "actor": request.match_info["name"], "audio": audio})
+        await self._ticker.take([cue])
+        return web.json_response({"taken": 1})
+
+    async def clip(self, request: web.Request) -> web.StreamResponse:
+        clip = self._soundtrack.find(int(request.match_info["number"]))
+        if clip is None:
+            raise web.HTTPNotFound(text="There is no such clip now. Fetch each soon after its event.")
+        header, pcm = _wav_header(clip.speech), memoryview(clip.speech.pcm)
+        # A restarted server uses the same numbers again.
+        response = web.StreamResponse(headers={"Content-Type": "audio/wav", "Cache-Control": "no-store"})
+        response.content_length = len(header) + len(pcm)
+        await response.prepare(request)
+        try:
+            await response.write(header)
+            for start in range(0, len(pcm), WRITE_BYTES):
+                await response.write(pcm[start : start + WRITE_BYTES])
+                await asyncio.sleep(0)  # a write to a quick reader never yields to the frames
+        except ConnectionError:
+            pass  # as when the line is cancelled, and its listener stops fetching
+        return response
+
+
+def _value(name: str, text: str) -> Any:
+    """What cannot be read stays text, for the cue's own check to explain."""
+    if name in _SWITCHES:
+        return _SWITCH_WORDS.get(text.lower(), text)
+    try:
+        return msgspec.json.decode(text) if name in _JSON_FIELDS else text
+    except (msgspec.DecodeError, UnicodeError, RecursionError):
+        return text
+
+
+async def _body(request: web.Request) -> bytes:
+    chunks, size = [], 0
+    while max(size, request.content_length or 0) <= MAX_AUDIO_BYTES:
+        if not (chunk := await request.content.readany()):
+            # A large join lets go of the GIL, which the copy in `request.read` would keep from the tick.
+            return await asyncio.to_thread(b"".join, chunks)
+        chunks.append(chunk)
+        size += len(chunk)
+    raise web.HTTPRequestEntityTooLarge(MAX_AUDIO_BYTES, size, text=TOO_LARGE)
+
+
+def _wav_header(speech: Speech) -> bytes:
+    size, rate = len(speech.pcm), speech.sample_rate
+    mono_16_bit = 1, 1, rate, 2 * rate, 2, 16
+    whole = _WAV_HEADER.size - 8 + size
+    return _WAV_HEADER.pack(b"RIFF", whole, b"WAVE", b"fmt ", 16, *mono_16_bit, b"data", size)
