@@ -10,6 +10,7 @@ from server.net.audience import Audience
 from server.net.guard import Guard
 from server.net.log import sparing_logger
 from server.net.page import page_files, page_routes
+from server.net.sound.routes import SoundRoutes, is_upload
 from server.net.ticker import Busy, Ticker
 from server.net.websocket import MAX_MESSAGE_BYTES, WebSocketDoor
 from server.stage.cues import CueError
@@ -24,6 +25,7 @@ def make_app(ticker: Ticker, audience: Audience, guard: Guard, takes: Path | Non
     app = web.Application(middlewares=[_errors_as_json, _guarding(guard)], client_max_size=MAX_MESSAGE_BYTES)
     door = WebSocketDoor(ticker, audience)
     app.add_routes([*Api(ticker, audience, takes).routes(), web.get("/ws", door.attend), *page_routes()])
+    app.add_routes(SoundRoutes(ticker, audience.soundtrack).routes())
     app.on_shutdown.append(door.dismiss)
     return app
 
@@ -44,7 +46,7 @@ def _guarding(guard: Guard) -> Middleware:
                 text="Give the server's token, as ?token=TOKEN or the header Authorization: Bearer TOKEN.",
                 headers={hdrs.WWW_AUTHENTICATE: "Bearer"},
             )
-        if (request.content_length or 0) > MAX_MESSAGE_BYTES:
+        if (request.content_length or 0) > MAX_MESSAGE_BYTES and not is_upload(request):
             raise web.HTTPRequestEntityTooLarge(MAX_MESSAGE_BYTES, request.content_length or 0)
         return await handler(request)
 
@@ -63,7 +65,7 @@ async def _errors_as_json(request: web.Request, handler: Handler) -> web.StreamR
     except CueError as error:
         return _error(429 if isinstance(error, Busy) else 400, str(error))
     except web.HTTPRequestEntityTooLarge as error:
-        return _error(error.status, TOO_LARGE)
+        return _error(error.status, error.text if is_upload(request) and error.text else TOO_LARGE)
     except web.HTTPError as error:
         unrouted = error is request.match_info.http_exception
         text = f"There is no {request.method} at this address. Try {ROUTES}." if unrouted else error.text

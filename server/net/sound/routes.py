@@ -14,7 +14,6 @@ from server.stage.cues import MAX_AUDIO_BYTES, CueError
 from server.stage.parsing import parse_cue
 from voice.speech import Speech
 
-UPLOAD_ROUTE = "upload"  # its name. It has a size limit of its own.
 WRITE_BYTES = 1 << 16
 TOO_LARGE = f"A sound file can be at most {MAX_AUDIO_BYTES // 10**6} MB. Compress it, or cut it into lines."
 HOW_TO_UPLOAD = "Send a WAV, FLAC, OGG or MP3 file itself as the body, as `curl --data-binary @line.wav` does."
@@ -31,7 +30,7 @@ class SoundRoutes:
 
     def routes(self) -> list[web.RouteDef]:
         return [
-            web.post("/api/actors/{name}/say", self.say, name=UPLOAD_ROUTE),
+            web.post("/api/actors/{name}/say", self.say, name="upload"),
             web.get(r"/audio/{number:[0-9]{1,18}}.wav", self.clip, allow_head=False),
         ]
 
@@ -64,6 +63,11 @@ class SoundRoutes:
         except ConnectionError:
             pass  # as when the line is cancelled, and its listener stops fetching
         return response
+
+
+def is_upload(request: web.Request) -> bool:
+    """That route has a size limit of its own."""
+    return request.match_info.route.name == "upload"
 
 
 def _value(name: str, text: str) -> Any:

@@ -41,10 +41,32 @@ def _decode_actor(data, start):
     )
 
 
+def decode(data):
+    """An event as a dict, a frame, or some samples as a dict like an event's."""
+    if isinstance(data, str):
+        return json.loads(data)
+    if data[:2] != b"OA":
+        return decode_frame(data)
+    names = ("wire", "clip", "first", "sample_rate", "start")
+    header = dict(zip(names, struct.unpack_from("<2xBxIIId", data), strict=True))
+    return {"event": "samples", **header, "pcm": data[24:]}
+
+
 async def receive(socket):
-    """An event as a dict, or a frame."""
-    data = (await socket.receive(PATIENCE_S)).data
-    return json.loads(data) if isinstance(data, str) else decode_frame(data)
+    return decode((await socket.receive(PATIENCE_S)).data)
+
+
+async def messages_until(socket, name):
+    """All of them, up to and with the next event of that name."""
+    messages = [await receive(socket)]
+    async with asyncio.timeout(PATIENCE_S):
+        while not named(messages[-1:], name):
+            messages.append(await receive(socket))
+    return messages
+
+
+def named(messages, name):
+    return [message for message in messages if isinstance(message, dict) and message["event"] == name]
 
 
 async def next_event(socket, name):

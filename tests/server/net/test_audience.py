@@ -1,11 +1,8 @@
 import json
 
-import numpy as np
-
 from server.net.audience import MAX_QUEUED_EVENTS, Audience, Seat
-from server.stage.frame import PLACE, POSE, Cast, Frame
+from tests.sounds import EMPTY
 
-EMPTY = Frame(0, 0.0, False, Cast(0, ()), np.zeros(0, POSE), np.zeros(0, PLACE), [], [])
 
 
 def seat_in(audience):

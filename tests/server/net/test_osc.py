@@ -21,7 +21,7 @@ CALM = osc_message("/offbook/ada/calm").dgram
 
 
 def read(packet):
-    return [cue for message in split_packet(packet) for cue in cues_of(read_message(message))]
+    return [cue for message in split_packet(packet) for cue in cues_of(read_message(message), ["theo"])]
 
 
 def nested(packet, depth):
@@ -78,6 +78,21 @@ def nested(packet, depth):
         ("point/theo", [1], {"target": "theo"}),
         ("release", [1], {}),
         ("release/left", [1], {"hand": "left"}),
+        ("say", ["You knew."], {"text": "You knew."}),
+        ("say", ["Ты знал, 你好", "Mei", "espeak"], {"text": "Ты знал, 你好", "to": "Mei", "voice": "espeak"}),
+        ("say", ["Hello", "theo"], {"text": "Hello", "to": "theo"}),
+        ("say", ["Hello", "Theo"], {"text": "Hello Theo"}),
+        ("say", ["Gate", 12, "closes", "in", 2.5, "theo"], {"text": "Gate 12 closes in 2.5 theo"}),
+        ("say", [0], {"text": "0"}),
+        ("say", [123456789, "theo"], {"text": "123456789", "to": "theo"}),
+        ("say/text", ["Hello", "theo"], {"text": "Hello theo"}),
+        ("say/Welcome", [1], {"text": "Welcome"}),
+        ("hush", [1], {}),
+        ("listen", [1.0], {}),
+        ("listen/theo", [1], {"to": "theo"}),
+        ("think", [1.0], {}),
+        ("think", [2.5], {"seconds": 2.5}),
+        ("think/seconds", [1], {"seconds": 1}),
         ("take", ["cup", "left"], {"prop": "cup", "hand": "left"}),
         ("put", [], {}),
         ("put", ["table", "cup"], {"on": "table", "prop": "cup"}),
@@ -128,6 +143,10 @@ def test_a_set_cue_is_addressed_to_its_thing(cue, arguments, fields):
         "walk/door",
         "gesture/wave",
         "cut/door",
+        "hush",
+        "listen",
+        "think",
+        "say/Welcome",
         "remove",
     ],
 )

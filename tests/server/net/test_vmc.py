@@ -1,4 +1,5 @@
 import socket
+from contextlib import closing
 
 import numpy as np
 import pytest
@@ -9,9 +10,12 @@ from motion.face.arkit import CHANNEL_INDEX, FACE_CHANNELS
 from motion.rig.skeleton import BONE_INDEX, BONES
 from server.net.ports import AddressError
 from server.net.vmc.faces import FACES
+from server.net.vmc.sender import VmcSender
 from server.net.vmc.targets import Target, parse_targets
 from server.net.vmc.template import Template
 from server.stage.frame import POSE
+from server.stage.parsing import parse_cue
+from server.stage.stage import Stage
 from tests.server.net.serving import PATIENCE_S, eventually, osc_message, serving
 
 UNITY_THUMBS = {"ThumbMetacarpal": "ThumbProximal", "ThumbProximal": "ThumbIntermediate"}
@@ -89,9 +93,9 @@ def test_presets_come_from_the_arkit_channels(channels, vrm0, vrm1):
 
 
 def test_targets_are_read():
-    assert parse_targets(["Ada=localhost:1", "ada=localhost:1", "Guard #2=[::1]:2, face=VRM0"]) == [
+    assert parse_targets(["Ada=localhost:1", "ada=localhost:1", "Guard #2=[::1]:2, face=VRM0,delay=.08"]) == [
         Target("ada", "localhost", 1, "arkit"),
-        Target("guard_2", "[::1]", 2, "vrm0"),
+        Target("guard_2", "[::1]", 2, "vrm0", 0.08),
     ]
 
 
@@ -102,6 +106,8 @@ def test_targets_are_read():
         (["ada=127.0.0.1"], "ACTOR=HOST:PORT"),
         (["ada=127.0.0.1:70000"], "1 to 65535"),
         (["ada=127.0.0.1:1,face=vrm2"], "face=vrm1"),
+        (["ada=127.0.0.1:1,delay=80"], "in seconds, from 0 to 2"),
+        (["ada=127.0.0.1:1,delay=nan"], "in seconds"),
         (["ada=127.0.0.1:1", "theo=127.0.0.1:1"], "one actor"),
     ],
 )
@@ -127,6 +133,22 @@ def receive_frame(port, after_s=0.0):
         last = messages[-1]
         if last.address == "/VMC/Ext/T" and last.params[0] >= after_s and len(bones) == 55:
             return bones, {name: value for name, [value] in weights.items()}
+
+
+def test_a_delay_holds_the_stream_back_by_whole_ticks():
+    stage = Stage(rate=50)
+    stage.take([parse_cue({"cue": "enter", "actor": "ada"})])
+    with receiver() as port:
+        [target] = parse_targets([f"ada=127.0.0.1:{port.getsockname()[1]},delay=0.08"])
+        with closing(VmcSender(target, stage.rate)) as sender:
+            for _ in range(7):
+                sender.send(stage.step())
+        port.settimeout(0.1)
+        times_s = []
+        with pytest.raises(TimeoutError):
+            while True:
+                times_s += [m.params[0] for m in OscBundle(port.recv(2048)) if m.address == "/VMC/Ext/T"]
+    assert times_s == pytest.approx([0, 0.02, 0.04])
 
 
 def turned_deg(one, other):
