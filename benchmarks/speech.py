@@ -106,7 +106,7 @@ async def measure(engine: str, url: str) -> None:
         waits_ms = [await cue_to_audio_ms(socket, [*CAST][line % len(CAST)]) for line in range(LINES)]
         median_ms, goal_ms = statistics.median(waits_ms), GOALS_MS[engine]
         print(
-            f"{engine}: cue to audio received {median_ms:.0f} ms ({min(waits_ms):.0f} to {max(waits_ms):.0f}).",
+            f"{engine}: cue to audio {median_ms:.0f} ms ({min(waits_ms):.0f} to {max(waits_ms):.0f}).",
             f"The goal of {goal_ms} ms is {'met' if median_ms < goal_ms else 'missed'}.",
         )
         # In turns, so that other work on the machine slows both alike.

@@ -32,7 +32,13 @@ class DoorOptions:
     no_browser: Annotated[bool, Option("--no-browser", help="Do not open the page.")] = False
     vmc: Annotated[
         list[str] | None,
-        Option(metavar="ACTOR=HOST:PORT", help="Stream an actor over VMC. May end in ,face=vrm0 or vrm1."),
+        Option(metavar="ACTOR=HOST:PORT", help="Stream an actor over VMC. May add ,face=vrm0 or ,delay=0.1."),
+    ] = None
+    sound: Annotated[
+        list[str] | None,
+        Option(
+            metavar="[ACTOR=]DEVICE", help="Play speech on a device, such as default. May add ,delay=0.1."
+        ),
     ] = None
     token: Annotated[
         str | None, Option(envvar="OFFBOOK_TOKEN", help="What clients must give; made up beyond loopback.")
@@ -55,17 +61,23 @@ class Doors:
         self._outputs: list[Callable[[Frame], None]] = []
         self.notices: list[str] = []  # printed with the address
 
-    def open_outputs(self, show: "Show | None" = None) -> None:
+    def open_outputs(self, rate: float, show: "Show | None" = None) -> None:
+        from server.net.sound.device import SoundOutput
+        from server.net.sound.targets import parse_sound_targets
         from server.net.vmc.sender import VmcSender
         from server.net.vmc.targets import parse_targets
 
         targets = parse_targets([*(show.vmc if show else ()), *(self._options.vmc or ())])
-        self._outputs += [self.stack.enter_context(closing(VmcSender(target))).send for target in targets]
+        self._outputs += [self.stack.enter_context(closing(VmcSender(t, rate))).send for t in targets]
         self.notices += [f"VMC: {t.actor} to {t.host}:{t.port}, with {t.face} face names" for t in targets]
         if targets:
             self.notices.append(
                 "VMC carries bone lengths, so the receiver's avatar may take our actor's proportions."
             )
+        for target in parse_sound_targets([*(show.sound if show else ()), *(self._options.sound or ())]):
+            output = self.stack.enter_context(closing(SoundOutput(target)))
+            self._outputs.append(output.send)
+            self.notices.append(f"Sound: {target.actor or 'everyone'} on {output.device_name}")
 
     def run(self, source: "Source", takes: Path | None) -> None:
         """Until a signal. `takes` is the folder that the API lists."""

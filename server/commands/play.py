@@ -29,6 +29,6 @@ def play(
     replay = Replay(take)
     replay.take([Loop(on=loop, start=start, end=end)])
     replay.take([Speed(value=speed), *[Pause()] * paused])
-    doors.open_outputs()
+    doors.open_outputs(take.rate)
     doors.notices.append(f"Playing {take_path}: {take.seconds:g} s.")
     doors.run(replay, takes=None)

@@ -35,10 +35,11 @@ def serve(
     from server.stage.show import WELCOME_SHOW, read_show
     from server.takes.format import remove_take
     from server.takes.recorder import Recorder
+    from voice.casting import first_start_note
 
     # All that the user could have got wrong comes before the compile.
     show = read_show(show_path or WELCOME_SHOW)
-    doors.open_outputs(show)
+    doors.open_outputs(rate, show)
     takes = takes or show.takes or TAKES_FOLDER
     if takes.is_file():
         raise CommandError(f"{takes} is a file. Give --takes a folder to record into.")
@@ -52,6 +53,10 @@ def serve(
     if record and overwrite:
         remove_take(record)
     stage.recorder = Recorder(takes, rate, stage.seed, record)
+    doors.stack.enter_context(stage.prompter.voices).start(
+        part.voice for part in stage.company.parts.values()
+    )
+    doors.notices += filter(None, [first_start_note()])
     try:
         doors.run(stage, takes)
     finally:

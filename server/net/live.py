@@ -22,6 +22,7 @@ from server.stage.frame import Frame
 # The tick waits this long for the GIL each time it has let go of it. Python's own is 5 ms.
 SWITCH_INTERVAL_S = 0.0005
 SHUTDOWN_S = 0.5  # how long requests in progress have to finish
+MAX_ADDRESS_BYTES = 100_000  # an upload's transcript and timings are in its query
 
 log = sparing_logger(__name__)
 
@@ -46,7 +47,9 @@ async def on_air(
     async with asyncio.TaskGroup() as tasks, AsyncExitStack() as stack:
         stack.callback(tasks.create_task(ticker.run()).cancel)
         # An access log would hold the token.
-        runner = web.AppRunner(app, access_log=None, logger=log, shutdown_timeout=SHUTDOWN_S)
+        runner = web.AppRunner(
+            app, access_log=None, logger=log, shutdown_timeout=SHUTDOWN_S, max_line_size=MAX_ADDRESS_BYTES
+        )
         await runner.setup()
         stack.push_async_callback(runner.cleanup)
         await web.SockSite(runner, http_port).start()

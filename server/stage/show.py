@@ -27,10 +27,12 @@ class Show(NamedTuple):
     vmc: tuple[str, ...] = ()  # each as the --vmc option takes it
     library: Library | None = None
     takes: Path | None = None  # the folder that the "record" cue writes into
+    sound: tuple[str, ...] = ()  # each as the --sound option takes it
 
 
 class _Outputs(msgspec.Struct, forbid_unknown_fields=True):
     vmc: tuple[str, ...] = ()
+    sound: tuple[str, ...] = ()
     takes: str = ""
 
 
@@ -77,7 +79,7 @@ def read_show(path: Path) -> Show:
     files = [beside(path.parent, name) for name in file.library]
     library = extend(built_in_library(), files) if files else None
     takes = beside(path.parent, file.outputs.takes) if file.outputs.takes else None
-    return Show(cues, file.seed, file.outputs.vmc, library, takes)
+    return Show(cues, file.seed, file.outputs.vmc, library, takes, file.outputs.sound)
 
 
 def read_cue_sheet(path: Path) -> list[tuple[int, Cue]]:

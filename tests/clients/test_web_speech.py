@@ -24,7 +24,8 @@ WATCH_CAPTIONS = """() => {
     window.shown = [];
     const lines = () => [...box.children].map((line) =>
         ["b", "q", ".current"].map((part) => line.querySelector(part)?.textContent.trim() ?? null));
-    new MutationObserver(() => shown.push(lines())).observe(box, {subtree: true, childList: true, attributes: true});
+    const changes = {subtree: true, childList: true, attributes: true};
+    new MutationObserver(() => shown.push(lines())).observe(box, changes);
 }"""
 
 

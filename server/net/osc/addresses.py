@@ -68,7 +68,7 @@ def cues_of(message: Message, on_stage: Container[str] = ()) -> list[Cue]:
 
 
 def _rejoined(arguments: list[Argument], on_stage: Container[str]) -> list[Argument]:
-    """A line's arguments. Max splits unquoted text at its spaces, and sends what looks like a number as one."""
+    """Max splits a line that is not quoted at its spaces, and sends what looks like a number as one."""
     words = [f"{word:.15g}" if isinstance(word, float) else word for word in arguments]
     if not words or len(words[0].split()) > 1:
         return arguments

@@ -50,7 +50,9 @@ class SoundOutput:
         if not self._gone:
             self._mixer.hear(frame, now_s + self.target.delay_s)
         elif not was_gone:
-            log.warning('The sound device "%s" has stopped. Restart Offbook when it is back.', self.device_name)
+            log.warning(
+                'The sound device "%s" has stopped. Restart Offbook when it is back.', self.device_name
+            )
             self._mixer = Mixer(self._rate, self.target.actor)
         if not self._actor_checked:
             self._actor_checked = True

@@ -16,7 +16,9 @@ from voice.speech import Speech
 
 WRITE_BYTES = 1 << 16
 TOO_LARGE = f"A sound file can be at most {MAX_AUDIO_BYTES // 10**6} MB. Compress it, or cut it into lines."
-HOW_TO_UPLOAD = "Send a WAV, FLAC, OGG or MP3 file itself as the body, as `curl --data-binary @line.wav` does."
+HOW_TO_UPLOAD = (
+    "Send a WAV, FLAC, OGG or MP3 file itself as the body, as `curl --data-binary @line.wav` does."
+)
 
 _SOUND_FILE = re.compile(rb"RIFF|RF64|FORM|fLaC|OggS|ID3|\xff[\xe0-\xff]")
 _WAV_HEADER = struct.Struct("<4sI4s4sIHHIIHH4sI")
@@ -81,7 +83,8 @@ def _value(name: str, text: str) -> Any:
 
 
 async def _body(request: web.Request) -> bytes:
-    chunks, size = [], 0
+    chunks: list[bytes] = []
+    size = 0
     while max(size, request.content_length or 0) <= MAX_AUDIO_BYTES:
         if not (chunk := await request.content.readany()):
             # A large join lets go of the GIL, which the copy in `request.read` would keep from the tick.

@@ -4,7 +4,6 @@ from server.net.audience import MAX_QUEUED_EVENTS, Audience, Seat
 from tests.sounds import EMPTY
 
 
-
 def seat_in(audience):
     seat = Seat(audience)
     audience.seats.add(seat)

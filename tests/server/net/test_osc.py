@@ -79,7 +79,11 @@ def nested(packet, depth):
         ("release", [1], {}),
         ("release/left", [1], {"hand": "left"}),
         ("say", ["You knew."], {"text": "You knew."}),
-        ("say", ["Ты знал, 你好", "Mei", "espeak"], {"text": "Ты знал, 你好", "to": "Mei", "voice": "espeak"}),
+        (
+            "say",
+            ["Ты знал, 你好", "Mei", "espeak"],
+            {"text": "Ты знал, 你好", "to": "Mei", "voice": "espeak"},
+        ),
         ("say", ["Hello", "theo"], {"text": "Hello", "to": "theo"}),
         ("say", ["Hello", "Theo"], {"text": "Hello Theo"}),
         ("say", ["Gate", 12, "closes", "in", 2.5, "theo"], {"text": "Gate 12 closes in 2.5 theo"}),

@@ -55,7 +55,11 @@ def test_a_device_is_found_by_a_part_of_its_name(name, index):
 
 @pytest.mark.parametrize(
     ("name", "devices", "hint"),
-    [("speak", DEVICES, "(?s)Several.*Realtek"), ("hdmi", DEVICES, "CABLE Input"), ("default", [], "no sound")],
+    [
+        ("speak", DEVICES, "(?s)Several.*Realtek"),
+        ("hdmi", DEVICES, "CABLE Input"),
+        ("default", [], "no sound"),
+    ],
 )
 def test_a_device_that_cannot_be_found_is_explained(name, devices, hint):
     with pytest.raises(AddressError, match=hint):
@@ -88,7 +92,9 @@ def virtual_cables(folder):
 
 def listen(device, settings):
     command = [require_program("parec", "PulseAudio's tools"), f"--device={device}.monitor", "--channels=1"]
-    return subprocess.Popen([*command, f"--rate={RATE}", "--latency-msec=5"], stdout=subprocess.PIPE, env=settings)
+    return subprocess.Popen(
+        [*command, f"--rate={RATE}", "--latency-msec=5"], stdout=subprocess.PIPE, env=settings
+    )
 
 
 def first_sound(recorder):
@@ -106,7 +112,9 @@ async def test_real_devices_play_on_the_stage_clock_and_may_vanish(tmp_path, ses
         with launched("--sound", "hdmi", **alsa) as refused:
             assert refused.process.wait(PATIENCE_S) == 1 and "\n  wall\n  cable" in refused.output
         show = tmp_path / "show.toml"
-        show.write_text('[cast.ada]\n[cast.theo]\n[outputs]\nsound = ["theo=cab,delay=0.5"]', encoding="utf-8")
+        show.write_text(
+            '[cast.ada]\n[cast.theo]\n[outputs]\nsound = ["theo=cab,delay=0.5"]', encoding="utf-8"
+        )
         with serving(show, "--sound", "wall", **alsa) as server:
             wall, cable = listen("wall", pulse), listen("cable", pulse)
             socket = await session.ws_connect(server.ws_url)

@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from numpy.testing import assert_allclose
 
 from server.net.sound.mixer import Mixer
 from tests.sounds import clip_of, frame_at, tone
@@ -32,23 +33,23 @@ def played(news, seconds=1.5, actor=None, delay_s=0.0, jitter_s=0.0, stage_s=lam
     return np.concatenate(sound)
 
 
-def placed(samples, start_s, seconds=1.5):
-    whole = np.zeros(round(seconds * RATE))
+def assert_only(sound, samples, start_s):
+    whole = np.zeros(len(sound))
     whole[round(start_s * RATE) :][: len(samples)] = samples
-    return pytest.approx(whole, abs=1e-4)
+    assert_allclose(sound, whole, atol=1e-4)
 
 
 @pytest.mark.parametrize(("delay_s", "jitter_s"), [(0, 0), (0, 0.015), (0.08, 0.015), (-0.05, 0)])
 def test_a_clip_is_heard_at_its_very_sample(delay_s, jitter_s):
     start_s = 24_123 / RATE
     sound = played({20: {"clips": [clip_of(NOISE, RATE, start_s)]}}, delay_s=delay_s, jitter_s=jitter_s)
-    assert sound == placed(NOISE, start_s + delay_s)
+    assert_only(sound, NOISE, start_s + delay_s)
 
 
 @pytest.mark.parametrize(("actor", "level"), [(None, 1.5), ("theo", 0.5), ("mei", 0)])
 def test_it_plays_everyone_or_one_actor(actor, level):
     clips = [clip_of(NOISE, RATE, 0.5), clip_of(NOISE / 2, RATE, 0.5, "theo-2-1", "theo")]
-    assert played({0: {"clips": clips}}, actor=actor) == placed(level * NOISE, 0.5)
+    assert_only(played({0: {"clips": clips}}, actor=actor), level * NOISE, 0.5)
 
 
 @pytest.mark.parametrize("rate", [8000, 22_050, 44_100, 96_000])
@@ -62,26 +63,27 @@ def test_pieces_at_another_rate_join_into_the_true_tone(rate):
 def test_a_silence_fades_its_own_line_out():
     steady = np.full(RATE, 0.25)
     clips = [clip_of(steady, RATE, 0.2), clip_of(steady, RATE, 0.9), clip_of(steady, RATE, 0.2, "other")]
-    sound = played({0: {"clips": clips}, 30: {"silenced": ["ada-1-1"]}})[round(0.3 * RATE) : round(1.1 * RATE)]
-    assert sound[: round(0.2 * RATE)] == pytest.approx(0.5, abs=1e-4)
-    assert sound[round((0.2 + LATENCY_S + 0.045) * RATE) :] == pytest.approx(0.25, abs=1e-4)
+    sound = played({0: {"clips": clips}, 30: {"silenced": ["ada-1-1"]}})[
+        round(0.3 * RATE) : round(1.1 * RATE)
+    ]
+    assert_allclose(sound[: round(0.2 * RATE)], 0.5, atol=1e-4)
+    assert_allclose(sound[round((0.2 + LATENCY_S + 0.045) * RATE) :], 0.25, atol=1e-4)
     assert abs(np.diff(sound)).max() < 0.001
 
 
 def test_a_clip_that_is_a_little_late_keeps_its_start_and_a_later_one_joins_in():
     sound = played({30: {"clips": [clip_of(NOISE, RATE, 0.52)]}})
     start_s = np.flatnonzero(abs(sound) > 1e-3)[0] / RATE
-    assert 0.52 < start_s < 0.6 and sound == placed(NOISE, start_s)
+    assert 0.52 < start_s < 0.6
+    assert_only(sound, NOISE, start_s)
     joined = played({30: {"clips": [clip_of(NOISE, RATE, 0.3)]}})
-    assert joined == placed(NOISE[round((start_s - 0.3) * RATE) :], start_s)
+    assert_only(joined, NOISE[round((start_s - 0.3) * RATE) :], start_s)
 
 
 @pytest.mark.parametrize("slip_s", [0.05, 0.3])
 def test_it_follows_a_slip_of_the_stage(slip_s):
     long = np.tile(NOISE, 2)[:-7]
-    sound = played(
-        {0: {"clips": [clip_of(long, RATE, 0.2)]}}, stage_s=lambda s: min(s, max(0.4, s - slip_s))
-    )
+    sound = played({0: {"clips": [clip_of(long, RATE, 0.2)]}}, stage_s=lambda s: min(s, max(0.4, s - slip_s)))
     assert np.flatnonzero(abs(sound) > 1e-3)[-1] / RATE == pytest.approx(1.2 + slip_s, abs=0.035)
 
 
@@ -96,4 +98,4 @@ def test_a_replay_that_goes_back_is_heard_from_there():
     sound = played(news, stage_s=lambda s: s + 10 * (s < 0.499))
     assert sound[: RATE // 2].any()
     sound[: round(0.62 * RATE)] = 0
-    assert sound == placed(-NOISE, 0.8)
+    assert_only(sound, -NOISE, 0.8)

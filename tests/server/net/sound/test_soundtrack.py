@@ -46,7 +46,9 @@ async def test_a_long_clip_comes_whole_and_early_in_small_pieces_between_frames(
 async def test_a_new_or_slow_client_gets_what_is_still_to_sound():
     audience, long = Audience(60, EMPTY, 0.0), clip_of(NOISE, RATE, 1.0, "long")
     slow = await seated(audience)
-    audience.publish(frame_at(0.5, clip_of(NOISE[:RATE], RATE, 1, "over"), long, long._replace(utterance="cut")), 0)
+    audience.publish(
+        frame_at(0.5, clip_of(NOISE[:RATE], RATE, 1, "over"), long, long._replace(utterance="cut")), 0
+    )
     audience.publish(frame_at(4.0, clip_of(NOISE, RATE, 5, "stillborn"), silenced=["cut", "stillborn"]), 0)
     for read in (slow, await seated(audience)):
         messages = await read()

@@ -33,6 +33,11 @@ def fetched(server, clip):
         return file.readframes(file.getnframes())
 
 
+def is_same_sound(pcm, other):
+    """A file's samples are rounded once on the way through."""
+    return abs(np.frombuffer(pcm, "<i2") - np.frombuffer(other, "<i2")).max() <= 1
+
+
 def upload(server, body, actor="ada", **fields):
     return server.request("POST", f"/api/actors/{actor}/say?{urlencode(fields)}", body)
 
@@ -99,7 +104,7 @@ async def test_curl_sends_a_file_too_large_for_json_with_the_fields_of_say(serve
     assert json.loads(subprocess.run(curl, capture_output=True, check=True).stdout) == {"taken": 1}
     clip, started = await next_event(socket, "audio.clip"), await next_event(socket, "speech.started")
     assert (started["id"], started["to"], started["text"]) == ("7", "theo", "Да & no")
-    assert fetched(server, clip) == to_pcm(samples)
+    assert is_same_sound(fetched(server, clip), to_pcm(samples))
 
 
 @pytest.mark.parametrize(
@@ -134,7 +139,8 @@ def test_sound_is_behind_the_guard(server):
 
 
 def voice_processes(parent):
-    found = subprocess.run([require_program("pgrep", "procps"), "-P", str(parent)], capture_output=True)
+    pgrep = [require_program("pgrep", "procps"), "-P", str(parent)]
+    found = subprocess.run(pgrep, capture_output=True, check=False)
     return [int(pid) for pid in found.stdout.split()]
 
 
@@ -145,7 +151,9 @@ async def test_killing_the_voice_mid_line_fails_only_that_cue(session):
         [voice] = eventually(lambda: voice_processes(server.process.pid))
         socket = await session.ws_connect(f"{server.ws_url}?token=sesame")
         # A line's second piece is so long that the voice is still at work on it.
-        await socket.send_json({"cue": "say", "actor": "ada", "id": "doomed", "text": "Listen. ", "open": True})
+        await socket.send_json(
+            {"cue": "say", "actor": "ada", "id": "doomed", "text": "Listen. ", "open": True}
+        )
         clip = await next_event(socket, "audio.clip")
         assert server.request("GET", clip["audio"]).status == 401
         await next_event(socket, "speech.started")
@@ -180,4 +188,4 @@ async def test_a_ten_minute_clip_and_a_stalled_download_hold_up_nobody(server, s
         stalled.sendall(f"GET {clip['audio']} HTTP/1.1\r\nHost: localhost\r\n\r\n".encode())
         await next_frame(socket, lambda frame: frame.time > clip["start"] + 1)
         assert (await next_event(socket, "samples"))["start"] < clip["start"] + 10
-    assert fetched(server, clip) == file[44:]
+    assert is_same_sound(fetched(server, clip), file[44:])
