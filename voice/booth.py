@@ -12,8 +12,9 @@ import threading
 from contextlib import suppress
 from queue import SimpleQueue
 
+from voice.engines.plain import plain_reading
 from voice.orders import Order, Sentence, VoiceError
-from voice.performing import perform, prepare
+from voice.performing import perform
 from voice.speech import Speech
 
 _wanted: SimpleQueue[Order] = SimpleQueue()
@@ -32,9 +33,10 @@ def main() -> None:
         order = _wanted.get()
         pickle.dump("begun", answers)
         answers.flush()
-        pickle.dump(_answer(order), answers)
-        answers.flush()
+        answer = _answer(order)
         _idle.set()
+        pickle.dump(answer, answers)
+        answers.flush()
 
 
 def _answer(order: Order) -> Speech | VoiceError:
@@ -63,7 +65,7 @@ def _work_ahead() -> None:
         order = _ahead.get()
         _idle.wait()
         with suppress(Exception):  # the same error comes again when the order is wanted
-            prepare(order)
+            plain_reading(order)
 
 
 if __name__ == "__main__":

@@ -1,0 +1,59 @@
+"""The phrases of a sentence, and the syllables that stand out in them."""
+
+from collections.abc import Sequence
+
+from msgspec import Struct
+
+from voice.engines.reading import Sound
+from voice.orders import Directed
+from voice.prosody.pauses import final_mark
+
+EMPHATIC, MAIN, FIRST, SLIGHT = 1.0, 0.7, 0.5, 0.35
+
+# English only. In other languages, eSpeak's own weak stress on such words has to do.
+JOINING = {"and", "but", "or", "because", "when", "while", "before", "after", "until", "unless", "if"}
+ASKING = {"who", "whom", "whose", "what", "when", "where", "which", "why", "how"}
+_SMALL = JOINING | set(
+    """a an the i you he she it we they me him her us them my your his its our their am is are was were be been
+    do does did have has had will would shall should can could may might must to of in on at by for from with as
+    into than that so there some i'm i'll i've i'd you're you'll you've he's she's it's we're we'll they're
+    that's there's""".split()  # noqa: SIM905
+)
+
+
+class Stress(Struct, frozen=True):
+    vowel: Sound
+    strength: float
+
+
+def bare(text: str) -> str:
+    return "".join(c for c in text.lower().replace("’", "'") if c.isalnum() or c == "'").strip("'")
+
+
+def phrases(words: Sequence[Directed], sounds: list[Sound]) -> list[tuple[list[Sound], str]]:
+    """The sounds of each phrase, and the mark that ends it."""
+    found: list[tuple[list[Sound], str]] = []
+    first = 0
+    for index, word in enumerate(words):
+        if (mark := final_mark(word.text)) or index == len(words) - 1:
+            if own := [sound for sound in sounds if first <= sound.word <= index]:
+                found.append((own, mark))
+            first = index + 1
+    return found
+
+
+def stresses(words: Sequence[Directed], phrase: list[Sound]) -> list[Stress]:
+    """Emphasis, or else the last content word, leads. Other content words follow, but never side by side."""
+    peaks: dict[int, Sound] = {}
+    for sound in phrase:
+        peaks[sound.word] = max(peaks.get(sound.word, sound), sound, key=lambda s: (s.is_vowel, s.stress))
+    content = [
+        word for word, peak in peaks.items() if peak.stress == 2 and bare(words[word].text) not in _SMALL
+    ]
+    strengths = {word: EMPHATIC for word in peaks if words[word].emphasis}
+    if not strengths:
+        strengths[(content or list(peaks))[-1]] = MAIN
+    for word in content:
+        if not strengths.keys() & {word - 1, word, word + 1}:
+            strengths[word] = FIRST if word == content[0] else SLIGHT
+    return [Stress(peaks[word], strength) for word, strength in sorted(strengths.items())]
