@@ -92,4 +92,4 @@ def first_start_note() -> str | None:
     """One line about the natural voices, until the cast has one of them."""
     if {member.piper.name for member in CAST.values()} & set(installed_models()):
         return None
-    return "The cast speaks with eSpeak. For natural voices, run `offbook voices install` (250 MB)."
+    return "The cast speaks with eSpeak. For natural voices, run `offbook voices install` (190 MB)."

@@ -146,7 +146,12 @@ def _sounds(events: list[tuple[str, float]], seconds: float) -> list[Sound]:
         if sound.symbol == "ʲ" and sounds:
             sounds[-1].symbol += sound.symbol
             sounds[-1].end_s = sound.end_s
-        elif sound.symbol and sound.end_s > sound.start_s:
+            continue
+        if sound.symbol and sounds and sound.end_s == sound.start_s == sounds[-1].end_s:
+            # An l after a vowel is made as the end of that vowel, and its event comes when it is over.
+            sound.start_s -= (sounds[-1].end_s - sounds[-1].start_s) / 3
+            sounds[-1].end_s = sound.start_s
+        if sound.symbol and sound.end_s > sound.start_s:
             sounds.append(sound)
     return sounds
 

@@ -18,10 +18,11 @@ from voice.orders import VoiceError
 from voice.speech import Samples
 
 MODELS_KEPT = 6
+FRAGMENT_WORDS = 4  # the models garble a line this short unless it has a stop
 NOISE_SHAPE = (1, 192, 16384)  # the most channels that any model has, by three minutes of frames
 
 _PAUSES = frozenset(".,;:!?")
-_COMPOUNDS = frozenset("aɪ aʊ eɪ oʊ ɔɪ əʊ tʃ dʒ".split())  # noqa: SIM905
+_COMPOUNDS = {"aɪ", "aʊ", "eɪ", "oʊ", "ɔɪ", "əʊ", "tʃ", "dʒ"}
 
 
 def language_of(name: str) -> str:
@@ -32,6 +33,8 @@ def read(words: tuple[str, ...], name: str, pace: float) -> Reading:
     voice = _load(name)
     config = voice.config
     symbols = _symbols(voice, " ".join(words))
+    if len(words) <= FRAGMENT_WORDS and not _PAUSES.intersection(symbols[-2:]):
+        symbols.append(".")
     ids = voice.phonemes_to_ids(symbols)
     scales = config.noise_scale, config.length_scale / pace, config.noise_w_scale
     inputs = {

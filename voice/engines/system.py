@@ -24,7 +24,8 @@ def read(words: tuple[str, ...], name: str, language: str) -> Reading:
         sound_file = Path(folder, "line.wav")
         if name and not sound_file.exists():
             raise VoiceError(
-                f"This system has no voice {name!r}.{suggestion(name, known)} `offbook voices --all` lists them."
+                f"This system has no voice {name!r}.{suggestion(name, known)} "
+                "`offbook voices --all` lists them."
             )
         audio = sound_file.read_bytes()
     speech = hear(Recording(audio, words=tuple(map(Directed, words)), language=language))

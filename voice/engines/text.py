@@ -10,6 +10,7 @@ from voice.tables import read_table
 SCRIPTS = read_table("scripts", dict[str, list[str]])
 
 _COMMANDS = re.compile(r"[<>\[\]]")  # engines take these to open SSML, raw phonemes or commands
+_EMOJI_STYLES = re.compile("[\ufe0e\ufe0f\U0001f3fb-\U0001f3ff]")  # these cut short the emoji's name
 _MONEY = re.compile(r"([$£€])(\d+(?:,\d{3})*)(?:\.(\d\d))?(?![\w]|[.,]\d)")
 _UNITS = {"$": ("dollar", "cents"), "£": ("pound", "pence"), "€": ("euro", "cents")}
 _YEAR = re.compile(r"(?<![\w.,$£€-])(1[1-9])(\d\d)(?![\w%]|[.,]\d)")
@@ -38,7 +39,7 @@ def readable(word: str, language: str) -> str:
     """What an engine is given for one written word."""
     word = unicodedata.normalize("NFC", word.replace("’", "'"))
     word = "".join(" " if unicodedata.category(c) in ("Cc", "Cs", "Co", "Zl", "Zp") else c for c in word)
-    word = _COMMANDS.sub(" ", word)
+    word = _COMMANDS.sub(" ", _EMOJI_STYLES.sub("", word))
     if same_language(language, "en"):
         word = _MONEY.sub(_money, _YEAR.sub(_year, word))
     return word.strip()

@@ -64,15 +64,16 @@ def _loudness_db(words: Sequence[Directed], sounds: list[Sound], accents: list[S
 
 def _gate(times: Timeline, at_s: Curve) -> Curve:
     """0 in the added pauses and at both ends, with fades."""
-    gate = np.minimum(at_s, times.new_s[-1] - at_s)
+    gate: Curve = np.minimum(at_s, times.new_s[-1] - at_s)
     for start_s, end_s in times.silences_s:
         gate = np.minimum(gate, np.maximum(start_s - at_s, at_s - end_s))
-    return (gate / FADE_S).clip(0, 1)
+    return np.clip(gate / FADE_S, 0, 1, out=gate)
 
 
 def _treble(samples: Curve, rate: int) -> Curve:
     window = np.hanning(2 * round(rate / BRIGHT_ABOVE_HZ / 2) + 1)
-    return samples - np.convolve(samples, window / window.sum(), "same")
+    bass: Curve = np.convolve(samples, window / window.sum(), "same")
+    return samples - bass
 
 
 def _limited(samples: Curve, rate: int) -> Curve:
@@ -82,7 +83,8 @@ def _limited(samples: Curve, rate: int) -> Curve:
     around = np.lib.stride_tricks.sliding_window_view
     held = around(np.pad(room, 2 * LIMITER_STEPS + 1, "edge"), 2 * LIMITER_STEPS + 3).min(axis=1)
     gain = around(held, 2 * LIMITER_STEPS + 1).mean(axis=1)
-    return samples * np.interp(np.arange(len(samples)), starts, gain)
+    ducking: Curve = np.interp(np.arange(len(samples)), starts, gain)
+    return samples * ducking
 
 
 def _timed(words: Sequence[Directed], sounds: list[Sound], phonemes: Sequence[Phoneme]) -> tuple[Word, ...]:

@@ -1,4 +1,4 @@
-"""The acted pitch of each pulse. Pitch is in semitones from the speaker's middle, and time is the plain reading's."""
+"""The acted pitch of each pulse. Pitch is in semitones from the speaker's middle, at the plain times."""
 
 from collections.abc import Callable, Sequence
 
@@ -16,6 +16,7 @@ GLIDE_S = 0.03  # either side of a change of tone
 TREND_PULSES = 7  # only the trend is widened, since wider jitter would be hoarse
 CEILING_ST, FLOOR_ST = 12.0, 7.0  # from the acted middle, approached softly
 LARGEST_SHIFT_ST = 12.0
+FADING_SHARE = 0.2  # of an ending is too faint to carry it, so the turn is done by then
 TREMOR_HZ = 6.5
 
 
@@ -28,7 +29,8 @@ def by_word(
         inset_s = min(GLIDE_S, (sound.end_s - sound.start_s) / 2)
         value = rule(words[sound.word].tone)
         knots += [(sound.start_s + inset_s, value), (sound.end_s - inset_s, value)]
-    return np.interp(at_s, *np.array(knots).T)
+    knots_s, values = np.array(knots).T
+    return np.interp(at_s, knots_s, values)
 
 
 def swell(vowel: Sound, at_s: Curve, peak: float = 0.5) -> Curve:
@@ -92,9 +94,8 @@ def _end(
     if not len(own) or mark not in (".", "!", "?"):
         return
     voiced_s = np.cumsum(lengths_s[own])
-    turn = np.interp(
-        voiced_s, [max(voiced_s[-1] - ENDINGS.seconds, 0.3 * voiced_s[-1]), voiced_s[-1]], [0, 1]
-    )
+    turning_s = min(ENDINGS.seconds, 0.7 * voiced_s[-1])
+    turn = np.interp((voiced_s[-1] - voiced_s) / turning_s, [FADING_SHARE, 1], [1, 0])
     if mark == "?":  # whatever the tone, and whether or not the engine made it rise
         is_open = bare(words[phrase[0].word].text) in ASKING
         start_st = float(tune[own][turn == 0][-1]) if turn[0] == 0 else 0.0

@@ -13,12 +13,13 @@ EMPHATIC, MAIN, FIRST, SLIGHT = 1.0, 0.7, 0.5, 0.35
 # English only. In other languages, eSpeak's own weak stress on such words has to do.
 JOINING = {"and", "but", "or", "because", "when", "while", "before", "after", "until", "unless", "if"}
 ASKING = {"who", "whom", "whose", "what", "when", "where", "which", "why", "how"}
-_SMALL = JOINING | set(
-    """a an the i you he she it we they me him her us them my your his its our their am is are was were be been
-    do does did have has had will would shall should can could may might must to of in on at by for from with as
-    into than that so there some i'm i'll i've i'd you're you'll you've he's she's it's we're we'll they're
-    that's there's""".split()  # noqa: SIM905
-)
+_SMALL_WORDS = """
+a an the i you he she it we they me him her us them my your his its our their am is are was were be been do
+does did have has had will would shall should can could may might must to of in on at by for from with as
+into than that so there some i'm i'll i've i'd you're you'll you've he's she's it's we're we'll they're
+that's there's
+"""
+_SMALL = JOINING | set(_SMALL_WORDS.split())
 
 
 class Stress(Struct, frozen=True):
@@ -35,9 +36,14 @@ def phrases(words: Sequence[Directed], sounds: list[Sound]) -> list[tuple[list[S
     found: list[tuple[list[Sound], str]] = []
     first = 0
     for index, word in enumerate(words):
-        if (mark := final_mark(word.text)) or index == len(words) - 1:
-            if own := [sound for sound in sounds if first <= sound.word <= index]:
-                found.append((own, mark))
+        mark = final_mark(word.text)
+        if not mark and index < len(words) - 1:
+            continue
+        own = [sound for sound in sounds if first <= sound.word <= index]
+        following = next((sound for sound in sounds if sound.word > index), None)
+        runs_on = mark == "." and own and following and following.start_s == own[-1].end_s  # as after "Mr."
+        if own and not runs_on:
+            found.append((own, mark))
             first = index + 1
     return found
 

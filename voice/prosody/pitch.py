@@ -107,7 +107,7 @@ def _follow(signal: Curve, start: int, periods: Curve, hop: int) -> Curve:
 
 
 def _centred(signal: Curve, marks: Curve) -> Curve:
-    """Slide the marks onto the energy of each period. A grain that holds two pulses would keep the old pitch."""
+    """Slide the marks onto the energy of each period. A grain with two pulses keeps the old pitch."""
     span = np.arange(round(marks[0]), round(marks[-1]))
     turns = np.interp(span, marks, np.arange(len(marks)))
     moments = np.add.reduceat(

@@ -14,6 +14,7 @@ from voice.prosody.rules import EMPHASIS, RULES
 
 LEAD_S, TAIL_S = 0.03, 0.06
 MOST_PAUSE_S = 120.0
+LONGEST_GAP_S = 0.4  # some models dawdle at a comma
 PLOSIVE_GIVE = 0.6  # they stretch less than other sounds, or their bursts would double or vanish
 BREAK_S = 0.13  # the catch of breath before "and", "but" and the like, in a strong feeling
 BREAK_ABOVE, BREAK_WORDS = 0.5, 3  # of activation either way, and on either side
@@ -34,7 +35,8 @@ def timeline(words: Sequence[Directed], sounds: list[Sound]) -> Timeline:
         raise VoiceError(f"The pauses within a sentence may add up to {MOST_PAUSE_S:.0f} s. Shorten them.")
     lead_s = 0.0 if sounds[0].symbol[0] in PLOSIVES else LEAD_S  # a closure is silent itself
     knots = [(sounds[0].start_s - lead_s, 0.0)]
-    spans, silences = [], []
+    spans: list[tuple[float, float]] = []
+    silences: list[tuple[float, float]] = []
 
     def reach(old_s: float, stretch: float) -> float:
         knots.append((old_s, knots[-1][1] + (old_s - knots[-1][0]) * stretch))
@@ -48,6 +50,7 @@ def timeline(words: Sequence[Directed], sounds: list[Sound]) -> Timeline:
     said = -1
     for sound in sounds:
         stretch = pause_stretch(words[said].tone) if spans else 1.0
+        stretch *= LONGEST_GAP_S / max(sound.start_s - knots[-1][0], LONGEST_GAP_S)
         if sound.word > said:
             reach((knots[-1][0] + sound.start_s) / 2, stretch)
             rest(sum(_pause_before_s(words, word) for word in range(said + 1, sound.word + 1)))
@@ -71,7 +74,6 @@ def _pause_before_s(words: Sequence[Directed], index: int) -> float:
     if word.pause_s or abs(word.tone.activation) < BREAK_ABOVE or bare(word.text) not in JOINING:
         return max(word.pause_s, 0.0)
     around = words[max(index - BREAK_WORDS, 0) : index + BREAK_WORDS - 1]
-    unbroken = BREAK_WORDS <= index <= len(words) - BREAK_WORDS and not any(
-        final_mark(w.text) for w in around
-    )
+    is_inner = BREAK_WORDS <= index <= len(words) - BREAK_WORDS
+    unbroken = is_inner and not any(final_mark(near.text) for near in around)
     return BREAK_S * pause_stretch(word.tone) if unbroken else 0.0
