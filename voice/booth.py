@@ -10,6 +10,7 @@ import signal
 import sys
 import threading
 from contextlib import suppress
+from importlib import import_module
 from queue import SimpleQueue
 
 from voice.engines.plain import plain_reading
@@ -66,6 +67,8 @@ def _work_ahead() -> None:
         _idle.wait()
         with suppress(Exception):  # the same error comes again when the order is wanted
             plain_reading(order)
+        if _ahead.empty():
+            import_module("voice.hearing.listen")  # in a lull, so that the first recording need not wait
 
 
 if __name__ == "__main__":

@@ -1,7 +1,6 @@
 """From an order to speech. This runs in the voice process."""
 
 from voice.engines.plain import plain_reading
-from voice.hearing.listen import hear
 from voice.lips import with_lips
 from voice.orders import Order, Sentence
 from voice.prosody.acting import act
@@ -9,4 +8,8 @@ from voice.speech import Speech
 
 
 def perform(order: Order) -> Speech:
-    return with_lips(act(order.words, plain_reading(order)) if isinstance(order, Sentence) else hear(order))
+    if isinstance(order, Sentence):
+        return with_lips(act(order.words, plain_reading(order)))
+    from voice.hearing.listen import hear  # most of the process's start, were it imported then
+
+    return with_lips(hear(order))

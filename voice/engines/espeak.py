@@ -96,7 +96,7 @@ def read(words: tuple[str, ...], name: str, pace: float) -> Reading:
         return 0
 
     callback = _Callback(collect)
-    text = " ".join(words).encode() + b"\0"
+    text = " ".join(words).encode(errors="ignore") + b"\0"
     with _lock:
         alone = spell(words, name)
         library = _library()
@@ -115,7 +115,7 @@ def spell(words: tuple[str, ...], name: str) -> list[str]:
     with _lock:
         _choose(name)
         for word in words:
-            text = ctypes.c_char_p(word.encode())
+            text = ctypes.c_char_p(word.encode(errors="ignore"))
             rest, ipa = ctypes.cast(text, ctypes.c_char_p), b""
             while rest:  # the library moves it on by a clause, and clears it at the end
                 ipa += _library().espeak_TextToPhonemes(ctypes.byref(rest), _UTF8, _IPA) or b""

@@ -8,7 +8,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from voice.casting import CAST, DEFAULT_ESPEAK, Voice, voice_named
-from voice.engines import espeak, system
+from voice.engines import espeak
 from voice.engines.reading import PLOSIVES, Reading
 from voice.engines.text import language_for, readable, same_language
 from voice.loudness import loudness_db
@@ -81,6 +81,8 @@ def _read(words: tuple[str, ...], voice: Voice, language: str) -> Reading:
     if voice.engine == "espeak":
         return espeak.read(words, voice.name, pace)
     if voice.engine == "system":
+        from voice.engines import system
+
         return system.read(words, voice.name, language)
     from voice.engines import piper
 
