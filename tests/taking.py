@@ -63,8 +63,8 @@ def frames_of(*cues, seconds, **settings):
     return run(stage_with(*cues, **settings), seconds)
 
 
-def written(path, frames, rate=60):
-    with TakeWriter(path, rate, 0) as writer:
+def written(path, frames, rate=60, seed=0):
+    with TakeWriter(path, rate, seed) as writer:
         for frame in frames:
             writer.add(frame)
     return path

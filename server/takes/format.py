@@ -40,7 +40,7 @@ CREATE INDEX clips_by_end ON clips (end_s, tick);
 
 BLOCK_S = 0.25  # a crash costs the block that is being gathered
 
-PAGE_BYTES = 1024  # a block leaves much of a larger page empty
+PAGE_BYTES = 16_384  # SQLite's own 4,096 hold one block each, and are left 40% empty
 STEPS_PER_M = 100_000
 
 

@@ -99,7 +99,7 @@ def test_a_stalled_disk_stops_the_take_and_not_the_show(tmp_path, monkeypatch):
 
 
 def test_a_full_disk_keeps_what_was_written(tmp_path, monkeypatch):
-    monkeypatch.setattr(writer, "SCHEMA", f"PRAGMA max_page_count = 7300; {writer.SCHEMA}")
+    monkeypatch.setattr(writer, "SCHEMA", f"PRAGMA max_page_count = 600; {writer.SCHEMA}")
     stage = recorded_stage(tmp_path, cue("enter"), RECORD, cue("enter", "theo", at=1))
     run(stage, 1)
     eventually(lambda: stage.recorder.status()["seconds"] == 1)
