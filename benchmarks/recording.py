@@ -1,6 +1,6 @@
 """An hour of four actors who walk, gesture and talk, through the live recorder as fast as it will go.
 
-Run with `uv run python -m benchmarks.recording [MINUTES]`. It then exports a sixth of the take, and all of it.
+Run with `uv run python -m benchmarks.recording [MINUTES]`. It also exports a sixth of it, and all.
 """
 
 import sqlite3
@@ -84,9 +84,7 @@ def record(path: Path, minutes: float) -> None:
             f"CPU for {label}: {cpu_s / stage.tick * 1e6:.0f} µs a tick, {cpu_s / stepping_s:.2f} of acting"
         )
     plain = zlib.compress(b"".join(frame.poses.tobytes() for frame in frames))
-    print(
-        f"zlib on the last frames as floats: {len(plain) / BEAT_S * 60 / len(BODIES) / 1e6:.2f} MB an actor-minute"
-    )
+    print(f"Floats and zlib: {len(plain) / BEAT_S * 60 / len(BODIES) / 1e6:.2f} MB an actor-minute")
 
 
 def weigh(path: Path, minutes: float) -> None:
@@ -100,24 +98,12 @@ def weigh(path: Path, minutes: float) -> None:
     print(f"Sound: {sound / spoken_s * 60 / 1e6:.2f} MB a spoken minute. Avatars: {avatars / 1e6:.0f} MB")
 
 
-def export_parts(path: Path) -> None:
-    with Take(path) as take:
-        for name in FORMATS:
-            times_s, memory = [], [memory_mb()]
-            for end_s in (take.seconds / STAGES, take.seconds):
-                start_s = time.process_time()
-                export(
-                    take,
-                    path.parent / "out",
-                    [name],
-                    Options(end_s=end_s),
-                    lambda _, seen=memory: seen.append(memory_mb()),
-                )  # type: ignore[misc]
-                times_s.append(time.process_time() - start_s)
-            grown_mb = max(memory) - memory[0]
-            print(
-                f"{name}: {times_s[0]:.2f} s of CPU for a sixth, {times_s[1]:.2f} s for all; {grown_mb:+.0f} MB"
-            )
+def timed_export(take: Take, name: str, end_s: float) -> str:
+    memory, start_s = [memory_mb()], time.process_time()
+    export(take, take.path.parent / "out", [name], Options(end_s=end_s), lambda _: memory.append(memory_mb()))
+    return (
+        f"{end_s / 60:g} min, {time.process_time() - start_s:.2f} s of CPU, {max(memory) - memory[0]:+.0f} MB"
+    )
 
 
 def main(minutes: float = 60) -> None:
@@ -125,7 +111,9 @@ def main(minutes: float = 60) -> None:
         path = Path(folder, "hour.take")
         record(path, minutes)
         weigh(path, minutes)
-        export_parts(path)
+        with Take(path) as take:
+            for name in FORMATS:
+                print(f"{name}:", "; ".join(timed_export(take, name, take.seconds / n) for n in (STAGES, 1)))
 
 
 if __name__ == "__main__":
