@@ -75,6 +75,8 @@ def splice(
 
 def check_output(path: Path, overwrite: bool, sources: list[Path] | None = None) -> None:
     """That a take can be written there, before any slow work."""
+    from server.takes.opening import settle_journal
+
     if path.is_dir():
         raise CommandError(f"{path} is a folder. Give a file name, such as {path / 'scene.take'}.")
     if path.exists() and any(map(path.samefile, sources or ())):
@@ -84,6 +86,7 @@ def check_output(path: Path, overwrite: bool, sources: list[Path] | None = None)
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         tempfile.TemporaryFile(dir=path.parent).close()
+        settle_journal(path)
     except OSError as error:
         raise CommandError(
             f"Cannot write in {path.parent}: {error.strerror}. Choose another folder."

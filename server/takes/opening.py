@@ -4,13 +4,13 @@ import json
 import sqlite3
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Annotated
 
 import msgspec
 
-from server.takes.format import APPLICATION_ID, FORMAT_VERSION, TakeError
+from server.takes.format import APPLICATION_ID, FORMAT_VERSION, TakeError, journal_of, remove_take
 
 # What a damaged file can raise, from SQLite or from the code that decodes its rows.
 DAMAGE = sqlite3.DatabaseError, zlib.error, RuntimeError, ValueError, LookupError, TypeError
@@ -40,6 +40,15 @@ def connect(path: Path) -> sqlite3.Connection:
                 raise
             # A crash left a journal that cannot be settled here. The file is whole without it.
             return _checked(path, "immutable=1")
+
+
+def settle_journal(path: Path) -> None:
+    """Before a take is replaced. A crash's journal would otherwise be applied to the new file."""
+    if not path.exists():
+        remove_take(path)
+    elif journal_of(path).exists():
+        with suppress(TakeError):
+            connect(path).close()
 
 
 def read_facts(db: sqlite3.Connection) -> Facts:

@@ -2,7 +2,8 @@
 
 from bisect import bisect_right
 from collections import defaultdict
-from functools import lru_cache
+from collections.abc import Callable
+from functools import lru_cache, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -10,22 +11,36 @@ import numpy as np
 from motion.limbs.landmarks import Landmarks
 from motion.rig.proportions import Rig
 from server.stage.avatars import Avatar
-from server.stage.frame import PLACE, POSE, Cast, Clip, Event, Frame, Member, Places, Poses
+from server.stage.frame import PLACE, POSE, Cast, Clip, Event, Frame, Member
+from server.takes.blending import Records
 from server.takes.clips import StoredClip, rest_of
-from server.takes.format import BLOCK_S, TakeError
-from server.takes.reader import Take, Track
+from server.takes.format import TakeError
+from server.takes.reader import Take, ThingTrack, Track
 
-WINDOW_S = 2 * BLOCK_S  # how much is decoded at once
+WINDOW_TICKS = 60  # about how much is read at once
 
 
-class _Window(NamedTuple):
-    """Some ticks of one cast."""
+class _Strip:
+    """One track's frames, read a window at a time."""
 
+    def __init__(self, track: Track | ThingTrack, read: Callable[[int, int], Records]) -> None:
+        self._track, self._read = track, read
+        self._ticks, self._rows = range(0), list[bytes]()
+
+    def row(self, tick: int) -> bytes:
+        if tick not in self._ticks:
+            # Each track's windows end on different ticks, so that a crowd is not decoded all in one frame.
+            end = tick + WINDOW_TICKS - (tick + self._track.number) % WINDOW_TICKS
+            # Slow motion looks one tick back.
+            start, end = max(tick - 1, self._track.first_tick), min(end, self._track.end_tick)
+            self._rows, self._ticks = [row.tobytes() for row in self._read(start, end)], range(start, end)
+        return self._rows[tick - self._ticks.start]
+
+
+class _Scene(NamedTuple):
     cast: Cast
-    poses: Poses  # by tick, then by member
-    places: Places
-    events: dict[int, list[Event]]
-    clips: list[StoredClip]  # with some from before
+    actors: list[_Strip]
+    things: list[_Strip]
 
 
 class Reel:
@@ -33,31 +48,31 @@ class Reel:
         if not take.ticks:
             raise TakeError(f"{take.path} holds no frames. Its recording ended as soon as it began.")
         self.take = take
-        self._avatars = {
-            sha256: _avatar(take, track) for sha256, track in {t.avatar: t for t in take.tracks}.items()
-        }
+        wearers = {track.avatar: track for track in take.tracks}
+        self._avatars = {sha256: _avatar(take, track) for sha256, track in wearers.items()}
         stays = [(track.first_tick, track.end_tick) for track in take.tracks]
         stays += [(track.first_tick, track.end_tick) for track in take.thing_tracks]
-        self._cast_changes = sorted({0, take.ticks}.union(*stays))
+        self._cast_changes = sorted({0}.union(*stays))
         self._cuts = set(take.cuts())
         self._silenced = defaultdict(list)
         for tick, utterance in take.silences():
             self._silenced[tick].append(utterance)
-        self._window_ticks = max(1, round(WINDOW_S * take.rate))
-        self._window = lru_cache(maxsize=2)(self._read_window)
+        self._scene = lru_cache(maxsize=2)(self._make_scene)
+        self._happenings = lru_cache(maxsize=1)(self._read_happenings)
 
     def picture(self, tick: int) -> Frame:
         """A frame in which nothing happens."""
-        start, window = self._window_at(tick)
-        poses, places = window.poses[tick - start], window.places[tick - start]
-        return Frame(tick, tick / self.take.rate, tick in self._cuts, window.cast, poses, places, [], [])
+        cast, actors, things = self._scene(bisect_right(self._cast_changes, tick) - 1)
+        poses = np.frombuffer(b"".join(strip.row(tick) for strip in actors), POSE)
+        places = np.frombuffer(b"".join(strip.row(tick) for strip in things), PLACE)
+        return Frame(tick, tick / self.take.rate, tick in self._cuts, cast, poses, places, [], [])
 
     def frame(self, tick: int) -> Frame:
         """As the stage gave it, but for its cues."""
-        window = self._window_at(tick)[1]
+        events, clips = self._happenings(tick - tick % WINDOW_TICKS)
         return self.picture(tick)._replace(
-            events=window.events.get(tick, []),
-            clips=[self.take.clip(clip) for clip in window.clips if clip.tick == tick],
+            events=events.get(tick, []),
+            clips=[self.take.clip(clip) for clip in clips if clip.tick == tick],
             silenced=self._silenced.get(tick, ()),
         )
 
@@ -67,36 +82,25 @@ class Reel:
         stored = self.take.clips(now_s, announced_before)
         return [rest_of(self.take.clip(c), now_s) for c in stored if c.cut_s is None or c.cut_s >= known_s]
 
-    def _window_at(self, tick: int) -> tuple[int, _Window]:
-        revision, aligned = bisect_right(self._cast_changes, tick), tick - tick % self._window_ticks
-        start = max(aligned, self._cast_changes[revision - 1])
-        return start, self._window(
-            start, min(aligned + self._window_ticks, self._cast_changes[revision]), revision
-        )
-
-    def _read_window(self, start: int, end: int, revision: int) -> _Window:
-        take = self.take
+    def _make_scene(self, revision: int) -> _Scene:
+        take, start = self.take, self._cast_changes[revision]
         actors = [track for track in take.tracks if track.first_tick <= start < track.end_tick]
         things = [track for track in take.thing_tracks if track.first_tick <= start < track.end_tick]
-        poses, places = (
-            np.empty((end - start, len(actors)), POSE),
-            np.empty((end - start, len(things)), PLACE),
+        members = tuple(
+            Member(track.id, track.name, self._avatars[track.avatar], track.number) for track in actors
         )
-        for column, actor in enumerate(actors):
-            poses[:, column] = take.poses(actor, start, end)
-        for column, thing in enumerate(things):
-            places[:, column] = take.places(thing, start, end)
-        events = defaultdict(list)
-        for tick, event in take.timed_events(start, end):
+        return _Scene(
+            Cast(revision, members, tuple(track.thing._replace(entrance=track.number) for track in things)),
+            [_Strip(track, partial(take.poses, track)) for track in actors],
+            [_Strip(track, partial(take.places, track)) for track in things],
+        )
+
+    def _read_happenings(self, start: int) -> tuple[dict[int, list[Event]], list[StoredClip]]:
+        """A window's events by tick, and its clips among some earlier ones."""
+        events, end = defaultdict(list), start + WINDOW_TICKS
+        for tick, event in self.take.timed_events(start, end):
             events[tick].append(event)
-        cast = Cast(
-            revision,
-            tuple(
-                Member(track.id, track.name, self._avatars[track.avatar], track.number) for track in actors
-            ),
-            tuple(track.thing._replace(entrance=track.number) for track in things),
-        )
-        return _Window(cast, poses, places, events, take.clips((start - 1) / take.rate, end))
+        return events, self.take.clips((start - 1) / self.take.rate, end)
 
 
 def _avatar(take: Take, track: Track) -> Avatar:

@@ -107,6 +107,20 @@ def test_info_trim_and_splice_from_the_command_line(offbook, tmp_path):
     assert f"Wrote {both}: 2 s." in offbook("trim", part, "-o", both, "--overwrite")[1]
 
 
+def test_a_crashs_journal_does_not_spoil_the_take_that_replaces_its_own(offbook, tmp_path):
+    (tmp_path / "empty.jsonl").write_text(
+        '{"cue": "mark", "name": "door", "position": [0, 0]}', encoding="utf-8"
+    )
+    with closing(sqlite3.connect(shutil.copy(FIRST, tmp_path / "crash.take"))) as db:
+        db.executescript("PRAGMA synchronous = OFF; BEGIN; DELETE FROM blocks")
+        for name in ("kept.take-journal", "moved.take-journal"):
+            shutil.copy(tmp_path / "crash.take-journal", tmp_path / name)
+    for path in (shutil.copy(FIRST, tmp_path / "kept.take"), tmp_path / "moved.take"):
+        assert offbook("perform", tmp_path / "empty.jsonl", "-o", path, "--seconds", 1, "--overwrite")[0] == 0
+        with Take(path) as take:
+            assert (take.seconds, take.tracks, len(take.thing_tracks)) == (1, [], 1)
+
+
 def test_every_command_names_what_is_wrong_with_a_file(offbook, tmp_path):
     whole, bad, out = FIRST.read_bytes(), tmp_path / "bad.take", tmp_path / "out"
     with closing(sqlite3.connect(tmp_path / "other.db")) as db:

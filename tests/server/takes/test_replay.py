@@ -137,7 +137,7 @@ def test_each_side_refuses_the_others_cues(take):
 def test_damage_pauses_a_replay_which_can_seek_past_it(take, tmp_path):
     path = shutil.copy(take.path, tmp_path / "hurt.take")
     with closing(sqlite3.connect(path)) as db, db:
-        db.execute("UPDATE blocks SET data = x'00' WHERE first_tick BETWEEN 70 AND 85")
+        db.execute("UPDATE blocks SET data = x'00' WHERE track = 0 AND first_tick BETWEEN 70 AND 85")
     with Take(path) as hurt:
         frames = run(replay := Replay(hurt), 2)
         (failure,) = [
