@@ -1,6 +1,7 @@
 """eSpeak NG, through its C interface. It needs no download, and reads over a hundred languages."""
 
 import ctypes
+import locale
 import re
 import threading
 from functools import cache
@@ -54,7 +55,8 @@ _Callback = ctypes.CFUNCTYPE(ctypes.c_int, ctypes.c_void_p, ctypes.c_int, ctypes
 def _library() -> ctypes.CDLL:
     library = ctypes.CDLL(espeakng_loader.get_library_path())
     data = espeakng_loader.get_data_path()
-    if library.espeak_Initialize(_SYNCHRONOUS, 0, data.encode(), _IPA_EVENTS_AND_NO_EXIT) != SAMPLE_RATE:
+    path = data.encode(locale.getencoding(), "replace")  # on Windows, C does not open UTF-8 paths
+    if library.espeak_Initialize(_SYNCHRONOUS, 0, path, _IPA_EVENTS_AND_NO_EXIT) != SAMPLE_RATE:
         raise VoiceError(f"eSpeak could not read its data in {data}. Install Offbook again, at a short path.")
     library.espeak_ListVoices.restype = ctypes.POINTER(ctypes.POINTER(_Listed))
     library.espeak_TextToPhonemes.restype = ctypes.c_char_p
