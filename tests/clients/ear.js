@@ -28,4 +28,4 @@ window.AudioContext = class extends AudioContext {
 };
 
 // As in a hidden tab, nothing is drawn. Drawing in software would starve the sound, and age the picture.
-window.requestAnimationFrame = () => 0;
+if (!location.search.includes("drawn")) window.requestAnimationFrame = () => 0;

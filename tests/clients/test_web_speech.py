@@ -2,6 +2,9 @@
 
 import base64
 import json
+import signal
+import time
+from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import urlencode
@@ -10,10 +13,11 @@ import numpy as np
 import pytest
 
 from server.pictures.browser import launch_browser
+from server.takes.writer import TakeWriter
 from tests.programs import browser_or_skip
 from tests.server.net.listening import decode, named
 from tests.server.net.serving import PATIENCE_S, eventually, serving
-from tests.sounds import tone, wav_of
+from tests.sounds import clip_of, frame_at, tone, wav_of
 from voice.speech import to_pcm
 
 pytestmark = pytest.mark.slow
@@ -34,6 +38,10 @@ class Sound(NamedTuple):
     right: np.ndarray
     rate: int
     wall_clock_s: float  # of its first sample, at the ear
+
+    @property
+    def seconds(self):
+        return len(self.left) / self.rate
 
 
 class Visit:
@@ -98,6 +106,7 @@ def visit(stage):
     with browser.new_page(viewport={"width": 960, "height": 720}) as page:
         page.set_default_timeout(1000 * PATIENCE_S)
         page.add_init_script(path=Path(__file__).with_name("ear.js"))
+        page.route("**/avatars/*", lambda route: route.abort())  # they are slow to load, and seldom needed
         page.on("pageerror", lambda error: problems.append(str(error)))
         yield Visit(server, page)
     assert problems == []
@@ -111,9 +120,56 @@ def test_a_clip_sounds_on_the_stage_clock(visit, delay_s):
     visit.wait_for("speech.finished")
     sound = visit.heard()
     late_s = sound.wall_clock_s - visit.wall_clock_at(visit.wait_for("audio.clip")["start"])
-    print("LATE", late_s - delay_s)
     assert late_s == pytest.approx(delay_s + SCREEN_S, abs=2 / 60)
-    assert len(sound.left) / sound.rate == pytest.approx(0.5, abs=0.04)
+    assert sound.seconds == pytest.approx(0.5, abs=0.04)
+
+
+def test_a_long_clip_follows_a_slip_of_the_stage(visit):
+    visit.open()
+    visit.turn_sound_on()
+    visit.play(tone(3, 16_000))
+    visit.wait_for("speech.started")
+    visit.server.process.send_signal(signal.SIGSTOP)
+    time.sleep(0.4)
+    visit.server.process.send_signal(signal.SIGCONT)
+    end_s = visit.wait_for("speech.finished")["time"]
+    sound = visit.heard()
+    assert sound.seconds > 3.3
+    assert sound.wall_clock_s + sound.seconds - visit.wall_clock_at(end_s) == pytest.approx(SCREEN_S, abs=0.07)
+
+
+def test_a_replay_that_seeks_back_is_heard_once_from_there(visit, tmp_path):
+    low_then_high = np.concatenate([tone(1, 16_000, 200), tone(1, 16_000, 800, level=0.25)])
+    with TakeWriter(tmp_path / "line.take", 60, 0) as writer:
+        for tick in range(180):
+            clips = [clip_of(low_then_high, 16_000, 0.3)][tick:]
+            writer.add(frame_at(tick / 60, *clips)._replace(tick=tick))
+    with serving(tmp_path / "line.take", "--paused", verb="play") as replay:
+        visit.page.goto(replay.url)
+        visit.page.locator("#sound").click()
+        replay.cue({"cue": "resume"})
+        eventually(lambda: replay.get("/api/status")["time"] > 1.6)
+        replay.cue({"cue": "seek", "to": 0.6})
+        visit.wait_for("replay.ended")
+        sound = visit.heard()
+    size = sound.rate // 10
+    tenths = sound.left[: len(sound.left) // size * size].reshape(-1, size)
+    pitches = 10 * abs(np.fft.rfft(tenths)).argmax(axis=1)
+    runs = [(key, len(list(run))) for key, run in groupby(pitches, lambda hertz: hertz > 500)]
+    assert [is_high for is_high, _ in runs] == [False, True, False, True]
+    assert [count for _, count in runs[2:]] == pytest.approx([7, 10], abs=1)
+    assert sound.left[-sound.rate // 2 :].max() == pytest.approx(0.25 * 0.5**0.5, abs=0.01)
+
+
+def test_a_voice_leans_to_its_actors_side(visit):
+    visit.page.unroute("**/avatars/*")
+    visit.open("?drawn")
+    visit.page.wait_for_selector("body[data-ready=true]")
+    visit.turn_sound_on()
+    visit.play(tone(1.5, 16_000), "ada")
+    visit.wait_for("speech.finished")
+    sound = visit.heard()
+    assert 1.1 < sound.left.std() / sound.right.std() < 2.5
 
 
 def test_the_pieces_of_a_stream_join_without_a_click(visit):
@@ -144,7 +200,7 @@ def test_a_hush_fades_the_sound_and_clears_the_caption(visit):
     cut_s = visit.wait_for("audio.silenced")["time"]
     sound = visit.heard()
     assert visit.page.locator("#captions p").count() == 0
-    assert 0 < sound.wall_clock_s + len(sound.left) / sound.rate - visit.wall_clock_at(cut_s) < 0.25
+    assert 0 < sound.wall_clock_s + sound.seconds - visit.wall_clock_at(cut_s) < 0.25
     assert abs(sound.left[-sound.rate // 200 :]).max() < 0.1 * sound.left.max()
 
 

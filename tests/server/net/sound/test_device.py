@@ -79,6 +79,7 @@ def virtual_cables(folder):
     modules = [f"module-null-sink sink_name={name} rate={RATE} norewinds=1" for name in names]
     modules.append(f"module-native-protocol-unix socket={folder}/socket auth-anonymous=1")
     devices = [f'pcm.{name} {{ type pulse server "{address}" device {name} }}' for name in names]
+    devices.append("pcm.default wall")  # PortAudio insists on one
     (folder / "alsa.conf").write_text("\n".join(devices), encoding="utf-8")
     settings = {"HOME": str(folder), "XDG_RUNTIME_DIR": str(folder), "PULSE_SERVER": address}
     command = [require_program("pulseaudio", "PulseAudio"), "-n", "--exit-idle-time=-1", "--disable-shm"]
@@ -110,7 +111,8 @@ def first_sound(recorder):
 async def test_real_devices_play_on_the_stage_clock_and_may_vanish(tmp_path, session):
     with virtual_cables(tmp_path) as (daemon, pulse, alsa):
         with launched("--sound", "hdmi", **alsa) as refused:
-            assert refused.process.wait(PATIENCE_S) == 1 and "\n  wall\n  cable" in refused.output
+            assert refused.process.wait(PATIENCE_S) == 1, refused.output
+            assert "\n  wall\n  cable" in refused.output
         show = tmp_path / "show.toml"
         show.write_text(
             '[cast.ada]\n[cast.theo]\n[outputs]\nsound = ["theo=cab,delay=0.5"]', encoding="utf-8"
@@ -125,8 +127,7 @@ async def test_real_devices_play_on_the_stage_clock_and_may_vanish(tmp_path, ses
                 clip = await next_event(socket, "audio.clip")
                 frame = await next_frame(socket, lambda frame, clip=clip: frame.time >= clip["start"])
                 late_s = came_s - (frame.wall_clock - frame.time + clip["start"] + delay_s)
-                print("LATE", late_s)
-                assert pitch == pytest.approx(hertz, abs=5) and abs(late_s) < 0.125
+                assert pitch == pytest.approx(hertz, abs=5) and abs(late_s) < 0.09
 
             daemon.kill()
             eventually(lambda: server.output.count("has stopped") == 2)
