@@ -135,7 +135,9 @@ def test_a_long_clip_follows_a_slip_of_the_stage(visit):
     end_s = visit.wait_for("speech.finished")["time"]
     sound = visit.heard()
     assert sound.seconds > 3.3
-    assert sound.wall_clock_s + sound.seconds - visit.wall_clock_at(end_s) == pytest.approx(SCREEN_S, abs=0.07)
+    assert sound.wall_clock_s + sound.seconds - visit.wall_clock_at(end_s) == pytest.approx(
+        SCREEN_S, abs=0.07
+    )
 
 
 def test_a_replay_that_seeks_back_is_heard_once_from_there(visit, tmp_path):
