@@ -21,7 +21,7 @@ from voice.sounds import SILENCE, parts_of
 from voice.speech import LIP_RATE, Speech
 
 WIDTH = 96
-STEPS, BATCH, ROWS = 7000, 32, 100
+STEPS, BATCH, ROWS = 2500, 32, 100
 DROPOUT = 0.1
 HZ = np.linspace(0, ear.RATE / 2, ear.BINS)
 chance = np.random.default_rng(0)

@@ -20,7 +20,7 @@ from voice.speech import LIP_CHANNELS, LIP_MARGIN_S, LIP_RATE, Phoneme, Speech
 PRESENCE, JAW, SEAL, BITE = (LIP_CHANNELS.index(name) for name in ("presence", "jaw", "seal", "bite"))
 MARGIN = round(LIP_MARGIN_S * LIP_RATE)
 
-LEAD_S = 0.02  # late lips are noticed far sooner than early ones
+LEAD_S = 0.03  # late lips are noticed far sooner than early ones
 # How long before and after a sound its pull is felt, as a bell's width. Rounding spreads furthest.
 REACH_S = {
     "jaw": (0.030, 0.028),
@@ -32,6 +32,7 @@ REACH_S = {
 CONTACTS = ("seal", "bite", "tongue")
 HOLD_ROWS = 5  # the shortest contact: 40 ms from first row to last, so a 30 Hz frame catches it
 CLOSE_ROWS, PART_ROWS = 7, 6
+MEETS_ROWS = 3  # a contact is not made ahead of its sound, which would swallow a short vowel before it
 PAUSE_DOMINANCE = 0.12
 
 UNSTRESSED_JAW = 0.72
@@ -42,7 +43,7 @@ JAW_BY_LEVEL = ((-45.0, -25.0, -12.0, 0.0, 6.0), (0.0, 0.4, 0.68, 1.0, 1.15))
 JAW_BY_VOICE = ((-60.0, -45.0, -16.0, 0.0, 6.0), (0.0, 0.65, 0.75, 1.0, 1.15))
 LOUDNESS_SPAN_ROWS = 9
 
-FADE_ROWS = 16  # of presence, which is all but full before the sound so that a first p can close
+FADE_ROWS = 13  # of presence, which is all but full before the sound so that a first p can close
 LONG_PAUSE_ROWS = 40  # further than this from any sound, the expression has the mouth back
 
 SHAPES = np.array([[sound.shape.get(name, 0.0) for name in LIP_CHANNELS] for sound in SOUNDS])
@@ -91,9 +92,9 @@ def lip_curves(phonemes: Sequence[Phoneme], level_db: Curve) -> Curve:
     for name in CONTACTS:
         channel = LIP_CHANNELS.index(name)
         curves[:, channel] = _contact(spans, SHAPES[:, channel], rows)
-    for name in ("bite", "teeth", "tongue"):
+    for name in ("bite", "tongue"):
         curves[:, LIP_CHANNELS.index(name)] *= 1 - curves[:, SEAL]
-    curves[:, PRESENCE] = fade_at_edges(rows) * _near_speech(sounding)
+    curves[:, PRESENCE] = _fade_at_edges(rows) * _near_speech(sounding)
     return curves
 
 
@@ -134,15 +135,15 @@ def _contact(spans: Sequence[Span], depths: Curve, rows: int) -> Curve:
     curve = np.zeros(rows)
     for first, after, index, _ in spans:
         if depths[index]:
-            last = max(after - 1, MARGIN)
-            held = min(first, last - HOLD_ROWS + 1)
+            last = max(after - 1, FADE_ROWS + HOLD_ROWS - 1)
+            held = min(first + MEETS_ROWS, last - HOLD_ROWS + 1)
             near = np.arange(held - CLOSE_ROWS, min(last + PART_ROWS, rows))
             made = np.minimum(1 + (near - held) / CLOSE_ROWS, 1 - (near - last) / PART_ROWS)
             curve[near] = np.maximum(curve[near], depths[index] * ease(made))
     return curve
 
 
-def fade_at_edges(rows: int) -> Curve:
+def _fade_at_edges(rows: int) -> Curve:
     """Full only during the sound itself, so that a clip never outbids its neighbour from a margin."""
     from_edge = np.minimum(np.arange(rows), np.arange(rows)[::-1])
     return np.minimum(ease(from_edge / FADE_ROWS), np.where(from_edge < MARGIN, 254 / 255, 1.0))

@@ -17,7 +17,7 @@ from voice.loudness import loudness_db
 from voice.orders import Recording
 from voice.speech import LIP_RATE, Phoneme, Speech, Word, to_pcm
 
-MOST_WORDS_A_SECOND = 12
+MOST_LETTERS_A_SECOND = 60
 WORST_MISFIT = 1.15  # beyond it the transcript is of something else
 UNWRITTEN_S = 0.15  # a sound this far from any word is one that the transcript left out
 
@@ -43,7 +43,7 @@ def hear(order: Recording) -> Speech:
 def _by_transcript(likely: Grid, texts: Sequence[str], language: str) -> tuple[list[Word], list[Phoneme]]:
     """A transcript that cannot be of this sound is only captioned, and the lips follow the sound."""
     heard, seconds = free_phonemes(likely), len(likely) / LIP_RATE
-    possible = heard and len(texts) <= 1 + MOST_WORDS_A_SECOND * seconds
+    possible = heard and 0 < sum(map(len, texts)) <= MOST_LETTERS_A_SECOND * seconds
     fit = aligned(likely, spell(texts, language)) if possible else None
     if not fit or fit[1] > WORST_MISFIT:
         return spread(texts, *((heard[0].start_s, heard[-1].end_s) if heard else (0.0, seconds))), heard
@@ -66,8 +66,7 @@ def _unwritten(heard: Sequence[Phoneme], words: Sequence[Word], rows: int) -> li
 def _within_words(likely: Grid, words: Sequence[Word], language: str) -> list[Phoneme]:
     phonemes: list[Phoneme] = []
     for word, spelling in zip(words, spell([word.text for word in words], language), strict=True):
-        fit = aligned(likely[_rows(word)], [spelling])
-        for phoneme in fit[0][0] if fit else _evenly(spelling, word.end_s - word.start_s):
+        for phoneme in _within_word(likely[_rows(word)], spelling, word.end_s - word.start_s):
             start_s, end_s = (
                 min(word.start_s + at_s, word.end_s) for at_s in (phoneme.start_s, phoneme.end_s)
             )
@@ -75,7 +74,11 @@ def _within_words(likely: Grid, words: Sequence[Word], language: str) -> list[Ph
     return phonemes
 
 
-def _evenly(spelling: Spelling, seconds: float) -> list[Phoneme]:
+def _within_word(likely: Grid, spelling: Spelling, seconds: float) -> list[Phoneme]:
+    if not spelling:
+        return free_phonemes(likely) if len(likely) else []
+    if fit := aligned(likely, [spelling]):
+        return fit[0][0]
     edges_s = np.linspace(0, seconds, len(spelling) + 1).tolist()
     return [replace(each, start_s=edges_s[n], end_s=edges_s[n + 1]) for n, each in enumerate(spelling)]
 

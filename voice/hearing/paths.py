@@ -106,7 +106,7 @@ def _forced_path(scores: Grid, sounds: Path) -> Path:
         total[low : max(low, earliest[row]) + 2] = -np.inf
         low = min(max(low, low + int(total[held].argmax()) - width // 2), count - width)
 
-    path, state = np.zeros(rows, np.intp), int(total[2:].argmax())
+    path, state = np.zeros(rows, np.intp), int(lows[-1] + total[lows[-1] + 2 :].argmax())
     for row in range(rows - 1, -1, -1):
         path[row] = state
         state -= int(moves[row, state - lows[row]])

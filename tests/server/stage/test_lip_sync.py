@@ -1,0 +1,17 @@
+"""The final face channels under the widest smile, against the sound itself."""
+
+import numpy as np
+
+from benchmarks.lip_sync import LINES, closed, lateness_ms, play, supplied
+
+
+def test_lips_close_and_keep_time_with_an_engine_and_with_a_transcript():
+    said = [play([{"cue": "say", "at": 1, "text": line}]) for line in LINES[:3]]
+    again = [play(supplied(first.speech, text=line)) for first, line in zip(said, LINES, strict=False)]
+    for plays in (said, again):
+        shut = [closed(played, truth.speech.phonemes) for played, truth in zip(plays, said, strict=True)]
+        late_ms = np.concatenate([lateness_ms(played) for played in plays])
+        assert np.concatenate(shut).mean() >= 0.95
+        assert np.isfinite(late_ms).mean() > 0.8
+        assert -40 <= np.nanmedian(late_ms) <= 20
+        assert np.nanpercentile(late_ms, 95) <= 70
