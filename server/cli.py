@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from server.commands import export, offline, play, serve, takes, voices
+from server.commands import export, inspect, offline, play, serve, takes, voices
 from server.commands.console import CommandError, errors
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
@@ -18,6 +18,7 @@ app.command()(takes.splice)
 app.command()(export.export)
 app.command()(offline.filmstrip)
 app.add_typer(voices.app, name="voices")
+app.command()(inspect.inspect)
 
 
 @app.callback()

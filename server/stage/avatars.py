@@ -1,16 +1,27 @@
-"""The bodies that actors wear."""
+"""The bodies that actors wear: the four built in, and the user's own once they have been admitted."""
 
 import hashlib
+import threading
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, cached_property
+from itertools import count
 from pathlib import Path
 
 from motion.limbs.landmarks import Landmarks, find_landmarks
-from motion.rig.avatar import read_shape
+from motion.rig.avatar import Shape, read_shape
 from motion.rig.proportions import Rig, measure
+from server.avatars.errors import AvatarError
+from server.avatars.normalise import MAX_AVATAR_BYTES, normalise
+from server.avatars.origin import Origin, origin_of
+from server.stage.cues import CueError
+from server.stage.files import read_bytes
+from server.stage.names import actor_id
 
 CAST_FOLDER = Path(__file__).parent.parent / "cast"
 BODIES = ("ada", "kofi", "mei", "theo")
+AVATAR_SUFFIXES = (".vrm", ".glb", ".gltf", ".fbx")  # the last two, to be told what to do with them
+MAX_OWN_AVATARS, MAX_OWN_BYTES = 200, 2_000_000_000
+LONGEST_STEM = 50
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,9 +32,55 @@ class Avatar:
     rig: Rig = field(repr=False)
     landmarks: Landmarks = field(repr=False)
 
+    @cached_property
+    def origin(self) -> Origin | None:
+        return origin_of(self.vrm)
+
+
+# A name never changes its meaning, so cues and snapshots can hold names, and every stage can share these.
+_own_by_name: dict[str, Avatar] = {}
+_own_by_file: dict[bytes, Avatar] = {}
+_admitting = threading.Lock()
+
 
 @cache
 def built_in_avatar(name: str) -> Avatar:
     vrm = (CAST_FOLDER / f"{name}.vrm").read_bytes()
-    rig = measure(read_shape(vrm))
+    return _measured(name, vrm, read_shape(vrm))
+
+
+def avatar_named(name: str) -> Avatar:
+    return _own_by_name.get(name) or built_in_avatar(name)
+
+
+def body_names() -> list[str]:
+    return [*BODIES, *_own_by_name]
+
+
+def admit(file_name: str, data: bytes) -> Avatar:
+    """Make a file wearable, under a name from the file's. It takes a second or so, so not on the tick."""
+    with _admitting:
+        if (key := hashlib.sha256(data).digest()) not in _own_by_file:
+            held_bytes = sum(len(avatar.vrm) for avatar in _own_by_name.values())
+            if len(_own_by_name) >= MAX_OWN_AVATARS or held_bytes > MAX_OWN_BYTES:
+                raise CueError(
+                    f"A server holds {MAX_OWN_AVATARS} avatars or 2 GB of them. Restart it for more."
+                )
+            try:
+                vrm, shape = normalise(data)
+            except AvatarError as error:
+                raise CueError(f"{file_name} cannot be worn. {error}") from None
+            stem = actor_id(Path(file_name).stem[:LONGEST_STEM] or "avatar")
+            names = (f"{stem}_{number}" if number > 1 else stem for number in count(1))
+            name = next(name for name in names if name not in body_names())
+            _own_by_name[name] = _own_by_file[key] = _measured(name, vrm, shape)
+        return _own_by_file[key]
+
+
+def admit_file(path: Path) -> Avatar:
+    return admit(path.name, read_bytes(path, MAX_AVATAR_BYTES))
+
+
+def _measured(name: str, vrm: bytes, shape: Shape) -> Avatar:
+    rig = measure(shape)
     return Avatar(name, hashlib.sha256(vrm).hexdigest(), vrm, rig, find_landmarks(rig))

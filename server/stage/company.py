@@ -13,9 +13,10 @@ from motion.core.rotations import yawed
 from motion.core.vectors import Vec3
 from motion.eyes.attention import NOTHING, PERSON, SILENT, refocus
 from motion.rig.skeleton import sign_of
+from motion.state import Body
 from motion.walking.avoidance import MAX_LIKINGS
 from server.stage.actions.action import NEVER, Action
-from server.stage.avatars import built_in_avatar
+from server.stage.avatars import avatar_named
 from server.stage.compiler import compiled_tick
 from server.stage.cues import Look
 from server.stage.frame import POSE, Cast, Member, Poses
@@ -89,9 +90,7 @@ class Company:
     @property
     def cast(self) -> Cast:
         if self._cast.revision != (revision := self.revision + self.set.revision):
-            members = (
-                Member(id, p.name, built_in_avatar(p.body), p.entrance) for id, p in self.parts.items()
-            )
+            members = (Member(id, p.name, avatar_named(p.body), p.entrance) for id, p in self.parts.items())
             self._cast = Cast(revision, tuple(members), tuple(self.set.things.values()))
             self._slots = np.array([part.slot for part in self.parts.values()], np.int64)
         return self._cast
@@ -108,13 +107,30 @@ class Company:
         self.revision += 1
         self.parts[actor_id] = Part(name, body, style, slot, self.revision, Look(actor=actor_id))
 
-        actor, avatar, key = self[actor_id], built_in_avatar(body), channel_key(self.seed, actor_id)
-        wake_body(actor.body, avatar.rig, avatar.landmarks, key, sign_of(self.library.style[style].lead_side))
-        wake_face(actor.face, key)
-        apply_style(actor, self.library.style[style])
-        actor.body.ties.slot = slot
+        wake_face(self[actor_id].face, channel_key(self.seed, actor_id))
+        self._embody(actor_id)
         self.tell_likings(about=actor_id)
-        return actor
+        return self[actor_id]
+
+    def change_body(self, actor_id: str, body: str) -> None:
+        """It keeps its mind and its gains, and is left at the origin as by `add`."""
+        part, old = self.parts[actor_id], self[actor_id].body
+        for prop in filter(None, list(part.holding)):
+            self.drop(prop, fall=True)
+        gains, self.revision = old.moment.wanted_gains.values.copy(), self.revision + 1
+        part.body, part.entrance, part.seat = body, self.revision, ""
+        self.records["body"][part.slot] = np.zeros((), Body.dtype)
+        self._embody(actor_id)
+        self[actor_id].body.moment.wanted_gains.values[:] = gains
+        for liked in list(part.liking)[:1]:
+            self.tell_likings(about=liked)
+
+    def _embody(self, actor_id: str) -> None:
+        actor, part, key = self[actor_id], self.parts[actor_id], channel_key(self.seed, actor_id)
+        avatar, style = avatar_named(part.body), self.library.style[part.style]
+        wake_body(actor.body, avatar.rig, avatar.landmarks, key, sign_of(style.lead_side))
+        apply_style(actor, style)
+        actor.body.ties.slot = part.slot
 
     def settle(self, actor_id: str) -> None:
         slot, pose = np.array([self.parts[actor_id].slot], np.int64), np.zeros(1, POSE)

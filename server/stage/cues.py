@@ -88,6 +88,10 @@ class Exit(ActorCue, frozen=True):
     pass
 
 
+class Wear(ActorCue, frozen=True):
+    body: Name
+
+
 class Cut(ActorCue, frozen=True):
     position: Place | None = None
     facing: Degrees | Place | None = None
@@ -316,7 +320,7 @@ class Loop(TimeCue, frozen=True):
 
 
 AnyCue = (
-    Enter | Exit | Cut | Feel | Mood | Temperament | Calm | Like | Look | Stop | Gain | Pose
+    Enter | Exit | Wear | Cut | Feel | Mood | Temperament | Calm | Like | Look | Stop | Gain | Pose
     | Walk | Run | Turn | Sit | Stand | Reach | Point | Release | Take | Put | Give | Gesture | Routine | Wait
     | Say | Append | Hush | Listen | Think
     | Mark | Obstacle | Seat | Prop | Remove

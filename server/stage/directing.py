@@ -31,7 +31,7 @@ from server.stage.speech import lines
 SPACING_M, ROW_LENGTH = 1.2, 41
 MAX_LIKINGS_KNOWN = 2000
 ROOT_JUMP_M = 2.5  # an owner who moves the root further than this at once makes a cut
-CARRIED_OVER_A_CUT = ("gesture", "wait", "say", "listen", "think")
+BODILESS = ("wait", "say", "listen", "think")
 
 
 def apply(cue: Cue, agenda: Agenda) -> None:
@@ -50,6 +50,8 @@ def apply(cue: Cue, agenda: Agenda) -> None:
     match cue:
         case cues.Exit():
             _exit(who, agenda)
+        case cues.Wear():
+            _wear(cue, who, agenda)
         case cues.Cut():
             _cut(cue, who, agenda)
         case cues.Feel():
@@ -82,10 +84,12 @@ def apply(cue: Cue, agenda: Agenda) -> None:
 
 def _enter(cue: cues.Enter, who: str, company: Company) -> None:
     position = cue.position or _free_spot(company)
-    body = cue.body or (who if who in BODIES else BODIES[channel_key(who) % len(BODIES)])
+    cast_as = who if who in BODIES else BODIES[channel_key(who) % len(BODIES)]
+    body = cue.body or cast_as
     style = actor_id(cue.style) if cue.style else who if who in company.library.style else PLAIN_STYLE
     actor = company.add(who, cue.name or display_name(cue.actor), body, style)
-    company.parts[who].voice, company.parts[who].language = cue.voice or body, cue.language or ""
+    voice = body if body in BODIES else cast_as
+    company.parts[who].voice, company.parts[who].language = cue.voice or voice, cue.language or ""
     direction.set_temperament(actor.affect, given(cue.temperament, TRAITS))
     direction.calm(actor.affect)
     _place(actor.body, position, cue.facing, company)
@@ -126,13 +130,24 @@ def _exit(who: str, agenda: Agenda) -> None:
     company.remove(who)
 
 
+def _wear(cue: cues.Wear, who: str, agenda: Agenda) -> None:
+    company = agenda.company
+    agenda.stop(who, len(PRIORITIES), '"wear"', lambda action: action.started and action.kind not in BODILESS)
+    position, heading = vec(company[who].body.root.position), float(company[who].body.root.heading)
+    company.change_body(who, cue.body)
+    put_body(company[who].body, position, heading)
+    look(company, company.parts[who].look, company.parts[who].look_tick)
+    company.settle(who)
+    company.parts[who].redraw_tick, agenda.stage.cut = 0, True
+
+
 def _cut(cue: cues.Cut, who: str, agenda: Agenda) -> None:
     body, part = agenda.company[who].body, agenda.company.parts[who]
     agenda.stop(
         who,
         len(PRIORITIES),
         '"cut"',
-        lambda action: action.started and action.kind not in CARRIED_OVER_A_CUT,
+        lambda action: action.started and action.kind not in ("gesture", *BODILESS),
     )
     sitting, part.seat = body.sitting, ""
     sitting.wanted = False

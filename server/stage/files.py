@@ -32,5 +32,5 @@ def _within(path: Path, most_bytes: int) -> Path:
     if "\0" in str(path):
         raise CueError(f"{str(path)[:300]!r} is not the name of a file.")
     if path.stat().st_size > most_bytes:
-        raise CueError(f"{path} is larger than {most_bytes // 10**6} MB. Split it into scenes.")
+        raise CueError(f"{path} is larger than {most_bytes // 10**6} MB, which is the most that is read.")
     return path

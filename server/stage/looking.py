@@ -9,7 +9,7 @@ from server.stage.names import actor_id
 
 def look(company: Company, cue: cues.Look, tick: int) -> None:
     who = actor_id(cue.actor)
-    name = places.require(company, cue.target) if isinstance(cue.target, str) else ""
+    name = actor_id(cue.target) if isinstance(cue.target, str) else ""
     part, attention = company.parts[who], company[who].body.attention
     part.look, part.look_tick, part.heeding = cue, tick, Heed(name, part.heeding.role)
     attention.steady, attention.may_turn, attention.errand_s = cue.steady, True, 0.0

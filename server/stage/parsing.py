@@ -15,7 +15,7 @@ from motion.core.tables import suggest
 from motion.moment import Gains
 from motion.rig.skeleton import BONES
 from server.stage import cues
-from server.stage.avatars import BODIES
+from server.stage.avatars import AVATAR_SUFFIXES, admit_file, body_names
 from server.stage.cues import CUES, Cue, CueError
 from server.stage.files import beside, read_bytes
 from voice.casting import check_voice
@@ -25,7 +25,6 @@ from voice.script import read_words
 MAX_CUES_AT_ONCE = 10_000
 
 _LAYERS = {name: name for name in Gains.index}
-_BODIES = {name: name for name in BODIES}
 _BONES = {name.lower(): name for name in BONES}
 
 
@@ -72,6 +71,10 @@ def parse_cue(data: Any, folder: Path | None = None) -> Cue:
             fields[field] = word.strip().lower()
     if folder and isinstance(audio := fields.get("audio"), str):
         fields["audio"] = read_bytes(beside(folder, audio), cues.MAX_AUDIO_BYTES)
+    if isinstance(body := fields.get("body"), str) and body.lower().endswith(AVATAR_SUFFIXES):
+        if not folder:
+            raise CueError("Only a show or a cue sheet can name a file. Send it to POST /api/avatars first.")
+        fields["body"] = admit_file(beside(folder, body)).name
     try:
         cue = msgspec.convert(fields, kind)
         _check_speech(cue)
@@ -118,8 +121,8 @@ def _with_known_words(cue: Cue) -> Cue:
             raise CueError(
                 'A take\'s "name" is a plain one, such as "scene_1". The server chooses the folder.'
             )
-        case cues.Enter(body=str(body)):
-            return replace(cue, body=_choose(body, _BODIES, "body"))
+        case cues.Enter(body=str(body)) | cues.Wear(body=body):
+            return replace(cue, body=_choose(body, {name: name for name in body_names()}, "body"))
         case cues.Append(queue=True):
             raise CueError('"append" cannot be queued, since its line would wait for it for ever.')
         case cues.Pose():

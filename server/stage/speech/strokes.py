@@ -122,7 +122,7 @@ def begin_stroke(player: Player, line: Line, stroke: Stroke) -> None:
     name = stroke.name
     if not stroke.asked:
         # To act out a word twice running would be a mime's habit.
-        fresh = name != line.last_gesture and name
+        fresh = "" if name == line.last_gesture else name
         choices = filter(None, (fresh, _choose_beat(library.gesture, qualities, len(free), habit)))
         time_s = stroke.apex_s - player.now_s + 1 / player.agenda.stage.rate
         name = next((n for n in choices if _least_s(player, library.gesture[n], free) <= time_s), "")

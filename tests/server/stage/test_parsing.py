@@ -81,7 +81,15 @@ def test_any_cue_is_either_refused_clearly_or_leaves_the_frames_sound():
         "table",
     ]
     values = [0, 1, -1, 0.5, 1e9, True, None, "", [], [0, 0], [0.1, 1, 0.3], [900, -900, 1], {}, *names]
-    fitting = {"layer": "noise", "value": 0.5, "to": "theo", "on": "seat", "prop": "prop", "emotion": "joy"}
+    fitting = {
+        "body": "mei",
+        "layer": "noise",
+        "value": 0.5,
+        "to": "theo",
+        "on": "seat",
+        "prop": "prop",
+        "emotion": "joy",
+    }
     for _ in range(12_000):
         name, kind = dice.choice(list(CUES.items()))
         fields = {

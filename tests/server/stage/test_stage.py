@@ -39,6 +39,7 @@ SCENE = (
     cue("append", "mei", text=" say please, do you?", end=True, at=12.3),
     cue("hush", "mei", at=13.6),
     cue("listen", "theo", at=13),
+    cue("wear", body="kofi", at=16.5),
 )
 SCENE_S = 18
 

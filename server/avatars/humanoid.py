@@ -1,0 +1,113 @@
+"""Find which node of a file is which humanoid bone."""
+
+import re
+from functools import cache
+from pathlib import Path
+
+from msgspec import Struct
+
+from motion.core.tables import read_table
+from motion.rig.skeleton import BONE_INDEX, BONES, PARENTS, SIDE_NAMES
+from server.avatars.errors import AvatarError
+from server.avatars.glb import Glb
+
+_LIMBS = ("UpperLeg", "LowerLeg", "Foot", "UpperArm", "LowerArm", "Hand")
+REQUIRED = ("hips", "spine", "head", *(side + limb for side in SIDE_NAMES for limb in _LIMBS))
+_SIDES = {"l": "left", "left": "left", "r": "right", "right": "right"}
+_VRM0_THUMBS = {"ThumbProximal": "ThumbMetacarpal", "ThumbIntermediate": "ThumbProximal"}
+
+Humanoid = dict[str, int]  # the node of each bone that the file has, by its VRM 1.0 name
+
+
+class _Names(Struct, forbid_unknown_fields=True):
+    noise: list[str]
+    middle: dict[str, list[str]]
+    sided: dict[str, list[str]]
+
+
+def find_humanoid(glb: Glb) -> Humanoid:
+    if glb.vrm:
+        found = {name: bone["node"] for name, bone in glb.vrm["humanoid"]["humanBones"].items()}
+    elif glb.vrm0:
+        found = {
+            _from_vrm0(bone["bone"]): bone.get("node", -1) for bone in glb.vrm0["humanoid"]["humanBones"]
+        }
+    else:
+        found = _by_name(glb)
+    found = {name: found[name] for name in BONES if found.get(name) in glb.parents}
+    if missing := [name for name in REQUIRED if name not in found]:
+        # Without its limbs, the trunk of a plain glTF cannot even be looked for.
+        missing = [name for name in missing if name not in ("hips", "spine")] or missing
+        raise AvatarError(
+            f"It is not a humanoid that Offbook knows: it has no {', '.join(missing)}. Save it as a VRM, or "
+            "name its bones as Mixamo, Ready Player Me, Unreal or Character Creator do."
+        )
+    for name, node in list(found.items())[1:]:
+        if found[parent := present_parent(name, found)] not in glb.ancestors(node):
+            if name in REQUIRED:
+                raise AvatarError(f"Its {name} does not hang from its {parent}. Mend the skeleton's parents.")
+            del found[name]
+    return found
+
+
+def present_parent(name: str, humanoid: Humanoid) -> str:
+    while (name := BONES[PARENTS[BONE_INDEX[name]]]) not in humanoid:
+        pass
+    return name
+
+
+def _from_vrm0(name: str) -> str:
+    return re.sub("|".join(_VRM0_THUMBS), lambda thumb: _VRM0_THUMBS[thumb[0]], name)
+
+
+@cache
+def _names() -> _Names:
+    return read_table(Path(__file__).with_name("bones.toml"), _Names)
+
+
+def _by_name(glb: Glb) -> Humanoid:
+    joints = {joint for skin in glb.json.get("skins", ()) for joint in skin["joints"]}
+    nodes: dict[tuple[str, str], int] = {}
+    # Some sites add a serial number to every name, so each is tried without its last number too.
+    for numbered in (False, True):
+        for node, _ in sorted(glb.order, key=lambda pair: pair[0] not in joints):
+            name = str(glb.nodes[node].get("name", ""))
+            nodes.setdefault(_side_and_stem(re.sub(r"_\d+$", "", name) if numbered else name), node)
+    wanted = [("", bone, stems) for bone, stems in _names().middle.items()]
+    wanted += [(side, bone, stems) for side in SIDE_NAMES for bone, stems in _names().sided.items()]
+    found: Humanoid = {}
+    for side, bone, stems in wanted:
+        named = (nodes[side, stem] for stem in stems if (side, stem) in nodes)
+        if (free := next((node for node in named if node not in found.values()), None)) is not None:
+            found[side + bone] = free
+    return found | _trunk(glb, found) if set(REQUIRED[2:]) <= set(found) else found
+
+
+def _side_and_stem(name: str) -> tuple[str, str]:
+    bare = re.sub(r"^(?i:mixamorig|bip)\d*", "", re.split("[:|]", name)[-1])
+    words = [word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+", bare)]
+    side = next((_SIDES[word] for word in words if word in _SIDES), "")
+    kept = (word.lstrip("0") or "0" for word in words if word not in _SIDES and word not in _names().noise)
+    return side, re.sub("^hand(?=[a-z])", "", "".join(kept))
+
+
+def _trunk(glb: Glb, limbs: Humanoid) -> Humanoid:
+    """Rigs number their spines in every way, but the limbs always branch from the same places."""
+    to_head = glb.ancestors(limbs["head"])[::-1]
+
+    def fork(limb: str) -> int:
+        lines = (set(glb.ancestors(limbs[side + limb])) for side in SIDE_NAMES)
+        return len(set(to_head).intersection(*lines)) - 1
+
+    hips, top = fork("UpperLeg"), fork("UpperArm")
+    if not (spine := to_head[hips + 1 : top + 1]) or hips < 0:
+        return {}
+    trunk = {"hips": to_head[hips], "spine": spine[0]}
+    if len(spine) > 2:
+        trunk |= {"chest": spine[len(spine) // 2], "upperChest": spine[-1]}
+    elif len(spine) == 2:
+        trunk["chest"] = spine[1]
+    for bone, end in (("neck", "head"), ("leftShoulder", "leftUpperArm"), ("rightShoulder", "rightUpperArm")):
+        if between := glb.ancestors(limbs[end])[::-1][top + 1 :]:
+            trunk[bone] = between[0]
+    return trunk

@@ -1,0 +1,124 @@
+"""A file's meshes, bound anew to the 55 bones in their T-pose."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from motion.core.compiled import Floats, Ints
+from motion.rig.skeleton import BONE_COUNT
+from server.avatars.errors import AvatarError
+from server.avatars.glb import Glb, Json
+
+TRIANGLES = 4
+BONES_PER_VERTEX = 4
+MAX_VERTICES = 1_000_000
+KEPT_ATTRIBUTES = ("TEXCOORD_0", "TEXCOORD_1", "COLOR_0")
+
+
+@dataclass
+class Part:
+    """One primitive, with only the vertices that it uses. Vectors are in stage space."""
+
+    node: int
+    primitive: Json
+    used: Ints  # its vertices' rows in the file
+    to_stage: Floats  # for each vertex, what turns a shift in the file into one here
+    points: Floats
+    normals: Floats | None
+    triangles: Ints
+    attributes: dict[str, NDArray[Any]]
+    bones: Ints
+    weights: Floats
+
+    def weight_of(self, bone: int) -> Floats:
+        weight: Floats = (self.weights * (self.bones == bone)).sum(axis=1)
+        return weight
+
+    def morph(self, glb: Glb, target: int) -> Floats:
+        """(2, vertices, 3): how a morph target shifts the points and the normals."""
+        shifts, accessors = np.zeros((2, len(self.used), 3)), self.primitive["targets"][target]
+        for moved, kind in zip(shifts, ("POSITION", "NORMAL"), strict=True):
+            if kind in accessors:
+                rows = np.flatnonzero((in_file := glb.array(accessors[kind])[self.used]).any(axis=1))
+                moved[rows] = _apply(self.to_stage[rows], in_file[rows])
+        shifts[1] /= np.cbrt(abs(np.linalg.det(self.to_stage[0])))  # a normal has no unit
+        return shifts
+
+
+def read_parts(glb: Glb, matrices: Floats, carriers: Ints) -> list[Part]:
+    parts, vertices = [], 0
+    for node, primitive in _primitives(glb):
+        count = glb.json["accessors"][primitive["attributes"]["POSITION"]]["count"]
+        corners = (
+            glb.array(primitive["indices"])
+            if "indices" in primitive
+            else np.arange(min(count, MAX_VERTICES + 1))
+        )
+        # Primitives often share one list of vertices.
+        used, corners = np.unique(corners.ravel(), return_inverse=True)
+        if (vertices := vertices + len(used)) > MAX_VERTICES:
+            raise AvatarError(f"It has more than {MAX_VERTICES:,} vertices. Export it with less detail.")
+        if len(corners) >= 3:
+            parts.append(_part(glb, node, primitive, used, corners.reshape(-1, 3), matrices, carriers))
+    return parts
+
+
+def _primitives(glb: Glb) -> Iterator[tuple[int, Json]]:
+    for node, _ in glb.order:
+        if "mesh" in glb.nodes[node]:
+            primitives = glb.json["meshes"][glb.nodes[node]["mesh"]]["primitives"]
+            yield from ((node, p) for p in primitives if p.get("mode", TRIANGLES) == TRIANGLES)
+
+
+def _part(
+    glb: Glb, node: int, primitive: Json, used: Ints, triangles: Ints, matrices: Floats, carriers: Ints
+) -> Part:
+    vertex = {name: glb.array(accessor)[used] for name, accessor in primitive["attributes"].items()}
+    joints, weights = np.zeros((len(used), 1), int), np.ones((len(used), 1))
+    nodes, posed = np.array([node]), matrices[[node]]
+    if "skin" in glb.nodes[node] and "JOINTS_0" in vertex:
+        skin = glb.json["skins"][glb.nodes[node]["skin"]]
+        nodes, posed = np.array(skin["joints"]), matrices[skin["joints"]]
+        if "inverseBindMatrices" in skin:
+            posed = posed @ glb.array(skin["inverseBindMatrices"]).reshape(-1, 4, 4).transpose(0, 2, 1)
+        joints, weights = (
+            np.hstack([vertex[name] for name in sorted(vertex) if name.startswith(kind)])
+            for kind in ("JOINTS_", "WEIGHTS_")
+        )
+        weights[~weights.any(axis=1), 0] = 1
+        weights = weights / weights.sum(axis=1, keepdims=True)
+
+    # The new points are those that the weights carry back to the modelled ones. So a body that was modelled
+    # with lowered arms looks as it was made when they are lowered again.
+    unposed = np.linalg.inv(posed)
+    to_stage = np.linalg.inv(
+        sum(w[:, None, None] * unposed[j] for j, w in zip(joints.T, weights.T, strict=True))
+    )
+    turns = to_stage[:, :3, :3]
+    points = _apply(turns, vertex["POSITION"]) + to_stage[:, :3, 3]
+    normals = None
+    if "NORMAL" in vertex:
+        normals = _apply(np.linalg.inv(turns).transpose(0, 2, 1).astype(float), vertex["NORMAL"])
+        normals[~normals.any(axis=1)] = 0, 1, 0
+        normals /= np.linalg.norm(normals, axis=1, keepdims=True)
+    if np.linalg.det(turns[0]) < 0:
+        triangles = triangles[:, ::-1]
+    kept = {name: vertex[name] for name in KEPT_ATTRIBUTES if name in vertex}
+    pulls = _strongest(carriers[nodes[joints]], weights)
+    return Part(node, primitive, used, turns, points, normals, triangles, kept, *pulls)
+
+
+def _strongest(bones: Ints, weights: Floats) -> tuple[Ints, Floats]:
+    pulls = np.zeros((len(bones), BONE_COUNT), np.float32)
+    np.add.at(pulls, (np.arange(len(bones))[:, None], bones), weights)
+    kept = np.argsort(-pulls, axis=1)[:, :BONES_PER_VERTEX].copy()
+    strongest = np.take_along_axis(pulls, kept, axis=1).astype(np.float64)
+    return kept, strongest / strongest.sum(axis=1, keepdims=True)
+
+
+def _apply(matrices: Floats, vectors: Floats) -> Floats:
+    moved: Floats = np.einsum("vij,vj->vi", matrices, vectors)
+    return moved
