@@ -1,97 +1,66 @@
-"""BVH export: centimetres, VRM bone names, and a T-pose rest."""
+"""BVH: centimetres, Y up, and a key on every frame."""
 
-import warnings
-from collections.abc import Iterable, Iterator
-from typing import TextIO
+from collections.abc import Iterator
 
 import numpy as np
-from scipy.spatial.transform import Rotation
 
 from motion.core.compiled import Floats
-from motion.rig.skeleton import BONE_COUNT, BONES, HEAD, HIPS, PARENTS
+from server.exports.animation.eulers import Eulers
+from server.exports.animation.motion import motions
+from server.exports.animation.skeleton import Skeleton, make_skeleton
 from server.exports.plan import Plan
-from server.exports.sampling import sample
-from server.stage.frame import Poses
 
 CM = 100.0
-ROTATION_CHANNELS = "Zrotation Xrotation Yrotation"
-TIPS_M = {
-    "head": (0.0, 0.2, 0.0),
-    "jaw": (0.0, -0.05, 0.06),
-    "Eye": (0.0, 0.0, 0.02),
-    "Toes": (0.0, 0.0, 0.06),
-}
-
-
-def _children(bone: int) -> list[int]:
-    return np.flatnonzero(np.equal(PARENTS, bone)).tolist()
-
-
-def _depth_first(bone: int = HIPS) -> Iterator[int]:
-    yield bone
-    for child in _children(bone):
-        yield from _depth_first(child)
+TIPS_M = {"head": (0, 0.2, 0), "jaw": (0, -0.05, 0.06), "Eye": (0, 0, 0.02), "Toes": (0, 0, 0.06)}
+FINGERTIP_SHARE = 0.9  # of the bone before it
 
 
 def write_bvh(plan: Plan) -> None:
     for part, role in plan.each(plan.roles):
+        skeleton = make_skeleton(plan, role)
+        eulers, order = Eulers(skeleton.euler_orders), list(_depth_first(skeleton, 0))
         with (plan.folder / f"{role.stem}.bvh").open("w", encoding="ascii", newline="\n") as file:
-            _write(
-                file,
-                plan.take.offsets(role.tracks[0]),
-                sample(part, role.tracks),
-                plan.frames,
-                float(plan.fps),
-            )
+            file.writelines(f"{line}\n" for line in ("HIERARCHY", *_joint(skeleton, 0)))
+            file.write(f"MOTION\nFrames: {plan.frames}\nFrame Time: {float(1 / plan.fps):.12f}\n")
+            for motion in motions(part, role):
+                angles, columns = eulers.follow(motion.turns), []
+                for bone in order:
+                    columns += [motion.shifts[:, bone] * CM] if bone <= skeleton.hips else []
+                    columns.append(angles[:, bone])
+                np.savetxt(file, np.hstack(columns), "%.4f")
 
 
-def _write(file: TextIO, offsets: Floats, stretches: Iterable[Poses], frames: int, fps: float) -> None:
-    file.write("HIERARCHY\n")
-    file.writelines(f"{line}\n" for line in _joint(HIPS, offsets))
-    file.write(f"MOTION\nFrames: {frames}\nFrame Time: {1 / fps:.10f}\n")
-    order, previous = list(_depth_first()), np.zeros((BONE_COUNT, 3))
-    for poses in stretches:
-        angles = _continuous_eulers(poses["rotations"][:, order], previous)
-        previous = angles[-1]
-        np.savetxt(
-            file, np.hstack([poses["hips"].astype(float) * CM, angles.reshape(len(poses), -1)]), "%.4f"
-        )
+def _depth_first(skeleton: Skeleton, bone: int) -> Iterator[int]:
+    yield bone
+    for child in skeleton.children(bone):
+        yield from _depth_first(skeleton, child)
 
 
-def _joint(bone: int, offsets: Floats) -> list[str]:
-    if bone == HIPS:
+def _joint(skeleton: Skeleton, bone: int) -> list[str]:
+    turns = " ".join(f"{axis}rotation" for axis in skeleton.euler_orders[bone])
+    if bone <= skeleton.hips:
         # Some readers add the position channels to the offset and some replace it. Zero suits both.
-        title, offset, channels = "ROOT", np.zeros(3), f"6 Xposition Yposition Zposition {ROTATION_CHANNELS}"
+        inside = [_offset_line(np.zeros(3)), f"CHANNELS 6 Xposition Yposition Zposition {turns}"]
     else:
-        title, offset, channels = "JOINT", offsets[bone], f"3 {ROTATION_CHANNELS}"
-    inside = [_offset_line(offset), f"CHANNELS {channels}"]
-    for child in _children(bone):
-        inside += _joint(child, offsets)
+        inside = [_offset_line(skeleton.offsets[bone]), f"CHANNELS 3 {turns}"]
+    for child in skeleton.children(bone):
+        inside += _joint(skeleton, child)
     # The head has children, but tools find the top of a figure by its end site.
-    if bone == HEAD or not _children(bone):
-        inside += ["End Site", "{", f"\t{_offset_line(_tip(bone, offsets))}", "}"]
-    return [f"{title} {BONES[bone]}", "{", *(f"\t{line}" for line in inside), "}"]
+    if skeleton.bones[bone] == "head" or not skeleton.children(bone):
+        inside += ["End Site", "{", f"\t{_offset_line(_tip(skeleton, bone))}", "}"]
+    return [
+        f"{'JOINT' if bone else 'ROOT'} {skeleton.names[bone]}",
+        "{",
+        *(f"\t{line}" for line in inside),
+        "}",
+    ]
 
 
-def _tip(bone: int, offsets: Floats) -> Floats:
-    if BONES[bone].endswith("Distal"):
-        return 0.9 * offsets[bone, :]
-    return np.array(TIPS_M[BONES[bone].removeprefix("left").removeprefix("right")])
+def _tip(skeleton: Skeleton, bone: int) -> Floats:
+    if skeleton.bones[bone].endswith("Distal"):
+        return FINGERTIP_SHARE * skeleton.offsets[bone, :]
+    return np.array(TIPS_M[skeleton.bones[bone].removeprefix("left").removeprefix("right")], float)
 
 
 def _offset_line(offset: Floats) -> str:
     return "OFFSET " + " ".join(f"{value * CM:.4f}" for value in offset)
-
-
-def _continuous_eulers(rotations: Floats, previous: Floats) -> Floats:
-    """ZXY angles in degrees. Each rotation is written in the way nearest to the frame before."""
-    with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Gimbal lock")  # the angles given are still right
-        plain = Rotation.from_quat(rotations.reshape(-1, 4)).as_euler("ZXY", degrees=True)
-    angles = plain.reshape(len(rotations), -1, 3)
-    for frame in angles:
-        both = np.stack([frame, frame * (1, -1, 1) + 180])
-        both -= 360 * np.round((both - previous) / 360)
-        flipped = np.abs(both - previous).sum(axis=2).argmin(axis=0)
-        frame[:] = previous = both[flipped, np.arange(len(frame))]
-    return angles

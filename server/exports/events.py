@@ -1,16 +1,16 @@
 """The take's events, one JSON object a line, with their stage times."""
 
-import json
+import math
+from fractions import Fraction
+
+import msgspec
 
 from server.exports.plan import Plan
 
 
 def write_events(plan: Plan) -> None:
-    # Events round their times, so they are compared as ticks.
-    start, end = (float(seconds) * plan.take.rate - 1e-6 for seconds in (plan.start_s, plan.end_s))
-    with (plan.folder / "events.jsonl").open("w", encoding="utf-8", newline="\n") as file:
-        for text in plan.take.events():
-            event = json.loads(text)
-            chosen = not plan.options.actors or "actor" not in event or event["actor"] in plan.actors
-            if chosen and start <= min(round(event["time"] * plan.take.rate), plan.take.ticks - 1) < end:
-                file.write(f"{text}\n")
+    start, end = (math.ceil(seconds * Fraction(plan.take.rate)) for seconds in (plan.start_s, plan.end_s))
+    with (plan.folder / "events.jsonl").open("wb") as file:
+        for _, event in plan.take.timed_events(start, end):
+            if not plan.options.actors or "actor" not in event or event["actor"] in plan.actors:
+                file.write(msgspec.json.encode(event) + b"\n")

@@ -11,6 +11,9 @@ from server.exports.bvh import write_bvh
 from server.exports.errors import ExportError
 from server.exports.events import write_events
 from server.exports.face_csv import write_face_csv
+from server.exports.fbx.fbx import write_fbx
+from server.exports.gltf.glb import write_glb
+from server.exports.gltf.vrma import write_vrma
 from server.exports.options import Options
 from server.exports.otio import write_otio
 from server.exports.plan import Plan, Report, make_plan
@@ -30,8 +33,18 @@ class Format(NamedTuple):
     extra: Extra | None = None
 
 
+def _write_usd(plan: Plan) -> None:
+    from server.exports.usd import write_usd  # which needs its extra
+
+    write_usd(plan)
+
+
 FORMATS = {
+    "fbx": Format(write_fbx),
+    "glb": Format(write_glb),
+    "vrma": Format(write_vrma, 0.5),
     "bvh": Format(write_bvh),
+    "usd": Format(_write_usd, extra=Extra("usd", "pxr")),
     "csv": Format(write_face_csv, 0.5),
     "wav": Format(write_wav, 0.1),
     "srt": Format(write_srt, 0.01),

@@ -1,0 +1,33 @@
+"""A face's weights by name: the ARKit channels, and the VRM presets that are mixed from them."""
+
+from collections.abc import Collection
+
+import numpy as np
+
+from motion.core.compiled import Floats
+from motion.face.arkit import FACE_CHANNELS
+from server.net.vmc.faces import FACES
+
+# Gaze goes by the eye bones, so the presets for looking are left out.
+_RECIPES = {
+    name: shares
+    for name, shares in zip(FACES["vrm1"].names, FACES["vrm1"].shares, strict=True)
+    if shares.any() and not name.startswith("look")
+}
+_SOURCES = {name: {FACE_CHANNELS[i] for i in np.flatnonzero(shares > 0)} for name, shares in _RECIPES.items()}
+_SOURCES["blink"] = _SOURCES["blinkLeft"] | _SOURCES["blinkRight"]
+PRESETS = tuple(_SOURCES)
+
+
+def face_weights(face: Floats) -> dict[str, Floats]:
+    """From (frames, 52)."""
+    weights = dict(zip(FACE_CHANNELS, face.T, strict=True))
+    weights |= {name: (face @ shares).clip(0, 1) for name, shares in _RECIPES.items()}
+    # Many avatars can only shut both eyes, so `blink` carries what the two have in common.
+    both = weights["blink"] = np.minimum(weights["blinkLeft"], weights["blinkRight"])
+    return weights | {name: weights[name] - both for name in ("blinkLeft", "blinkRight")}
+
+
+def stand_ins(channels: Collection[str]) -> list[str]:
+    """The presets that show what a face with only these ARKit channels otherwise could not."""
+    return [name for name, sources in _SOURCES.items() if sources.isdisjoint(channels)]

@@ -1,0 +1,54 @@
+"""Put actors into a glTF file."""
+
+import numpy as np
+
+from server.exports.animation.keying import Keying
+from server.exports.animation.skeleton import Skeleton
+from server.exports.bodies.body import Body
+from server.exports.gltf.document import Gltf
+from server.exports.gltf.meshes import add_mesh
+from server.exports.plan import Role
+
+
+def add_bones(gltf: Gltf, keying: Keying, parent: int | None, bones: list[int]) -> dict[int, int]:
+    """Some of a skeleton's bones, with their curves. Returns the node of each."""
+    skeleton, nodes = keying.skeleton, dict[int, int]()
+    for bone in bones:
+        above = nodes.get(skeleton.parents[bone], parent)
+        nodes[bone] = gltf.node(above, name=skeleton.names[bone], translation=skeleton.offsets[bone].tolist())
+        if bone <= skeleton.hips:
+            gltf.animate(nodes[bone], "translation", keying.shifts[bone])
+        gltf.animate(nodes[bone], "rotation", keying.turns[bone])
+    return nodes
+
+
+def add_actor(gltf: Gltf, role: Role, body: Body, keying: Keying, prefix: str = "") -> int:
+    """Returns the node that holds its skeleton. `prefix` goes before the names of its meshes."""
+    skeleton, holder = keying.skeleton, gltf.node(None, name=role.stem)
+    joints = list(add_bones(gltf, keying, holder, list(range(len(skeleton.bones)))).values())
+    skin = gltf.add(
+        "skins", {"name": role.stem, "joints": joints, "inverseBindMatrices": _binds(gltf, skeleton)}
+    )
+    if (avatar := role.tracks[0].avatar) not in gltf.made:
+        gltf.made[avatar] = [add_mesh(gltf, mesh, body.source, skeleton.hips) for mesh in body.meshes]
+        _credit(gltf, body)
+    faces = iter(keying.faces)
+    for mesh, index in zip(body.meshes, gltf.made[avatar], strict=True):
+        node = gltf.node(None, name=prefix + mesh.name, mesh=index, skin=skin)
+        if mesh.shape_names:
+            gltf.animate(node, "weights", next(faces))
+    return holder
+
+
+def _binds(gltf: Gltf, skeleton: Skeleton) -> int:
+    matrices = np.tile(np.eye(4, dtype="<f4"), (len(skeleton.bones), 1, 1))
+    matrices[:, 3, :3] = -skeleton.rest  # column-major
+    return gltf.accessor(matrices.reshape(-1, 16))
+
+
+def _credit(gltf: Gltf, body: Body) -> None:
+    asset = gltf.json["asset"]
+    authors = ", ".join(body.source.vrm.get("meta", {}).get("authors", ()))
+    credit = body.source.json["asset"].get("copyright", authors)
+    if credit not in asset.get("copyright", ""):
+        asset["copyright"] = f"{asset.get('copyright', '')}\n{credit}".strip()
