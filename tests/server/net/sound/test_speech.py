@@ -13,6 +13,7 @@ from urllib.parse import urlencode
 
 import numpy as np
 import pytest
+import soundfile
 
 from server.stage.cues import MAX_AUDIO_BYTES, MAX_TEXT_LENGTH
 from tests.programs import require_program
@@ -144,23 +145,30 @@ def voice_processes(parent):
     return [int(pid) for pid in found.stdout.split()]
 
 
+def memory_mb(pid):
+    return (
+        int(subprocess.check_output([require_program("ps", "procps"), "-o", "rss=", "-p", str(pid)])) / 1000
+    )
+
+
 @pytest.mark.slow
 async def test_killing_the_voice_mid_line_fails_only_that_cue(session):
     with serving("--token", "sesame") as server:
         assert server.output.count("offbook voices install") == 1
         [voice] = eventually(lambda: voice_processes(server.process.pid))
         socket = await session.ws_connect(f"{server.ws_url}?token=sesame")
-        # A line's second piece is so long that the voice is still at work on it.
         await socket.send_json(
             {"cue": "say", "actor": "ada", "id": "doomed", "text": "Listen. ", "open": True}
         )
         clip = await next_event(socket, "audio.clip")
         assert server.request("GET", clip["audio"]).status == 401
         await next_event(socket, "speech.started")
-        audio = base64.b64encode(wav_of(tone(170, 8000), 8000)).decode()
+        # The voice is caught at work on the line's second piece by the memory that decoding it takes.
+        silence, idle_mb = io.BytesIO(), memory_mb(voice)
+        soundfile.write(silence, np.zeros(590 * 48_000, np.int16), 48_000, format="FLAC")
+        audio = base64.b64encode(silence.getvalue()).decode()
         await socket.send_json({"cue": "append", "actor": "ada", "audio": audio, "end": True})
-        ordered = await next_event(socket, "cue.done")
-        await next_frame(socket, lambda frame: frame.time > ordered["time"] + 0.15)
+        eventually(lambda: memory_mb(voice) > idle_mb + 80)
         os.kill(voice, signal.SIGKILL)
         messages = await messages_until(socket, "cue.failed")
         assert (messages[-1]["id"], messages[-1]["reason"]) == ("doomed", "voice")
