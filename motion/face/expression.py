@@ -23,12 +23,15 @@ EBB, EBB_HZ, EBB_NOISE = 0.13, 0.3, 500
 STIR_HZ, STIR_NOISE = 0.22, 540
 ASYMMETRY_DRIFT, ASYMMETRY_HZ, ASYMMETRY_NOISE = 0.05, 0.1, 580
 OTHER_SIDE_SLOWER = 1.25
+WINK_HALF_LIFE_S = 0.06
 MOOD_GIVES_WAY = 0.8  # to a full emotion
 FULL_LOOK = 34.0 * DEGREE  # the turn of the eye that a look channel of 1 stands for
 
 
 class Face(Record):
     blink: Blink
+    winking: bool  # the right eye, for the test pattern
+    wink: Spring
     asymmetry: float  # how much weaker the other side is than the leading one
     wanted: Annotated[Floats, 2, MAX_MUSCLES]  # leading side, other side
     tension: Annotated[list[Spring], 2 * MAX_MUSCLES]
@@ -98,15 +101,17 @@ def move_face(face: Face, muscles: Muscles, gaze: Gaze, score: Score, moment: Mo
 
     if score.playing:
         shape_speech(face.channels, muscles, score.now)
-    _move_lids(face, gaze, close_lids(face.blink, gaze.shift, moment))
+    _move_lids(face, gaze, close_lids(face.blink, gaze.shift, moment), moment.dt)
     for channel in range(arkit.CHANNEL_COUNT):
         face.channels[channel] = clamp(face.channels[channel], 0.0, 1.0)
 
 
 @kernel
-def _move_lids(face: Face, gaze: Gaze, closed: float) -> None:
+def _move_lids(face: Face, gaze: Gaze, blink: float, dt: float) -> None:
     """The lids follow the eyes, and a blink closes them from wherever they are."""
+    wink = follow(face.wink, 1.0 if face.winking else 0.0, WINK_HALF_LIFE_S, dt)
     for side in range(2):
+        closed = max(blink, wink * side)
         eye = face.channels[side * arkit.CHANNELS_PER_EYE :]
         outward, down = sign_of(side) * gaze.eye_yaw / FULL_LOOK, gaze.eye_pitch / FULL_LOOK
         eye[arkit.LOOK_OUT], eye[arkit.LOOK_IN] = outward, -outward

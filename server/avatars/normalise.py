@@ -83,7 +83,7 @@ def _normalise(glb: Glb) -> tuple[bytes, Shape]:
     joints = place_joints(slots, matrices, skin, skin_bones)
     _check_limbs(joints)
     shift = _to_the_floor(joints, skin, skin_bones)
-    for moved in (joints, skin, matrices[:, :3, 3], *(part.points for part in parts)):
+    for moved in (joints, skin, *(part.points for part in parts)):
         np.add(moved, shift, out=moved)
 
     face, eye_gain = make_face(glb, parts, joints), _eye_gain(glb)

@@ -32,7 +32,9 @@ class Origin(Struct):
     unit: str
     straightened: list[str]
     bones: list[OwnBone]
-    stage_to_hips: list[list[float]]  # the matrix from stage space to that of the hips' parent
+    stage_to_hips: list[
+        list[float]
+    ]  # from stage space to the hips' parent's, with the file's scene on the stage
     eye_gain: float  # how far its eye bones turn, against ours
     face: dict[str, str]  # what each ARKit channel is made from
     expressions: list[str]  # the names that a VRM receiver will find on it

@@ -20,7 +20,6 @@ from server.net.ports import open_http_port, open_osc_port
 
 if TYPE_CHECKING:
     from server.net.ticker import Source
-    from server.stage.frame import Frame
     from server.stage.show import Show
 
 
@@ -32,7 +31,14 @@ class DoorOptions:
     no_browser: Annotated[bool, Option("--no-browser", help="Do not open the page.")] = False
     vmc: Annotated[
         list[str] | None,
-        Option(metavar="ACTOR=HOST:PORT", help="Stream an actor over VMC. May add ,face=vrm0 or ,delay=0.1."),
+        Option(metavar="ACTOR=HOST:PORT", help="Stream an actor over VMC. May add ,avatar=FILE.vrm."),
+    ] = None
+    livelink: Annotated[
+        list[str] | None,
+        Option(metavar="ACTOR=HOST:PORT", help="Stream a face to Unreal as Live Link Face does; port 11111."),
+    ] = None
+    osc_out: Annotated[
+        list[str] | None, Option(metavar="[ACTOR=]HOST:PORT", help="Stream the stage as plain OSC.")
     ] = None
     sound: Annotated[
         list[str] | None,
@@ -58,26 +64,30 @@ class Doors:
         self._http = stack.enter_context(open_http_port(options.host, options.port))
         self._osc = stack.enter_context(open_osc_port(options.host, options.osc_port))
         self._guard = guard_for(options.host, self._http.getsockname()[0], options.token, osc_senders)
-        self._outputs: list[Callable[[Frame], None]] = []
         self.notices: list[str] = []  # printed with the address
 
     def open_outputs(self, rate: float, show: "Show | None" = None) -> None:
-        from server.net.sound.device import SoundOutput
-        from server.net.sound.targets import parse_sound_targets
-        from server.net.vmc.sender import VmcSender
-        from server.net.vmc.targets import parse_targets
+        from server.net.outputs.switchboard import Switchboard
 
-        targets = parse_targets([*(show.vmc if show else ()), *(self._options.vmc or ())])
-        self._outputs += [self.stack.enter_context(closing(VmcSender(t, rate))).send for t in targets]
-        self.notices += [f"VMC: {t.actor} to {t.host}:{t.port}, with {t.face} face names" for t in targets]
-        if targets:
+        self._outputs = self.stack.enter_context(closing(Switchboard(rate)))
+        for kind, target in show.outputs if show else ():
+            self._outputs.add(kind, target, show and show.folder)
+        options = self._options
+        given = {
+            "vmc": options.vmc,
+            "livelink": options.livelink,
+            "osc": options.osc_out,
+            "sound": options.sound,
+        }
+        for kind, targets in given.items():
+            for target in targets or ():
+                self._outputs.add(kind, target, Path())
+        self.notices += [line.output.label for line in self._outputs.lines]
+        if any(line.kind == "vmc" and "avatar" not in line.written for line in self._outputs.lines):
             self.notices.append(
-                "VMC carries bone lengths, so the receiver's avatar may take our actor's proportions."
+                "VMC carries the proportions of the body that the actor wears. "
+                "If the receiver has another, add ,avatar=FILE.vrm."
             )
-        for target in parse_sound_targets([*(show.sound if show else ()), *(self._options.sound or ())]):
-            output = self.stack.enter_context(closing(SoundOutput(target)))
-            self._outputs.append(output.send)
-            self.notices.append(f"Sound: {target.actor or 'everyone'} on {output.device_name}")
 
     def run(self, source: "Source", takes: Path | None) -> None:
         """Until a signal. `takes` is the folder that the API lists."""

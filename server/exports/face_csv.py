@@ -32,10 +32,14 @@ def write_face_csv(plan: Plan) -> None:
 
 
 def _values(poses: Poses) -> Floats:
+    return np.hstack([poses["face"][:, [CHANNEL_INDEX[name] for name in SHAPES]], head_and_eye_angles(poses)])
+
+
+def head_and_eye_angles(poses: Poses) -> Floats:
     """The head turns from the upper chest, as before a camera that is worn there. Angles are radians."""
     neck, head, *eyes = (
         Rotation.from_quat(poses["rotations"][:, bone])
         for bone in (NECK, HEAD, BONE_INDEX["leftEye"], BONE_INDEX["rightEye"])
     )
     angles = [(neck * head).as_euler("YXZ") * HEAD_SIGNS, *(eye.as_euler("YXZ") * EYE_SIGNS for eye in eyes)]
-    return np.hstack([poses["face"][:, [CHANNEL_INDEX[name] for name in SHAPES]], *angles])
+    return np.hstack(angles)

@@ -9,23 +9,29 @@ from server.net.api import Api
 from server.net.audience import Audience
 from server.net.guard import Guard
 from server.net.log import sparing_logger
+from server.net.outputs.routes import output_routes
+from server.net.outputs.switchboard import Switchboard
 from server.net.page import page_files, page_routes
-from server.net.sound.routes import SoundRoutes, is_upload
+from server.net.sound.routes import SoundRoutes
 from server.net.ticker import Busy, Ticker
+from server.net.uploads import avatar_routes, is_upload
 from server.net.websocket import MAX_MESSAGE_BYTES, WebSocketDoor
 from server.stage.cues import CueError
 
 TOO_LARGE = f"A request can be at most {MAX_MESSAGE_BYTES // 10**6} MB. Send the cues in several."
-ROUTES = "POST /api/cues, GET /api/status, /api/actors, /api/actors/NAME or /api/takes, or the WebSocket /ws"
+ROUTES = "POST /api/cues, GET /api/status, /api/actors, /api/outputs or /api/takes, or the WebSocket /ws"
 
 log = sparing_logger(__name__)
 
 
-def make_app(ticker: Ticker, audience: Audience, guard: Guard, takes: Path | None) -> web.Application:
+def make_app(
+    ticker: Ticker, audience: Audience, guard: Guard, takes: Path | None, outputs: Switchboard
+) -> web.Application:
     app = web.Application(middlewares=[_errors_as_json, _guarding(guard)], client_max_size=MAX_MESSAGE_BYTES)
     door = WebSocketDoor(ticker, audience)
     app.add_routes([*Api(ticker, audience, takes).routes(), web.get("/ws", door.attend), *page_routes()])
     app.add_routes(SoundRoutes(ticker, audience.soundtrack).routes())
+    app.add_routes([*output_routes(outputs), *avatar_routes()])
     app.on_shutdown.append(door.dismiss)
     return app
 

@@ -5,7 +5,7 @@ import gc
 import socket
 import sys
 import time
-from collections.abc import AsyncIterator, Callable, Sequence
+from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
 from pathlib import Path
 
@@ -16,8 +16,8 @@ from server.net.audience import Audience
 from server.net.guard import Guard
 from server.net.log import sparing_logger
 from server.net.osc.door import OscDoor
+from server.net.outputs.switchboard import Switchboard
 from server.net.ticker import Source, Ticker
-from server.stage.frame import Frame
 
 # The tick waits this long for the GIL each time it has let go of it. Python's own is 5 ms.
 SWITCH_INTERVAL_S = 0.0005
@@ -33,16 +33,15 @@ async def on_air(
     http_port: socket.socket,
     osc_port: socket.socket,
     guard: Guard,
-    outputs: Sequence[Callable[[Frame], None]],
+    outputs: Switchboard,
     takes: Path | None,
 ) -> AsyncIterator[None]:
     """Tick and serve for the length of the block. A fault in the tick itself ends the block."""
     first = stage.step()
-    for output in outputs:
-        output(first)
+    outputs.send(first)
     audience = Audience(stage.rate, first, time.time())
-    ticker = Ticker(stage, audience.publish, outputs)
-    app = make_app(ticker, audience, guard, takes)
+    ticker = Ticker(stage, audience.publish, [outputs.send])
+    app = make_app(ticker, audience, guard, takes, outputs)
     _favour_the_tick()
     async with asyncio.TaskGroup() as tasks, AsyncExitStack() as stack:
         stack.callback(tasks.create_task(ticker.run()).cancel)

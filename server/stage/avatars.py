@@ -73,7 +73,9 @@ def admit(file_name: str, data: bytes) -> Avatar:
             stem = actor_id(Path(file_name).stem[:LONGEST_STEM] or "avatar")
             names = (f"{stem}_{number}" if number > 1 else stem for number in count(1))
             name = next(name for name in names if name not in body_names())
-            _own_by_name[name] = _own_by_file[key] = _measured(name, vrm, shape)
+            avatar = _measured(name, vrm, shape)
+            assert avatar.origin  # read now, and so not on the tick
+            _own_by_name[name] = _own_by_file[key] = avatar
         return _own_by_file[key]
 
 

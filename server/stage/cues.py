@@ -227,6 +227,10 @@ class Wait(ActorCue, frozen=True):
     seconds: Seconds
 
 
+class TestPattern(ActorCue, tag="test_pattern", frozen=True):
+    pass
+
+
 class Say(ActorCue, frozen=True):
     text: Text = ""
     to: Name | None = None
@@ -322,11 +326,11 @@ class Loop(TimeCue, frozen=True):
 AnyCue = (
     Enter | Exit | Wear | Cut | Feel | Mood | Temperament | Calm | Like | Look | Stop | Gain | Pose
     | Walk | Run | Turn | Sit | Stand | Reach | Point | Release | Take | Put | Give | Gesture | Routine | Wait
-    | Say | Append | Hush | Listen | Think
+    | Say | Append | Hush | Listen | Think | TestPattern
     | Mark | Obstacle | Seat | Prop | Remove
     | Record | Pause | Resume | Speed | Seek | Loop
 )  # fmt: skip
-CUES: dict[str, type[Cue]] = {kind.__name__.lower(): kind for kind in AnyCue.__args__}
+CUES: dict[str, type[Cue]] = {str(kind.__struct_config__.tag): kind for kind in AnyCue.__args__}
 
 
 def cue_name(cue: Cue) -> str:

@@ -71,10 +71,8 @@ def parse_cue(data: Any, folder: Path | None = None) -> Cue:
             fields[field] = word.strip().lower()
     if folder and isinstance(audio := fields.get("audio"), str):
         fields["audio"] = read_bytes(beside(folder, audio), cues.MAX_AUDIO_BYTES)
-    if isinstance(body := fields.get("body"), str) and body.lower().endswith(AVATAR_SUFFIXES):
-        if not folder:
-            raise CueError("Only a show or a cue sheet can name a file. Send it to POST /api/avatars first.")
-        fields["body"] = admit_file(beside(folder, body)).name
+    if isinstance(body := fields.get("body"), str):
+        fields["body"] = parse_body(body, folder)
     try:
         cue = msgspec.convert(fields, kind)
         _check_speech(cue)
@@ -83,6 +81,15 @@ def parse_cue(data: Any, folder: Path | None = None) -> Cue:
     except VoiceError as error:
         raise CueError(str(error)) from None
     return _with_known_words(cue)
+
+
+def parse_body(body: str, folder: Path | None) -> str:
+    """The name of a body that is known, or of a file, which it admits."""
+    if not body.strip().lower().endswith(AVATAR_SUFFIXES):
+        return str(_choose(body, {name: name for name in body_names()}, "body"))
+    if not folder:
+        raise CueError("Nothing from the network can name a file. Send it to POST /api/avatars first.")
+    return admit_file(beside(folder, body.strip())).name
 
 
 def _check_speech(cue: Cue) -> None:
@@ -121,8 +128,6 @@ def _with_known_words(cue: Cue) -> Cue:
             raise CueError(
                 'A take\'s "name" is a plain one, such as "scene_1". The server chooses the folder.'
             )
-        case cues.Enter(body=str(body)) | cues.Wear(body=body):
-            return replace(cue, body=_choose(body, {name: name for name in body_names()}, "body"))
         case cues.Append(queue=True):
             raise CueError('"append" cannot be queued, since its line would wait for it for ever.')
         case cues.Pose():

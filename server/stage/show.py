@@ -15,6 +15,7 @@ from server.stage.parsing import decode_cues, parse_cue
 from server.stage.stage import MAX_WAITING_CUES
 
 SHOW_VERSION = 1
+OUTPUT_KINDS = ("vmc", "livelink", "osc", "sound")
 WELCOME_SHOW = Path(__file__).with_name("welcome.toml")
 
 Entries = dict[str, dict[str, Any]]
@@ -24,14 +25,16 @@ Seed = Annotated[int, msgspec.Meta(ge=0, le=2**63 - 1)]
 class Show(NamedTuple):
     cues: list[Cue]  # the set and the cast's entrances come first
     seed: int = 0
-    vmc: tuple[str, ...] = ()  # each as the --vmc option takes it
+    outputs: tuple[tuple[str, str], ...] = ()  # the kind of each, and its target as an option takes it
     library: Library | None = None
     takes: Path | None = None  # the folder that the "record" cue writes into
-    sound: tuple[str, ...] = ()  # each as the --sound option takes it
+    folder: Path = Path()  # of the files that its outputs name
 
 
 class _Outputs(msgspec.Struct, forbid_unknown_fields=True):
     vmc: tuple[str, ...] = ()
+    livelink: tuple[str, ...] = ()
+    osc: tuple[str, ...] = ()
     sound: tuple[str, ...] = ()
     takes: str = ""
 
@@ -79,7 +82,8 @@ def read_show(path: Path) -> Show:
     files = [beside(path.parent, name) for name in file.library]
     library = extend(built_in_library(), files) if files else None
     takes = beside(path.parent, file.outputs.takes) if file.outputs.takes else None
-    return Show(cues, file.seed, file.outputs.vmc, library, takes, file.outputs.sound)
+    outputs = ((kind, target) for kind in OUTPUT_KINDS for target in getattr(file.outputs, kind))
+    return Show(cues, file.seed, tuple(outputs), library, takes, path.parent)
 
 
 def read_cue_sheet(path: Path) -> list[tuple[int, Cue]]:

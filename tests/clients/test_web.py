@@ -1,11 +1,13 @@
 """The real page in a real browser, on a real server."""
 
+import base64
 import io
 
 import numpy as np
 import pytest
 
 from server.pictures.browser import launch_browser
+from tests.avatars import Remade
 from tests.programs import browser_or_skip
 from tests.server.net.serving import eventually, serving
 
@@ -131,3 +133,22 @@ def test_double_clicks_fetch_a_prop_carry_it_and_sit(server, page):
     teal[:, : round(0.75 * stage["width"])] = False
     page.mouse.dblclick(*middle_of(teal))
     eventually(lambda: kofi()["seat"] == "stool")
+
+
+def test_an_avatar_that_is_dropped_on_the_page_is_worn(server, page):
+    def drop(name, data):
+        script = """async ([name, text]) => {
+            const files = new DataTransfer();
+            files.items.add(new File([Uint8Array.from(atob(text), c => c.charCodeAt(0))], name));
+            document.body.dispatchEvent(new DragEvent("drop", { dataTransfer: files, bubbles: true }));
+        }"""
+        page.evaluate(script, [name, base64.b64encode(data).decode()])
+
+    server.reset()
+    before = picture(server, page)
+    drop("<b>notes</b>.vrm", b"not an avatar")
+    page.get_by_text("<b>notes</b>.vrm cannot be worn").wait_for()
+    drop("Giant.glb", bytes(Remade("kofi").in_an_a_pose().as_gltf("unreal")))
+    eventually(lambda: "giant" in [server.get(f"/api/actors/{who}")["body"] for who in ("ada", "theo")])
+    page.wait_for_selector("body[data-ready=true]")
+    assert changed_pixels(before, picture(server, page)) > 500

@@ -3,6 +3,7 @@ import { Desk } from "./controls/desk";
 import { byId } from "./controls/dom";
 import { showStatus, warn } from "./controls/notices";
 import { Scene } from "./controls/scene";
+import { Wardrobe } from "./controls/wardrobe";
 import { Theatre } from "./live/theatre";
 import { Connection } from "./net/connection";
 import { throttleCues } from "./net/throttle";
@@ -26,6 +27,11 @@ const soundtrack = new Soundtrack(
 );
 
 const scene = new Scene((cue) => connection.send(cue), hushAll);
+
+const wardrobe = new Wardrobe(
+  () => desk.actorId,
+  (cue) => connection.send(cue),
+);
 
 const connection = new Connection({
   hello(hello) {
@@ -69,7 +75,7 @@ function hushAll(): void {
 }
 
 function updateReadouts(): void {
-  showStatus(connectionNews || theatre.troupe.news);
+  showStatus(connectionNews || wardrobe.news || theatre.troupe.news);
   if (connection.frame) desk.show(connection.frame);
 }
 

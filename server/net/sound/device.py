@@ -23,6 +23,8 @@ class SoundOutput:
         library = _portaudio()
         device = choose_device(target.device, list(library.query_devices()), library.default.device[1])
         self.target, self.device_name = target, device["name"]
+        self.label = f"Sound of {target.actor or 'everyone'} on {self.device_name}"
+        self._blocks = 0
         self._rate = round(device["default_samplerate"])
         self._mixer = Mixer(self._rate, target.actor)
         self._asked_s = time.perf_counter()
@@ -51,7 +53,7 @@ class SoundOutput:
             self._mixer.hear(frame, now_s + self.target.delay_s)
         elif not was_gone:
             log.warning(
-                'The sound device "%s" has stopped. Restart Offbook when it is back.', self.device_name
+                'The sound device "%s" has stopped. Add its output again when it is back.', self.device_name
             )
             self._mixer = Mixer(self._rate, self.target.actor)
         if not self._actor_checked:
@@ -59,13 +61,24 @@ class SoundOutput:
             if all(member.id != self.target.actor for member in frame.cast.members):
                 log.warning('"%s" is not on stage, so "%s" is silent.', self.target.actor, self.device_name)
 
+    def status(self) -> dict[str, Any]:
+        problem = "The device has stopped. Remove this output, and add it again." if self._gone else None
+        return {"packets": self._blocks, "problem": problem}
+
     def close(self) -> None:
         self._stream.close()
 
     def _fill(self, block: Samples, count: int, *_: object) -> None:
         # PortAudio's own times are zero with some drivers.
-        self._asked_s = time.perf_counter()
+        self._asked_s, self._blocks = time.perf_counter(), self._blocks + 1
         block[:] = self._mixer.render(count, self._asked_s + self._latency_s)[:, None]
+
+
+def default_device_name() -> str:
+    library = _portaudio()
+    return str(
+        choose_device(DEFAULT_DEVICE, list(library.query_devices()), library.default.device[1])["name"]
+    )
 
 
 def choose_device(name: str, devices: list[Device], default_index: int) -> Device:

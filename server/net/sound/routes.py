@@ -10,6 +10,7 @@ from aiohttp import web
 
 from server.net.sound.soundtrack import Soundtrack
 from server.net.ticker import Ticker
+from server.net.uploads import UPLOAD, read_upload
 from server.stage.cues import MAX_AUDIO_BYTES, CueError
 from server.stage.parsing import parse_cue
 from voice.speech import Speech
@@ -32,14 +33,14 @@ class SoundRoutes:
 
     def routes(self) -> list[web.RouteDef]:
         return [
-            web.post("/api/actors/{name}/say", self.say, name="upload"),
+            web.post("/api/actors/{name}/say", self.say, name=f"{UPLOAD}-sound"),
             web.get(r"/audio/{number:[0-9]{1,18}}.wav", self.clip, allow_head=False),
         ]
 
     async def say(self, request: web.Request) -> web.Response:
         fields = {name.lower(): _value(name.lower(), text) for name, text in request.query.items()}
         fields.pop("token", None)
-        audio = await _body(request)
+        audio = await read_upload(request, MAX_AUDIO_BYTES, TOO_LARGE)
         if audio and "pcm_rate" not in fields and not _SOUND_FILE.match(audio):
             raise CueError(f'This is not a sound file. {HOW_TO_UPLOAD} Bare samples need "pcm_rate".')
         if not (audio or fields):
@@ -67,11 +68,6 @@ class SoundRoutes:
         return response
 
 
-def is_upload(request: web.Request) -> bool:
-    """That route has a size limit of its own."""
-    return request.match_info.route.name == "upload"
-
-
 def _value(name: str, text: str) -> Any:
     """What cannot be read stays text, for the cue's own check to explain."""
     if name in _SWITCHES:
@@ -80,18 +76,6 @@ def _value(name: str, text: str) -> Any:
         return msgspec.json.decode(text) if name in _JSON_FIELDS else text
     except (msgspec.DecodeError, UnicodeError, RecursionError):
         return text
-
-
-async def _body(request: web.Request) -> bytes:
-    chunks: list[bytes] = []
-    size = 0
-    while max(size, request.content_length or 0) <= MAX_AUDIO_BYTES:
-        if not (chunk := await request.content.readany()):
-            # A large join lets go of the GIL, which the copy in `request.read` would keep from the tick.
-            return await asyncio.to_thread(b"".join, chunks)
-        chunks.append(chunk)
-        size += len(chunk)
-    raise web.HTTPRequestEntityTooLarge(MAX_AUDIO_BYTES, size, text=TOO_LARGE)
 
 
 def _wav_header(speech: Speech) -> bytes:

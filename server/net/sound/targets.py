@@ -1,10 +1,10 @@
 """Which sound device plays whom, as --sound and a show's outputs give it."""
 
 import re
-from collections.abc import Iterable
+from contextlib import suppress
 from typing import NamedTuple
 
-from server.net.delays import read_delay
+from server.net.outputs.targets import MAX_DELAY_S
 from server.net.ports import AddressError
 from server.stage.names import actor_id
 
@@ -21,13 +21,18 @@ class SoundTarget(NamedTuple):
     delay_s: float = 0.0
 
 
-def parse_sound_targets(texts: Iterable[str]) -> list[SoundTarget]:
-    return list(dict.fromkeys(map(_parse, texts)))
-
-
-def _parse(text: str) -> SoundTarget:
+def parse_sound_target(text: str) -> SoundTarget:
     found = _FORM.fullmatch(text.strip())
     if not found or not found["device"].strip():
-        raise AddressError(f'--sound takes [ACTOR=]DEVICE, such as default or ada=CABLE, not "{text}".')
-    delay_s = 0.0 if found["delay"] is None else read_delay(found["delay"], f"--sound {text}", LEAST_DELAY_S)
+        raise AddressError("Write [ACTOR=]DEVICE, such as default or ada=CABLE.")
+    delay_s = 0.0 if found["delay"] is None else _read_delay(found["delay"])
     return SoundTarget(found["actor"] and actor_id(found["actor"]), found["device"].strip(), delay_s)
+
+
+def _read_delay(text: str) -> float:
+    with suppress(ValueError):
+        if LEAST_DELAY_S <= float(text) <= MAX_DELAY_S:
+            return float(text)
+    raise AddressError(
+        f"A delay is in seconds, from {LEAST_DELAY_S:g} to {MAX_DELAY_S:g}, such as delay=0.08."
+    )

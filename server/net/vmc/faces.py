@@ -19,7 +19,7 @@ _PRESETS: tuple[tuple[str, str | None, dict[str, float]], ...] = (
     ),
     ("relaxed", "Fun", {"mouthSmile": 1, "cheekSquint": -1}),
     ("surprised", None, {"browOuterUp": 0.6, "eyeWide": 0.5, "browDown": -0.5, "mouthSmile": -0.4}),
-    ("aa", "A", {"jawOpen": 1, "mouthClose": -1, "mouthFunnel": -0.5}),
+    ("aa", "A", {"jawOpen": 1.7, "mouthClose": -1.7, "mouthFunnel": -0.7}),
     ("ih", "I", {"mouthStretch": 0.6}),
     ("ou", "U", {"mouthPucker": 1}),
     ("ee", "E", {"mouthLowerDown": 0.5}),

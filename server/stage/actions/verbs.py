@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from server.stage.actions import gesturing, giving, handling, moving, reaching
+from server.stage.actions import gesturing, giving, handling, moving, pattern, reaching
 from server.stage.actions.action import LEGS, VOICE, ActionError, Doing
 from server.stage.speech import lines, listening
 
@@ -35,6 +35,7 @@ VERBS = {
     "gesture": Verb(gesturing.gesture, gesturing.gesture_parts),
     "routine": Verb(gesturing.routine),
     "wait": Verb(gesturing.wait),
+    "test_pattern": Verb(pattern.show_pattern, ended=pattern.end_pattern),
     "say": Verb(lines.say, lambda doing, cue: [VOICE], given=lines.take_up, ended=lines.close),
     "listen": Verb(listening.listen),
     "think": Verb(listening.think, ended=listening.end_state),

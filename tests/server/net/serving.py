@@ -39,6 +39,13 @@ def osc_message(address, *arguments):
     return builder.build()
 
 
+def receiver(port=0):
+    opened = socket.socket(type=socket.SOCK_DGRAM)
+    opened.bind(("127.0.0.1", port))
+    opened.settimeout(PATIENCE_S)
+    return opened
+
+
 class Server:
     def __init__(self, process, log_path):
         self.process, self.log_path = process, log_path

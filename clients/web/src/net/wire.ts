@@ -74,6 +74,7 @@ export interface Mood {
 
 /** A cue that has yet to be addressed to an actor. */
 export type Direction =
+  | { cue: "wear" | "enter"; body: string }
   | ({ cue: "mood"; hold: boolean } & Partial<Mood>)
   | { cue: "feel"; emotion: string; intensity: number; hold: boolean }
   | { cue: "look"; target: string | Vector3Tuple }

@@ -8,7 +8,7 @@ import pytest
 
 from server.net.ports import AddressError
 from server.net.sound.device import SoundOutput, choose_device
-from server.net.sound.targets import SoundTarget, parse_sound_targets
+from server.net.sound.targets import SoundTarget, parse_sound_target
 from tests.programs import require_program
 from tests.server.net.listening import next_event, next_frame
 from tests.server.net.serving import PATIENCE_S, eventually, launched, serving
@@ -33,7 +33,7 @@ DEVICES = [
 
 def test_targets_are_read():
     texts = ["default", "default", "Guard #2=CABLE Input, delay=0.08", "front:CARD=PCH,DEV=0,delay=-0.05"]
-    assert parse_sound_targets(texts) == [
+    assert list(dict.fromkeys(map(parse_sound_target, texts))) == [
         SoundTarget(None, "default", 0),
         SoundTarget("guard_2", "CABLE Input", 0.08),
         SoundTarget(None, "front:CARD=PCH,DEV=0", -0.05),
@@ -43,7 +43,7 @@ def test_targets_are_read():
 @pytest.mark.parametrize(("text", "hint"), [("ada=", "ACTOR="), ("default,delay=80ms", "in seconds")])
 def test_a_bad_target_is_explained(text, hint):
     with pytest.raises(AddressError, match=hint):
-        parse_sound_targets([text])
+        parse_sound_target(text)
 
 
 @pytest.mark.parametrize(

@@ -1,22 +1,20 @@
-import socket
-from contextlib import closing
+import json
 
 import numpy as np
 import pytest
 from pythonosc.osc_bundle import OscBundle
 from pythonosc.osc_bundle_builder import IMMEDIATELY, OscBundleBuilder
+from scipy.spatial.transform import Rotation
 
 from motion.face.arkit import CHANNEL_INDEX, FACE_CHANNELS
 from motion.rig.skeleton import BONE_INDEX, BONES
-from server.net.ports import AddressError
-from server.net.vmc.faces import FACES
-from server.net.vmc.sender import VmcSender
-from server.net.vmc.targets import Target, parse_targets
-from server.net.vmc.template import Template
+from server.net.outputs.targets import VmcTarget
+from server.net.outputs.vmc import VmcEncoder
+from server.stage.avatars import admit, built_in_avatar
 from server.stage.frame import POSE
-from server.stage.parsing import parse_cue
-from server.stage.stage import Stage
-from tests.server.net.serving import PATIENCE_S, eventually, osc_message, serving
+from tests.acting import act, cue, held
+from tests.avatars import Remade, others_avatar
+from tests.server.net.serving import eventually, osc_message, receiver, serving
 
 UNITY_THUMBS = {"ThumbMetacarpal": "ThumbProximal", "ThumbProximal": "ThumbIntermediate"}
 
@@ -29,15 +27,19 @@ def by_name(messages, address):
     return {m.params[0]: m.params[1:] for m in messages if m.address == f"/VMC/Ext/{address}"}
 
 
+def encoder(worn=None, **settings):
+    return VmcEncoder(VmcTarget(("ada",), "", 0, **settings), worn or built_in_avatar("ada"))
+
+
 def sent(pose, face="arkit"):
-    datagrams = Template(FACES[face]).fill(pose, np.zeros((55, 3)), 0.0)
+    datagrams = encoder(face=face).encode(pose, 0.0)
     return [message for datagram in datagrams for message in OscBundle(bytes(datagram))]
 
 
 def test_the_bytes_are_those_python_osc_would_build():
     chance = np.random.default_rng(1)
     pose = chance.random(POSE.itemsize // 4, np.float32).view(POSE)[0]
-    offsets = chance.random((55, 3))
+    offsets = built_in_avatar("ada").rig.offset
     expected = [osc_message("/VMC/Ext/Root/Pos", "root", *[0.0] * 6, 1.0)]
     positions = [pose["hips"].tolist(), *offsets[1:].tolist()]
     for bone, (x, y, z), (i, j, k, w) in zip(BONES, positions, pose["rotations"].tolist(), strict=True):
@@ -48,7 +50,7 @@ def test_the_bytes_are_those_python_osc_would_build():
         expected.append(osc_message("/VMC/Ext/Blend/Val", capital(name), weight))
     expected += [osc_message(f"/VMC/Ext/{a}", *v) for a, *v in (["Blend/Apply"], ["OK", 1], ["T", 2.5])]
 
-    for datagram in map(bytes, Template(FACES["arkit"]).fill(pose, offsets, 2.5)):
+    for datagram in encoder().encode(pose, 2.5):
         bundle = OscBundleBuilder(IMMEDIATELY)
         for _ in OscBundle(datagram):
             bundle.add_content(expected.pop(0))
@@ -92,35 +94,93 @@ def test_presets_come_from_the_arkit_channels(channels, vrm0, vrm1):
         assert len(weights) == count and 0.7 < weights.pop(preset) <= 1 and not any(weights.values())
 
 
-def test_targets_are_read():
-    assert parse_targets(["Ada=localhost:1", "ada=localhost:1", "Guard #2=[::1]:2, face=VRM0,delay=.08"]) == [
-        Target("ada", "localhost", 1, "arkit"),
-        Target("guard_2", "[::1]", 2, "vrm0", 0.08),
-    ]
+def rebuilt(vrm, bones, applies_positions):
+    """Each humanoid bone's place in Unity, as a receiver that has imported this file would pose it.
+
+    EVMC4U overwrites every bone's local position and rotation. VRM4U takes only the hips' position.
+    """
+    file = json.loads(vrm[20 : 20 + int.from_bytes(vrm[12:16], "little")])
+    if old := file["extensions"].get("VRM"):
+        names = {bone["node"]: capital(bone["bone"]) for bone in old["humanoid"]["humanBones"]}
+    else:
+        names = {
+            b["node"]: capital(n) for n, b in file["extensions"]["VRMC_vrm"]["humanoid"]["humanBones"].items()
+        }
+    mirror, places = np.array([1, 1, -1] if old else [-1, 1, 1]), {}
+
+    def visit(index, parent):
+        node, name, local = file["nodes"][index], names.get(index), np.eye(4)
+        at, turn = (
+            mirror * node.get("translation", 0),
+            (*-mirror, 1) * np.array(node.get("rotation", (0, 0, 0, 1))),
+        )
+        if name in bones:
+            at, turn = bones[name][:3] if applies_positions or name == "Hips" else at, bones[name][3:]
+        local[:3, :3], local[:3, 3] = Rotation.from_quat(turn).as_matrix() * node.get("scale", 1), at
+        places[name] = (parent @ local)[:3, 3]
+        for child in node.get("children", ()):
+            visit(child, parent @ local)
+
+    for root in file["scenes"][0]["nodes"]:
+        visit(root, np.eye(4))
+    return places
+
+
+def vrm_file(source):
+    remade = {
+        "any axes": lambda: Remade("kofi").with_any_axes().under(rotation=[0, 0, 0, 1], scale=[0.8] * 3),
+        "few bones": lambda: Remade().without("hest", "neck", "Shoulder", "Toes").with_any_axes(),
+    }
+    return bytes(remade[source]()) if source in remade else others_avatar(source).read_bytes()
+
+
+def bones_sent(encoder, pose):
+    return by_name([m for datagram in encoder.encode(pose, 0.0) for m in OscBundle(datagram)], "Bone/Pos")
 
 
 @pytest.mark.parametrize(
-    ("texts", "hint"),
-    [
-        (["127.0.0.1:39539"], "ACTOR=HOST:PORT"),
-        (["ada=127.0.0.1"], "ACTOR=HOST:PORT"),
-        (["ada=127.0.0.1:70000"], "1 to 65535"),
-        (["ada=127.0.0.1:1,face=vrm2"], "face=vrm1"),
-        (["ada=127.0.0.1:1,delay=80"], "in seconds, from 0 to 2"),
-        (["ada=127.0.0.1:1,delay=nan"], "in seconds"),
-        (["ada=127.0.0.1:1", "theo=127.0.0.1:1"], "one actor"),
-    ],
+    "source", ["any axes", "few bones", "vrm0_full.vrm", "vrm1_full.vrm", "cryptovoxels.vrm"]
 )
-def test_a_bad_target_is_explained(texts, hint):
-    with pytest.raises(AddressError, match=hint):
-        parse_targets(texts)
+def test_receivers_rebuild_the_hands_and_feet_with_left_on_the_left(source):
+    avatar = admit(source, vrm := vrm_file(source))
+    cues = cue("enter", body=avatar.name, position=[2, -1], facing=25), held("shame"), cue("test_pattern")
+    performance = act(*cues, seconds=3)
+    bones = bones_sent(encoder(avatar), performance.poses[-1])
+    for applies_positions in (True, False):
+        places = rebuilt(vrm, bones, applies_positions)
+        for end in ("leftHand", "rightHand", "leftFoot", "rightFoot", "head"):
+            assert places[capital(end)] * (-1, 1, 1) == pytest.approx(performance.place(end)[-1], abs=1e-4)
+        assert places["LeftHand"][1] > places["Head"][1] > places["RightHand"][1]
+        assert places["LeftFoot"][0] < places["RightFoot"][0]
 
 
-def receiver():
-    opened = socket.socket(type=socket.SOCK_DGRAM)
-    opened.bind(("127.0.0.1", 0))
-    opened.settimeout(PATIENCE_S)
-    return opened
+def test_another_avatar_than_the_one_worn_keeps_its_bones_and_its_feet_on_the_floor():
+    small = admit("small.vrm", vrm := bytes(Remade().with_any_axes().under(scale=[0.6] * 3)))
+    performance = act(cue("test_pattern"), seconds=3)
+    places = rebuilt(
+        vrm, bones_sent(encoder(avatar=small.name), performance.poses[-1]), applies_positions=True
+    )
+    for end in ("leftHand", "rightFoot"):
+        assert places[capital(end)] * (-1, 1, 1) == pytest.approx(0.6 * performance.place(end)[-1], abs=0.002)
+
+
+def test_the_face_and_the_thumbs_suit_the_avatar():
+    def names(encoder, address):
+        pose = act(seconds=0.1).poses[0]
+        return by_name([m for datagram in encoder.encode(pose, 0.0) for m in OscBundle(datagram)], address)
+
+    presets = admit("presets.vrm", bytes(Remade().with_face(presets=True)))
+    assert "Joy" in names(encoder(presets), "Blend/Val") and "JawOpen" in names(encoder(), "Blend/Val")
+    assert "LeftThumbMetacarpal" in names(encoder(thumbs="vrm1"), "Bone/Pos").keys() - names(
+        encoder(), "Bone/Pos"
+    )
+
+    jawed = admit("jawed.vrm", bytes(Remade().with_face().with_a_jaw_bone(below_m=1.475)))
+    pose = act(seconds=0.1).poses[0]
+    pose["face"][CHANNEL_INDEX["jawOpen"]] = 0.5
+    assert Rotation.from_quat(bones_sent(encoder(jawed), pose)["Jaw"][3:]).as_rotvec(True) == pytest.approx(
+        [13, 0, 0]
+    )
 
 
 def receive_frame(port, after_s=0.0):
@@ -133,22 +193,6 @@ def receive_frame(port, after_s=0.0):
         last = messages[-1]
         if last.address == "/VMC/Ext/T" and last.params[0] >= after_s and len(bones) == 55:
             return bones, {name: value for name, [value] in weights.items()}
-
-
-def test_a_delay_holds_the_stream_back_by_whole_ticks():
-    stage = Stage(rate=50)
-    stage.take([parse_cue({"cue": "enter", "actor": "ada"})])
-    with receiver() as port:
-        [target] = parse_targets([f"ada=127.0.0.1:{port.getsockname()[1]},delay=0.08"])
-        with closing(VmcSender(target, stage.rate)) as sender:
-            for _ in range(7):
-                sender.send(stage.step())
-        port.settimeout(0.1)
-        times_s = []
-        with pytest.raises(TimeoutError):
-            while True:
-                times_s += [m.params[0] for m in OscBundle(port.recv(2048)) if m.address == "/VMC/Ext/T"]
-    assert times_s == pytest.approx([0, 0.02, 0.04])
 
 
 def turned_deg(one, other):

@@ -1,0 +1,128 @@
+"""The outputs that are open. They can come and go while the tick runs, and a fault in one costs only it."""
+
+import threading
+from collections.abc import Callable
+from itertools import count
+from pathlib import Path
+from typing import Any, NamedTuple, Protocol
+
+from motion.core.tables import suggest
+from server.net.log import sparing_logger
+from server.net.outputs.live_link import LiveLinkStream
+from server.net.outputs.osc import OscStream
+from server.net.outputs.targets import LiveLinkTarget, OscTarget, VmcTarget, parse_target
+from server.net.outputs.udp import Stream, UdpOutput
+from server.net.outputs.vmc import VmcStream
+from server.net.ports import AddressError
+from server.net.sound.device import SoundOutput
+from server.net.sound.targets import parse_sound_target
+from server.stage.cues import CueError
+from server.stage.frame import Frame
+
+MAX_OUTPUTS = 256
+KINDS = {"vmc": "VMC", "livelink": "Live Link Face", "osc": "OSC", "sound": "Sound"}
+
+log = sparing_logger(__name__)
+
+
+class Output(Protocol):
+    label: str
+
+    def send(self, frame: Frame) -> None: ...
+    def status(self) -> dict[str, Any]: ...
+    def close(self) -> None: ...
+
+
+class Line(NamedTuple):
+    number: int
+    kind: str
+    written: str
+    target: object
+    output: Output
+
+    def describe(self) -> dict[str, Any]:
+        about = {"id": self.number, "kind": self.kind, "target": self.written, "label": self.output.label}
+        return about | self.output.status()
+
+
+class Switchboard:
+    def __init__(self, rate: float) -> None:
+        self.lines: tuple[Line, ...] = ()  # replaced whole, so that any thread can read it
+        self._rate, self._numbers = rate, count(1)
+        self._changing, self._sending = threading.Lock(), threading.Lock()
+
+    def add(self, kind: str, written: str, folder: Path | None) -> Line:
+        """It may look up a host, read an avatar or open a device, so not on the tick."""
+        if kind not in KINDS:
+            raise AddressError(f'There is no kind of output "{kind[:40]}". {suggest(kind, KINDS)}')
+        with self._changing:
+            try:
+                target, open_output = self._read(kind, written, folder)
+                if same := next(
+                    (line for line in self.lines if (line.kind, line.target) == (kind, target)), None
+                ):
+                    return same
+                if len(self.lines) >= MAX_OUTPUTS:
+                    raise AddressError(f"At most {MAX_OUTPUTS} outputs can be open. Remove one.")
+                line = Line(next(self._numbers), kind, written.strip(), target, open_output())
+                self._refuse_a_clash(line.output)
+            except (AddressError, CueError) as error:
+                raise AddressError(f'{KINDS[kind]} output "{written[:200]}": {error}') from None
+            self.lines += (line,)
+            return line
+
+    def remove(self, number: int) -> Line | None:
+        with self._changing:
+            gone = next((line for line in self.lines if line.number == number), None)
+            self.lines = tuple(line for line in self.lines if line is not gone)
+        if gone:
+            with self._sending:  # the tick may be in the middle of it
+                pass
+            gone.output.close()
+        return gone
+
+    def send(self, frame: Frame) -> None:
+        with self._sending:
+            for line in self.lines:
+                try:
+                    line.output.send(frame)
+                except Exception:
+                    log.exception("A fault in Offbook cost a frame of %s.", line.output.label)
+
+    def close(self) -> None:
+        for line in self.lines:
+            self.remove(line.number)
+
+    def _read(self, kind: str, written: str, folder: Path | None) -> tuple[object, Callable[[], Output]]:
+        if kind == "sound":
+            sound = parse_sound_target(written)
+            return sound, lambda: SoundOutput(sound)
+        target: VmcTarget | LiveLinkTarget | OscTarget
+        stream: Stream
+        if kind == "vmc":
+            stream = VmcStream(target := parse_target(VmcTarget, written, folder))
+        elif kind == "livelink":
+            stream = LiveLinkStream(target := parse_target(LiveLinkTarget, written, folder), self._rate)
+        else:
+            stream = OscStream(target := parse_target(OscTarget, written, folder))
+        label = f"{KINDS[kind]} of {' and '.join(target.actors) or 'everyone'} to {target.host}:{target.port}"
+        return target, lambda: UdpOutput(label, target, stream, self._rate)
+
+    def _refuse_a_clash(self, new: Output) -> None:
+        if not isinstance(new, UdpOutput):
+            return
+        for old in (line.output for line in self.lines):
+            if isinstance(old, UdpOutput) and old.address == new.address and (clash := _clash(old, new)):
+                new.close()
+                raise AddressError(f"{old.label} is open. {clash}")
+
+
+def _clash(old: UdpOutput, new: UdpOutput) -> str:
+    match old.target, new.target:
+        case VmcTarget(), VmcTarget():
+            return "A VMC port carries one actor, so give each its own."
+        case LiveLinkTarget() as a, LiveLinkTarget() as b if (a.subject or a.actors[0]) == (
+            b.subject or b.actors[0]
+        ):
+            return "Give this one another subject=NAME."
+    return ""
