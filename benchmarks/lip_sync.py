@@ -149,7 +149,7 @@ def report(name: str, plays: Sequence[Played], truths: Sequence[Played], delay_m
         [closed(play, truth.speech.phonemes) for play, truth in zip(plays, truths, strict=True)]
     )
     early, median, worst = np.nanpercentile(late, [5, 50, 95])
-    closures = "" if delay_ms else f"{shut.sum()} of {len(shut)}, {shut.mean():.0%}"
+    closures = "" if delay_ms else f"{shut.sum():.0f} of {len(shut)}, {shut.mean():.0%}"
     lag = np.median([lag_ms(play, delay_ms) for play in plays])
     print(
         f"| {name} | {closures} | {np.isfinite(late).sum()} of {len(late)} "
