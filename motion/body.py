@@ -2,7 +2,7 @@
 
 from motion.core.compiled import kernel
 from motion.core.scalars import DEGREE
-from motion.eyes.attention import SPEAKING, attend
+from motion.eyes.attention import attend
 from motion.eyes.gaze import aim_eyes, direct_gaze
 from motion.gestures.pulls import GLANCE_DOWN, GLANCE_LEFT, play_pulls
 from motion.limbs.arms import signal_arm
@@ -81,7 +81,6 @@ def _gather_signals(body: Body) -> None:
         signal_arm(signals, body.arms[side].shown, side)
         ask_trunk_to_help(body.jobs[side], side, body.root, rig, moment, signals)
     moment.qualities.crouched = signals.squat
-    moment.qualities.talking = 1.0 if body.attention.role == SPEAKING else 0.0
     signals.overstride = overstride(body.feet, body.root, rig.leg_length)
     signals.feet_yaw = feet_twist(body.feet, body.root.heading) / DEGREE
 

@@ -61,7 +61,7 @@ class Qualities(Channels):
     running: float
     seated: float
     crouched: float
-    talking: float
+    talking: float  # 1 in a conversation, on either side of it
     always: float  # 1, for the constant term of a formula
 
 

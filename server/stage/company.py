@@ -50,6 +50,7 @@ class Part(msgspec.Struct):
     look: Look  # as it was last told
     look_tick: int = -1
     heeding: Heed = Heed()
+    conversing: bool = False
     abouts: dict[int, About] = {}
     liking: dict[str, float] = {}
     actions: list[Action] = []
@@ -119,6 +120,7 @@ class Company:
             self.drop(prop, fall=True)
         gains, self.revision = old.moment.wanted_gains.values.copy(), self.revision + 1
         part.body, part.entrance, part.seat = body, self.revision, ""
+        part.heeding, part.conversing = Heed(), False
         self.records["body"][part.slot] = np.zeros((), Body.dtype)
         self._embody(actor_id)
         self[actor_id].body.moment.wanted_gains.values[:] = gains

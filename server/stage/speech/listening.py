@@ -25,13 +25,17 @@ def heed(player: Player) -> None:
     part, wanted = player.part, Heed()
     speaking = next((line for line in part.lines if line.is_placed), None)
     state = next((a for a in reversed(part.actions) if a.kind in STATES and a.steps.get("notice")), None)
-    if speaking:
+    if speaking and (speaking.started or not state or state.kind != "think"):
         wanted, since_tick = Heed(speaking.partner, SPEAKING), speaking.due_tick
     elif state:
         wanted = Heed(state.partner, THINKING if state.kind == "think" else SILENT)
         since_tick = int(state.numbers["since"])
     if wanted.target not in player.company.parts or part.look.steady or part.look_tick >= since_tick:
         wanted = Heed(actor_id(part.look.target) if isinstance(part.look.target, str) else "", wanted.role)
+    if (wanted, bool(speaking or state)) == (part.heeding, part.conversing):
+        return
+    part.conversing = bool(speaking or state)
+    player.body.moment.qualities.talking = float(part.conversing)
     if wanted.target != part.heeding.target:
         attend_to(player.company, player.who, wanted.target or part.look.target)
     part.heeding, player.body.attention.role = wanted, wanted.role

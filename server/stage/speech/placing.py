@@ -4,7 +4,7 @@ import math
 
 from server.stage.actions.action import Player
 from server.stage.frame import Clip
-from server.stage.speech import feeding, listening
+from server.stage.speech import feeding
 from server.stage.speech.directions import interpret
 from server.stage.speech.habits import HABITS, qualities_of, weigh
 from server.stage.speech.line import Feeling, Glance, Line, Piece, Start
@@ -96,7 +96,6 @@ def _start_s(player: Player, line: Line, piece: Piece, pause_s: float) -> float:
 
 
 def _take_the_turn(player: Player, line: Line, start_s: float, speech: Speech) -> None:
-    listening.leave_states(player)
     line.mark(Start(start_s))
     is_long = line.open or len(line.pieces) > 1 or speech.seconds > AVERTS_FROM_S
     averts = player.chance(line.number, "averts").random() < weigh(HABITS.averting, qualities_of(player.body))

@@ -97,11 +97,14 @@ def _do(player: Player, line: Line, mark: Mark) -> None:
                 blink.wait_s = min(blink.wait_s, BLINK_SOON_S)
             for who in line.listeners:
                 listening.answer(Player(player.agenda, who), player.who)
-        case Glance(away=True):
-            listening.heed(player)
-            attention.spell *= attention.away
         case Glance():
-            refocus(attention)
+            if not line.started:
+                listening.leave_states(player)
+                listening.heed(player)
+            if not mark.away:
+                refocus(attention)
+            elif not attention.away:
+                attention.spell = 0.0
 
 
 def _feel(player: Player, emotion: str, intensity: float, held: bool) -> None:
