@@ -16,7 +16,7 @@ from server.stage.parsing import parse_cues
 from server.stage.stage import Stage
 from server.takes.perform import perform
 
-MINUTES = (1, 6, 60)
+MINUTES = (0.5, 5, 60)
 EXPORTS = ("fbx", "glb", "vrma", "bvh", "usd", "fbx --reduce 1", "glb --reduce 1")
 BEAT_S = 15
 RSS_UNITS_PER_MB = 2**20 if sys.platform == "darwin" else 2**10

@@ -24,7 +24,7 @@ def write_usd(plan: Plan) -> None:
         try:
             _write(part, role)
         except Tf.ErrorException as error:  # such as a full disk
-            raise ExportError(f"{role.stem}.usdc cannot be written. {str(error).strip()}") from None
+            raise ExportError(f"{role.stem}.usdc cannot be written. {error.args[0].commentary}") from None
 
 
 def _write(plan: Plan, role: Role) -> None:

@@ -19,7 +19,7 @@ from server.exports.plan import file_stem, make_plan
 from server.exports.timing import parse_fps, start_clock
 from server.takes.perform import perform
 from server.takes.reader import Take
-from tests.acting import cue, held, stage_with
+from tests.acting import cue, held, piece, stage_with
 from tests.server.exports.scene import SECONDS, exported, read_bvh, silent, truth
 
 
@@ -40,6 +40,15 @@ def test_every_joint_is_where_the_take_has_it(take, tmp_path, fps, frames, root_
     places, rows = bvh(take, tmp_path, fps=fps, root_motion=root_motion)
     assert len(rows) == frames
     assert abs(joints(places) - truth(take, np.arange(frames) / float(Fraction(fps)))[1]).max() < 1e-4
+
+
+def test_no_angle_leaps_as_an_actor_turns_bends_and_sits(tmp_path):
+    take, stool = tmp_path / "sit.take", piece("seat", "stool", position=[0, 1.5], facing=170)
+    reach = cue("reach", target=[0.2, 1.3, 0.5], hand="left")
+    cues = stool, cue("enter"), reach, cue("stop", at=1.5), cue("sit", on="stool", at=2)
+    perform(stage_with(*cues), 9, take, silent)
+    places, rows = bvh(take, tmp_path)
+    assert places["hips"][-1, 1] < 0.65 and abs(np.diff(rows[:, 3:], axis=0)).max() < 20
 
 
 def test_resampling_does_not_blend_across_a_cut(take, tmp_path):
