@@ -1,0 +1,54 @@
+using System;
+using System.Collections.Generic;
+using System.Linq;
+using System.Numerics;
+using Newtonsoft.Json.Linq;
+
+namespace Offbook.Core
+{
+    /// <summary>Who is on stage, and what their frames hold.</summary>
+    public sealed class Cast
+    {
+        public readonly string[] Bones, FaceChannels;
+        public readonly int[] Parents;
+        public readonly Member[] Members;
+
+        /// <param name="listing">The hello again, or the latest cast event.</param>
+        public Cast(JObject hello, JObject listing)
+        {
+            Bones = hello["bones"].Select(name => (string)name).ToArray();
+            FaceChannels = hello["face"].Select(name => (string)name).ToArray();
+            Parents = hello["parents"].Select(parent => (int)parent).ToArray();
+            Members = listing["actors"].Select((actor, index) => new Member(this, index, actor)).ToArray();
+        }
+
+        /// <summary>By id, or else by display name, in any case. Null if there is none.</summary>
+        public Member Find(string name) =>
+            Members.FirstOrDefault(member => member.Id.Equals(name.Trim(), StringComparison.OrdinalIgnoreCase))
+            ?? Members.FirstOrDefault(member => member.Name.Equals(name.Trim(), StringComparison.OrdinalIgnoreCase));
+    }
+
+    public sealed class Member
+    {
+        public readonly Cast Cast;
+        public readonly int Index;
+        public readonly string Id, Name;
+
+        /// <summary>Where each joint is in the T-pose, from the floor.</summary>
+        public readonly Dictionary<string, Vector3> Joints = new Dictionary<string, Vector3>();
+
+        internal Member(Cast cast, int index, JToken actor)
+        {
+            Cast = cast;
+            Index = index;
+            Id = (string)actor["id"];
+            Name = (string)actor["name"];
+            for (int bone = 0; bone < cast.Bones.Length; bone++)
+            {
+                JToken offset = actor["offsets"][bone];
+                Vector3 parent = cast.Parents[bone] < 0 ? Vector3.Zero : Joints[cast.Bones[cast.Parents[bone]]];
+                Joints[cast.Bones[bone]] = parent + Handedness.Point((float)offset[0], (float)offset[1], (float)offset[2]);
+            }
+        }
+    }
+}

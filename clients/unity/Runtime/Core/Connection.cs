@@ -1,0 +1,79 @@
+using System;
+using System.Collections.Generic;
+using System.Text;
+using Newtonsoft.Json;
+using Newtonsoft.Json.Linq;
+
+namespace Offbook.Core
+{
+    /// <summary>A server, shared by all who give the same address and token. Use it from one thread.</summary>
+    public sealed class Connection
+    {
+        const int DefaultPort = 8760;
+        const double StalledS = 1;
+        static readonly Dictionary<Uri, Connection> Shared = new Dictionary<Uri, Connection>();
+
+        public readonly Feed Feed = new Feed();
+
+        /// <summary>Every event of the stage, raised from <see cref="Poll"/>.</summary>
+        public event Action<JObject> EventReceived;
+
+        readonly Uri uri;
+        readonly Link link;
+        int users;
+
+        Connection(Uri uri)
+        {
+            this.uri = uri;
+            link = new Link(uri, Feed);
+        }
+
+        /// <summary>Why no frames come, or null if they do.</summary>
+        public string Problem =>
+            link.Problem ?? (link.SilentS > StalledS ? $"The server at {uri.Authority} has stopped sending." : null);
+
+        /// <summary>Pair each call with one of <see cref="Release"/>.</summary>
+        /// <param name="address">A host, a host and port, or the address that the server printed.</param>
+        /// <exception cref="FormatException">It is none of those.</exception>
+        public static Connection Acquire(string address, string token)
+        {
+            Uri uri = SocketAddress(address.Trim(), token.Trim());
+            if (!Shared.ContainsKey(uri)) Shared[uri] = new Connection(uri);
+            Shared[uri].users++;
+            return Shared[uri];
+        }
+
+        public void Release()
+        {
+            if (--users > 0) return;
+            Shared.Remove(uri);
+            link.Close();
+        }
+
+        public void Poll()
+        {
+            JObject message;
+            while (Feed.Events.TryDequeue(out message)) EventReceived?.Invoke(message);
+        }
+
+        /// <summary>A cue or a list of them. False if there is no server to send it to.</summary>
+        public bool Send(JToken cues)
+        {
+            byte[] text = Encoding.UTF8.GetBytes(cues.ToString(Formatting.None));
+            if (text.Length >= Link.MostMessageBytes)
+                throw new ArgumentException("A message holds at most 4 MB. Send long audio in parts, with `append`.");
+            return link.Send(text);
+        }
+
+        static Uri SocketAddress(string address, string token)
+        {
+            bool bare = !address.Contains("://");
+            Uri given;
+            if (!Uri.TryCreate(bare ? "offbook://" + address : address, UriKind.Absolute, out given) || given.Host == "")
+                throw new FormatException($"\"{address}\" is not an address. Give one like 127.0.0.1:{DefaultPort}.");
+            string scheme = given.Scheme == "https" || given.Scheme == "wss" ? "wss" : "ws";
+            string query = token != "" ? "token=" + Uri.EscapeDataString(token) : given.Query.TrimStart('?');
+            return new Uri($"{scheme}://{given.Host}:{(given.Port < 0 ? DefaultPort : given.Port)}/ws?audio=1&{query}");
+        }
+    }
+}
