@@ -45,7 +45,7 @@ class Performance:
         return [s for s in self.player.all(character, "ticks") if set(s["ticks"]) <= self.frames.keys()]
 
     def pairs(self, character, actor):
-        """The bones and shapes that the character showed, beside its actor's joints and face at those times."""
+        """The character's bones and shapes, beside its actor's joints and face at the same times."""
         index = [member["id"] for member in self.hello["actors"]].index(actor)
         offsets, names = self.hello["actors"][index]["offsets"], map(unity_name, self.hello["bones"])
         shown = self.shown(character)
