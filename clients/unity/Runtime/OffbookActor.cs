@@ -180,13 +180,13 @@ namespace Offbook
 
         void ReportRoot(bool owned)
         {
-            if (!owned)
+            if (rootReport != null && (!owned || rootReport.Actor != pose.Member.Id))
             {
-                if (rootReport != null) Cue("stop");
+                Connection.Send(new JObject { { "cue", "stop" }, { "actor", rootReport.Actor } });
                 rootReport = null;
-                return;
             }
-            rootReport = rootReport ?? new RootReport();
+            if (!owned) return;
+            rootReport = rootReport ?? new RootReport(pose.Member.Id);
             Vector3 forward = Quaternion.Inverse(StageTurn) * animator.transform.forward;
             JObject fields = rootReport.Due(OnStage(animator.transform.position).ToCore(), forward.ToCore(), StageClock.LocalS);
             if (fields != null) Cue("pose", fields);

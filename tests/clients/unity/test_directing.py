@@ -4,9 +4,11 @@ import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation
 
+from tests.acting import cue
 from tests.avatars import Remade
 from tests.clients.unity.playing import imported, placed
 from tests.server.net.serving import eventually, serving
+from tests.taking import frames_of, written
 
 pytestmark = pytest.mark.slow
 
@@ -30,8 +32,8 @@ def test_cues_go_out_and_each_actor_hears_its_own_events(server, player, rig):
     assert server.get("/api/actors/ada")["emotions"]["anger"] > 0
     assert player.outcome("ada", player.call("ada", "WalkTo", [11, 0, 0.6]))["event"] == "cue.done"
     assert server.get("/api/actors/ada")["position"] == pytest.approx([-1, 0, 0.6], abs=0.1)
-    for cue in (("Gesture", "nod"), ("LookAt", [10, 1.5, 3]), ("Cue", "mood", {"arousal": 0.5})):
-        assert player.outcome("ada", player.call("ada", *cue))["event"] == "cue.done"
+    for call in (("Gesture", "nod"), ("LookAt", [10, 1.5, 3]), ("Cue", "mood", {"arousal": 0.5})):
+        assert player.outcome("ada", player.call("ada", *call))["event"] == "cue.done"
     player.call("ada", "Say", text := 'Élise said "no".')
     assert player.next("ada", "text", since=0)["text"] == text
 
@@ -104,7 +106,24 @@ def test_the_engine_can_own_the_root_and_hand_it_back(server, player, rig):
     assert seen["bones"]["Hips"][:3] == pytest.approx([1, 1.4, 1], abs=0.2)
     assert player.outcome("ada", player.call("ada", "WalkTo", [0, 0, 0]))["reason"] == "root_owned"
 
+    player.order("ada", set={"actor": "theo"})
+    eventually(lambda: server.get("/api/actors/theo")["position"][0] < 0)
     player.order("ada", enabled=False)
     eventually(lambda: server.get("/api/status")["clients"] == 0)
-    server.cue({"cue": "walk", "actor": "ada", "to": [-2, 1]})
-    eventually(lambda: server.get("/api/actors/ada")["position"][0] < -1.3)
+    server.cue(cue("walk", to=[-1, 4]), cue("walk", "theo", to=[-1, -3]))
+    eventually(lambda: server.get("/api/actors/ada")["position"][2] > 1.3)
+    eventually(lambda: server.get("/api/actors/theo")["position"][2] < -0.3)
+
+
+def test_it_holds_and_goes_back_with_a_replay(player, rig, tmp_path):
+    take = written(tmp_path / "walk.take", frames_of(cue("enter"), cue("walk", to=[0, 9]), seconds=4))
+    with serving(take, verb="play") as replay:
+        player.add("ada", rig, replay.port)
+        player.next("ada", "live", bool)
+        hips = []
+        for to_s in (3, 1):
+            replay.cue({"cue": "pause"}, {"cue": "seek", "to": to_s})
+            hips.append(player.next("ada", "time", pytest.approx(to_s, abs=0.02).__eq__)["bones"]["Hips"])
+        assert hips[0][2] > hips[1][2] + 1
+        replay.cue({"cue": "resume"})
+        player.next("ada", "time", lambda time_s: 1.1 < time_s < 2.9)

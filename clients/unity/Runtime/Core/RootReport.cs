@@ -10,8 +10,14 @@ namespace Offbook.Core
         const double MovingEveryS = 0.03;
         const double StillEveryS = 1; // a `stop` or a new server forgets who owns the root
 
+        public readonly string Actor;
         Vector3 position, forward;
         double sentLocalS = double.NegativeInfinity;
+
+        public RootReport(string actor)
+        {
+            Actor = actor;
+        }
 
         /// <summary>The fields of a `pose` cue, or null if none is due. Both vectors are in the stage's space.</summary>
         public JObject Due(Vector3 newPosition, Vector3 newForward, double localS)
