@@ -60,3 +60,6 @@ def test_an_installed_offbook_serves_and_performs(install, tmp_path, monkeypatch
     assert "Frames: 60" in (tmp_path / "out" / "mei.bvh").read_text(encoding="utf-8")
     events = (tmp_path / "out" / "events.jsonl").read_text(encoding="utf-8").splitlines()
     assert json.loads(events[0])["event"] == "cue.done"
+
+    run(offbook, "plugins", "plugins", cwd=tmp_path)
+    assert (tmp_path / "plugins/maya/offbook/scripts/offbook_maya/core/wire.py").exists()

@@ -6,7 +6,7 @@ import bpy
 
 from ..core.preview import TICK_S, Preview
 from .rig import Armature
-from .settings import roles
+from .settings import is_cast, roles
 
 MOST_ROLES_OFFERED = 12  # a crowd would fill the panel
 
@@ -39,11 +39,19 @@ def disconnect(*_: Any) -> None:
 
 
 def tick() -> float:
-    preview, context = session.preview, bpy.context
+    try:
+        _follow(session.preview, bpy.context)
+    except Exception:  # Blender drops the timer, so the panel must not go on saying that it is connected
+        disconnect()
+        raise
+    return TICK_S
+
+
+def _follow(preview: Preview[int] | None, context: Any) -> None:
     # A render reads the scene from another thread.
     if preview and not bpy.app.is_job_running("RENDER"):
         chosen = roles(context.scene)
-        casting = {role.armature.session_uid: role.actor for role in chosen if role.armature}
+        casting = {role.armature.session_uid: role.actor for role in chosen if is_cast(role)}
         preview.tick(casting)
         if preview.stream.cast:
             _offer(chosen, list(preview.stream.cast.actors)[:MOST_ROLES_OFFERED])
@@ -51,7 +59,6 @@ def tick() -> float:
         if statuses != session.statuses:
             session.statuses = statuses
             _redraw(context)
-    return TICK_S
 
 
 def _offer(chosen: Any, actors: list[str]) -> None:

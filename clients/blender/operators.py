@@ -9,7 +9,7 @@ from bpy.props import BoolProperty, IntProperty, StringProperty
 from ..core.errors import Trouble
 from . import live
 from .characters import import_character
-from .settings import preferences, roles
+from .settings import is_cast, preferences, roles
 from .strips import import_take
 
 UNDOABLE: Any = {"UNDO"}
@@ -96,7 +96,7 @@ class ImportTake(_Button):
     def run(self, context: Any) -> None:
         live.disconnect()  # or the stream would hide the take
         chosen, manager = roles(context.scene), context.window_manager
-        armatures = {role.actor: role.armature for role in chosen if role.armature}
+        armatures = {role.actor: role.armature for role in chosen if is_cast(role)}
         folder = Path(bpy.path.abspath(self.directory))
         manager.progress_begin(0, 1)
         try:

@@ -7,7 +7,7 @@ import bpy
 
 from . import live
 from .operators import AddRole, BringAvatar, Connect, Disconnect, ImportTake, RemoveRole
-from .settings import preferences, roles
+from .settings import is_cast, preferences, roles
 
 LETTER_PIXELS = 7
 MARGIN_LETTERS = 6
@@ -31,7 +31,7 @@ class Panel(bpy.types.Panel):
             row.prop(role, "actor")
             row.operator(RemoveRole.bl_idname, text="", icon="X", emboss=False).row = index
             box.prop(role, "armature")
-            if preview and role.armature:
+            if preview and is_cast(role):
                 _say(context, box, preview.status(role.armature.session_uid))
             elif preview:
                 _say(context, box, "Choose an armature, or:")

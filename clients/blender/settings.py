@@ -46,5 +46,10 @@ def roles(scene: Any) -> Any:
     return getattr(scene, ROLES)
 
 
+def is_cast(role: Any) -> bool:
+    """A row keeps its armature alive after the user deletes it, though in no scene."""
+    return bool(role.armature and role.armature.users_scene)
+
+
 def preferences(context: Any) -> Any:
     return context.preferences.addons[__package__].preferences

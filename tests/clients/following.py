@@ -8,7 +8,9 @@ import aiohttp
 import numpy as np
 
 from benchmarks.kinematics import world_pose
+from motion.rig.skeleton import BONES
 from tests.acting import cue, held
+from tests.avatars import Remade
 from tests.server.net.listening import decode_frame, receive
 from tests.server.net.serving import serving
 
@@ -33,6 +35,12 @@ def stage_of(folder, **bodies):
             )
         server.run_for(0.8)
         yield server
+
+
+def offsets_of(body):
+    """A cast member's, in the order of the wire's bones."""
+    file = Remade(body)
+    return [file.nodes[file.bones[bone]]["translation"] for bone in BONES]
 
 
 def now_s(server):

@@ -145,6 +145,11 @@ def test_the_panel_says_why_nothing_moves(blender, server, folder):
         ),
         (f"{hand}.name = 'Paw'", "It has no leftHand.", "rig.pose.bones['Paw'].name = 'mixamorig:LeftHand'"),
         (f"bpy.context.view_layer.objects.active = rig; {mode}(mode='EDIT')", "Edit Mode", f"{mode}()"),
+        (
+            "rig.users_collection[0].objects.unlink(rig)",
+            "Choose an",
+            "bpy.context.scene.collection.objects.link(rig)",
+        ),
         ("bpy.data.objects.remove(rig)", "<Armature> Choose an armature", ""),
     ):
         assert "Following with 55 bones and 52 shapes." in blender("panel", "Following")
