@@ -19,6 +19,7 @@ SIDEWAYS_SHARE, UPWARD_SHARE = 0.58, 0.25  # the second is of the rest
 SPEAKING_LOOK_SPELL_S, SPEAKING_AWAY_SPELL_S = 3.0, 1.5
 THINKING_LOOK_SPELL_S, THINKING_AWAY_SPELL_S = 0.35, 3.5
 THINKING_SIDEWAYS_SHARE, THINKING_UPWARD_SHARE, THINKING_SIZE = 0.31, 0.57, 1.7
+THINKING_ASIDE = 0.75
 WITHDRAWN_LOOK_SPELL_S = 0.7
 WITHDRAWN_AWAY_SPELL_S = 7.0
 SORROW_WITHDRAWS = 0.55
@@ -127,6 +128,8 @@ def _begin_spell(attention: Attention, moment: Moment, withdrawal: float) -> Non
     else:
         upward = happens(dice, upward_share + 0.5 * qualities.buoyant + 0.4 * qualities.displaying)
         yaw, pitch = uniform(dice, -0.6, 0.6) * size, (-0.5 if upward else 0.8) * size
+        if attention.role == THINKING:  # into a corner, where it cannot be taken for a look at the listener
+            yaw = math.copysign(THINKING_ASIDE * size, yaw)
     averted = (0.3 * yaw - moment.lead * FACE_HIDDEN * qualities.hiding) * uniform(dice, 0.8, 1.1)
     sunk = min(2.0 * withdrawal, 1.0)
     attention.glance_yaw = mix(yaw, averted, sunk)

@@ -20,7 +20,7 @@ from server.stage.names import actor_id
 HEAD_TRACK = 2
 FOR_EVER_S = 1e9
 SIZE_BY_ENERGY, SIZE_BY_OPENNESS, SLOWNESS_BY_ENERGY = 0.2, 0.2, -0.25
-MOST_SIZE, LEAST_SLOWNESS = 1.6, 0.7
+MOST_SIZE, MOST_SIZE_IN_TALK, LEAST_SLOWNESS = 1.6, 1.05, 0.7
 SIZE_SPREAD, TIME_SPREAD, HOLD_SPREAD = 0.08, 0.06, 0.2  # standard deviations between performances
 OTHER_HAND_LAG_S = 0.05  # two hands that keep exact time look like a puppet's
 FIRST_MOVE_STRETCH = 1.3  # the arm is still arriving as the second movement begins
@@ -65,7 +65,7 @@ def _begin(doing: Doing, cue: cues.Gesture) -> None:
         * style.gesture_size
         * (1.0 + SIZE_BY_ENERGY * manner.energy + SIZE_BY_OPENNESS * manner.openness)
     )
-    size = min(size * dice.lognormvariate(0, SIZE_SPREAD), MOST_SIZE)
+    size = min(size * dice.lognormvariate(0, SIZE_SPREAD), MOST_SIZE_IN_TALK if doing.action.timed else MOST_SIZE)
     slowness = style.gesture_time * (1.0 + SLOWNESS_BY_ENERGY * manner.energy)
     slowness *= dice.lognormvariate(0, TIME_SPREAD)
     # A larger movement takes longer, or it would be flung.

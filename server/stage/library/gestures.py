@@ -10,6 +10,7 @@ import msgspec
 from msgspec import Meta, Struct
 
 from motion.core.tables import TableError, look_up
+from motion.core.vectors import Vec3, between
 from motion.gestures.pulls import FIRST_MUSCLE, GLANCE_DOWN, GLANCE_LEFT, MAX_PULLS
 from motion.gestures.timing import MAX_KEYS
 from motion.limbs.hand_pose import HandEntry, HandPose, HandShape, write_hand_pose
@@ -170,7 +171,20 @@ def land_at(keys: list[Key], apex: int, apex_s: float) -> list[Key]:
             return apex_s - stroke_s * (usual_s - time_s) / (usual_s - prepared_s)
         return (apex_s - stroke_s) * time_s / prepared_s
 
+    # A hurried wind-up is also a smaller one.
+    keys = [_short_of(key, keys[apex], min(apex_s / usual_s, 1.0)) for key in keys[:apex]] + keys[apex:]
     return [key._replace(start_s=warped(key.start_s), end_s=warped(key.end_s)) for key in keys]
+
+
+def _short_of(key: Key, apex: Key, share: float) -> Key:
+    """The key with its hands only this share of their way from the apex."""
+    hands = dict(key.hands)
+    for role, hand in key.hands.items():
+        if hand.on == apex.hands[role].on:
+            ends = {name: (getattr(apex.hands[role], name), getattr(hand, name)) for name in ("at", "fingers")}
+            nearer = {name: tuple(between(Vec3(*a), Vec3(*b), share)) for name, (a, b) in ends.items()}
+            hands[role] = msgspec.structs.replace(hand, **nearer)
+    return key._replace(hands=hands)
 
 
 @cache

@@ -124,6 +124,7 @@ class Line(Struct, eq=False):
     handed_over: bool = False  # its closing look is planned
     voiced: tuple[str, float] = ("", 0.0)  # the inline feeling as far as it is ordered
     felt: tuple[str, float] = ("", 0.0)  # and as far as it is spoken
+    strokes_passed: int = 0  # since the last that was made
     last_gesture: str = ""  # that acted out a word
     listeners: list[str] = []
 

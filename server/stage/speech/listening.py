@@ -17,6 +17,7 @@ ANSWER_APEX_S, ANSWER_SIZE, BYSTANDER_ANSWERS = (0.35, 0.65), (0.7, 1.15), 0.4
 LEAST_BETWEEN_ANSWERS_S = 1.6
 UNHEARD_PHRASE_S = (2.5, 5.5)  # a guess, for a speaker who is not on stage
 PONDER, PONDER_LONGER, HAND_JOINS_S = "ponder", "think", 1.8
+LONGER_SIZE = 0.45  # its own glance adds to the one that thinking already has
 STATES = ("listen", "think")
 
 
@@ -65,7 +66,7 @@ def think(doing: Doing, cue: cues.Think) -> bool:
         set(HANDS).isdisjoint(a.parts) for a in doing.part.actions
     )
     if doing.pause("ponder", HAND_JOINS_S) and hands_free and doing.body.moment.wanted_gains.hands > 0.5:
-        doing.once("hand", lambda: _hold(doing, PONDER_LONGER))
+        doing.once("hand", lambda: _hold(doing, PONDER_LONGER, LONGER_SIZE))
     return _has_lasted(doing, cue.seconds)
 
 
@@ -161,8 +162,8 @@ def _begin_thinking(doing: Doing) -> None:
     _hold(doing, PONDER)
 
 
-def _hold(doing: Doing, gesture: str) -> None:
-    cue = cues.Gesture(actor=doing.who, name=gesture, hold=True, priority="will")
+def _hold(doing: Doing, gesture: str, size: float = 1.0) -> None:
+    cue = cues.Gesture(actor=doing.who, name=gesture, size=size, hold=True, priority="will")
     doing.agenda.add(cue, reports=False).line = f"{doing.action.kind} {doing.action.serial}"
 
 

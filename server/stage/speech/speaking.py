@@ -15,6 +15,8 @@ from server.stage.speech.strokes import begin_stroke
 from voice.script import plain, read_words
 
 BLINK_AT_A_PAUSE, BLINK_SOON_S = 0.65, 0.08
+# People change their stance most as they take a turn or begin a new thought.
+SHIFT_TO_SPEAK, SHIFT_AT_A_PAUSE, SETTLED_SWAY = 0.6, 0.2, 0.05
 IN_A_LINE = direction.About(cause="a direction in a line")
 
 
@@ -95,16 +97,24 @@ def _do(player: Player, line: Line, mark: Mark) -> None:
             if player.chance(line.number, mark.at_s).random() < BLINK_AT_A_PAUSE:
                 blink = player.company[player.who].face.blink
                 blink.wait_s = min(blink.wait_s, BLINK_SOON_S)
+            _shift_weight(player, line, SHIFT_AT_A_PAUSE)
             for who in line.listeners:
                 listening.answer(Player(player.agenda, who), player.who)
         case Glance():
             if not line.started:
+                _shift_weight(player, line, SHIFT_TO_SPEAK)
                 listening.leave_states(player)
                 listening.heed(player)
             if not mark.away:
                 refocus(attention)
             elif not attention.away:
                 attention.spell = 0.0
+
+
+def _shift_weight(player: Player, line: Line, chance: float) -> None:
+    sway = player.body.sway
+    if abs(sway.shown.trail.velocity) < SETTLED_SWAY and player.chance(line.number, "shift", player.now_s).random() < chance:
+        sway.wait_s = 0.0
 
 
 def _feel(player: Player, emotion: str, intensity: float, held: bool) -> None:

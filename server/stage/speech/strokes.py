@@ -29,6 +29,7 @@ STAYS_UP_S = 2.2  # a hand waits in the air for a stroke that is this near
 MAIN_ACCENT, PLAIN_WORD, MEANING_COUNTS = 0.7, 0.35, 0.3
 SIZE_AT_NOTHING, SIZE_BY_STRENGTH = 0.55, 0.55
 WORD_SIZE, HEAD_SIZE = 0.72, 0.5  # a gesture within speech is smaller than one that stands for it
+URGE_BY_PASSING = 0.3  # it builds with each chance let go, so that nobody is still for a whole speech by luck
 OTHER_HAND_SHARE = 0.25
 
 
@@ -111,7 +112,9 @@ def begin_stroke(player: Player, line: Line, stroke: Stroke) -> None:
     library, qualities = player.company.library, qualities_of(player.body)
     urge = weigh(HABITS.gesturing, qualities) * library.style[player.part.style].gesture_rate
     urge *= player.body.moment.wanted_gains.hands * line.cue.gestures
-    wanted = player.chance(line.number, stroke.apex_s).random() < urge * stroke.strength / MAIN_ACCENT
+    urge *= math.sqrt(stroke.strength / MAIN_ACCENT) * (1.0 + URGE_BY_PASSING * line.strokes_passed)
+    wanted = player.chance(line.number, stroke.apex_s).random() < urge
+    line.strokes_passed = 0 if wanted or stroke.asked else line.strokes_passed + 1
     if not (wanted or stroke.asked):
         return
     # People keep to one hand and one shape for a phrase.
