@@ -1,12 +1,14 @@
 import pytest
 
-from server.stage.compiler import compiled_tick
+from server.commands.console import compile_with_progress
 
 
-@pytest.fixture(scope="session", autouse=True)
-def _compiled_once():
-    """Fill the kernel cache first, so that the servers which tests start do not each compile it."""
-    compiled_tick()
+@pytest.hookimpl(tryfirst=True)
+def pytest_sessionstart(session):
+    """Fill the kernel cache first, so that the workers and the servers which they start do not each compile."""
+    if not hasattr(session.config, "workerinput") and not session.config.option.collectonly:
+        with session.config.pluginmanager.getplugin("capturemanager").global_and_fixture_disabled():
+            compile_with_progress()
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -13,8 +13,8 @@ from msgspec import Struct
 from motion.core.compiled import Floats
 from motion.core.tables import read_table
 from motion.face.arkit import FACE_CHANNELS
+from motion.rig.glb import Glb
 from motion.rig.skeleton import EYE, JAW
-from server.avatars.glb import Glb
 from server.avatars.meshes import Part
 
 ARKIT, JAW_BONE = "ARKit", "jaw bone"

@@ -7,9 +7,9 @@ from pathlib import Path
 from msgspec import Struct
 
 from motion.core.tables import read_table
+from motion.rig.glb import Glb
 from motion.rig.skeleton import BONE_INDEX, BONES, PARENTS, SIDE_NAMES
 from server.avatars.errors import AvatarError
-from server.avatars.glb import Glb
 
 _LIMBS = ("UpperLeg", "LowerLeg", "Foot", "UpperArm", "LowerArm", "Hand")
 REQUIRED = ("hips", "spine", "head", *(side + limb for side in SIDE_NAMES for limb in _LIMBS))

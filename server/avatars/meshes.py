@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from motion.core.compiled import Floats, Ints
+from motion.rig.glb import Glb, Json
 from motion.rig.skeleton import BONE_COUNT
 from server.avatars.errors import AvatarError
-from server.avatars.glb import Glb, Json
 
 TRIANGLES = 4
 BONES_PER_VERTEX = 4

@@ -6,10 +6,10 @@ import numpy as np
 
 from motion.core.compiled import Floats, Ints
 from motion.rig.avatar import Shape
+from motion.rig.glb import HEADER, Glb
 from motion.rig.skeleton import BONE_INDEX, EYE, FOOT, HEAD, LOWER_LEG, TOES, UPPER_ARM, UPPER_LEG, on_side
 from server.avatars.errors import AvatarError
 from server.avatars.face import make_face
-from server.avatars.glb import HEADER, Glb
 from server.avatars.humanoid import REQUIRED, find_humanoid
 from server.avatars.meshes import Part, read_parts
 from server.avatars.origin import Origin, own_bones

@@ -8,8 +8,8 @@ from msgspec import Struct
 from scipy.spatial.transform import Rotation
 
 from motion.core.compiled import Floats
+from motion.rig.glb import Glb, local_matrix
 from motion.rig.skeleton import BONES
-from server.avatars.glb import Glb, local_matrix
 from server.avatars.humanoid import Humanoid
 from server.avatars.skeleton import Slots
 

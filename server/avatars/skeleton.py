@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from motion.core.compiled import Floats, Ints
+from motion.rig.glb import Glb
 from motion.rig.skeleton import (
     BONE_COUNT,
     BONE_INDEX,
@@ -18,7 +19,6 @@ from motion.rig.skeleton import (
     on_side,
     sign_of,
 )
-from server.avatars.glb import Glb
 from server.avatars.humanoid import Humanoid
 
 # A missing end bone moves nothing, so a rough place will do. In arm lengths from its parent, on the left.

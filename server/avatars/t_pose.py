@@ -8,9 +8,9 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from motion.core.compiled import Floats
+from motion.rig.glb import Glb
 from motion.rig.skeleton import SIDE_NAMES, sign_of
 from server.avatars.errors import AvatarError
-from server.avatars.glb import Glb
 from server.avatars.humanoid import Humanoid
 
 SHORTEST_M, TALLEST_M = 0.3, 4.0  # from the ankles to the head bone

@@ -11,10 +11,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from motion.core.compiled import Floats
+from motion.rig.glb import COMPONENTS, WIDTHS, Glb, Json, glb_header
 from motion.rig.skeleton import BONE_COUNT, BONES, PARENTS
 from server.avatars.errors import AvatarError
 from server.avatars.face import Made
-from server.avatars.glb import COMPONENTS, WIDTHS, Glb, Json, glb_header
 from server.avatars.meshes import Part
 from server.avatars.origin import EXTRAS_KEY, Origin
 

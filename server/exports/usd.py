@@ -4,13 +4,13 @@ import numpy as np
 from pxr import Sdf, Tf, Usd, UsdGeom, UsdShade, UsdSkel, Vt
 
 from motion.core.compiled import Floats
+from motion.rig.glb import Image
 from server.exports.animation.curves import step_keys
 from server.exports.animation.face import face_weights
 from server.exports.animation.motion import motions
 from server.exports.animation.skeleton import Skeleton, make_skeleton
 from server.exports.bodies.body import body_of, plain_name
 from server.exports.bodies.mesh import Part
-from server.exports.bodies.source import Image
 from server.exports.bodies.surface import Surface, surface_of
 from server.exports.errors import ExportError
 from server.exports.plan import Plan, Role

@@ -6,7 +6,7 @@ import numpy as np
 
 from motion.core.compiled import Floats
 from motion.face.arkit import FACE_CHANNELS
-from server.net.vmc.faces import FACES
+from server.avatars.presets import FACES
 
 # Gaze goes by the eye bones, so the presets for looking are left out.
 _RECIPES = {

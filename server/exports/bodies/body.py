@@ -13,11 +13,11 @@ from numpy.typing import NDArray
 
 from motion.core.compiled import Floats, Ints
 from motion.face.arkit import FACE_CHANNELS
+from motion.rig.glb import Glb, Json
 from motion.rig.skeleton import BONE_COUNT, BONE_INDEX, HIPS
 from server.exports.animation.face import stand_ins
 from server.exports.animation.quaternions import unit
 from server.exports.bodies.mesh import Mesh, Part, Shape, Skin, smooth_normals
-from server.exports.bodies.source import Json, Source
 from server.exports.errors import ExportError
 from server.exports.plan import Plan, Role
 
@@ -30,7 +30,7 @@ Binds = dict[
 
 
 class Body(NamedTuple):
-    source: Source
+    source: Glb
     meshes: list[Mesh]
 
     @property
@@ -50,7 +50,7 @@ def body_of(plan: Plan, role: Role) -> Body:
 
 @lru_cache(maxsize=4)  # a crowd shares a few
 def read_body(avatar: bytes) -> Body:
-    source = Source(avatar)
+    source = Glb(avatar)
     binds, carriers, meshes = _face_binds(source), _carriers(source), list[Mesh]()
     for index, _ in source.order:
         if "mesh" not in (node := source.nodes[index]):
@@ -76,7 +76,7 @@ def plain_name(wanted: str, taken: list[str]) -> str:
     )
 
 
-def _face_binds(source: Source) -> Binds:
+def _face_binds(source: Glb) -> Binds:
     """An ARKit channel is the avatar's expression of that name, or else its morph targets of that name."""
     expressions, found = source.vrm.get("expressions", {}), Binds()
     for index, node in enumerate(source.nodes):
@@ -92,7 +92,7 @@ def _face_binds(source: Source) -> Binds:
     return binds | {name: presets.get(name, {}).get("morphTargetBinds", []) for name in stand_ins(binds)}
 
 
-def _carriers(source: Source) -> Ints:
+def _carriers(source: Glb) -> Ints:
     """The humanoid bone that moves each node."""
     bones = {bone["node"]: BONE_INDEX[name] for name, bone in source.vrm["humanoid"]["humanBones"].items()}
     carriers = np.full(len(source.nodes) + 1, HIPS)
@@ -101,7 +101,7 @@ def _carriers(source: Source) -> Ints:
     return carriers
 
 
-def _part(source: Source, node: int, primitive: Json, carriers: Ints, binds: Binds) -> Part:
+def _part(source: Glb, node: int, primitive: Json, carriers: Ints, binds: Binds) -> Part:
     attributes = primitive["attributes"]
     count = source.json["accessors"][attributes["POSITION"]]["count"]
     corners = source.array(primitive["indices"]) if "indices" in primitive else np.arange(count)
@@ -137,9 +137,7 @@ def _part(source: Source, node: int, primitive: Json, carriers: Ints, binds: Bin
     return Part(points, unit(normals), triangles, material, vertex.get("COLOR_0"), uvs, skin, shapes)
 
 
-def _binding(
-    source: Source, node: int, vertex: dict[str, NDArray[Any]], carriers: Ints
-) -> tuple[Floats, Skin]:
+def _binding(source: Glb, node: int, vertex: dict[str, NDArray[Any]], carriers: Ints) -> tuple[Floats, Skin]:
     """For each vertex, the matrix from the T-pose to the modelled pose, and the bones that pull it."""
     count = len(vertex["POSITION"])
     if "skin" in source.nodes[node]:
@@ -165,7 +163,7 @@ def _binding(
     return to_bind, Skin(bones, strongest / strongest.sum(axis=1, keepdims=True))
 
 
-def _mix(source: Source, primitive: Json, binds: list[Json], attribute: str, used: Ints) -> Floats:
+def _mix(source: Glb, primitive: Json, binds: list[Json], attribute: str, used: Ints) -> Floats:
     total = np.zeros((len(used), 3))
     for bind in binds:
         if attribute in (target := primitive["targets"][bind["index"]]):

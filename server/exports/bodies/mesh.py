@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from motion.core.compiled import Floats, Ints
+from motion.rig.glb import Json
 from server.exports.animation.quaternions import unit
-from server.exports.bodies.source import Json
 
 
 class Shape(NamedTuple):

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from motion.core.compiled import Floats
-from server.exports.bodies.source import Image
+from motion.rig.glb import Image
 from server.exports.fbx.binary import CREATION_TIME, FILE_ID, VERSION, Long, Record, Value, fields
 from server.exports.plan import Plan
 from server.exports.timing import NTSC, Clock

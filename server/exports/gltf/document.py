@@ -1,8 +1,6 @@
 """Write a binary glTF file. Its data waits on disk, because the JSON that describes it must come first."""
 
-import json
 import shutil
-import struct
 from collections.abc import Hashable, Iterable
 from importlib.metadata import version
 from typing import IO, Any
@@ -10,8 +8,8 @@ from typing import IO, Any
 import numpy as np
 from numpy.typing import NDArray
 
+from motion.rig.glb import COMPONENTS, WIDTHS, Json, glb_header
 from server.exports.animation.curves import STEP_FRAMES, Curve
-from server.exports.bodies.source import COMPONENTS, WIDTHS, Json
 from server.exports.errors import ExportError, check_size
 from server.exports.plan import Plan
 
@@ -102,12 +100,9 @@ class Gltf:
         self.json["buffers"] = [{"byteLength": data_bytes}]
         if self._animation["channels"]:
             self.json["animations"] = [self._animation]
-        text = json.dumps(self.json, separators=(",", ":"), allow_nan=False).encode()
-        text += b" " * (-len(text) % 4)
-        self.expect(headers := 28 + len(text))
+        self.expect(len(glb_header(self.json, 0)))
         with (self._plan.folder / self._name).open("wb") as file:
-            file.write(struct.pack("<4sIII4s", b"glTF", 2, headers + data_bytes, len(text), b"JSON") + text)
-            file.write(struct.pack("<I4s", data_bytes, b"BIN"))
+            file.write(glb_header(self.json, data_bytes))
             self._data.seek(0)
             shutil.copyfileobj(self._data, file)
 

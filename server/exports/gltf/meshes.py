@@ -5,14 +5,14 @@ import json
 import numpy as np
 
 from motion.core.compiled import Floats, Ints
+from motion.rig.glb import Glb, Json
 from server.exports.bodies.mesh import Mesh, Part, Shape
-from server.exports.bodies.source import Json, Source
 from server.exports.gltf.document import COMPONENT_CODES, INDICES, VERTICES, Gltf
 
 NO_SHAPE = Shape(np.zeros(1, int), np.zeros((1, 3)), np.zeros((1, 3)))  # a sparse list may not be empty
 
 
-def add_mesh(gltf: Gltf, mesh: Mesh, source: Source | None = None, hips: int = 0) -> int:
+def add_mesh(gltf: Gltf, mesh: Mesh, source: Glb | None = None, hips: int = 0) -> int:
     """`source` holds its textures, and `hips` is the place of the first humanoid bone in its skin."""
     primitives = []
     for part in mesh.parts:
@@ -70,14 +70,14 @@ def _bounds(points: Floats) -> Json:
     }
 
 
-def _material(gltf: Gltf, material: Json, source: Source | None) -> int:
+def _material(gltf: Gltf, material: Json, source: Glb | None) -> int:
     copy = _copy(gltf, material, source) if source else material
     if (key := json.dumps(copy)) not in gltf.made:
         gltf.made[key] = gltf.add("materials", copy)
     return int(gltf.made[key])
 
 
-def _copy(gltf: Gltf, fields: Json, source: Source) -> Json:
+def _copy(gltf: Gltf, fields: Json, source: Glb) -> Json:
     """Part of a material, with its textures. Only Khronos's extensions mean anything outside VRM."""
     copy: Json = {}
     for key, value in fields.items():
@@ -95,7 +95,7 @@ def _copy(gltf: Gltf, fields: Json, source: Source) -> Json:
     return copy
 
 
-def _texture(gltf: Gltf, index: int, source: Source) -> int | None:
+def _texture(gltf: Gltf, index: int, source: Glb) -> int | None:
     if (image := source.image(index)) is None:
         return None
     if image not in gltf.made:

@@ -12,10 +12,10 @@ from motion.face.arkit import CHANNEL_INDEX, FACE_CHANNELS
 from motion.rig.skeleton import BONE_INDEX, BONES, EYE, HIPS, JAW, on_side
 from server.avatars.face import FULL_JAW, JAW_BONE
 from server.avatars.origin import Origin, OwnBone
+from server.avatars.presets import FACES
 from server.net.outputs.targets import VmcTarget
 from server.net.outputs.template import Blank, Template, blank, strings
 from server.net.outputs.udp import Stream
-from server.net.vmc.faces import FACES
 from server.stage.avatars import Avatar, avatar_named
 from server.stage.frame import Cast, Frame, Member
 

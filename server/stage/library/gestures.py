@@ -181,7 +181,9 @@ def _short_of(key: Key, apex: Key, share: float) -> Key:
     hands = dict(key.hands)
     for role, hand in key.hands.items():
         if hand.on == apex.hands[role].on:
-            ends = {name: (getattr(apex.hands[role], name), getattr(hand, name)) for name in ("at", "fingers")}
+            ends = {
+                name: (getattr(apex.hands[role], name), getattr(hand, name)) for name in ("at", "fingers")
+            }
             nearer = {name: tuple(between(Vec3(*a), Vec3(*b), share)) for name, (a, b) in ends.items()}
             hands[role] = msgspec.structs.replace(hand, **nearer)
     return key._replace(hands=hands)

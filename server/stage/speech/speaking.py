@@ -113,7 +113,10 @@ def _do(player: Player, line: Line, mark: Mark) -> None:
 
 def _shift_weight(player: Player, line: Line, chance: float) -> None:
     sway = player.body.sway
-    if abs(sway.shown.trail.velocity) < SETTLED_SWAY and player.chance(line.number, "shift", player.now_s).random() < chance:
+    if (
+        abs(sway.shown.trail.velocity) < SETTLED_SWAY
+        and player.chance(line.number, "shift", player.now_s).random() < chance
+    ):
         sway.wait_s = 0.0
 
 

@@ -7,9 +7,9 @@ from scipy.spatial.transform import Rotation
 from typer.testing import CliRunner
 
 from motion.rig.avatar import read_shape
+from motion.rig.glb import Glb
 from motion.rig.skeleton import BONE_INDEX, BONES
 from server.avatars.errors import AvatarError
-from server.avatars.glb import Glb
 from server.avatars.normalise import normalise
 from server.cli import app
 from server.stage.avatars import admit, admit_file, built_in_avatar

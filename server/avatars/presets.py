@@ -1,4 +1,4 @@
-"""The three sets of names under which VMC receivers know a face."""
+"""The three sets of names under which other programs know a VRM's face, mixed from the ARKit channels."""
 
 from typing import NamedTuple
 
