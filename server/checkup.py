@@ -15,9 +15,9 @@ from server.net.page import page_files
 from server.net.ports import AddressError, open_http_port, open_osc_port
 from server.net.sound.device import default_device_name
 from server.stage import cues
-from server.stage.avatars import AVATAR_SUFFIXES, Avatar, admit_file, avatar_named
+from server.stage.avatars import Avatar, admit_file, avatar_named
 from server.stage.cues import CueError
-from server.stage.show import read_show
+from server.takes.perform import SHEET_SUFFIXES, read_input
 from voice.casting import CAST, first_start_note
 from voice.orders import Directed, Sentence, VoiceError
 from voice.worker import VoiceWorker
@@ -103,10 +103,10 @@ def _get(port: int, path: str, token: str | None) -> Any:
 
 def _file(path: Path, voices: set[str]) -> Iterator[Finding]:
     """Adds the voices that a show names."""
-    if path.suffix.lower() in AVATAR_SUFFIXES:
+    if path.suffix.lower() not in (".toml", *SHEET_SUFFIXES):
         yield from _avatar(admit_file(path))
         return
-    show = read_show(path)
+    show = read_input(path, None)
     voices.update(cue.voice for cue in show.cues if isinstance(cue, cues.Enter | cues.Say) and cue.voice)
     for body in sorted(
         {cue.body for cue in show.cues if isinstance(cue, cues.Enter | cues.Wear) and cue.body}

@@ -5,7 +5,7 @@ from server.commands.console import compile_with_progress
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_sessionstart(session):
-    """Fill the kernel cache first, so that the workers and the servers which they start do not each compile."""
+    """Fill the kernel cache first, so that the workers and their servers do not each compile it."""
     if not hasattr(session.config, "workerinput") and not session.config.option.collectonly:
         with session.config.pluginmanager.getplugin("capturemanager").global_and_fixture_disabled():
             compile_with_progress()

@@ -32,8 +32,8 @@ class Sentence(Struct, frozen=True, tag="sentence"):
     language: str = ""  # such as "fr"; else the voice's own, or that of the words' script
 
 
-class Timing(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
-    """When a word or a phoneme sounds in a recording, in seconds from its start."""
+class Timing(Struct, frozen=True, omit_defaults=True):
+    """When a word or a phoneme sounds, in seconds. The other keys that recognisers add are passed over."""
 
     start: float
     end: float

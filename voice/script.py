@@ -1,7 +1,8 @@
 """Read a line as it is typed: its words, *emphasis* and [directions], and where its sentences end."""
 
 import re
-from collections.abc import Iterator, Sequence
+import unicodedata
+from collections.abc import Iterable, Iterator, Sequence
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -12,6 +13,8 @@ LONGEST_WAIT_CHARACTERS = 400  # of arriving text, for a sentence to end
 
 _EMPHASIS = re.compile(r"(?<![\\\d*])(\*{1,3})(?=[^\s*])([^*]*[^\s*\\])\1")
 _PART = re.compile(r"\\(?P<literal>[\[\]*])|\[(?P<tag>[^\[\]]*)\]|(?P<space>\s+)|[^\\\[\s]+|.", re.S)
+_LINK = re.compile(r"\[([^\[\]]*)\]\(https?://[^\s()]*\)")  # as a language model writes one
+_CONTROL = re.compile(r"[\x00-\x08\x0e-\x1b\x7f]")
 _CLOSERS = "\"')”’»」』）"
 _WIDE_STOPS, _WIDE_COMMAS = "。！？", "，、；："
 _STOPS, _COMMAS = ".!?…؟।" + _WIDE_STOPS, ",;:—–،" + _WIDE_COMMAS
@@ -52,6 +55,11 @@ def plain(words: Sequence[Token]) -> str:
     return "".join(" " * word.spaced + word.text for word in words).strip()
 
 
+def joined(words: Iterable[str]) -> str:
+    """With spaces between, except in the scripts that have none."""
+    return re.sub(f"(?<=[{_WIDE_STOPS}{_WIDE_COMMAS}]) ", "", " ".join(words))
+
+
 def sentences(words: Sequence[Token]) -> list[list[Token]]:
     """Stretches to speak one at a time. What has no letters, such as a closing emoji, joins a neighbour."""
     found: list[list[Token]] = []
@@ -83,8 +91,13 @@ def ends_sentence(word: str) -> bool:
     return word.rstrip(_CLOSERS).endswith(tuple(_STOPS)) and not _ABBREVIATION.fullmatch(word)
 
 
+def is_unspeakable(words: Sequence[Token]) -> bool:
+    return all(unicodedata.category(character)[0] in "PZ" for word in words for character in word.text)
+
+
 def _parts(text: str) -> Iterator[tuple[str, str, bool]]:
     """The kind and text of each, and whether it is emphasised."""
+    text = _LINK.sub(r"\1", _CONTROL.sub("", text))
     starless = re.sub(r"(?<!\\)\[[^\[\]]*\]", lambda tag: tag[0].replace("*", ""), text)
     for index, span in enumerate(_EMPHASIS.split(starless)):
         if index % 3 == 1:  # the stars

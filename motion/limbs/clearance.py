@@ -12,6 +12,7 @@ from motion.rig.skeleton import HEAD, HIPS, UPPER_CHEST
 
 # The radius of the arm at the elbow, mid-forearm, wrist, knuckles and outer fingertips, in arm lengths.
 THICKNESS_ARMS = (0.07, 0.065, 0.045, 0.03, 0.018, 0.018)
+LEAST_FROM_TORSO_ARMS = 0.032  # a slumped belly bulges past its outline, and would catch a fingertip
 CUSHION_M = 0.02  # the push grows gradually over this depth, so that touching makes no jolt
 PASSES = 3
 SHORTEST_LEVER_M = 0.08  # a push along the arm cannot be met by swinging it, and must not fling it
@@ -29,7 +30,7 @@ def _out_of_torso(figure: Figure, point: Vec3, thickness: float) -> Vec3:
     upper = ramp((by_hips.y + by_chest.y) / 2, rig.rest[HIPS, 1], rig.rest[UPPER_CHEST, 1])
     at_rest = between(by_hips, by_chest, upper)
     outward = Vec3(at_rest.x, 0.0, at_rest.z - girth.centre_z)
-    gap = length(outward) - thickness
+    gap = length(outward) - max(thickness, LEAST_FROM_TORSO_ARMS * rig.arm_length)
     if gap > girth.widest + CUSHION_M:
         return ORIGIN
     top = girth.bottom + girth.level_height * LEVELS

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from server.exports.plan import Plan
 from server.takes.clips import middle_of
 from server.takes.lines import spoken_lines
+from voice.script import joined
 from voice.speech import Word
 
 ROW_CHARACTERS, ROWS = 42, 2
@@ -78,7 +79,7 @@ def _halved(speaker: str, words: list[Word]) -> Iterator[list[Word]]:
 
 
 def _rows(speaker: str, words: list[Word]) -> list[str]:
-    text = f"{speaker}: {' '.join(word.text for word in words)}".translate(LOOKALIKES)
+    text = f"{speaker}: {joined(word.text for word in words)}".translate(LOOKALIKES)
     text = " ".join("".join(" " if unicodedata.category(c) == "Cc" else c for c in text).split())
     rows = textwrap.wrap(text, ROW_CHARACTERS, break_on_hyphens=False)
     # Rows of even length are easier to read.

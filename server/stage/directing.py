@@ -188,6 +188,8 @@ def _pose(cue: cues.Pose, who: str, agenda: Agenda) -> None:
         outside.rotation[BONE_INDEX[name]] = np.divide(rotation, np.linalg.norm(rotation))
         outside.weight[BONE_INDEX[name]], outside.active = cue.weight, True
     if cue.position is None and cue.facing is None:
+        if not cue.bones and cue.weight == 0:
+            outside.weight[:], outside.owns_root = 0.0, False
         return
     far = cue.position and math.dist(places.point(cue.position, 0.0), body.root.position) > ROOT_JUMP_M
     if far or body.sitting.wanted:

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from server.takes.clips import StoredClip, middle_of
 from server.takes.reader import Take
+from voice.script import joined
 from voice.speech import Word
 
 
@@ -19,7 +20,7 @@ class Line(NamedTuple):
 
     @property
     def text(self) -> str:
-        return " ".join(word.text for word in self.words)
+        return joined(word.text for word in self.words)
 
 
 def spoken_lines(take: Take) -> list[Line]:

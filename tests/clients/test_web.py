@@ -11,6 +11,8 @@ from tests.avatars import Remade
 from tests.programs import browser_or_skip
 from tests.server.net.serving import eventually, serving
 
+pytestmark = pytest.mark.slow
+
 PATIENCE_MS = 120_000  # drawing in software, on a busy machine
 SETTLE_S = 1.5
 CHANGED_LEVELS = 32  # of 255
@@ -135,7 +137,7 @@ def test_double_clicks_fetch_a_prop_carry_it_and_sit(server, page):
     eventually(lambda: kofi()["seat"] == "stool")
 
 
-def test_an_avatar_that_is_dropped_on_the_page_is_worn(server, page):
+def test_an_avatar_that_is_dropped_on_the_page_is_worn(server, page, opened_page):
     def drop(name, data):
         script = """async ([name, text]) => {
             const files = new DataTransfer();
@@ -148,6 +150,7 @@ def test_an_avatar_that_is_dropped_on_the_page_is_worn(server, page):
     before = picture(server, page)
     drop("<b>notes</b>.vrm", b"not an avatar")
     page.get_by_text("<b>notes</b>.vrm cannot be worn").wait_for()
+    assert "400" in opened_page[1].pop()  # the browser logs the refusal
     drop("Giant.glb", bytes(Remade("kofi").in_an_a_pose().as_gltf("unreal")))
     eventually(lambda: "giant" in [server.get(f"/api/actors/{who}")["body"] for who in ("ada", "theo")])
     page.wait_for_selector("body[data-ready=true]")

@@ -72,7 +72,8 @@ def test_with_every_gain_at_zero_an_actor_is_still():
 
 @pytest.mark.parametrize("layer", Gains.index)
 def test_each_gain_changes_the_performance(layer):
+    line = cue("say", text="It was nothing.", at=10)
     usual, muted = (
-        act(held("pride"), cue("gain", layer=layer, value=value), seconds=12).poses for value in (1, 0)
+        act(held("pride"), cue("gain", layer=layer, value=value), line, seconds=12).poses for value in (1, 0)
     )
     assert max(np.abs(usual[part] - muted[part]).max() for part in ("rotations", "face")) > 0.005

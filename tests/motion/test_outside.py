@@ -38,3 +38,8 @@ def test_the_root_can_be_owned_from_outside():
     feet = (carried.place("leftFoot")[-1] + carried.place("rightFoot")[-1]) / 2
     assert feet - carried.place("leftFoot")[0] * (0, 1, 0) == pytest.approx([0.3, 0.5, 0.2], abs=0.06)
     assert carried.angles_deg("hips")[0, -1] == pytest.approx(90, abs=8)
+
+
+def test_a_pose_of_no_weight_hands_the_root_back_and_leaves_the_rest():
+    cues = cue("pose", position=[0.5, 0]), cue("say", text="Off I go, then."), cue("pose", weight=0, at=0.5)
+    assert act(*cues, cue("walk", to=[0, 1], at=0.6), seconds=5).outcomes("say", "walk") == ["done", "done"]

@@ -10,6 +10,7 @@ from voice.script import MOST_WORDS, plain, read_words, sentences, whole_sentenc
     [
         ("I *never* said **that**.", "I never said that."),
         ("[sad] Oh [whatever this is], no. [shrug]", "Oh, no."),
+        ("See [the docs](https://example.com/a) a\0b", "See the docs ab"),
         ("well[pause]no", "well no"),
         ("un*believ*able", "unbelievable"),
         ("2 * 3 * 4 and 2*3*4", "2 * 3 * 4 and 2*3*4"),

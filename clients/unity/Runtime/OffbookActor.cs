@@ -182,7 +182,7 @@ namespace Offbook
         {
             if (rootReport != null && (!owned || rootReport.Actor != pose.Member.Id))
             {
-                Connection.Send(new JObject { { "cue", "stop" }, { "actor", rootReport.Actor } });
+                Connection.Send(new JObject { { "cue", "pose" }, { "actor", rootReport.Actor }, { "weight", 0 } });
                 rootReport = null;
             }
             if (!owned) return;

@@ -67,6 +67,8 @@ def parse_target(kind: type[Kind], text: str, folder: Path | None) -> Kind:
     found = _FORM.fullmatch(text.strip())
     if not found or not (found["actors"] or kind is OscTarget):
         raise AddressError(f"Write {EXAMPLES[kind]}.")
+    if "+" in (found["actors"] or "") and kind is not OscTarget:
+        raise AddressError("This kind of stream carries one actor. Give each an output of its own.")
     if not 0 < int(found["port"]) < 2**16:
         raise AddressError("The port must be from 1 to 65535.")
     names = (found["actors"] or "").split("+") if kind is OscTarget else [found["actors"]]

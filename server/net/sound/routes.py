@@ -43,7 +43,7 @@ class SoundRoutes:
         audio = await read_upload(request, MAX_AUDIO_BYTES, TOO_LARGE)
         if audio and "pcm_rate" not in fields and not _SOUND_FILE.match(audio):
             raise CueError(f'This is not a sound file. {HOW_TO_UPLOAD} Bare samples need "pcm_rate".')
-        if not (audio or fields):
+        if not audio and fields.get("open") is not True:
             raise CueError(f"The body is empty. {HOW_TO_UPLOAD}")
         cue = parse_cue(fields | {"cue": "say", "actor": request.match_info["name"], "audio": audio})
         await self._ticker.take([cue])

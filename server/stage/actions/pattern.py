@@ -5,12 +5,12 @@ from motion.core.vectors import FORWARD, vec
 from server.stage import cues
 from server.stage.actions.action import Doing
 
-GESTURE, STEP_LEGS = "raise_hand", 0.7
+GESTURE, STEP_LEGS, SHOWN_AFTER_S = "raise_hand", 0.7, 2.0
 
 
 def show_pattern(doing: Doing, cue: cues.TestPattern) -> bool:
     doing.once("begin", lambda: _begin(doing, cue))
-    doing.action.lingering = not doing.agenda.has_step(doing, None)
+    doing.action.lingering = doing.pause("arrive", SHOWN_AFTER_S)
     return doing.action.lingering
 
 
@@ -31,4 +31,5 @@ def _begin(doing: Doing, cue: cues.TestPattern) -> None:
     ahead = rotate(yawed(guide.heading), FORWARD) * (STEP_LEGS * doing.body.figure.rig.leg_length)
     x, _, z = map(float, vec(guide.position) + ahead)
     doing.agenda.take_step(doing, cues.Gesture(who, GESTURE, hand="left", hold=True, priority=cue.priority))
-    doing.agenda.take_step(doing, cues.Walk(who, [x, z], priority=cue.priority))
+    # Not a step of the pattern, which should stand even if the way is blocked.
+    doing.agenda.add(cues.Walk(who, [x, z], priority=cue.priority), reports=False)

@@ -12,7 +12,7 @@ LONGEST_PAUSE_S = 10.0
 USUAL_INTENSITY = 0.8
 NO_FEELING = ("neutral", "calm")
 
-_WITH_AMOUNT = re.compile(r"(?P<name>[^\d:=]*)[:=]?\s*(?:(?P<amount>\d+(?:\.\d+)?)\s*(?P<unit>m?s)?)?")
+_WITH_AMOUNT = re.compile(r"(?P<name>[^\d:=-]*)[:=]?\s*(?:(?P<amount>\d+(?:\.\d+)?)\s*(?P<unit>m?s)?)?")
 # Writers and language models also put [sadly], [angrily], [shrugs] and [shakes head].
 _ENDINGS = (("", ""), ("ly$", ""), ("ily$", "y"), (r"s(?=_|$)", ""), (r"es(?=_|$)", ""), ("ing$", ""))
 
@@ -36,8 +36,8 @@ def interpret(tags: tuple[str, ...], library: Library) -> Directions:
             elif name in library.gesture:
                 gestures.append(name)
                 pause_s += library.gesture[name].silence_s
-            elif name in EMOTION_WORDS:
-                feeling = EMOTION_WORDS[name], USUAL_INTENSITY if amount is None else min(amount, 1.0)
+            elif name in EMOTION_WORDS and (amount or 0.0) <= 1:
+                feeling = EMOTION_WORDS[name], USUAL_INTENSITY if amount is None else amount
             elif name in NO_FEELING:
                 feeling = "", 0.0
             else:

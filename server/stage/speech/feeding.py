@@ -3,7 +3,7 @@
 from server.stage import cues
 from server.stage.actions.action import ActionError
 from server.stage.speech.line import Line, Piece
-from voice.script import ends_sentence, read_words, sentences, whole_sentences
+from voice.script import Token, ends_sentence, is_unspeakable, read_words, sentences, whole_sentences
 
 LEAST_STREAMED_S, MOST_STREAMED_S = 0.2, 1.0  # of a live stream in one piece
 MAX_LINE_WORDS, MAX_WAITING_AUDIO_BYTES = 10_000, 100_000_000
@@ -23,10 +23,8 @@ def feed(line: Line, cue: cues.Say | cues.Append, now_s: float) -> None:
         )
     else:
         line.unread += cue.text
-        _read(line, whole_sentences(line.unread))
     line.open = cue.open if isinstance(cue, cues.Say) else not cue.end
-    if not line.open:
-        _read(line, len(line.unread))
+    _read(line, whole_sentences(line.unread) if line.open else len(line.unread))
 
 
 def mind_the_sender(line: Line, now_s: float) -> None:
@@ -55,6 +53,8 @@ def _check_room(line: Line, cue: cues.Say | cues.Append) -> None:
 
 def _read(line: Line, characters: int) -> None:
     words, line.unread = read_words(line.unread[:characters]), line.unread[characters:]
+    if any(word.text for word in words) and is_unspeakable(words):  # such as "...", which is a hesitation
+        words = [Token("", tags=(*(tag for word in words for tag in word.tags), "short pause"))]
     line.pieces += [Piece(sentence) for sentence in sentences(words)]
     line.words += [word for word in words if word.text]
 

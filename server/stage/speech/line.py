@@ -132,5 +132,9 @@ class Line(Struct, eq=False):
     def is_placed(self) -> bool:
         return self.start_s < math.inf
 
+    def give_up(self, error: str) -> None:
+        """What has been placed is still spoken."""
+        self.error, self.open, self.unread, self.pieces = error, False, "", []
+
     def mark(self, mark: Mark) -> None:
         bisect.insort_right(self.marks, mark, key=lambda other: other.at_s)

@@ -91,7 +91,25 @@ def append(player: Player, cue: cues.Append) -> None:
 def hush(player: Player, cue: cues.Hush) -> None:
     named = {line.utterance for line in player.part.lines if _is_named(line, cue.line)}
     priority = cues.PRIORITIES.index(cue.priority)
+    if cue.line is not None:
+        _unschedule(player, cue.line, priority)
     player.agenda.stop(player.who, priority, '"hush"', lambda a: a.kind == "say" and a.line in named)
+
+
+def _unschedule(player: Player, name: str | int, priority: int) -> None:
+    stage = player.agenda.stage
+    for due_tick, cue in list(stage.waiting):
+        if not (isinstance(cue, cues.Say) and cue.id == name and actor_id(cue.actor) == player.who):
+            continue
+        if due_tick > stage.tick and cues.PRIORITIES.index(cue.priority) <= priority:
+            stage.waiting.remove((due_tick, cue))
+            stage.prompter.scheduled[:] = [
+                entry for entry in stage.prompter.scheduled if entry != (due_tick, cue)
+            ]
+            for line in [line for line in player.part.lines if (line.due_tick, line.cue) == (due_tick, cue)]:
+                leave_feeling(player, line)
+                _silence(player, line)
+            stage.report("cue.failed", cue, reason="interrupted", error='It was interrupted by "hush".')
 
 
 def _new_line(player: Player, cue: cues.Say, due_tick: int) -> Line:

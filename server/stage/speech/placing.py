@@ -34,7 +34,7 @@ def place_pieces(player: Player, line: Line) -> float:
             if not _place(player, line, piece):
                 return player.now_s
         except VoiceError as error:
-            line.error, line.open, line.pieces = str(error), False, []
+            line.give_up(str(error))
     if line.open:
         return player.now_s + feeding.STALLED_S / 2
     if line.is_placed and not line.handed_over:

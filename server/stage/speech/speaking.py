@@ -27,8 +27,8 @@ def speak(player: Player) -> int:
         try:
             wake_s = min(wake_s, _move_on(player, line))
         except Exception as fault:
-            line.error, wake_s = stage.excuse(line.cue, fault), player.now_s
-            line.open, line.pieces, line.marks, line.lips, line.phrases = False, [], [], [], []
+            line.give_up(stage.excuse(line.cue, fault))
+            line.marks, line.lips, line.phrases, wake_s = [], [], [], player.now_s
     if stage.tick >= part.redraw_tick:
         _redraw(player)
     if wake_s == math.inf:
@@ -130,5 +130,5 @@ def _end(player: Player, line: Line) -> None:
     action = next(a for a in player.part.actions if a.kind == "say" and a.line == line.utterance)
     error = ActionError("voice", line.error) if line.error else None
     if not (error or line.is_placed):
-        error = ActionError("no_words", "The line ended before any words or audio came.")
+        error = ActionError("no_words", "The line had no word or audio in it to speak.")
     player.agenda.end(Doing(player.agenda, player.who, action), error)

@@ -58,6 +58,9 @@ def gap_between_arms(performance):
     return np.linalg.norm(lines[0][:, None] - lines[1][None], axis=-1).min(axis=(0, 1))
 
 
+FACIAL = {"ponder", *(name for name, gesture in built_in_library().gesture.items() if gesture.as_answer)}
+
+
 @pytest.mark.parametrize("actor", SHORT_AND_TALL)
 @pytest.mark.parametrize("name", GESTURES)
 def test_every_gesture_moves_smoothly_outside_the_body_and_returns_to_rest(name, actor):
@@ -65,7 +68,9 @@ def test_every_gesture_moves_smoothly_outside_the_body_and_returns_to_rest(name,
     at_rest = undisturbed(actor).places[: len(performance.frames)]
     away_m = np.linalg.norm(performance.places - at_rest, axis=2).max(axis=1)
     assert outcomes(performance.events) == ["cue.done"]
-    assert away_m.max() > 0.02
+    # A listener's answers are mostly in the face.
+    face = performance.poses["face"] - undisturbed(actor).poses["face"][: len(away_m)]
+    assert away_m.max() > 0.02 or (name in FACIAL and abs(face).max() > 0.2)
     assert away_m[-1] < 0.01
     assert performance.acceleration().max() < 75
     assert deepest_arm_joint(Performance(performance.frames[::4], actor))[0] < 0

@@ -90,7 +90,7 @@ def test_any_cue_is_either_refused_clearly_or_leaves_the_frames_sound():
         "prop": "prop",
         "emotion": "joy",
     }
-    for _ in range(12_000):
+    for _ in range(14_000):
         name, kind = dice.choice(list(CUES.items()))
         fields = {
             f.name: dice.choice(values) for f in structs.fields(kind) if f.required or dice.random() < 0.15
@@ -107,6 +107,8 @@ def test_any_cue_is_either_refused_clearly_or_leaves_the_frames_sound():
         except CueError:
             continue
         taken[name] += 1
+        if absent := sorted({"ada", "theo"} - set(stage.company.parts)) if taken["enter"] else ():
+            stage.take([parse_cue({"cue": "enter", "actor": absent[0]})])
         frame = stage.step()
         assert (abs(frame.poses["rotations"]) <= 1.0001).all(), (name, fields)
         assert np.isfinite(frame.poses["hips"]).all() and np.isfinite(frame.places["position"]).all()

@@ -102,6 +102,7 @@ def test_the_commands_perform_and_refuse(tmp_path):
         assert kept.ticks == 180
 
 
+@pytest.mark.slow
 def test_a_filmstrip_shows_the_actor_changing(path, tmp_path):
     browser_or_skip()
     from PIL import Image

@@ -59,6 +59,7 @@ def test_a_still_thing_costs_one_small_block(path):
         assert [size < 100 for (size,) in sizes] == [True, True]  # before and after its new size
 
 
+@pytest.mark.slow
 def test_a_filmstrip_shows_the_set_and_a_partner_but_not_what_hides_the_subject(tmp_path):
     browser_or_skip()
     scene = (

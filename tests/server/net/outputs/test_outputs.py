@@ -87,6 +87,7 @@ def test_targets_are_read_as_people_type_them(tmp_path):
         ("vmc", ["ada=127.0.0.1:1,delay=nan"], "in seconds"),
         ("vmc", ["ada=127.0.0.1:1,avatar=hero.vrm"], "Nothing from the network can name a file"),
         ("vmc", ["ada=127.0.0.1:1", "theo=localhost:1"], "one actor"),
+        ("vmc", ["ada+theo=127.0.0.1:1"], "one actor"),
         ("livelink", ["ada=127.0.0.1:1", "theo=127.0.0.1:1,subject=ada"], "another subject"),
         ("osc", ["127.0.0.1:1,parts=face+moods"], 'Did you mean "mood"'),
         ("vcm", ["ada=127.0.0.1:1"], 'Did you mean "vmc"'),
@@ -255,3 +256,9 @@ def test_an_avatar_is_uploaded_and_worn(server):
     assert server.request("GET", server.get("/api/actors")[0]["avatar"]).body.startswith(b"glTF")
     refused = server.request("POST", "/api/avatars?name=x.vrm", bytes(Remade().without("leftFoot")))
     assert refused.status == 400 and "no leftFoot" in refused.json["error"]
+
+
+def test_the_pattern_stands_when_its_step_is_blocked():
+    wall = piece("obstacle", "wall", position=[0, 0.6], size=[4, 2, 0.4])
+    performance = act(wall, cue("enter", position=[0, 0]), cue("test_pattern"), seconds=7)
+    assert performance.outcomes("test_pattern") == ["done"] and performance.face("eyeBlinkRight")[-1] > 0.99

@@ -113,6 +113,7 @@ async def test_curl_sends_a_file_too_large_for_json_with_the_fields_of_say(serve
     [
         (b"line.wav", {}, "--data-binary @line.wav"),
         (b"", {}, "empty"),
+        (b"", {"text": "You knew."}, "empty"),
         (BEEP, {"actor": "adda"}, 'no actor "adda"'),
         (BEEP, {"txet": "Hi"}, 'Did you mean "text"'),
         (BEEP, {"queue": "perhaps"}, "true or false"),

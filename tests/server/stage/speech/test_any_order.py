@@ -35,7 +35,8 @@ def any_cue(dice, now_s):
             cue("look", who, target=other),
             cue("gesture", who, name="cross_arms", hold=True),
             cue(dice.choice(["hush", "listen", "think", "stop", "release"]), who),
-            cue(dice.choice(["exit", "enter", "enter", "enter"]), who),
+            cue("exit", who) if dice.random() < 0.2 else cue("enter", who),
+            cue("enter", who),
         ]
     )
     at = now_s + dice.choice([0, 0, 0, 0.01, 0.05, 0.5, 1.2, 3])

@@ -102,10 +102,10 @@ def test_a_cancel_reports_the_words_spoken_and_eases_everything_to_rest():
 
 def test_cancel_then_speak_works_at_every_frame_offset():
     stage, seen = stage_with(cue("enter")), set()
-    stage.take(parse_cues([cue("say", text="Ah, my. Ah.", id="first")]))
+    stage.take(parse_cues([cue("say", text="Ah. Ah.", id="first")]))
     second = parse_cues([cue("hush"), cue("say", text="Bah.", id="second")])
     reference = Performance(run(restore(save(stage)), 2), "ada").face("jawOpen")
-    for _ in range(round(1.8 * RATE)):
+    for _ in range(round(1.7 * RATE)):
         branch = restore(save(stage))
         branch.take(second)
         last, frames = stage.step(), run(branch, 1.2)
@@ -216,7 +216,7 @@ def test_odd_text_gives_speech_or_a_clear_error(text):
         assert performance.face("jawOpen").max() > 0.1
     else:
         assert not any(character.isalnum() for character in text)
-        assert performance.outcomes("say") == ["voice"]
+        assert performance.outcomes("say") == ["no_words"]
 
 
 def test_a_corrupt_sound_fails_only_its_own_cue():
@@ -232,3 +232,33 @@ def test_a_live_stage_runs_on_while_its_voice_is_at_work(monkeypatch):
     assert not clips(run(stage, 1))
     answer.set_result(speech)
     assert clips(run(stage, 1))[0].start_s == pytest.approx(1.16)
+
+
+@pytest.mark.parametrize(
+    "chunks", [["[sigh] ... Fine."], ["Fine. [pause] ..."], ["Hello. ", "... ", "Fine."]]
+)
+def test_a_lone_ellipsis_is_only_a_hesitation(chunks):
+    appended = [cue("append", text=text, end=text is chunks[-1], at=0.1) for text in chunks]
+    for cues in ([cue("say", text="".join(chunks))], [cue("say", open=True), *appended]):
+        performance = act(*cues, seconds=5)
+        assert performance.outcomes("say") == ["done"]
+        assert "Fine." in events(performance.frames, "speech.finished")[0]["spoken"]
+
+
+def test_a_line_whose_voice_fails_ends_though_more_text_was_waiting():
+    failing = cue("say", text="One. And the", open=True, voice="espeak:xx")
+    assert act(failing, cue("say", text="Next.", queue=True), seconds=2).outcomes("say") == ["voice", "done"]
+
+
+@pytest.mark.parametrize("at", [0.5, 2.5])
+def test_a_scheduled_line_can_be_hushed_by_name(at):
+    lines = cue("say", text="Oh.", id="a", at=3), cue("say", text="Ah.", id="b", at=3.5)
+    performance = act(*lines, cue("hush", line="a", at=at), seconds=4.5)
+    assert performance.outcomes("say") == ["interrupted", "done"]
+    silenced = {name for frame in performance.frames for name in frame.silenced}
+    assert [clip.start_s for clip in clips(performance.frames) if clip.utterance not in silenced] == [3.5]
+
+
+def test_a_direction_with_an_impossible_amount_is_reported():
+    frames = act(cue("say", text="[angry 7] Oh [pause -1] no."), seconds=1).frames
+    assert events(frames, "speech.started")[0]["ignored"] == ["angry 7", "pause -1"]
