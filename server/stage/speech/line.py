@@ -74,7 +74,7 @@ class Stroke(_Mark):
     name: str  # or none, for a beat
     strength: float
     asked: bool  # by the writer, so it does not depend on mood
-    phrase_s: float  # the start of its phrase
+    habit: float  # the same for each stroke of a phrase
     next_apex_s: float = math.inf
 
 
@@ -125,6 +125,7 @@ class Line(Struct, eq=False):
     voiced: tuple[str, float] = ("", 0.0)  # the inline feeling as far as it is ordered
     felt: tuple[str, float] = ("", 0.0)  # and as far as it is spoken
     strokes_passed: int = 0  # since the last that was made
+    throws: int = 0  # of its dice. Times would not do as keys, since an engine's vary by a millisecond.
     last_gesture: str = ""  # that acted out a word
     listeners: list[str] = []
 
@@ -135,6 +136,10 @@ class Line(Struct, eq=False):
     def give_up(self, error: str) -> None:
         """What has been placed is still spoken."""
         self.error, self.open, self.unread, self.pieces = error, False, "", []
+
+    def next_throw(self) -> tuple[str, int, int]:
+        self.throws += 1
+        return "line", self.number, self.throws
 
     def mark(self, mark: Mark) -> None:
         bisect.insort_right(self.marks, mark, key=lambda other: other.at_s)

@@ -15,6 +15,7 @@ NOTICE_S, BYSTANDER_NOTICE_S = (0.1, 0.3), (0.3, 0.8)  # before the eyes go to a
 LINGER_S, LOOK_AGAIN_S = 4.0, 0.5  # attention outlasts the speech
 ANSWER_APEX_S, ANSWER_SIZE, BYSTANDER_ANSWERS = (0.35, 0.65), (0.7, 1.15), 0.4
 LEAST_BETWEEN_ANSWERS_S = 1.6
+OWED_BY_SILENCE = 0.4  # each phrase that goes unanswered makes the next answer likelier
 UNHEARD_PHRASE_S = (2.5, 5.5)  # a guess, for a speaker who is not on stage
 PONDER, PONDER_LONGER, HAND_JOINS_S = "ponder", "think", 1.8
 LONGER_SIZE = 0.45  # its own glance adds to the one that thinking already has
@@ -110,14 +111,17 @@ def answer(listener: Player, speaker: str) -> None:
     states = [a for a in listener.part.actions if a.kind == "listen" and a.partner == speaker]
     if not states or listener.now_s < states[-1].numbers.get("answered_s", -1e9) + LEAST_BETWEEN_ANSWERS_S:
         return
-    qualities, dice = qualities_of(listener.body), listener.chance("answer", listener.now_s)
+    numbers = states[-1].numbers
+    numbers["phrases"] = numbers.get("phrases", 0) + 1
+    qualities, dice = qualities_of(listener.body), listener.chance(states[-1].serial, numbers["phrases"])
     chance = weigh(HABITS.answering, qualities) * listener.body.moment.wanted_gains.talk
+    chance *= 1.0 + OWED_BY_SILENCE * (numbers["phrases"] - numbers.get("answered", 0) - 1)
     if speaker:
         qualities |= {f"their_{name}": value for name, value in qualities_of(company[speaker].body).items()}
         chance *= 1.0 if company.parts[speaker].heeding.target == listener.who else BYSTANDER_ANSWERS
     appeals = {name: weigh(g.as_answer, qualities) for name, g in company.library.gesture.items()}
     if dice.random() < chance and any(appeals.values()):
-        states[-1].numbers["answered_s"] = listener.now_s
+        numbers["answered_s"], numbers["answered"] = listener.now_s, numbers["phrases"]
         name = dice.choices(list(appeals), list(appeals.values()))[0]
         cue = cues.Gesture(actor=listener.who, name=name, size=dice.uniform(*ANSWER_SIZE), priority="will")
         listener.agenda.add(cue, reports=False).timed = Timed(listener.now_s + dice.uniform(*ANSWER_APEX_S))
@@ -135,7 +139,7 @@ def _attend(listener: Player, speaker: str, notice_s: tuple[float, float]) -> No
         action = listener.agenda.add(
             cues.Listen(actor=listener.who, to=speaker, priority="will"), reports=False
         )
-        action.numbers["notice_s"] = listener.chance("notice", listener.now_s).uniform(*notice_s)
+        action.numbers["notice_s"] = listener.chance("notice", action.serial).uniform(*notice_s)
     listener.agenda.rouse(listener.who)
 
 

@@ -55,7 +55,7 @@ def _place(player: Player, line: Line, piece: Piece) -> bool:
         stage.prompter.clips.append(Clip(line.utterance, player.who, start_s, speech))
         if not line.is_placed:
             _take_the_turn(player, line, start_s, speech)
-        lay_speech(line, speech, start_s, player.now_s, player.chance(line.number, start_s))
+        lay_speech(line, speech, start_s, player.now_s, player.chance(line.next_throw()))
         lay_words(line, words, speech, start_s, library)
         plan_strokes(line, words, speech, start_s, player.now_s, library)
         line.next_s = line.end_s

@@ -94,7 +94,7 @@ def _do(player: Player, line: Line, mark: Mark) -> None:
         case Stroke():
             begin_stroke(player, line, mark)
         case Pause():
-            if player.chance(line.number, mark.at_s).random() < BLINK_AT_A_PAUSE:
+            if player.chance(line.next_throw()).random() < BLINK_AT_A_PAUSE:
                 blink = player.company[player.who].face.blink
                 blink.wait_s = min(blink.wait_s, BLINK_SOON_S)
             _shift_weight(player, line, SHIFT_AT_A_PAUSE)
@@ -113,10 +113,7 @@ def _do(player: Player, line: Line, mark: Mark) -> None:
 
 def _shift_weight(player: Player, line: Line, chance: float) -> None:
     sway = player.body.sway
-    if (
-        abs(sway.shown.trail.velocity) < SETTLED_SWAY
-        and player.chance(line.number, "shift", player.now_s).random() < chance
-    ):
+    if abs(sway.shown.trail.velocity) < SETTLED_SWAY and player.chance(line.next_throw()).random() < chance:
         sway.wait_s = 0.0
 
 

@@ -103,8 +103,8 @@ def _stroke(line: Line, chance: _Chance, library: Library) -> Stroke:
     lead_s = library.gesture[chance.name].lead_s if chance.name else BEAT_LEAD_S
     begin_s = min(max(chance.apex_s - lead_s, line.hands_free_s), chance.apex_s - FROM_THE_AIR_S)
     line.hands_free_s = _held_until_s(chance, library)
-    begun = [phrase.start_s for phrase in line.phrases if phrase.breath_s <= chance.apex_s]
-    return Stroke(begin_s, chance.apex_s, chance.name, chance.strength, chance.asked, max(begun, default=0.0))
+    habit = next((phrase.turn for phrase in reversed(line.phrases) if phrase.breath_s <= chance.apex_s), 0.0)
+    return Stroke(begin_s, chance.apex_s, chance.name, chance.strength, chance.asked, habit)
 
 
 def begin_stroke(player: Player, line: Line, stroke: Stroke) -> None:
@@ -113,12 +113,12 @@ def begin_stroke(player: Player, line: Line, stroke: Stroke) -> None:
     urge = weigh(HABITS.gesturing, qualities) * library.style[player.part.style].gesture_rate
     urge *= player.body.moment.wanted_gains.hands * line.cue.gestures
     urge *= math.sqrt(stroke.strength / MAIN_ACCENT) * (1.0 + URGE_BY_PASSING * line.strokes_passed)
-    wanted = player.chance(line.number, stroke.apex_s).random() < urge
+    wanted = player.chance(line.next_throw()).random() < urge
     line.strokes_passed = 0 if wanted or stroke.asked else line.strokes_passed + 1
     if not (wanted or stroke.asked):
         return
     # People keep to one hand and one shape for a phrase.
-    habit = player.chance(line.number, "phrase", stroke.phrase_s)
+    habit = player.chance(line.number, "phrase", stroke.habit)
     side = player.lead_side ^ (habit.random() < OTHER_HAND_SHARE)
     free = [s for s in (side, 1 - side) if _is_free(player, s)]
     free.sort(key=lambda side: not _is_up(player, side))

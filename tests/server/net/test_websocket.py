@@ -120,6 +120,7 @@ async def test_frames_wait_for_acks_and_a_cut_among_them_is_kept(server, session
     assert [frame.flags for frame in (first[-1], resumed, await receive(socket))] == [0, 1, 0]
 
 
+@pytest.mark.slow
 async def test_a_client_that_never_reads_holds_up_nobody(server, session):
     server.cue(*({"cue": "enter", "actor": f"extra_{number}"} for number in range(200)))
     stalled = await session.ws_connect(server.ws_url)

@@ -101,6 +101,7 @@ def test_impossible_cues_are_refused(bad, message):
         stage_with(cue("enter"), bad)
 
 
+@pytest.mark.slow
 def test_a_stage_admits_2000_actors_and_no_more():
     stage = stage_with(*(cue("enter", f"extra {n}") for n in range(2000)))
     poses = stage.step().poses

@@ -218,6 +218,7 @@ def test_oscdump_reads_both_osc_streams(pattern, tmp_path):
             dump.kill()
 
 
+@pytest.mark.slow
 def test_outputs_come_and_go_on_a_running_server_and_the_doctor_finds_the_deaf_one(server):
     def doctor():
         command = [*OFFBOOK, "doctor", "--port", str(server.port)]
