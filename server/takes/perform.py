@@ -1,7 +1,6 @@
 """Run a stage as fast as it will go, into a take."""
 
 import math
-import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
@@ -11,7 +10,7 @@ from server.stage.frame import Event
 from server.stage.library.catalogue import built_in_library
 from server.stage.show import Show, read_cue_sheet, read_show
 from server.stage.stage import Stage
-from server.takes.writer import TakeWriter
+from server.takes.writer import drafting
 
 TAIL_S = 5.0  # how long a take runs on after its last cue
 SETTLE_S = 1.0  # and after its last action
@@ -56,26 +55,17 @@ def _planned_s(cues: list[Cue]) -> float:
 
 
 def perform(stage: Stage, seconds: float | None, path: Path, report: Callable[[float], None]) -> list[Event]:
-    """Returns the failures that were not mere interruptions. With no `seconds`, the actions are seen out.
-
-    The take appears at `path` only once it is whole, so a fault leaves what was there.
-    """
+    """Returns the failures other than interruptions. With no `seconds`, the actions are seen out."""
     planned = max(
         1, math.ceil((seconds or _planned_s([cue for _, cue in stage.waiting])) * stage.rate - 1e-6)
     )
     end, latest, failures = planned, planned + round(OVERRUN_S * stage.rate), []
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=path.parent, prefix=".offbook-") as folder:
-        draft = Path(folder) / "draft.take"
-        with TakeWriter(draft, stage.rate, stage.seed) as writer:
-            while stage.tick < end:
-                writer.add(frame := stage.step())
-                failures += [
-                    event for event in frame.events if event.get("reason") not in (None, "interrupted")
-                ]
-                settled = stage.tick + round(SETTLE_S * stage.rate)
-                if seconds is None and settled > end and stage.is_busy():
-                    end = min(settled, latest)
-                report(stage.tick / end)
-        draft.replace(path)
+    with drafting(path, stage.rate, stage.seed) as writer:
+        while stage.tick < end:
+            writer.add(frame := stage.step())
+            failures += [event for event in frame.events if event.get("reason") not in (None, "interrupted")]
+            settled = stage.tick + round(SETTLE_S * stage.rate)
+            if seconds is None and settled > end and stage.is_busy():
+                end = min(settled, latest)
+            report(stage.tick / end)
     return failures

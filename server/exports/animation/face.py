@@ -1,7 +1,5 @@
 """A face's weights by name: the ARKit channels, and the VRM presets that are mixed from them."""
 
-from collections.abc import Collection
-
 import numpy as np
 
 from motion.core.compiled import Floats
@@ -14,9 +12,7 @@ _RECIPES = {
     for name, shares in zip(FACES["vrm1"].names, FACES["vrm1"].shares, strict=True)
     if shares.any() and not name.startswith("look")
 }
-_SOURCES = {name: {FACE_CHANNELS[i] for i in np.flatnonzero(shares > 0)} for name, shares in _RECIPES.items()}
-_SOURCES["blink"] = _SOURCES["blinkLeft"] | _SOURCES["blinkRight"]
-PRESETS = tuple(_SOURCES)
+PRESETS = (*_RECIPES, "blink")
 
 
 def face_weights(face: Floats) -> dict[str, Floats]:
@@ -26,8 +22,3 @@ def face_weights(face: Floats) -> dict[str, Floats]:
     # Many avatars can only shut both eyes, so `blink` carries what the two have in common.
     both = weights["blink"] = np.minimum(weights["blinkLeft"], weights["blinkRight"])
     return weights | {name: weights[name] - both for name in ("blinkLeft", "blinkRight")}
-
-
-def stand_ins(channels: Collection[str]) -> list[str]:
-    """The presets that show what a face with only these ARKit channels otherwise could not."""
-    return [name for name, sources in _SOURCES.items() if sources.isdisjoint(channels)]

@@ -15,7 +15,6 @@ from motion.core.compiled import Floats, Ints
 from motion.face.arkit import FACE_CHANNELS
 from motion.rig.glb import Glb, Json
 from motion.rig.skeleton import BONE_COUNT, BONE_INDEX, HIPS
-from server.exports.animation.face import stand_ins
 from server.exports.animation.quaternions import unit
 from server.exports.bodies.mesh import Mesh, Part, Shape, Skin, smooth_normals
 from server.exports.errors import ExportError
@@ -77,19 +76,8 @@ def plain_name(wanted: str, taken: list[str]) -> str:
 
 
 def _face_binds(source: Glb) -> Binds:
-    """An ARKit channel is the avatar's expression of that name, or else its morph targets of that name."""
-    expressions, found = source.vrm.get("expressions", {}), Binds()
-    for index, node in enumerate(source.nodes):
-        mesh = source.json["meshes"][node["mesh"]] if "mesh" in node else {}
-        for target, name in enumerate(mesh.get("extras", {}).get("targetNames", ())):
-            bare = name.rpartition(".")[2].lower()  # Maya puts its node's name first
-            found.setdefault(bare, []).append({"node": index, "index": target, "weight": 1})
-    for name, expression in expressions.get("custom", {}).items():
-        if expression.get("morphTargetBinds"):
-            found[name.lower()] = expression["morphTargetBinds"]
-    binds = {name: found[name.lower()] for name in FACE_CHANNELS if name.lower() in found}
-    presets = expressions.get("preset", {})
-    return binds | {name: presets.get(name, {}).get("morphTargetBinds", []) for name in stand_ins(binds)}
+    expressions = source.vrm.get("expressions", {}).get("custom", {})
+    return {name: expressions[name]["morphTargetBinds"] for name in FACE_CHANNELS if name in expressions}
 
 
 def _carriers(source: Glb) -> Ints:

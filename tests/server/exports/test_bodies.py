@@ -14,7 +14,7 @@ from server.exports.bodies.body import read_body
 from server.exports.bodies.surface import surface_of, with_colours_as_texture
 from server.exports.bodies.things import mesh_of
 from server.exports.errors import ExportError
-from server.stage.avatars import built_in_avatar
+from server.stage.avatars import admit, built_in_avatar
 from server.stage.frame import Thing
 from tests.acting import cue, held
 from tests.server.exports.outsiders import read_usd, require_usd, through_autodesk
@@ -92,17 +92,15 @@ def take_with_avatar(path, vrm):
     return written(path, [frame._replace(cast=cast) for frame in frames])
 
 
-def test_presets_stand_in_for_the_shapes_that_a_face_lacks():
-    names = set(read_body(odd_avatar()).shape_names)
-    assert {"mouthSmileLeft", "browInnerUp", "aa", "blink", "angry"} < names
-    assert not {"happy", "sad", "jawOpen"} & names
-
-
 @pytest.mark.slow
 def test_an_odd_avatar_comes_out_whole_in_every_format(tmp_path, node, python):
     require_usd()
     (tmp_path / "odd.vrm").write_bytes(odd_avatar())
-    take = take_with_avatar(tmp_path / "odd.take", odd_avatar())
+    avatar = admit("odd.vrm", odd_avatar())
+    (tmp_path / "normalised.vrm").write_bytes(avatar.vrm)
+    assert node("validate", tmp_path / "normalised.vrm") == []
+    entrance = cue("enter", body=avatar.name, position=[1, 2], facing=40)
+    take = written(tmp_path / "odd.take", frames_of(entrance, held("joy"), seconds=1.1))
     exported(take, tmp_path, "glb fbx usd vrma", fps="30")
     assert node("validate", tmp_path / "ada.glb") == []
     assert Image.open(tmp_path / "ada-texture-1.png").size == (8, 4)
@@ -119,7 +117,7 @@ def test_an_odd_avatar_comes_out_whole_in_every_format(tmp_path, node, python):
     for moment in readings:
         assert KDTree(moment["skin"]).query(body.data[apart])[0].max() < 1e-4
         assert body.query(moment["skin"])[0].max() < 0.02
-        assert moment["face"]["aa"] == pytest.approx(own["expressions"]["aa"], abs=0.001)
+        assert moment["face"]["jawOpen"] > 0.1  # made from its presets
         assert moment["face"]["mouthSmileLeft"] > 0.3
 
 
