@@ -65,7 +65,7 @@ def test_joints_face_and_skin_are_the_takes(take, read, reading, avatars_own_ski
     times = [*np.arange(0, SECONDS, 0.2), LAST_S]
     moments = read(take, reading, times, skin=True, fps="30", vrma_face=VrmaFace.ARKIT)
     joints_mm, face = errors(moments, take, times)
-    record_property("errors", float((joints_mm, face)))
+    record_property("errors", f"{joints_mm} mm, {face}")
     assert joints_mm < 0.1 and face < 0.001
     left, right = (np.array(moments[-1]["joints"][hand]) for hand in ("leftHand", "rightHand"))
     assert np.linalg.norm(left - right * (-1, 1, 1)) > 0.15, "The pose must tell left from right."
@@ -74,7 +74,7 @@ def test_joints_face_and_skin_are_the_takes(take, read, reading, avatars_own_ski
     if reading not in ("blender bvh", "ufbx fbx"):
         skin = np.array(moments[-1]["skin"])
         gaps_mm = 1000 * KDTree(skin).query(avatars_own_skin)[0]
-        record_property("skin", float(np.percentile(gaps_mm, [50, 90, 99, 100])))
+        record_property("skin", np.percentile(gaps_mm, [50, 90, 99, 100]).tolist())
         # Binding anew in the T-pose moves only skin that several bones pull, such as the shoulders'.
         assert np.percentile(gaps_mm, 75) < 0.1 and gaps_mm.max() < 20
         assert KDTree(avatars_own_skin).query(skin)[0].max() < 0.02

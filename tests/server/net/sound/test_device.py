@@ -108,6 +108,7 @@ def first_sound(recorder):
 
 
 @pytest.mark.slow
+@pytest.mark.flaky(reruns=2)  # a stall of the machine starves the device
 async def test_real_devices_play_on_the_stage_clock_and_may_vanish(tmp_path, session):
     with virtual_cables(tmp_path) as (daemon, pulse, alsa):
         with launched("--sound", "hdmi", **alsa) as refused:

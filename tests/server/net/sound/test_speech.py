@@ -174,7 +174,7 @@ async def test_killing_the_voice_mid_line_fails_only_that_cue(session):
         messages = await messages_until(socket, "cue.failed")
         assert (messages[-1]["id"], messages[-1]["reason"]) == ("doomed", "voice")
 
-        assert upload(server, None, "theo", text="Go on.", token="sesame").status == 200
+        await socket.send_json({"cue": "say", "actor": "theo", "text": "Go on."})
         messages += await messages_until(socket, "speech.finished")
         assert messages[-1]["spoken"] == "Go on." and len(named(messages, "cue.failed")) == 1
         frames_s = [message.wall_clock for message in messages if not isinstance(message, dict)]
