@@ -9,11 +9,9 @@ from numpy.typing import NDArray
 
 from motion.core.compiled import Floats, Ints
 from motion.rig.glb import Glb, Json
-from motion.rig.skeleton import BONE_COUNT
+from server.avatars.binding import TRIANGLES, bind, transformed
 from server.avatars.errors import AvatarError
 
-TRIANGLES = 4
-BONES_PER_VERTEX = 4
 MAX_VERTICES = 1_000_000
 KEPT_ATTRIBUTES = ("TEXCOORD_0", "TEXCOORD_1", "COLOR_0")
 
@@ -43,7 +41,7 @@ class Part:
         for moved, kind in zip(shifts, ("POSITION", "NORMAL"), strict=True):
             if kind in accessors:
                 rows = np.flatnonzero((in_file := glb.array(accessors[kind])[self.used]).any(axis=1))
-                moved[rows] = _apply(self.to_stage[rows], in_file[rows])
+                moved[rows] = transformed(self.to_stage[rows], in_file[rows])
         shifts[1] /= np.cbrt(abs(np.linalg.det(self.to_stage[0])))  # a normal has no unit
         return shifts
 
@@ -77,48 +75,16 @@ def _part(
     glb: Glb, node: int, primitive: Json, used: Ints, triangles: Ints, matrices: Floats, carriers: Ints
 ) -> Part:
     vertex = {name: glb.array(accessor)[used] for name, accessor in primitive["attributes"].items()}
-    joints, weights = np.zeros((len(used), 1), int), np.ones((len(used), 1))
-    nodes, posed = np.array([node]), matrices[[node]]
-    if "skin" in glb.nodes[node] and "JOINTS_0" in vertex:
-        skin = glb.json["skins"][glb.nodes[node]["skin"]]
-        nodes, posed = np.array(skin["joints"]), matrices[skin["joints"]]
-        if "inverseBindMatrices" in skin:
-            posed = posed @ glb.array(skin["inverseBindMatrices"]).reshape(-1, 4, 4).transpose(0, 2, 1)
-        joints, weights = (
-            np.hstack([vertex[name] for name in sorted(vertex) if name.startswith(kind)])
-            for kind in ("JOINTS_", "WEIGHTS_")
-        )
-        weights[~weights.any(axis=1), 0] = 1
-        weights = weights / weights.sum(axis=1, keepdims=True)
-
-    # The new points are those that the weights carry back to the modelled ones. So a body that was modelled
-    # with lowered arms looks as it was made when they are lowered again.
-    unposed = np.linalg.inv(posed)
-    to_stage = np.linalg.inv(
-        sum(w[:, None, None] * unposed[j] for j, w in zip(joints.T, weights.T, strict=True))
-    )
+    to_modelled, bones, weights = bind(glb, node, vertex, matrices, carriers)
+    to_stage = np.linalg.inv(to_modelled).astype(float)
     turns = to_stage[:, :3, :3]
-    points = _apply(turns, vertex["POSITION"]) + to_stage[:, :3, 3]
+    points = transformed(turns, vertex["POSITION"]) + to_stage[:, :3, 3]
     normals = None
     if "NORMAL" in vertex:
-        normals = _apply(np.linalg.inv(turns).transpose(0, 2, 1).astype(float), vertex["NORMAL"])
+        normals = transformed(np.linalg.inv(turns).transpose(0, 2, 1).astype(float), vertex["NORMAL"])
         normals[~normals.any(axis=1)] = 0, 1, 0
         normals /= np.linalg.norm(normals, axis=1, keepdims=True)
     if np.linalg.det(turns[0]) < 0:
         triangles = triangles[:, ::-1]
     kept = {name: vertex[name] for name in KEPT_ATTRIBUTES if name in vertex}
-    pulls = _strongest(carriers[nodes[joints]], weights)
-    return Part(node, primitive, used, turns, points, normals, triangles, kept, *pulls)
-
-
-def _strongest(bones: Ints, weights: Floats) -> tuple[Ints, Floats]:
-    pulls = np.zeros((len(bones), BONE_COUNT), np.float32)
-    np.add.at(pulls, (np.arange(len(bones))[:, None], bones), weights)
-    kept = np.argsort(-pulls, axis=1)[:, :BONES_PER_VERTEX].copy()
-    strongest = np.take_along_axis(pulls, kept, axis=1).astype(np.float64)
-    return kept, strongest / strongest.sum(axis=1, keepdims=True)
-
-
-def _apply(matrices: Floats, vectors: Floats) -> Floats:
-    moved: Floats = np.einsum("vij,vj->vi", matrices, vectors)
-    return moved
+    return Part(node, primitive, used, turns, points, normals, triangles, kept, bones, weights)

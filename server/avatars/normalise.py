@@ -8,12 +8,13 @@ from motion.core.compiled import Floats, Ints
 from motion.rig.avatar import Shape
 from motion.rig.glb import HEADER, Glb
 from motion.rig.skeleton import BONE_INDEX, EYE, FOOT, HEAD, LOWER_LEG, TOES, UPPER_ARM, UPPER_LEG, on_side
+from server.avatars.binding import carriers
 from server.avatars.errors import AvatarError
 from server.avatars.face import make_face
 from server.avatars.humanoid import REQUIRED, find_humanoid
 from server.avatars.meshes import Part, read_parts
 from server.avatars.origin import Origin, own_bones
-from server.avatars.skeleton import assign_slots, carriers, place_joints
+from server.avatars.skeleton import assign_slots, place_joints
 from server.avatars.surface import sample_skin, shape_of
 from server.avatars.t_pose import stand
 from server.avatars.writer import write_vrm
@@ -75,7 +76,8 @@ def _opened(data: bytes) -> Glb:
 def _normalise(glb: Glb) -> tuple[bytes, Shape]:
     humanoid = find_humanoid(glb)
     slots, (matrices, unit, straightened) = assign_slots(humanoid), stand(glb, humanoid)
-    if not (parts := read_parts(glb, matrices, carriers(glb, slots))):
+    moved_by = carriers(glb, {node: bone for bone, node in slots.nodes.items()})
+    if not (parts := read_parts(glb, matrices, moved_by)):
         raise AvatarError(
             "It has a skeleton but no mesh, so it may be an animation. Export it with its skin."
         )

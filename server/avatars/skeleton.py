@@ -5,7 +5,6 @@ from typing import NamedTuple
 import numpy as np
 
 from motion.core.compiled import Floats, Ints
-from motion.rig.glb import Glb
 from motion.rig.skeleton import (
     BONE_COUNT,
     BONE_INDEX,
@@ -13,7 +12,6 @@ from motion.rig.skeleton import (
     EYE,
     FOOT,
     HEAD,
-    HIPS,
     PARENTS,
     TOES,
     on_side,
@@ -55,14 +53,6 @@ def assign_slots(humanoid: Humanoid) -> Slots:
         while PARENTS[chain[0]] >= 0 and PARENTS[chain[0]] not in own:
             chain.insert(0, int(PARENTS[chain[0]]))
     return Slots({bone: humanoid[name] for bone, name in own.items()}, turned_by)
-
-
-def carriers(glb: Glb, slots: Slots) -> Ints:
-    """The bone that moves each node. Hair, cloth and twist bones ride on the one above them."""
-    bones, found = {node: bone for bone, node in slots.nodes.items()}, np.full(len(glb.nodes) + 1, HIPS)
-    for node, parent in glb.order:
-        found[node] = bones.get(node, found[parent])
-    return found
 
 
 def place_joints(slots: Slots, matrices: Floats, skin: Floats, skin_bones: Ints) -> Floats:

@@ -7,18 +7,16 @@ from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from motion.core.compiled import Ints
 from server.exports.plan import Plan
 from server.stage.frame import Places, Poses
+from server.takes.blending import Records, aligned
 from server.takes.reader import ThingTrack, Track
 
 STRETCH_S = 20
 MOST_STRETCH_FRAMES = 1200
 TICK_ROUNDING = 1e-6
-
-Records = NDArray[np.void]
 
 
 class Stretch(NamedTuple):
@@ -72,8 +70,7 @@ def _between_ticks(
     share = np.where(np.isin(after, stretch.cuts), 0.0, ticks - before).clip(0, 1).astype(np.float32)
     stored = read(int(before[0]), int(after[-1]) + 1)
     start: Records = stored[before - before[0]]
-    end = stored[after - before[0]]
-    end[turns] *= np.copysign(1, np.sum(start[turns] * end[turns], axis=-1, keepdims=True))
+    end = aligned(stored[after - before[0]], like=start)
     values, end_values = (records.view(np.float32).reshape(len(ticks), -1) for records in (start, end))
     values += share[:, None] * (end_values - values)
     start[turns] /= np.linalg.norm(start[turns], axis=-1, keepdims=True)
