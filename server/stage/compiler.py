@@ -4,8 +4,10 @@ import hashlib
 import shutil
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
+from types import FunctionType
 from typing import Any, cast
 
 import numba
@@ -49,9 +51,22 @@ def _dispatcher() -> Any:
             shutil.rmtree(build, ignore_errors=True)
     config.CACHE_DIR = str(builds / kernel_hash())
     try:
-        return numba.njit(cache=True, nogil=True, **COMPILE_OPTIONS)(step_actors)
+        return numba.njit(cache=True, nogil=True, **COMPILE_OPTIONS)(_filed_under(builds / kernel_hash()))
     finally:
         config.CACHE_DIR = users_choice
+
+
+def _filed_under(build: Path) -> FunctionType:
+    """`step_actors`, as if its source were in `build`.
+
+    Numba keys its cache by that file's path and date, so each copy of Offbook would compile its own.
+    """
+    build.mkdir(parents=True, exist_ok=True)
+    with suppress(FileExistsError):
+        (build / "tick.py").touch(exist_ok=False)
+    return FunctionType(
+        step_actors.__code__.replace(co_filename=str(build / "tick.py")), step_actors.__globals__
+    )
 
 
 class _Progress(event.Listener):

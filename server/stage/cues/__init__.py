@@ -1,0 +1,19 @@
+"""Every cue, defined once. HTTP, WebSocket, OSC, cue sheets and shows all come through these."""
+
+from server.stage.cues.actions import *
+from server.stage.cues.base import *
+from server.stage.cues.body import *
+from server.stage.cues.cast import *
+from server.stage.cues.control import *
+from server.stage.cues.feelings import *
+from server.stage.cues.speech import *
+from server.stage.cues.things import *
+
+AnyCue = (
+    Enter | Exit | Wear | Cut | Feel | Mood | Temperament | Calm | Like | Look | Stop | Gain | Pose
+    | Walk | Run | Turn | Sit | Stand | Reach | Point | Release | Take | Put | Give | Gesture | Routine | Wait
+    | Say | Append | Hush | Listen | Think | TestPattern
+    | Mark | Obstacle | Seat | Prop | Remove
+    | Record | Pause | Resume | Speed | Seek | Loop
+)  # fmt: skip
+CUES: dict[str, type[Cue]] = {str(kind.__struct_config__.tag): kind for kind in AnyCue.__args__}
