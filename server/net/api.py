@@ -9,6 +9,7 @@ from aiohttp import web
 from server.net.audience import Audience
 from server.net.ticker import Busy, Ticker
 from server.net.wire import introduce
+from server.reference.schema import cue_schema
 from server.stage.cues import CueError
 from server.stage.parsing import decode_cues
 from server.takes.folder import list_takes
@@ -29,6 +30,7 @@ class Api:
             web.get("/api/actors", self.actors),
             web.get("/api/actors/{name}", self.actor),
             web.get("/api/takes", self.takes),
+            web.get("/api/schema", self.schema),
             web.get("/avatars/{sha256}.vrm", self.avatar),
         ]
 
@@ -67,6 +69,9 @@ class Api:
     async def takes(self, request: web.Request) -> web.Response:
         async with self._listing:
             return web.json_response(await asyncio.to_thread(list_takes, self._takes) if self._takes else [])
+
+    async def schema(self, request: web.Request) -> web.Response:
+        return web.json_response(cue_schema())
 
     async def avatar(self, request: web.Request) -> web.Response:
         avatar = self._audience.avatars.get(request.match_info["sha256"])

@@ -17,6 +17,7 @@ from motion.rig.skeleton import BONES
 from server.stage import cues
 from server.stage.avatars import AVATAR_SUFFIXES, admit_file, body_names
 from server.stage.cues import CUES, Cue, CueError
+from server.stage.fields import fields_of
 from server.stage.files import beside, read_bytes
 from voice.casting import check_voice
 from voice.orders import VoiceError
@@ -158,12 +159,11 @@ def _refuse_unknown(fields: Mapping[str, Any], known: Collection[str], owner: st
 
 
 def _explain(error: msgspec.ValidationError, kind: type[Cue], fields: Mapping[str, Any]) -> str:
-    found = re.search(r"missing required field `(\w+)`|`\$\.(\w+)", str(error))
-    info = inspect.type_info(kind)
-    if not found or not isinstance(info, inspect.StructType):
+    found = re.search(r"missing required field `(\w+)`$|`\$\.(\w+)", str(error))
+    if not found:
         return str(error)
     name = found[1] or found[2]
-    wanted = describe(next(field.type for field in info.fields if field.name == name))
+    wanted = ", or ".join(map(describe, fields_of(kind)[name].kinds))
     if found[1]:
         return f'The "{kind.__struct_config__.tag}" cue needs "{name}": {wanted}.'
     return f'"{name}" must be {wanted}, not {_quoted(fields[name])}.'

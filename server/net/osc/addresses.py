@@ -9,7 +9,8 @@ from msgspec import inspect
 
 from motion.core.tables import suggest
 from server.net.osc.packets import Argument, Message
-from server.stage.cues import CUES, ActorCue, Cue, CueError, SetCue, StageCue
+from server.stage import fields
+from server.stage.cues import CUES, Cue, CueError, SetCue, StageCue
 from server.stage.names import MAX_NAME_LENGTH
 from server.stage.parsing import decode_cues, parse_cue
 
@@ -128,20 +129,17 @@ def _fill(fields: list[Field], arguments: list[Argument]) -> dict[str, Any]:
 
 
 def _family(cue: str) -> type[Cue]:
-    return next(family for family in (ActorCue, SetCue, StageCue) if issubclass(CUES[cue], family))
+    return fields.family_of(CUES[cue])
 
 
 @cache
 def _fields(cue: str) -> list[Field]:
     """Those that arguments fill: all but the ones that every cue of its family has."""
-    shared = _family(cue).__struct_fields__
-    info = inspect.type_info(CUES[cue])
-    assert isinstance(info, inspect.StructType)
-    return [_field(field) for field in info.fields if field.name not in shared]
+    return [_field(field) for field in fields.particular_fields(CUES[cue])]
 
 
-def _field(field: inspect.Field) -> Field:
-    kinds = set(map(type, field.type.types if isinstance(field.type, inspect.UnionType) else [field.type]))
+def _field(field: fields.Field) -> Field:
+    kinds = set(map(type, field.kinds))
     return Field(
         field.name,
         required=field.required,

@@ -1,28 +1,48 @@
-"""What all cues share: their kinds, and the types of their fields."""
+"""What all cues share: their kinds, and the types of their fields.
 
+A cue's docstring and its fields' descriptions are its public reference. After changing a cue, run
+`uv run python -m tools.generate`. Add fields last: OSC and the Python client fill them in order.
+"""
+
+from collections.abc import Iterable
 from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct, to_builtins
 
+from affect.emotions import EMOTION_WORDS
 from server.stage.names import MAX_NAME_LENGTH
 from voice.orders import Timing
 
 FLOOR_M = 1000.0
 MAX_GAIN = 2.0
+MAX_TURN_DEGREES = 36_000
 LATEST_S = 1e7
 SLOWEST, FASTEST = 0.05, 10.0
 MAX_TEXT_LENGTH, MAX_AUDIO_BYTES, MAX_TIMINGS = 5000, 64_000_000, 20_000
 
+
+def about(meaning: str) -> Meta:
+    """A field's meaning. The reference adds its type, range and default."""
+    return Meta(description=meaning)
+
+
+def one_of(words: Iterable[str]) -> Meta:
+    """For the schema alone. The parser checks these words itself, to forgive their case and suggest one."""
+    return Meta(extra_json_schema={"enum": list(words)})
+
+
 Name = Annotated[str, Meta(min_length=1, max_length=MAX_NAME_LENGTH)]
+Emotion = Annotated[Name, one_of(EMOTION_WORDS)]
 Label = Annotated[str, Meta(max_length=200)]
 Share = Annotated[float, Meta(ge=0, le=1)]
 Signed = Annotated[float, Meta(ge=-1, le=1)]
-Degrees = Annotated[float, Meta(ge=-36_000, le=36_000)]
+Degrees = Annotated[float, Meta(ge=-MAX_TURN_DEGREES, le=MAX_TURN_DEGREES)]
 Coordinates = Annotated[
     list[Annotated[float, Meta(ge=-FLOOR_M, le=FLOOR_M)]], Meta(min_length=2, max_length=3)
 ]
 Place = Coordinates | Name
 Hand = Literal["left", "right"]
+AnyHand = Annotated[Hand | None, about("By default the actor chooses a free one.")]
 HAND_NAMES: tuple[Hand, ...] = ("left", "right")
 Priority = Literal["will", "script", "operator"]
 PRIORITIES: tuple[Priority, ...] = ("will", "script", "operator")
@@ -40,21 +60,21 @@ class CueError(ValueError):
 
 
 class Cue(Struct, tag_field="cue", tag=str.lower, kw_only=True, frozen=True, omit_defaults=True):
-    id: Label | int | None = None
-    at: StageTime | None = None
+    id: Annotated[Label | int | None, about("Your own label, which comes back in the cue's events.")] = None
+    at: Annotated[StageTime | None, about("When, in stage seconds. By default, or if past, now.")] = None
 
 
 class _Ranked(Cue, kw_only=True, frozen=True):
-    queue: bool = False
-    priority: Priority = "operator"
+    queue: Annotated[bool, about("Wait until all that this actor was given before has ended.")] = False
+    priority: Annotated[Priority, about("An action waits while a higher one owns its parts.")] = "operator"
 
 
 class ActorCue(_Ranked, frozen=True):
-    actor: Name
+    actor: Annotated[Name, about("Who.")]
 
 
 class SetCue(Cue, frozen=True):
-    name: Name
+    name: Annotated[Name, about("The thing's name.")]
 
 
 class StageCue(Cue, frozen=True):

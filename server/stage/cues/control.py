@@ -4,31 +4,39 @@ from typing import Annotated
 
 from msgspec import Meta
 
-from server.stage.cues.base import FASTEST, SLOWEST, Name, StageCue, StageTime, TimeCue
+from server.stage.cues.base import FASTEST, SLOWEST, Name, StageCue, StageTime, TimeCue, about
 
 
 class Record(StageCue, frozen=True):
-    on: bool = True
-    name: Name | None = None
+    """Starts recording a new take, or stops. `offbook perform` passes over it."""
+
+    on: Annotated[bool, about("If false, stop.")] = True
+    name: Annotated[Name | None, about("A plain name for the take. The server chooses the folder.")] = None
 
 
 class Pause(TimeCue, frozen=True):
-    pass
+    """Holds the clock and the sound."""
 
 
 class Resume(TimeCue, frozen=True):
-    pass
+    """Lets the clock and the sound go on."""
 
 
 class Speed(TimeCue, frozen=True):
-    value: Annotated[float, Meta(ge=SLOWEST, le=FASTEST)]
+    """Scales time."""
+
+    value: Annotated[float, Meta(ge=SLOWEST, le=FASTEST), about("1 is real time.")]
 
 
 class Seek(TimeCue, frozen=True):
-    to: StageTime
+    """Jumps to a time in a replay."""
+
+    to: Annotated[StageTime, about("In the take's seconds.")]
 
 
 class Loop(TimeCue, frozen=True):
-    on: bool = True
-    start: StageTime = 0.0
-    end: StageTime | None = None
+    """Chooses the part of a replay to play, and whether it repeats."""
+
+    on: Annotated[bool, about("Repeat it.")] = True
+    start: Annotated[StageTime, about("In the take's seconds.")] = 0.0
+    end: Annotated[StageTime | None, about("By default the take's end.")] = None

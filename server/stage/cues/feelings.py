@@ -1,35 +1,48 @@
 """What an actor feels."""
 
-from server.stage.cues.base import ActorCue, Label, Name, Share, Signed
+from typing import Annotated
+
+from server.stage.cues.base import ActorCue, Emotion, Label, Name, Share, Signed, about
 
 
 class Feel(ActorCue, frozen=True):
-    emotion: Name
-    intensity: Share = 0.7
-    hold: bool = False
-    target: Name | None = None
-    cause: Label = ""
+    """Sets an emotion, which colours all that the actor does.
+
+    The same emotion, target and cause again replaces it. With another target or cause it adds.
+    """
+
+    emotion: Annotated[Emotion, about("Everyday words such as `happy`, `sad` and `afraid` work too.")]
+    intensity: Annotated[Share, about("How strongly. 0 ends it.")] = 0.7
+    hold: Annotated[bool, about("Keep it from fading.")] = False
+    target: Annotated[Name | None, about("Whom or what it is about, on stage or not.")] = None
+    cause: Annotated[Label, about("Why, in your own words.")] = ""
 
 
 class Mood(ActorCue, frozen=True):
-    pleasure: Signed | None = None
-    arousal: Signed | None = None
-    dominance: Signed | None = None
-    hold: bool = False
+    """Sets the axes of the mood that are given: at least one."""
+
+    pleasure: Annotated[Signed | None, about("From miserable to delighted.")] = None
+    arousal: Annotated[Signed | None, about("From drowsy to excited.")] = None
+    dominance: Annotated[Signed | None, about("From cowed to commanding.")] = None
+    hold: Annotated[bool, about("Keep them from drifting with the emotions and the temperament.")] = False
 
 
 class Temperament(ActorCue, frozen=True):
-    openness: Signed | None = None
-    conscientiousness: Signed | None = None
-    extraversion: Signed | None = None
-    agreeableness: Signed | None = None
-    neuroticism: Signed | None = None
+    """Sets the traits that are given, and so the mood that the actor returns to."""
+
+    openness: Annotated[Signed | None, about("From conventional to curious.")] = None
+    conscientiousness: Annotated[Signed | None, about("From careless to careful.")] = None
+    extraversion: Annotated[Signed | None, about("From reserved to outgoing.")] = None
+    agreeableness: Annotated[Signed | None, about("From harsh to warm.")] = None
+    neuroticism: Annotated[Signed | None, about("From steady to nervous.")] = None
 
 
 class Like(ActorCue, frozen=True):
-    target: Name
-    value: Signed
+    """Sets how much an actor likes another, and so the distance that it keeps."""
+
+    target: Annotated[Name, about("The other actor, on stage or not.")]
+    value: Annotated[Signed, about("From loathing to love.")]
 
 
 class Calm(ActorCue, frozen=True):
-    pass
+    """Ends every emotion and hold, and puts the mood back at the temperament."""

@@ -4,35 +4,48 @@ from typing import Annotated, Literal
 
 from msgspec import Meta
 
-from server.stage.cues.base import Coordinates, Degrees, Place, SetCue, Size
+from server.stage.cues.base import Coordinates, Degrees, Place, SetCue, Size, about
+
+_Base = Annotated[Coordinates, about("The middle of its base.")]
+_Facing = Annotated[Degrees | None, about("Which way it faces.")]
+_Height = Annotated[float, Meta(ge=0.3, le=0.55)]
+_HandSize = Annotated[list[Annotated[float, Meta(ge=0.01, le=0.5)]], Meta(min_length=2, max_length=3)]
 
 
 class Mark(SetCue, frozen=True):
-    position: Coordinates
-    facing: Degrees | None = None
+    """Names a place."""
+
+    position: Annotated[Coordinates, about("Where it is.")]
+    facing: Annotated[Degrees | None, about("An actor who walks to it, or enters on it, faces so.")] = None
 
 
 class Obstacle(SetCue, frozen=True):
-    position: Coordinates
-    size: Size | None = None
-    facing: Degrees | None = None
-    shape: Literal["box", "table"] | None = None
+    """Adds or moves something to walk round and to put props on."""
+
+    position: _Base
+    size: Annotated[Size | None, about("By default its shape's.")] = None
+    facing: _Facing = None
+    shape: Annotated[Literal["box", "table"] | None, about("A new one is a `box`.")] = None
 
 
 class Seat(SetCue, frozen=True):
-    position: Coordinates
-    facing: Degrees | None = None
-    height: Annotated[float, Meta(ge=0.3, le=0.55)] | None = None
+    """Adds or moves a seat. It needs 0.7 m clear in front of its middle."""
+
+    position: _Base
+    facing: _Facing = None
+    height: Annotated[_Height | None, about("In metres. A new one has 0.45.")] = None
 
 
 class Prop(SetCue, frozen=True):
-    position: Place
-    shape: Literal["cup", "bottle", "ball", "book", "box"] | None = None
-    size: (
-        Annotated[list[Annotated[float, Meta(ge=0.01, le=0.5)]], Meta(min_length=2, max_length=3)] | None
-    ) = None
-    facing: Degrees | None = None
+    """Adds or moves something to hold."""
+
+    position: Annotated[Place, about("At `[x, z]` or a name, it rests on whatever is there.")]
+    shape: Annotated[
+        Literal["cup", "bottle", "ball", "book", "box"] | None, about("A new one is a `cup`.")
+    ] = None
+    size: Annotated[_HandSize | None, about("By default its shape's.")] = None
+    facing: _Facing = None
 
 
 class Remove(SetCue, frozen=True):
-    pass
+    """Takes a mark, obstacle, seat or prop away."""
