@@ -5,9 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from affect.emotions import EMOTIONS, MOOD_AXES
+from affect.emotions import EMOTIONS, MOOD_AXES, MOOD_POINTS
 from affect.state import Affect
 from affect.temperament import TRAITS, resting_mood
+
+FRONT = 0.62  # the strength of a feeling that is put on
 
 
 class About(NamedTuple):
@@ -56,8 +58,17 @@ def set_temperament(affect: Affect, traits: Mapping[str, float]) -> None:
     affect.resting_mood[:] = resting_mood(affect.traits)
 
 
+def mask(affect: Affect, emotion: str | None, behind: str | None, effort: float) -> None:
+    """Hide an emotion with all that are pleasant or unpleasant as it is. With None, hide every one."""
+    pleasant = MOOD_POINTS[:, 0] > 0
+    affect.hiding[:] = effort * (pleasant == pleasant[EMOTIONS.index(emotion)] if emotion else 1.0)
+    affect.feigned[:] = 0.0
+    if behind:
+        affect.hiding[EMOTIONS.index(behind)], affect.feigned[EMOTIONS.index(behind)] = 0.0, FRONT * effort
+
+
 def calm(affect: Affect) -> None:
-    """Drop every emotion and hold, and put the mood back at the temperament."""
-    affect.intensity[:] = 0.0
+    """Drop every emotion, hold and mask, and put the mood back at the temperament."""
+    affect.intensity[:] = affect.hiding[:] = affect.feigned[:] = 0.0
     affect.held[:] = affect.mood_held[:] = False
     affect.mood[:] = affect.resting_mood

@@ -25,6 +25,11 @@ AFFECT = np.dtype(
         # Each emotion over all of its instances, and what the actor lets show of it.
         ("felt", np.float64, EMOTION_COUNT),
         ("shown", np.float64, EMOTION_COUNT),
+        ("hidden", np.float64, EMOTION_COUNT),
+        # A mask: the share of each emotion that is held back, and what is put on instead.
+        ("hiding", np.float64, EMOTION_COUNT),
+        ("feigned", np.float64, EMOTION_COUNT),
+        ("shown_mood", np.float64, 3),
         ("mood", np.float64, 3),
         ("mood_held", np.int8, 3),
         ("traits", np.float64, len(TRAITS)),
@@ -48,7 +53,6 @@ def step_affect(affect: Affect, dt: float) -> None:
 
     total = 0.0
     for emotion in range(EMOTION_COUNT):
-        affect.shown[emotion] = affect.felt[emotion]
         total += affect.felt[emotion]
 
     push = math.log(2.0) * dt / PUSH_HALF_LIFE_S / max(total, 1.0)
@@ -60,3 +64,17 @@ def step_affect(affect: Affect, dt: float) -> None:
         for emotion in range(EMOTION_COUNT):
             change += (PUSH_REACH * MOOD_POINTS[emotion, axis] - mood) * affect.felt[emotion] * push
         affect.mood[axis] = mood + change
+    _mask(affect)
+
+
+@register_jitable(_nrt=False, error_model="numpy")
+def _mask(affect: Affect) -> None:
+    cover = 0.0
+    for emotion in range(EMOTION_COUNT):
+        felt, hiding = affect.felt[emotion], affect.hiding[emotion]
+        affect.hidden[emotion] = felt * hiding
+        affect.shown[emotion] = max(felt * (1.0 - hiding), affect.feigned[emotion])
+        cover = max(cover, hiding)
+    for axis in range(3):
+        mood = affect.mood[axis]
+        affect.shown_mood[axis] = mood + (affect.resting_mood[axis] - mood) * cover

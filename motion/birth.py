@@ -36,6 +36,7 @@ def wake_body(body: Body, rig: Rig, landmarks: Landmarks, key: int, lead: float)
         foot.planted, foot.planted_s = True, 1.0
     body.ties.meeting = body.ties.seat = -1
 
+    moment.leaks.dice.key = channel_key(key, "leaks")
     body.breath.dice.key = channel_key(key, "breath")
     body.breath.phase, body.breath.pace, body.breath.depth = uniform(habits, 0.0, 1.0), 1.0, 1.0
     body.sway.dice.key = channel_key(key, "sway")

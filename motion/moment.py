@@ -2,11 +2,13 @@
 
 from typing import Annotated
 
+from motion.core.chance import Dice
 from motion.core.compiled import Channels, Floats, Record, kernel
 from motion.core.springs import Spring, follow
 
 MANNER_HALF_LIFE_S = 0.12
 GAIN_HALF_LIFE_S = 0.2
+LEAK_HALF_LIFE_S = 0.3
 
 
 class Manner(Channels):
@@ -83,6 +85,17 @@ MANNERS = Manner.length
 LAYERS = Gains.length
 
 
+class Leaks(Record):
+    """Of feelings that are hidden."""
+
+    dice: Dice
+    manner: Manner  # that they would give
+    strain: float
+    wait_s: float
+    flash_s: float  # what is left of the present flash
+    recovering: bool  # on the tick that a flash ends
+
+
 class Moment(Record):
     key: int  # of this actor's noise
     dt: float
@@ -90,14 +103,16 @@ class Moment(Record):
     lead: float  # 1 if the left side leads, -1 if the right does
     manner: Manner
     qualities: Qualities
+    leaks: Leaks
     gains: Gains
     wanted_gains: Gains
     manner_springs: Annotated[list[Spring], MANNERS]
+    leak_springs: Annotated[list[Spring], MANNERS]
     gain_springs: Annotated[list[Spring], LAYERS]
 
 
 @kernel
-def begin_moment(moment: Moment, manner: Floats, dt: float) -> None:
+def begin_moment(moment: Moment, manner: Floats, hidden: Floats, dt: float) -> None:
     moment.dt = dt
     moment.time += dt
     for i in range(MANNERS):
@@ -105,6 +120,8 @@ def begin_moment(moment: Moment, manner: Floats, dt: float) -> None:
         moment.manner.values[i] = value
         moment.qualities.values[2 * i] = max(value, 0.0)
         moment.qualities.values[2 * i + 1] = max(-value, 0.0)
+        if hidden[i] != 0.0 or moment.leak_springs[i].value != 0.0:
+            moment.leaks.manner.values[i] = follow(moment.leak_springs[i], hidden[i], LEAK_HALF_LIFE_S, dt)
     moment.qualities.always = 1.0
     for i in range(LAYERS):
         wanted = moment.wanted_gains.values[i]

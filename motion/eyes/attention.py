@@ -33,6 +33,7 @@ IDLE_SPREAD = 3.0 * DEGREE
 ALARM_SPREAD = 7.0 * DEGREE
 DOWNCAST = 46.0 * DEGREE
 FACE_HIDDEN = 30.0 * DEGREE
+RECOVERY_GLANCE, RECOVERY_SPELL = 17.0 * DEGREE, 0.7
 
 
 class Attention(Record):
@@ -68,6 +69,8 @@ def attend(attention: Attention, moment: Moment, gestured_left_deg: float, gestu
     attention.spell -= moment.dt / _spell_s(attention, moment, withdrawal)
     if attention.spell <= 0.0 or abs(withdrawal - attention.withdrawal) > CHANGE_OF_HEART:
         _begin_spell(attention, moment, withdrawal)
+    if moment.leaks.recovering and not attention.steady:
+        _drop_the_eyes(attention)
 
     attention.fixation_s -= moment.dt * (1.0 + 0.4 * moment.manner.energy + qualities.guarded)
     if attention.fixation_s <= 0.0:
@@ -86,6 +89,14 @@ def refocus(attention: Attention) -> None:
     """Look straight at a new focus."""
     attention.away, attention.spell = False, 1.0
     attention.glance_yaw = attention.glance_pitch = attention.dart_yaw = attention.dart_pitch = 0.0
+
+
+@kernel
+def _drop_the_eyes(attention: Attention) -> None:
+    """Having given something away, they go down and aside while the face is mended."""
+    attention.away, attention.spell = True, around(attention.dice, RECOVERY_SPELL, 0.25)
+    attention.glance_yaw = either_way(attention.dice) * uniform(attention.dice, 0.4, 1.0) * RECOVERY_GLANCE
+    attention.glance_pitch = uniform(attention.dice, 0.6, 1.0) * RECOVERY_GLANCE
 
 
 @kernel

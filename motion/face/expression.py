@@ -4,7 +4,7 @@ from typing import Annotated
 
 from motion.core.chance import noise
 from motion.core.compiled import Floats, Record, kernel
-from motion.core.scalars import DEGREE, clamp
+from motion.core.scalars import DEGREE, clamp, mix
 from motion.core.springs import Spring, follow
 from motion.core.tables import evaluate
 from motion.eyes.blink import Blink, close_lids
@@ -24,6 +24,7 @@ STIR_HZ, STIR_NOISE = 0.22, 540
 ASYMMETRY_DRIFT, ASYMMETRY_HZ, ASYMMETRY_NOISE = 0.05, 0.1, 580
 OTHER_SIDE_SLOWER = 1.25
 WINK_HALF_LIFE_S = 0.06
+FLASH_HALF_LIFE_S = 0.06
 MOOD_GIVES_WAY = 0.8  # to a full emotion
 FULL_LOOK = 34.0 * DEGREE  # the turn of the eye that a look channel of 1 stands for
 
@@ -32,6 +33,7 @@ class Face(Record):
     blink: Blink
     winking: bool  # the right eye, for the test pattern
     wink: Spring
+    haste: float  # 1 while a hidden feeling flashes and is covered again
     asymmetry: float  # how much weaker the other side is than the leading one
     wanted: Annotated[Floats, 2, MAX_MUSCLES]  # leading side, other side
     tension: Annotated[list[Spring], 2 * MAX_MUSCLES]
@@ -47,11 +49,11 @@ def play_feelings(face: Face, muscles: Muscles, shown: Floats, mood: Floats, mom
         if shown[i] > FAINTEST:
             ebb = EBB * moment.gains.noise * noise(moment.key, EBB_NOISE + i, moment.time * EBB_HZ)
             # The curve lets a mild feeling show, as it does on a real face.
-            _sound(face, muscles.emotions[i], shown[i] * (1.4 - 0.4 * shown[i]) * (1.0 - EBB / 2 + ebb))
+            sound_chord(face, muscles.emotions[i], shown[i] * (1.4 - 0.4 * shown[i]) * (1.0 - EBB / 2 + ebb))
             strongest = max(strongest, shown[i])
     for axis in range(len(mood)):
         chord = muscles.moods[2 * axis + int(mood[axis] < 0.0)]
-        _sound(face, chord, abs(mood[axis]) * (1.0 - MOOD_GIVES_WAY * strongest))
+        sound_chord(face, chord, abs(mood[axis]) * (1.0 - MOOD_GIVES_WAY * strongest))
 
 
 @kernel
@@ -64,7 +66,7 @@ def play_gestures(face: Face, pulls: Pulls) -> None:
 
 
 @kernel
-def _sound(face: Face, chord: Chord, strength: float) -> None:
+def sound_chord(face: Face, chord: Chord, strength: float) -> None:
     """Add a chord. Each takes its share of the pull that is left, so together they never pass 1."""
     for role in range(2):
         for muscle in range(MAX_MUSCLES):
@@ -92,6 +94,7 @@ def move_face(face: Face, muscles: Muscles, gaze: Gaze, score: Score, moment: Mo
                 continue
             half_life_s = muscle.onset_s if wanted > spring.value else muscle.release_s
             half_life_s *= OTHER_SIDE_SLOWER if role else 1.0
+            half_life_s = mix(half_life_s, FLASH_HALF_LIFE_S, face.haste)
             tension, half = (
                 follow(spring, clamp(wanted, 0.0, 1.0), half_life_s, moment.dt),
                 muscle.channels[side],

@@ -21,6 +21,7 @@ class Muscle(Record):
     onset_s: float
     release_s: float
     stir: float  # how much it moves in a resting face
+    honesty: float  # the share of it that cannot be feigned, or held back
 
 
 class Chord(Record):
@@ -44,6 +45,7 @@ class MuscleEntry(msgspec.Struct, forbid_unknown_fields=True):
     onset_s: float = 0.11
     release_s: float = 0.3
     stir: float = 0.0
+    honesty: float = 0.0
 
 
 class FaceFile(msgspec.Struct, forbid_unknown_fields=True):
@@ -64,6 +66,7 @@ def load_muscles(muscles: Muscles, emotions: Sequence[str], mood_axes: Sequence[
         write_formula(muscle.opposed_by, entry.opposed_by, index, "muscle")
         write_formula(muscle.yields, entry.yields, Talk.index, "part of speech")
         muscle.onset_s, muscle.release_s, muscle.stir = entry.onset_s, entry.release_s, entry.stir
+        muscle.honesty = entry.honesty
     for name, shapes in file.speech.items():
         both = {
             shape + side if shape + side in CHANNEL_INDEX else shape: gain

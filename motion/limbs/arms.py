@@ -22,6 +22,7 @@ from motion.core.rotations import (
 )
 from motion.core.scalars import DEGREE, clamp, ease, mix, ramp
 from motion.core.vectors import FORWARD, LEFT, Vec3, length, put_vec, sided, unit, vec
+from motion.leaks import clench
 from motion.limbs.arm_pose import (
     ARM_CHANNELS,
     FIRST_HAND_CHANNEL,
@@ -45,6 +46,7 @@ from motion.rig.skeleton import HAND, LOWER_ARM, SHOULDER, UPPER_ARM, UPPER_CHES
 RELAXED_CURL = np.array([0.2, 0.2, 0.28, 0.34, 0.4])  # a resting hand curls more towards the little finger
 INDEX_PALMS, LITTLE_PALMS = (0.75, 0.3), (0.5, -0.5)  # length, and how far to the side of the thumb
 RELAXED_SPREAD = 0.2
+FIDGET_LEAKS, LOOSELY_CLOSED = 3.0, (0.05, 0.18)
 FINGER_NOISE, FINGER_NOISE_HZ, FINGER_NOISE_SIZE = 400, 0.25, 0.045
 DRIFT_NOISE, DRIFT_HZ = 420, 0.45
 
@@ -99,10 +101,14 @@ def signal_arm(signals: Signals, pose: ArmPose, side: int) -> None:
 
 @kernel
 def stir_fingers(pose: ArmPose, side: int, moment: Moment) -> None:
-    size = FINGER_NOISE_SIZE * (1.0 + 1.5 * moment.qualities.restless) * moment.gains.noise
+    restless = moment.qualities.restless + FIDGET_LEAKS * max(moment.leaks.manner.restlessness, 0.0)
+    size = FINGER_NOISE_SIZE * (1.0 + 1.5 * restless) * moment.gains.noise
+    # Only a hand that is already loosely closed, so that a wave or a point keeps its shape.
+    grip = clench(moment, side) * ramp(pose.curl[1], LOOSELY_CLOSED[0], LOOSELY_CLOSED[1])
     for finger in range(5):
         stir = noise(moment.key, FINGER_NOISE + 5 * side + finger, moment.time * FINGER_NOISE_HZ)
         pose.curl[finger] += size * stir * (1.0 - pose.curl[finger])
+        pose.curl[finger] += grip * (1.0 - pose.curl[finger])
 
 
 @kernel

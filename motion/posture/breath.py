@@ -4,7 +4,7 @@ import math
 
 from motion.core.chance import Dice, around
 from motion.core.compiled import Record, kernel
-from motion.core.scalars import mix
+from motion.core.scalars import clamp, mix
 from motion.moment import Moment
 from motion.talk import Talk
 
@@ -27,8 +27,12 @@ class Breath(Record):
 @kernel
 def breathe(breath: Breath, talk: Talk, moment: Moment) -> float:
     """How full the lungs are: -1 when empty, and about 1 at the top of a resting breath."""
-    manner, qualities = moment.manner, moment.qualities
-    urgency = 1.0 + RATE_BY_ENERGY * manner.energy + RATE_BY_TENSION * qualities.tense
+    manner, qualities, hidden = moment.manner, moment.qualities, moment.leaks.manner
+    # The breath hides nothing.
+    tension = max(qualities.tense, hidden.tension)
+    urgency = (
+        1.0 + RATE_BY_ENERGY * clamp(manner.energy + hidden.energy, -1.0, 1.0) + RATE_BY_TENSION * tension
+    )
     breath.phase += moment.dt * breath.pace * urgency * RESTING_PER_MINUTE / 60.0
     if breath.phase >= 1.0:
         breath.phase -= 1.0
@@ -38,7 +42,8 @@ def breathe(breath: Breath, talk: Talk, moment: Moment) -> float:
         filling = breath.phase / INHALE_SHARE
     else:
         filling = (1.0 - breath.phase) / (1.0 - INHALE_SHARE)
-    effort = DEPTH_BY_FORCE * qualities.forceful + DEPTH_BY_GUARD * qualities.guarded
-    depth = breath.depth * (1.0 + effort + DEPTH_BY_WEIGHT * qualities.heavy)
+    effort = DEPTH_BY_FORCE * max(qualities.forceful, hidden.force)
+    effort += DEPTH_BY_GUARD * max(qualities.guarded, hidden.guard)
+    depth = breath.depth * (1.0 + effort + DEPTH_BY_WEIGHT * max(qualities.heavy, hidden.weight))
     resting = mix(-1.0, 2.0 * depth - 1.0, 0.5 - 0.5 * math.cos(math.pi * filling))
     return (resting * (1.0 - talk.on_breath) + talk.lungs) * moment.gains.breath

@@ -22,7 +22,9 @@ from server.stage.tick import Actor, Workspace, step_actors
 
 ROOT = Path(__file__).parent.parent.parent
 KERNEL_SOURCES = (
-    "affect/**/*.py",
+    "affect/emotions.py",
+    "affect/state.py",
+    "affect/temperament.py",
     "motion/**/*.py",
     "server/stage/tick.py",
     "server/stage/manner.py",

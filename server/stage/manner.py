@@ -12,9 +12,10 @@ from motion.core.scalars import clamp
 from motion.core.tables import look_up, read_table
 from motion.moment import MANNERS, Manner
 
-MOOD_GIVES_WAY = (
-    0.7  # to a full emotion, which would otherwise be counted again through the mood that it pushes
-)
+# To a full emotion, which would otherwise be counted again through the mood that it pushes.
+MOOD_GIVES_WAY = 0.7
+SKIN_DEEP = 0.7  # the share of a feigned feeling that stays in the face and voice
+TENSION, TENSION_LEAKS = Manner.index["tension"], 0.55
 
 
 class MannerMap(Record):
@@ -24,17 +25,25 @@ class MannerMap(Record):
 
 
 @kernel
-def find_manner(manner: Floats, affect: Affect, table: MannerMap) -> None:
+def find_manner(manner: Floats, hidden: Floats, affect: Affect, table: MannerMap) -> None:
+    """Fill in the manner of what is shown, and the one that what is hidden would give."""
     manner.fill(0.0)
+    hidden.fill(0.0)
     strongest = 0.0
     for emotion in range(EMOTION_COUNT):
         if affect.shown[emotion] > 0.0:
             strongest = max(strongest, affect.shown[emotion])
+            embodied = max(affect.shown[emotion] - SKIN_DEEP * affect.feigned[emotion], 0.0)
             for i in range(MANNERS):
-                manner[i] += affect.shown[emotion] * table.by_emotion[emotion, i]
+                manner[i] += embodied * table.by_emotion[emotion, i]
+        if affect.hidden[emotion] > 0.0:
+            for i in range(MANNERS):
+                hidden[i] += affect.hidden[emotion] * table.by_emotion[emotion, i]
+    manner[TENSION] += TENSION_LEAKS * max(hidden[TENSION], 0.0)
     for i in range(MANNERS):
+        hidden[i] = clamp(hidden[i], -1.0, 1.0)
         for axis in range(len(affect.mood)):
-            manner[i] += affect.mood[axis] * table.by_mood[axis, i] * (1.0 - MOOD_GIVES_WAY * strongest)
+            manner[i] += affect.shown_mood[axis] * table.by_mood[axis, i] * (1.0 - MOOD_GIVES_WAY * strongest)
         manner[i] = clamp(manner[i] + table.at_ease[i], -1.0, 1.0)
 
 

@@ -13,6 +13,8 @@ from motion.core.vectors import UP, put_vec, vec
 from motion.eyes.attention import PERSON, THING
 from motion.face.expression import Face, move_face, play_feelings, play_gestures
 from motion.face.muscles import Muscles, load_muscles
+from motion.face.subtext import play_subtext
+from motion.leaks import time_leaks
 from motion.limbs.stances import load_stances
 from motion.moment import Manner, begin_moment
 from motion.posture.table import load_controllers
@@ -29,6 +31,7 @@ class Actor(Record):
 
     affect: Annotated[Affect, AFFECT]
     manner: Manner
+    hidden_manner: Manner
     manner_map: MannerMap
     watching: int  # the slot of the actor or the piece of the set in focus
     body: Body
@@ -110,10 +113,12 @@ def _notice_others(actor: Actor, actors: Any, scenery: Scenery, seen: Neighbour)
 def _step_actor(actor: Actor, workspace: Workspace, around: Surroundings, dt: float) -> None:
     affect, body, tables = actor.affect, actor.body, workspace.tables
     step_affect(affect, dt)
-    find_manner(actor.manner.values, affect, actor.manner_map)
-    begin_moment(body.moment, actor.manner.values, dt)
+    find_manner(actor.manner.values, actor.hidden_manner.values, affect, actor.manner_map)
+    begin_moment(body.moment, actor.manner.values, actor.hidden_manner.values, dt)
+    time_leaks(body.moment, _most(affect.hidden))
     step_body(body, tables.repertoire, around, workspace.scratch)
-    play_feelings(actor.face, tables.muscles, affect.shown, affect.mood, body.moment)
+    play_feelings(actor.face, tables.muscles, affect.shown, affect.shown_mood, body.moment)
+    play_subtext(actor.face, tables.muscles, affect.hidden, _most(affect.feigned), body.moment)
     play_gestures(actor.face, body.pulls)
     move_face(actor.face, tables.muscles, body.gaze, body.score, body.moment)
 
@@ -127,6 +132,14 @@ def _write_pose(pose: np.record, actor: Actor) -> None:
     _copy(pose.face, actor.face.channels)
     _copy(pose.mood, actor.affect.mood)
     _copy(pose.emotions, actor.affect.felt)
+
+
+@kernel
+def _most(values: Floats) -> float:
+    most = 0.0
+    for value in values:
+        most = max(most, value)
+    return most
 
 
 @kernel

@@ -21,11 +21,11 @@ Feelings = tuple[list[float], dict[str, float]]  # the mood, and the shown emoti
 def forecast(company: Company, who: str, coming: Iterable[Cue]) -> Feelings:
     """An actor's feelings once its cues that are `coming` have run."""
     affect = company[who].affect
-    mood, emotions = affect.mood.tolist(), dict(zip(EMOTIONS, affect.shown.tolist(), strict=True))
+    mood, emotions = affect.shown_mood.tolist(), dict(zip(EMOTIONS, affect.shown.tolist(), strict=True))
     for cue in coming:
         match cue:
             case cues.Feel():
-                emotions[cue.emotion] = cue.intensity
+                emotions[cue.emotion] = cue.intensity * (1.0 - affect.hiding[EMOTIONS.index(cue.emotion)])
             case cues.Mood():
                 mood = list((dict(zip(MOOD_AXES, mood, strict=True)) | given(cue, MOOD_AXES)).values())
             case cues.Calm():
