@@ -1,0 +1,111 @@
+"""Requests to one server, with every failure as one of the client's errors."""
+
+import base64
+import io
+import json
+import os
+from collections.abc import Mapping, Sequence
+from http import HTTPStatus
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote
+
+import aiohttp
+from yarl import URL
+
+from offbook._errors import Disconnected, Refused
+from offbook._types import Cue
+
+DEFAULT_ADDRESS = "http://127.0.0.1:8760"
+PATIENCE_S = 30
+HEARTBEAT_S = 20
+
+
+class Http:
+    def __init__(self, address: str | None, token: str | None) -> None:
+        url = _read_address(address or os.environ.get("OFFBOOK_URL") or DEFAULT_ADDRESS)
+        token = token or url.query.get("token") or os.environ.get("OFFBOOK_TOKEN")
+        self.url = url.origin()
+        self._session = aiohttp.ClientSession(
+            headers={"Authorization": f"Bearer {token}"} if token else {},
+            timeout=aiohttp.ClientTimeout(sock_connect=PATIENCE_S, sock_read=PATIENCE_S),
+        )
+
+    async def close(self) -> None:
+        await self._session.close()
+
+    async def open_socket(self) -> aiohttp.ClientWebSocketResponse:
+        await self.get("status")  # a refused handshake would not say why
+        try:
+            # With `acks`, frames come only while they are answered. A crowd's cast is over any usual size.
+            return await self._session.ws_connect(
+                self.url / "ws" % {"acks": 1}, heartbeat=HEARTBEAT_S, max_msg_size=0
+            )
+        except aiohttp.ClientError as error:
+            raise Disconnected(f"The server at {self.url} refused the WebSocket: {error}") from None
+
+    async def get(self, *route: str, **query: str) -> Any:
+        return await self._request("GET", route, query)
+
+    async def post_cues(self, cues: Sequence[Cue]) -> None:
+        if len(cues) == 1 and cues[0].get("cue") == "say" and _is_sound(cues[0].get("audio")):
+            # This route takes a far longer recording than JSON can carry.
+            fields = dict(cues[0])
+            sound, route = _read_sound(fields.pop("audio")), ("actors", str(fields.pop("actor", "")), "say")
+            query = {key: v if isinstance(v, str) else _encode(v) for key, v in fields.items() if key != "cue"}
+            await self._request("POST", route, query, sound)
+        else:
+            await self._request("POST", ["cues"], {}, _encode(cues).encode())
+
+    async def _request(
+        self, method: str, route: Sequence[str], query: Mapping[str, str], body: bytes | None = None
+    ) -> Any:
+        url = self.url.with_path("/".join(["/api", *(quote(part, safe="") for part in route)]), encoded=True)
+        try:
+            async with self._session.request(method, url % query, data=body and io.BytesIO(body)) as response:
+                answer = await response.json()
+        except aiohttp.ContentTypeError:
+            raise Disconnected(f"What answers at {self.url} is not an Offbook server.") from None
+        except aiohttp.ClientError as error:
+            advice = "Start one with `offbook serve`, or check the address."
+            raise Disconnected(f"No Offbook server answers at {self.url} ({error}). {advice}") from None
+        if response.status == HTTPStatus.UNAUTHORIZED:
+            raise Disconnected(f"The server at {self.url} needs its token. Give it, or set OFFBOOK_TOKEN.")
+        if not response.ok:
+            raise Refused(answer.get("error", response.reason))
+        return answer
+
+
+def _read_address(address: str) -> URL:
+    try:
+        url = URL(address if "://" in address else f"http://{address}")
+    except ValueError:
+        url = URL()
+    if url.scheme not in ("http", "https") or not url.host:
+        raise Disconnected(f'A server\'s address looks like {DEFAULT_ADDRESS}, not "{address}".')
+    return url
+
+
+def _encode(value: Any) -> str:
+    try:
+        return json.dumps(value, default=_plain, allow_nan=False)
+    except ValueError:
+        raise Refused("A cue cannot hold NaN or infinity.") from None
+
+
+def _plain(value: Any) -> Any:
+    if _is_sound(value):
+        return base64.b64encode(_read_sound(value)).decode()
+    if hasattr(value, "tolist"):  # NumPy's arrays and numbers
+        return value.tolist()
+    if isinstance(value, Mapping):
+        return dict(value)
+    raise Refused(f"A cue cannot hold a {type(value).__name__}. Give names as text, and points as lists.")
+
+
+def _is_sound(value: Any) -> bool:
+    return isinstance(value, bytes | os.PathLike)
+
+
+def _read_sound(sound: bytes | os.PathLike[str]) -> bytes:
+    return sound if isinstance(sound, bytes) else Path(sound).read_bytes()

@@ -1,0 +1,13 @@
+"""The plain data that goes to and from a server."""
+
+from collections.abc import Mapping, Sequence
+from os import PathLike
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
+
+Event: TypeAlias = dict[str, Any]
+Cue: TypeAlias = Mapping[str, Any]
+Numbers: TypeAlias = "Sequence[float] | NDArray[Any]"
+Sound: TypeAlias = bytes | PathLike[str]
