@@ -1,6 +1,6 @@
 """The `offbook` command as the Python client starts it: any input, or the end of input, stops it cleanly.
 
-A signal would not do. Windows can send one only through a shared console, and a parent that is killed sends none.
+A signal would not do: Windows sends one only through a shared console, and a killed parent sends none.
 """
 
 import os

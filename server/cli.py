@@ -5,7 +5,21 @@ import sys
 
 import typer
 
-from server.commands import doctor, export, inspect, offline, play, plugins, schema, serve, takes, voices
+from server.commands import (
+    doctor,
+    export,
+    inspect,
+    mcp,
+    offline,
+    play,
+    plugins,
+    schema,
+    send,
+    serve,
+    takes,
+    voices,
+    why,
+)
 from server.commands.console import CommandError, errors
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
@@ -21,6 +35,9 @@ app.add_typer(voices.app, name="voices")
 app.command()(inspect.inspect)
 app.command()(doctor.doctor)
 app.command()(plugins.plugins)
+app.command(context_settings=send.SETTINGS)(send.send)
+app.command()(why.why)
+app.command()(mcp.mcp)
 app.command()(schema.schema)
 
 

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from server.reference.methods import client_methods
 from server.reference.page import reference_page
 from server.reference.schema import schema_text
 
@@ -9,7 +10,11 @@ ROOT = Path(__file__).parent.parent
 
 
 def generated() -> dict[Path, str]:
-    return {ROOT / "docs/reference.md": reference_page(), ROOT / "docs/cues.schema.json": schema_text()}
+    return {
+        ROOT / "docs/reference.md": reference_page(),
+        ROOT / "docs/cues.schema.json": schema_text(),
+        ROOT / "clients/python/offbook/_cues.py": client_methods(),
+    }
 
 
 if __name__ == "__main__":

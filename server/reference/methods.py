@@ -98,7 +98,12 @@ def _python_type(kind: inspect.Type) -> str:
             return f"Mapping[str, {_python_type(kind.value_type)}]"
         case inspect.StructType():
             return "Mapping[str, Any]"
-    plain = {inspect.FloatType: "float", inspect.IntType: "int", inspect.StrType: "str", inspect.BoolType: "bool"}
+    plain = {
+        inspect.FloatType: "float",
+        inspect.IntType: "int",
+        inspect.StrType: "str",
+        inspect.BoolType: "bool",
+    }
     return plain.get(type(kind), "Any")
 
 

@@ -8,8 +8,8 @@ from msgspec import inspect
 
 from affect.emotions import EMOTION_WORDS, EMOTIONS
 from server.reference.schema import meaning_of
-from server.stage.cues import CUES, FLOOR_M, LATEST_S, MAX_TURN_DEGREES, ActorCue, Cue, SetCue
-from server.stage.fields import Field, family_of, fields_of, particular_fields
+from server.stage.cues import CUES, FLOOR_M, LATEST_S, MAX_TURN_DEGREES, ActorCue
+from server.stage.fields import Field, fields_of, listed_fields
 from server.stage.names import MAX_NAME_LENGTH
 
 OPENING = """\
@@ -52,12 +52,6 @@ def cues_by_subject() -> dict[str, list[str]]:
 def cue_section(name: str) -> str:
     fields = listed_fields(CUES[name])
     return "\n\n".join([f"### {name}", meaning_of(CUES[name]), *([_table(fields)] if fields else [])])
-
-
-def listed_fields(kind: type[Cue]) -> list[Field]:
-    """Whom or what the cue is for, and then its own fields."""
-    subject = {ActorCue: "actor", SetCue: "name"}.get(family_of(kind))
-    return ([fields_of(kind)[subject]] if subject else []) + particular_fields(kind)
 
 
 def takes(field: Field) -> str:

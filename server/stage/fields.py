@@ -34,6 +34,12 @@ def particular_fields(kind: type[Cue]) -> list[Field]:
     return [field for name, field in fields_of(kind).items() if name not in shared]
 
 
+def listed_fields(kind: type[Cue]) -> list[Field]:
+    """Whom or what the cue is for, and then its own fields."""
+    subject = {ActorCue: "actor", SetCue: "name"}.get(family_of(kind))
+    return ([fields_of(kind)[subject]] if subject else []) + particular_fields(kind)
+
+
 def _read(field: inspect.Field) -> Field:
     notes: dict[str, Any] = {}
     kinds = _unwrap(field.type, notes)

@@ -44,18 +44,23 @@ class AsyncSent:
     async def wait(self, timeout: float | None = None) -> Event:
         """The last cue's `cue.done`, once all have ended. Running out of time does not stop them."""
         endings = await asyncio.shield(self._taken)
-        await asyncio.wait(endings, timeout=timeout)
-        events = []
-        for ending in filter(asyncio.Future.done, endings):
-            if isinstance(event := ending.result(), str):
-                raise Disconnected(event)
-            if event["event"] == "cue.failed":
-                raise CueFailed(event)
-            events.append(event)
-        for cue, ending in zip(self._cues, endings, strict=True):
-            if not ending.done():
-                raise TimeoutError(f'"{cue["cue"]}" has not ended after {timeout:g} s. It goes on.')
+        try:
+            async with asyncio.timeout(timeout):
+                events = [_well_ended(await asyncio.shield(ending)) for ending in endings]
+        except TimeoutError:
+            late = next((cue for cue, end in zip(self._cues, endings, strict=True) if not end.done()), None)
+            if late is None:  # they ended in the same instant
+                return await self.wait()
+            raise TimeoutError(f'"{late["cue"]}" has not ended after {timeout:g} s. It goes on.') from None
         return events[-1]
+
+
+def _well_ended(event: Event | str) -> Event:
+    if isinstance(event, str):
+        raise Disconnected(event)
+    if event["event"] == "cue.failed":
+        raise CueFailed(event)
+    return event
 
 
 class AsyncActor(ActorCues[AsyncSent]):
@@ -69,7 +74,7 @@ class AsyncActor(ActorCues[AsyncSent]):
         return dict(await self._stage._link.get("actors", self.name))
 
     async def why(self, about: str = "") -> list[str]:
-        """Sentences that lead from an emotion or an action back to its cause. By default, from the chief one."""
+        """Sentences that lead from an emotion or an action, by default the chief one, to its cause."""
         query = {"about": about} if about else {}
         return list((await self._stage._link.get("actors", self.name, "why", **query))["because"])
 

@@ -48,11 +48,12 @@ class Http:
         return await self._request("GET", route, query)
 
     async def post_cues(self, cues: Sequence[Cue]) -> None:
-        if len(cues) == 1 and cues[0].get("cue") == "say" and _is_sound(cues[0].get("audio")):
-            # This route takes a far longer recording than JSON can carry.
+        if len(cues) == 1 and _suits_upload(cues[0]):
             fields = dict(cues[0])
             sound, route = _read_sound(fields.pop("audio")), ("actors", str(fields.pop("actor", "")), "say")
-            query = {key: v if isinstance(v, str) else _encode(v) for key, v in fields.items() if key != "cue"}
+            query = {
+                key: v if isinstance(v, str) else _encode(v) for key, v in fields.items() if key != "cue"
+            }
             await self._request("POST", route, query, sound)
         else:
             await self._request("POST", ["cues"], {}, _encode(cues).encode())
@@ -101,6 +102,11 @@ def _plain(value: Any) -> Any:
     if isinstance(value, Mapping):
         return dict(value)
     raise Refused(f"A cue cannot hold a {type(value).__name__}. Give names as text, and points as lists.")
+
+
+def _suits_upload(cue: Cue) -> bool:
+    """That route takes a far longer recording than JSON can carry, but an `id` only as text."""
+    return cue.get("cue") == "say" and _is_sound(cue.get("audio")) and isinstance(cue["id"], str)
 
 
 def _is_sound(value: Any) -> bool:

@@ -1,4 +1,4 @@
-"""A server as a child process. It stops when told to through its standard input, or when this process dies."""
+"""A server as a child process. It stops at a word on its standard input, or when this process dies."""
 
 import asyncio
 import logging

@@ -4,7 +4,7 @@ import asyncio
 import itertools
 import secrets
 from collections import defaultdict
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator, Coroutine, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from typing import Any, TypeVar
 from weakref import WeakSet
@@ -20,6 +20,7 @@ from offbook._types import Cue, Event
 LOST = "Events came faster than they were read, and this cue's end may have been among those dropped."
 
 Ending = asyncio.Future[Event | str]  # a cue's last event, or else why it cannot be known
+Result = TypeVar("Result")
 Stream = TypeVar("Stream", EventStream, FrameStream)
 
 
@@ -39,8 +40,7 @@ class Link:
 
     async def get(self, *route: str, **query: str) -> Any:
         self._require_open()
-        async with self._in_order:
-            pass  # so that the answer shows the cues that were sent before
+        await self._finish_sending()  # so that the answer shows the cues that came before
         return await self._http.get(*route, **query)
 
     def label(self, cue: Cue) -> Cue:
@@ -71,10 +71,13 @@ class Link:
             self._end(f"The server at {self.url} has gone. Connect again once it is back.")
 
     async def close(self) -> None:
-        if self._tasks:
-            await asyncio.wait(self._tasks)
+        await self._finish_sending()
         self._end(CLOSED)
         await self._socket.close()
+
+    async def _finish_sending(self) -> None:
+        if self._tasks:
+            await asyncio.wait(self._tasks)
 
     async def _post(self, cues: Sequence[Cue]) -> list[Ending]:
         async with self._in_order:
@@ -136,7 +139,7 @@ class Link:
         if self.trouble:
             raise Disconnected(self.trouble)
 
-    def _start(self, work: Any) -> asyncio.Task[Any]:
+    def _start(self, work: Coroutine[Any, Any, Result]) -> asyncio.Task[Result]:
         task = asyncio.create_task(work)
         self._tasks.add(task)
         task.add_done_callback(self._tasks.discard)
@@ -159,5 +162,5 @@ async def linked(address: str | None, token: str | None) -> AsyncIterator[Link]:
 
 
 def _key(cue_or_event: Cue) -> str:
-    """An upload's query makes a number of an `id` into text."""
-    return str(cue_or_event.get("id"))
+    """As text, since an `id` that the server will refuse may be unhashable."""
+    return repr(cue_or_event.get("id"))

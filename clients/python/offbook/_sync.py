@@ -43,7 +43,9 @@ class Stream(Generic[Item]):
         return self
 
     def __next__(self) -> Item:
-        if self._portal.closed or (item := self._portal.run(lambda: anext(self._stream, None))) is None:
+        portal, stream = self._portal, self._stream
+        item = stream._take() if portal.closed else portal.run(lambda: anext(stream, None))
+        if item is None:
             raise StopIteration
         return item
 
@@ -66,7 +68,7 @@ class Actor(ActorCues[Sent]):
         return self._stage._portal.run(self._actor.state)
 
     def why(self, about: str = "") -> list[str]:
-        """Sentences that lead from an emotion or an action back to its cause. By default, from the chief one."""
+        """Sentences that lead from an emotion or an action, by default the chief one, to its cause."""
         return self._stage._portal.run(lambda: self._actor.why(about))
 
     def _send(self, cue: Cue) -> Sent:

@@ -1,0 +1,474 @@
+"""A method for each cue. Generated from server/stage/cues/ by `uv run python -m tools.generate`."""
+
+# fmt: off
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import Any, Literal, TypedDict, Unpack
+
+from offbook._sending import Handle, Sender
+from offbook._types import Numbers, Sound
+
+Emotion = Literal[
+    "joy", "distress", "happy_for", "pity", "resentment", "gloating", "hope", "fear", "satisfaction",
+    "disappointment", "fears_confirmed", "relief", "pride", "shame", "admiration", "reproach",
+    "gratification", "remorse", "gratitude", "anger", "love", "hate", "surprise", "disgust", "contempt",
+] | str  # everyday words work too
+
+
+class Timed(TypedDict, total=False):
+    id: str | int
+    at: float
+
+
+class Ranked(Timed, total=False):
+    queue: bool
+    priority: Literal["operator", "script", "will"]
+
+
+class ActorCues(Sender[Handle]):
+    def enter(
+        self, position: Numbers | str | None = None, facing: float | Numbers | str | None = None,
+        name: str | None = None, body: str | None = None, temperament: Mapping[str, Any] | None = None,
+        style: str | None = None, voice: str | None = None, language: str | None = None,
+        **common: Unpack[Ranked],
+    ) -> Handle:
+        """Brings an actor on. `ada`, `kofi`, `mei` and `theo` have their own bodies, styles and voices.
+
+        position: By default the next free spot.
+        facing: Which way to face.
+        name: The display name.
+        body: One of those four or your own. By default one is chosen.
+        temperament: As the `temperament` cue sets it.
+        style: From the library. By default its own, or else `plain`.
+        voice: Such as `mei` or `espeak:fr`. By default the body's.
+        language: Of its lines, such as `fr`.
+        """
+        return self._cue("enter", locals())
+
+    def exit(self, **common: Unpack[Ranked]) -> Handle:
+        """Takes an actor off. What it held falls."""
+        return self._cue("exit", locals())
+
+    def wear(self, body: str, **common: Unpack[Ranked]) -> Handle:
+        """Changes the body where it stands, as a cut. The actor keeps its feelings, voice and line, and
+        drops what it held.
+
+        body: `ada`, `kofi`, `mei`, `theo`, or your own.
+        """
+        return self._cue("wear", locals())
+
+    def cut(
+        self, position: Numbers | str | None = None, facing: float | Numbers | str | None = None,
+        **common: Unpack[Ranked],
+    ) -> Handle:
+        """Moves an actor at once, and flags the frame as a cut.
+
+        position: Where to stand.
+        facing: Which way to face.
+        """
+        return self._cue("cut", locals())
+
+    def feel(
+        self, emotion: Emotion, intensity: float = 0.7, *, hold: bool = False, target: str | None = None,
+        cause: str = "", **common: Unpack[Ranked],
+    ) -> Handle:
+        """Sets an emotion, which colours all that the actor does. The same emotion, target and cause again
+        replaces it. With another target or cause it adds.
+
+        emotion: Everyday words such as `happy`, `sad` and `afraid` work too.
+        intensity: How strongly. 0 ends it.
+        hold: Keep it from fading.
+        target: Whom or what it is about, on stage or not.
+        cause: Why, in your own words.
+        """
+        return self._cue("feel", locals())
+
+    def mood(
+        self, pleasure: float | None = None, arousal: float | None = None, dominance: float | None = None, *,
+        hold: bool = False, **common: Unpack[Ranked],
+    ) -> Handle:
+        """Sets the axes of the mood that are given: at least one.
+
+        pleasure: From miserable to delighted.
+        arousal: From drowsy to excited.
+        dominance: From cowed to commanding.
+        hold: Keep them from drifting with the emotions and the temperament.
+        """
+        return self._cue("mood", locals())
+
+    def temperament(
+        self, openness: float | None = None, conscientiousness: float | None = None,
+        extraversion: float | None = None, agreeableness: float | None = None,
+        neuroticism: float | None = None, **common: Unpack[Ranked],
+    ) -> Handle:
+        """Sets the traits that are given, and so the mood that the actor returns to.
+
+        openness: From conventional to curious.
+        conscientiousness: From careless to careful.
+        extraversion: From reserved to outgoing.
+        agreeableness: From harsh to warm.
+        neuroticism: From steady to nervous.
+        """
+        return self._cue("temperament", locals())
+
+    def calm(self, **common: Unpack[Ranked]) -> Handle:
+        """Ends every emotion and hold, and puts the mood back at the temperament."""
+        return self._cue("calm", locals())
+
+    def like(self, target: str, value: float, **common: Unpack[Ranked]) -> Handle:
+        """Sets how much an actor likes another, and so the distance that it keeps.
+
+        target: The other actor, on stage or not.
+        value: From loathing to love.
+        """
+        return self._cue("like", locals())
+
+    def look(
+        self, target: Numbers | str | None = None, *, steady: bool = False, **common: Unpack[Ranked],
+    ) -> Handle:
+        """Attends to a place, stepping round if it is behind, unless told since which way to face.
+
+        target: `[x, z]` is at eye level. With none, the look ends.
+        steady: Do not glance away, as the mood would otherwise have it.
+        """
+        return self._cue("look", locals())
+
+    def stop(self, **common: Unpack[Ranked]) -> Handle:
+        """Ends the actions, speech and queue up to its own `priority`, the look and any outside pose.
+        Feelings stay.
+        """
+        return self._cue("stop", locals())
+
+    def gain(
+        self, layer: Literal["posture", "hands", "noise", "breath", "sway", "gaze", "blink", "face", "talk"],
+        value: float, **common: Unpack[Ranked],
+    ) -> Handle:
+        """Turns a layer of the body's own motion down or up.
+
+        layer: The layer.
+        value: 1 is as tuned.
+        """
+        return self._cue("gain", locals())
+
+    def pose(
+        self, bones: Mapping[str, Numbers] | None = None, weight: float = 1.0,
+        position: Numbers | None = None, facing: float | None = None, **common: Unpack[Ranked],
+    ) -> Handle:
+        """Poses the actor from outside. With `position` or `facing`, the sender owns the root until `stop`
+        or a `pose` with only `"weight": 0`, and the feet step to keep up. A jump of over 2.5 m, or from a
+        seat, is a cut.
+
+        bones: VRM bone names and normalised rotations.
+        weight: How far those bones obey. 0 hands them back.
+        position: Where the root is.
+        facing: Which way the root faces.
+        """
+        return self._cue("pose", locals())
+
+    def walk(
+        self, to: Numbers | str, speed: float | None = None, facing: float | Numbers | str | None = None,
+        distance: float | None = None, *, follow: bool = False, **common: Unpack[Ranked],
+    ) -> Handle:
+        """Goes to a place, round obstacles and other actors. Above about 2 m/s a walk becomes a run.
+
+        to: Where to go.
+        speed: In m/s. By default the mood sets it.
+        facing: Which way to face on arrival.
+        distance: Metres to stop short. Of an actor, by default 0.6 to 2.2, by liking.
+        follow: Keep up with the actor that `to` names, until stopped.
+        """
+        return self._cue("walk", locals())
+
+    def run(
+        self, to: Numbers | str, speed: float | None = None, facing: float | Numbers | str | None = None,
+        distance: float | None = None, *, follow: bool = False, **common: Unpack[Ranked],
+    ) -> Handle:
+        """Runs to a place, round obstacles and other actors.
+
+        to: Where to go.
+        speed: In m/s. By default the mood sets it.
+        facing: Which way to face on arrival.
+        distance: Metres to stop short. Of an actor, by default 0.6 to 2.2, by liking.
+        follow: Keep up with the actor that `to` names, until stopped.
+        """
+        return self._cue("run", locals())
+
+    def turn(
+        self, to: float | Numbers | str | None = None, by: float | None = None, **common: Unpack[Ranked],
+    ) -> Handle:
+        """Steps round. Give either `to` or `by`.
+
+        to: Which way to face.
+        by: Degrees to the left. Negative is to the right.
+        """
+        return self._cue("turn", locals())
+
+    def sit(self, on: str, **common: Unpack[Ranked]) -> Handle:
+        """Walks to a seat and sits.
+
+        on: The seat.
+        """
+        return self._cue("sit", locals())
+
+    def stand(self, **common: Unpack[Ranked]) -> Handle:
+        """Gets up. Any action that needs to does this by itself."""
+        return self._cue("stand", locals())
+
+    def reach(
+        self, target: Numbers | str, hand: Literal["left", "right"] | None = None, **common: Unpack[Ranked],
+    ) -> Handle:
+        """Puts a wrist on a target, leaning, crouching or walking as needed. The hand then keeps its place
+        and turn until it is released or the actor moves off.
+
+        target: Where the wrist goes.
+        hand: By default the actor chooses a free one.
+        """
+        return self._cue("reach", locals())
+
+    def point(
+        self, target: Numbers | str, hand: Literal["left", "right"] | None = None, seconds: float = 1.2, *,
+        hold: bool = False, **common: Unpack[Ranked],
+    ) -> Handle:
+        """Points at a place.
+
+        target: What to point at.
+        hand: By default the actor chooses a free one.
+        seconds: For how long.
+        hold: Keep the pose until `release` or `stop`.
+        """
+        return self._cue("point", locals())
+
+    def release(self, hand: Literal["left", "right"] | None = None, **common: Unpack[Ranked]) -> Handle:
+        """Lets go of a held reach, point or gesture. A carried prop stays in the hand.
+
+        hand: By default both.
+        """
+        return self._cue("release", locals())
+
+    def take(
+        self, prop: str, hand: Literal["left", "right"] | None = None, **common: Unpack[Ranked],
+    ) -> Handle:
+        """Fetches a prop, and carries it from then on.
+
+        prop: The prop.
+        hand: By default the actor chooses a free one.
+        """
+        return self._cue("take", locals())
+
+    def put(
+        self, on: Numbers | str | None = None, prop: str | None = None, **common: Unpack[Ranked],
+    ) -> Handle:
+        """Puts down what the actor holds.
+
+        on: Where. By default on the floor ahead.
+        prop: Which prop, if it holds two.
+        """
+        return self._cue("put", locals())
+
+    def give(self, to: str, prop: str | None = None, **common: Unpack[Ranked]) -> Handle:
+        """Hands a prop to another actor, fetching it first if need be.
+
+        to: The other actor.
+        prop: By default one that the actor holds.
+        """
+        return self._cue("give", locals())
+
+    def gesture(
+        self, name: str, size: float = 1.0, hand: Literal["left", "right"] | None = None, *,
+        hold: bool = False, **common: Unpack[Ranked],
+    ) -> Handle:
+        """Performs a gesture from the library, such as `wave`, `nod` or `shrug`.
+
+        name: The gesture.
+        size: How large. 1 is as written.
+        hand: By default the actor chooses a free one.
+        hold: Keep the pose until `release` or `stop`.
+        """
+        return self._cue("gesture", locals())
+
+    def routine(
+        self, name: str, target: Numbers | str | None = None, times: int = 1, **common: Unpack[Ranked],
+    ) -> Handle:
+        """Runs a routine from the library: a list of steps.
+
+        name: The routine.
+        target: What `$target` stands for in its steps.
+        times: How many times over.
+        """
+        return self._cue("routine", locals())
+
+    def wait(self, seconds: float, **common: Unpack[Ranked]) -> Handle:
+        """Takes time in a queue.
+
+        seconds: How long.
+        """
+        return self._cue("wait", locals())
+
+    def say(
+        self, text: str = "", to: str | None = None, voice: str | None = None, language: str | None = None, *,
+        interrupt: bool = True, gestures: bool = True, open: bool = False, audio: Sound | None = None,
+        pcm_rate: int | None = None, timings: Sequence[Mapping[str, Any]] | None = None,
+        **common: Unpack[Ranked],
+    ) -> Handle:
+        """Speaks a line, with lips, breath, head, hands and eyes, and a listener who reacts.
+
+        text: The words. They may hold `*stress*`, and `[sad]`, `[pause]`, `[shrug]` and the like.
+        to: By default whoever the actor is attending to.
+        voice: By default that of `enter`.
+        language: By default that of `enter`.
+        interrupt: Replace the line being spoken. If false, wait for it.
+        gestures: If false, only the gestures that the text asks for.
+        open: More will come by `append`.
+        audio: Your own recording, of which `text` is the transcript.
+        pcm_rate: `audio` is bare 16-bit mono samples at this rate.
+        timings: When each `word` or `phoneme` of `audio` has its `start` and `end`.
+        """
+        return self._cue("say", locals())
+
+    def append(
+        self, text: str = "", *, end: bool = False, line: str | int | None = None, audio: Sound | None = None,
+        timings: Sequence[Mapping[str, Any]] | None = None, **common: Unpack[Ranked],
+    ) -> Handle:
+        """Adds to an open line. Chunks may be cut anywhere, and each sentence is spoken once it is whole.
+
+        text: More words.
+        end: This is the last chunk.
+        line: The `id` of its `say`, or its `utterance`.
+        audio: More sound: a whole file, or samples if the line has `pcm_rate`.
+        timings: When each `word` or `phoneme` of `audio` has its `start` and `end`.
+        """
+        return self._cue("append", locals())
+
+    def hush(self, line: str | int | None = None, **common: Unpack[Ranked]) -> Handle:
+        """Cancels all lines that are being spoken or wait their turn.
+
+        line: Only the line with this `id` or `utterance`, even if it is still to come.
+        """
+        return self._cue("hush", locals())
+
+    def listen(self, to: str | None = None, seconds: float | None = None, **common: Unpack[Ranked]) -> Handle:
+        """Attends and nods.
+
+        to: By default whoever speaks, or a user who is not on stage.
+        seconds: With none the cue is done at once, and lasts until `listen`, `think`, `stop` or the next
+        line.
+        """
+        return self._cue("listen", locals())
+
+    def think(self, seconds: float | None = None, **common: Unpack[Ranked]) -> Handle:
+        """Looks away and ponders, and after a while puts a hand to the chin.
+
+        seconds: With none the cue is done at once, and lasts until `listen`, `think`, `stop` or the next
+        line.
+        """
+        return self._cue("think", locals())
+
+    def test_pattern(self, **common: Unpack[Ranked]) -> Handle:
+        """Raises the left arm, shuts the right eye and takes a step forward, for checking an engine. The
+        actor holds that until `release` or `stop`.
+        """
+        return self._cue("test_pattern", locals())
+
+
+class StageCues(Sender[Handle]):
+    def mark(
+        self, name: str, position: Numbers, facing: float | None = None, **common: Unpack[Timed],
+    ) -> Handle:
+        """Names a place.
+
+        name: The thing's name.
+        position: Where it is.
+        facing: An actor who walks to it, or enters on it, faces so.
+        """
+        return self._cue("mark", locals())
+
+    def obstacle(
+        self, name: str, position: Numbers, size: Numbers | None = None, facing: float | None = None,
+        shape: Literal["box", "table"] | None = None, **common: Unpack[Timed],
+    ) -> Handle:
+        """Adds or moves something to walk round and to put props on.
+
+        name: The thing's name.
+        position: The middle of its base.
+        size: By default its shape's.
+        facing: Which way it faces.
+        shape: A new one is a `box`.
+        """
+        return self._cue("obstacle", locals())
+
+    def seat(
+        self, name: str, position: Numbers, facing: float | None = None, height: float | None = None,
+        **common: Unpack[Timed],
+    ) -> Handle:
+        """Adds or moves a seat. It needs 0.7 m clear in front of its middle.
+
+        name: The thing's name.
+        position: The middle of its base.
+        facing: Which way it faces.
+        height: In metres. A new one has 0.45.
+        """
+        return self._cue("seat", locals())
+
+    def prop(
+        self, name: str, position: Numbers | str,
+        shape: Literal["ball", "book", "bottle", "box", "cup"] | None = None, size: Numbers | None = None,
+        facing: float | None = None, **common: Unpack[Timed],
+    ) -> Handle:
+        """Adds or moves something to hold.
+
+        name: The thing's name.
+        position: At `[x, z]` or a name, it rests on whatever is there.
+        shape: A new one is a `cup`.
+        size: By default its shape's.
+        facing: Which way it faces.
+        """
+        return self._cue("prop", locals())
+
+    def remove(self, name: str, **common: Unpack[Timed]) -> Handle:
+        """Takes a mark, obstacle, seat or prop away.
+
+        name: The thing's name.
+        """
+        return self._cue("remove", locals())
+
+    def record(self, *, on: bool = True, name: str | None = None, **common: Unpack[Timed]) -> Handle:
+        """Starts recording a new take, or stops. `offbook perform` passes over it.
+
+        on: If false, stop.
+        name: A plain name for the take. The server chooses the folder.
+        """
+        return self._cue("record", locals())
+
+    def pause(self, **common: Unpack[Timed]) -> Handle:
+        """Holds the clock and the sound."""
+        return self._cue("pause", locals())
+
+    def resume(self, **common: Unpack[Timed]) -> Handle:
+        """Lets the clock and the sound go on."""
+        return self._cue("resume", locals())
+
+    def speed(self, value: float, **common: Unpack[Timed]) -> Handle:
+        """Scales time.
+
+        value: 1 is real time.
+        """
+        return self._cue("speed", locals())
+
+    def seek(self, to: float, **common: Unpack[Timed]) -> Handle:
+        """Jumps to a time in a replay.
+
+        to: In the take's seconds.
+        """
+        return self._cue("seek", locals())
+
+    def loop(
+        self, *, on: bool = True, start: float = 0.0, end: float | None = None, **common: Unpack[Timed],
+    ) -> Handle:
+        """Chooses the part of a replay to play, and whether it repeats.
+
+        on: Repeat it.
+        start: In the take's seconds.
+        end: By default the take's end.
+        """
+        return self._cue("loop", locals())

@@ -1,0 +1,90 @@
+"""The stage and its events in few, plain words, since a model pays for each."""
+
+import json
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from offbook import Event, Thing
+
+MAX_LINES = 60
+NOTICEABLE = 0.1  # weaker feelings and needs go unmentioned
+# Too many, or told already by another event.
+PASSED_OVER = ("cast", "audio.clip", "audio.silenced", "speech.word", "cue.started")
+BOOKKEEPING = ("time", "event", "actor", "id", "utterance", "action")
+
+
+def tell_actor(state: Mapping[str, Any]) -> str:
+    parts = [f"at {_spot(state['position'])} facing {round(state['facing'])}"]
+    details = {
+        "sitting on": state.get("seat"),
+        "holding": " and ".join(f"{prop} ({hand})" for hand, prop in state.get("holding", {}).items()),
+        "doing": ", ".join(state.get("actions", ())),
+        "goal:": state.get("goal"),
+        "feels": _strongest(state["emotions"]),
+        "hides": state.get("mask") and state["mask"]["emotion"],
+        "mood": _strongest(state["mood"]),
+        "needs": _strongest(state.get("needs", {})),
+        "likes": _strongest(state.get("liking", {})),
+        "autonomy": state.get("autonomy"),
+    }
+    parts += [f"{label} {detail}" for label, detail in details.items() if detail]
+    return f"{state['id']}: {'; '.join(parts)}"
+
+
+def tell_thing(name: str, thing: Thing) -> str:
+    height = f", {thing.position[1]:.2f} m up" if thing.position[1] > NOTICEABLE else ""
+    return f"{name}: {thing.kind} ({thing.shape}) at {_spot(thing.position.tolist())}{height}"
+
+
+def tell_events(events: Iterable[Event]) -> list[str]:
+    fields: dict[Any, Any] = {}  # of the actions that began, by their actors and numbers
+    lines = []
+    for event in events:
+        action = event.get("actor"), event.get("action")
+        if event["event"] == "cue.started":
+            fields[action] = event["fields"]
+        if event["event"] not in PASSED_OVER and (words := _tell_event(event, fields.get(action, {}))):
+            when = f"{event['time']:.1f}s" if "time" in event else ""
+            lines.append(" ".join(filter(None, [when, event.get("actor"), words])))
+    if len(lines) > MAX_LINES:
+        return [f"({len(lines) - MAX_LINES} earlier events left out)", *lines[-MAX_LINES:]]
+    return lines
+
+
+def _tell_event(event: Event, fields: Mapping[str, Any]) -> str:
+    cue = " ".join([event.get("cue", "a cue"), *_pairs({k: v for k, v in fields.items() if k != "text"})])
+    match event["event"]:
+        case "cue.done":
+            return "" if event.get("cue") == "say" else f"{cue}: done"
+        case "cue.failed":
+            return f"{cue}: FAILED. {event['error']}"
+        case "speech.started":
+            to = f" to {event['to']}" if "to" in event else ""
+            ignored = f" (unknown directions: {', '.join(event['ignored'])})" if "ignored" in event else ""
+            return f"says{to}: {_quoted(event['text'])}{ignored}"
+        case "speech.finished":
+            return "stops speaking"
+        case "speech.cancelled":
+            return f"is cut off after {_quoted(event['spoken'])}"
+    details = _pairs({key: value for key, value in event.items() if key not in BOOKKEEPING})
+    return " ".join([event["event"].replace(".", " "), *details])
+
+
+def _pairs(fields: Mapping[str, Any]) -> list[str]:
+    rounded = {key: round(value, 2) if isinstance(value, float) else value for key, value in fields.items()}
+    return [f"{key}={_quoted(value)}" for key, value in rounded.items() if value not in (None, "")]
+
+
+def _quoted(value: Any) -> str:
+    """On one line, so that what an actor says cannot pass for an event."""
+    return json.dumps(value, ensure_ascii=False)
+
+
+def _strongest(levels: Mapping[str, float]) -> str:
+    ranked = sorted(levels.items(), key=lambda entry: -abs(entry[1]))
+    return ", ".join(f"{name} {level:.1f}" for name, level in ranked if abs(level) >= NOTICEABLE)
+
+
+def _spot(position: list[float]) -> str:
+    x, _, z = (round(metres, 1) + 0.0 for metres in position)  # adding 0 mends a -0
+    return f"[{x:g}, {z:g}]"
