@@ -26,6 +26,5 @@ def remote_stage(url: str | None, token: str | None) -> Iterator["Stage"]:
             yield stage
     except (offbook.OffbookError, OSError) as error:
         errors.print(f"Error: {error}")
-        raise Exit(
-            {offbook.Disconnected: NO_SERVER, TimeoutError: TIMED_OUT}.get(type(error), FAILED)
-        ) from None
+        codes: dict[type, int] = {offbook.Disconnected: NO_SERVER, TimeoutError: TIMED_OUT}
+        raise Exit(codes.get(type(error), FAILED)) from None
