@@ -2,7 +2,6 @@
 
 import asyncio
 import inspect
-import io
 import json
 import socket
 import subprocess
@@ -235,7 +234,7 @@ def test_send_has_honest_exit_codes(server, stage, nowhere):
         result = run_command(server, "send", *words)
         assert (result.exit_code, result.stdout) == (code, "") and told in result.stderr, words
     assert stage["ada"].state()["mood"]["pleasure"] == pytest.approx(-0.4, abs=0.2)
-    assert run_command(server, "send", "-", input=io.BytesIO(calm.encode("utf-16"))).exit_code == 0
+    assert run_command(server, "send", "-", input=calm.encode("utf-16")).exit_code == 0
     assert stage["ada"].state()["mood_held"] == []
     assert CliRunner().invoke(app, ["send", "calm", "ada", "--url", nowhere]).exit_code == 3
 
