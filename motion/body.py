@@ -14,7 +14,7 @@ from motion.posture.controllers import negotiate
 from motion.posture.idle import bounce, shift_weight, tremble
 from motion.posture.trunk import pose_trunk
 from motion.rig.figure import place_upper_body
-from motion.rig.outside import blend_outside_limbs, blend_outside_trunk, follow_outside
+from motion.rig.outside import blend_outside_limbs, blend_outside_trunk, carry_outside_hips, follow_outside
 from motion.state import Body, Repertoire, Scratch
 from motion.talk import play_score
 from motion.walking.avoidance import Surroundings
@@ -48,6 +48,7 @@ def step_body(body: Body, repertoire: Repertoire, around: Surroundings, scratch:
 
     # 4. Forward kinematics.
     place_hips(body)
+    carry_outside_hips(figure, body.outside, body.root.heading, moment.dt)
     place_upper_body(figure)
 
     # 5. Inverse kinematics, last, because contacts are hard constraints.

@@ -3,13 +3,27 @@
 from typing import Annotated
 
 from motion.core.compiled import Floats, Record, Vector, kernel
-from motion.core.rotations import Quat, blend, nearest, normalised, quat
+from motion.core.rotations import Quat, blend, nearest, normalised, put_quat, quat, yawed
+from motion.core.scalars import mix, wrap
 from motion.core.springs import Spring, follow
-from motion.rig.figure import Figure, turn_bone
-from motion.rig.skeleton import BONE_COUNT, EYE, FINGERTIP, HIPS, JAW, SHOULDER, TOES, UPPER_ARM, on_side
+from motion.face.arkit import CHANNEL_COUNT
+from motion.rig.figure import Figure, place_bone, turn_bone
+from motion.rig.skeleton import (
+    BONE_COUNT,
+    EYE,
+    FINGERTIP,
+    HAND,
+    HIPS,
+    JAW,
+    SHOULDER,
+    TOES,
+    UPPER_ARM,
+    on_side,
+)
 
 HAND_OVER_HALF_LIFE_S = 0.15
 TRACKING_HALF_LIFE_S = 0.04  # enough to join up poses that arrive at 30 Hz
+CATCH_UP_S = 0.5  # how long the slack lasts
 
 
 class Outside(Record):
@@ -21,13 +35,37 @@ class Outside(Record):
     heading: float
     shown_rotation: Annotated[list[Spring], BONE_COUNT * 4]
     shown_weight: Annotated[list[Spring], BONE_COUNT]
+    slack: float  # 1 after a gap in a stream, whose next pose may be far away
+    # Legs that are posed from outside meet the floor only if the hips go with them.
+    hips_height: float  # above the floor
+    hips_weight: float
+    shown_hips: Annotated[list[Spring], 4]  # x, height, z and heading
+    shown_height_weight: Spring
+    shown_place_weight: Spring
+    # As for the bones. `motion/face/outside.py` plays them.
+    face: Annotated[Floats, CHANNEL_COUNT]
+    face_weight: Annotated[Floats, CHANNEL_COUNT]
+    face_active: bool
+    shown_face: Annotated[list[Spring], CHANNEL_COUNT]
+    shown_face_weight: Annotated[list[Spring], CHANNEL_COUNT]
+
+
+def hand_back(outside: Outside) -> None:
+    outside.weight[:] = outside.face_weight[:] = outside.hips_weight = 0.0
+    outside.owns_root = False
+
+
+@kernel
+def half_life_with_slack(outside: Outside, half_life_s: float) -> float:
+    return mix(half_life_s, HAND_OVER_HALF_LIFE_S, outside.slack)
 
 
 @kernel
 def follow_outside(outside: Outside, dt: float) -> None:
+    outside.slack = max(outside.slack - dt / CATCH_UP_S, 0.0)
     if not outside.active:
         return
-    outside.active = False
+    outside.active, half_life_s = False, half_life_with_slack(outside, TRACKING_HALF_LIFE_S)
     for bone in range(BONE_COUNT):
         unseen = outside.shown_weight[bone].value == 0.0
         if unseen and outside.weight[bone] == 0.0:
@@ -39,7 +77,7 @@ def follow_outside(outside: Outside, dt: float) -> None:
             spring = outside.shown_rotation[4 * bone + i]
             if unseen:
                 spring.value, spring.velocity = wanted[i], 0.0
-            follow(spring, wanted[i], TRACKING_HALF_LIFE_S, dt)
+            follow(spring, wanted[i], half_life_s, dt)
 
 
 @kernel
@@ -57,10 +95,37 @@ def blend_outside_trunk(figure: Figure, outside: Outside) -> None:
 
 
 @kernel
+def carry_outside_hips(figure: Figure, outside: Outside, heading: float, dt: float) -> None:
+    """Move the placed hips to their height and, since the root trails its owner, to the owner's place."""
+    height, place = outside.shown_height_weight, outside.shown_place_weight
+    if outside.hips_weight == 0.0 and height.value == 0.0:
+        return
+    shown, half_life_s = outside.shown_hips, half_life_with_slack(outside, TRACKING_HALF_LIFE_S)
+    owners_heading = shown[3].value + wrap(outside.heading - shown[3].value)
+    wanted = (outside.position[0], outside.hips_height, outside.position[2], owners_heading)
+    for i in range(4):
+        if (height.value if i == 1 else place.value) == 0.0:
+            shown[i].value, shown[i].velocity = wanted[i], 0.0
+        follow(shown[i], wanted[i], half_life_s, dt)
+    follow(height, outside.hips_weight, HAND_OVER_HALF_LIFE_S, dt)
+    follow(place, outside.hips_weight * outside.owns_root, HAND_OVER_HALF_LIFE_S, dt)
+
+    hips = figure.position[HIPS]
+    hips[0], hips[2] = mix(hips[0], shown[0].value, place.value), mix(hips[2], shown[2].value, place.value)
+    hips[1] = mix(hips[1], figure.floor + shown[1].value, height.value)
+    turn = yawed(wrap(shown[3].value - heading) * place.value) * quat(figure.local[HIPS])
+    turn_bone(figure, HIPS, turn)
+    put_quat(figure.rotation[HIPS], turn)
+
+
+@kernel
 def blend_outside_limbs(figure: Figure, outside: Outside, side: int) -> None:
     """An eye or limb that is itself posed from outside gives up its own aim by that much."""
     _blend_bones(figure, outside, on_side(EYE, side), on_side(TOES, side))
     _blend_bones(figure, outside, on_side(UPPER_ARM, side), on_side(FINGERTIP, side))
+    if outside.active:  # so that what the hand holds goes with it
+        for bone in range(on_side(UPPER_ARM, side), on_side(HAND, side) + 1):
+            place_bone(figure, bone)
 
 
 @kernel

@@ -15,6 +15,7 @@ from motion.face.expression import Face, move_face, play_feelings, play_gestures
 from motion.face.muscles import Muscles, load_muscles
 from motion.face.subtext import play_subtext
 from motion.leaks import time_leaks
+from motion.face.outside import blend_outside_face
 from motion.limbs.stances import load_stances
 from motion.moment import Manner, begin_moment
 from motion.posture.table import load_controllers
@@ -121,6 +122,7 @@ def _step_actor(actor: Actor, workspace: Workspace, around: Surroundings, dt: fl
     play_subtext(actor.face, tables.muscles, affect.hidden, _most(affect.feigned), body.moment)
     play_gestures(actor.face, body.pulls)
     move_face(actor.face, tables.muscles, body.gaze, body.score, body.moment)
+    blend_outside_face(actor.face.channels, body.outside, body.score.now.presence, dt)
 
 
 @kernel
