@@ -26,7 +26,8 @@ def put_body(body: Body, position: Vec3, heading: float) -> None:
     gaze.start_yaw += turn
     root.heading = guide.heading = guide.wished_heading = body.outside.heading = root.heading + turn
     guide.position[:] = body.outside.position[:] = position
-    body.outside.shown_place_weight.value = 0.0
+    for spring in (body.outside.shown_place_weight.lead, body.outside.shown_place_weight.trail):
+        spring.value = spring.velocity = 0.0
     guide.velocity[:] = root.velocity[:] = root.turn.velocity = 0.0
     for spring in root.travel:
         spring.velocity = 0.0

@@ -4,7 +4,7 @@ import numpy as np
 
 from motion.core.compiled import Floats, kernel
 from motion.core.scalars import clamp, mix
-from motion.core.springs import follow
+from motion.core.springs import follow, glide
 from motion.face.arkit import CHANNEL_COUNT, FACE_CHANNELS
 from motion.face.lips import JAW_OPEN, MOUTH_CLOSE
 from motion.rig.outside import HAND_OVER_HALF_LIFE_S, Outside, half_life_with_slack
@@ -27,12 +27,12 @@ def blend_outside_face(channels: Floats, outside: Outside, speaking: float, dt: 
     outside.face_active, half_life_s = False, half_life_with_slack(outside, FACE_HALF_LIFE_S)
     for channel in range(CHANNEL_COUNT):
         shown, weight = outside.shown_face[channel], outside.shown_face_weight[channel]
-        if weight.value == 0.0:
+        if weight.trail.value == 0.0:
             if outside.face_weight[channel] == 0.0:
                 continue
             shown.value, shown.velocity = outside.face[channel], 0.0
         outside.face_active = True
-        share = follow(weight, outside.face_weight[channel], HAND_OVER_HALF_LIFE_S, dt)
+        share = glide(weight, outside.face_weight[channel], HAND_OVER_HALF_LIFE_S, dt)
         if SHAPES_SOUND[channel]:
             share *= 1.0 - clamp(speaking, 0.0, 1.0)
         theirs = follow(shown, outside.face[channel], half_life_s, dt)

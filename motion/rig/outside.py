@@ -5,7 +5,7 @@ from typing import Annotated
 from motion.core.compiled import Floats, Record, Vector, kernel
 from motion.core.rotations import Quat, blend, nearest, normalised, put_quat, quat, yawed
 from motion.core.scalars import mix, wrap
-from motion.core.springs import Spring, follow
+from motion.core.springs import Glide, Spring, follow, glide
 from motion.face.arkit import CHANNEL_COUNT
 from motion.rig.figure import Figure, place_bone, turn_bone
 from motion.rig.skeleton import (
@@ -21,9 +21,10 @@ from motion.rig.skeleton import (
     on_side,
 )
 
-HAND_OVER_HALF_LIFE_S = 0.15
+HAND_OVER_HALF_LIFE_S = 0.22
 TRACKING_HALF_LIFE_S = 0.04  # enough to join up poses that arrive at 30 Hz
-CATCH_UP_S = 0.5  # how long the slack lasts
+COAST_HALF_LIFE_S = 0.3
+SLACK_HALF_LIFE_S, SLACK_LASTS_S = 0.15, 0.5
 
 
 class Outside(Record):
@@ -34,20 +35,20 @@ class Outside(Record):
     position: Vector
     heading: float
     shown_rotation: Annotated[list[Spring], BONE_COUNT * 4]
-    shown_weight: Annotated[list[Spring], BONE_COUNT]
+    shown_weight: Annotated[list[Glide], BONE_COUNT]
     slack: float  # 1 after a gap in a stream, whose next pose may be far away
     # Legs that are posed from outside meet the floor only if the hips go with them.
     hips_height: float  # above the floor
     hips_weight: float
     shown_hips: Annotated[list[Spring], 4]  # x, height, z and heading
-    shown_height_weight: Spring
-    shown_place_weight: Spring
+    shown_height_weight: Glide
+    shown_place_weight: Glide
     # As for the bones. `motion/face/outside.py` plays them.
     face: Annotated[Floats, CHANNEL_COUNT]
     face_weight: Annotated[Floats, CHANNEL_COUNT]
     face_active: bool
     shown_face: Annotated[list[Spring], CHANNEL_COUNT]
-    shown_face_weight: Annotated[list[Spring], CHANNEL_COUNT]
+    shown_face_weight: Annotated[list[Glide], CHANNEL_COUNT]
 
 
 def hand_back(outside: Outside) -> None:
@@ -57,21 +58,21 @@ def hand_back(outside: Outside) -> None:
 
 @kernel
 def half_life_with_slack(outside: Outside, half_life_s: float) -> float:
-    return mix(half_life_s, HAND_OVER_HALF_LIFE_S, outside.slack)
+    return mix(half_life_s, SLACK_HALF_LIFE_S, outside.slack)
 
 
 @kernel
 def follow_outside(outside: Outside, dt: float) -> None:
-    outside.slack = max(outside.slack - dt / CATCH_UP_S, 0.0)
+    outside.slack = max(outside.slack - dt / SLACK_LASTS_S, 0.0)
     if not outside.active:
         return
     outside.active, half_life_s = False, half_life_with_slack(outside, TRACKING_HALF_LIFE_S)
     for bone in range(BONE_COUNT):
-        unseen = outside.shown_weight[bone].value == 0.0
+        unseen = outside.shown_weight[bone].trail.value == 0.0
         if unseen and outside.weight[bone] == 0.0:
             continue
         outside.active = True
-        follow(outside.shown_weight[bone], outside.weight[bone], HAND_OVER_HALF_LIFE_S, dt)
+        glide(outside.shown_weight[bone], outside.weight[bone], HAND_OVER_HALF_LIFE_S, dt)
         wanted = nearest(quat(outside.rotation[bone]), _shown_rotation(outside, bone))
         for i in range(4):
             spring = outside.shown_rotation[4 * bone + i]
@@ -97,23 +98,25 @@ def blend_outside_trunk(figure: Figure, outside: Outside) -> None:
 @kernel
 def carry_outside_hips(figure: Figure, outside: Outside, heading: float, dt: float) -> None:
     """Move the placed hips to their height and, since the root trails its owner, to the owner's place."""
-    height, place = outside.shown_height_weight, outside.shown_place_weight
-    if outside.hips_weight == 0.0 and height.value == 0.0:
+    by_height, by_place = outside.shown_height_weight, outside.shown_place_weight
+    if outside.hips_weight == 0.0 and by_height.trail.value == 0.0:
         return
-    shown, half_life_s = outside.shown_hips, half_life_with_slack(outside, TRACKING_HALF_LIFE_S)
-    owners_heading = shown[3].value + wrap(outside.heading - shown[3].value)
-    wanted = (outside.position[0], outside.hips_height, outside.position[2], owners_heading)
+    hips, shown = figure.position[HIPS], outside.shown_hips
+    x, z, facing = outside.position[0], outside.position[2], outside.heading
+    if not outside.owns_root:  # they coast back to the root, so that the next owner finds them there
+        x, z, facing = hips[0], hips[2], heading
+    wanted = (x, outside.hips_height, z, shown[3].value + wrap(facing - shown[3].value))
+    half_life_s = half_life_with_slack(outside, TRACKING_HALF_LIFE_S)
     for i in range(4):
-        if (height.value if i == 1 else place.value) == 0.0:
+        if (by_height if i == 1 else by_place).trail.value == 0.0:
             shown[i].value, shown[i].velocity = wanted[i], 0.0
-        follow(shown[i], wanted[i], half_life_s, dt)
-    follow(height, outside.hips_weight, HAND_OVER_HALF_LIFE_S, dt)
-    follow(place, outside.hips_weight * outside.owns_root, HAND_OVER_HALF_LIFE_S, dt)
+        follow(shown[i], wanted[i], half_life_s if i == 1 or outside.owns_root else COAST_HALF_LIFE_S, dt)
 
-    hips = figure.position[HIPS]
-    hips[0], hips[2] = mix(hips[0], shown[0].value, place.value), mix(hips[2], shown[2].value, place.value)
-    hips[1] = mix(hips[1], figure.floor + shown[1].value, height.value)
-    turn = yawed(wrap(shown[3].value - heading) * place.value) * quat(figure.local[HIPS])
+    height = glide(by_height, outside.hips_weight, HAND_OVER_HALF_LIFE_S, dt)
+    place = glide(by_place, outside.hips_weight * outside.owns_root, HAND_OVER_HALF_LIFE_S, dt)
+    hips[0], hips[2] = mix(hips[0], shown[0].value, place), mix(hips[2], shown[2].value, place)
+    hips[1] = mix(hips[1], figure.floor + shown[1].value, height)
+    turn = yawed(wrap(shown[3].value - heading) * place) * quat(figure.local[HIPS])
     turn_bone(figure, HIPS, turn)
     put_quat(figure.rotation[HIPS], turn)
 
@@ -133,7 +136,7 @@ def _blend_bones(figure: Figure, outside: Outside, first_bone: int, last_bone: i
     if not outside.active:
         return
     for bone in range(first_bone, last_bone + 1):
-        weight = outside.shown_weight[bone].value
+        weight = outside.shown_weight[bone].trail.value
         if weight > 0.0:
             theirs = normalised(_shown_rotation(outside, bone))
             turn_bone(figure, bone, blend(quat(figure.local[bone]), theirs, weight))

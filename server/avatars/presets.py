@@ -34,6 +34,7 @@ _PRESETS: tuple[tuple[str, str | None, dict[str, float]], ...] = (
     ("lookRight", "LookRight", {"eyeLookInLeft": 0.5, "eyeLookOutRight": 0.5}),
     ("neutral", "Neutral", {}),
 )
+VRM0_NAMES = {name: older for name, older, _ in _PRESETS if older}
 
 
 class Vocabulary(NamedTuple):

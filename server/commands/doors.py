@@ -20,6 +20,7 @@ from server.net.ports import open_http_port, open_osc_port
 
 if TYPE_CHECKING:
     from server.net.ticker import Source
+    from server.net.tracking.trackers import Trackers
     from server.stage.show import Show
 
 
@@ -65,6 +66,7 @@ class Doors:
         self._osc = stack.enter_context(open_osc_port(options.host, options.osc_port))
         self._guard = guard_for(options.host, self._http.getsockname()[0], options.token, osc_senders)
         self.notices: list[str] = []  # printed with the address
+        self._trackers: Trackers | None = None
 
     def open_outputs(self, rate: float, show: "Show | None" = None) -> None:
         from server.net.outputs.switchboard import Switchboard
@@ -89,6 +91,15 @@ class Doors:
                 "If the receiver has another, add ,avatar=FILE.vrm."
             )
 
+    def open_tracking(self, wishes: list[tuple[str, str]]) -> "Trackers":
+        from server.net.tracking.trackers import Trackers
+
+        self._trackers = self.stack.enter_context(closing(Trackers(self._options.host, self._guard)))
+        for kind, written in wishes:
+            self._trackers.add(kind, written)
+        self.notices += self._trackers.notices()
+        return self._trackers
+
     def run(self, source: "Source", takes: Path | None) -> None:
         """Until a signal. `takes` is the folder that the API lists."""
         from server.net import stopping
@@ -96,7 +107,7 @@ class Doors:
         from server.net.log import log_to_console
 
         log_to_console()
-        serving = on_air(source, self._http, self._osc, self._guard, self._outputs, takes)
+        serving = on_air(source, self._http, self._osc, self._guard, self._outputs, takes, self._trackers)
         stopping.serve_until_signal(serving, self._welcome)
 
     def _welcome(self) -> None:

@@ -28,6 +28,14 @@ def serve(
         Path | None,
         Option(metavar="FOLDER", help="Where the record cue writes; else the show's, or ./takes."),
     ] = None,
+    track_vmc: Annotated[
+        list[str] | None,
+        Option(metavar="ACTOR=PORT", help="Let VMC sent here move an actor. May add ,regions=face+head."),
+    ] = None,
+    track_livelink: Annotated[
+        list[str] | None,
+        Option(metavar="ACTOR=PORT", help="Let the Live Link Face app move a face and head."),
+    ] = None,
 ) -> None:
     """Run a live stage: a page to watch, cues over HTTP, WebSocket and OSC, and streams to engines."""
     from server.net import stopping
@@ -40,6 +48,10 @@ def serve(
     # All that the user could have got wrong comes before the compile.
     show = read_show(show_path or WELCOME_SHOW)
     doors.open_outputs(rate, show)
+    asked = {"vmc": track_vmc or [], "livelink": track_livelink or []}
+    trackers = doors.open_tracking(
+        [*show.tracking, *((kind, wish) for kind in asked for wish in asked[kind])]
+    )
     takes = takes or show.takes or TAKES_FOLDER
     if takes.is_file():
         raise CommandError(f"{takes} is a file. Give --takes a folder to record into.")
@@ -50,6 +62,7 @@ def serve(
     stopping.run_interruptibly(compile_with_progress)
     stage = LiveStage(show.seed if seed is None else seed, rate, show.library)
     stage.take(show.cues)
+    stage.trackers = trackers
     if record and overwrite:
         remove_take(record)
     stage.recorder = Recorder(takes, rate, stage.seed, record)

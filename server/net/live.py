@@ -18,6 +18,7 @@ from server.net.log import sparing_logger
 from server.net.osc.door import OscDoor
 from server.net.outputs.switchboard import Switchboard
 from server.net.ticker import Source, Ticker
+from server.net.tracking.trackers import Trackers
 
 # The tick waits this long for the GIL each time it has let go of it. Python's own is 5 ms.
 SWITCH_INTERVAL_S = 0.0005
@@ -35,6 +36,7 @@ async def on_air(
     guard: Guard,
     outputs: Switchboard,
     takes: Path | None,
+    trackers: Trackers | None = None,
 ) -> AsyncIterator[None]:
     """Tick and serve for the length of the block. A fault in the tick itself ends the block."""
     first = stage.step()
@@ -56,6 +58,8 @@ async def on_air(
             lambda: OscDoor(ticker, audience, guard), sock=osc_port
         )
         stack.callback(osc.close)
+        if trackers:
+            await trackers.listen(stack)
         yield
 
 

@@ -1,4 +1,4 @@
-"""Opens the server's two ports, and explains it when that fails."""
+"""Opens the server's ports, and explains it when that fails."""
 
 import errno
 import socket
@@ -21,15 +21,15 @@ def resolve(host: str, port: int) -> tuple[socket.AddressFamily, Any]:
     return family, address
 
 
-def open_http_port(host: str, port: int) -> socket.socket:
+def open_http_port(host: str, port: int, flag: str = "--port") -> socket.socket:
     family, address = resolve(host, port)
     try:
         return socket.create_server(address, family=family)
     except OSError as error:
-        raise _explained(error, host, f"TCP port {port}", "--port") from None
+        raise _explained(error, host, f"TCP port {port}", flag) from None
 
 
-def open_osc_port(host: str, port: int) -> socket.socket:
+def open_osc_port(host: str, port: int, flag: str = "--osc-port") -> socket.socket:
     family, address = resolve(host, port)
     receiver = socket.socket(family, socket.SOCK_DGRAM)
     try:
@@ -37,7 +37,7 @@ def open_osc_port(host: str, port: int) -> socket.socket:
         receiver.bind(address)
     except OSError as error:
         receiver.close()
-        raise _explained(error, host, f"UDP port {port}", "--osc-port") from None
+        raise _explained(error, host, f"UDP port {port}", flag) from None
     return receiver
 
 

@@ -53,6 +53,7 @@ class Part(msgspec.Struct):
     conversing: bool = False
     abouts: dict[int, About] = {}
     liking: dict[str, float] = {}
+    tracking: dict[str, float] = {}  # how far each zone obeys a tracker; 1 unless listed
     actions: list[Action] = []
     actions_given: int = 0
     wake_tick: int = 0

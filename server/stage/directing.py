@@ -11,8 +11,10 @@ from affect.emotions import MOOD_AXES
 from affect.temperament import TRAITS
 from motion.core.chance import channel_key
 from motion.core.vectors import vec
+from motion.face.arkit import CHANNEL_INDEX
 from motion.moment import Gains
 from motion.placing import put_body
+from motion.rig.outside import hand_back
 from motion.rig.skeleton import BONE_INDEX
 from motion.state import Body
 from server.stage import cues, places
@@ -80,6 +82,8 @@ def apply(cue: Cue, agenda: Agenda) -> None:
             actor.body.moment.wanted_gains.values[Gains.index[cue.layer]] = cue.value
         case cues.Pose():
             _pose(cue, who, agenda)
+        case cues.Track():
+            _track(cue, who, company)
 
 
 def _enter(cue: cues.Enter, who: str, company: Company) -> None:
@@ -169,7 +173,7 @@ def _stop(cue: cues.Stop, who: str, agenda: Agenda) -> None:
     body = agenda.company[who].body
     agenda.stop(who, PRIORITIES.index(cue.priority), '"stop"')
     look(agenda.company, cues.Look(actor=who), agenda.stage.tick)
-    body.outside.weight[:], body.outside.owns_root = 0.0, False
+    hand_back(body.outside)
 
 
 def _release(cue: cues.Release, who: str, agenda: Agenda) -> None:
@@ -187,19 +191,35 @@ def _pose(cue: cues.Pose, who: str, agenda: Agenda) -> None:
     for name, rotation in cue.bones.items():
         outside.rotation[BONE_INDEX[name]] = np.divide(rotation, np.linalg.norm(rotation))
         outside.weight[BONE_INDEX[name]], outside.active = cue.weight, True
+    for name, value in cue.face.items():
+        outside.face[CHANNEL_INDEX[name]] = value
+        outside.face_weight[CHANNEL_INDEX[name]], outside.face_active = cue.weight, True
     if cue.position is None and cue.facing is None:
-        if not cue.bones and cue.weight == 0:
-            outside.weight[:], outside.owns_root = 0.0, False
+        if not (cue.bones or cue.face) and cue.weight == 0:
+            hand_back(outside)
         return
     far = cue.position and math.dist(places.point(cue.position, 0.0), body.root.position) > ROOT_JUMP_M
     if far or body.sitting.wanted:
         _cut(cues.Cut(actor=who, position=cue.position, facing=cue.facing), who, agenda)
     if not outside.owns_root:
-        agenda.stop(
-            who, len(PRIORITIES), '"pose"', lambda action: LEGS in action.parts or action.kind == "reach"
-        )
-        outside.position[:], outside.heading, outside.owns_root = body.root.position, body.root.heading, True
+        take_root(who, agenda, '"pose"')
     if cue.position is not None:
         outside.position[:] = places.point(cue.position, 0.0)
     if cue.facing is not None:
         outside.heading = math.radians(cue.facing)
+
+
+def take_root(who: str, agenda: Agenda, by: str, in_place: bool = True) -> None:
+    """Give the root to an owner outside. With `in_place`, the owner starts from where the actor is."""
+    body = agenda.company[who].body
+    agenda.stop(who, len(PRIORITIES), by, lambda action: LEGS in action.parts or action.kind == "reach")
+    body.outside.owns_root = True
+    if in_place:
+        body.outside.position[:], body.outside.heading = body.root.position, body.root.heading
+
+
+def _track(cue: cues.Track, who: str, company: Company) -> None:
+    part = company.parts[who]
+    had_root, part.tracking = part.tracking.get("root", 1.0), cues.zone_weights(part.tracking, cue)
+    if had_root and not part.tracking.get("root", 1.0):  # at once, for a walk that comes in the same tick
+        company[who].body.outside.owns_root = False

@@ -12,6 +12,7 @@ from msgspec.structs import replace
 from affect.emotions import EMOTION_WORDS
 from affect.temperament import TRAITS
 from motion.core.tables import suggest
+from motion.face.arkit import FACE_CHANNELS
 from motion.moment import Gains
 from motion.rig.skeleton import BONES
 from server.stage import cues
@@ -27,6 +28,8 @@ MAX_CUES_AT_ONCE = 10_000
 
 _LAYERS = {name: name for name in Gains.index}
 _BONES = {name.lower(): name for name in BONES}
+_CHANNELS = {name.lower(): name for name in FACE_CHANNELS}
+_REGIONS = {name: name for name in cues.REGIONS}
 
 
 def decode_cues(text: str | bytes, folder: Path | None = None) -> list[Cue]:
@@ -134,7 +137,11 @@ def _with_known_words(cue: Cue) -> Cue:
         case cues.Pose():
             if flat := [bone for bone, q in cue.bones.items() if sum(c * c for c in q) < 0.25]:
                 raise CueError(f"The rotation of {_quoted(flat[0])} is not a unit quaternion [x, y, z, w].")
-            return replace(cue, bones={_choose(bone, _BONES, "bone"): q for bone, q in cue.bones.items()})
+            bones = {_choose(bone, _BONES, "bone"): q for bone, q in cue.bones.items()}
+            face = {_choose(name, _CHANNELS, "face channel"): value for name, value in cue.face.items()}
+            return replace(cue, bones=bones, face=face)
+        case cues.Track():
+            return replace(cue, region=_choose(cue.region, _REGIONS, "region"))
     return cue
 
 
@@ -195,6 +202,8 @@ def describe(kind: inspect.Type) -> str:
             return "true or false"
         case inspect.ListType():
             return f"[x, z] or [x, y, z], in metres within {cues.FLOOR_M:,.0f} of the origin"
+        case inspect.DictType(value_type=inspect.FloatType()):
+            return "an object of ARKit channel names and numbers from 0 to 1"
         case inspect.DictType():
             return "an object of bone names and quaternions [x, y, z, w]"
     return f"an object with any of {', '.join(TRAITS)}, each from -1 to 1"

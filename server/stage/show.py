@@ -29,6 +29,7 @@ class Show(NamedTuple):
     library: Library | None = None
     takes: Path | None = None  # the folder that the "record" cue writes into
     folder: Path = Path()  # of the files that its outputs name
+    tracking: tuple[tuple[str, str], ...] = ()  # as `outputs`
 
 
 class _Outputs(msgspec.Struct, forbid_unknown_fields=True):
@@ -37,6 +38,11 @@ class _Outputs(msgspec.Struct, forbid_unknown_fields=True):
     osc: tuple[str, ...] = ()
     sound: tuple[str, ...] = ()
     takes: str = ""
+
+
+class _Tracking(msgspec.Struct, forbid_unknown_fields=True):
+    vmc: tuple[str, ...] = ()
+    livelink: tuple[str, ...] = ()
 
 
 class _ShowFile(msgspec.Struct):
@@ -50,6 +56,7 @@ class _ShowFile(msgspec.Struct):
     cast: Entries = {}
     cues: list[dict[str, Any]] = []
     outputs: _Outputs = msgspec.field(default_factory=_Outputs)
+    tracking: _Tracking = msgspec.field(default_factory=_Tracking)
 
 
 def read_show(path: Path) -> Show:
@@ -83,7 +90,10 @@ def read_show(path: Path) -> Show:
     library = extend(built_in_library(), files) if files else None
     takes = beside(path.parent, file.outputs.takes) if file.outputs.takes else None
     outputs = ((kind, target) for kind in OUTPUT_KINDS for target in getattr(file.outputs, kind))
-    return Show(cues, file.seed, tuple(outputs), library, takes, path.parent)
+    tracking = (
+        (kind, wish) for kind, wishes in msgspec.structs.asdict(file.tracking).items() for wish in wishes
+    )
+    return Show(cues, file.seed, tuple(outputs), library, takes, path.parent, tuple(tracking))
 
 
 def read_cue_sheet(path: Path) -> list[tuple[int, Cue]]:

@@ -105,6 +105,7 @@ class Stage:
             "holding": {side: prop for side, prop in zip(SIDE_NAMES, part.holding, strict=True) if prop},
             "seat": part.seat or None,
             "liking": dict(part.liking),
+            "tracking": cues.region_weights(part.tracking),
             "position": root.position.tolist(),
             "facing": math.remainder(math.degrees(root.heading), 360),
             "mood": dict(zip(MOOD_AXES, affect.mood.tolist(), strict=True)),

@@ -18,7 +18,7 @@ DEVICE_IDS = uuid.UUID("0ffb00c0-7d1e-4c52-9a3b-5f6e8d2c4a10")
 TIME_AND_COUNT = struct.Struct(">ifiiB")
 
 _OTHER_SIDE = {"Left": "Right", "Right": "Left"}
-_MIRRORED = [
+MIRRORED_CHANNELS = [
     CHANNEL_INDEX[re.sub("Left|Right", lambda side: _OTHER_SIDE[side[0]], name)] for name in FACE_CHANNELS
 ]
 
@@ -49,7 +49,7 @@ class LiveLinkStream(Stream):
             head_and_eye_angles(poses).reshape(3, 3),
         )
         if self._target.mirror == "on":
-            shapes, turns = shapes[_MIRRORED], turns[[0, 2, 1]] * (-1, 1, -1)
+            shapes, turns = shapes[MIRRORED_CHANNELS], turns[[0, 2, 1]] * (-1, 1, -1)
         values = np.concatenate([shapes, (turns * self._turn_gains).ravel()]).astype(">f4")
         self._number += 1
         timing = TIME_AND_COUNT.pack(self._number, 0.0, self._rate, 1, CHANNEL_COUNT + turns.size)

@@ -77,7 +77,7 @@ def parse_target(kind: type[Kind], text: str, folder: Path | None) -> Kind:
         "host": found["host"],
         "port": found["port"],
     }
-    settings = _settings(kind, (found["rest"] or "").rstrip(", "))
+    settings = read_settings(kind, found["rest"] or "")
     if "avatar" in settings:
         settings["avatar"] = parse_body(settings["avatar"], folder)
     for part in settings["parts"].split("+") if "parts" in settings else ():
@@ -86,10 +86,10 @@ def parse_target(kind: type[Kind], text: str, folder: Path | None) -> Kind:
     return msgspec.convert(fields | settings, kind, strict=False)
 
 
-def _settings(kind: type[Target], text: str) -> dict[str, str]:
+def read_settings(kind: type[Struct], text: str) -> dict[str, str]:
     known = {field.name: field.type for field in msgspec.structs.fields(kind) if not field.required}
     settings = {}
-    for setting in filter(None, _BEFORE_A_SETTING.split(text)):
+    for setting in filter(None, _BEFORE_A_SETTING.split(text.rstrip(", "))):
         name, _, value = (part.strip(", ") for part in setting.partition("="))
         if (name := name.lower()) not in known:
             raise AddressError(f'There is no setting "{name[:40]}". {suggest(name, known)}')

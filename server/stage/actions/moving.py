@@ -175,7 +175,9 @@ def go(
     def start() -> None:
         if body.outside.owns_root:
             raise ActionError(
-                "root_owned", f'The root of "{doing.who}" is owned from outside. Send "stop" first.'
+                "root_owned",
+                f'The root of "{doing.who}" is owned from outside. Send "stop" first,'
+                ' or for a tracker, "track" with the region "root" and the weight 0.',
             )
         doing.agenda.let_go_of_reaches(doing)
         route = body.route

@@ -8,9 +8,10 @@ from server.stage.cues.control import *
 from server.stage.cues.feelings import *
 from server.stage.cues.speech import *
 from server.stage.cues.things import *
+from server.stage.cues.tracking import *
 
 AnyCue = (
-    Enter | Exit | Wear | Cut | Feel | Mood | Temperament | Calm | Like | Look | Stop | Gain | Pose
+    Enter | Exit | Wear | Cut | Feel | Mood | Temperament | Calm | Like | Look | Stop | Gain | Pose | Track
     | Walk | Run | Turn | Sit | Stand | Reach | Point | Release | Take | Put | Give | Gesture | Routine | Wait
     | Say | Append | Hush | Listen | Think | TestPattern
     | Mark | Obstacle | Seat | Prop | Remove

@@ -57,6 +57,9 @@ class Pose(ActorCue, frozen=True):
     bones: Annotated[dict[Name, Quaternion], about("VRM bone names and normalised rotations.")] = field(
         default_factory=dict
     )
-    weight: Annotated[Share, about("How far those bones obey. 0 hands them back.")] = 1.0
+    weight: Annotated[Share, about("How far those bones and channels obey. 0 hands them back.")] = 1.0
     position: Annotated[Coordinates | None, about("Where the root is.")] = None
     facing: Annotated[Degrees | None, about("Which way the root faces.")] = None
+    face: Annotated[
+        dict[Name, Share], about("ARKit channel names and values. Speech keeps the jaw and lips.")
+    ] = field(default_factory=dict)

@@ -16,6 +16,8 @@ SCENE = (
     held("fear", target="theo", cause="the letter", at=0.4),
     cue("mood", "theo", pleasure=-0.7, hold=True, at=0.9),
     cue("pose", "theo", bones={"head": [0, 0.2, 0, 0.98]}, position=[1.2, 1], at=1.2),
+    cue("pose", "theo", face={"jawOpen": 0.5}, at=1.3),
+    cue("track", region="face", weight=0.5, only=True, at=1.3),
     cue("exit", "guard_2", at=1.6),
     cue("gain", layer="noise", value=1.8, at=2.2),
     held("fear", target="theo", cause="the letter", intensity=0.2, at=2.6),

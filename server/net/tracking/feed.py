@@ -1,0 +1,96 @@
+"""One tracker's stream for one actor: how the options and a show ask for it, and what it last said."""
+
+import math
+import re
+from typing import Annotated, Literal
+
+import msgspec
+import numpy as np
+from msgspec import Meta, Struct
+
+from motion.core.tables import suggest
+from server.net.outputs.targets import Switch, read_settings
+from server.net.ports import AddressError
+from server.net.tracking.live_link import LiveLinkReader
+from server.net.tracking.reading import ZONE_OF, Reading
+from server.net.tracking.vmc import VmcReader
+from server.stage.cues import REGIONS, ZONES
+from server.stage.names import actor_id
+
+LOST_AFTER_S = 0.5
+PROTOCOLS = {"vmc": "VMC", "livelink": "Live Link Face"}
+USUAL_PORTS = {"vmc": 39539, "livelink": 11111}
+
+_FORM = re.compile(r"(?P<actor>[^=,]+)=\s*(?P<port>[0-9]{1,5})\s*(?P<rest>,.*)?")
+
+
+class _Wish(Struct, frozen=True):
+    actor: str
+    port: int
+    regions: str = "all"
+    mirror: Switch = "off"
+
+
+class VmcWish(_Wish, frozen=True):
+    thumbs: Literal["unity", "vrm1"] = "unity"
+
+
+class LiveLinkWish(_Wish, frozen=True):
+    subject: Annotated[str, Meta(max_length=64)] = ""
+
+
+class Feed:
+    """`hear` is for the event loop's thread, and `read` for the tick's."""
+
+    def __init__(self, kind: str, written: str) -> None:
+        self.kind, self.wish = kind, _parse(kind, written)
+        self._reader = (
+            VmcReader(self.wish.thumbs)
+            if isinstance(self.wish, VmcWish)
+            else LiveLinkReader(self.wish.subject)
+        )
+        zones = [ZONES.index(zone) for region in _regions(self.wish) for zone in REGIONS[region]]
+        self._wanted = np.isin(ZONE_OF, zones)
+        self.sender, self.packets, self.heard_s = "", 0, -math.inf
+        self._read_packets, self._reading = 0, Reading()
+
+    def is_live(self, now_s: float) -> bool:
+        return now_s - self.heard_s < LOST_AFTER_S
+
+    def hear(self, packet: bytes, sender: str, now_s: float) -> None:
+        if self.is_live(now_s):
+            if sender != self.sender:  # two senders would shake the actor between their poses
+                return
+        elif self.heard_s > -math.inf:
+            self._reader.forget()
+            self.heard_s = -math.inf
+        if self._reader.hear(packet):
+            self.sender, self.heard_s = sender, now_s
+            self.packets += 1
+
+    def read(self) -> Reading:
+        """The same object until there is news."""
+        if self._read_packets != self.packets:
+            self._read_packets, self._reading = self.packets, self._reader.read()
+            if self.wish.mirror == "on":
+                self._reading.mirror()
+            self._reading.match_the_eyes()
+            self._reading.carried &= self._wanted
+        return self._reading
+
+
+def _parse(kind: str, written: str) -> VmcWish | LiveLinkWish:
+    if not (found := _FORM.fullmatch(written.strip())) or int(found["port"]) >= 2**16:
+        raise AddressError(f"Write ACTOR=PORT, such as ada={USUAL_PORTS[kind]}.")
+    form = VmcWish if kind == "vmc" else LiveLinkWish
+    fields = {"actor": actor_id(found["actor"]), "port": found["port"]}
+    wish: VmcWish | LiveLinkWish
+    wish = msgspec.convert(fields | read_settings(form, found["rest"] or ""), form, strict=False)
+    for region in _regions(wish):
+        if region not in REGIONS:
+            raise AddressError(f'There is no region "{region[:40]}". {suggest(region, REGIONS)}')
+    return wish
+
+
+def _regions(wish: _Wish) -> list[str]:
+    return [region.strip() for region in wish.regions.split("+")]
