@@ -13,9 +13,9 @@ from motion.core.vectors import UP, put_vec, vec
 from motion.eyes.attention import PERSON, THING
 from motion.face.expression import Face, move_face, play_feelings, play_gestures
 from motion.face.muscles import Muscles, load_muscles
+from motion.face.outside import blend_outside_face
 from motion.face.subtext import play_subtext
 from motion.leaks import time_leaks
-from motion.face.outside import blend_outside_face
 from motion.limbs.stances import load_stances
 from motion.moment import Manner, begin_moment
 from motion.posture.table import load_controllers

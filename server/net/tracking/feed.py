@@ -30,13 +30,22 @@ class _Wish(Struct, frozen=True):
     regions: str = "all"
     mirror: Switch = "off"
 
+    def reader(self) -> VmcReader | LiveLinkReader:
+        raise NotImplementedError
+
 
 class VmcWish(_Wish, frozen=True):
     thumbs: Literal["unity", "vrm1"] = "unity"
 
+    def reader(self) -> VmcReader:
+        return VmcReader(self.thumbs)
+
 
 class LiveLinkWish(_Wish, frozen=True):
     subject: Annotated[str, Meta(max_length=64)] = ""
+
+    def reader(self) -> LiveLinkReader:
+        return LiveLinkReader(self.subject)
 
 
 class Feed:
@@ -44,11 +53,7 @@ class Feed:
 
     def __init__(self, kind: str, written: str) -> None:
         self.kind, self.wish = kind, _parse(kind, written)
-        self._reader = (
-            VmcReader(self.wish.thumbs)
-            if isinstance(self.wish, VmcWish)
-            else LiveLinkReader(self.wish.subject)
-        )
+        self._reader = self.wish.reader()
         zones = [ZONES.index(zone) for region in _regions(self.wish) for zone in REGIONS[region]]
         self._wanted = np.isin(ZONE_OF, zones)
         self.sender, self.packets, self.heard_s = "", 0, -math.inf
@@ -79,12 +84,11 @@ class Feed:
         return self._reading
 
 
-def _parse(kind: str, written: str) -> VmcWish | LiveLinkWish:
+def _parse(kind: str, written: str) -> _Wish:
     if not (found := _FORM.fullmatch(written.strip())) or int(found["port"]) >= 2**16:
         raise AddressError(f"Write ACTOR=PORT, such as ada={USUAL_PORTS[kind]}.")
     form = VmcWish if kind == "vmc" else LiveLinkWish
     fields = {"actor": actor_id(found["actor"]), "port": found["port"]}
-    wish: VmcWish | LiveLinkWish
     wish = msgspec.convert(fields | read_settings(form, found["rest"] or ""), form, strict=False)
     for region in _regions(wish):
         if region not in REGIONS:
