@@ -153,18 +153,34 @@ class ActorCues(Sender[Handle]):
 
     def pose(
         self, bones: Mapping[str, Numbers] | None = None, weight: float = 1.0,
-        position: Numbers | None = None, facing: float | None = None, **common: Unpack[Ranked],
+        position: Numbers | None = None, facing: float | None = None, face: Mapping[str, float] | None = None,
+        **common: Unpack[Ranked],
     ) -> Handle:
         """Poses the actor from outside. With `position` or `facing`, the sender owns the root until `stop`
         or a `pose` with only `"weight": 0`, and the feet step to keep up. A jump of over 2.5 m, or from a
         seat, is a cut.
 
         bones: VRM bone names and normalised rotations.
-        weight: How far those bones obey. 0 hands them back.
+        weight: How far those bones and channels obey. 0 hands them back.
         position: Where the root is.
         facing: Which way the root faces.
+        face: ARKit channel names and values. Speech keeps the jaw and lips.
         """
         return self._cue("pose", locals())
+
+    def track(
+        self,
+        region: Literal["all", "face", "eyes", "body", "upper_body", "arms", "hands", "gaze", "lids", "brows", "mouth", "head", "torso", "left_arm", "right_arm", "left_hand", "right_hand", "legs", "root"] = "all",
+        weight: float = 1.0, *, only: bool = False, **common: Unpack[Ranked],
+    ) -> Handle:
+        """Gives a region of the body to the actor's tracker, or hands it back. An actor enters with every
+        region given. It keeps whatever no stream carries.
+
+        region: The region.
+        weight: How far it obeys. 0 hands it back.
+        only: Hand every other region back.
+        """
+        return self._cue("track", locals())
 
     def walk(
         self, to: Numbers | str, speed: float | None = None, facing: float | Numbers | str | None = None,
