@@ -1,13 +1,17 @@
-"""Offbook works when it is installed, far from its checkout. Both installs are of the last commit."""
+"""Offbook works when it is installed, far from its checkout. Both installs are of the last commit.
+
+They use the tick that the suite has compiled: the same hash means the same sources, and Numba is the same.
+"""
 
 import json
-import os
 import subprocess
 import sys
+from importlib.metadata import version
 from pathlib import Path
 
 import pytest
 
+from server.stage.compiler import kernel_hash
 from tests.programs import require_program
 from tests.server.net.serving import serving
 
@@ -15,6 +19,15 @@ pytestmark = pytest.mark.slow
 
 CHECKOUT = Path(__file__).parent.parent
 SCRIPTS = "Scripts" if sys.platform == "win32" else "bin"
+SAME_NUMBA = f"numba=={version('numba')}"
+CLIENT = """
+import importlib.resources, offbook, sys
+from server.stage.compiler import kernel_hash
+
+assert importlib.resources.files(offbook).joinpath("py.typed").is_file()
+with offbook.connect(sys.argv[1]) as stage:
+    print(stage["ada"].calm().wait()["event"], stage.frame().rotations.shape[1], kernel_hash())
+"""
 
 
 def run(*command, cwd):
@@ -32,19 +45,18 @@ def from_wheel(folder):
     run(uv, "build", "source", "--out-dir", "dist", cwd=folder)
     run(uv, "venv", "--python", sys.executable, "env", cwd=folder)
     [wheel] = folder.glob("dist/*.whl")
-    run(uv, "pip", "install", "--python", "env", wheel, cwd=folder)
+    run(uv, "pip", "install", "--python", "env", wheel, SAME_NUMBA, cwd=folder)
 
 
 def from_git_url(folder):
     require_program("git", "Git")
     run(sys.executable, "-m", "venv", "env", cwd=folder)
-    run(folder / "env" / SCRIPTS / "pip", "install", f"git+{CHECKOUT.as_uri()}", cwd=folder)
+    run(folder / "env" / SCRIPTS / "pip", "install", f"git+{CHECKOUT.as_uri()}", SAME_NUMBA, cwd=folder)
 
 
 @pytest.mark.parametrize("install", [from_wheel, from_git_url])
 def test_an_installed_offbook_serves_and_performs(install, tmp_path, monkeypatch):
     monkeypatch.delenv("PYTHONPATH", raising=False)
-    monkeypatch.setenv("NUMBA_CACHE_DIR", os.fspath(tmp_path / "cache"))
     install(tmp_path)
     offbook = tmp_path / "env" / SCRIPTS / "offbook"
 
@@ -52,6 +64,10 @@ def test_an_installed_offbook_serves_and_performs(install, tmp_path, monkeypatch
         assert b"stage.js" in server.request("GET", "/").body
         assert b"WebSocket" in server.request("GET", "/stage.js").body
         assert server.request("GET", server.get("/api/actors")[0]["avatar"]).body.startswith(b"glTF")
+        *heard, sources = run(offbook.with_name("python"), "-c", CLIENT, server.url, cwd=tmp_path).split()
+        assert heard == ["cue.done", "55"]
+        # The hashes differ only while a kernel has changes that are not committed.
+        assert "Compiling" not in server.output or sources != kernel_hash()
         assert server.stop() == 0
 
     (tmp_path / "scene.jsonl").write_text('{"cue": "enter", "actor": "mei"}', encoding="utf-8")

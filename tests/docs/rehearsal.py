@@ -118,7 +118,9 @@ class Rehearsal:
     def curl(self, words):
         words = [self._readdress(word) for word in words[1:]]
         assert any(f"{LOOPBACK}:{self._server.port}/" in word for word in words)
-        answer = _run(require_program("curl", "curl"), "-q", "-sS", "--fail-with-body", "--noproxy", "*", *words)
+        answer = _run(
+            require_program("curl", "curl"), "-q", "-sS", "--fail-with-body", "--noproxy", "*", *words
+        )
         assert b'"error":' not in answer, answer
 
     def oscsend(self, words):

@@ -48,7 +48,8 @@ def live(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def replay(take):
+def replay(tmp_path_factory):
+    take = written(tmp_path_factory.mktemp("replay") / "long.take", frames_of(cue("enter"), seconds=20))
     with serving(take, "--paused", verb="play") as server:
         yield server
 
@@ -76,7 +77,9 @@ def set_the_scene(stage):
     frame = stage.frame()
     leaving = [cue("exit", actor) for actor in frame.actors]
     leaving += [{"cue": "remove", "name": name} for name in frame.things]
-    stage.send([{"cue": "resume"}, {"cue": "speed", "value": 1}, *leaving, *SCENE]).wait()
+    if stage.status().get("paused"):
+        stage.resume()
+    stage.send([*leaving, *SCENE]).wait()
 
 
 def test_every_block_is_classified_and_what_it_names_exists():

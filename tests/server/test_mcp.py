@@ -68,7 +68,9 @@ async def test_a_model_discovers_directs_and_hears_a_launched_stage(tmp_path):
         assert all(part in seen for part in ("ada: at [0, 0]", "cup: prop (cup) at [2, 3]", "shrug"))
         assert "- say(actor, text?" in await call("list_cues")
 
-        [example] = re.findall(r"\[\{.*\}\]", next(t.description for t in call.tools if t.name == "direct"), re.S)
+        [example] = re.findall(
+            r"\[\{.*\}\]", next(t.description for t in call.tools if t.name == "direct"), re.S
+        )
         told = await call("direct", cues=json.loads(example))
         assert re.search(r'walk to="theo": done.*ada says to theo: "You knew. Why\?".*All done', told, re.S)
         assert "anger" in await call("see_stage", actors=["ada"])
