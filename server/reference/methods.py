@@ -112,6 +112,8 @@ def _python_name(name: str) -> str:
 
 
 def _wrapped(items: list[str], indent: str) -> str:
+    """As many items on each line as fit. One too long for any line is broken at its own commas."""
+    items = [part for item in items for part in (item.split(", ") if len(indent + item) >= WIDTH else [item])]
     lines = [indent + f"{items[0]},"]
     for item in items[1:]:
         if len(f"{lines[-1]} {item},") > WIDTH:

@@ -169,9 +169,9 @@ class ActorCues(Sender[Handle]):
         return self._cue("pose", locals())
 
     def track(
-        self,
-        region: Literal["all", "face", "eyes", "body", "upper_body", "arms", "hands", "gaze", "lids", "brows", "mouth", "head", "torso", "left_arm", "right_arm", "left_hand", "right_hand", "legs", "root"] = "all",
-        weight: float = 1.0, *, only: bool = False, **common: Unpack[Ranked],
+        self, region: Literal["all", "face", "eyes", "body", "upper_body", "arms", "hands", "gaze", "lids",
+        "brows", "mouth", "head", "torso", "left_arm", "right_arm", "left_hand", "right_hand", "legs",
+        "root"] = "all", weight: float = 1.0, *, only: bool = False, **common: Unpack[Ranked],
     ) -> Handle:
         """Gives a region of the body to the actor's tracker, or hands it back. An actor enters with every
         region given. It keeps whatever no stream carries.
