@@ -51,7 +51,9 @@ def from_wheel(folder):
 def from_git_url(folder):
     require_program("git", "Git")
     run(sys.executable, "-m", "venv", "env", cwd=folder)
-    run(folder / "env" / SCRIPTS / "pip", "install", f"git+{CHECKOUT.as_uri()}", SAME_NUMBA, cwd=folder)
+    # Byte-compiling every dependency is slow, and proves nothing of ours.
+    pip = folder / "env" / SCRIPTS / "pip"
+    run(pip, "install", "--no-compile", f"git+{CHECKOUT.as_uri()}", SAME_NUMBA, cwd=folder)
 
 
 @pytest.mark.parametrize("install", [from_wheel, from_git_url])
