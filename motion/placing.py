@@ -21,7 +21,7 @@ def put_body(body: Body, position: Vec3, heading: float) -> None:
         foot.yaw += turn
         foot.print_yaw += turn
         foot.swing.start_yaw += turn
-    carry(gaze.eyes, body.sitting.hips, root.position)
+    carry(gaze.eyes, body.sitting.hips, body.sitting.saddle.on, body.sitting.saddle.off, root.position)
     gaze.yaw += turn
     gaze.start_yaw += turn
     root.heading = guide.heading = guide.wished_heading = body.outside.heading = root.heading + turn

@@ -8,12 +8,13 @@ from motion.core.compiled import Floats, Record, Rotation, Vector, kernel
 from motion.core.rotations import aimed, inverse, mirrored, put_quat, quat, rotate
 from motion.core.tables import TableError, look_up
 from motion.core.vectors import Vec3, sided, vec
-from motion.limbs.arm_pose import ArmPose, arm_limb, reach_for
+from motion.limbs.arm_pose import ArmPose, arm_limb, forearm_of, hand_of, reach_for, upper_arm_of
 from motion.limbs.landmarks import LANDMARK_BONES, LANDMARKS, Landmarks
 from motion.rig.figure import Figure, from_stage, position_of, rotation_of, to_stage
 from motion.rig.skeleton import UPPER_ARM, UPPER_CHEST, UPPER_LEG, on_side, sign_of
 
 PALM_CENTRE_PALMS = Vec3(0.7, -0.18, 0.0)  # from the wrist of a left hand, on the skin
+TIP_PASSES = 3
 
 Curl = Annotated[float, msgspec.Meta(ge=-0.4, le=1)]
 Triple = tuple[float, float, float]
@@ -45,6 +46,8 @@ class HandPose(Record):
     curl: Annotated[Floats, 5]
     spread: float
     drift: float
+    has_tip: bool  # `at` places a point of a prop, and not the palm
+    tip: Vector  # from the wrist of a left hand
 
 
 def write_hand_pose(pose: HandPose, entry: HandEntry, shapes: dict[str, HandShape]) -> None:
@@ -52,6 +55,7 @@ def write_hand_pose(pose: HandPose, entry: HandEntry, shapes: dict[str, HandShap
     pose.at[:], pose.elbow[:], pose.drift = entry.at, entry.elbow, entry.drift
     if not (any(entry.fingers) and any(entry.palm) and any(entry.elbow)):
         raise TableError("fingers, palm and elbow are directions, so none may be [0, 0, 0].")
+    pose.has_tip = False
     put_quat(pose.rotation, aimed(Vec3(*entry.fingers), Vec3(*entry.palm) * -1.0))
     shape = look_up(entry.shape, shapes, "hand shape")
     pose.curl[:], pose.spread = shape.curl, shape.spread
@@ -65,12 +69,18 @@ def solve_hand_pose(
     sign, rig = sign_of(side), figure.rig
     bone = on_side(UPPER_LEG, side) if hand.bone == UPPER_LEG else hand.bone
     palm = vec(landmarks.at[hand.landmark]) + (vec(hand.at) + drift * hand.drift) * rig.arm_length
-    wrist = palm - rotate(quat(hand.rotation), PALM_CENTRE_PALMS * rig.palm_length)
+    tip = vec(hand.tip) if hand.has_tip else PALM_CENTRE_PALMS * rig.palm_length
+    wrist = palm - rotate(quat(hand.rotation), tip)
     wrist = from_stage(figure, UPPER_CHEST, to_stage(figure, bone, sided(wrist, sign)))
     shoulder = from_stage(figure, UPPER_CHEST, position_of(figure, on_side(UPPER_ARM, side)))
     to_arm_space = mirrored(inverse(rotation_of(figure, UPPER_CHEST)) * rotation_of(figure, bone), sign)
     elbow, rotation = rotate(to_arm_space, vec(hand.elbow)), to_arm_space * quat(hand.rotation)
-    reach_for(arm, arm_limb(figure, side), sided(wrist - shoulder, sign), elbow, rotation)
+    limb, to_wrist = arm_limb(figure, side), sided(wrist - shoulder, sign)
+    reach_for(arm, limb, to_wrist, elbow, rotation)
+    # A wrist at its limit turns the prop less than was asked, and the arm makes up the miss.
+    for _ in range(TIP_PASSES * hand.has_tip):
+        turned = upper_arm_of(arm) * forearm_of(arm, limb) * hand_of(arm, limb)
+        reach_for(arm, limb, to_wrist + rotate(rotation, tip) - rotate(turned, tip), elbow, rotation)
     for finger in range(5):
         arm.curl[finger] = hand.curl[finger]
     arm.spread = hand.spread

@@ -8,6 +8,7 @@ from motion.gestures.timing import MAX_KEYS, Beat
 from motion.limbs.hand_pose import HandPose
 
 FREE, GESTURE, REACH, POINT = range(4)
+NO_CONTROL, STICK, BUTTONS = range(3)
 
 
 class HandPath(Record):
@@ -38,6 +39,9 @@ class Job(Record):
     effort_s: float  # its half-life
     lure: Annotated[list[Spring], 3]
     firmness: Spring  # 1 while the hand must not be moved, even to clear the body
+    control: int  # what a reach has its hand on
+    busy: bool  # working it
+    eagerness: Spring
     carrying: bool
     grip_curl: float
     path: HandPath

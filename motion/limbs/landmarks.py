@@ -6,10 +6,13 @@ from typing import Annotated
 import numpy as np
 
 from motion.core.compiled import Floats, Record
+from motion.core.scalars import mix
 from motion.rig.proportions import Rig, girth_at, skull_at
-from motion.rig.skeleton import CHEST, HEAD, HIPS, LOWER_LEG, SPINE, UPPER_ARM, UPPER_CHEST, UPPER_LEG
+from motion.rig.skeleton import CHEST, EYE, HEAD, HIPS, LOWER_LEG, SPINE, UPPER_ARM, UPPER_CHEST, UPPER_LEG
 
 THIGH_RADIUS_LEGS = 0.095
+CHIN_DEG, LIPS_TOWARDS_CHIN = -58, 0.59  # from the eyes
+LIPS_DEPTH = 0.955  # of the head's outline, which bridges them from nose to chin
 
 # Each landmark moves with one bone.
 LANDMARK_BONES = {
@@ -21,6 +24,8 @@ LANDMARK_BONES = {
     "heart": UPPER_CHEST,
     "shoulder": UPPER_CHEST,  # the joint
     "chin": HEAD,
+    "lips": HEAD,
+    "eyes": HEAD,  # the front of the face, between them
     "brow": HEAD,
     "temple": HEAD,
     "thigh": UPPER_LEG,  # the front, two thirds of the way to the knee
@@ -44,6 +49,12 @@ def find_landmarks(rig: Rig) -> Landmarks:
         place: Floats = rig.rest[HEAD] + rig.skull.centre + way * skull_at(rig.skull, up, bearing)
         return place
 
+    def on_face(height: float, depth: float) -> Floats:
+        profile = np.array([on_head(elevation_deg, 0) for elevation_deg in range(CHIN_DEG, 30, 4)])
+        middle = rig.rest[HEAD] + rig.skull.centre
+        ahead = np.interp(height, profile[:, 1], profile[:, 2]) - middle[2]
+        return np.array([0.0, height, middle[2] + depth * ahead])
+
     heights = rig.rest[:, 1]
     places = {
         "lap": on_torso(heights[UPPER_LEG], 0),
@@ -53,7 +64,9 @@ def find_landmarks(rig: Rig) -> Landmarks:
         "ribs": on_torso(heights[CHEST], 0),
         "heart": on_torso((heights[UPPER_CHEST] + heights[UPPER_ARM]) / 2, 0),
         "shoulder": rig.rest[UPPER_ARM],
-        "chin": on_head(-58, 0),
+        "chin": on_head(CHIN_DEG, 0),
+        "lips": on_face(mix(heights[EYE], on_head(CHIN_DEG, 0)[1], LIPS_TOWARDS_CHIN), LIPS_DEPTH),
+        "eyes": on_face(heights[EYE], 1.0),
         "brow": on_head(20, 0),
         "temple": on_head(10, 75),
         "thigh": rig.rest[UPPER_LEG]

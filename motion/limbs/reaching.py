@@ -20,7 +20,8 @@ from motion.core.vectors import FORWARD, UP, Vec3, cross, dot, length, sided, un
 from motion.limbs.arm_pose import ArmPose, arm_limb, forearm_of, hand_of, reach_for, upper_arm_of
 from motion.limbs.clearance import out_of_body
 from motion.limbs.job import Job
-from motion.moment import Qualities
+from motion.limbs.working import tap, work_offset
+from motion.moment import Moment, Qualities
 from motion.rig.figure import Figure, position_of, rotation_of
 from motion.rig.skeleton import UPPER_ARM, UPPER_CHEST, on_side, sign_of
 
@@ -54,10 +55,12 @@ def _elbow_direction(to_wrist: Vec3, qualities: Qualities) -> Vec3:
 
 
 @kernel
-def solve_reach(pose: ArmPose, job: Job, figure: Figure, side: int, qualities: Qualities) -> None:
+def solve_reach(pose: ArmPose, job: Job, figure: Figure, side: int, moment: Moment) -> None:
     limb, sign, chest = arm_limb(figure, side), sign_of(side), rotation_of(figure, UPPER_CHEST)
-    to_wrist = _in_arm_space(figure, side, vec(job.target))
-    pole, hand = _elbow_direction(to_wrist, qualities), mirrored(inverse(chest) * quat(job.rotation), sign)
+    target = vec(job.target) + work_offset(job, moment) if job.control else vec(job.target)
+    to_wrist = _in_arm_space(figure, side, target)
+    pole = _elbow_direction(to_wrist, moment.qualities)
+    hand = mirrored(inverse(chest) * quat(job.rotation), sign)
     reach_for(pose, limb, to_wrist, pole, hand)
 
     # The hand may not move, so an elbow that meets the body swings round the line from shoulder to wrist.
@@ -74,6 +77,7 @@ def solve_reach(pose: ArmPose, job: Job, figure: Figure, side: int, qualities: Q
         put_quat(job.rotation, chest * mirrored(relaxed, sign))
         job.has_rotation = job.arrived
     _shape_hand(pose, job)
+    tap(pose, job, moment)
 
 
 @kernel

@@ -14,6 +14,7 @@ BODY_RADIUS_M = 0.22  # against the set
 TOUCHING_M = 0.52  # between two actors
 PASSING_M = (1.5, 0.85, 0.62)  # someone hated, a stranger, someone loved
 LOOK_AHEAD_S, SOONEST_S, NOTICE_M = 3.0, 0.5, 6.0
+MERGED_M, PARTED_M, PARTING_M_S = 0.38, 0.56, 0.4
 KEEP_RIGHT_M = 0.08  # settles which way two people pass when they meet head on
 
 
@@ -23,6 +24,17 @@ class Neighbour(Record):
     slot: int
     position: Vector
     velocity: Vector
+    flock: int  # while it travels in company, else 0
+
+
+class Companion(Record):
+    """What more is known of a neighbour who travels in company."""
+
+    row: int  # among the neighbours
+    natural_m_s: float
+    hurried: bool
+    goal: Vector
+    remaining: float
 
 
 class Obstacle(Record):
@@ -38,8 +50,17 @@ class Obstacle(Record):
 class Surroundings(Record):
     actor_count: int
     actors: Annotated[list[Neighbour], MAX_ACTORS]
+    companion_count: int
+    companions: Annotated[list[Companion], MAX_ACTORS]
     obstacle_count: int
     obstacles: Annotated[list[Obstacle], MAX_OBSTACLES]
+
+
+class Flock(Record):
+    key: int  # shared by those who keep together; 0 for none
+    natural_m_s: float  # the speed that it would go alone
+    pace_m_s: float
+    turn: float  # radians to the left of its route
 
 
 class Ties(Record):
@@ -51,6 +72,8 @@ class Ties(Record):
     liked_count: int
     liked: Annotated[Ints, MAX_LIKINGS]
     liking: Annotated[Floats, MAX_LIKINGS]  # -1 to 1
+    flock: Flock
+    merged: bool  # it stands in someone, and is stepping out
 
 
 @kernel
@@ -59,9 +82,11 @@ def by_liking(distances: tuple[float, float, float], liking: float) -> float:
 
 
 @kernel
-def _passing_distance(ties: Ties, slot: int) -> float:
+def _passing_distance(ties: Ties, other: Neighbour) -> float:
+    if other.flock != 0 and other.flock == ties.flock.key:
+        return PASSING_M[2]
     for i in range(ties.liked_count):
-        if ties.liked[i] == slot:
+        if ties.liked[i] == other.slot:
             return by_liking(PASSING_M, ties.liking[i])
     return PASSING_M[1]
 
@@ -82,13 +107,26 @@ def dodge(position: Vec3, wish: Vec3, remaining_m: float, ties: Ties, around: Su
             continue
         # Someone who stands beyond the mark is not in the way, and on the mark comfort gives way to arriving.
         nearest_s = min(nearest_s, remaining_m / max(speed, 0.01))
-        comfort = mix(TOUCHING_M, _passing_distance(ties, other.slot), ramp(remaining_m, 0.4, 1.6))
+        comfort = mix(TOUCHING_M, _passing_distance(ties, other), ramp(remaining_m, 0.4, 1.6))
         miss = apart + closing * nearest_s
         shortfall = max(comfort - length(miss), 0.0) * ramp(nearest_s, LOOK_AHEAD_S, 0.6 * LOOK_AHEAD_S)
         away = unit(across(miss, unit(closing)) + right * KEEP_RIGHT_M)
         sidestep += away * (1.5 * shortfall / max(nearest_s, SOONEST_S))
     bent = wish + sidestep
     return bent * min(speed / max(length(bent), 1e-9), 1.0)
+
+
+@kernel
+def step_out(position: Vec3, whim: Vec3, ties: Ties, around: Surroundings) -> Vec3:
+    """The velocity that parts an actor from any that it stands in. On one point, each follows its `whim`."""
+    away, within_m = ORIGIN, PARTED_M if ties.merged else MERGED_M
+    ties.merged = False
+    for i in range(around.actor_count):
+        other = around.actors[i]
+        apart = across(position - vec(other.position), UP)
+        if dot(apart, apart) < within_m**2 and other.slot != ties.slot:
+            away, ties.merged = away + unit(apart + whim * 0.02) + whim * 0.2, True
+    return unit(away) * PARTING_M_S
 
 
 @kernel

@@ -6,10 +6,12 @@ from motion.core.springs import Glide, Spring, follow, glide
 from motion.core.vectors import UP, Vec3, across, vec
 from motion.moment import Moment
 from motion.posture.angles import Signals
+from motion.walking.saddle import LEAVING, OFF, Saddle, answer_saddle
 
 URGE_HALF_LIFE_S, HIPS_HALF_LIFE_S, TIP_HALF_LIFE_S = 0.42, 0.3, 0.2
 SLOWNESS_BY_ENERGY = -0.25
 SETTLED = 0.03
+ASTRIDE_TIP = 0.5  # astride, the feet are nearly under the hips
 
 
 class Sitting(Record):
@@ -19,6 +21,7 @@ class Sitting(Record):
     down: Spring  # 0 standing, 1 seated
     tip: Glide
     settled: bool
+    saddle: Saddle
 
 
 @kernel
@@ -30,7 +33,10 @@ def sit_or_rise(sitting: Sitting, moment: Moment, signals: Signals) -> None:
     tip = ramp(urge, 0.0, 0.3) * ramp(down, 0.93, 0.75) if sitting.wanted else ramp(down, 0.08, 0.5)
     signals.rising = glide(sitting.tip, tip, TIP_HALF_LIFE_S * slowness, moment.dt)
     moment.qualities.seated = down
-    sitting.settled = abs(down - goal) < SETTLED
+    sitting.settled = abs(down - goal) < SETTLED and sitting.saddle.phase != LEAVING
+    if sitting.saddle.phase != OFF:
+        signals.rising *= ASTRIDE_TIP
+        answer_saddle(sitting.saddle, down, signals, moment.dt)
 
 
 @kernel

@@ -3,7 +3,8 @@
 import math
 from typing import Annotated
 
-from motion.core.compiled import Floats, Record, kernel
+from motion.core.compiled import Floats, Record, Vector, kernel
+from motion.core.rotations import rotate, yawed
 from motion.core.scalars import DEGREE, clamp, mix, ramp, wrap
 from motion.core.vectors import ORIGIN, UP, Vec3, across, between, length, put_vec, unit, vec
 from motion.limbs.foot import Feet
@@ -24,6 +25,7 @@ TURN_RATE = 190.0 * DEGREE
 AHEAD_OF_FEET = 46.0 * DEGREE
 SLOWS_FROM, STOPS_BY = 24.0 * DEGREE, 138.0 * DEGREE  # between the way to go and the heading
 TOLERATED_TWIST = 15.0 * DEGREE
+WAITING_M_S = 0.15  # anyone slower is waiting for a companion, and is not held up
 PATIENCE_S, HEADWAY_M, OVERSHOOT_M = 5.0, 0.05, 0.6
 
 
@@ -41,24 +43,35 @@ class Route(Record):
     nearest_yet: float
     stalled_s: float
     blocked: bool
+    near_m: float  # there is news when this much of the way is left
+    has_berth: bool  # it has chosen where to stand at the end, and others choose elsewhere
+    berth: Vector
 
 
 @kernel
-def steer(guide: Guide, route: Route, cruise_m_s: float, ties: Ties, around: Surroundings, dt: float) -> None:
+def steer(
+    guide: Guide, route: Route, cruise_m_s: float, aside: Vec3, ties: Ties, around: Surroundings, dt: float
+) -> None:
+    """`aside` is a velocity that is wanted whatever the route."""
     position, speed_now = vec(guide.position), length(vec(guide.velocity))
     briskness = max(cruise_m_s, speed_now, ORDINARY_M_S) / ORDINARY_M_S
     wish = unhindered = ORIGIN
     if route.active:
         way = _find_way(guide, route)
+        if ties.flock.key:
+            way = rotate(yawed(ties.flock.turn), way)
         braking = BRAKING_M_S2 * briskness
         speed = min(cruise_m_s, math.sqrt(2.0 * braking * guide.remaining + CREEP_M_S**2) - CREEP_M_S)
         wish = dodge(position, way * min(speed, 0.7 * guide.remaining / dt), guide.remaining, ties, around)
         _choose_heading(guide, route, wish if guide.remaining > SHUFFLE_M else way)
         unhindered, wish = wish, _as_fast_as_facing_allows(guide, wish)
         _mind_the_headway(route, guide.remaining, speed_now, dt)
+        if cruise_m_s < WAITING_M_S:
+            route.stalled_s = 0.0
     else:
         guide.remaining = length(vec(guide.velocity)) ** 2 / (2.0 * ACCELERATION_M_S2 * briskness)
 
+    wish, unhindered = wish + aside, unhindered + aside
     change = wish - vec(guide.velocity)
     velocity = vec(guide.velocity) + unit(change) * min(length(change), ACCELERATION_M_S2 * briskness * dt)
     if length(velocity) > 0.0:

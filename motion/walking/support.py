@@ -14,6 +14,7 @@ from motion.rig.figure import turn_bone
 from motion.rig.skeleton import HIPS, UPPER_LEG, sign_of
 from motion.state import Body
 from motion.walking.footsteps import trailing
+from motion.walking.saddle import OFF, dangle
 from motion.walking.sitting import seated_hips
 
 WALKING_KNEE, MOOD_CROUCH_SHARE = 8.0 * DEGREE, 0.8
@@ -25,7 +26,7 @@ SWING_HEADROOM_LEGS = 0.22  # how far above its landing's limit the hips may be 
 HEEL_ALLOWANCE, HEEL_ALLOWANCE_USED = 45.0 * DEGREE, 0.75
 SAG_HALF_LIFE_S = 0.09
 SQUAT_HEEL_PITCH = 36.0 * DEGREE
-FOLDED_KNEE_UP = 0.5
+FOLDED_KNEE_UP, ASTRIDE_KNEE_OUT = 0.5, 14.0 * DEGREE
 
 
 @kernel
@@ -108,7 +109,9 @@ def place_leg(body: Body, side: int) -> None:
         ease_stretch(figure, side, foot, math.sin(math.pi * foot.swing.progress))
     elif allowed > 1e-6:
         lift_heel(figure, side, foot, WALKING_KNEE, allowed)
+    knee_out = body.posture.angles.knees_out * DEGREE
+    if body.sitting.saddle.phase != OFF and foot.planted:
+        dangle(figure, side, foot, body.sitting.down.value)
+        knee_out += ASTRIDE_KNEE_OUT * body.sitting.down.value
     folded = max(body.sitting.down.value, body.posture.signals.squat)
-    solve_leg(
-        figure, side, foot, sign_of(side) * body.posture.angles.knees_out * DEGREE, FOLDED_KNEE_UP * folded
-    )
+    solve_leg(figure, side, foot, sign_of(side) * knee_out, FOLDED_KNEE_UP * folded)

@@ -2,19 +2,23 @@
 
 import math
 
+from motion.core.chance import hashed
 from motion.core.compiled import kernel
+from motion.core.rotations import rotate, yawed
 from motion.core.scalars import DEGREE, clamp, mix, ramp, wrap
-from motion.core.vectors import dot, length, put_vec, unit, vec
+from motion.core.vectors import FORWARD, ORIGIN, Vec3, dot, length, put_vec, unit, vec
 from motion.eyes.attention import NOTHING
 from motion.limbs.job import REACH
 from motion.root import follow_guide
 from motion.state import Body
-from motion.walking.avoidance import Surroundings
+from motion.walking.avoidance import Surroundings, step_out
 from motion.walking.carriage import CarriageTable, find_carriage
+from motion.walking.flocking import keep_company
 from motion.walking.footsteps import SLOWEST_CYCLE_HZ, decide_to_step
 from motion.walking.gait import keep_time, natural_speed
+from motion.walking.saddle import LEAVING, MOUNTED, OFF, STRADDLE_M, step_along, straddle
 from motion.walking.steering import has_arrived, steer, turn_guide
-from motion.walking.swing import AHEAD_SHARE
+from motion.walking.swing import AHEAD_SHARE, STEP_WIDTH_LEGS
 
 AT_REST_M = 0.01
 # A focus that stays this far round brings the feet after it, until this much of the turn is left.
@@ -22,6 +26,9 @@ TURN_TO_LOOK, TURN_LEAVES, TURN_AFTER_S = 72.0 * DEGREE, 22.0 * DEGREE, 0.35
 # How far behind a foot may be left: past what the stride needs, at the least, and when it is turned aside.
 LEEWAY_LEGS, LEAST_LEFT_LEGS, TWISTED_LEFT_LEGS = 0.09, 0.55, 0.42
 MOST_HURRY = 1.7
+SLOWEST_CADENCE = 0.6  # of the natural one, for someone who slows for a companion
+ASTRIDE_CADENCE_M_S, STEPS_OFF_FROM = 1.0, 0.08
+LOOK_ROUND_S, PARTING_CHANNEL = 0.4, 620
 
 
 @kernel
@@ -35,9 +42,12 @@ def travel(body: Body, table: CarriageTable, around: Surroundings) -> None:
 
     if body.outside.owns_root:
         _obey_owner(body)
+    elif body.sitting.saddle.phase != OFF:
+        cruise_m_s = ASTRIDE_CADENCE_M_S
+        _go_astride(body)
     else:
         _turn_to_focus(body)
-        steer(root.guide, route, cruise_m_s, body.ties, around, dt)
+        cruise_m_s = _go_freely(body, cruise_m_s, around)
     turn_guide(root.guide, body.feet, dt)
     follow_guide(root, dt)
     decide_to_step(gait, body.feet, root, body.posture.signals.sway)
@@ -48,6 +58,53 @@ def travel(body: Body, table: CarriageTable, around: Surroundings) -> None:
     if route.active and (route.blocked or (at_rest and has_arrived(root.guide, route))):
         route.active, body.news = False, True
         root.guide.wished_heading = root.guide.heading
+
+
+@kernel
+def _go_freely(body: Body, natural_m_s: float, around: Surroundings) -> float:
+    """Steer, and return the speed that the steps should keep time for."""
+    guide, route, ties, pace_m_s = body.root.guide, body.route, body.ties, natural_m_s
+    if ties.flock.key and route.active:
+        keep_company(guide, route, natural_m_s, ties, around)
+        pace_m_s = ties.flock.pace_m_s
+    stalled_s = route.stalled_s
+    steer(guide, route, pace_m_s, _part_from_others(body, around), ties, around, body.moment.dt)
+    if route.active and (guide.remaining < route.near_m or int(route.stalled_s) > int(stalled_s)):
+        route.near_m, body.news = route.near_m * (guide.remaining >= route.near_m), True
+    return max(pace_m_s, SLOWEST_CADENCE * natural_m_s)
+
+
+@kernel
+def _part_from_others(body: Body, around: Surroundings) -> Vec3:
+    """It looks round only now and then, each actor at its own moment, since everyone must be looked at."""
+    moment, chance = body.moment, hashed(body.moment.key, PARTING_CHANNEL)
+    due = (moment.time / LOOK_ROUND_S + chance) % 1.0 < moment.dt / LOOK_ROUND_S
+    if not (due or body.ties.merged) or _is_low_or_reaching(body):
+        return ORIGIN
+    whim = rotate(yawed(math.tau * chance), FORWARD)
+    return step_out(vec(body.root.guide.position), whim, body.ties, around)
+
+
+@kernel
+def _go_astride(body: Body) -> None:
+    sitting, saddle, gait = body.sitting, body.sitting.saddle, body.gait
+    gait.carriage.width = STRADDLE_M / (STEP_WIDTH_LEGS * body.figure.rig.leg_length)
+    if saddle.phase == MOUNTED or sitting.down.value > STEPS_OFF_FROM:
+        return
+    there = step_along(saddle, body.root.guide, body.moment.dt)
+    if there and saddle.phase == LEAVING:
+        straddle(saddle, body.feet, False)
+    elif there and not gait.stepping:
+        saddle.phase, body.news = MOUNTED, True
+        put_vec(body.root.guide.velocity, ORIGIN)
+        put_vec(body.root.guide.wish, ORIGIN)
+
+
+@kernel
+def _is_low_or_reaching(body: Body) -> bool:
+    qualities = body.moment.qualities
+    low = body.sitting.wanted or max(qualities.seated, qualities.crouched) > 0.03
+    return low or body.jobs[0].kind == REACH or body.jobs[1].kind == REACH
 
 
 @kernel
@@ -82,10 +139,9 @@ def _obey_owner(body: Body) -> None:
 
 @kernel
 def _turn_to_focus(body: Body) -> None:
-    attention, qualities, turn = body.attention, body.moment.qualities, body.gaze.focus_yaw
-    low = body.sitting.wanted or max(qualities.seated, qualities.crouched) > 0.03
-    reaching = body.jobs[0].kind == REACH or body.jobs[1].kind == REACH or attention.errand_s > 0.0
-    free = not (low or reaching or body.route.active or body.gait.stepping)
+    attention, turn = body.attention, body.gaze.focus_yaw
+    occupied = _is_low_or_reaching(body) or attention.errand_s > 0.0
+    free = not (occupied or body.route.active or body.gait.stepping)
     wanted = attention.may_turn and attention.kind != NOTHING and abs(turn) > TURN_TO_LOOK
     attention.strained_s = attention.strained_s + body.moment.dt if wanted and free else 0.0
     if attention.strained_s > TURN_AFTER_S:

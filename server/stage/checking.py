@@ -18,6 +18,10 @@ NAMED_BY_CUE: dict[type[Cue], dict[str, tuple[str, ...]]] = {
     cues.Feel: {},  # one can be angry with someone who is not there
     cues.Like: {},
     cues.Sit: {"on": ("seat",)},
+    cues.Ride: {"on": ("seat",)},
+    cues.Operate: {"target": ("obstacle",)},
+    cues.Drink: {"target": ("prop", "obstacle")},
+    cues.Eat: {"target": ("prop", "obstacle")},
     cues.Put: {"on": ("mark", "obstacle", "seat"), "prop": ("prop",)},
     cues.Give: {"to": ACTOR, "prop": ("prop",)},
     cues.Say: {"to": ACTOR},

@@ -60,7 +60,9 @@ class Part(msgspec.Struct):
     quirk_tick: int = 0
     holding: list[str] = msgspec.field(default_factory=lambda: ["", ""])  # the prop in each hand
     seat: str = ""
-    heading_for: str = ""  # a seat, which nobody else may then choose
+    heading_for: str = ""  # a seat or a machine, which nobody else may then choose
+    place: int = 0  # which of that seat's
+    group: str = ""
     voice: str = ""
     language: str = ""
     lines: list[Line] = []
@@ -96,6 +98,12 @@ class Company:
             self._cast = Cast(revision, tuple(members), tuple(self.set.things.values()))
             self._slots = np.array([part.slot for part in self.parts.values()], np.int64)
         return self._cast
+
+    @property
+    def slots(self) -> np.ndarray[Any, Any]:
+        """Of the cast's members."""
+        _ = self.cast  # which brings them up to date
+        return self._slots
 
     def add(self, actor_id: str, name: str, body: str, style: str) -> Actor:
         """A new actor at the origin. Call `settle` once it is where it belongs."""

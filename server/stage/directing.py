@@ -17,6 +17,7 @@ from motion.placing import put_body
 from motion.rig.outside import hand_back
 from motion.rig.skeleton import BONE_INDEX
 from motion.state import Body
+from motion.walking.saddle import OFF, straddle
 from server.stage import cues, places
 from server.stage.actions.action import HANDS, LEGS, Action, Player
 from server.stage.actions.agenda import Agenda
@@ -155,6 +156,7 @@ def _cut(cue: cues.Cut, who: str, agenda: Agenda) -> None:
     )
     sitting, part.seat = body.sitting, ""
     sitting.wanted = False
+    straddle(sitting.saddle, body.feet, False)
     for spring in (sitting.down, sitting.urge.lead, sitting.urge.trail):
         spring.value = spring.velocity = 0.0
     _place(body, cue.position, cue.facing, agenda.company)
@@ -199,7 +201,7 @@ def _pose(cue: cues.Pose, who: str, agenda: Agenda) -> None:
             hand_back(outside)
         return
     far = cue.position and math.dist(places.point(cue.position, 0.0), body.root.position) > ROOT_JUMP_M
-    if far or body.sitting.wanted:
+    if far or body.sitting.wanted or body.sitting.saddle.phase != OFF:
         _cut(cues.Cut(actor=who, position=cue.position, facing=cue.facing), who, agenda)
     if not outside.owns_root:
         take_root(who, agenda, '"pose"')

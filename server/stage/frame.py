@@ -44,9 +44,7 @@ class Member(NamedTuple):
 class Thing(NamedTuple):
     id: str
     kind: str  # mark, obstacle, seat or prop
-    shape: (
-        str  # a mark's is spot or arrow; an obstacle's box or table; a seat's stool; a prop's as its cue says
-    )
+    shape: str  # a mark's is spot or arrow; the others' are as their cues say
     size: tuple[float, float, float]  # width, height and depth in metres
     entrance: int = 0  # counts up over the set's life, apart from the actors'; a new shape is a new thing
 

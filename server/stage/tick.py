@@ -23,8 +23,9 @@ from motion.rig.skeleton import HIPS
 from motion.state import Body, Repertoire, Scratch
 from motion.walking.avoidance import Neighbour, Surroundings
 from motion.walking.carriage import load_carriage
+from motion.walking.flocking import show_flock
 from server.stage.manner import MannerMap, find_manner, load_manner_map
-from server.stage.set.pieces import Scenery, move_props
+from server.stage.set.pieces import Scenery, move_props, ride_piece
 
 
 class Actor(Record):
@@ -81,9 +82,11 @@ def step_actors(actors: Any, slots: Ints, workspace: Any, scenery: Any, poses: A
     """
     # Everyone looks before anyone moves, so the order of the actors changes nothing.
     around, news = scenery[0].around, 0
-    around.actor_count = len(slots)
+    around.actor_count, around.companion_count = len(slots), 0
     for row in range(len(slots)):
         _notice_others(actors[slots[row]], actors, scenery[0], around.actors[row])
+        body = actors[slots[row]].body
+        show_flock(around, row, body.ties, body.root.guide, body.route)
     for row in range(len(slots)):
         actor = actors[slots[row]]
         _step_actor(actor, workspace[0], around, dt)
@@ -99,6 +102,7 @@ def _notice_others(actor: Actor, actors: Any, scenery: Scenery, seen: Neighbour)
     seen.slot = body.ties.slot
     put_vec(seen.position, vec(body.root.guide.position))
     put_vec(seen.velocity, vec(body.root.guide.velocity))
+    ride_piece(body, scenery)
     if body.attention.kind == PERSON:
         put_vec(body.attention.focus, vec(actors[actor.watching].body.gaze.eyes))
     elif body.attention.kind == THING:

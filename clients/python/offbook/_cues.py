@@ -321,6 +321,53 @@ class ActorCues(Sender[Handle]):
         """
         return self._cue("wait", locals())
 
+    def drink(self, target: str, seconds: float | None = None, **common: Unpack[Ranked]) -> Handle:
+        """Drinks in sips. A can from a vending machine is gone afterwards.
+
+        target: A prop, which is fetched and then kept; or a `vending` obstacle.
+        seconds: How long, once it has begun. By default a natural while.
+        """
+        return self._cue("drink", locals())
+
+    def eat(self, target: str, seconds: float | None = None, **common: Unpack[Ranked]) -> Handle:
+        """Eats, with bites and chewing. A snack from a vending machine is gone afterwards.
+
+        target: A prop, which is fetched and then kept; or a `vending` obstacle.
+        seconds: How long, once it has begun. By default a natural while.
+        """
+        return self._cue("eat", locals())
+
+    def operate(self, target: str, seconds: float | None = None, **common: Unpack[Ranked]) -> Handle:
+        """Goes to a machine and plays it.
+
+        target: An obstacle whose shape is `machine`.
+        seconds: How long, once it has begun. By default a natural while.
+        """
+        return self._cue("operate", locals())
+
+    def ride(self, on: str, seconds: float | None = None, **common: Unpack[Ranked]) -> Handle:
+        """Gets on a seesaw, waits for a partner, rides it, and gets off.
+
+        on: A seat whose shape is `seesaw`.
+        seconds: How long, once it has begun. By default a natural while.
+        """
+        return self._cue("ride", locals())
+
+    def join(self, group: str | None = None, **common: Unpack[Ranked]) -> Handle:
+        """Joins a group. Members who are going to the same place keep together.
+
+        group: Any name. Without one, the actor leaves its group.
+        """
+        return self._cue("join", locals())
+
+    def flee(self, target: Numbers | str, distance: float = 8.0, **common: Unpack[Ranked]) -> Handle:
+        """Runs away, round obstacles, and turns to look back. Those who flee the same thing keep together.
+
+        target: What to run from.
+        distance: Metres from it at which to stop.
+        """
+        return self._cue("flee", locals())
+
     def say(
         self, text: str = "", to: str | None = None, voice: str | None = None, language: str | None = None, *,
         interrupt: bool = True, gestures: bool = True, open: bool = False, audio: Sound | None = None,
@@ -401,7 +448,7 @@ class StageCues(Sender[Handle]):
 
     def obstacle(
         self, name: str, position: Numbers, size: Numbers | None = None, facing: float | None = None,
-        shape: Literal["box", "table"] | None = None, **common: Unpack[Timed],
+        shape: Literal["box", "machine", "table", "vending"] | None = None, **common: Unpack[Timed],
     ) -> Handle:
         """Adds or moves something to walk round and to put props on.
 
@@ -415,21 +462,22 @@ class StageCues(Sender[Handle]):
 
     def seat(
         self, name: str, position: Numbers, facing: float | None = None, height: float | None = None,
-        **common: Unpack[Timed],
+        shape: Literal["bench", "seesaw", "stool"] | None = None, **common: Unpack[Timed],
     ) -> Handle:
-        """Adds or moves a seat. It needs 0.7 m clear in front of its middle.
+        """Adds or moves a seat. It needs 0.7 m clear in front of each place, or a seesaw beyond each end.
 
         name: The thing's name.
         position: The middle of its base.
         facing: Which way it faces.
-        height: In metres. A new one has 0.45.
+        height: In metres. A new one has 0.45, or a level seesaw 0.55.
+        shape: A new one is a `stool`.
         """
         return self._cue("seat", locals())
 
     def prop(
         self, name: str, position: Numbers | str,
-        shape: Literal["ball", "book", "bottle", "box", "cup"] | None = None, size: Numbers | None = None,
-        facing: float | None = None, **common: Unpack[Timed],
+        shape: Literal["ball", "book", "bottle", "box", "camera", "can", "cup", "snack"] | None = None,
+        size: Numbers | None = None, facing: float | None = None, **common: Unpack[Timed],
     ) -> Handle:
         """Adds or moves something to hold.
 

@@ -11,10 +11,12 @@ import numpy as np
 from motion.core.compiled import Floats, Ints
 from server.exports.bodies.mesh import Mesh, Part, smooth_normals
 from server.stage.frame import Thing
+from server.stage.set.models import Model, ModelPart, models
 
 CLAY = {
     **{"chalk": "9aa5b8", "stone": "6f7889", "oak": "a8825e", "walnut": "755843", "teal": "57858a"},
     **{"cream": "e6dcc8", "green": "5c9470", "coral": "d06c55", "blue": "5474ab", "plum": "96709c"},
+    **{"gold": "d9ae55", "ink": "2f3542", "glow": "a5dbe0"},
 }
 ROUGHNESS = 0.85
 ROUND_SEGMENTS = 32
@@ -26,6 +28,7 @@ COVER_SHARE = 0.14
 CUP = ((0, 0), (.7, 0), (.78, .04), (.9, .4), (1, .97), (.95, 1), (.88, .97), (.78, .4), (.66, .12), (0, .1))
 BOTTLE = ((0, 0), (.88, 0), (1, .03), (1, .1), (1, .55), (.92, .62), (.48, .73), (.38, .79), (.36, .93))
 CAP = ((0, .92), (.44, .92), (.46, .93), (.46, .99), (.4, 1), (0, 1))
+ROD = ((0, 0), (1, 0), (1, 0), (1, 1), (1, 1), (0, 1))
 RING = ((1, 1), (.82, 1))
 POINTER = ((0, 1, .74), (.45, 1, -.15), (0, 1, .08), (-.45, 1, -.15))  # to the left, up and ahead
 # fmt: on
@@ -71,6 +74,8 @@ def _solids(thing: Thing) -> list[Solid]:
     """A shape that is not known is a box."""
     width, height, depth = thing.size
     radii = (width / 2, MARK_LIFT_M if thing.kind == "mark" else height, depth / 2)
+    if thing.shape in models():
+        return [_modelled(part, models()[thing.shape], thing) for part in models()[thing.shape].parts]
     match thing.shape:
         case "spot":
             return [_turned(RING, radii, "chalk")]
@@ -88,6 +93,17 @@ def _solids(thing: Thing) -> list[Solid]:
         case "book":
             return _book(width, height, depth)
     return [_block(thing.size, (0, 0, 0), "plum" if thing.kind == "prop" else "stone")]
+
+
+def _modelled(part: ModelPart, model: Model, thing: Thing) -> Solid:
+    if part.form == "block":
+        solid = _block((1, 1, 1), (0, 0, 0), part.clay)
+    else:
+        solid = _turned(BALL if part.form == "ball" else ROD, (0.5, 1, 0.5), part.clay)
+    middle, laid_down = np.array([0, 0.5, 0]), {"rod_x": -1, "rod_z": 1}.get(part.form, 0)
+    points = (np.roll(solid.points - middle, laid_down, axis=1) + middle) * part.size
+    points[:, 2] += part.lean * points[:, 1]
+    return solid._replace(points=(points + part.base) * np.divide(thing.size, model.size))
 
 
 def _turned(outline: Sequence[tuple[float, float]], scale: Sequence[float], clay: str) -> Solid:

@@ -57,6 +57,7 @@ class Action(msgspec.Struct, eq=False):
     points: dict[str, tuple[float, float, float]] = {}
     partner: str = ""
     prop: str = ""
+    thing: str = ""  # of the set, that it uses or is on the way to
     line: str = ""  # the utterance, or the thought, that it belongs to
     timed: Timed | None = None
 

@@ -7,7 +7,7 @@ from motion.gestures.pulls import let_go
 from motion.limbs.job import FREE
 from server.stage import cues
 from server.stage.actions import gesturing
-from server.stage.actions.action import HANDS, LEGS, NEVER, Action, ActionError, Doing, Player
+from server.stage.actions.action import HANDS, HEAD, LEGS, NEVER, Action, ActionError, Doing, Player
 from server.stage.actions.quirks import due_quirk
 from server.stage.actions.verbs import VERBS
 from server.stage.company import Company
@@ -171,8 +171,9 @@ class Agenda:
     def let_go_of_reaches(self, doing: Doing) -> None:
         """A hand cannot stay on its target while the actor moves off."""
         for side, hand in enumerate(HANDS):
+            fetching = () if doing.part.holding[side] else ("drink", "eat")
             if any(
-                owner.kind in ("reach", "take", "put", "receive") for owner in self._owners(doing, [hand])
+                o.kind in ("reach", "take", "put", "receive", *fetching) for o in self._owners(doing, [hand])
             ):
                 self.claim(doing, [HANDS[side]])
                 doing.action.parts.remove(hand)
@@ -218,11 +219,15 @@ class Agenda:
         if LEGS in action.parts:
             body.route.active, body.ties.meeting, body.ties.seat, doing.part.heading_for = False, -1, -1, ""
             body.root.guide.wished_heading = body.root.guide.heading
+        self.let_go_of_hands(doing)
+
+    def let_go_of_hands(self, doing: Doing) -> None:
+        """And of any gesture that the action was making."""
         for side, hand in enumerate(HANDS):
-            if hand in action.parts:
-                body.jobs[side].kind = FREE
-        if action.kind == "gesture" and action.parts:
-            let_go(body.pulls, gesturing.track_of(doing))
+            if hand in doing.action.parts:
+                doing.body.jobs[side].kind = FREE
+        if not {*HANDS, HEAD}.isdisjoint(doing.action.parts):
+            let_go(doing.body.pulls, gesturing.track_of(doing))
 
     def _tell(self, action: Action, error: ActionError | None) -> None:
         which = {"action": action.serial} if action.started else {}

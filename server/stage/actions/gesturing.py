@@ -1,21 +1,27 @@
 """Performing a gesture, and stepping through a routine."""
 
 import math
+import random
 
 from msgspec.structs import replace
 
+from motion.core.rotations import quat
 from motion.core.scalars import DEGREE, clamp
-from motion.gestures.pulls import PullTrack
+from motion.gestures.pulls import PullTrack, let_go
 from motion.gestures.timing import Beat
 from motion.limbs.hand_pose import write_hand_pose
 from motion.limbs.job import GESTURE
+from motion.rig.skeleton import SIDE_NAMES
 from server.stage import cues
 from server.stage.actions.action import HANDS, HEAD, ActionError, Doing
+from server.stage.actions.grips import curl_round, grip_shape, tip_in_hand
 from server.stage.actions.reaching import choose_hand
 from server.stage.cues import CueError
+from server.stage.frame import Thing
 from server.stage.library.gestures import Delivery, Key, land_at, lay_out
 from server.stage.library.routines import pick, step_cue
 from server.stage.names import actor_id
+from server.stage.set.furniture import SIZES_M
 
 HEAD_TRACK = 2
 FOR_EVER_S = 1e9
@@ -32,12 +38,20 @@ def gesture_parts(doing: Doing, cue: cues.Gesture) -> list[str]:
     """Choose the leading hand. A hand that is full or at work sits the gesture out."""
     written, action = doing.company.library.gesture[actor_id(cue.name)], doing.action
     action.side = choose_hand(doing, cue.hand, None)
+    for side, prop in enumerate(doing.part.holding):
+        if (
+            prop
+            and doing.company.set.things[prop].shape in written.props
+            and cue.hand in (None, SIDE_NAMES[side])
+        ):
+            action.side, action.prop = side, prop
     wanted = [action.side ^ role for role in written.roles()]
-    asked = action.side if cue.hand else None
+    asked = action.side if cue.hand or action.prop else None
     free = [
         s
         for s in wanted
-        if not doing.part.holding[s] and (s == asked or not doing.agenda.is_at_work(doing, s))
+        if doing.part.holding[s] in ("", action.prop)
+        and (s == asked or not doing.agenda.is_at_work(doing, s))
     ]
     if len(free) < len(wanted) and (written.needs_both_hands or (len(wanted) == 1 and not free)):
         raise ActionError("hands_full", f'"{doing.who}" has no hand free for "{cue.name}".')
@@ -45,20 +59,22 @@ def gesture_parts(doing: Doing, cue: cues.Gesture) -> list[str]:
 
 
 def track_of(doing: Doing) -> PullTrack:
-    parts = doing.action.parts
-    return doing.body.pulls.tracks[HEAD_TRACK if HEAD in parts else HANDS.index(parts[0])]
+    hands = [HANDS.index(part) for part in doing.action.parts if part in HANDS]
+    return doing.body.pulls.tracks[hands[0] if hands else HEAD_TRACK]
 
 
 def gesture(doing: Doing, cue: cues.Gesture) -> bool:
-    doing.once("begin", lambda: _begin(doing, cue))
+    if "seconds" not in doing.action.numbers:
+        doing.action.numbers["seconds"] = perform(doing, cue, doing.dice())
     if not doing.pause("perform", doing.action.numbers["seconds"]):
         return False
     doing.action.lingering = cue.hold
     return True
 
 
-def _begin(doing: Doing, cue: cues.Gesture) -> None:
-    library, manner, dice = doing.company.library, doing.body.moment.manner, doing.dice()
+def perform(doing: Doing, cue: cues.Gesture, dice: random.Random) -> float:
+    """Start a gesture on the parts that the action owns, and say how many seconds it takes."""
+    library, manner = doing.company.library, doing.body.moment.manner
     written, style = library.gesture[actor_id(cue.name)], library.style[doing.part.style]
     size = (
         cue.size
@@ -84,18 +100,32 @@ def _begin(doing: Doing, cue: cues.Gesture) -> None:
         keys = land_at(keys, len(written.preparation), apex_s)
     held_until_s = keys[-1].end_s + hold_s
     retraction = Key(held_until_s, held_until_s + written.retraction_s * slowness, False, {}, {})
-    doing.action.numbers["seconds"] = keys[-1].end_s if cue.hold else retraction.end_s
+    seconds = keys[-1].end_s if cue.hold else retraction.end_s
+    let_go(doing.body.pulls, track_of(doing))
     _write_pulls(track_of(doing), [*keys, retraction])
     doing.body.pulls.active = True
     if timed and written.roles() and (waits_s := timed.poised_until_s - doing.now_s) > held_until_s:
         poise = next(lay_out(library.gesture[POISE], delivery._replace(size=1.0), dice))
         keys.append(poise._replace(start_s=held_until_s, end_s=held_until_s + poise.end_s))
-        held_until_s = doing.action.numbers["seconds"] = max(waits_s, retraction.end_s)
+        held_until_s = seconds = max(waits_s, retraction.end_s)
     for side, hand in enumerate(HANDS):
-        if hand in doing.action.parts:
-            _write_path(
-                doing, side, [key for key in keys if side ^ doing.action.side in key.hands], held_until_s
-            )
+        own = [key for key in keys if side ^ doing.action.side in key.hands]
+        if own and hand in doing.action.parts:
+            _write_path(doing, side, own, held_until_s)
+            if written.props:
+                _hold_prop(doing, side, written.props[0])
+    return seconds
+
+
+def _hold_prop(doing: Doing, side: int, mimed_shape: str) -> None:
+    """Have a path place the prop, and not the palm. With nothing in the hand, it is mimed."""
+    mimed = Thing("", "prop", mimed_shape, SIZES_M["prop", mimed_shape])
+    prop, path = doing.company.set.things.get(doing.action.prop, mimed), doing.body.jobs[side].path
+    palm_m = float(doing.body.figure.rig.palm_length)
+    shape = grip_shape(curl_round(prop, palm_m))
+    for pose in path.poses[: path.keys]:
+        pose.has_tip, pose.tip[:] = True, tip_in_hand(prop, palm_m, quat(pose.rotation))
+        pose.curl[:], pose.spread = shape.curl, shape.spread
 
 
 def _write_beat(beat: Beat, key: Key) -> None:

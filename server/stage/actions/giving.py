@@ -4,13 +4,13 @@ import math
 
 from motion.core.scalars import DEGREE, wrap
 from motion.core.vectors import UP, Vec3, vec
-from motion.limbs.job import FREE
 from motion.rig.skeleton import UPPER_ARM, on_side
 from server.stage import cues, places
 from server.stage.actions.action import HANDS, LEGS, Action, ActionError, Doing
 from server.stage.actions.handling import (
     CLOSE_S,
     OPEN_CURL,
+    carry,
     change_grip,
     grip_curl,
     hand_for_prop,
@@ -18,12 +18,13 @@ from server.stage.actions.handling import (
     pick_up,
     send_to_grasp,
 )
-from server.stage.actions.moving import Goal, face_if_idle, get_up, go
+from server.stage.actions.moving import face_if_idle, get_up
 from server.stage.actions.reaching import (
     choose_hand,
     glance_at,
     move_hand,
 )
+from server.stage.actions.routing import Goal, go
 from server.stage.cues import PRIORITIES
 from server.stage.names import actor_id
 from server.stage.places import heading_to
@@ -61,10 +62,7 @@ def give(doing: Doing, cue: cues.Give) -> bool:
         glance_at(doing, places.sight(company, receiver, 0.0), 0.8)
         _invite(doing, receiver, base)
 
-    def carry() -> None:
-        doing.body.jobs[action.side].kind = FREE
-
-    doing.once("carry", carry)
+    doing.once("carry", lambda: carry(doing))
     if math.dist(places.spot(company, receiver), places.spot(company, doing.who)) < NOTICE_M:
         doing.once("be noticed", lambda: face_if_idle(company, receiver, places.spot(company, doing.who)))
     if not (get_up(doing, "rise with it") and go(doing, "to the receiver", beside_receiver)):

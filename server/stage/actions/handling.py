@@ -1,15 +1,13 @@
 """Taking and putting props. Each starts from what the hands already hold."""
 
-import math
-
 from motion.core.rotations import Quat, aimed, inverse, mirrored, pitched, quat, rotate, unrotate, yawed
-from motion.core.scalars import DEGREE, clamp, ramp
-from motion.core.vectors import FORWARD, UP, Vec3, cross, sided, vec
-from motion.limbs.hand_pose import PALM_CENTRE_PALMS, HandShape
-from motion.limbs.job import REACH
+from motion.core.scalars import DEGREE, ramp
+from motion.core.vectors import FORWARD, UP, Vec3, cross, vec
+from motion.limbs.job import FREE, REACH
 from motion.rig.skeleton import HAND, UPPER_ARM, on_side, sign_of
 from server.stage import cues, places
 from server.stage.actions.action import HANDS, ActionError, Doing
+from server.stage.actions.grips import UPRIGHT_IN_HAND, curl_round, grip_shape, lie_in_hand, middle_in_hand
 from server.stage.actions.reaching import (
     LOWEST_M,
     choose_hand,
@@ -19,25 +17,24 @@ from server.stage.actions.reaching import (
     reach_time_s,
     send_hand,
 )
+from server.stage.frame import Thing
 from server.stage.names import actor_id
 from server.stage.places import heading_to
 from server.stage.set.pieces import NOBODY
 
 CLOSE_S, REGRIP_S, SETTLE_S = 0.25, 0.8, 0.15
-OPEN_CURL, THUMB_CURLS = 0.06, 0.6
+OPEN_CURL = 0.06
 TIPPED_DOWN, TIPPED_UP = 65.0 * DEGREE, 45.0 * DEGREE
 LOWEST_GRIP_M = 0.055
-# In a left hand, a prop stands along the thumb's side.
-UPRIGHT_IN_HAND = pitched(90.0 * DEGREE)
 
 
-def _radius_m(doing: Doing, prop: str) -> float:
-    return min(doing.company.set.things[prop].size[::2]) / 2
+def _held(doing: Doing, prop: str) -> tuple[Thing, float]:
+    """A prop, and the length of the palm that holds it."""
+    return doing.company.set.things[prop], float(doing.body.figure.rig.palm_length)
 
 
 def grip_curl(doing: Doing, prop: str) -> float:
-    """Fingers close further round a thinner thing."""
-    return clamp(0.72 - 0.7 * _radius_m(doing, prop) / doing.body.figure.rig.palm_length, 0.08, 0.7)
+    return curl_round(*_held(doing, prop))
 
 
 def _grasp(doing: Doing, prop: str, base: Vec3, height_share: float = 0.5) -> tuple[Vec3, Quat]:
@@ -51,29 +48,20 @@ def _grasp(doing: Doing, prop: str, base: Vec3, height_share: float = 0.5) -> tu
     tip = TIPPED_DOWN * ramp(above, 0.35, -1.0) - TIPPED_UP * ramp(above, 0.7, 1.8)
     towards = yawed(heading_to(elbow, middle))
     hand = towards * pitched(tip) * mirrored(aimed(FORWARD, cross(UP, FORWARD)), sign)
-    return middle - rotate(hand, _prop_middle_in_hand(doing, prop)), hand
-
-
-def _prop_middle_in_hand(doing: Doing, prop: str) -> Vec3:
-    palm = PALM_CENTRE_PALMS * float(doing.body.figure.rig.palm_length)
-    return sided(Vec3(palm.x * 1.15, palm.y - _radius_m(doing, prop), 0.0), sign_of(doing.action.side))
-
-
-def _grip_shape(curl: float, spread: float) -> HandShape:
-    return HandShape((curl * THUMB_CURLS, curl, curl, curl, curl), spread)
+    return middle - rotate(hand, middle_in_hand(*_held(doing, prop), sign)), hand
 
 
 def send_to_grasp(doing: Doing, prop: str, base: Vec3, closed: bool, height_share: float = 0.5) -> None:
     wrist, hand = _grasp(doing, prop, base, height_share)
     curl = grip_curl(doing, prop) if closed else OPEN_CURL
-    shape = _grip_shape(curl, 0.25 if closed else 0.55)
+    shape = grip_shape(curl, 0.25 if closed else 0.55)
     send_hand(doing, REACH, wrist, shape, hand, reach_time_s(doing, wrist))
 
 
 def change_grip(doing: Doing, curl: float) -> None:
     """Open or close the fingers where the hand is."""
     job = doing.body.jobs[doing.action.side]
-    shape = _grip_shape(curl, 0.25)
+    shape = grip_shape(curl)
     send_hand(doing, REACH, vec(job.target), shape, quat(job.rotation), CLOSE_S)
 
 
@@ -83,11 +71,14 @@ def hold(doing: Doing, prop: str) -> None:
     company.drop(prop, fall=False)
     hand = quat(doing.body.figure.rotation[on_side(HAND, side)])
     facing = unrotate(hand * UPRIGHT_IN_HAND, rotate(quat(company.set[prop].on_stage.rotation), FORWARD))
-    base = _prop_middle_in_hand(doing, prop) - FORWARD * (company.set.things[prop].size[1] / 2)
-    grip = base, UPRIGHT_IN_HAND * yawed(math.atan2(facing.x, facing.z))
+    grip = lie_in_hand(*_held(doing, prop), sign_of(side), facing)
     company.set.regrip(prop, company.actors, (doing.part.slot, side), grip, REGRIP_S)
     doing.part.holding[side] = prop
     doing.body.jobs[side].carrying, doing.body.jobs[side].grip_curl = True, grip_curl(doing, prop)
+
+
+def carry(doing: Doing) -> None:
+    doing.body.jobs[doing.action.side].kind = FREE
 
 
 def hand_for_prop(doing: Doing, cue: cues.Take | cues.Put | cues.Give) -> list[str]:
@@ -149,6 +140,8 @@ def put(doing: Doing, cue: cues.Put) -> bool:
     if "let go" not in action.steps and prop not in doing.part.holding:
         raise ActionError("empty_handed", f'"{doing.who}" does not hold "{prop}". Use "take" first.')
     if isinstance(cue.on, str) and "let go" not in action.steps:
+        if company.set.things[places.require(company, cue.on)].shape == "seesaw":
+            raise ActionError("unsuitable", f'"{prop}" would slide off "{cue.on}". Put it somewhere else.')
         if sitter := next((who for who, part in company.parts.items() if part.seat == actor_id(cue.on)), ""):
             raise ActionError("seat_taken", f'"{sitter}" is sitting on "{cue.on}".')
         if doing.has_moved("support", places.spot(company, cue.on)):

@@ -9,11 +9,12 @@ from motion.core.rotations import Quat, put_quat, rotate, unrotate, yawed
 from motion.core.scalars import mix
 from motion.core.vectors import Vec3, put_vec, vec
 from motion.limbs.hand_pose import HandShape
-from motion.limbs.job import POINT, REACH
+from motion.limbs.job import NO_CONTROL, POINT, REACH
 from motion.rig.skeleton import HAND, HIPS, SIDE_NAMES, UPPER_ARM, on_side, sign_of
 from server.stage import cues, places
 from server.stage.actions.action import HANDS, LEGS, ActionError, Doing
-from server.stage.actions.moving import Goal, face_if_idle, get_up, go, spot_beside
+from server.stage.actions.moving import face_if_idle, get_up, spot_beside
+from server.stage.actions.routing import Goal, go
 from server.stage.places import heading_to
 
 # Level distances from the root, in arm lengths.
@@ -66,8 +67,8 @@ def _outward_deg(doing: Doing, target: Vec3) -> float:
     return math.degrees(math.atan2(local.x * sign_of(doing.action.side), local.z))
 
 
-def _furthest_m(doing: Doing, target: Vec3) -> float:
-    """The level distance at which a standing actor can still reach this height."""
+def require_height(doing: Doing, target: Vec3) -> float:
+    """How far it is above the shoulder, in arm lengths, if a hand can go that high and that low."""
     rig, height = doing.body.figure.rig, _from_root(doing, target).y
     rise = (height - rig.rest[UPPER_ARM, 1]) / rig.arm_length
     if rise > HIGHEST_ARMS or height < LOWEST_M - 1e-6:
@@ -76,6 +77,12 @@ def _furthest_m(doing: Doing, target: Vec3) -> float:
         raise ActionError(
             "out_of_reach", f'A height of {height:.2f} m is out of reach: "{doing.who}" reaches {heights}.'
         )
+    return float(rise)
+
+
+def _furthest_m(doing: Doing, target: Vec3) -> float:
+    """The level distance at which a standing actor can still reach this height."""
+    rig, rise = doing.body.figure.rig, require_height(doing, target)
     if _is_low(doing, target):
         return float(CROUCHED_FURTHEST_ARMS * rig.arm_length)
     overhead = max(rise + 0.3, 0.0) / (HIGHEST_ARMS + 0.3)
@@ -152,6 +159,7 @@ def send_hand(
 ) -> None:
     job = doing.body.jobs[doing.action.side]
     job.kind, job.serial, job.arrived, job.move_s = kind, job.serial + 1, False, move_s
+    job.control, job.busy = NO_CONTROL, False
     job.curl[:], job.spread, job.has_rotation = shape.curl, shape.spread, rotation is not None
     if kind == REACH and math.dist(job.target, target) > 0.01:
         job.effort_s = TRUNK_HALF_LIFE_SHARE * move_s

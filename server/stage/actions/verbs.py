@@ -3,8 +3,21 @@
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from server.stage.actions import gesturing, giving, handling, moving, pattern, reaching
+from server.stage.actions import (
+    consuming,
+    fleeing,
+    gesturing,
+    giving,
+    handling,
+    moving,
+    operating,
+    pattern,
+    reaching,
+    riding,
+    sitting,
+)
 from server.stage.actions.action import LEGS, VOICE, ActionError, Doing
+from server.stage.actions.using import note_thing
 from server.stage.speech import lines, listening
 
 
@@ -20,18 +33,26 @@ def _legs(doing: Doing, cue: object) -> list[str]:
     return [LEGS]
 
 
+_CONSUME = Verb(consuming.consume, consuming.parts_to_consume, True, note_thing, consuming.end_consuming)
+
 VERBS = {
     "walk": Verb(moving.walk, _legs, hesitant=True),
     "run": Verb(moving.walk, _legs),
     "turn": Verb(moving.turn, _legs, hesitant=True),
-    "sit": Verb(moving.sit, _legs, hesitant=True),
-    "stand": Verb(moving.stand, moving.legs_if_seated, hesitant=True),
+    "sit": Verb(sitting.sit, _legs, hesitant=True, given=note_thing),
+    "stand": Verb(sitting.stand, sitting.legs_if_seated, hesitant=True),
     "reach": Verb(reaching.reach, reaching.hand_for_target, hesitant=True),
     "point": Verb(reaching.point, reaching.hand_for_target, hesitant=True),
     "take": Verb(handling.take, handling.hand_for_prop, hesitant=True),
     "put": Verb(handling.put, handling.hand_for_prop, hesitant=True),
     "give": Verb(giving.give, giving.parts_to_give, hesitant=True),
     "receive": Verb(giving.receive, giving.parts_to_receive),
+    "drink": _CONSUME,
+    "eat": _CONSUME,
+    "operate": Verb(operating.operate, _legs, True, note_thing, operating.end_operating),
+    "ride": Verb(riding.ride, _legs, True, note_thing, riding.end_riding),
+    "join": Verb(moving.join),
+    "flee": Verb(fleeing.flee, _legs),
     "gesture": Verb(gesturing.gesture, gesturing.gesture_parts),
     "routine": Verb(gesturing.routine),
     "wait": Verb(gesturing.wait),

@@ -1,6 +1,7 @@
 """Every cue, defined once. HTTP, WebSocket, OSC, cue sheets and shows all come through these."""
 
 from server.stage.cues.actions import *
+from server.stage.cues.activities import *
 from server.stage.cues.base import *
 from server.stage.cues.body import *
 from server.stage.cues.cast import *
@@ -13,6 +14,7 @@ from server.stage.cues.tracking import *
 AnyCue = (
     Enter | Exit | Wear | Cut | Feel | Mood | Temperament | Calm | Like | Look | Stop | Gain | Pose | Track
     | Walk | Run | Turn | Sit | Stand | Reach | Point | Release | Take | Put | Give | Gesture | Routine | Wait
+    | Drink | Eat | Operate | Ride | Join | Flee
     | Say | Append | Hush | Listen | Think | TestPattern
     | Mark | Obstacle | Seat | Prop | Remove
     | Record | Pause | Resume | Speed | Seek | Loop

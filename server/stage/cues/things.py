@@ -6,6 +6,7 @@ from msgspec import Meta
 
 from server.stage.cues.base import Coordinates, Degrees, Place, SetCue, Size, about
 
+PropShape = Literal["cup", "bottle", "can", "snack", "camera", "ball", "book", "box"]
 _Base = Annotated[Coordinates, about("The middle of its base.")]
 _Facing = Annotated[Degrees | None, about("Which way it faces.")]
 _Height = Annotated[float, Meta(ge=0.3, le=0.55)]
@@ -25,24 +26,25 @@ class Obstacle(SetCue, frozen=True):
     position: _Base
     size: Annotated[Size | None, about("By default its shape's.")] = None
     facing: _Facing = None
-    shape: Annotated[Literal["box", "table"] | None, about("A new one is a `box`.")] = None
+    shape: Annotated[Literal["box", "table", "machine", "vending"] | None, about("A new one is a `box`.")] = (
+        None
+    )
 
 
 class Seat(SetCue, frozen=True):
-    """Adds or moves a seat. It needs 0.7 m clear in front of its middle."""
+    """Adds or moves a seat. It needs 0.7 m clear in front of each place, or a seesaw beyond each end."""
 
     position: _Base
     facing: _Facing = None
-    height: Annotated[_Height | None, about("In metres. A new one has 0.45.")] = None
+    height: Annotated[_Height | None, about("In metres. A new one has 0.45, or a level seesaw 0.55.")] = None
+    shape: Annotated[Literal["stool", "bench", "seesaw"] | None, about("A new one is a `stool`.")] = None
 
 
 class Prop(SetCue, frozen=True):
     """Adds or moves something to hold."""
 
     position: Annotated[Place, about("At `[x, z]` or a name, it rests on whatever is there.")]
-    shape: Annotated[
-        Literal["cup", "bottle", "ball", "book", "box"] | None, about("A new one is a `cup`.")
-    ] = None
+    shape: Annotated[PropShape | None, about("A new one is a `cup`.")] = None
     size: Annotated[_HandSize | None, about("By default its shape's.")] = None
     facing: _Facing = None
 

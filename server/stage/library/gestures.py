@@ -17,6 +17,7 @@ from motion.limbs.hand_pose import HandEntry, HandPose, HandShape, write_hand_po
 from motion.moment import Qualities
 from motion.posture.table import is_sideways
 from motion.rig.skeleton import SIDE_NAMES, sign_of
+from server.stage.cues import PropShape
 from server.stage.names import actor_id
 from server.stage.tick import row_names
 
@@ -66,6 +67,7 @@ class Gesture(Struct, forbid_unknown_fields=True):
     hold_s: Annotated[float, Meta(ge=0, le=60)] = 0.0
     retraction_s: Seconds = 0.6
     needs_both_hands: bool = False
+    props: list[PropShape] = []  # that it is made with; the first is mimed if none is held
     # Its part in speech.
     words: list[str] = []
     as_beat: dict[str, float] = {}

@@ -8,7 +8,9 @@ import numpy as np
 from motion.core.compiled import Floats
 from motion.core.rotations import Quat, inverse, put_quat, quat, rotate, unrotate, yawed
 from motion.core.vectors import FORWARD, Vec3, put_vec, vec
+from motion.walking.seesaw import Seesaw
 from server.stage.frame import PLACE, Places, Thing
+from server.stage.set.furniture import SEESAW_AXLE, SEESAW_SEAT, SEESAW_TRAVEL
 from server.stage.set.paths import Boxes
 from server.stage.set.pieces import NOBODY, Piece, Scenery, parent_of
 
@@ -29,7 +31,16 @@ class Set:
         return self.scenery.pieces[self.slots[name]]
 
     def position(self, name: str) -> Vec3:
-        return vec(self[name].on_stage.position)
+        """A seesaw's is as if it were level."""
+        piece = self[name]
+        return vec((piece.settles if piece.axle_m else piece.on_stage).position)
+
+    def offset_of(self, name: str, shares: Vec3) -> Vec3:
+        """Shares of a thing's width, height and depth, as metres in its own frame."""
+        return Vec3(*(share * metres for share, metres in zip(shares, self.things[name].size, strict=True)))
+
+    def point_of(self, name: str, shares: Vec3) -> Vec3:
+        return self.position(name) + rotate(yawed(self.yaw(name)), self.offset_of(name, shares))
 
     def yaw(self, name: str) -> float:
         ahead = rotate(quat(self[name].on_stage.rotation), FORWARD)
@@ -45,13 +56,23 @@ class Set:
         if known is None or known[:-1] != thing[:-1]:
             self.revision += 1
             self.things[thing.id] = thing._replace(entrance=self.revision)
+            self._balance(thing)
         piece = self[thing.id]
         piece.holder, piece.slipping_s, piece.slip_s = NOBODY, 0.0, 0.0
         piece.height = thing.size[1]
-        put_vec(piece.on_stage.position, position)
-        put_quat(piece.on_stage.rotation, yawed(yaw))
+        for placement in (piece.on_stage, piece.settles):
+            put_vec(placement.position, position)
+            put_quat(placement.rotation, yawed(yaw))
         if thing.kind in SOLID:
             self._list_obstacles()
+
+    def _balance(self, thing: Thing) -> None:
+        """Make a piece a level seesaw, or no seesaw."""
+        self.records["pieces"]["seesaw"][0, self.slots[thing.id]] = np.zeros((), Seesaw.dtype)
+        piece, (_, height, depth) = self[thing.id], thing.size
+        piece.axle_m = SEESAW_AXLE * height if thing.shape == "seesaw" else 0.0
+        if piece.axle_m:
+            piece.seesaw.most_tilt = SEESAW_TRAVEL * height / (SEESAW_SEAT.z * depth)
 
     def remove(self, name: str) -> None:
         self[name].holder = NOBODY
@@ -86,7 +107,7 @@ class Set:
         around, pieces = self.records["around"][0], self.records["pieces"][0]
         slots = around["obstacles"]["piece"][: around["obstacle_count"]]
         tops: Floats = pieces["on_stage"]["position"][slots, 1] + pieces["height"][slots]
-        return tops
+        return np.where(pieces["axle_m"][slots] > 0.0, 0.0, tops)  # nothing rests on a seesaw
 
     def surface_below(self, point: Vec3) -> float:
         """The height of the highest top under a point, or of the floor."""
@@ -124,7 +145,7 @@ class Set:
         solid = [thing for thing in self.things.values() if thing.kind in SOLID]
         slots = np.array([self.slots[thing.id] for thing in solid], np.int64)
         sizes = np.array([thing.size for thing in solid]).reshape(-1, 3)
-        placed = self.records["pieces"]["on_stage"][0, slots]
+        placed = self.records["pieces"]["settles"][0, slots]
         low = placed["position"][:, 1] < OVERHEAD_M
         self.scenery.around.obstacle_count = int(low.sum())
         listed = self.records["around"]["obstacles"][0, : low.sum()]

@@ -16,6 +16,7 @@ from server.exports.bodies.things import mesh_of
 from server.exports.errors import ExportError
 from server.stage.avatars import admit, built_in_avatar
 from server.stage.frame import Thing
+from server.stage.set.models import models
 from tests.acting import cue, held
 from tests.server.exports.outsiders import read_usd, require_usd, through_autodesk
 from tests.server.exports.scene import exported
@@ -138,7 +139,9 @@ def test_vertex_colours_survive_as_a_texture():
         assert np.median(errors) < 0.035 and errors.max() < 0.1
 
 
-@pytest.mark.parametrize("shape", ["box", "table", "stool", "cup", "bottle", "ball", "book", "new"])
+@pytest.mark.parametrize(
+    "shape", ["box", "table", "stool", "cup", "bottle", "ball", "book", "new", *models()]
+)
 @pytest.mark.parametrize("size", [(0.05, 0.3, 0.2), (1.2, 0.04, 0.7)])
 def test_a_thing_fills_its_size_and_faces_outward(shape, size):
     parts = mesh_of(Thing("it", "prop", shape, size)).parts

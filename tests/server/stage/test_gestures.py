@@ -58,7 +58,12 @@ def gap_between_arms(performance):
     return np.linalg.norm(lines[0][:, None] - lines[1][None], axis=-1).min(axis=(0, 1))
 
 
-FACIAL = {"ponder", *(name for name, gesture in built_in_library().gesture.items() if gesture.as_answer)}
+FACIAL = {
+    "ponder",
+    "chew",
+    "swallow",
+    *(name for name, gesture in built_in_library().gesture.items() if gesture.as_answer),
+}
 
 
 @pytest.mark.parametrize("actor", SHORT_AND_TALL)

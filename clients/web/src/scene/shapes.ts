@@ -1,7 +1,9 @@
 // What each thing looks like. Every shape fills its size, and has its origin in the middle of its base.
 import {
   type BufferGeometry,
+  CylinderGeometry,
   LatheGeometry,
+  Matrix4,
   RingGeometry,
   Shape,
   ShapeGeometry,
@@ -11,6 +13,7 @@ import {
   type Vector3Tuple,
 } from "three";
 import { RoundedBoxGeometry } from "three/addons/geometries/RoundedBoxGeometry.js";
+import models from "../../../../server/stage/set/models.json";
 import type { Thing } from "../thing";
 
 export interface Part {
@@ -29,6 +32,9 @@ const CLAY = {
   coral: 0xd06c55,
   blue: 0x5474ab,
   plum: 0x96709c,
+  gold: 0xd9ae55,
+  ink: 0x2f3542,
+  glow: 0xa5dbe0,
 };
 
 const ROUND_SEGMENTS = 32;
@@ -59,8 +65,17 @@ interface Furniture {
 const TABLE: Furniture = { topM: 0.045, legM: 0.06, overhangM: 0.05, railShare: 1, colour: CLAY.oak };
 const STOOL: Furniture = { topM: 0.06, legM: 0.04, overhangM: 0.025, railShare: 0.4, colour: CLAY.teal };
 
+/** Plain solids, in metres at the model's own size. `lean` shears one forward as it rises. */
+interface Model {
+  size: Vector3Tuple;
+  parts: { form: string; clay: keyof typeof CLAY; base: Vector3Tuple; size: Vector3Tuple; lean?: number }[];
+}
+const MODELS = new Map(Object.entries(models as unknown as Record<string, Model>));
+
 /** A shape that this page does not know is drawn as a box. */
 export function partsOf({ kind, shape, size }: Thing): Part[] {
+  const model = MODELS.get(shape);
+  if (model) return modelled(model, size);
   switch (shape) {
     case "spot":
       return [ring(size)];
@@ -111,6 +126,23 @@ function turned(outline: Vector2Tuple[], [width, height, depth]: Vector3Tuple, c
 function ball(size: Vector3Tuple): Part {
   const geometry = new SphereGeometry(0.5, ROUND_SEGMENTS, ROUND_SEGMENTS / 2).translate(0, 0.5, 0);
   return { geometry: geometry.scale(...size), colour: CLAY.coral };
+}
+
+function modelled(model: Model, [width, height, depth]: Vector3Tuple): Part[] {
+  return model.parts.map(({ form, clay, base, size, lean = 0 }) => {
+    const { geometry } =
+      form === "block" ? block(size, [0, 0, 0], 0) : form === "ball" ? ball(size) : rod(form, size);
+    geometry.applyMatrix4(new Matrix4().makeShear(0, 0, 0, lean, 0, 0)).translate(...base);
+    geometry.scale(width / model.size[0], height / model.size[1], depth / model.size[2]);
+    return { geometry, colour: CLAY[clay] };
+  });
+}
+
+function rod(form: string, size: Vector3Tuple): Pick<Part, "geometry"> {
+  const geometry = new CylinderGeometry(0.5, 0.5, 1, ROUND_SEGMENTS);
+  if (form === "rod_x") geometry.rotateZ(Math.PI / 2);
+  if (form === "rod_z") geometry.rotateX(Math.PI / 2);
+  return { geometry: geometry.translate(0, 0.5, 0).scale(...size) };
 }
 
 function furniture([width, height, depth]: Vector3Tuple, style: Furniture): Part[] {
