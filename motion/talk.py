@@ -42,6 +42,7 @@ TALK_CHANNELS, FIRST_ACCENT = Talk.length, Talk.index["brows_up"]
 class Score(Record):
     playing: bool
     row: float
+    haste: float  # the share by which its clock runs ahead of the body's, to keep with sound in slow motion
     now: Talk
     offsets: Annotated[list[Spring], TALK_CHANNELS]  # from the curves, since they were last changed
     curves: Annotated[Floats, ROWS, TALK_CHANNELS]
@@ -51,6 +52,7 @@ class Score(Record):
 def play_score(score: Score, dt: float) -> None:
     if not score.playing:
         return
+    dt *= 1.0 + score.haste
     score.row += dt * ROWS_PER_S
     row = int(score.row)
     score.playing = row + 1 < ROWS

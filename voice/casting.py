@@ -32,6 +32,7 @@ class Member(Struct, forbid_unknown_fields=True):
 CAST = read_table("cast", dict[str, Member])
 DEFAULT_ESPEAK = "en-us"
 DEFAULT_PIPER = "en_US-ljspeech-medium"
+NATURAL_MEGABYTES = 190  # of all the cast's models
 
 # What may follow each engine's colon, and an example. None of these can be a path to a file.
 _NAMES = {
@@ -88,8 +89,14 @@ def voice_named(name: str) -> Voice:
     return Voice(own_name, engine)
 
 
+def missing_models() -> list[str]:
+    """Those of the cast's that are not installed."""
+    return sorted({member.piper.name for member in CAST.values()} - set(installed_models()))
+
+
 def first_start_note() -> str | None:
     """One line about the natural voices, until the cast has one of them."""
     if {member.piper.name for member in CAST.values()} & set(installed_models()):
         return None
-    return "The cast speaks with eSpeak. For natural voices, run `offbook voices install` (190 MB)."
+    advice = f"For natural voices, run `offbook voices install` ({NATURAL_MEGABYTES} MB)."
+    return f"The cast speaks with eSpeak. {advice}"

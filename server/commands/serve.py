@@ -40,13 +40,14 @@ def serve(
     """Run a live stage: a page to watch, cues over HTTP, WebSocket and OSC, and streams to engines."""
     from server.net import stopping
     from server.net.live_stage import LiveStage
-    from server.stage.show import WELCOME_SHOW, read_show
+    from server.stage.show import WELCOME_SHOW, check_show, read_show
     from server.takes.format import remove_take
     from server.takes.recorder import Recorder
     from voice.casting import first_start_note
 
     # All that the user could have got wrong comes before the compile.
     show = read_show(show_path or WELCOME_SHOW)
+    check_show(show)
     doors.open_outputs(rate, show)
     asked = {"vmc": track_vmc or [], "livelink": track_livelink or []}
     trackers = doors.open_tracking(
@@ -61,6 +62,7 @@ def serve(
 
     stopping.run_interruptibly(compile_with_progress)
     stage = LiveStage(show.seed if seed is None else seed, rate, show.library)
+    stage.show = show
     stage.take(show.cues)
     stage.trackers = trackers
     if record and overwrite:

@@ -28,9 +28,14 @@ class Extra(NamedTuple):
 
 
 class Format(NamedTuple):
+    about: str
     write: Callable[[Plan], None]  # puts its files in the plan's folder
     cost: float = 1.0  # roughly, beside the others: its share of the progress bar
     extra: Extra | None = None
+
+    @property
+    def is_available(self) -> bool:
+        return not self.extra or bool(find_spec(self.extra.module))
 
 
 def _write_usd(plan: Plan) -> None:
@@ -40,16 +45,16 @@ def _write_usd(plan: Plan) -> None:
 
 
 FORMATS = {
-    "fbx": Format(write_fbx),
-    "glb": Format(write_glb),
-    "vrma": Format(write_vrma, 0.5),
-    "bvh": Format(write_bvh),
-    "usd": Format(_write_usd, extra=Extra("usd", "pxr")),
-    "csv": Format(write_face_csv, 0.5),
-    "wav": Format(write_wav, 0.1),
-    "srt": Format(write_srt, 0.01),
-    "otio": Format(write_otio, 0.01),
-    "events": Format(write_events, 0.01),
+    "fbx": Format("Animated characters for Maya, Unity and Unreal", write_fbx),
+    "glb": Format("Animated characters as glTF, for Blender and the web", write_glb),
+    "vrma": Format("VRM Animation, for any VRM avatar", write_vrma, 0.5),
+    "bvh": Format("Skeleton motion as motion capture gives it", write_bvh),
+    "usd": Format("Animated characters as UsdSkel", _write_usd, extra=Extra("usd", "pxr")),
+    "csv": Format("Face curves as the Live Link Face app saves them", write_face_csv, 0.5),
+    "wav": Format("Each actor's speech", write_wav, 0.1),
+    "srt": Format("Subtitles", write_srt, 0.01),
+    "otio": Format("An OpenTimelineIO timeline, for editors", write_otio, 0.01),
+    "events": Format("Every event, as JSON lines", write_events, 0.01),
 }
 
 
@@ -60,7 +65,7 @@ class Exported(NamedTuple):
 
 def export(take: Take, folder: Path, formats: Sequence[str], options: Options, report: Report) -> Exported:
     """No file appears in `folder` until all are whole, so a fault leaves what was there."""
-    names, notes = _choose_formats(formats)
+    names, notes = choose_formats(formats)
     if folder.is_file():
         raise ExportError(f"{folder} is a file. Give a folder to write into.")
     folder.mkdir(parents=True, exist_ok=True)
@@ -78,7 +83,7 @@ def export(take: Take, folder: Path, formats: Sequence[str], options: Options, r
     return Exported(paths, notes + plan.notes)
 
 
-def _choose_formats(asked: Sequence[str]) -> tuple[list[str], list[str]]:
+def choose_formats(asked: Sequence[str]) -> tuple[list[str], list[str]]:
     """Their names, and a note for each that `all` must leave out."""
     for name in asked:
         if name != "all" and name not in FORMATS:
@@ -86,7 +91,7 @@ def _choose_formats(asked: Sequence[str]) -> tuple[list[str], list[str]]:
     names, notes = [], []
     for name in FORMATS if "all" in asked else dict.fromkeys(asked):
         extra = FORMATS[name].extra
-        if extra and not find_spec(extra.module):
+        if extra and not FORMATS[name].is_available:
             notes.append(f'The {name} format needs an extra. In a clone, run: pip install ".[{extra.name}]"')
             if name in asked:
                 raise ExportError(notes[-1])

@@ -1,27 +1,27 @@
 """The HTTP routes under /api, and the avatars."""
 
-import asyncio
 import codecs
-from pathlib import Path
+import secrets
 
 from aiohttp import web
 
 from server.net.audience import Audience
+from server.net.screenings import Screenings
 from server.net.ticker import Busy, Ticker
 from server.net.wire import introduce
 from server.reference.schema import cue_schema
 from server.stage.cues import CueError
 from server.stage.parsing import decode_cues
-from server.takes.folder import list_takes
 
 # An avatar's address is its hash, so what is there never changes.
 CACHE_FOREVER = "private, max-age=31536000, immutable"
+RUN_ID_BYTES = 8
 
 
 class Api:
-    def __init__(self, ticker: Ticker, audience: Audience, takes: Path | None) -> None:
-        self._ticker, self._audience, self._takes = ticker, audience, takes
-        self._listing = asyncio.Lock()  # so that a stalled disk ties up one thread only
+    def __init__(self, ticker: Ticker, audience: Audience, screenings: Screenings) -> None:
+        self._ticker, self._audience, self._screenings = ticker, audience, screenings
+        self._run = secrets.token_hex(RUN_ID_BYTES)  # tells a client that reconnects of a restart
 
     def routes(self) -> list[web.RouteDef]:
         return [
@@ -29,7 +29,6 @@ class Api:
             web.get("/api/status", self.status),
             web.get("/api/actors", self.actors),
             web.get("/api/actors/{name}", self.actor),
-            web.get("/api/takes", self.takes),
             web.get("/api/schema", self.schema),
             web.get("/avatars/{sha256}.vrm", self.avatar),
         ]
@@ -37,7 +36,7 @@ class Api:
     async def cues(self, request: web.Request) -> web.Response:
         # Windows editors and PowerShell write a byte order mark.
         cues = decode_cues((await request.read()).removeprefix(codecs.BOM_UTF8))
-        await self._ticker.take(cues)
+        await self._ticker.take(cues, request.remote)
         return web.json_response({"taken": len(cues)})
 
     async def status(self, request: web.Request) -> web.Response:
@@ -49,6 +48,8 @@ class Api:
                 "rate": self._audience.rate,
                 "actors": len(frame.cast.members),
                 "late_ticks": self._ticker.late_ticks,
+                "tick_ms": self._ticker.tick_ms(),
+                "run": self._run,
                 "clients": len(self._audience.seats),
                 **self._ticker.status,
             }
@@ -66,15 +67,11 @@ class Api:
         except CueError as error:
             raise web.HTTPNotFound(text=str(error)) from None
 
-    async def takes(self, request: web.Request) -> web.Response:
-        async with self._listing:
-            return web.json_response(await asyncio.to_thread(list_takes, self._takes) if self._takes else [])
-
     async def schema(self, request: web.Request) -> web.Response:
         return web.json_response(cue_schema())
 
     async def avatar(self, request: web.Request) -> web.Response:
-        avatar = self._audience.avatars.get(request.match_info["sha256"])
+        avatar = self._screenings.avatar(request.match_info["sha256"])
         if avatar is None:
             raise web.HTTPNotFound(text="There is no such avatar. GET /api/actors gives their addresses.")
         headers = {"Cache-Control": CACHE_FOREVER}

@@ -8,18 +8,22 @@ from aiohttp.typedefs import Handler, Middleware
 from server.net.api import Api
 from server.net.audience import Audience
 from server.net.guard import Guard
+from server.net.jobs.routes import JobRoutes
 from server.net.log import sparing_logger
 from server.net.outputs.routes import output_routes
 from server.net.outputs.switchboard import Switchboard
 from server.net.page import page_files, page_routes
+from server.net.screenings import Screenings
+from server.net.shelf import Shelf
 from server.net.sound.routes import SoundRoutes
-from server.net.ticker import Busy, Ticker
+from server.net.ticker import Busy, Overtaken, Ticker
 from server.net.uploads import avatar_routes, is_upload
 from server.net.websocket import MAX_MESSAGE_BYTES, WebSocketDoor
 from server.stage.cues import CueError
 
 TOO_LARGE = f"A request can be at most {MAX_MESSAGE_BYTES // 10**6} MB. Send the cues in several."
 ROUTES = "POST /api/cues, GET /api/status, /api/actors, /api/outputs or /api/takes, or the WebSocket /ws"
+STATUSES = {Busy: 429, Overtaken: 409}
 
 log = sparing_logger(__name__)
 
@@ -28,11 +32,15 @@ def make_app(
     ticker: Ticker, audience: Audience, guard: Guard, takes: Path | None, outputs: Switchboard
 ) -> web.Application:
     app = web.Application(middlewares=[_errors_as_json, _guarding(guard)], client_max_size=MAX_MESSAGE_BYTES)
-    door = WebSocketDoor(ticker, audience)
-    app.add_routes([*Api(ticker, audience, takes).routes(), web.get("/ws", door.attend), *page_routes()])
-    app.add_routes(SoundRoutes(ticker, audience.soundtrack).routes())
+    shelf = Shelf(takes)
+    screenings, jobs = Screenings(shelf, audience), JobRoutes(shelf)
+    door = WebSocketDoor(ticker, audience, screenings)
+    app.add_routes([*Api(ticker, audience, screenings).routes(), web.get("/ws", door.attend), *page_routes()])
+    app.add_routes(SoundRoutes(ticker, screenings.clip).routes())
+    app.add_routes([*shelf.routes(), *jobs.routes()])
     app.add_routes([*output_routes(outputs), *avatar_routes()])
     app.on_shutdown.append(door.dismiss)
+    app.on_cleanup.append(jobs.close)
     return app
 
 
@@ -69,7 +77,7 @@ async def _errors_as_json(request: web.Request, handler: Handler) -> web.StreamR
     try:
         return await handler(request)
     except CueError as error:
-        return _error(429 if isinstance(error, Busy) else 400, str(error))
+        return _error(STATUSES.get(type(error), 400), str(error))
     except web.HTTPRequestEntityTooLarge as error:
         return _error(error.status, error.text if is_upload(request) and error.text else TOO_LARGE)
     except web.HTTPError as error:

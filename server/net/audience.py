@@ -7,6 +7,7 @@ from functools import cached_property
 
 from server.net import wire
 from server.net.sound.soundtrack import Feed, Soundtrack
+from server.net.ticker import Overtaken
 from server.stage.avatars import Avatar
 from server.stage.frame import Cast, Event, Frame
 
@@ -98,12 +99,14 @@ class Seat:
 class Audience:
     """All that the event loop knows of the stage, and everyone who is watching it."""
 
-    def __init__(self, rate: float, first: Frame, wall_clock_s: float) -> None:
+    def __init__(
+        self, rate: float, first: Frame, wall_clock_s: float, soundtrack: Soundtrack | None = None
+    ) -> None:
         self.rate = rate
         self.seats: set[Seat] = set()
         self.avatars: dict[str, Avatar] = {}  # by hash. They stay, for a client that is a cast behind.
         self.latest = Edition(first, wall_clock_s, self._new_bill(first.cast))
-        self.soundtrack = Soundtrack()
+        self.soundtrack = soundtrack or Soundtrack()
         self.soundtrack.follow(first)
 
     def publish(self, frame: Frame, wall_clock_s: float) -> None:
@@ -123,7 +126,8 @@ class Audience:
                 seat.tell(encoded)
 
     def refusal(self, error: BaseException) -> Event:
-        return {"time": self.latest.frame.time, "event": "cue.failed", "error": str(error)}
+        reason = {"reason": "interrupted"} if isinstance(error, Overtaken) else {}
+        return {"time": self.latest.frame.time, "event": "cue.failed", **reason, "error": str(error)}
 
     def _new_bill(self, cast: Cast) -> Bill:
         self.avatars |= {member.avatar.sha256: member.avatar for member in cast.members}

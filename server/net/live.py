@@ -14,9 +14,12 @@ from aiohttp import web
 from server.net.app import make_app
 from server.net.audience import Audience
 from server.net.guard import Guard
+from server.net.live_stage import LiveStage
 from server.net.log import sparing_logger
 from server.net.osc.door import OscDoor
 from server.net.outputs.switchboard import Switchboard
+from server.net.show_keeper import ShowKeeper
+from server.net.show_routes import show_routes
 from server.net.ticker import Source, Ticker
 from server.net.tracking.trackers import Trackers
 
@@ -44,9 +47,13 @@ async def on_air(
     audience = Audience(stage.rate, first, time.time())
     ticker = Ticker(stage, audience.publish, [outputs.send])
     app = make_app(ticker, audience, guard, takes, outputs)
+    show = ShowKeeper(stage, ticker, outputs) if isinstance(stage, LiveStage) else None
+    app.add_routes(show_routes(show))
     _favour_the_tick()
     async with asyncio.TaskGroup() as tasks, AsyncExitStack() as stack:
         stack.callback(tasks.create_task(ticker.run()).cancel)
+        if show:
+            stack.callback(tasks.create_task(show.keep_up()).cancel)
         # An access log would hold the token.
         runner = web.AppRunner(
             app, access_log=None, logger=log, shutdown_timeout=SHUTDOWN_S, max_line_size=MAX_ADDRESS_BYTES

@@ -1,38 +1,99 @@
 """A stage as the live server runs it."""
 
 import time
+from collections import deque
+from collections.abc import Callable
 from typing import Any
+
+from msgspec.structs import replace
 
 from server.net.log import sparing_logger
 from server.net.tracking.trackers import Trackers
-from server.stage.cues import Cue
-from server.stage.frame import Frame
+from server.stage.cues import Append, Cue, Record, Reload, Say
+from server.stage.frame import Event, Frame
+from server.stage.library.catalogue import Library
+from server.stage.show import Show
 from server.stage.stage import Stage
+from server.takes.clips import end_of, rest_of
+from server.takes.ongoing import Ongoing
 from server.takes.recorder import Recorder
+
+MAX_NOTED_IN_A_PAUSE = 50_000  # cues or events, for a take's log. The stage itself misses none.
 
 log = sparing_logger(__name__)
 
 
 class LiveStage(Stage):
-    """It can be recorded, and it plays on after a fault in one cue."""
+    """It can be paused, recorded and reloaded, and it plays on after a fault in one cue."""
 
     waits_for_voice = False
-    recorder: Recorder | None = None
-    trackers: Trackers | None = None
+
+    def __init__(self, seed: int = 0, rate: float = 60, library: Library | None = None) -> None:
+        super().__init__(seed, rate, library)
+        self.show = Show([])
+        self.recorder: Recorder | None = None
+        self.trackers: Trackers | None = None
+        self.ask_for_reload: Callable[[Reload], object] | None = None  # whoever is asked answers the cue
+        self._shown: Frame | None = None
+        self._sound = Ongoing()
+        self._holding = False
+        self._held_cues: deque[Cue] = deque(maxlen=MAX_NOTED_IN_A_PAUSE)
+        self._held_events: deque[Event] = deque(maxlen=MAX_NOTED_IN_A_PAUSE)
 
     def step(self) -> Frame:
+        self._run_waiting()
         if self.trackers:
             self.trackers.drive(self, time.perf_counter())
-        if not self.recorder:
-            return super().step()
-        self.events += [{"time": self.time, **event} for event in self.recorder.news()]
-        self.recorder.add(frame := super().step())
+        if self.recorder:
+            self.events += [{"time": self.time, **event} for event in self.recorder.news()]
+        if self.paused and self._shown:
+            return self._hold(self._shown)
+        self._shown = frame = super().step()
+        if self._holding:
+            frame = self._go_on(frame)
+        elif self.recorder:
+            self.recorder.add(frame)
+        self._sound.follow(self._shown._replace(events=[]))
         return frame
 
     def status(self) -> dict[str, Any]:
+        recording = {"recording": self.recorder.status()} if self.recorder else {}
         tracking = {"tracking": self.trackers.status()} if self.trackers else {}
-        return tracking | ({"recording": self.recorder.status()} if self.recorder else {})
+        return {"paused": self.paused, "speed": self.speed, **recording, **tracking}
 
     def excuse(self, cue: Cue, fault: Exception) -> str:
         log.exception("A fault in Offbook cost this cue: %.300r", cue)
         return f"A fault in Offbook cost this cue: {fault!r}"
+
+    def _run(self, cue: Cue) -> None:
+        if isinstance(cue, Reload) and self.ask_for_reload:
+            self.ask_for_reload(cue)
+        else:
+            super()._run(cue)
+
+    def _hold(self, shown: Frame) -> Frame:
+        """The last picture again, with the news, and no sound."""
+        given, events, self.given, self.events = self.given, self.events, [], []
+        if self.recorder:
+            self.recorder.obey(given)
+        self._held_cues += (_without_sound(cue) for cue in given if not isinstance(cue, Record))
+        self._held_events += events
+        silenced = [] if self._holding else list(dict.fromkeys(clip.utterance for clip in self._sound.clips))
+        self._holding = True
+        return shown._replace(cut=False, cues=given, events=events, clips=(), silenced=silenced)
+
+    def _go_on(self, frame: Frame) -> Frame:
+        """A take goes on as if there had been no pause. Listeners are given the rest of the sound afresh."""
+        if self.recorder:
+            cues, events = [*self._held_cues, *frame.cues], [*self._held_events, *frame.events]
+            self.recorder.add(frame._replace(cues=cues, events=events))
+        self._held_cues.clear()
+        self._held_events.clear()
+        self._holding = False
+        unhushed = (clip for clip in self._sound.clips if clip.utterance not in frame.silenced)
+        rest = [rest_of(clip, frame.time) for clip in unhushed if end_of(clip) > frame.time]
+        return frame._replace(clips=[*rest, *frame.clips])
+
+
+def _without_sound(cue: Cue) -> Cue:
+    return replace(cue, audio=b"") if isinstance(cue, Say | Append) else cue

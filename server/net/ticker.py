@@ -1,18 +1,25 @@
 """The tick's own thread, which alone touches the stage, and the queue by which requests reach it."""
 
 import asyncio
+import statistics
 import threading
 import time
 from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
+from concurrent.futures import Executor
+from itertools import count
 from typing import Any, NamedTuple, Protocol, TypeVar
 
+from server.net.allowances import CUES_PER_S, Allowances
 from server.net.log import sparing_logger
-from server.stage.cues import Cue, CueError
+from server.stage.cues import Cue, CueError, Panic
 from server.stage.frame import Frame
 
-MAX_QUEUED_CUES = 20_000
+MAX_QUEUED_CUES, MAX_QUEUED_PANICS = 20_000, 8
 REQUEST_SHARE = 0.5  # of a tick. Requests that do not fit wait for the next one.
+TIMED_S = 5.0  # the ticks whose lengths are reported
+TOO_MANY = f"At most {MAX_QUEUED_CUES:,} cues can queue. Send them more slowly."
+TOO_FAST = f"One sender can keep up {CUES_PER_S:,} cues a second. Send them more slowly."
 
 Answer = TypeVar("Answer")
 log = sparing_logger(__name__)
@@ -20,6 +27,10 @@ log = sparing_logger(__name__)
 
 class Busy(CueError):
     """Cues are arriving faster than the stage can take them."""
+
+
+class Overtaken(CueError):
+    """A panic has cancelled cues that had yet to reach the stage."""
 
 
 class Source(Protocol):
@@ -37,6 +48,8 @@ class _Request(NamedTuple):
     work: Callable[[Source], Any]
     cue_count: int
     future: asyncio.Future[Any]
+    number: int  # in the order of arrival
+    is_cues: bool  # and not a question
 
 
 class Ticker:
@@ -53,26 +66,51 @@ class Ticker:
         self._stage, self._publish, self._outputs = stage, publish, outputs
         self._loop = asyncio.get_running_loop()
         self._requests: deque[_Request] = deque()
-        self._queued_cues = 0
+        self._panics: deque[_Request] = deque()
+        self._numbers, self._last_panic = count(), -1
+        self._queued_cues, self._allowances = 0, Allowances()
+        self._tick_lengths_s: deque[float] = deque(maxlen=round(TIMED_S * stage.rate))
 
-    def take(self, cues: Sequence[Cue]) -> asyncio.Future[None]:
-        return self.ask(lambda stage: stage.take(cues), max(1, len(cues)))
+    def tick_ms(self) -> dict[str, float]:
+        lengths_s = list(self._tick_lengths_s) or [0.0]
+        return {
+            "median": round(1000 * statistics.median(lengths_s), 3),
+            "worst": round(1000 * max(lengths_s), 3),
+        }
+
+    def take(self, cues: Sequence[Cue], sender: Hashable = None) -> asyncio.Future[None]:
+        """Cues that start with a panic pass every limit, go ahead of the queue, and cancel those in it."""
+        request = self._request(lambda stage: stage.take(cues), max(1, len(cues)), is_cues=True)
+        urgent = cues and isinstance(cues[0], Panic) and cues[0].at is None
+        if urgent and len(self._panics) < MAX_QUEUED_PANICS:
+            self._queued_cues += request.cue_count
+            self._panics.append(request)
+        elif self._allowances.spend(sender, request.cue_count):
+            self._queue(request)
+        else:
+            request.future.set_exception(Busy(TOO_FAST))
+        return request.future
 
     def ask(self, work: Callable[[Source], Answer], cue_count: int = 1) -> asyncio.Future[Answer]:
         """Run `work` between two ticks. The answer comes after the frame that shows it is published."""
-        future: asyncio.Future[Answer] = self._loop.create_future()
-        if self._queued_cues + cue_count > MAX_QUEUED_CUES:
-            future.set_exception(Busy(f"At most {MAX_QUEUED_CUES:,} cues can queue. Send them more slowly."))
-        else:
-            self._queued_cues += cue_count
-            self._requests.append(_Request(work, cue_count, future))
-        return future
+        self._queue(request := self._request(work, cue_count, is_cues=False))
+        return request.future
 
-    async def run(self) -> None:
+    def _request(self, work: Callable[[Source], Any], cue_count: int, is_cues: bool) -> _Request:
+        return _Request(work, cue_count, self._loop.create_future(), next(self._numbers), is_cues)
+
+    def _queue(self, request: _Request) -> None:
+        if request.cue_count and self._queued_cues + request.cue_count > MAX_QUEUED_CUES:
+            request.future.set_exception(Busy(TOO_MANY))
+        else:
+            self._queued_cues += request.cue_count
+            self._requests.append(request)
+
+    async def run(self, thread: Executor | None = None) -> None:
         """Tick until cancelled."""
         stopping = threading.Event()
         try:
-            await asyncio.to_thread(self._keep_time, stopping)
+            await self._loop.run_in_executor(thread, self._keep_time, stopping)
         finally:
             stopping.set()
 
@@ -80,7 +118,9 @@ class Ticker:
         dt = 1 / self._stage.rate
         deadline_s = time.perf_counter()
         while not stopping.is_set():
+            began_s = time.perf_counter()
             self._tick(dt)
+            self._tick_lengths_s.append(time.perf_counter() - began_s)
             deadline_s, missed = next_deadline(deadline_s, time.perf_counter(), dt)
             self.late_ticks += missed
             # On Windows, only `sleep` and `perf_counter` are finer than 15 ms.
@@ -97,17 +137,26 @@ class Ticker:
 
     def _run_requests(self, until_s: float) -> list[tuple[_Request, Any]]:
         outcomes = []
-        while self._requests and time.perf_counter() < until_s:
+        for _ in range(len(self._panics)):
+            outcomes.append((request := self._panics.popleft(), outcome := self._outcome(request)))
+            if not isinstance(outcome, Exception):
+                self._last_panic = request.number
+        # A panic that comes meanwhile keeps its place before what follows it.
+        while self._requests and not self._panics and time.perf_counter() < until_s:
             request = self._requests.popleft()
-            try:
-                outcome = request.work(self._stage)
-            except CueError as error:
-                outcome = error
-            except Exception as error:
-                log.exception("A fault in Offbook cost a request.")
-                outcome = error
-            outcomes.append((request, outcome))
+            outcomes.append((request, self._outcome(request)))
         return outcomes
+
+    def _outcome(self, request: _Request) -> Any:
+        if request.is_cues and request.number < self._last_panic:
+            return Overtaken('It was interrupted by "panic".')
+        try:
+            return request.work(self._stage)
+        except CueError as error:
+            return error
+        except Exception as error:
+            log.exception("A fault in Offbook cost a request.")
+            return error
 
     def _deliver(
         self, frame: Frame, wall_clock_s: float, status: dict[str, Any], outcomes: list[tuple[_Request, Any]]

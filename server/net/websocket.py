@@ -7,6 +7,7 @@ import msgspec
 from aiohttp import WSCloseCode, WSMsgType, web
 
 from server.net.audience import Audience, Seat
+from server.net.screenings import Screenings
 from server.net.ticker import Ticker
 from server.net.wire import encode_event
 from server.stage.cues import CueError, Label
@@ -22,31 +23,17 @@ class _Labelled(msgspec.Struct):
 
 
 class WebSocketDoor:
-    def __init__(self, ticker: Ticker, audience: Audience) -> None:
-        self._ticker, self._audience = ticker, audience
+    def __init__(self, ticker: Ticker, audience: Audience, screenings: Screenings) -> None:
+        self._ticker, self._audience, self._screenings = ticker, audience, screenings
         self._sockets: set[web.WebSocketResponse] = set()
 
     async def attend(self, request: web.Request) -> web.WebSocketResponse:
         if len(self._sockets) >= MAX_CLIENTS:
             raise web.HTTPServiceUnavailable(text=f"At most {MAX_CLIENTS} clients can connect. Close one.")
-        # Browsers offer deflate, which would cost ten times the sending, for each client.
-        socket = web.WebSocketResponse(compress=False, max_msg_size=MAX_MESSAGE_BYTES, timeout=CLOSING_S)
-        await socket.prepare(request)
-        seat = Seat(self._audience, _asks_for(request, "acks"), _asks_for(request, "audio"))
-        self._sockets.add(socket)
-        self._audience.seats.add(seat)
-        sender = asyncio.create_task(_send(seat, socket))
-        try:
-            async for message in socket:
-                if message.data == "ack":
-                    seat.acknowledge()
-                elif message.type in (WSMsgType.TEXT, WSMsgType.BINARY):
-                    self._take(message.data, seat)
-        finally:
-            sender.cancel()
-            self._audience.seats.remove(seat)
-            self._sockets.remove(socket)
-        return socket
+        if "take" not in request.query:
+            return await self._seat(request, self._ticker, self._audience)
+        async with self._screenings.replay(request.query["take"]) as (ticker, audience):
+            return await self._seat(request, ticker, audience)
 
     async def dismiss(self, app: web.Application) -> None:
         """A client that has stopped reading cannot be told, and is not waited for."""
@@ -54,16 +41,37 @@ class WebSocketDoor:
         with suppress(TimeoutError):
             await asyncio.wait_for(asyncio.gather(*farewells, return_exceptions=True), CLOSING_S)
 
-    def _take(self, text: str | bytes, seat: Seat) -> None:
-        def refuse(error: BaseException | None) -> None:
-            if error:
-                seat.tell([encode_event(self._audience.refusal(error) | _label(text))])
-
+    async def _seat(self, request: web.Request, ticker: Ticker, audience: Audience) -> web.WebSocketResponse:
+        # Browsers offer deflate, which would cost ten times the sending, for each client.
+        socket = web.WebSocketResponse(compress=False, max_msg_size=MAX_MESSAGE_BYTES, timeout=CLOSING_S)
+        await socket.prepare(request)
+        seat = Seat(audience, _asks_for(request, "acks"), _asks_for(request, "audio"))
+        self._sockets.add(socket)
+        audience.seats.add(seat)
+        sender = asyncio.create_task(_send(seat, socket))
         try:
-            # Not awaited, or a client could send only one message a tick.
-            self._ticker.take(decode_cues(text)).add_done_callback(lambda taken: refuse(taken.exception()))
-        except CueError as error:
-            refuse(error)
+            async for message in socket:
+                if message.data == "ack":
+                    seat.acknowledge()
+                elif message.type in (WSMsgType.TEXT, WSMsgType.BINARY):
+                    _take(message.data, seat, ticker, audience)
+        finally:
+            sender.cancel()
+            audience.seats.remove(seat)
+            self._sockets.remove(socket)
+        return socket
+
+
+def _take(text: str | bytes, seat: Seat, ticker: Ticker, audience: Audience) -> None:
+    def refuse(error: BaseException | None) -> None:
+        if error:
+            seat.tell([encode_event(audience.refusal(error) | _label(text))])
+
+    try:
+        # Not awaited, or a client could send only one message a tick.
+        ticker.take(decode_cues(text), seat).add_done_callback(lambda taken: refuse(taken.exception()))
+    except CueError as error:
+        refuse(error)
 
 
 def _asks_for(request: web.Request, option: str) -> bool:

@@ -17,6 +17,7 @@ NAMED = {"target": ANYTHING, "to": ANYTHING, "facing": ANYTHING, "position": THI
 NAMED_BY_CUE: dict[type[Cue], dict[str, tuple[str, ...]]] = {
     cues.Feel: {},  # one can be angry with someone who is not there
     cues.Like: {},
+    cues.Enter: NAMED | {"seat": ("seat",), "left_hand": ("prop",), "right_hand": ("prop",)},
     cues.Sit: {"on": ("seat",)},
     cues.Ride: {"on": ("seat",)},
     cues.Operate: {"target": ("obstacle",)},
@@ -37,8 +38,8 @@ class Roll:
         self.library, self.kinds, self.actors = library, kinds, actors
 
     def check(self, cue: Cue) -> None:
-        if isinstance(cue, cues.TimeCue):
-            raise CueError(f'A stage that is acting cannot take "{cue_name(cue)}". Only offbook play can.')
+        if isinstance(cue, cues.Seek | cues.Loop):
+            raise CueError(f'A stage that is acting cannot take "{cue_name(cue)}". Only a replay can.')
         who = actor_id(cue.actor) if isinstance(cue, cues.ActorCue) else ""
         if who and not isinstance(cue, cues.Enter):
             self.require(who, ACTOR)

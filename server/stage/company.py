@@ -16,11 +16,11 @@ from motion.rig.skeleton import sign_of
 from motion.state import Body
 from motion.walking.avoidance import MAX_LIKINGS
 from server.stage.actions.action import NEVER, Action
-from server.stage.avatars import avatar_named
+from server.stage.avatars import BODIES, avatar_named
 from server.stage.compiler import compiled_tick
 from server.stage.cues import Look
 from server.stage.frame import POSE, Cast, Member, Poses
-from server.stage.library.catalogue import Library
+from server.stage.library.catalogue import PLAIN_STYLE, Library
 from server.stage.library.styles import apply_style
 from server.stage.set.layout import Set
 from server.stage.set.pieces import NOBODY, Scenery
@@ -104,6 +104,15 @@ class Company:
         """Of the cast's members."""
         _ = self.cast  # which brings them up to date
         return self._slots
+
+    def own_body(self, actor_id: str) -> str:
+        return actor_id if actor_id in BODIES else BODIES[channel_key(actor_id) % len(BODIES)]
+
+    def own_style(self, actor_id: str) -> str:
+        return actor_id if actor_id in self.library.style else PLAIN_STYLE
+
+    def own_voice(self, actor_id: str, body: str) -> str:
+        return body if body in BODIES else self.own_body(actor_id)
 
     def add(self, actor_id: str, name: str, body: str, style: str) -> Actor:
         """A new actor at the origin. Call `settle` once it is where it belongs."""

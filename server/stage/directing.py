@@ -9,7 +9,6 @@ import numpy as np
 from affect import direction
 from affect.emotions import MOOD_AXES
 from affect.temperament import TRAITS
-from motion.core.chance import channel_key
 from motion.core.vectors import vec
 from motion.face.arkit import CHANNEL_INDEX
 from motion.moment import Gains
@@ -18,13 +17,11 @@ from motion.rig.outside import hand_back
 from motion.rig.skeleton import BONE_INDEX
 from motion.state import Body
 from motion.walking.saddle import OFF, straddle
-from server.stage import cues, places
+from server.stage import cues, entering, places
 from server.stage.actions.action import HANDS, LEGS, Action, Player
 from server.stage.actions.agenda import Agenda
-from server.stage.avatars import BODIES
 from server.stage.company import Company
 from server.stage.cues import PRIORITIES, Cue, cue_name, given
-from server.stage.library.catalogue import PLAIN_STYLE
 from server.stage.looking import look
 from server.stage.names import actor_id, display_name
 from server.stage.set.dressing import dress
@@ -42,12 +39,14 @@ def apply(cue: Cue, agenda: Agenda) -> None:
     company = agenda.company
     if isinstance(cue, cues.SetCue):
         return dress(cue, agenda)
-    if isinstance(cue, cues.Record):
-        return None  # a recorder finds it in the frame
+    if isinstance(cue, cues.Record | cues.Reload):
+        return None  # they are a live stage's business
     assert isinstance(cue, cues.ActorCue)
     who = actor_id(cue.actor)
     if isinstance(cue, cues.Enter):
+        entering.check_belongings(cue, company)
         _enter(cue, who, company)
+        entering.take_up_belongings(cue, agenda)
         return agenda.rouse(who)
     actor = company[who]
     match cue:
@@ -89,11 +88,10 @@ def apply(cue: Cue, agenda: Agenda) -> None:
 
 def _enter(cue: cues.Enter, who: str, company: Company) -> None:
     position = cue.position or _free_spot(company)
-    cast_as = who if who in BODIES else BODIES[channel_key(who) % len(BODIES)]
-    body = cue.body or cast_as
-    style = actor_id(cue.style) if cue.style else who if who in company.library.style else PLAIN_STYLE
+    body = cue.body or company.own_body(who)
+    style = actor_id(cue.style) if cue.style else company.own_style(who)
     actor = company.add(who, cue.name or display_name(cue.actor), body, style)
-    voice = body if body in BODIES else cast_as
+    voice = company.own_voice(who, body)
     company.parts[who].voice, company.parts[who].language = cue.voice or voice, cue.language or ""
     direction.set_temperament(actor.affect, given(cue.temperament, TRAITS))
     direction.calm(actor.affect)

@@ -1,35 +1,27 @@
 """Shows and cue sheets: the files that tell a stage what to do."""
 
 import io
-import tomllib
 from pathlib import Path
 from typing import Annotated, Any, NamedTuple
 
 import msgspec
 
 from motion.core.tables import suggest
+from server.stage.checking import Roll
 from server.stage.cues import Cue, CueError
 from server.stage.files import beside, read_text
 from server.stage.library.catalogue import Library, built_in_library, extend
 from server.stage.parsing import decode_cues, parse_cue
 from server.stage.stage import MAX_WAITING_CUES
+from server.stage.toml_file import Keys, TomlFile
 
 SHOW_VERSION = 1
 OUTPUT_KINDS = ("vmc", "livelink", "osc", "sound")
+PIECE_KINDS = ("mark", "obstacle", "seat", "prop")
 WELCOME_SHOW = Path(__file__).with_name("welcome.toml")
 
 Entries = dict[str, dict[str, Any]]
 Seed = Annotated[int, msgspec.Meta(ge=0, le=2**63 - 1)]
-
-
-class Show(NamedTuple):
-    cues: list[Cue]  # the set and the cast's entrances come first
-    seed: int = 0
-    outputs: tuple[tuple[str, str], ...] = ()  # the kind of each, and its target as an option takes it
-    library: Library | None = None
-    takes: Path | None = None  # the folder that the "record" cue writes into
-    folder: Path = Path()  # of the files that its outputs name
-    tracking: tuple[tuple[str, str], ...] = ()  # as `outputs`
 
 
 class _Outputs(msgspec.Struct, forbid_unknown_fields=True):
@@ -45,7 +37,9 @@ class _Tracking(msgspec.Struct, forbid_unknown_fields=True):
     livelink: tuple[str, ...] = ()
 
 
-class _ShowFile(msgspec.Struct):
+class Written(msgspec.Struct):
+    """A show in its author's own words."""
+
     version: int = SHOW_VERSION
     seed: Seed = 0
     library: list[str] = []
@@ -58,42 +52,85 @@ class _ShowFile(msgspec.Struct):
     outputs: _Outputs = msgspec.field(default_factory=_Outputs)
     tracking: _Tracking = msgspec.field(default_factory=_Tracking)
 
+    def entries(self) -> dict[Keys, dict[str, Any]]:
+        """The fields of each cue that it stands for, by where they are in the file."""
+        entries: dict[Keys, dict[str, Any]] = {}
+        for kind in PIECE_KINDS:
+            for name, fields in getattr(self, f"{kind}s").items():
+                entries[f"{kind}s", name] = {**fields, "cue": kind, "name": name}
+        for actor, part in self.cast.items():
+            entries["cast", actor] = {**part, "cue": "enter", "actor": actor}
+        return entries | {("cues", index): cue for index, cue in enumerate(self.cues)}
+
+
+class Show(NamedTuple):
+    cues: list[Cue]  # the set and the cast's entrances come first
+    seed: int = 0
+    outputs: tuple[tuple[str, str], ...] = ()  # the kind of each, and its target as an option takes it
+    library: Library | None = None
+    takes: Path | None = None  # the folder that the "record" cue writes into
+    folder: Path = Path()  # of the files that its outputs name
+    file: TomlFile | None = None
+    written: Written = Written()
+
+    @property
+    def tracking(self) -> tuple[tuple[str, str], ...]:
+        """As `outputs`."""
+        kinds = msgspec.structs.asdict(self.written.tracking)
+        return tuple((kind, wish) for kind, wishes in kinds.items() for wish in wishes)
+
+    def placed_cues(self) -> list[tuple[Keys, Cue]]:
+        return list(zip(self.written.entries(), self.cues, strict=True))
+
+    def blame(self, keys: Keys, mistake: Exception) -> CueError:
+        return self.file.blame(keys, mistake) if self.file else CueError(str(mistake))
+
 
 def read_show(path: Path) -> Show:
-    try:
-        tables = {key.lower(): value for key, value in tomllib.loads(read_text(path)).items()}
-        if isinstance(found := tables.get("version"), int) and found > SHOW_VERSION:
-            raise CueError(f"{path} is a version {found} show. Upgrade Offbook to open it.")
-        for key in tables:
-            if key not in _ShowFile.__struct_fields__:
-                raise CueError(f'{path}: a show has no "{key}". {suggest(key, _ShowFile.__struct_fields__)}')
-        file = msgspec.convert(tables, _ShowFile)
-    except (tomllib.TOMLDecodeError, msgspec.ValidationError, RecursionError) as error:
-        raise CueError(f"{path} is not a valid show: {error}") from None
-
-    entries = {
-        f"{kind}s.{name}": {**fields, "cue": kind, "name": name}
-        for kind in ("mark", "obstacle", "seat", "prop")
-        for name, fields in getattr(file, f"{kind}s").items()
-    }
-    entries |= {
-        f"cast.{actor}": {**part, "cue": "enter", "actor": actor} for actor, part in file.cast.items()
-    }
-    entries |= {f"cue {number}": cue for number, cue in enumerate(file.cues, 1)}
-    cues = []
-    for place, entry in entries.items():
+    written, cues = _read_written(file := TomlFile(path)), []
+    for keys, entry in written.entries().items():
         try:
             cues.append(parse_cue(entry, path.parent))
         except CueError as error:
-            raise CueError(f"{path}, {place}: {error}") from None
-    files = [beside(path.parent, name) for name in file.library]
+            raise file.blame(keys, error) from None
+    files = [beside(path.parent, name) for name in written.library]
+    for index, library_file in enumerate(files):
+        if not library_file.is_file():
+            raise file.blame(("library", index), f"There is no file {library_file}.")
     library = extend(built_in_library(), files) if files else None
-    takes = beside(path.parent, file.outputs.takes) if file.outputs.takes else None
-    outputs = ((kind, target) for kind in OUTPUT_KINDS for target in getattr(file.outputs, kind))
-    tracking = (
-        (kind, wish) for kind, wishes in msgspec.structs.asdict(file.tracking).items() for wish in wishes
-    )
-    return Show(cues, file.seed, tuple(outputs), library, takes, path.parent, tuple(tracking))
+    takes = beside(path.parent, written.outputs.takes) if written.outputs.takes else None
+    outputs = ((kind, target) for kind in OUTPUT_KINDS for target in getattr(written.outputs, kind))
+    return Show(cues, written.seed, tuple(outputs), library, takes, path.parent, file, written)
+
+
+def library_files(path: Path) -> list[Path]:
+    """Those that a show names, whether or not they can be read."""
+    return [beside(path.parent, name) for name in _read_written(TomlFile(path)).library]
+
+
+def check_show(show: Show) -> None:
+    """That all which its cues name will be there, on a stage that it has to itself."""
+    roll = Roll(show.library or built_in_library(), {}, 0)
+    for keys, cue in sorted(show.placed_cues(), key=lambda placed: placed[1].at or 0.0):
+        try:
+            roll.check(cue)
+        except CueError as error:
+            raise show.blame(keys, error) from None
+
+
+def _read_written(file: TomlFile) -> Written:
+    if isinstance(found := file.tables.get("version"), int) and found > SHOW_VERSION:
+        raise CueError(f"{file.path} is a version {found} show. Upgrade Offbook to open it.")
+    for key, value in file.tables.items():
+        if key not in (known := Written.__struct_fields__):
+            raise file.blame((key,), f'A show has no "{key}". {suggest(key, known)}')
+        for name, fields in value.items() if isinstance(value, dict) and key not in ("outputs", "tracking") else ():
+            if not isinstance(fields, dict):
+                raise file.blame((key, name), f"Give each entry a table of its own, as in [{key}.NAME].")
+    try:
+        return msgspec.convert(file.tables, Written)
+    except msgspec.ValidationError as error:
+        raise file.blame((), f"This is not a valid show: {error}") from None
 
 
 def read_cue_sheet(path: Path) -> list[tuple[int, Cue]]:

@@ -21,6 +21,8 @@ class Snapshot(msgspec.Struct):
     seed: int
     rate: float
     tick: int
+    speed: float
+    acted_ticks: float
     waiting: list[tuple[int, AnyCue]]
     events: list[Event]
     given: list[AnyCue]
@@ -45,6 +47,8 @@ def save(stage: Stage) -> bytes:
         seed=stage.seed,
         rate=stage.rate,
         tick=stage.tick,
+        speed=stage.speed,
+        acted_ticks=stage.acted_ticks,
         waiting=stage.waiting,  # type: ignore[arg-type]
         events=stage.events,
         given=stage.given,  # type: ignore[arg-type]
@@ -70,6 +74,7 @@ def restore(data: bytes) -> Stage:
         raise ValueError("This snapshot was made by another build of Offbook.")
     stage = Stage(snapshot.seed, snapshot.rate, snapshot.library)
     stage.tick, stage.waiting = snapshot.tick, list(snapshot.waiting)
+    stage.speed, stage.acted_ticks = snapshot.speed, snapshot.acted_ticks
     stage.events, stage.given, stage.cut = snapshot.events, list(snapshot.given), snapshot.cut
     stage.prompter.scheduled = snapshot.scheduled_lines
     stage.prompter.clips, stage.prompter.silenced = snapshot.clips, snapshot.silenced

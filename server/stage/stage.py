@@ -10,14 +10,15 @@ from affect.emotions import EMOTIONS, MOOD_AXES
 from affect.temperament import TRAITS
 from motion.moment import Gains, Manner
 from motion.rig.skeleton import SIDE_NAMES
-from server.stage import cues, directing, places
+from server.stage import control, cues, directing, places
 from server.stage.actions.action import ActionError
 from server.stage.actions.agenda import Agenda
 from server.stage.actions.verbs import VERBS
 from server.stage.checking import ACTOR, Roll
 from server.stage.company import Company
 from server.stage.cues import Cue, CueError, cue_name
-from server.stage.frame import Event, Frame
+from server.stage.frame import Event, Frame, Poses
+from server.stage.influence import controller_shares
 from server.stage.library.catalogue import Library, built_in_library
 from server.stage.names import actor_id
 from server.stage.parsing import numbered
@@ -33,6 +34,9 @@ class Stage:
     def __init__(self, seed: int = 0, rate: float = 60, library: Library | None = None) -> None:
         self.seed, self.rate = seed, rate
         self.tick = 0  # the next one to run
+        self.paused = False  # only a live stage heeds it
+        self.speed = 1.0  # of the actors, against the stage clock
+        self.acted_ticks = 0.0  # the ticks run, each counted at its speed
         self.company = Company(seed, library or built_in_library())
         self.prompter = Prompter(rate, self.waits_for_voice)
         self.agenda = Agenda(self.company, self)
@@ -73,12 +77,13 @@ class Stage:
         if self.prompter.scheduled:
             lines.look_ahead(self.agenda)
         self.agenda.wake()
-        company, (poses, news) = self.company, self.company.step(1 / self.rate)
+        company, (poses, news) = self.company, self._move()
         seen = company.cast, poses, company.set.places()
         frame = Frame(
             self.tick, self.time, self.cut, *seen, self.given, self.events, *self.prompter.hand_over()
         )
         self.tick, self.given, self.events, self.cut = self.tick + 1, [], [], False
+        self.acted_ticks += self.speed
         for who in news:
             self.agenda.rouse(who)
         return frame
@@ -120,6 +125,7 @@ class Stage:
             "temperament": dict(zip(TRAITS, affect.traits.tolist(), strict=True)),
             "manner": dict(zip(Manner.index, actor.manner.values.tolist(), strict=True)),
             "gains": dict(zip(Gains.index, actor.body.moment.wanted_gains.values.tolist(), strict=True)),
+            "controllers": controller_shares(actor.body),
         }
 
     def is_busy(self) -> bool:
@@ -137,7 +143,15 @@ class Stage:
         self.roll().check(cue)
 
     def apply(self, cue: Cue) -> None:
-        directing.apply(cue, self.agenda)
+        match cue:
+            case cues.Panic():
+                control.panic(self)
+            case cues.Pause() | cues.Resume():
+                self.paused = isinstance(cue, cues.Pause)
+            case cues.Speed():
+                control.change_speed(self, cue.value)
+            case _:
+                directing.apply(cue, self.agenda)
 
     def report(self, event: str, cue: Cue, **details: Any) -> None:
         about: Event = {"cue": cue_name(cue)}
@@ -151,19 +165,27 @@ class Stage:
         """What to say of a cue that met a fault of ours. Offline, the fault stops the run instead."""
         raise fault
 
+    def _move(self) -> tuple[Poses, list[str]]:
+        """Fast motion takes several steps, so that none is longer than at the actors' own speed."""
+        steps, news = math.ceil(self.speed), []
+        for _ in range(steps):
+            poses, more = self.company.step(self.speed / steps / self.rate)
+            news += more
+        return poses, news
+
     def _run_waiting(self) -> None:
         count = bisect.bisect_right(self.waiting, self.tick, key=lambda entry: entry[0])
         if not count:
             return
-        roll = self.roll()
-        for _, cue in self.waiting[:count]:
+        roll, due = self.roll(), self.waiting[:count]
+        del self.waiting[:count]
+        for _, cue in due:
             try:
                 roll.check(cue)
             except CueError as error:
                 self.report("cue.failed", cue, reason="refused", error=str(error))
             else:
                 self._run(cue)
-        del self.waiting[:count]
 
     def _run(self, cue: Cue) -> None:
         self.given.append(cue)
@@ -173,7 +195,9 @@ class Stage:
                 if cue.queue or cue_name(cue) in VERBS:
                     return self.agenda.give(cue)
             self.apply(cue)
-            self.report("cue.done", cue)
+            # An engine sends a pose every frame.
+            if cue.id is not None or not isinstance(cue, cues.Pose):
+                self.report("cue.done", cue)
         except ActionError as error:
             self.report("cue.failed", cue, reason=error.reason, error=str(error))
         except CueError as error:  # a queued exit, earlier in the same list, took what this cue names

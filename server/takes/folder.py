@@ -25,6 +25,11 @@ def free_paths(folder: Path, name: str | None) -> Iterator[Path]:
     yield from (folder / f"{stem}-{number:03}{SUFFIX}" for number in count(highest + 1))
 
 
+def find_take(folder: Path, name: str) -> Path | None:
+    """The name is compared with those that are there, and never made into a path."""
+    return next((path for path in folder.glob(f"*{SUFFIX}") if name in (path.name, path.stem)), None)
+
+
 def list_takes(folder: Path) -> list[dict[str, Any]]:
     """The newest first."""
     files = []

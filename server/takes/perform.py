@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 from server.stage.checking import Roll
@@ -22,13 +23,13 @@ SHEET_SUFFIXES = (".jsonl", ".ndjson", ".json", ".txt")
 def read_input(path: Path, show_path: Path | None) -> Show:
     """A cue sheet or a show, after the show that it is played in. Raises if any cue would fail."""
     show = read_show(show_path) if show_path else Show([])
-    placed = [(str(show_path), cue) for cue in show.cues]
+    placed = _with_blame(show)
     if path.suffix.lower() == ".toml":
         own = read_show(path)
         show = show._replace(library=own.library or show.library) if show_path else own
-        placed += [(str(path), cue) for cue in own.cues]
+        placed += _with_blame(own)
     elif path.suffix.lower() in SHEET_SUFFIXES:
-        placed += [(f"{path}, line {line}", cue) for line, cue in read_cue_sheet(path)]
+        placed += [(partial(_blame_line, path, line), cue) for line, cue in read_cue_sheet(path)]
     else:
         raise CueError(f"{path} is neither a cue sheet (.jsonl) nor a show (.toml).")
     if not placed:
@@ -36,12 +37,20 @@ def read_input(path: Path, show_path: Path | None) -> Show:
 
     placed.sort(key=lambda entry: entry[1].at or 0.0)
     roll = Roll(show.library or built_in_library(), {}, 0)
-    for place, cue in placed:
+    for blame, cue in placed:
         try:
             roll.check(cue)
         except CueError as error:
-            raise CueError(f"{place}: {error}") from None
+            raise blame(error) from None
     return show._replace(cues=[cue for _, cue in placed])
+
+
+def _with_blame(show: Show) -> list[tuple[Callable[[CueError], CueError], Cue]]:
+    return [(partial(show.blame, keys), cue) for keys, cue in show.placed_cues()]
+
+
+def _blame_line(path: Path, line: int, mistake: CueError) -> CueError:
+    return CueError(f"{path}, line {line}: {mistake}")
 
 
 def check_length(cues: list[Cue], asked_s: float | None) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from server.stage.cues import Record
+from server.stage.cues import Cue, Record
 from server.stage.frame import Event, Frame
 from server.takes.folder import free_paths
 from server.takes.ongoing import Ongoing
@@ -28,13 +28,17 @@ class Recorder:
         self._open: dict[Recording, set[str]] = {}  # each with the events that have told of it
         self._news: list[Event] = []
 
-    def add(self, frame: Frame) -> None:
-        for cue in frame.cues:
+    def obey(self, cues: Iterable[Cue]) -> None:
+        """A take stops at once, and starts with the next frame."""
+        for cue in cues:
             if isinstance(cue, Record):
                 if self._latest:
                     self._latest.stop()
                 # One that --record has named keeps that name.
                 self._wanted = (self._wanted or free_paths(self._folder, cue.name)) if cue.on else None
+
+    def add(self, frame: Frame) -> None:
+        self.obey(frame.cues)
         if self._wanted:
             self._start(self._wanted, frame)
             self._wanted = None
@@ -61,8 +65,8 @@ class Recorder:
 
     def status(self) -> dict[str, Any]:
         """Of the latest take."""
-        if not (latest := self._latest):
-            return {"on": False, "take": None, "seconds": 0.0, "error": None}
+        if self._wanted or not (latest := self._latest):
+            return {"on": bool(self._wanted), "take": None, "seconds": 0.0, "error": None}
         error = _failure(latest) if latest.cause else None
         return {"on": latest.is_on, **_about(latest), "seconds": latest.saved_s, "error": error}
 

@@ -7,7 +7,7 @@ import time
 from collections.abc import Iterable
 from pathlib import Path
 
-from server.stage.cues import StageCue
+from server.stage.cues import cue_name
 from server.stage.frame import Frame
 from server.takes.format import remove_take
 from server.takes.ongoing import shifted
@@ -16,6 +16,9 @@ from server.takes.writer import TakeWriter
 # How far the disk may fall behind.
 MAX_BACKLOG_S = 10.0
 MAX_BACKLOG_BYTES = 250_000_000
+
+BACKSTAGE_CUES = ("record", "pause", "resume", "speed", "reload")
+BACKSTAGE_EVENTS = ("recording.", "library.", "reload.")
 
 CAUSES = {
     sqlite3.SQLITE_FULL: "the disk is full. Free some space, and record again",
@@ -100,11 +103,13 @@ class Recording:
 
 
 def _performance_only(frame: Frame) -> Frame:
-    """A replay should not claim to be recording."""
+    """A replay should not claim to be recording, pausing or reloading."""
     return frame._replace(
-        cues=[cue for cue in frame.cues if not isinstance(cue, StageCue)],
+        cues=[cue for cue in frame.cues if cue_name(cue) not in BACKSTAGE_CUES],
         events=[
-            e for e in frame.events if e.get("cue") != "record" and not e["event"].startswith("recording.")
+            e
+            for e in frame.events
+            if e.get("cue") not in BACKSTAGE_CUES and not e["event"].startswith(BACKSTAGE_EVENTS)
         ],
     )
 

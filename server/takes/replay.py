@@ -72,8 +72,8 @@ class Replay:
         return {"paused": self._paused, "speed": self._speed, "replay": replay}
 
     def _check(self, cue: Cue) -> None:
-        if not isinstance(cue, cues.TimeCue):
-            controls = "pause, resume, seek, speed and loop"
+        if not isinstance(cue, cues.TimeCue | cues.Panic):
+            controls = "pause, resume, seek, speed, loop and panic"
             raise CueError(f'This is a replay, which cannot take "{cue_name(cue)}". It takes {controls}.')
         if isinstance(cue, cues.Seek) and self._take.tick_at(cue.to) > self._take.ticks:
             raise CueError(f"There is no {cue.to:g} s to seek to. The take lasts {self._take.seconds:g} s.")
@@ -86,6 +86,9 @@ class Replay:
         match cue:
             case cues.Pause():
                 self._paused = True
+            case cues.Panic():
+                self._paused = True
+                self._waiting.clear()
             case cues.Resume():
                 if self._paused and self._is_at_end():
                     self._jump(self._range.start)

@@ -31,6 +31,7 @@ class ActorCues(Sender[Handle]):
         self, position: Numbers | str | None = None, facing: float | Numbers | str | None = None,
         name: str | None = None, body: str | None = None, temperament: Mapping[str, Any] | None = None,
         style: str | None = None, voice: str | None = None, language: str | None = None,
+        seat: str | None = None, left_hand: str | None = None, right_hand: str | None = None,
         **common: Unpack[Ranked],
     ) -> Handle:
         """Brings an actor on. `ada`, `kofi`, `mei` and `theo` have their own bodies, styles and voices.
@@ -43,6 +44,9 @@ class ActorCues(Sender[Handle]):
         style: From the library. By default its own, or else `plain`.
         voice: Such as `mei` or `espeak:fr`. By default the body's.
         language: Of its lines, such as `fr`.
+        seat: A seat that it is already sitting on, whatever its position.
+        left_hand: A prop that it is already holding in that hand.
+        right_hand: Likewise.
         """
         return self._cue("enter", locals())
 
@@ -504,8 +508,19 @@ class StageCues(Sender[Handle]):
         """
         return self._cue("record", locals())
 
+    def panic(self, **common: Unpack[Timed]) -> Handle:
+        """Makes everyone silent and neutral, ahead of any cues that are still on their way to the stage.
+        It ends all speech, actions, queued and scheduled cues, feelings, holds, looks and outside poses,
+        and undoes `pause` and `speed`. Actors keep their places, seats and props. A replay pauses.
+        """
+        return self._cue("panic", locals())
+
+    def reload(self, **common: Unpack[Timed]) -> Handle:
+        """Reads the show and its library files again, as saving one of them does."""
+        return self._cue("reload", locals())
+
     def pause(self, **common: Unpack[Timed]) -> Handle:
-        """Holds the clock and the sound."""
+        """Holds the clock and the sound. Frames keep coming. `offbook perform` passes over it."""
         return self._cue("pause", locals())
 
     def resume(self, **common: Unpack[Timed]) -> Handle:
@@ -513,7 +528,7 @@ class StageCues(Sender[Handle]):
         return self._cue("resume", locals())
 
     def speed(self, value: float, **common: Unpack[Timed]) -> Handle:
-        """Scales time.
+        """Scales time. On a stage that is acting, lines keep their own pace. A replay has sound only at 1.
 
         value: 1 is real time.
         """

@@ -1,7 +1,7 @@
 """The outputs that are open. They can come and go while the tick runs, and a fault in one costs only it."""
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from itertools import count
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol
@@ -80,6 +80,16 @@ class Switchboard:
                 pass
             gone.output.close()
         return gone
+
+    def change(self, old: Sequence[tuple[str, str]], new: Sequence[tuple[str, str]], folder: Path) -> None:
+        """From one list of kinds and targets to another. Those that are in both play on undisturbed."""
+        gone = {(kind, written.strip()) for kind, written in old if (kind, written) not in new}
+        for line in self.lines:
+            if (line.kind, line.written) in gone:
+                self.remove(line.number)
+        for kind, written in new:
+            if (kind, written) not in old:
+                self.add(kind, written, folder)
 
     def send(self, frame: Frame) -> None:
         with self._sending:

@@ -52,7 +52,7 @@ class Mixer:
         self._rate, self._actor = rate, actor
         self._news: deque[_News] = deque()
         self._playing: list[_Playing] = []
-        self._stage_s = -inf
+        self._stage_s = self._read_stage_s = -inf
         self._stage_minus_clock_s: deque[float] = deque(maxlen=STAGE_READINGS)
         self._clock_at_first_sample_s: deque[float] = deque(maxlen=DEVICE_READINGS)
         self._rendered = 0
@@ -92,7 +92,8 @@ class Mixer:
 
     def _read_clock(self, news: _News) -> None:
         readings, reading = self._stage_minus_clock_s, news.stage_s - news.clock_s
-        if readings and abs(reading - readings[-1]) > JUMP_S:
+        paused, self._read_stage_s = news.stage_s == self._read_stage_s, news.stage_s
+        if paused or (readings and abs(reading - readings[-1]) > JUMP_S):
             readings.clear()
         readings.append(reading)
 

@@ -3,15 +3,16 @@
 import asyncio
 import re
 import struct
+from collections.abc import Callable
 from typing import Any
 
 import msgspec
 from aiohttp import web
 
-from server.net.sound.soundtrack import Soundtrack
 from server.net.ticker import Ticker
 from server.net.uploads import UPLOAD, read_upload
 from server.stage.cues import MAX_AUDIO_BYTES, CueError
+from server.stage.frame import Clip
 from server.stage.parsing import parse_cue
 from voice.speech import Speech
 
@@ -28,8 +29,8 @@ _SWITCH_WORDS = {"true": True, "1": True, "false": False, "0": False}
 
 
 class SoundRoutes:
-    def __init__(self, ticker: Ticker, soundtrack: Soundtrack) -> None:
-        self._ticker, self._soundtrack = ticker, soundtrack
+    def __init__(self, ticker: Ticker, find_clip: Callable[[int], Clip | None]) -> None:
+        self._ticker, self._find_clip = ticker, find_clip
 
     def routes(self) -> list[web.RouteDef]:
         return [
@@ -46,11 +47,11 @@ class SoundRoutes:
         if not audio and fields.get("open") is not True:
             raise CueError(f"The body is empty. {HOW_TO_UPLOAD}")
         cue = parse_cue(fields | {"cue": "say", "actor": request.match_info["name"], "audio": audio})
-        await self._ticker.take([cue])
+        await self._ticker.take([cue], request.remote)
         return web.json_response({"taken": 1})
 
     async def clip(self, request: web.Request) -> web.StreamResponse:
-        clip = self._soundtrack.find(int(request.match_info["number"]))
+        clip = self._find_clip(int(request.match_info["number"]))
         if clip is None:
             raise web.HTTPNotFound(text="There is no such clip now. Fetch each soon after its event.")
         header, pcm = _wav_header(clip.speech), memoryview(clip.speech.pcm)

@@ -15,16 +15,20 @@ AHEAD_S = 2.0  # how long before its time a piece may be sent
 
 
 class Soundtrack:
-    def __init__(self) -> None:
+    def __init__(self, kept_bytes: int = KEPT_BYTES, numbers: Iterator[int] | None = None) -> None:
         self.coming: dict[int, Clip] = {}  # by number: all that are still to sound, in whole or in part
-        self._kept: LRUCache[int, Clip] = LRUCache(KEPT_BYTES, _size)
-        self._numbers = count(1)
+        self._kept: LRUCache[int, Clip] = LRUCache(kept_bytes, _size)
+        self._numbers = numbers or count(1)
+
+    def beside(self, kept_bytes: int) -> "Soundtrack":
+        """Another, whose clips never have the number of one of these."""
+        return Soundtrack(kept_bytes, self._numbers)
 
     def follow(self, frame: Frame) -> None:
         for clip in frame.clips:
             number = next(self._numbers)
             self.coming[number] = clip
-            if _size(clip) <= KEPT_BYTES:
+            if _size(clip) <= self._kept.maxsize:
                 self._kept[number] = clip
         self.coming = {
             number: clip

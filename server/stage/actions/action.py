@@ -115,11 +115,12 @@ class Doing(Player):
         return self.step(name, deed, lambda: True)
 
     def pause(self, name: str, seconds: float) -> bool:
-        """A step that only takes time."""
-        due = int(self.action.numbers.setdefault(name, self.tick_after(seconds)))
-        if self.agenda.stage.tick < due:
-            self.action.wake_tick = min(self.action.wake_tick, due)
-        return self.agenda.stage.tick >= due
+        """A step that only takes time: the actor's own, which the stage's speed scales."""
+        stage = self.agenda.stage
+        due = self.action.numbers.setdefault(name, stage.acted_ticks + math.ceil(seconds * stage.rate - 1e-6))
+        if (ticks_left := math.ceil((due - stage.acted_ticks) / stage.speed - 1e-6)) > 0:
+            self.action.wake_tick = min(self.action.wake_tick, stage.tick + ticks_left)
+        return ticks_left <= 0
 
     def first(self, name: str, find: Callable[[], Vec3]) -> Vec3:
         """A point as it was found the first time that it was asked for."""
@@ -138,4 +139,5 @@ class Doing(Player):
         )
 
     def tick_after(self, seconds: float) -> int:
-        return self.agenda.stage.tick + math.ceil(seconds * self.agenda.stage.rate - 1e-6)
+        stage = self.agenda.stage
+        return stage.tick + math.ceil(seconds * stage.rate / stage.speed - 1e-6)

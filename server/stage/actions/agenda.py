@@ -26,6 +26,8 @@ class Host(Protocol):
 
     tick: int
     rate: float
+    speed: float
+    acted_ticks: float
     cut: bool
     waiting: list[tuple[int, Cue]]
     prompter: Prompter

@@ -166,7 +166,7 @@ def routine(doing: Doing, cue: cues.Routine) -> bool:
     steps, numbers = doing.company.library.routine[actor_id(cue.name)].steps, doing.action.numbers
     while not doing.agenda.has_step(doing, int(numbers.get("waiting for", -1))):
         taken = int(numbers.get("taken", 0))
-        if taken == len(steps) * cue.times:
+        if taken >= len(steps) * cue.times:  # a reload may have shortened it
             return not doing.agenda.has_step(doing, None)
         if taken and taken % len(steps) == 0 and numbers.get("round began") == doing.agenda.stage.tick:
             doing.look_again_in(0.0)  # rounds that take no time must not all run in one tick

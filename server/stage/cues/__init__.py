@@ -17,6 +17,6 @@ AnyCue = (
     | Drink | Eat | Operate | Ride | Join | Flee
     | Say | Append | Hush | Listen | Think | TestPattern
     | Mark | Obstacle | Seat | Prop | Remove
-    | Record | Pause | Resume | Speed | Seek | Loop
+    | Record | Panic | Reload | Pause | Resume | Speed | Seek | Loop
 )  # fmt: skip
 CUES: dict[str, type[Cue]] = {str(kind.__struct_config__.tag): kind for kind in AnyCue.__args__}

@@ -1,4 +1,4 @@
-"""Recording, and the stage's clock."""
+"""Show control: recording, the stage's clock, panic and reloading."""
 
 from typing import Annotated
 
@@ -14,8 +14,20 @@ class Record(StageCue, frozen=True):
     name: Annotated[Name | None, about("A plain name for the take. The server chooses the folder.")] = None
 
 
+class Panic(StageCue, frozen=True):
+    """Makes everyone silent and neutral, ahead of any cues that are still on their way to the stage.
+
+    It ends all speech, actions, queued and scheduled cues, feelings, holds, looks and outside poses, and
+    undoes `pause` and `speed`. Actors keep their places, seats and props. A replay pauses.
+    """
+
+
+class Reload(StageCue, frozen=True):
+    """Reads the show and its library files again, as saving one of them does."""
+
+
 class Pause(TimeCue, frozen=True):
-    """Holds the clock and the sound."""
+    """Holds the clock and the sound. Frames keep coming. `offbook perform` passes over it."""
 
 
 class Resume(TimeCue, frozen=True):
@@ -23,7 +35,7 @@ class Resume(TimeCue, frozen=True):
 
 
 class Speed(TimeCue, frozen=True):
-    """Scales time."""
+    """Scales time. On a stage that is acting, lines keep their own pace. A replay has sound only at 1."""
 
     value: Annotated[float, Meta(ge=SLOWEST, le=FASTEST), about("1 is real time.")]
 

@@ -2,7 +2,6 @@
 
 import graphlib
 import re
-import tomllib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
@@ -15,13 +14,12 @@ from motion.core.tables import TableError, look_up, suggest
 from motion.limbs.hand_pose import HandShape
 from motion.limbs.stances import hands_file
 from server.stage import cues
-from server.stage.cues import CueError
-from server.stage.files import read_text
 from server.stage.library.gestures import Gesture, check_gesture
 from server.stage.library.routines import Routine, every_cue
 from server.stage.library.styles import Style, apply_style
 from server.stage.names import actor_id
 from server.stage.tick import Actor
+from server.stage.toml_file import TomlFile
 
 LIBRARY_VERSION = 1
 BUILT_IN = Path(__file__).with_name("built_in")
@@ -47,42 +45,38 @@ def extend(base: Library, paths: Sequence[Path], checked: bool = True) -> Librar
     Checking costs time at every start, so the built-in files are checked by a test instead.
     """
     library = Library(**{kind: dict(getattr(base, kind)) for kind in KINDS})
-    sources: dict[tuple[str, str], Path] = {}
-    for path in paths:
-        for kind, entries in _read(path).items():
+    sources: dict[tuple[str, str], tuple[TomlFile, str]] = {}
+    for file in map(TomlFile, paths):
+        for kind, entries in _tables(file).items():
             for typed, entry in entries.items():
-                with _blaming(path, kind, typed):
+                with _blaming(file, kind, typed):
                     getattr(library, kind)[actor_id(typed)] = msgspec.convert(entry, KINDS[kind])
-                sources[kind, actor_id(typed)] = path
-    for (kind, name), path in sources.items() if checked else ():
-        with _blaming(path, kind, name):
+                sources[kind, actor_id(typed)] = file, typed
+    for (kind, name), (file, typed) in sources.items() if checked else ():
+        with _blaming(file, kind, typed):
             _check(getattr(library, kind)[name], library)
     return library
 
 
-def _read(path: Path) -> dict[str, dict[str, Any]]:
-    try:
-        tables = {key.lower(): value for key, value in tomllib.loads(read_text(path)).items()}
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise CueError(f"{path} is not valid TOML: {error}") from None
+def _tables(file: TomlFile) -> dict[str, dict[str, Any]]:
+    tables = dict(file.tables)
     if (version := tables.pop("version", LIBRARY_VERSION)) != LIBRARY_VERSION:
-        raise CueError(
-            f"{path} has version = {version!r}, and this Offbook reads version = {LIBRARY_VERSION}."
-        )
+        mistake = f"It has version = {version!r}, and this Offbook reads version = {LIBRARY_VERSION}."
+        raise file.blame(("version",), mistake)
     for kind, entries in tables.items():
         if kind not in KINDS:
-            raise CueError(f'{path}: a library has no "{kind}". {suggest(kind, KINDS)}')
+            raise file.blame((kind,), f'A library has no "{kind}". {suggest(kind, KINDS)}')
         if not isinstance(entries, dict):
-            raise CueError(f"{path}: give each {kind} a name, as in [{kind}.my_{kind}].")
+            raise file.blame((kind,), f"Give each {kind} a name, as in [{kind}.my_{kind}].")
     return tables
 
 
 @contextmanager
-def _blaming(path: Path, kind: str, name: str) -> Iterator[None]:
+def _blaming(file: TomlFile, kind: str, name: str) -> Iterator[None]:
     try:
         yield
     except (TableError, msgspec.ValidationError) as error:
-        raise CueError(f"{path}, {kind}.{name}: {error}{_nearest_field(kind, error)}") from None
+        raise file.blame((kind, name), f"{error}{_nearest_field(kind, error)}") from None
 
 
 def _nearest_field(kind: str, error: Exception) -> str:

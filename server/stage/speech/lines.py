@@ -103,13 +103,24 @@ def _unschedule(player: Player, name: str | int, priority: int) -> None:
             continue
         if due_tick > stage.tick and cues.PRIORITIES.index(cue.priority) <= priority:
             stage.waiting.remove((due_tick, cue))
-            stage.prompter.scheduled[:] = [
-                entry for entry in stage.prompter.scheduled if entry != (due_tick, cue)
-            ]
-            for line in [line for line in player.part.lines if (line.due_tick, line.cue) == (due_tick, cue)]:
-                leave_feeling(player, line)
-                _silence(player, line)
+            call_off(player.agenda, due_tick, cue)
             stage.report("cue.failed", cue, reason="interrupted", error='It was interrupted by "hush".')
+
+
+def call_off(agenda: "Agenda", due_tick: int, cue: cues.Say) -> None:
+    """Undo what has been done ahead of a scheduled line."""
+    if (due_tick, cue) in (scheduled := agenda.stage.prompter.scheduled):
+        scheduled.remove((due_tick, cue))
+    for line in begun_early(agenda, due_tick, cue):
+        leave_feeling(player := Player(agenda, actor_id(cue.actor)), line)
+        _silence(player, line)
+        agenda.rouse(player.who)
+
+
+def begun_early(agenda: "Agenda", due_tick: int, cue: cues.Say) -> list[Line]:
+    part = agenda.company.parts.get(actor_id(cue.actor))
+    ahead = (line for line in part.lines if line.early and not line.has_voice) if part else ()
+    return [line for line in ahead if (line.due_tick, line.cue) == (due_tick, cue)]
 
 
 def _new_line(player: Player, cue: cues.Say, due_tick: int) -> Line:

@@ -68,6 +68,7 @@ def leave_feeling(player: Player, line: Line) -> None:
 
 def _redraw(player: Player) -> None:
     stage, placed = player.agenda.stage, [line for line in player.part.lines if line.is_placed]
+    player.body.score.haste = 1 / stage.speed - 1
     draw_score(player.body, placed, (stage.tick - 1) / stage.rate)
     player.part.redraw_tick = stage.tick + int(REDRAW_S * stage.rate) if placed else NEVER
 

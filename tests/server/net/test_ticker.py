@@ -5,7 +5,7 @@ from contextlib import asynccontextmanager
 import pytest
 
 from server.net.live_stage import LiveStage
-from server.net.ticker import MAX_QUEUED_CUES, Busy, Ticker, next_deadline
+from server.net.ticker import MAX_QUEUED_CUES, Busy, Overtaken, Ticker, next_deadline
 from server.stage import cues, directing
 
 
@@ -61,3 +61,27 @@ async def test_a_fault_in_a_request_goes_to_its_asker():
         with pytest.raises(ZeroDivisionError):
             await ticker.ask(lambda stage: 1 / 0)
         assert await ticker.ask(lambda stage: stage.tick) > 0
+
+
+async def test_panic_overtakes_a_full_queue_and_cancels_its_cues_but_not_its_questions():
+    ticker = Ticker(LiveStage(), lambda *_: None)
+    question = ticker.ask(lambda stage: [type(cue) for cue in stage.given])
+    backlog = ticker.take([cues.Enter(actor="ada")] * (MAX_QUEUED_CUES - 1))
+    panic = ticker.take([cues.Panic()])
+    async with running(ticker):
+        await panic
+        with pytest.raises(Overtaken):
+            await backlog
+        assert cues.Enter not in await question
+        await ticker.take([cues.Enter(actor="ada")])
+
+
+async def test_a_panic_in_a_list_that_is_refused_cancels_nothing():
+    ticker = Ticker(LiveStage(), lambda *_: None)
+    entrance, panic = (
+        ticker.take([cues.Enter(actor="ada")]),
+        ticker.take([cues.Panic(), cues.Calm(actor="x")]),
+    )
+    async with running(ticker):
+        await entrance
+    assert "no actor" in str(panic.exception())

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from msgspec import structs
 
-from server.stage.cues import CUES, CueError, TimeCue
+from server.stage.cues import CUES, CueError
 from server.stage.names import actor_id
 from server.stage.parsing import decode_cues, parse_cue
 from tests.acting import cue, piece, stage_with
@@ -112,4 +112,4 @@ def test_any_cue_is_either_refused_clearly_or_leaves_the_frames_sound():
         frame = stage.step()
         assert (abs(frame.poses["rotations"]) <= 1.0001).all(), (name, fields)
         assert np.isfinite(frame.poses["hips"]).all() and np.isfinite(frame.places["position"]).all()
-    assert set(taken) == {name for name, kind in CUES.items() if not issubclass(kind, TimeCue)}
+    assert set(taken) == set(CUES) - {"seek", "loop"}

@@ -42,6 +42,8 @@ SCENE = (
     cue("hush", "mei", at=13.6),
     cue("listen", "theo", at=13),
     cue("wear", body="kofi", at=16.5),
+    cue("wait", seconds=1, at=16.6),
+    {"cue": "speed", "value": 0.3, "at": 17},
 )
 SCENE_S = 18
 

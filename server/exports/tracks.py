@@ -1,0 +1,50 @@
+"""What each actor of a take said, did and felt, as spans for a timeline to draw."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import groupby
+from typing import Any
+
+from affect.emotions import EMOTIONS
+from server.exports.happenings import actions_and_notes
+from server.takes.lines import spoken_lines
+from server.takes.reader import Take, Track
+
+NOTICEABLE = 0.15  # a weaker emotion is not drawn
+# Feelings are read from the frames, whatever caused them. A long or crowded take is read more sparsely.
+FINEST_S, MOST_READINGS = 0.25, 4000
+
+
+def describe_tracks(take: Take) -> dict[str, Any]:
+    spans: dict[tuple[str, str], list[dict[str, Any]]] = defaultdict(list)
+
+    def add(actor: str, kind: str, start_s: float, end_s: float, label: str) -> None:
+        spans[actor, kind].append({"start": round(start_s, 3), "end": round(end_s, 3), "label": label})
+
+    for line in spoken_lines(take):
+        add(line.actor, "speech", line.start_s, line.end_s, line.text)
+    for action in actions_and_notes(take)[0]:
+        add(action.actor, "actions", action.start_tick / take.rate, action.end_tick / take.rate, action.title)
+    all_ticks = sum(track.end_tick - track.first_tick for track in take.tracks)
+    stride = math.ceil(max(FINEST_S * take.rate, all_ticks / MOST_READINGS))
+    for track in take.tracks:
+        for start, end, emotion in _strongest_feelings(take, track, stride):
+            add(track.id, "feelings", start / take.rate, end / take.rate, emotion)
+
+    kinds, names = ("speech", "actions", "feelings"), {track.id: track.name for track in take.tracks}
+    actors = [
+        {"id": id, "name": name, "tracks": {kind: spans[id, kind] for kind in kinds}}
+        for id, name in names.items()
+    ]
+    return {"name": take.path.name, "seconds": take.seconds, "rate": take.rate, "actors": actors}
+
+
+def _strongest_feelings(take: Take, track: Track, stride: int) -> Iterator[tuple[int, int, str]]:
+    def strongest(tick: int) -> str:
+        felt = take.poses(track, tick, tick + 1)["emotions"][0]
+        return EMOTIONS[int(felt.argmax())] if felt.max() >= NOTICEABLE else ""
+
+    for emotion, (*ticks,) in groupby(range(track.first_tick, track.end_tick, stride), strongest):
+        if emotion:
+            yield ticks[0], min(ticks[-1] + stride, track.end_tick), emotion

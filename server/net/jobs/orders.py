@@ -1,0 +1,23 @@
+"""What the server and a job's process say to each other, as JSON."""
+
+from msgspec import Struct
+
+
+class Export(Struct, tag=True):
+    take: str
+    formats: list[str]
+    fps: str | None
+    archive: str  # the zip to make, in a folder that the job has to itself
+
+
+class InstallVoices(Struct, tag=True):
+    pass
+
+
+Order = Export | InstallVoices
+
+
+class News(Struct, omit_defaults=True):
+    progress: float | None = None
+    notes: list[str] = []
+    error: str = ""

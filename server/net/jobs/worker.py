@@ -1,0 +1,72 @@
+"""A job's own process. It reads one order, and writes a line of news as it goes."""
+
+import shutil
+import signal
+import sys
+import zipfile
+from collections.abc import Callable
+from pathlib import Path
+
+import msgspec
+
+from server.net.jobs.orders import Export, News, Order
+from server.takes.format import TakeError
+from voice.orders import VoiceError
+
+WRITING_SHARE = 0.9  # of an export's progress. The rest is the zip.
+QUICKEST_DEFLATE = 1
+
+
+def _tell(news: News) -> None:
+    """If the server has gone this raises, and so ends the job."""
+    print(msgspec.json.encode(news).decode(), flush=True)
+
+
+def _part(start: float, end: float) -> Callable[[float], None]:
+    return lambda share: _tell(News(start + share * (end - start)))
+
+
+def _export(order: Export) -> None:
+    from server.exports.export import export
+    from server.exports.options import Options
+    from server.takes.reader import Take
+
+    archive, report = Path(order.archive), _part(WRITING_SHARE, 1.0)
+    folder = archive.with_name("files")
+    with Take(Path(order.take)) as take:
+        paths, notes = export(take, folder, order.formats, Options(order.fps), _part(0.0, WRITING_SHARE))
+    with zipfile.ZipFile(archive, "w", zipfile.ZIP_DEFLATED, compresslevel=QUICKEST_DEFLATE) as zipped:
+        for number, path in enumerate(paths, 1):
+            zipped.write(path, path.name)
+            report(number / len(paths))
+    shutil.rmtree(folder)
+    _tell(News(notes=notes))
+
+
+def _install_voices() -> None:
+    from voice import installing
+    from voice.casting import missing_models
+
+    models = missing_models()
+    for done, model in enumerate(models):
+        installing.install(model, _part(done / len(models), (done + 1) / len(models)))
+
+
+def main() -> None:
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))  # so that what is half made is removed
+    order: Order = msgspec.json.decode(sys.stdin.buffer.read(), type=Order)
+    try:
+        if isinstance(order, Export):
+            _export(order)
+        else:
+            _install_voices()
+    except (TakeError, VoiceError) as error:
+        _tell(News(error=str(error)))
+    except OSError as error:
+        _tell(News(error=f"The server cannot write the files: {error.strerror}."))
+    except Exception as fault:
+        _tell(News(error=f"A fault in Offbook cost this job: {fault!r}"))
+
+
+if __name__ == "__main__":
+    main()

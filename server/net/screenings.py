@@ -1,0 +1,62 @@
+"""Private replays. Each has a thread, a clock and an audience of its own, beside the live stage's."""
+
+import asyncio
+import time
+from collections.abc import AsyncIterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, asynccontextmanager
+from pathlib import Path
+
+from aiohttp import web
+
+from server.net.audience import Audience
+from server.net.shelf import Shelf, refusing_damage
+from server.net.ticker import Ticker
+from server.stage.avatars import Avatar
+from server.stage.cues import Pause
+from server.stage.frame import Clip, Frame
+from server.takes.reader import Take
+from server.takes.replay import Replay
+
+MAX_REPLAYS = 8
+KEPT_SOUND_BYTES = 8_000_000  # beside the clips that are still to sound
+
+
+class Screenings:
+    def __init__(self, shelf: Shelf, live: Audience) -> None:
+        self._shelf, self._live = shelf, live
+        self._audiences = [live]
+        self._places = asyncio.Semaphore(MAX_REPLAYS)
+
+    def avatar(self, sha256: str) -> Avatar | None:
+        return next(filter(None, (audience.avatars.get(sha256) for audience in self._audiences)), None)
+
+    def clip(self, number: int) -> Clip | None:
+        return next(filter(None, (audience.soundtrack.find(number) for audience in self._audiences)), None)
+
+    @asynccontextmanager
+    async def replay(self, name: str) -> AsyncIterator[tuple[Ticker, Audience]]:
+        if self._places.locked():
+            raise web.HTTPServiceUnavailable(text=f"At most {MAX_REPLAYS} replays can be open. Close one.")
+        async with self._places:
+            path = await self._shelf.find(name)
+            # One thread opens the take, plays it and closes it, so those cannot overlap.
+            thread, on_thread = ThreadPoolExecutor(1, "replay"), ExitStack()
+            with ExitStack() as stack:
+                stack.callback(thread.shutdown, wait=False)
+                stack.callback(thread.submit, on_thread.close)
+                with refusing_damage(path):
+                    replay, first = await asyncio.wrap_future(thread.submit(_cue_up, path, on_thread))
+                soundtrack = self._live.soundtrack.beside(KEPT_SOUND_BYTES)
+                audience = Audience(replay.rate, first, time.time(), soundtrack)
+                self._audiences.append(audience)
+                stack.callback(self._audiences.remove, audience)
+                ticker = Ticker(replay, audience.publish)
+                stack.callback(asyncio.create_task(ticker.run(thread)).cancel)
+                yield ticker, audience
+
+
+def _cue_up(path: Path, closing: ExitStack) -> tuple[Replay, Frame]:
+    replay = Replay(closing.enter_context(Take(path)))
+    replay.take([Pause()])
+    return replay, replay.step()

@@ -1,0 +1,48 @@
+"""Which of an actor's postural controllers are getting their way."""
+
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+
+from motion.core.compiled import Floats
+from motion.posture.angles import Angles, Signals
+from motion.state import Body
+from server.stage.tick import built_in_tables, row_names
+
+LEAST_SHARE = 0.005
+
+
+class _Table(NamedTuple):
+    """A row for each controller."""
+
+    rest: Floats
+    measure: Floats  # of the angles
+    follows: Floats  # of the signals
+
+
+@cache
+def _table() -> _Table:
+    controllers = built_in_tables().repertoire.controllers
+    count = controllers.count
+    table = _Table(np.zeros(count), np.zeros((count, Angles.length)), np.zeros((count, Signals.length)))
+    for row in range(count):
+        each = controllers.each[row]
+        table.rest[row] = each.rest
+        for matrix, formula in ((table.measure, each.measure), (table.follows, each.follows)):
+            matrix[row, formula.source[: formula.terms]] = formula.gain[: formula.terms]
+    return table
+
+
+def controller_shares(body: Body) -> dict[str, float]:
+    """The strongest first. A controller wins its weight times as much of its way from rest as it gets."""
+    table, posture = _table(), body.posture
+    rows = slice(len(table.rest))
+    wanted = np.asarray(posture.wanted)["value"][rows] + table.follows @ posture.signals.values
+    asked, got = (
+        wanted + body.pulls.total[rows] - table.rest,
+        table.measure @ posture.angles.values - table.rest,
+    )
+    won = np.asarray(posture.weight)["value"][rows].clip(0) * (got * np.sign(asked)).clip(0, abs(asked))
+    shares, names = won / (won.sum() or 1.0), row_names()[0]
+    return {names[row]: float(shares[row]) for row in np.argsort(-shares) if shares[row] >= LEAST_SHARE}
