@@ -18,6 +18,8 @@ def panic(stage: "Stage") -> None:
     change_speed(stage, 1.0)
     for who in stage.company.parts:
         stage.agenda.stop(who, len(PRIORITIES), '"panic"')
+        if (outside := stage.company[who].body.outside).active or outside.face_active or outside.owns_root:
+            stage.apply(cues.Track(actor=who, weight=0.0))  # or a tracker would take the body straight back
         stage.apply(cues.Stop(actor=who))
         stage.apply(cues.Calm(actor=who))
 

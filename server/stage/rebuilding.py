@@ -89,6 +89,8 @@ def _bearing(company: Company, who: str) -> Iterator[Cue]:
     for layer, value in zip(Gains.index, body.moment.wanted_gains.values.tolist(), strict=True):
         if value != usual.get(layer, 1.0):
             yield cues.Gain(actor=who, layer=layer, value=value)
+    if any(weight != 1 for weight in part.tracking.values()):
+        yield from (cues.Track(actor=who, region=z, weight=part.tracking.get(z, 1.0)) for z in cues.ZONES)
     target = part.look.target
     name = actor_id(target) if isinstance(target, str) else ""
     if isinstance(target, list) or name in company.parts or name in company.set.things:

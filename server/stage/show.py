@@ -124,7 +124,9 @@ def _read_written(file: TomlFile) -> Written:
     for key, value in file.tables.items():
         if key not in (known := Written.__struct_fields__):
             raise file.blame((key,), f'A show has no "{key}". {suggest(key, known)}')
-        for name, fields in value.items() if isinstance(value, dict) and key not in ("outputs", "tracking") else ():
+        for name, fields in (
+            value.items() if isinstance(value, dict) and key not in ("outputs", "tracking") else ()
+        ):
             if not isinstance(fields, dict):
                 raise file.blame((key, name), f"Give each entry a table of its own, as in [{key}.NAME].")
     try:

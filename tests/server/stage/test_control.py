@@ -69,7 +69,7 @@ def test_panic_ends_everything_on_the_next_tick_with_no_pop(state):
         assert shown.face("jawOpen")[-1] < 0.05 and np.ptp(shown.place("hips")[-30:, 2]) < 0.03
         steps_m = np.linalg.norm(np.diff(Performance(before[-1:] + after, who).places, axis=0), axis=2)
         assert steps_m.max() < 0.09, "No faster than a swinging foot."
-    assert not stage.company["theo"].body.outside.shown_weight[0].value
+    assert not stage.company["theo"].body.outside.active
     assert not any(frame.cut for frame in after)
 
 

@@ -43,7 +43,19 @@ temperament = { openness = 0.5 }
 [cast.theo]
 position = [1, 1]
 """
-KEPT = "name", "body", "style", "voice", "holding", "seat", "liking", "temperament", "gains", "mood_held"
+KEPT = (
+    "name",
+    "body",
+    "style",
+    "voice",
+    "holding",
+    "seat",
+    "liking",
+    "temperament",
+    "gains",
+    "mood_held",
+    "tracking",
+)
 
 
 class House:
@@ -91,6 +103,7 @@ def mid_scene(house):
         cue("gain", layer="noise", value=0.3),
         cue("mood", "theo", arousal=0.5, hold=True),
         held("anger", "theo", target="ada", cause="the tea"),
+        cue("track", region="left_hand", weight=0.5, only=True),
         cue("look", "theo", target="ada"),
         seconds=9,
     )
