@@ -9,15 +9,18 @@ import msgspec
 from affect import direction
 from affect.emotions import MOOD_AXES
 from affect.temperament import TRAITS
+from motion.core.vectors import Vec3, vec
 from motion.moment import Gains
 from server.stage import cues
 from server.stage.company import Company
 from server.stage.cues import CUES, Cue
 from server.stage.names import actor_id
+from server.stage.set.furniture import SITTING_PLACES
 from server.stage.set.pieces import NOBODY
 from server.stage.speech.speaking import IN_A_LINE
 
 DECIMALS = 4
+BEYOND_THE_END = 1.5  # a rider enters this many times as far from a seesaw's middle as it sat, and gets on
 
 
 def cues_that_rebuild(company: Company) -> list[Cue]:
@@ -39,8 +42,9 @@ def placing_of(company: Company, name: str) -> Cue:
         "facing": None if thing.shape == "spot" else _degrees(company.set.yaw(name)),
         "shape": thing.shape,
         "size": list(thing.size),
-        "height": thing.size[1],
     }
+    if thing.kind == "seat":
+        known["height"] = round(thing.size[1] * SITTING_PLACES[thing.shape][0].y, DECIMALS)
     kind = CUES[thing.kind]
     return kind(**{field: value for field, value in known.items() if field in kind.__struct_fields__})
 
@@ -48,9 +52,13 @@ def placing_of(company: Company, name: str) -> Cue:
 def entrance_of(company: Company, who: str) -> cues.Enter:
     part, actor = company.parts[who], company[who]
     traits = {name: value for name, value in zip(TRAITS, _rounded(actor.affect.traits), strict=True) if value}
+    position, seat = vec(actor.body.root.position), part.seat
+    if _is_riding(company, who):
+        end = SITTING_PLACES["seesaw"][part.place].z
+        position, seat = company.set.point_of(seat, Vec3(0.0, 0.0, end * BEYOND_THE_END)), ""
     return cues.Enter(
         actor=who,
-        position=_on_the_floor(_rounded(actor.body.root.position)),
+        position=_on_the_floor(_rounded(position)),
         facing=_degrees(actor.body.root.heading),
         name=part.name,
         body=part.body,
@@ -58,7 +66,7 @@ def entrance_of(company: Company, who: str) -> cues.Enter:
         style=part.style,
         voice=part.voice,
         language=part.language or None,
-        seat=part.seat or None,
+        seat=seat or None,
         left_hand=part.holding[0] or None,
         right_hand=part.holding[1] or None,
     )
@@ -91,12 +99,21 @@ def _bearing(company: Company, who: str) -> Iterator[Cue]:
             yield cues.Gain(actor=who, layer=layer, value=value)
     if any(weight != 1 for weight in part.tracking.values()):
         yield from (cues.Track(actor=who, region=z, weight=part.tracking.get(z, 1.0)) for z in cues.ZONES)
+    if part.group:
+        yield cues.Join(actor=who, group=part.group)
+    if _is_riding(company, who):
+        yield cues.Ride(actor=who, on=part.seat)
     target = part.look.target
     name = actor_id(target) if isinstance(target, str) else ""
     if isinstance(target, list) or name in company.parts or name in company.set.things:
         yield cues.Look(actor=who, target=name or target, steady=part.look.steady)
         if not (body.attention.may_turn or part.seat):  # it has since been told which way to face
             yield cues.Turn(actor=who, to=_degrees(body.root.heading))
+
+
+def _is_riding(company: Company, who: str) -> bool:
+    seat = company.parts[who].seat
+    return bool(seat) and company.set.things[seat].shape == "seesaw"
 
 
 def _rounded(values: Iterable[float]) -> list[float]:

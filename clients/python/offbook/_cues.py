@@ -44,7 +44,7 @@ class ActorCues(Sender[Handle]):
         style: From the library. By default its own, or else `plain`.
         voice: Such as `mei` or `espeak:fr`. By default the body's.
         language: Of its lines, such as `fr`.
-        seat: A seat that it is already sitting on, whatever its position.
+        seat: A stool or bench that it is already sitting on.
         left_hand: A prop that it is already holding in that hand.
         right_hand: Likewise.
         """

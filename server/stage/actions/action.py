@@ -89,6 +89,11 @@ class Player:
     def now_s(self) -> float:
         return self.agenda.stage.tick / self.agenda.stage.rate
 
+    @property
+    def acted_s(self) -> float:
+        """The clock of bodies and actions, which `speed` scales. Speech keeps to `now_s`."""
+        return self.agenda.stage.acted_ticks / self.agenda.stage.rate
+
     def chance(self, *purpose: object) -> random.Random:
         return random.Random(channel_key(self.company.seed, self.who, *purpose))
 

@@ -82,7 +82,7 @@ def _take_mouthfuls(doing: Doing, meal: Meal, asked_s: float | None) -> bool:
         return False
     played = int(numbers.get("played", 0))
     if (stage := played % len(meal.mouthful)) == 0:
-        if played and left_s < LAST_MOUTHFUL_S + max(numbers["rested_s"] - doing.now_s, 0.0):
+        if played and left_s < LAST_MOUTHFUL_S + max(numbers["rested_s"] - doing.acted_s, 0.0):
             return is_due(doing, "until_s")
         if not is_due(doing, "rested_s"):
             return False
@@ -102,5 +102,5 @@ def _take_mouthfuls(doing: Doing, meal: Meal, asked_s: float | None) -> bool:
 
 def _play(doing: Doing, name: str) -> float:
     seconds = perform(doing, cues.Gesture(doing.who, name), doing.dice(doing.agenda.stage.tick))
-    doing.action.numbers["played_s"] = doing.now_s + seconds
+    doing.action.numbers["played_s"] = doing.acted_s + seconds
     return seconds

@@ -106,7 +106,7 @@ def _play_on(doing: Doing, sides: list[int]) -> None:
     seconds = perform(doing, cues.Gesture(doing.who, name, size=dice.uniform(0.7, 1.2)), dice) * dice.uniform(
         0.7, 1.1
     )
-    doing.action.numbers["played_s"] = doing.now_s + seconds
+    doing.action.numbers["played_s"] = doing.acted_s + seconds
     doing.look_again_in(seconds)
     dart = Vec3(dice.uniform(-1, 1) * ACROSS_THE_SCREEN, dice.uniform(-1, 1) * UP_THE_SCREEN, 0.0)
     glance_at(doing, doing.company.set.point_of(doing.action.thing, MACHINE_SCREEN + dart), seconds + 0.5)

@@ -128,12 +128,12 @@ def _has_ridden(doing: Doing, name: str, asked_s: float | None) -> bool:
         attend_to(company, doing.who, partner)
 
     if action.steps.pop(USING, False):
-        numbers["ridden_s"] = numbers.get("ridden_s", 0.0) + doing.now_s - numbers["alone_s"]
+        numbers["ridden_s"] = numbers.get("ridden_s", 0.0) + doing.acted_s - numbers["alone_s"]
     if partner and company[partner].body.sitting.saddle.keen:
-        action.steps[USING], numbers["alone_s"] = True, doing.now_s
+        action.steps[USING], numbers["alone_s"] = True, doing.acted_s
         return numbers.get("ridden_s", 0.0) >= lasting_s(doing, asked_s, NATURAL_S)
 
-    alone_s = doing.now_s - numbers.setdefault("alone_s", doing.now_s)
+    alone_s = doing.acted_s - numbers.setdefault("alone_s", doing.acted_s)
     coming = any(
         a.kind == "ride" and a.thing == name and "slowing" not in a.numbers and LEGS in a.parts
         for who in claims_on(company, name, doing.who).values()

@@ -63,13 +63,13 @@ def seconds_left(doing: Doing, asked_s: float | None, natural_s: float) -> float
     numbers = doing.action.numbers
     doing.action.steps[USING] = True
     if "until_s" not in numbers:
-        numbers["until_s"] = doing.now_s + lasting_s(doing, asked_s, natural_s)
-    return numbers["until_s"] - doing.now_s
+        numbers["until_s"] = doing.acted_s + lasting_s(doing, asked_s, natural_s)
+    return numbers["until_s"] - doing.acted_s
 
 
 def is_due(doing: Doing, name: str) -> bool:
     """Whether the time in `numbers[name]` has come. If not, the action is woken when it does."""
-    wait_s = doing.action.numbers.get(name, 0.0) - doing.now_s
+    wait_s = doing.action.numbers.get(name, 0.0) - doing.acted_s
     if wait_s > 1e-6:
         doing.look_again_in(wait_s)
     return wait_s <= 1e-6

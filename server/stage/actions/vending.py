@@ -86,14 +86,14 @@ def _has_turn(doing: Doing, machine: str) -> bool:
         return Goal(spot, places.heading_to(spot, front), loose=True)
 
     if math.dist(places.spot(company, doing.who), front) < QUEUES_FROM_M or doing.action.steps.get("queue"):
-        since_s = numbers.setdefault("queued_s", doing.now_s)
+        since_s = numbers.setdefault("queued_s", doing.acted_s)
         rivals = (a for part in company.parts.values() for a in part.actions if a.thing == machine)
         if not claims_on(company, machine, doing.who) and all(
             rival.numbers.get("queued_s", math.inf) >= since_s for rival in rivals
         ):
             doing.part.heading_for = machine
             return True
-        if doing.now_s > since_s + PATIENCE_S:
+        if doing.acted_s > since_s + PATIENCE_S:
             raise ActionError("thing_taken", f'"{doing.who}" has waited too long for "{machine}".')
     doing.look_again_in(LOOK_AGAIN_S)
     go(doing, "queue", queue)
@@ -113,7 +113,7 @@ def _deliver(doing: Doing, machine: str, shape: str) -> None:
     thing = Thing(prop, "prop", shape, furniture.SIZES_M["prop", shape])
     layout.place(thing, layout.point_of(machine, furniture.VENDING_CHUTE), yaw)
     layout.regrip(prop, company.actors, (NOBODY, 0), (tray, yawed(yaw)), DELIVERY_S - 0.1)
-    doing.action.prop, doing.action.numbers["ready_s"] = prop, doing.now_s + DELIVERY_S
+    doing.action.prop, doing.action.numbers["ready_s"] = prop, doing.acted_s + DELIVERY_S
     glance_at(doing, tray)
 
 

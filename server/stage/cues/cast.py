@@ -28,7 +28,7 @@ class Enter(ActorCue, frozen=True):
     style: Annotated[Name | None, about("From the library. By default its own, or else `plain`.")] = None
     voice: Annotated[Label | None, about("Such as `mei` or `espeak:fr`. By default the body's.")] = None
     language: Annotated[Name | None, about("Of its lines, such as `fr`.")] = None
-    seat: Annotated[Name | None, about("A seat that it is already sitting on, whatever its position.")] = None
+    seat: Annotated[Name | None, about("A stool or bench that it is already sitting on.")] = None
     left_hand: Annotated[Name | None, about("A prop that it is already holding in that hand.")] = None
     right_hand: Annotated[Name | None, about("Likewise.")] = None
 

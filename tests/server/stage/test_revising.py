@@ -130,6 +130,20 @@ def test_a_saved_show_gives_the_same_stage(house, tmp_path):
         assert thing.id == "cup" or abs(was["rotation"] @ now["rotation"]) == pytest.approx(1)
 
 
+def test_a_saved_show_keeps_each_place_on_a_bench_and_a_seesaw(tmp_path):
+    seats = "[seats.bench]\nshape = 'bench'\nposition = [4, 0]\n[seats.seesaw]\nshape = 'seesaw'\nposition = [0, 0]"
+    house = House(tmp_path, seats)
+    sitters = cue("enter", seat="bench", position=[3, 1]), cue("enter", "theo", seat="bench", position=[3, 1])
+    house.direct(*sitters, cue("enter", "mei", position=[0, -2]), cue("ride", "mei", on="seesaw"), seconds=5)
+    again = House(tmp_path, house.saved())
+    assert {t[:4] for t in run(again.stage, 5)[-1].cast.things} == {
+        t[:4] for t in house.stage.step().cast.things
+    }
+    for who, seat in (("ada", "bench"), ("theo", "bench"), ("mei", "seesaw")):
+        was, now = house.stage.describe(who), again.stage.describe(who)
+        assert now["seat"] == seat and now["position"] == pytest.approx(was["position"], abs=0.1)
+
+
 def test_a_saved_show_names_only_the_files_that_its_show_did(tmp_path):
     (tmp_path / "own_body.vrm").write_bytes((CAST_FOLDER / "mei.vrm").read_bytes())
     own = "ada=127.0.0.1:1,avatar=own_body.vrm"
