@@ -131,7 +131,8 @@ def test_a_saved_show_gives_the_same_stage(house, tmp_path):
 
 
 def test_a_saved_show_keeps_each_place_on_a_bench_and_a_seesaw(tmp_path):
-    seats = "[seats.bench]\nshape = 'bench'\nposition = [4, 0]\n[seats.seesaw]\nshape = 'seesaw'\nposition = [0, 0]"
+    seats = "[seats]\nbench = { shape = 'bench', position = [4, 0] }\n"
+    seats += "seesaw = { shape = 'seesaw', position = [0, 0] }"
     house = House(tmp_path, seats)
     sitters = cue("enter", seat="bench", position=[3, 1]), cue("enter", "theo", seat="bench", position=[3, 1])
     house.direct(*sitters, cue("enter", "mei", position=[0, -2]), cue("ride", "mei", on="seesaw"), seconds=5)
