@@ -41,6 +41,13 @@ class DoorOptions:
     osc_out: Annotated[
         list[str] | None, Option(metavar="[ACTOR=]HOST:PORT", help="Stream the stage as plain OSC.")
     ] = None
+    osc_echo: Annotated[
+        list[str] | None,
+        Option(metavar="[ACTOR=]HOST:PORT", help="Tell a control surface where its faders stand."),
+    ] = None
+    oscquery_port: Annotated[
+        int | None, Option(min=0, max=65535, help="Describe the OSC addresses on this port; 0 for any.")
+    ] = None
     sound: Annotated[
         list[str] | None,
         Option(
@@ -67,6 +74,10 @@ class Doors:
         self._guard = guard_for(options.host, self._http.getsockname()[0], options.token, osc_senders)
         self.notices: list[str] = []  # printed with the address
         self._trackers: Trackers | None = None
+        self._query = None
+        if (port := options.oscquery_port) is not None:
+            self._query = stack.enter_context(open_http_port(options.host, port, "--oscquery-port"))
+            self.notices.append(f"OSCQuery: TCP port {self._query.getsockname()[1]}")
 
     def open_outputs(self, rate: float, show: "Show | None" = None) -> None:
         from server.net.outputs.switchboard import Switchboard
@@ -79,6 +90,7 @@ class Doors:
             "vmc": options.vmc,
             "livelink": options.livelink,
             "osc": options.osc_out,
+            "echo": options.osc_echo,
             "sound": options.sound,
         }
         for kind, targets in given.items():
@@ -107,7 +119,9 @@ class Doors:
         from server.net.log import log_to_console
 
         log_to_console()
-        serving = on_air(source, self._http, self._osc, self._guard, self._outputs, takes, self._trackers)
+        serving = on_air(
+            source, self._http, self._osc, self._guard, self._outputs, takes, self._trackers, self._query
+        )
         stopping.serve_until_signal(serving, self._welcome)
 
     def _welcome(self) -> None:

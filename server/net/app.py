@@ -31,7 +31,7 @@ log = sparing_logger(__name__)
 def make_app(
     ticker: Ticker, audience: Audience, guard: Guard, takes: Path | None, outputs: Switchboard
 ) -> web.Application:
-    app = web.Application(middlewares=[_errors_as_json, _guarding(guard)], client_max_size=MAX_MESSAGE_BYTES)
+    app = guarded_app(guard)
     shelf = Shelf(takes)
     screenings, jobs = Screenings(shelf, audience), JobRoutes(shelf)
     door = WebSocketDoor(ticker, audience, screenings)
@@ -42,6 +42,10 @@ def make_app(
     app.on_shutdown.append(door.dismiss)
     app.on_cleanup.append(jobs.close)
     return app
+
+
+def guarded_app(guard: Guard) -> web.Application:
+    return web.Application(middlewares=[_errors_as_json, _guarding(guard)], client_max_size=MAX_MESSAGE_BYTES)
 
 
 def _guarding(guard: Guard) -> Middleware:

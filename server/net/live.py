@@ -11,12 +11,14 @@ from pathlib import Path
 
 from aiohttp import web
 
-from server.net.app import make_app
+from server.net.app import guarded_app, make_app
 from server.net.audience import Audience
 from server.net.guard import Guard
 from server.net.live_stage import LiveStage
 from server.net.log import sparing_logger
 from server.net.osc.door import OscDoor
+from server.net.osc.echo import Echo
+from server.net.osc.query import OscQuery
 from server.net.outputs.switchboard import Switchboard
 from server.net.show_keeper import ShowKeeper
 from server.net.show_routes import show_routes
@@ -40,6 +42,7 @@ async def on_air(
     outputs: Switchboard,
     takes: Path | None,
     trackers: Trackers | None = None,
+    query_port: socket.socket | None = None,
 ) -> AsyncIterator[None]:
     """Tick and serve for the length of the block. A fault in the tick itself ends the block."""
     first = stage.step()
@@ -54,20 +57,29 @@ async def on_air(
         stack.callback(tasks.create_task(ticker.run()).cancel)
         if show:
             stack.callback(tasks.create_task(show.keep_up()).cancel)
-        # An access log would hold the token.
-        runner = web.AppRunner(
-            app, access_log=None, logger=log, shutdown_timeout=SHUTDOWN_S, max_line_size=MAX_ADDRESS_BYTES
-        )
-        await runner.setup()
-        stack.push_async_callback(runner.cleanup)
-        await web.SockSite(runner, http_port).start()
-        osc, _ = await asyncio.get_running_loop().create_datagram_endpoint(
-            lambda: OscDoor(ticker, audience, guard), sock=osc_port
-        )
+        await _serve(app, http_port, stack)
+        echo = Echo(ticker, audience, outputs)
+        stack.callback(tasks.create_task(echo.run()).cancel)
+        door = OscDoor(ticker, audience, guard, echo)
+        osc, _ = await asyncio.get_running_loop().create_datagram_endpoint(lambda: door, sock=osc_port)
         stack.callback(osc.close)
+        if query_port:
+            query = guarded_app(guard)
+            query.add_routes(OscQuery(ticker, audience, door, echo, osc_port.getsockname()[1]).routes())
+            await _serve(query, query_port, stack)
         if trackers:
             await trackers.listen(stack)
         yield
+
+
+async def _serve(app: web.Application, port: socket.socket, stack: AsyncExitStack) -> None:
+    # An access log would hold the token.
+    runner = web.AppRunner(
+        app, access_log=None, logger=log, shutdown_timeout=SHUTDOWN_S, max_line_size=MAX_ADDRESS_BYTES
+    )
+    await runner.setup()
+    stack.push_async_callback(runner.cleanup)
+    await web.SockSite(runner, port).start()
 
 
 def _favour_the_tick() -> None:

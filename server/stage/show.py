@@ -16,7 +16,7 @@ from server.stage.stage import MAX_WAITING_CUES
 from server.stage.toml_file import Keys, TomlFile
 
 SHOW_VERSION = 1
-OUTPUT_KINDS = ("vmc", "livelink", "osc", "sound")
+OUTPUT_KINDS = ("vmc", "livelink", "osc", "echo", "sound")
 PIECE_KINDS = ("mark", "obstacle", "seat", "prop")
 WELCOME_SHOW = Path(__file__).with_name("welcome.toml")
 
@@ -28,6 +28,7 @@ class _Outputs(msgspec.Struct, forbid_unknown_fields=True):
     vmc: tuple[str, ...] = ()
     livelink: tuple[str, ...] = ()
     osc: tuple[str, ...] = ()
+    echo: tuple[str, ...] = ()
     sound: tuple[str, ...] = ()
     takes: str = ""
 

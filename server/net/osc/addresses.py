@@ -8,15 +8,18 @@ from typing import Any, NamedTuple
 from msgspec import inspect
 
 from motion.core.tables import suggest
+from motion.face.arkit import FACE_CHANNELS
+from motion.rig.skeleton import BONES
 from server.net.osc.packets import Argument, Message
 from server.stage import fields
 from server.stage.cues import CUES, Cue, CueError, SetCue, StageCue
 from server.stage.names import MAX_NAME_LENGTH
 from server.stage.parsing import decode_cues, parse_cue
 
-PATTERN_CHARACTERS = set("*?[]{}")
+ID_PREFIX = "id="
 # At /CUE/WORD these take a level. Any other cue there is a button, whose 1 is no speed or size.
-FADER_CUES = {"feel", "mood", "gain", "like"}
+FADER_CUES = {"feel", "mood", "gain", "like", "track", "mask"}
+POSE_PARTS = {name.lower(): "bones" for name in BONES} | {name.lower(): "face" for name in FACE_CHANNELS}
 
 
 class Field(NamedTuple):
@@ -43,8 +46,7 @@ class Field(NamedTuple):
 
 
 def cues_of(message: Message, on_stage: Container[str] = ()) -> list[Cue]:
-    if PATTERN_CHARACTERS & set(message.address):
-        raise CueError("OSC address patterns are not supported. Send one message for each actor.")
+    """The address is a plain one: `patterns.py` has expanded any other."""
     match message.address.strip("/").split("/"):
         case ["offbook", "cue"]:
             # Max splits unquoted text at its spaces.
@@ -57,15 +59,22 @@ def cues_of(message: Message, on_stage: Container[str] = ()) -> list[Cue]:
             if family is StageCue and name.lower() != "stage":
                 raise CueError(f'"{cue}" is a cue to the whole stage. Its address is /offbook/stage/{cue}.')
             subject = {} if family is StageCue else {"name" if family is SetCue else "actor": name}
-            arguments = message.arguments
+            arguments, label = _without_id(message.arguments)
             if cue == "say" and word in ([], ["text"]):
                 arguments = _rejoined(arguments, () if word else on_stage)
             values = _values(cue, word[0] if word else None, arguments)
-            return [] if values is None else [parse_cue({"cue": cue, **subject, **values})]
+            return [] if values is None else [parse_cue({"cue": cue, **subject, **values, **label})]
     raise CueError(
         "An address is /offbook/ACTOR/CUE, /offbook/ACTOR/CUE/WORD, /offbook/THING/CUE,"
         " /offbook/stage/CUE or /offbook/cue."
     )
+
+
+def _without_id(arguments: list[Argument]) -> tuple[list[Argument], dict[str, str]]:
+    match arguments:
+        case [*rest, str(last)] if last.startswith(ID_PREFIX) and len(last.split()) == 1:
+            return rest, {"id": last.removeprefix(ID_PREFIX)}
+    return arguments, {}
 
 
 def _rejoined(arguments: list[Argument], on_stage: Container[str]) -> list[Argument]:
@@ -85,6 +94,10 @@ def _values(cue: str, word: str | None, arguments: list[Argument]) -> dict[str, 
     number_is_due = bool(fields) and (fields[0].takes_number or fields[0].is_switch)
     if cue == "think" and arguments in ([0.0], [1.0]):  # a button, although seconds come first
         number_is_due = False
+    if cue == "track" and word is None:  # a toggle for the whole body, although the region comes first
+        number_is_due = True
+    if cue == "pose" and word and (part := POSE_PARTS.get(word.lower())):
+        return {part: {word: arguments[0] if len(arguments) == 1 else arguments}}
     if word is not None:
         # What a fader sets should stay where the fader is.
         if cue in FADER_CUES and any(field.name == "hold" for field in fields):

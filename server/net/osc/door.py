@@ -1,51 +1,121 @@
-"""Takes cues from the OSC port. OSC has no replies, so refusals go to the console and to /ws."""
+"""Takes cues from OSC, a tick's share at a time. It has no replies: refusals go to the console and /ws."""
 
 import asyncio
+import time
+from collections import deque
+from collections.abc import Hashable
 from typing import Any
+
+from cachetools import TTLCache
 
 from server.net.audience import Audience
 from server.net.guard import Guard
 from server.net.log import sparing_logger
 from server.net.osc.addresses import cues_of
-from server.net.osc.packets import read_message, split_packet
+from server.net.osc.echo import Echo
+from server.net.osc.inbox import Inbox
+from server.net.osc.packets import address_of, read_message, split_packet
+from server.net.osc.patterns import expand
 from server.net.ticker import Ticker
-from server.stage.cues import CueError
+from server.stage.cues import Cue, CueError
 
 SHOWN_ADDRESS_LENGTH = 100
+# OSC's share of a tick. The other doors' cues never wait behind more than this.
+CUES_A_TICK, PARSING_A_TICK_S = 64, 0.004
+ID_WINDOW_S, MAX_IDS = 5.0, 10_000
+REFUSALS_A_SECOND = 20
 
 log = sparing_logger(__name__)
 
 
 class OscDoor(asyncio.DatagramProtocol):
-    def __init__(self, ticker: Ticker, audience: Audience, guard: Guard) -> None:
-        self._ticker, self._audience, self._guard = ticker, audience, guard
+    def __init__(self, ticker: Ticker, audience: Audience, guard: Guard, echo: Echo) -> None:
+        self._ticker, self._audience, self._guard, self._echo = ticker, audience, guard, echo
+        self._inbox = Inbox()
+        self._due: deque[tuple[str, list[Cue]]] = deque()  # of the message in hand, by plain address
+        self._ids: TTLCache[str, bool] = TTLCache(MAX_IDS, ID_WINDOW_S)
+        self._refusals_s: deque[float] = deque(maxlen=REFUSALS_A_SECOND)
+        # Since the stage last caught up.
+        self._keys: set[Hashable] = set()
+        self._cues, self._parsing_s, self._awaiting_tick = 0, 0.0, False
 
     def datagram_received(self, data: bytes, addr: tuple[Any, ...]) -> None:
-        sender = addr[0]
-        if not self._guard.allows_osc(sender):
+        if self._guard.allows_osc(sender := addr[0]):
+            self.receive(data, sender)
+        else:
             log.warning("OSC from %s is ignored. To admit it, add --osc-allow %s", sender, sender)
-            return
+
+    def receive(self, data: bytes, sender: str) -> None:
+        """From a sender that has been admitted."""
         try:
             for packet in list(split_packet(data)):
-                self._take(packet)
+                if not self._echo.absorbs(packet, sender):
+                    self._inbox.put(packet)
         except CueError as error:
             self._refuse("packet", error)
         except Exception:
             # On Windows, asyncio would stop reading the port.
             log.exception("A fault in Offbook cost an OSC packet.")
+        self._hand_over()
 
-    def _take(self, packet: bytes) -> None:
-        address = packet.partition(b"\0")[0][:SHOWN_ADDRESS_LENGTH].decode(errors="replace")
+    def _hand_over(self) -> None:
+        while self._cues < CUES_A_TICK:
+            if self._due:
+                self._send(*self._due.popleft())
+            elif (
+                self._inbox
+                and self._parsing_s < PARSING_A_TICK_S
+                and self._inbox.next_key() not in self._keys
+            ):
+                self._keys.add(self._inbox.next_key())
+                began_s = time.perf_counter()
+                self._parse(self._inbox.take())
+                self._parsing_s += time.perf_counter() - began_s
+            else:
+                break
+        if (self._keys or self._cues) and not self._awaiting_tick:
+            self._awaiting_tick = True
+            self._ticker.ask(lambda stage: None).add_done_callback(self._begin_tick)
+
+    def _begin_tick(self, ticked: asyncio.Future[None]) -> None:
+        ticked.exception()  # a full queue is told of by the cues that it refuses
+        self._keys, self._cues, self._parsing_s, self._awaiting_tick = set(), 0, 0.0, False
+        self._hand_over()
+
+    def _parse(self, packet: bytes) -> None:
+        bill = self._audience.latest.bill
         try:
-            if cues := cues_of(read_message(packet), self._audience.latest.bill.ids):
-                taking = self._ticker.take(cues)
-                taking.add_done_callback(lambda taken: self._refuse(address, taken.exception()))
+            message = read_message(packet)
+            addresses = expand(message.address, bill.cast)
+            # A pattern's cues are refused together, so that one mistake is told once.
+            parsed = [(plain, cues_of(message._replace(address=plain), bill.ids)) for plain in addresses]
         except CueError as error:
-            self._refuse(address, error)
+            return self._refuse(address_of(packet), error)
+        except Exception:
+            return log.exception("A fault in Offbook cost an OSC message.")
+        # The cues of one message may share an id, so they are all judged before any is remembered.
+        fresh = [
+            (plain, [c for c in cues if c.id is None or str(c.id) not in self._ids]) for plain, cues in parsed
+        ]
+        self._ids.update((str(cue.id), True) for _, cues in fresh for cue in cues if cue.id is not None)
+        self._due += [(plain, cues) for plain, cues in fresh if cues]
 
-    def _refuse(self, what: str, error: BaseException | None) -> None:
-        if error:
-            # Text from the network must not steer the terminal.
-            text = "".join(c if c.isprintable() else "?" for c in f"OSC {what}: {error}")
-            log.warning("%s", text)
-            self._audience.tell([self._audience.refusal(CueError(text))])
+    def _send(self, address: str, cues: list[Cue]) -> None:
+        def answered(taken: asyncio.Future[None]) -> None:
+            if error := taken.exception():
+                self._refuse(address, error)
+                for cue in cues:  # it has not run, so it may be sent again
+                    self._ids.pop(str(cue.id), None)
+
+        self._cues += len(cues)
+        self._ticker.take(cues).add_done_callback(answered)
+
+    def _refuse(self, what: str, error: BaseException) -> None:
+        now_s, told_s = time.monotonic(), self._refusals_s
+        if len(told_s) == REFUSALS_A_SECOND and now_s - told_s[0] < 1:
+            return
+        told_s.append(now_s)
+        # Text from the network must not steer the terminal.
+        text = "".join(c if c.isprintable() else "?" for c in f"OSC {what[:SHOWN_ADDRESS_LENGTH]}: {error}")
+        log.warning("%s", text)
+        self._audience.tell([self._audience.refusal(CueError(text))])

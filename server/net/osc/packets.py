@@ -12,8 +12,9 @@ from pythonosc.parsing import osc_types
 from server.stage.cues import CueError
 
 MAX_BUNDLE_DEPTH = 8
+MAX_ADDRESS_LENGTH = 256
 BUNDLE_HEADER_BYTES = 16
-KNOWN_TAGS = ",ihfdsTF"
+KNOWN_TAGS = ",ihfdsTFN"
 # python-osc skips symbols and impulses, so they are read as text and true.
 TAG_STAND_INS = bytes.maketrans(b"SI", b"sT")
 FLOAT32_DIGITS = 7
@@ -43,14 +44,21 @@ def split_packet(packet: bytes, depth: int = 0) -> Iterator[bytes]:
         yield from split_packet(packet[start:end], depth + 1)
 
 
+def address_of(packet: bytes) -> str:
+    """Whatever the rest of the message is like."""
+    return packet[: MAX_ADDRESS_LENGTH + 1].partition(b"\0")[0].decode(errors="replace")
+
+
 def read_message(packet: bytes) -> Message:
     if not OscMessage.dgram_is_message(packet):
         raise CueError(NOT_OSC)
+    if b"\0" not in packet[: MAX_ADDRESS_LENGTH + 1] and len(packet) > MAX_ADDRESS_LENGTH:
+        raise CueError(f"An OSC address can be at most {MAX_ADDRESS_LENGTH} bytes long.")
     try:
         message = OscMessage(_with_known_tags(packet))
     except (osc_message.ParseError, osc_types.ParseError, UnicodeError):
         raise CueError(NOT_OSC) from None
-    return Message(message.address, [_plain(value) for value in message.params])
+    return Message(message.address, [_plain(value) for value in message.params if value is not None])
 
 
 def _with_known_tags(packet: bytes) -> bytes:

@@ -8,9 +8,10 @@ from typing import Any, NamedTuple, Protocol
 
 from motion.core.tables import suggest
 from server.net.log import sparing_logger
+from server.net.osc.surface import EchoOutput
 from server.net.outputs.live_link import LiveLinkStream
 from server.net.outputs.osc import OscStream
-from server.net.outputs.targets import LiveLinkTarget, OscTarget, VmcTarget, parse_target
+from server.net.outputs.targets import EchoTarget, LiveLinkTarget, OscTarget, VmcTarget, parse_target
 from server.net.outputs.udp import Stream, UdpOutput
 from server.net.outputs.vmc import VmcStream
 from server.net.ports import AddressError
@@ -20,7 +21,7 @@ from server.stage.cues import CueError
 from server.stage.frame import Frame
 
 MAX_OUTPUTS = 256
-KINDS = {"vmc": "VMC", "livelink": "Live Link Face", "osc": "OSC", "sound": "Sound"}
+KINDS = {"vmc": "VMC", "livelink": "Live Link Face", "osc": "OSC", "echo": "OSC echo", "sound": "Sound"}
 
 log = sparing_logger(__name__)
 
@@ -107,6 +108,9 @@ class Switchboard:
         if kind == "sound":
             sound = parse_sound_target(written)
             return sound, lambda: SoundOutput(sound)
+        if kind == "echo":
+            echo = parse_target(EchoTarget, written, folder)
+            return echo, lambda: EchoOutput(f"{KINDS[kind]} to {echo.host}:{echo.port}", echo, self._rate)
         target: VmcTarget | LiveLinkTarget | OscTarget
         stream: Stream
         if kind == "vmc":

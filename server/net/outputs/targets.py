@@ -54,24 +54,29 @@ class OscTarget(Target, frozen=True):
     parts: str = "body+face+mood+things+speech"
 
 
+class EchoTarget(Target, frozen=True):
+    pass
+
+
 Kind = TypeVar("Kind", bound=Target)
 EXAMPLES: dict[type[Target], str] = {
     VmcTarget: "ACTOR=HOST:PORT, such as ada=127.0.0.1:39539",
     LiveLinkTarget: "ACTOR=HOST:PORT, such as ada=127.0.0.1:11111",
     OscTarget: "[ACTOR+ACTOR=]HOST:PORT, such as 127.0.0.1:9000",
+    EchoTarget: "[ACTOR+ACTOR=]HOST:PORT, such as 127.0.0.1:9001",
 }
 
 
 def parse_target(kind: type[Kind], text: str, folder: Path | None) -> Kind:
     """With no `folder` it came over the network, and cannot name a file."""
-    found = _FORM.fullmatch(text.strip())
-    if not found or not (found["actors"] or kind is OscTarget):
+    found, of_many = _FORM.fullmatch(text.strip()), kind in (OscTarget, EchoTarget)
+    if not found or not (found["actors"] or of_many):
         raise AddressError(f"Write {EXAMPLES[kind]}.")
-    if "+" in (found["actors"] or "") and kind is not OscTarget:
+    if "+" in (found["actors"] or "") and not of_many:
         raise AddressError("This kind of stream carries one actor. Give each an output of its own.")
     if not 0 < int(found["port"]) < 2**16:
         raise AddressError("The port must be from 1 to 65535.")
-    names = (found["actors"] or "").split("+") if kind is OscTarget else [found["actors"]]
+    names = (found["actors"] or "").split("+") if of_many else [found["actors"]]
     fields = {
         "actors": [actor_id(name) for name in names if name],
         "host": found["host"],

@@ -6,7 +6,7 @@ from tests.server.net.serving import serving
 
 @pytest.fixture(scope="session")
 def shared_server():
-    with serving() as server:
+    with serving("--oscquery-port", 0) as server:
         yield server
 
 

@@ -62,7 +62,7 @@ def test_osc_senders():
 
 
 def test_osc_from_a_stranger_never_reaches_the_stage(caplog):
-    door = OscDoor(ticker=None, audience=None, guard=Guard(exposed=True))
+    door = OscDoor(ticker=None, audience=None, guard=Guard(exposed=True), echo=None)
     door.datagram_received(osc_message("/offbook/ada/exit").dgram, ("192.0.2.7", 9000))
     assert caplog.messages == ["OSC from 192.0.2.7 is ignored. To admit it, add --osc-allow 192.0.2.7"]
 

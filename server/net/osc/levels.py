@@ -1,0 +1,58 @@
+"""Where each fader and toggle should stand, by its address."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from affect.emotions import EMOTIONS
+from server.net.osc.space import ROOT, STAGE
+from server.net.ticker import Ticker
+from server.stage.cues import CueError
+
+DECIMALS = 3
+# A cue, and the key under which an actor's description has the levels of its faders.
+TABLES = {
+    "mood": "mood",
+    "temperament": "temperament",
+    "gain": "gains",
+    "like": "liking",
+    "track": "tracking",
+}
+# These tell of a state that no cue sets by that name.
+READ_ONLY = {"speaking": "1 while the actor speaks.", "paused": "1 while the stage is paused."}
+
+Levels = dict[str, float]
+
+
+async def actor_levels(ticker: Ticker, who: str) -> Levels:
+    """Empty for an actor who is not on stage. A replay knows only some."""
+    try:
+        about = await ticker.ask(lambda stage: stage.describe(who))
+    except CueError:
+        return {}
+    levels = {
+        f"{cue}/{word}": level for cue, key in TABLES.items() for word, level in about.get(key, {}).items()
+    }
+    levels |= {f"feel/{emotion}": _felt(about, emotion) for emotion in EMOTIONS}
+    levels |= {"speaking": bool(about["speaking"])} if "speaking" in about else {}
+    levels |= {"autonomy": about["autonomy"]} if "autonomy" in about else {}
+    return _addressed(who, levels)
+
+
+def stage_levels(status: Mapping[str, Any]) -> Levels:
+    levels = {name: status[name] for name in ("speed", "paused") if name in status}
+    levels |= {"record": status["recording"]["on"]} if "recording" in status else {}
+    levels |= {"loop": status["replay"]["loop"]} if "replay" in status else {}
+    return _addressed(STAGE, levels)
+
+
+def _felt(about: Mapping[str, Any], emotion: str) -> float:
+    """What the fader holds, so that it stays where it was put. Else the strongest of its kind."""
+    if "feelings" not in about:
+        return float(about["emotions"].get(emotion, 0.0))
+    feelings = [feeling for feeling in about["feelings"] if feeling["emotion"] == emotion]
+    held = [f for f in feelings if f["held"] and not (f["target"] or f["cause"])]
+    return float(max((feeling["intensity"] for feeling in held or feelings), default=0.0))
+
+
+def _addressed(subject: str, levels: Mapping[str, float]) -> Levels:
+    return {f"/{ROOT}/{subject}/{end}": round(float(level), DECIMALS) + 0.0 for end, level in levels.items()}
