@@ -8,7 +8,7 @@ from .bones import words_of
 
 Mix = Dict[str, float]
 
-_OPEN: Mix = {"jawopen": 1.5, "mouthfunnel": -0.6, "mouthpucker": -0.6}
+_OPEN: Mix = {"jawopen": 1.5, "mouthclose": -1.5, "mouthfunnel": -0.6, "mouthpucker": -0.6}
 _WIDE: Mix = {"mouthstretchleft": 0.5, "mouthstretchright": 0.5}
 _SHUT: Mix = {"eyeblinkleft": 0.5, "eyeblinkright": 0.5}
 # What a face without an ARKit channel may have in its place: Oculus's visemes, and VRM's and VRoid's presets.
@@ -51,6 +51,10 @@ class FaceMap:
                 shown.add(main)
                 for shape in free:
                     self.mixes[shape] = [(order[name], mix[name]) for name in mix if name in order]
+        if "mouthclose" in order and "mouthclose" not in shown:
+            # With no shape to close the lips over an open jaw, the jaw itself has to shut for p, b and m.
+            for shape in named.get("jawopen", []):
+                self.mixes.setdefault(shape, []).append((order["mouthclose"], -1.0))
 
     def weights(self, face: Sequence[float]) -> dict[int, float]:
         return {

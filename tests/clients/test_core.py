@@ -134,6 +134,15 @@ def test_a_face_takes_arkit_names_or_else_what_stands_in(wanted):
     assert {name: weights.get(index) for index, name in enumerate(wanted)} == pytest.approx(wanted)
 
 
+@pytest.mark.parametrize(
+    ("shapes", "sealed"),
+    [(["viseme_aa"], [0]), (["Fcl_MTH_A"], [0]), (["jawOpen"], [0]), (["jawOpen", "mouthClose"], [0.3, 0.3])],
+)
+def test_the_lips_close_over_an_open_jaw_on_any_face(shapes, sealed):
+    face = [0.3 * (name in ("jawOpen", "mouthClose")) for name in FACE_CHANNELS]
+    assert list(FaceMap(shapes, FACE_CHANNELS).weights(face).values()) == pytest.approx(sealed)
+
+
 def test_addresses():
     assert parse_address(" localhost ") == ("localhost", 8760, "")
     assert parse_address("http://[::1]:99/?token=a%20b") == ("::1", 99, "a b")

@@ -33,6 +33,7 @@ def cast():
 @pytest.fixture
 async def desk(monkeypatch):
     monkeypatch.setattr(door, "PARSING_A_TICK_S", 60)  # so that a busy machine changes nothing
+    monkeypatch.setattr(door.log, "filters", [])  # which would count these warnings against later tests
     stage = LiveStage()
     stage.take(parse_cues(CAST[:2]))
     audience, refusals = Audience(RATE, stage.step(), 0.0), []
