@@ -40,6 +40,7 @@ def revise(stage: Stage, old: Show, new: Show) -> None:
     for (kind, who), (_, entrance) in after.items():
         if kind == "enter" and who in company.parts:
             _recast(company, who, before.get((kind, who), ((), cues.Enter(actor=who)))[1], entrance)
+            stage.agenda.rouse(who)
     cut_out = _script(old) - _script(new)
     if cut_out:
         control.unschedule(stage, "a reload", lambda cue: _draw(cut_out, cue))
@@ -123,7 +124,7 @@ def _recast(company: Company, who: str, was: cues.Enter, cue: cues.Enter) -> Non
 
 
 def _script(show: Show) -> Counter[bytes]:
-    return Counter(msgspec.msgpack.encode(cue) for keys, cue in show.placed_cues() if keys[0] == "cues")
+    return Counter(msgspec.json.encode(cue) for keys, cue in show.placed_cues() if keys[0] == "cues")
 
 
 def _new_cues(stage: Stage, old: Show, new: Show) -> Iterator[tuple[Keys, Cue]]:
@@ -136,6 +137,6 @@ def _new_cues(stage: Stage, old: Show, new: Show) -> Iterator[tuple[Keys, Cue]]:
 
 def _draw(counts: Counter[bytes], cue: Cue) -> bool:
     """Whether the cue is among these. If so, it is counted off."""
-    if found := counts[key := msgspec.msgpack.encode(cue)] > 0:
+    if found := counts[key := msgspec.json.encode(cue)] > 0:
         counts[key] -= 1
     return found

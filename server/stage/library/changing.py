@@ -18,7 +18,7 @@ def change_library(agenda: Agenda, library: Library) -> None:
 
     def has_lost_its_words(action: Action) -> bool:
         if isinstance(action.cue, cues.Gesture):
-            return actor_id(action.cue.name) not in library.gesture and "begin" not in action.steps
+            return actor_id(action.cue.name) not in library.gesture and "seconds" not in action.numbers
         return isinstance(action.cue, cues.Routine) and actor_id(action.cue.name) not in library.routine
 
     old, company.library = company.library, library
@@ -50,4 +50,4 @@ def restyle(company: Company, who: str, old: Style, name: str) -> None:
     apply_style(actor, new)
     gains[list(kept)] = list(kept.values())
     actor.body.moment.lead = sign_of(new.lead_side)
-    part.style, part.quirk_tick, part.wake_tick = name, 0, 0
+    part.style, part.quirk_tick = name, 0

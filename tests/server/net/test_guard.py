@@ -13,6 +13,15 @@ from tests.server.net.serving import osc_message, serving
 LOCAL = guard_for("127.0.0.1", "127.0.0.1", None, [])
 EXPOSED = guard_for("Stage.example", "0.0.0.0", None, [ip_network("192.0.2.0/28")])
 
+ROUTES = [
+    *(("GET", f"/api/{path}") for path in ("show", "library", "formats", "voices", "takes", "takes/a.take")),
+    *(("GET", path) for path in ("/api/jobs/1", "/api/jobs/1/download", "/audio/1.wav", "/ws?take=a.take")),
+    *(("POST", f"/api/{path}") for path in ("cues", "takes/a.take/exports", "outputs", "avatars")),
+    ("POST", "/api/actors/ada/say"),
+    ("DELETE", "/api/outputs/1"),
+    ("GET", "/api/voices/install"),  # which shows the guard, and could start no download without it
+]
+
 
 @pytest.mark.parametrize(
     ("host", "local", "exposed"),
@@ -73,6 +82,7 @@ def test_osc_from_a_stranger_never_reaches_the_stage(caplog):
 async def test_another_sites_page_cannot_direct_the_stage(server, session, headers):
     response = server.request("POST", "/api/cues", '{"cue": "exit", "actor": "ada"}', headers)
     assert response.status == 403 and response.json["error"]
+    assert {server.request(method, path, "[]", headers).status for method, path in ROUTES} == {403}
     with pytest.raises(aiohttp.WSServerHandshakeError, match="403"):
         await session.ws_connect(server.ws_url, headers=headers)
     assert server.get("/api/status")["actors"] == 2
@@ -86,7 +96,8 @@ async def test_a_token_guards_all_but_the_pages_own_files(session):
             assert server.request("GET", path).status == 401
             assert server.request("GET", f"{path}?token=open").status == 401
             assert server.request("GET", path, headers={"Authorization": "Bearer open sesame"}).status == 200
-        assert server.request("POST", "/api/cues", "[]").status == 401
+        for method, path in ROUTES:
+            assert server.request(method, path, "[]").status == 401
         assert server.request("GET", "/stage.js").status == 200
         with pytest.raises(aiohttp.WSServerHandshakeError, match="401"):
             await session.ws_connect(server.ws_url)

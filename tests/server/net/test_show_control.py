@@ -49,6 +49,7 @@ async def test_frames_flow_in_a_pause_and_the_line_goes_on_after_it(server, sess
     assert server.get("/api/status")["speed"] == 1
 
 
+@pytest.mark.slow
 async def test_edits_are_reloaded_and_a_broken_one_is_not(tmp_path, session):
     def save(name, text):
         """As careful editors do."""

@@ -5,6 +5,7 @@ import json
 import wave
 import zipfile
 from contextlib import AsyncExitStack
+from socket import create_connection
 
 import aiohttp
 import pytest
@@ -15,6 +16,8 @@ from tests.acting import cue, held
 from tests.server.net.listening import messages_until, named, next_event, next_frame, receive
 from tests.server.net.serving import STOP_SIGNALS, eventually, serving
 from tests.taking import frames_of, speech_of, with_line, written
+
+pytestmark = pytest.mark.slow
 
 SPEECH = speech_of("You knew")
 PATHS = [
@@ -108,6 +111,21 @@ async def test_replays_are_bounded_and_give_their_places_back(server, session):
             server.run_for(0.05)
 
 
+async def test_clients_that_never_read_hold_up_neither_the_stage_nor_a_replay(server, session):
+    avatar = server.get("/api/actors")[0]["avatar"]
+    addresses = [f"{server.ws_url}?audio=1", f"{server.ws_url}?audio=1&take=scene"]
+    with create_connection(("127.0.0.1", server.port)) as fetcher:
+        # Far more than the buffers on the way hold.
+        fetcher.sendall(f"GET {avatar} HTTP/1.1\r\nHost: localhost\r\n\r\n".encode() * 10)
+        stalled = [await session.ws_connect(address) for address in addresses]
+        readers = [await session.ws_connect(address) for address in addresses]
+        for socket in (stalled[1], readers[1]):
+            await socket.send_json([{"cue": "loop"}, {"cue": "resume"}])
+        for socket in readers:
+            first = await next_frame(socket)
+            await next_frame(socket, lambda frame, first=first: frame.tick >= first.tick + 20)
+
+
 def test_an_export_is_downloaded_as_a_zip(server):
     assert {"name": "bvh", "available": True}.items() <= server.get("/api/formats")[3].items()
     job = finished(server, export(server, formats=["BVH", "srt"], fps=24))
@@ -119,7 +137,6 @@ def test_an_export_is_downloaded_as_a_zip(server):
         assert b"Frames: 48" in archive.read("mei.bvh") and b"You knew" in archive.read("take.srt")
 
 
-@pytest.mark.slow
 def test_exports_are_bounded_and_old_ones_are_deleted(server, folder):
     jobs = []
     while len(jobs) <= MAX_FINISHED_JOBS:
