@@ -67,6 +67,10 @@ class Follower:
         self._ease_after_a_gap(outside, heard_s)
         self._held = weights
 
+    def hold(self) -> None:
+        """While the stage is paused, so that the actor goes on from where it was and eases into the pose."""
+        self._walked, self._heard_s = None, ()
+
     def _carry_the_body(self, body: np.void, reading: Reading | None, legs: float, root: float) -> None:
         outside, scale = body["outside"], _scale(body, reading) if reading else None
         outside["hips_weight"] = legs if scale else 0.0
@@ -75,11 +79,11 @@ class Follower:
         if reading and root:
             if not outside["owns_root"]:
                 # `stop` frees the root for less than a tick, and must not set it back to where it trails.
-                take_root(self._who, self._agenda, '"track"', in_place=not self._walked)
+                take_root(self._who, self._agenda, '"track"', in_place=not self._held[OF_ROOT])
             if self._walked:
                 _step(outside, self._walked, reading, root * (scale or 1.0), root)
             self._walked = reading
-        elif self._walked:
+        elif self._held[OF_ROOT]:
             outside["owns_root"], self._walked = False, None
 
     def _ease_after_a_gap(self, outside: np.void, heard_s: Sequence[float]) -> None:

@@ -88,13 +88,21 @@ class Trackers:
         for who, feeds in self._feeds.items():
             live = [feed for feed in feeds if feed.is_live(now_s)]
             self._tell_changes(stage, feeds, live)
-            if who not in stage.company.parts:
-                self._followers.pop(who, None)
-            elif live or who in self._followers:
-                heard_s = [feed.heard_s for feed in live]
-                self._follower(stage, who).follow([feed.read() for feed in live], heard_s, now_s)
-                if not live:
-                    del self._followers[who]
+            try:
+                self._move(stage, who, live, now_s)
+            except Exception:
+                log.exception("A fault in Offbook cost a tracked pose of %s.", who)
+
+    def _move(self, stage: Stage, who: str, live: list[Feed], now_s: float) -> None:
+        if who not in stage.company.parts or not (live or who in self._followers):
+            self._followers.pop(who, None)
+        elif stage.paused:
+            self._follower(stage, who).hold()
+        else:
+            heard_s = [feed.heard_s for feed in live]
+            self._follower(stage, who).follow([feed.read() for feed in live], heard_s, now_s)
+            if not live:
+                del self._followers[who]
 
     def _follower(self, stage: Stage, who: str) -> Follower:
         part = stage.company.parts[who]

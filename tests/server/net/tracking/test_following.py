@@ -2,14 +2,19 @@
 
 import math
 import random
+from contextlib import closing
 from functools import cache
 
 import numpy as np
 import pytest
 
 from motion.rig.skeleton import BONES
+from server.net.guard import Guard
+from server.net.live_stage import LiveStage
 from server.net.tracking.feed import Feed
 from server.net.tracking.reading import NotTracking
+from server.net.tracking.trackers import Trackers
+from server.stage.parsing import parse_cues
 from tests.acting import RATE, act, cue, held, piece
 from tests.server.net.serving import osc_message
 from tests.server.net.tracking.tracked import as_live_link, as_vmc, dropped, tracked
@@ -141,6 +146,20 @@ def test_the_eyes_bones_and_shapes_agree_whichever_is_sent():
     for follower in (by_shape, by_bone):
         assert follower.local("rightEye")[-1].as_rotvec(True) == pytest.approx([0, 17, 0], abs=0.1)
         assert follower.face("eyeLookOutLeft")[-1] == pytest.approx(0.5, abs=0.01)
+
+
+def test_what_the_performer_walks_during_a_pause_does_not_move_the_actor():
+    stage, trackers = LiveStage(), Trackers("127.0.0.1", Guard())
+    stage.take(parse_cues([cue("enter"), {"cue": "pause", "at": 0.5}]))
+    with closing(trackers):
+        feed = trackers.add("vmc", "ada=0")
+    for tick in range(3 * RATE):
+        z = min(max(tick / RATE - 1, 0.0), 0.8)
+        feed.hear(steady(("Bone/Pos", "Hips", 0.0, 1.0, z, 0.0, 0.0, 0.0, 1.0))[0][0], "", tick / RATE)
+        stage.take(parse_cues([{"cue": "resume"}] * (tick == 2 * RATE)))
+        trackers.drive(stage, tick / RATE)
+        stage.step()
+    assert stage.describe("ada")["position"] == pytest.approx([0, 0, 0], abs=0.01) and stage.time > 1
 
 
 def test_a_second_sender_waits_until_the_first_has_stopped():
