@@ -1,6 +1,7 @@
 """What OSC floods and tracking cost a live server: `uv run python -m benchmarks.inputs`.
 
-Each load takes turns with none, on one server. VMC's reader is also timed beside python-osc's.
+The loads take turns on one server. One goes to another port, to show what the sending alone costs.
+VMC's reader is also timed beside python-osc's.
 """
 
 import json
@@ -99,6 +100,8 @@ def one_round(server: psutil.Process, port: int, load: threading.Thread) -> tupl
 
 def main() -> None:
     time_the_reader(frame := vmc_frame())
+    sink = socket.socket(type=socket.SOCK_DGRAM)
+    sink.bind(("127.0.0.1", 0))
     with subprocess.Popen(
         [*SERVE, "--track-vmc", "ada=0"], stdout=subprocess.PIPE, encoding="utf-8"
     ) as server:
@@ -108,7 +111,7 @@ def main() -> None:
             port, osc_port, vmc_port = map(int, re.findall(r"(?:127.0.0.1:|UDP port )(\d+)", welcome))
             faders = [f"/offbook/{who}/feel/{e}" for who in ("ada", "*") for e in ("joy", "fear", "pride")]
             loads = {
-                "None": ([], 0, 0),
+                "To another program": ([level_message(faders[0], 1)], sink.getsockname()[1], FLOOD_A_SECOND),
                 "Faders": (
                     [level_message(at, n / 99) for n in range(99) for at in faders],
                     osc_port,

@@ -62,6 +62,7 @@ class Ticker:
         outputs: Sequence[Callable[[Frame], None]] = (),
     ) -> None:
         self.late_ticks = 0
+        self.panics = 0  # taken so far, for a door that keeps a queue of its own
         self.status = stage.status()  # as of the last frame published
         self._stage, self._publish, self._outputs = stage, publish, outputs
         self._loop = asyncio.get_running_loop()
@@ -85,6 +86,7 @@ class Ticker:
         if urgent and len(self._panics) < MAX_QUEUED_PANICS:
             self._queued_cues += request.cue_count
             self._panics.append(request)
+            self.panics += 1
         elif self._allowances.spend(sender, request.cue_count):
             self._queue(request)
         else:

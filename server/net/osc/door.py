@@ -16,8 +16,8 @@ from server.net.osc.echo import Echo
 from server.net.osc.inbox import Inbox
 from server.net.osc.packets import address_of, read_message, split_packet
 from server.net.osc.patterns import expand
-from server.net.ticker import Ticker
-from server.stage.cues import Cue, CueError
+from server.net.ticker import Overtaken, Ticker
+from server.stage.cues import Cue, CueError, Panic
 
 SHOWN_ADDRESS_LENGTH = 100
 # OSC's share of a tick. The other doors' cues never wait behind more than this.
@@ -25,6 +25,7 @@ CUES_A_TICK, PARSING_A_TICK_S = 64, 0.004
 ID_WINDOW_S, MAX_IDS = 5.0, 10_000
 REFUSALS_A_SECOND = 20
 
+Addressed = tuple[str, list[Cue]]  # a plain address, and its cues
 log = sparing_logger(__name__)
 
 
@@ -32,9 +33,10 @@ class OscDoor(asyncio.DatagramProtocol):
     def __init__(self, ticker: Ticker, audience: Audience, guard: Guard, echo: Echo) -> None:
         self._ticker, self._audience, self._guard, self._echo = ticker, audience, guard, echo
         self._inbox = Inbox()
-        self._due: deque[tuple[str, list[Cue]]] = deque()  # of the message in hand, by plain address
+        self._due: deque[Addressed] = deque()  # of the message in hand
         self._ids: TTLCache[str, bool] = TTLCache(MAX_IDS, ID_WINDOW_S)
         self._refusals_s: deque[float] = deque(maxlen=REFUSALS_A_SECOND)
+        self._panics = 0
         # Since the stage last caught up.
         self._keys: set[Hashable] = set()
         self._cues, self._parsing_s, self._awaiting_tick = 0, 0.0, False
@@ -47,9 +49,10 @@ class OscDoor(asyncio.DatagramProtocol):
 
     def receive(self, data: bytes, sender: str) -> None:
         """From a sender that has been admitted."""
+        self._heed_panic()
         try:
             for packet in list(split_packet(data)):
-                if not self._echo.absorbs(packet, sender):
+                if not (self._echo.absorbs(packet, sender) or self._panics_at(packet)):
                     self._inbox.put(packet)
         except CueError as error:
             self._refuse("packet", error)
@@ -57,6 +60,27 @@ class OscDoor(asyncio.DatagramProtocol):
             # On Windows, asyncio would stop reading the port.
             log.exception("A fault in Offbook cost an OSC packet.")
         self._hand_over()
+
+    def _panics_at(self, packet: bytes) -> bool:
+        """A panic waits for nothing."""
+        try:
+            parsed = self._parse(packet) if b"panic" in packet else []
+        except CueError:
+            return False  # it will be refused in its turn
+        match parsed:
+            case [(_, [Panic(at=None), *_])]:
+                for address, cues in self._without_repeats(parsed):
+                    self._send(address, cues)
+                self._heed_panic()
+                return True
+        return False
+
+    def _heed_panic(self) -> None:
+        """From whichever door, it cancels what waits here."""
+        if self._panics != self._ticker.panics:
+            self._panics, self._inbox, self._cues = self._ticker.panics, Inbox(), 0
+            self._due.clear()
+            self._keys.clear()
 
     def _hand_over(self) -> None:
         while self._cues < CUES_A_TICK:
@@ -69,7 +93,7 @@ class OscDoor(asyncio.DatagramProtocol):
             ):
                 self._keys.add(self._inbox.next_key())
                 began_s = time.perf_counter()
-                self._parse(self._inbox.take())
+                self._prepare(self._inbox.take())
                 self._parsing_s += time.perf_counter() - began_s
             else:
                 break
@@ -80,29 +104,34 @@ class OscDoor(asyncio.DatagramProtocol):
     def _begin_tick(self, ticked: asyncio.Future[None]) -> None:
         ticked.exception()  # a full queue is told of by the cues that it refuses
         self._keys, self._cues, self._parsing_s, self._awaiting_tick = set(), 0, 0.0, False
+        self._heed_panic()
         self._hand_over()
 
-    def _parse(self, packet: bytes) -> None:
-        bill = self._audience.latest.bill
+    def _prepare(self, packet: bytes) -> None:
         try:
-            message = read_message(packet)
-            addresses = expand(message.address, bill.cast)
-            # A pattern's cues are refused together, so that one mistake is told once.
-            parsed = [(plain, cues_of(message._replace(address=plain), bill.ids)) for plain in addresses]
+            self._due += self._without_repeats(self._parse(packet))
         except CueError as error:
-            return self._refuse(address_of(packet), error)
+            self._refuse(address_of(packet), error)
         except Exception:
-            return log.exception("A fault in Offbook cost an OSC message.")
-        # The cues of one message may share an id, so they are all judged before any is remembered.
+            log.exception("A fault in Offbook cost an OSC message.")
+
+    def _parse(self, packet: bytes) -> list[Addressed]:
+        message, bill = read_message(packet), self._audience.latest.bill
+        addresses = expand(message.address, bill.cast)
+        return [(plain, cues_of(message._replace(address=plain), bill.ids)) for plain in addresses]
+
+    def _without_repeats(self, parsed: list[Addressed]) -> list[Addressed]:
+        """The cues of one message may share an id, so they are all judged before any is remembered."""
         fresh = [
-            (plain, [c for c in cues if c.id is None or str(c.id) not in self._ids]) for plain, cues in parsed
+            (plain, [cue for cue in cues if cue.id is None or str(cue.id) not in self._ids])
+            for plain, cues in parsed
         ]
         self._ids.update((str(cue.id), True) for _, cues in fresh for cue in cues if cue.id is not None)
-        self._due += [(plain, cues) for plain, cues in fresh if cues]
+        return [(plain, cues) for plain, cues in fresh if cues]
 
     def _send(self, address: str, cues: list[Cue]) -> None:
         def answered(taken: asyncio.Future[None]) -> None:
-            if error := taken.exception():
+            if (error := taken.exception()) and not isinstance(error, Overtaken):
                 self._refuse(address, error)
                 for cue in cues:  # it has not run, so it may be sent again
                     self._ids.pop(str(cue.id), None)

@@ -8,7 +8,7 @@ from msgspec import inspect
 from server.net.osc.levels import READ_ONLY, Levels
 from server.net.osc.space import ROOT, faders_of, subjects_of
 from server.stage.checking import NAMED, NAMED_BY_CUE
-from server.stage.cues import CUES
+from server.stage.cues import CUES, MAX_TURN_DEGREES
 from server.stage.fields import Field, particular_fields
 from server.stage.frame import Cast
 
@@ -97,6 +97,8 @@ def _is_a_button(cue: str, first: Field) -> bool:
 
 def _number(path: str, description: str, field: Field, levels: Levels) -> Node:
     least, most = getattr(field.kinds[0], "ge", 0.0), getattr(field.kinds[0], "le", 1.0)
+    if most == MAX_TURN_DEGREES:  # a hundred turns would make a poor dial
+        least, most = -180, 180
     level = levels.get(path, float(min(max(0.0, least), most)))
     node = method(path, description, "f", [level], READ_AND_WRITE if path in levels else WRITE)
     return node | {"RANGE": [{"MIN": least, "MAX": most}]}

@@ -139,6 +139,16 @@ async def test_a_flood_of_buttons_is_bounded_and_lets_other_doors_in(desk):
     assert 0 < len(desk.refusals) < 200 and "At most 5,000 OSC messages" in desk.refusals[0]
 
 
+@pytest.mark.parametrize("by", ["osc", "another door"])
+async def test_a_panic_goes_ahead_of_a_flood_and_cancels_it(desk, by):
+    for _ in range(inbox.MAX_WAITING + 200):
+        desk.send("ada/gesture/wave", 1)
+    desk.send("stage/panic", 1) if by == "osc" else desk.ticker.take(parse_cues([{"cue": "panic"}]))
+    desk.send("stage/panic", 0)
+    desk.send("ada/feel/joy", 0.5, "id=panic")
+    assert [list(map(cue_name, tick)) for tick in await desk.ticks(2)] == [["panic", "feel"], []]
+
+
 async def test_a_repeated_id_runs_once_within_its_window(desk):
     for _ in range(3):
         desk.send("*/calm", "id=12")
