@@ -5,6 +5,7 @@ from motion.walking.avoidance import MAX_ACTORS
 from server.stage import cues
 from server.stage.cues import Cue, CueError, cue_name
 from server.stage.library.catalogue import Library
+from server.stage.library.rules import standards_of
 from server.stage.names import actor_id
 from server.stage.set.pieces import MAX_PIECES
 
@@ -28,6 +29,8 @@ NAMED_BY_CUE: dict[type[Cue], dict[str, tuple[str, ...]]] = {
     cues.Say: {"to": ACTOR},
     cues.Listen: {"to": ACTOR},
     cues.Remove: {"name": THINGS},
+    cues.Nature: {"name": THINGS},
+    cues.Event: {"position": ANYTHING},
 }
 
 
@@ -46,7 +49,7 @@ class Roll:
         subject = actor_id(cue.name) if isinstance(cue, cues.SetCue) else who
         for field, kinds in NAMED_BY_CUE.get(type(cue), NAMED).items():
             if isinstance(name := getattr(cue, field, None), str):
-                if actor_id(name) == subject and not isinstance(cue, cues.Remove):
+                if actor_id(name) == subject and field != "name":
                     raise CueError(f'"{subject}" cannot have itself as "{field}". Name something else.')
                 self.require(
                     actor_id(name), ACTOR if field == "to" and getattr(cue, "follow", False) else kinds
@@ -55,6 +58,19 @@ class Roll:
         match cue:
             case cues.Gesture() | cues.Routine():
                 self._require_in_library(cue_name(cue), cue.name)
+            case cues.Pursue():
+                self._require_in_library("goal", cue.goal)
+            case cues.Say(act=str(act)):
+                self._require_in_library("event", act)
+            case cues.Event():
+                self._check_event(cue)
+            case cues.Standard() if actor_id(cue.name) not in (known := standards_of(self.library)):
+                raise CueError(
+                    f'There is no standard "{cue.name}". {suggest(actor_id(cue.name), sorted(known))}'
+                )
+            case cues.Nature():
+                if cue.kind:
+                    self._require_in_library("kind", cue.kind)
             case cues.Enter():
                 if cue.style:
                     self._require_in_library("style", cue.style)
@@ -84,6 +100,15 @@ class Roll:
     def _require_in_library(self, kind: str, name: str) -> None:
         if actor_id(name) not in (known := getattr(self.library, kind)):
             raise CueError(f'There is no {kind} "{name}". {suggest(actor_id(name), sorted(known))}')
+
+    def _check_event(self, cue: cues.Event) -> None:
+        for witness in cue.witnesses or ():
+            self.require(actor_id(witness), ACTOR)
+        if cue.good is None and cue.praise is None and cue.likelihood not in (0.0, 1.0):
+            try:
+                self._require_in_library("event", cue.name)
+            except CueError as error:
+                raise CueError(f'{error} For one of your own, give "good" or "praise".') from None
 
     def _add_actor(self, who: str) -> None:
         if who in self.kinds:

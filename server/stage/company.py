@@ -7,6 +7,7 @@ import msgspec
 import numpy as np
 
 from affect.direction import About
+from affect.mind.state import Mind, Nature
 from motion.birth import wake_body, wake_face
 from motion.core.chance import channel_key
 from motion.core.rotations import yawed
@@ -18,7 +19,7 @@ from motion.walking.avoidance import MAX_LIKINGS
 from server.stage.actions.action import NEVER, Action
 from server.stage.avatars import BODIES, avatar_named
 from server.stage.compiler import compiled_tick
-from server.stage.cues import Look
+from server.stage.cues import Look, Mask
 from server.stage.frame import POSE, Cast, Member, Poses
 from server.stage.library.catalogue import PLAIN_STYLE, Library
 from server.stage.library.styles import apply_style
@@ -30,6 +31,7 @@ from server.stage.tick import Actor, Workspace, built_in_tables
 # A new actor is run for a moment out of sight, so that its first frame is already at ease.
 SETTLING_STEPS, SETTLING_DT = 8, 0.25
 FALL_S = 0.45
+MAX_LIKINGS_KNOWN = 2000
 
 
 class Heed(msgspec.Struct, frozen=True):
@@ -68,6 +70,8 @@ class Part(msgspec.Struct):
     lines: list[Line] = []
     lines_given: int = 0
     redraw_tick: int = NEVER  # of the curves of its speech
+    mind: Mind = msgspec.field(default_factory=Mind)
+    mask: Mask | None = None
 
 
 class Company:
@@ -76,6 +80,10 @@ class Company:
         self.parts: dict[str, Part] = {}
         self.set = Set()
         self.revision = 0
+        self.story: dict[str, str] = {}
+        self.natures: dict[str, Nature] = {}
+        self.natures_told = 0
+        self.next_thought_tick = 0  # no mind is due before this
         # An actor keeps its slot while it is on stage, so that others can refer to it by number.
         self.adopt(np.zeros(4, Actor.dtype))
         self._workspace = np.zeros(1, Workspace.dtype)
@@ -128,7 +136,7 @@ class Company:
 
         wake_face(self[actor_id].face, channel_key(self.seed, actor_id))
         self._embody(actor_id)
-        self.tell_likings(about=actor_id)
+        self._tell_likings_about(actor_id)
         return self[actor_id]
 
     def change_body(self, actor_id: str, body: str) -> None:
@@ -142,8 +150,7 @@ class Company:
         self.records["body"][part.slot] = np.zeros((), Body.dtype)
         self._embody(actor_id)
         self[actor_id].body.moment.wanted_gains.values[:] = gains
-        for liked in list(part.liking)[:1]:
-            self.tell_likings(about=liked)
+        self.tell_likings(of=actor_id)
 
     def _embody(self, actor_id: str) -> None:
         actor, part, key = self[actor_id], self.parts[actor_id], channel_key(self.seed, actor_id)
@@ -162,7 +169,7 @@ class Company:
             self.drop(prop, fall=True)
         slot = self.parts.pop(actor_id).slot
         self.revision += 1
-        self.tell_likings(about=actor_id)
+        self._tell_likings_about(actor_id)
         self.lose_sight_of(PERSON, slot)
 
     def lose_sight_of(self, kind: int, slot: int) -> None:
@@ -171,22 +178,21 @@ class Company:
             self.actors[watcher].body.attention.kind = NOTHING
             refocus(self.actors[watcher].body.attention)
 
-    def tell_likings(self, about: str) -> None:
-        """Update the records of all who have a view of this actor. Each keeps its strongest few."""
+    def tell_likings(self, of: str) -> None:
+        """Bring an actor's record up to date with whom it likes. It keeps the strongest few."""
+        liking, ties = self.parts[of].liking, self[of].body.ties
+        while len(liking) > MAX_LIKINGS_KNOWN:
+            del liking[min(liking, key=lambda name: (name in self.parts, abs(liking[name])))]
+        views = [(self.parts[other].slot, value) for other, value in liking.items() if other in self.parts]
+        strongest = sorted(views, key=lambda view: -abs(view[1]))[:MAX_LIKINGS]
+        ties.liked_count = len(strongest)
+        for i, (slot, value) in enumerate(strongest):
+            ties.liked[i], ties.liking[i] = slot, value
+
+    def _tell_likings_about(self, other: str) -> None:
         for who, part in self.parts.items():
-            if about in part.liking:
-                views = [
-                    (self.parts[other].slot, value)
-                    for other, value in part.liking.items()
-                    if other in self.parts
-                ]
-                ties, strongest = (
-                    self[who].body.ties,
-                    sorted(views, key=lambda view: -abs(view[1]))[:MAX_LIKINGS],
-                )
-                ties.liked_count = len(strongest)
-                for i, (slot, value) in enumerate(strongest):
-                    ties.liked[i], ties.liking[i] = slot, value
+            if other in part.liking:
+                self.tell_likings(of=who)
 
     def holder_of(self, prop: str) -> str:
         return next((who for who, part in self.parts.items() if prop in part.holding), "")

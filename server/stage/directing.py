@@ -29,9 +29,8 @@ from server.stage.speech import lines
 
 # Actors who enter with no position fill rows from the origin, this far apart.
 SPACING_M, ROW_LENGTH = 1.2, 41
-MAX_LIKINGS_KNOWN = 2000
 ROOT_JUMP_M = 2.5  # an owner who moves the root further than this at once makes a cut
-BODILESS = ("wait", "say", "listen", "think")
+BODILESS = ("wait", "pursue", "say", "listen", "think")
 
 
 def apply(cue: Cue, agenda: Agenda) -> None:
@@ -66,8 +65,10 @@ def apply(cue: Cue, agenda: Agenda) -> None:
             direction.set_temperament(actor.affect, given(cue, TRAITS))
         case cues.Calm():
             direction.calm(actor.affect)
+            company.parts[who].mask = None
         case cues.Like():
-            _like(cue, who, company)
+            company.parts[who].liking[actor_id(cue.target)] = cue.value
+            company.tell_likings(of=who)
         case cues.Look():
             look(company, cue, agenda.stage.tick)
         case cues.Append():
@@ -159,14 +160,6 @@ def _cut(cue: cues.Cut, who: str, agenda: Agenda) -> None:
         spring.value = spring.velocity = 0.0
     _place(body, cue.position, cue.facing, agenda.company)
     agenda.stage.cut = True
-
-
-def _like(cue: cues.Like, who: str, company: Company) -> None:
-    liking, other = company.parts[who].liking, actor_id(cue.target)
-    liking[other] = cue.value
-    company.tell_likings(about=other)
-    if len(liking) > MAX_LIKINGS_KNOWN:
-        del liking[min(liking, key=lambda name: (name in company.parts, abs(liking[name])))]
 
 
 def _stop(cue: cues.Stop, who: str, agenda: Agenda) -> None:

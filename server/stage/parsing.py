@@ -10,6 +10,7 @@ from msgspec import inspect
 from msgspec.structs import replace
 
 from affect.emotions import EMOTION_WORDS
+from affect.mind.rules import MOTIVES, NEEDS
 from affect.temperament import TRAITS
 from motion.core.tables import suggest
 from motion.face.arkit import FACE_CHANNELS
@@ -27,6 +28,8 @@ from voice.script import read_words
 MAX_CUES_AT_ONCE = 10_000
 
 _LAYERS = {name: name for name in Gains.index}
+_MASKED = ("emotion", "behind")
+_MOTIVES = {name: name for name in MOTIVES} | {"honor": "honour", "tranquility": "tranquillity"}
 _BONES = {name.lower(): name for name in BONES}
 _CHANNELS = {name.lower(): name for name in FACE_CHANNELS}
 _REGIONS = {name: name for name in cues.REGIONS}
@@ -70,7 +73,7 @@ def parse_cue(data: Any, folder: Path | None = None) -> Cue:
     if isinstance(traits := fields.get("temperament"), dict):
         fields["temperament"] = _lower_keys(traits)
         _refuse_unknown(fields["temperament"], TRAITS, "A temperament")
-    for field in ("hand", "priority", "shape"):
+    for field in ("hand", "priority", "shape", "sense"):
         if isinstance(word := fields.get(field), str):
             fields[field] = word.strip().lower()
     if folder and isinstance(audio := fields.get("audio"), str):
@@ -116,6 +119,17 @@ def _with_known_words(cue: Cue) -> Cue:
     match cue:
         case cues.Feel():
             return replace(cue, emotion=_choose(cue.emotion, EMOTION_WORDS, "emotion"))
+        case cues.Mask():
+            words = {
+                field: _choose(word, EMOTION_WORDS, "emotion")
+                for field, word in cues.given(cue, _MASKED).items()
+            }
+            if len(words) > len(set(words.values())):
+                raise CueError('A feeling cannot hide behind itself. Give "behind" another emotion.')
+            return replace(cue, **words)
+        case cues.Motive() | cues.Need():
+            known = _MOTIVES if isinstance(cue, cues.Motive) else {name: name for name in NEEDS}
+            return replace(cue, name=_choose(cue.name, known, cues.cue_name(cue)))
         case cues.Gain():
             return replace(cue, layer=_choose(cue.layer, _LAYERS, "layer"))
         case cues.Mood(pleasure=None, arousal=None, dominance=None):
@@ -200,6 +214,8 @@ def describe(kind: inspect.Type) -> str:
             return 'a list of objects with "start" and "end" in seconds, and a "word" or a "phoneme"'
         case inspect.BoolType():
             return "true or false"
+        case inspect.ListType(item_type=inspect.StrType()):
+            return f"a list of at most {kind.max_length:,} names"
         case inspect.ListType():
             return f"[x, z] or [x, y, z], in metres within {cues.FLOOR_M:,.0f} of the origin"
         case inspect.DictType(value_type=inspect.FloatType()):

@@ -7,6 +7,7 @@ It is not a file format.
 import msgspec
 import numpy as np
 
+from affect.mind.state import Nature
 from server.stage.company import Part
 from server.stage.compiler import kernel_hash
 from server.stage.cues import AnyCue, Say
@@ -38,6 +39,8 @@ class Snapshot(msgspec.Struct):
     revision: int
     parts: dict[str, Part]
     records: bytes
+    story: dict[str, str]
+    natures: dict[str, Nature]
 
 
 def save(stage: Stage) -> bytes:
@@ -63,6 +66,8 @@ def save(stage: Stage) -> bytes:
         scenery=company.set.records.view(np.uint8).tobytes(),
         revision=company.revision,
         parts=company.parts,
+        story=company.story,
+        natures=company.natures,
         records=company.records.view(np.uint8).tobytes(),
     )
     return msgspec.msgpack.encode(snapshot, enc_hook=np.generic.item)
@@ -79,6 +84,7 @@ def restore(data: bytes) -> Stage:
     stage.prompter.scheduled = snapshot.scheduled_lines
     stage.prompter.clips, stage.prompter.silenced = snapshot.clips, snapshot.silenced
     stage.company.revision, stage.company.parts = snapshot.revision, snapshot.parts
+    stage.company.story, stage.company.natures = snapshot.story, snapshot.natures
     stage.company.adopt(np.frombuffer(bytearray(snapshot.records), Actor.dtype))
     layout = stage.company.set
     layout.things, layout.slots, layout.revision = snapshot.things, snapshot.slots, snapshot.set_revision

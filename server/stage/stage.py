@@ -11,7 +11,7 @@ from affect.temperament import TRAITS
 from motion.moment import Gains, Manner
 from motion.rig.skeleton import SIDE_NAMES
 from server.stage import control, cues, directing, places
-from server.stage.actions.action import ActionError
+from server.stage.actions.action import ActionError, Doing
 from server.stage.actions.agenda import Agenda
 from server.stage.actions.verbs import VERBS
 from server.stage.checking import ACTOR, Roll
@@ -20,6 +20,8 @@ from server.stage.cues import Cue, CueError, cue_name
 from server.stage.frame import Event, Frame, Poses
 from server.stage.influence import controller_shares
 from server.stage.library.catalogue import Library, built_in_library
+from server.stage.mind import news, shaping, why
+from server.stage.mind.minds import Minds
 from server.stage.names import actor_id
 from server.stage.parsing import numbered
 from server.stage.speech import lines
@@ -40,6 +42,7 @@ class Stage:
         self.company = Company(seed, library or built_in_library())
         self.prompter = Prompter(rate, self.waits_for_voice)
         self.agenda = Agenda(self.company, self)
+        self.minds = Minds(self.agenda)
         self.waiting: list[tuple[int, Cue]] = []  # by the tick at which each is due, then in the order given
         # Since the last frame.
         self.given: list[Cue] = []
@@ -76,15 +79,16 @@ class Stage:
         self._run_waiting()
         if self.prompter.scheduled:
             lines.look_ahead(self.agenda)
+        self.events += self.minds.wake()
         self.agenda.wake()
-        company, (poses, news) = self.company, self._move()
+        company, (poses, roused) = self.company, self._move()
         seen = company.cast, poses, company.set.places()
         frame = Frame(
             self.tick, self.time, self.cut, *seen, self.given, self.events, *self.prompter.hand_over()
         )
         self.tick, self.given, self.events, self.cut = self.tick + 1, [], [], False
         self.acted_ticks += self.speed
-        for who in news:
+        for who in roused:
             self.agenda.rouse(who)
         return frame
 
@@ -126,7 +130,13 @@ class Stage:
             "manner": dict(zip(Manner.index, actor.manner.values.tolist(), strict=True)),
             "gains": dict(zip(Gains.index, actor.body.moment.wanted_gains.values.tolist(), strict=True)),
             "controllers": controller_shares(actor.body),
+            **why.inner_life(self.minds, who),
         }
+
+    def why(self, name: str, about: str = "") -> list[str]:
+        """The chain from an emotion or an action back to its cause."""
+        self.roll().require(actor_id(name), ACTOR)
+        return why.why(self.minds, actor_id(name), about)
 
     def is_busy(self) -> bool:
         """Whether any cue is still to be answered."""
@@ -150,8 +160,13 @@ class Stage:
                 self.paused = isinstance(cue, cues.Pause)
             case cues.Speed():
                 control.change_speed(self, cue.value)
+            case _ if isinstance(cue, shaping.MIND_CUES):
+                shaping.apply(cue, self.minds)
             case _:
                 directing.apply(cue, self.agenda)
+
+    def witness(self, doing: Doing) -> None:
+        news.witness(self.minds, doing)
 
     def report(self, event: str, cue: Cue, **details: Any) -> None:
         about: Event = {"cue": cue_name(cue)}
@@ -192,6 +207,7 @@ class Stage:
         try:
             if isinstance(cue, cues.ActorCue) and not isinstance(cue, cues.Enter):
                 places.require(self.company, cue.actor)
+                self.minds.give_way(cue)
                 if cue.queue or cue_name(cue) in VERBS:
                     return self.agenda.give(cue)
             self.apply(cue)

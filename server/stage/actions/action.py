@@ -46,6 +46,7 @@ class Action(msgspec.Struct, eq=False):
     priority: int
     reports: bool = True  # false for what an actor does of its own accord, and for a routine's steps
     parent: int = 0  # the serial of the routine that it is a step of
+    optional: bool = False  # a step whose failure is not its parent's
     started: bool = False
     lingering: bool = False  # it is done, but holds its pose until something else wants the limb
     parts: list[str] = []

@@ -35,6 +35,7 @@ class Host(Protocol):
     def check(self, cue: Cue) -> None: ...
     def apply(self, cue: Cue) -> None: ...
     def report(self, event: str, cue: Cue, **details: Any) -> None: ...
+    def witness(self, doing: Doing) -> None: ...
     def excuse(self, cue: Cue, fault: Exception) -> str: ...
 
 
@@ -211,9 +212,11 @@ class Agenda:
         if action.lingering:
             return
         self._tell(action, error)
+        if action.started and not error:
+            self.stage.witness(doing)
         # A routine and its steps fail together.
         for other in list(actions) if error else ():
-            if action.serial == other.parent or other.serial == action.parent:
+            if action.serial == other.parent or (other.serial == action.parent and not action.optional):
                 self.end(Doing(self, doing.who, other), error)
 
     def _relax(self, doing: Doing) -> None:

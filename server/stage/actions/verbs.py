@@ -18,6 +18,7 @@ from server.stage.actions import (
 )
 from server.stage.actions.action import LEGS, VOICE, ActionError, Doing
 from server.stage.actions.using import note_thing
+from server.stage.mind import pursuing
 from server.stage.speech import lines, listening
 
 
@@ -55,6 +56,7 @@ VERBS = {
     "flee": Verb(fleeing.flee, _legs),
     "gesture": Verb(gesturing.gesture, gesturing.gesture_parts),
     "routine": Verb(gesturing.routine),
+    "pursue": Verb(pursuing.pursue, ended=pursuing.end_pursuit),
     "wait": Verb(gesturing.wait),
     "test_pattern": Verb(pattern.show_pattern, ended=pattern.end_pattern),
     "say": Verb(lines.say, lambda doing, cue: [VOICE], given=lines.take_up, ended=lines.close),

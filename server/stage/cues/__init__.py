@@ -7,6 +7,7 @@ from server.stage.cues.body import *
 from server.stage.cues.cast import *
 from server.stage.cues.control import *
 from server.stage.cues.feelings import *
+from server.stage.cues.mind import *
 from server.stage.cues.speech import *
 from server.stage.cues.things import *
 from server.stage.cues.tracking import *
@@ -16,6 +17,7 @@ AnyCue = (
     | Walk | Run | Turn | Sit | Stand | Reach | Point | Release | Take | Put | Give | Gesture | Routine | Wait
     | Drink | Eat | Operate | Ride | Join | Flee
     | Say | Append | Hush | Listen | Think | TestPattern
+    | Autonomy | Event | Story | Mask | Motive | Need | Standard | Senses | Pursue | Nature
     | Mark | Obstacle | Seat | Prop | Remove
     | Record | Panic | Reload | Pause | Resume | Speed | Seek | Loop
 )  # fmt: skip

@@ -38,11 +38,11 @@ class Temperament(ActorCue, frozen=True):
 
 
 class Like(ActorCue, frozen=True):
-    """Sets how much an actor likes another, and so the distance that it keeps."""
+    """Sets how much an actor likes someone or something: how near it stands, and how it takes what they do."""
 
-    target: Annotated[Name, about("The other actor, on stage or not.")]
+    target: Annotated[Name, about("An actor or a thing, on stage or not, or a kind of thing.")]
     value: Annotated[Signed, about("From loathing to love.")]
 
 
 class Calm(ActorCue, frozen=True):
-    """Ends every emotion and hold, and puts the mood back at the temperament."""
+    """Ends every emotion, hold and mask, and puts the mood back at the temperament."""

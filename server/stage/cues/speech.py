@@ -29,6 +29,10 @@ class Say(ActorCue, frozen=True):
     audio: Annotated[Audio, about("Your own recording, of which `text` is the transcript.")] = b""
     pcm_rate: Annotated[_Rate | None, about("`audio` is bare 16-bit mono samples at this rate.")] = None
     timings: _Timings = ()
+    act: Annotated[Name | None, about("What the line does, such as `insult`. Its hearers appraise that.")] = (
+        None
+    )
+    topic: Annotated[Name | None, about("What the act is about, such as the thing admired.")] = None
 
 
 class Append(ActorCue, frozen=True):

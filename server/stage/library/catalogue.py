@@ -2,7 +2,7 @@
 
 import graphlib
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
@@ -10,12 +10,14 @@ from typing import Any
 
 import msgspec
 
+from affect.mind.rules import EventRule, Goal, Kind
 from motion.core.tables import TableError, look_up, suggest
 from motion.limbs.hand_pose import HandShape
 from motion.limbs.stances import hands_file
 from server.stage import cues
 from server.stage.library.gestures import Gesture, check_gesture
 from server.stage.library.routines import Routine, every_cue
+from server.stage.library.rules import check_event, check_goal, check_kind
 from server.stage.library.styles import Style, apply_style
 from server.stage.names import actor_id
 from server.stage.tick import Actor
@@ -24,7 +26,15 @@ from server.stage.toml_file import TomlFile
 LIBRARY_VERSION = 1
 BUILT_IN = Path(__file__).with_name("built_in")
 PLAIN_STYLE = "plain"
-KINDS: dict[str, Any] = {"shape": HandShape, "gesture": Gesture, "routine": Routine, "style": Style}
+KINDS: dict[str, Any] = {
+    "shape": HandShape,
+    "gesture": Gesture,
+    "routine": Routine,
+    "style": Style,
+    "kind": Kind,
+    "event": EventRule,
+    "goal": Goal,
+}
 
 
 class Library(msgspec.Struct):
@@ -32,6 +42,9 @@ class Library(msgspec.Struct):
     gesture: dict[str, Gesture] = {}
     routine: dict[str, Routine] = {}
     style: dict[str, Style] = {}
+    kind: dict[str, Kind] = {}
+    event: dict[str, EventRule] = {}
+    goal: dict[str, Goal] = {}
 
 
 @cache
@@ -96,10 +109,20 @@ def _check(entry: object, library: Library) -> None:
             for quirk in entry.quirks:
                 look_up(actor_id(quirk.gesture), library.gesture, "gesture")
         case Routine():
-            for cue in every_cue(entry):
-                if isinstance(cue, cues.Gesture | cues.Routine):
-                    look_up(actor_id(cue.name), getattr(library, cues.cue_name(cue)), cues.cue_name(cue))
+            _check_steps(every_cue(entry), library)
             _refuse_circles(library)
+        case Kind():
+            check_kind(entry, library)
+        case EventRule():
+            check_event(entry, library)
+        case Goal():
+            _check_steps(check_goal(entry, library), library)
+
+
+def _check_steps(steps: Iterable[cues.Cue], library: Library) -> None:
+    for cue in steps:
+        if isinstance(cue, cues.Gesture | cues.Routine):
+            look_up(actor_id(cue.name), getattr(library, cues.cue_name(cue)), cues.cue_name(cue))
 
 
 def _refuse_circles(library: Library) -> None:

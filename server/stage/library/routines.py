@@ -43,7 +43,7 @@ def step_cue(step: Step, actor: str, target: object) -> ActorCue:
         raise CueError(f'A step takes no "{refused[0]}": the routine\'s own cue gives it.')
     cue = parse_cue({**fields, "actor": actor})
     if not isinstance(cue, ActorCue) or isinstance(
-        cue, cues.Enter | cues.Exit | cues.Stop | cues.Cut | cues.Wear | cues.Append
+        cue, cues.Enter | cues.Exit | cues.Stop | cues.Cut | cues.Wear | cues.Append | cues.Pursue
     ):
         raise CueError(f'A routine cannot use the "{cues.cue_name(cue)}" cue.')
     return cue

@@ -41,6 +41,7 @@ def dress(cue: cues.SetCue, agenda: Agenda) -> None:
     else:
         company.lose_sight_of(THING, company.set.slots[places.require(company, name)])
         company.set.remove(name)
+        company.natures.pop(name, None)
 
     for prop in riders:
         _ride_or_fall(prop, name, before, company)

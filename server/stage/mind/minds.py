@@ -1,0 +1,167 @@
+"""When each mind thinks, and what the stage does with what it comes to."""
+
+import math
+import zlib
+from functools import partial
+
+from affect import direction
+from affect.emotions import EMOTIONS
+from affect.mind.cycle import think
+from affect.mind.state import Feeling, Happening, Percept, Spot, feeling_key
+from affect.mind.thinker import Thinker, Turn, spaced
+from affect.temperament import TRAITS
+from motion.core.chance import channel_key, hashed
+from server.stage import cues
+from server.stage.actions.action import NEVER
+from server.stage.actions.agenda import Agenda
+from server.stage.actions.verbs import VERBS
+from server.stage.company import Company, Part
+from server.stage.cues import CueError, cue_name
+from server.stage.frame import Event
+from server.stage.mind.pursuing import activity_of, own_pursuit
+from server.stage.mind.senses import Senses
+from server.stage.names import actor_id, display_name
+
+# Both vary by chance, which also spreads a crowd's thinking over many ticks.
+BETWEEN_THOUGHTS_S, REACTION_S = (0.7, 1.1), (0.12, 0.4)
+AFTER_DIRECTION_S = 4.0  # before its own life resumes
+WHIM_S = 20.0
+MAX_INBOX = 8  # more news than this at once goes over its head
+DIRECTING = (cues.Look, cues.Stop, cues.Cut, cues.Release, cues.Wear)
+
+
+class Minds:
+    def __init__(self, agenda: Agenda) -> None:
+        self.agenda, self.company = agenda, agenda.company
+        self.senses = Senses(self.company)
+
+    @property
+    def now_s(self) -> float:
+        return self.agenda.stage.tick / self.agenda.stage.rate
+
+    def wake(self) -> list[Event]:
+        """Run the minds that are due."""
+        company, tick, events = self.company, self.agenda.stage.tick, []
+        if tick >= company.next_thought_tick:
+            for who in [who for who, part in company.parts.items() if part.mind.wake_tick <= tick]:
+                events += self._think(who)
+            company.next_thought_tick = min((p.mind.wake_tick for p in company.parts.values()), default=NEVER)
+        return events
+
+    def tell(self, who: str, happening: Happening, how: str, spot: Spot | None) -> None:
+        mind = self.company.parts[who].mind
+        mind.inbox = [*mind.inbox, Percept(happening, how, spot)][-MAX_INBOX:]
+        self.rouse(who)
+
+    def rouse(self, who: str, within_s: tuple[float, float] = REACTION_S) -> None:
+        mind, stage = self.company.parts[who].mind, self.agenda.stage
+        wait_s = within_s[0] + (within_s[1] - within_s[0]) * hashed(
+            channel_key(self.company.seed, who), stage.tick
+        )
+        mind.wake_tick = min(mind.wake_tick, stage.tick + math.ceil(wait_s * stage.rate))
+        self.company.next_thought_tick = min(self.company.next_thought_tick, mind.wake_tick)
+
+    def give_way(self, cue: cues.ActorCue) -> None:
+        """An actor who is given something to do drops its own plans first."""
+        who = actor_id(cue.actor)
+        mind = self.company.parts[who].mind
+        if mind.autonomy and cue.priority != "will" and _directs(cue):
+            mind.directed_until_s = self.now_s + AFTER_DIRECTION_S
+            self.drop_plan(who)
+
+    def drop_plan(self, who: str) -> None:
+        if pursuit := own_pursuit(self.company.parts[who]):
+            self.agenda.stop(who, 0, "a change of mind", lambda action: action is pursuit)
+
+    def thinker(self, who: str) -> Thinker:
+        company, part = self.company, self.company.parts[who]
+        records = company.records[part.slot : part.slot + 1]
+        x, _, z = records["body"]["root"]["position"][0].tolist()
+        affect = records["affect"]
+        emotions, intensities = affect["emotion"][0].tolist(), affect["intensity"][0].tolist()
+        felt = (
+            Feeling(EMOTIONS[emotions[slot]], intensities[slot], *about)
+            for slot, about in part.abouts.items()
+            if intensities[slot]
+        )
+        key = channel_key(company.seed, who, "whim")
+        return Thinker(
+            id=who,
+            mind=part.mind,
+            rules=company.library,
+            now_s=self.now_s,
+            spot=(x, z),
+            story=company.story,
+            traits=dict(zip(TRAITS, affect["traits"][0].tolist(), strict=True)),
+            liking=part.liking,
+            feelings={feeling_key(f.emotion, f.target, f.cause): f for f in felt},
+            name_of=partial(name_of, company, part),
+            whim=lambda goal: 2 * hashed(key ^ zlib.crc32(goal.encode()), int(self.now_s / WHIM_S)) - 1,
+        )
+
+    def _think(self, who: str) -> list[Event]:
+        part = self.company.parts[who]
+        me, mind = self.thinker(who), part.mind
+        if mind.autonomy:
+            owned = self.company.records["body"]["outside"]["owns_root"][part.slot]
+            if owned or any(action.priority or action.reports for action in part.actions):
+                mind.directed_until_s = self.now_s + AFTER_DIRECTION_S
+            me.directed, me.activity = self.now_s < mind.directed_until_s, activity_of(self.company, part)
+        think(me, self.senses.glimpse(who) if mind.autonomy else ())
+        mind.wake_tick = NEVER
+        if mind.autonomy:
+            self.rouse(who, BETWEEN_THOUGHTS_S)
+        if me.reliked:
+            self.company.tell_likings(of=who)
+        events = [*self._feel(me), *(self._act_on(me, turn) for turn in me.turns)]
+        return [{"time": self.now_s, "event": event.pop("event"), "actor": who, **event} for event in events]
+
+    def _feel(self, me: Thinker) -> list[Event]:
+        events: list[Event] = []
+        for emotion, intensity, target, cause in (me.feelings[key] for key in sorted(me.stirred)):
+            feeling = direction.Feeling(emotion, intensity, False, direction.About(target, cause))
+            direction.feel(self.company[me.id].affect, self.company.parts[me.id].abouts, feeling)
+            if intensity:
+                about = {"emotion": emotion, "intensity": intensity, "target": target or None, "cause": cause}
+                events.append({"event": "emotion.stirred", **about})
+        return events
+
+    def _act_on(self, me: Thinker, turn: Turn) -> Event:
+        intention = turn.intention
+        event: Event = {
+            "event": f"goal.{turn.what}",
+            "goal": intention.goal,
+            "target": intention.target or None,
+        }
+        event["text"] = intention.text
+        if turn.what != "started":
+            self.drop_plan(me.id)
+            return event | ({"reason": intention.outcome} if turn.what == "failed" else {})
+        target: cues.Place | None = intention.target or None
+        on_stage = target in self.company.parts or target in self.company.set.things
+        if target and not on_stage and self.company.library.goal[intention.goal].target == "anything":
+            target = list(me.mind.known[intention.target].spot)
+        cue = cues.Pursue(actor=me.id, goal=intention.goal, target=target, priority="will")
+        try:
+            self.agenda.stage.check(cue)
+        except CueError:
+            intention.outcome = "gone"
+        else:
+            self.agenda.add(cue, reports=False)
+            self.agenda.rouse(me.id)
+        return event | {"resumed": intention.resumed}
+
+
+def name_of(company: Company, part: Part, id: str) -> str:
+    """As `part`'s mind would put it in a sentence."""
+    if id in company.parts:
+        return company.parts[id].name
+    if id in part.mind.known and part.mind.known[id].is_person:
+        return display_name(id)
+    return id and f"the {spaced(id)}"
+
+
+def _directs(cue: cues.ActorCue) -> bool:
+    if isinstance(cue, cues.Pose):
+        return cue.position is not None or cue.facing is not None
+    return cue_name(cue) in VERBS or isinstance(cue, DIRECTING)

@@ -1,0 +1,83 @@
+"""How events, lines and deeds reach the minds that perceive them."""
+
+from affect.mind.judging import NO_RULE
+from affect.mind.state import Happening, Spot
+from server.stage import cues, places
+from server.stage.actions.action import Doing
+from server.stage.mind.minds import Minds
+from server.stage.mind.senses import VOICE_M
+from server.stage.names import actor_id
+
+
+def announce(minds: Minds, cue: cues.Event) -> None:
+    roles = (actor_id(name) if name else "" for name in (cue.by, cue.to, cue.topic))
+    happening = Happening(
+        actor_id(cue.name), *roles, cue.text, cue.strength, cue.likelihood, cue.good, cue.praise
+    )
+    spot = _spot(minds, cue.position, happening.by, happening.topic, happening.to)
+    if cue.witnesses is not None:
+        witnesses = dict.fromkeys(map(actor_id, cue.witnesses), "was told")
+    elif spot is None:
+        witnesses = dict.fromkeys(minds.company.parts, "learned")
+    else:
+        witnesses = _perceivers(minds, happening, spot, cue.sense)
+    for who, how in witnesses.items():
+        minds.tell(who, happening, how, spot)
+
+
+def witness(minds: Minds, doing: Doing) -> None:
+    """An action has just been done. A line's act reaches all who hear it, and a deed only the autonomous."""
+    cue, who, attended = doing.action.cue, doing.who, doing.part.heeding.target
+    addressee = attended if attended in doing.company.parts else ""
+    match cue:
+        case cues.Say(act=str(act)):
+            to, topic = actor_id(cue.to) if cue.to else addressee, actor_id(cue.topic) if cue.topic else ""
+            happening = Happening(actor_id(act), who, to, topic)
+        case cues.Give():
+            happening = Happening("give", who, actor_id(cue.to), doing.action.prop)
+        case cues.Gesture() if addressee and not (doing.action.timed or doing.action.line):
+            name, events = actor_id(cue.name), doing.company.library.event
+            happening = Happening(
+                next((id for id, rule in events.items() if rule.gesture == name), ""), who, addressee
+            )
+        case _:
+            return
+    spoken = isinstance(cue, cues.Say)
+    if happening.name and (spot := _spot(minds, who)):
+        for other, how in _perceivers(minds, happening, spot, "hearing" if spoken else "sight").items():
+            if spoken or minds.company.parts[other].mind.autonomy:
+                minds.tell(
+                    other,
+                    happening,
+                    how,
+                    _spot(minds, happening.topic) if _points_out(minds, happening) else spot,
+                )
+
+
+def _points_out(minds: Minds, happening: Happening) -> bool:
+    return bool(happening.topic and minds.company.library.event.get(happening.name, NO_RULE).appeal)
+
+
+def _perceivers(minds: Minds, happening: Happening, spot: Spot, sense: str | None) -> dict[str, str]:
+    rule = minds.company.library.event.get(happening.name, NO_RULE)
+    audible = (sense or rule.sense) == "hearing"
+    perceivers = minds.senses.witnesses(spot, not audible, rule.heard_from_m or VOICE_M * audible)
+    if rule.sense == "touch" and not sense and happening.to in minds.company.parts:
+        perceivers[happening.to] = "felt"
+    if happening.by in minds.company.parts:
+        perceivers[happening.by] = "did"
+    return perceivers
+
+
+def _spot(minds: Minds, *candidates: cues.Place | None) -> Spot | None:
+    """Of the first that is somewhere on stage."""
+    company = minds.company
+    for place in filter(None, candidates):
+        if (
+            isinstance(place, list)
+            or actor_id(place) in company.parts
+            or actor_id(place) in company.set.things
+        ):
+            x, _, z = places.spot(company, place)
+            return float(x), float(z)
+    return None

@@ -1,0 +1,173 @@
+"""Who can see and hear what."""
+
+import math
+from collections import Counter
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from affect.mind.beliefs import Glimpse
+from affect.mind.state import Nature, Spot
+from motion.core.compiled import Floats, Ints
+from server.stage.company import Company, Part
+from server.stage.set.furniture import SITTING_PLACES
+
+MOST_PEOPLE, MOST_THINGS = 6, 10  # the nearest, that are attended to at once
+AT_HAND_M = 1.2  # what is this near is sensed without looking
+SMELL_M, VOICE_M = 2.0, 8.0
+RUSH_FROM_M, RUSH_M_S = 9.0, 2.0  # closing faster than this is alarming
+SHOWN_FROM_M = 4.0  # what someone carries is noticed
+WALL_M = 1.6  # a box this tall hides what is behind it
+ENGROSSING = ("drink", "eat", "operate", "ride", "flee", "routine")
+TASTING = ("drink", "eat")
+SIGHT = ("sight",)
+
+
+class _Scene(NamedTuple):
+    """All that can be perceived, people first. It holds until someone or something comes or goes."""
+
+    key: tuple[object, ...]
+    ids: list[str]
+    people: Ints  # their slots
+    things: Ints
+    seen_from_m: Floats
+    walls: Ints
+
+
+def nature_of(company: Company, name: str) -> Nature:
+    """As the `nature` cue gave it, else the kind that has the thing's name or its shape."""
+    return company.natures.get(name) or Nature(
+        name if name in company.library.kind else company.set.things[name].shape
+    )
+
+
+class Senses:
+    def __init__(self, company: Company) -> None:
+        self._company = company
+        self._scene: _Scene | None = None
+
+    def glimpse(self, who: str) -> list[Glimpse]:
+        company, scene, part = self._company, self._survey(), self._company.parts[who]
+        body, mind, count = company.records["body"], part.mind, len(scene.people)
+        people = body["root"]["position"]
+        things = company.set.records["pieces"]["on_stage"]["position"][0]
+        spots, here = (
+            np.concatenate([people[scene.people, ::2], things[scene.things, ::2]]),
+            people[part.slot, ::2],
+        )
+        offsets = spots - here
+        distances_m = np.hypot(offsets[:, 0], offsets[:, 1])
+        facing = _faces(offsets, distances_m, body["gaze"]["yaw"][part.slot], mind.field_of_view_deg)
+        in_range = distances_m <= np.maximum(scene.seen_from_m, mind.sight_m) * (mind.sight_m > 0)
+        rows = np.flatnonzero((facing & in_range) | (distances_m <= AT_HAND_M))
+        if len(scene.walls):
+            rows = rows[~self._hidden(here, spots[rows])]
+        rows = rows[np.argsort(distances_m[rows] * (scene.seen_from_m[rows] == 0), kind="stable")]
+
+        # Something is seen to be taken when someone within range is at it, or is making for it.
+        nearby = np.flatnonzero(distances_m[:count] <= mind.sight_m).tolist()
+        users = Counter(
+            name for row in nearby if scene.ids[row] != who for name in _uses(company.parts[scene.ids[row]])
+        )
+
+        seen_people = rows[rows < count][: MOST_PEOPLE + 1]
+        velocities = body["root"]["guide"]["velocity"][scene.people[seen_people], ::2]
+        closing = -(velocities * offsets[seen_people]).sum(axis=1) / np.maximum(distances_m[seen_people], 0.1)
+        glimpses = [
+            self._person(who, scene.ids[row], (x, z), distance_m, closing_m_s, users)
+            for row, (x, z), distance_m, closing_m_s in zip(
+                seen_people.tolist(), spots[seen_people].tolist(), distances_m[seen_people].tolist(), closing.tolist(), strict=True
+            )
+            if scene.ids[row] != who
+        ]  # fmt: skip
+        seen_things = rows[rows >= count][:MOST_THINGS]
+        for row, (x, z), distance_m in zip(
+            seen_things.tolist(), spots[seen_things].tolist(), distances_m[seen_things].tolist(), strict=True
+        ):
+            glimpses.append(self._thing(who, scene.ids[row], (x, z), distance_m, users))
+        return glimpses
+
+    def witnesses(self, spot: Spot, visible: bool, loudness_m: float) -> dict[str, str]:
+        """Who perceives something at a spot, and how. `loudness_m` is how far an ordinary ear hears it."""
+        company, scene = self._company, self._survey()
+        body, minds = company.records["body"], [part.mind for part in company.parts.values()]
+        places = body["root"]["position"][scene.people, ::2]
+        offsets = np.array(spot) - places
+        distances_m = np.hypot(offsets[:, 0], offsets[:, 1])
+        fields_deg = np.array([mind.field_of_view_deg for mind in minds])
+        sees = _faces(offsets, distances_m, body["gaze"]["yaw"][scene.people], fields_deg) & visible
+        sees &= distances_m <= [mind.sight_m for mind in minds]
+        if len(scene.walls):
+            sees &= ~self._hidden(np.array(spot), places)
+        hears = distances_m < np.array([mind.hearing_m for mind in minds]) * loudness_m / VOICE_M
+        return {scene.ids[row]: "saw" if sees[row] else "heard" for row in np.flatnonzero(sees | hears)}
+
+    def _person(
+        self, who: str, other: str, spot: Spot, distance_m: float, closing_m_s: float, users: Counter[str]
+    ) -> Glimpse:
+        company, part = self._company, self._company.parts[other]
+        rushing = closing_m_s > RUSH_M_S and distance_m < RUSH_FROM_M
+        shown = filter(None, part.holding) if rushing or distance_m < SHOWN_FROM_M else ()
+        busy = any(action.kind in ENGROSSING for action in part.actions)
+        busy |= part.conversing and part.heeding.target != who
+        room = not busy and bool(part.seat) and users[part.seat] < _places(company, part.seat)
+        brings = tuple((prop, nature_of(company, prop)) for prop in shown)
+        return Glimpse(other, spot, None, busy, room, SIGHT, rushing, brings)
+
+    def _thing(self, who: str, name: str, spot: Spot, distance_m: float, users: Counter[str]) -> Glimpse:
+        company, part = self._company, self._company.parts[who]
+        full = users[name] >= _places(company, name)
+        senses = SIGHT + _contacts(part, name) if distance_m < SMELL_M else SIGHT
+        return Glimpse(name, spot, nature_of(company, name), full, bool(users[name]) and not full, senses)
+
+    def _hidden(self, start: Floats, ends: Floats) -> NDArray[np.bool_]:
+        around = self._company.set.records["around"][0]
+        is_wall = np.isin(around["obstacles"]["piece"][: around["obstacle_count"]], self._survey().walls)
+        hidden: NDArray[np.bool_] = self._company.set.boxes().only(is_wall).crossed(ends, start).any(axis=-1)
+        return hidden
+
+    def _survey(self) -> _Scene:
+        company, layout, kinds = self._company, self._company.set, self._company.library.kind
+        key = company.revision, layout.revision, company.natures_told, id(company.library)
+        if self._scene is None or self._scene.key != key:
+            natures = {name: nature_of(company, name) for name in layout.things}
+            things = [
+                name for name, nature in natures.items() if nature.kind in kinds or name in company.natures
+            ]
+            far_m = [
+                kinds[kind].seen_from_m if (kind := natures[name].kind) in kinds else 0.0 for name in things
+            ]
+            boxes = (
+                thing for thing in layout.things.values() if (thing.kind, thing.shape) == ("obstacle", "box")
+            )
+            self._scene = _Scene(
+                key,
+                [*company.parts, *things],
+                np.array([part.slot for part in company.parts.values()], np.int64),
+                np.array([layout.slots[name] for name in things], np.int64),
+                np.array([0.0] * len(company.parts) + far_m),
+                np.array([layout.slots[box.id] for box in boxes if box.size[1] >= WALL_M], np.int64),
+            )
+        return self._scene
+
+
+def _faces(offsets: Floats, distances_m: Floats, yaw: Floats, field_deg: Floats | float) -> NDArray[np.bool_]:
+    ahead_m = offsets[:, 0] * np.sin(yaw) + offsets[:, 1] * np.cos(yaw)
+    return np.asarray(ahead_m >= distances_m * np.cos(field_deg * math.pi / 360) - 1e-9)
+
+
+def _uses(part: Part) -> set[str]:
+    return {part.seat, *part.holding, *[action.thing for action in part.actions]}
+
+
+def _places(company: Company, name: str) -> int:
+    return len(SITTING_PLACES.get(company.set.things[name].shape, ())) or 1
+
+
+def _contacts(part: Part, name: str) -> tuple[str, ...]:
+    """The senses, other than sight, that reach something near."""
+    using = [a for a in part.actions if "using" in a.steps and name in (a.prop, a.thing)]
+    tasting = any(action.kind in TASTING for action in using)
+    touching = bool(using) or name in (part.seat, *part.holding)
+    return ("smell",) + ("touch",) * touching + ("taste",) * tasting
