@@ -1,4 +1,4 @@
-"""Which emotions a judgement gives: the tree of Ortony, Clore and Collins, "The Cognitive Structure of Emotions"."""
+"""Which emotions a judgement gives, after Ortony, Clore and Collins, "The Cognitive Structure of Emotions"."""
 
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
@@ -43,7 +43,7 @@ class Elicited(NamedTuple):
 
 
 def appraise(judgement: Judgement) -> list[Elicited]:
-    found = [*_of_the_outlook(judgement), *_of_the_object(judgement.appeal)]
+    found = [*_of_the_outlook(judgement), *_of_the_object(judgement)]
     if judgement.likelihood == 1.0:
         found += _of_what_happened(judgement)
     return [elicited for elicited in found if elicited.intensity >= WEAKEST]
@@ -72,8 +72,10 @@ def _of_what_happened(judgement: Judgement) -> Iterator[Elicited]:
         yield _either(fortunes, judgement.good * abs(judgement.liking), "subject")
 
 
-def _of_the_object(appeal: float) -> Iterator[Elicited]:
-    if abs(appeal) >= LOVE_FROM:
+def _of_the_object(judgement: Judgement) -> Iterator[Elicited]:
+    appeal = judgement.appeal
+    # A friend who wounds is not loved in that moment.
+    if abs(appeal) >= LOVE_FROM and appeal * (judgement.stake + judgement.praise) >= 0:
         yield _either(ATTRACTION, appeal * abs(appeal) / 2, "object")
 
 

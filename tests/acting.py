@@ -21,7 +21,7 @@ def cue(kind, actor="ada", **fields):
     return {"cue": kind, "actor": actor, **fields}
 
 
-def piece(kind, name, **fields):
+def piece(kind, name, /, **fields):
     return {"cue": kind, "name": name, **fields}
 
 
