@@ -1,0 +1,153 @@
+"""Save files. The build that wrote one runs on from it exactly, and any later build rebuilds the same stage."""
+
+import hashlib
+import io
+import zipfile
+import zlib
+from functools import cache
+from pathlib import Path
+from typing import Annotated, Any, NamedTuple
+
+import msgspec
+from msgspec import Meta
+from msgspec.structs import replace
+
+from affect.mind.state import Mind
+from server.stage import cues, snapshot
+from server.stage.avatars import BODIES, avatar_named, readmit
+from server.stage.compiler import ROOT
+from server.stage.cues import Cue, CueError
+from server.stage.files import read_bytes
+from server.stage.library.catalogue import KINDS, Library, built_in_library
+from server.stage.rebuilding import cues_that_rebuild
+from server.stage.stage import Stage
+
+SAVE_VERSION, SUFFIX = 1, ".save"
+MAX_SAVE_BYTES = 3_000_000_000  # packed or unpacked
+CONTENTS, EXACT, AVATARS = "stage.json", "exact.msgpack", "avatars/"
+BEHAVIOUR = ("affect", "motion", "server/stage")  # the folders whose code gives a snapshot its meaning
+
+
+class _Version(msgspec.Struct):
+    version: int
+
+
+class Contents(_Version):
+    """The part that every later version must read."""
+
+    build: str
+    seed: int
+    rate: Annotated[float, Meta(ge=1, le=1000)]
+    tick: Annotated[int, Meta(ge=0)]
+    acted_ticks: float
+    library: dict[str, dict[str, Any]]  # the entries that are not built in
+    stage: list[cues.AnyCue]  # rebuilds how things stand
+    under_way: list[cues.AnyCue]
+    waiting: list[tuple[int, cues.AnyCue]]
+    minds: dict[str, Mind]
+    bodies: list[str]  # the users' own
+
+
+class Packed(NamedTuple):
+    """A stage at one moment, in bytes that any thread may write."""
+
+    contents: bytes
+    exact: bytes
+    avatars: dict[str, bytes]
+
+
+class Opened(NamedTuple):
+    snapshot: snapshot.Snapshot
+    exact: bool
+
+
+@cache
+def build_id() -> str:
+    digest = hashlib.sha256()
+    for path in sorted(p for folder in BEHAVIOUR for p in (ROOT / folder).rglob("*") if p.suffix in (".py", ".toml")):
+        digest.update(path.read_bytes())
+    return digest.hexdigest()[:16]
+
+
+def pack(stage: Stage) -> Packed:
+    company, built_in = stage.company, built_in_library()
+    parts, waiting = company.parts, [cue for _, cue in stage.waiting]
+    under_way = [a.cue for part in parts.values() for a in part.actions if a.reports]
+    worn = {part.body for part in parts.values()} | {getattr(cue, "body", None) or "" for cue in waiting + under_way}
+    bodies = sorted(worn - {"", *BODIES})
+    library = {
+        kind: {name: entry for name, entry in getattr(company.library, kind).items() if entry != getattr(built_in, kind).get(name)}
+        for kind in KINDS
+    }  # fmt: skip
+    contents = Contents(
+        SAVE_VERSION,
+        build_id(),
+        stage.seed,
+        stage.rate,
+        stage.tick,
+        stage.acted_ticks,
+        library,
+        cues_that_rebuild(company),  # type: ignore[arg-type]
+        under_way,
+        stage.waiting,  # type: ignore[arg-type]
+        {who: part.mind for who, part in parts.items()},
+        bodies,
+    )
+    encoded = msgspec.json.encode(contents, enc_hook=snapshot.as_builtin)
+    return Packed(encoded, snapshot.save(stage), {name: avatar_named(name).vrm for name in bodies})
+
+
+def write_save(packed: Packed, path: Path) -> None:
+    """An earlier save of that name is kept until the new one is whole."""
+    draft = path.with_name(f"{path.name}.draft")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED) as archive:
+            archive.writestr(CONTENTS, packed.contents)
+            archive.writestr(EXACT, packed.exact)
+            for name, vrm in packed.avatars.items():
+                archive.writestr(f"{AVATARS}{name}.vrm", vrm, zipfile.ZIP_STORED)
+        draft.replace(path)
+    except OSError as error:
+        raise CueError(f"Cannot write {path.name}: {error.strerror}.") from None
+
+
+def open_save(path: Path) -> Opened:
+    """It may take a second or so, so not on the tick."""
+    try:
+        archive = zipfile.ZipFile(io.BytesIO(read_bytes(path, MAX_SAVE_BYTES)))
+        if sum(entry.file_size for entry in archive.infolist()) > MAX_SAVE_BYTES:
+            raise CueError(f"{path.name} unpacks to more than {MAX_SAVE_BYTES // 10**9} GB.")
+        text = archive.read(CONTENTS)
+        if (version := msgspec.json.decode(text, type=_Version).version) > SAVE_VERSION:
+            raise CueError(f"{path.name} is a version {version} save. Upgrade Offbook to open it.")
+        contents = msgspec.json.decode(text, type=Contents)
+        for name in contents.bodies:
+            readmit(name, archive.read(f"{AVATARS}{name}.vrm"))
+        exact = contents.build == build_id()
+        return Opened(snapshot.decode(archive.read(EXACT) if exact else snapshot.save(_rebuild(contents))), exact)
+    except (zipfile.BadZipFile, zlib.error, KeyError, EOFError, msgspec.DecodeError, RuntimeError, OSError, ValueError) as error:
+        if isinstance(error, CueError):
+            raise
+        raise CueError(f"{path.name} is not a save, or is damaged: {error}") from None
+
+
+def _rebuild(contents: Contents) -> Stage:
+    """Bodies start at rest where they were, and what was under way starts again."""
+    built_in = msgspec.to_builtins(built_in_library())
+    library = msgspec.convert({kind: built_in[kind] | contents.library.get(kind, {}) for kind in KINDS}, Library)
+    stage = Stage(contents.seed, contents.rate, library)
+    stage.tick, stage.acted_ticks = contents.tick, contents.acted_ticks
+    stage.take(contents.stage)
+    for who, mind in contents.minds.items():
+        stage.company.parts[who].mind = mind
+        if mind.intention:
+            mind.intention.outcome = mind.intention.outcome or "interrupted"
+    again: list[Cue] = [replace(cue, at=None) for cue in contents.under_way]
+    later: list[Cue] = [replace(cue, at=tick / stage.rate) for tick, cue in contents.waiting]
+    # Through the queue, so that one which no longer makes sense fails alone.
+    stage.waiting = [(stage.tick, cue) for cue in again]
+    stage.take([cue for cue in later if stage.due_tick(cue) > stage.tick])
+    stage.waiting[:0] = [(stage.tick, cue) for cue in later if stage.due_tick(cue) <= stage.tick]
+    stage.events, stage.given, stage.company.next_thought_tick = [], [], 0
+    return stage
