@@ -27,6 +27,7 @@ class Glimpse(NamedTuple):
     senses: tuple[str, ...] = ("sight",)
     rushing: bool = False  # at the actor
     brings: tuple[tuple[str, Nature], ...] = ()  # the props with which it comes up
+    carried: bool = False
 
 
 def from_senses(me: Thinker, glimpses: Sequence[Glimpse]) -> list[Percept]:
@@ -38,7 +39,7 @@ def from_senses(me: Thinker, glimpses: Sequence[Glimpse]) -> list[Percept]:
         if me.now_s - sighting.seen_s > APART_S:
             percepts += _meet(me, glimpse, sighting)
         sighting.spot, sighting.seen_s = glimpse.spot, me.now_s
-        sighting.busy, sighting.waiting = glimpse.busy, glimpse.waiting
+        sighting.busy, sighting.waiting, sighting.carried = glimpse.busy, glimpse.waiting, glimpse.carried
         if glimpse.rushing or glimpse.brings or glimpse.senses != ("sight",):
             percepts += _strikes(me, glimpse, sighting)
     if me.mind.autonomy:

@@ -11,7 +11,7 @@ from affect.mind.state import LONG_AGO_S, Happening, Intention, Percept, Sightin
 from affect.mind.thinker import Thinker, Turn, spaced
 
 WORTH_DOING = (0.55, 0.25)  # the least score, with next to no autonomy and with all
-PERSISTENCE, UNFINISHED = 0.15, 0.15  # the head starts of the present goal, and of one that was put aside
+UNFINISHED = 0.15  # the head start of a goal that was put aside
 RESOLVE_HALF_LIFE_S = 60.0  # the present goal counts for at least what it did when it was chosen, fading
 SETTLING_S, REFLEX_SETTLING_S = 8.0, 1.5  # before another goal, or a reaction, can displace it
 WHIM = 0.04
@@ -63,7 +63,7 @@ def choose(me: Thinker, situation: Terms) -> Intention | None:
     if present:
         kept_s = me.now_s - present.since_s
         resolve = present.wish * math.exp2(-kept_s / RESOLVE_HALF_LIFE_S)
-        bar = max(bar, resolve, mind.wishes.get(present.goal, 0.0)) + PERSISTENCE
+        bar = max(bar, resolve, mind.wishes.get(present.goal, 0.0)) + me.rules.goal[present.goal].persistence
         options = [option for option in options if _may_displace(me, option, present, kept_s)]
     best = max(options, default=None)
     if best is None or best.score <= bar:
@@ -125,7 +125,7 @@ def _targets(
         elif goal.target == "thing":
             kind = me.rules.kind.get(sighting.kind)
             if kind and name in kind.offers:
-                taken = sighting.busy and me.now_s - sighting.seen_s < STILL_TAKEN_S
+                taken = sighting.carried or (sighting.busy and me.now_s - sighting.seen_s < STILL_TAKEN_S)
                 worth = kind.offers[name] * min(1.0 + me.attitude(target), 1.0)
                 yield target, 0.0 if taken else worth * _nearness(me, sighting)
         elif goal.target == "anything":
@@ -133,7 +133,9 @@ def _targets(
         elif sighting.is_person and goal.when:
             yield target, 1.0
         elif sighting.is_person and me.now_s - sighting.seen_s < STILL_THERE_S:
-            approachable = sighting.waiting if goal.target == "sitter" else not sighting.busy
+            approachable = (
+                sighting.waiting if goal.target == "sitter" else not (sighting.busy or sighting.waiting)
+            )
             yield target, approachable * _nearness(me, sighting)
 
 
@@ -185,8 +187,10 @@ def _is_met(me: Thinker, goal: Goal) -> bool:
 
 
 def _put_aside(me: Thinker, intention: Intention) -> None:
-    if me.rules.goal[intention.goal].resumes:
+    if (goal := me.rules.goal[intention.goal]).resumes:
         me.mind.suspended = [*me.mind.suspended, intention][-MAX_SUSPENDED:]
+    else:
+        _note(me.mind.done_s, _key(intention.goal, goal, intention.target), me.now_s)
     judging.abandon(me, _prospect(me, intention, 0.0))
     _leave(me, Turn("suspended", intention))
 

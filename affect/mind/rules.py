@@ -62,6 +62,7 @@ class Goal(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):
     until: dict[str, Share] = {}
     stake: Share = 0.0
     again_s: Seconds = 30.0
+    persistence: Share = 0.15
     resumes: bool = True
 
 

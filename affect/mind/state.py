@@ -41,6 +41,7 @@ class Sighting(Struct):
     kind: str = ""
     busy: bool = False  # of a thing, that it has no room
     waiting: bool = False  # of a thing, that someone is at it with room beside; of a person, sitting so
+    carried: bool = False  # off, so that it is no use to look for it where it was
     noted: dict[str, float] = {}  # when each thing about it last struck the actor, so that it does only once
 
 
@@ -84,6 +85,7 @@ class Intention(Struct):
     why: Why
     since_s: float
     resumed: bool = False
+    plan: int = 0  # the serial of the action that carries it out
     outcome: str = ""  # "done", or the reason that its plan failed
 
 

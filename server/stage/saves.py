@@ -64,7 +64,9 @@ class Opened(NamedTuple):
 @cache
 def build_id() -> str:
     digest = hashlib.sha256()
-    for path in sorted(p for folder in BEHAVIOUR for p in (ROOT / folder).rglob("*") if p.suffix in (".py", ".toml")):
+    for path in sorted(
+        p for folder in BEHAVIOUR for p in (ROOT / folder).rglob("*") if p.suffix in (".py", ".toml")
+    ):
         digest.update(path.read_bytes())
     return digest.hexdigest()[:16]
 
@@ -73,7 +75,9 @@ def pack(stage: Stage) -> Packed:
     company, built_in = stage.company, built_in_library()
     parts, waiting = company.parts, [cue for _, cue in stage.waiting]
     under_way = [a.cue for part in parts.values() for a in part.actions if a.reports]
-    worn = {part.body for part in parts.values()} | {getattr(cue, "body", None) or "" for cue in waiting + under_way}
+    worn = {part.body for part in parts.values()} | {
+        getattr(cue, "body", None) or "" for cue in waiting + under_way
+    }
     bodies = sorted(worn - {"", *BODIES})
     library = {
         kind: {name: entry for name, entry in getattr(company.library, kind).items() if entry != getattr(built_in, kind).get(name)}
@@ -125,8 +129,19 @@ def open_save(path: Path) -> Opened:
         for name in contents.bodies:
             readmit(name, archive.read(f"{AVATARS}{name}.vrm"))
         exact = contents.build == build_id()
-        return Opened(snapshot.decode(archive.read(EXACT) if exact else snapshot.save(_rebuild(contents))), exact)
-    except (zipfile.BadZipFile, zlib.error, KeyError, EOFError, msgspec.DecodeError, RuntimeError, OSError, ValueError) as error:
+        return Opened(
+            snapshot.decode(archive.read(EXACT) if exact else snapshot.save(_rebuild(contents))), exact
+        )
+    except (
+        zipfile.BadZipFile,
+        zlib.error,
+        KeyError,
+        EOFError,
+        msgspec.DecodeError,
+        RuntimeError,
+        OSError,
+        ValueError,
+    ) as error:
         if isinstance(error, CueError):
             raise
         raise CueError(f"{path.name} is not a save, or is damaged: {error}") from None
@@ -135,7 +150,9 @@ def open_save(path: Path) -> Opened:
 def _rebuild(contents: Contents) -> Stage:
     """Bodies start at rest where they were, and what was under way starts again."""
     built_in = msgspec.to_builtins(built_in_library())
-    library = msgspec.convert({kind: built_in[kind] | contents.library.get(kind, {}) for kind in KINDS}, Library)
+    library = msgspec.convert(
+        {kind: built_in[kind] | contents.library.get(kind, {}) for kind in KINDS}, Library
+    )
     stage = Stage(contents.seed, contents.rate, library)
     stage.tick, stage.acted_ticks = contents.tick, contents.acted_ticks
     stage.take(contents.stage)

@@ -147,7 +147,7 @@ class Minds:
         except CueError:
             intention.outcome = "gone"
         else:
-            self.agenda.add(cue, reports=False)
+            intention.plan = self.agenda.add(cue, reports=False).serial
             self.agenda.rouse(me.id)
         return event | {"resumed": intention.resumed}
 

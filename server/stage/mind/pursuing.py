@@ -55,7 +55,7 @@ def end_pursuit(doing: Doing, error: ActionError | None) -> None:
     doing.agenda.stop(doing.who, action.priority, "the end of a plan", lambda a: a.parent == action.serial)
     if part.look.target and part.look.priority == "will":
         look(doing.company, cues.Look(actor=doing.who), tick)
-    if not (action.reports or action.parent) and (intention := part.mind.intention):
+    if (intention := part.mind.intention) and intention.plan == action.serial:
         intention.outcome = intention.outcome or (error.reason if error else "done")
 
 

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from affect.mind.beliefs import Glimpse
 from affect.mind.state import Nature, Spot
 from motion.core.compiled import Floats, Ints
+from server.stage.actions.vending import is_bought
 from server.stage.company import Company, Part
 from server.stage.set.furniture import SITTING_PLACES
 
@@ -119,7 +120,11 @@ class Senses:
         company, part = self._company, self._company.parts[who]
         full = users[name] >= _places(company, name)
         senses = SIGHT + _contacts(part, name) if distance_m < SMELL_M else SIGHT
-        return Glimpse(name, spot, nature_of(company, name), full, bool(users[name]) and not full, senses)
+        carried = company.set.things[name].kind == "prop" and (
+            full or any(action.prop == name and is_bought(action) for action in part.actions)
+        )
+        waiting = bool(users[name]) and not full
+        return Glimpse(name, spot, nature_of(company, name), full, waiting, senses, carried=carried)
 
     def _hidden(self, start: Floats, ends: Floats) -> NDArray[np.bool_]:
         around = self._company.set.records["around"][0]

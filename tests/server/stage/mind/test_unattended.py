@@ -90,9 +90,9 @@ def test_the_park_has_a_seesaw_for_two_and_an_unwanted_chat(seed):
         chat,
         [
             ("ada", "goal.started", "rest"),
-            ("theo", "goal.started", "join"),
+            ("theo", "goal.started", "sit_with"),
             ("ada", "goal.started", "excuse_oneself"),
-            ("theo", "goal.failed", "join"),
+            ("theo", "goal.failed", "sit_with"),
         ],
     )
     assert "disappointment" in {e.get("emotion") for e in day.events if e.get("actor") == "theo"}
