@@ -1,4 +1,4 @@
-"""Which emotions a judgement gives, after Ortony, Clore and Collins, "The Cognitive Structure of Emotions"."""
+"""The emotions of a judgement, after Ortony, Clore and Collins, "The Cognitive Structure of Emotions"."""
 
 from collections.abc import Iterator
 from typing import Literal, NamedTuple

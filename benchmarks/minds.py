@@ -1,6 +1,6 @@
 """What 100 autonomous actors' minds cost beside their bodies: `uv run python -m benchmarks.minds`.
 
-The stage is 25 copies of the mall. It runs as a live one does, against the clock and without waiting for voices.
+The stage is 25 copies of the mall. It runs live: against the clock, and without waiting for voices.
 """
 
 import gc

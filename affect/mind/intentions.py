@@ -128,9 +128,7 @@ def _targets(
                 taken = sighting.carried or (sighting.busy and me.now_s - sighting.seen_s < STILL_TAKEN_S)
                 worth = kind.offers[name] * min(1.0 + me.attitude(target), 1.0)
                 yield target, 0.0 if taken else worth * _nearness(me, sighting)
-        elif goal.target == "anything":
-            yield target, 1.0
-        elif sighting.is_person and goal.when:
+        elif goal.target == "anything" or (sighting.is_person and goal.when):
             yield target, 1.0
         elif sighting.is_person and me.now_s - sighting.seen_s < STILL_THERE_S:
             approachable = (

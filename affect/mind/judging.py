@@ -1,4 +1,4 @@
-"""How one actor takes something that happens: first by reflex, and then by its goals, standards and attitudes."""
+"""How an actor takes what happens: first by reflex, then by its goals, standards and attitudes."""
 
 import re
 from collections.abc import Iterator
@@ -191,7 +191,8 @@ def _grounds(me: Thinker, happening: Happening, rule: EventRule, judgement: Judg
             f", as a matter of {' and '.join(map(spaced, rule.standards))}." if rule.standards else "."
         )
     if not judgement.own_act and abs(liking := me.attitude(happening.by)) >= STRONG:
-        yield f"It comes from {me.name_of(happening.by)}, whom {name} {'likes' if liking > 0 else 'dislikes'}."
+        regard = "likes" if liking > 0 else "dislikes"
+        yield f"It comes from {me.name_of(happening.by)}, whom {name} {regard}."
 
 
 def _source(me: Thinker, percept: Percept, text: str) -> str:

@@ -9,7 +9,7 @@ LEAST_LEVELS = 2  # sharing only the top of the hierarchy, such as being made, s
 
 
 def nearest_kind(features: Sequence[str], kinds: Mapping[str, Kind]) -> str:
-    """Agreement at a higher level outweighs any below it, as in Iglesias and Luengo. Empty if none is near."""
+    """Agreement at a higher level outweighs any below it. Empty if no kind is near."""
 
     def likeness(name: str) -> tuple[int, int, int]:
         known = kinds[name].features

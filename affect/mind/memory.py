@@ -22,7 +22,7 @@ def strength(episode: Episode, now_s: float) -> float:
 
 
 def remember(me: Thinker, happening: Happening, text: str) -> None:
-    """File a moment under the strongest feeling that it gave. The nearest cluster takes it, if one is near."""
+    """File a moment under the strongest feeling that it gave. The nearest like cluster takes it."""
     felt = (me.feelings[key] for key in sorted(me.stirred))
     feeling = max(
         (f for f in felt if f.cause == text and f.emotion not in PASSING),

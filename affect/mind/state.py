@@ -1,4 +1,4 @@
-"""A mind as plain data. Saves hold it as it is, so a new field needs a default and an old one keeps its name."""
+"""A mind as plain data. Saves hold it as it is, so a new field needs a default, and names must stay."""
 
 from typing import NamedTuple
 

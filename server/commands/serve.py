@@ -1,13 +1,16 @@
 """The command that runs the live server. It imports what it needs when it runs, so that --help is quick."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
 from server.commands.console import CommandError, compile_with_progress, console
 from server.commands.doors import Doors, with_doors
 from server.commands.takes import Overwrite, check_output
+
+if TYPE_CHECKING:
+    from server.stage.snapshot import Snapshot
 
 TAKES_FOLDER = Path("takes")
 
@@ -27,6 +30,9 @@ def serve(
     takes: Annotated[
         Path | None,
         Option(metavar="FOLDER", help="Where the record cue writes; else the show's, or ./takes."),
+    ] = None,
+    restore: Annotated[
+        Path | None, Option(metavar="SAVE", help="Go on from a save, at its rate, with the show's outputs.")
     ] = None,
     track_vmc: Annotated[
         list[str] | None,
@@ -48,6 +54,8 @@ def serve(
     # All that the user could have got wrong comes before the compile.
     show = read_show(show_path or WELCOME_SHOW)
     check_show(show)
+    saved = stopping.run_interruptibly(lambda: _open(restore)) if restore else None
+    rate = int(saved.rate) if saved else rate
     doors.open_outputs(rate, show)
     asked = {"vmc": track_vmc or [], "livelink": track_livelink or []}
     trackers = doors.open_tracking(
@@ -63,7 +71,10 @@ def serve(
     stopping.run_interruptibly(compile_with_progress)
     stage = LiveStage(show.seed if seed is None else seed, rate, show.library)
     stage.show = show
-    stage.take(show.cues)
+    if saved:
+        stage.go_back_to(saved)
+    else:
+        stage.take(show.cues)
     stage.trackers = trackers
     if record and overwrite:
         remove_take(record)
@@ -77,3 +88,13 @@ def serve(
     finally:
         for line in stage.recorder.close():
             console.print(line)
+
+
+def _open(path: Path) -> "Snapshot":
+    from server.stage.saves import open_save
+
+    compile_with_progress()
+    opened = open_save(path)
+    if not opened.exact:
+        console.print(f"{path} is from another version of Offbook, so its actions start again from rest.")
+    return opened.snapshot

@@ -11,6 +11,7 @@ from server.net.ticker import Busy, Ticker
 from server.net.wire import introduce
 from server.reference.schema import cue_schema
 from server.stage.cues import CueError
+from server.stage.names import actor_id
 from server.stage.parsing import decode_cues
 
 # An avatar's address is its hash, so what is there never changes.
@@ -29,6 +30,7 @@ class Api:
             web.get("/api/status", self.status),
             web.get("/api/actors", self.actors),
             web.get("/api/actors/{name}", self.actor),
+            web.get("/api/actors/{name}/why", self.why),
             web.get("/api/schema", self.schema),
             web.get("/avatars/{sha256}.vrm", self.avatar),
         ]
@@ -66,6 +68,12 @@ class Api:
             raise
         except CueError as error:
             raise web.HTTPNotFound(text=str(error)) from None
+
+    async def why(self, request: web.Request) -> web.Response:
+        name, about = request.match_info["name"], request.query.get("about", "")
+        if actor_id(name) not in (member.id for member in self._audience.latest.frame.cast.members):
+            return await self.actor(request)  # which says who is on stage
+        return web.json_response({"because": await self._ticker.ask(lambda stage: stage.why(name, about))})
 
     async def schema(self, request: web.Request) -> web.Response:
         return web.json_response(cue_schema())

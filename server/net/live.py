@@ -20,6 +20,7 @@ from server.net.osc.door import OscDoor
 from server.net.osc.echo import Echo
 from server.net.osc.query import OscQuery
 from server.net.outputs.switchboard import Switchboard
+from server.net.saves import SaveRoutes
 from server.net.show_keeper import ShowKeeper
 from server.net.show_routes import show_routes
 from server.net.ticker import Source, Ticker
@@ -52,6 +53,8 @@ async def on_air(
     app = make_app(ticker, audience, guard, takes, outputs)
     show = ShowKeeper(stage, ticker, outputs) if isinstance(stage, LiveStage) else None
     app.add_routes(show_routes(show))
+    if isinstance(stage, LiveStage) and takes:
+        app.add_routes(SaveRoutes(stage, ticker, takes).routes())
     _favour_the_tick()
     async with asyncio.TaskGroup() as tasks, AsyncExitStack() as stack:
         stack.callback(tasks.create_task(ticker.run()).cancel)

@@ -9,7 +9,8 @@ from msgspec.structs import replace
 
 from server.net.log import sparing_logger
 from server.net.tracking.trackers import Trackers
-from server.stage.cues import Append, Cue, Record, Reload, Say
+from server.stage import snapshot
+from server.stage.cues import Append, Cue, CueError, Record, Reload, Say
 from server.stage.frame import Event, Frame
 from server.stage.library.catalogue import Library
 from server.stage.show import Show
@@ -55,6 +56,31 @@ class LiveStage(Stage):
             self.recorder.add(frame)
         self._sound.follow(self._shown._replace(events=[]))
         return frame
+
+    def go_back_to(self, saved: snapshot.Snapshot) -> None:
+        """As a cut. A sentence that was being spoken when it was saved goes unheard."""
+        if saved.rate != self.rate:
+            raise CueError(
+                f"That save was made at {saved.rate:g} frames a second. Serve with --rate {saved.rate:g}."
+            )
+        if self.recorder and self.recorder.status()["on"]:
+            raise CueError("A take cannot go back in time. Stop recording first.")
+        company = self.company
+        sounding = [clip.utterance for clip in self._sound.clips]
+        for line in (line for part in company.parts.values() for line in part.lines):
+            self.prompter.withdraw(line.utterance)
+        # Clients tell casts and their members apart by these numbers, so none may come round again.
+        later = company.revision + company.set.revision + 1
+        snapshot.load(self, saved)
+        company.revision += later
+        company.set.revision += later
+        for part in company.parts.values():
+            part.entrance += later
+        company.set.things = {
+            id: it._replace(entrance=it.entrance + later) for id, it in company.set.things.items()
+        }
+        self.prompter.silenced += dict.fromkeys(sounding)
+        self.cut, self._shown, self._sound, self._holding = True, None, Ongoing(), False
 
     def status(self) -> dict[str, Any]:
         recording = {"recording": self.recorder.status()} if self.recorder else {}

@@ -1,4 +1,4 @@
-"""The routes that save a live stage and restore it. Files are found by name, and read and written off the tick."""
+"""Saving a live stage and restoring it. Files are found by name, and read and written off the tick."""
 
 import asyncio
 from pathlib import Path

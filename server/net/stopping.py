@@ -6,11 +6,14 @@ import signal
 from collections.abc import Callable
 from concurrent import futures
 from contextlib import AbstractAsyncContextManager
+from typing import TypeVar
 
 from rich.console import Console
 
 STOP_SIGNALS = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGBREAK") if hasattr(signal, name)]
 SIGNAL_POLL_S = 0.1
+
+Answer = TypeVar("Answer")
 
 
 def leave_at_once_on_signal() -> None:
@@ -23,13 +26,13 @@ def leave_at_once_on_signal() -> None:
     _on_signal(leave)
 
 
-def run_interruptibly(work: Callable[[], None]) -> None:
+def run_interruptibly(work: Callable[[], Answer]) -> Answer:
     """Signals are handled on the main thread only, so long native calls must run on another."""
     with futures.ThreadPoolExecutor() as pool:
         working = pool.submit(work)
         while not working.done():
             futures.wait([working], SIGNAL_POLL_S)
-        working.result()
+        return working.result()
 
 
 def serve_until_signal(serving: AbstractAsyncContextManager[None], when_ready: Callable[[], None]) -> None:

@@ -79,6 +79,20 @@ def admit(file_name: str, data: bytes) -> Avatar:
         return _own_by_file[key]
 
 
+def readmit(name: str, vrm: bytes) -> None:
+    """Bring back an avatar that was admitted in an earlier run, under the name that it had."""
+    with _admitting:
+        if name not in body_names():
+            try:
+                _own_by_name[name] = _measured(name, vrm, read_shape(vrm))
+            except AvatarError as error:
+                raise CueError(f'The body "{name}" cannot be worn. {error}') from None
+        elif avatar_named(name).vrm != vrm:
+            raise CueError(
+                f'This server already has another body called "{name}". Restart it, and restore first.'
+            )
+
+
 def admit_file(path: Path) -> Avatar:
     return admit(path.name, read_bytes(path, MAX_AVATAR_BYTES))
 

@@ -16,7 +16,9 @@ def panic(stage: "Stage") -> None:
     unschedule(stage, '"panic"')
     stage.paused = False
     change_speed(stage, 1.0)
-    for who in stage.company.parts:
+    for who, part in stage.company.parts.items():
+        part.mind.inbox = []
+        stage.apply(cues.Autonomy(actor=who, level=0.0))
         stage.agenda.stop(who, len(PRIORITIES), '"panic"')
         if (outside := stage.company[who].body.outside).active or outside.face_active or outside.owns_root:
             stage.apply(cues.Track(actor=who, weight=0.0))  # or a tracker would take the body straight back

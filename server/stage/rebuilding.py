@@ -14,6 +14,7 @@ from motion.moment import Gains
 from server.stage import cues
 from server.stage.company import Company
 from server.stage.cues import CUES, Cue
+from server.stage.mind.character import character_cues
 from server.stage.names import actor_id
 from server.stage.set.furniture import SITTING_PLACES
 from server.stage.set.pieces import NOBODY
@@ -29,6 +30,12 @@ def cues_that_rebuild(company: Company) -> list[Cue]:
         *(placing_of(company, name) for name in company.set.things),
         *(entrance_of(company, who) for who in company.parts),
         *(cue for who in company.parts for cue in (*_feelings(company, who), *_bearing(company, who))),
+        *(cue for who, part in company.parts.items() for cue in character_cues(who, part.mind)),
+        *(
+            cues.Nature(name, it.kind or None, list(it.features) or None, it.smell, it.taste, it.touch)
+            for name, it in company.natures.items()
+        ),
+        *([msgspec.convert(company.story, cues.Story)] if company.story else ()),
     ]
 
 
@@ -85,6 +92,8 @@ def _feelings(company: Company, who: str) -> Iterator[Cue]:
             target=about.target or None,
             cause=about.cause,
         )
+    if part.mask:
+        yield cues.Mask(who, part.mask.emotion, part.mask.behind, part.mask.effort)
     mood = list(zip(MOOD_AXES, _rounded(affect.mood.clip(-1, 1)), affect.mood_held, strict=True))
     for hold in (False, True):
         if axes := {axis: value for axis, value, held in mood if held == hold}:
@@ -105,6 +114,8 @@ def _bearing(company: Company, who: str) -> Iterator[Cue]:
         yield cues.Ride(actor=who, on=part.seat)
     target = part.look.target
     name = actor_id(target) if isinstance(target, str) else ""
+    if part.look.priority == "will" and part.mind.autonomy:
+        return  # it is part of a plan
     if isinstance(target, list) or name in company.parts or name in company.set.things:
         yield cues.Look(actor=who, target=name or target, steady=part.look.steady)
         if not (body.attention.may_turn or part.seat):  # it has since been told which way to face

@@ -47,8 +47,13 @@ def revise(stage: Stage, old: Show, new: Show) -> None:
     stage.take([cue for _, cue in changes])
 
 
+def _is_scripted(keys: Keys) -> bool:
+    """A line of an actor's character is a cue like any other, given again when it is edited."""
+    return keys[0] == "cues" or len(keys) > 2
+
+
 def _entries(show: Show) -> Entries:
-    placed = ((keys, cue) for keys, cue in show.placed_cues() if keys[0] != "cues")
+    placed = ((keys, cue) for keys, cue in show.placed_cues() if not _is_scripted(keys))
     return {(cue_name(cue), actor_id(str(keys[1]))): (keys, cue) for keys, cue in placed}
 
 
@@ -124,14 +129,14 @@ def _recast(company: Company, who: str, was: cues.Enter, cue: cues.Enter) -> Non
 
 
 def _script(show: Show) -> Counter[bytes]:
-    return Counter(msgspec.json.encode(cue) for keys, cue in show.placed_cues() if keys[0] == "cues")
+    return Counter(msgspec.json.encode(cue) for keys, cue in show.placed_cues() if _is_scripted(keys))
 
 
 def _new_cues(stage: Stage, old: Show, new: Show) -> Iterator[tuple[Keys, Cue]]:
     """One whose time has gone by is passed over. One with no time is given now."""
     known = _script(old)
     for keys, cue in new.placed_cues():
-        if keys[0] == "cues" and not _draw(known, cue) and (not cue.at or stage.due_tick(cue) >= stage.tick):
+        if _is_scripted(keys) and not _draw(known, cue) and (not cue.at or stage.due_tick(cue) >= stage.tick):
             yield keys, cue
 
 

@@ -1,4 +1,4 @@
-"""Save files. The build that wrote one runs on from it exactly, and any later build rebuilds the same stage."""
+"""Save files. The build that wrote one runs on from it exactly, and any other rebuilds the same stage."""
 
 import hashlib
 import io
@@ -25,6 +25,7 @@ from server.stage.stage import Stage
 SAVE_VERSION, SUFFIX = 1, ".save"
 MAX_SAVE_BYTES = 3_000_000_000  # packed or unpacked
 CONTENTS, EXACT, AVATARS = "stage.json", "exact.msgpack", "avatars/"
+DAMAGE = (zipfile.BadZipFile, zlib.error, KeyError, EOFError, RuntimeError, OSError, ValueError)
 BEHAVIOUR = ("affect", "motion", "server/stage")  # the folders whose code gives a snapshot its meaning
 
 
@@ -72,17 +73,13 @@ def build_id() -> str:
 
 
 def pack(stage: Stage) -> Packed:
-    company, built_in = stage.company, built_in_library()
+    company = stage.company
     parts, waiting = company.parts, [cue for _, cue in stage.waiting]
     under_way = [a.cue for part in parts.values() for a in part.actions if a.reports]
     worn = {part.body for part in parts.values()} | {
         getattr(cue, "body", None) or "" for cue in waiting + under_way
     }
     bodies = sorted(worn - {"", *BODIES})
-    library = {
-        kind: {name: entry for name, entry in getattr(company.library, kind).items() if entry != getattr(built_in, kind).get(name)}
-        for kind in KINDS
-    }  # fmt: skip
     contents = Contents(
         SAVE_VERSION,
         build_id(),
@@ -90,7 +87,7 @@ def pack(stage: Stage) -> Packed:
         stage.rate,
         stage.tick,
         stage.acted_ticks,
-        library,
+        {kind: _own_entries(company.library, kind) for kind in KINDS},
         cues_that_rebuild(company),  # type: ignore[arg-type]
         under_way,
         stage.waiting,  # type: ignore[arg-type]
@@ -99,6 +96,11 @@ def pack(stage: Stage) -> Packed:
     )
     encoded = msgspec.json.encode(contents, enc_hook=snapshot.as_builtin)
     return Packed(encoded, snapshot.save(stage), {name: avatar_named(name).vrm for name in bodies})
+
+
+def _own_entries(library: Library, kind: str) -> dict[str, Any]:
+    built_in = getattr(built_in_library(), kind)
+    return {name: entry for name, entry in getattr(library, kind).items() if entry != built_in.get(name)}
 
 
 def write_save(packed: Packed, path: Path) -> None:
@@ -132,18 +134,9 @@ def open_save(path: Path) -> Opened:
         return Opened(
             snapshot.decode(archive.read(EXACT) if exact else snapshot.save(_rebuild(contents))), exact
         )
-    except (
-        zipfile.BadZipFile,
-        zlib.error,
-        KeyError,
-        EOFError,
-        msgspec.DecodeError,
-        RuntimeError,
-        OSError,
-        ValueError,
-    ) as error:
-        if isinstance(error, CueError):
-            raise
+    except CueError:
+        raise
+    except DAMAGE as error:
         raise CueError(f"{path.name} is not a save, or is damaged: {error}") from None
 
 

@@ -11,6 +11,7 @@ from server.stage.checking import Roll
 from server.stage.cues import Cue, CueError
 from server.stage.files import beside, read_text
 from server.stage.library.catalogue import Library, built_in_library, extend
+from server.stage.mind.character import split_character
 from server.stage.parsing import decode_cues, parse_cue
 from server.stage.stage import MAX_WAITING_CUES
 from server.stage.toml_file import Keys, TomlFile
@@ -60,7 +61,7 @@ class Written(msgspec.Struct):
             for name, fields in getattr(self, f"{kind}s").items():
                 entries[f"{kind}s", name] = {**fields, "cue": kind, "name": name}
         for actor, part in self.cast.items():
-            entries["cast", actor] = {**part, "cue": "enter", "actor": actor}
+            entries |= {("cast", actor, *keys): cue for keys, cue in split_character(actor, part).items()}
         return entries | {("cues", index): cue for index, cue in enumerate(self.cues)}
 
 

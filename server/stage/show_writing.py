@@ -24,7 +24,7 @@ def write_show(
     bodies = _bodies(running)
     for cue in rebuilding:
         fields = msgspec.to_builtins(cue)
-        if isinstance(cue, cues.SetCue):
+        if isinstance(cue, cues.SetCue) and cues.cue_name(cue) in PIECE_KINDS:
             tables[f"{fields.pop('cue')}s"][cue.name] = _without(fields, "name")
         elif isinstance(cue, cues.Enter):
             body = {"body": bodies[cue.body]} if cue.body in bodies else {}

@@ -1,7 +1,7 @@
 """Copy a stage to bytes and back, so that it runs on exactly as if it had never stopped.
 
 A snapshot holds the kernels' own records, so only the build that made it can restore it.
-It is not a file format.
+It is not a file format: saves.py makes one of it.
 """
 
 import msgspec
@@ -70,23 +70,38 @@ def save(stage: Stage) -> bytes:
         natures=company.natures,
         records=company.records.view(np.uint8).tobytes(),
     )
-    return msgspec.msgpack.encode(snapshot, enc_hook=np.generic.item)
+    return msgspec.msgpack.encode(snapshot, enc_hook=as_builtin)
 
 
-def restore(data: bytes) -> Stage:
+def as_builtin(number: np.generic) -> object:
+    return number.item()
+
+
+def decode(data: bytes) -> Snapshot:
     snapshot = msgspec.msgpack.decode(data, type=Snapshot)
     if snapshot.build != kernel_hash():
         raise ValueError("This snapshot was made by another build of Offbook.")
-    stage = Stage(snapshot.seed, snapshot.rate, snapshot.library)
+    return snapshot
+
+
+def restore(data: bytes) -> Stage:
+    snapshot = decode(data)
+    load(stage := Stage(rate=snapshot.rate), snapshot)
+    return stage
+
+
+def load(stage: Stage, snapshot: Snapshot) -> None:
+    """Replace all that is on a stage of the same rate. The stage takes the snapshot's data for its own."""
+    company, layout = stage.company, stage.company.set
+    stage.seed = company.seed = snapshot.seed
     stage.tick, stage.waiting = snapshot.tick, list(snapshot.waiting)
     stage.speed, stage.acted_ticks = snapshot.speed, snapshot.acted_ticks
     stage.events, stage.given, stage.cut = snapshot.events, list(snapshot.given), snapshot.cut
     stage.prompter.scheduled = snapshot.scheduled_lines
     stage.prompter.clips, stage.prompter.silenced = snapshot.clips, snapshot.silenced
-    stage.company.revision, stage.company.parts = snapshot.revision, snapshot.parts
-    stage.company.story, stage.company.natures = snapshot.story, snapshot.natures
-    stage.company.adopt(np.frombuffer(bytearray(snapshot.records), Actor.dtype))
-    layout = stage.company.set
+    company.library, company.revision, company.parts = snapshot.library, snapshot.revision, snapshot.parts
+    company.story, company.natures = snapshot.story, snapshot.natures
+    company.adopt(np.frombuffer(bytearray(snapshot.records), Actor.dtype))
     layout.things, layout.slots, layout.revision = snapshot.things, snapshot.slots, snapshot.set_revision
     layout.records.view(np.uint8)[:] = np.frombuffer(snapshot.scenery, np.uint8)
-    return stage
+    stage.agenda.next_wake_tick = company.next_thought_tick = 0

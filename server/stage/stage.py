@@ -20,8 +20,9 @@ from server.stage.cues import Cue, CueError, cue_name
 from server.stage.frame import Event, Frame, Poses
 from server.stage.influence import controller_shares
 from server.stage.library.catalogue import Library, built_in_library
-from server.stage.mind import news, shaping, why
+from server.stage.mind import shaping, why
 from server.stage.mind.minds import Minds
+from server.stage.mind.news import witness
 from server.stage.names import actor_id
 from server.stage.parsing import numbered
 from server.stage.speech import lines
@@ -166,7 +167,7 @@ class Stage:
                 directing.apply(cue, self.agenda)
 
     def witness(self, doing: Doing) -> None:
-        news.witness(self.minds, doing)
+        witness(self.minds, doing)
 
     def report(self, event: str, cue: Cue, **details: Any) -> None:
         about: Event = {"cue": cue_name(cue)}

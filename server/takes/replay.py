@@ -66,6 +66,9 @@ class Replay:
     def describe(self, name: str) -> dict[str, Any]:
         return describe_actor(self._shown, name)
 
+    def why(self, name: str, about: str = "") -> list[str]:
+        raise CueError("A take does not hold its actors' reasons. Ask a live stage.")
+
     def status(self) -> dict[str, Any]:
         span = {"start": self._range.start / self.rate, "end": self._range.stop / self.rate}
         replay = {"take": self._take.path.name, "seconds": self._take.seconds, "loop": self._looping, **span}

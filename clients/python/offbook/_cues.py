@@ -117,13 +117,14 @@ class ActorCues(Sender[Handle]):
         return self._cue("temperament", locals())
 
     def calm(self, **common: Unpack[Ranked]) -> Handle:
-        """Ends every emotion and hold, and puts the mood back at the temperament."""
+        """Ends every emotion, hold and mask, and puts the mood back at the temperament."""
         return self._cue("calm", locals())
 
     def like(self, target: str, value: float, **common: Unpack[Ranked]) -> Handle:
-        """Sets how much an actor likes another, and so the distance that it keeps.
+        """Sets how much an actor likes someone or something: how near it stands, and how it takes what
+        they do.
 
-        target: The other actor, on stage or not.
+        target: An actor or a thing, on stage or not, or a kind of thing.
         value: From loathing to love.
         """
         return self._cue("like", locals())
@@ -376,7 +377,7 @@ class ActorCues(Sender[Handle]):
         self, text: str = "", to: str | None = None, voice: str | None = None, language: str | None = None, *,
         interrupt: bool = True, gestures: bool = True, open: bool = False, audio: Sound | None = None,
         pcm_rate: int | None = None, timings: Sequence[Mapping[str, Any]] | None = None,
-        **common: Unpack[Ranked],
+        act: str | None = None, topic: str | None = None, **common: Unpack[Ranked],
     ) -> Handle:
         """Speaks a line, with lips, breath, head, hands and eyes, and a listener who reacts.
 
@@ -390,6 +391,8 @@ class ActorCues(Sender[Handle]):
         audio: Your own recording, of which `text` is the transcript.
         pcm_rate: `audio` is bare 16-bit mono samples at this rate.
         timings: When each `word` or `phoneme` of `audio` has its `start` and `end`.
+        act: What the line does, such as `insult`. Its hearers appraise that.
+        topic: What the act is about, such as the thing admired.
         """
         return self._cue("say", locals())
 
@@ -437,8 +440,132 @@ class ActorCues(Sender[Handle]):
         """
         return self._cue("test_pattern", locals())
 
+    def autonomy(self, level: float = 1.0, **common: Unpack[Ranked]) -> Handle:
+        """Sets how much life of its own an actor has. Direction always wins, and its life resumes
+        afterwards.
+
+        level: At 0 it does only as it is told. Below 0.5 it reacts, but stays where it was put.
+        """
+        return self._cue("autonomy", locals())
+
+    def mask(
+        self, emotion: Emotion | None = None, behind: Emotion | None = None, effort: float = 1.0,
+        **common: Unpack[Ranked],
+    ) -> Handle:
+        """Hides a feeling. It still leaks, through flashes in the face, the hands, the breath and the
+        eyes.
+
+        emotion: It is hidden with all that are as pleasant or unpleasant. By default, all.
+        behind: What is shown instead. By default, nothing.
+        effort: How much is held back. 0 drops the mask.
+        """
+        return self._cue("mask", locals())
+
+    def motive(
+        self, name: Literal["power", "independence", "curiosity", "acceptance", "order", "saving", "honour",
+        "idealism", "social_contact", "family", "status", "vengeance", "romance", "eating", "exercise",
+        "tranquillity"], value: float, **common: Unpack[Ranked],
+    ) -> Handle:
+        """Sets how much an actor cares for one of Reiss's 16 basic desires.
+
+        name: Which.
+        value: 0 is as most people do.
+        """
+        return self._cue("motive", locals())
+
+    def need(
+        self, name: Literal["energy", "hunger", "thirst", "anxiety", "shyness"], value: float,
+        **common: Unpack[Ranked],
+    ) -> Handle:
+        """Sets a need, which runs on from there while the actor has autonomy.
+
+        name: Which.
+        value: Its level.
+        """
+        return self._cue("need", locals())
+
+    def standard(self, name: str, value: float, **common: Unpack[Ranked]) -> Handle:
+        """Sets how firmly an actor holds to a standard, by which it judges its own and others' acts.
+
+        name: One that an event of the library uses, such as `honesty`.
+        value: Most people have 0.6. Below 0, the actor admires a breach.
+        """
+        return self._cue("standard", locals())
+
+    def senses(
+        self, sight: float | None = None, field_of_view: float | None = None, hearing: float | None = None,
+        **common: Unpack[Ranked],
+    ) -> Handle:
+        """Sets how far an actor perceives.
+
+        sight: In metres. It starts at 20.
+        field_of_view: In degrees, about its line of sight. It starts at 170.
+        hearing: In metres, for a speaking voice. It starts at 8.
+        """
+        return self._cue("senses", locals())
+
+    def pursue(self, goal: str, target: Numbers | str | None = None, **common: Unpack[Ranked]) -> Handle:
+        """Carries out the plan of a goal. This is the cue that an autonomous actor gives itself.
+
+        goal: A goal of the library.
+        target: What its plan means by `$target`.
+        """
+        return self._cue("pursue", locals())
+
 
 class StageCues(Sender[Handle]):
+    def event(
+        self, name: str, by: str | None = None, to: str | None = None, topic: str | None = None,
+        likelihood: float | None = None, strength: float = 1.0, good: float | None = None,
+        praise: float | None = None, text: str = "", position: Numbers | str | None = None,
+        sense: Literal["hearing", "sight"] | None = None, witnesses: Sequence[str] | None = None,
+        **common: Unpack[Timed],
+    ) -> Handle:
+        """Tells the stage that something has happened, or may. Each witness takes it in their own way.
+
+        name: An event of the library, or any name with `good` or `praise`.
+        by: Who did it, on stage or not.
+        to: To whom it happened. By default, to whoever witnesses it.
+        topic: What it is about, such as the thing that was stolen.
+        likelihood: Below 1, it may yet happen. Send it again with 1 if it does, or 0 if it never will.
+        strength: Scales all that it does.
+        good: How good it is for `to`, in place of the library's.
+        praise: How praiseworthy `by` is, in place of the library's.
+        text: In your own words, for explanations.
+        position: Where. By default at `by`, `topic` or `to`; if none is on stage, everyone learns of it.
+        sense: How it is noticed.
+        witnesses: Just these learn of it, wherever they are.
+        """
+        return self._cue("event", locals())
+
+    def story(
+        self, theme: str | None = None, time: str | None = None, place: str | None = None,
+        **common: Unpack[Timed],
+    ) -> Handle:
+        """Sets what all believe of the story. A goal's wish can depend on it.
+
+        theme: Such as `conversation`.
+        time: Such as `day` or `night`.
+        place: Such as `outdoors`.
+        """
+        return self._cue("story", locals())
+
+    def nature(
+        self, name: str, kind: str | None = None, features: Sequence[str] | None = None,
+        smell: float | None = None, taste: float | None = None, touch: float | None = None,
+        **common: Unpack[Timed],
+    ) -> Handle:
+        """Says what a thing on the set is to those who notice it. By default its name or its shape says.
+
+        name: The thing's name.
+        kind: A kind of the library.
+        features: From general to particular. It is taken for the nearest known kind.
+        smell: From foul to lovely. By default that of its kind.
+        taste: From foul to lovely. By default that of its kind.
+        touch: From foul to lovely. By default that of its kind.
+        """
+        return self._cue("nature", locals())
+
     def mark(
         self, name: str, position: Numbers, facing: float | None = None, **common: Unpack[Timed],
     ) -> Handle:

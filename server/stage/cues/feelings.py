@@ -38,7 +38,7 @@ class Temperament(ActorCue, frozen=True):
 
 
 class Like(ActorCue, frozen=True):
-    """Sets how much an actor likes someone or something: how near it stands, and how it takes what they do."""
+    """Sets how much an actor likes someone or something: how near it stands, and how it takes them."""
 
     target: Annotated[Name, about("An actor or a thing, on stage or not, or a kind of thing.")]
     value: Annotated[Signed, about("From loathing to love.")]

@@ -37,7 +37,8 @@ class Minds:
 
     @property
     def now_s(self) -> float:
-        return self.agenda.stage.tick / self.agenda.stage.rate
+        """The actors' own time, which the stage's speed scales."""
+        return self.agenda.stage.acted_ticks / self.agenda.stage.rate
 
     def wake(self) -> list[Event]:
         """Run the minds that are due."""
@@ -58,7 +59,7 @@ class Minds:
         wait_s = within_s[0] + (within_s[1] - within_s[0]) * hashed(
             channel_key(self.company.seed, who), stage.tick
         )
-        mind.wake_tick = min(mind.wake_tick, stage.tick + math.ceil(wait_s * stage.rate))
+        mind.wake_tick = min(mind.wake_tick, stage.tick + math.ceil(wait_s * stage.rate / stage.speed))
         self.company.next_thought_tick = min(self.company.next_thought_tick, mind.wake_tick)
 
     def give_way(self, cue: cues.ActorCue) -> None:
@@ -114,7 +115,8 @@ class Minds:
         if me.reliked:
             self.company.tell_likings(of=who)
         events = [*self._feel(me), *(self._act_on(me, turn) for turn in me.turns)]
-        return [{"time": self.now_s, "event": event.pop("event"), "actor": who, **event} for event in events]
+        time_s = self.agenda.stage.tick / self.agenda.stage.rate
+        return [{"time": time_s, "event": event.pop("event"), "actor": who, **event} for event in events]
 
     def _feel(self, me: Thinker) -> list[Event]:
         events: list[Event] = []

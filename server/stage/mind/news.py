@@ -10,11 +10,11 @@ from server.stage.names import actor_id
 
 
 def announce(minds: Minds, cue: cues.Event) -> None:
-    roles = (actor_id(name) if name else "" for name in (cue.by, cue.to, cue.topic))
+    by, to, topic = (actor_id(name) if name else "" for name in (cue.by, cue.to, cue.topic))
     happening = Happening(
-        actor_id(cue.name), *roles, cue.text, cue.strength, cue.likelihood, cue.good, cue.praise
+        actor_id(cue.name), by, to, topic, cue.text, cue.strength, cue.likelihood, cue.good, cue.praise
     )
-    spot = _spot(minds, cue.position, happening.by, happening.topic, happening.to)
+    spot = _spot(minds, cue.position, by, topic, to)
     if cue.witnesses is not None:
         witnesses = dict.fromkeys(map(actor_id, cue.witnesses), "was told")
     elif spot is None:

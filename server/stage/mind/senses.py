@@ -36,6 +36,12 @@ class _Scene(NamedTuple):
     walls: Ints
 
 
+class _Seen(NamedTuple):
+    id: str
+    spot: Spot
+    distance_m: float
+
+
 def nature_of(company: Company, name: str) -> Nature:
     """As the `nature` cue gave it, else the kind that has the thing's name or its shape."""
     return company.natures.get(name) or Nature(
@@ -50,44 +56,29 @@ class Senses:
 
     def glimpse(self, who: str) -> list[Glimpse]:
         company, scene, part = self._company, self._survey(), self._company.parts[who]
-        body, mind, count = company.records["body"], part.mind, len(scene.people)
-        people = body["root"]["position"]
+        root, count = company.records["body"]["root"], len(scene.people)
         things = company.set.records["pieces"]["on_stage"]["position"][0]
-        spots, here = (
-            np.concatenate([people[scene.people, ::2], things[scene.things, ::2]]),
-            people[part.slot, ::2],
-        )
-        offsets = spots - here
+        spots = np.concatenate([root["position"][scene.people, ::2], things[scene.things, ::2]])
+        offsets = spots - root["position"][part.slot, ::2]
         distances_m = np.hypot(offsets[:, 0], offsets[:, 1])
-        facing = _faces(offsets, distances_m, body["gaze"]["yaw"][part.slot], mind.field_of_view_deg)
-        in_range = distances_m <= np.maximum(scene.seen_from_m, mind.sight_m) * (mind.sight_m > 0)
-        rows = np.flatnonzero((facing & in_range) | (distances_m <= AT_HAND_M))
-        if len(scene.walls):
-            rows = rows[~self._hidden(here, spots[rows])]
-        rows = rows[np.argsort(distances_m[rows] * (scene.seen_from_m[rows] == 0), kind="stable")]
+        rows = self._in_view(part, spots, offsets, distances_m)
 
         # Something is seen to be taken when someone within range is at it, or is making for it.
-        nearby = np.flatnonzero(distances_m[:count] <= mind.sight_m).tolist()
-        users = Counter(
-            name for row in nearby if scene.ids[row] != who for name in _uses(company.parts[scene.ids[row]])
-        )
+        nearby = (scene.ids[row] for row in np.flatnonzero(distances_m[:count] <= part.mind.sight_m).tolist())
+        users = Counter(name for other in nearby if other != who for name in _uses(company.parts[other]))
 
-        seen_people = rows[rows < count][: MOST_PEOPLE + 1]
-        velocities = body["root"]["guide"]["velocity"][scene.people[seen_people], ::2]
-        closing = -(velocities * offsets[seen_people]).sum(axis=1) / np.maximum(distances_m[seen_people], 0.1)
-        glimpses = [
-            self._person(who, scene.ids[row], (x, z), distance_m, closing_m_s, users)
-            for row, (x, z), distance_m, closing_m_s in zip(
-                seen_people.tolist(), spots[seen_people].tolist(), distances_m[seen_people].tolist(), closing.tolist(), strict=True
-            )
-            if scene.ids[row] != who
-        ]  # fmt: skip
-        seen_things = rows[rows >= count][:MOST_THINGS]
-        for row, (x, z), distance_m in zip(
-            seen_things.tolist(), spots[seen_things].tolist(), distances_m[seen_things].tolist(), strict=True
-        ):
-            glimpses.append(self._thing(who, scene.ids[row], (x, z), distance_m, users))
-        return glimpses
+        people = [row for row in rows if row < count and scene.ids[row] != who][:MOST_PEOPLE]
+        velocities = root["guide"]["velocity"][scene.people[people], ::2]
+        closing_m_s = -(velocities * offsets[people]).sum(axis=1) / np.maximum(distances_m[people], AT_HAND_M)
+        seen = {
+            row: _Seen(scene.ids[row], tuple(spots[row].tolist()), float(distances_m[row]))
+            for row in people + [row for row in rows if row >= count][:MOST_THINGS]
+        }
+        closing = dict(zip(people, closing_m_s.tolist(), strict=True))
+        return [
+            self._person(who, it, closing[row], users) if row < count else self._thing(part, it, users)
+            for row, it in seen.items()
+        ]
 
     def witnesses(self, spot: Spot, visible: bool, loudness_m: float) -> dict[str, str]:
         """Who perceives something at a spot, and how. `loudness_m` is how far an ordinary ear hears it."""
@@ -104,33 +95,42 @@ class Senses:
         hears = distances_m < np.array([mind.hearing_m for mind in minds]) * loudness_m / VOICE_M
         return {scene.ids[row]: "saw" if sees[row] else "heard" for row in np.flatnonzero(sees | hears)}
 
-    def _person(
-        self, who: str, other: str, spot: Spot, distance_m: float, closing_m_s: float, users: Counter[str]
-    ) -> Glimpse:
-        company, part = self._company, self._company.parts[other]
-        rushing = closing_m_s > RUSH_M_S and distance_m < RUSH_FROM_M
-        shown = filter(None, part.holding) if rushing or distance_m < SHOWN_FROM_M else ()
+    def _in_view(self, part: Part, spots: Floats, offsets: Floats, distances_m: Floats) -> list[int]:
+        """Rows of the scene, the nearest first. What is seen from afar counts as nearest of all."""
+        scene, mind, body = self._survey(), part.mind, self._company.records["body"]
+        facing = _faces(offsets, distances_m, body["gaze"]["yaw"][part.slot], mind.field_of_view_deg)
+        in_range = distances_m <= np.maximum(scene.seen_from_m, mind.sight_m) * (mind.sight_m > 0)
+        rows = np.flatnonzero((facing & in_range) | (distances_m <= AT_HAND_M))
+        if len(scene.walls):
+            rows = rows[~self._hidden(body["root"]["position"][part.slot, ::2], spots[rows])]
+        return list(
+            rows[np.argsort(distances_m[rows] * (scene.seen_from_m[rows] == 0), kind="stable")].tolist()
+        )
+
+    def _person(self, who: str, seen: _Seen, closing_m_s: float, users: Counter[str]) -> Glimpse:
+        company, part = self._company, self._company.parts[seen.id]
+        rushing = closing_m_s > RUSH_M_S and seen.distance_m < RUSH_FROM_M
+        shown = filter(None, part.holding) if rushing or seen.distance_m < SHOWN_FROM_M else ()
         busy = any(action.kind in ENGROSSING for action in part.actions)
         busy |= part.conversing and part.heeding.target != who
         room = not busy and bool(part.seat) and users[part.seat] < _places(company, part.seat)
         brings = tuple((prop, nature_of(company, prop)) for prop in shown)
-        return Glimpse(other, spot, None, busy, room, SIGHT, rushing, brings)
+        return Glimpse(seen.id, seen.spot, None, busy, room, SIGHT, rushing, brings)
 
-    def _thing(self, who: str, name: str, spot: Spot, distance_m: float, users: Counter[str]) -> Glimpse:
-        company, part = self._company, self._company.parts[who]
+    def _thing(self, part: Part, seen: _Seen, users: Counter[str]) -> Glimpse:
+        company, name = self._company, seen.id
         full = users[name] >= _places(company, name)
-        senses = SIGHT + _contacts(part, name) if distance_m < SMELL_M else SIGHT
+        waiting = bool(users[name]) and not full
+        senses = SIGHT + _contacts(part, name) if seen.distance_m < SMELL_M else SIGHT
         carried = company.set.things[name].kind == "prop" and (
             full or any(action.prop == name and is_bought(action) for action in part.actions)
         )
-        waiting = bool(users[name]) and not full
-        return Glimpse(name, spot, nature_of(company, name), full, waiting, senses, carried=carried)
+        return Glimpse(name, seen.spot, nature_of(company, name), full, waiting, senses, carried=carried)
 
     def _hidden(self, start: Floats, ends: Floats) -> NDArray[np.bool_]:
         around = self._company.set.records["around"][0]
         is_wall = np.isin(around["obstacles"]["piece"][: around["obstacle_count"]], self._survey().walls)
-        hidden: NDArray[np.bool_] = self._company.set.boxes().only(is_wall).crossed(ends, start).any(axis=-1)
-        return hidden
+        return np.asarray(self._company.set.boxes().only(is_wall).crossed(ends, start).any(axis=-1))
 
     def _survey(self) -> _Scene:
         company, layout, kinds = self._company, self._company.set, self._company.library.kind

@@ -61,6 +61,17 @@ def test_ids_are_ascii_stable_and_distinct():
     assert all(re.fullmatch(r"[a-z0-9_]{1,64}", id) and actor_id(id) == id for id in ids)
 
 
+FITTING_NAMES = {
+    "gesture": "wave",
+    "routine": "fidget",
+    "event": "steal",
+    "motive": "power",
+    "need": "thirst",
+    "standard": "honesty",
+    "nature": "prop",
+}
+
+
 def test_any_cue_is_either_refused_clearly_or_leaves_the_frames_sound():
     dice, taken = random.Random(3), Counter()
     stage = stage_with(
@@ -89,13 +100,14 @@ def test_any_cue_is_either_refused_clearly_or_leaves_the_frames_sound():
         "on": "seat",
         "prop": "prop",
         "emotion": "joy",
+        "goal": "stroll",
     }
     for _ in range(14_000):
         name, kind = dice.choice(list(CUES.items()))
         fields = {
             f.name: dice.choice(values) for f in structs.fields(kind) if f.required or dice.random() < 0.15
         }
-        fitting["name"] = {"gesture": "wave", "routine": "fidget"}.get(name, name)
+        fitting["name"] = FITTING_NAMES.get(name, name)
         # Half of the fields are given something that they take, or few cues would get through.
         fields |= {field: fitting[field] for field in fields if field in fitting and dice.random() < 0.5}
         fields |= {"text": "Oh."} if name == "say" and dice.random() < 0.2 else {}

@@ -80,11 +80,14 @@ def test_another_race_or_anothers_loss_leaves_a_hope_alone():
     [
         [cue("cut", "mei", position=[1, 4], facing=0)],
         [cue("cut", "mei", position=[1, 25], facing=180)],
-        [cue("cut", "mei", position=[1, 4], facing=180), piece("obstacle", "wall", position=[1, 2.5], size=[5, 2.4, 0.2])],
+        [
+            cue("cut", "mei", position=[1, 4], facing=180),
+            piece("obstacle", "wall", position=[1, 2.5], size=[5, 2.4, 0.2]),
+        ],
         [cue("senses", "mei", sight=0)],
     ],
     ids=["facing away", "too far", "behind a wall", "blind"],
-)  # fmt: skip
+)
 def test_someone_who_did_not_see_it_feels_nothing(blindness):
     stage = trio(*blindness)
     after(stage, seconds=1)
@@ -139,8 +142,7 @@ def test_an_insult_hurts_from_a_friend_and_angers_from_a_rival_and_the_far_off_h
         stage = trio(
             cue("like", target="theo", value=liking), cue("cut", "mei", position=[1, 12], facing=180)
         )
-        with stage.prompter.voices:
-            after(stage, cue("say", "theo", text="You fool.", to="ada", act="insult"), seconds=2.5)
+        after(stage, cue("say", "theo", text="You fool.", to="ada", act="insult"), seconds=2.5)
         feelings[liking] = felt(stage)
         assert felt(stage, "mei") == {}
     friend, rival = feelings.values()

@@ -8,7 +8,7 @@ from server.stage.library.catalogue import built_in_library, extend
 from server.stage.parsing import parse_cues
 from server.stage.stage import Stage
 from tests.acting import Performance, angle_deg, cue, piece, run, stage_with
-from tests.minds import RATE, after, event, felt, goals, in_order, trio
+from tests.minds import RATE, after, event, goals, in_order, trio
 
 FREE = cue("autonomy")
 MACHINE = piece("obstacle", "machine", position=[0, 3], facing=180, shape="machine")
@@ -33,10 +33,10 @@ def test_the_rainbow_is_admired_stared_at_pointed_at_and_smiled_at():
         {"cue": "story", "theme": "conversation", "place": "outdoors", "time": "day"},
         piece("mark", "rainbow", position=[20, 25, 60], at=1),
     )
-    frames = run(stage, 5)
+    frames = run(stage, 3.5)
     assert stage.why("ada", "point")[:2] == ['Ada is doing "point rainbow".', stage.why("ada", "marvel")[0]]
     assert stage.why("ada", "point")[-1].endswith("Ada saw this: Ada catches sight of the rainbow.")
-    frames += run(stage, 4)
+    frames += run(stage, 5)
     ada = Performance(frames, "ada")
     assert {"admiration", "joy"} <= {e.get("emotion") for e in ada.events}
     assert goals(ada.events, "ada")[0] == "marvel"
@@ -91,7 +91,7 @@ def test_it_knows_only_of_what_it_has_seen():
         behind, cue("autonomy", level=0.5), need("thirst", 1), cue("look", target=[0, 9], steady=True)
     )
     assert goals(after(stage, seconds=6), "ada") == []
-    events = after(stage, cue("look", target="vending"), seconds=30)
+    events = after(stage, cue("look", target="vending"), seconds=36)
     assert goals(events, "ada", "finished")[0] == "drink"
     assert stage.describe("ada")["needs"]["thirst"] < 0.3
     assert "Ada is thirsty (1.00)." in stage.why("ada", "drink")
@@ -165,7 +165,7 @@ def test_a_gift_is_met_with_thanks():
     events = after(stage, cue("give", "theo", prop="cup", to="ada"), seconds=18)
     assert "thank" in goals(events, "ada")
     assert stage.describe("ada")["liking"]["theo"] > 0.1
-    assert felt(stage, "mei") == {}  # who has no autonomy
+    assert "theo" not in stage.describe("mei")["liking"]  # with no autonomy, she took no notice
 
 
 MY_RULES = """

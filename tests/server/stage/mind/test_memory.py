@@ -13,7 +13,7 @@ def memories(stage):
 
 
 def pass_time(stage, seconds):
-    stage.tick += round(seconds * stage.rate)
+    stage.acted_ticks += seconds * stage.rate
 
 
 def test_repetition_strengthens_and_like_moments_cluster():
@@ -77,11 +77,14 @@ def test_a_mind_is_bounded_and_keeps_what_mattered_most():
 def test_an_unfamiliar_thing_is_taken_for_the_nearest_kind():
     stage = trio(
         AWARE,
-        *(piece("prop", name, position=[1 + n / 4, 0.6], shape="box") for n, name in enumerate(("durian", "orb", "flask"))),
+        *(
+            piece("prop", name, position=[1 + n / 4, 0.6], shape="box")
+            for n, name in enumerate(("durian", "orb", "flask"))
+        ),
         piece("nature", "durian", features=["grown", "food", "large", "spiky"]),
         piece("nature", "orb", features=["made", "alien", "food", "small"]),
         piece("nature", "flask", features=["made", "vessel", "closed", "steel"]),
-    )  # fmt: skip
+    )
     after(stage, seconds=1)
     knows = stage.describe("ada")["knows"]
     assert (knows["durian"], knows["orb"], knows["flask"]) == ("snack", None, "bottle")
