@@ -121,8 +121,7 @@ class ActorCues(Sender[Handle]):
         return self._cue("calm", locals())
 
     def like(self, target: str, value: float, **common: Unpack[Ranked]) -> Handle:
-        """Sets how much an actor likes someone or something: how near it stands, and how it takes what
-        they do.
+        """Sets how much an actor likes someone or something: how near it stands, and how it takes them.
 
         target: An actor or a thing, on stage or not, or a kind of thing.
         value: From loathing to love.
