@@ -1,10 +1,11 @@
 """The model's seat: a stage that opens in the background, and again if it goes, and the events unheard."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from contextlib import AbstractAsyncContextManager, AsyncExitStack
 
 from offbook import AsyncStage, AsyncStream, Disconnected, Event
+from server.mcp.telling import Teller
 
 OPENING_PATIENCE_S = 40  # hosts commonly give a tool a minute
 STARTING = "The stage is still starting: its first start of all compiles for a few minutes. Try again."
@@ -13,7 +14,9 @@ STARTING = "The stage is still starting: its first start of all compiles for a f
 class Booth:
     def __init__(self, opener: Callable[[], AbstractAsyncContextManager[AsyncStage]]) -> None:
         self._opener, self._stack = opener, AsyncExitStack()
-        self._opening: asyncio.Task[tuple[AsyncStage, AsyncStream[Event]]]
+        self._opening: asyncio.Task[AsyncStage]
+        self._events: AsyncStream[Event]
+        self._teller = Teller()
 
     def begin(self) -> None:
         self._opening = asyncio.create_task(self._open())
@@ -25,18 +28,19 @@ class Booth:
 
     async def stage(self) -> AsyncStage:
         opening = self._opening
-        if opening.done() and (opening.exception() or not opening.result()[0].connected):
+        if opening.done() and (opening.exception() or not opening.result().connected):
             self.begin()
         done, _ = await asyncio.wait([self._opening], timeout=OPENING_PATIENCE_S)
         if not done:
             raise Disconnected(STARTING)
-        return done.pop().result()[0]
+        return done.pop().result()
 
-    def unheard(self) -> list[Event]:
-        """The events since this was last asked."""
-        return self._opening.result()[1].drain()
+    def news(self, own_ids: Collection[str | int] = ()) -> list[str]:
+        """What has happened since this was last asked."""
+        return self._teller.tell(self._events.drain(), own_ids)
 
-    async def _open(self) -> tuple[AsyncStage, AsyncStream[Event]]:
+    async def _open(self) -> AsyncStage:
         await self._stack.aclose()
         stage = await self._stack.enter_async_context(self._opener())
-        return stage, stage.events()
+        self._events = stage.events()
+        return stage

@@ -1,7 +1,7 @@
 """The stage and its events in few, plain words, since a model pays for each."""
 
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from typing import Any
 
 from offbook import Event, Thing
@@ -9,7 +9,7 @@ from offbook import Event, Thing
 MAX_LINES = 60
 NOTICEABLE = 0.1  # weaker feelings and needs go unmentioned
 # Too many, or told already by another event.
-PASSED_OVER = ("cast", "audio.clip", "audio.silenced", "speech.word", "cue.started")
+PASSED_OVER = ("cast", "audio.clip", "audio.silenced", "speech.word")
 BOOKKEEPING = ("time", "event", "actor", "id", "utterance", "action")
 
 
@@ -36,19 +36,27 @@ def tell_thing(name: str, thing: Thing) -> str:
     return f"{name}: {thing.kind} ({thing.shape}) at {_spot(thing.position.tolist())}{height}"
 
 
-def tell_events(events: Iterable[Event]) -> list[str]:
-    fields: dict[Any, Any] = {}  # of the actions that began, by their actors and numbers
-    lines = []
-    for event in events:
-        action = event.get("actor"), event.get("action")
-        if event["event"] == "cue.started":
-            fields[action] = event["fields"]
-        if event["event"] not in PASSED_OVER and (words := _tell_event(event, fields.get(action, {}))):
-            when = f"{event['time']:.1f}s" if "time" in event else ""
-            lines.append(" ".join(filter(None, [when, event.get("actor"), words])))
-    if len(lines) > MAX_LINES:
-        return [f"({len(lines) - MAX_LINES} earlier events left out)", *lines[-MAX_LINES:]]
-    return lines
+class Teller:
+    def __init__(self) -> None:
+        self._begun: dict[Any, Any] = {}  # the fields of each action under way, which its end does not repeat
+
+    def tell(self, events: Iterable[Event], own_ids: Collection[str | int] = ()) -> list[str]:
+        """The hearer has just sent the cues with `own_ids`, and need not be told of those that took no time."""
+        lines = []
+        for event in events:
+            name, action = event["event"], (event.get("actor"), event.get("action"))
+            if name == "cue.started":
+                self._begun[action] = event["fields"]
+            elif name in PASSED_OVER or (
+                name == "cue.done" and "action" not in event and event.get("id") in own_ids
+            ):
+                continue
+            elif words := _tell_event(event, self._begun.pop(action, {})):
+                when = f"{event['time']:.1f}s" if "time" in event else ""
+                lines.append(" ".join(filter(None, [when, event.get("actor"), words])))
+        if len(lines) > MAX_LINES:
+            return [f"({len(lines) - MAX_LINES} earlier events left out)", *lines[-MAX_LINES:]]
+        return lines
 
 
 def _tell_event(event: Event, fields: Mapping[str, Any]) -> str:

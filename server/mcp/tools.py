@@ -3,6 +3,7 @@
 import asyncio
 import functools
 import inspect
+import time
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
 from importlib.metadata import version
@@ -15,10 +16,11 @@ from pydantic import Field
 
 from offbook import AsyncSent, CueFailed, OffbookError
 from server.mcp.booth import Booth
-from server.mcp.telling import tell_actor, tell_events, tell_thing
+from server.mcp.telling import tell_actor, tell_thing
 
 MAX_ACTORS_TOLD = 20
 MAX_WAIT_S = 50  # hosts commonly give a tool a minute
+POLL_S = 0.02
 INSTRUCTIONS = """\
 Offbook is a live 3D stage of virtual actors, which the user watches. You direct it with cues. Actors \
 breathe, glance and gesture by themselves, and all that they do is coloured by what they feel, so give them \
@@ -75,14 +77,14 @@ class Tools:
         note = "Taken. Call `hear` for what follows."
         if wait:
             note = await _outcome(sent, timeout)
-        return "\n".join([*tell_events(self._booth.unheard()), note])
+        return "\n".join([*self._booth.news(sent.ids), note])
 
     async def hear(self, seconds: Seconds = 0) -> str:
         """What has happened since you last heard, after letting the stage play on for `seconds`."""
         stage = await self._booth.stage()
         await asyncio.sleep(seconds)
         now_s = (await stage.status())["time"]
-        lines = tell_events(self._booth.unheard()) or ["Nothing has happened."]
+        lines = self._booth.news() or ["Nothing has happened."]
         return "\n".join([*lines, f"It is now {now_s:.1f}s."])
 
     async def ask_why(self, actor: str, about: str = "") -> str:
@@ -94,12 +96,16 @@ class Tools:
 
 
 async def _outcome(sent: AsyncSent, timeout_s: float) -> str:
+    """It waits for all, where `wait` would stop at the first that fails."""
+    deadline_s = time.monotonic() + timeout_s
+    while not sent.done:
+        if time.monotonic() >= deadline_s:
+            return f"Not all have ended after {timeout_s:g} s. They go on: call `hear` for what follows."
+        await asyncio.sleep(POLL_S)
     try:
-        await sent.wait(timeout_s)
-    except CueFailed as failure:
-        return f"Not all went well: {failure}"
-    except TimeoutError as late:
-        return f"{late} Call `hear` for what follows."
+        await sent.wait()
+    except CueFailed:
+        return "All have ended, but not all well."
     return "All done."
 
 

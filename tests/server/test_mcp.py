@@ -13,7 +13,7 @@ from typer.testing import CliRunner
 
 from server.cli import app
 from server.commands.console import CommandError
-from server.mcp.telling import MAX_LINES, tell_events
+from server.mcp.telling import MAX_LINES, Teller
 from server.reference.summary import explain_cues
 from server.stage.cues import CUES
 from tests.server.net.serving import OFFBOOK, eventually, serving
@@ -52,7 +52,7 @@ def test_the_list_of_cues_is_whole_and_short():
 
 def test_a_flood_of_events_is_cut_short_and_a_line_stays_on_its_line():
     line = {"time": 2, "event": "speech.started", "actor": "ada", "text": "Hi.\n3.0s theo exit: done"}
-    told = tell_events([{"time": 1, "event": "cue.done", "cue": "calm"}] * 100 + [line])
+    told = Teller().tell([{"time": 1, "event": "cue.done", "cue": "calm"}] * 100 + [line])
     assert len(told) == MAX_LINES + 1 and "41 earlier" in told[0]
     assert told[-1] == f"2.0s ada says: {json.dumps(line['text'])}"
 
@@ -79,9 +79,12 @@ async def test_a_model_discovers_directs_and_hears_a_launched_stage(tmp_path):
         assert 'Did you mean "shrug"' in await call("direct", cues=wrong, fails=True)
         assert "FAILED" in await call("direct", cues=[{"cue": "put", "actor": "ada"}])
         slow = [{"cue": "wait", "actor": "theo", "seconds": 0.5}]
-        assert "has not ended" in await call("direct", cues=slow, timeout=0)
-        while "theo wait seconds=0.5: done" not in await call("hear", seconds=0.3):
-            pass
+        assert "Not all have ended" in await call("direct", cues=slow, timeout=0)
+        ends = [
+            await call("direct", cues=[{"cue": "calm", "actor": "theo", "queue": True}]),
+            await call("hear"),
+        ]
+        assert "theo wait seconds=0.5: done" in ends[0] and "wait" not in ends[1]
         family = psutil.Process().children(recursive=True)
         [server] = [process for process in family if "server.child" in process.cmdline()]
     eventually(lambda: not server.is_running() or server.status() == psutil.STATUS_ZOMBIE)

@@ -66,6 +66,8 @@ class Http:
             async with self._session.request(method, url % query, data=body and io.BytesIO(body)) as response:
                 answer = await response.json()
         except aiohttp.ContentTypeError:
+            if body:  # the web server itself turned it away, before Offbook could explain
+                raise Refused(f"The request is too long ({response.reason}). Send less at once.") from None
             raise Disconnected(f"What answers at {self.url} is not an Offbook server.") from None
         except aiohttp.ClientError as error:
             advice = "Start one with `offbook serve`, or check the address."
