@@ -41,7 +41,7 @@ class Teller:
         self._begun: dict[Any, Any] = {}  # the fields of each action under way, which its end does not repeat
 
     def tell(self, events: Iterable[Event], own_ids: Collection[str | int] = ()) -> list[str]:
-        """The hearer has just sent the cues with `own_ids`, and need not be told of those that took no time."""
+        """The hearer has just sent the cues with `own_ids`, and needs no word of the instant ones."""
         lines = []
         for event in events:
             name, action = event["event"], (event.get("actor"), event.get("action"))
@@ -60,7 +60,7 @@ class Teller:
 
 
 def _tell_event(event: Event, fields: Mapping[str, Any]) -> str:
-    cue = " ".join([event.get("cue", "a cue"), *_pairs({k: v for k, v in fields.items() if k != "text"})])
+    cue = " ".join([event.get("cue", "a cue"), *_pairs(fields)])
     match event["event"]:
         case "cue.done":
             return "" if event.get("cue") == "say" else f"{cue}: done"
@@ -73,7 +73,7 @@ def _tell_event(event: Event, fields: Mapping[str, Any]) -> str:
         case "speech.finished":
             return "stops speaking"
         case "speech.cancelled":
-            return f"is cut off after {_quoted(event['spoken'])}"
+            return f"is cut off after {_quoted(event['spoken'])}" if event["spoken"] else ""
     details = _pairs({key: value for key, value in event.items() if key not in BOOKKEEPING})
     return " ".join([event["event"].replace(".", " "), *details])
 

@@ -7,14 +7,13 @@ import time
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
 from importlib.metadata import version
-from typing import Annotated, Any
+from typing import Any
 
 from mcp.server.mcpserver import MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
-from pydantic import Field
 
-from offbook import AsyncSent, CueFailed, OffbookError
+from offbook import AsyncSent, AsyncStage, CueFailed, OffbookError, Refused
 from server.mcp.booth import Booth
 from server.mcp.telling import tell_actor, tell_thing
 
@@ -27,7 +26,7 @@ breathe, glance and gesture by themselves, and all that they do is coloured by w
 feelings and intentions, not poses. Start with `see_stage` and `list_cues`, then `direct` a beat at a time. \
 The stage runs on in real time between your calls."""
 
-Seconds = Annotated[float, Field(ge=0, le=MAX_WAIT_S)]
+Cue = dict[str, Any]
 
 
 class Tools:
@@ -61,28 +60,39 @@ class Tools:
 
         return explain_cues(names or [])
 
-    async def direct(self, cues: list[dict[str, Any]], wait: bool = True, timeout: Seconds = 30) -> str:
-        """Send cues, and hear what happens. If one is wrong none is taken, and the error says how to mend it.
+    async def direct(
+        self, cues: list[Cue] | Cue, in_turn: bool = False, wait: bool = True, timeout: float = MAX_WAIT_S
+    ) -> str:
+        """Send cues, and hear what happens. The error for a wrong cue says how to mend it.
 
-        [{"cue": "feel", "actor": "ada", "emotion": "anger", "intensity": 0.8, "target": "theo"},
+        [{"cue": "feel", "actor": "ada", "emotion": "anger", "intensity": 0.8, "hold": true},
          {"cue": "walk", "actor": "ada", "to": "theo"},
          {"cue": "say", "actor": "ada", "to": "theo", "text": "You *knew*. [sad] Why?", "queue": true}]
 
-        All start at once. A new action replaces that actor's earlier one if both need the same limb or the
-        voice; with "queue": true it follows all that actor's earlier cues instead. Actors do not queue behind
-        each other, so give each turn of a dialogue its own call. With `wait`, the answer comes when all have
-        ended, or after `timeout` seconds.
-        """
-        sent = await (await self._booth.stage()).send(cues)
-        note = "Taken. Call `hear` for what follows."
-        if wait:
-            note = await _outcome(sent, timeout)
-        return "\n".join([*self._booth.news(sent.ids), note])
+        By default all start at once, or none if one is wrong. A new action replaces that actor's earlier one
+        if both need the same limb or the voice; with "queue": true it follows that actor's earlier cues
+        instead. The answer comes when all have ended or after `timeout` seconds (at most 50), or at once if
+        `wait` is false.
 
-    async def hear(self, seconds: Seconds = 0) -> str:
-        """What has happened since you last heard, after letting the stage play on for `seconds`."""
+        For dialogue, set `in_turn`: each cue then starts when the one before has ended, whoever's it was.
+        That always waits, and stops at the first cue that goes wrong.
+
+        An emotion fades within seconds, while you think, unless it has "hold". Intensity 0 or `calm` ends it.
+        """
+        stage, deadline_s = await self._booth.stage(), time.monotonic() + min(timeout, MAX_WAIT_S)
+        cues = cues if isinstance(cues, list) else [cues]
+        ids: list[str | int] = []
+        if in_turn:
+            note = await _play_in_turn(stage, cues, deadline_s, ids)
+        else:
+            ids = (sent := await stage.send(cues)).ids
+            note = await _trouble(sent, deadline_s) if wait else "Taken. Call `hear` for what follows."
+        return "\n".join([*self._booth.news(ids), note or "All done."])
+
+    async def hear(self, seconds: float = 0) -> str:
+        """What has happened since you last heard, after letting the stage play on for `seconds` (at most 50)."""
         stage = await self._booth.stage()
-        await asyncio.sleep(seconds)
+        await asyncio.sleep(min(seconds, MAX_WAIT_S))
         now_s = (await stage.status())["time"]
         lines = self._booth.news() or ["Nothing has happened."]
         return "\n".join([*lines, f"It is now {now_s:.1f}s."])
@@ -95,18 +105,30 @@ class Tools:
         return "\n".join(await (await self._booth.stage())[actor].why(about))
 
 
-async def _outcome(sent: AsyncSent, timeout_s: float) -> str:
-    """It waits for all, where `wait` would stop at the first that fails."""
-    deadline_s = time.monotonic() + timeout_s
+async def _play_in_turn(stage: AsyncStage, cues: list[Cue], deadline_s: float, ids: list[str | int]) -> str:
+    """What stopped it, if anything did. The ids of the cues that were sent go into `ids`."""
+    for number, cue in enumerate(cues, 1):
+        try:
+            sent = await stage.send(cue)
+        except Refused as error:
+            raise Refused(f"Cue {number}: {error} Only the {number - 1} before it were played.") from None
+        ids += sent.ids
+        if trouble := await _trouble(sent, deadline_s):
+            return f"Stopped at cue {number} of {len(cues)}, and sent none after it. {trouble}"
+    return ""
+
+
+async def _trouble(sent: AsyncSent, deadline_s: float) -> str:
+    """Nothing, if all end well in time. It waits for all, where `wait` would stop at the first failure."""
     while not sent.done:
         if time.monotonic() >= deadline_s:
-            return f"Not all have ended after {timeout_s:g} s. They go on: call `hear` for what follows."
+            return "The time is up, but the action goes on. Call `hear` for what follows."
         await asyncio.sleep(POLL_S)
     try:
         await sent.wait()
     except CueFailed:
-        return "All have ended, but not all well."
-    return "All done."
+        return "Something failed, as told above."
+    return ""
 
 
 def make_server(booth: Booth) -> MCPServer[None]:

@@ -11,11 +11,13 @@ import psutil
 import pytest
 from typer.testing import CliRunner
 
+import offbook
 from server.cli import app
 from server.commands.console import CommandError
 from server.mcp.telling import MAX_LINES, Teller
 from server.reference.summary import explain_cues
 from server.stage.cues import CUES
+from tests.acting import cue
 from tests.server.net.serving import OFFBOOK, eventually, serving
 
 
@@ -75,16 +77,21 @@ async def test_a_model_discovers_directs_and_hears_a_launched_stage(tmp_path):
         assert re.search(r'walk to="theo": done.*ada says to theo: "You knew. Why\?".*All done', told, re.S)
         assert "anger" in await call("see_stage", actors=["ada"])
 
-        wrong = [{"cue": "gesture", "actor": "ada", "name": "shurg"}]
+        wrong = cue("gesture", name="shurg")
         assert 'Did you mean "shrug"' in await call("direct", cues=wrong, fails=True)
-        assert "FAILED" in await call("direct", cues=[{"cue": "put", "actor": "ada"}])
-        slow = [{"cue": "wait", "actor": "theo", "seconds": 0.5}]
-        assert "Not all have ended" in await call("direct", cues=slow, timeout=0)
+        assert "FAILED" in await call("direct", cues=[cue("put")])
+        slow = [cue("wait", "theo", seconds=0.5)]
+        assert "The time is up" in await call("direct", cues=slow, timeout=0)
         ends = [
-            await call("direct", cues=[{"cue": "calm", "actor": "theo", "queue": True}]),
+            await call("direct", cues=[cue("calm", "theo", queue=True)]),
             await call("hear"),
         ]
         assert "theo wait seconds=0.5: done" in ends[0] and "wait" not in ends[1]
+        turns = [cue("say", "ada", text="Well?"), cue("say", "theo", text="No."), cue("put"), cue("exit")]
+        told = await call("direct", cues=turns, in_turn=True)
+        assert re.search(r"ada stops speaking.*theo says.*FAILED.*Stopped at cue 3 of 4", told, re.S)
+        told = await call("direct", cues=[cue("calm"), cue("fly")], in_turn=True, fails=True)
+        assert "Cue 2" in told and "Only the 1 before" in told
         family = psutil.Process().children(recursive=True)
         [server] = [process for process in family if "server.child" in process.cmdline()]
     eventually(lambda: not server.is_running() or server.status() == psutil.STATUS_ZOMBIE)
@@ -101,5 +108,6 @@ async def test_it_finds_a_server_that_starts_later():
             with serving("--port", port, "--token", "secret") as server:
                 seen = await call("see_stage")
                 assert "theo" in seen and "secret" not in seen
-                server.cue({"cue": "exit", "actor": "theo"})
+                with offbook.connect(server.url) as stage:
+                    stage["theo"].exit().wait()
                 assert "theo exit: done" in await call("hear", seconds=0.2)
