@@ -90,7 +90,7 @@ class Tools:
         return "\n".join([*self._booth.news(ids), note or "All done."])
 
     async def hear(self, seconds: float = 0) -> str:
-        """What has happened since you last heard, after letting the stage play on for `seconds` (at most 50)."""
+        """What has happened since you last heard, after playing on for `seconds` (at most 50)."""
         stage = await self._booth.stage()
         await asyncio.sleep(min(seconds, MAX_WAIT_S))
         now_s = (await stage.status())["time"]

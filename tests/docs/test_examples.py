@@ -77,9 +77,7 @@ def set_the_scene(stage):
     frame = stage.frame()
     leaving = [cue("exit", actor) for actor in frame.actors]
     leaving += [{"cue": "remove", "name": name} for name in frame.things]
-    if stage.status().get("paused"):
-        stage.resume()
-    stage.send([*leaving, *SCENE]).wait()
+    stage.send([{"cue": "resume"}, {"cue": "speed", "value": 1}, *leaving, *SCENE]).wait()
 
 
 def test_every_block_is_classified_and_what_it_names_exists():
