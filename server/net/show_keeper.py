@@ -2,7 +2,6 @@
 
 import asyncio
 import os
-from collections.abc import Iterable
 from contextlib import aclosing, suppress
 from functools import partial
 from pathlib import Path
@@ -34,7 +33,7 @@ class ShowKeeper:
         self._stage, self._ticker, self._outputs = stage, ticker, outputs
         self._asked: list[Reload] = []
         self._due = asyncio.Event()
-        self._stamps = _stamps(stage.show, ())
+        self._stamps = _stamps(stage.show, {})
         loop = asyncio.get_running_loop()
         stage.ask_for_reload = lambda cue: loop.call_soon_threadsafe(self._hear, cue)
 
@@ -67,7 +66,7 @@ class ShowKeeper:
             while folders := {path.parent for path in self._stamps if path.parent.is_dir()}:
                 await self._watch_until_a_change(folders)
                 self._due.set()
-        except OSError as error:
+        except (OSError, RuntimeError) as error:  # the second when the system has no watches left
             log.warning('The show\'s files cannot be watched (%s). After an edit, send "reload".', error)
 
     async def _watch_until_a_change(self, folders: set[Path]) -> None:
@@ -136,10 +135,12 @@ def _read_again(show: Show) -> Show:
     return new
 
 
-def _stamps(show: Show, known: Iterable[Path]) -> Stamps:
+def _stamps(show: Show, known: Stamps) -> Stamps:
     """Of the show and the libraries that it names now, or that it did if it cannot be read."""
     if not show.file:
         return {}
+    if known and all(_stamp(path) == stamp for path, stamp in known.items()):
+        return known
     try:
         paths = [show.file.path, *library_files(show.file.path)]
     except CueError:

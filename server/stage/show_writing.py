@@ -25,7 +25,7 @@ def write_show(
     for cue in rebuilding:
         fields = msgspec.to_builtins(cue)
         if isinstance(cue, cues.SetCue) and cues.cue_name(cue) in PIECE_KINDS:
-            tables[f"{fields.pop('cue')}s"][cue.name] = _without(fields, "name")
+            tables[f"{fields['cue']}s"][cue.name] = _without(fields, "cue", "name")
         elif isinstance(cue, cues.Enter):
             body = {"body": bodies[cue.body]} if cue.body in bodies else {}
             tables["cast"][cue.actor] = body | _without(fields, "cue", "actor", "body")
@@ -61,4 +61,4 @@ def _if_built_in(setting: re.Match[str]) -> str:
 
 
 def _without(fields: dict[str, Any], *names: str) -> dict[str, Any]:
-    return {name: value for name, value in fields.items() if name not in names}
+    return {name: value for name, value in fields.items() if name not in names and value != {}}

@@ -112,6 +112,7 @@ def mid_scene(house):
 def test_a_saved_show_gives_the_same_stage(house, tmp_path):
     last = mid_scene(house)[-1]
     assert house.stage.describe("theo")["seat"] and house.stage.describe("ada")["holding"]
+    assert "[marks.door]\nposition = [0.0, 4.0]\nfacing = 20.0\n\n" in house.saved()
     again = House(tmp_path, house.saved())
     first, *_ = frames = run(again.stage, 1)
     assert not events(frames, "cue.failed")
