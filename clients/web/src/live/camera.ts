@@ -16,6 +16,7 @@ export class CameraOperator {
   private wide: Shot | undefined;
   private followed: { subject: Avatar; hips: Vector3 } | undefined;
   private userHasCamera = false;
+  private hadCameraBeforePress = false;
 
   constructor(
     private readonly view: View,
@@ -29,7 +30,19 @@ export class CameraOperator {
     this.controls.addEventListener("change", () => {
       this.userHasCamera = true;
     });
+    this.controls.addEventListener("start", () => {
+      this.hadCameraBeforePress = this.userHasCamera;
+    });
     this.moveTowards(wideShot(new Box3(), view.camera), 1, 1);
+  }
+
+  reframe(): void {
+    this.userHasCamera = false;
+  }
+
+  /** For a press that proved to be a click: the hand's tremor should not take the camera. */
+  forgetPress(): void {
+    this.userHasCamera = this.hadCameraBeforePress;
   }
 
   /** `subject` is the actor to show in close-up, if any. Leaving a close-up frames `bounds` again. */

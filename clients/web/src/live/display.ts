@@ -16,9 +16,10 @@ export class Display {
   constructor(
     private readonly canvas: HTMLCanvasElement,
     private readonly quality: Quality,
+    transparent: boolean,
   ) {
-    this.copy = quality.offscreen ? canvas.getContext("2d", { alpha: false }) : null;
-    this.view = new View(this.copy ? document.createElement("canvas") : canvas, quality);
+    this.copy = quality.offscreen ? canvas.getContext("2d", { alpha: transparent }) : null;
+    this.view = new View(this.copy ? document.createElement("canvas") : canvas, quality, transparent);
   }
 
   /** Matches the view to the size of the canvas on the page. */

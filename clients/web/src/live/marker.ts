@@ -1,12 +1,11 @@
-import { Mesh, MeshBasicMaterial, RingGeometry } from "three";
-import type { Avatar } from "../scene/avatar";
+import { Mesh, MeshBasicMaterial, RingGeometry, type Vector3 } from "three";
 
 const RING = { innerM: 0.36, outerM: 0.385, segments: 64, colour: 0xe6b566, opacity: 0.7 };
 /** Just clear of the shadows on the floor. */
 const HEIGHT_M = 0.003;
 
-/** A ring on the floor round the selected actor. */
-export class Marker extends Mesh {
+/** A ring on the floor. */
+export class Marker extends Mesh<RingGeometry, MeshBasicMaterial> {
   constructor() {
     super(
       new RingGeometry(RING.innerM, RING.outerM, RING.segments).rotateX(-Math.PI / 2),
@@ -19,8 +18,11 @@ export class Marker extends Mesh {
     );
   }
 
-  follow(avatar: Avatar | undefined): void {
-    this.visible = avatar !== undefined;
-    if (avatar) this.position.copy(avatar.place("hips")).setY(HEIGHT_M);
+  /** With no place it is hidden. */
+  show(place: Vector3 | undefined, scale = 1, strength = 1): void {
+    this.visible = place !== undefined && strength > 0;
+    if (place) this.position.copy(place).setY(HEIGHT_M);
+    this.scale.setScalar(scale);
+    this.material.opacity = strength * RING.opacity;
   }
 }

@@ -6,7 +6,7 @@ import type { Piece } from "../scene/piece";
 import type { View } from "../scene/view";
 import type { Thing } from "../thing";
 
-export type Picked = { actorId: string } | { thing: Thing } | { floor: Vector3 };
+export type Picked = { actorId: string } | { thing: Thing; point: Vector3 } | { floor: Vector3 };
 
 /** A body counts as capsules between these bones: testing its skinned triangles would stall the page. */
 const CAPSULES = [
@@ -31,7 +31,10 @@ export function pick(
   const { ray } = raycaster;
   const hits = [
     ...[...avatars].map(([actorId, avatar]) => ({ picked: { actorId }, distanceM: toBodyM(ray, avatar) })),
-    ...pieces.map((piece) => ({ picked: { thing: piece.thing }, distanceM: toPieceM(raycaster, piece) })),
+    ...pieces.map((piece) => {
+      const distanceM = toPieceM(raycaster, piece);
+      return { picked: { thing: piece.thing, point: ray.at(distanceM, new Vector3()) }, distanceM };
+    }),
   ].filter(({ distanceM }) => distanceM < Infinity);
   return hits.sort((a, b) => a.distanceM - b.distanceM)[0]?.picked ?? visibleFloor(ray, view);
 }

@@ -9,7 +9,8 @@ export interface Shot {
   orbit: Spherical;
 }
 
-const WIDE = { targetHeightM: 0.95, halfHeightM: 1.3, headroomM: 0.2, downDegrees: 7 };
+/** High enough that there is floor to click on. */
+const WIDE = { targetHeightM: 0.72, halfHeightM: 1.45, headroomM: 0.3, downDegrees: 14 };
 const SIDE_MARGIN_M = { actor: 0.8, thing: 0.3 };
 /** No more of a thing than this far from its base is framed, so that a long wall does not dwarf the cast. */
 const FRAMED_REACH_M = 3;

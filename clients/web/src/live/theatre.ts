@@ -1,10 +1,10 @@
-import { MathUtils } from "three";
-import type { Frame } from "../net/wire";
+import { MathUtils, type Vector2, type Vector3 } from "three";
+import type { Cast, Frame } from "../net/wire";
 import type { Channels } from "../pose";
 import type { Quality } from "../scene/quality";
 import type { View } from "../scene/view";
 import { CameraOperator } from "./camera";
-import { onClicked } from "./clicks";
+import { clipPointOf, onClicked } from "./clicks";
 import { Display } from "./display";
 import { Marker } from "./marker";
 import { type Picked, pick } from "./picking";
@@ -12,47 +12,62 @@ import { Scenery } from "./scenery";
 import { stageBounds } from "./shots";
 import { Troupe } from "./troupe";
 
+const CURSOR = { scale: 0.4, strength: 0.6 };
+const RIPPLE_S = 0.9;
+
 export interface Focus {
   actorId: string | undefined;
   closeUp: boolean;
+  /** Whether to ring the actor, and the floor where a click would land. */
+  ringed: boolean;
 }
 
 /** The picture on the live page. */
 export class Theatre {
   readonly view: View;
+  readonly operator: CameraOperator;
   readonly scenery = new Scenery();
-  troupe: Troupe;
+  troupe: Troupe | undefined;
   private readonly display: Display;
-  private readonly operator: CameraOperator;
-  private readonly marker = new Marker();
+  private readonly rings = { actor: new Marker(), cursor: new Marker(), ripple: new Marker() };
+  private hover: Vector2 | undefined;
+  private ripple: { place: Vector3; ageS: number } | undefined;
 
   constructor(
-    canvas: HTMLCanvasElement,
+    private readonly canvas: HTMLCanvasElement,
     private readonly quality: Quality,
-    click: (picked: Picked, doubled: boolean) => void,
+    transparent: boolean,
+    click: (picked: Picked, event: MouseEvent) => void,
   ) {
-    this.display = new Display(canvas, quality);
+    this.display = new Display(canvas, quality, transparent);
     this.view = this.display.view;
     this.operator = new CameraOperator(this.view, canvas);
-    this.troupe = new Troupe({ bones: [], face: [] }, quality);
-    this.view.scene.add(this.marker, this.scenery);
-    onClicked(canvas, (clipPoint, doubled) => {
-      const picked = pick(clipPoint, this.view, this.troupe.avatars, this.scenery.pieces);
-      if (picked) click(picked, doubled);
+    this.view.scene.add(...Object.values(this.rings), this.scenery);
+    onClicked(canvas, (event) => {
+      this.operator.forgetPress();
+      const picked = this.pick(clipPointOf(event, canvas));
+      if (picked && "floor" in picked) this.ripple = { place: picked.floor, ageS: 0 };
+      if (picked) click(picked, event);
+    });
+    canvas.addEventListener("pointermove", (event) => {
+      this.hover = event.buttons ? undefined : clipPointOf(event, canvas);
+    });
+    canvas.addEventListener("pointerleave", () => {
+      this.hover = undefined;
     });
   }
 
-  /** Starts afresh, because a restarted server may have other files at the same paths. */
-  reset(channels: Channels): void {
-    void this.troupe.disband();
-    this.troupe = new Troupe(channels, this.quality);
+  setCast(channels: Channels, { actors, things }: Cast): void {
+    this.troupe ??= new Troupe(channels, this.quality);
     this.view.scene.add(this.troupe);
+    this.troupe.setCast(actors);
+    this.scenery.setThings(things);
   }
 
   /** Which way an actor is from the camera: -1 at the picture's left edge or beyond, and 1 at its right. */
   screenX(actorId: string): number {
     const { camera } = this.view;
-    const seen = this.troupe.avatarOf(actorId)?.place("head").applyMatrix4(camera.matrixWorldInverse);
+    const seen = this.troupe?.avatarOf(actorId)?.place("head").applyMatrix4(camera.matrixWorldInverse);
     if (!seen) return 0;
     const edge = Math.atan(Math.tan(MathUtils.degToRad(camera.fov / 2)) * camera.aspect);
     return MathUtils.clamp(Math.atan2(seen.x, Math.abs(seen.z)) / edge, -1, 1);
@@ -61,15 +76,30 @@ export class Theatre {
   async draw(dtS: number, frame: Frame | undefined, focus: Focus): Promise<void> {
     this.display.fit();
     if (frame) {
-      this.troupe.setFrame(frame);
+      this.troupe?.setFrame(frame);
       this.scenery.setFrame(frame);
     }
-    const { avatars } = this.troupe;
-    const selected = focus.actorId === undefined ? undefined : avatars.get(focus.actorId);
-    this.marker.follow(selected);
-    const bounds = stageBounds([...avatars.values()], this.scenery.pieces);
+    const avatars = [...(this.troupe?.avatars.values() ?? [])];
+    const selected = this.troupe?.avatarOf(focus.actorId ?? "");
+    this.drawRings(dtS, focus.ringed, selected?.place("hips"));
+    const bounds = stageBounds(avatars, this.scenery.pieces);
     this.operator.update(dtS, bounds, focus.closeUp ? selected : undefined);
-    for (const avatar of avatars.values()) avatar.fitDetail(this.view.metresPerPixel());
+    for (const avatar of avatars) avatar.fitDetail(this.view.metresPerPixel());
     await this.display.draw();
+  }
+
+  private pick(clipPoint: Vector2): Picked | undefined {
+    return pick(clipPoint, this.view, this.troupe?.avatars ?? new Map(), this.scenery.pieces);
+  }
+
+  private drawRings(dtS: number, ringed: boolean, actorPlace: Vector3 | undefined): void {
+    const hovered = ringed && this.hover ? this.pick(this.hover) : undefined;
+    const floor = hovered && "floor" in hovered ? hovered.floor : undefined;
+    this.canvas.style.cursor = hovered ? "pointer" : "";
+    this.rings.actor.show(ringed ? actorPlace : undefined);
+    this.rings.cursor.show(floor, CURSOR.scale, CURSOR.strength);
+    const spread = (this.ripple?.ageS ?? 0) / RIPPLE_S;
+    this.rings.ripple.show(ringed ? this.ripple?.place : undefined, CURSOR.scale + spread, 1 - spread);
+    if (this.ripple) this.ripple.ageS += dtS;
   }
 }

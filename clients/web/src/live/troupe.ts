@@ -1,4 +1,3 @@
-import { VRMUtils } from "@pixiv/three-vrm";
 import { Group } from "three";
 import { serverUrl } from "../net/server";
 import type { Actor, Frame } from "../net/wire";
@@ -14,7 +13,7 @@ interface Member {
   error?: string;
 }
 
-/** Keeps one avatar for each actor in the cast, loading each file once. It lasts for one connection. */
+/** Keeps one avatar for each actor in the cast, loading each file once: an address is its file's hash. */
 export class Troupe extends Group {
   /** In frame order. */
   private members = new Map<string, Member>();
@@ -48,7 +47,6 @@ export class Troupe extends Group {
     const members = [...this.members.values()];
     const failed = members.find(({ error }) => error);
     const loaded = members.filter(({ avatar }) => avatar).length;
-    if (members.length === 0) return "The stage is empty. Send an enter cue to bring on an actor.";
     if (failed) return `Could not load the avatar of ${failed.actor.name}: ${failed.error}`;
     return loaded < members.length ? `Loading avatars: ${loaded} of ${members.length} ready…` : "";
   }
@@ -71,14 +69,6 @@ export class Troupe extends Group {
       avatar.setPose(pose);
       // Added only now, so that nobody is seen in the T-pose.
       if (!avatar.root.parent) this.add(avatar.root);
-    }
-  }
-
-  async disband(): Promise<void> {
-    this.setCast([]);
-    this.removeFromParent();
-    for (const model of await Promise.allSettled(this.models.values())) {
-      if (model.status === "fulfilled") VRMUtils.deepDispose(model.value.vrm.scene);
     }
   }
 

@@ -1,10 +1,10 @@
-import { serverUrl } from "./server";
+import { batch, signal } from "@preact/signals";
+import { get, Refusal, serverUrl } from "./server";
 import {
   type Cast,
   type Cue,
   Frame,
   type Hello,
-  type Report,
   readPiece,
   type SoundNews,
   type StageEvent,
@@ -14,30 +14,36 @@ import {
 const RETRY_MS = 1000;
 
 export interface Listener {
-  hello(hello: Hello): void;
-  /** Called after each hello, and whenever an actor or a thing comes or goes. */
-  cast(cast: Cast): void;
-  /** Not called for an action that gave way to another, which is the normal way to change one's mind. */
-  cueFailed(error: string): void;
   /** Called for every frame, of which a slow page draws few. */
-  frame(frame: Frame): void;
-  sound(news: SoundNews): void;
-  report(report: Report): void;
-  /** The reason is a sentence for the user. */
-  disconnected(reason: string): void;
+  frame?(frame: Frame): void;
+  sound?(news: SoundNews): void;
+  event?(event: StageEvent): void;
+  /** The socket was lost, or left for another. */
+  closed?(lost: boolean): void;
 }
 
-/** The socket to the stage. It reconnects by itself, and keeps only the newest frame. */
+/** The socket to the stage or to a take. A lost one goes back to the stage by itself. */
 export class Connection {
-  /** Always of the latest cast. */
+  /** Nothing while disconnected. */
+  readonly hello = signal<Hello>();
+  /** The last that was known. */
+  readonly cast = signal<Cast>({ actors: [], things: [] });
+  /** Why there is no connection, in a sentence. */
+  readonly outage = signal("Connecting…");
+  /** The newest, and always of the latest cast. */
   frame: Frame | undefined;
   private socket: WebSocket | undefined;
-  private hello: Hello | undefined;
+  private retry: number | undefined;
+  private readonly listeners: Listener[] = [];
 
-  constructor(private readonly listener: Listener) {}
+  listen(listener: Listener): void {
+    this.listeners.push(listener);
+  }
 
-  open(): void {
-    const url = serverUrl("/ws?acks=1&audio=1");
+  /** With a take's name, it opens a replay for this page alone. */
+  open(take?: string): void {
+    this.close(false);
+    const url = serverUrl("/ws?acks=1&audio=1", take === undefined ? {} : { take });
     url.protocol = url.protocol.replace("http", "ws");
     this.socket = new WebSocket(url);
     this.socket.binaryType = "arraybuffer";
@@ -45,11 +51,7 @@ export class Connection {
       if (typeof data === "string") this.receiveEvent(JSON.parse(data));
       else this.receiveBinary(data);
     };
-    this.socket.onclose = () => {
-      this.frame = undefined;
-      this.listener.disconnected("Disconnected from the server. Trying again…");
-      setTimeout(() => this.open(), RETRY_MS);
-    };
+    this.socket.onclose = () => void this.recover();
   }
 
   /** Cues are dropped while disconnected, since they would come as a surprise later. */
@@ -57,44 +59,64 @@ export class Connection {
     this.sendText(JSON.stringify(cues));
   }
 
+  private close(lost: boolean): void {
+    clearTimeout(this.retry);
+    if (!this.socket) return;
+    this.socket.onclose = this.socket.onmessage = null;
+    this.socket.close();
+    this.socket = this.frame = this.hello.value = undefined;
+    for (const listener of this.listeners) listener.closed?.(lost);
+  }
+
+  private async recover(): Promise<void> {
+    this.close(true);
+    this.retry = setTimeout(() => this.open(), RETRY_MS);
+    // A browser does not say why a socket failed, but a request does: a restarted server may want a new token.
+    const error = await get("/api/status").catch((error) => error);
+    if (this.hello.value) return;
+    this.outage.value = error instanceof Refusal ? error.message : "Lost the server. Trying again…";
+  }
+
   private sendText(text: string): void {
     if (this.socket?.readyState === WebSocket.OPEN) this.socket.send(text);
   }
 
   private receiveBinary(buffer: ArrayBuffer): void {
-    if (!this.hello) return;
+    if (!this.hello.value) return;
     const piece = readPiece(buffer);
     if (piece) {
-      this.listener.sound(piece);
+      for (const listener of this.listeners) listener.sound?.(piece);
       return;
     }
     this.sendText("ack");
-    this.frame = new Frame(buffer, this.hello);
-    this.listener.frame(this.frame);
+    this.frame = new Frame(buffer, this.hello.value);
+    for (const listener of this.listeners) listener.frame?.(this.frame);
   }
 
   private receiveEvent(event: StageEvent): void {
     if (event.event === "hello") this.receiveHello(event);
     else if (event.event === "cast") this.receiveCast(event);
-    else if (event.event === "audio.clip" || event.event === "audio.silenced") this.listener.sound(event);
-    else if (event.event === "speech.started" || event.event === "speech.finished")
-      this.listener.report(event);
-    else if (event.event === "cue.failed" && event.reason !== "interrupted")
-      this.listener.cueFailed(event.error);
+    const isSound = event.event === "audio.clip" || event.event === "audio.silenced";
+    for (const listener of this.listeners) {
+      if (isSound) listener.sound?.(event);
+      else listener.event?.(event);
+    }
   }
 
   private receiveHello(hello: Hello): void {
-    this.hello = hello.wire === WIRE_VERSION ? hello : undefined;
-    if (!this.hello) {
-      this.listener.disconnected("The server is a different version from this page. Reload the page.");
+    if (hello.wire !== WIRE_VERSION) {
+      this.outage.value = "The server is a different version from this page. Reload the page.";
       return;
     }
-    this.listener.hello(hello);
-    this.receiveCast(hello);
+    batch(() => {
+      this.outage.value = "";
+      this.hello.value = hello;
+      this.receiveCast(hello);
+    });
   }
 
   private receiveCast(cast: Cast): void {
     this.frame = undefined;
-    if (this.hello) this.listener.cast(cast);
+    if (this.hello.value) this.cast.value = cast;
   }
 }

@@ -1,14 +1,33 @@
+/** What the page's own address asks for. */
+export const pageQuery = new URLSearchParams(location.search);
+
 /** The address of a path on this page's server, with the access token that the page was opened with. */
-export function serverUrl(path: string): URL {
+export function serverUrl(path: string, query: Record<string, string> = {}): URL {
   const url = new URL(path, location.href);
-  const token = new URLSearchParams(location.search).get("token");
+  const token = pageQuery.get("token");
+  for (const [name, value] of Object.entries(query)) url.searchParams.set(name, value);
   if (token !== null && url.origin === location.origin) url.searchParams.set("token", token);
   return url;
 }
 
-/** An actor's layer gains by name. Frames do not carry them. */
-export async function fetchGains(actorId: string): Promise<Record<string, number>> {
-  const response = await fetch(serverUrl(`/api/actors/${encodeURIComponent(actorId)}`));
-  if (!response.ok) throw new Error(`the server answered ${response.status}`);
-  return (await response.json()).gains;
+/** The server answered, and said no. */
+export class Refusal extends Error {}
+
+/** Any error that it throws is a sentence for the user. */
+export async function request(path: string, options?: RequestInit): Promise<Response> {
+  const response = await fetch(serverUrl(path), options).catch(() => {
+    throw new Error("The server did not answer. Check that it is still running.");
+  });
+  if (response.ok) return response;
+  const { error } = await response.json().catch(() => ({ error: `The server answered ${response.status}.` }));
+  throw new Refusal(error);
+}
+
+export async function get<Answer>(path: string): Promise<Answer> {
+  return (await request(path)).json();
+}
+
+export async function post<Answer>(path: string, body: object = {}): Promise<Answer> {
+  const bytes = body instanceof Blob ? body : JSON.stringify(body);
+  return (await request(path, { method: "POST", body: bytes })).json();
 }

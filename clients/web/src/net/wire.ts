@@ -1,5 +1,4 @@
 // The messages of docs/wire.md, as far as this page uses them.
-import type { Vector2Tuple, Vector3Tuple } from "three";
 import type { Channels, Pose } from "../pose";
 import type { Place, Thing } from "../thing";
 
@@ -19,6 +18,7 @@ export interface Cast {
 export interface Hello extends Channels, Cast {
   event: "hello";
   wire: number;
+  rate: number;
   mood: string[];
   emotions: string[];
   layers: string[];
@@ -53,18 +53,18 @@ export interface Piece {
 type SoundEvent = Clip | { event: "audio.silenced"; time: number; utterance: string };
 export type SoundNews = SoundEvent | Piece;
 
-/** How a line is going. */
-export interface Report {
-  event: "speech.started" | "speech.finished";
-  id: string | number;
-}
-
 export type StageEvent =
   | Hello
   | ({ event: "cast" } & Cast)
-  | { event: "cue.failed"; error: string; reason?: string }
-  | SoundEvent
-  | Report;
+  | {
+      event: "cue.failed" | "recording.failed" | "replay.failed" | "reload.failed";
+      error: string;
+      reason?: string;
+    }
+  | { event: "speech.started" | "speech.finished"; id: string | number }
+  | { event: "recording.stopped"; take: string }
+  | { event: "recording.started" | "replay.ended" | "library.reloaded" }
+  | SoundEvent;
 
 export interface Mood {
   pleasure: number;
@@ -72,20 +72,11 @@ export interface Mood {
   dominance: number;
 }
 
-/** A cue that has yet to be addressed to an actor. */
-export type Direction =
-  | { cue: "wear" | "enter"; body: string }
-  | ({ cue: "mood"; hold: boolean } & Partial<Mood>)
-  | { cue: "feel"; emotion: string; intensity: number; hold: boolean }
-  | { cue: "look"; target: string | Vector3Tuple }
-  | { cue: "gain"; layer: string; value: number }
-  | { cue: "walk"; to: string | Vector2Tuple }
-  | { cue: "sit"; on: string }
-  | { cue: "take"; prop: string }
-  | { cue: "say"; text: string; to?: string }
-  | { cue: "calm" | "look" | "hush" };
-
-export type Cue = Direction & { actor: string; id?: string };
+/** Any of docs/cues.md. The server checks the fields, and says in words what is wrong. */
+export interface Cue {
+  cue: string;
+  [field: string]: unknown;
+}
 
 export interface ActorState extends Pose {
   mood: Mood;

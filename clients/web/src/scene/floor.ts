@@ -54,7 +54,7 @@ export class Floor extends Group {
     radiusCells: { value: 1 },
   };
 
-  constructor() {
+  constructor(shadowsOnly: boolean) {
     super();
     const square = new PlaneGeometry(2, 2).rotateX(-Math.PI / 2);
     // The grid leaves no depth, or it would fight with the shadows that lie in the same plane.
@@ -68,6 +68,7 @@ export class Floor extends Group {
       }),
     );
     grid.renderOrder = -1;
+    grid.visible = !shadowsOnly;
     const shadows = new Mesh(square, new ShadowMaterial({ opacity: SHADOW_OPACITY }));
     shadows.receiveShadow = true;
     this.add(grid, shadows);

@@ -15,21 +15,24 @@ export class View {
   readonly target = new Vector3();
   private readonly renderer: WebGLRenderer;
   private readonly lights: Lights;
-  private readonly floor = new Floor();
+  private readonly floor: Floor;
 
   constructor(
     readonly canvas: HTMLCanvasElement,
     quality: Quality,
+    transparent = false,
   ) {
     this.renderer = new WebGLRenderer({
       canvas,
+      alpha: transparent,
       antialias: quality.antialias,
       preserveDrawingBuffer: quality.offscreen,
     });
     this.renderer.toneMapping = NeutralToneMapping;
     this.renderer.shadowMap.enabled = true;
+    this.floor = new Floor(transparent);
     this.lights = new Lights(quality.shadowMapPixels);
-    this.scene.background = BACKDROP;
+    this.scene.background = transparent ? null : BACKDROP;
     this.scene.add(this.lights, ambientLight(), this.floor);
   }
 

@@ -1,4 +1,4 @@
-import { byId, create } from "../controls/dom";
+import { signal } from "@preact/signals";
 import type { Clip, Word } from "../net/wire";
 
 /** A portion ends where it must, or from `atStop` and `atComma` characters on, where it reads best. */
@@ -20,13 +20,15 @@ interface Portion {
   endS: number;
 }
 
+export interface Caption {
+  actorId: string;
+  words: { text: string; spaced: boolean; current: boolean }[];
+}
+
 /** What each actor is saying, a portion at a time, with the word that is being spoken marked. */
 export class Captions {
+  readonly shown = signal<Caption[]>([]);
   private portions: Portion[] = [];
-  private shown = new Map<Portion, HTMLElement>();
-  private readonly box = byId("captions", HTMLElement);
-
-  constructor(private readonly nameOf: (actorId: string) => string) {}
 
   add(clip: Clip): void {
     for (const words of inPortions(clip.words.filter(({ text }) => text).flatMap(cutShort))) {
@@ -43,28 +45,21 @@ export class Captions {
     this.portions = this.portions.filter(({ endS }) => heardS < endS + SHOWN_S.after);
     const begun = this.portions.filter(({ startS }) => heardS > startS - SHOWN_S.before);
     const latestOfEach = new Map(begun.map((portion) => [portion.clip.actor, portion]));
-    const due = [...latestOfEach.values()].slice(-MOST_SPEAKERS);
-    if (due.length !== this.shown.size || due.some((portion) => !this.shown.has(portion))) {
-      this.shown = new Map(due.map((portion) => [portion, this.shown.get(portion) ?? this.write(portion)]));
-      this.box.replaceChildren(...this.shown.values());
-    }
-    for (const [{ words, endS }, line] of this.shown) {
-      const current = heardS < endS ? words.findLastIndex(({ start }) => start <= heardS) : -1;
-      for (const [index, word] of line.querySelectorAll("span").entries()) {
-        word.classList.toggle("current", index === current);
-      }
-    }
+    const due = [...latestOfEach.values()].slice(-MOST_SPEAKERS).map((portion) => caption(portion, heardS));
+    if (JSON.stringify(due) !== JSON.stringify(this.shown.value)) this.shown.value = due;
   }
+}
 
-  private write({ clip, words }: Portion): HTMLElement {
-    const text = create("q", { dir: "auto" });
-    for (const word of words) {
-      text.append(create("span", { textContent: word.text }), WIDE_MARK.test(word.text) ? "" : " ");
-    }
-    const line = create("p");
-    line.append(create("b", { textContent: this.nameOf(clip.actor), dir: "auto" }), text);
-    return line;
-  }
+function caption({ clip, words, endS }: Portion, heardS: number): Caption {
+  const current = heardS < endS ? words.findLast(({ start }) => start <= heardS) : undefined;
+  return {
+    actorId: clip.actor,
+    words: words.map((word) => ({
+      text: word.text,
+      spaced: !WIDE_MARK.test(word.text),
+      current: word === current,
+    })),
+  };
 }
 
 function cutShort(word: Word): Word[] {

@@ -1,8 +1,8 @@
-import { DelayField } from "../controls/delay";
 import type { Clip, Frame, Piece, SoundNews } from "../net/wire";
 import { Captions } from "./captions";
 import { StageClock } from "./clock";
-import { Speakers } from "./speakers";
+import { delayMs } from "./delay";
+import { speakers } from "./speakers";
 import { Track } from "./track";
 
 /** From a drawn picture to the eye: a refresh or two. It errs long, because late lips are the worse error. */
@@ -16,9 +16,7 @@ const LINGER_S = 0.5;
 
 /** Plays and captions the speech, in step with the picture. */
 export class Soundtrack {
-  private readonly speakers = new Speakers();
-  private readonly delay = new DelayField();
-  private readonly captions: Captions;
+  readonly captions = new Captions();
   private readonly clips = new Map<number, Clip>();
   private readonly tracks = new Map<string, Track>();
   private clock = new StageClock();
@@ -27,12 +25,7 @@ export class Soundtrack {
   private pictureAgeS = 0;
 
   /** `screenX` is from -1 at the picture's left edge to 1 at its right. */
-  constructor(
-    nameOf: (actorId: string) => string,
-    private readonly screenX: (actorId: string) => number,
-  ) {
-    this.captions = new Captions(nameOf);
-  }
+  constructor(private readonly screenX: (actorId: string) => number) {}
 
   /** Keeps it for the next frame, which tells what clock it belongs to. */
   receive(news: SoundNews): void {
@@ -47,9 +40,9 @@ export class Soundtrack {
     this.clock.follow(frame);
     for (const news of this.news.splice(0)) this.take(news);
 
-    const heardS = this.clock.nowS - this.pictureAgeS - SCREEN_S - this.delay.seconds;
-    const offsetS = this.speakers.heardS() - heardS;
-    const { output } = this.speakers;
+    const heardS = this.clock.nowS - this.pictureAgeS - SCREEN_S - delayMs.value / 1000;
+    const offsetS = speakers.heardS() - heardS;
+    const { output } = speakers;
     this.forget(heardS);
     for (const track of this.tracks.values()) {
       if (output) track.play(output, offsetS, PAN_AT_THE_EDGE * this.screenX(track.actorId));
@@ -65,7 +58,7 @@ export class Soundtrack {
     this.pictureAgeS += (ageS - this.pictureAgeS) * (1 - 0.5 ** (dtS / PICTURE_AGE_HALF_LIFE_S));
   }
 
-  /** For when the connection is lost. */
+  /** For when the connection is lost or changed. */
   reset(): void {
     this.dropAll();
     this.captions.show(0);

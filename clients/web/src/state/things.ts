@@ -1,0 +1,80 @@
+// What can be put on the set, and what an actor can do with it.
+import { signal } from "@preact/signals";
+import type { Vector3 } from "three";
+import type { ActorDetail } from "../net/api";
+import type { Actor, Cue } from "../net/wire";
+import type { Thing } from "../thing";
+import { actors, send, things } from "./stage";
+
+export interface Offer {
+  label: string;
+  cue: Cue;
+}
+
+/** The shapes that each kind's cue takes. A mark has none to choose. */
+export const SHAPES: Record<string, string[]> = {
+  mark: ["mark"],
+  seat: ["stool"],
+  obstacle: ["table", "box"],
+  prop: ["cup", "bottle", "ball", "book", "box"],
+};
+
+/** A thing that waits for a click to say where it goes. */
+export const placing = signal<{ kind: string; name: string; shape?: string }>();
+
+export function startPlacing(kind: string, shape: string): void {
+  const taken = new Set([...actors.value, ...things.value].map(({ id }) => id));
+  let name = shape;
+  for (let number = 2; taken.has(name); number++) name = `${shape}_${number}`;
+  placing.value = { kind, name, shape: SHAPES[kind]?.length === 1 ? undefined : shape };
+}
+
+/** A prop comes to rest on whatever is there. */
+export function placeAt({ x, z }: Vector3): void {
+  if (!placing.value) return;
+  const { kind, ...fields } = placing.value;
+  send({ cue: kind, ...fields, position: [x, z] });
+  placing.value = undefined;
+}
+
+/** The likeliest first. */
+export function offersOf(about: Actor | Thing, actor: ActorDetail | undefined): Offer[] {
+  const { id } = about;
+  const held = Object.values(actor?.holding ?? {});
+  const uses = "kind" in about ? usesOf(about, held, actor?.seat === id) : meetings(id, held);
+  const look = { label: "Look at", cue: { cue: "look", target: id } };
+  if (held.includes(id)) return [...uses, look];
+  return [
+    ...uses,
+    { label: "Walk to", cue: { cue: "walk", to: id } },
+    { label: "Run to", cue: { cue: "run", to: id } },
+    look,
+    { label: "Point at", cue: { cue: "point", target: id } },
+  ];
+}
+
+function usesOf({ id, kind }: Thing, held: string[], seated: boolean): Offer[] {
+  switch (kind) {
+    case "seat":
+      return [
+        seated
+          ? { label: "Stand up", cue: { cue: "stand" } }
+          : { label: "Sit on", cue: { cue: "sit", on: id } },
+      ];
+    case "prop":
+      return [
+        held.includes(id)
+          ? { label: "Put down", cue: { cue: "put", prop: id } }
+          : { label: "Take", cue: { cue: "take", prop: id } },
+      ];
+    default:
+      return held.map((prop) => ({ label: `Put the ${prop} here`, cue: { cue: "put", on: id, prop } }));
+  }
+}
+
+function meetings(other: string, held: string[]): Offer[] {
+  return [
+    ...held.map((prop) => ({ label: `Give the ${prop}`, cue: { cue: "give", to: other, prop } })),
+    { label: "Follow", cue: { cue: "walk", to: other, follow: true } },
+  ];
+}
