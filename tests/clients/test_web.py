@@ -1,60 +1,69 @@
-"""The real page in a real browser, on a real server."""
+"""The picture of the real page, drawn by a real browser, on a real server."""
 
-import base64
 import io
+import wave
+import zipfile
+from contextlib import contextmanager
 
 import numpy as np
 import pytest
 
 from server.pictures.browser import launch_browser
 from tests.avatars import Remade
+from tests.clients.browsing import button, drop_file, open_tab, visiting
 from tests.programs import browser_or_skip
 from tests.server.net.serving import eventually, serving
 
 pytestmark = pytest.mark.slow
 
-PATIENCE_MS = 120_000  # drawing in software, on a busy machine
 SETTLE_S = 1.5
 CHANGED_LEVELS = 32  # of 255
 
 
 @pytest.fixture(scope="module")
-def server():
+def browser():
     browser_or_skip()
-    with serving() as server:
-        yield server
+    with launch_browser() as browser:
+        yield browser
 
 
 @pytest.fixture(scope="module")
-def opened_page(server):
-    problems = []
-    with launch_browser() as browser:
-        page = browser.new_page(viewport={"width": 960, "height": 540})
-        page.set_default_timeout(PATIENCE_MS)
-        page.on("console", lambda message: message.type == "error" and problems.append(message.text))
-        page.on("pageerror", lambda error: problems.append(str(error)))
-        page.goto(server.url)
+def server(browser, tmp_path_factory):
+    with serving("--takes", tmp_path_factory.mktemp("takes")) as server:
+        yield server
+
+
+@contextmanager
+def drawing(browser, server):
+    with visiting(browser, f"{server.url}?quality=low", drawn=True, size=(900, 540)) as (page, problems):
+        page.wait_for_selector("body[data-ready=true]")
         yield page, problems
 
 
-@pytest.fixture
-def page(opened_page):
-    page, problems = opened_page
-    page.wait_for_selector("body[data-ready=true]")
-    yield page
-    assert problems == []
-
-
 def picture(server, page, mode="L"):
-    """The stage once it has run on a little, as grey levels unless `mode` is RGB."""
+    """The stage once it has run on a little, as grey levels unless `mode` says otherwise."""
+    server.run_for(SETTLE_S)
+    return picture_at(page, f">= {server.get('/api/status')['tick']}", mode)
+
+
+def picture_at(page, tick_test, mode="L"):
     from PIL import Image
 
-    server.run_for(SETTLE_S)
-    page.wait_for_function(
-        "tick => +document.body.dataset.tick >= tick", arg=server.get("/api/status")["tick"]
-    )
-    shot = page.screenshot(clip=page.locator("#picture").bounding_box())
+    page.wait_for_function(f"+document.body.dataset.tick {tick_test}")
+    shot = page.screenshot(clip=page.locator("#picture").bounding_box(), omit_background=True)
     return np.asarray(Image.open(io.BytesIO(shot)).convert(mode), int)
+
+
+def click_picture(page, x, y):
+    page.locator("#picture").click(position={"x": x, "y": y})
+
+
+def alone(server, actor, *cues, **fields):
+    server.cue(
+        *({"cue": "exit", "actor": other["id"]} for other in server.get("/api/actors")),
+        {"cue": "enter", "actor": actor, **fields},
+        *cues,
+    )
 
 
 def changed_pixels(one, other):
@@ -73,85 +82,144 @@ def middle_of(mask):
     return float(np.median(columns)), float(np.median(rows))
 
 
-def test_an_osc_feel_visibly_changes_the_actor(server, page):
-    # Alone, and with her eyes on one point, so that little but idling and the cue can change the picture.
-    server.cue(
-        {"cue": "exit", "actor": "theo"},
-        {"cue": "exit", "actor": "ada"},
-        {"cue": "enter", "actor": "ada"},
-        {"cue": "look", "actor": "ada", "target": [0, 5], "steady": True},
-        {"cue": "gain", "actor": "ada", "layer": "sway", "value": 0},
-    )
-    picture(server, page)  # while the camera finds her
-    before, idle = picture(server, page), picture(server, page)
-    server.osc("/offbook/ada/feel", "fear", 1.0, True)
-    afraid = picture(server, page)
-    assert changed_pixels(idle, afraid) > max(500, 2 * changed_pixels(before, idle))
+def test_a_newcomer_directs_records_scrubs_and_exports_a_scene(browser, server):
+    def ada():
+        return server.get("/api/actors/ada")
+
+    alone(server, "ada", position=[0, 0])
+    with drawing(browser, server) as (page, _):
+        hints, stage = page.get_by_role("region", name="First steps"), page.locator("#picture").bounding_box()
+        assert "Click the floor" in hints.inner_text()
+        button(page, "Record").click()
+        eventually(lambda: server.get("/api/status")["recording"]["on"])
+        click_picture(page, 0.8 * stage["width"], 0.75 * stage["height"])
+        eventually(lambda: ada()["position"][0] > 0.7 and not ada()["actions"])
+        page.get_by_role("slider", name="Anger").fill("0.8")
+        page.get_by_placeholder("A line for Ada").fill("You knew.")
+        page.keyboard.press("Enter")
+        hints.wait_for(state="detached")
+        eventually(lambda: ada()["speaking"])
+        eventually(lambda: not ada()["speaking"])
+        button(page, "Record").click()
+        button(page, "Review").click()
+
+        timeline = page.get_by_role("region", name="Timeline")
+        for label in ("Ada", "You knew.", "Walk", "Anger"):
+            timeline.get_by_text(label).first.wait_for()
+        [take] = server.get("/api/takes")
+        at_first = picture_at(page, "== 0")
+        scrubber = page.get_by_role("slider", name="Position in the take")
+        width = scrubber.bounding_box()["width"]
+        scrubber.drag_to(
+            scrubber, source_position={"x": 0.1 * width, "y": 10}, target_position={"x": 0.9 * width, "y": 10}
+        )
+        at_last = picture_at(page, f"> {0.88 * 60 * take['seconds']}")
+        assert float(scrubber.get_attribute("aria-valuenow")) == pytest.approx(0.9 * take["seconds"], rel=0.02)
+        assert changed_pixels(at_first, at_last) > 300
+
+        for name in ("FBX", "BVH", "SRT"):  # the first is on to begin with
+            button(page, name).click()
+        page.get_by_label("Frames a second").select_option("24")
+        with page.expect_download() as download:
+            button(page, "Export").click()
+        assert download.value.suggested_filename == "take-001.zip"
+        with zipfile.ZipFile(download.value.path()) as files:
+            assert sorted(files.namelist()) == ["ada.bvh", "ada.wav", "take.srt"]
+            assert "You knew." in files.read("take.srt").decode()
+            frames = files.read("ada.bvh").decode().split("Frame Time:")[1].strip().splitlines()[1:]
+            with wave.open(files.open("ada.wav")) as voice:
+                samples = np.frombuffer(voice.readframes(voice.getnframes()), "<i2")
+        assert len(frames) == pytest.approx(24 * take["seconds"], abs=1) and samples.max() > 3000
+        assert float(frames[-1].split()[0]) == pytest.approx(100 * ada()["position"][0], abs=15)
+
+        button(page, "Back to live").click()
+        page.wait_for_function(f"+document.body.dataset.tick > {server.get('/api/status')['tick']}")
 
 
-def test_the_controls_direct_the_selected_actor(server, page):
-    server.cue({"cue": "enter", "actor": "mei"})
-    page.locator("#chips").get_by_text("Mei").click()
-    page.get_by_role("slider", name="Pride").fill("0.8")
-    [feeling] = eventually(lambda: server.get("/api/actors/mei")["feelings"])
-    assert (feeling["emotion"], feeling["intensity"], feeling["held"]) == ("pride", 0.8, True)
-    page.get_by_role("button", name="Calm").click()
-    eventually(lambda: not server.get("/api/actors/mei")["feelings"])
-
-
-def test_a_bad_osc_message_is_shown(server, page):
-    server.osc("/offbook/ada/feel", "angre", 1.0)
-    assert "Did you mean" in page.get_by_role("alert").filter(has_text="angre").inner_text()
-
-
-def test_double_clicks_fetch_a_prop_carry_it_and_sit(server, page):
+def test_clicks_fetch_a_prop_carry_it_place_a_seat_and_sit(browser, server):
     def kofi():
         return server.get("/api/actors/kofi")
 
-    server.cue(
-        *({"cue": "exit", "actor": actor["id"]} for actor in server.get("/api/actors")),
-        {"cue": "enter", "actor": "kofi", "position": [0, -0.5]},
+    alone(
+        server,
+        "kofi",
         {"cue": "obstacle", "name": "plinth", "position": [-1.5, 0], "size": [0.3, 0.9, 0.3]},
-        {"cue": "prop", "name": "ball", "shape": "ball", "position": "plinth", "size": [0.12, 0.12, 0.12]},
-        {"cue": "seat", "name": "stool", "position": [1.5, 0]},
+        {"cue": "prop", "name": "ball", "shape": "ball", "position": "plinth", "size": [0.14, 0.14, 0.14]},
+        {"cue": "mark", "name": "edge", "position": [2, 0]},
+        position=[0, -0.5],
     )
-    page.reload()  # for the opening shot, with no warning left from another test
-    page.wait_for_selector("body[data-ready=true]")
-    picture(server, page)
-    on_plinth = find_ball(server, page)
-    page.mouse.dblclick(*on_plinth)
-    eventually(lambda: "ball" in kofi()["holding"].values() and not kofi()["actions"])
+    with drawing(browser, server) as (page, _):
+        button(page, "Hide the first steps").click()
+        stage, on_plinth = page.locator("#picture").bounding_box(), find_ball(server, page)
+        click_picture(page, *on_plinth)
+        button(page, "Take").click()
+        eventually(lambda: "ball" in kofi()["holding"].values() and not kofi()["actions"])
 
-    stage = page.locator("#picture").bounding_box()
-    page.mouse.dblclick(0.5 * stage["width"], 0.73 * stage["height"])
-    eventually(lambda: kofi()["actions"] == ["walk"])
-    server.cue({"cue": "walk", "actor": "kofi", "to": [0.5, 0], "facing": 0})
-    eventually(lambda: not kofi()["actions"])
-    assert page.get_by_role("alert").inner_text() == "", "An interrupted walk is no error."
-    assert find_ball(server, page)[0] > on_plinth[0] + 0.25 * stage["width"]
+        click_picture(page, 0.5 * stage["width"], 0.75 * stage["height"])
+        eventually(lambda: kofi()["actions"] == ["walk"])
+        server.cue({"cue": "walk", "actor": "kofi", "to": [0.3, 0], "facing": 0})
+        eventually(lambda: not kofi()["actions"])
+        assert page.get_by_role("alert").inner_text() == "", "An interrupted walk is no error."
+        assert find_ball(server, page)[0] > on_plinth[0] + 0.2 * stage["width"]
 
-    red, green, blue = np.moveaxis(picture(server, page, "RGB"), 2, 0)
-    teal = (green > 100) & (green > 1.4 * red) & (abs(green - blue) < 15)
-    teal[:, : round(0.75 * stage["width"])] = False
-    page.mouse.dblclick(*middle_of(teal))
-    eventually(lambda: kofi()["seat"] == "stool")
+        button(page, "Add").click()
+        button(page, "Stool").click()
+        click_picture(page, 0.8 * stage["width"], 0.68 * stage["height"])
+        red, green, blue = np.moveaxis(picture(server, page, "RGB"), 2, 0)
+        teal = (green > 100) & (green > 1.4 * red) & (abs(green - blue) < 15)
+        teal[:, : round(0.7 * stage["width"])] = False
+        click_picture(page, *middle_of(teal))
+        button(page, "Sit on").click()
+        eventually(lambda: kofi()["seat"] == "stool")
+    server.cue(*({"cue": "remove", "name": name} for name in ("ball", "plinth", "edge", "stool")))
 
 
-def test_an_avatar_that_is_dropped_on_the_page_is_worn(server, page, opened_page):
-    def drop(name, data):
-        script = """async ([name, text]) => {
-            const files = new DataTransfer();
-            files.items.add(new File([Uint8Array.from(atob(text), c => c.charCodeAt(0))], name));
-            document.body.dispatchEvent(new DragEvent("drop", { dataTransfer: files, bubbles: true }));
-        }"""
-        page.evaluate(script, [name, base64.b64encode(data).decode()])
+def test_the_clean_view_is_the_actor_on_nothing_and_follows_osc(browser, server):
+    # With her eyes on one point, so that little but idling and the cue can change the picture.
+    alone(
+        server,
+        "ada",
+        {"cue": "look", "actor": "ada", "target": [0, 5], "steady": True},
+        {"cue": "gain", "actor": "ada", "layer": "sway", "value": 0},
+    )
+    with visiting(browser, f"{server.url}?view=clean&quality=low", drawn=True, size=(360, 540)) as (page, _):
+        page.wait_for_selector("body[data-ready=true]")
+        opacity = picture(server, page, "RGBA")[..., 3]
+        assert page.locator("button, input").count() == 0 and page.inner_text("body") == ""
+        assert opacity.shape == (540, 360) and (opacity == 0).mean() > 0.8
+        assert (opacity[220:260, 175:185] == 255).all()
 
-    server.reset()
-    before = picture(server, page)
-    drop("<b>notes</b>.vrm", b"not an avatar")
-    page.get_by_text("<b>notes</b>.vrm cannot be worn").wait_for()
-    assert "400" in opened_page[1].pop()  # the browser logs the refusal
-    drop("Giant.glb", bytes(Remade("kofi").in_an_a_pose().as_gltf("unreal")))
-    eventually(lambda: "giant" in [server.get(f"/api/actors/{who}")["body"] for who in ("ada", "theo")])
-    page.wait_for_selector("body[data-ready=true]")
-    assert changed_pixels(before, picture(server, page)) > 500
+        before, idle = picture(server, page), picture(server, page)
+        server.osc("/offbook/ada/feel", "fear", 1.0, True)
+        afraid = picture(server, page)
+        assert changed_pixels(idle, afraid) > max(500, 2 * changed_pixels(before, idle))
+
+
+def test_low_quality_draws_fewer_pixels_and_is_remembered(browser, server):
+    def pixels_across():
+        page.wait_for_selector("body[data-ready=true]")
+        return page.locator("#picture").evaluate("canvas => canvas.width / canvas.clientWidth")
+
+    server.cue(*({"cue": "exit", "actor": actor["id"]} for actor in server.get("/api/actors")))
+    with visiting(browser, f"{server.url}?quality=high", True, (560, 400), device_scale_factor=2) as (page, _):
+        assert pixels_across() == 2
+        open_tab(page, "Setup")
+        with page.expect_navigation():
+            page.get_by_label("Picture quality").select_option("low")
+        assert pixels_across() == 1 and "quality" not in page.url
+        open_tab(page, "Setup")
+        assert page.get_by_label("Picture quality").input_value() == "low"
+
+
+def test_an_avatar_that_is_dropped_on_the_page_is_worn(browser, server):
+    alone(server, "ada")
+    with drawing(browser, server) as (page, problems):
+        before = picture(server, page)
+        drop_file(page, "<b>notes</b>.vrm", b"not an avatar")
+        page.get_by_text("<b>notes</b>.vrm cannot be worn").wait_for()
+        assert "400" in problems.pop()  # the browser logs the refusal
+        button(page, "Dismiss").click()
+        drop_file(page, "Giant.glb", bytes(Remade("kofi").in_an_a_pose().as_gltf("unreal")))
+        eventually(lambda: server.get("/api/actors/ada")["body"] == "giant")
+        page.wait_for_selector("body[data-ready=true]")
+        assert changed_pixels(before, picture(server, page)) > 500

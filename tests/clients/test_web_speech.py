@@ -5,7 +5,6 @@ import json
 import signal
 import time
 from itertools import groupby
-from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import urlencode
 
@@ -14,6 +13,7 @@ import pytest
 
 from server.pictures.browser import launch_browser
 from server.takes.writer import TakeWriter
+from tests.clients.browsing import EAR, open_tab
 from tests.programs import browser_or_skip
 from tests.server.net.listening import decode, named
 from tests.server.net.serving import PATIENCE_S, eventually, serving
@@ -106,7 +106,7 @@ def visit(stage):
     problems = []
     with browser.new_page(viewport={"width": 960, "height": 720}) as page:
         page.set_default_timeout(1000 * PATIENCE_S)
-        page.add_init_script(path=Path(__file__).with_name("ear.js"))
+        page.add_init_script(path=EAR)
         page.route("**/avatars/*", lambda route: route.abort())  # they are slow to load, and seldom needed
         page.on("pageerror", lambda error: problems.append(str(error)))
         yield Visit(server, page)
@@ -245,11 +245,11 @@ def test_sound_waits_for_a_click_and_the_mute_and_delay_are_remembered(visit):
     page.get_by_role("button", name="Turn sound on").click()
     page.wait_for_function("ear.blocks.length > 100", polling=50)
     page.get_by_role("button", name="Mute").click()
-    page.get_by_text("Sound delay").click()
+    open_tab(page, "Setup")
     page.get_by_role("spinbutton").fill("120")
     page.keyboard.press("Enter")
     visit.open()
-    page.locator("#line").click()
+    open_tab(page, "Setup")
     assert visit.heard() is None and page.locator("#delay").input_value() == "120"
     page.get_by_role("button", name="Unmute").click()
     page.wait_for_function("ear.blocks.length > 100", polling=50)
