@@ -1,5 +1,6 @@
 """Each actor's voice, as one mono WAV that runs the length of the export."""
 
+import io
 import math
 import os
 import struct
@@ -12,6 +13,7 @@ import numpy as np
 from server.exports.errors import ExportError
 from server.exports.plan import Plan
 from server.takes.clips import FADE_S, StoredClip
+from server.takes.reader import Take
 from voice.speech import Samples
 
 SILENT_RATE = 48_000  # for a take with no sound
@@ -36,32 +38,46 @@ def write_wav(plan: Plan) -> None:
         with wave.open(str(path), "wb") as file:
             file.setparams((1, 2, rate, length, "NONE", ""))
             for from_s in range(0, math.ceil(length / rate), STRETCH_S):
-                stretch = _stretch(plan, own, from_s, rate)[: length - from_s * rate]
-                file.writeframesraw(np.rint(stretch).clip(-32768, 32767).astype(np.int16).tobytes())
+                stretch = _stretch(plan.take, own, plan.start_s + from_s, rate)[: length - from_s * rate]
+                file.writeframesraw(_pcm(stretch))
                 part.report(from_s * rate / length)
         if plan.clock.first_frame:
             _stamp(path, round(plan.clock.first_frame / plan.fps * rate))
 
 
-def _stretch(plan: Plan, clips: list[StoredClip], from_s: int, rate: int) -> Samples:
+def mixed_wav(take: Take, start_s: float, seconds: float) -> bytes:
+    """All the voices together, for at most `STRETCH_S`."""
+    clips = take.clips(start_s, take.tick_at(start_s + seconds) + 1)
+    rate = max((clip.sample_rate for clip in clips), default=SILENT_RATE)
+    with wave.open(sound := io.BytesIO(), "wb") as file:
+        file.setparams((1, 2, rate, 0, "NONE", ""))
+        file.writeframes(_pcm(_stretch(take, clips, start_s, rate)[: math.ceil(seconds * rate)]))
+    return sound.getvalue()
+
+
+def _pcm(samples: Samples) -> bytes:
+    return np.rint(samples).clip(-32768, 32767).astype(np.int16).tobytes()
+
+
+def _stretch(take: Take, clips: list[StoredClip], start_s: float | Fraction, rate: int) -> Samples:
     """Clips of one rate are laid together before they are resampled, so that their joins stay clean."""
-    first_s, span_s = float(plan.start_s + from_s - MARGIN_S), STRETCH_S + 2 * MARGIN_S
+    first_s, span_s = float(start_s - MARGIN_S), STRETCH_S + 2 * MARGIN_S
     near = [clip for clip in clips if clip.start_s < first_s + span_s and clip.heard_until_s > first_s]
     mixed = np.zeros(span_s * rate, np.float32)
     for own_rate in {clip.sample_rate for clip in near}:
         layer = np.zeros(span_s * own_rate, np.float32)
         for clip in near:
             if clip.sample_rate == own_rate:
-                _lay(plan, clip, layer, first_s)
+                _lay(take, clip, layer, first_s)
         mixed += layer if own_rate == rate else _resampled(layer, Fraction(rate, own_rate))
     return mixed[MARGIN_S * rate : -MARGIN_S * rate]
 
 
-def _lay(plan: Plan, clip: StoredClip, layer: Samples, first_s: float) -> None:
+def _lay(take: Take, clip: StoredClip, layer: Samples, first_s: float) -> None:
     def sample_at(seconds: float) -> int:
         return math.floor((seconds - first_s) * clip.sample_rate + 0.5 + TIE_BREAK)
 
-    pcm, start = np.frombuffer(plan.take.clip(clip).speech.pcm, "<i2"), sample_at(clip.start_s)
+    pcm, start = np.frombuffer(take.clip(clip).speech.pcm, "<i2"), sample_at(clip.start_s)
     places = np.arange(max(start, 0), min(start + len(pcm), len(layer)))
     gain = np.ones(len(places))
     if clip.cut_s is not None:

@@ -114,7 +114,9 @@ def test_a_newcomer_directs_records_scrubs_and_exports_a_scene(browser, server):
             scrubber, source_position={"x": 0.1 * width, "y": 10}, target_position={"x": 0.9 * width, "y": 10}
         )
         at_last = picture_at(page, f"> {0.88 * 60 * take['seconds']}")
-        assert float(scrubber.get_attribute("aria-valuenow")) == pytest.approx(0.9 * take["seconds"], rel=0.02)
+        assert float(scrubber.get_attribute("aria-valuenow")) == pytest.approx(
+            0.9 * take["seconds"], rel=0.02
+        )
         assert changed_pixels(at_first, at_last) > 300
 
         for name in ("FBX", "BVH", "SRT"):  # the first is on to begin with
@@ -201,7 +203,10 @@ def test_low_quality_draws_fewer_pixels_and_is_remembered(browser, server):
         return page.locator("#picture").evaluate("canvas => canvas.width / canvas.clientWidth")
 
     server.cue(*({"cue": "exit", "actor": actor["id"]} for actor in server.get("/api/actors")))
-    with visiting(browser, f"{server.url}?quality=high", True, (560, 400), device_scale_factor=2) as (page, _):
+    with visiting(browser, f"{server.url}?quality=high", True, (560, 400), device_scale_factor=2) as (
+        page,
+        _,
+    ):
         assert pixels_across() == 2
         open_tab(page, "Setup")
         with page.expect_navigation():
