@@ -105,10 +105,10 @@ def test_the_keyboard_alone_adds_a_seat_and_sits_on_it(server, page):
     reach("Stool")
     reach("Put it ahead")
     page.get_by_role("tab", name="Feel").press("ArrowRight")
-    reach("Stool…")
+    reach("Stool")
     reach("Sit on")
     eventually(lambda: ada(server)["seat"] == "stool")
-    reach("Stool…")
+    reach("Stool")
     reach("Remove")
     eventually(lambda: ada(server)["seat"] is None)
 

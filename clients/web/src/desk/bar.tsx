@@ -20,7 +20,7 @@ export function Bar() {
       <h1>Offbook</h1>
       <Cast />
       {reviewed.value && (
-        <Button look="primary" icon="back" onClick={backToLive}>
+        <Button icon="back" onClick={backToLive}>
           Back to live
         </Button>
       )}
@@ -95,16 +95,18 @@ function ShowControls() {
   return (
     <fieldset class="show" aria-label="Show control" disabled={connection.outage.value !== ""}>
       {isLive.value && <Transport />}
-      <button
-        type="button"
-        class="record"
-        aria-label="Record"
-        title="Record a take (R)"
-        aria-pressed={on}
-        onClick={toggleRecording}
-      >
-        {on ? clock(seconds) : "Record"}
-      </button>
+      {(isLive.value || on) && (
+        <button
+          type="button"
+          class="record"
+          aria-label="Record"
+          title="Record a take (R)"
+          aria-pressed={on}
+          onClick={toggleRecording}
+        >
+          {on ? clock(seconds) : "Record"}
+        </button>
+      )}
       <Button
         look="danger"
         tip="Make everyone silent, still and neutral (P)"

@@ -10,7 +10,7 @@ export interface Shot {
 }
 
 /** High enough that there is floor to click on. */
-const WIDE = { targetHeightM: 0.72, halfHeightM: 1.45, headroomM: 0.3, downDegrees: 14 };
+const WIDE = { targetHeightM: 0.76, halfHeightM: 1.25, headroomM: 0.3, downDegrees: 14 };
 const SIDE_MARGIN_M = { actor: 0.8, thing: 0.3 };
 /** No more of a thing than this far from its base is framed, so that a long wall does not dwarf the cast. */
 const FRAMED_REACH_M = 3;

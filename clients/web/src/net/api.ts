@@ -86,6 +86,7 @@ export interface Job {
   progress: number;
   error?: string;
   download?: string;
+  notes?: string[];
 }
 
 export const actorPath = (id: string) => `/api/actors/${encodeURIComponent(id)}`;

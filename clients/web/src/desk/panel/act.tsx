@@ -88,10 +88,14 @@ function Surroundings() {
       </Section>
       {around.length > 0 && (
         <Section title="Go to or use">
-          <fieldset class="chips" aria-label="Go to or use">
+          <fieldset class="chips menus" aria-label="Go to or use">
             {around.map((about) => (
-              <Button key={about.id} onClick={(event) => (menu.value = { about, at: below(event) })}>
-                {titleOf(about)}…
+              <Button
+                key={about.id}
+                icon="more"
+                onClick={(event) => (menu.value = { about, at: below(event) })}
+              >
+                {titleOf(about)}
               </Button>
             ))}
           </fieldset>

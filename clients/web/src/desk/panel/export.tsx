@@ -74,7 +74,7 @@ async function exportTake(take: string, formats: string[]): Promise<void> {
   });
   link.click();
   tell({
-    text: `Exported ${takeTitle(take)}.`,
+    text: [`Exported ${takeTitle(take)}.`, ...(job.notes ?? [])].join(" "),
     action: { label: "Download again", run: () => link.click() },
   });
 }

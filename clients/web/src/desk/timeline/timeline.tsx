@@ -32,14 +32,14 @@ export function Timeline({ take }: { take: Take }) {
         <h2>{takeTitle(take.name)}</h2>
         <Button
           look="plain"
-          icon="less"
+          icon="zoomOut"
           label="Zoom out"
           disabled={zoom === 1}
           onClick={() => setZoom(zoom / ZOOM.step)}
         />
         <Button
           look="plain"
-          icon="add"
+          icon="zoomIn"
           label="Zoom in"
           disabled={isClosest}
           onClick={() => setZoom(zoom * ZOOM.step)}

@@ -55,7 +55,7 @@ export function Names({ rows }: { rows: Row[] }) {
 export function Tracks({ rows, seconds, zoom }: { rows: Row[]; seconds: number; zoom: number }) {
   const percent = (spanS: number) => `${(100 * spanS) / seconds}%`;
   const stepS = TICK_STEPS_S.find((stepS) => seconds / zoom / stepS <= MOST_TICKS_IN_VIEW) ?? seconds;
-  const ticksS = Array.from({ length: Math.ceil(seconds / stepS) }, (_, count) => count * stepS);
+  const ticksS = Array.from({ length: Math.round(seconds / stepS) }, (_, count) => count * stepS);
   return (
     <>
       <div class="ruler">
@@ -69,7 +69,7 @@ export function Tracks({ rows, seconds, zoom }: { rows: Row[]; seconds: number; 
         <div key={key} class={`track ${track} ${name && "first"}`} style={{ "--lanes": lanes.length }}>
           {lanes.flatMap((lane, number) =>
             lane.map(({ start, end, label }) => {
-              const words = track === "speech" ? label : titled(label);
+              const words = track === "speech" ? label : titled(label.replace(/^gesture /, ""));
               const colour = track === "feelings" ? colourOf(label.split(" ")[0] ?? "") : undefined;
               const style = {
                 left: percent(start),

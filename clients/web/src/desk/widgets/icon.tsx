@@ -1,12 +1,15 @@
 const SPEAKER = "M2 6h2.5L8 3v10l-3.5-3H2z";
+const LENS = "M7 2.5a4.5 4.5 0 1 0 0 9 4.5 4.5 0 0 0 0-9M10.5 10.5L14 14";
 const STROKES = {
   add: "M8 3v10M3 8h10",
-  less: "M3 8h10",
+  zoomIn: `${LENS}M5 7h4M7 5v4`,
+  zoomOut: `${LENS}M5 7h4`,
+  more: "M5 6.5l3 3 3-3",
   close: "M4 4l8 8m0-8l-8 8",
   back: "M13 8H3m4-4L3 8l4 4",
   done: "M3.5 8.5l3 3 6-7",
   play: "M5 3l8 5-8 5z",
-  pause: "M5.5 3.5v9m5-9v9",
+  pause: "M4.5 3.5h1.2v9H4.5zM10.3 3.5h1.2v9h-1.2z",
   loop: "M3 7V6a2 2 0 0 1 2-2h8m-2-2l2 2-2 2M13 9v1a2 2 0 0 1-2 2H3m2 2l-2-2 2-2",
   sound: `${SPEAKER}M10.5 6a3 3 0 0 1 0 4M12.5 4a6 6 0 0 1 0 8`,
   silence: `${SPEAKER}M11 6.3l3.4 3.4m0-3.4L11 9.7`,
