@@ -1,5 +1,7 @@
 // Names and numbers, as the desk writes them.
 
+export const CLICK = matchMedia("(pointer: coarse)").matches ? "Tap" : "Click";
+
 /** From snake case, as on the wire. */
 export function titled(name: string): string {
   return name.charAt(0).toUpperCase() + name.slice(1).replaceAll("_", " ");

@@ -4,7 +4,7 @@ import type { Levels } from "../net/api";
 import { detail, isLive } from "./server";
 import { actors, channels, connection, readout, selectedId } from "./stage";
 
-export const SPAN_S = { emotions: 60, mood: 60, needs: 300, wishes: 300 };
+const SPAN_S = { emotions: 60, mood: 60, needs: 300, wishes: 300 };
 const SAMPLES_IN_A_SPAN = 240;
 /** In a larger cast, the rest are followed only while they are selected. */
 const FOLLOWED_ACTORS = 16;

@@ -148,7 +148,7 @@ function Controllers({ actor }: Of) {
       {Object.entries(actor.controllers)
         .slice(0, MOST_CONTROLLERS)
         .map(([name, share]) => (
-          <div key={name} class="gauge">
+          <div key={name} class="gauge wide">
             <span>{titled(name)}</span>
             <Bar label={titled(name)} value={share} />
             <span class="readout">{Math.round(100 * share)}%</span>

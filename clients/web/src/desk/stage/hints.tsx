@@ -4,9 +4,10 @@ import { canDirect } from "../../state/server";
 import { lastCue, selected } from "../../state/stage";
 import { Button } from "../widgets/buttons";
 import { Icon } from "../widgets/icon";
+import { CLICK } from "../words";
 
 const STEPS = [
-  { name: "walk", cues: ["walk", "run"], words: "Click the floor to walk there" },
+  { name: "walk", cues: ["walk", "run"], words: `${CLICK} the floor to walk there` },
   { name: "feel", cues: ["feel", "mood"], words: "Raise an emotion, or drag the mood" },
   { name: "speak", cues: ["say"], words: "Type a line below, and say it" },
 ];

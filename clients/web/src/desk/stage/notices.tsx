@@ -7,6 +7,7 @@ import { actors, connection, selectedId } from "../../state/stage";
 import { placeAt, placing } from "../../state/things";
 import { wardrobeNews } from "../../state/wardrobe";
 import { Button } from "../widgets/buttons";
+import { CLICK } from "../words";
 
 /** From an actor's hips: within reach, but not in the way. */
 const AHEAD_M = new Vector3(0, 0, 1.2);
@@ -31,7 +32,9 @@ function Standing() {
     const ahead = () => theatre?.troupe?.avatarOf(selectedId.value ?? "")?.place("hips", AHEAD_M);
     return (
       <p>
-        <span>Click where the {placing.value.name.replaceAll("_", " ")} should go.</span>
+        <span>
+          {CLICK} where the {placing.value.name.replaceAll("_", " ")} should go.
+        </span>
         <Button look="link" onClick={() => placeAt(ahead() ?? new Vector3())}>
           Put it ahead
         </Button>

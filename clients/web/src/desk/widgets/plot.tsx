@@ -1,10 +1,12 @@
-import { historyOf, SPAN_S, type Subject } from "../../state/history";
+import { historyOf, type Subject } from "../../state/history";
 import { selectedId } from "../../state/stage";
 import { colourOf } from "../colours";
 import { titled } from "../words";
 
 const MOST_LINES = 6;
 const FAINTEST = 0.02;
+/** The shortest that holds the history is used, so that a young plot is not mostly blank. */
+const SPANS_S = [15, 30, 60, 120, 300];
 
 /** The selected actor's recent past, with the present at the right edge. It draws the lines that rose highest. */
 export function Plot({ subject, min = 0 }: { subject: Subject; min?: number }) {
@@ -18,7 +20,8 @@ export function Plot({ subject, min = 0 }: { subject: Subject; min?: number }) {
   const drawn = [...peaks.keys()].filter((name) =>
     highest.slice(0, MOST_LINES).some(([own]) => own === name),
   );
-  const [spanS, nowS] = [SPAN_S[subject], samples.at(-1)?.timeS ?? 0];
+  const nowS = samples.at(-1)?.timeS ?? 0;
+  const spanS = SPANS_S.find((spanS) => spanS >= nowS - (samples[0]?.timeS ?? 0)) ?? 1;
   const points = (name: string) =>
     samples.map(
       ({ timeS, levels }) => `${1 + (timeS - nowS) / spanS},${(1 - (levels[name] ?? 0)) / (1 - min)}`,
@@ -37,7 +40,7 @@ export function Plot({ subject, min = 0 }: { subject: Subject; min?: number }) {
           <polyline key={name} points={points(name).join(" ")} stroke={colourOf(name)} />
         ))}
       </svg>
-      <small>{spanS / 60} min ago</small>
+      <small>{spanS < 60 ? `${spanS} s` : `${spanS / 60} min`} ago</small>
       <figcaption>
         {drawn.map((name) => (
           <span key={name} style={{ "--colour": colourOf(name) }}>
