@@ -7,9 +7,19 @@ from pathlib import Path
 
 import numpy as np
 
+from tests.server.net.serving import serving
+
 PATIENCE_MS = 120_000  # drawing in software, on a busy machine
 EAR = Path(__file__).with_name("ear.js")
 AXE = Path(__file__).parents[2] / "clients/web/node_modules/axe-core/axe.min.js"
+
+
+@contextmanager
+def empty_stage(takes):
+    """A server without the welcome show, whose timed cues would land in the middle of a test."""
+    (show := takes / "empty.toml").write_text("version = 1", encoding="utf-8")
+    with serving(show, "--takes", takes) as server:
+        yield server
 
 
 @contextmanager

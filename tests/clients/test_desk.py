@@ -8,7 +8,7 @@ import pytest
 
 from server.pictures.browser import launch_browser
 from server.takes.writer import TakeWriter
-from tests.clients.browsing import accessibility_faults, button, open_tab, take_heard, visiting
+from tests.clients.browsing import accessibility_faults, button, empty_stage, open_tab, take_heard, visiting
 from tests.programs import browser_or_skip
 from tests.server.net.serving import eventually, receiver, serving
 from tests.sounds import clip_of, frame_at, tone
@@ -38,14 +38,14 @@ def browser():
 
 @pytest.fixture(scope="module")
 def server(browser, takes):
-    with serving("--takes", takes) as server:
+    with empty_stage(takes) as server:
         yield server
 
 
 @pytest.fixture
 def visit(browser, server):
     server.reset()
-    with visiting(browser, server.url, size=(1100, 720)) as (page, problems):
+    with visiting(browser, f"{server.url}?quality=low", size=(1100, 720)) as (page, problems):
         page.get_by_placeholder("A line for Ada").wait_for()
         yield page, problems
 
@@ -267,7 +267,10 @@ def test_every_panel_fits_a_tablet_and_is_labelled(browser, server, size):
         return left < 0 || right > innerWidth;
     }).map((control) => control.outerHTML)"""
     server.reset()
-    with visiting(browser, server.url, size=size, has_touch=True, is_mobile=True) as (page, _):
+    with visiting(browser, f"{server.url}?quality=low", size=size, has_touch=True, is_mobile=True) as (
+        page,
+        _,
+    ):
         page.get_by_role("slider", name="Joy").tap()
         eventually(lambda: ada(server)["feelings"])
         tabs = [page.get_by_role("tab", name=name) for name in ("Feel", "Act", "Mind", "Takes", "Setup")]

@@ -10,9 +10,9 @@ import pytest
 
 from server.pictures.browser import launch_browser
 from tests.avatars import Remade
-from tests.clients.browsing import button, drop_file, open_tab, visiting
+from tests.clients.browsing import button, drop_file, empty_stage, open_tab, visiting
 from tests.programs import browser_or_skip
-from tests.server.net.serving import eventually, serving
+from tests.server.net.serving import eventually
 
 pytestmark = pytest.mark.slow
 
@@ -29,7 +29,7 @@ def browser():
 
 @pytest.fixture(scope="module")
 def server(browser, tmp_path_factory):
-    with serving("--takes", tmp_path_factory.mktemp("takes")) as server:
+    with empty_stage(tmp_path_factory.mktemp("takes")) as server:
         yield server
 
 
@@ -202,7 +202,7 @@ def test_low_quality_draws_fewer_pixels_and_is_remembered(browser, server):
         page.wait_for_selector("body[data-ready=true]")
         return page.locator("#picture").evaluate("canvas => canvas.width / canvas.clientWidth")
 
-    server.cue(*({"cue": "exit", "actor": actor["id"]} for actor in server.get("/api/actors")))
+    alone(server, "ada", {"cue": "exit", "actor": "ada"})  # an empty stage is quick to draw well
     with visiting(browser, f"{server.url}?quality=high", True, (560, 400), device_scale_factor=2) as (
         page,
         _,

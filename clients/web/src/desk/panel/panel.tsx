@@ -50,6 +50,8 @@ export function Panel() {
         key={open}
         id="desk"
         role="tabpanel"
+        // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it
+        tabIndex={0}
         aria-labelledby={`tab-${open}`}
         inert={isActors && !canDirect.value}
       >
