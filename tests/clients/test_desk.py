@@ -3,10 +3,12 @@
 import json
 import tomllib
 
+import msgspec
 import numpy as np
 import pytest
 
 from server.pictures.browser import launch_browser
+from server.stage import cues
 from server.takes.writer import TakeWriter
 from tests.clients.browsing import accessibility_faults, button, empty_stage, open_tab, take_heard, visiting
 from tests.programs import browser_or_skip
@@ -111,6 +113,30 @@ def test_the_keyboard_alone_adds_a_seat_and_sits_on_it(server, page):
     reach("Stool")
     reach("Remove")
     eventually(lambda: ada(server)["seat"] is None)
+
+
+def test_every_shape_can_be_added_and_offers_what_it_is_for(server, page):
+    kinds = {"Seats": cues.Seat, "Furniture": cues.Obstacle, "Props": cues.Prop}
+    button(page, "Add").click()
+    for group, cue in kinds.items():
+        offered = page.get_by_role("group", name=group).get_by_role("button").all_inner_texts()
+        fields = {field.name: field.type for field in msgspec.inspect.type_info(cue).fields}
+        assert {name.lower() for name in offered} == set(fields["shape"].type.types[0].values)
+    page.keyboard.press("Escape")
+
+    open_tab(page, "Act")
+    for kind, shape, label, action in [
+        ("prop", "can", "Drink from", "drink"),
+        ("obstacle", "vending", "Eat from", "eat"),
+        ("obstacle", "machine", "Play", "operate"),
+        ("seat", "seesaw", "Ride", "ride"),
+    ]:
+        server.cue({"cue": kind, "name": "it", "shape": shape, "position": [0, -9]})
+        button(page, "It").click()
+        page.get_by_role("dialog").get_by_role("button", name=label).click()
+        eventually(lambda action=action: action in ada(server)["actions"])
+        server.cue({"cue": "stop", "actor": "ada"}, {"cue": "remove", "name": "it"})
+        button(page, "It").wait_for(state="detached")
 
 
 def test_gestures_gains_pause_speed_and_panic(server, page):

@@ -49,13 +49,12 @@ const SHORTCUTS: Shortcut[] = [
 export function listenForShortcuts(): void {
   addEventListener("keydown", (event) => {
     const [key, target] = [event.key?.toLowerCase(), event.target as HTMLElement];
-    const typing = target.matches("input:not([type=range], [type=checkbox], [type=file]), textarea");
+    const typing = target.matches("input:not([type=range], [type=checkbox], [type=file]), select, textarea");
     if (key === "escape") {
       placing.value = undefined;
       if (typing && !target.closest("dialog")) target.blur();
     }
-    const isOwnKey =
-      typing || (key === " " && target.matches("button, summary, select, input:not([type=range])"));
+    const isOwnKey = typing || (key === " " && target.matches("button, summary, input:not([type=range])"));
     if (isOwnKey || event.ctrlKey || event.metaKey || event.altKey) return;
     const shortcut = SHORTCUTS.find(({ keys }) => keys.includes(key));
     if (!shortcut || shortcut.when?.value === false || (target.closest("dialog") && key !== "p")) return;

@@ -15,22 +15,22 @@ export interface Sample {
   levels: Levels;
 }
 
-const past = new Map<string, Sample[]>();
+/** By actor id. */
+const past = new Map<string, Partial<Record<Subject, Sample[]>>>();
 const revision = signal(0);
 
 export function historyOf(actorId: string, subject: Subject): Sample[] {
   void revision.value;
-  return past.get(`${actorId} ${subject}`) ?? [];
+  return past.get(actorId)?.[subject] ?? [];
 }
 
 function note(actorId: string, subject: Subject, timeS: number, levels: Levels | undefined): void {
-  const key = `${actorId} ${subject}`;
-  const samples = past.get(key) ?? [];
+  const samples = past.get(actorId)?.[subject] ?? [];
   const sinceS = timeS - (samples.at(-1)?.timeS ?? -Infinity);
   if (!levels || (sinceS >= 0 && sinceS < SPAN_S[subject] / SAMPLES_IN_A_SPAN)) return;
   // A clock that has gone back is a new run of the server.
   const kept = sinceS < 0 ? [] : samples.filter((sample) => sample.timeS > timeS - SPAN_S[subject]);
-  past.set(key, [...kept, { timeS, levels }]);
+  past.set(actorId, { ...past.get(actorId), [subject]: [...kept, { timeS, levels }] });
   revision.value = revision.peek() + 1;
 }
 
@@ -38,6 +38,7 @@ export function keepHistory(): void {
   effect(() => {
     const frame = readout.value;
     if (!frame || frame !== connection.frame || !isLive.value) return;
+    for (const id of past.keys()) if (!actors.value.some((actor) => actor.id === id)) past.delete(id);
     for (const [index, { id }] of actors.value.entries()) {
       const state = (index < FOLLOWED_ACTORS || id === selectedId.value) && frame.actor(index);
       if (!state) continue;

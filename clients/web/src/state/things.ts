@@ -14,9 +14,21 @@ export interface Offer {
 /** The shapes that each kind's cue takes. A mark has none to choose. */
 export const SHAPES: Record<string, string[]> = {
   mark: ["mark"],
-  seat: ["stool"],
-  obstacle: ["table", "box"],
-  prop: ["cup", "bottle", "ball", "book", "box"],
+  seat: ["stool", "bench", "seesaw"],
+  obstacle: ["table", "box", "machine", "vending"],
+  prop: ["cup", "bottle", "can", "snack", "camera", "ball", "book", "box"],
+};
+
+const DRINK = { label: "Drink from", cue: "drink" };
+const EAT = { label: "Eat from", cue: "eat" };
+/** What a shape is for, beyond what all of its kind are. Each cue takes it as its `target`. */
+const PURPOSES: Record<string, { label: string; cue: string }[]> = {
+  cup: [DRINK],
+  bottle: [DRINK],
+  can: [DRINK],
+  snack: [{ ...EAT, label: "Eat" }],
+  vending: [DRINK, EAT],
+  machine: [{ label: "Play", cue: "operate" }],
 };
 
 /** A thing that waits for a click to say where it goes. */
@@ -26,7 +38,7 @@ export function startPlacing(kind: string, shape: string): void {
   const taken = new Set([...actors.value, ...things.value].map(({ id }) => id));
   let name = shape;
   for (let number = 2; taken.has(name); number++) name = `${shape}_${number}`;
-  placing.value = { kind, name, shape: SHAPES[kind]?.length === 1 ? undefined : shape };
+  placing.value = { kind, name, shape: kind === "mark" ? undefined : shape };
 }
 
 /** A prop comes to rest on whatever is there. */
@@ -41,7 +53,8 @@ export function placeAt({ x, z }: Vector3): void {
 export function offersOf(about: Actor | Thing, actor: ActorDetail | undefined): Offer[] {
   const { id } = about;
   const held = Object.values(actor?.holding ?? {});
-  const uses = "kind" in about ? usesOf(about, held, actor?.seat === id) : meetings(id, held);
+  const uses =
+    "kind" in about ? [...usesOf(about, held, actor?.seat === id), ...purposesOf(about)] : meetings(id, held);
   const look = { label: "Look at", cue: { cue: "look", target: id } };
   if (held.includes(id)) return [...uses, look];
   return [
@@ -53,7 +66,12 @@ export function offersOf(about: Actor | Thing, actor: ActorDetail | undefined): 
   ];
 }
 
-function usesOf({ id, kind }: Thing, held: string[], seated: boolean): Offer[] {
+function purposesOf({ id, shape }: Thing): Offer[] {
+  return (PURPOSES[shape] ?? []).map(({ label, cue }) => ({ label, cue: { cue, target: id } }));
+}
+
+function usesOf({ id, kind, shape }: Thing, held: string[], seated: boolean): Offer[] {
+  if (shape === "seesaw" && !seated) return [{ label: "Ride", cue: { cue: "ride", on: id } }];
   switch (kind) {
     case "seat":
       return [
@@ -76,5 +94,6 @@ function meetings(other: string, held: string[]): Offer[] {
   return [
     ...held.map((prop) => ({ label: `Give the ${prop}`, cue: { cue: "give", to: other, prop } })),
     { label: "Follow", cue: { cue: "walk", to: other, follow: true } },
+    { label: "Flee from", cue: { cue: "flee", target: other } },
   ];
 }
