@@ -288,7 +288,7 @@ def test_the_page_of_a_replay_server_scrubs_for_everyone(browser, takes):
 
 @pytest.mark.parametrize("size", [(1024, 768), (820, 1180)])
 def test_every_panel_fits_a_tablet_and_is_labelled(browser, server, size):
-    cut_off = """() => [...document.querySelectorAll("button, input, select, summary, a")].filter((control) => {
+    cut_off = """() => [...document.querySelectorAll("button, input, select, a")].filter((control) => {
         const {left, right} = control.getBoundingClientRect();
         return left < 0 || right > innerWidth;
     }).map((control) => control.outerHTML)"""

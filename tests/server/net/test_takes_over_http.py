@@ -76,6 +76,23 @@ def test_a_take_gives_each_actors_tracks(server):
     assert server.get("/api/takes/scene.take") == expected
 
 
+def test_a_span_of_a_takes_sound_starts_where_it_is_asked_to(server):
+    with wave.open(
+        io.BytesIO(server.request("GET", "/api/takes/scene.take/sound?start=0.5&seconds=2").body)
+    ) as wav:
+        rate, pcm = wav.getframerate(), wav.readframes(wav.getnframes())
+    half_a_second = bytes(rate // 2 * 2)
+    assert rate == SPEECH.sample_rate and pcm == (half_a_second + SPEECH.pcm).ljust(4 * rate, b"\0")
+    for query in (
+        "",
+        "start=nan&seconds=1",
+        "start=-1&seconds=1",
+        "start=0&seconds=21",
+        "start=inf&seconds=1",
+    ):
+        assert server.request("GET", f"/api/takes/scene.take/sound?{query}").status == 400
+
+
 async def test_a_replay_is_private_and_has_its_own_sound_and_avatars(server, session):
     live = await session.ws_connect(server.ws_url)
     replay, other = [await session.ws_connect(f"{server.ws_url}?take=scene.take") for _ in range(2)]
@@ -181,6 +198,7 @@ def test_no_route_takes_a_path(server, folder):
         assert export(server, path, formats=["srt"]).status == 404
         for route in (
             "api/takes/{}",
+            "api/takes/{}/sound?start=0&seconds=1",
             "ws?take={}",
             "api/jobs/{}/download",
             "api/actors/{}",

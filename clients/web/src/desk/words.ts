@@ -3,8 +3,12 @@
 export const CLICK = matchMedia("(pointer: coarse)").matches ? "Tap" : "Click";
 
 /** From snake case, as on the wire. */
+export function spaced(name: string): string {
+  return name.replaceAll("_", " ");
+}
+
 export function titled(name: string): string {
-  return name.charAt(0).toUpperCase() + name.slice(1).replaceAll("_", " ");
+  return name.charAt(0).toUpperCase() + spaced(name.slice(1));
 }
 
 /** Two decimals, and never "-0.00". */

@@ -30,7 +30,7 @@ export interface ActorDetail {
   needs?: Levels;
   wishes?: Levels;
   goal?: string | null;
-  mask?: { emotion: string; behind: string | null } | null;
+  mask?: { emotion: string | null; behind: string | null } | null;
 }
 
 export interface Library {

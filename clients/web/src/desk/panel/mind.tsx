@@ -7,7 +7,7 @@ import { Button, SelectRow } from "../widgets/buttons";
 import { Fader } from "../widgets/fader";
 import { Plot } from "../widgets/plot";
 import { Fold, Section } from "../widgets/section";
-import { level, titled } from "../words";
+import { level, spaced, titled } from "../words";
 import { ActorHeading } from "./heading";
 import { Explained } from "./why";
 
@@ -47,7 +47,8 @@ export function Mind() {
 
 function Doing({ actor }: Of) {
   const { autonomy, goal } = actor;
-  const actions = [...new Set(actor.actions)];
+  // Pursuing is the goal itself, which has its own row.
+  const actions = [...new Set(actor.actions)].filter((action) => !goal || action !== "pursue");
   return (
     <Section title="Doing">
       {autonomy !== undefined && (
@@ -57,7 +58,7 @@ function Doing({ actor }: Of) {
       )}
       {goal && (
         <Explained key={goal} actor={actor} label="the goal">
-          <span>Goal: {goal.replaceAll("_", " ")}</span>
+          <span>Goal: {goal}</span>
         </Explained>
       )}
       {actions.map((action) => (
@@ -96,13 +97,10 @@ function Feeling({ actor }: Of) {
       {actor.mask && (
         <div class="row">
           <span>
-            Hiding {actor.mask.emotion.replaceAll("_", " ")}
-            {actor.mask.behind && ` behind ${actor.mask.behind.replaceAll("_", " ")}`}
+            Hiding {spaced(actor.mask.emotion ?? "what is felt")}
+            {actor.mask.behind && ` behind ${spaced(actor.mask.behind)}`}
           </span>
-          <Button
-            look="link"
-            onClick={() => direct({ cue: "mask", emotion: actor.mask?.emotion, effort: 0 })}
-          >
+          <Button look="link" onClick={() => direct({ cue: "mask", effort: 0 })}>
             Let it show
           </Button>
         </div>

@@ -7,7 +7,7 @@ import { actors, connection, selectedId } from "../../state/stage";
 import { placeAt, placing } from "../../state/things";
 import { wardrobeNews } from "../../state/wardrobe";
 import { Button } from "../widgets/buttons";
-import { CLICK } from "../words";
+import { CLICK, spaced } from "../words";
 
 /** From an actor's hips: within reach, but not in the way. */
 const AHEAD_M = new Vector3(0, 0, 1.2);
@@ -33,7 +33,7 @@ function Standing() {
     return (
       <p>
         <span>
-          {CLICK} where the {placing.value.name.replaceAll("_", " ")} should go.
+          {CLICK} where the {spaced(placing.value.name)} should go.
         </span>
         <Button look="link" onClick={() => placeAt(ahead() ?? new Vector3())}>
           Put it ahead
