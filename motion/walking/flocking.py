@@ -13,7 +13,7 @@ from motion.root import Guide
 from motion.walking.avoidance import Companion, Flock, Surroundings, Ties
 from motion.walking.steering import Route
 
-SAME_GOAL_M, IN_SIGHT_M = 4.0, 15.0
+SAME_GOAL_M, RUNNING_SAME_GOAL_M, IN_SIGHT_M = 4.0, 8.0, 15.0
 TOWARDS_SLOWEST = 0.6  # the common pace lies this far from the mean to the slowest
 PACE_PER_M, LEAST_PACE, MOST_PACE = 0.35, 0.55, 1.25  # for each metre behind the others
 WAITS_FROM_M, WAITS_BY_M, LEAST_RUNNING_PACE = 1.5, 3.5, 0.8
@@ -70,9 +70,10 @@ def keep_company(guide: Guide, route: Route, natural_m_s: float, ties: Ties, aro
 
 @kernel
 def _goes_along(other: Companion, offset: Vec3, route: Route) -> bool:
+    same_goal_m = RUNNING_SAME_GOAL_M if route.hurried else SAME_GOAL_M
     return (
         other.hurried == route.hurried
-        and length(vec(other.goal) - vec(route.points[route.count - 1])) < SAME_GOAL_M
+        and length(vec(other.goal) - vec(route.points[route.count - 1])) < same_goal_m
         and length(offset) < IN_SIGHT_M
     )
 

@@ -14,7 +14,7 @@ from motion.walking.swing import aim_print, lift_foot, swing_foot
 
 AT_HOME_M, AT_HOME_YAW, STILL_M_S = 0.05, 14.0 * DEGREE, 0.06
 JUST_LANDED = 0.03  # the phase from which stepping starts, so that the weight shifts before a foot lifts
-SLOWEST_CYCLE_HZ = 0.3
+SLOWEST_CYCLE_HZ, RESUMED_PACE = 0.3, 0.85
 # A foot that holds the hips down by this much leaves early.
 DRAG_LEGS, EARLIEST_LIFT, LATEST_LIFT = 0.025, 0.55, 0.8
 FURTHEST_LEGS = 0.95  # one left further behind than this, by an engine's root, is dragged along
@@ -85,7 +85,8 @@ def move_foot(feet: Feet, side: int, gait: Gait, root: Root, rig: Rig, dt: float
     dragging = gait.going.trail.value > 0.9 and gait.sag.value > DRAG_LEGS * rig.leg_length
     due = min(gait.stance, EARLIEST_LIFT) if dragging and feet[1 - side].planted else gait.stance
     if foot.planted and gait.stepping and due <= cycle < LATEST_LIFT:
-        lift_foot(foot, cycle - cycle_hz * dt, cycle_hz)
+        # A walk that resumes in mid-cycle has yet to gather pace, and must not plan a slow, long step.
+        lift_foot(foot, cycle - cycle_hz * dt, max(cycle_hz, RESUMED_PACE * gait.easy_cycle_hz))
     elif not foot.planted and cycle < foot.swing.lifted_at:
         foot.planted, foot.planted_s = True, cycle / cycle_hz - dt
 

@@ -42,6 +42,8 @@ def travel(body: Body, table: CarriageTable, around: Surroundings) -> None:
 
     if body.outside.owns_root:
         _obey_owner(body)
+        if body.sitting.saddle.phase != OFF and body.sitting.down.value < STEPS_OFF_FROM:
+            straddle(body.sitting.saddle, body.feet, False)
     elif body.sitting.saddle.phase != OFF:
         cruise_m_s = ASTRIDE_CADENCE_M_S
         _go_astride(body)

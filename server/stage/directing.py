@@ -16,7 +16,7 @@ from motion.placing import put_body
 from motion.rig.outside import hand_back
 from motion.rig.skeleton import BONE_INDEX
 from motion.state import Body
-from motion.walking.saddle import OFF, straddle
+from motion.walking.saddle import straddle
 from server.stage import cues, entering, places
 from server.stage.actions.action import HANDS, LEGS, Action, Player
 from server.stage.actions.agenda import Agenda
@@ -192,7 +192,7 @@ def _pose(cue: cues.Pose, who: str, agenda: Agenda) -> None:
             hand_back(outside)
         return
     far = cue.position and math.dist(places.point(cue.position, 0.0), body.root.position) > ROOT_JUMP_M
-    if far or body.sitting.wanted or body.sitting.saddle.phase != OFF:
+    if far or body.sitting.wanted:
         _cut(cues.Cut(actor=who, position=cue.position, facing=cue.facing), who, agenda)
     if not outside.owns_root:
         take_root(who, agenda, '"pose"')

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from motion.core.compiled import Floats, Ints
-from motion.core.vectors import Vec3
+from motion.core.vectors import Vec3, vec
 from motion.limbs.job import REACH
 from motion.walking.avoidance import BODY_RADIUS_M, TOUCHING_M
 from server.stage import cues
@@ -18,6 +18,7 @@ ELBOW_ROOM_M, CLEAR_OF_SET_M = 0.72, BODY_RADIUS_M + 0.08
 BEARINGS, RING_M = 24, 0.18
 STILL_M_S, IN_THE_WAY_M = 0.3, 3.0
 ASIDE_M, FURTHEST_ASIDE_M, OUT_OF_LINE_M = 0.3, 2.5, 0.8
+STAYS_CLEAR = 10.0  # metres of walking that are worth a metre more out of the way
 
 
 class Others(NamedTuple):
@@ -53,9 +54,9 @@ def others_of(player: Player) -> Others:
     return Others(slots, spots, np.where(staying[:, None], spots, berths), staying, speeds)
 
 
-def rings(centre: Floats, radii: Floats, first_bearing: float) -> Floats:
+def rings(centre: Floats, radii: Floats, first_bearing: float, count: int = BEARINGS) -> Floats:
     """(radii, bearings, 2) points round a centre."""
-    bearings = first_bearing + np.linspace(0, math.tau, BEARINGS, endpoint=False)
+    bearings = first_bearing + np.linspace(0, math.tau, count, endpoint=False)
     points: Floats = centre + radii[:, None, None] * np.column_stack([np.sin(bearings), np.cos(bearings)])
     return points
 
@@ -84,7 +85,8 @@ def distances(spots: Floats, point: Vec3 | Floats) -> Floats:
 
 def ask_for_room(doing: Doing, others: Others, place: Vec3, within_m: float, way: Floats) -> None:
     """Those who stand idle near a place step off this way, which is a line of (x, z) points."""
-    in_the_way = others.slots[(others.staying > 0) & (distances(others.spots, place) < within_m)]
+    near = (distances(others.spots, place) < within_m) & (_from_way_m(others.spots, way) < ELBOW_ROOM_M)
+    in_the_way = others.slots[near & (others.staying > 0)]
     for who, part in doing.company.parts.items() if len(in_the_way) else ():
         if part.slot in in_the_way and _is_free_to_move(other := Player(doing.agenda, who)):
             _step_aside(other, way)
@@ -96,16 +98,18 @@ def _is_free_to_move(player: Player) -> bool:
     return not (tied or any(LEGS in a.parts or a.kind == "walk" for a in player.part.actions))
 
 
+def _from_way_m(spots: Floats, way: Floats) -> Floats:
+    along, from_starts = np.diff(way, axis=0), spots[:, None] - way[:-1]
+    shares = np.clip((from_starts * along).sum(axis=-1) / ((along * along).sum(axis=-1) + 1e-9), 0.0, 1.0)
+    nearest: Floats = np.linalg.norm(from_starts - shares[..., None] * along, axis=-1).min(axis=1)
+    return nearest
+
+
 def _step_aside(player: Player, way: Floats) -> None:
-    here, line = (
-        Vec3(*map(float, player.body.root.guide.position)),
-        np.linspace(way[:-1], way[1:], 12).reshape(-1, 2),
-    )
+    here = vec(player.body.root.guide.position)
 
     def cost(spots: Floats) -> Floats:
-        from_line_m = np.linalg.norm(spots[:, None] - line, axis=-1).min(axis=1)
-        penalty: Floats = 10.0 * np.maximum(OUT_OF_LINE_M - from_line_m, 0.0)
-        return distances(spots, here) + penalty
+        return distances(spots, here) + STAYS_CLEAR * np.maximum(OUT_OF_LINE_M - _from_way_m(spots, way), 0.0)
 
     if spot := free_spot(player, here, (ASIDE_M, FURTHEST_ASIDE_M), cost):
         facing = math.remainder(math.degrees(player.body.root.guide.heading), 360)

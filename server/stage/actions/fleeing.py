@@ -15,10 +15,11 @@ from server.stage.actions.routing import REPLAN_S, Goal, flock_key, go
 from server.stage.names import actor_id
 from server.stage.set.paths import NoPathError, find_path
 
-BEYOND_M, THREAT_MOVED_M, NOTICES_OTHERS_S = 0.6, 1.0, 0.2
-TOGETHER_M, SAME_SIDE = 4.0, 0.3  # the second is the cosine between two ways out
+BEYOND_M, ROOM_M, THREAT_MOVED_M, NOTICES_OTHERS_S = 0.6, 0.9, 1.0, 0.2
+TOGETHER_M, SAME_SIDE = 4.0, -0.1  # the second is the cosine between two ways out
+BEARINGS = 90
 MOST_SEARCHES, MOST_DASHES, WORTH_RUNNING_M = 4, 6, 0.5
-KEEPS_COURSE_M = 3.0  # of further running, rather than turn a right angle from the way out
+KEEPS_COURSE = 0.6  # metres of further running, rather than go a metre wide of the way out
 
 
 def flee(doing: Doing, cue: cues.Flee) -> bool:
@@ -37,6 +38,7 @@ def flee(doing: Doing, cue: cues.Flee) -> bool:
         if isinstance(cue.target, str):
             doing.look_again_in(REPLAN_S)
         refuge = doing.first("refuge", lambda: _refuge(doing, threat, cue.distance, key))
+        doing.body.route.has_berth, doing.body.route.berth[:] = "noticed" in action.steps, refuge
         return Goal(refuge, places.heading_to(refuge, threat), loose=True)
 
     for dash in range(MOST_DASHES):
@@ -76,11 +78,12 @@ def _refuge(doing: Doing, threat: Vec3, distance_m: float, key: int) -> Vec3:
     here, apart_m = position[::2], math.dist(position[::2], threat[::2])
     least_m = max(distance_m - apart_m, 0.0) + BEYOND_M
     radii = np.r_[np.linspace(0.1, 0.9, 5) * least_m, least_m + np.linspace(0.0, 2 * apart_m + 2.0, 12)]
-    spots = rings(here, radii, math.atan2(*way)).reshape(-1, 2)
+    spots = rings(here, radii, math.atan2(*way), BEARINGS).reshape(-1, 2)
     spots = spots[boxes.gaps(spots).min(axis=-1, initial=math.inf) > CLEAR_OF_SET_M]
+    spots = spots[others_of(doing).nearest_m(spots) > ROOM_M]
     off_m, run_m = distances(spots, threat), distances(spots, position)
     in_sight = boxes.only(boxes.gaps(here) > 0).crossed(spots, here).sum(axis=-1) == 0
-    cost = run_m + KEEPS_COURSE_M * (1.0 - (spots - here) @ way / run_m)
+    cost = run_m + KEEPS_COURSE * run_m * np.arccos(np.clip((spots - here) @ way / run_m, -1.0, 1.0))
     searches = 0
     for row in np.argsort(cost):
         if off_m[row] < distance_m + BEYOND_M / 2 or (searches == MOST_SEARCHES and not in_sight[row]):

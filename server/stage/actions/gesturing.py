@@ -13,8 +13,9 @@ from motion.limbs.hand_pose import write_hand_pose
 from motion.limbs.job import GESTURE
 from motion.rig.skeleton import SIDE_NAMES
 from server.stage import cues
-from server.stage.actions.action import HANDS, HEAD, ActionError, Doing
+from server.stage.actions.action import HANDS, HEAD, LEGS, ActionError, Doing
 from server.stage.actions.grips import curl_round, grip_shape, tip_in_hand
+from server.stage.actions.moving import get_up
 from server.stage.actions.reaching import choose_hand
 from server.stage.cues import CueError
 from server.stage.frame import Thing
@@ -30,6 +31,7 @@ MOST_SIZE, MOST_SIZE_IN_TALK, LEAST_SLOWNESS = 1.6, 1.05, 0.7
 SIZE_SPREAD, TIME_SPREAD, HOLD_SPREAD = 0.08, 0.06, 0.2  # standard deviations between performances
 OTHER_HAND_LAG_S = 0.05  # two hands that keep exact time look like a puppet's
 FIRST_MOVE_STRETCH = 1.3  # the arm is still arriving as the second movement begins
+HALT_S = 1.0
 POISE = "poise"  # the gesture whose first key is where the hands wait between strokes
 MOST_AIM = 32.0 * DEGREE
 
@@ -55,7 +57,7 @@ def gesture_parts(doing: Doing, cue: cues.Gesture) -> list[str]:
     ]
     if len(free) < len(wanted) and (written.needs_both_hands or (len(wanted) == 1 and not free)):
         raise ActionError("hands_full", f'"{doing.who}" has no hand free for "{cue.name}".')
-    return [HANDS[side] for side in free] or [HEAD]
+    return ([HANDS[side] for side in free] or [HEAD]) + [LEGS] * written.needs_legs
 
 
 def track_of(doing: Doing) -> PullTrack:
@@ -64,6 +66,10 @@ def track_of(doing: Doing) -> PullTrack:
 
 
 def gesture(doing: Doing, cue: cues.Gesture) -> bool:
+    if LEGS in doing.action.parts and not (
+        get_up(doing) and doing.pause("halt", HALT_S * doing.body.gait.stepping)
+    ):
+        return False
     if "seconds" not in doing.action.numbers:
         doing.action.numbers["seconds"] = perform(doing, cue, doing.dice())
     if not doing.pause("perform", doing.action.numbers["seconds"]):

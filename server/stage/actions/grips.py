@@ -11,7 +11,7 @@ from server.stage.frame import Thing
 THUMB_CURLS = 0.6
 # In a left hand, a prop stands along the thumb's side. A camera is held by its side, with the fingers up it.
 UPRIGHT_IN_HAND = pitched(90.0 * DEGREE)
-CAMERA_TIPPED = 55.0 * DEGREE
+CAMERA_TIPPED, CAMERA_CURL, CAMERA_OUT_PALMS = 68.0 * DEGREE, 0.22, 1.3
 # Where the lips go: in shares of the height, and of the radius towards them.
 MOUTHPIECES = {"cup": (1.0, 0.94), "can": (1.0, 0.7), "bottle": (0.99, 0.2), "snack": (0.96, 0.0)}
 NEAR_EDGE, VIEWFINDER = (1.0, 0.8), Vec3(0.0, 0.8, -0.5)
@@ -25,6 +25,8 @@ def radius_m(prop: Thing) -> float:
 
 def curl_round(prop: Thing, palm_m: float) -> float:
     """Fingers close further round a thinner thing."""
+    if prop.shape == "camera":
+        return CAMERA_CURL
     return clamp(0.72 - 0.7 * radius_m(prop) / palm_m, 0.08, 0.7)
 
 
@@ -34,7 +36,8 @@ def grip_shape(curl: float, spread: float = 0.25) -> HandShape:
 
 def middle_in_hand(prop: Thing, palm_m: float, sign: float) -> Vec3:
     palm = PALM_CENTRE_PALMS * palm_m
-    return sided(Vec3(palm.x * 1.15, palm.y - radius_m(prop), 0.0), sign)
+    along_m = CAMERA_OUT_PALMS * palm_m if prop.shape == "camera" else palm.x * 1.15
+    return sided(Vec3(along_m, palm.y - radius_m(prop), 0.0), sign)
 
 
 def lie_in_hand(prop: Thing, palm_m: float, sign: float, facing: Vec3 = FORWARD) -> tuple[Vec3, Quat]:

@@ -12,7 +12,7 @@ from server.stage import cues
 from server.stage.actions.action import LEGS, ActionError, Doing
 from server.stage.actions.grips import grip_shape
 from server.stage.actions.moving import get_up
-from server.stage.actions.reaching import send_hand
+from server.stage.actions.reaching import glance_at, send_hand
 from server.stage.actions.routing import Goal, go
 from server.stage.actions.sitting import hips_above_seat
 from server.stage.actions.using import USING, claim_free_hands, claim_place, lasting_s, require_shape
@@ -21,7 +21,7 @@ from server.stage.set.furniture import SEESAW_HANDLE, SEESAW_SEAT
 from server.stage.set.users import astride_of, claims_on
 
 NATURAL_S, WAITS_ALONE_S, LINGERS_S, LONGEST_WAIT_S, LOOK_AGAIN_S, SLOWING_S = 20.0, 15.0, 2.0, 90.0, 0.2, 1.0
-CLEAR_OF_END_M, FEET_AHEAD_M, LEVEL_ENOUGH = 0.27, 0.2, 0.08
+CLEAR_OF_END_M, FEET_AHEAD_M, LEVEL_ENOUGH, MOUNTING_S = 0.27, 0.17, 0.08, 2.5
 # A left hand over the bar. Vectors are [outward, up, forward].
 FINGERS, BAR_IN_HAND_PALMS, BAR_CURL, TO_THE_BAR_S = Vec3(-0.12, 0.05, 1.0), Vec3(0.95, -0.33, 0.0), 0.68, 1.1
 
@@ -88,6 +88,7 @@ def _mount(doing: Doing, name: str, end: float) -> None:
     )
     saddle.off[:] = _beyond_end(doing, name, end).position
     straddle(saddle, doing.body.feet, True)
+    glance_at(doing, layout.point_of(name, Vec3(0.0, SEESAW_HANDLE.y, end * SEESAW_HANDLE.z / 2)), MOUNTING_S)
 
 
 def _is_ready(doing: Doing, name: str) -> bool:

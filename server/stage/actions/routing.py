@@ -13,7 +13,6 @@ from motion.walking.avoidance import BODY_RADIUS_M, TOUCHING_M
 from server.stage.actions.action import ActionError, Doing
 from server.stage.actions.crowding import (
     ELBOW_ROOM_M,
-    STILL_M_S,
     Others,
     ask_for_room,
     distances,
@@ -26,9 +25,10 @@ from server.stage.set.paths import Boxes, NoPathError, find_path, is_blocked
 REPLAN_S = 0.4
 BERTH_FROM_M, BESIDE_SEAT_M, THERE_M = 3.0, 0.8, 0.05
 TAKEN_M = TOUCHING_M + 0.02
-STAYS_NEAR = 2.5  # a berth is worth this much more walking for each metre nearer to the goal
+STAYS_NEAR = 1.8  # a berth is worth this much more walking for each metre nearer to the goal
 DETOUR_M = 8.0  # the most that it goes out of its way for people
-HELD_UP_S, LOST_S, PRESSED_M, MOST_DETOURS, SETTLES_AFTER = 1.0, 2.0, 0.8, 8, 2
+HELD_UP_S, LOST_S, NEAR_M = 1.0, 2.0, 1.4
+PROGRESS_M, TRIES_FOR_S = 1.0, 12.0
 
 
 class Goal(NamedTuple):
@@ -63,15 +63,13 @@ def go(
         route.active, route.count, route.speed, route.stalled_s = True, 0, 0.0, 0.0
         route.hurried = route.endless = route.blocked = route.has_berth = False
         flock.key, flock.natural_m_s = flock_key("group", doing.part.group), 0.0
-        doing.action.numbers["detours"] = 0
+        doing.action.numbers |= {"held up at": math.inf, "settled": False}
         doing.action.points.pop("berth", None)
         prepare()
 
     def arrived() -> bool:
         if body.route.blocked:
-            raise ActionError(
-                "blocked", f'"{doing.who}" cannot get through: someone or something is in the way.'
-            )
+            raise _blocked(doing)
         if body.route.active:
             _keep_to_route(doing, find_goal())
         return not body.route.active
@@ -83,8 +81,10 @@ def _keep_to_route(doing: Doing, asked: Goal) -> None:
     body, route, held_up = doing.body, doing.body.route, _is_held_up(doing)
     here = vec(body.root.guide.position)
     to_go_m = length(across(asked.position - here, UP)) - asked.stop_short
+    if held_up:
+        _lose_patience(doing, to_go_m)
     near = to_go_m < BERTH_FROM_M and not route.endless
-    goal = _with_berth(doing, asked) if near or (held_up and asked.loose) else asked
+    goal = _with_berth(doing, asked, held_up) if near or (held_up and asked.loose) else asked
 
     route.has_facing, route.facing = goal.facing is not None, goal.facing or 0.0
     route.stop_short = goal.stop_short
@@ -98,13 +98,11 @@ def _keep_to_route(doing: Doing, asked: Goal) -> None:
 
     boxes, ahead = doing.company.set.boxes(), _way_ahead(doing)
     on_course = route.count and np.allclose(ahead[-1], goal.position[::2], atol=1e-3)
-    if on_course and not held_up and not is_blocked(boxes, ahead):
+    if on_course and not held_up and (route.stalled_s >= HELD_UP_S or not is_blocked(boxes, ahead)):
         return
-    if held_up or goal is not asked:
-        doing.action.numbers["detours"] += held_up
-        if _detour(doing, goal, boxes) or (on_course and not is_blocked(boxes, ahead)):
-            return
-    _plan(doing, goal, boxes)
+    detoured = (held_up or goal is not asked) and _detour(doing, goal, boxes)
+    if not (detoured or (on_course and held_up)):
+        _plan(doing, goal, boxes)
 
 
 def _way_ahead(doing: Doing) -> Floats:
@@ -118,10 +116,23 @@ def _length_m(way: Floats) -> float:
 
 def _is_held_up(doing: Doing) -> bool:
     guide, stalled_s = doing.body.root.guide, doing.body.route.stalled_s
-    if stalled_s < HELD_UP_S or doing.action.numbers["detours"] >= MOST_DETOURS:
+    if stalled_s < HELD_UP_S:
         return False
-    pressed = distances(others_of(doing).spots, guide.position).min(initial=math.inf) < PRESSED_M
-    return bool(stalled_s >= LOST_S or (pressed and length(vec(guide.velocity)) < STILL_M_S))
+    pressed = distances(others_of(doing).spots, guide.position).min(initial=math.inf) < NEAR_M
+    return bool(stalled_s >= LOST_S or pressed)
+
+
+def _lose_patience(doing: Doing, to_go_m: float) -> None:
+    """Each new plan gives the body's own patience a fresh start, so this one goes by real progress."""
+    numbers = doing.action.numbers
+    if to_go_m < numbers["held up at"] - PROGRESS_M:
+        numbers["held up at"], numbers["held up since"] = to_go_m, doing.now_s
+    if doing.now_s > numbers["held up since"] + TRIES_FOR_S:
+        raise _blocked(doing)
+
+
+def _blocked(doing: Doing) -> ActionError:
+    return ActionError("blocked", f'"{doing.who}" cannot get through: someone or something is in the way.')
 
 
 def _detour(doing: Doing, goal: Goal, boxes: Boxes) -> bool:
@@ -132,7 +143,7 @@ def _detour(doing: Doing, goal: Goal, boxes: Boxes) -> bool:
         _plan(doing, goal, boxes, people.only(people.gaps(np.array(goal.position[::2])) > 0))
     except ActionError:
         if doing.action.priority == 0 and doing.body.route.count:
-            ask_for_room(doing, others, here, PRESSED_M, _way_ahead(doing))
+            ask_for_room(doing, others, here, NEAR_M, _way_ahead(doing))
         return False
     return True
 
@@ -164,7 +175,7 @@ def _plan(doing: Doing, goal: Goal, boxes: Boxes, people: Boxes | None = None) -
     route.nearest_yet, route.stalled_s = math.inf, 0.0
 
 
-def _with_berth(doing: Doing, goal: Goal) -> Goal:
+def _with_berth(doing: Doing, goal: Goal, held_up: bool) -> Goal:
     """Choose where to stand. The first to come near has the place itself, and the others gather round."""
     route, here, others = doing.body.route, vec(doing.body.root.guide.position), others_of(doing)
     back = across(here - goal.position, UP)
@@ -174,7 +185,7 @@ def _with_berth(doing: Doing, goal: Goal) -> Goal:
         math.dist(berth[::2], here[::2]) > THERE_M and others.nearest_m(np.array(berth[::2]), met) < TAKEN_M
     )
     if taken and goal.loose:
-        berth = _berth_near(doing, goal, others)
+        berth = _berth_near(doing, goal, others, held_up)
         faced = heading_to(berth, goal.position) if goal.stop_short and goal.facing is None else goal.facing
         goal = Goal(berth, faced)
     elif taken and not goal.meeting:
@@ -184,26 +195,19 @@ def _with_berth(doing: Doing, goal: Goal) -> Goal:
     return goal
 
 
-def _berth_near(doing: Doing, goal: Goal, others: Others) -> Vec3:
-    points, here = doing.action.points, vec(doing.body.root.guide.position)
+def _berth_near(doing: Doing, goal: Goal, others: Others, held_up: bool) -> Vec3:
+    points, numbers, here = doing.action.points, doing.action.numbers, vec(doing.body.root.guide.position)
+    crowd = np.count_nonzero(distances(others.standing, goal.position) < goal.stop_short + 2 * BERTH_FROM_M)
+    radii_m = max(goal.stop_short, 0.3), goal.stop_short + ELBOW_ROOM_M * (1.0 + math.sqrt(crowd))
 
-    def choose() -> Vec3:
-        crowd = np.count_nonzero(
-            distances(others.standing, goal.position) < goal.stop_short + 2 * BERTH_FROM_M
-        )
-        radii_m = max(goal.stop_short, 0.3), goal.stop_short + ELBOW_ROOM_M * (1.0 + math.sqrt(crowd))
-        spot = free_spot(
-            doing,
-            goal.position,
-            radii_m,
-            lambda s: distances(s, here) + STAYS_NEAR * distances(s, goal.position),
-        )
-        return spot or here
+    def cost(spots: Floats) -> Floats:
+        return distances(spots, here) + STAYS_NEAR * distances(spots, goal.position)
 
     lost = "berth" in points and others.nearest_m(np.array(points["berth"][::2])) < TOUCHING_M
-    if doing.has_moved("berth for", goal.position) or lost:
+    if doing.has_moved("berth for", goal.position) or (lost and not numbers["settled"]):
         points.pop("berth", None)
         points.pop("berth for")
-    if doing.action.numbers["detours"] >= SETTLES_AFTER and doing.body.route.stalled_s >= HELD_UP_S:
-        points["berth"] = float(here.x), float(here.y), float(here.z)  # the crowd lets it no nearer
-    return doing.first("berth", choose)
+    hemmed_in = held_up and (distances(others.spots, here)[others.staying > 0] < ELBOW_ROOM_M).any()
+    if hemmed_in and math.dist(here[::2], goal.position[::2]) < radii_m[1]:  # the crowd lets it no nearer
+        points["berth"], numbers["settled"] = (float(here.x), float(here.y), float(here.z)), True
+    return doing.first("berth", lambda: free_spot(doing, goal.position, radii_m, cost) or here)

@@ -5,10 +5,10 @@ from itertools import count
 
 from motion.core.compiled import Floats
 from motion.core.rotations import aimed, mirrored, rotate, yawed
-from motion.core.vectors import FORWARD, UP, Vec3
+from motion.core.vectors import FORWARD, LEFT, Vec3, vec
 from motion.eyes.attention import THING
 from motion.limbs.job import REACH
-from motion.rig.skeleton import sign_of
+from motion.rig.skeleton import BONE_INDEX, HAND, on_side, sign_of
 from server.stage import places
 from server.stage.actions.action import Action, ActionError, Doing
 from server.stage.actions.crowding import distances, free_spot
@@ -21,10 +21,12 @@ from server.stage.set import furniture
 from server.stage.set.pieces import MAX_PIECES, NOBODY
 from server.stage.set.users import claims_on
 
-STANDS_OFF_ARMS, STANDS_ASIDE = 0.8, (0.36, 0.1)  # a share of its width, to use the left hand or the right
+STANDS_OFF_ARMS, STANDS_ASIDE = 0.85, (0.36, 0.1)  # a share of its width, to use the left hand or the right
+LEAST_OFF_M = 0.42
 QUEUES_FROM_M, QUEUES_AT_M, LOOK_AGAIN_S, PATIENCE_S = 5.0, 1.7, 0.3, 90.0
 CHOOSING_S, PRESS_S, DELIVERY_S = 0.7, 0.2, 0.7
-FINGER_PALMS, HOVER_M, FINGER_RISES = 1.85, 0.04, 0.35
+FINGER, BACK_OF_HAND, HOVER_M = Vec3(0.0, 0.35, 1.0), Vec3(0.5, 1.0, 0.0), 0.04  # [outward, up, forward]
+INDEX_DISTAL = BONE_INDEX["leftIndexDistal"]
 ASIDE_M, OUT_OF_THE_LANE = (1.3, 3.0), 1.5
 LONGEST_STEM = 48
 
@@ -41,16 +43,14 @@ def buy(doing: Doing, shape: str) -> bool:
     require_height(doing, button)
     if doing.has_moved("button", button):
         doing.agenda.start_again(doing)
-    gap_m = STANDS_OFF_ARMS * doing.body.figure.rig.arm_length
+    gap_m = max(STANDS_OFF_ARMS * doing.body.figure.rig.arm_length, LEAST_OFF_M)
 
     def finger_to(short_m: float, move_s: float | None = None) -> None:
-        way = Vec3(0.0, FINGER_RISES, 1.0) * (1 / math.hypot(FINGER_RISES, 1.0))
-        facing, finger_m = (
-            yawed(layout.yaw(machine) + math.pi),
-            FINGER_PALMS * doing.body.figure.rig.palm_length,
-        )
-        wrist = button - rotate(facing, way) * (finger_m + short_m)
-        hand = facing * mirrored(aimed(way, UP + Vec3(0.5, 0.0, 0.0)), sign_of(side))
+        rest, sign = doing.body.figure.rig.rest, sign_of(side)
+        last, before = (vec(rest[on_side(INDEX_DISTAL - back, side)]) for back in range(2))
+        tip = last + (last - before) - vec(rest[on_side(HAND, side)])
+        hand = yawed(layout.yaw(machine) + math.pi) * mirrored(aimed(FINGER, BACK_OF_HAND), sign)
+        wrist = button - rotate(hand, tip + LEFT * (sign * short_m))
         shape = doing.company.library.shape["pointing"]
         send_hand(doing, REACH, wrist, shape, hand, move_s or reach_time_s(doing, wrist))
         glance_at(doing, button)

@@ -67,6 +67,7 @@ class Gesture(Struct, forbid_unknown_fields=True):
     hold_s: Annotated[float, Meta(ge=0, le=60)] = 0.0
     retraction_s: Seconds = 0.6
     needs_both_hands: bool = False
+    needs_legs: bool = False
     props: list[PropShape] = []  # that it is made with; the first is mimed if none is held
     # Its part in speech.
     words: list[str] = []

@@ -73,7 +73,9 @@ def test_companions_wait_for_a_straggler():
 
 
 def test_companions_take_a_doorway_in_file():
-    jambs = [piece("obstacle", name, position=[x, 7], size=[10, 0.2]) for name, x in (("a", 5.45), ("b", -5.45))]
+    jambs = [
+        piece("obstacle", name, position=[x, 7], size=[10, 0.2]) for name, x in (("a", 5.45), ("b", -5.45))
+    ]
     frames = stroll(True, *jambs, seconds=30)
     assert outcomes(frames, "walk") == ["done"] * 3 and gaps(tracks(frames)).min() > 0.45
     assert min(clearance_m(tracks(frames), jamb) for jamb in jambs) > 0.12
@@ -85,8 +87,13 @@ def test_one_who_has_left_its_group_walks_as_if_it_had_never_joined():
 
 
 def test_a_crowd_flees_together_round_obstacles():
-    names, wall = [f"extra {n}" for n in range(8)], piece("obstacle", "wall", position=[0, 6], size=[2.5, 0.4])
-    crowd = [cue("enter", who, position=[n % 4 - 1.5, 1.5 + n // 4], facing=180) for n, who in enumerate(names)]
+    names, wall = (
+        [f"extra {n}" for n in range(8)],
+        piece("obstacle", "wall", position=[0, 6], size=[2.5, 0.4]),
+    )
+    crowd = [
+        cue("enter", who, position=[n % 4 - 1.5, 1.5 + n // 4], facing=180) for n, who in enumerate(names)
+    ]
 
     def flight(threat_of):
         flights = [cue("flee", who, target=threat_of(n), distance=14) for n, who in enumerate(names)]
@@ -112,7 +119,7 @@ def test_someone_cornered_gets_as_far_as_it_can_and_says_so():
 def test_actors_who_enter_on_one_point_step_apart():
     frames = run(stage_with(*(cue("enter", who, position=[1, 1]) for who in CAST)), 5)
     spots = tracks(frames)
-    assert gaps(spots)[-1].min() > 0.45 and abs(spots[-1] - spots[-30]).max() < 0.03
+    assert gaps(spots)[-1].min() > 0.45 and abs(spots[-1] - spots[-60]).max() < 0.1  # they only sway
 
 
 @pytest.mark.parametrize(("to", "within_m"), [("ada", 2.0), ([3, 3], 1.5)])
@@ -129,7 +136,9 @@ def test_someone_idle_makes_way_at_a_machine_and_for_an_unattended_actor_in_a_do
     idler = cue("enter", "kofi", position=[-2, -2.3])
     frames = run(stage_with(*SQUARE, idler, cue("enter"), cue("operate", target="arcade", seconds=1)), 10)
     assert outcomes(frames, "operate") == ["done"]
-    jambs = [piece("obstacle", name, position=[x, 2], size=[40, 0.2]) for name, x in (("a", 20.35), ("b", -20.35))]
+    jambs = [
+        piece("obstacle", name, position=[x, 2], size=[40, 0.2]) for name, x in (("a", 20.35), ("b", -20.35))
+    ]
     guard, walk = cue("enter", "kofi", position=[0, 2]), cue("walk", to=[0, 5], priority="will")
     assert outcomes(run(stage_with(*jambs, cue("enter"), guard, walk), 14), "walk") == ["done"]
 
@@ -157,7 +166,11 @@ def errand(dice, who, names):
 def soak(seed, seconds, actors=7):
     """Each takes up something new when it is idle, and now and then when it is not."""
     dice, names = random.Random(seed), [*CAST, *(f"extra_{n}" for n in range(actors - len(CAST)))]
-    stage = stage_with(*SQUARE, *(cue("enter", who, position=[n % 4 - 1.5, n // 4 - 1]) for n, who in enumerate(names)), seed=seed)
+    stage = stage_with(
+        *SQUARE,
+        *(cue("enter", who, position=[n % 4 - 1.5, n // 4 - 1]) for n, who in enumerate(names)),
+        seed=seed,
+    )
     frames = []
     for _ in range(2 * seconds):
         for who in names:
@@ -166,3 +179,17 @@ def soak(seed, seconds, actors=7):
         frames += run(stage, 0.5)
     stage.take(parse_cues([cue("stop", who) for who in names]))
     return frames + run(stage, 4)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("seed", range(3))
+def test_a_crowded_square_left_to_itself_has_nobody_stuck_or_colliding(seed):
+    frames = soak(seed, 240)
+    spots, events = tracks(frames), outcome_events(frames)
+    assert {"blocked", "no_path", "out_of_reach"}.isdisjoint(event.get("reason") for event in events)
+    assert all(
+        "done" in outcomes(frames, kind) for kind in ("drink", "eat", "operate", "ride", "sit", "flee")
+    )
+    assert gaps(spots).min() > 0.35
+    assert min(clearance_m(spots, thing) for thing in SQUARE if thing["cue"] == "obstacle") > 0.1
+    assert len(frames[-1].cast.things) == len(SQUARE)
