@@ -75,6 +75,8 @@ def solve_hand_pose(
     shoulder = from_stage(figure, UPPER_CHEST, position_of(figure, on_side(UPPER_ARM, side)))
     to_arm_space = mirrored(inverse(rotation_of(figure, UPPER_CHEST)) * rotation_of(figure, bone), sign)
     elbow, rotation = rotate(to_arm_space, vec(hand.elbow)), to_arm_space * quat(hand.rotation)
+    if hand.has_tip:
+        elbow = vec(hand.elbow)  # it hangs from the chest, however the head turns
     limb, to_wrist = arm_limb(figure, side), sided(wrist - shoulder, sign)
     reach_for(arm, limb, to_wrist, elbow, rotation)
     # A wrist at its limit turns the prop less than was asked, and the arm makes up the miss.

@@ -48,7 +48,6 @@ def drive_arm(body: Body, side: int, stances: Stances, scratch: Scratch) -> None
     move_arm(arm, moment.dt)
     # A hand is firm once it is nearly there, and stays so while only its fingers move.
     firm = job.kind == REACH and (arm.moving_s > FIRM_FROM * arm.move_s or arm.passing == 0.0)
-    firm |= job.kind == GESTURE and job.path.poses[0].has_tip and arm.moving_s > FIRM_FROM * arm.move_s
     firmness = follow(job.firmness, 1.0 if firm else 0.0, FIRMNESS_HALF_LIFE_S, moment.dt)
     pose_arm(body.figure, side, arm, firmness, moment.dt)
     if job.kind >= REACH and not job.arrived and arm.moving_s >= arm.move_s:

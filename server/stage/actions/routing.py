@@ -25,7 +25,7 @@ from server.stage.set.paths import Boxes, NoPathError, find_path, is_blocked
 REPLAN_S = 0.4
 BERTH_FROM_M, BESIDE_SEAT_M, THERE_M = 3.0, 0.8, 0.05
 TAKEN_M = TOUCHING_M + 0.02
-STAYS_NEAR = 1.8  # a berth is worth this much more walking for each metre nearer to the goal
+STAYS_NEAR = 2.3  # a berth is worth this much more walking for each metre nearer to the goal
 DETOUR_M = 8.0  # the most that it goes out of its way for people
 HELD_UP_S, LOST_S, NEAR_M = 1.0, 2.0, 1.4
 PROGRESS_M, TRIES_FOR_S = 1.0, 12.0
@@ -63,7 +63,7 @@ def go(
         route.active, route.count, route.speed, route.stalled_s = True, 0, 0.0, 0.0
         route.hurried = route.endless = route.blocked = route.has_berth = False
         flock.key, flock.natural_m_s = flock_key("group", doing.part.group), 0.0
-        doing.action.numbers |= {"held up at": math.inf, "settled": False}
+        doing.action.numbers |= {"held up at": math.inf, "settled": 0}
         doing.action.points.pop("berth", None)
         prepare()
 
@@ -100,7 +100,7 @@ def _keep_to_route(doing: Doing, asked: Goal) -> None:
     on_course = route.count and np.allclose(ahead[-1], goal.position[::2], atol=1e-3)
     if on_course and not held_up and (route.stalled_s >= HELD_UP_S or not is_blocked(boxes, ahead)):
         return
-    detoured = (held_up or goal is not asked) and _detour(doing, goal, boxes)
+    detoured = (held_up or goal is not asked) and _detour(doing, goal, boxes, held_up)
     if not (detoured or (on_course and held_up)):
         _plan(doing, goal, boxes)
 
@@ -135,14 +135,15 @@ def _blocked(doing: Doing) -> ActionError:
     return ActionError("blocked", f'"{doing.who}" cannot get through: someone or something is in the way.')
 
 
-def _detour(doing: Doing, goal: Goal, boxes: Boxes) -> bool:
+def _detour(doing: Doing, goal: Goal, boxes: Boxes, held_up: bool) -> bool:
     """Go round those who stand about. If they close the way, an actor left to itself asks to get by."""
     others, here = others_of(doing), vec(doing.body.root.guide.position)
     people = others.as_boxes(np.array(here[::2]))
     try:
         _plan(doing, goal, boxes, people.only(people.gaps(np.array(goal.position[::2])) > 0))
     except ActionError:
-        if doing.action.priority == 0 and doing.body.route.count:
+        if held_up and doing.action.priority == 0:
+            _plan(doing, goal, boxes)
             ask_for_room(doing, others, here, NEAR_M, _way_ahead(doing))
         return False
     return True
@@ -209,5 +210,5 @@ def _berth_near(doing: Doing, goal: Goal, others: Others, held_up: bool) -> Vec3
         points.pop("berth for")
     hemmed_in = held_up and (distances(others.spots, here)[others.staying > 0] < ELBOW_ROOM_M).any()
     if hemmed_in and math.dist(here[::2], goal.position[::2]) < radii_m[1]:  # the crowd lets it no nearer
-        points["berth"], numbers["settled"] = (float(here.x), float(here.y), float(here.z)), True
+        points["berth"], numbers["settled"] = (float(here.x), float(here.y), float(here.z)), 1
     return doing.first("berth", lambda: free_spot(doing, goal.position, radii_m, cost) or here)

@@ -6,6 +6,7 @@ from server.stage.parsing import parse_cues
 from server.stage.snapshot import restore, save
 from tests.acting import Performance, cue, held, piece, run, stage_with
 
+EXTRAS = {"up": [0, 18], "down": [0.1, 22], "buyer": [8, 20.5], "player": [8, 20.5]}
 # Every feature that keeps state belongs in this scene.
 SCENE = (
     cue("enter", temperament={"extraversion": 0.6}),
@@ -42,6 +43,16 @@ SCENE = (
     cue("hush", "mei", at=13.6),
     cue("listen", "theo", at=13),
     cue("wear", body="kofi", at=16.5),
+    piece("seat", "seesaw", position=[0, 20], shape="seesaw"),
+    piece("obstacle", "kiosk", position=[8, 19], shape="vending"),
+    piece("obstacle", "arcade", position=[10, 19], shape="machine"),
+    *(cue("enter", who, position=at) for who, at in EXTRAS.items()),
+    *(cue("ride", who, on="seesaw", seconds=3) for who in ("up", "down")),
+    cue("drink", "buyer", target="kiosk", seconds=2),
+    cue("operate", "player", target="arcade", seconds=4),
+    *(cue("join", who, group="friends") for who in EXTRAS),
+    *(cue("flee", who, target=[0, 15], at=14) for who in ("up", "down")),
+    *(cue("walk", who, to=[9, 24], at=14.5) for who in ("buyer", "player")),
     piece("obstacle", "arcade", position=[-8, 3], facing=180, shape="machine"),
     piece("prop", "durian", position=[-8.4, 0.8], shape="snack"),
     piece("nature", "durian", features=["grown", "food"], smell=-0.3),
