@@ -1,7 +1,7 @@
 """From an OSC message to cues. The rules read each cue's fields, so most new cues need nothing here."""
 
 from collections.abc import Container
-from functools import cache
+from functools import cache, lru_cache
 from itertools import takewhile
 from typing import Any, NamedTuple
 
@@ -12,13 +12,11 @@ from motion.face.arkit import FACE_CHANNELS
 from motion.rig.skeleton import BONES
 from server.net.osc.packets import Argument, Message
 from server.stage import fields
-from server.stage.cues import CUES, Cue, CueError, SetCue, StageCue
+from server.stage.cues import CUES, MAX_GAIN, ActorCue, Cue, CueError, SetCue, StageCue
 from server.stage.names import MAX_NAME_LENGTH
 from server.stage.parsing import decode_cues, parse_cue
 
 ID_PREFIX = "id="
-# At /CUE/WORD these take a level. Any other cue there is a button, whose 1 is no speed or size.
-FADER_CUES = {"feel", "mood", "gain", "like", "track", "mask"}
 POSE_PARTS = {name.lower(): "bones" for name in BONES} | {name.lower(): "face" for name in FACE_CHANNELS}
 
 
@@ -28,13 +26,15 @@ class Field(NamedTuple):
     takes_text: bool
     takes_number: bool
     takes_point: bool
+    takes_words: bool
+    is_level: bool  # a share, a gain or the like, which can be 0
     is_switch: bool
     is_count: bool
 
     def suits(self, numbers: int) -> bool:
         """Whether it can take from arguments that start with this many numbers."""
         if numbers == 0:
-            return self.takes_text
+            return self.takes_text or self.takes_words
         return self.takes_number or self.is_switch or self.is_count or (self.takes_point and numbers >= 2)
 
     def read(self, argument: Argument) -> Argument | int:
@@ -94,13 +94,13 @@ def _values(cue: str, word: str | None, arguments: list[Argument]) -> dict[str, 
     number_is_due = bool(fields) and (fields[0].takes_number or fields[0].is_switch)
     if cue == "think" and arguments in ([0.0], [1.0]):  # a button, although seconds come first
         number_is_due = False
-    if cue == "track" and word is None:  # a toggle for the whole body, although the region comes first
+    if is_fader(cue) and not fields[0].required:  # `track 0` and `mask 0` are toggles for all at once
         number_is_due = True
     if cue == "pose" and word and (part := POSE_PARTS.get(word.lower())):
         return {part: {word: arguments[0] if len(arguments) == 1 else arguments}}
     if word is not None:
         # What a fader sets should stay where the fader is.
-        if cue in FADER_CUES and any(field.name == "hold" for field in fields):
+        if is_fader(cue) and any(field.name == "hold" for field in fields):
             values["hold"] = True
         if named := [field for field in fields if field.name == word.lower()]:
             return values | _fill(named, arguments)
@@ -109,7 +109,7 @@ def _values(cue: str, word: str | None, arguments: list[Argument]) -> dict[str, 
             hint = suggest(word, names) if names else "End the address at the cue."
             raise CueError(f'This cue has no field "{word[:MAX_NAME_LENGTH]}". {hint}')
         values[fields[0].name] = word
-        fields, number_is_due = fields[1:], cue in FADER_CUES
+        fields, number_is_due = fields[1:], is_fader(cue)
     match arguments:
         # A lone number that has no place can only be from a button.
         case [float(pressed)] if not number_is_due:
@@ -132,6 +132,9 @@ def _fill(fields: list[Field], arguments: list[Argument]) -> dict[str, Any]:
             # In `enter 1 2 90` the third number is the facing, and in `look 1 2 3` it is part of the point.
             used = 2 if numbers == 3 and later and later[0].takes_number else min(numbers, 3)
             values[field.name] = arguments[:used]
+        elif field.takes_words and numbers == 0:
+            values[field.name] = list(takewhile(lambda argument: isinstance(argument, str), arguments))
+            used = len(values[field.name])
         else:
             values[field.name] = field.read(arguments[0])
         arguments = arguments[used:]
@@ -139,6 +142,15 @@ def _fill(fields: list[Field], arguments: list[Argument]) -> dict[str, Any]:
         wanted = ", ".join(field.name for field in fields) or "nothing more"
         raise CueError(f"There are too many arguments. This address takes: {wanted}.")
     return values
+
+
+@lru_cache
+def is_fader(cue: str) -> bool:
+    """Whether it takes a level at /CUE/WORD. Any other cue there is a button, whose 1 is no speed or size."""
+    if cue not in CUES or _family(cue) is not ActorCue:
+        return False
+    named = cue == "mood" or any(field.takes_text for field in _fields(cue)[:1])
+    return named and next((field.is_level for field in _fields(cue) if field.takes_number), False)
 
 
 def _family(cue: str) -> type[Cue]:
@@ -153,12 +165,16 @@ def _fields(cue: str) -> list[Field]:
 
 def _field(field: fields.Field) -> Field:
     kinds = set(map(type, field.kinds))
+    items = {type(kind.item_type) for kind in field.kinds if isinstance(kind, inspect.ListType)}
+    ranges = [(kind.ge, kind.le) for kind in field.kinds if isinstance(kind, inspect.FloatType)]
     return Field(
         field.name,
         required=field.required,
         takes_text=inspect.StrType in kinds or inspect.LiteralType in kinds,
         takes_number=inspect.FloatType in kinds,
-        takes_point=inspect.ListType in kinds,
+        takes_point=inspect.FloatType in items,
+        takes_words=inspect.StrType in items,
+        is_level=any(span in ((0, 1), (-1, 1), (0, MAX_GAIN)) for span in ranges),
         is_switch=inspect.BoolType in kinds,
         is_count=inspect.IntType in kinds,
     )

@@ -6,14 +6,14 @@ from itertools import count
 
 import msgspec
 
-from server.net.osc.addresses import FADER_CUES, ID_PREFIX
+from server.net.osc.addresses import ID_PREFIX, is_fader
 from server.net.osc.packets import address_of, read_message
 from server.net.ticker import Busy
 from server.stage.cues import CueError
 
 MAX_WAITING = 5000
-# These only set a state, so of two to the same address the second leaves nothing of the first.
-SETTING_CUES = {*FADER_CUES, "temperament", "autonomy", "pose", "speed", "seek"}
+# Like faders, these only set a state, so the second of two to one address leaves nothing of the first.
+SETTING_CUES = {"temperament", "senses", "autonomy", "pose", "speed", "seek"}
 # So do these when they are given a point. With less they may be buttons.
 PLACING_CUES = {"look", "mark", "obstacle", "seat", "prop"}
 
@@ -66,7 +66,7 @@ def _control(packet: bytes) -> Hashable:
             case ["", "offbook", "cue"] if b'"pose"' in packet:
                 pose = msgspec.json.decode(" ".join(map(str, read_message(packet).arguments)), type=_Pose)
                 return pose.actor, *pose.bones, *pose.face, pose.position is None, pose.facing is None
-            case ["", _, _, cue, *_] if cue in SETTING_CUES or (cue in PLACING_CUES and _has_point(tags)):
+            case ["", _, _, cue, *_] if _only_sets(cue, tags):
                 if not tags.strip(b",ihfdTF"):
                     return address, len(tags)
                 words = [word for word in read_message(packet).arguments if isinstance(word, str)]
@@ -76,5 +76,6 @@ def _control(packet: bytes) -> Hashable:
     return None
 
 
-def _has_point(tags: bytes) -> bool:
-    return len(tags) >= len(",ff") and not tags[:3].strip(b",ihfd")
+def _only_sets(cue: str, tags: bytes) -> bool:
+    has_point = len(tags) >= len(",ff") and not tags[:3].strip(b",ihfd")
+    return is_fader(cue) or cue in SETTING_CUES or (cue in PLACING_CUES and has_point)

@@ -16,6 +16,9 @@ TABLES = {
     "gain": "gains",
     "like": "liking",
     "track": "tracking",
+    "need": "needs",
+    "motive": "motives",
+    "standard": "standards",
 }
 # These tell of a state that no cue sets by that name.
 READ_ONLY = {"speaking": "1 while the actor speaks.", "paused": "1 while the stage is paused."}
@@ -35,6 +38,7 @@ async def actor_levels(ticker: Ticker, who: str) -> Levels:
     levels |= {f"feel/{emotion}": _felt(about, emotion) for emotion in EMOTIONS}
     levels |= {"speaking": bool(about["speaking"])} if "speaking" in about else {}
     levels |= {"autonomy": about["autonomy"]} if "autonomy" in about else {}
+    levels |= {f"mask/{emotion}": _effort(about["mask"], emotion) for emotion in EMOTIONS if "mask" in about}
     return _addressed(who, levels)
 
 
@@ -52,6 +56,10 @@ def _felt(about: Mapping[str, Any], emotion: str) -> float:
     feelings = [feeling for feeling in about["feelings"] if feeling["emotion"] == emotion]
     held = [f for f in feelings if f["held"] and not (f["target"] or f["cause"])]
     return float(max((feeling["intensity"] for feeling in held or feelings), default=0.0))
+
+
+def _effort(mask: Mapping[str, Any] | None, emotion: str) -> float:
+    return float(mask["effort"]) if mask and (mask["emotion"] or emotion) == emotion else 0.0
 
 
 def _addressed(subject: str, levels: Mapping[str, float]) -> Levels:

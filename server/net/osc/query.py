@@ -23,6 +23,13 @@ MAX_LISTED_THINGS = 64
 MAX_CLIENTS, MAX_LISTENED, MAX_MESSAGE_BYTES = 32, 5000, 65_536
 CLOSING_S = 0.5
 ATTRIBUTES = ("FULL_PATH", "CONTENTS", "TYPE", "ACCESS", "VALUE", "RANGE", "DESCRIPTION")
+LIBRARY_TABLES = {
+    "gesture": "gesture",
+    "routine": "routine",
+    "event": "event",
+    "pursue": "goal",
+    "nature": "kind",
+}
 EXTENSIONS = dict.fromkeys(("ACCESS", "VALUE", "RANGE", "DESCRIPTION", "LISTEN", "PATH_CHANGED"), True)
 
 
@@ -137,7 +144,5 @@ class OscQuery:
 def _library(stage: Source) -> dict[str, list[str]]:
     if not isinstance(stage, Stage):
         return {}
-    return {
-        "gesture": sorted(stage.company.library.gesture),
-        "routine": sorted(stage.company.library.routine),
-    }
+    library = stage.company.library
+    return {cue: sorted(getattr(library, table)) for cue, table in LIBRARY_TABLES.items()}

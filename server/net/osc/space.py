@@ -6,7 +6,8 @@ from functools import cache
 from msgspec import inspect
 
 from affect.emotions import EMOTION_WORDS
-from server.net.osc.addresses import FADER_CUES
+from server.net.osc.addresses import is_fader
+from server.stage.checking import THINGS
 from server.stage.cues import CUES, ActorCue, SetCue
 from server.stage.fields import Field, particular_fields
 from server.stage.frame import Cast
@@ -19,7 +20,7 @@ def subjects_of(cue: str, cast: Cast) -> list[str]:
     if issubclass(CUES[cue], ActorCue):
         return [] if cue == "enter" else [member.id for member in cast.members]
     if issubclass(CUES[cue], SetCue):
-        return [thing.id for thing in cast.things if cue in (thing.kind, "remove")]
+        return [thing.id for thing in cast.things if cue == thing.kind or cue not in THINGS]
     return [STAGE]
 
 
@@ -33,7 +34,7 @@ def faders_of(cue: str, others: Sequence[str]) -> dict[str, Field]:
 @cache
 def _faders(cue: str) -> dict[str, Field]:
     fields, numbers = particular_fields(CUES[cue]), _numbers(cue)
-    if cue in FADER_CUES and fields[0].words:
+    if is_fader(cue) and fields[0].words:
         # Everyday words for emotions work too, but each fader is listed once.
         return {word: numbers[0] for word in fields[0].words if EMOTION_WORDS.get(word, word) == word}
     # A cue of several optional numbers, such as the mood's axes.

@@ -30,7 +30,7 @@ def method(path: str, description: str, tags: str, values: Sequence[Any], access
 
 class Tree:
     def __init__(self, cast: Cast, library: Mapping[str, Sequence[str]]) -> None:
-        """`library` has the names that a cue's `name` can be, by the cue."""
+        """`library` has the names that a cue's first field can take, by the cue."""
         self._library = library
         self._takers = {cue: set(subjects_of(cue, cast)) for cue in CUES}
         self.kinds = {member.id: "actor" for member in cast.members} | {t.id: t.kind for t in cast.things}
@@ -62,10 +62,15 @@ class Tree:
             )
         if not fields or _is_a_button(cue, fields[0]):
             return method(path, summary, "N", [None])
-        return self._first(path, summary, fields[0], self._choices(subject, cue, fields[0]), levels)
+        node = self._first(path, summary, fields[0], self._choices(subject, cue, fields[0]), levels)
+        for field in (field for field in fields[1:] if field.required):
+            more = self._first(path, summary, field, self._choices(subject, cue, field), {})
+            node["RANGE"] = [*node.get("RANGE", [{}]), *more.get("RANGE", [{}])]
+            node |= {key: node[key] + more[key] for key in ("TYPE", "VALUE")}
+        return node
 
     def _first(self, path: str, summary: str, field: Field, choices: Sequence[str], levels: Levels) -> Node:
-        """A method that takes a cue's first field alone."""
+        """A method that takes this field alone."""
         match field.kinds[0]:
             case inspect.FloatType() | inspect.IntType():
                 return _number(path, summary, field, levels)
@@ -92,7 +97,8 @@ class Tree:
 
 def _is_a_button(cue: str, first: Field) -> bool:
     """Whether it is mostly given with nothing, as `hush` is. A few need their optional first field."""
-    return not (first.required or cue in ("say", "append", "look", "turn") or isinstance(first.default, bool))
+    is_a_control = isinstance(first.default, bool | float)
+    return not (first.required or is_a_control or cue in ("say", "append", "look", "turn", "story", "nature"))
 
 
 def _number(path: str, description: str, field: Field, levels: Levels) -> Node:

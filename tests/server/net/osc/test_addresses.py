@@ -114,6 +114,15 @@ def nested(packet, depth):
         ("pose/head", [0, 0, 0, 1], {"bones": {"head": [0, 0, 0, 1]}}),
         ("pose/jawOpen", [0], {"face": {"jawOpen": 0}}),
         ("pose/position", [1, 2], {"position": [1, 2]}),
+        ("autonomy", [0], {"level": 0}),
+        ("mask", [0], {"effort": 0}),
+        ("mask", ["anger", "joy"], {"emotion": "anger", "behind": "joy"}),
+        ("mask/anger", [0.5], {"emotion": "anger", "effort": 0.5}),
+        ("need/thirst", [0], {"name": "thirst", "value": 0}),
+        ("standard/honesty", [-1], {"name": "honesty", "value": -1}),
+        ("senses/sight", [0], {"sight": 0}),
+        ("drink/cup", [1], {"target": "cup"}),
+        ("flee/theo", [1], {"target": "theo"}),
         ("calm", [None], {}),
         ("gesture/wave", [1, "id=q12"], {"name": "wave", "id": "q12"}),
         ("say", ["Hello", "there", "id=7"], {"text": "Hello there", "id": "7"}),
@@ -138,6 +147,11 @@ def test_arguments_fill_the_fields(address, arguments, fields):
         ("prop", ["table", "book"], {"position": "table", "shape": "book"}),
         ("prop", [1, 1, 2, 90], {"position": [1, 1, 2], "facing": 90}),
         ("remove", [1], {}),
+        (
+            "nature",
+            ["food", "small", "sweet", 0.5],
+            {"kind": "food", "features": ["small", "sweet"], "smell": 0.5},
+        ),
     ],
 )
 def test_a_set_cue_is_addressed_to_its_thing(cue, arguments, fields):
@@ -178,6 +192,9 @@ def test_cues_to_the_whole_stage_have_its_address():
     assert fields("/offbook/stage/loop", 1, 2, 3) == [{"cue": "loop", "start": 2, "end": 3}]
     assert fields("/offbook/stage/seek", 0) == [{"cue": "seek", "to": 0}]
     assert fields("/offbook/stage/pause", 1) + fields("/offbook/stage/pause", 0) == [{"cue": "pause"}]
+    for cue, fired in (("panic", {}), ("reload", {}), ("event/insult", {"name": "insult"})):
+        pressed, released = (fields(f"/offbook/stage/{cue}", level) for level in (1, 0))
+        assert (pressed, released) == ([{"cue": cue.partition("/")[0], **fired}], [])
     with pytest.raises(CueError, match="/offbook/stage/pause"):
         fields("/offbook/ada/pause")
 

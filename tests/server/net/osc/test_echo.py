@@ -4,6 +4,7 @@ from pathlib import Path
 
 from pythonosc.osc_bundle import OscBundle
 
+from affect.emotions import EMOTIONS
 from server.net.osc.addresses import cues_of
 from server.net.osc.packets import read_message
 from server.net.osc.surface import Surface, level_message
@@ -30,10 +31,13 @@ def feelings(server, who="ada"):
 
 def test_a_surface_is_told_everything_once_and_then_only_changes(server, echoing):
     with receiver() as port, echoing(port.getsockname()[1], "ada="):
-        first = dict(heard_until(port, "/offbook/ada/speaking", 0))
+        first = dict(heard_until(port, f"/offbook/ada/mask/{EMOTIONS[-1]}", 0))
         assert first[FEAR] == first["/offbook/stage/record"] == 0 and first["/offbook/ada/gain/noise"] == 1
         server.cue(held("fear", intensity=0.4), held("joy", "theo"))
-        assert all("/ada/mood/" in address for address, _ in heard_until(port, FEAR, 0.4) if address != FEAR)
+        news = {address.split("/", 2)[2] for address, _ in heard_until(port, FEAR, 0.4)}
+        assert {end for end in news if not end.startswith("ada/mood/")} == {"ada/feel/fear"}
+        server.cue(cue("mask", emotion="fear", effort=0.5))
+        heard_until(port, "/offbook/ada/mask/fear", 0.5)
         server.osc("/offbook/refresh")
         heard_until(port, "/offbook/ada/gain/noise", 1)
 

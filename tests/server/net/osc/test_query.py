@@ -52,8 +52,9 @@ async def test_every_method_takes_the_ends_of_its_range_and_every_cue_has_one(se
     for node in methods(tree):
         if node["ACCESS"] == 1 or node["FULL_PATH"] == "/offbook/cue":
             continue
-        ends = [r.get("VALS") or [r["MIN"], r["MAX"]] for r in node.get("RANGE", [])]
-        for arguments in zip(*ends, strict=True) if ends else [["ada"] if node["TYPE"] == "s" else [None]]:
+        ranges = node.get("RANGE", [{}] * (node["TYPE"] == "s"))
+        ends = [r.get("VALS") or [r.get("MIN", "ada"), r.get("MAX", "ada")] for r in ranges]
+        for arguments in zip(*ends, strict=False) if ends else [[None]]:
             [given] = cues_of(read_message(osc_message(node["FULL_PATH"], *arguments).dgram))
             made.add(cue_name(given))
     assert made == CUES.keys() - {"enter"}
