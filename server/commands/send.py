@@ -27,7 +27,7 @@ Rule = dict[str, Any]  # a field's part of the JSON Schema
 def send(
     words: Annotated[
         list[str],
-        Argument(metavar="CUE [VALUE]... [FIELD=VALUE]...", help="Or JSON, or - to read JSON from a pipe."),
+        Argument(metavar="WORD", help="A cue, its values and FIELD=VALUE pairs; or JSON; or - for a pipe."),
     ],
     wait: Annotated[bool, Option("--wait", help="Wait until it has ended, and fail if it fails.")] = False,
     timeout: Annotated[float | None, Option(min=0, metavar="SECONDS", help="Wait, but only so long.")] = None,

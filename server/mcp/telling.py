@@ -23,7 +23,7 @@ def tell_actor(state: Mapping[str, Any]) -> str:
         "feels": _strongest(state["emotions"]),
         "hides": state.get("mask") and state["mask"]["emotion"],
         "mood": _strongest(state["mood"]),
-        "needs": _strongest(state.get("needs", {})),
+        "has": _strongest(state.get("needs", {})),
         "likes": _strongest(state.get("liking", {})),
         "autonomy": state.get("autonomy"),
     }
@@ -70,6 +70,8 @@ def _tell_event(event: Event, fields: Mapping[str, Any]) -> str:
             to = f" to {event['to']}" if "to" in event else ""
             ignored = f" (unknown directions: {', '.join(event['ignored'])})" if "ignored" in event else ""
             return f"says{to}: {_quoted(event['text'])}{ignored}"
+        case "goal.started" | "goal.finished" if "text" in event:
+            return f"{event['event'].replace('.', ' ')}: {event['text']}"
         case "speech.finished":
             return "stops speaking"
         case "speech.cancelled":

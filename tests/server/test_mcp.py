@@ -76,6 +76,7 @@ async def test_a_model_discovers_directs_and_hears_a_launched_stage(tmp_path):
         told = await call("direct", cues=json.loads(example))
         assert re.search(r'walk to="theo": done.*ada says to theo: "You knew. Why\?".*All done', told, re.S)
         assert "anger" in await call("see_stage", actors=["ada"])
+        assert "ang" in await call("ask_why", actor="ada", about="anger")
 
         wrong = cue("gesture", name="shurg")
         assert 'Did you mean "shrug"' in await call("direct", cues=wrong, fails=True)

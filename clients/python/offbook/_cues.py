@@ -84,7 +84,7 @@ class ActorCues(Sender[Handle]):
         intensity: How strongly. 0 ends it.
         hold: Keep it from fading.
         target: Whom or what it is about, on stage or not.
-        cause: Why, in your own words.
+        cause: What it is because of, such as `his lie`.
         """
         return self._cue("feel", locals())
 

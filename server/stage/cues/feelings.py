@@ -15,7 +15,7 @@ class Feel(ActorCue, frozen=True):
     intensity: Annotated[Share, about("How strongly. 0 ends it.")] = 0.7
     hold: Annotated[bool, about("Keep it from fading.")] = False
     target: Annotated[Name | None, about("Whom or what it is about, on stage or not.")] = None
-    cause: Annotated[Label, about("Why, in your own words.")] = ""
+    cause: Annotated[Label, about("What it is because of, such as `his lie`.")] = ""
 
 
 class Mood(ActorCue, frozen=True):

@@ -239,6 +239,18 @@ def test_send_has_honest_exit_codes(server, stage, nowhere):
     assert CliRunner().invoke(app, ["send", "calm", "ada", "--url", nowhere]).exit_code == 3
 
 
+def test_why_leads_to_the_cause(server, stage):
+    stage["ada"].feel("anger", target="theo", cause="he sold the [piano]")
+    because = stage["ada"].why("anger")
+    assert "he sold the [piano]" in " ".join(because)
+    assert "he sold the [piano]" in run_command(server, "why", "ada", "anger").stdout
+    assert run_command(server, "why", "nobody").exit_code == 1
+
+
+def test_the_server_and_the_command_give_one_schema(stage):
+    assert stage.get("schema") == json.loads(CliRunner().invoke(app, ["schema"]).stdout)
+
+
 @pytest.mark.slow
 def test_a_launched_server_stops_cleanly_with_its_take_whole(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
