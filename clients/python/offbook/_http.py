@@ -7,7 +7,7 @@ import os
 from collections.abc import Mapping, Sequence
 from http import HTTPStatus
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 from urllib.parse import quote
 
 import aiohttp
@@ -19,6 +19,13 @@ from offbook._types import Cue
 DEFAULT_ADDRESS = "http://127.0.0.1:8760"
 PATIENCE_S = 30
 HEARTBEAT_S = 20
+
+
+class Request(NamedTuple):
+    method: str
+    route: Sequence[str]  # under /api
+    query: Mapping[str, str]
+    body: bytes | None = None
 
 
 class Http:
@@ -45,22 +52,10 @@ class Http:
             raise Disconnected(f"The server at {self.url} refused the WebSocket: {error}") from None
 
     async def get(self, *route: str, **query: str) -> Any:
-        return await self._request("GET", route, query)
+        return await self.ask(Request("GET", route, query))
 
-    async def post_cues(self, cues: Sequence[Cue]) -> None:
-        if len(cues) == 1 and _suits_upload(cues[0]):
-            fields = dict(cues[0])
-            sound, route = _read_sound(fields.pop("audio")), ("actors", str(fields.pop("actor", "")), "say")
-            query = {
-                key: v if isinstance(v, str) else _encode(v) for key, v in fields.items() if key != "cue"
-            }
-            await self._request("POST", route, query, sound)
-        else:
-            await self._request("POST", ["cues"], {}, _encode(cues).encode())
-
-    async def _request(
-        self, method: str, route: Sequence[str], query: Mapping[str, str], body: bytes | None = None
-    ) -> Any:
+    async def ask(self, request: Request) -> Any:
+        method, route, query, body = request
         url = self.url.with_path("/".join(["/api", *(quote(part, safe="") for part in route)]), encoded=True)
         try:
             async with self._session.request(method, url % query, data=body and io.BytesIO(body)) as response:
@@ -77,6 +72,14 @@ class Http:
         if not response.ok:
             raise Refused(answer.get("error", response.reason))
         return answer
+
+
+def cue_request(cues: Sequence[Cue]) -> Request:
+    if len(cues) > 1 or not _suits_upload(cues[0]):
+        return Request("POST", ["cues"], {}, _encode(cues).encode())
+    fields = {key: value for key, value in cues[0].items() if key not in ("cue", "actor", "audio")}
+    query = {key: value if isinstance(value, str) else _encode(value) for key, value in fields.items()}
+    return Request("POST", ["actors", cues[0]["actor"], "say"], query, _read_sound(cues[0]["audio"]))
 
 
 def _read_address(address: str) -> URL:
@@ -108,7 +111,8 @@ def _plain(value: Any) -> Any:
 
 def _suits_upload(cue: Cue) -> bool:
     """That route takes a far longer recording than JSON can carry, but an `id` only as text."""
-    return cue.get("cue") == "say" and _is_sound(cue.get("audio")) and isinstance(cue["id"], str)
+    named = all(isinstance(cue.get(key), str) for key in ("actor", "id"))
+    return named and cue.get("cue") == "say" and _is_sound(cue.get("audio"))
 
 
 def _is_sound(value: Any) -> bool:

@@ -13,7 +13,7 @@ from aiohttp import ClientWebSocketResponse, WSMsgType
 
 from offbook._errors import CLOSED, Disconnected, Refused
 from offbook._frames import FRAME_MARK, WIRE_VERSION, Channels
-from offbook._http import PATIENCE_S, Http
+from offbook._http import PATIENCE_S, Http, Request, cue_request
 from offbook._streams import EventStream, FrameStream
 from offbook._types import Cue, Event
 
@@ -51,7 +51,8 @@ class Link:
         return given if "id" in given else given | {"id": next(self._ids)}
 
     def send(self, cues: Sequence[Cue]) -> asyncio.Task[list[Ending]]:
-        return self._start(self._post(cues))
+        """They are encoded now, since the caller may change its arrays before they go."""
+        return self._start(self._post(cues, cue_request(cues)))
 
     def open(self, stream: Stream) -> Stream:
         self._require_open()
@@ -79,14 +80,14 @@ class Link:
         if self._tasks:
             await asyncio.wait(self._tasks)
 
-    async def _post(self, cues: Sequence[Cue]) -> list[Ending]:
+    async def _post(self, cues: Sequence[Cue], request: Request) -> list[Ending]:
         async with self._in_order:
             self._require_open()
             endings: list[Ending] = [asyncio.Future() for _ in cues]
             for cue, ending in zip(cues, endings, strict=True):
                 self._endings[_key(cue)].append(ending)
             try:
-                await self._http.post_cues(cues)
+                await self._http.ask(request)
             except BaseException:
                 for cue, ending in zip(cues, endings, strict=True):
                     self._forget(_key(cue), ending)

@@ -179,9 +179,11 @@ def test_closing_ends_a_loop_on_another_thread(stage):
 async def test_the_asyncio_client_keeps_cues_in_order(server, stage):
     async with offbook.connect_async(f"127.0.0.1:{server.port}", token=TOKEN) as awaited:
         mei = awaited["mei"]
-        mei.enter()
+        mei.enter(spot := np.array([3.0, 3.0]))
+        spot[:] = 9
         mei.feel("fear", 0.5, hold=True)
         assert [feeling["emotion"] for feeling in (await mei.state())["feelings"]] == ["fear"]
+        assert (await mei.state())["position"] == pytest.approx([3, 0, 3], abs=0.1)
         with pytest.raises(offbook.Refused):
             await mei.sit("nothing")
         ends = await asyncio.gather(mei.wait(0.2).wait(), awaited["ada"].wait(0.05).wait())
