@@ -59,6 +59,7 @@ def from_git_url(folder):
 @pytest.mark.parametrize("install", [from_wheel, from_git_url])
 def test_an_installed_offbook_serves_and_performs(install, tmp_path, monkeypatch):
     monkeypatch.delenv("PYTHONPATH", raising=False)
+    monkeypatch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)  # or each command compiles its imports again
     install(tmp_path)
     offbook = tmp_path / "env" / SCRIPTS / "offbook"
 
