@@ -1,5 +1,6 @@
 """The bridge from what an actor feels to how it moves."""
 
+import math
 from pathlib import Path
 from typing import Annotated
 
@@ -29,18 +30,21 @@ def find_manner(manner: Floats, hidden: Floats, affect: Affect, table: MannerMap
     """Fill in the manner of what is shown, and the one that what is hidden would give."""
     manner.fill(0.0)
     hidden.fill(0.0)
-    strongest = 0.0
+    strongest = squares = 0.0
     for emotion in range(EMOTION_COUNT):
         if affect.shown[emotion] > 0.0:
             strongest = max(strongest, affect.shown[emotion])
             embodied = max(affect.shown[emotion] - SKIN_DEEP * affect.feigned[emotion], 0.0)
+            squares += embodied * embodied
             for i in range(MANNERS):
-                manner[i] += embodied * table.by_emotion[emotion, i]
+                manner[i] += embodied * embodied * table.by_emotion[emotion, i]
         if affect.hidden[emotion] > 0.0:
             for i in range(MANNERS):
                 hidden[i] += affect.hidden[emotion] * table.by_emotion[emotion, i]
-    manner[TENSION] += TENSION_LEAKS * max(hidden[TENSION], 0.0)
+    # Feelings add as the sides of a right angle do, or three mild pleasures would be acted as ecstasy.
+    together = 1.0 / math.sqrt(squares) if squares > 0.0 else 0.0
     for i in range(MANNERS):
+        manner[i] = manner[i] * together + (TENSION_LEAKS * max(hidden[i], 0.0) if i == TENSION else 0.0)
         hidden[i] = clamp(hidden[i], -1.0, 1.0)
         for axis in range(len(affect.mood)):
             manner[i] += affect.shown_mood[axis] * table.by_mood[axis, i] * (1.0 - MOOD_GIVES_WAY * strongest)

@@ -12,7 +12,7 @@ import msgspec
 from motion.core.chance import channel_key
 from motion.core.vectors import Vec3
 from motion.state import Body
-from server.stage.cues import AnyCue
+from server.stage.cues import AnyCue, Look
 
 if TYPE_CHECKING:
     from server.stage.actions.agenda import Agenda
@@ -60,6 +60,7 @@ class Action(msgspec.Struct, eq=False):
     prop: str = ""
     thing: str = ""  # of the set, that it uses or is on the way to
     line: str = ""  # the utterance, or the thought, that it belongs to
+    look_before: Look | None = None  # which a plan gives back when it ends
     timed: Timed | None = None
 
 

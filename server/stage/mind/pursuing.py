@@ -11,7 +11,7 @@ from server.stage import cues, places
 from server.stage.actions.action import Action, ActionError, Doing
 from server.stage.company import Company, Part
 from server.stage.cues import CueError
-from server.stage.library.routines import Step, pick, step_cue
+from server.stage.library.routines import TARGET, Step, pick, step_cue
 from server.stage.library.rules import SEAT, SPOT
 from server.stage.looking import look
 from server.stage.names import actor_id
@@ -30,6 +30,7 @@ def pursue(doing: Doing, cue: cues.Pursue) -> bool:
     numbers, agenda = doing.action.numbers, doing.agenda
     if not (goal := doing.company.library.goal.get(actor_id(cue.goal))):
         raise CueError(f'The goal "{cue.goal}" is no longer in the library.')
+    doing.action.look_before = doing.action.look_before or doing.part.look
     while not agenda.has_step(doing, int(numbers.get("waiting for", -1))):
         if (taken := int(numbers.get("taken", 0))) >= len(goal.plan):
             return not agenda.has_step(doing, None)
@@ -41,10 +42,9 @@ def pursue(doing: Doing, cue: cues.Pursue) -> bool:
         serial = agenda.take_step(doing, next_cue)
         doing.part.actions[-1].optional = cues.cue_name(next_cue) in FLOURISHES
         numbers |= {"taken": taken + 1, "waiting for": -1 if step["meanwhile"] else serial}
-        numbers["chasing"] = isinstance(next_cue, cues.Walk | cues.Run) and _is_person(
-            doing.company, next_cue.to
-        )
-    if numbers.get("chasing") and doing.pause(f"chase {numbers['taken']}", LONGEST_CHASE_S):
+        approaches = isinstance(next_cue, cues.Walk | cues.Run) and step["to"] == TARGET
+        doing.action.steps["chasing"] = approaches and _is_person(doing.company, cue.target)
+    if doing.action.steps.get("chasing") and doing.pause(f"chase {numbers['taken']}", LONGEST_CHASE_S):
         raise ActionError("blocked", f'"{doing.who}" could not catch up.')
     return False
 
@@ -53,8 +53,8 @@ def end_pursuit(doing: Doing, error: ActionError | None) -> None:
     """Let go of what the plan held, and tell the mind how its own plan came out."""
     action, part, tick = doing.action, doing.part, doing.agenda.stage.tick
     doing.agenda.stop(doing.who, action.priority, "the end of a plan", lambda a: a.parent == action.serial)
-    if part.look.target and part.look.priority == "will":
-        look(doing.company, cues.Look(actor=doing.who), tick)
+    if action.look_before and part.look != action.look_before and part.look.priority == "will":
+        look(doing.company, action.look_before, tick)
     if (intention := part.mind.intention) and intention.plan == action.serial:
         intention.outcome = intention.outcome or (error.reason if error else "done")
 

@@ -55,6 +55,8 @@ def test_the_rainbow_is_admired_stared_at_pointed_at_and_smiled_at():
     assert "rainbow" not in stage.describe("theo")["knows"]
     events = after(stage, cue("say", text="Look, Theo!", to="theo", act="admire", topic="rainbow"), seconds=4)
     assert "marvel" in goals(events, "theo")
+    after(stage, seconds=10)
+    assert stage.why("theo", "look")[-1] == "Theo was directed to."
 
 
 @pytest.mark.parametrize("liking", [0.8, -0.8])

@@ -9,8 +9,11 @@ import numpy as np
 import pytest
 
 from server.stage.show import read_show
+from server.stage.snapshot import restore, save
 from server.stage.stage import Stage
+from tests.acting import run
 from tests.minds import goals, in_order
+from tests.server.stage.test_stage import contents
 
 pytestmark = pytest.mark.slow
 
@@ -65,6 +68,18 @@ def check_nobody_is_stuck_or_dithers(day):
         ]
         assert len(given_up_at_once) <= 3, given_up_at_once
         assert len(goals(turns, who, "finished")) >= 5
+
+
+@pytest.mark.parametrize("name", ["mall", "park"])
+def test_saving_and_restoring_at_any_moment_changes_no_frame(name):
+    whole, stopped = Stage(0, RATE), Stage(0, RATE)
+    for stage in (whole, stopped):
+        stage.take(read_show(EXAMPLES / f"{name}.toml").cues)
+    expected, frames = contents(run(whole, 99)), []
+    for _ in range(90):
+        stopped = restore(save(stopped))
+        frames += run(stopped, 1.1)
+    assert contents(frames) == expected
 
 
 @pytest.mark.parametrize("seed", SEEDS)

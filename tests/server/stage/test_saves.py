@@ -1,0 +1,105 @@
+import json
+import random
+import zipfile
+from pathlib import Path
+
+import pytest
+
+from server.stage import saves, snapshot
+from server.stage.cues import CueError
+from server.stage.library.catalogue import built_in_library, extend
+from server.stage.parsing import parse_cues
+from server.stage.stage import Stage
+from tests.acting import cue, held, piece, run
+from tests.minds import RATE, after, event, goals
+from tests.server.stage.test_stage import contents
+
+FIXTURE = Path(__file__).parents[2] / "fixtures" / "version_1.save"
+MY_LIBRARY = Path(__file__).parents[3] / "examples" / "my_library.toml"
+RULE = '[event.unveil]\ntext = "{by} unveils {topic}"\ngood = 0.4\n'
+
+
+def afternoon(folder):
+    """The stage of the fixture."""
+    (folder / "rules.toml").write_text(RULE, encoding="utf-8")
+    stage = Stage(3, RATE, extend(built_in_library(), [MY_LIBRARY, folder / "rules.toml"]))
+    cues = [
+        piece("obstacle", "arcade", position=[0, 3], facing=180, shape="machine"),
+        piece("seat", "bench", position=[4, 0], shape="bench"),
+        piece("prop", "mug", position=[4, 1]),
+        piece("nature", "mug", taste=-0.5),
+        {"cue": "story", "time": "night"},
+        cue("enter"),
+        cue("enter", "Guard #2", seat="bench", right_hand="mug"),
+        cue("enter", "theo", position=[-3, 0]),
+        cue("autonomy"),
+        cue("motive", name="curiosity", value=0.7),
+        held("anger", "guard_2", target="theo"),
+        cue("mask", "guard_2", emotion="anger", behind="joy"),
+        event("betray", by="theo", to="ada", witnesses=["ada"], at=1),
+        event("win", to="guard_2", likelihood=0.8, witnesses=["guard_2"], at=2),
+        cue("walk", "theo", to=[-3, 9], at=5),
+        event("lose", to="guard_2", witnesses=["guard_2"], at=12),
+    ]
+    stage.take(parse_cues(cues))
+    run(stage, 8)
+    return stage
+
+
+def opened(path):
+    saved = saves.open_save(path)
+    snapshot.load(stage := Stage(rate=saved.snapshot.rate), saved.snapshot)
+    return stage, saved.exact
+
+
+@pytest.fixture(scope="module")
+def saved(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("saves")
+    stage = afternoon(folder)
+    saves.write_save(saves.pack(stage), folder / "afternoon.save")
+    return stage, folder / "afternoon.save"
+
+
+def test_a_save_runs_on_as_if_it_had_never_stopped(saved):
+    stage, exact = opened(saved[1])
+    assert exact
+    assert contents(run(stage, 20)) == contents(run(saved[0], 20))
+
+
+def test_a_version_1_save_from_another_build_opens_whole():
+    stage, exact = opened(FIXTURE)
+    ada, guard = stage.describe("ada"), stage.describe("guard_2")
+    assert (exact, stage.time, stage.seed, stage.company.story) == (False, 8, 3, {"time": "night"})
+    assert (ada["autonomy"], ada["motives"]["curiosity"], ada["knows"]["arcade"]) == (1, 0.7, "machine")
+    assert [memory["text"] for memory in ada["memories"]] == ["Theo betrays Ada"]
+    assert ada["liking"]["theo"] < -0.2
+    assert stage.why("ada", "anger")[-1] == "At 1 s, Ada was told this: Theo betrays Ada."
+    assert (guard["name"], guard["seat"], guard["holding"]) == ("Guard #2", "bench", {"right": "mug"})
+    assert guard["mask"] == {"emotion": "anger", "behind": "joy", "effort": 1}
+    assert stage.company.natures["mug"].taste == -0.5
+
+    events = after(stage, event("unveil", by="theo", topic="mug"), seconds=12)
+    assert "play" in goals(events, "ada")
+    assert stage.describe("theo")["position"] == pytest.approx([-3, 0, 9], abs=0.1)
+    assert "disappointment" in stage.describe("guard_2")["emotions"]
+
+
+def test_a_later_version_is_refused_by_name(tmp_path):
+    with zipfile.ZipFile(tmp_path / "later.save", "w") as archive:
+        archive.writestr("stage.json", json.dumps({"version": 2, "cast": "otherwise"}))
+    with pytest.raises(CueError, match=r"later\.save is a version 2 save"):
+        saves.open_save(tmp_path / "later.save")
+
+
+def test_a_damaged_save_gives_a_clear_error_or_the_same_stage(saved, tmp_path):
+    dice, whole, refused = random.Random(1), saved[1].read_bytes(), 0
+    good = saves.open_save(saved[1]).snapshot.records
+    for n in range(60):
+        at = dice.choice([dice.randrange(len(whole)), len(whole) - dice.randint(1, 140)])
+        damaged = whole[:at] if n % 3 == 0 else whole[:at] + bytes([whole[at] ^ 0x55]) + whole[at + 1 :]
+        (tmp_path / "hurt.save").write_bytes(damaged)
+        try:
+            assert saves.open_save(tmp_path / "hurt.save").snapshot.records == good
+        except CueError as error:
+            refused += "hurt.save" in str(error)
+    assert refused > 40
