@@ -60,7 +60,9 @@ def check_nobody_is_stuck_or_dithers(day):
         assert np.diff([0, *(e["time"] for e in turns), MINUTES * 60]).max() < 125
         starts = [e for e in turns if e["event"] == "goal.started"]
         for first, second, third in zip(starts, starts[1:], starts[2:], strict=False):
-            swapped_back = first["goal"] == third["goal"] != second["goal"]
+            # Looking round at a call, and then going on, is no change of mind.
+            is_reaction = bool(day.stage.company.library.goal[second["goal"]].when)
+            swapped_back = first["goal"] == third["goal"] != second["goal"] and not is_reaction
             assert not (swapped_back and third["time"] - first["time"] < 10), (who, first, second)
         spans = [(a, b) for a, b in pairwise(turns) if a["event"] == "goal.started"]
         given_up_at_once = [
