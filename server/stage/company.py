@@ -26,6 +26,7 @@ from server.stage.library.styles import apply_style
 from server.stage.set.layout import Set
 from server.stage.set.pieces import NOBODY, Scenery
 from server.stage.speech.line import Line
+from server.stage.taste import Taste
 from server.stage.tick import Actor, Workspace, built_in_tables
 
 # A new actor is run for a moment out of sight, so that its first frame is already at ease.
@@ -72,6 +73,7 @@ class Part(msgspec.Struct):
     redraw_tick: int = NEVER  # of the curves of its speech
     mind: Mind = msgspec.field(default_factory=Mind)
     mask: Mask | None = None
+    taste: Taste = {}
 
 
 class Company:
