@@ -13,6 +13,7 @@ from server.commands import (
     offline,
     play,
     plugins,
+    render,
     schema,
     send,
     serve,
@@ -30,6 +31,7 @@ app.command()(takes.info)
 app.command()(takes.trim)
 app.command()(takes.splice)
 app.command()(export.export)
+app.command()(render.render)
 app.command()(offline.filmstrip)
 app.add_typer(voices.app, name="voices")
 app.command()(inspect.inspect)

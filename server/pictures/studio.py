@@ -8,11 +8,12 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
+import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
 from server.pictures.browser import launch_browser
-from server.stage.frame import Thing
+from server.stage.frame import Event, Thing
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -53,6 +54,30 @@ class Camera(NamedTuple):
     fov_degrees: float = 20
 
 
+class Moment(NamedTuple):
+    """The whole stage at one time."""
+
+    time_s: float
+    cut: bool
+    events: Sequence[Event]
+    """Those since the moment before."""
+    figures: dict[str, Figure]
+    """By actor id, as are the emotions."""
+    emotions: dict[str, NDArray[np.floating[Any]]]
+    things: Sequence[SetPiece]
+
+
+class Shot(NamedTuple):
+    """What automatic coverage shows at one moment."""
+
+    camera: Camera
+    number: int
+    """It changes at each cut."""
+    framing: str
+    """wide, two, over, medium, close or tight."""
+    subject: str | None
+
+
 class Studio:
     """A context manager that keeps one browser open for many pictures.
 
@@ -67,7 +92,8 @@ class Studio:
 
     def __enter__(self) -> Self:
         with ExitStack() as stack:
-            self._page = stack.enter_context(launch_browser()).new_page()
+            self.browser = stack.enter_context(launch_browser())
+            self._page = self.browser.new_page()
             self._page.route("**/*", lambda route: route.abort())
             for name in ("studio.html", "studio.js"):
                 self._serve_page_file(name)
@@ -85,12 +111,14 @@ class Studio:
         camera: Camera,
         size: tuple[int, int],
         things: Sequence[SetPiece] = (),
+        subtitle: str = "",
     ) -> "Image":
         """An RGB picture of `size` (width, height) pixels."""
         import PIL.Image
 
         shot = {
             "channels": {"bones": self._bones, "face": self._face},
+            "subtitle": subtitle,
             "figures": [self._describe(figure) for figure in figures],
             "things": [_describe_piece(piece) for piece in things],
             "camera": {
@@ -106,6 +134,33 @@ class Studio:
         )
         png = base64.b64decode(data_url.partition(",")[2])
         return PIL.Image.open(io.BytesIO(png)).convert("RGB")
+
+    def cover(self, moments: Sequence[Moment], aspect: float) -> list[Shot]:
+        """The desk's automatic coverage of each moment. Each call goes on from the one before."""
+        described = [
+            {
+                "timeS": moment.time_s,
+                "cut": moment.cut,
+                "events": moment.events,
+                "figures": [
+                    {**self._describe(figure), "id": actor, "emotions": moment.emotions[actor].tolist()}
+                    for actor, figure in moment.figures.items()
+                ],
+                "things": [_describe_piece(piece) for piece in moment.things],
+            }
+            for moment in moments
+        ]
+        asked = msgspec.json.encode([{"bones": self._bones, "face": self._face}, aspect, described]).decode()
+        shots = self._page.evaluate("asked => cover(...JSON.parse(asked)).then(JSON.stringify)", asked)
+        return [
+            Shot(
+                Camera(tuple(shot["position"]), tuple(shot["target"]), shot["fovDegrees"]),
+                shot["number"],
+                shot["framing"],
+                shot.get("subject"),
+            )
+            for shot in json.loads(shots)
+        ]
 
     def _describe(self, figure: Figure) -> dict[str, object]:
         shapes = (figure.hips.shape, figure.rotations.shape, figure.face.shape)

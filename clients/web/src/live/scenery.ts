@@ -23,7 +23,7 @@ export class Scenery extends Group {
     for (const [description, piece] of before) if (!this.known.has(description)) piece.discard();
   }
 
-  setFrame(frame: Frame): void {
+  setFrame(frame: Pick<Frame, "place">): void {
     for (const [index, piece] of [...this.known.values()].entries()) {
       const place = frame.place(index);
       if (!place) continue;

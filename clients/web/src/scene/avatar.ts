@@ -7,7 +7,7 @@ import {
 import { Mesh, type Object3D, SkinnedMesh, Vector3 } from "three";
 import { clone } from "three/addons/utils/SkeletonUtils.js";
 import type { Pose } from "../pose";
-import type { Model } from "./model";
+import type { Head, Model } from "./model";
 import { MorphedGeometry } from "./morphs";
 
 /** One actor's body. Only the pose moves it: three-vrm's look-at would overwrite the eye bones. */
@@ -34,18 +34,27 @@ export class Avatar {
     });
   }
 
+  get head(): Head {
+    return this.model.head;
+  }
+
   /** The stage position of a point carried by a bone. The offset is as in the T-pose, so +Z is forward. */
   place(bone: VRMRequiredHumanBoneName, offsetM = new Vector3()): Vector3 {
     return this.humanoid.normalizedHumanBones[bone].node.localToWorld(offsetM.clone());
   }
 
   setPose(pose: Pose): void {
+    this.setBones(pose);
+    this.humanoid.update();
+    for (const part of this.faceParts) part.blend(pose.face);
+  }
+
+  /** Enough for `place`, and much quicker than a whole pose. */
+  setBones(pose: Omit<Pose, "face">): void {
     this.humanoid.normalizedHumanBones.hips.node.position.fromArray(pose.hips);
     for (const [index, bone] of this.bones.entries()) {
       bone?.quaternion.fromArray(pose.rotations as number[], 4 * index).normalize();
     }
-    this.humanoid.update();
-    for (const part of this.faceParts) part.blend(pose.face);
   }
 
   /** Applies to every avatar of the same model, since they share their triangles. */

@@ -1,5 +1,5 @@
 import { type VRM, VRMLoaderPlugin } from "@pixiv/three-vrm";
-import { type BufferGeometry, Mesh } from "three";
+import { Box3, type BufferGeometry, Mesh, Vector3 } from "three";
 import { GLTFLoader } from "three/addons/loaders/GLTFLoader.js";
 import type { Channels } from "../pose";
 import { Detail } from "./detail";
@@ -8,6 +8,9 @@ import type { Quality } from "./quality";
 
 /** Materials of parts so thin that their shadows look like dirt on the face. */
 const SHADOWLESS_MATERIALS = new Set(["brows", "lashes", "glint", "glasses"]);
+/** Where the eyes are taken to be in a model without eye bones, in heights of its head. */
+const EYES_IN_HEAD = new Vector3(0, 0.35, 0.35);
+const LEAST_HEAD_M = 0.05;
 
 /** A parsed VRM 1.0 file. It is never drawn itself: any number of avatars are copied from it. */
 export interface Model {
@@ -16,6 +19,14 @@ export interface Model {
   morphs: Map<BufferGeometry, Morph[]>;
   /** Empty unless the model was simplified. */
   details: Detail[];
+  head: Head;
+}
+
+export interface Head {
+  /** From the head bone to the point between the eyes, in the T-pose. */
+  eyesM: Vector3;
+  /** From the eyes to the top of the hair. */
+  crownM: number;
 }
 
 export async function loadModel(url: string, channels: Channels, { simplify }: Quality): Promise<Model> {
@@ -32,5 +43,13 @@ export async function loadModel(url: string, channels: Channels, { simplify }: Q
     part.frustumCulled = false;
   });
   const details = simplify ? await Promise.all([...geometries].filter(Detail.suits).map(Detail.of)) : [];
-  return { vrm, channels, details, morphs: extractMorphs(vrm, channels.face) };
+  return { vrm, channels, details, morphs: extractMorphs(vrm, channels.face), head: measureHead(vrm) };
+}
+
+function measureHead({ humanoid, scene }: VRM): Head {
+  const at = (bone: "head" | "leftEye") => humanoid.getRawBoneNode(bone)?.getWorldPosition(new Vector3());
+  const neck = at("head") ?? new Vector3();
+  const heightM = Math.max(new Box3().setFromObject(scene).max.y - neck.y, LEAST_HEAD_M);
+  const eyesM = at("leftEye")?.sub(neck).setX(0) ?? EYES_IN_HEAD.clone().multiplyScalar(heightM);
+  return { eyesM, crownM: Math.max(heightM - eyesM.y, heightM / 2) };
 }

@@ -1,0 +1,56 @@
+// Whether a face can be seen.
+import { Ray, Vector3 } from "three";
+import type { Player, Scene } from "./scene";
+
+/** Each is in heights of a player's crown above its eyes, and leaves some air round what it stands for. */
+const CROWNS = { headRadius: 1.1, headBack: 0.6, shouldersDown: 2.6, cheek: 0.6, chin: 0.9 };
+const TRUNK_RADIUS_M = 0.24;
+
+/** How much of a face the set and the other players hide from a point, from 0 to 1. */
+export function hiddenShare(player: Player, from: Vector3, scene: Scene): number {
+  const across = new Vector3(0, 1, 0).cross(from.clone().sub(player.eyes));
+  across.setLength(CROWNS.cheek * player.crownM);
+  const points = [
+    player.eyes.clone().add(across),
+    player.eyes.clone().sub(across),
+    lowered(player.eyes, CROWNS.chin * player.crownM),
+  ];
+  const hidden = points.filter((point) => {
+    const ray = new Ray(point, from.clone().sub(point).normalize());
+    const lengthM = point.distanceTo(from);
+    return (
+      scene.players.some((other) => other !== player && meetsBody(ray, lengthM, other)) ||
+      scene.solids.some(({ box, toOwn }) => {
+        const own = ray.clone().applyMatrix4(toOwn);
+        const met = own.intersectBox(box, new Vector3());
+        // A face inside a box is in a hollow of its shape, as under a table.
+        return met && !box.containsPoint(own.origin) && met.distanceTo(own.origin) < lengthM;
+      })
+    );
+  });
+  return hidden.length / points.length;
+}
+
+export function headOf({ eyes, ahead, crownM }: Player): Vector3 {
+  return eyes.clone().addScaledVector(ahead, -CROWNS.headBack * crownM);
+}
+
+function meetsBody(ray: Ray, lengthM: number, player: Player): boolean {
+  const head = headOf(player);
+  const shoulders = lowered(head, CROWNS.shouldersDown * player.crownM);
+  const meets = (from: Vector3, to: Vector3, radiusM: number) => {
+    const nearest = new Vector3();
+    const isNear = ray.distanceSqToSegment(from, to, nearest) < radiusM ** 2;
+    const alongM = nearest.distanceTo(ray.origin);
+    return isNear && alongM > 0 && alongM < lengthM + radiusM;
+  };
+  return (
+    meets(head, shoulders, CROWNS.headRadius * player.crownM) ||
+    meets(shoulders, player.hips, TRUNK_RADIUS_M) ||
+    meets(player.hips, player.hips.clone().setY(0), TRUNK_RADIUS_M)
+  );
+}
+
+function lowered(point: Vector3, metres: number): Vector3 {
+  return point.clone().setY(point.y - metres);
+}
