@@ -16,7 +16,7 @@ from server.stage.set.paths import Boxes
 
 ELBOW_ROOM_M, CLEAR_OF_SET_M = 0.72, BODY_RADIUS_M + 0.08
 BEARINGS, RING_M = 24, 0.18
-STILL_M_S, IN_THE_WAY_M = 0.3, 3.0
+STILL_M_S, IN_THE_WAY_M, MOST_IN_THE_WAY = 0.3, 3.0, 6
 ASIDE_M, FURTHEST_ASIDE_M, OUT_OF_LINE_M = 0.3, 2.5, 0.8
 STAYS_CLEAR = 10.0  # metres of walking that are worth a metre more out of the way
 
@@ -38,9 +38,9 @@ class Others(NamedTuple):
 
     def as_boxes(self, here: Floats) -> Boxes:
         """Those near by who are hardly moving, as obstacles."""
-        near = self.spots[
-            (self.speeds < STILL_M_S) & (np.linalg.norm(self.spots - here, axis=1) < IN_THE_WAY_M)
-        ]
+        apart_m = np.where(self.speeds < STILL_M_S, np.linalg.norm(self.spots - here, axis=1), math.inf)
+        nearest = np.argsort(apart_m)[:MOST_IN_THE_WAY]
+        near = self.spots[nearest[apart_m[nearest] < IN_THE_WAY_M]]
         return Boxes(near, np.full(near.shape, TOUCHING_M - BODY_RADIUS_M), np.zeros(len(near)))
 
 

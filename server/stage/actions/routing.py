@@ -25,10 +25,11 @@ from server.stage.set.paths import Boxes, NoPathError, find_path, is_blocked
 REPLAN_S = 0.4
 BERTH_FROM_M, BESIDE_SEAT_M, THERE_M = 3.0, 0.8, 0.05
 TAKEN_M = TOUCHING_M + 0.02
+CROWD_M, SETTLING_M = 8.0, 0.25
 STAYS_NEAR = 2.3  # a berth is worth this much more walking for each metre nearer to the goal
 DETOUR_M = 8.0  # the most that it goes out of its way for people
 HELD_UP_S, LOST_S, NEAR_M = 1.0, 2.0, 1.4
-PROGRESS_M, TRIES_FOR_S = 1.0, 12.0
+PROGRESS_M, TRIES_FOR_S, JOSTLES_FOR_S = 1.0, 12.0, 1.5
 
 
 class Goal(NamedTuple):
@@ -83,8 +84,12 @@ def _keep_to_route(doing: Doing, asked: Goal) -> None:
     to_go_m = length(across(asked.position - here, UP)) - asked.stop_short
     if held_up:
         _lose_patience(doing, to_go_m)
-    near = to_go_m < BERTH_FROM_M and not route.endless
-    goal = _with_berth(doing, asked, held_up) if near or (held_up and asked.loose) else asked
+    near = (to_go_m < BERTH_FROM_M or "berth" in doing.action.points) and not route.endless
+    goal = (
+        _with_berth(doing, asked, held_up)
+        if near or (held_up and asked.loose and not route.endless)
+        else asked
+    )
 
     route.has_facing, route.facing = goal.facing is not None, goal.facing or 0.0
     route.stop_short = goal.stop_short
@@ -187,8 +192,9 @@ def _with_berth(doing: Doing, goal: Goal, held_up: bool) -> Goal:
     )
     if taken and goal.loose:
         berth = _berth_near(doing, goal, others, held_up)
-        faced = heading_to(berth, goal.position) if goal.stop_short and goal.facing is None else goal.facing
-        goal = Goal(berth, faced)
+        slack_m = SETTLING_M * doing.action.numbers["settled"]  # in a crush, nobody can be exact
+        faces_it = goal.facing is None and (goal.stop_short or slack_m)
+        goal = Goal(berth, heading_to(berth, goal.position) if faces_it else goal.facing, stop_short=slack_m)
     elif taken and not goal.meeting:
         ask_for_room(doing, others, berth, TAKEN_M, np.array([here[::2], berth[::2]]))
         doing.look_again_in(REPLAN_S)
@@ -198,7 +204,7 @@ def _with_berth(doing: Doing, goal: Goal, held_up: bool) -> Goal:
 
 def _berth_near(doing: Doing, goal: Goal, others: Others, held_up: bool) -> Vec3:
     points, numbers, here = doing.action.points, doing.action.numbers, vec(doing.body.root.guide.position)
-    crowd = np.count_nonzero(distances(others.standing, goal.position) < goal.stop_short + 2 * BERTH_FROM_M)
+    crowd = np.count_nonzero(distances(others.spots, goal.position) < goal.stop_short + CROWD_M)
     radii_m = max(goal.stop_short, 0.3), goal.stop_short + ELBOW_ROOM_M * (1.0 + math.sqrt(crowd))
 
     def cost(spots: Floats) -> Floats:
@@ -208,7 +214,10 @@ def _berth_near(doing: Doing, goal: Goal, others: Others, held_up: bool) -> Vec3
     if doing.has_moved("berth for", goal.position) or (lost and not numbers["settled"]):
         points.pop("berth", None)
         points.pop("berth for")
-    hemmed_in = held_up and (distances(others.spots, here)[others.staying > 0] < ELBOW_ROOM_M).any()
+    hemmed_in = held_up and (
+        (distances(others.spots, here)[others.staying > 0] < ELBOW_ROOM_M).any()
+        or doing.now_s > numbers["held up since"] + JOSTLES_FOR_S
+    )
     if hemmed_in and math.dist(here[::2], goal.position[::2]) < radii_m[1]:  # the crowd lets it no nearer
         points["berth"], numbers["settled"] = (float(here.x), float(here.y), float(here.z)), 1
     return doing.first("berth", lambda: free_spot(doing, goal.position, radii_m, cost) or here)

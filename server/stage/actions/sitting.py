@@ -40,7 +40,8 @@ def sit(doing: Doing, cue: cues.Sit) -> bool:
 
 
 def _sitting_place(company: Company, who: str, seat: str) -> Vec3:
-    return SITTING_PLACES[company.set.things[seat].shape][company.parts[who].place]
+    spots = SITTING_PLACES[company.set.things[seat].shape]
+    return spots[min(company.parts[who].place, len(spots) - 1)]
 
 
 def before_seat(company: Company, who: str, seat: str) -> Goal:

@@ -180,6 +180,7 @@ def test_a_rider_keeps_to_the_seat_and_handle_pushes_off_and_steps_clear(which):
     assert lowest_sole_m(rider) > -0.005 and rider.acceleration().max() < 100 and out_of_range(rider) == []
 
 
+@pytest.mark.slow
 def test_a_lone_rider_gives_up_and_a_wrong_thing_is_named():
     alone = act(SEESAW, cue("enter", position=[-2, 1]), cue("ride", on="seesaw"), seconds=25)
     assert alone.outcomes("ride") == ["alone"] and alone.place("hips")[-1, 1] > 0.85
@@ -193,6 +194,7 @@ def test_a_lone_rider_gives_up_and_a_wrong_thing_is_named():
     assert muddle.outcomes("sit", "ride", "operate", "eat") == ["unsuitable"] * 4
 
 
+@pytest.mark.slow
 def test_the_mood_sets_the_pace_of_a_drink():
     def sips(*mood):
         meal = act(

@@ -72,6 +72,7 @@ def test_companions_wait_for_a_straggler():
     assert apart[-1, 0, 1] > 3 and together[-1, 0, 1] < 0.3
 
 
+@pytest.mark.slow
 def test_companions_take_a_doorway_in_file():
     jambs = [
         piece("obstacle", name, position=[x, 7], size=[10, 0.2]) for name, x in (("a", 5.45), ("b", -5.45))
@@ -107,6 +108,7 @@ def test_a_crowd_flees_together_round_obstacles():
     assert gaps(spots)[-1].mean() < 0.5 * gaps(tracks(singly))[-1].mean()
 
 
+@pytest.mark.slow
 def test_someone_cornered_gets_as_far_as_it_can_and_says_so():
     walls = [
         piece("obstacle", f"wall {n}", position=at, size=[6.2, 2, 0.2], facing=90 * (n // 2))
@@ -141,6 +143,14 @@ def test_someone_idle_makes_way_at_a_machine_and_for_an_unattended_actor_in_a_do
     ]
     guard, walk = cue("enter", "kofi", position=[0, 2]), cue("walk", to=[0, 5], priority="will")
     assert outcomes(run(stage_with(*jambs, cue("enter"), guard, walk), 14), "walk") == ["done"]
+
+
+@pytest.mark.slow
+def test_sixty_who_head_for_one_spot_gather_round_it():
+    names = [f"extra {n}" for n in range(60)]
+    cues = [cue("enter", who, position=[n % 10 * 1.5 - 7, n // 10 * 1.5 + 2]) for n, who in enumerate(names)]
+    frames = run(stage_with(*cues, *(cue("walk", who, to=[0, -5]) for who in names)), 30)
+    assert outcomes(frames, "walk") == ["done"] * 60
 
 
 def errand(dice, who, names):
@@ -192,4 +202,11 @@ def test_a_crowded_square_left_to_itself_has_nobody_stuck_or_colliding(seed):
     )
     assert gaps(spots).min() > 0.35
     assert min(clearance_m(spots, thing) for thing in SQUARE if thing["cue"] == "obstacle") > 0.1
+    hips = np.stack([frame.poses["hips"] for frame in frames])
+    speed_m_s, climb_m_s = (
+        np.linalg.norm(np.gradient(spots, axis=0), axis=2) * RATE,
+        np.gradient(hips[..., 1], axis=0) * RATE,
+    )
+    walking = (speed_m_s > 0.8) & (abs(climb_m_s) < 0.15)
+    assert min(clearance_m(spots[walking], thing) for thing in SQUARE if thing["cue"] == "seat") > 0.1
     assert len(frames[-1].cast.things) == len(SQUARE)
