@@ -24,6 +24,7 @@ STATES = {
 }
 
 Terms = Mapping[str, float]
+Stirrings = dict[str, dict[str, float]]
 
 
 def feel_needs(me: Thinker) -> dict[str, float]:
@@ -39,9 +40,9 @@ def feel_needs(me: Thinker) -> dict[str, float]:
     return {"always": 1.0, "tiredness": 1.0 - needs["energy"], **needs, **mind.motives}
 
 
-def stirrings(me: Thinker) -> dict[str, dict[str, float]]:
+def stirrings(me: Thinker) -> Stirrings:
     """For each target, the feelings towards it and what it has just done. Under "", the most of each."""
-    found: dict[str, dict[str, float]] = {"": {}}
+    found: Stirrings = {"": {}}
     felt = ((f.target, f.emotion, f.intensity) for f in me.feelings.values())
     done = (
         (who, event, 1.0 - ((me.now_s - recent.at_s) / RECENT_S) ** 2)

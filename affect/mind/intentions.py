@@ -1,34 +1,21 @@
 """Choosing one goal by wish and feasibility, keeping to it, and coming back to it."""
 
 import math
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Sequence
 
 from affect.mind import judging
-from affect.mind.desires import Terms, explain_wish, stirrings, weigh
+from affect.mind.desires import Terms, explain_wish, stirrings
+from affect.mind.options import UNFINISHED, WHIM, Desire, desires_of, options_for, sated_key, terms_of
 from affect.mind.rules import Goal
-from affect.mind.state import LONG_AGO_S, Happening, Intention, Percept, Sighting, goal_key
+from affect.mind.state import Happening, Intention, Percept, goal_key
 from affect.mind.thinker import Thinker, Turn, spaced
 
 WORTH_DOING = (0.55, 0.25)  # the least score, with next to no autonomy and with all
-UNFINISHED = 0.15  # the head start of a goal that was put aside
 RESOLVE_HALF_LIFE_S = 60.0  # the present goal counts for at least what it did when it was chosen, fading
 SETTLING_S, REFLEX_SETTLING_S = 8.0, 1.5  # before another goal, or a reaction, can displace it
-WHIM = 0.04
-HALF_AS_NEAR_M = 60.0
-STILL_THERE_S, STILL_TAKEN_S, RETRY_S = 6.0, 20.0, 25.0
-FAINTEST_OCCASION = 0.12
 MAX_SUSPENDED, MAX_PAST, MAX_OUTCOMES = 3, 12, 64
-SUSPENDED_S = 300.0
 CHANGE_EASES = 0.35  # the share of anxiety that is left on turning to something else
 CHANCE_OF_SUCCESS = 0.7
-
-
-class Option(NamedTuple):
-    score: float
-    goal: str
-    target: str
-    wish: float
 
 
 def review(me: Thinker, percepts: Sequence[Percept]) -> None:
@@ -56,7 +43,8 @@ def choose(me: Thinker, situation: Terms) -> Intention | None:
         mind.wishes = {}
         return None
     stirred = stirrings(me)
-    options = list(_options(me, situation, stirred))
+    desires = list(desires_of(me, situation, stirred))
+    mind.wishes = {desire.goal: max(0.0, min(desire.wish, 1.0)) for desire in sorted(desires)}
     if me.directed:
         return None
     bar = WORTH_DOING[0] + (WORTH_DOING[1] - WORTH_DOING[0]) * mind.autonomy
@@ -64,11 +52,15 @@ def choose(me: Thinker, situation: Terms) -> Intention | None:
         kept_s = me.now_s - present.since_s
         resolve = present.wish * math.exp2(-kept_s / RESOLVE_HALF_LIFE_S)
         bar = max(bar, resolve, mind.wishes.get(present.goal, 0.0)) + me.rules.goal[present.goal].persistence
-        options = [option for option in options if _may_displace(me, option, present, kept_s)]
-    best = max(options, default=None)
-    if best is None or best.score <= bar:
+        desires = [desire for desire in desires if _may_displace(me, desire.goal, present, kept_s)]
+    # Feasibility can only lower a score, so it is looked into only for wishes that could win.
+    strong = (desire for desire in desires if desire.wish + UNFINISHED + WHIM > bar)
+    score, best = max(
+        (option for desire in strong for option in options_for(me, desire)), default=(0.0, None)
+    )
+    if best is None or score <= bar:
         return present
-    return _intend(me, best, {**situation, **_terms_of(me, best.target, stirred)})
+    return _intend(me, best, {**situation, **terms_of(me, best.target, stirred)})
 
 
 def commit(me: Thinker, choice: Intention | None) -> None:
@@ -85,93 +77,24 @@ def commit(me: Thinker, choice: Intention | None) -> None:
     _anticipate(me, choice, CHANCE_OF_SUCCESS)
 
 
-def _options(me: Thinker, situation: Terms, stirred: dict[str, dict[str, float]]) -> Iterator[Option]:
-    """Every goal with each target that it could have. Also notes the wish for each goal."""
-    mind, wishes = me.mind, dict[str, float]()
-    unfinished = {aside.goal for aside in mind.suspended if me.now_s - aside.since_s < SUSPENDED_S}
-    for name, goal in me.rules.goal.items():
-        if mind.autonomy < goal.autonomy or (goal.when and stirred[""].keys().isdisjoint(goal.when)):
-            continue
-        for_itself = weigh(goal, situation)
-        for target, feasibility in _targets(me, name, goal, stirred):
-            theirs = _terms_of(me, target, stirred)
-            if goal.when and max(theirs.get(occasion, 0.0) for occasion in goal.when) < FAINTEST_OCCASION:
-                continue
-            key = _key(name, goal, target)
-            appetite = (
-                min((me.now_s - mind.done_s.get(key, LONG_AGO_S) + 1.0) / (goal.again_s + 1.0), 1.0) ** 2
-            )
-            wish = (for_itself + weigh(goal, theirs)) * appetite
-            wishes[name] = max(wishes.get(name, 0.0), min(wish, 1.0))
-            failed = me.now_s - mind.failed_s.get(goal_key(name, target), LONG_AGO_S) < RETRY_S
-            if wish > WHIM and feasibility and not failed:
-                score = (wish + UNFINISHED * (name in unfinished) + WHIM * me.whim(name)) * feasibility
-                yield Option(score, name, target, wish)
-    mind.wishes = wishes
-
-
-def _targets(
-    me: Thinker, name: str, goal: Goal, stirred: dict[str, dict[str, float]]
-) -> Iterator[tuple[str, float]]:
-    """With the feasibility of each, from 0 to 1."""
-    known = me.mind.known
-    if goal.target == "none":
-        yield "", 1.0
-        return
-    for target in [id for id in stirred if id in known] if goal.when else known:
-        sighting = known[target]
-        if goal.target == "thing" and goal.when:
-            yield target, float(not sighting.is_person)
-        elif goal.target == "thing":
-            kind = me.rules.kind.get(sighting.kind)
-            if kind and name in kind.offers:
-                taken = sighting.carried or (sighting.busy and me.now_s - sighting.seen_s < STILL_TAKEN_S)
-                worth = kind.offers[name] * min(1.0 + me.attitude(target), 1.0)
-                yield target, 0.0 if taken else worth * _nearness(me, sighting)
-        elif goal.target == "anything" or (sighting.is_person and goal.when):
-            yield target, 1.0
-        elif sighting.is_person and me.now_s - sighting.seen_s < STILL_THERE_S:
-            approachable = (
-                sighting.waiting if goal.target == "sitter" else not (sighting.busy or sighting.waiting)
-            )
-            yield target, approachable * _nearness(me, sighting)
-
-
-def _nearness(me: Thinker, sighting: Sighting) -> float:
-    return 1.0 / (1.0 + math.dist(me.spot, sighting.spot) / HALF_AS_NEAR_M)
-
-
-def _terms_of(me: Thinker, target: str, stirred: dict[str, dict[str, float]]) -> Terms:
-    if not target:
-        return stirred[""]
-    sighting = me.mind.known[target]
-    waiting = sighting.waiting and me.now_s - sighting.seen_s < STILL_THERE_S
-    return {"liking": me.attitude(target), "waiting": float(waiting), **stirred.get(target, {})}
-
-
-def _key(name: str, goal: Goal, target: str) -> str:
-    """One drink sates the wish for any, but greeting one person does not sate the wish to greet another."""
-    return goal_key(name, target if goal.when else "")
-
-
-def _may_displace(me: Thinker, option: Option, present: Intention, kept_s: float) -> bool:
-    if option.goal == present.goal:
+def _may_displace(me: Thinker, goal: str, present: Intention, kept_s: float) -> bool:
+    if goal == present.goal:
         return False
-    if me.rules.goal[option.goal].when:
+    if me.rules.goal[goal].when:
         return kept_s > REFLEX_SETTLING_S or not me.rules.goal[present.goal].when
     # What was put aside waits its turn, or two goals would take it from each other for ever.
-    return kept_s > SETTLING_S and all(aside.goal != option.goal for aside in me.mind.suspended[-1:])
+    return kept_s > SETTLING_S and all(aside.goal != goal for aside in me.mind.suspended[-1:])
 
 
-def _intend(me: Thinker, option: Option, terms: Terms) -> Intention:
-    goal, target = me.rules.goal[option.goal], me.name_of(option.target)
-    text = (goal.text or spaced(option.goal)).replace("{target}", target)
-    resumed = any(aside.goal == option.goal for aside in me.mind.suspended)
+def _intend(me: Thinker, desire: Desire, terms: Terms) -> Intention:
+    goal, target = me.rules.goal[desire.goal], me.name_of(desire.target)
+    text = (goal.text or spaced(desire.goal)).replace("{target}", target)
+    resumed = any(aside.goal == desire.goal for aside in me.mind.suspended)
     why = [f"At {me.now_s:.0f} s, {me.name} {'went back to the wish' if resumed else 'chose'} to {text}."]
     if goal.target == "thing":
-        why.append(me.mind.known[option.target].source)
-    why += explain_wish(me, goal, option.target, terms)
-    return Intention(option.goal, option.target, option.wish, text, tuple(why), me.now_s, resumed)
+        why.append(me.mind.known[desire.target].source)
+    why += explain_wish(me, goal, desire.target, terms)
+    return Intention(desire.goal, desire.target, desire.wish, text, tuple(why), me.now_s, resumed)
 
 
 def _thwarts(me: Thinker, happening: Happening, intention: Intention) -> bool:
@@ -188,7 +111,7 @@ def _put_aside(me: Thinker, intention: Intention) -> None:
     if (goal := me.rules.goal[intention.goal]).resumes:
         me.mind.suspended = [*me.mind.suspended, intention][-MAX_SUSPENDED:]
     else:
-        _note(me.mind.done_s, _key(intention.goal, goal, intention.target), me.now_s)
+        _note(me.mind.done_s, sated_key(intention.goal, goal, intention.target), me.now_s)
     judging.abandon(me, _prospect(me, intention, 0.0))
     _leave(me, Turn("suspended", intention))
 
@@ -200,7 +123,7 @@ def _conclude(me: Thinker, intention: Intention) -> None:
     else:
         _anticipate(me, intention, float(done))
         if done or intention.outcome == "thwarted":
-            _note(mind.done_s, _key(intention.goal, goal, intention.target), me.now_s)
+            _note(mind.done_s, sated_key(intention.goal, goal, intention.target), me.now_s)
         if not done:
             _note(mind.failed_s, goal_key(intention.goal, intention.target), me.now_s)
     if intention.outcome == "gone":

@@ -11,6 +11,7 @@ MOTIVES = (
 )  # fmt: skip
 # Iglesias and Luengo, "AI Framework for Decision Modeling in Behavioral Animation of Virtual Avatars".
 NEEDS = ("energy", "hunger", "thirst", "anxiety", "shyness")
+TARGETS_TERMS = ("liking", "waiting")  # of a wish, beside the emotions and events
 STORY = ("theme", "time", "place")
 
 Share = Annotated[float, Meta(ge=0, le=1)]

@@ -73,7 +73,9 @@ class Thinker:
 
     def explain(self, feeling: Feeling) -> Why:
         towards = f" towards {self.name_of(feeling.target)}" if feeling.target else ""
-        told = f"{self.name} was directed to" + (f", because of {feeling.cause}." if feeling.cause else ".")
+        told = f"{self.name} was directed to" + (
+            f', with the cause "{feeling.cause}".' if feeling.cause else "."
+        )
         return (
             f"{self.name} feels {spaced(feeling.emotion)}{towards} ({feeling.intensity:.2f}).",
             *self.mind.reasons.get(feeling_key(feeling.emotion, feeling.target, feeling.cause), (told,)),

@@ -23,6 +23,7 @@ from server.stage.cues import Look, Mask
 from server.stage.frame import POSE, Cast, Member, Poses
 from server.stage.library.catalogue import PLAIN_STYLE, Library
 from server.stage.library.styles import apply_style
+from server.stage.records import with_attributes
 from server.stage.set.layout import Set
 from server.stage.set.pieces import NOBODY, Scenery
 from server.stage.speech.line import Line
@@ -94,7 +95,7 @@ class Company:
         self._slots = np.zeros(0, np.int64)
 
     def adopt(self, records: np.ndarray[Any, Any]) -> None:
-        self.records, self.actors = records, records.view(np.recarray)
+        self.records, self.actors = records, with_attributes(records)
 
     def __getitem__(self, actor_id: str) -> Actor:
         return cast(Actor, self.actors[self.parts[actor_id].slot])
@@ -173,7 +174,7 @@ class Company:
         self.lose_sight_of(PERSON, slot)
 
     def lose_sight_of(self, kind: int, slot: int) -> None:
-        watchers = (self.actors.body.attention.kind == kind) & (self.actors.watching == slot)
+        watchers = (self.records["body"]["attention"]["kind"] == kind) & (self.records["watching"] == slot)
         for watcher in np.flatnonzero(watchers):
             self.actors[watcher].body.attention.kind = NOTHING
             refocus(self.actors[watcher].body.attention)

@@ -3,11 +3,13 @@
 import hashlib
 import re
 import unicodedata
+from functools import lru_cache
 
 MAX_NAME_LENGTH = 64
 WINDOWS_DEVICES = re.compile(r"con|prn|aux|nul|com\d|lpt\d")
 
 
+@lru_cache(maxsize=4096)  # every step of every action asks
 def actor_id(name: str) -> str:
     """`Guard #2` gives `guard_2`. An id gives itself."""
     letters = "".join(

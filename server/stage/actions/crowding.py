@@ -32,8 +32,9 @@ class Others(NamedTuple):
 
     def nearest_m(self, points: Floats, but: int = -1) -> Floats:
         """From each point to the nearest place where someone stands, or will."""
-        apart = np.linalg.norm(points[..., None, :] - self.standing[self.slots != but], axis=-1)
-        nearest: Floats = apart.min(axis=-1, initial=math.inf)
+        x, z = self.standing[self.slots != but].T
+        squares = (points[..., :1] - x) ** 2 + (points[..., 1:] - z) ** 2
+        nearest: Floats = np.sqrt(squares.min(axis=-1, initial=math.inf))
         return nearest
 
     def as_boxes(self, here: Floats) -> Boxes:
@@ -67,9 +68,12 @@ def free_spot(
     """The cheapest place round a centre with room to stand, and no wall between."""
     layout, middle, here = player.company.set, np.array(centre[::2]), player.body.root.guide.position[::2]
     radii = np.arange(radii_m[0], radii_m[1] + RING_M, max(RING_M, (radii_m[1] - radii_m[0]) / 16))
+    reach_m = radii[-1] + 2 * CLEAR_OF_SET_M
     spots = rings(middle, radii, math.atan2(*(here - middle))).reshape(-1, 2)
-    spots = spots[layout.boxes().gaps(spots).min(axis=-1, initial=math.inf) > CLEAR_OF_SET_M]
-    spots = spots[~layout.walls_around(centre).crossed(spots, middle).any(axis=-1)]
+    spots = spots[
+        layout.boxes().near(middle, reach_m).gaps(spots).min(axis=-1, initial=math.inf) > CLEAR_OF_SET_M
+    ]
+    spots = spots[~layout.walls_around(centre).near(middle, reach_m).crossed(spots, middle).any(axis=-1)]
     spots = spots[others_of(player).nearest_m(spots) > ELBOW_ROOM_M]
     if not len(spots):
         return None

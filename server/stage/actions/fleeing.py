@@ -84,15 +84,16 @@ def _refuge(doing: Doing, threat: Vec3, distance_m: float) -> Vec3:
     here, apart_m = np.array(position[::2]), math.dist(position[::2], threat[::2])
     least_m = max(distance_m - apart_m, 0.0) + BEYOND_M
     spots = _candidates(position, _way_out(doing, others, threat), least_m, least_m + 2 * apart_m + 2.0)
-    off_m, walls, searches = distances(spots, threat), boxes.only(boxes.gaps(here) > 0), 0
+    near = boxes.near(here, least_m + 2 * apart_m + 2.0 + 2 * CLEAR_OF_SET_M)
+    off_m, walls, searches = distances(spots, threat), near.only(near.gaps(here) > 0), 0
     for spot in spots[off_m > distance_m + BEYOND_M / 2]:
-        if (boxes.gaps(spot) < CLEAR_OF_SET_M).any() or others.nearest_m(spot) < ROOM_M:
+        if (near.gaps(spot) < CLEAR_OF_SET_M).any() or others.nearest_m(spot) < ROOM_M:
             continue
         if not walls.crossed(spot, here).any() or _has_path(boxes, here, spot):
             return Vec3(float(spot[0]), position.y, float(spot[1]))
         if (searches := searches + 1) == MOST_SEARCHES:
             break
-    clear = (boxes.gaps(spots) > CLEAR_OF_SET_M).all(axis=-1) & ~walls.crossed(spots, here).any(axis=-1)
+    clear = (near.gaps(spots) > CLEAR_OF_SET_M).all(axis=-1) & ~walls.crossed(spots, here).any(axis=-1)
     if (off_m * clear).max() < apart_m + WORTH_RUNNING_M:
         raise _cornered(doing, distance_m)
     x, z = map(float, spots[np.argmax(off_m * clear)])

@@ -3,14 +3,13 @@
 from collections.abc import Iterable
 
 from affect.emotions import EMOTIONS
-from affect.mind.rules import MOTIVES, NEEDS, STORY, EventRule, Goal, Kind, Rules
+from affect.mind.rules import MOTIVES, NEEDS, STORY, TARGETS_TERMS, EventRule, Goal, Kind, Rules
 from motion.core.tables import TableError, look_up
 from server.stage import cues
 from server.stage.library.routines import Routine, every_cue, options
 
 SPOT, SEAT = "$spot", "$seat"
 OWN_TERMS = ("always", "tiredness", *NEEDS, *MOTIVES)
-TARGETS_TERMS = ("liking", "waiting")
 
 
 def check_kind(kind: Kind, rules: Rules) -> None:

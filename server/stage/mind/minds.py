@@ -18,12 +18,14 @@ from server.stage.actions.verbs import VERBS
 from server.stage.company import Company, Part
 from server.stage.cues import CueError, cue_name
 from server.stage.frame import Event
-from server.stage.mind.pursuing import activity_of, own_pursuit
+from server.stage.mind.pursuing import activity_of, is_absorbed, own_pursuit
 from server.stage.mind.senses import Senses
 from server.stage.names import actor_id, display_name
 
 # Both vary by chance, which also spreads a crowd's thinking over many ticks.
 BETWEEN_THOUGHTS_S, REACTION_S = (0.7, 1.1), (0.12, 0.4)
+# When a crowd is startled all at once, some wait a few ticks for their turn, so that no tick is late.
+LEAST_THOUGHTS_A_SECOND, MOST_THOUGHTS_EACH = 240, 2
 AFTER_DIRECTION_S = 4.0  # before its own life resumes
 WHIM_S = 20.0
 MAX_INBOX = 8  # more news than this at once goes over its head
@@ -44,7 +46,11 @@ class Minds:
         """Run the minds that are due."""
         company, tick, events = self.company, self.agenda.stage.tick, []
         if tick >= company.next_thought_tick:
-            for who in [who for who, part in company.parts.items() if part.mind.wake_tick <= tick]:
+            due = [(p.mind.wake_tick, who) for who, p in company.parts.items() if p.mind.wake_tick <= tick]
+            most = (
+                max(LEAST_THOUGHTS_A_SECOND, MOST_THOUGHTS_EACH * len(company.parts)) / self.agenda.stage.rate
+            )
+            for _, who in sorted(due)[: math.ceil(most)]:
                 events += self._think(who)
             company.next_thought_tick = min((p.mind.wake_tick for p in company.parts.values()), default=NEVER)
         return events
@@ -108,7 +114,7 @@ class Minds:
             if owned or any(action.priority or action.reports for action in part.actions):
                 mind.directed_until_s = self.now_s + AFTER_DIRECTION_S
             me.directed, me.activity = self.now_s < mind.directed_until_s, activity_of(self.company, part)
-        think(me, self.senses.glimpse(who) if mind.autonomy else ())
+        think(me, self.senses.glimpse(who, is_absorbed(part)) if mind.autonomy else ())
         mind.wake_tick = NEVER
         if mind.autonomy:
             self.rouse(who, BETWEEN_THOUGHTS_S)

@@ -9,6 +9,7 @@ from motion.core.compiled import Floats
 from motion.core.vectors import Vec3
 from server.stage import cues, places
 from server.stage.actions.action import Action, ActionError, Doing
+from server.stage.actions.using import USING
 from server.stage.company import Company, Part
 from server.stage.cues import CueError
 from server.stage.library.routines import TARGET, Step, pick, step_cue
@@ -64,12 +65,16 @@ def own_pursuit(part: Part) -> Action | None:
     return next((a for a in part.actions if a.kind == "pursue" and not (a.reports or a.parent)), None)
 
 
+def is_absorbed(part: Part) -> bool:
+    return any(USING in action.steps for action in part.actions)
+
+
 def activity_of(company: Company, part: Part) -> str:
     """The goal whose effects the body is earning. A drink quenches thirst even when it was ordered."""
     goals = company.library.goal
     plans = {a.serial: actor_id(a.cue.goal) for a in part.actions if isinstance(a.cue, cues.Pursue)}
     for action in part.actions:
-        if action.kind in USES_A_THING and "using" not in action.steps:
+        if action.kind in USES_A_THING and USING not in action.steps:
             continue
         if (name := plans.get(action.parent)) in goals and goals[name].during == action.kind:
             return name
@@ -120,10 +125,11 @@ def _free_spot(doing: Doing, shunned: cues.Place | None) -> Vec3:
     def nearest_m(points: Floats) -> Floats:
         return np.asarray(np.linalg.norm(spots[:, None] - points, axis=-1).min(axis=-1, initial=math.inf))
 
+    boxes = company.set.boxes().near(here, STROLL_M[1] + 2 * CLEAR_OF_THINGS_M)
     cost = HOMEWARD * np.maximum(nearest_m(home) - HOME_M, 0.0)
     cost += CROWDED_COST * (nearest_m(people) < CLEAR_OF_PEOPLE_M)
     cost += HEMMED_COST * np.maximum(
-        CLEAR_OF_THINGS_M - company.set.boxes().gaps(spots).min(axis=-1, initial=math.inf), 0.0
+        CLEAR_OF_THINGS_M - boxes.gaps(spots).min(axis=-1, initial=math.inf), 0.0
     )
     if shunned:
         cost -= nearest_m(np.array([places.spot(company, shunned)[::2]]))

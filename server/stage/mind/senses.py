@@ -10,12 +10,14 @@ from numpy.typing import NDArray
 from affect.mind.beliefs import Glimpse
 from affect.mind.state import Nature, Spot
 from motion.core.compiled import Floats, Ints
+from server.stage.actions.using import USING
 from server.stage.actions.vending import is_bought
 from server.stage.company import Company, Part
 from server.stage.set.furniture import SITTING_PLACES
 
 MOST_PEOPLE, MOST_THINGS = 6, 10  # the nearest, that are attended to at once
 AT_HAND_M = 1.2  # what is this near is sensed without looking
+ABSORBED_M = 7.0  # all that someone who is intent on something takes in
 SMELL_M, VOICE_M = 2.0, 8.0
 RUSH_FROM_M, RUSH_M_S = 9.0, 2.0  # closing faster than this is alarming
 SHOWN_FROM_M = 4.0  # what someone carries is noticed
@@ -54,17 +56,18 @@ class Senses:
         self._company = company
         self._scene: _Scene | None = None
 
-    def glimpse(self, who: str) -> list[Glimpse]:
+    def glimpse(self, who: str, absorbed: bool) -> list[Glimpse]:
         company, scene, part = self._company, self._survey(), self._company.parts[who]
         root, count = company.records["body"]["root"], len(scene.people)
         things = company.set.records["pieces"]["on_stage"]["position"][0]
         spots = np.concatenate([root["position"][scene.people, ::2], things[scene.things, ::2]])
         offsets = spots - root["position"][part.slot, ::2]
         distances_m = np.hypot(offsets[:, 0], offsets[:, 1])
-        rows = self._in_view(part, spots, offsets, distances_m)
+        range_m = min(part.mind.sight_m, ABSORBED_M if absorbed else math.inf)
+        rows = self._in_view(part, range_m, offsets, distances_m)
 
         # Something is seen to be taken when someone within range is at it, or is making for it.
-        nearby = (scene.ids[row] for row in np.flatnonzero(distances_m[:count] <= part.mind.sight_m).tolist())
+        nearby = (scene.ids[row] for row in np.flatnonzero(distances_m[:count] <= range_m).tolist())
         users = Counter(name for other in nearby if other != who for name in _uses(company.parts[other]))
 
         people = [row for row in rows if row < count and scene.ids[row] != who][:MOST_PEOPLE]
@@ -95,14 +98,15 @@ class Senses:
         hears = distances_m < np.array([mind.hearing_m for mind in minds]) * loudness_m / VOICE_M
         return {scene.ids[row]: "saw" if sees[row] else "heard" for row in np.flatnonzero(sees | hears)}
 
-    def _in_view(self, part: Part, spots: Floats, offsets: Floats, distances_m: Floats) -> list[int]:
+    def _in_view(self, part: Part, range_m: float, offsets: Floats, distances_m: Floats) -> list[int]:
         """Rows of the scene, the nearest first. What is seen from afar counts as nearest of all."""
         scene, mind, body = self._survey(), part.mind, self._company.records["body"]
         facing = _faces(offsets, distances_m, body["gaze"]["yaw"][part.slot], mind.field_of_view_deg)
-        in_range = distances_m <= np.maximum(scene.seen_from_m, mind.sight_m) * (mind.sight_m > 0)
+        in_range = distances_m <= np.maximum(scene.seen_from_m, range_m) * (range_m > 0)
         rows = np.flatnonzero((facing & in_range) | (distances_m <= AT_HAND_M))
         if len(scene.walls):
-            rows = rows[~self._hidden(body["root"]["position"][part.slot, ::2], spots[rows])]
+            here = body["root"]["position"][part.slot, ::2]
+            rows = rows[~self._hidden(here, here + offsets[rows])]
         return list(
             rows[np.argsort(distances_m[rows] * (scene.seen_from_m[rows] == 0), kind="stable")].tolist()
         )
@@ -172,7 +176,7 @@ def _places(company: Company, name: str) -> int:
 
 def _contacts(part: Part, name: str) -> tuple[str, ...]:
     """The senses, other than sight, that reach something near."""
-    using = [a for a in part.actions if "using" in a.steps and name in (a.prop, a.thing)]
+    using = [a for a in part.actions if USING in a.steps and name in (a.prop, a.thing)]
     tasting = any(action.kind in TASTING for action in using)
     touching = bool(using) or name in (part.seat, *part.holding)
     return ("smell",) + ("touch",) * touching + ("taste",) * tasting

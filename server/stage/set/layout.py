@@ -10,6 +10,7 @@ from motion.core.rotations import Quat, inverse, put_quat, quat, rotate, unrotat
 from motion.core.vectors import FORWARD, Vec3, put_vec, vec
 from motion.walking.seesaw import Seesaw
 from server.stage.frame import PLACE, Places, Thing
+from server.stage.records import with_attributes
 from server.stage.set.furniture import SEESAW_AXLE, SEESAW_SEAT, SEESAW_TRAVEL
 from server.stage.set.paths import Boxes
 from server.stage.set.pieces import NOBODY, Piece, Scenery, parent_of
@@ -24,7 +25,7 @@ class Set:
         self.things: dict[str, Thing] = {}
         self.slots: dict[str, int] = {}
         self.records = np.zeros(1, Scenery.dtype)
-        self.scenery = cast(Scenery, self.records.view(np.recarray)[0])
+        self.scenery = cast(Scenery, with_attributes(self.records)[0])
         self.revision = 0  # of what there is, not of where it is
 
     def __getitem__(self, name: str) -> Piece:

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.sparse.csgraph import dijkstra
 
 from motion.core.compiled import Floats
 from motion.walking.avoidance import BODY_RADIUS_M
@@ -30,6 +31,11 @@ class Boxes(NamedTuple):
 
     def only(self, chosen: NDArray[np.bool_]) -> "Boxes":
         return Boxes(self.centres[chosen], self.half_sizes[chosen], self.yaws[chosen])
+
+    def near(self, point: Floats, within_m: float) -> "Boxes":
+        """At least those that come this near."""
+        apart_m = np.linalg.norm(self.centres - point, axis=1) - np.linalg.norm(self.half_sizes, axis=1)
+        return self.only(apart_m < within_m)
 
     def local(self, points: Floats) -> Floats:
         """(..., 2) points as each box sees them: (..., boxes, 2)."""
@@ -98,8 +104,6 @@ def find_path(boxes: Boxes, start: Floats, goal: Floats) -> Floats:
 
 
 def _search(boxes: Boxes, solid: Boxes, start: Floats, goal: Floats) -> Floats:
-    from scipy.sparse.csgraph import dijkstra  # a stage with no obstacles starts faster without it
-
     rings = [boxes.corners(gap) for gap in CORNER_GAPS_M]
     nodes = np.vstack([start, goal, *rings])
     tolls = np.concatenate([np.zeros(2 + len(rings[0])), np.full(len(rings[1]), SQUEEZE_COST_M)])
