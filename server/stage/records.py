@@ -27,7 +27,7 @@ def _attributed(layout: np.dtype[Any]) -> np.dtype[Any]:
     scalar = type(
         "record", (np.void,), {"__slots__": (), **{name: _attribute(name) for name in layout.fields}}
     )
-    return np.dtype((scalar, np.dtype(fields)))  # type: ignore[call-overload, no-any-return]
+    return np.dtype((scalar, np.dtype(fields)))  # type: ignore[call-overload]
 
 
 def _attribute(name: str) -> property:
