@@ -16,7 +16,7 @@ from server.stage.set.paths import Boxes
 
 ELBOW_ROOM_M, CLEAR_OF_SET_M = 0.72, BODY_RADIUS_M + 0.08
 BEARINGS, RING_M = 24, 0.18
-STILL_M_S, IN_THE_WAY_M = 0.3, 3.0
+STILL_M_S, IN_THE_WAY_M, MOST_IN_THE_WAY = 0.3, 3.0, 6
 ASIDE_M, FURTHEST_ASIDE_M, OUT_OF_LINE_M = 0.3, 2.5, 0.8
 STAYS_CLEAR = 10.0  # metres of walking that are worth a metre more out of the way
 
@@ -32,15 +32,16 @@ class Others(NamedTuple):
 
     def nearest_m(self, points: Floats, but: int = -1) -> Floats:
         """From each point to the nearest place where someone stands, or will."""
-        apart = np.linalg.norm(points[..., None, :] - self.standing[self.slots != but], axis=-1)
-        nearest: Floats = apart.min(axis=-1, initial=math.inf)
+        x, z = self.standing[self.slots != but].T
+        squares = (points[..., :1] - x) ** 2 + (points[..., 1:] - z) ** 2
+        nearest: Floats = np.sqrt(squares.min(axis=-1, initial=math.inf))
         return nearest
 
     def as_boxes(self, here: Floats) -> Boxes:
         """Those near by who are hardly moving, as obstacles."""
-        near = self.spots[
-            (self.speeds < STILL_M_S) & (np.linalg.norm(self.spots - here, axis=1) < IN_THE_WAY_M)
-        ]
+        apart_m = np.where(self.speeds < STILL_M_S, np.linalg.norm(self.spots - here, axis=1), math.inf)
+        nearest = np.argsort(apart_m)[:MOST_IN_THE_WAY]
+        near = self.spots[nearest[apart_m[nearest] < IN_THE_WAY_M]]
         return Boxes(near, np.full(near.shape, TOUCHING_M - BODY_RADIUS_M), np.zeros(len(near)))
 
 
@@ -67,9 +68,12 @@ def free_spot(
     """The cheapest place round a centre with room to stand, and no wall between."""
     layout, middle, here = player.company.set, np.array(centre[::2]), player.body.root.guide.position[::2]
     radii = np.arange(radii_m[0], radii_m[1] + RING_M, max(RING_M, (radii_m[1] - radii_m[0]) / 16))
+    reach_m = radii[-1] + 2 * CLEAR_OF_SET_M
     spots = rings(middle, radii, math.atan2(*(here - middle))).reshape(-1, 2)
-    spots = spots[layout.boxes().gaps(spots).min(axis=-1, initial=math.inf) > CLEAR_OF_SET_M]
-    spots = spots[~layout.walls_around(centre).crossed(spots, middle).any(axis=-1)]
+    spots = spots[
+        layout.boxes().near(middle, reach_m).gaps(spots).min(axis=-1, initial=math.inf) > CLEAR_OF_SET_M
+    ]
+    spots = spots[~layout.walls_around(centre).near(middle, reach_m).crossed(spots, middle).any(axis=-1)]
     spots = spots[others_of(player).nearest_m(spots) > ELBOW_ROOM_M]
     if not len(spots):
         return None
