@@ -6,6 +6,7 @@ import sys
 import typer
 
 from server.commands import (
+    bake,
     doctor,
     export,
     inspect,
@@ -32,6 +33,7 @@ app.command()(takes.trim)
 app.command()(takes.splice)
 app.command()(export.export)
 app.command()(render.render)
+app.command()(bake.bake)
 app.command()(offline.filmstrip)
 app.add_typer(voices.app, name="voices")
 app.command()(inspect.inspect)

@@ -10,6 +10,15 @@ from server.exports.options import Bones, Options, RootMotion, VrmaFace
 
 FORMAT_HELP = "Any of fbx, glb, vrma, bvh, usd, csv, wav, srt, otio and events, with commas between, or all."
 
+BoneNames = Annotated[Bones, Option(case_sensitive=False, help="Whose names the bones take.")]
+Travel = Annotated[
+    RootMotion, Option(help="Travel on the hips, on a root bone on the ground, or not at all.")
+]
+Reduction = Annotated[
+    float | None, Option(metavar="MM", help="Drop keys, moving no joint by more millimetres than this.")
+]
+Faces = Annotated[VrmaFace, Option(help="Which expressions a VRMA holds.")]
+
 
 def export(
     take_path: Annotated[Path, Argument(metavar="TAKE", help="A take file.")],
@@ -25,26 +34,22 @@ def export(
     actors: Annotated[
         list[str] | None, Option("--actor", help="Whom to export, with commas between; else everyone.")
     ] = None,
-    bones: Annotated[Bones, Option(case_sensitive=False, help="Whose names the bones take.")] = Bones.VRM,
-    root_motion: Annotated[
-        RootMotion, Option(help="Travel on the hips, on a root bone on the ground, or not at all.")
-    ] = RootMotion.HIPS,
-    reduce: Annotated[
-        float | None, Option(metavar="MM", help="Drop keys, moving no joint by more millimetres than this.")
-    ] = None,
-    vrma_face: Annotated[VrmaFace, Option(help="Which expressions a VRMA holds.")] = VrmaFace.BOTH,
+    bones: BoneNames = Bones.VRM,
+    root_motion: Travel = RootMotion.HIPS,
+    reduce: Reduction = None,
+    vrma_face: Faces = VrmaFace.BOTH,
 ) -> None:
     """Write a take in other programs' formats."""
     from server.exports import export as exporting
     from server.takes.reader import Take
 
-    chosen = _listed(",".join(actors or ()))
+    chosen = listed(",".join(actors or ()))
     options = Options(fps, start, end, timecode, drop_frame, chosen, bones, root_motion, reduce, vrma_face)
     with Take(take_path) as take, progress("Exporting") as report:
-        paths, notes = exporting.export(take, output, _listed(formats.lower()) or [formats], options, report)
+        paths, notes = exporting.export(take, output, listed(formats.lower()) or [formats], options, report)
     for line in (*(f"Wrote {path}" for path in paths), *notes):
         console.print(line)
 
 
-def _listed(text: str) -> tuple[str, ...]:
+def listed(text: str) -> tuple[str, ...]:
     return tuple(word.strip() for word in text.split(",") if word.strip())

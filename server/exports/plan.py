@@ -95,11 +95,15 @@ class Plan:
 def make_plan(take: Take, options: Options, formats: Sequence[str], folder: Path, report: Report) -> Plan:
     fps = parse_fps(options.fps) if options.fps else Fraction(take.rate)
     clock = start_clock(fps, options.timecode, options.drop_frame)
-    if options.reduce_mm is not None and not 0.01 <= options.reduce_mm <= 100:
-        raise ExportError(f"--reduce takes millimetres from 0.01 to 100, not {options.reduce_mm:g}.")
+    check_reduction(options.reduce_mm)
     start_s, end_s = _range_s(take, options)
     actors = _choose_actors(take, options.actors, start_s, end_s)
     return Plan(take, options, tuple(formats), folder, clock, start_s, end_s, actors, report)
+
+
+def check_reduction(reduce_mm: float | None) -> None:
+    if reduce_mm is not None and not 0.01 <= reduce_mm <= 100:
+        raise ExportError(f"--reduce takes millimetres from 0.01 to 100, not {reduce_mm:g}.")
 
 
 def _range_s(take: Take, options: Options) -> tuple[Fraction, Fraction]:

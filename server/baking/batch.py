@@ -1,0 +1,114 @@
+"""A whole sheet's bake: find the rows that need it, bake them, and write the manifest."""
+
+import errno
+from collections.abc import Callable, Iterator
+from contextlib import closing
+from fractions import Fraction
+
+from msgspec.structs import replace
+
+from server.baking.folder import Folder, file_of
+from server.baking.job import Baked, Job
+from server.baking.manifest import File, Line, Manifest
+from server.baking.oven import RATE, bake_line
+from server.baking.rows import Common, Order, has_audio, order_for
+from server.baking.sheet import Problem, Row, Sheet
+from server.baking.stems import folded, stems_for
+from server.baking.workers import Failure, run_all
+from server.stage.cues import CueError
+from server.stage.files import beside
+
+Report = Callable[[float], None]
+
+
+class Batch:
+    def __init__(self, sheet: Sheet, common: Common, folder: Folder, tell: Callable[[Problem], None]) -> None:
+        """`tell` hears of each bad row as it is found."""
+        self._sheet, self._common, self._folder, self._tell = sheet, common, folder, tell
+        self._stems = stems_for(row.id for row in sheet.rows)
+        recordings = {row.audio for row in sheet.rows if has_audio(row)}
+        sources = (path.resolve() for path in (sheet.path, *(beside(common.folder, r) for r in recordings)))
+        here = folder.path.resolve()
+        self._sources = {folded(path.name) for path in sources if path.parent == here}
+        self.unchanged: list[Line] = []
+        self.baked: list[Line] = []
+        self.waiting: list[Row] = []
+        self.problems: list[Problem] = []
+
+    def survey(self, again: bool, report: Report) -> None:
+        for problem in self._sheet.problems:
+            self._refuse(problem)
+        first_rows: dict[str, int] = {}
+        for done, row in enumerate(self._sheet.rows):
+            report(done / len(self._sheet.rows))
+            if row.id and (first := first_rows.setdefault(row.id, row.number)) != row.number:
+                self._refuse(Problem(row.number, row.id, f"Row {first} has the same id. Change one of them."))
+            elif order := self._order(row):
+                if not again and (line := self._folder.ready(order.fingerprint)):
+                    self.unchanged.append(replace(line, row=row.number))
+                else:
+                    self.waiting.append(row)
+
+    def bake(self, workers: int, report: Report) -> None:
+        report(0.0)
+        with closing(run_all(bake_line, self._jobs(), workers, self._folder.scratch)) as results:
+            for done, ((row, order), result) in enumerate(results, 1):
+                if isinstance(result, Failure):
+                    self._refuse(Problem(row.number, row.id, result.error))
+                else:
+                    self._keep(row, order, result)
+                report(done / len(self.waiting))
+
+    def close(self, prune: bool) -> list[File]:
+        """Writes the manifest, and returns the files that are left over. Only a whole bake prunes them."""
+        lines = sorted(self.unchanged + self.baked, key=lambda line: line.row)
+        complete = not self.problems and len(self.baked) == len(self.waiting)
+        left_over = [f for f in self._folder.left_over(lines) if folded(f.name) not in self._sources]
+        while prune and complete and left_over:
+            (self._folder.path / left_over.pop().name).unlink(missing_ok=True)
+        problems = sorted(self.problems, key=lambda problem: problem.row)
+        fps = float(Fraction(self._common.settings.options.fps or RATE))
+        self._folder.publish(Manifest(complete=complete, fps=fps, lines=lines, problems=problems), left_over)
+        return left_over
+
+    def _jobs(self) -> Iterator[tuple[tuple[Row, Order], Job]]:
+        """Each is made afresh when it is wanted, since all the recordings might not fit in memory."""
+        for row in self.waiting:
+            if order := self._order(row):
+                yield (row, order), order.job
+
+    def _order(self, row: Row) -> Order | None:
+        try:
+            return order_for(row, self._stems[row.id], self._common)
+        except CueError as error:
+            self._refuse(Problem(row.number, row.id, str(error)))
+            return None
+
+    def _keep(self, row: Row, order: Order, baked: Baked) -> None:
+        for name in baked.files:
+            if folded(name) in self._sources:
+                error = f"It would replace {name}, which is being read. Bake into another folder."
+                return self._refuse(Problem(row.number, row.id, error))
+        line = Line(
+            row.id,
+            row.number,
+            order.job.line.actor,
+            baked.text,
+            {cue.emotion: cue.intensity for cue in order.job.feelings},
+            [file_of(name, data) for name, data in baked.files.items()],
+            baked.timing,
+            baked.warnings,
+            order.fingerprint,
+        )
+        try:
+            self._folder.add(line, baked.files)
+        except OSError as error:
+            if error.errno == errno.ENOSPC:
+                raise
+            cause = f"Cannot write {error.filename2 or error.filename}: {error.strerror}."
+            return self._refuse(Problem(row.number, row.id, cause))
+        self.baked.append(line)
+
+    def _refuse(self, problem: Problem) -> None:
+        self.problems.append(problem)
+        self._tell(problem)

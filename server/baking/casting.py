@@ -1,0 +1,80 @@
+"""Who can speak a row: the built-in cast, and a show's."""
+
+import hashlib
+from importlib.metadata import version
+from pathlib import Path
+from typing import NamedTuple
+
+import msgspec
+from msgspec.structs import replace
+
+from motion.core.tables import suggest
+from server.baking.job import Player
+from server.stage import cues
+from server.stage.avatars import BODIES, avatar_named
+from server.stage.company import Company
+from server.stage.cues import CueError
+from server.stage.library.catalogue import built_in_library
+from server.stage.names import actor_id
+from server.stage.show import Show, check_show
+from voice.casting import voice_named
+from voice.models import model_files
+from voice.orders import VoiceError
+
+
+class Casting(NamedTuple):
+    player: Player
+    digest: bytes  # changes with whatever would change how it acts or sounds
+
+
+class Troupe:
+    def __init__(self, show: Show) -> None:
+        check_show(show)
+        self.library = show.library or built_in_library()
+        own = [cue for cue in show.cues if isinstance(cue, cues.Enter)]
+        self._entrances = {body: cues.Enter(actor=body) for body in BODIES}
+        self._entrances |= {actor_id(cue.name): cue for cue in own if cue.name}
+        self._entrances |= {actor_id(cue.actor): cue for cue in own}
+        self._cast: dict[tuple[str, bool], Casting] = {}
+
+    def cast(self, name: str, is_recorded: bool) -> Casting:
+        """By id or by display name. A recorded line needs no voice."""
+        if (who := actor_id(name)) not in self._entrances:
+            advice = (
+                f"{suggest(who, self._entrances)} To add one, put [cast.{who}] in a show, and give --show."
+            )
+            raise CueError(f'There is no actor "{name[:64]}". {advice}')
+        if (who, is_recorded) not in self._cast:
+            self._cast[who, is_recorded] = self._prepare(self._entrances[who], is_recorded)
+        return self._cast[who, is_recorded]
+
+    def _prepare(self, written: cues.Enter, is_recorded: bool) -> Casting:
+        """The actor alone at the origin, without the place, seat and props that it has in the show."""
+        who, company = actor_id(written.actor), Company(0, self.library)
+        body = written.body or company.own_body(who)
+        voice = written.voice or company.own_voice(who, body)
+        entrance = replace(written, position=[0.0, 0.0], facing=0.0, body=body, at=None, id=None)
+        entrance = replace(entrance, seat=None, left_hand=None, right_hand=None)
+        entrance = replace(entrance, voice=None if is_recorded else voice)
+        avatar = avatar_named(body)
+        player = Player(entrance, b"" if body in BODIES else avatar.vrm, self.library)
+        facts = version("offbook"), player, avatar.sha256, None if is_recorded else _voice_facts(voice)
+        return Casting(player, digest_of(facts))
+
+
+def digest_of(data: object) -> bytes:
+    return hashlib.sha256(msgspec.msgpack.encode(data, order="deterministic")).digest()
+
+
+def file_sha256(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def _voice_facts(name: str) -> object:
+    """What the name means today, since installing a model changes that."""
+    try:
+        voice = voice_named(name)
+    except VoiceError as error:
+        raise CueError(str(error)) from None
+    return voice, [file_sha256(path) for path in model_files(voice.name) if voice.engine == "piper"]

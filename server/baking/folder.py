@@ -1,0 +1,87 @@
+"""The folder that is baked into. A file in it is trusted only if it has the hash that was noted for it."""
+
+import hashlib
+import shutil
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+import msgspec
+from filelock import FileLock, Timeout
+
+from server.baking.casting import file_sha256
+from server.baking.manifest import MANIFEST_NAME, File, Line, Manifest, read_manifest
+from server.baking.stems import folded
+from server.stage.cues import CueError
+
+WORK_FOLDER = ".offbook-bake"  # Unity and Godot do not import what starts with a dot
+
+
+class Folder:
+    def __init__(self, path: Path) -> None:
+        self.path, self.scratch = path, path / WORK_FOLDER / "scratch"
+        # Lines are noted here one by one, as writing the whole manifest for each would take too long.
+        self._journal = path / WORK_FOLDER / "journal.jsonl"
+        manifest = read_manifest(path / MANIFEST_NAME)
+        lines = (*manifest.earlier, *manifest.lines, *self._journalled())
+        self._known = {line.fingerprint: line for line in lines}
+
+    def ready(self, fingerprint: str) -> Line | None:
+        line = self._known.get(fingerprint)
+        return line if line and all(map(self._is_intact, line.files)) else None
+
+    def add(self, line: Line, files: dict[str, bytes]) -> None:
+        self._known[line.fingerprint] = line
+        with self._journal.open("ab") as journal:
+            journal.write(b"\n" + msgspec.json.encode(line))  # clear of whatever a kill left unfinished
+        for name, data in files.items():
+            self._put(name, data)
+
+    def left_over(self, lines: Iterable[Line]) -> list[File]:
+        """Files that were baked here and are as they were, but belong to none of these lines."""
+        wanted = {folded(file.name) for line in lines for file in line.files}
+        files = dict.fromkeys(file for line in self._known.values() for file in line.files)
+        return [file for file in files if folded(file.name) not in wanted and self._is_intact(file)]
+
+    def publish(self, manifest: Manifest, left_over: Iterable[File]) -> None:
+        kept = set(left_over)
+        manifest.earlier = [line for line in self._known.values() if kept.intersection(line.files)]
+        self._put(MANIFEST_NAME, msgspec.json.format(msgspec.json.encode(manifest)) + b"\n")
+        self._journal.unlink(missing_ok=True)
+
+    def _journalled(self) -> Iterator[Line]:
+        for entry in self._journal.read_bytes().splitlines() if self._journal.exists() else ():
+            with suppress(msgspec.DecodeError, UnicodeDecodeError):
+                yield msgspec.json.decode(entry, type=Line)
+
+    def _is_intact(self, file: File) -> bool:
+        path = self.path / file.name
+        return path.is_file() and file_sha256(path) == file.sha256
+
+    def _put(self, name: str, data: bytes) -> None:
+        """Whole or not at all. What is the same is left alone, so that an engine does not import it again."""
+        if not self._is_intact(file_of(name, data)):
+            (draft := self.scratch / "draft").write_bytes(data)
+            draft.replace(self.path / name)
+
+
+def file_of(name: str, data: bytes) -> File:
+    return File(name, hashlib.sha256(data).hexdigest())
+
+
+@contextmanager
+def claimed(path: Path) -> Iterator[Folder]:
+    if path.is_file():
+        raise CueError(f"{path} is a file. Give a folder to bake into.")
+    (path / WORK_FOLDER).mkdir(parents=True, exist_ok=True)
+    try:
+        lock = FileLock(path / WORK_FOLDER / "lock").acquire(blocking=False)
+    except Timeout:
+        raise CueError(f"Another bake is writing into {path}. Wait for it, or stop it.") from None
+    with lock:
+        folder = Folder(path)
+        folder.scratch.mkdir(exist_ok=True)
+        try:
+            yield folder
+        finally:
+            shutil.rmtree(folder.scratch, ignore_errors=True)

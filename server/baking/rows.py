@@ -1,0 +1,98 @@
+"""Turn a row into a job, or say what is wrong with it."""
+
+import re
+from pathlib import Path
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from affect.emotions import EMOTION_WORDS
+from motion.core.tables import suggest
+from server.baking.casting import Troupe, digest_of
+from server.baking.job import Job, Settings
+from server.baking.sheet import Row
+from server.stage import cues
+from server.stage.cues import CueError
+from server.stage.library.catalogue import Library
+from server.stage.names import actor_id
+from server.stage.parsing import parse_cue
+from server.stage.speech.directions import USUAL_INTENSITY, interpret
+
+MAX_ID_LENGTH = 200
+SEED_BYTES = 7
+NOTHING = ("", "-", "none", "n/a")
+# What a spreadsheet leaves of a line that starts with a dash, which it takes for a formula.
+FORMULA_ERROR = re.compile(r"#(NAME\?|REF!|VALUE!|ERROR!|N/A|DIV/0!)|Err:\d+")
+
+
+class Order(NamedTuple):
+    job: Job
+    fingerprint: str  # the same for as long as the files would be
+
+
+class Common(NamedTuple):
+    """What all the rows of a sheet share."""
+
+    folder: Path  # of the sheet
+    troupe: Troupe
+    settings: Settings
+    seed: int
+
+
+def order_for(row: Row, stem: str, common: Common) -> Order:
+    _check_cells(row)
+    player, player_digest = common.troupe.cast(row.actor, is_recorded=has_audio(row))
+    who = actor_id(player.entrance.actor)
+    fields = {"cue": "say", "actor": who, "text": " ".join(row.text.split())}
+    line = parse_cue(fields | ({"audio": row.audio} if has_audio(row) else {}), common.folder)
+    assert isinstance(line, cues.Say)
+    if has_audio(row) and not line.audio:
+        raise CueError(f"{row.audio} is empty.")
+    felt = _feelings(row, player.library).items()
+    feelings = tuple(cues.Feel(who, emotion, intensity, hold=True) for emotion, intensity in felt)
+    # By its id, so that no two lines move alike, and sorting the sheet changes none.
+    seed = int.from_bytes(digest_of((common.seed, row.id, row.seed))[:SEED_BYTES])
+    job = Job(stem, player, feelings, line, seed, common.settings)
+    return Order(job, digest_of(replace(job, player=player_digest)).hex())
+
+
+def has_audio(row: Row) -> bool:
+    return row.audio.lower() not in NOTHING
+
+
+def _check_cells(row: Row) -> None:
+    if not row.id:
+        raise CueError("It has no id. Give it one, which will name its files.")
+    if len(row.id) > MAX_ID_LENGTH:
+        raise CueError(f"Its id is longer than {MAX_ID_LENGTH} characters.")
+    if not row.actor:
+        raise CueError("It has no actor.")
+    if not (row.text or has_audio(row)):
+        raise CueError("It has neither text nor audio.")
+    for cell in (row.id, row.text):
+        if FORMULA_ERROR.fullmatch(cell):
+            raise CueError(f"{cell} is a spreadsheet's error. Format the cell as text, and type it again.")
+
+
+def _feelings(row: Row, library: Library) -> dict[str, float]:
+    """Such as `angry`, `Sadly` or `afraid 0.4, hopeful 30%`."""
+    felt, usual = {}, _share(row.intensity) if row.intensity.lower() not in NOTHING else USUAL_INTENSITY
+    for part in re.split(r"[;+&]|,(?!\d)| and ", row.feeling.lower()):
+        if part.strip() in NOTHING:
+            continue
+        name, *amount = re.split(r"(?=[.,]?\d)", part, maxsplit=1)
+        if not (feeling := interpret((name,), library).feeling):
+            raise CueError(
+                f'There is no feeling "{part.strip()[:60]}". {suggest(name.strip(), EMOTION_WORDS)}'
+            )
+        if emotion := feeling[0]:
+            felt[emotion] = _share(amount[0].strip("() ")) if amount else usual
+    return felt
+
+
+def _share(written: str) -> float:
+    if found := re.fullmatch(r"(\d{1,3}(?:[.,]\d*)?|[.,]\d+)\s*(%?)", written):
+        share = float(found[1].replace(",", ".")) / (100 if found[2] else 1)
+        if share <= 1:
+            return share
+    raise CueError(f'An intensity is from 0 to 1, or from 0% to 100%, not "{written[:60]}".')
