@@ -6,6 +6,8 @@ from motion.core.chance import channel_key
 from server.stage import cues
 from server.stage.actions.action import NEVER
 from server.stage.company import Company
+from server.stage.names import actor_id
+from server.stage.taste import choose, situation_of
 
 NEEDS_CALM = 0.35  # no emotion is stronger than this
 
@@ -23,5 +25,7 @@ def due_quirk(company: Company, who: str, tick: int, rate: float) -> cues.Gestur
     part.quirk_tick = tick + max(1, round(rate * dice.uniform(0.5, 1.5) / sum(rates)))
     at_leisure = not (just_entered or part.actions) and actor.affect.shown.max() < NEEDS_CALM
     if at_leisure and dice.random() < actor.body.moment.wanted_gains.hands:
-        return cues.Gesture(actor=who, name=dice.choices(quirks, rates)[0].gesture, priority="will")
+        appeals = [(actor_id(quirk.gesture), rate) for quirk, rate in zip(quirks, rates, strict=True)]
+        if name := choose(appeals, part.taste, situation_of(actor.affect, None), dice):
+            return cues.Gesture(actor=who, name=name, priority="will")
     return None

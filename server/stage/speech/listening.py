@@ -9,6 +9,7 @@ from server.stage.company import Heed
 from server.stage.looking import attend_to
 from server.stage.names import actor_id
 from server.stage.speech.habits import HABITS, qualities_of, weigh
+from server.stage.taste import choose, situation_of
 
 EARSHOT_M, MOST_BYSTANDERS = 5.0, 8
 NOTICE_S, BYSTANDER_NOTICE_S = (0.1, 0.3), (0.3, 0.8)  # before the eyes go to a speaker
@@ -119,10 +120,11 @@ def answer(listener: Player, speaker: str) -> None:
     if speaker:
         qualities |= {f"their_{name}": value for name, value in qualities_of(company[speaker].body).items()}
         chance *= 1.0 if company.parts[speaker].heeding.target == listener.who else BYSTANDER_ANSWERS
-    appeals = {name: weigh(g.as_answer, qualities) for name, g in company.library.gesture.items()}
-    if dice.random() < chance and any(appeals.values()):
+    appeals = [(name, weigh(g.as_answer, qualities)) for name, g in company.library.gesture.items()]
+    acts = (line.cue.act for line in company.parts[speaker].lines if line.started) if speaker else iter(())
+    situation = situation_of(company[listener.who].affect, next(acts, None))
+    if dice.random() < chance and (name := choose(appeals, listener.part.taste, situation, dice)):
         numbers["answered_s"], numbers["answered"] = listener.now_s, numbers["phrases"]
-        name = dice.choices(list(appeals), list(appeals.values()))[0]
         cue = cues.Gesture(actor=listener.who, name=name, size=dice.uniform(*ANSWER_SIZE), priority="will")
         listener.agenda.add(cue, reports=False).timed = Timed(listener.now_s + dice.uniform(*ANSWER_APEX_S))
         listener.agenda.rouse(listener.who)

@@ -16,6 +16,7 @@ from server.stage.library.gestures import Gesture
 from server.stage.speech.directions import interpret
 from server.stage.speech.habits import HABITS, qualities_of, weigh
 from server.stage.speech.line import Line, Stroke
+from server.stage.taste import Situation, choose, liking_for, situation_of
 from voice.script import Token
 from voice.speech import Speech
 
@@ -113,7 +114,12 @@ def begin_stroke(player: Player, line: Line, stroke: Stroke) -> None:
     urge = weigh(HABITS.gesturing, qualities) * library.style[player.part.style].gesture_rate
     urge *= player.body.moment.wanted_gains.hands * line.cue.gestures
     urge *= math.sqrt(stroke.strength / MAIN_ACCENT) * (1.0 + URGE_BY_PASSING * line.strokes_passed)
-    wanted = player.chance(line.next_throw()).random() < urge
+    dice, situation = (
+        player.chance(line.next_throw()),
+        situation_of(player.company[player.who].affect, line.cue.act),
+    )
+    liking = liking_for(stroke.name, player.part.taste, situation)
+    wanted = dice.random() < urge * max(liking, 1.0)
     line.strokes_passed = 0 if wanted or stroke.asked else line.strokes_passed + 1
     if not (wanted or stroke.asked):
         return
@@ -125,8 +131,8 @@ def begin_stroke(player: Player, line: Line, stroke: Stroke) -> None:
     name = stroke.name
     if not stroke.asked:
         # To act out a word twice running would be a mime's habit.
-        fresh = "" if name == line.last_gesture else name
-        choices = filter(None, (fresh, _choose_beat(library.gesture, qualities, len(free), habit)))
+        fresh = "" if name == line.last_gesture or dice.random() >= liking else name
+        choices = filter(None, (fresh, _choose_beat(player, situation, qualities, len(free), habit)))
         time_s = stroke.apex_s - player.now_s + 1 / player.agenda.stage.rate
         name = next((n for n in choices if _least_s(player, library.gesture[n], free) <= time_s), "")
     if name:
@@ -171,8 +177,10 @@ def _is_free(player: Player, side: int) -> bool:
 
 
 def _choose_beat(
-    gestures: dict[str, Gesture], qualities: dict[str, float], hands: int, dice: random.Random
+    player: Player, situation: Situation, qualities: dict[str, float], hands: int, dice: random.Random
 ) -> str:
-    beats = {name: g for name, g in gestures.items() if g.as_beat and len(g.roles()) <= hands}
-    appeals = [weigh(gesture.as_beat, qualities) for gesture in beats.values()]
-    return dice.choices(list(beats), appeals)[0] if any(appeals) else ""
+    gestures = player.company.library.gesture.items()
+    beats = [
+        (name, weigh(g.as_beat, qualities)) for name, g in gestures if g.as_beat and len(g.roles()) <= hands
+    ]
+    return choose(beats, player.part.taste, situation, dice)

@@ -1,0 +1,160 @@
+"""A play's notes: the writer's and the file's, each on its line, and what they add up to."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, TypeVar
+
+import msgspec
+from msgspec.structs import replace
+
+from motion.core.tables import suggest
+from server.screenplay.adjustments import Adjustment, Adjustments, Tastes
+from server.screenplay.notes.anchors import Anchor, anchor_of, find
+from server.screenplay.notes.change import FEELINGS, Change, Setting, adjusted, known, settings_of, settled
+from server.screenplay.notes.file import Entry, NotesFile, notes_path
+from server.screenplay.notes.shorthand import EXAMPLES, read_note
+from server.screenplay.notes.verdicts import Verdict, tastes_from
+from server.screenplay.play import Play
+from server.stage.cues import CueError
+from server.stage.library.catalogue import Library, built_in_library
+from server.stage.names import actor_id
+
+Shape = TypeVar("Shape", bound=msgspec.Struct)
+
+
+class Note(msgspec.Struct, frozen=True, kw_only=True):
+    id: str | None  # one of the writer's has none, and is changed in the script
+    text: str
+    number: int | None = None  # of its line as the script now is, if that is there
+    line: int | None = None
+    changes: tuple[Change, ...] = ()
+    problem: str | None = None  # why it is kept but not played
+
+
+class _Wording(Change, frozen=True, kw_only=True):
+    text: str = ""
+
+
+class Notebook:
+    """As the file was when this was opened."""
+
+    def __init__(self, play: Play, script: Path, library: Library | None = None) -> None:
+        self._play, self._library = play, library or built_in_library()
+        self._settings, self._speeches = settings_of(play, self._library), list(play.speeches())
+        self._file = NotesFile(notes_path(script))
+
+    def setting(self, number: int) -> Setting:
+        if not 1 <= number <= len(self._settings):
+            raise CueError(f"The script has {len(self._settings):,} lines of dialogue, so no line {number}.")
+        return self._settings[number - 1]
+
+    def notes(self) -> list[Note]:
+        """The writer's come first, so that the file's win."""
+        return [*self._writers_notes(), *map(self._placed, self._file.entries("note"))]
+
+    def verdicts(self) -> list[Verdict]:
+        return [self._verdict(entry) for entry in self._file.entries("verdict")]
+
+    def add(self, number: int, fields: dict[str, Any]) -> Note:
+        """`fields` has `text`, or those of a Change, or both."""
+        _changes(fields, self.setting(number))
+        anchor = msgspec.to_builtins(anchor_of(number - 1, self._speeches))
+        self._file.put(
+            "note", [(None, {key: value for key, value in fields.items() if value is not None} | anchor)]
+        )
+        self._file = NotesFile(self._file.path)
+        return self._placed(self._file.entries("note")[-1])
+
+    def remove(self, id: str) -> bool:
+        """Whether there was such a note."""
+        if entry := next((entry for entry in self._file.entries("note") if entry.id == id), None):
+            self._file.remove("note", entry)
+            self._file = NotesFile(self._file.path)
+        return entry is not None
+
+    def judge(self, verdicts: list[Verdict]) -> list[Verdict]:
+        """Each is counted with its like in the file. Returns them as they now stand."""
+        standing = {replace(self._verdict(entry), times=1): entry for entry in self._file.entries("verdict")}
+        counted, changes = [], list[tuple[Entry | None, dict[str, Any]]]()
+        for verdict in dict.fromkeys(verdicts):
+            entry = standing.get(verdict)
+            counted.append(replace(verdict, times=1 + (self._verdict(entry).times if entry else 0)))
+            changes.append((entry, {"times": counted[-1].times} if entry else msgspec.to_builtins(verdict)))
+        self._file.put("verdict", changes)
+        self._file = NotesFile(self._file.path)
+        return counted
+
+    def _writers_notes(self) -> Iterator[Note]:
+        for setting in self._settings:
+            for text in setting.speech.notes:
+                yield _on_line(Note(id=None, text=text), {"text": text}, setting)
+
+    def _placed(self, entry: Entry) -> Note:
+        own = {key: value for key, value in entry.fields.items() if key not in Anchor.__struct_fields__}
+        note = Note(id=entry.id, text=str(own.get("text") or ", ".join(f"{k} {v}" for k, v in own.items())))
+        try:
+            if "words" not in entry.fields:
+                raise CueError('Quote its line as "words", by which it is found after the script is edited.')
+            anchor = _convert({key: value for key, value in entry.fields.items() if key not in own}, Anchor)
+            return _on_line(note, own, self._settings[find(anchor, self._speeches)])
+        except CueError as error:
+            return replace(note, problem=str(error))
+
+    def _verdict(self, entry: Entry) -> Verdict:
+        """One for a character or a gesture that is no longer there does no harm."""
+        try:
+            verdict = _convert(entry.fields, Verdict)
+            return replace(
+                verdict,
+                actor=actor_id(verdict.actor),
+                gesture=actor_id(verdict.gesture),
+                act=verdict.act and actor_id(verdict.act),
+                feeling=known(verdict.feeling, FEELINGS, "feeling"),
+            )
+        except CueError as error:
+            raise self._file.blame(("verdict", entry.place), error) from None
+
+
+def notes_for(
+    play: Play, script: Path, library: Library | None = None
+) -> tuple[Adjustments, Tastes, list[str]]:
+    """What to perform the script at that path with, and a sentence on each note that cannot be played."""
+    notebook = Notebook(play, script, library)
+    notes, adjustments = notebook.notes(), Adjustments()
+    for note in notes:
+        for change in note.changes:
+            speech = notebook.setting(note.number or 0).speech
+            actors, who = adjustments.setdefault(speech.number, {}), change.actor or speech.speaker
+            actors[who] = adjusted(actors.get(who, Adjustment()), change, speech)
+    unplayed = [
+        f'The note "{note.text}" is not played. {note.problem}' for note in notes if note.problem and note.id
+    ]
+    return adjustments, tastes_from(notebook.verdicts()), unplayed
+
+
+def _on_line(note: Note, fields: dict[str, Any], setting: Setting) -> Note:
+    note = replace(note, number=setting.speech.number, line=setting.speech.line)
+    try:
+        return replace(note, changes=_changes(fields, setting))
+    except CueError as error:
+        return replace(note, problem=str(error))
+
+
+def _changes(fields: dict[str, Any], setting: Setting) -> tuple[Change, ...]:
+    wording = _convert(fields, _Wording)
+    change = Change(**{name: getattr(wording, name) for name in Change.__struct_fields__})
+    changes = read_note(wording.text, setting, change.actor) if wording.text else []
+    if change != Change(actor=change.actor):
+        changes.append(settled(change, setting))
+    if not changes:
+        raise CueError(f'The note asks for nothing. Give it "text", such as {EXAMPLES}.')
+    return tuple(changes)
+
+
+def _convert(fields: dict[str, Any], shape: type[Shape]) -> Shape:
+    for name in fields.keys() - set(shape.__struct_fields__):
+        raise CueError(f'There is no field "{name:.64}". {suggest(name, shape.__struct_fields__)}')
+    try:
+        return msgspec.convert(fields, shape, strict=False)
+    except msgspec.ValidationError as error:
+        raise CueError(f"{error}.") from None

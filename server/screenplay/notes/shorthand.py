@@ -1,0 +1,172 @@
+"""Read a note in plain words, such as "Theo: a bit smaller, and look away"."""
+
+import difflib
+import re
+import tomllib
+from collections.abc import Iterator
+from functools import cache
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import msgspec
+
+from server.screenplay.notes.change import (
+    DISTANCES,
+    FEELINGS,
+    OTHER,
+    PACES,
+    SIZES,
+    USUAL_INTENSITY,
+    WAITS_S,
+    Change,
+    Setting,
+    settled,
+    within,
+)
+from server.stage.cues import CueError
+from server.stage.names import actor_id
+
+MAX_NOTE_LENGTH = 500
+EXAMPLES = "bigger, smaller, slower, wait 2 s, look away, angry, shrug, hide it, or you know he is lying"
+SUGGESTIONS, LIKE_ENOUGH = 3, 0.6
+INTENSITY_BY_STEP = 0.6
+
+_TABLE = tomllib.loads(Path(__file__).with_name("phrases.toml").read_text(encoding="utf-8"))
+_BETWEEN_CLAUSES = re.compile(r"[;:!\n]|[,.](?!\d)|\s[-\u2013\u2014]+\s|\b(?:and|but|then)\b", re.IGNORECASE)
+_SLOT = re.compile(r"\{(\w+)\}")
+_SECONDS = re.compile(r"(\d+(?:[.,]\d+)?|\.\d+|[a-z]+)(?: ?(?:s|secs?|seconds?))?")
+_ENDINGS = (("$^", ""), ("ly$", ""), ("i(ly|er)$", "y"), ("der$", ""), ("s(?= |$)", ""), ("es(?= |$)", ""))
+
+
+class _Phrase(NamedTuple):
+    written: str
+    pattern: re.Pattern[str]
+    fields: dict[str, Any]
+
+
+def read_note(text: str, setting: Setting, actor: str | None = None) -> list[Change]:
+    """A change for each clause. A name directs the clauses after it. Raises CueError with suggestions."""
+    if len(text) > MAX_NOTE_LENGTH:
+        raise CueError(f"A note can be at most {MAX_NOTE_LENGTH} characters. Give it as several.")
+    changes: list[Change] = []
+    named_last = False
+    for clause in filter(None, map(str.strip, _BETWEEN_CLAUSES.split(text))):
+        if named_last := actor_id(clause) in setting.actors():
+            earlier, actor = actor, clause
+        elif _plain(clause):
+            changes.append(_read_clause(clause, setting, actor))
+    if not changes:
+        raise CueError(f"The note asks for nothing. Try {EXAMPLES}.")
+    if named_last:  # as in "look away, Theo"
+        changes = [msgspec.structs.replace(c, actor=actor) if c.actor == earlier else c for c in changes]
+    return [settled(change, setting) for change in changes]
+
+
+def _read_clause(clause: str, setting: Setting, actor: str | None) -> Change:
+    words = clause.split()
+    readings = [(actor, clause)] + [
+        (" ".join(words[:count]), " ".join(words[count:]))
+        for count in range(1, len(words))
+        if actor_id(" ".join(words[:count])) in setting.actors()
+    ]
+    for who, rest in readings:
+        for steps, core in _degrees(_plain(rest)):
+            if (fields := _match(core, setting)) is not None:
+                return _by_steps(msgspec.convert(fields | {"actor": who}, Change), steps)
+    raise CueError(f'"{clause}" is not understood. {_suggestions(_plain(clause), setting)}')
+
+
+def _plain(text: str) -> str:
+    text = re.sub(r"\b(he|she)s\b", r"\1 is", re.sub("['\u2019]", "", _spelt_out(text.casefold())))
+    words = re.findall(r"\{\w+\}|-?\d*[.,]\d+|-\d+|[^\W_]+", text.replace("do not", "dont"))
+    return " ".join(word for word in words if word not in _TABLE["idle"])
+
+
+def _spelt_out(text: str) -> str:
+    return re.sub("['\u2019]s(?= \\w+ing)", " is", re.sub("['\u2019]re\\b", " are", text))
+
+
+def _degrees(clause: str) -> Iterator[tuple[float, str]]:
+    """Each way to take the clause as a degree and the rest."""
+    yield 1.0, clause
+    for degree, steps in _TABLE["degrees"].items():
+        rest, count = re.subn(rf"\b{_plain(degree)}\b", "", clause)
+        if count:
+            yield steps, " ".join(rest.split())
+
+
+def _by_steps(change: Change, steps: float) -> Change:
+    intensity = (change.intensity or USUAL_INTENSITY) * steps**INTENSITY_BY_STEP
+    return msgspec.structs.replace(
+        change,
+        size=change.size and within(change.size**steps, SIZES),
+        pace=change.pace and within(change.pace**steps, PACES),
+        distance=change.distance and within(change.distance**steps, DISTANCES),
+        wait=change.wait and within(change.wait * steps, WAITS_S),
+        intensity=within(intensity, (0, 1)) if change.feeling and steps != 1 else change.intensity,
+    )
+
+
+@cache
+def _phrases() -> list[_Phrase]:
+    return [
+        _Phrase(
+            written,
+            re.compile(_SLOT.sub(r"(?P<\1>.+)", _plain(written))),
+            {field: value for field, value in entry.items() if field != "say"},
+        )
+        for entry in _TABLE["phrase"]
+        for written in entry["say"]
+    ]
+
+
+def _match(clause: str, setting: Setting) -> dict[str, Any] | None:
+    for phrase in _phrases():
+        if found := phrase.pattern.fullmatch(clause):
+            slots = {f"{{{slot}}}": _fill(slot, words, setting) for slot, words in found.groupdict().items()}
+            if None not in slots.values():
+                return {field: slots.get(value, value) for field, value in phrase.fields.items()}
+    return None
+
+
+def _fill(slot: str, words: str, setting: Setting) -> str | float | None:
+    if slot == "seconds":
+        return _seconds(words)
+    choices = _choices(slot, setting)
+    spellings = (actor_id(re.sub(ending, stem, words, count=1)) for ending, stem in _ENDINGS)
+    return next((choices[name] for name in spellings if name in choices), None)
+
+
+def _choices(slot: str, setting: Setting) -> dict[str, str]:
+    """By their names as a clause would have them."""
+    others = dict.fromkeys(_TABLE["others"], OTHER)
+    choices = {
+        "feeling": FEELINGS,
+        "gesture": {name: name for name in setting.library.gesture},
+        "who": others | setting.actors(),
+        "place": others | setting.places(),
+    }.get(slot, {})
+    return {_plain(name).replace(" ", "_"): meant for name, meant in choices.items()}
+
+
+def _seconds(words: str) -> float | None:
+    if not (found := _SECONDS.fullmatch(words)):
+        return None
+    seconds = _TABLE["numbers"].get(found[1]) if found[1].isalpha() else float(found[1].replace(",", "."))
+    if seconds and seconds > WAITS_S[1]:
+        raise CueError(f"A wait can be at most {WAITS_S[1]:g} seconds.")
+    return seconds
+
+
+def _suggestions(clause: str, setting: Setting) -> str:
+    sayable = {name: name for name in setting.actors()}
+    for phrase in _phrases():
+        slot = next(iter(phrase.pattern.groupindex), "")
+        for name in _choices(slot, setting) or ["2 s"]:
+            written = _SLOT.sub(name.replace("_", " "), phrase.written)
+            sayable[_plain(written)] = written
+    near = [
+        f'"{sayable[plain]}"'
+        for plain in difflib.get_close_matches(clause, sayable, SUGGESTIONS, LIKE_ENOUGH)
+    ]
+    return f"Did you mean {' or '.join(near)}? " * bool(near) + f"Notes are such as {EXAMPLES}."
