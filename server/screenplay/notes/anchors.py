@@ -1,6 +1,7 @@
 """Find a note's line again after the script has been edited. In doubt, it finds none."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from difflib import SequenceMatcher
 from functools import lru_cache
@@ -96,9 +97,17 @@ def _edited(anchor: Anchor, speeches: Sequence[Speech]) -> list[int]:
             in_place = True
         else:
             in_place = anchor.repeat[1] == 1 and _support(anchor, index, speeches) > 0
-        if in_place and _is_small_edit(anchor.words, speech.words):
+        if in_place and _is_small_edit(anchor.words, speech.words) and _is_no_chance(anchor, index, speeches):
             found.append(index)
     return found
+
+
+def _is_no_chance(anchor: Anchor, index: int, speeches: Sequence[Speech]) -> bool:
+    """A neighbour such as "Yes." is found all over a script, so it vouches only at the old number."""
+    earlier, later = _around(index, speeches)
+    counts = Counter(_bare(_opening(speech)) for speech in speeches)
+    near = set(map(_bare, (*anchor.before, *anchor.after))) & {*earlier, *later}
+    return any(counts[line] == 1 for line in near) or speeches[index].number == anchor.number
 
 
 def _is_small_edit(old: str, new: str) -> bool:

@@ -1,4 +1,4 @@
-"""The notes file beside a script. People edit it too, so each change starts from the disk and keeps the rest."""
+"""The notes file beside a script. People edit it too, so a change keeps all else as they wrote it."""
 
 import hashlib
 import os

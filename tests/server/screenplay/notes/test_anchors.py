@@ -64,7 +64,10 @@ def test_a_quotation_is_enough_if_only_one_line_has_it():
 
 
 def test_after_random_edits_no_note_is_on_a_wrong_line_and_few_are_lost():
-    dice, words = random.Random(1), ["rain", "door", "never", "letter", "sister", "money", "sea", "glass", "late", "winter", "key"]
+    dice, words = (
+        random.Random(1),
+        ["rain", "door", "never", "letter", "sister", "money", "sea", "glass", "late", "winter", "key"],
+    )
 
     def any_line(curt=0.2):
         said = dice.choice(["Yes.", "No."]) if dice.random() < curt else " ".join(dice.choices(words, k=6))
