@@ -1,7 +1,6 @@
 """Find a note's line again after the script has been edited. In doubt, it finds none."""
 
 import re
-from collections import Counter
 from collections.abc import Sequence
 from difflib import SequenceMatcher
 from functools import lru_cache
@@ -82,7 +81,9 @@ def _unchanged(anchor: Anchor, speeches: Sequence[Speech]) -> list[int]:
         return same
     scores = {index: _support(anchor, index, speeches) for index in same}
     best = [index for index, score in scores.items() if score and score == max(scores.values())]
-    return [index for index in same[nth - 1 : nth] if len(same) == count and index in best] or best
+    if len(same) == count and same[nth - 1] in best:
+        return [same[nth - 1]]
+    return [index for index in best if _is_no_chance(anchor, index, speeches)]
 
 
 def _edited(anchor: Anchor, speeches: Sequence[Speech]) -> list[int]:
@@ -105,9 +106,12 @@ def _edited(anchor: Anchor, speeches: Sequence[Speech]) -> list[int]:
 def _is_no_chance(anchor: Anchor, index: int, speeches: Sequence[Speech]) -> bool:
     """A neighbour such as "Yes." is found all over a script, so it vouches only at the old number."""
     earlier, later = _around(index, speeches)
-    counts = Counter(_bare(_opening(speech)) for speech in speeches)
     near = set(map(_bare, (*anchor.before, *anchor.after))) & {*earlier, *later}
-    return any(counts[line] == 1 for line in near) or speeches[index].number == anchor.number
+    return any(_is_unique(line, speeches) for line in near) or speeches[index].number == anchor.number
+
+
+def _is_unique(line: str, speeches: Sequence[Speech]) -> bool:
+    return sum(_bare(_opening(speech)) == line for speech in speeches) == 1
 
 
 def _is_small_edit(old: str, new: str) -> bool:
@@ -126,7 +130,7 @@ def _support(anchor: Anchor, index: int, speeches: Sequence[Speech]) -> int:
     (earlier, later), own, support = _around(index, speeches), _bare(_opening(speeches[index])), 0
     for recorded, side, other_side in ((anchor.before[::-1], earlier, later), (anchor.after, later, earlier)):
         for place, line in enumerate(map(_bare, recorded)):
-            if line not in side and line in (own, *other_side):
+            if line not in side and line in (own, *other_side) and _is_unique(line, speeches):
                 return 0
             support += (line in side) + ([line] == side[place : place + 1])
     return support if support >= LEAST_SUPPORT else 0
