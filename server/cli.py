@@ -14,6 +14,7 @@ from server.commands import (
     offline,
     play,
     plugins,
+    read,
     render,
     schema,
     send,
@@ -26,6 +27,7 @@ from server.commands.console import CommandError, errors
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 app.command()(serve.serve)
+app.command()(read.read)
 app.command()(offline.perform)
 app.command()(play.play)
 app.command()(takes.info)

@@ -1,0 +1,110 @@
+"""What the characters bring with them, from notes at the top of a script, as the mind's cues."""
+
+from collections.abc import Iterator
+
+from affect.mind.rules import MOTIVES
+from server.screenplay.interpreting.clauses import sentences
+from server.screenplay.interpreting.dressing import Unclear
+from server.screenplay.interpreting.feelings import feeling_in, mask_in
+from server.screenplay.interpreting.floor import Floor
+from server.screenplay.interpreting.lexicon import COPULAS, DENIALS, PREPOSITIONS, word_lists
+from server.screenplay.interpreting.objects import after, direct_object, person_in, unlisted_noun
+from server.screenplay.interpreting.phrases import Phrases, Words, by_name, by_number, verb_forms
+from server.screenplay.play import Remark
+from server.stage import cues
+
+STRONG_WISH = 0.8
+HOW = 'Backstory is such as "Ada loves Theo", "Theo secretly betrayed Ada" or "Ada wants revenge".'
+
+_LISTS = word_lists("backstory")
+_SECRECY = Phrases([(_LISTS["secrecy"], True)])
+_KNOWING, _WANTING = (Phrases([(_LISTS[name], True)], verb_forms) for name in ("knowing", "wanting"))
+_LIKINGS, _BONDS = by_number(_LISTS["likings"], verb_forms), by_number(_LISTS["bonds"])
+_MOTIVES = Phrases(
+    [*((name.replace("_", " "), name) for name in MOTIVES), *((v, k) for k, v in _LISTS["motives"].items())]
+)
+
+
+def backstory_in(note: str, line: int, floor: Floor) -> Iterator[cues.AnyCue]:
+    for written in note.replace(";", "\n").splitlines():
+        for sentence in sentences(floor.people.read(written)):
+            try:
+                yield from _statement([word for word in sentence if not word.is_mark], floor)
+            except Unclear as problem:
+                floor.not_understood.append(
+                    Remark(line, written[sentence[0].start : sentence[-1].end], str(problem))
+                )
+
+
+def _statement(words: Words, floor: Floor, knowers: tuple[str, ...] = ()) -> list[cues.AnyCue]:
+    secret = bool(_SECRECY.first(words))
+    while words and (
+        words[0].text in ("backstory", "secret", "secretly", "that", "the") and not words[0].who
+    ):
+        words = words[1:]
+    subjects, words = _subjects(words, floor)
+    if not subjects or not words or any(word.text in DENIALS for word in words[:3]):
+        raise Unclear(HOW)
+    floor.subjects = subjects
+    if knowing := _KNOWING.at(words):
+        return _statement(words[knowing.end :], floor, subjects)
+    # "Ada loves Theo and hates Kofi"
+    joint = next(
+        (at for at, word in enumerate(words[:-1]) if word.text in ("and", "but") and not words[at + 1].who),
+        None,
+    )
+    if joint is not None:
+        subject = [words[0]._replace(who=who, text="") for who in subjects]
+        following = words[joint + 1 :]
+        named = following[0].text in ("he", "she")
+        first = _statement([*subject, *words[:joint]], floor, knowers)
+        return first + _statement(following if named else [*subject, *following], floor, knowers)
+    if len(subjects) > 1 and (bond := _BONDS.first(words)):
+        return [cues.Like(who, other, bond.meaning) for who in subjects for other in subjects if other != who]
+    return [cue for who in subjects for cue in _fact(who, words, floor, secret, knowers)]
+
+
+def _subjects(words: Words, floor: Floor) -> tuple[tuple[str, ...], Words]:
+    if words and words[0].text in ("he", "she"):
+        return (floor.meant_by(words[0]),), words[1:]
+    end = next((at for at, w in enumerate(words) if w.owner or not (w.who or w.text == "and")), len(words))
+    subjects = tuple(word.who for word in words[:end] if word.who)
+    for who in subjects:
+        floor.notice(who)
+    return subjects, words[end:]
+
+
+def _fact(who: str, words: Words, floor: Floor, secret: bool, knowers: tuple[str, ...]) -> list[cues.AnyCue]:
+    library, head = floor.lexicon.library, words[:4]
+    if mask := mask_in(words, floor.lexicon):
+        return [cues.Mask(who, mask.emotion or None, mask.behind or None)]
+    if wanting := _WANTING.first(head):
+        standards = {name for rule in library.event.values() for name in rule.standards}
+        if standard := next((word.text for word in words[wanting.end :] if word.text in standards), ""):
+            return [cues.Standard(who, standard, 1.0)]
+        if motive := _MOTIVES.first(words[wanting.end :]):
+            return [cues.Motive(who, motive.meaning, STRONG_WISH)]
+    other = person_in(words, floor, who)
+    if (liking := _LIKINGS.first(words[:5])) and other:
+        others = dict.fromkeys([other, *(word.who for word in words if word.who and not word.owner)])
+        hidden = [cues.Mask(who, "love" if liking.meaning > 0 else "hate")] * secret
+        return [*(cues.Like(who, each, liking.meaning) for each in others), *hidden]
+    if words[0].text in COPULAS and (feeling := feeling_in(words)):
+        felt = cues.Feel(who, feeling.emotion, feeling.intensity, hold=True, target=other or None)
+        return [felt, *[cues.Mask(who, feeling.emotion)] * secret]
+    names = {name: f"{name.replace('_', ' ')}, {_LISTS['events'].get(name, '')}" for name in library.event}
+    if event := by_name(names, lambda verb: {*verb_forms(verb), f"{verb.removesuffix('e')}ed"}).first(head):
+        return [_event(event.meaning, who, other, words[event.end :], floor, secret, knowers)]
+    raise Unclear(HOW)
+
+
+def _event(
+    name: str, who: str, other: str, rest: Words, floor: Floor, secret: bool, knowers: tuple[str, ...]
+) -> cues.Event:
+    """Both parties witness it, but only the doer a secret, and only the knower what someone "knows"."""
+    phrase = after(rest, "about") or [word for word in direct_object(rest) if word.text not in PREPOSITIONS]
+    topic = unlisted_noun(phrase[1:] if phrase and phrase[0].who and not phrase[0].owner else phrase, "prop")
+    is_deed = "{by}" in floor.lexicon.library.event[name].text
+    by, to = (who, other or None) if is_deed else (None, who)
+    witnesses = knowers or ((who,) if secret or not other else (who, other))
+    return cues.Event(name, by, to, topic.name if topic else None, witnesses=list(witnesses))

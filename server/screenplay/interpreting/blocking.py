@@ -1,0 +1,144 @@
+"""A clause as moves."""
+
+from collections.abc import Iterator
+
+from msgspec.structs import replace
+
+from server.screenplay.interpreting import handling, travel
+from server.screenplay.interpreting.clauses import Clause
+from server.screenplay.interpreting.dressing import Unclear
+from server.screenplay.interpreting.feelings import feeling_in, mask_in
+from server.screenplay.interpreting.floor import Floor
+from server.screenplay.interpreting.lexicon import COPULAS, DENIALS, STATES, USUAL_INTENSITY
+from server.screenplay.interpreting.objects import after, direct_object, noun_in, person_in, place_in
+from server.screenplay.interpreting.phrases import Words
+from server.screenplay.play import Move
+
+HESITATION_S = 0.8
+SHOWN_INTENSITY = 0.8 * USUAL_INTENSITY  # of a smile or a frown
+AT = ("at", "to", "toward", "towards", "into", "on", "out", "through", "over")
+
+
+def moves_of(clause: Clause, floor: Floor, line: int) -> list[Move] | None:
+    """None if it only describes. Raises Unclear if it seems to direct, and cannot be followed."""
+    if clause.problem:
+        raise Unclear(clause.problem)
+    if not clause.subjects:
+        return None
+    moves: list[Move] = []
+    understood = False
+    for who in clause.subjects:
+        own = _moves_for(who, clause, floor, line)
+        understood |= own is not None
+        together = bool(moves and own and len(own) == 1)
+        moves += [replace(move, together=together) for move in own or ()]
+    return moves if understood else None
+
+
+def _moves_for(who: str, clause: Clause, floor: Floor, line: int) -> list[Move] | None:
+    verb, predicate = clause.verb, clause.predicate
+    if any(word.text in DENIALS for word in predicate[: verb.start if verb else 3]):
+        return None
+    enters = bool(verb and verb.meaning == ("move", "enter"))
+    if who in floor.gone and who not in floor.on_stage and not enters:
+        return _after_exit(who, clause, floor, line)
+    if not enters:
+        floor.need(who, line)
+    if mask := mask_in(predicate, floor.lexicon):
+        hidden = [Move(line, who, "feel", name=mask.emotion, amount=USUAL_INTENSITY)] * bool(mask.emotion)
+        return [*hidden, Move(line, who, "mask", mask.behind, name=mask.emotion)]
+    feeling = feeling_in(predicate, adverbs_only=bool(verb) or not _describes(clause))
+    felt = [Move(line, who, "feel", name=feeling.emotion, amount=feeling.intensity)] if feeling else []
+    if verb:
+        done = list(_do(who, clause, floor, line))
+        return [*done, *felt] if enters else [*felt, *done]
+    if felt and _describes(clause):
+        return felt
+    if _describes(clause) or any(word.text in STATES for word in predicate[:2]):
+        return _whereabouts(who, predicate, floor, line)
+    raise Unclear("No move is known for this.")
+
+
+def _after_exit(who: str, clause: Clause, floor: Floor, line: int) -> list[Move] | None:
+    """ "She exits, smiling" does not bring her back, but "She sits" does."""
+    if clause.verb and clause.verb.meaning.name in ("sit", "approach", "pick_up", "hand"):
+        return [*floor.need(who, line), *_do(who, clause, floor, line)]
+    if clause.verb and clause.verb.meaning.name == "exit":
+        return []
+    raise Unclear(f"{floor.people.by_id[who].name} has left the stage by then.")
+
+
+def _describes(clause: Clause) -> bool:
+    """As "is angry" and ", angry," do."""
+    first = clause.predicate[0].text if clause.predicate else ""
+    has_copula = any(word.text in COPULAS for word in clause.predicate[:2])
+    return has_copula or clause.aside or not first.endswith(("s", "ing", "ly"))
+
+
+def _whereabouts(who: str, predicate: Words, floor: Floor, line: int) -> list[Move] | None:
+    """ "Dave is at the window" and "Ada is on the sofa" say how they are found."""
+    words = predicate[1:] if predicate and predicate[0].text in ("is", "are") else predicate
+    noun = noun_in(words[:5], floor, "seat", "obstacle", "mark")
+    if noun and words[0].text in travel.BESIDE:
+        sits = noun.kind == "seat" and words[0].text in ("on", "in")
+        return travel.travel("sit" if sits else "stand", who, words, floor, line)
+    if words and words[0].text.endswith("ing") and words is not predicate and words[0].text not in STATES:
+        raise Unclear("No move is known for this.")
+    return None
+
+
+def _do(who: str, clause: Clause, floor: Floor, line: int) -> Iterator[Move]:
+    assert clause.verb
+    (kind, name), rest = clause.verb.meaning, clause.rest
+    if kind == "move" and name in travel.VERBS:
+        yield from travel.travel(name, who, rest, floor, line)
+    elif kind == "move" and name in handling.VERBS:
+        yield from handling.handle(name, who, rest, floor, line)
+    elif kind == "move":
+        yield from _attend(name, who, rest, floor, line)
+    elif kind == "event":
+        if not (other := person_in(direct_object(rest), floor, who, by_body=True)):
+            raise Unclear("It does not say to whom.")
+        yield from (*floor.need(other, line), Move(line, who, "touch", other))
+        yield Move(line, who, "event", other, name=name)
+    else:
+        other = place_in(after(rest, "at", "to"), floor, who)
+        if other:
+            yield Move(line, who, "look", other)
+        if kind == "gesture":
+            yield Move(line, who, "gesture", name=name)
+        else:
+            yield Move(line, who, "feel", other, name=name, amount=SHOWN_INTENSITY)
+
+
+def _attend(verb: str, who: str, rest: Words, floor: Floor, line: int) -> Iterator[Move]:
+    """The moves of the head, the eyes and a free hand."""
+    direct = direct_object(rest)
+    if verb == "wait":
+        if direct and direct[0].text in ("the", "his", "her"):
+            raise Unclear("No move is known for this.")
+        yield Move(line, "", "pause", amount=HESITATION_S)
+    elif verb == "think":
+        yield Move(line, who, "think")
+    elif verb == "look_away":
+        yield Move(line, who, "look_away")
+    elif verb == "turn_away":
+        yield Move(line, who, "turn_away", person_in(after(rest, "from", "on", "to") or direct, floor, who))
+    elif verb == "touch":
+        if not (target := place_in(direct or rest, floor, who, by_body=True)):
+            raise Unclear("It names nothing on the set.")
+        yield Move(line, who, "touch", target)
+    else:
+        phrase = after(rest, *AT)
+        if verb == "turn" and direct and (direct[0].text in ("on", "the", "a", "it") or not phrase[:1]):
+            phrase = [word for word in direct if word.who or word.text in ("him", "her", "each", "other")]
+        target = place_in(direct, floor, who, True) if verb != "turn" else ""
+        target = target or place_in(phrase, floor, who, by_body=True)
+        is_bare = all(
+            w.text in ("up", "back", "round", "around", "over") or w.text.endswith("ly") for w in rest
+        )
+        if not target and (verb == "exchange_looks" or is_bare):
+            target = next((other for other in floor.subjects if other != who), "") or floor.partner_of(who)
+        if not target:
+            raise Unclear("It names nobody and nothing on the set.")
+        yield Move(line, who, "turn" if verb == "turn" else "point" if verb == "point" else "look", target)

@@ -1,0 +1,214 @@
+"""A sentence of action as clauses, each with who does what."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from server.screenplay.interpreting.dressing import Unclear
+from server.screenplay.interpreting.floor import Floor
+from server.screenplay.interpreting.lexicon import (
+    COPULAS,
+    DEGREES,
+    DENIALS,
+    DETERMINERS,
+    FEELINGS,
+    FILLERS,
+    JOINTS,
+    PREPOSITIONS,
+    STATES,
+    Doing,
+)
+from server.screenplay.interpreting.people import ROLES
+from server.screenplay.interpreting.phrases import Found, Word, Words
+
+STOPS = ".!?…"
+_BREAKS = {",", ";", ":", "(", ")", "-", "\u2013", "\u2014"}
+_QUOTES = '"\u201c\u201d'
+_PRONOUNS = ("he", "she", "he's", "she's")
+_EVERYONE = ("they", "they're", "everyone", "everybody", "both", "all", "exeunt")
+_AUXILIARIES = ("is", "are", "has", "have", "been")
+
+
+class Clause(NamedTuple):
+    words: Words  # all of it
+    subjects: tuple[str, ...] = ()  # none if it is not about a character
+    predicate: Words = ()
+    verb: Found[Doing] | None = None  # within the predicate
+    problem: str = ""
+    aside: bool = False  # it only qualifies its subject, as in "Ada, thirty, enters"
+
+    @property
+    def rest(self) -> Words:
+        return [*self.verb.skipped, *self.predicate[self.verb.end :]] if self.verb else ()
+
+
+def sentences(words: Words) -> Iterator[Words]:
+    start, quoted = 0, False
+    for at, word in enumerate(words):
+        quoted ^= word.text in _QUOTES
+        closes = word.text in _QUOTES and at > 0 and words[at - 1].text[0] in STOPS
+        if at == len(words) - 1 or (not quoted and (word.text[0] in STOPS or closes)):
+            if not all(each.is_mark for each in words[start : at + 1]):
+                yield words[start : at + 1]
+            start = at + 1
+
+
+def fragments(words: Words) -> Iterator[tuple[str, list[Word]]]:
+    """Each with the joint or mark before it. What is in quotation marks is left out."""
+    joint, quoted = "", False
+    fragment: list[Word] = []
+    for at, word in enumerate(words):
+        quoted ^= word.text in _QUOTES
+        idiom = word.text == "and" and [w.text for w in words[at + 1 : at + 2]] in (["down"], ["forth"])
+        is_joint = word.text in JOINTS and not (word.who or idiom)
+        if not quoted and (is_joint or word.text in _BREAKS or word.text[0] in f"-{STOPS}"):
+            if fragment:
+                yield joint, fragment
+            joint, fragment = word.text, []
+        elif not (quoted or word.is_mark):
+            fragment.append(word)
+    if fragment:
+        yield joint, fragment
+
+
+def clauses(sentence: Words, floor: Floor, subjects: tuple[str, ...] = ()) -> Iterator[Clause]:
+    """Each is worked out only once the one before has been acted on, so that pronouns follow the action."""
+    waiting, early = False, list[Words]()  # a subject with no verb yet; and "Smiling," with no subject yet
+    for index, (joint, words) in enumerate(fragments(sentence)):
+        try:
+            named, predicate = _subject(words, floor)
+        except Unclear as problem:
+            subjects = ()
+            yield Clause(words, problem=str(problem) if _is_doing(words[1:], floor) else "")
+            continue
+        if named:
+            subjects = tuple(dict.fromkeys(subjects + named)) if waiting and joint in ("and", ",") else named
+            waiting = not predicate
+            if predicate:
+                floor.subjects = subjects
+                for who in subjects:
+                    floor.notice(who)
+                yield from (_clause(opening, subjects, opening, floor) for opening in early)
+                early.clear()
+                yield _clause(words, subjects, predicate, floor)
+        elif subjects and (_is_doing(words, floor) or FEELINGS.at(words, _skip(words))):
+            clause = _clause(words, subjects, words, floor)
+            yield clause._replace(aside=waiting and not clause.verb)
+            waiting &= not (clause.verb and words[clause.verb.start].text.endswith("s"))
+        elif waiting:
+            yield Clause(words, subjects, words, aside=True)
+        elif index == 0 and _carries_on(words, floor):
+            subjects = floor.subjects
+            yield _clause(words, subjects, words, floor)
+        elif not subjects and (FEELINGS.at(words) or words[0].text.endswith("ing")):
+            early.append(words)
+        else:
+            # "Ada sits, and the lamp falls and rolls": the lamp is the subject now.
+            subjects = () if words[0].text in (*DETERMINERS, "it") and len(words) > 2 else subjects
+            yield Clause(words, problem=_stranger(words, floor))
+
+
+def _subject(words: Words, floor: Floor) -> tuple[tuple[str, ...], Words]:
+    """Who the words are about, and what is said of them."""
+    at = _skip(words, also=())
+    first = words[min(at, len(words) - 1)]
+    verb = floor.lexicon.verbs.at(words)
+    if verb and verb.meaning.name in ("enter", "exit") and any(w.who for w in words[verb.end :][:2]):
+        return (next(word.who for word in words[verb.end :] if word.who),), words[: verb.end]
+    if first.text in _PRONOUNS:
+        return (floor.meant_by(first),), words[at + 1 :]
+    if first.text == "who" and floor.recent:
+        return (floor.recent[-1],), words[at + 1 :]
+    for lead in (0, at):
+        if lead < len(words) and words[lead].text in _EVERYONE and not words[lead].who:
+            rest = words[lead + (words[lead].text != "exeunt") :]
+            if words[lead].text in ("both", "all") and not _is_doing(rest, floor):
+                continue
+            return floor.subjects if len(floor.subjects) > 1 else tuple(floor.company()), rest
+    for index, word in enumerate(words):
+        if word.who and not word.owner:
+            before, after = words[at:index], words[index + 1 :]
+            if not before or (before[0].text in DETERMINERS and _are_adjectives(before[1:])):
+                return (word.who,), _past_qualifier(after, floor)
+            if (
+                before[0].text in PREPOSITIONS
+                and before[-1].text not in PREPOSITIONS
+                and _is_doing(after, floor)
+            ):
+                return (word.who,), after
+            break
+        if word.text in _PRONOUNS and words[0].text in PREPOSITIONS:
+            return (floor.meant_by(word),), words[index + 1 :]
+    return (), words
+
+
+def _are_adjectives(words: Words) -> bool:
+    return len(words) < 4 and not any(w.text in PREPOSITIONS or w.text.endswith("s") for w in words)
+
+
+def _past_qualifier(words: Words, floor: Floor) -> Words:
+    """ "In a grey suit sits" gives "sits"."""
+    if words and words[0].text in PREPOSITIONS:
+        for found in floor.lexicon.verbs.within(words):
+            if words[found.start].text.endswith("s"):
+                return words[found.start :]
+    return words
+
+
+def _skip(words: Words, also: tuple[str, ...] = _AUXILIARIES) -> int:
+    """How many adverbs and the like come first."""
+    for at, word in enumerate(words):
+        infinitive = (
+            word.text == "to" and at and words[at - 1].text.startswith(("beg", "start", "continu", "proc"))
+        )
+        is_filler = word.text in FILLERS or word.text in also or word.text.endswith("ly")
+        if word.who or word.text in DENIALS or not (is_filler or infinitive):
+            return at
+    return len(words)
+
+
+def _verb(words: Words, floor: Floor) -> Found[Doing] | None:
+    at = _skip(words)
+    found = (floor.lexicon.verbs.at(words, start) for start in range(at + 1))
+    verb = next(filter(None, found), None)
+    if verb and words[verb.start].text in COPULAS and verb.end == verb.start + 1:
+        following = [word for word in words[verb.end :] if word.text not in (*DEGREES, "a")]
+        if (
+            following
+            and following[0].text not in PREPOSITIONS - {"like"}
+            and not following[0].text.endswith("ly")
+        ):
+            return verb if following[0].text in ("back", *DETERMINERS) else None  # "looks tired"
+    return verb
+
+
+def _clause(words: Words, subjects: tuple[str, ...], predicate: Words, floor: Floor) -> Clause:
+    return Clause(words, subjects, predicate, _verb(predicate, floor))
+
+
+def _is_doing(words: Words, floor: Floor) -> bool:
+    """Whether they start with something like a verb."""
+    first = words[min(_skip(words, also=()), len(words) - 1)].text if words else ""
+    if first in DETERMINERS or first in PREPOSITIONS or first.endswith(("'s", "ss", "thing")):
+        return False
+    return bool(_verb(words, floor)) or first in STATES or first in DENIALS or first.endswith(("s", "ing"))
+
+
+def _carries_on(words: Words, floor: Floor) -> bool:
+    """As in "Ada hangs up. Looks at the card." """
+    verb = _verb(words, floor)
+    if not (verb and floor.subjects and words[verb.start].text.endswith("s")):
+        return False
+    following = words[verb.end : verb.end + 1]
+    return all(word.who or word.text in PREPOSITIONS | DETERMINERS | {"it", "him"} for word in following)
+
+
+def _stranger(words: Words, floor: Floor) -> str:
+    """What to say if somebody who is not in the cast seems to be acting."""
+    for at, word in enumerate(words[:4]):
+        is_name = (
+            at == 0 and word.written.istitle() and not word.owner and word.text not in ("it", *DETERMINERS)
+        )
+        verb = floor.lexicon.verbs.at(words, at + 1)
+        if verb and (word.text in ROLES or (is_name and verb.meaning.name in ("enter", "exit", "sit"))):
+            return f'"{word.written}" is not a character. Write the name in capitals, or cast it in a show.'
+    return ""

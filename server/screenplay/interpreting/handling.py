@@ -1,0 +1,94 @@
+"""Directions about props."""
+
+from server.screenplay.interpreting.dressing import CUP, Unclear
+from server.screenplay.interpreting.floor import Floor
+from server.screenplay.interpreting.objects import after, direct_object, noun_in, person_in, place_in, prop_in
+from server.screenplay.interpreting.phrases import Words
+from server.screenplay.play import Move
+
+VERBS = ("pick_up", "take", "carry", "put", "hand", "give", "drink", "eat")
+NO_PROP = "It names nothing that an actor can hold."
+
+
+def handle(verb: str, who: str, rest: Words, floor: Floor, line: int) -> list[Move]:
+    if verb in ("hand", "give"):
+        return _give(who, rest, floor, line, unlisted=verb == "hand")
+    if verb in ("drink", "eat"):
+        return _consume(verb == "drink", who, rest, floor, line)
+    prop = prop_in(direct_object(rest), floor, who, unlisted=verb == "pick_up")
+    if not prop:
+        if verb != "put" and (other := person_in(direct_object(rest), floor, who, by_body=True)):
+            return [*floor.need(other, line), Move(line, who, "touch", other)]
+        raise Unclear(NO_PROP)
+    if verb == "put":
+        return _put(who, prop, rest, floor, line)
+    source = noun_in(after(rest, "from", "off"), floor, "obstacle")
+    if source and prop not in floor.handled:
+        floor.dressing.things[prop].on = floor.dressing.use(source)
+    from_pocket = any(word.text in ("pocket", "bag", "coat", "jacket") for word in after(rest, "from", "out"))
+    return _have(who, prop, floor, line, brought=verb == "carry" or from_pocket)
+
+
+def bring_along(who: str, rest: Words, floor: Floor) -> None:
+    """As in "enters with a tray"."""
+    phrase = after(rest, "with", "carrying", "holding", "clutching")
+    if noun_in(phrase, floor, "prop") and (prop := prop_in(phrase, floor, who)):
+        floor.bring(who, prop)
+
+
+def _have(who: str, prop: str, floor: Floor, line: int, brought: bool) -> list[Move]:
+    holder, floor.it = floor.holders.get(prop), prop
+    if holder == who or (brought and floor.bring(who, prop)):
+        return []
+    getting = Move(line, holder, "give", who, prop) if holder else Move(line, who, "take", prop=prop)
+    return [*floor.hold(who, prop, line), getting]
+
+
+def _put(who: str, prop: str, rest: Words, floor: Floor, line: int) -> list[Move]:
+    where = after(rest, "on", "onto")
+    if after(rest, "in", "into") and not after(rest, "in", "into")[0].text == "front":
+        raise Unclear("An actor can put a thing only on something.")
+    moves = _have(who, prop, floor, line, brought=True)
+    on_floor = any(word.text in ("floor", "ground") for word in rest)
+    on = place_in(where, floor, who) if noun_in(where, floor, "obstacle", "seat") else ""
+    del floor.holders[prop]
+    floor.it = prop
+    return [*moves, Move(line, who, "put", on or ("" if on_floor else floor.surface()), prop)]
+
+
+def _give(who: str, rest: Words, floor: Floor, line: int, unlisted: bool) -> list[Move]:
+    given = direct_object(rest)
+    to = person_in(after(rest, "to"), floor, who)
+    if not to and (to := person_in(given[:2], floor, who) if given[1:] and _names_first(given) else ""):
+        given = given[1:] if given[0].who or given[0].text != "the" else given[2:]
+    prop = prop_in(given, floor, who, unlisted)
+    to = to or floor.partner_of(who)
+    if not (prop and to):
+        raise Unclear("It does not say to whom." if prop else NO_PROP)
+    moves = [*floor.need(to, line), *_have(who, prop, floor, line, brought=True)]
+    return [*moves, *floor.hold(to, prop, line), Move(line, who, "give", to, prop)]
+
+
+def _names_first(words: Words) -> bool:
+    """As in "hands her the cup", but not "hands her cup over"."""
+    first = words[1] if words[0].text == "the" else words[0]
+    return (
+        bool(first.who and not first.owner) or first.text == "him" or (first.text == "her" and len(words) > 2)
+    )
+
+
+def _consume(drinks: bool, who: str, rest: Words, floor: Floor, line: int) -> list[Move]:
+    things, shapes = floor.dressing.things, ("cup", "bottle", "can") if drinks else ("snack",)
+    phrase = direct_object(rest) if noun_in(direct_object(rest), floor) else after(rest, "from", "of")
+    prop = prop_in(phrase, floor, who) if phrase else ""
+    free = [name for name in things if name not in floor.holders]
+    prop = prop or next(
+        (name for name in (*floor.held_by(who), *free) if things[name].noun.shape in shapes), ""
+    )
+    if not (prop or drinks):
+        raise Unclear("It does not say what is eaten.")
+    prop = prop or floor.dressing.add(CUP)
+    return [
+        *_have(who, prop, floor, line, brought=True),
+        Move(line, who, "drink" if drinks else "eat", prop=prop),
+    ]

@@ -1,0 +1,74 @@
+"""The lists in `words/`, made ready for looking up."""
+
+import tomllib
+from pathlib import Path
+from typing import Any, Literal, NamedTuple
+
+from affect.emotions import EMOTION_WORDS
+from server.screenplay.interpreting.phrases import Phrases, adverb_forms, by_name, listed, verb_forms
+from server.stage.library.catalogue import Library
+
+
+def word_lists(name: str) -> dict[str, Any]:
+    return tomllib.loads((Path(__file__).with_name("words") / f"{name}.toml").read_text(encoding="utf-8"))
+
+
+GRAMMAR, MANNER, _VERBS = word_lists("grammar"), word_lists("manner"), word_lists("verbs")
+JOINTS, DETERMINERS, PREPOSITIONS, FILLERS, DENIALS, COPULAS, BODY, ABSTRACTIONS, ROOMS = (
+    frozenset(listed(GRAMMAR[name]))
+    for name in (
+        *("joints", "determiners", "prepositions", "fillers", "denials"),
+        *("copulas", "body", "abstractions", "rooms"),
+    )
+)
+STATES = frozenset(form for verb in listed(GRAMMAR["states"]) for form in verb_forms(verb))
+DEGREES: dict[str, float] = GRAMMAR["degrees"]
+USUAL_INTENSITY: float = MANNER["plain"]
+
+
+class Feeling(NamedTuple):
+    emotion: str
+    intensity: float
+
+
+class Doing(NamedTuple):
+    """What a verb means: a move of `words/verbs.toml`, a gesture, a feeling or an event."""
+
+    kind: Literal["move", "gesture", "feeling", "event"]
+    name: str
+
+
+FEELINGS = Phrases(
+    [
+        *(
+            (phrases, Feeling(emotion, MANNER[level]))
+            for emotion, columns in MANNER["feelings"].items()
+            for level, phrases in zip(("mild", "plain", "strong"), columns, strict=True)
+        ),
+        *((word.replace("_", " "), Feeling(name, USUAL_INTENSITY)) for word, name in EMOTION_WORDS.items()),
+    ],
+    adverb_forms,
+)
+
+
+class Lexicon:
+    """The words that depend on a show's library."""
+
+    def __init__(self, library: Library) -> None:
+        ignored = listed(_VERBS["ignored"]["gestures"])
+        gestures = [name for name in library.gesture if name not in ignored]
+        self.library = library
+        self.verbs = Phrases(
+            [
+                *((phrases, Doing("move", name)) for name, phrases in _VERBS["moves"].items()),
+                *((phrases, Doing("gesture", name)) for name, phrases in _VERBS["gestures"].items()),
+                *((name.replace("_", " "), Doing("gesture", name)) for name in gestures),
+                *((phrases, Doing("feeling", name)) for name, phrases in _VERBS["feelings"].items()),
+                *((phrases, Doing("event", name)) for name, phrases in _VERBS["events"].items()),
+            ],
+            verb_forms,
+        )
+        heard = [name for name, rule in library.event.items() if rule.sense == "hearing" and name != "calm"]
+        acts = {name: name.replace("_", " ") for name in heard}
+        acts |= {name: f"{acts.get(name, '')}, {phrases}" for name, phrases in MANNER["acts"].items()}
+        self.acts = by_name(acts, lambda verb: {f"{f}{ly}" for f in verb_forms(verb) for ly in ("", "ly")})

@@ -1,0 +1,164 @@
+"""From a screenplay to a play."""
+
+from collections.abc import Iterator
+from itertools import count
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from server.screenplay.interpreting.backstory import backstory_in
+from server.screenplay.interpreting.blocks import Paragraph, SceneText, scene_texts
+from server.screenplay.interpreting.casting import cast, describe_people, silent_name
+from server.screenplay.interpreting.clauses import sentences
+from server.screenplay.interpreting.dressing import Dressing
+from server.screenplay.interpreting.floor import Floor
+from server.screenplay.interpreting.lexicon import Lexicon
+from server.screenplay.interpreting.people import People, split_cue
+from server.screenplay.interpreting.scenes import STORY_NOTE, SceneReader
+from server.screenplay.interpreting.speeches import presence_of
+from server.screenplay.play import Beat, Play, Remark, Scene, ScriptLine, SetPiece, Speech
+from server.screenplay.reading.elements import Element, ScriptError
+from server.screenplay.reading.source import read_script, script_text
+from server.stage import cues
+from server.stage.library.catalogue import built_in_library
+from server.stage.names import actor_id, display_name
+from server.stage.show import Show
+
+_OF_THE_MIND = (
+    cues.Like | cues.Motive | cues.Need | cues.Standard | cues.Event | cues.Mask | cues.Feel | cues.Mood
+    | cues.Temperament | cues.Autonomy | cues.Senses
+)  # fmt: skip
+
+
+def read_play(path: Path, show: Show | None = None) -> Play:
+    """Raises ScriptError if it cannot be read, or has nothing to perform."""
+    return play_from(script_text(path), path.name, show)
+
+
+def play_from(text: str, name: str, show: Show | None = None) -> Play:
+    """As `read_play`, from the text of a file of that name."""
+    play = interpret(text, name, show)
+    if not play.scenes:
+        raise ScriptError(nothing_to_perform(play, name))
+    return play
+
+
+def nothing_to_perform(play: Play, name: str) -> str:
+    kinds = {line.kind for line in play.lines}
+    has = (
+        "has no speech, and no action by a character"
+        if kinds - {"note"}
+        else "has no scenes, speech or action"
+    )
+    return (
+        f"There is nothing to perform: {name} {has}. "
+        "A speech is a name in capitals after a blank line, with its words on the next line."
+    )
+
+
+def interpret(text: str, name: str, show: Show | None = None) -> Play:
+    """The play may have no scenes."""
+    script, given = read_script(text, name), [cue for cue in (show.cues if show else ()) if not cue.at]
+    lexicon = Lexicon((show and show.library) or built_in_library())
+    entrances = {actor_id(cue.actor): cue for cue in given if isinstance(cue, cues.Enter)}
+    pieces = [cue for cue in given if isinstance(cue, SetPiece)]
+    texts = list(scene_texts(script.elements))
+    people = _people(texts, entrances, lexicon)
+    not_understood: list[Remark] = []
+    description: list[Remark] = []
+
+    def floor_for(speakers: list[str]) -> Floor:
+        return Floor(people, lexicon, Dressing(pieces, people.by_id), speakers, not_understood)
+
+    backstory: list[cues.AnyCue] = [cue for cue in given if isinstance(cue, _OF_THE_MIND)]
+    before_all = floor_for(list(people.by_id))
+    for line, note in _take_opening_notes(texts[0]):
+        backstory += backstory_in(note, line, before_all)
+    scenes, story, themes = [], cues.Story(), dict[str, str]()
+    for scene_text in texts:
+        reader = SceneReader(floor_for(_speakers(scene_text, people)), description)
+        reader.story |= themes
+        scene = reader.read(scene_text, story)
+        story, themes = scene.story, {key: value for key, value in reader.story.items() if key == "theme"}
+        if any(isinstance(beat, Speech) or beat.who for beat in scene.beats) or scene.present:
+            scenes.append(scene)
+    scenes = _numbered(scenes)
+    companies = [{*scene.present, *(_doer(beat) for beat in scene.beats)} for scene in scenes]
+    players = set().union(*companies)
+    return Play(
+        script.title or Path(name).stem,
+        cast((person for who, person in people.by_id.items() if who in players), companies, entrances),
+        tuple(scenes),
+        tuple(backstory),
+        tuple(sorted(not_understood, key=lambda remark: remark.line)),
+        tuple(description),
+        tuple(_lines(script.elements, scenes, people)),
+    )
+
+
+def _doer(beat: Beat) -> str:
+    return beat.speaker if isinstance(beat, Speech) else beat.who
+
+
+def _people(texts: list[SceneText], entrances: dict[str, cues.Enter], lexicon: Lexicon) -> People:
+    people, blocks = People(), [block for text in texts for block in text.blocks]
+    for who, entrance in entrances.items():
+        people.add(entrance.name or display_name(entrance.actor), who)
+        people.add(who.replace("_", " "), who)
+    for block in blocks:
+        if block[0].kind == "character":
+            people.add(split_cue(block[0].text)[0])
+    paragraphs = [Paragraph(block).text for block in blocks if block[0].kind == "action"]
+    for paragraph in paragraphs:
+        for sentence in sentences(people.read(paragraph)):
+            if (name := silent_name(sentence, lexicon)) and not any(word.who for word in people.read(name)):
+                people.add(name)
+    describe_people(people, (list(sentences(people.read(paragraph))) for paragraph in paragraphs))
+    return people
+
+
+def _speakers(text: SceneText, people: People) -> list[str]:
+    speeches = (block for block in text.blocks if block[0].kind == "character")
+    seen = (block[0].text for block in speeches if presence_of(block) == "on_stage")
+    return list(dict.fromkeys(people.add(split_cue(cue)[0]) for cue in seen))
+
+
+def _take_opening_notes(opening: SceneText) -> Iterator[tuple[int, str]]:
+    """Those that stand alone before any heading, action or speech are backstory."""
+    for block in opening.blocks:
+        first = block[0]
+        if first.kind not in ("note", "transition"):
+            return
+        if first.kind == "note":
+            yield from ((first.line, note) for note in first.notes if not STORY_NOTE.fullmatch(note))
+            block[0] = first._replace(runs=tuple(run for run in first.runs if STORY_NOTE.fullmatch(run.text)))
+
+
+def _numbered(scenes: list[Scene]) -> list[Scene]:
+    numbers = count(1)
+    return [
+        replace(
+            scene,
+            beats=tuple(
+                replace(b, number=next(numbers)) if isinstance(b, Speech) else b for b in scene.beats
+            ),
+        )
+        for scene in scenes
+    ]
+
+
+def _lines(elements: list[Element], scenes: list[Scene], people: People) -> Iterator[ScriptLine]:
+    numbers: dict[tuple[int, str], int] = {}
+    for beat in (beat for scene in scenes for beat in scene.beats if isinstance(beat, Speech)):
+        numbers.setdefault((beat.line, beat.speaker), beat.number)
+    speaker, number = None, None
+    for element in elements:
+        if element.kind == "character":
+            speaker = people.add(split_cue(element.text)[0])
+            number = numbers.get((element.line, speaker))
+        elif element.kind not in ("dialogue", "parenthetical") and not (
+            element.kind == "note" and element.continues
+        ):
+            speaker, number = None, None
+        text = " ".join(element.notes) if element.kind == "note" else element.text
+        yield ScriptLine(element.line, element.kind, text, speaker, number)

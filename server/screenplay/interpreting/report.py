@@ -1,0 +1,85 @@
+"""A play in words, for its writer to check."""
+
+from collections.abc import Iterator
+
+from server.screenplay.play import Move, Play, Remark, Scene, Speech
+from server.stage.cues import cue_name, own_fields
+
+_MARGIN = " " * 7
+
+
+def report(play: Play) -> Iterator[str]:
+    yield play.title
+    yield from ["", "Cast"] * bool(play.characters)
+    for character in play.characters:
+        yield f"{_MARGIN}{character.name} ({character.id}): body {character.body}, voice {character.voice}"
+    yield from ["", "Backstory"] * bool(play.backstory)
+    for cue in play.backstory:
+        fields = ", ".join(f"{name} {_shown(value)}" for name, value in own_fields(cue).items())
+        yield (
+            f"{_MARGIN}{getattr(cue, 'actor', '')} {cue_name(cue)}: ".replace(f"{_MARGIN} ", _MARGIN) + fields
+        )
+    for scene in play.scenes:
+        yield from _scene(scene)
+    yield from _remarks("Description, which is not performed", play.description, why=False)
+    yield from _remarks("Not understood", play.not_understood, why=True)
+
+
+def _shown(value: object) -> str:
+    return " and ".join(value) if isinstance(value, list) else str(value)
+
+
+def _scene(scene: Scene) -> Iterator[str]:
+    story = ", ".join(filter(None, (scene.story.theme, scene.story.time, scene.story.place)))
+    yield from ("", f"{scene.line:5}  {scene.heading or 'The opening'}  ({story})")
+    yield f"{_MARGIN}set: {', '.join(piece.name for piece in scene.set)}"
+    for who in dict.fromkeys((*scene.present, *scene.holding)):
+        how = [
+            *["is on stage" if who in scene.present else "will enter"],
+            *(
+                f"{word} {table[who]}"
+                for word, table in (("on", scene.seated), ("at", scene.found_at))
+                if who in table
+            ),
+            *(f"holding {prop}" for prop in scene.holding.get(who, ())),
+        ]
+        yield f"{_MARGIN}{who} {', '.join(how)}"
+    for beat in scene.beats:
+        yield from _speech(beat) if isinstance(beat, Speech) else [f"{beat.line:5}  - {_move(beat)}"]
+
+
+def _speech(speech: Speech) -> Iterator[str]:
+    mask = speech.mask
+    how = [
+        speech.act + f" about {speech.topic}" * bool(speech.topic),
+        f"{speech.feeling} {speech.intensity:g}{'?' * (not speech.written_feeling)}" * bool(speech.feeling),
+        f"hiding {mask.emotion or 'all'}{f' behind {mask.behind}' * bool(mask.behind)}" if mask else "",
+        speech.presence.replace("_", " ") * (speech.presence != "on_stage"),
+        *(name.replace("_", " ") for name in ("dual", "cuts_in", "aside") if getattr(speech, name)),
+        *(f"{name} {getattr(speech, name):g}" for name in ("pace", "size") if getattr(speech, name) != 1),
+    ]
+    manner, to = ", ".join(part.strip() for part in how if part), f" to {speech.to}" * bool(speech.to)
+    who = f"{speech.speaker}{to}{f' ({manner})' * bool(manner)}"
+    yield f"{speech.line:5}  {speech.number}. {who}: {speech.text}"
+    for move in speech.moves:
+        yield f"{_MARGIN}   {f'after word {move.word}' if move.word else 'meanwhile'}: {_move(move)}"
+
+
+def _move(move: Move) -> str:
+    amount, target = f"{move.amount:g}" * bool(move.amount), f"> {move.target}" * bool(move.target)
+    parts = (
+        "and" * move.together,
+        move.who,
+        move.verb.replace("_", " "),
+        move.name,
+        move.prop,
+        amount,
+        target,
+    )
+    return " ".join(filter(None, parts))
+
+
+def _remarks(title: str, remarks: tuple[Remark, ...], why: bool) -> Iterator[str]:
+    yield from ["", title] * bool(remarks)
+    for remark in remarks:
+        yield f"{remark.line:5}  {remark.text}{f'  <- {remark.why}' * why}"

@@ -1,0 +1,150 @@
+"""One scene, read from top to bottom."""
+
+import re
+
+from msgspec.structs import replace
+
+from server.screenplay.interpreting.blocking import moves_of
+from server.screenplay.interpreting.blocks import Block, Paragraph, SceneText
+from server.screenplay.interpreting.clauses import clauses, sentences
+from server.screenplay.interpreting.delivery import PAUSES_S
+from server.screenplay.interpreting.dressing import Unclear
+from server.screenplay.interpreting.floor import Floor
+from server.screenplay.interpreting.inference import Heard, infer
+from server.screenplay.interpreting.layout import lay_out
+from server.screenplay.interpreting.lexicon import GRAMMAR
+from server.screenplay.interpreting.people import split_cue
+from server.screenplay.interpreting.phrases import Words, by_name, words_of
+from server.screenplay.interpreting.speeches import beats_of
+from server.screenplay.play import Beat, Move, Remark, Scene, Speech
+from server.stage import cues
+from server.stage.names import actor_id
+
+STORY_NOTE = re.compile(r"(theme|time|place)\s*[:=]\s*(\w[\w ]{0,40})", re.I)
+NO_ACTOR = "It asks nothing of an actor."
+LOOSE_NAME = "A speaker's name needs a blank line before it, and the speech on the very next line."
+
+_TIMES = by_name(GRAMMAR["times"])
+
+
+class SceneReader:
+    def __init__(self, floor: Floor, description: list[Remark]) -> None:
+        self.floor, self.description = floor, description
+        self.beats: list[Beat] = []
+        self.heard: list[Heard] = []
+        self.story: dict[str, str] = {}
+
+    def read(self, text: SceneText, before: cues.Story) -> Scene:
+        """Its speeches are not yet numbered."""
+        floor, heading = self.floor, text.heading
+        if heading:
+            self._notes([heading])
+        for block in text.blocks:
+            self._block(block)
+        inferred = infer(self.heard, floor)
+        beats = tuple(next(inferred) if isinstance(beat, Speech) else beat for beat in self.beats)
+        story = replace(self._story(heading.text if heading else "", before), **self.story)
+        carried = [prop for props in floor.found_holding.values() for prop in props]
+        return Scene(
+            heading.text if heading else "",
+            heading.line if heading else text.blocks[0][0].line if text.blocks else 1,
+            story,
+            lay_out(floor.dressing, carried, outdoors=story.place == "outdoors"),
+            tuple(floor.present),
+            beats,
+            floor.found_seated,
+            floor.found_holding,
+            floor.found_at,
+        )
+
+    def _block(self, block: Block) -> None:
+        first = block[0]
+        if first.kind == "character":
+            return self._speech(block)
+        if first.kind == "action":
+            self._action(Paragraph(block), first.line)
+        elif first.kind in ("dialogue", "parenthetical"):
+            self.floor.not_understood.append(
+                Remark(first.line, first.text, "No character's name is above it.")
+            )
+        self._notes(block)
+
+    def _speech(self, block: Block) -> None:
+        floor = self.floor
+        for element in block[1:-1]:
+            if element.text.isupper() and element.text[-1].isalnum() and floor.people.known_as(element.text):
+                floor.not_understood.append(Remark(element.line, element.text, LOOSE_NAME))
+        absent = floor.gone - set(floor.on_stage)
+        entered = frozenset(floor.on_stage)
+        for beat, addressed in beats_of(block, floor.people.add(split_cue(block[0].text)[0]), floor):
+            self.beats.append(beat)
+            if isinstance(beat, Speech):
+                self.heard.append(Heard(beat, addressed, entered, frozenset(absent)))
+
+    def _action(self, paragraph: Paragraph, line: int) -> None:
+        text = paragraph.text
+        if text.isupper() and self.floor.people.known_as(split_cue(text)[0]):
+            return self.floor.not_understood.append(Remark(line, text, LOOSE_NAME))
+        for sentence in sentences(self.floor.people.read(text)):
+            if not self._sentence(sentence, paragraph):
+                start, end = sentence[0].start, sentence[-1].end
+                self.description.append(Remark(paragraph.line_at(start), text[start:end], NO_ACTOR))
+
+    def _sentence(self, sentence: Words, paragraph: Paragraph) -> bool:
+        """Whether any of it is a direction."""
+        floor, directs = self.floor, False
+        mentioned = list(floor.dressing.mention(sentence))
+        for clause in clauses(sentence, floor):
+            start, end = clause.words[0].start, clause.words[-1].end
+            line = paragraph.line_at(start)
+            try:
+                moves = (
+                    moves_of(clause, floor, line)
+                    if clause.subjects or clause.problem
+                    else _pause(clause.words, line)
+                )
+            except Unclear as problem:
+                floor.not_understood.append(Remark(line, paragraph.text[start:end], str(problem)))
+                moves = []
+            directs |= moves is not None
+            self.beats += moves or ()
+        if mentioned and floor.it not in mentioned:
+            floor.it = mentioned[0]
+        return directs
+
+    def _notes(self, block: Block) -> None:
+        for element in block:
+            for note in element.notes:
+                if story := STORY_NOTE.fullmatch(note):
+                    self.story[story[1].lower()] = actor_id(story[2])
+                    continue
+                paragraph = Paragraph(
+                    [element._replace(runs=(element.runs[0]._replace(text=note, style="plain"),))]
+                )
+                for sentence in sentences(self.floor.people.read(paragraph.text)):
+                    if not self._sentence(sentence, paragraph):
+                        text = paragraph.text[sentence[0].start : sentence[-1].end]
+                        self.floor.not_understood.append(
+                            Remark(element.line, text, "This note directs nobody.")
+                        )
+
+    def _story(self, heading: str, before: cues.Story) -> cues.Story:
+        """A heading that gives no time or place, such as "LATER", keeps those of the scene before."""
+        words = words_of(heading)
+        times = [found.meaning for found in _TIMES.within(words)]
+        place = {"int": "indoors", "i": "indoors", "ext": "outdoors", "est": "outdoors"}.get(
+            words[0].text if words else ""
+        )
+        converse = len({heard.speech.speaker for heard in self.heard}) > 1
+        return cues.Story(
+            "conversation" if converse else "action",
+            times[-1] if times else before.time,
+            place or before.place,
+        )
+
+
+def _pause(words: Words, line: int) -> list[Move] | None:
+    """ "A long silence." """
+    words = words[1:] if words[0].text in ("a", "an", "another") else words
+    found = PAUSES_S.at(words)
+    return [Move(line, "", "pause", amount=found.meaning)] if found and found.end == len(words) else None

@@ -1,0 +1,124 @@
+"""Directions that take an actor somewhere: on, off, across, down and up."""
+
+from server.screenplay.interpreting.dressing import Unclear
+from server.screenplay.interpreting.floor import Floor
+from server.screenplay.interpreting.handling import bring_along, handle
+from server.screenplay.interpreting.lexicon import DETERMINERS, ROOMS
+from server.screenplay.interpreting.objects import (
+    after,
+    direct_object,
+    noun_in,
+    person_in,
+    place_in,
+    unlisted_noun,
+)
+from server.screenplay.interpreting.phrases import Words
+from server.screenplay.play import DOOR, Move
+
+VERBS = ("enter", "exit", "walk", "approach", "pace", "run", "step_back", "sit", "stand")
+TOWARDS = ("to", "toward", "towards", "for", "after")
+BESIDE = ("at", "by", "beside", "near", "next", "behind", "in", "on", "over", "opposite")
+NEARER = ("closer", "nearer", "forward", "close")
+NOWHERE = "It is not clear where to."
+
+
+def travel(verb: str, who: str, rest: Words, floor: Floor, line: int) -> list[Move]:
+    if verb == "sit":
+        return _sit(who, rest, floor, line)
+    if verb == "stand":
+        return _stand(who, rest, floor, line)
+    if verb in ("enter", "exit") and _has_other_object(rest, floor):
+        if noun_in(direct_object(rest), floor, "prop"):  # "leaves the key", "returns the book"
+            return handle("put" if verb == "exit" else "give", who, rest, floor, line)
+        raise Unclear("It does not seem to be an entrance or an exit.")
+    if verb == "exit":
+        floor.leave(who)
+        return [Move(line, who, "exit")]
+    if verb == "enter":
+        return _enter(who, rest, floor, line)
+    target = "" if verb == "pace" else _destination(verb, who, rest, floor)
+    floor.seats.pop(who, None)
+    floor.moved.add(who)
+    return [
+        Move(line, who, "step_back" if verb == "step_back" else "run" if verb == "run" else "walk", target)
+    ]
+
+
+def _has_other_object(rest: Words, floor: Floor) -> bool:
+    phrase = direct_object(rest)
+    if not phrase or not (phrase[0].text in (*DETERMINERS, "it") or phrase[0].owner):
+        return False
+    door = noun_in(phrase, floor)
+    return not (any(word.text in ROOMS for word in phrase) or (door and door.name == DOOR))
+
+
+def _enter(who: str, rest: Words, floor: Floor, line: int) -> list[Move]:
+    moves = []
+    if who in floor.on_stage:
+        # Named before it is said that they come in, as in "Ada smiles as she enters".
+        if floor.begun or who not in floor.present or who in floor.moved or who in floor.seats:
+            return []
+        floor.present.remove(who)
+    else:
+        floor.on_stage.append(who)
+    floor.moved.add(who)
+    bring_along(who, rest, floor)
+    moves.append(Move(line, who, "enter"))
+    return moves
+
+
+def _destination(verb: str, who: str, rest: Words, floor: Floor) -> str:
+    if verb == "step_back":
+        return person_in(rest, floor, who) if not noun_in(rest, floor) else ""
+    phrase = direct_object(rest) if verb == "approach" else after(rest, *TOWARDS) or direct_object(rest)
+    is_object = verb != "approach" and not after(rest, *TOWARDS)
+    if is_object and phrase and phrase[0].text in ("a", "an", "his", "her") and not noun_in(phrase, floor):
+        raise Unclear(NOWHERE)  # "runs a hand through his hair"
+    if target := place_in(phrase or after(rest, *BESIDE), floor, who):
+        return target
+    if not is_object and (noun := unlisted_noun(phrase, "mark")):
+        return floor.dressing.use(noun)
+    if (verb == "approach" and not phrase) or any(word.text in NEARER for word in rest):
+        return floor.partner_of(who)
+    if (is_object and all(w.text.endswith("ly") for w in phrase)) or any(word.text in ROOMS for word in rest):
+        return ""
+    raise Unclear(NOWHERE)
+
+
+def _is_opening(who: str, floor: Floor) -> bool:
+    """Then "sits" and "stands" say how they are found, and are not moves."""
+    return not floor.begun and who in floor.present and who not in floor.moved and who not in floor.seats
+
+
+def _sit(who: str, rest: Words, floor: Floor, line: int) -> list[Move]:
+    noun = noun_in(rest, floor, "seat")
+    if who in floor.seats and (not noun or floor.seats[who] in floor.dressing.like(noun)):
+        return []
+    if any(word.text in ("floor", "ground") for word in rest):
+        raise Unclear("An actor can sit only on a seat.")
+    if table := noun_in(rest, floor, "obstacle"):
+        floor.dressing.use(table)
+    beside = person_in(after(rest, "beside", "next", "by", "with"), floor, who)
+    opening = _is_opening(who, floor) and not any(word.text == "down" for word in rest)
+    floor.seats[who] = seat = floor.free_seat(noun, beside)
+    bring_along(who, rest, floor)
+    if opening:
+        floor.found_seated[who] = seat
+    return [] if opening else [Move(line, who, "sit", seat)]
+
+
+def _stand(who: str, rest: Words, floor: Floor, line: int) -> list[Move]:
+    opening, was_seated = _is_opening(who, floor), floor.seats.pop(who, None)
+    seat = noun_in(after(rest, "from"), floor, "seat")
+    rises = seat or not (opening or after(rest, *BESIDE) or direct_object(rest))
+    if rises and not was_seated and who in floor.present and who not in floor.moved:
+        # Whoever first gets up must have been sitting.
+        floor.found_seated[who] = was_seated = floor.free_seat(seat)
+    place = place_in(after(rest, *BESIDE), floor, who)
+    bring_along(who, rest, floor)
+    if was_seated or not opening:
+        floor.moved.add(who)
+        return [Move(line, who, "stand")] * bool(was_seated) + [Move(line, who, "walk", place)] * bool(place)
+    if place:
+        floor.found_at[who] = place
+    return []

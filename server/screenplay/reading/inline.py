@@ -1,0 +1,86 @@
+"""What Fountain allows within and across lines: boneyards, notes and emphasis."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from server.screenplay.reading.elements import Run
+
+NOTE = "\0"  # stands in a line's text where a note was. No script holds one
+
+_OPENING = re.compile(r"/\*|\[\[|\n")
+# A note may hold [one pair] of brackets, and a line of two spaces, but no blank line.
+_NOTE = re.compile(r"\[\[((?:[^\[\]\n]|\[[^\[\]\n]*\]|\n(?! ?\n))*+)\]\]")
+_MARK = re.compile(r"(\\[*_]|\*+|_|\0)")
+
+
+@dataclass
+class Line:
+    number: int
+    marked: str = ""  # with NOTE for each of `notes`
+    notes: list[str] = field(default_factory=list)
+    cut: bool = False  # a boneyard or a note was taken out of it
+
+    @property
+    def text(self) -> str:
+        return self.marked.replace(NOTE, "").strip()
+
+
+def lines_of(text: str) -> Iterator[Line]:
+    """A boneyard or note that spans lines joins what is before it to what is after it."""
+    number, at, last_closing = 1, 0, text.rfind("*/")
+    line, parts, begun = Line(1), [], False
+    while True:
+        found = _OPENING.search(text, at)
+        start, end = found.span() if found else (len(text), len(text))
+        parts.append(text[at:start])
+        if not begun and parts[-1].strip():
+            line.number, begun = number, True
+        if not found or found[0] == "\n":
+            line.marked = "".join(parts)
+            yield line
+            if not found:
+                return
+            line, parts, begun = Line(number + 1), [], False
+        elif found[0] == "/*" and last_closing >= end:
+            end, line.cut = text.index("*/", end) + 2, True
+        elif note := _NOTE.match(text, start):
+            end, line.cut = note.end(), True
+            line.notes.append(note[1].strip())
+            parts.append(NOTE)
+        else:
+            parts.append(found[0])
+        number, at = number + text.count("\n", start, end), end
+
+
+def runs_of(marked: str, notes: list[str]) -> tuple[Run, ...]:
+    """Italics, bold and underlining are all stress. A mark with no partner on its line is text."""
+    parts = _MARK.split(marked)
+    turns, waiting = _pairs(parts), iter(notes)
+    runs, depth = [], 0
+    for index, part in enumerate(parts):
+        if index in turns:
+            depth += turns[index]
+        elif part == NOTE:
+            runs.append(Run(next(waiting), "note"))
+        elif part:
+            runs.append(Run(part.removeprefix("\\") if index % 2 else part, "stress" if depth else "plain"))
+    return tuple(runs)
+
+
+def _pairs(parts: list[str]) -> dict[int, int]:
+    """The marks that open (1) and close (-1) emphasis, by their places among the parts."""
+    turns: dict[int, int] = {}
+    opened: dict[str, int] = {}
+    for index in range(1, len(parts), 2):
+        mark = parts[index]
+        if mark not in ("_", "*", "**", "***"):
+            continue
+        before = (parts[index - 1] or ("*" if index > 1 else " "))[-1]
+        after = (parts[index + 1] or ("*" if index + 2 < len(parts) else " "))[0]
+        # Within a word, as in snake_case, f**k or 3*4, a mark opens nothing.
+        if mark in opened and not before.isspace():
+            turns |= {opened.pop(mark): 1, index: -1}
+        elif not after.isspace() and not (before.isalnum() and before.isascii()):
+            opened[mark] = index
+    return turns
