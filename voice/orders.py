@@ -22,6 +22,8 @@ class Directed(Struct, frozen=True):
     emphasis: bool = False
     pause_s: float = 0.0  # of silence before it
     tone: Tone = Tone()
+    pace: float = 1.0  # beyond what the tone gives
+    gain_db: float = 0.0  # the first word's holds for its sentence
 
 
 class Sentence(Struct, frozen=True, tag="sentence"):

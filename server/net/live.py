@@ -21,6 +21,7 @@ from server.net.osc.echo import Echo
 from server.net.osc.query import OscQuery
 from server.net.outputs.switchboard import Switchboard
 from server.net.saves import SaveRoutes
+from server.net.script_routes import script_routes
 from server.net.show_keeper import ShowKeeper
 from server.net.show_routes import show_routes
 from server.net.ticker import Source, Ticker
@@ -52,7 +53,7 @@ async def on_air(
     ticker = Ticker(stage, audience.publish, [outputs.send])
     app = make_app(ticker, audience, guard, takes, outputs)
     show = ShowKeeper(stage, ticker, outputs) if isinstance(stage, LiveStage) else None
-    app.add_routes(show_routes(show))
+    app.add_routes([*show_routes(show), *script_routes(stage)])
     if isinstance(stage, LiveStage) and takes:
         app.add_routes(SaveRoutes(stage, ticker, takes).routes())
     _favour_the_tick()

@@ -2,6 +2,8 @@
 
 from motion.core.tables import suggest
 from motion.walking.avoidance import MAX_ACTORS
+from server.screenplay.directing.places import find
+from server.screenplay.play import Play
 from server.stage import cues
 from server.stage.cues import Cue, CueError, cue_name
 from server.stage.library.catalogue import Library
@@ -37,8 +39,10 @@ NAMED_BY_CUE: dict[type[Cue], dict[str, tuple[str, ...]]] = {
 class Roll:
     """The kind of each name on a stage. Checking a cue leaves it as the cue would."""
 
-    def __init__(self, library: Library, kinds: dict[str, str], actors: int) -> None:
-        self.library, self.kinds, self.actors = library, kinds, actors
+    def __init__(
+        self, library: Library, kinds: dict[str, str], actors: int, play: Play | None = None
+    ) -> None:
+        self.library, self.kinds, self.actors, self.play = library, kinds, actors, play
 
     def check(self, cue: Cue) -> None:
         if isinstance(cue, cues.Seek | cues.Loop):
@@ -58,6 +62,11 @@ class Roll:
         match cue:
             case cues.Gesture() | cues.Routine():
                 self._require_in_library(cue_name(cue), cue.name)
+            case cues.Go() | cues.Hold() | cues.Jump():
+                if not self.play:
+                    raise CueError(f'"{cue_name(cue)}" needs a screenplay. Start with: offbook serve SCRIPT')
+                if isinstance(cue, cues.Jump):
+                    find(self.play, cue)
             case cues.Pursue():
                 self._require_in_library("goal", cue.goal)
             case cues.Say(act=str(act)):

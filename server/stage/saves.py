@@ -26,7 +26,12 @@ SAVE_VERSION, SUFFIX = 1, ".save"
 MAX_SAVE_BYTES = 3_000_000_000  # packed or unpacked
 CONTENTS, EXACT, AVATARS = "stage.json", "exact.msgpack", "avatars/"
 DAMAGE = (zipfile.BadZipFile, zlib.error, KeyError, EOFError, RuntimeError, OSError, ValueError)
-BEHAVIOUR = ("affect", "motion", "server/stage")  # the folders whose code gives a snapshot its meaning
+BEHAVIOUR = (
+    "affect",
+    "motion",
+    "server/stage",
+    "server/screenplay",
+)  # the folders whose code gives a snapshot its meaning
 
 
 class _Version(msgspec.Struct):

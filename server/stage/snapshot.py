@@ -8,6 +8,7 @@ import msgspec
 import numpy as np
 
 from affect.mind.state import Nature
+from server.screenplay.directing.performance import Performance
 from server.stage.company import Part
 from server.stage.compiler import kernel_hash
 from server.stage.cues import AnyCue, Say
@@ -41,6 +42,7 @@ class Snapshot(msgspec.Struct):
     records: bytes
     story: dict[str, str]
     natures: dict[str, Nature]
+    performance: Performance | None
 
 
 def save(stage: Stage) -> bytes:
@@ -68,6 +70,7 @@ def save(stage: Stage) -> bytes:
         parts=company.parts,
         story=company.story,
         natures=company.natures,
+        performance=stage.performance,
         records=company.records.view(np.uint8).tobytes(),
     )
     return msgspec.msgpack.encode(snapshot, enc_hook=as_builtin)
@@ -101,6 +104,7 @@ def load(stage: Stage, snapshot: Snapshot) -> None:
     stage.prompter.clips, stage.prompter.silenced = snapshot.clips, snapshot.silenced
     company.library, company.revision, company.parts = snapshot.library, snapshot.revision, snapshot.parts
     company.story, company.natures = snapshot.story, snapshot.natures
+    stage.performance = snapshot.performance
     company.adopt(np.frombuffer(bytearray(snapshot.records), Actor.dtype))
     layout.things, layout.slots, layout.revision = snapshot.things, snapshot.slots, snapshot.set_revision
     layout.records.view(np.uint8)[:] = np.frombuffer(snapshot.scenery, np.uint8)

@@ -10,6 +10,8 @@ from affect.emotions import EMOTIONS, MOOD_AXES
 from affect.temperament import TRAITS
 from motion.moment import Gains, Manner
 from motion.rig.skeleton import SIDE_NAMES
+from server.screenplay.directing import director
+from server.screenplay.directing.performance import Performance
 from server.stage import control, cues, directing, places
 from server.stage.actions.action import ActionError, Doing
 from server.stage.actions.agenda import Agenda
@@ -44,6 +46,7 @@ class Stage:
         self.prompter = Prompter(rate, self.waits_for_voice)
         self.agenda = Agenda(self.company, self)
         self.minds = Minds(self.agenda)
+        self.performance: Performance | None = None  # of a screenplay
         self.waiting: list[tuple[int, Cue]] = []  # by the tick at which each is due, then in the order given
         # Since the last frame.
         self.given: list[Cue] = []
@@ -78,6 +81,8 @@ class Stage:
 
     def step(self) -> Frame:
         self._run_waiting()
+        if self.performance:
+            director.direct(self, self.performance)
         if self.prompter.scheduled:
             lines.look_ahead(self.agenda)
         self.events += self.minds.wake()
@@ -148,13 +153,22 @@ class Stage:
         kinds = dict.fromkeys(self.company.parts, "actor") | {
             t.id: t.kind for t in self.company.set.things.values()
         }
-        return Roll(self.company.library, kinds, len(self.company.parts))
+        return Roll(
+            self.company.library,
+            kinds,
+            len(self.company.parts),
+            self.performance.play if self.performance else None,
+        )
 
     def check(self, cue: Cue) -> None:
         self.roll().check(cue)
 
     def apply(self, cue: Cue) -> None:
+        if self.performance:
+            director.before(self, self.performance, cue)
         match cue:
+            case cues.Go() | cues.Hold() | cues.Jump():
+                pass  # the director has seen to it
             case cues.Panic():
                 control.panic(self)
             case cues.Pause() | cues.Resume():
@@ -165,6 +179,8 @@ class Stage:
                 shaping.apply(cue, self.minds)
             case _:
                 directing.apply(cue, self.agenda)
+        if self.performance and isinstance(cue, cues.Enter):
+            director.greet(self, self.performance, actor_id(cue.actor))
 
     def witness(self, doing: Doing) -> None:
         witness(self.minds, doing)
@@ -176,6 +192,8 @@ class Stage:
         if cue.id is not None:
             about["id"] = cue.id
         self.events.append({"time": self.time, "event": event, **about, **details})
+        if self.performance:
+            self.performance.hear(self.events[-1])
 
     def excuse(self, cue: Cue, fault: Exception) -> str:
         """What to say of a cue that met a fault of ours. Offline, the fault stops the run instead."""

@@ -17,6 +17,15 @@ DAMAGE = sqlite3.DatabaseError, zlib.error, RuntimeError, ValueError, LookupErro
 UNWRITABLE = sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN
 
 
+class Screenplay(msgspec.Struct, frozen=True):
+    """The file that a take was performed from, and the show that it was played in, if any."""
+
+    name: str
+    text: str
+    show_name: str = ""
+    show_text: str = ""
+
+
 class Facts(msgspec.Struct, frozen=True):
     """The `meta` table."""
 
@@ -26,6 +35,7 @@ class Facts(msgspec.Struct, frozen=True):
     ticks: Annotated[int, msgspec.Meta(ge=0)]
     stage_time: float = 0.0  # at the take's time zero
     wall_clock: float | None = None  # likewise, in Unix seconds, if it was recorded live
+    screenplay: Screenplay | None = None
 
 
 def connect(path: Path) -> sqlite3.Connection:

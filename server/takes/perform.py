@@ -5,18 +5,21 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
+from server.screenplay.directing.places import share_done
 from server.stage.checking import Roll
 from server.stage.cues import Cue, CueError
 from server.stage.frame import Event
 from server.stage.library.catalogue import built_in_library
 from server.stage.show import Show, read_cue_sheet, read_show
 from server.stage.stage import Stage
+from server.takes.opening import Screenplay
 from server.takes.writer import drafting
 
 TAIL_S = 5.0  # how long a take runs on after its last cue
 SETTLE_S = 1.0  # and after its last action
 OVERRUN_S = 300.0  # the most that it waits for actions, since following never ends
 LONGEST_S = 24 * 3600
+REPORT_TICKS = 10
 SHEET_SUFFIXES = (".jsonl", ".ndjson", ".json", ".txt")
 
 
@@ -77,4 +80,21 @@ def perform(stage: Stage, seconds: float | None, path: Path, report: Callable[[f
             if seconds is None and settled > end and stage.is_busy():
                 end = min(settled, latest)
             report(stage.tick / end)
+    return failures
+
+
+def perform_play(
+    stage: Stage, screenplay: Screenplay, seconds: float | None, path: Path, report: Callable[[float], None]
+) -> list[Event]:
+    """Until the stage's performance is over, or for `seconds`. Returns its `script.failed` events."""
+    assert stage.performance
+    performance, failures = stage.performance, []
+    end, share = math.ceil((seconds or LONGEST_S) * stage.rate - 1e-6), share_done(performance.play)
+    with drafting(path, stage.rate, stage.seed) as writer:
+        writer.note(screenplay=screenplay)
+        while stage.tick < max(end, 1) and (seconds or performance.state == "running"):
+            writer.add(frame := stage.step())
+            failures += [event for event in frame.events if event["event"] == "script.failed"]
+            if stage.tick % REPORT_TICKS == 0:
+                report(stage.tick / end if seconds else share(performance.next))
     return failures

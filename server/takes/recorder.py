@@ -9,6 +9,7 @@ from server.stage.cues import Cue, Record
 from server.stage.frame import Event, Frame
 from server.takes.folder import free_paths
 from server.takes.ongoing import Ongoing
+from server.takes.opening import Screenplay
 from server.takes.recording import Recording
 
 MAX_OPEN_TAKES = 4  # one that is recording, and those that are closing
@@ -23,6 +24,7 @@ class Recorder:
         """With `first_path`, the first frame starts a take there."""
         self._folder, self._rate, self._seed = folder, rate, seed
         self._wanted: Iterable[Path] | None = [first_path] if first_path else None
+        self.screenplay: Screenplay | None = None  # for each take to hold
         self._ongoing = Ongoing()
         self._latest: Recording | None = None
         self._open: dict[Recording, set[str]] = {}  # each with the events that have told of it
@@ -86,7 +88,7 @@ class Recorder:
     def _start(self, paths: Iterable[Path], frame: Frame) -> None:
         if len(self._open) >= MAX_OPEN_TAKES:
             return self._tell_failure({"take": None}, f"Recording cannot start: {CROWDED}.")
-        self._latest = Recording(paths, self._rate, self._seed, frame.tick)
+        self._latest = Recording(paths, self._rate, self._seed, frame.tick, self.screenplay)
         self._open[self._latest] = set()
         self._latest.add(self._ongoing.carried_into(frame))
 

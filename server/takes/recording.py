@@ -11,6 +11,7 @@ from server.stage.cues import cue_name
 from server.stage.frame import Frame
 from server.takes.format import remove_take
 from server.takes.ongoing import shifted
+from server.takes.opening import Screenplay
 from server.takes.writer import TakeWriter
 
 # How far the disk may fall behind.
@@ -31,13 +32,20 @@ STALLED = "the disk is not keeping up. Record to a faster one, or close what is 
 class Recording:
     """The take goes to the first of `paths` that does not exist. They are read on the writer's thread."""
 
-    def __init__(self, paths: Iterable[Path], rate: float, seed: int, first_tick: int) -> None:
+    def __init__(
+        self,
+        paths: Iterable[Path],
+        rate: float,
+        seed: int,
+        first_tick: int,
+        screenplay: Screenplay | None = None,
+    ) -> None:
         self.path: Path | None = None  # once the file is made
         self.cause = ""  # of a failure
         self.start_s = first_tick / rate
         self._rate, self._first_tick, self._saved_ticks = rate, first_tick, 0
         self._frames: queue.SimpleQueue[Frame | None] = queue.SimpleQueue()
-        self._stopped = False
+        self._stopped, self._screenplay = False, screenplay
         # A daemon, since a disk that never answers must not keep the program from ending.
         self._thread = threading.Thread(target=self._run, args=[paths, seed, time.time()], daemon=True)
         self._thread.start()
@@ -93,7 +101,7 @@ class Recording:
 
     def _write(self, writer: TakeWriter, wall_clock_s: float) -> None:
         with writer:
-            writer.note(stage_time=self.start_s, wall_clock=wall_clock_s)
+            writer.note(stage_time=self.start_s, wall_clock=wall_clock_s, screenplay=self._screenplay)
             for frame in iter(self._frames.get, None):
                 writer.add(shifted(_performance_only(frame), -self._first_tick, self._rate))
                 # A slow disk gets fewer and larger transactions.

@@ -52,7 +52,7 @@ def act(words: Sequence[Directed], plain: Plain) -> Speech:
 
 
 def _loudness_db(words: Sequence[Directed], sounds: list[Sound], accents: list[Stress], at_s: Curve) -> Curve:
-    level = by_word(RULES.loudness_db, words, sounds, at_s)
+    level = by_word(RULES.loudness_db, words, sounds, at_s) + words[0].gain_db
     level += TREMOR_DB_PER_ST * by_word(RULES.tremor_st, words, sounds, at_s) * tremor(at_s)
     for stress in accents:
         slight_db = ACCENTS.loudness_db * stress.strength * RULES.prominence(words[stress.vowel.word].tone)

@@ -26,4 +26,4 @@ def pause_stretch(tone: Tone) -> float:
 
 def pause_after_s(last: Directed) -> float:
     """The silence between a sentence that ends with this word and the next."""
-    return _PAUSES_S.get(final_mark(last.text), _UNMARKED_S) * pause_stretch(last.tone)
+    return _PAUSES_S.get(final_mark(last.text), _UNMARKED_S) * pause_stretch(last.tone) / last.pace

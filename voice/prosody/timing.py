@@ -65,7 +65,9 @@ def timeline(words: Sequence[Directed], sounds: list[Sound]) -> Timeline:
 def _stretch(sound: Sound, word: Directed) -> float:
     sonorous = sound.is_vowel or sound.symbol[0] in SONORANTS
     length = (RULES.sonorant_length if sonorous else RULES.obstruent_length)(word.tone)
-    stretch = (1 + length) / (1 + RULES.pace(word.tone)) * (EMPHASIS.length if word.emphasis else 1)
+    stretch = (
+        (1 + length) / (1 + RULES.pace(word.tone)) / word.pace * (EMPHASIS.length if word.emphasis else 1)
+    )
     return float(stretch**PLOSIVE_GIVE) if sound.symbol[0] in PLOSIVES else stretch
 
 

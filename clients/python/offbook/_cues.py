@@ -376,7 +376,8 @@ class ActorCues(Sender[Handle]):
         self, text: str = "", to: str | None = None, voice: str | None = None, language: str | None = None, *,
         interrupt: bool = True, gestures: bool = True, open: bool = False, audio: Sound | None = None,
         pcm_rate: int | None = None, timings: Sequence[Mapping[str, Any]] | None = None,
-        act: str | None = None, topic: str | None = None, **common: Unpack[Ranked],
+        act: str | None = None, topic: str | None = None, pace: float = 1.0, size: float = 1.0,
+        **common: Unpack[Ranked],
     ) -> Handle:
         """Speaks a line, with lips, breath, head, hands and eyes, and a listener who reacts.
 
@@ -392,6 +393,8 @@ class ActorCues(Sender[Handle]):
         timings: When each `word` or `phoneme` of `audio` has its `start` and `end`.
         act: What the line does, such as `insult`. Its hearers appraise that.
         topic: What the act is about, such as the thing admired.
+        pace: Scales the speed of the words, but not of your own `audio`.
+        size: Scales its gestures, and the loudness of the words.
         """
         return self._cue("say", locals())
 
@@ -677,3 +680,23 @@ class StageCues(Sender[Handle]):
         end: By default the take's end.
         """
         return self._cue("loop", locals())
+
+    def go(self, **common: Unpack[Timed]) -> Handle:
+        """Lets a screenplay that is held go on."""
+        return self._cue("go", locals())
+
+    def hold(self, **common: Unpack[Timed]) -> Handle:
+        """Holds the screenplay once the speech or move under way is over. The actors stay alive."""
+        return self._cue("hold", locals())
+
+    def jump(
+        self, number: int | None = None, line: int | None = None, scene: int | None = None,
+        **common: Unpack[Timed],
+    ) -> Handle:
+        """Cuts to a place in the screenplay. Give one of the three. The actors keep their minds.
+
+        number: A speech, counted from 1 over the whole play.
+        line: A line of the file.
+        scene: A scene, counted from 1.
+        """
+        return self._cue("jump", locals())

@@ -8,6 +8,7 @@ from server.stage.cues.cast import *
 from server.stage.cues.control import *
 from server.stage.cues.feelings import *
 from server.stage.cues.mind import *
+from server.stage.cues.script import *
 from server.stage.cues.speech import *
 from server.stage.cues.things import *
 from server.stage.cues.tracking import *
@@ -20,5 +21,6 @@ AnyCue = (
     | Autonomy | Event | Story | Mask | Motive | Need | Standard | Senses | Pursue | Nature
     | Mark | Obstacle | Seat | Prop | Remove
     | Record | Panic | Reload | Pause | Resume | Speed | Seek | Loop
+    | Go | Hold | Jump
 )  # fmt: skip
 CUES: dict[str, type[Cue]] = {str(kind.__struct_config__.tag): kind for kind in AnyCue.__args__}

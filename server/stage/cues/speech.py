@@ -4,9 +4,24 @@ from typing import Annotated
 
 from msgspec import Meta
 
-from server.stage.cues.base import ActorCue, Audio, Label, Name, Seconds, Text, Timings, about
+from server.stage.cues.base import (
+    FASTEST_PACE,
+    LARGEST_LINE,
+    SLOWEST_PACE,
+    SMALLEST_LINE,
+    ActorCue,
+    Audio,
+    Label,
+    Name,
+    Seconds,
+    Text,
+    Timings,
+    about,
+)
 
 _Rate = Annotated[int, Meta(ge=8000, le=192_000)]
+_Pace = Annotated[float, Meta(ge=SLOWEST_PACE, le=FASTEST_PACE)]
+_Size = Annotated[float, Meta(ge=SMALLEST_LINE, le=LARGEST_LINE)]
 _Timings = Annotated[Timings, about("When each `word` or `phoneme` of `audio` has its `start` and `end`.")]
 _Span = Annotated[
     Seconds | None,
@@ -33,6 +48,8 @@ class Say(ActorCue, frozen=True):
         None
     )
     topic: Annotated[Name | None, about("What the act is about, such as the thing admired.")] = None
+    pace: Annotated[_Pace, about("Scales the speed of the words, but not of your own `audio`.")] = 1.0
+    size: Annotated[_Size, about("Scales its gestures, and the loudness of the words.")] = 1.0
 
 
 class Append(ActorCue, frozen=True):

@@ -55,6 +55,11 @@ class Minds:
             company.next_thought_tick = min((p.mind.wake_tick for p in company.parts.values()), default=NEVER)
         return events
 
+    def think_now(self, who: str) -> list[Event]:
+        events = self._think(who)
+        self.company.next_thought_tick = 0
+        return events
+
     def tell(self, who: str, happening: Happening, how: str, spot: Spot | None) -> None:
         mind = self.company.parts[who].mind
         mind.inbox = [*mind.inbox, Percept(happening, how, spot)][-MAX_INBOX:]

@@ -8,6 +8,8 @@ from server.stage.mind.minds import Minds
 from server.stage.mind.senses import VOICE_M
 from server.stage.names import actor_id
 
+UNDERSTOOD = "understood"  # a director has a line taken in before its end, and not again then
+
 
 def announce(minds: Minds, cue: cues.Event) -> None:
     by, to, topic = (actor_id(name) if name else "" for name in (cue.by, cue.to, cue.topic))
@@ -30,7 +32,8 @@ def witness(minds: Minds, doing: Doing) -> None:
     cue, who, attended = doing.action.cue, doing.who, doing.part.heeding.target
     addressee = attended if attended in doing.company.parts else ""
     match cue:
-        case cues.Say(act=str(act)):
+        case cues.Say(act=str(act)) if not doing.action.steps.get(UNDERSTOOD):
+            doing.action.steps[UNDERSTOOD] = True
             to, topic = actor_id(cue.to) if cue.to else addressee, actor_id(cue.topic) if cue.topic else ""
             happening = Happening(actor_id(act), who, to, topic)
         case cues.Give():

@@ -1,6 +1,9 @@
 """Ask for a piece in the voice of its actor, and with the feelings that it will have when it speaks."""
 
+import math
 from collections.abc import Iterable
+
+from msgspec.structs import replace
 
 from affect.emotions import EMOTIONS, MOOD_AXES
 from server.stage import cues
@@ -14,6 +17,7 @@ from voice.tone import tone_of
 
 UNDER_A_DIRECTION = 0.25  # what is left in the voice of the other feelings
 STREAM_CONTEXT_S = 1.0
+DB_BY_DOUBLING = 5.0  # of a line's size
 
 Feelings = tuple[list[float], dict[str, float]]  # the mood, and the shown emotions
 
@@ -42,7 +46,8 @@ def order_for(company: Company, who: str, line: Line, piece: Piece, feelings: Fe
             line.voiced = directions.feeling or line.voiced
             tone = tone_of(*_directed(feelings, line))
         # A pause before the piece is kept on the stage clock, where the breath can be seen in it.
-        words.append(Directed(word.text, word.emphasis, directions.pause_s if words else 0.0, tone))
+        plain = Directed(word.text, word.emphasis, directions.pause_s if words else 0.0, tone)
+        words.append(delivered(plain, line.cue.pace, line.cue.size))
     if not piece.audio:
         return Sentence(tuple(words), *_voice(company, who, line.cue))
     pcm_rate, before = line.cue.pcm_rate or 0, line.stream_tail
@@ -50,6 +55,10 @@ def order_for(company: Company, who: str, line: Line, piece: Piece, feelings: Fe
         line.stream_tail = (before + piece.audio)[-2 * round(STREAM_CONTEXT_S * pcm_rate) :]
     language = _voice(company, who, line.cue)[1]
     return Recording(piece.audio, pcm_rate, tuple(words), piece.timings, language, piece.streamed, before)
+
+
+def delivered(word: Directed, pace: float, size: float) -> Directed:
+    return replace(word, pace=pace, gain_db=DB_BY_DOUBLING * math.log2(size))
 
 
 def rehearsal(company: Company, who: str, cue: cues.Say, words: list[Token]) -> Sentence:

@@ -32,6 +32,7 @@ SIZE_AT_NOTHING, SIZE_BY_STRENGTH = 0.55, 0.55
 WORD_SIZE, HEAD_SIZE = 0.72, 0.5  # a gesture within speech is smaller than one that stands for it
 URGE_BY_PASSING = 0.3  # it builds with each chance let go, so that nobody is still for a whole speech by luck
 OTHER_HAND_SHARE = 0.25
+SIZES = (0.2, 1.5)  # that a gesture's cue allows
 
 
 class _Chance(NamedTuple):
@@ -146,6 +147,7 @@ def _add_gesture(player: Player, line: Line, stroke: Stroke, name: str, free: li
         size = 1.0
     elif name == stroke.name:
         size *= WORD_SIZE if gesture.roles() else HEAD_SIZE
+    size = min(max(size * line.cue.size, SIZES[0]), SIZES[1])
     hand = cues.HAND_NAMES[free[0]] if free else None
     cue = cues.Gesture(actor=player.who, name=name, size=size, hand=hand, priority="will")
     # What the writer asked for is better late than flung.

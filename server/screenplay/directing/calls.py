@@ -1,0 +1,52 @@
+"""What `go`, `hold`, `jump` and `panic` do to a performance."""
+
+from server.screenplay.directing import errands, scenes, turns
+from server.screenplay.directing.floor import Floor
+from server.screenplay.directing.performance import State
+from server.screenplay.directing.places import find
+from server.stage import cues
+
+
+def obey(floor: Floor, cue: cues.Go | cues.Hold | cues.Jump) -> None:
+    performance = floor.performance
+    if isinstance(cue, cues.Jump):
+        place = find(performance.play, cue)
+        _drop_all(floor)
+        performance.told, performance.understood = set(), set()
+        if performance.state == "ended":
+            _become(floor, "running")
+        scenes.open_scene(floor, place)
+    elif performance.state != "ended":
+        if isinstance(cue, cues.Hold):
+            turns.take_back(floor, [turn for turn in performance.turns if not turn.started])
+        _become(floor, "held" if isinstance(cue, cues.Hold) else "running")
+
+
+def panic(floor: Floor) -> None:
+    """The play is held, and `go` takes it up at the beat that was cut off."""
+    performance = floor.performance
+    place = min((it.place for it in performance.errands if it.place), default=performance.next)
+    _drop_all(floor)
+    performance.next = min(place, performance.next)
+    for role in performance.roles.values():
+        role.mask_given = None  # a secret outlasts it
+    if performance.state == "running":
+        _become(floor, "held")
+
+
+def end(floor: Floor) -> None:
+    _become(floor, "ended")
+
+
+def _drop_all(floor: Floor) -> None:
+    turns.take_back(floor, floor.performance.turns)
+    for errand in list(floor.performance.errands):
+        errands.drop(floor, errand)
+
+
+def _become(floor: Floor, state: State) -> None:
+    performance = floor.performance
+    if state != performance.state:
+        performance.state = state
+        event = "script.resumed" if state == "running" else f"script.{state}"
+        floor.tell(event, line=performance.line, number=performance.number)

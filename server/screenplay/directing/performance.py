@@ -1,0 +1,133 @@
+"""A play in the course of being performed, as plain data. Times are stage seconds."""
+
+import math
+from typing import Literal
+
+from msgspec import Struct
+
+from affect.direction import About
+from affect.mind.state import Mind
+from server.screenplay.adjustments import Adjustment, Adjustments, Tastes
+from server.screenplay.directing.places import Place
+from server.screenplay.play import Move, Play, Speech
+from server.stage import cues
+from server.stage.frame import Event
+from voice.script import Token
+
+ID_PREFIX = "script."  # of the `id` of each cue that the director waits for
+AS_REHEARSED = Adjustment()
+
+State = Literal["running", "held", "ended"]
+
+
+class Unseen(Struct):
+    """What is left of a speech that has no mouth on stage."""
+
+    utterance: str
+    sentences: list[list[Token]]
+    next_s: float
+    feeling: tuple[str, float]
+    words: list[tuple[float, str]] = []  # those placed, with the time of each
+    words_out: int = 0
+
+
+class Turn(Struct, eq=False):
+    """A speech, from the start of its preparation to its end."""
+
+    place: Place
+    speech: Speech
+    partner: str  # whom it is played to, if anyone
+    adjustments: dict[str, Adjustment]
+    start_s: float = math.inf
+    end_s: float = math.inf  # once all of its sound is placed
+    understood_s: float = math.inf  # when its hearers got the point
+    started: bool = False
+    moves: list[Move] = []  # still to be made
+    unseen: Unseen | None = None
+
+    @property
+    def id(self) -> str:
+        return f"{ID_PREFIX}{self.speech.number}"
+
+    @property
+    def pace(self) -> float:
+        pace = self.speech.pace * self.adjustment(self.speech.speaker).pace
+        return min(max(pace, cues.SLOWEST_PACE), cues.FASTEST_PACE)
+
+    @property
+    def size(self) -> float:
+        size = self.speech.size * self.adjustment(self.speech.speaker).size
+        return min(max(size, cues.SMALLEST_LINE), cues.LARGEST_LINE)
+
+    def adjustment(self, who: str) -> Adjustment:
+        return self.adjustments.get(who, AS_REHEARSED)
+
+
+class Errand(Struct, eq=False):
+    """A move under way. Each of its cues is given once the one before is done."""
+
+    who: str
+    line: int
+    id: str
+    steps: list[cues.AnyCue]
+    holds_until_s: float  # the next speech waits no longer than this
+    give_up_s: float
+    place: Place | None = None  # if it is a beat of its own
+    waiting: bool = False  # for a step that has been given
+
+
+class Offstage(Struct):
+    """What a character takes into the wings."""
+
+    mind: Mind
+    liking: dict[str, float]
+    abouts: dict[int, About]
+    affect: bytes
+    left_s: float
+
+
+class Role(Struct):
+    """What the director keeps in mind about one character."""
+
+    offstage: Offstage | None = None
+    has_entered: bool = False
+    mask: cues.Mask | None = None  # which it keeps up to people's faces
+    mask_given: cues.Mask | None = None  # as the director last left it, to tell an operator's change
+    placed_until: int = 0  # the script has said where to be, up to the speech of this number
+    eyes_until: int = 0  # likewise, where to look
+    averted: bool = False  # it has turned its back
+    moved_s: float = -1e9
+    touched_s: float = -1e9
+    touching: bool = False
+    scaled_for: int = 0  # the speech for which its layers are scaled
+
+
+class Performance(Struct):
+    play: Play
+    adjustments: Adjustments = {}
+    tastes: Tastes = {}
+    state: State = "running"
+    next: Place = Place()  # to be prepared
+    open_scene: int = -1
+    wait_until_s: float = 0.0
+    closing: bool = False  # the scene's last moment is being held
+    # The latest beat.
+    line: int = 0
+    number: int = 0
+    # So that a speech that is taken again is not news again.
+    told: set[int] = set()
+    understood: set[int] = set()
+    last_speakers: list[str] = []  # the latest first
+    last_end_s: float = -1e9
+    roles: dict[str, Role] = {}
+    turns: list[Turn] = []
+    errands: list[Errand] = []
+    serial: int = 0  # of errands and unseen speeches
+    news: list[Event] = []  # of its own cues, since it last woke
+
+    def hear(self, event: Event) -> None:
+        if str(event.get("id")).startswith(ID_PREFIX):
+            self.news.append(event)
+
+    def role(self, who: str) -> Role:
+        return self.roles.setdefault(who, Role())

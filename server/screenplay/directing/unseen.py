@@ -1,0 +1,102 @@
+"""A voice over, or from off stage: the sound and the events of a line, with no mouth."""
+
+import math
+from typing import Any
+
+from server.screenplay.directing.floor import Floor
+from server.screenplay.directing.performance import Turn, Unseen
+from server.stage import cues
+from server.stage.frame import Clip
+from server.stage.speech.directions import interpret
+from server.stage.speech.ordering import delivered
+from server.stage.speech.placing import LEAST_NOTICE_S
+from server.stage.speech.prompter import FULL_LEAD_S
+from voice.orders import Directed, Sentence, VoiceError
+from voice.prosody.pauses import pause_after_s
+from voice.script import is_unspeakable, read_words, sentences
+from voice.tone import tone_of
+
+NO_MOOD = (0.0, 0.0, 0.0)
+
+
+def voice_of(floor: Floor, who: str) -> tuple[str, str]:
+    """With its language."""
+    if part := floor.company.parts.get(who):
+        return part.voice, part.language
+    character = floor.character(who)
+    return (character.voice, character.entrance.language or "") if character else ("espeak", "")
+
+
+def begin(floor: Floor, turn: Turn) -> None:
+    speech, note = turn.speech, turn.adjustment(turn.speech.speaker)
+    feeling = (note.feeling, note.intensity) if note.feeling else (speech.feeling, speech.intensity)
+    floor.performance.serial += 1
+    spoken = [words for words in sentences(read_words(speech.text)) if not is_unspeakable(words)]
+    turn.unseen = Unseen(f"{speech.speaker}-unseen-{floor.performance.serial}", spoken, turn.start_s, feeling)
+
+
+def follow(floor: Floor, turn: Turn, unseen: Unseen) -> None:
+    try:
+        while unseen.sentences and floor.now_s >= unseen.next_s - FULL_LEAD_S and _place(floor, turn, unseen):
+            del unseen.sentences[0]
+    except VoiceError as error:
+        silence(floor, turn, unseen)
+        return floor.stage.report("cue.failed", _as_cue(turn), reason="voice", error=str(error))
+    if not (unseen.sentences or unseen.words):
+        return floor.stage.report("cue.done", _as_cue(turn))
+    while unseen.words_out < len(unseen.words) and floor.now_s >= unseen.words[unseen.words_out][0]:
+        if not unseen.words_out:
+            to = {"to": turn.speech.to} if turn.speech.to else {}
+            _report(floor, turn, unseen, "speech.started", text=turn.speech.words, **to, unseen=True)
+        _report(
+            floor, turn, unseen, "speech.word", word=unseen.words[unseen.words_out][1], index=unseen.words_out
+        )
+        unseen.words_out += 1
+    if floor.now_s >= turn.end_s and unseen.words_out == len(unseen.words):
+        _report(floor, turn, unseen, "speech.finished", **_spoken(floor, unseen))
+        floor.stage.report("cue.done", _as_cue(turn))
+
+
+def silence(floor: Floor, turn: Turn, unseen: Unseen) -> None:
+    floor.stage.prompter.withdraw(unseen.utterance)
+    if unseen.words:
+        floor.stage.prompter.silenced.append(unseen.utterance)
+    _report(floor, turn, unseen, "speech.cancelled", **_spoken(floor, unseen))
+
+
+def _place(floor: Floor, turn: Turn, unseen: Unseen) -> bool:
+    """Whether the next sentence was ready."""
+    speech, feeling = turn.speech, unseen.feeling
+    words, pause_s = list[Directed](), 0.0
+    for word in filter(lambda word: word.text, unseen.sentences[0]):
+        directions = interpret(word.tags, floor.company.library)
+        feeling = directions.feeling or feeling
+        tone = tone_of(NO_MOOD, {} if feeling[0] in ("", "neutral") else dict([feeling]))
+        pause_s = pause_s if words else directions.pause_s
+        plain = Directed(word.text, word.emphasis, directions.pause_s if words else 0.0, tone)
+        words.append(delivered(plain, turn.pace, turn.size))
+    order = Sentence(tuple(words), *voice_of(floor, speech.speaker))
+    if not (sound := floor.stage.prompter.speech_for(unseen.utterance, order)):
+        return False
+    start_s = max(unseen.next_s + pause_s, floor.now_s + LEAST_NOTICE_S)
+    floor.stage.prompter.clips.append(Clip(unseen.utterance, speech.speaker, start_s, sound))
+    timed = zip(words, sound.words, strict=False)
+    unseen.words += [
+        (start_s + it.start_s * bool(unseen.words or i), word.text) for i, (word, it) in enumerate(timed)
+    ]
+    unseen.feeling, unseen.next_s = feeling, start_s + sound.seconds + pause_after_s(words[-1])
+    turn.end_s = start_s + sound.seconds if len(unseen.sentences) == 1 else math.inf
+    return True
+
+
+def _spoken(floor: Floor, unseen: Unseen) -> dict[str, Any]:
+    seconds = floor.now_s - unseen.words[0][0] if unseen.words_out else 0.0
+    return {"spoken": " ".join(w for _, w in unseen.words[: unseen.words_out]), "seconds": round(seconds, 3)}
+
+
+def _as_cue(turn: Turn) -> cues.Say:
+    return cues.Say(turn.speech.speaker, id=turn.id)
+
+
+def _report(floor: Floor, turn: Turn, unseen: Unseen, event: str, /, **details: Any) -> None:
+    floor.stage.report(event, _as_cue(turn), utterance=unseen.utterance, **details)
