@@ -24,7 +24,10 @@ HOW_TO_UPLOAD = (
 
 _SOUND_FILE = re.compile(rb"RIFF|RF64|FORM|fLaC|OggS|ID3|\xff[\xe0-\xff]")
 _WAV_HEADER = struct.Struct("<4sI4s4sIHHIIHH4sI")
-_SWITCHES, _JSON_FIELDS = ("queue", "interrupt", "gestures", "open"), ("at", "pcm_rate", "timings")
+_SWITCHES, _JSON_FIELDS = (
+    ("queue", "interrupt", "gestures", "open"),
+    ("at", "pcm_rate", "timings", "pace", "size"),
+)
 _SWITCH_WORDS = {"true": True, "1": True, "false": False, "0": False}
 
 

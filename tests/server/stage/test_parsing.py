@@ -124,4 +124,4 @@ def test_any_cue_is_either_refused_clearly_or_leaves_the_frames_sound():
         frame = stage.step()
         assert (abs(frame.poses["rotations"]) <= 1.0001).all(), (name, fields)
         assert np.isfinite(frame.poses["hips"]).all() and np.isfinite(frame.places["position"]).all()
-    assert set(taken) == set(CUES) - {"seek", "loop"}
+    assert set(taken) == set(CUES) - {"seek", "loop", "go", "hold", "jump"}  # for a replay, or a screenplay
