@@ -11,16 +11,30 @@ from server.commands.takes import TakeArgument
 
 def render(
     take_path: TakeArgument,
-    output: Annotated[Path, Option("--output", "-o", help="A storyboard (.png, .pdf).")],
+    output: Annotated[
+        Path,
+        Option(
+            "--output", "-o", help="A movie (.mp4), a storyboard (.png, .pdf) or an animation (.webp, .gif)."
+        ),
+    ],
     size: Annotated[str | None, Option(metavar="WxH", help="Pixels of the picture, or of one panel.")] = None,
+    fps: Annotated[str | None, Option(metavar="N", help="Frames a second, such as 24 or 29.97.")] = None,
     start: Annotated[float, Option(help="The second of the take to start at.")] = 0.0,
     end: Annotated[float | None, Option(help="The second to stop before; else the take's end.")] = None,
-    text: Annotated[bool, Option(help="With --no-text there are no captions.")] = True,
+    text: Annotated[bool, Option(help="With --no-text there are no subtitles or captions.")] = True,
+    burn_subtitles: Annotated[
+        bool,
+        Option("--burn-subtitles", help="Draw a movie's subtitles into its picture, and not as a track."),
+    ] = False,
 ) -> None:
-    """Film a take with automatic coverage."""
+    """Film a take with automatic coverage, as a movie, a storyboard or an animation."""
+    from server.pictures.browser import require_pictures_extra
+
+    require_pictures_extra()
     from server.pictures import rendering
     from server.takes.reader import Take
 
+    wishes = rendering.Wishes(size, fps, start, end, text, burn_subtitles)
     with Take(take_path) as take, progress("Rendering") as report:
-        rendering.render(take, output, rendering.Wishes(size, None, start, end, text), report)
+        rendering.render(take, output, wishes, report)
     console.print(f"Wrote {output}")

@@ -40,9 +40,9 @@ class BrowserMissing(RuntimeError):
 
 
 def require_pictures_extra() -> None:
-    if not all(find_spec(module) for module in ("playwright", "PIL")):
+    if not all(find_spec(module) for module in ("playwright", "PIL", "av")):
         raise BrowserMissing(
-            'Pictures need Playwright and Pillow. Install them with `pip install "offbook[pictures]"`, '
+            'Pictures need Playwright, Pillow and PyAV. Install them with `pip install "offbook[pictures]"`, '
             "or in a checkout with `uv sync --extra pictures`."
         )
 

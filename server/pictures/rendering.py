@@ -1,6 +1,7 @@
 """Renders a take into the kind of file that a path's suffix names."""
 
 import re
+from fractions import Fraction
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
@@ -9,10 +10,13 @@ from motion.face.arkit import FACE_CHANNELS
 from motion.rig.skeleton import BONES
 from server.exports.errors import ExportError
 from server.exports.options import Options
-from server.exports.plan import Report, make_plan
-from server.pictures.shooting import Size
+from server.exports.plan import Plan, Report, make_plan
+from server.exports.timing import parse_fps
+from server.pictures.encoding import write_gif, write_mp4, write_webp
+from server.pictures.shooting import Size, picture, shoot
 from server.pictures.storyboard import write_storyboard
 from server.pictures.studio import Studio
+from server.pictures.subtitles import Subtitles
 from server.takes.reader import Take
 
 SIDE_PIXELS = range(64, 4097)
@@ -25,7 +29,14 @@ class Kind(NamedTuple):
     fps: str  # for a storyboard, of the moments that its panels are chosen from
 
 
-KINDS = {".png": Kind("480x270", "12"), ".pdf": Kind("640x360", "12")}
+KINDS = {
+    ".mp4": Kind("1280x720", "24"),
+    ".webp": Kind("480x270", "12"),
+    ".gif": Kind("480x270", "10"),
+    ".png": Kind("480x270", "12"),
+    ".pdf": Kind("640x360", "12"),
+}
+MOST_GIF_FPS = 50  # it counts hundredths of a second, and browsers slow down a delay of one
 
 
 class Wishes(NamedTuple):
@@ -34,6 +45,7 @@ class Wishes(NamedTuple):
     start_s: float = 0.0
     end_s: float | None = None
     text: bool = True
+    burn_subtitles: bool = False  # as an animation always does
 
 
 def render(take: Take, path: Path, wishes: Wishes, report: Report) -> None:
@@ -44,14 +56,47 @@ def render(take: Take, path: Path, wishes: Wishes, report: Report) -> None:
             f"The name after -o must end in one of {', '.join(KINDS)}, and {path.name} does not."
         )
     size = _parse_size(wishes.size or KINDS[suffix].size)
-    options = Options(wishes.fps or KINDS[suffix].fps, wishes.start_s, wishes.end_s)
+    fps = wishes.fps or KINDS[suffix].fps
+    _check(path, size, parse_fps(fps), wishes)
+    options = Options(fps, wishes.start_s, wishes.end_s)
     path.parent.mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory(prefix=".render-", dir=path.parent) as folder:
         plan, draft = make_plan(take, options, (), Path(folder), report), Path(folder, f"draft{suffix}")
         report(0.0)
         with Studio(BONES, FACE_CHANNELS) as studio:
-            write_storyboard(plan, studio, size, wishes.text, draft)
+            if suffix in (".png", ".pdf"):
+                write_storyboard(plan, studio, size, wishes.text, draft)
+            else:
+                _write_moving(plan, studio, size, wishes, draft)
         draft.replace(path)
+
+
+def _write_moving(plan: Plan, studio: Studio, size: Size, wishes: Wishes, path: Path) -> None:
+    subtitles = Subtitles(plan) if wishes.text else None
+    burnt = subtitles if wishes.burn_subtitles or path.suffix != ".mp4" else None
+    pictures = (
+        picture(studio, moment, shot, size, burnt.at(frame / plan.fps) if burnt else "")
+        for frame, (moment, shot) in enumerate(shoot(plan, studio, size))
+    )
+    if path.suffix == ".mp4":
+        write_mp4(pictures, size, plan, None if burnt else subtitles, path)
+    elif path.suffix == ".webp":
+        write_webp(pictures, size, plan.fps, path)
+    else:
+        write_gif(pictures, size, plan.fps, path)
+
+
+def _check(path: Path, size: Size, fps: Fraction, wishes: Wishes) -> None:
+    if path.is_dir():
+        raise ExportError(f"{path} is a folder. Give -o the name of a file.")
+    if path.suffix.lower() == ".mp4" and (size[0] % 2 or size[1] % 2):
+        raise ExportError(f"Players need an MP4's width and height to be even, and {wishes.size} is not.")
+    if path.suffix.lower() == ".gif" and fps > MOST_GIF_FPS:
+        raise ExportError(
+            f"A GIF plays at most {MOST_GIF_FPS} frames a second. Lower --fps, or write an MP4."
+        )
+    if wishes.burn_subtitles and not wishes.text:
+        raise ExportError("--no-text leaves out the subtitles that --burn-subtitles asks for. Give only one.")
 
 
 def _parse_size(text: str) -> Size:

@@ -47,6 +47,11 @@ export class Coverage {
   /** For a cut in the performance itself, after which nothing that was seen still holds. */
   restart(): void {
     this.editor = new Editor();
+    this.forgetShots();
+  }
+
+  /** While another camera is shown. Coverage then opens with a wide again, but knows who is speaking. */
+  forgetShots(): void {
     this.setup = this.master = undefined;
   }
 

@@ -5,9 +5,14 @@ import { Picture } from "./stage/picture";
 /** The actors and their shadows on nothing, to be laid over another picture. */
 export function CleanView() {
   const actorId = pageQuery.get("closeup") ?? undefined;
+  const covered = pageQuery.get("coverage") === "on";
   return (
     <main class="stage">
-      <Picture transparent focus={() => ({ actorId, closeUp: true, ringed: false })} click={() => {}} />
+      <Picture
+        transparent
+        focus={() => ({ actorId, closeUp: true, covered, ringed: false })}
+        click={() => {}}
+      />
       {pageQuery.get("captions") === "on" && <Captions />}
     </main>
   );

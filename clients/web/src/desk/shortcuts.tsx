@@ -8,7 +8,7 @@ import { canDirect, control, isActing } from "../state/server";
 import { actors, direct, selectedId, wantedActor } from "../state/stage";
 import { placing } from "../state/things";
 import { toggleRecording } from "./bar";
-import { reframe } from "./stage/stage";
+import { reframe, toggleCoverage } from "./stage/stage";
 import { Sheet } from "./widgets/sheet";
 
 const STRIDE_M = 1;
@@ -39,6 +39,7 @@ const SHORTCUTS: Shortcut[] = [
     run: () => setPaused(!transport.value.paused),
   },
   { keys: ["p"], does: "Panic", when: isActing, run: () => control({ cue: "panic" }) },
+  { keys: ["v"], does: "Automatic coverage", run: toggleCoverage },
   { keys: ["c"], does: "Close-up", run: () => (closeUp.value = !closeUp.value) },
   { keys: ["f"], does: "Frame the stage", run: reframe },
   { keys: ["m"], does: "Mute", run: () => speakers.toggle() },

@@ -1,7 +1,8 @@
 import { Box3, MathUtils, Spherical, type Vector3 } from "three";
 import { OrbitControls } from "three/addons/controls/OrbitControls.js";
+import type { Camera } from "../coverage/scene";
 import type { Avatar } from "../scene/avatar";
-import type { View } from "../scene/view";
+import { FOV_DEGREES, type View } from "../scene/view";
 import { closeUp, type Shot, wideShot } from "./shots";
 
 /** Turning is slow, so that a turn of the head is seen before the camera comes round. */
@@ -45,10 +46,20 @@ export class CameraOperator {
     this.userHasCamera = this.hadCameraBeforePress;
   }
 
+  /** Takes the camera that automatic coverage has chosen, until the next `update`. */
+  show({ position, target, fovDegrees }: Camera): void {
+    this.controls.enabled = this.userHasCamera = false;
+    this.wide = this.followed = undefined;
+    this.view.camera.position.copy(position);
+    this.view.camera.fov = fovDegrees;
+    this.view.target.copy(target);
+  }
+
   /** `subject` is the actor to show in close-up, if any. Leaving a close-up frames `bounds` again. */
   update(dtS: number, bounds: Box3, subject: Avatar | undefined): void {
     const share = (halfLifeS: number) => 1 - 0.5 ** (dtS / halfLifeS);
     this.controls.enabled = !subject;
+    this.view.camera.fov = FOV_DEGREES;
     this.travelWith(subject);
     if (subject) {
       this.userHasCamera = false;

@@ -1,4 +1,6 @@
 import { MathUtils, type Vector2, type Vector3 } from "three";
+import { Coverage } from "../coverage/coverage";
+import { playerIn, solidsIn } from "../coverage/survey";
 import type { Cast, Frame } from "../net/wire";
 import type { Channels } from "../pose";
 import type { Quality } from "../scene/quality";
@@ -18,6 +20,8 @@ const RIPPLE_S = 0.9;
 export interface Focus {
   actorId: string | undefined;
   closeUp: boolean;
+  /** Whether automatic coverage has the camera, unless a close-up does. */
+  covered: boolean;
   /** Whether to ring the actor, and the floor where a click would land. */
   ringed: boolean;
 }
@@ -27,9 +31,11 @@ export class Theatre {
   readonly view: View;
   readonly operator: CameraOperator;
   readonly scenery = new Scenery();
+  readonly coverage = new Coverage();
   troupe: Troupe | undefined;
   private readonly display: Display;
   private readonly rings = { actor: new Marker(), cursor: new Marker(), ripple: new Marker() };
+  private actorIds: string[] = [];
   private hover: Vector2 | undefined;
   private ripple: { place: Vector3; ageS: number } | undefined;
 
@@ -61,6 +67,7 @@ export class Theatre {
     this.troupe ??= new Troupe(channels, this.quality);
     this.view.scene.add(this.troupe);
     this.troupe.setCast(actors);
+    this.actorIds = actors.map(({ id }) => id);
     this.scenery.setThings(things);
   }
 
@@ -81,11 +88,32 @@ export class Theatre {
     }
     const avatars = [...(this.troupe?.avatars.values() ?? [])];
     const selected = this.troupe?.avatarOf(focus.actorId ?? "");
+    const subject = focus.closeUp ? selected : undefined;
+    const covered = focus.covered && !subject;
     this.drawRings(dtS, focus.ringed, selected?.place("hips"));
-    const bounds = stageBounds(avatars, this.scenery.pieces);
-    this.operator.update(dtS, bounds, focus.closeUp ? selected : undefined);
+    if (!covered) {
+      this.coverage.forgetShots();
+      this.operator.update(dtS, stageBounds(avatars, this.scenery.pieces), subject);
+    } else if (frame) this.cover(frame);
     for (const avatar of avatars) avatar.fitDetail(this.view.metresPerPixel());
     await this.display.draw();
+  }
+
+  private cover(frame: Frame): void {
+    const players = this.actorIds.flatMap((id, index) => {
+      const avatar = this.troupe?.avatarOf(id);
+      return avatar ? playerIn(avatar, id, frame.actor(index)?.emotions ?? []) : [];
+    });
+    const solids = solidsIn(this.scenery.pieces);
+    const shot = this.coverage.follow({
+      timeS: frame.timeS,
+      aspect: this.view.camera.aspect,
+      players,
+      solids,
+    });
+    this.operator.show(shot);
+    // End-to-end tests wait on this.
+    this.canvas.dataset.shot = `${shot.framing} ${shot.subject ?? ""}`;
   }
 
   private pick(clipPoint: Vector2): Picked | undefined {

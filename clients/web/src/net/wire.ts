@@ -84,7 +84,9 @@ export interface ActorState extends Pose {
   emotions: Float32Array;
 }
 
+const CUT_FLAG = 1;
 const HEADER = {
+  flags: 3,
   tick: 8,
   time: 16,
   wallClock: 24,
@@ -120,6 +122,11 @@ export class Frame {
     private readonly hello: Hello,
   ) {
     this.data = new DataView(buffer);
+  }
+
+  /** Whether the performance jumps here. */
+  get isCut(): boolean {
+    return (this.data.getUint8(HEADER.flags) & CUT_FLAG) !== 0;
   }
 
   get tick(): number {

@@ -3,7 +3,7 @@ import { BACKDROP, Floor } from "./floor";
 import { ambientLight, Lights } from "./lights";
 import type { Quality } from "./quality";
 
-const FOV_DEGREES = 20;
+export const FOV_DEGREES = 20;
 /** The clipping planes scale with the shot, which keeps depth precise from a close-up to a crowd. */
 const CLIP_PER_TARGET_DISTANCE = { near: 0.05, far: 200 };
 

@@ -58,3 +58,9 @@ connection.listen({
   sound: (news) => soundtrack.receive(news),
   closed: () => soundtrack.reset(),
 });
+
+connection.listen({
+  frame: (frame) => frame.isCut && theatre?.coverage.restart(),
+  event: (event) => theatre?.coverage.hear(event),
+  closed: () => theatre?.coverage.restart(),
+});

@@ -1,5 +1,5 @@
 import type { Picked } from "../../live/picking";
-import { closeUp, menu, sheet } from "../../state/layout";
+import { closeUp, covered, menu, sheet } from "../../state/layout";
 import { theatre } from "../../state/picture";
 import { canDirect } from "../../state/server";
 import { direct, selectedId, wantedActor } from "../../state/stage";
@@ -11,13 +11,26 @@ import { Notices } from "./notices";
 import { Picture } from "./picture";
 
 export function Stage() {
-  const focus = () => ({ actorId: selectedId.value, closeUp: closeUp.value, ringed: canDirect.value });
+  const focus = () => ({
+    actorId: selectedId.value,
+    closeUp: closeUp.value,
+    covered: covered.value,
+    ringed: canDirect.value,
+  });
   return (
     <div class="stage">
       <Picture transparent={false} focus={focus} click={click} />
       <Hints />
       <Notices />
       <fieldset class="tools" aria-label="View">
+        <Button
+          look="plain"
+          icon="camera"
+          label="Automatic coverage"
+          tip="Automatic coverage (V)"
+          pressed={covered.value}
+          onClick={toggleCoverage}
+        />
         <Button
           look="plain"
           icon="face"
@@ -46,8 +59,13 @@ export function Stage() {
   );
 }
 
-export function reframe(): void {
+export function toggleCoverage(): void {
+  covered.value = !covered.value;
   closeUp.value = false;
+}
+
+export function reframe(): void {
+  closeUp.value = covered.value = false;
   theatre?.operator.reframe();
 }
 

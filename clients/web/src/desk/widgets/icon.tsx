@@ -14,6 +14,7 @@ const STROKES = {
   sound: `${SPEAKER}M10.5 6a3 3 0 0 1 0 4M12.5 4a6 6 0 0 1 0 8`,
   silence: `${SPEAKER}M11 6.3l3.4 3.4m0-3.4L11 9.7`,
   face: "M8 2a6 6 0 1 0 0 12A6 6 0 0 0 8 2M6 6.3v.5m4-.5v.5M5.7 9.7a2.8 2.8 0 0 0 4.6 0",
+  camera: "M1.5 4.5h9v7h-9zM10.5 7l4-2v6l-4-2",
   frame: "M2.5 6V2.5H6m4 0h3.5V6m0 4v3.5H10m-4 0H2.5V10",
   panel: "M2 3h12v10H2zM10 3v10",
   keys: "M1.5 4h13v8h-13zM4 6.5h.1m2.6 0h.1m2.5 0h.1m2.6 0h.1M5.5 9.5h5",
