@@ -31,8 +31,9 @@ _WINDOWS_PROGRAMS = (
 _MACOS_ROOTS = ("/Applications", "~/Applications")
 _MACOS_APPS = ("Chromium", "Google Chrome", "Microsoft Edge")
 
-# Allows software WebGL where there is no GPU. The pages drawn are our own.
-_FLAGS = ("--enable-unsafe-swiftshader", "--disable-quic")
+# Asks for the GPU, which a headless browser leaves idle, and allows software WebGL where there is none.
+# The pages drawn are our own.
+_FLAGS = ("--enable-gpu", "--enable-unsafe-swiftshader", "--disable-quic")
 
 
 class BrowserMissing(RuntimeError):

@@ -65,7 +65,7 @@ def _moments(plan: Plan) -> Iterator[Moment]:
             poses = {track: poses[row] for track, frames, poses in actors if frame in frames}
             yield Moment(
                 tick / take.rate,
-                frame in cuts,
+                frame == 0 or frame in cuts,
                 events,
                 {
                     track.id: Figure(take.avatar_file(track), pose["hips"], pose["rotations"], pose["face"])

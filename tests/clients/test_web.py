@@ -228,3 +228,21 @@ def test_an_avatar_that_is_dropped_on_the_page_is_worn(browser, server):
         eventually(lambda: server.get("/api/actors/ada")["body"] == "giant")
         page.wait_for_selector("body[data-ready=true]")
         assert changed_pixels(before, picture(server, page)) > 500
+
+
+def test_coverage_cuts_to_the_speaker_until_the_stage_is_framed_again(browser, server):
+    alone(server, "ada", position=[0, 0])
+    with drawing(browser, server) as (page, _):
+        toggle = button(page, "Automatic coverage")
+        page.keyboard.press("v")
+        page.wait_for_selector("#picture[data-shot^=wide]")
+        assert toggle.get_attribute("aria-pressed") == "true"
+        server.cue(
+            {"cue": "feel", "actor": "ada", "emotion": "anger", "intensity": 0.7, "hold": True},
+            {"cue": "say", "actor": "ada", "text": "You knew, and you said nothing at all. " * 4},
+        )
+        page.wait_for_selector("#picture[data-shot='close ada']")
+        red, _, blue = np.moveaxis(picture(server, page, "RGB"), 2, 0)
+        assert np.mean(red > blue + 40) > 0.1, "She fills much of the picture."
+        page.keyboard.press("f")
+        page.wait_for_selector("[aria-label='Automatic coverage'][aria-pressed=false]")

@@ -1,13 +1,22 @@
 // Turns a shot and an angle into a camera: how much is in the picture, with what headroom and looking room.
 import { Box3, MathUtils, Vector3 } from "three";
-import { apartM, bearingOf, type Camera, type Player, playerOf, type Scene, type Shot } from "./scene";
+import {
+  apartM,
+  bearingOf,
+  type Camera,
+  type Player,
+  pairOf,
+  playerOf,
+  type Scene,
+  type Shot,
+} from "./scene";
 
 /** The picture's height, in heights of the subject's crown above its eyes, and how far down it the eyes are. */
 const SINGLES = {
-  over: { crowns: 6.4, eyesDown: 0.31 },
-  medium: { crowns: 6.4, eyesDown: 0.29 },
-  close: { crowns: 4.4, eyesDown: 0.34 },
-  tight: { crowns: 3.3, eyesDown: 0.38 },
+  over: { crowns: 5.4, eyesDown: 0.31 },
+  medium: { crowns: 5.6, eyesDown: 0.29 },
+  close: { crowns: 3.9, eyesDown: 0.35 },
+  tight: { crowns: 2.8, eyesDown: 0.41 },
 };
 /** A single's least width, as a share of its height, which matters in an upright picture. */
 const LEAST_WIDTH = 0.8;
@@ -15,7 +24,7 @@ const LEAST_WIDTH = 0.8;
 const LOOKING_ROOM = { share: 0.13, fullAtSine: 0.3 };
 const BEHIND_SHOULDER_M = 2;
 /** Room round a group. The headroom is a share of the height, and a two-shot reaches this far below the eyes. */
-const GROUP = { sideM: { wide: 0.75, two: 0.45 }, headroom: 0.09, floorM: 0.14, twoDownM: 0.62 };
+const GROUP = { sideM: { wide: 0.75, two: 0.4 }, headroom: 0.08, floorM: 0.14, twoDownM: 0.5 };
 /** Once people talk, a wide leaves out those further than this from them. */
 const COMPANY_M = 6;
 
@@ -42,7 +51,7 @@ export function cameraOn({ centre, heightM }: Field, angle: Angle): Camera {
 
 /** Those whom a shot must hold. */
 export function heldBy(shot: Shot, scene: Scene): Player[] {
-  const pair = [shot.subject, shot.other].flatMap((id) => playerOf(scene, id) ?? []);
+  const pair = pairOf(shot, scene);
   if (shot.framing === "two") return pair;
   if (shot.framing !== "wide") return pair.slice(0, 1);
   const isNear = ({ hips }: Player) => pair.some((player) => apartM(player.hips, hips) < COMPANY_M);

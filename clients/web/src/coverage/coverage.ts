@@ -5,11 +5,11 @@ import { Editor } from "./editor";
 import { type Continuity, place } from "./placing";
 import { type Camera, isSingle, playerOf, type Scene, type Shot, turnBetween } from "./scene";
 import { hiddenShare } from "./sightlines";
-import type { News } from "./talk";
+import { type News, Talk } from "./talk";
 
 const SHORTEST_S = { shot: 1.5, establishing: 2.5 };
 const DECIDES_EVERY_S = 0.09;
-const HALF_LIFE_S = { pan: 0.22, pushIn: 1.2, drawBack: 0.25, slide: 0.3 };
+const HALF_LIFE_S = { pan: 0.22, pushIn: 1.2, drawBack: 0.25, slide: 0.2 };
 /** The camera holds still until the picture is off by this share of its height. */
 const SLACK = 0.035;
 const CLOSENESS = ["medium", "close", "tight"];
@@ -33,7 +33,8 @@ export interface Covered extends Camera, Shot {
 }
 
 export class Coverage {
-  private editor = new Editor();
+  private readonly talk = new Talk();
+  private editor = new Editor(this.talk);
   private setup: Setup | undefined;
   private master: Continuity["master"];
   private cuts = 0;
@@ -41,17 +42,12 @@ export class Coverage {
   private decidedS = 0;
 
   hear(news: News): void {
-    this.editor.talk.hear(news);
+    this.talk.hear(news);
   }
 
-  /** For a cut in the performance itself, after which nothing that was seen still holds. */
+  /** Opens with a wide again, as after a cut in the performance. Whoever is speaking still is. */
   restart(): void {
-    this.editor = new Editor();
-    this.forgetShots();
-  }
-
-  /** While another camera is shown. Coverage then opens with a wide again, but knows who is speaking. */
-  forgetShots(): void {
+    this.editor = new Editor(this.talk);
     this.setup = this.master = undefined;
   }
 

@@ -2,17 +2,14 @@
 import type { Vector3 } from "three";
 import { heldBy } from "./composing";
 import { apartM, type Framing, isSingle, type Player, type Scene, type Shot } from "./scene";
-import { Talk, type Turn } from "./talk";
+import type { Talk, Turn } from "./talk";
 
 /** The least feeling that each size is for. */
-const SIZES: [Framing, number][] = [
-  ["tight", 0.8],
-  ["close", 0.5],
-];
+const FEELING = { close: 0.55, tight: 0.85 };
 /** Nearer than `intimate`, two share the picture unless feeling is high. Further than `far`, they never do. */
 const GAP_M = { intimate: 0.7, shoulder: 2.4, far: 3.2 };
-/** Someone is on the move who is this far from where they lately were. */
-const MOVE = { metres: 0.33, halfLifeS: 0.6, settleS: 0.4 };
+/** How far from where they lately were is someone on the move, and someone who may be setting off. */
+const MOVE = { metres: 0.33, shiftM: 0.17, halfLifeS: 0.6, settleS: 0.6 };
 const SILENCE_S = { reaction: 0.35, two: 4, wide: 9 };
 /** A listener is shown whose feeling rises by `stir`, or who has heard `longSpeechS` from one picture. */
 const REACTION = { stir: 0.15, halfLifeS: 2, afterS: 2.2, longSpeechS: 6.5, lastsS: 2 };
@@ -20,14 +17,16 @@ const REACTION = { stir: 0.15, halfLifeS: 2, afterS: 2.2, longSpeechS: 6.5, last
 const MOST_SINGLE_LINES = 3;
 
 export class Editor {
-  readonly talk = new Talk();
   /** Each player's place and feeling, lagging behind. */
   private lately = new Map<string, { hips: Vector3; feeling: number }>();
   private movedS = -Infinity;
+  private isShifting = false;
   private heardS = -Infinity;
   /** The line in which each pair last shared the picture. */
   private readonly together = new Map<string, number>();
   private reaction: { line: number; sinceS: number } | undefined;
+
+  constructor(private readonly talk: Talk) {}
 
   /** The shots that would do, the best first. `shown` has been on for `heldS`. */
   wishes(scene: Scene, dtS: number, shown: Shot, heldS: number): Shot[] {
@@ -36,6 +35,7 @@ export class Editor {
     this.watch(scene, dtS, heldBy(wide, scene));
     const silentS = scene.timeS - this.heardS;
     if (!turn || this.isMoving(scene) || silentS > SILENCE_S.wide) return [wide];
+    if (this.isShifting) return [shown, wide];
     const { speaker, listener } = turn;
     if (!listener) return [...singles(speaker), wide];
 
@@ -45,8 +45,8 @@ export class Editor {
     if (this.showsReaction(scene.timeS, turn, shown, heldS)) return [...singles(listener, speaker), ...both];
     // Nobody cuts to a speaker who has just finished.
     if (silentS > 0) return [shown, ...both];
-    const isCalm = speaker.feeling < (SIZES[0]?.[1] ?? 0);
-    const shares = this.isDueTogether(turn) || (gapM < GAP_M.intimate && isCalm);
+    const wantsBoth = this.isDueTogether(turn) || gapM < GAP_M.intimate;
+    const shares = wantsBoth && gapM <= GAP_M.far && speaker.feeling < FEELING.tight;
     return shares ? [...both, ...singles(speaker, listener)] : [...singles(speaker, listener), ...both];
   }
 
@@ -58,6 +58,7 @@ export class Editor {
     const share = (halfLifeS: number) => 1 - 0.5 ** (dtS / halfLifeS);
     const before = this.lately;
     this.lately = new Map();
+    this.isShifting = false;
     for (const player of players) {
       const { hips, feeling } = player;
       const known = before.get(player.id);
@@ -65,8 +66,10 @@ export class Editor {
       lately.hips.lerp(hips, share(MOVE.halfLifeS));
       lately.feeling += (feeling - lately.feeling) * share(REACTION.halfLifeS);
       this.lately.set(player.id, lately);
-      const moves = !known || lately.hips.distanceTo(hips) > MOVE.metres;
-      if (moves && company.includes(player)) this.movedS = timeS;
+      if (!company.includes(player)) continue;
+      const goneM = lately.hips.distanceTo(hips);
+      if (!known || goneM > MOVE.metres) this.movedS = timeS;
+      this.isShifting ||= goneM > MOVE.shiftM;
     }
     if (this.talk.voices) this.heardS = timeS;
   }
@@ -84,8 +87,7 @@ export class Editor {
     if (!listener) return false;
     const { lines, voices } = this.talk;
     const hasReacted = this.reaction?.line === lines;
-    if (this.reaction && hasReacted && (!voices || timeS - this.reaction.sinceS < REACTION.lastsS))
-      return true;
+    if (this.reaction && hasReacted && timeS - this.reaction.sinceS < REACTION.lastsS) return true;
     const stir = listener.feeling - (this.lately.get(listener.id)?.feeling ?? 0);
     const isStirred = stir > REACTION.stir && !hasReacted;
     const hasHadSpeaker = shown.subject === speaker.id && heldS > REACTION.afterS;
@@ -100,8 +102,9 @@ export class Editor {
 /** Closer as feeling rises. */
 function singles(subject: Player, other?: Player): Shot[] {
   const gapM = other ? apartM(subject.hips, other.hips) : Infinity;
-  const loose = gapM < GAP_M.shoulder ? "over" : "medium";
-  const framing = SIZES.find(([, least]) => subject.feeling >= least)?.[0] ?? loose;
+  const loose: Framing = gapM < GAP_M.shoulder ? "over" : "medium";
+  const framing: Framing =
+    (["tight", "close"] as const).find((size) => subject.feeling >= FEELING[size]) ?? loose;
   return [framing, "close" as const].map((size) => ({
     framing: size,
     subject: subject.id,

@@ -7,12 +7,12 @@ import {
   isSingle,
   offLine,
   type Player,
-  playerOf,
+  pairOf,
   type Scene,
   type Shot,
   turnBetween,
 } from "./scene";
-import { hiddenShare } from "./sightlines";
+import { hiddenShare, intrudes } from "./sightlines";
 
 const { degToRad } = MathUtils;
 
@@ -30,7 +30,16 @@ const READABLE = { single: degToRad(45), group: degToRad(80) };
 const JUMP = { turn: degToRad(30), sizeRatio: 1.5 };
 const MOST_FACES = 6;
 /** In radians from the best bearing: how far the camera would go to avoid each. */
-const COST = { rule: 1000, hidden: 60, hiddenExtra: 2, flip: 3, turnedAway: 1.5, raised: 0.8, cramped: 1 };
+const COST = {
+  rule: 1000,
+  hidden: 60,
+  hiddenExtra: 2,
+  flip: 3,
+  turnedAway: 1.5,
+  raised: 1.2,
+  cramped: 1,
+  intruder: 0.35,
+};
 
 /** What the audience has seen, which the next shot must agree with. */
 export interface Continuity {
@@ -54,12 +63,16 @@ export function place(shot: Shot, scene: Scene, seen: Continuity, sliding = fals
   const pair = pairOf(shot, scene);
   const leads = faces.filter((player) => !pair.length || pair.includes(player)).slice(0, MOST_FACES);
   const extras = faces.filter((player) => !leads.includes(player)).slice(0, MOST_FACES);
+  const unwanted = scene.players.filter(
+    (player) => !(shot.framing === "over" ? pair : faces).includes(player),
+  );
   const readable = isSingle(shot) ? READABLE.single : READABLE.group;
   let chosen = { angle: best, breaksRule: true, hidesSubject: true, cost: Infinity };
   for (const [angle, awkwardness] of anglesRound({ ...best, bearing: from })) {
     if (awkwardness >= chosen.cost) continue;
     const field = fieldOf(shot, angle, scene);
-    const { position } = cameraOn(field, angle);
+    const camera = cameraOn(field, angle);
+    const { position } = camera;
     const hidden = sum(leads, (player) => hiddenShare(player, position, scene));
     const breaksRule =
       crosses(shot, position, scene, seen) || (!sliding && jumps(shot, angle, field.heightM, scene, seen));
@@ -71,6 +84,7 @@ export function place(shot: Shot, scene: Scene, seen: Continuity, sliding = fals
       COST.hidden * hidden +
       COST.hiddenExtra * sum(extras, (player) => hiddenShare(player, position, scene)) +
       (COST.turnedAway * sum(leads, turnedAway)) / Math.max(1, leads.length) ** 2 +
+      COST.intruder * sum(unwanted, (player) => Number(intrudes(player, camera, scene.aspect))) +
       COST.flip * (shot.framing === "wide" ? flips([...leads, ...extras], position, seen) : 0);
     if (cost < chosen.cost) chosen = { angle, breaksRule, hidesSubject: hidden > 0, cost };
   }
@@ -148,10 +162,6 @@ function flips(players: Player[], position: Vector3, { master }: Continuity): nu
   return sum(pairs, ({ one, other }) =>
     Number(offLine(one, other, position) * offLine(one, other, master.position) < 0),
   );
-}
-
-function pairOf(shot: Shot, scene: Scene): Player[] {
-  return [shot.subject, shot.other].flatMap((id) => playerOf(scene, id) ?? []);
 }
 
 function sum<Item>(items: Item[], value: (item: Item) => number): number {

@@ -49,6 +49,11 @@ export function playerOf(scene: Scene, id: string | undefined): Player | undefin
   return scene.players.find((player) => player.id === id);
 }
 
+/** The subject and the other, as far as they are on stage. */
+export function pairOf(shot: Shot, scene: Scene): Player[] {
+  return [shot.subject, shot.other].flatMap((id) => playerOf(scene, id) ?? []);
+}
+
 export function isSingle({ framing }: Shot): boolean {
   return framing !== "wide" && framing !== "two";
 }

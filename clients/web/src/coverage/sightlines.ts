@@ -1,10 +1,11 @@
 // Whether a face can be seen.
-import { Ray, Vector3 } from "three";
-import type { Player, Scene } from "./scene";
+import { MathUtils, Ray, Vector3 } from "three";
+import type { Camera, Player, Scene } from "./scene";
 
 /** Each is in heights of a player's crown above its eyes, and leaves some air round what it stands for. */
 const CROWNS = { headRadius: 1.1, headBack: 0.6, shouldersDown: 2.6, cheek: 0.6, chin: 0.9 };
 const TRUNK_RADIUS_M = 0.24;
+const ELBOW_ROOM_M = 0.4;
 
 /** How much of a face the set and the other players hide from a point, from 0 to 1. */
 export function hiddenShare(player: Player, from: Vector3, scene: Scene): number {
@@ -31,7 +32,23 @@ export function hiddenShare(player: Player, from: Vector3, scene: Scene): number
   return hidden.length / points.length;
 }
 
-export function headOf({ eyes, ahead, crownM }: Player): Vector3 {
+/** Whether some of a player would be in the foreground of a picture. */
+export function intrudes(
+  { hips }: Player,
+  { position, target, fovDegrees }: Camera,
+  aspect: number,
+): boolean {
+  const [aim, towards] = [target, hips].map((point) => point.clone().sub(position).setY(0)) as [
+    Vector3,
+    Vector3,
+  ];
+  const depthM = towards.dot(aim) / aim.length();
+  const asideM = Math.abs(towards.cross(aim).y) / aim.length();
+  const halfWidthM = depthM * aspect * Math.tan(MathUtils.degToRad(fovDegrees / 2));
+  return depthM > 0 && depthM < aim.length() && asideM < halfWidthM + ELBOW_ROOM_M;
+}
+
+function headOf({ eyes, ahead, crownM }: Player): Vector3 {
   return eyes.clone().addScaledVector(ahead, -CROWNS.headBack * crownM);
 }
 

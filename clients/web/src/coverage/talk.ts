@@ -41,11 +41,13 @@ export class Talk {
     }
   }
 
-  /** The line under way, or else the last. Nothing, if its speaker is not on stage. */
+  /** The line under way, or else the last. A voice from off stage is played on whoever it is for. */
   turn(scene: Scene): Turn | undefined {
-    const speaker = playerOf(scene, this.latest?.speaker);
-    if (!speaker || !this.latest) return undefined;
+    if (!this.latest) return undefined;
     const { to } = this.latest;
+    const hearer = this.voices ? scene.players.find(({ id }) => id === to) : undefined;
+    const speaker = playerOf(scene, this.latest.speaker) ?? hearer;
+    if (!speaker) return undefined;
     const others = scene.players.filter((player) => player !== speaker);
     const remoteness = ({ eyes }: Player) =>
       apartM(eyes, speaker.eyes) -
@@ -53,7 +55,7 @@ export class Talk {
     const listener =
       others.find(({ id }) => id === to) ?? others.sort((a, b) => remoteness(a) - remoteness(b))[0];
     // A guess is kept for the line, or the line of action would follow each turn of the head.
-    this.latest.to = listener?.id;
+    this.latest = { speaker: speaker.id, to: listener?.id };
     return { speaker, listener };
   }
 }

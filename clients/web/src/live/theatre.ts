@@ -31,7 +31,7 @@ export class Theatre {
   readonly view: View;
   readonly operator: CameraOperator;
   readonly scenery = new Scenery();
-  readonly coverage = new Coverage();
+  coverage = new Coverage();
   troupe: Troupe | undefined;
   private readonly display: Display;
   private readonly rings = { actor: new Marker(), cursor: new Marker(), ripple: new Marker() };
@@ -92,7 +92,7 @@ export class Theatre {
     const covered = focus.covered && !subject;
     this.drawRings(dtS, focus.ringed, selected?.place("hips"));
     if (!covered) {
-      this.coverage.forgetShots();
+      this.coverage.restart();
       this.operator.update(dtS, stageBounds(avatars, this.scenery.pieces), subject);
     } else if (frame) this.cover(frame);
     for (const avatar of avatars) avatar.fitDetail(this.view.metresPerPixel());

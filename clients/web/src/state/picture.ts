@@ -1,5 +1,6 @@
 // Joins the connection to the picture and the sound. Each runs at its own pace.
 import { effect, signal } from "@preact/signals";
+import { Coverage } from "../coverage/coverage";
 import type { Picked } from "../live/picking";
 import { type Focus, Theatre } from "../live/theatre";
 import { pageQuery } from "../net/server";
@@ -62,5 +63,7 @@ connection.listen({
 connection.listen({
   frame: (frame) => frame.isCut && theatre?.coverage.restart(),
   event: (event) => theatre?.coverage.hear(event),
-  closed: () => theatre?.coverage.restart(),
+  closed() {
+    if (theatre) theatre.coverage = new Coverage();
+  },
 });

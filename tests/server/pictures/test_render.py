@@ -1,0 +1,107 @@
+"""`offbook render`, from a take to a file."""
+
+import re
+from contextlib import nullcontext
+
+import av
+import numpy as np
+import pytest
+from PIL import Image
+
+from motion.face.arkit import FACE_CHANNELS
+from motion.rig.skeleton import BONES
+from server.commands import render as command
+from server.exports.errors import ExportError
+from server.pictures import browser, rendering
+from server.pictures.rendering import Wishes, render
+from server.pictures.studio import Studio
+from server.takes.reader import Take
+from tests.acting import cue
+from tests.programs import browser_or_skip
+from tests.taking import frames_of, silent, speech_of, with_line, written
+
+SIZE = "128x72"
+
+
+@pytest.fixture(scope="module")
+def take(tmp_path_factory):
+    """A machine appears just as Ada begins to speak."""
+    scene = (
+        cue("enter", position=[-0.6, 0], facing=60),
+        cue("enter", "theo", position=[0.6, 0], facing=-60),
+        {"cue": "obstacle", "name": "machine", "shape": "vending", "position": [0, -2], "at": 1},
+    )
+    frames = frames_of(*scene, seconds=9, rate=10)
+    for number, (who, text) in enumerate([("ada", "<img src=x> $title"), ("theo", "Well?"), ("ada", "No.")]):
+        with_line(frames, str(number), who, 1 + 3 * number, speech_of(f"{text} I see."), rate=10)
+    with Take(written(tmp_path_factory.mktemp("takes") / "talk.take", frames, rate=10)) as take:
+        yield take
+
+
+@pytest.fixture(scope="module")
+def studio():
+    """One for all the renders, since opening it is most of their cost."""
+    browser_or_skip()
+    with Studio(BONES, FACE_CHANNELS) as studio, pytest.MonkeyPatch.context() as patch:
+        patch.setattr(rendering, "Studio", lambda *channels: nullcontext(studio))
+        yield studio
+
+
+@pytest.mark.parametrize(
+    ("name", "wishes", "said"),
+    [
+        ("a.avi", Wishes(), "must end in one of .mp4, .webp"),
+        ("a.mp4", Wishes(size="big"), "such as 1280x720"),
+        ("a.png", Wishes(size="9000x90"), "from 64 to 4096"),
+        ("a.mp4", Wishes(size="641x360"), "even"),
+        ("a.mp4", Wishes(fps="0"), "--fps must be"),
+        ("a.gif", Wishes(fps="60"), "at most 50"),
+        ("a.mp4", Wishes(start_s=9), "within the take's 9 s"),
+        ("a.mp4", Wishes(start_s=2, end_s=1), "--end must be later"),
+        ("a.mp4", Wishes(text=False, burn_subtitles=True), "only one"),
+    ],
+)
+def test_bad_wishes_are_refused_and_an_older_file_is_kept(take, tmp_path, name, wishes, said):
+    (tmp_path / name).write_bytes(b"older")
+    with pytest.raises(ExportError, match=said):
+        render(take, tmp_path / name, wishes, silent)
+    assert [path.read_bytes() for path in tmp_path.iterdir()] == [b"older"]
+
+
+def test_a_missing_extra_is_named_with_its_install_command(take, tmp_path, monkeypatch):
+    monkeypatch.setattr(browser, "find_spec", lambda module: module != "av")
+    with pytest.raises(browser.BrowserMissing, match=re.escape('pip install "offbook[pictures]"')):
+        command.render(take.path, tmp_path / "a.mp4")
+
+
+@pytest.mark.slow
+def test_picture_sound_and_burnt_subtitles_change_together(take, studio, tmp_path):
+    shares = []
+    render(take, tmp_path / "a.mp4", Wishes(SIZE, "10", 0.8, 1.2, burn_subtitles=True), shares.append)
+    with av.open(tmp_path / "a.mp4") as file:
+        assert [stream.type for stream in file.streams] == ["video", "audio"]
+        frames = list(file.decode())
+    pictures = [frame.to_ndarray(format="rgb24") for frame in frames if isinstance(frame, av.VideoFrame)]
+    heard = np.concatenate([frame.to_ndarray()[0] for frame in frames if isinstance(frame, av.AudioFrame)])
+    red, green, _ = np.moveaxis(np.array(pictures, int), 3, 0)
+    assert ((red > 1.7 * green).sum(axis=(1, 2)) > 200).tolist() == [False, False, True, True]
+    assert ((green[:, 48:] > 190).sum(axis=(1, 2)) > 10).tolist() == [False, False, True, True]
+    assert np.argmax(abs(heard) > 0.1) / 48_000 == pytest.approx(0.2, abs=0.002)
+    assert shares == sorted(shares) and shares[-1] == 1
+
+
+@pytest.mark.slow
+def test_a_storyboard_has_a_panel_for_each_line_and_can_have_no_text(take, studio, tmp_path):
+    render(take, tmp_path / "a.PNG", Wishes(SIZE, "4", text=False), silent)
+    with Image.open(tmp_path / "a.PNG") as sheet:
+        inked = (np.asarray(sheet.convert("RGB")) < 255).any(axis=2)
+    assert inked.any(axis=0).sum() == 3 * 128 and inked.any(axis=1).sum() == 72
+    assert [path.name for path in tmp_path.iterdir()] == ["a.PNG"]
+
+
+@pytest.mark.slow
+def test_a_storyboard_as_a_pdf_sets_a_line_as_text_and_not_as_markup(take, studio, tmp_path):
+    render(take, tmp_path / "a.pdf", Wishes(SIZE, "4", end_s=3), silent)
+    pdf = (tmp_path / "a.pdf").read_bytes()
+    assert pdf.count(b"/Subtype /Image") == 1
+    assert pdf.startswith(b"%PDF") and b"/Type /Font" in pdf
