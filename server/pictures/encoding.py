@@ -12,12 +12,12 @@ from typing import Any
 
 import av
 import numpy as np
-import soundfile
 from av.audio.stream import AudioStream
 from av.subtitles.stream import SubtitleStream
 from av.video.reformatter import ColorRange, Colorspace
 from av.video.stream import VideoStream
 from PIL.Image import Dither, Image
+from scipy.io import wavfile
 from scipy.signal import resample_poly
 
 from server.exports.plan import Plan
@@ -57,7 +57,7 @@ def write_mp4(pictures: Iterable[Image], size: Size, plan: Plan, track: Subtitle
             stream = file.add_stream("mov_text", time_base=MILLISECOND)
             stream.codec_context.subtitle_header = SUBTITLE_STYLE
             sources.append(_subtitles(stream, track, seconds))
-        for packet in merge(*sources, key=lambda packet: packet.dts * packet.time_base):
+        for packet in merge(*sources, key=lambda packet: (packet.dts or 0) * packet.time_base):
             file.mux(packet)
 
 
@@ -68,7 +68,7 @@ def write_webp(
         video = file.add_stream(
             "libwebp_anim", fps, {"quality": str(quality)}, width=size[0], height=size[1], pix_fmt="bgra"
         )
-        for packet in _encoded(video, map(av.VideoFrame.from_image, pictures)):
+        for packet in _encoded(video, map(_as_frame, pictures)):
             file.mux(packet)
 
 
@@ -79,9 +79,14 @@ def write_gif(pictures: Iterable[Image], size: Size, fps: Fraction, path: Path) 
             file.mux(packet)
 
 
+def _as_frame(picture: Image) -> av.VideoFrame:
+    return av.VideoFrame.from_ndarray(np.asarray(picture), format="rgb24")
+
+
 def _as_video(picture: Image) -> av.VideoFrame:
-    frame = av.VideoFrame.from_image(picture)
-    return frame.reformat(format="yuv420p", dst_colorspace=Colorspace.ITU709, dst_color_range=ColorRange.MPEG)
+    return _as_frame(picture).reformat(
+        format="yuv420p", dst_colorspace=Colorspace.ITU709, dst_color_range=ColorRange.MPEG
+    )
 
 
 def _with_palette(picture: Image) -> av.VideoFrame:
@@ -89,7 +94,7 @@ def _with_palette(picture: Image) -> av.VideoFrame:
     colours = np.reshape(indexed.getpalette() or [], (-1, 3))
     argb = np.full((256, 4), 255, np.uint8)
     argb[: len(colours), 1:] = colours
-    return av.VideoFrame.from_ndarray((np.asarray(indexed), argb), format="pal8")
+    return av.VideoFrame.from_ndarray((np.asarray(indexed), argb), format="pal8")  # type: ignore[arg-type]
 
 
 def _encoded(stream: VideoStream, frames: Iterable[av.VideoFrame]) -> Packets:
@@ -103,9 +108,11 @@ def _sound(stream: AudioStream, plan: Plan, seconds: Fraction) -> Packets:
     for from_s in range(0, math.ceil(seconds), SOUND_STRETCH_S):
         first_s = float(plan.start_s + from_s - SOUND_MARGIN_S)
         wav = mixed_wav(plan.take, first_s, SOUND_STRETCH_S + 2 * SOUND_MARGIN_S)
-        samples, rate = soundfile.read(io.BytesIO(wav), dtype="float32")
+        rate, pcm = wavfile.read(io.BytesIO(wav))
         length = math.ceil(min(seconds - from_s, Fraction(SOUND_STRETCH_S)) * SAMPLE_RATE)
-        heard = resample_poly(samples, SAMPLE_RATE, rate)[SOUND_MARGIN_S * SAMPLE_RATE :][:length]
+        heard = resample_poly(pcm.astype(np.float32) / 2**15, SAMPLE_RATE, rate)[
+            SOUND_MARGIN_S * SAMPLE_RATE :
+        ][:length]
         frame = av.AudioFrame.from_ndarray(heard[None].astype(np.float32), format="fltp", layout="mono")
         frame.sample_rate, frame.pts = SAMPLE_RATE, from_s * SAMPLE_RATE
         yield from stream.encode(frame)

@@ -31,4 +31,6 @@ class Subtitles:
             self.changes.append((ms, "\n".join(shown.values())))
 
     def at(self, seconds: Fraction) -> str:
-        return self.changes[bisect_right(self.changes, 1000 * seconds, key=lambda change: change[0]) - 1][1]
+        return self.changes[
+            bisect_right(self.changes, int(1000 * seconds), key=lambda change: change[0]) - 1
+        ][1]
