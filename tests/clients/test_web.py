@@ -94,6 +94,9 @@ def test_a_newcomer_directs_records_scrubs_and_exports_a_scene(browser, server):
         eventually(lambda: server.get("/api/status")["recording"]["on"])
         click_picture(page, 0.8 * stage["width"], 0.75 * stage["height"])
         eventually(lambda: ada()["position"][0] > 0.7 and not ada()["actions"])
+        depth_m = ada()["position"][2]
+        page.keyboard.press("w")
+        eventually(lambda: ada()["position"][2] < depth_m - 0.7 and not ada()["actions"])
         page.get_by_role("slider", name="Anger").fill("0.8")
         page.get_by_placeholder("A line for Ada").fill("You knew.")
         page.keyboard.press("Enter")

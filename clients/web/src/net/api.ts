@@ -25,12 +25,12 @@ export interface ActorDetail {
   gains: Levels;
   controllers: Levels;
   emotions: Levels;
-  shown?: Levels;
-  autonomy?: number;
-  needs?: Levels;
-  wishes?: Levels;
-  goal?: string | null;
-  mask?: { emotion: string | null; behind: string | null } | null;
+  shown: Levels;
+  autonomy: number;
+  needs: Levels;
+  wishes: Levels;
+  goal: string | null;
+  mask: { emotion: string | null; behind: string | null } | null;
 }
 
 export interface Library {

@@ -24,10 +24,10 @@ export function historyOf(actorId: string, subject: Subject): Sample[] {
   return past.get(actorId)?.[subject] ?? [];
 }
 
-function note(actorId: string, subject: Subject, timeS: number, levels: Levels | undefined): void {
+function note(actorId: string, subject: Subject, timeS: number, levels: Levels): void {
   const samples = past.get(actorId)?.[subject] ?? [];
   const sinceS = timeS - (samples.at(-1)?.timeS ?? -Infinity);
-  if (!levels || (sinceS >= 0 && sinceS < SPAN_S[subject] / SAMPLES_IN_A_SPAN)) return;
+  if (sinceS >= 0 && sinceS < SPAN_S[subject] / SAMPLES_IN_A_SPAN) return;
   // A clock that has gone back is a new run of the server.
   const kept = sinceS < 0 ? [] : samples.filter((sample) => sample.timeS > timeS - SPAN_S[subject]);
   past.set(actorId, { ...past.get(actorId), [subject]: [...kept, { timeS, levels }] });

@@ -17,7 +17,7 @@ const FIRST_EFFORT = 0.8;
 
 type Of = { actor: ActorDetail };
 
-/** The inner life. A part is shown only if the server tells of it. */
+/** The inner life. */
 export function Mind() {
   const actor = detail.value;
   return (
@@ -27,17 +27,9 @@ export function Mind() {
         <>
           <Doing actor={actor} />
           <Feeling actor={actor} />
-          <Section title="Mood">
-            <Plot subject="mood" min={-1} />
-          </Section>
-          {(["needs", "wishes"] as const).map(
-            (subject) =>
-              actor[subject] && (
-                <Section key={subject} title={titled(subject)}>
-                  <Plot subject={subject} />
-                </Section>
-              ),
-          )}
+          <Plot subject="mood" min={-1} />
+          <Plot subject="needs" />
+          <Plot subject="wishes" />
           <Controllers actor={actor} />
         </>
       )}
@@ -51,11 +43,9 @@ function Doing({ actor }: Of) {
   const actions = [...new Set(actor.actions)].filter((action) => !goal || action !== "pursue");
   return (
     <Section title="Doing">
-      {autonomy !== undefined && (
-        <div title="At 0 the actor waits for you. At 1 it lives its own life whenever you are not directing it.">
-          <Fader name="autonomy" value={autonomy} onMove={(level) => direct({ cue: "autonomy", level })} />
-        </div>
-      )}
+      <div title="At 0 the actor waits for you. At 1 it lives its own life whenever you are not directing it.">
+        <Fader name="autonomy" value={autonomy} onMove={(level) => direct({ cue: "autonomy", level })} />
+      </div>
       {goal && (
         <Explained key={goal} actor={actor} label="the goal">
           <span>Goal: {goal}</span>
@@ -75,22 +65,22 @@ function Feeling({ actor }: Of) {
   const { emotions: felt, shown } = actor;
   // In a fixed order, so that a row does not move from under the pointer.
   const names = channels.value.emotions.filter(
-    (name) => Math.max(felt[name] ?? 0, shown?.[name] ?? 0) > FAINTEST,
+    (name) => Math.max(felt[name] ?? 0, shown[name] ?? 0) > FAINTEST,
   );
-  const key = shown && (
-    <span class="key" aria-hidden="true">
-      <i /> Felt <i class="shown" /> Shown
-    </span>
-  );
+
   return (
-    <Section title="Emotions" extra={key}>
-      <Plot subject="emotions" />
+    <Plot subject="emotions">
+      {names.length > 0 && (
+        <span class="key" aria-hidden="true">
+          <i /> Felt <i class="shown" /> Shown
+        </span>
+      )}
       {names.map((name) => (
         <Explained key={name} actor={actor} about={name}>
           <span>{titled(name)}</span>
           <div class="bars" style={{ "--colour": colourOf(name) }}>
             <Bar label={`${titled(name)} felt`} value={felt[name] ?? 0} />
-            {shown && <Bar label={`${titled(name)} shown`} value={shown[name] ?? 0} />}
+            <Bar label={`${titled(name)} shown`} value={shown[name] ?? 0} />
           </div>
         </Explained>
       ))}
@@ -105,12 +95,10 @@ function Feeling({ actor }: Of) {
           </Button>
         </div>
       )}
-      {actor.mask !== undefined && (
-        <Fold title="Hide a feeling">
-          <Masking actor={actor} />
-        </Fold>
-      )}
-    </Section>
+      <Fold title="Hide a feeling">
+        <Masking actor={actor} />
+      </Fold>
+    </Plot>
   );
 }
 

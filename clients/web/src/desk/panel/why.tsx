@@ -25,17 +25,16 @@ export function Explained({ actor, about, label = about, children }: Props) {
     <>
       <div class="gauge">
         {children}
-        {actor.autonomy !== undefined && (
-          <button
-            type="button"
-            class="link"
-            aria-label={`Why? (${label})`}
-            aria-expanded={because !== undefined}
-            onClick={toggle}
-          >
-            Why?
-          </button>
-        )}
+
+        <button
+          type="button"
+          class="link"
+          aria-label={`Why? (${label})`}
+          aria-expanded={because !== undefined}
+          onClick={toggle}
+        >
+          Why?
+        </button>
       </div>
       {because && (
         <ol class="because">

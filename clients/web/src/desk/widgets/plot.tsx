@@ -1,25 +1,26 @@
-import { historyOf, type Subject } from "../../state/history";
+import type { ComponentChildren } from "preact";
+import { historyOf, type Sample, type Subject } from "../../state/history";
 import { selectedId } from "../../state/stage";
-import { colourOf } from "../colours";
+import { distinctColours } from "../colours";
 import { titled } from "../words";
+import { Section } from "./section";
 
 const MOST_LINES = 6;
 const FAINTEST = 0.02;
 /** The shortest that holds the history is used, so that a young plot is not mostly blank. */
 const SPANS_S = [15, 30, 60, 120, 300];
 
-/** The selected actor's recent past, with the present at the right edge. It draws the lines that rose highest. */
-export function Plot({ subject, min = 0 }: { subject: Subject; min?: number }) {
+interface Props {
+  subject: Subject;
+  /** The level at the bottom. The top is 1. */
+  min?: number;
+  children?: ComponentChildren;
+}
+
+/** A section with the selected actor's recent past. The present is at the right edge. */
+export function Plot({ subject, min = 0, children }: Props) {
   const samples = historyOf(selectedId.value ?? "", subject);
-  const peaks = new Map<string, number>();
-  for (const { levels } of samples) {
-    for (const [name, value] of Object.entries(levels))
-      peaks.set(name, Math.max(peaks.get(name) ?? 0, value));
-  }
-  const highest = [...peaks].filter(([, peak]) => min < 0 || peak > FAINTEST).sort((a, b) => b[1] - a[1]);
-  const drawn = [...peaks.keys()].filter((name) =>
-    highest.slice(0, MOST_LINES).some(([own]) => own === name),
-  );
+  const lines = distinctColours(min < 0 ? Object.keys(samples[0]?.levels ?? {}) : highest(samples));
   const nowS = samples.at(-1)?.timeS ?? 0;
   const spanS = SPANS_S.find((spanS) => spanS >= nowS - (samples[0]?.timeS ?? 0)) ?? 1;
   const points = (name: string) =>
@@ -28,26 +29,41 @@ export function Plot({ subject, min = 0 }: { subject: Subject; min?: number }) {
     );
 
   return (
-    <figure class="plot">
-      <svg
-        viewBox="0 0 1 1"
-        preserveAspectRatio="none"
-        role="img"
-        aria-label={`${titled(subject)} over time`}
-      >
-        <path d="M0 .5H1" />
-        {drawn.map((name) => (
-          <polyline key={name} points={points(name).join(" ")} stroke={colourOf(name)} />
-        ))}
-      </svg>
-      <small>{spanS < 60 ? `${spanS} s` : `${spanS / 60} min`} ago</small>
-      <figcaption>
-        {drawn.map((name) => (
-          <span key={name} style={{ "--colour": colourOf(name) }}>
-            {titled(name)}
-          </span>
-        ))}
-      </figcaption>
-    </figure>
+    <Section
+      title={titled(subject)}
+      extra={<small>Last {spanS > 60 ? `${spanS / 60} min` : `${spanS} s`}</small>}
+    >
+      <figure class="plot">
+        <svg
+          viewBox="0 0 1 1"
+          preserveAspectRatio="none"
+          role="img"
+          aria-label={`${titled(subject)} over time`}
+        >
+          <path d="M0 .5H1" />
+          {lines.map(([name, colour]) => (
+            <polyline key={name} points={points(name).join(" ")} stroke={colour} />
+          ))}
+        </svg>
+        <figcaption>
+          {lines.map(([name, colour]) => (
+            <span key={name} style={{ "--colour": colour }}>
+              {titled(name)}
+            </span>
+          ))}
+        </figcaption>
+      </figure>
+      {children}
+    </Section>
   );
+}
+
+/** The names that rose highest, in an order that stays put. */
+function highest(samples: Sample[]): string[] {
+  const peaks = new Map<string, number>();
+  for (const [name, level] of samples.flatMap(({ levels }) => Object.entries(levels))) {
+    if (level > (peaks.get(name) ?? FAINTEST)) peaks.set(name, level);
+  }
+  const ranked = [...peaks].sort((a, b) => b[1] - a[1]).map(([name]) => name);
+  return ranked.slice(0, MOST_LINES).sort();
 }
