@@ -11,6 +11,8 @@ from tests.server.net.serving import serving
 
 PATIENCE_MS = 120_000  # drawing in software, on a busy machine
 EAR = Path(__file__).with_name("ear.js")
+# A software renderer would take every core that it was given.
+SELDOM_DRAWN = "window.requestAnimationFrame = (draw) => setTimeout(() => draw(performance.now()), 600)"
 AXE = Path(__file__).parents[2] / "clients/web/node_modules/axe-core/axe.min.js"
 
 
@@ -30,7 +32,9 @@ def visiting(browser, url, drawn=False, size=(960, 540), **device):
         page.set_default_timeout(PATIENCE_MS)
         page.on("console", lambda message: message.type == "error" and problems.append(message.text))
         page.on("pageerror", lambda error: problems.append(str(error)))
-        if not drawn:
+        if drawn:
+            page.add_init_script(SELDOM_DRAWN)
+        else:
             page.add_init_script(path=EAR)
             page.route("**/avatars/*", lambda route: None)  # left waiting, since they are slow to load
         page.goto(url)

@@ -34,8 +34,8 @@ def server(browser, tmp_path_factory):
 
 
 @contextmanager
-def drawing(browser, server):
-    with visiting(browser, f"{server.url}?quality=low", drawn=True, size=(900, 540)) as (page, problems):
+def drawing(browser, server, size=(900, 540)):
+    with visiting(browser, f"{server.url}?quality=low", drawn=True, size=size) as (page, problems):
         page.wait_for_selector("body[data-ready=true]")
         yield page, problems
 
@@ -49,7 +49,7 @@ def picture(server, page, mode="L"):
 def picture_at(page, tick_test, mode="L"):
     from PIL import Image
 
-    page.wait_for_function(f"+document.body.dataset.tick {tick_test}")
+    page.wait_for_function(f"+document.body.dataset.tick {tick_test}", polling=100)
     shot = page.screenshot(clip=page.locator("#picture").bounding_box(), omit_background=True)
     return np.asarray(Image.open(io.BytesIO(shot)).convert(mode), int)
 
@@ -221,7 +221,7 @@ def test_low_quality_draws_fewer_pixels_and_is_remembered(browser, server):
 
 def test_an_avatar_that_is_dropped_on_the_page_is_worn(browser, server):
     alone(server, "ada")
-    with drawing(browser, server) as (page, problems):
+    with drawing(browser, server, size=(640, 420)) as (page, problems):
         before = picture(server, page)
         drop_file(page, "<b>notes</b>.vrm", b"not an avatar")
         page.get_by_text("<b>notes</b>.vrm cannot be worn").wait_for()

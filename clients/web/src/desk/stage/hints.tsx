@@ -1,4 +1,3 @@
-import { useSignalEffect } from "@preact/signals";
 import { remembered } from "../../state/remembered";
 import { canDirect } from "../../state/server";
 import { lastCue, selected } from "../../state/stage";
@@ -14,12 +13,13 @@ const STEPS = [
 /** The names of the steps that have been done, in any order. */
 const learnt = remembered("learnt");
 
+lastCue.subscribe((cue) => {
+  const step = STEPS.find(({ cues }) => cues.includes(cue));
+  if (step && !learnt.value.includes(step.name)) learnt.value += ` ${step.name}`;
+});
+
 /** Three things to try, each ticked off when it is done, and then never shown again. */
 export function Hints() {
-  useSignalEffect(() => {
-    const step = STEPS.find(({ cues }) => cues.includes(lastCue.value));
-    if (step && !learnt.peek().includes(step.name)) learnt.value = `${learnt.peek()} ${step.name}`;
-  });
   const isDone = ({ name }: { name: string }) => learnt.value.includes(name);
   if (!canDirect.value || !selected.value || STEPS.every(isDone)) return null;
   const skip = () => (learnt.value = STEPS.map(({ name }) => name).join(" "));
