@@ -25,7 +25,7 @@ from server.stage.set.paths import Boxes, NoPathError, find_path, is_blocked
 REPLAN_S = 0.4
 BERTH_FROM_M, BESIDE_SEAT_M, THERE_M = 3.0, 0.8, 0.05
 TAKEN_M = TOUCHING_M + 0.02
-CROWD_M, SETTLING_M = 8.0, 0.25
+CROWD_M, SETTLING_M, NEAREST_BERTH_M = 8.0, 0.25, 0.3
 STAYS_NEAR = 2.3  # a berth is worth this much more walking for each metre nearer to the goal
 DETOUR_M = 8.0  # the most that it goes out of its way for people
 HELD_UP_S, LOST_S, NEAR_M = 1.0, 2.0, 1.4
@@ -72,10 +72,33 @@ def go(
         if body.route.blocked:
             raise _blocked(doing)
         if body.route.active:
-            _keep_to_route(doing, find_goal())
+            _keep_to_route(doing, _clear_of_the_set(doing, find_goal()))
         return not body.route.active
 
     return doing.step(name, start, arrived)
+
+
+def _clear_of_the_set(doing: Doing, goal: Goal) -> Goal:
+    """Someone on a seesaw stands within its outline, where no path leads, and is met from beside it."""
+    if not goal.meeting or (doing.company.set.boxes().gaps(np.array(goal.position[::2])) > 0).all():
+        return goal
+    doing.look_again_in(REPLAN_S)
+    if doing.has_moved("rider", goal.position):
+        del doing.action.points["rider"]
+        doing.action.points.pop("by the rider", None)
+    spot = doing.first("by the rider", lambda: _spot_near(doing, goal, goal.stop_short + BERTH_FROM_M))
+    return Goal(
+        spot, heading_to(spot, goal.position) if goal.facing is None else goal.facing, loose=goal.loose
+    )
+
+
+def _spot_near(doing: Doing, goal: Goal, furthest_m: float) -> Vec3:
+    here = vec(doing.body.root.guide.position)
+
+    def cost(spots: Floats) -> Floats:
+        return distances(spots, here) + STAYS_NEAR * distances(spots, goal.position)
+
+    return free_spot(doing, goal.position, (max(goal.stop_short, NEAREST_BERTH_M), furthest_m), cost) or here
 
 
 def _keep_to_route(doing: Doing, asked: Goal) -> None:
@@ -205,11 +228,7 @@ def _with_berth(doing: Doing, goal: Goal, held_up: bool) -> Goal:
 def _berth_near(doing: Doing, goal: Goal, others: Others, held_up: bool) -> Vec3:
     points, numbers, here = doing.action.points, doing.action.numbers, vec(doing.body.root.guide.position)
     crowd = np.count_nonzero(distances(others.spots, goal.position) < goal.stop_short + CROWD_M)
-    radii_m = max(goal.stop_short, 0.3), goal.stop_short + ELBOW_ROOM_M * (1.0 + math.sqrt(crowd))
-
-    def cost(spots: Floats) -> Floats:
-        return distances(spots, here) + STAYS_NEAR * distances(spots, goal.position)
-
+    furthest_m = goal.stop_short + ELBOW_ROOM_M * (1.0 + math.sqrt(crowd))
     lost = "berth" in points and others.nearest_m(np.array(points["berth"][::2])) < TOUCHING_M
     if doing.has_moved("berth for", goal.position) or (lost and not numbers["settled"]):
         points.pop("berth", None)
@@ -218,6 +237,6 @@ def _berth_near(doing: Doing, goal: Goal, others: Others, held_up: bool) -> Vec3
         (distances(others.spots, here)[others.staying > 0] < ELBOW_ROOM_M).any()
         or doing.now_s > numbers["held up since"] + JOSTLES_FOR_S
     )
-    if hemmed_in and math.dist(here[::2], goal.position[::2]) < radii_m[1]:  # the crowd lets it no nearer
+    if hemmed_in and math.dist(here[::2], goal.position[::2]) < furthest_m:  # the crowd lets it no nearer
         points["berth"], numbers["settled"] = (float(here.x), float(here.y), float(here.z)), 1
-    return doing.first("berth", lambda: free_spot(doing, goal.position, radii_m, cost) or here)
+    return doing.first("berth", lambda: _spot_near(doing, goal, furthest_m))

@@ -208,6 +208,12 @@ def test_the_mood_sets_the_pace_of_a_drink():
     assert sips(held("joy")) > sips(held("distress"))
 
 
+def test_a_rider_is_approached_from_beside_the_seesaw():
+    orders = cue("ride", "mei", on="seesaw"), cue("walk", "kofi", to="mei", at=5)
+    entrances = PAIR[0], cue("enter", "kofi", position=[2, 1.5])
+    assert act(SEESAW, *entrances, *orders, seconds=11, actor="kofi").outcomes("walk") == ["done"]
+
+
 def test_a_camera_comes_to_the_eye_and_points_where_the_head_does():
     camera = piece("prop", "it", position=[0, 1.1, 0.4], shape="camera")
     shot = act(camera, cue("take", prop="it"), cue("gesture", name="photograph", queue=True), seconds=7)
