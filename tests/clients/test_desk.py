@@ -240,6 +240,7 @@ def test_names_lines_takes_and_errors_stay_text(server, page, takes):
     shows_as_text("#captions", "<u>Hello</u>")
     server.osc("/offbook/ada/feel", "<u>angre</u>", 1.0)
     shows_as_text("[role=alert]", "<u>angre</u>")
+    page.wait_for_selector("#captions p", state="detached")  # so that the take has the whole line
     server.cue({"cue": "record", "on": False})
     page.get_by_text("Saved take-001.take").wait_for()
 
