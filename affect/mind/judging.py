@@ -11,6 +11,7 @@ from affect.mind.state import USUAL_STANDARD, Happening, Intention, Percept, Pro
 from affect.mind.thinker import Thinker, sentence, spaced
 
 MAX_PROSPECTS = 16
+LONGEST_TEXT = 180  # it becomes a feeling's cause, which a cue must be able to hold
 WORTH_NOTICE = LOVE_FROM
 ONLOOKER_SHARE = 0.4  # of the reflexes of the one to whom it happens
 TO_THE_PURPOSE = 1.3  # what touches the present intention matters more
@@ -25,13 +26,14 @@ PLEASANT = {emotion for emotion, point in zip(EMOTIONS, MOOD_POINTS, strict=True
 def tell(me: Thinker, happening: Happening) -> str:
     """In words, with no full stop. A template's part in [brackets] is left out if it names nobody."""
     if happening.text:
-        return happening.text
+        return happening.text[:LONGEST_TEXT]
     roles = {"by": happening.by, "to": happening.to, "topic": happening.topic}
     template = me.rules.event.get(happening.name, NO_RULE).text
     template = template or f"there is {spaced(happening.name)}[ by {{by}}][ for {{to}}][ over {{topic}}]"
     template = re.sub(r"\[([^]]*\{(by|to|topic)\}[^]]*)\]", lambda m: m[1] if roles[m[2]] else "", template)
     unnamed = {"by": "someone", "to": "everyone", "topic": "something"}
-    return re.sub(r"\{(by|to|topic)\}", lambda m: me.name_of(roles[m[1]]) or unnamed[m[1]], template)
+    text = re.sub(r"\{(by|to|topic)\}", lambda m: me.name_of(roles[m[1]]) or unnamed[m[1]], template)
+    return text[:LONGEST_TEXT]
 
 
 def culprit(me: Thinker, happening: Happening) -> str:
@@ -101,7 +103,7 @@ def _judge(me: Thinker, happening: Happening, rule: EventRule, aim: Intention | 
     )
     if concerned:
         good *= _weight_of_motives(me, rule)
-    if happening.by and happening.topic and not happening.to:
+    if happening.by and happening.topic and not happening.to and happening.good is None:
         good *= me.attitude(happening.topic)  # done to a thing, it matters to those who mind the thing
     elif own_act and not happening.to:
         good = 0.0

@@ -42,7 +42,7 @@ def cues_that_rebuild(company: Company) -> list[Cue]:
 def placing_of(company: Company, name: str) -> Cue:
     thing, piece = company.set.things[name], company.set[name]
     falling = piece.holder == NOBODY and piece.slipping_s < piece.slip_s
-    position = _rounded((piece.settles if falling else piece.on_stage).position)
+    position = _rounded(piece.settles.position if falling else company.set.position(name))
     known: dict[str, Any] = {
         "name": name,
         "position": position if thing.kind == "prop" else _on_the_floor(position),

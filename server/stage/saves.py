@@ -33,10 +33,14 @@ class _Version(msgspec.Struct):
     version: int
 
 
-class Contents(_Version):
+class _Heading(_Version):
+    build: str
+    bodies: list[str]  # the users' own
+
+
+class Contents(_Heading):
     """The part that every later version must read."""
 
-    build: str
     seed: int
     rate: Annotated[float, Meta(ge=1, le=1000)]
     tick: Annotated[int, Meta(ge=0)]
@@ -46,7 +50,6 @@ class Contents(_Version):
     under_way: list[cues.AnyCue]
     waiting: list[tuple[int, cues.AnyCue]]
     minds: dict[str, Mind]
-    bodies: list[str]  # the users' own
 
 
 class Packed(NamedTuple):
@@ -83,6 +86,7 @@ def pack(stage: Stage) -> Packed:
     contents = Contents(
         SAVE_VERSION,
         build_id(),
+        bodies,
         stage.seed,
         stage.rate,
         stage.tick,
@@ -92,7 +96,6 @@ def pack(stage: Stage) -> Packed:
         under_way,
         stage.waiting,  # type: ignore[arg-type]
         {who: part.mind for who, part in parts.items()},
-        bodies,
     )
     encoded = msgspec.json.encode(contents, enc_hook=snapshot.as_builtin)
     return Packed(encoded, snapshot.save(stage), {name: avatar_named(name).vrm for name in bodies})
@@ -127,13 +130,13 @@ def open_save(path: Path) -> Opened:
         text = archive.read(CONTENTS)
         if (version := msgspec.json.decode(text, type=_Version).version) > SAVE_VERSION:
             raise CueError(f"{path.name} is a version {version} save. Upgrade Offbook to open it.")
-        contents = msgspec.json.decode(text, type=Contents)
-        for name in contents.bodies:
+        heading = msgspec.json.decode(text, type=_Heading)
+        for name in heading.bodies:
             readmit(name, archive.read(f"{AVATARS}{name}.vrm"))
-        exact = contents.build == build_id()
-        return Opened(
-            snapshot.decode(archive.read(EXACT) if exact else snapshot.save(_rebuild(contents))), exact
-        )
+        if heading.build == build_id():
+            return Opened(snapshot.decode(archive.read(EXACT)), exact=True)
+        rebuilt = _rebuild(msgspec.json.decode(text, type=Contents))
+        return Opened(snapshot.decode(snapshot.save(rebuilt)), exact=False)
     except CueError:
         raise
     except DAMAGE as error:

@@ -43,7 +43,7 @@ def pursue(doing: Doing, cue: cues.Pursue) -> bool:
         serial = agenda.take_step(doing, next_cue)
         doing.part.actions[-1].optional = cues.cue_name(next_cue) in FLOURISHES
         numbers |= {"taken": taken + 1, "waiting for": -1 if step["meanwhile"] else serial}
-        approaches = isinstance(next_cue, cues.Walk | cues.Run) and step["to"] == TARGET
+        approaches = isinstance(next_cue, cues.Walk | cues.Run) and TARGET in step.values()
         doing.action.steps["chasing"] = approaches and _is_person(doing.company, cue.target)
     if doing.action.steps.get("chasing") and doing.pause(f"chase {numbers['taken']}", LONGEST_CHASE_S):
         raise ActionError("blocked", f'"{doing.who}" could not catch up.')

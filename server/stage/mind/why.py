@@ -17,7 +17,8 @@ from server.stage.mind.minds import Minds
 from server.stage.names import actor_id
 
 MOST_INSTANCES = 3  # of one emotion, that are explained
-OBJECTS = ("name", "goal", "to", "on", "target", "prop")  # the fields that say what an action is of
+OF_THE_LIBRARY = ("name", "goal")
+OBJECTS = (*OF_THE_LIBRARY, "to", "on", "target", "prop")  # the fields that say what an action is of
 
 
 def why(minds: Minds, who: str, about: str) -> list[str]:
@@ -103,5 +104,8 @@ def _of_action(me: Thinker, part: Part, action: Action) -> Why:
 
 
 def _doing(me: Thinker, cue: cues.Cue) -> str:
-    objects = (value for field in OBJECTS if isinstance(value := getattr(cue, field, None), str))
-    return f'{me.name} is doing "{" ".join([cues.cue_name(cue), *objects])}".'
+    named = ((field, value) for field in OBJECTS if isinstance(value := getattr(cue, field, None), str))
+    objects = [
+        spaced(value) if field in OF_THE_LIBRARY else me.name_of(actor_id(value)) for field, value in named
+    ]
+    return f'{me.name} is doing "{spaced(cues.cue_name(cue))}"{": " * bool(objects)}{", ".join(objects)}.'

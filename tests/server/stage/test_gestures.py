@@ -60,6 +60,7 @@ def gap_between_arms(performance):
 
 FACIAL = {
     "ponder",
+    "beam",
     "chew",
     "swallow",
     *(name for name, gesture in built_in_library().gesture.items() if gesture.as_answer),

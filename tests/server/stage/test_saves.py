@@ -9,6 +9,7 @@ from server.stage import saves, snapshot
 from server.stage.cues import CueError
 from server.stage.library.catalogue import built_in_library, extend
 from server.stage.parsing import parse_cues
+from server.stage.show import read_show
 from server.stage.stage import Stage
 from tests.acting import cue, held, piece, run
 from tests.minds import RATE, after, event, goals
@@ -82,6 +83,26 @@ def test_a_version_1_save_from_another_build_opens_whole():
     assert "play" in goals(events, "ada")
     assert stage.describe("theo")["position"] == pytest.approx([-3, 0, 9], abs=0.1)
     assert "disappointment" in stage.describe("guard_2")["emotions"]
+
+
+@pytest.mark.parametrize("show", ["mall", "park"])
+def test_whatever_is_saved_can_be_rebuilt_by_another_build(show, tmp_path, monkeypatch):
+    stage = Stage(0, RATE)
+    stage.take(read_show(MY_LIBRARY.with_name(f"{show}.toml")).cues)
+    wordy = event("betray", by="b" * 64, topic="t" * 64, text="x" * 200, good=-1, witnesses=["ada"])
+    for _ in range(3):
+        after(stage, wordy, seconds=6)
+        saves.write_save(saves.pack(stage), tmp_path / "day.save")
+        with monkeypatch.context() as later:
+            later.setattr(saves, "build_id", lambda: "another")
+            rebuilt, exact = opened(tmp_path / "day.save")
+        assert not exact
+        run(rebuilt, 0.05)
+        for who in stage.company.parts:
+            was, now = stage.describe(who), rebuilt.describe(who)
+            beside = was["goal"] == "ride the seesaw"  # a rider is stood beside it
+            assert now["position"] == pytest.approx(was["position"], abs=1.0 if beside else 0.1)
+            assert (now["knows"].keys(), now["liking"]) == (was["knows"].keys(), was["liking"])
 
 
 def test_a_later_version_is_refused_by_name(tmp_path):

@@ -34,7 +34,10 @@ def test_the_rainbow_is_admired_stared_at_pointed_at_and_smiled_at():
         piece("mark", "rainbow", position=[20, 25, 60], at=1),
     )
     frames = run(stage, 3.5)
-    assert stage.why("ada", "point")[:2] == ['Ada is doing "point rainbow".', stage.why("ada", "marvel")[0]]
+    assert stage.why("ada", "point")[:2] == [
+        'Ada is doing "point": the rainbow.',
+        stage.why("ada", "marvel")[0],
+    ]
     assert stage.why("ada", "point")[-1].endswith("Ada saw this: Ada catches sight of the rainbow.")
     frames += run(stage, 5)
     ada = Performance(frames, "ada")
