@@ -98,9 +98,9 @@ def abandon(me: Thinker, happening: Happening) -> None:
 def _judge(me: Thinker, happening: Happening, rule: EventRule, aim: Intention | None) -> Judgement:
     own_act, concerned = happening.by == me.id, happening.to in ("", me.id)
     liking_of_agent = 0.0 if own_act else me.attitude(happening.by)
-    good = (
-        rule.good + rule.by_liking * liking_of_agent * concerned if happening.good is None else happening.good
-    )
+    # People expect their own acts to be taken as they feel towards the one concerned.
+    rapport = liking_of_agent if concerned else me.attitude(happening.to) * own_act
+    good = rule.good + rule.by_liking * rapport if happening.good is None else happening.good
     if concerned:
         good *= _weight_of_motives(me, rule)
     if happening.by and happening.topic and not happening.to and happening.good is None:

@@ -2,6 +2,7 @@
 
 import math
 
+from affect.appraisal import OTHERS_DOING, OWN_DOING
 from affect.mind.state import Episode, Happening, Stir
 from affect.mind.thinker import Thinker, sentence
 
@@ -12,6 +13,8 @@ FORGOTTEN = 0.1
 FIRST_STRENGTH, REPETITION = 0.6, 0.4  # the second is the share of what is missing that is made up
 SAME_PLACE_M, LEFT_THE_PLACE_M = 2.5, 5.0
 RECALL_SHARE, PLACE_SHARE = 0.75, 0.6
+# Remorse or anger says who was to blame, so it stands for a moment better than the pity or distress beside it.
+COMPOUNDS, COMPOUND_COUNTS = (*OWN_DOING, *OTHERS_DOING), 1.5
 PASSING = ("surprise", "love", "hate")  # a start is not relived, and liking is kept already
 
 
@@ -26,7 +29,7 @@ def remember(me: Thinker, happening: Happening, text: str) -> None:
     felt = (me.feelings[key] for key in sorted(me.stirred))
     feeling = max(
         (f for f in felt if f.cause == text and f.emotion not in PASSING),
-        key=lambda f: f.intensity,
+        key=lambda f: f.intensity * (COMPOUND_COUNTS if f.emotion in COMPOUNDS else 1.0),
         default=None,
     )
     if not feeling or feeling.intensity < WORTH_REMEMBERING:

@@ -12,7 +12,12 @@ MAX_COLUMNS = 60
 
 
 def perform(
-    source: Annotated[Path, Argument(metavar="INPUT", help="A cue sheet (.jsonl) or a show (.toml).")],
+    source: Annotated[
+        Path,
+        Argument(
+            metavar="INPUT", help="A screenplay (.fountain, .fdx), a cue sheet (.jsonl) or a show (.toml)."
+        ),
+    ],
     output: Output,
     show: Annotated[Path | None, Option(help="A show to play the input in.")] = None,
     seconds: Annotated[float | None, Option(help="The take's length; else until all is done.")] = None,
@@ -22,11 +27,14 @@ def perform(
     rate: Annotated[int, Option(min=10, max=240, help="Frames a second.")] = 60,
     overwrite: Overwrite = False,
 ) -> None:
-    """Perform a cue sheet or a show into a take, faster than real time."""
+    """Perform a screenplay, a cue sheet or a show into a take, faster than real time."""
+    from server.screenplay.directing.production import is_screenplay
     from server.stage.stage import Stage
     from server.takes import perform as offline
 
     check_output(output, overwrite)
+    if is_screenplay(source):
+        return _perform_play(source, show, output, seconds, seed, rate)
     script = offline.read_input(source, show)
     offline.check_length(script.cues, seconds)
     compile_with_progress()
@@ -39,6 +47,31 @@ def perform(
         console.print(f'At {failure["time"]:.2f} s, "{failure["cue"]}" failed: {failure["error"]}')
     if stage.is_busy():
         console.print("It ends before all of its cues have been carried out.")
+
+
+def _perform_play(
+    source: Path, show: Path | None, output: Path, seconds: float | None, seed: int | None, rate: int
+) -> None:
+    from server.screenplay.directing.production import open_production
+    from server.stage.stage import Stage
+    from server.takes import perform as offline
+
+    production = open_production(source, show)
+    offline.check_length([], seconds)
+    for remark in production.remarks():
+        console.print(remark)
+    compile_with_progress()
+    stage = Stage(production.show.seed if seed is None else seed, rate, production.show.library)
+    performance = production.put_on(stage)
+    with progress("Performing") as report:
+        failures = offline.perform_play(stage, production.screenplay, seconds, output, report)
+    console.print(f"Wrote {output}: {stage.time:.1f} s.")
+    for failure in failures:
+        console.print(f"Line {failure['line']} failed, at {failure['time']:.2f} s: {failure['error']}")
+    if performance.state != "ended":
+        console.print(f"It ends at line {performance.line}, before the end of the script.")
+    if unspoken := sum(failure["reason"] == "voice" for failure in failures):
+        raise CommandError(f"The voice failed in {unspoken} of the speeches, so the take lacks their sound.")
 
 
 def filmstrip(

@@ -13,14 +13,18 @@ if TYPE_CHECKING:
     from server.stage.snapshot import Snapshot
 
 TAKES_FOLDER = Path("takes")
+MOST_VOICES_WARMED = 8
 
 
 @with_doors
 def serve(
     doors: Doors,
-    show_path: Annotated[
-        Path | None, Argument(metavar="[SHOW]", help="A show (.toml); else the welcome show.")
+    source: Annotated[
+        Path | None,
+        Argument(metavar="[SHOW]", help="A show (.toml) or a screenplay; else the welcome show."),
     ] = None,
+    show_path: Annotated[Path | None, Option("--show", help="A show to play a screenplay in.")] = None,
+    hold: Annotated[bool, Option("--hold", help="Keep a screenplay waiting for the go cue.")] = False,
     rate: Annotated[int, Option(min=10, max=240, help="Frames a second.")] = 60,
     seed: Annotated[
         int | None, Option(min=0, max=2**63 - 1, help="Another seed, another performance.")
@@ -46,14 +50,21 @@ def serve(
     """Run a live stage: a page to watch, cues over HTTP, WebSocket and OSC, and streams to engines."""
     from server.net import stopping
     from server.net.live_stage import LiveStage
+    from server.screenplay.directing.production import is_screenplay, open_production
     from server.stage.show import WELCOME_SHOW, check_show, read_show
     from server.takes.format import remove_take
     from server.takes.recorder import Recorder
     from voice.casting import first_start_note
 
     # All that the user could have got wrong comes before the compile.
-    show = read_show(show_path or WELCOME_SHOW)
-    check_show(show)
+    production = open_production(source, show_path) if source and is_screenplay(source) else None
+    if production:
+        show = production.show
+        doors.notices += production.remarks()
+    elif show_path or hold:
+        raise CommandError("--show and --hold go with a screenplay: offbook serve SCRIPT --show SHOW")
+    else:
+        check_show(show := read_show(source or WELCOME_SHOW))
     saved = stopping.run_interruptibly(lambda: _open(restore)) if restore else None
     rate = int(saved.rate) if saved else rate
     doors.open_outputs(rate, show)
@@ -73,15 +84,17 @@ def serve(
     stage.show = show
     if saved:
         stage.go_back_to(saved)
+    elif production:
+        production.put_on(stage).state = "held" if hold else "running"
     else:
         stage.take(show.cues)
     stage.trackers = trackers
     if record and overwrite:
         remove_take(record)
     stage.recorder = Recorder(takes, rate, stage.seed, record)
-    doors.stack.enter_context(stage.prompter.voices).start(
-        part.voice for part in stage.company.parts.values()
-    )
+    stage.recorder.screenplay = production.screenplay if production else None
+    speakers = production.play.characters[:MOST_VOICES_WARMED] if production else stage.company.parts.values()
+    doors.stack.enter_context(stage.prompter.voices).start(speaker.voice for speaker in speakers)
     doors.notices += filter(None, [first_start_note()])
     try:
         doors.run(stage, takes)

@@ -92,7 +92,7 @@ def perform_play(
     end, share = math.ceil((seconds or LONGEST_S) * stage.rate - 1e-6), share_done(performance.play)
     with drafting(path, stage.rate, stage.seed) as writer:
         writer.note(screenplay=screenplay)
-        while stage.tick < max(end, 1) and (seconds or performance.state == "running"):
+        while stage.tick < max(end, 1) and (seconds or performance.state == "running" or stage.waiting):
             writer.add(frame := stage.step())
             failures += [event for event in frame.events if event["event"] == "script.failed"]
             if stage.tick % REPORT_TICKS == 0:

@@ -3,7 +3,9 @@
 from msgspec.structs import replace
 
 from affect import direction
+from affect.direction import About
 from affect.mind import memory
+from affect.mind.judging import NO_RULE, PLEASANT
 from server.screenplay.directing.floor import Floor
 from server.screenplay.directing.proposals import REHEARSAL
 from server.screenplay.play import Mask
@@ -11,32 +13,41 @@ from server.stage import cues
 
 UNDERCURRENT = REHEARSAL.undercurrent
 REGARD, MEMORY, LINE = "what is between them", "the memory that ", "the line"  # causes of feelings
-CONSCIENCE = ("remorse", "shame")
+FLEETING = ("joy", "distress", "happy_for", "pity", "gloating")  # they are about a moment's fortunes
 
 
-def stir_undercurrent(floor: Floor, who: str, other: str, kindness: float = 0.0) -> None:
-    """Feelings fade in seconds, but a relationship and a past do not. `kindness` is of the other's words."""
-    part, now_s = floor.company.parts[who], floor.stage.minds.now_s
-    wanted: dict[tuple[str, str], float] = {}
-    if abs(liking := part.liking.get(other, 0.0)) >= UNDERCURRENT.regard_from:
-        wanted["love" if liking > 0 else "hate", REGARD] = UNDERCURRENT.regard * liking**2
-    weighed = [(e.intensity * memory.strength(e, now_s), e) for e in part.mind.episodes if e.other == other]
-    if other and weighed:
-        weight, episode = max(weighed, key=lambda pair: pair[0])
-        share = UNDERCURRENT.memory + UNDERCURRENT.stung * max(kindness, 0.0) * (
-            episode.emotion in CONSCIENCE
-        )
-        wanted[episode.emotion, (MEMORY + episode.text)[:200]] = min(share * weight, 1.0)
-        if episode.emotion in CONSCIENCE:  # it spoils the pleasure of their company
-            wanted = {key: it * (1 - weight if key[1] == REGARD else 1) for key, it in wanted.items()}
+def stir_undercurrent(floor: Floor, who: str, other: str, charge: float = 0.0) -> None:
+    """Feelings fade in seconds, but a relationship and a past do not. `charge` is of a line between them."""
+    wanted = _undercurrent(floor, who, other, charge) if other else {}
     for feeling in _feelings(floor, who):
         is_undercurrent = feeling.held and feeling.about.cause.startswith((REGARD, MEMORY))
-        if is_undercurrent and (
-            feeling.about.target != other or (feeling.emotion, feeling.about.cause) not in wanted
-        ):
+        if is_undercurrent and (feeling.emotion, feeling.about) not in wanted:
             _set(floor, who, feeling._replace(held=False, intensity=feeling.intensity / 2))
-    for (emotion, cause), intensity in wanted.items():
-        _set(floor, who, direction.Feeling(emotion, intensity, True, direction.About(other, cause)))
+    for (emotion, about), intensity in wanted.items():
+        _set(floor, who, direction.Feeling(emotion, intensity, True, about))
+
+
+def charge_of(floor: Floor, act: str, who: str, other: str) -> float:
+    """How much a line with this act matters between these two, for good or ill."""
+    rule = floor.company.library.event.get(act, NO_RULE)
+    return abs(rule.good + rule.by_liking * floor.company.parts[who].liking.get(other, 0.0))
+
+
+def _undercurrent(floor: Floor, who: str, other: str, charge: float) -> dict[tuple[str, About], float]:
+    part, now_s, wanted = floor.company.parts[who], floor.stage.minds.now_s, {}
+    liking = part.liking.get(other, 0.0)
+    regard = UNDERCURRENT.regard * liking**2 * (abs(liking) >= UNDERCURRENT.regard_from)
+    shared = [it for it in part.mind.episodes if it.other == other and it.emotion not in FLEETING]
+    if shared:
+        episode = max(shared, key=lambda it: it.intensity * memory.strength(it, now_s))
+        weight, is_sore = episode.intensity * memory.strength(episode, now_s), episode.emotion not in PLEASANT
+        share = UNDERCURRENT.memory + UNDERCURRENT.sore_spot * charge * is_sore
+        wanted[episode.emotion, About(other, (MEMORY + episode.text)[:200])] = min(share * weight, 1.0)
+        if is_sore and liking > 0:  # it spoils the pleasure of their company
+            regard *= 1.0 - weight
+    if regard:
+        wanted["love" if liking > 0 else "hate", About(other, REGARD)] = regard
+    return wanted
 
 
 def feel_line(floor: Floor, who: str, emotion: str, intensity: float, other: str) -> None:

@@ -9,6 +9,7 @@ from server.screenplay.directing.proposals import REHEARSAL, settle_distance_m
 from server.screenplay.play import DOOR, Move
 from server.stage import cues
 
+SPACE = REHEARSAL.space
 STEP_BACK_M, PACING_M, TOUCHING_M = 0.8, 1.2, 0.68
 THINKING_S, TOUCH_S, EVENT_S = 2.0, 0.8, 0.6
 USUAL_FEELING = 0.6
@@ -36,7 +37,11 @@ def cues_for(floor: Floor, move: Move) -> list[cues.AnyCue]:
     here = floor.spot(who)
     match move.verb:
         case "enter":
-            return _walk(floor, who, "" if target == DOOR else target or other, cues.Walk, CENTRE)
+            apart_m = (
+                settle_distance_m(floor, who, other) * SPACE.at_an_entrance if other and not target else 0.0
+            )
+            goal = "" if target == DOOR else target or other
+            return _walk(floor, who, goal, cues.Walk, CENTRE, min(apart_m, SPACE.furthest_m))
         case "exit":
             return [cues.Look(who), cues.Walk(who, DOOR), cues.Exit(who)]
         case "walk" | "run":
@@ -124,7 +129,7 @@ def _walk(
         return [kind(who, list(blocking.clear_spot(floor, who, otherwise, floor.players())), facing=0.0)]
     here, there = floor.spot(who), floor.spot(target)
     # To cross to someone is to come nearer, even to a foe.
-    nearer_m = max(math.dist(here, there) - PACING_M / 2, REHEARSAL.space.nearest_m)
+    nearer_m = max(math.dist(here, there) - PACING_M / 2, SPACE.nearest_m)
     apart_m = apart_m or min(settle_distance_m(floor, who, target), nearer_m)
     spot = blocking.spot_by(floor, who, target, apart_m, floor.players())
     return [cues.Look(who, target), kind(who, list(spot), facing=blocking.open_facing_deg(spot, there))]

@@ -19,7 +19,7 @@ class _Undercurrent(Struct, forbid_unknown_fields=True):
     regard: float
     regard_from: float
     memory: float
-    stung: float
+    sore_spot: float
     mask_when_unseen: float
     under_a_note: float
 
@@ -28,6 +28,7 @@ class _Space(Struct, forbid_unknown_fields=True):
     nearest_m: float
     furthest_m: float
     speakers_say: float
+    at_an_entrance: float
     tolerance: float
     least_step_m: float
     between_moves_s: float
@@ -78,11 +79,12 @@ class Proposal(NamedTuple):
     poses: dict[str, float]
 
 
-def propose(floor: Floor, who: str, other: str) -> Proposal:
+def propose(floor: Floor, who: str, other: str, speaking: bool = False) -> Proposal:
     """Feelings about a third person do not count."""
     part, affect = floor.company.parts[who], floor.company[who].affect
     terms = dict(zip(MOOD_AXES, affect.mood.tolist(), strict=True))
     terms |= {"always": 1.0, "liking": part.liking.get(other, 0.0), "masked": float(bool(part.mask))}
+    terms["speaking"] = float(speaking)
     for feeling in direction.feelings(affect, part.abouts):
         if feeling.about.target == other or feeling.about.target not in floor.performance.roles:
             before = terms.get(feeling.emotion, 0.0)

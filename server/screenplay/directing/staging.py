@@ -19,7 +19,7 @@ GAZE_M, GAZE_HEIGHT_M = 3.0, 1.0  # of the point on which averted eyes rest
 LOOK_AWAY_DEG = 50.0
 SCALED_LAYERS = ("face", "talk", "posture", "hands")
 LAYERS_BY_SIZE = 0.6  # an exponent
-WRIST_FROM_SHOULDER_M, WRIST_BELOW_SHOULDER_M = 0.13, 0.13
+WRIST_FROM_SHOULDER_M, WRIST_BELOW_SHOULDER_M, ARM_RADIUS_M = 0.11, 0.17, 0.07
 
 
 def stage_actor(floor: Floor, turn: Turn, who: str, partner: str) -> None:
@@ -27,7 +27,7 @@ def stage_actor(floor: Floor, turn: Turn, who: str, partner: str) -> None:
     role, note, number = floor.performance.role(who), turn.adjustment(who), turn.speech.number
     speaks = who == turn.speech.speaker
     if partner and not _is_occupied(floor, who):
-        wish = propose(floor, who, partner)
+        wish = propose(floor, who, partner, speaks)
         if number > role.placed_until and not note.still:
             _take_place(floor, who, partner, wish, note, speaks)
         if number > role.eyes_until:
@@ -74,7 +74,8 @@ def touch_point(floor: Floor, who: str, other: str) -> tuple[list[float], cues.H
     shoulders = [vec(body.figure.position[on_side(UPPER_ARM, side)]) for side in (0, 1)]
     shoulder = min(shoulders, key=lambda it: math.dist((it.x, it.z), here))
     towards = unit(Vec3(here[0] - shoulder.x, 0.0, here[1] - shoulder.z))
-    x, y, z = shoulder + towards * WRIST_FROM_SHOULDER_M
+    outward = unit(shoulder - (shoulders[0] + shoulders[1]) * 0.5)
+    x, y, z = shoulder + towards * WRIST_FROM_SHOULDER_M + outward * ARM_RADIUS_M
     point = [round(float(it), 3) for it in (x, min(y - WRIST_BELOW_SHOULDER_M, own.y), z)]
     return point, "left" if there[0] > here[0] else "right"
 
@@ -110,7 +111,12 @@ def _take_place(floor: Floor, who: str, partner: str, wish: Proposal, note: Adju
     spot, apart_m = here, max(math.dist(here, there), SPACE.nearest_m)
     wanted_m = max(settle_distance_m(floor, who, partner) * note.distance, SPACE.nearest_m)
     is_rested = floor.now_s >= role.moved_s + SPACE.between_moves_s
-    is_amiss = speaks and is_rested and abs(math.log(wanted_m / apart_m)) > SPACE.tolerance
+    is_amiss = (
+        speaks
+        and is_rested
+        and not _is_occupied(floor, partner)
+        and abs(math.log(wanted_m / apart_m)) > SPACE.tolerance
+    )
     if is_amiss or note.distance != 1.0:
         spot = blocking.spot_by(floor, who, partner, wanted_m, floor.players())
     elif is_rested and blocking.is_masking(floor, who):

@@ -5,7 +5,6 @@ import math
 
 from msgspec.structs import replace
 
-from affect.mind.judging import NO_RULE
 from server.screenplay.directing import errands, inner_life, staging, unseen
 from server.screenplay.directing.floor import SCRIPT, Floor
 from server.screenplay.directing.performance import Turn
@@ -43,8 +42,10 @@ def come_to_it(floor: Floor, turn: Turn, who: str, partner: str) -> None:
     speaks = who == speech.speaker
     inner_life.note_mask(floor, who)
     inner_life.leave_line(floor, who)
-    if not speaks or not floor.performance.turns:  # a speaker who is answering has just been stirred
-        inner_life.stir_undercurrent(floor, who, partner)
+    if speaks and partner:  # it is stirred by what it has just heard, or by what it is about to say
+        heard = [act_of(it) for it in floor.performance.turns if it.partner == who]
+        charge = max(inner_life.charge_of(floor, act, who, partner) for act in (act_of(turn), *heard))
+        inner_life.stir_undercurrent(floor, who, partner, charge)
     if note.feeling or (speaks and speech.written_feeling):
         inner_life.subdue(floor, who)
     feeling, intensity = (speech.feeling, speech.intensity) if speaks else ("", 0.0)
@@ -153,12 +154,10 @@ def _understand(floor: Floor, turn: Turn) -> None:
     elif listeners:
         heard = cues.Event(act_of(turn), speech.speaker, speech.to or None, speech.topic or None)
         floor.give(replace(heard, witnesses=listeners))
-    rule = floor.company.library.event.get(act_of(turn), NO_RULE)
     for who in listeners:
         stage.minds.rouse(who, TIMING.reaction_s)
-        liking = floor.company.parts[who].liking.get(speech.speaker, 0.0)
-        kindness = (rule.good + rule.by_liking * liking) * (who == turn.partner)
-        inner_life.stir_undercurrent(floor, who, speech.speaker, kindness)
+        charge = inner_life.charge_of(floor, act_of(turn), who, speech.speaker) * (who == turn.partner)
+        inner_life.stir_undercurrent(floor, who, speech.speaker, charge)
 
 
 def _make_moves(floor: Floor, turn: Turn, words_out: float) -> None:

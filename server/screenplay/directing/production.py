@@ -1,0 +1,63 @@
+"""A screenplay with its show and its notes, read from their files and ready for a stage."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+from server.screenplay.adjustments import Adjustments, Tastes
+from server.screenplay.directing.performance import Performance
+from server.screenplay.interpreting.reader import play_from
+from server.screenplay.notes.notebook import notes_for
+from server.screenplay.play import Play, SetPiece
+from server.screenplay.reading.source import script_text
+from server.stage import cues
+from server.stage.cues import cue_name
+from server.stage.files import read_text
+from server.stage.show import Show, read_show
+from server.stage.stage import Stage
+from server.takes.opening import Screenplay
+
+
+class Production(NamedTuple):
+    path: Path
+    play: Play
+    show: Show
+    screenplay: Screenplay  # for a take to hold
+    adjustments: Adjustments
+    tastes: Tastes
+    unplayed_notes: list[str]
+
+    def put_on(self, stage: Stage) -> Performance:
+        """On an empty stage that has the show's library."""
+        stage.performance = Performance(self.play, self.adjustments, self.tastes)
+        stage.take([cue for cue in self.show.cues if cue.at])
+        return stage.performance
+
+    def remarks(self) -> list[str]:
+        """What the user should be told will not be performed."""
+        used = (cues.Enter, *SetPiece.__args__)
+        unused = (c for c in self.show.cues if not (c.at or isinstance(c, used) or c in self.play.backstory))
+        return [
+            *(f'Line {it.line} was not understood: "{it.text}" {it.why}' for it in self.play.not_understood),
+            *self.unplayed_notes,
+            *(
+                f'The show\'s "{cue_name(cue)}" cue is not played in a screenplay. Give it an "at".'
+                for cue in unused
+            ),
+        ]
+
+
+def is_screenplay(path: Path) -> bool:
+    """A .txt file may also be a cue sheet, whose first word is JSON."""
+    if path.suffix.lower() != ".txt":
+        return path.suffix.lower() not in (".toml", ".jsonl", ".ndjson", ".json")
+    lines = (line.strip() for line in read_text(path).splitlines())
+    first = next((line for line in lines if line and not line.startswith(("#", "//"))), "{")
+    return not first.startswith(("{", "[")) or first.startswith("[[")
+
+
+def open_production(path: Path, show_path: Path | None = None) -> Production:
+    show = read_show(show_path) if show_path else None
+    play = play_from(text := script_text(path), path.name, show)
+    screenplay = Screenplay(path.name, text, *((show_path.name, read_text(show_path)) if show_path else ()))
+    adjustments, tastes, unplayed = notes_for(play, path, show.library if show else None)
+    return Production(path, play, show or Show([]), screenplay, adjustments, tastes, unplayed)
