@@ -13,7 +13,7 @@ FORGOTTEN = 0.1
 FIRST_STRENGTH, REPETITION = 0.6, 0.4  # the second is the share of what is missing that is made up
 SAME_PLACE_M, LEFT_THE_PLACE_M = 2.5, 5.0
 RECALL_SHARE, PLACE_SHARE = 0.75, 0.6
-# Remorse or anger says who was to blame, so it stands for a moment better than the pity or distress beside it.
+# Remorse or anger says who was to blame, so it sums a moment up better than the pity or distress beside it.
 COMPOUNDS, COMPOUND_COUNTS = (*OWN_DOING, *OTHERS_DOING), 1.5
 PASSING = ("surprise", "love", "hate")  # a start is not relived, and liking is kept already
 
