@@ -22,6 +22,12 @@ def jumping():
     return staging.wait(3)
 
 
+def setting_off():
+    staging = pair().say("theo", "ada")
+    staging.events.append({"event": "cue.started", "cue": "walk", "actor": "ada"})
+    return staging.begin("ada", "theo").wait(1).wait(2, ada=(-1, 0, 0))
+
+
 def leaving():
     staging = pair().begin("theo", "ada").wait(0.5).end("theo")
     del staging.eyes["theo"]
@@ -53,6 +59,7 @@ GRAMMAR = {
         "wide, two, over theo, over ada, over theo",
     ),
     "a walk is seen wide": (pair().say("theo", "ada").wait(2, ada=(-1, 0, 0)), "wide, two, over theo, wide"),
+    "nobody is cut to who is about to walk": (setting_off(), "wide, two, over theo, wide"),
     "two at once share the picture": (
         pair().say("theo", "ada").begin("ada", "theo").begin("theo", "ada").wait(3),
         "wide, two, over theo, two",

@@ -15,8 +15,8 @@ import {
 const SINGLES = {
   over: { crowns: 5.4, eyesDown: 0.31 },
   medium: { crowns: 5.6, eyesDown: 0.29 },
-  close: { crowns: 3.9, eyesDown: 0.35 },
-  tight: { crowns: 2.8, eyesDown: 0.41 },
+  close: { crowns: 3.7, eyesDown: 0.36 },
+  tight: { crowns: 2.55, eyesDown: 0.43 },
 };
 /** A single's least width, as a share of its height, which matters in an upright picture. */
 const LEAST_WIDTH = 0.8;

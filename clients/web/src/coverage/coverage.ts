@@ -12,6 +12,7 @@ const DECIDES_EVERY_S = 0.09;
 const HALF_LIFE_S = { pan: 0.22, pushIn: 1.2, drawBack: 0.25, slide: 0.2 };
 /** The camera holds still until the picture is off by this share of its height. */
 const SLACK = 0.035;
+const SHOULDER_SLACK = MathUtils.degToRad(4);
 const CLOSENESS = ["medium", "close", "tight"];
 
 /** A shot while it is on. */
@@ -43,6 +44,7 @@ export class Coverage {
 
   hear(news: News): void {
     this.talk.hear(news);
+    this.editor.hear(news, this.timeS);
   }
 
   /** Opens with a wide again, as after a cut in the performance. Whoever is speaking still is. */
@@ -92,17 +94,19 @@ export class Coverage {
     return hasLeft ? this.establish(scene) : setup;
   }
 
-  /** Moves the camera round whatever has come before a face. False if there is no way round. */
+  /** Moves round whatever has come before a face, and stays with a shoulder. False if the face is lost. */
   private slideClear(setup: Setup, scene: Scene, seen: Continuity): boolean {
     const { shot, wanted, field } = setup;
     const { position } = cameraOn(field, wanted);
     const leads = heldBy(shot, scene).filter(({ id }) => id === shot.subject || id === shot.other);
-    if (leads.every((player) => !hiddenShare(player, position, scene))) return true;
+    const isClear = leads.every((player) => !hiddenShare(player, position, scene));
+    if (isClear && shot.framing !== "over") return true;
     // Walkers pass behind each other, and a wide that dodged them would never rest.
     if (shot.framing === "wide" && this.editor.isMoving(scene)) return true;
     const { angle, breaksRule, hidesSubject } = place(shot, scene, seen, true);
-    if (breaksRule || hidesSubject) return false;
-    setup.wanted = angle;
+    if (breaksRule || hidesSubject) return isClear;
+    if (!isClear || Math.abs(turnBetween(wanted.bearing, angle.bearing)) > SHOULDER_SLACK)
+      setup.wanted = angle;
     return true;
   }
 

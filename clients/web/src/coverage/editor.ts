@@ -2,14 +2,14 @@
 import type { Vector3 } from "three";
 import { heldBy } from "./composing";
 import { apartM, type Framing, isSingle, type Player, type Scene, type Shot } from "./scene";
-import type { Talk, Turn } from "./talk";
+import type { News, Talk, Turn } from "./talk";
 
 /** The least feeling that each size is for. */
 const FEELING = { close: 0.55, tight: 0.85 };
 /** Nearer than `intimate`, two share the picture unless feeling is high. Further than `far`, they never do. */
 const GAP_M = { intimate: 0.7, shoulder: 2.4, far: 3.2 };
 /** How far from where they lately were is someone on the move, and someone who may be setting off. */
-const MOVE = { metres: 0.33, shiftM: 0.17, halfLifeS: 0.6, settleS: 0.6 };
+const MOVE = { metres: 0.33, shiftM: 0.17, halfLifeS: 0.6, setOffS: 2, settleS: 0.6 };
 const SILENCE_S = { reaction: 0.35, two: 4, wide: 9 };
 /** A listener is shown whose feeling rises by `stir`, or who has heard `longSpeechS` from one picture. */
 const REACTION = { stir: 0.15, halfLifeS: 2, afterS: 2.2, longSpeechS: 6.5, lastsS: 2 };
@@ -20,6 +20,8 @@ export class Editor {
   /** Each player's place and feeling, lagging behind. */
   private lately = new Map<string, { hips: Vector3; feeling: number }>();
   private movedS = -Infinity;
+  /** When each walk began. A walker turns before it goes, so this tells sooner than its place does. */
+  private readonly setOffS = new Map<string, number>();
   private isShifting = false;
   private heardS = -Infinity;
   /** The line in which each pair last shared the picture. */
@@ -27,6 +29,12 @@ export class Editor {
   private reaction: { line: number; sinceS: number } | undefined;
 
   constructor(private readonly talk: Talk) {}
+
+  hear({ event, cue, actor }: News, timeS: number): void {
+    if (cue !== "walk" || actor === undefined) return;
+    if (event === "cue.started") this.setOffS.set(actor, timeS);
+    else this.setOffS.delete(actor);
+  }
 
   /** The shots that would do, the best first. `shown` has been on for `heldS`. */
   wishes(scene: Scene, dtS: number, shown: Shot, heldS: number): Shot[] {
@@ -69,7 +77,8 @@ export class Editor {
       if (!company.includes(player)) continue;
       const goneM = lately.hips.distanceTo(hips);
       if (!known || goneM > MOVE.metres) this.movedS = timeS;
-      this.isShifting ||= goneM > MOVE.shiftM;
+      const isSettingOff = timeS - (this.setOffS.get(player.id) ?? -Infinity) < MOVE.setOffS;
+      this.isShifting ||= isSettingOff || goneM > MOVE.shiftM;
     }
     if (this.talk.voices) this.heardS = timeS;
   }

@@ -58,7 +58,8 @@ export interface Placing {
 /** The best angle to cut to or, if `sliding`, to move to within the shot. */
 export function place(shot: Shot, scene: Scene, seen: Continuity, sliding = false): Placing {
   const best = bestAngle(shot, scene, seen);
-  const from = sliding && seen.showing ? seen.showing.angle.bearing : best.bearing;
+  // A shoulder has only one good place in the picture. Other shots slide no further than they must.
+  const from = sliding && seen.showing && shot.framing !== "over" ? seen.showing.angle.bearing : best.bearing;
   const faces = heldBy(shot, scene);
   const pair = pairOf(shot, scene);
   const leads = faces.filter((player) => !pair.length || pair.includes(player)).slice(0, MOST_FACES);

@@ -6,6 +6,7 @@ export interface News {
   event: string;
   actor?: string;
   to?: unknown;
+  cue?: string;
 }
 
 /** When guessing who is spoken to, being straight ahead is worth this much nearness. */
