@@ -28,6 +28,13 @@ def setting_off():
     return staging.begin("ada", "theo").wait(1).wait(2, ada=(-1, 0, 0))
 
 
+def heated():
+    staging = Staging(PAIR).feel(ada=0.8, theo=0.8).wait(3)
+    for _ in range(3):
+        staging.say("ada", "theo").say("theo", "ada")
+    return staging
+
+
 def leaving():
     staging = pair().begin("theo", "ada").wait(0.5).end("theo")
     del staging.eyes["theo"]
@@ -49,6 +56,10 @@ GRAMMAR = {
         .feel(theo=0.9)
         .say("theo", "ada"),
         "wide, two, over theo, close ada, tight theo",
+    ),
+    "a scene that opens heated starts loose": (
+        heated(),
+        "wide, two, over theo, over ada, over theo, two, close theo",
     ),
     "a blow is seen to land": (
         pair().begin("theo", "ada").wait(3).feel(ada=0.7).wait(5),

@@ -240,10 +240,9 @@ def test_coverage_cuts_to_the_speaker_until_the_stage_is_framed_again(browser, s
         page.keyboard.press("v")
         page.wait_for_selector("#picture[data-shot^=wide]")
         assert toggle.get_attribute("aria-pressed") == "true"
-        server.cue(
-            {"cue": "feel", "actor": "ada", "emotion": "anger", "intensity": 0.7, "hold": True},
-            {"cue": "say", "actor": "ada", "text": "You knew, and you said nothing at all. " * 4},
-        )
+        server.cue({"cue": "say", "actor": "ada", "text": "You knew, and you said nothing at all. " * 8})
+        page.wait_for_selector("#picture[data-shot='medium ada']")
+        server.cue({"cue": "feel", "actor": "ada", "emotion": "anger", "intensity": 0.7, "hold": True})
         page.wait_for_selector("#picture[data-shot='close ada']")
         red, _, blue = np.moveaxis(picture(server, page, "RGB"), 2, 0)
         assert np.mean(red > blue + 40) > 0.1, "She fills much of the picture."

@@ -24,7 +24,7 @@ const LEAST_WIDTH = 0.8;
 const LOOKING_ROOM = { share: 0.13, fullAtSine: 0.3 };
 const BEHIND_SHOULDER_M = 2;
 /** Room round a group. The headroom is a share of the height, and a two-shot reaches this far below the eyes. */
-const GROUP = { sideM: { wide: 0.75, two: 0.4 }, headroom: 0.08, floorM: 0.14, twoDownM: 0.5 };
+const GROUP = { sideM: { wide: 0.65, two: 0.4 }, headroom: 0.08, floorM: 0.14, twoDownM: 0.5 };
 /** Once people talk, a wide leaves out those further than this from them. */
 const COMPANY_M = 6;
 

@@ -6,8 +6,9 @@ import type { News, Talk, Turn } from "./talk";
 
 /** The least feeling that each size is for. */
 const FEELING = { close: 0.55, tight: 0.85 };
+const RESERVE = { share: 0.6, lines: 7 };
 /** Nearer than `intimate`, two share the picture unless feeling is high. Further than `far`, they never do. */
-const GAP_M = { intimate: 0.7, shoulder: 2.4, far: 3.2 };
+const GAP_M = { intimate: 0.7, shoulder: 2.4, far: 2.3 };
 /** How far from where they lately were is someone on the move, and someone who may be setting off. */
 const MOVE = { metres: 0.33, shiftM: 0.17, halfLifeS: 0.6, setOffS: 2, settleS: 0.6 };
 const SILENCE_S = { reaction: 0.35, two: 4, wide: 9 };
@@ -26,6 +27,8 @@ export class Editor {
   private heardS = -Infinity;
   /** The line in which each pair last shared the picture. */
   private readonly together = new Map<string, number>();
+  /** What each player felt when the talk began, or when they came upon it. */
+  private readonly openings = new Map<string, { feeling: number; line: number }>();
   private reaction: { line: number; sinceS: number } | undefined;
 
   constructor(private readonly talk: Talk) {}
@@ -45,17 +48,20 @@ export class Editor {
     if (!turn || this.isMoving(scene) || silentS > SILENCE_S.wide) return [wide];
     if (this.isShifting) return [shown, wide];
     const { speaker, listener } = turn;
-    if (!listener) return [...singles(speaker), wide];
+    if (!listener) return [...this.singles(scene, speaker), wide];
 
     const gapM = apartM(speaker.hips, listener.hips);
-    const both: Shot[] = gapM > GAP_M.far ? [wide] : [{ ...wide, framing: "two" }, wide];
+    const two: Shot[] = gapM > GAP_M.far ? [] : [{ ...wide, framing: "two" }];
+    const both = [...two, wide];
     if (this.talk.voices > 1 || silentS > SILENCE_S.two) return both;
-    if (this.showsReaction(scene.timeS, turn, shown, heldS)) return [...singles(listener, speaker), ...both];
+    if (this.showsReaction(scene.timeS, turn, shown, heldS))
+      return [...this.singles(scene, listener, speaker), ...both];
     // Nobody cuts to a speaker who has just finished.
     if (silentS > 0) return [shown, ...both];
-    const wantsBoth = this.isDueTogether(turn) || gapM < GAP_M.intimate;
-    const shares = wantsBoth && gapM <= GAP_M.far && speaker.feeling < FEELING.tight;
-    return shares ? [...both, ...singles(speaker, listener)] : [...singles(speaker, listener), ...both];
+    const heat = this.heat(speaker);
+    const isDue = this.isDueTogether(turn) && heat < FEELING.tight;
+    const shares = isDue || (gapM < GAP_M.intimate && heat < FEELING.close);
+    return [...(shares ? two : []), ...this.singles(scene, speaker, listener), ...two, wide];
   }
 
   isMoving({ timeS }: Scene): boolean {
@@ -74,6 +80,8 @@ export class Editor {
       lately.hips.lerp(hips, share(MOVE.halfLifeS));
       lately.feeling += (feeling - lately.feeling) * share(REACTION.halfLifeS);
       this.lately.set(player.id, lately);
+      if (this.talk.voices && !this.openings.has(player.id))
+        this.openings.set(player.id, { feeling, line: this.talk.lines });
       if (!company.includes(player)) continue;
       const goneM = lately.hips.distanceTo(hips);
       if (!known || goneM > MOVE.metres) this.movedS = timeS;
@@ -106,17 +114,22 @@ export class Editor {
     if (isDue) this.reaction = { line: lines, sinceS: timeS };
     return isDue;
   }
-}
 
-/** Closer as feeling rises. */
-function singles(subject: Player, other?: Player): Shot[] {
-  const gapM = other ? apartM(subject.hips, other.hips) : Infinity;
-  const loose: Framing = gapM < GAP_M.shoulder ? "over" : "medium";
-  const framing: Framing =
-    (["tight", "close"] as const).find((size) => subject.feeling >= FEELING[size]) ?? loose;
-  return [framing, "close" as const].map((size) => ({
-    framing: size,
-    subject: subject.id,
-    other: other?.id,
-  }));
+  /** Closer as feeling rises. */
+  private singles({ aspect }: Scene, subject: Player, other?: Player): Shot[] {
+    const towards = other?.eyes.clone().sub(subject.eyes);
+    const hasShoulder =
+      aspect >= 1 && towards && towards.length() < GAP_M.shoulder && towards.dot(subject.ahead) > 0;
+    const heat = this.heat(subject);
+    const size = (["tight", "close"] as const).find((close) => heat >= FEELING[close]);
+    const framings: Framing[] = [size ?? (hasShoulder ? "over" : "medium"), "close"];
+    return framings.map((framing) => ({ framing, subject: subject.id, other: other?.id }));
+  }
+
+  /** What a player came in feeling counts for less at first, or a heated scene would have nowhere to go. */
+  private heat({ id, feeling }: Player): number {
+    const opening = this.openings.get(id) ?? { feeling, line: this.talk.lines };
+    const fading = Math.max(0, 1 - (this.talk.lines - opening.line) / RESERVE.lines);
+    return feeling - RESERVE.share * opening.feeling * fading;
+  }
 }

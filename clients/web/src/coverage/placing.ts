@@ -22,7 +22,9 @@ const RISE = { wide: degToRad(7), two: degToRad(1), overSet: degToRad(24) };
 /** A single looks along the other's eyeline, but only in part, and never from far below. */
 const EYELINE = { share: 0.6, lowest: degToRad(-8), highest: degToRad(14) };
 /** How far a shot is from the line of action, if nothing is in the way. */
-const OFF_LINE = { single: degToRad(30), two: degToRad(74), shoulderM: 0.44, least: degToRad(4) };
+const OFF_LINE = { single: degToRad(30), two: degToRad(74), least: degToRad(4) };
+/** How far to the side of the other the camera passes. A narrow picture has less room for a shoulder. */
+const PAST_SHOULDER_M = { most: 0.42, perAspect: 0.26 };
 const ALONE_OFF_FACE = degToRad(20);
 /** Past this a face is turned too far to be read. */
 const READABLE = { single: degToRad(45), group: degToRad(80) };
@@ -67,7 +69,7 @@ export function place(shot: Shot, scene: Scene, seen: Continuity, sliding = fals
   const unwanted = scene.players.filter(
     (player) => !(shot.framing === "over" ? pair : faces).includes(player),
   );
-  const readable = isSingle(shot) ? READABLE.single : READABLE.group;
+  const readable = isSingle(shot) && shot.framing !== "over" ? READABLE.single : READABLE.group;
   let chosen = { angle: best, breaksRule: true, hidesSubject: true, cost: Infinity };
   for (const [angle, awkwardness] of anglesRound({ ...best, bearing: from })) {
     if (awkwardness >= chosen.cost) continue;
@@ -120,9 +122,10 @@ function bestAngle(shot: Shot, scene: Scene, seen: Continuity): Angle {
   }
   const gapM = apartM(subject.eyes, other.eyes);
   const rise = MathUtils.clamp(EYELINE.share * Math.atan2(line.y, gapM), EYELINE.lowest, EYELINE.highest);
+  const pastM = Math.min(PAST_SHOULDER_M.most, PAST_SHOULDER_M.perAspect * scene.aspect);
   return shot.framing === "over"
     ? {
-        bearing: round(Math.atan2(OFF_LINE.shoulderM, gapM)),
+        bearing: round(Math.atan2(pastM, gapM)),
         rise,
         fovDegrees: lensOverShoulder(subject, other),
       }
