@@ -11,6 +11,7 @@ from server.commands import (
     export,
     inspect,
     mcp,
+    notes,
     offline,
     play,
     plugins,
@@ -29,6 +30,8 @@ app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_
 app.command()(serve.serve)
 app.command()(read.read)
 app.command()(offline.perform)
+app.command()(notes.note)
+app.command()(notes.retake)
 app.command()(play.play)
 app.command()(takes.info)
 app.command()(takes.trim)

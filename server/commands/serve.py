@@ -92,6 +92,7 @@ def serve(
     if record and overwrite:
         remove_take(record)
     stage.recorder = Recorder(takes, rate, stage.seed, record)
+    stage.production = production
     stage.recorder.screenplay = production.screenplay if production else None
     speakers = production.play.characters[:MOST_VOICES_WARMED] if production else stage.company.parts.values()
     doors.stack.enter_context(stage.prompter.voices).start(speaker.voice for speaker in speakers)

@@ -9,6 +9,7 @@ from server.net.api import Api
 from server.net.audience import Audience
 from server.net.guard import Guard
 from server.net.jobs.routes import JobRoutes
+from server.net.jobs.workshop import Workshop
 from server.net.log import sparing_logger
 from server.net.outputs.routes import output_routes
 from server.net.outputs.switchboard import Switchboard
@@ -29,11 +30,16 @@ log = sparing_logger(__name__)
 
 
 def make_app(
-    ticker: Ticker, audience: Audience, guard: Guard, takes: Path | None, outputs: Switchboard
+    ticker: Ticker,
+    audience: Audience,
+    guard: Guard,
+    takes: Path | None,
+    outputs: Switchboard,
+    workshop: Workshop,
 ) -> web.Application:
     app = guarded_app(guard)
     shelf = Shelf(takes)
-    screenings, jobs = Screenings(shelf, audience), JobRoutes(shelf)
+    screenings, jobs = Screenings(shelf, audience), JobRoutes(shelf, workshop)
     door = WebSocketDoor(ticker, audience, screenings)
     app.add_routes([*Api(ticker, audience, screenings).routes(), web.get("/ws", door.attend), *page_routes()])
     app.add_routes(SoundRoutes(ticker, screenings.clip).routes())

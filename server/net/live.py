@@ -14,8 +14,10 @@ from aiohttp import web
 from server.net.app import guarded_app, make_app
 from server.net.audience import Audience
 from server.net.guard import Guard
+from server.net.jobs.workshop import Workshop
 from server.net.live_stage import LiveStage
 from server.net.log import sparing_logger
+from server.net.note_routes import NoteRoutes
 from server.net.osc.door import OscDoor
 from server.net.osc.echo import Echo
 from server.net.osc.query import OscQuery
@@ -26,6 +28,7 @@ from server.net.show_keeper import ShowKeeper
 from server.net.show_routes import show_routes
 from server.net.ticker import Source, Ticker
 from server.net.tracking.trackers import Trackers
+from server.screenplay.notes.choices import Choices
 
 # The tick waits this long for the GIL each time it has let go of it. Python's own is 5 ms.
 SWITCH_INTERVAL_S = 0.0005
@@ -50,17 +53,21 @@ async def on_air(
     first = stage.step()
     outputs.send(first)
     audience = Audience(stage.rate, first, time.time())
-    ticker = Ticker(stage, audience.publish, [outputs.send])
-    app = make_app(ticker, audience, guard, takes, outputs)
+    choices, workshop = Choices(), Workshop()
+    ticker = Ticker(stage, audience.publish, [outputs.send, choices.follow])
+    app = make_app(ticker, audience, guard, takes, outputs, workshop)
     show = ShowKeeper(stage, ticker, outputs) if isinstance(stage, LiveStage) else None
     app.add_routes([*show_routes(show), *script_routes(stage)])
     if isinstance(stage, LiveStage) and takes:
         app.add_routes(SaveRoutes(stage, ticker, takes).routes())
+        app.add_routes((notes := NoteRoutes(stage, ticker, choices, workshop, takes)).routes())
     _favour_the_tick()
     async with asyncio.TaskGroup() as tasks, AsyncExitStack() as stack:
         stack.callback(tasks.create_task(ticker.run()).cancel)
         if show:
             stack.callback(tasks.create_task(show.keep_up()).cancel)
+        if isinstance(stage, LiveStage) and takes and stage.production:
+            stack.callback(tasks.create_task(notes.keep_up()).cancel)
         await _serve(app, http_port, stack)
         echo = Echo(ticker, audience, outputs)
         stack.callback(tasks.create_task(echo.run()).cancel)

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from server.net.log import sparing_logger
 from server.net.tracking.trackers import Trackers
+from server.screenplay.directing.production import Production
 from server.stage import snapshot
 from server.stage.cues import Append, Cue, CueError, Record, Reload, Say
 from server.stage.frame import Event, Frame
@@ -32,6 +33,7 @@ class LiveStage(Stage):
     def __init__(self, seed: int = 0, rate: float = 60, library: Library | None = None) -> None:
         super().__init__(seed, rate, library)
         self.show = Show([])
+        self.production: Production | None = None  # the files that its screenplay came from
         self.recorder: Recorder | None = None
         self.trackers: Trackers | None = None
         self.ask_for_reload: Callable[[Reload], object] | None = None  # whoever is asked answers the cue

@@ -83,7 +83,7 @@ class Speech(Struct, frozen=True, tag="speech", tag_field="beat", omit_defaults=
     pace: float = 1.0  # "slowly" is below 1
     size: float = 1.0  # "whispering" is below 1, and "shouting" above
     moves: tuple[Move, ...] = ()  # made while speaking
-    notes: tuple[str, ...] = ()  # the writer's [[notes]] on it, as written
+    notes: tuple[str, ...] = ()  # those of the writer's [[notes]] on it that are in the notes' shorthand
 
 
 Beat = Speech | Move

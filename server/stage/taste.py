@@ -2,10 +2,13 @@
 
 import math
 import random
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from affect.emotions import EMOTIONS, MOOD_POINTS
 from affect.state import Affect
+
+if TYPE_CHECKING:
+    from server.stage.stage import Stage
 
 # By an aspect of a situation, then by gesture. Each multiplies the gesture's appeal, and is 1 unless listed.
 Taste = dict[str, dict[str, float]]
@@ -44,3 +47,19 @@ def choose(appeals: list[tuple[str, float]], taste: Taste, situation: Situation,
     weights = [appeal and appeal * liking_for(name, taste, situation) for name, appeal in appeals]
     nothing = max(LEAST_APPEAL_LEFT * whole - sum(weights), 0.0)
     return dice.choices([*(name for name, _ in appeals), ""], [*weights, nothing])[0]
+
+
+def tell_choice(stage: "Stage", who: str, gesture: str, situation: Situation) -> None:
+    """In a play, so that a verdict on a line can find what the actor did in it."""
+    if stage.performance and (turns := stage.performance.turns):
+        turn = max(turns, key=lambda turn: (turn.speech.speaker == who, turn.started, turn.place))
+        choice = {"actor": who, "number": turn.speech.number, "gesture": gesture, **situation._asdict()}
+        stage.events.append({"time": stage.time, "event": "script.gesture", **choice})
+
+
+def give_tastes(stage: "Stage", tastes: dict[str, Taste]) -> None:
+    """To those on stage, and to those who enter later."""
+    assert stage.performance
+    stage.performance.tastes = tastes
+    for who, part in stage.company.parts.items():
+        part.taste = tastes.get(who, {})

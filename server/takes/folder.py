@@ -43,6 +43,17 @@ def list_takes(folder: Path) -> list[dict[str, Any]]:
     ]
 
 
+def newest_take_of(folder: Path, script: str) -> Path | None:
+    """Among those that were made from the screenplay of that file name."""
+    for path in sorted(
+        folder.glob(f"*{SUFFIX}"), key=lambda path: (path.stat().st_mtime, path), reverse=True
+    ):
+        with suppress(TakeError), Take(path) as take:
+            if take.facts.screenplay and take.facts.screenplay.name == script:
+                return path
+    return None
+
+
 def _contents(path: Path) -> dict[str, Any]:
     try:
         with Take(path) as take:

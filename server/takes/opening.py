@@ -6,7 +6,7 @@ import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, NamedTuple
 
 import msgspec
 
@@ -17,6 +17,13 @@ DAMAGE = sqlite3.DatabaseError, zlib.error, RuntimeError, ValueError, LookupErro
 UNWRITABLE = sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN
 
 
+class NotesFrom(NamedTuple):
+    """The text of the notes file by which a take was played, from the speech of this number on."""
+
+    number: int
+    text: str
+
+
 class Screenplay(msgspec.Struct, frozen=True):
     """The file that a take was performed from, and the show that it was played in, if any."""
 
@@ -24,6 +31,7 @@ class Screenplay(msgspec.Struct, frozen=True):
     text: str
     show_name: str = ""
     show_text: str = ""
+    notes: tuple[NotesFrom, ...] = ()
 
 
 class Facts(msgspec.Struct, frozen=True):
@@ -36,6 +44,7 @@ class Facts(msgspec.Struct, frozen=True):
     stage_time: float = 0.0  # at the take's time zero
     wall_clock: float | None = None  # likewise, in Unix seconds, if it was recorded live
     screenplay: Screenplay | None = None
+    orders: dict[str, list[str]] = {}  # by utterance, a digest of what the voice was asked for each clip
 
 
 def connect(path: Path) -> sqlite3.Connection:

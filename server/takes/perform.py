@@ -97,4 +97,5 @@ def perform_play(
             failures += [event for event in frame.events if event["event"] == "script.failed"]
             if stage.tick % REPORT_TICKS == 0:
                 report(stage.tick / end if seconds else share(performance.next))
+        writer.note(orders=stage.prompter.orders)
     return failures

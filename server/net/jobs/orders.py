@@ -14,7 +14,18 @@ class InstallVoices(Struct, tag=True):
     pass
 
 
-Order = Export | InstallVoices
+class Retake(Struct, tag=True):
+    script: str
+    show: str | None
+    take: str | None  # with none, the whole script is performed
+    number: int
+    lock: list[str]
+    output: str
+    seed: int
+    rate: float
+
+
+Order = Export | InstallVoices | Retake
 
 
 class News(Struct, omit_defaults=True):

@@ -27,8 +27,8 @@ class _Wanted(msgspec.Struct, forbid_unknown_fields=True):
 
 
 class JobRoutes:
-    def __init__(self, shelf: Shelf) -> None:
-        self._shelf, self._workshop = shelf, Workshop()
+    def __init__(self, shelf: Shelf, workshop: Workshop) -> None:
+        self._shelf, self._workshop = shelf, workshop
 
     def routes(self) -> list[web.RouteDef]:
         return [
@@ -74,7 +74,7 @@ class JobRoutes:
         job = self._job(request)
         download = f"{request.path}/download" if job.archive and job.state == "done" else ""
         more = {"error": job.state == "failed" and job.error, "notes": job.notes, "download": download}
-        known = {key: value for key, value in more.items() if value}
+        known = {key: value for key, value in (more | {"take": job.take}).items() if value}
         return web.json_response({"state": job.state, "progress": job.progress, **known})
 
     async def download(self, request: web.Request) -> web.FileResponse:

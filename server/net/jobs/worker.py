@@ -9,12 +9,14 @@ from pathlib import Path
 
 import msgspec
 
-from server.net.jobs.orders import Export, News, Order
+from server.net.jobs.orders import Export, News, Order, Retake
+from server.stage.cues import CueError
 from server.takes.format import TakeError
 from voice.orders import VoiceError
 
 WRITING_SHARE = 0.9  # of an export's progress. The rest is the zip.
 QUICKEST_DEFLATE = 1
+MOST_NOTES = 20
 
 
 def _tell(news: News) -> None:
@@ -43,6 +45,26 @@ def _export(order: Export) -> None:
     _tell(News(notes=notes))
 
 
+def _retake(order: Retake) -> None:
+    from server.screenplay.directing.production import open_production
+    from server.screenplay.retaking import retake
+    from server.stage.stage import Stage
+    from server.takes.perform import perform_play
+    from server.takes.reader import Take
+
+    production = open_production(Path(order.script), Path(order.show) if order.show else None)
+    output, report = Path(order.output), _part(0.0, 1.0)
+    if order.take:
+        with Take(Path(order.take)) as old:
+            (again := retake.Retake(production, old, order.number, order.lock)).write(output, report)
+        remarks = again.remarks
+    else:
+        stage = Stage(order.seed, order.rate, production.show.library)
+        production.put_on(stage)
+        remarks = list(map(retake.in_words, perform_play(stage, production.screenplay, None, output, report)))
+    _tell(News(notes=[*production.unplayed_notes, *remarks][:MOST_NOTES]))
+
+
 def _install_voices() -> None:
     from voice import installing
     from voice.casting import missing_models
@@ -58,9 +80,11 @@ def main() -> None:
     try:
         if isinstance(order, Export):
             _export(order)
+        elif isinstance(order, Retake):
+            _retake(order)
         else:
             _install_voices()
-    except (TakeError, VoiceError) as error:
+    except (CueError, TakeError, VoiceError) as error:
         _tell(News(error=str(error)))
     except OSError as error:
         _tell(News(error=f"The server cannot write the files: {error.strerror}."))

@@ -13,7 +13,7 @@ from typing import Literal
 
 import msgspec
 
-from server.net.jobs.orders import Export, InstallVoices, News, Order
+from server.net.jobs.orders import Export, InstallVoices, News, Order, Retake
 from server.net.ticker import Busy
 from voice.link import python_running
 from voice.models import voices_folder
@@ -36,6 +36,11 @@ class Job:
     def archive(self) -> Path | None:
         return Path(self.order.archive) if isinstance(self.order, Export) else None
 
+    @property
+    def take(self) -> str:
+        """The name of the one that it has made."""
+        return Path(self.order.output).name if isinstance(self.order, Retake) and self.state == "done" else ""
+
 
 class Workshop:
     def __init__(self) -> None:
@@ -47,6 +52,11 @@ class Workshop:
             raise Busy(f"At most {MAX_RUNNING_EXPORTS} exports run at once. Wait for one to finish.")
         archive = Path(tempfile.mkdtemp(prefix="offbook-export-"), f"{take.stem}.zip")
         return self._start(Export(str(take), formats, fps, str(archive)))
+
+    def retake(self, order: Retake) -> str:
+        if self._running(Retake):
+            raise Busy("One retake runs at a time. Wait for it to finish.")
+        return self._start(order)
 
     def install_voices(self) -> str:
         """All who ask share the one download."""
@@ -124,4 +134,7 @@ async def _clear_up(job: Job) -> None:
 def _without_folders(error: str, order: Order) -> str:
     if isinstance(order, Export):
         return error.replace(order.take, Path(order.take).name)
+    if isinstance(order, Retake):
+        for path in filter(None, (order.take, order.script, order.show, order.output)):
+            error = error.replace(f"{Path(path).absolute().parent}{os.sep}", "")
     return error.replace(str(voices_folder()), "the folder that `offbook voices` names")

@@ -11,7 +11,7 @@ def obey(floor: Floor, cue: cues.Go | cues.Hold | cues.Jump) -> None:
     performance = floor.performance
     if isinstance(cue, cues.Jump):
         place = find(performance.play, cue)
-        _drop_all(floor)
+        drop_all(floor)
         performance.told, performance.understood = set(), set()
         if performance.state == "ended":
             _become(floor, "running")
@@ -26,7 +26,7 @@ def panic(floor: Floor) -> None:
     """The play is held, and `go` takes it up at the beat that was cut off."""
     performance = floor.performance
     place = min((it.place for it in performance.errands if it.place), default=performance.next)
-    _drop_all(floor)
+    drop_all(floor)
     performance.next = min(place, performance.next)
     for role in performance.roles.values():
         role.mask_given = None  # a secret outlasts it
@@ -38,7 +38,7 @@ def end(floor: Floor) -> None:
     _become(floor, "ended")
 
 
-def _drop_all(floor: Floor) -> None:
+def drop_all(floor: Floor) -> None:
     turns.take_back(floor, floor.performance.turns)
     for errand in list(floor.performance.errands):
         errands.drop(floor, errand)

@@ -58,15 +58,19 @@ def _direct(floor: Floor) -> None:
         errands.follow(floor, errand)
     if performance.open_scene < 0:  # even if it is held, so that there is something to see
         scenes.open_scene(floor, performance.next)
-    while performance.state == "running" and floor.now_s >= performance.wait_until_s and _go_on(floor):
+    while performance.state == "running" and _go_on(floor):
         pass
 
 
 def _go_on(floor: Floor) -> bool:
     performance, place = floor.performance, floor.performance.next
+    due_s = performance.timetable.beats_s.get(place.scene, {}).get(place.beat)
+    if floor.now_s < (performance.wait_until_s if due_s is None else due_s):
+        return False
     if place.beat == len(floor.scene.beats):
-        return _close_scene(floor)
-    if not _is_ready(floor, beat := floor.scene.beats[place.beat]):
+        return _close_scene(floor) if due_s is None else _cut_to(floor, place.scene + 1)
+    beat = floor.scene.beats[place.beat]
+    if due_s is None and not _is_ready(floor, beat):
         return False
     performance.next, performance.line = Place(place.scene, place.beat + 1), beat.line
     if isinstance(beat, Speech):
@@ -93,6 +97,12 @@ def _is_ready(floor: Floor, beat: Beat) -> bool:
         turn.end_s < math.inf and now_s >= turn.understood_s + TIMING.reaction_s[1]
         for turn in performance.turns
     ) and all(now_s >= errand.holds_until_s for errand in performance.errands)
+
+
+def _cut_to(floor: Floor, scene: int) -> bool:
+    calls.drop_all(floor)
+    scenes.open_scene(floor, Place(scene))
+    return True
 
 
 def _close_scene(floor: Floor) -> bool:

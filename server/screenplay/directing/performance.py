@@ -3,7 +3,7 @@
 import math
 from typing import Literal
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from affect.direction import About
 from affect.mind.state import Mind
@@ -102,10 +102,18 @@ class Role(Struct):
     scaled_for: int = 0  # the speech for which its layers are scaled
 
 
+class Timetable(Struct):
+    """Times that a retake keeps from the take before it, whatever the actors would choose."""
+
+    beats_s: dict[int, dict[int, float]] = {}  # by scene and beat. One past the last is the cut
+    speeches_s: dict[int, float] = {}  # by number
+
+
 class Performance(Struct):
     play: Play
     adjustments: Adjustments = {}
     tastes: Tastes = {}
+    timetable: Timetable = field(default_factory=Timetable)
     state: State = "running"
     next: Place = Place()  # to be prepared
     open_scene: int = -1

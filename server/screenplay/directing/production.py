@@ -3,9 +3,12 @@
 from pathlib import Path
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from server.screenplay.adjustments import Adjustments, Tastes
 from server.screenplay.directing.performance import Performance
 from server.screenplay.interpreting.reader import play_from
+from server.screenplay.notes.file import notes_path
 from server.screenplay.notes.notebook import notes_for
 from server.screenplay.play import Play, SetPiece
 from server.screenplay.reading.source import script_text
@@ -14,7 +17,7 @@ from server.stage.cues import cue_name
 from server.stage.files import read_text
 from server.stage.show import Show, read_show
 from server.stage.stage import Stage
-from server.takes.opening import Screenplay
+from server.takes.opening import NotesFrom, Screenplay
 
 
 class Production(NamedTuple):
@@ -59,5 +62,16 @@ def open_production(path: Path, show_path: Path | None = None) -> Production:
     show = read_show(show_path) if show_path else None
     play = play_from(text := script_text(path), path.name, show)
     screenplay = Screenplay(path.name, text, *((show_path.name, read_text(show_path)) if show_path else ()))
-    adjustments, tastes, unplayed = notes_for(play, path, show.library if show else None)
-    return Production(path, play, show or Show([]), screenplay, adjustments, tastes, unplayed)
+    return with_notes(Production(path, play, show or Show([]), screenplay, {}, {}, []))
+
+
+def with_notes(production: Production) -> Production:
+    """As its notes file now is."""
+    adjustments, tastes, unplayed = notes_for(production.play, production.path, production.show.library)
+    file = notes_path(production.path)
+    screenplay = replace(
+        production.screenplay, notes=(NotesFrom(1, read_text(file) if file.exists() else ""),)
+    )
+    return production._replace(
+        screenplay=screenplay, adjustments=adjustments, tastes=tastes, unplayed_notes=unplayed
+    )

@@ -12,9 +12,11 @@ from server.screenplay.interpreting.floor import Floor
 from server.screenplay.interpreting.lexicon import USUAL_INTENSITY
 from server.screenplay.interpreting.people import UNSEEN, split_cue
 from server.screenplay.interpreting.phrases import words_of
+from server.screenplay.notes.shorthand import Names, is_shorthand
 from server.screenplay.play import Beat, Move, Presence, Remark, Speech
 from server.screenplay.reading.elements import Element, Run
 from server.stage.cues import MAX_TEXT_LENGTH
+from server.stage.names import actor_id
 from voice.script import ends_sentence, is_unspeakable, plain, read_words
 
 SILENCE_S = 1.0  # of a speech that is only "..."
@@ -63,8 +65,10 @@ def beats_of(block: list[Element], speaker: str, floor: Floor) -> Iterator[tuple
     for element in block:
         for run in _runs(element):
             if run.style == "note":
-                draft.notes.append(run.text)
-                _direct(draft, run.text, element.line, strictly=True)
+                if _is_a_directors_note(run.text, floor):  # it is played as one from the notes file is
+                    draft.notes.append(run.text)
+                else:
+                    _direct(draft, run.text, element.line, strictly=True)
                 continue
             for piece in _pieces(draft, run, element.line):
                 if draft.length + len(piece) > MAX_TEXT_LENGTH or _is_long(draft):
@@ -123,6 +127,13 @@ def _is_direction(bracketed: str, before: str) -> bool:
     is_sentence = inside[:1].isupper() and inside[-1:] in ".!?"
     pause = PAUSES_S.first(words := words_of(inside))
     return (is_apart and not is_sentence) or bool(pause and pause.end == len(words) < 4)
+
+
+def _is_a_directors_note(text: str, floor: Floor) -> bool:
+    actors = {
+        actor_id(name): who for who, person in floor.people.by_id.items() for name in (person.name, who)
+    }
+    return is_shorthand(text, Names(actors, floor.dressing.things, floor.lexicon.library.gesture))
 
 
 def _direct(draft: _Draft, text: str, line: int, strictly: bool = False) -> None:

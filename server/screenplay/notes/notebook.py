@@ -126,9 +126,7 @@ def notes_for(
             speech = notebook.setting(note.number or 0).speech
             actors, who = adjustments.setdefault(speech.number, {}), change.actor or speech.speaker
             actors[who] = adjusted(actors.get(who, Adjustment()), change, speech)
-    unplayed = [
-        f'The note "{note.text}" is not played. {note.problem}' for note in notes if note.problem and note.id
-    ]
+    unplayed = [f'The note "{note.text}" is not played. {note.problem}' for note in notes if note.problem]
     return adjustments, tastes_from(notebook.verdicts()), unplayed
 
 

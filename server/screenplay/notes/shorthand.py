@@ -3,7 +3,7 @@
 import difflib
 import re
 import tomllib
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -28,7 +28,7 @@ from server.stage.names import actor_id
 
 MAX_NOTE_LENGTH = 500
 EXAMPLES = "bigger, smaller, slower, wait 2 s, look away, angry, shrug, hide it, or you know he is lying"
-SUGGESTIONS, LIKE_ENOUGH = 3, 0.6
+SUGGESTIONS, LIKE_ENOUGH, MOST_NAMES_TRIED = 3, 0.6, 200
 INTENSITY_BY_STEP = 0.6
 
 _TABLE = tomllib.loads(Path(__file__).with_name("phrases.toml").read_text(encoding="utf-8"))
@@ -38,6 +38,16 @@ _SECONDS = re.compile(r"(\d+(?:[.,]\d+)?|\.\d+|[a-z]+)(?: ?(?:s|secs?|seconds?))
 _ENDINGS = (("$^", ""), ("ly$", ""), ("i(ly|er)$", "y"), ("der$", ""), ("s(?= |$)", ""), ("es(?= |$)", ""))
 
 
+class Names(NamedTuple):
+    actors: dict[str, str]  # ids, by each thing that they may be called
+    things: Collection[str]
+    gestures: Collection[str]
+
+
+class _NotUnderstood(CueError):
+    """It holds the clause."""
+
+
 class _Phrase(NamedTuple):
     written: str
     pattern: re.Pattern[str]
@@ -45,35 +55,51 @@ class _Phrase(NamedTuple):
 
 
 def read_note(text: str, setting: Setting, actor: str | None = None) -> list[Change]:
-    """A change for each clause. A name directs the clauses after it. Raises CueError with suggestions."""
+    """A change for each clause. Raises CueError with suggestions."""
+    names = Names(setting.actors(), setting.places(), setting.library.gesture)
+    try:
+        return [settled(change, setting) for change in _read(text, names, actor)]
+    except _NotUnderstood as error:
+        raise CueError(f'"{error}" is not understood. {_suggestions(_plain(str(error)), names)}') from None
+
+
+def is_shorthand(text: str, names: Names) -> bool:
+    try:
+        return bool(_read(text, names, None))
+    except CueError:
+        return False
+
+
+def _read(text: str, names: Names, actor: str | None) -> list[Change]:
+    """A name directs the clauses after it."""
     if len(text) > MAX_NOTE_LENGTH:
         raise CueError(f"A note can be at most {MAX_NOTE_LENGTH} characters. Give it as several.")
     changes: list[Change] = []
     named_last = False
     for clause in filter(None, map(str.strip, _BETWEEN_CLAUSES.split(text))):
-        if named_last := actor_id(clause) in setting.actors():
+        if named_last := actor_id(clause) in names.actors:
             earlier, actor = actor, clause
         elif _plain(clause):
-            changes.append(_read_clause(clause, setting, actor))
+            changes.append(_read_clause(clause, names, actor))
     if not changes:
         raise CueError(f"The note asks for nothing. Try {EXAMPLES}.")
     if named_last:  # as in "look away, Theo"
         changes = [msgspec.structs.replace(c, actor=actor) if c.actor == earlier else c for c in changes]
-    return [settled(change, setting) for change in changes]
+    return changes
 
 
-def _read_clause(clause: str, setting: Setting, actor: str | None) -> Change:
+def _read_clause(clause: str, names: Names, actor: str | None) -> Change:
     words = clause.split()
     readings = [(actor, clause)] + [
         (" ".join(words[:count]), " ".join(words[count:]))
         for count in range(1, len(words))
-        if actor_id(" ".join(words[:count])) in setting.actors()
+        if actor_id(" ".join(words[:count])) in names.actors
     ]
     for who, rest in readings:
         for steps, core in _degrees(_plain(rest)):
-            if (fields := _match(core, setting)) is not None:
+            if (fields := _match(core, names)) is not None:
                 return _by_steps(msgspec.convert(fields | {"actor": who}, Change), steps)
-    raise CueError(f'"{clause}" is not understood. {_suggestions(_plain(clause), setting)}')
+    raise _NotUnderstood(clause)
 
 
 def _plain(text: str) -> str:
@@ -120,31 +146,31 @@ def _phrases() -> list[_Phrase]:
     ]
 
 
-def _match(clause: str, setting: Setting) -> dict[str, Any] | None:
+def _match(clause: str, names: Names) -> dict[str, Any] | None:
     for phrase in _phrases():
         if found := phrase.pattern.fullmatch(clause):
-            slots = {f"{{{slot}}}": _fill(slot, words, setting) for slot, words in found.groupdict().items()}
+            slots = {f"{{{slot}}}": _fill(slot, words, names) for slot, words in found.groupdict().items()}
             if None not in slots.values():
                 return {field: slots.get(value, value) for field, value in phrase.fields.items()}
     return None
 
 
-def _fill(slot: str, words: str, setting: Setting) -> str | float | None:
+def _fill(slot: str, words: str, names: Names) -> str | float | None:
     if slot == "seconds":
         return _seconds(words)
-    choices = _choices(slot, setting)
+    choices = _choices(slot, names)
     spellings = (actor_id(re.sub(ending, stem, words, count=1)) for ending, stem in _ENDINGS)
     return next((choices[name] for name in spellings if name in choices), None)
 
 
-def _choices(slot: str, setting: Setting) -> dict[str, str]:
+def _choices(slot: str, names: Names) -> dict[str, str]:
     """By their names as a clause would have them."""
     others = dict.fromkeys(_TABLE["others"], OTHER)
     choices = {
         "feeling": FEELINGS,
-        "gesture": {name: name for name in setting.library.gesture},
-        "who": others | setting.actors(),
-        "place": others | setting.places(),
+        "gesture": {name: name for name in names.gestures},
+        "who": others | names.actors,
+        "place": others | {thing: thing for thing in names.things} | names.actors,
     }.get(slot, {})
     return {_plain(name).replace(" ", "_"): meant for name, meant in choices.items()}
 
@@ -158,11 +184,11 @@ def _seconds(words: str) -> float | None:
     return seconds
 
 
-def _suggestions(clause: str, setting: Setting) -> str:
-    sayable = {name: name for name in setting.actors()}
+def _suggestions(clause: str, names: Names) -> str:
+    sayable = {name: name for name in names.actors}
     for phrase in _phrases():
         slot = next(iter(phrase.pattern.groupindex), "")
-        for name in _choices(slot, setting) or ["2 s"]:
+        for name in list(_choices(slot, names))[:MOST_NAMES_TRIED] or ["2 s"]:
             written = _SLOT.sub(name.replace("_", " "), phrase.written)
             sayable[_plain(written)] = written
     near = [

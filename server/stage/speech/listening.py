@@ -9,7 +9,7 @@ from server.stage.company import Heed
 from server.stage.looking import attend_to
 from server.stage.names import actor_id
 from server.stage.speech.habits import HABITS, qualities_of, weigh
-from server.stage.taste import choose, situation_of
+from server.stage.taste import choose, situation_of, tell_choice
 
 EARSHOT_M, MOST_BYSTANDERS = 5.0, 8
 NOTICE_S, BYSTANDER_NOTICE_S = (0.1, 0.3), (0.3, 0.8)  # before the eyes go to a speaker
@@ -128,6 +128,7 @@ def answer(listener: Player, speaker: str) -> None:
         cue = cues.Gesture(actor=listener.who, name=name, size=dice.uniform(*ANSWER_SIZE), priority="will")
         listener.agenda.add(cue, reports=False).timed = Timed(listener.now_s + dice.uniform(*ANSWER_APEX_S))
         listener.agenda.rouse(listener.who)
+        tell_choice(listener.agenda.stage, listener.who, name, situation)
 
 
 def _attend(listener: Player, speaker: str, notice_s: tuple[float, float]) -> None:

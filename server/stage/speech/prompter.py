@@ -2,9 +2,12 @@
 
 import atexit
 import bisect
+import hashlib
 from collections.abc import Container, Iterator
 from concurrent.futures import Future
 from functools import cache
+
+import msgspec
 
 from server.stage.cues import ActorCue, Cue, Say
 from server.stage.frame import Clip
@@ -13,6 +16,7 @@ from voice.orders import Order
 from voice.speech import Speech
 from voice.worker import VoiceWorker
 
+DIGEST_LENGTH = 12
 REHEARSAL_S = 8.0  # how long before its time a line's words go to the engine
 FULL_LEAD_S = 1.1  # and how long before it is ordered, to leave time for the breath and the hands
 
@@ -34,6 +38,7 @@ class Prompter:
         # Since the last frame.
         self.clips: list[Clip] = []
         self.silenced: list[str] = []
+        self.orders: dict[str, list[str]] = {}  # offline, the digests of each utterance's, for retakes
         self._waits = waits
         self._rehearsal_ticks, self._lead_ticks = round(REHEARSAL_S * rate), round(FULL_LEAD_S * rate)
         self._answers: dict[str, Future[Speech]] = {}  # by utterance
@@ -42,6 +47,8 @@ class Prompter:
         """Nothing, if it is not ready yet. Raises VoiceError."""
         if utterance not in self._answers:
             self._answers[utterance] = self.voices.submit(order)
+        if self._waits:
+            self.orders.setdefault(utterance, []).append(digest_of(order))
         if self._waits or self._answers[utterance].done():
             return self._answers.pop(utterance).result()
         return None
@@ -75,6 +82,10 @@ class Prompter:
                 else:
                     left.append((due_tick, cue))
         self.scheduled[: len(near)] = left
+
+
+def digest_of(order: Order) -> str:
+    return hashlib.sha256(msgspec.msgpack.encode(order, enc_hook=float)).hexdigest()[:DIGEST_LENGTH]
 
 
 def cues_for(who: str, waiting: list[tuple[int, Cue]], until_tick: int) -> Iterator[Cue]:

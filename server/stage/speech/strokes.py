@@ -16,7 +16,7 @@ from server.stage.library.gestures import Gesture
 from server.stage.speech.directions import interpret
 from server.stage.speech.habits import HABITS, qualities_of, weigh
 from server.stage.speech.line import Line, Stroke
-from server.stage.taste import Situation, choose, liking_for, situation_of
+from server.stage.taste import Situation, choose, liking_for, situation_of, tell_choice
 from voice.script import Token
 from voice.speech import Speech
 
@@ -138,6 +138,8 @@ def begin_stroke(player: Player, line: Line, stroke: Stroke) -> None:
         name = next((n for n in choices if _least_s(player, library.gesture[n], free) <= time_s), "")
     if name:
         _add_gesture(player, line, stroke, name, free)
+    if name and not stroke.asked:
+        tell_choice(player.agenda.stage, player.who, name, situation)
 
 
 def _add_gesture(player: Player, line: Line, stroke: Stroke, name: str, free: list[int]) -> None:

@@ -53,7 +53,7 @@ def test_a_version_1_file_opens(script, file):
 
 
 def test_the_writers_notes_work_as_the_files_do_and_add_up_with_them(script):
-    inline = play_of(notes={2: ("bigger, Ada: look away", "check the timetable")})
+    inline = play_of(notes={2: ("bigger, Ada: look away",)})
     Notebook(play_of(), script).add(2, {"text": "bigger, Ada: look away"})
     assert notes_for(inline, script.with_name("other.fountain")) == notes_for(play_of(), script)
     assert notes_for(inline, script)[0][2]["theo"].size == 2

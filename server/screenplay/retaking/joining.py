@@ -1,0 +1,77 @@
+"""Carry a take on from an old one's frames into a stage's, with no seam."""
+
+from collections.abc import Collection
+from typing import Any
+
+import numpy as np
+
+from server.screenplay.retaking.recital import Recital
+from server.stage.frame import Cast, Event, Frame, Member, Thing, pose_values
+from server.takes.crossfade import Crossfade, identity, subjects_of
+
+SAME_WITHIN = 1e-4  # a take's own rounding is a third of this
+
+
+class Join:
+    """`old` and `new` are the last frames before the line. They are blended only if they differ."""
+
+    def __init__(self, old: Frame, new: Frame, blend_ticks: int) -> None:
+        earlier = {identity(subject): subject for subject in subjects_of(old.cast)}
+        # Whatever is in both casts stays one track.
+        self._continued: dict[Member | Thing, Any] = {
+            subject: earlier.get(identity(subject), subject) for subject in subjects_of(new.cast)
+        }
+        self.is_exact = _are_alike(old, new)
+        self.blend_ticks = 0 if self.is_exact else blend_ticks
+        self._fade = Crossfade(self.blend_ticks)
+
+    def carried(self, new: Frame, old: Frame | None) -> Frame:
+        members = tuple(self._continued.get(member, member) for member in new.cast.members)
+        things = tuple(self._continued.get(thing, thing) for thing in new.cast.things)
+        new = new._replace(cast=Cast(0, members, things))
+        if not (old and self.blend_ticks):
+            return new
+        self.blend_ticks -= 1
+        mixed = self._fade.mix(old._replace(events=[], clips=(), silenced=()), new)
+        return mixed._replace(cues=new.cues)
+
+
+def with_kept_happenings(new: Frame, old: Frame | None, recital: Recital, locked: Collection[str]) -> Frame:
+    """Kept lines, and all that locked actors do, sound and are told of as in the old take."""
+
+    def is_kept(event: Event, utterances: set[str]) -> bool:
+        return event.get("utterance") in utterances or event.get("actor") in locked
+
+    events = [_renamed(event, recital) for event in new.events if not is_kept(event, recital.stand_ins)]
+    clips = [
+        clip._replace(utterance=name_for(clip.utterance, recital))
+        for clip in new.clips
+        if clip.utterance not in recital.stand_ins
+    ]
+    silenced = [name_for(its, recital) for its in new.silenced if its not in recital.stand_ins]
+    if old:
+        events = [event for event in old.events if is_kept(event, recital.kept)] + events
+        clips = [clip for clip in old.clips if clip.utterance in recital.kept] + clips
+        silenced += [utterance for utterance in old.silenced if utterance in recital.kept]
+    return new._replace(events=events, clips=clips, silenced=silenced)
+
+
+def name_for(utterance: str, recital: Recital) -> str:
+    """After a jump the two takes count their utterances differently, and no name may be used twice."""
+    while utterance in recital.taken:
+        utterance += "r"
+    return utterance
+
+
+def _renamed(event: Event, recital: Recital) -> Event:
+    return event | {"utterance": name_for(event["utterance"], recital)} if "utterance" in event else event
+
+
+def _are_alike(old: Frame, new: Frame) -> bool:
+    olds, news = (
+        dict(zip(map(identity, frame.cast.members), pose_values(frame.poses), strict=True))
+        for frame in (old, new)
+    )
+    return olds.keys() == news.keys() and all(
+        np.abs(olds[who] - news[who]).max() < SAME_WITHIN for who in olds
+    )

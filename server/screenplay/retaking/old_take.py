@@ -1,0 +1,98 @@
+"""What a retake needs to know of the take before it: when each beat came, and who said what."""
+
+from server.screenplay.directing.performance import ID_PREFIX, Timetable
+from server.screenplay.directing.places import Place
+from server.screenplay.play import Play, Speech
+from server.stage.frame import Event
+from server.takes.format import TakeError
+from server.takes.reader import Take
+
+RUN_UP_S = 1.0  # before the first line of a take that starts within the play
+PLACING = ("script.scene", "script.beat", "script.move")
+
+
+class OldTake:
+    """Only the unbroken run of lines about line `number` counts, since a live take may hold jumps."""
+
+    def __init__(self, take: Take, play: Play, number: int) -> None:
+        self.take, self.number, self._play = take, number, play
+        events = list(take.timed_events(0, take.ticks))
+        beats = [(tick, event["number"]) for tick, event in events if event["event"] == "script.beat"]
+        if not (turns := [index for index, (_, its) in enumerate(beats) if its == number]):
+            raise TakeError(f"{take.path} does not reach line {number}. Perform the script afresh instead.")
+        first = last = turns[-1]
+        while first and beats[first][1] - beats[first - 1][1] in (0, 1):
+            first -= 1
+        while last + 1 < len(beats) and beats[last + 1][1] - beats[last][1] == 1:
+            last += 1
+        self.tick = beats[turns[-1]][0]  # at which the line's preparation starts
+        self.end_tick = beats[last + 1][0] if last + 1 < len(beats) else take.ticks
+        from_the_top = not first and beats[0][1] == 1 and any(t == 0 and _opens(e) for t, e in events)
+        # Where to jump to, and the take's tick at which a stage must start, to arrive here with it.
+        self.first_number = None if from_the_top else beats[first][1]
+        self.first_tick = 0 if from_the_top else beats[first][0] - round(RUN_UP_S * take.rate)
+        since = 0 if from_the_top else beats[first][0]
+        self._events = [(tick, event) for tick, event in events if since <= tick < self.end_tick]
+        self.prepared = {e["number"]: tick for tick, e in self._events if e["event"] == "script.beat"}
+        self._lines = {
+            its: event
+            for _, event in self._events
+            if event["event"] == "speech.started" and (its := number_of(event)) in self.prepared
+        }
+
+    def utterances(self) -> dict[str, int]:
+        """The number of each one's line."""
+        return {event["utterance"]: number for number, event in self._lines.items()}
+
+    def speaker_of(self, number: int) -> str:
+        return str(self._lines.get(number, {}).get("actor", ""))
+
+    def check_words(self, number: int, advice: str) -> None:
+        """That the line, if the take has it, is still in the script as it was spoken."""
+        speech = next((speech for speech in self._play.speeches() if speech.number == number), None)
+        spoken = self._lines.get(number)
+        if spoken and not (speech and (speech.speaker, speech.words) == (spoken["actor"], spoken["text"])):
+            raise TakeError(f"Line {number} has changed since {self.take.path} was made. {advice}")
+
+    def timetable(self, to_the_end: bool) -> Timetable:
+        """On the new stage's clock. It ends as the retaken line is prepared, unless `to_the_end`."""
+        timetable, places, place = Timetable(), _places_of_speeches(self._play), Place()
+        for tick, event in self._events:
+            if event["event"] not in PLACING or (tick > self.tick and not to_the_end):
+                continue
+            if event["event"] == "script.scene":
+                if (scene := event["scene"] - 1) and scene < len(self._play.scenes):
+                    ending = len(self._play.scenes[scene - 1].beats)
+                    timetable.beats_s.setdefault(scene - 1, {})[ending] = self._stage_s(tick)
+                place = Place(scene)
+                continue
+            place = places.get(event.get("number", 0), place)
+            timetable.beats_s.setdefault(place.scene, {})[place.beat] = self._stage_s(tick)
+            place = Place(place.scene, place.beat + 1)
+        for tick, cue in self.take.timed_cues(max(self.first_tick, 0), self.end_tick):
+            number = number_of(cue) if cue["cue"] == "say" else 0
+            if number in self.prepared and (to_the_end or number < self.number):
+                timetable.speeches_s[number] = self._stage_s(tick)
+        return timetable
+
+    def _stage_s(self, tick: int) -> float:
+        return (tick - self.first_tick) / self.take.rate
+
+
+def number_of(event: Event) -> int:
+    """Of the line that a cue or its event belongs to, or 0."""
+    id = str(event.get("id"))
+    return int(rest) if id.startswith(ID_PREFIX) and (rest := id.removeprefix(ID_PREFIX)).isdecimal() else 0
+
+
+def _opens(event: Event) -> bool:
+    return bool(event["event"] == "script.scene" and event["scene"] == 1)
+
+
+def _places_of_speeches(play: Play) -> dict[int, Place]:
+    return {
+        beat.number: Place(index, offset)
+        for index, scene in enumerate(play.scenes)
+        for offset, beat in enumerate(scene.beats)
+        if isinstance(beat, Speech)
+    }

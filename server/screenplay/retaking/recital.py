@@ -1,0 +1,43 @@
+"""Give a retake the old take's own speech, since an engine never says a thing the same way twice."""
+
+from collections import defaultdict, deque
+from collections.abc import Collection, Iterable
+
+from server.screenplay.retaking.old_take import OldTake
+from server.stage.speech.prompter import Prompter, digest_of
+from server.takes.clips import StoredClip
+from voice.orders import Order
+from voice.speech import Speech
+
+
+class Recital(Prompter):
+    """Earlier lines and locked actors' are kept. Any other sentence is reused if it is ordered just as it was."""
+
+    def __init__(self, old: OldTake, locked: Collection[str]) -> None:
+        super().__init__(old.take.rate, waits=True)
+        self._take, numbers = old.take, old.utterances()
+        clips = [clip for clip in old.take.clips() if clip.utterance in numbers]
+        # The old utterances that the new take has whole, and the stage's own that stand in for them.
+        self.kept = {c.utterance for c in clips if numbers[c.utterance] < old.number or c.actor in locked}
+        self.stand_ins: set[str] = set()
+        self.taken = self.kept | {clip.utterance for clip in old.take.clips(end_tick=old.tick)}  # as names
+        self._spoken = defaultdict[tuple[str, str], deque[tuple[StoredClip, str]]](deque)
+        digests = {utterance: iter(its) for utterance, its in old.take.facts.orders.items()}
+        for clip in clips:
+            digest = next(digests.get(clip.utterance, iter(())), "")
+            self._spoken[clip.actor, _letters(word.text for word in clip.words)].append((clip, digest))
+
+    def speech_for(self, utterance: str, order: Order) -> Speech | None:
+        who = utterance.partition("-")[0]
+        if waiting := self._spoken.get((who, _letters(word.text for word in order.words))):
+            clip, digest = waiting.popleft()
+            if clip.utterance in self.kept:
+                self.stand_ins.add(utterance)
+            if clip.utterance in self.kept or digest == digest_of(order):
+                self.orders.setdefault(utterance, []).append(digest)
+                return self._take.clip(clip).speech
+        return super().speech_for(utterance, order)
+
+
+def _letters(words: Iterable[str]) -> str:
+    return "".join(filter(str.isalnum, "".join(words)))

@@ -1,0 +1,144 @@
+"""Make a take that is an old one up to a line, and from there is played by the notes as they now are."""
+
+from collections.abc import Callable, Collection, Iterator
+from itertools import count
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from server.screenplay.directing.floor import Floor
+from server.screenplay.directing.places import share_done
+from server.screenplay.directing.production import Production
+from server.screenplay.notes.change import known
+from server.screenplay.notes.notebook import Notebook
+from server.screenplay.retaking.history import direction_of, taken_over, wait_s
+from server.screenplay.retaking.joining import Join, name_for, with_kept_happenings
+from server.screenplay.retaking.locking import Locks
+from server.screenplay.retaking.old_take import OldTake
+from server.screenplay.retaking.recital import Recital
+from server.stage import cues
+from server.stage.frame import Event, Frame
+from server.stage.stage import Stage
+from server.stage.taste import give_tastes
+from server.takes.format import TakeError
+from server.takes.ongoing import Ongoing, shifted
+from server.takes.opening import NotesFrom
+from server.takes.reader import Take
+from server.takes.reel import Reel
+from server.takes.writer import drafting
+
+BLEND_S = 0.5
+REPORT_TICKS = 10
+
+
+class Retake:
+    """Raises at once, before any slow work, if it cannot be made."""
+
+    def __init__(self, production: Production, take: Take, number: int, lock: Collection[str]) -> None:
+        if not take.facts.screenplay:
+            raise TakeError(f"{take.path} was not made from a screenplay, or was trimmed or spliced since.")
+        setting = Notebook(production.play, production.path, production.show.library).setting(number)
+        self._locked = {known(name, setting.actors(), "character") for name in lock}
+        self._production, self._history = production, take.facts.screenplay.notes
+        self._old = old = OldTake(take, production.play, number)
+        for its in old.prepared:
+            if its < number:
+                old.check_words(its, f"Retake from line {its}.")
+            elif old.speaker_of(its) in self._locked:
+                old.check_words(its, f'Retake without locking "{old.speaker_of(its)}".')
+        self.remarks: list[str] = []
+
+    def write(self, path: Path, report: Callable[[float], None]) -> float:
+        """Returns its length in seconds."""
+        old, take, screenplay = self._old, self._old.take, self._production.screenplay
+        floor, recital = self._set_up()
+        history = [entry for entry in self._history if entry.number < old.number]
+        history += [NotesFrom(old.number, entry.text) for entry in screenplay.notes[-1:]]
+        share, ticks = share_done(self._production.play), 0
+        with drafting(path, take.rate, take.seed) as writer:
+            for tick, cue in take.timed_cues(0, old.tick):
+                writer.add_cue(tick, cue)
+            for ticks, frame in enumerate(self._frames(floor, recital), 1):
+                writer.add(frame)
+                if ticks % REPORT_TICKS == 0:
+                    report(share(floor.performance.next))
+            orders = {
+                name_for(u, recital): its for u, its in recital.orders.items() if u not in recital.stand_ins
+            }
+            orders |= {u: its for u, its in take.facts.orders.items() if u in recital.taken}
+            writer.note(screenplay=replace(screenplay, notes=tuple(history)), orders=orders)
+        return ticks / take.rate
+
+    def _set_up(self) -> tuple[Floor, Recital]:
+        old, production = self._old, self._production
+        was = direction_of(self._history, production)
+        now = taken_over(was, old.number, production.adjustments, production.tastes, self._locked)
+        stage = Stage(old.take.seed, old.take.rate, production.show.library)
+        stage.prompter = recital = Recital(old, self._locked)
+        performance = production.put_on(stage)
+        performance.adjustments, performance.timetable = now.adjustments, old.timetable(bool(self._locked))
+        for number in performance.timetable.speeches_s:
+            performance.timetable.speeches_s[number] += wait_s(now.adjustments, number) - wait_s(
+                was.adjustments, number
+            )
+        # A taste holds from the tick at which its line is prepared, and the first from the start.
+        self._tastes = {old.prepared.get(n, old.first_tick): tastes for n, tastes in now.tastes.items()}
+        performance.tastes = was.tastes[min(was.tastes)]
+        if old.first_number:
+            stage.take([cues.Jump(number=old.first_number)])
+        return Floor(stage, performance), recital
+
+    def _frames(self, floor: Floor, recital: Recital) -> Iterator[Frame]:
+        old, reel, locks, ongoing = self._old, Reel(self._old.take), Locks(self._locked, floor), Ongoing()
+        for tick in range(min(old.first_tick, 0), old.tick):
+            if tick >= old.first_tick:
+                played = self._step(floor, tick)
+            if tick >= 0:
+                ongoing.follow(frame := reel.frame(tick))
+                yield frame
+        join = Join(frame, played, round(BLEND_S * old.take.rate))
+        if not join.is_exact:
+            self.remarks.append(
+                f"The old take could not be played again exactly, so the two are blended at {frame.time:.2f} s."
+            )
+        for tick in count(old.tick):
+            before = reel.frame(tick) if tick < old.end_tick else None
+            frame = join.carried(self._step(floor, tick), before)
+            frame = with_kept_happenings(frame, before, recital, self._locked)
+            self.remarks += [in_words(event) for event in frame.events if event["event"] == "script.failed"]
+            if self._locked and before:
+                frame = locks.shown(frame, before)
+                locks.keep_up(before)
+            ongoing.follow(frame)
+            is_last = tick + 1 == old.end_tick if self._locked else floor.performance.state != "running"
+            if is_last and ongoing.clips:
+                self.remarks.append(
+                    "The locked actors' take ends before the last line does, and cuts it off."
+                )
+                ends = ongoing.break_off(frame.time, "the end of the take")
+                frame = frame._replace(
+                    events=frame.events + ends, silenced=[*frame.silenced, *ongoing.silence()]
+                )
+            yield frame
+            if is_last:
+                return
+
+    def _step(self, floor: Floor, tick: int) -> Frame:
+        if (tastes := self._tastes.get(tick)) is not None:
+            give_tastes(floor.stage, tastes)
+        return shifted(floor.stage.step(), self._old.first_tick, floor.stage.rate)
+
+
+def show_of(take: Take, script: Path) -> Path | None:
+    """The show that a take was played in, as it now is beside the script."""
+    if not (take.facts.screenplay and (name := Path(take.facts.screenplay.show_name).name)):
+        return None
+    if not (path := script.with_name(name)).is_file():
+        raise TakeError(
+            f"{take.path} was played in the show {name}, which is not beside the script. Give --show."
+        )
+    return path
+
+
+def in_words(event: Event) -> str:
+    return f"Line {event['line']} failed, at {event['time']:.2f} s: {event['error']}"

@@ -1,0 +1,199 @@
+from collections import Counter
+
+import numpy as np
+import pytest
+
+from affect.emotions import EMOTIONS
+from server.screenplay.notes.choices import Choices
+from server.stage import cues
+from server.stage.speech.prompter import shared_worker
+from server.takes.format import TakeError
+from tests.server.screenplay.retaking.rehearsing import RATE, SCRIPT, Rehearsal
+
+slow = pytest.mark.slow
+
+
+@pytest.fixture(scope="module")
+def shared(tmp_path_factory):
+    rehearsal = Rehearsal(tmp_path_factory.mktemp("rehearsal"))
+    return rehearsal, rehearsal.perform()
+
+
+@pytest.fixture
+def rehearsal(shared):
+    shared[0].forget_notes()
+    shared[0].script.write_text(SCRIPT, encoding="utf-8")
+    return shared[0]
+
+
+@pytest.fixture
+def old(shared):
+    return shared[1]
+
+
+def assert_same_until(number, old, new):
+    tick = old.prepared(number)
+    assert new.prepared(number) == tick
+    assert all(new.poses[who][:tick].tobytes() == poses[:tick].tobytes() for who, poses in old.poses.items())
+    assert all(new.sound(earlier) == old.sound(earlier) for earlier in range(1, number))
+
+
+def assert_whole(take):
+    """Each line once and in order, and each actor on one track."""
+    spoken = [event["id"] for event in take.events if event["event"] == "speech.started"]
+    assert spoken[-3:] == ["script.6", "script.7", "script.8"]
+    ends = Counter(
+        e["utterance"] for e in take.events if e["event"] in ("speech.finished", "speech.cancelled")
+    )
+    assert set(ends.values()) == {1} and len(ends) == len(spoken)
+    assert len(take.tracks) == 2
+
+
+def felt(take, number, who, emotion):
+    return take.during(number, who)["emotions"][:, EMOTIONS.index(emotion)].mean()
+
+
+def test_a_note_on_line_6_changes_that_line_and_nothing_before_its_preparation(rehearsal, old):
+    new = rehearsal.retake(old, 6, "smaller, slower; Ada: you know he is lying")
+    assert_same_until(6, old, new)
+    assert_whole(new)
+    assert not rehearsal.remarks  # so the stage itself arrived at the same frame, and nothing was blended
+    assert new.seconds(6) > 1.15 * old.seconds(6) and new.loudness_db(6) < old.loudness_db(6) - 2
+    assert felt(new, 6, "ada", "anger") > felt(old, 6, "ada", "anger") + 0.2
+
+
+@slow
+def test_a_note_changes_no_earlier_frame_of_a_whole_performance_either(rehearsal, old):
+    rehearsal.notebook().add(6, {"text": "much bigger, wait 2 s, turn away; Ada: afraid, hide it, step back"})
+    new, tick = rehearsal.perform(), old.prepared(6)
+    assert_same_until(6, old, new)
+    assert new.poses["theo"][tick : tick + 5].tobytes() != old.poses["theo"][tick : tick + 5].tobytes()
+
+
+@slow
+def test_with_no_note_a_retake_is_the_old_take_and_asks_the_voice_for_nothing(rehearsal, old, monkeypatch):
+    monkeypatch.setattr(shared_worker(), "submit", None)
+    once = rehearsal.retake(old, 3)
+    for new in (once, rehearsal.retake(once, 2)):
+        assert new.clips == old.clips and sorted(map(str, new.events)) == sorted(map(str, old.events))
+        assert all(new.poses[who].tobytes() == poses.tobytes() for who, poses in old.poses.items())
+
+
+def hand_travel_m(take):
+    paths = (take.bone(6, "theo", hand)[0] for hand in ("leftHand", "rightHand"))
+    return sum(np.linalg.norm(np.diff(path, axis=0), axis=1).sum() for path in paths)
+
+
+def apart_m(take):
+    return np.linalg.norm((take.during(6, "ada")["hips"] - take.during(6, "theo")["hips"])[-1, ::2])
+
+
+def scowl(take):
+    return np.median(take.face(6, "theo", "browDownLeft"))
+
+
+MEASURES = {
+    "loudness": lambda take: take.loudness_db(6),
+    "hand travel": hand_travel_m,
+    "scowl": scowl,
+    "seconds": lambda take: take.seconds(6),
+    "start": lambda take: take.span(6).start / RATE,
+    "gaze off": lambda take: take.gaze_off_deg(6, "theo", "ada"),
+    "her gaze off": lambda take: take.gaze_off_deg(6, "ada", "theo"),
+    "smile": lambda take: np.median(take.face(6, "theo", "mouthSmileLeft")),
+    "apart": apart_m,
+    "hips": lambda take: take.during(6, "theo")["hips"][-1, 1],
+    "her hand": lambda take: take.bone(6, "ada", "rightHand")[0][:, 1].max(),
+    "his hand": lambda take: max(take.bone(6, "theo", h)[0][:, 1].max() for h in ("leftHand", "rightHand")),
+}
+
+
+@slow
+@pytest.mark.parametrize(
+    ("note", "least_changes"),
+    [
+        ("bigger", {"loudness": 1, "hand travel": 0.1, "scowl": 0.03}),
+        ("smaller", {"loudness": -2, "hand travel": -0.3, "scowl": -0.1}),
+        ("slower", {"seconds": 0.6}),
+        ("faster", {"seconds": -0.5}),
+        ("wait 2 s", {"start": 1.9}),
+        ("look away", {"gaze off": 30}),
+        ("Ada: look at the door", {"her gaze off": 20}),
+        ("hide it", {"scowl": -0.2}),
+        ("happy", {"smile": 0.2}),
+        ("keep still", {"hand travel": -0.6}),
+        ("back off", {"apart": 0.25}),
+        ("sit down", {"hips": -0.2}),
+        ("facepalm", {"his hand": 0.15}),
+        ("Ada: wave", {"her hand": 0.3}),
+    ],
+)
+def test_each_kind_of_note_has_its_effect(rehearsal, old, note, least_changes):
+    new = rehearsal.retake(old, 6, note)
+    assert_same_until(6, old, new)
+    changes = {name: MEASURES[name](new) - MEASURES[name](old) for name in least_changes}
+    print(note, {n: (round(float(MEASURES[n](old)), 2), round(float(MEASURES[n](new)), 2)) for n in changes})
+    assert all(changes[name] / least >= 1 for name, least in least_changes.items()), changes
+
+
+@slow
+def test_a_locked_actor_is_as_before_and_comes_in_on_time_over_a_line_that_runs_long(rehearsal, old):
+    rehearsal.notebook().add(7, {"text": "bigger, wait 3 s"})
+    new = rehearsal.retake(old, 6, "much slower, back off", lock=["Ada"])
+    assert_same_until(6, old, new)
+    assert_whole(new)
+    assert new.poses["ada"].tobytes() == old.poses["ada"].tobytes() and new.sound(7) == old.sound(7)
+    assert new.span(6).stop > new.span(7).start == old.span(7).start
+    assert new.span(8).start == old.span(8).start and new.gaze_off_deg(7, "theo", "ada") < 15
+
+
+@slow
+def test_a_retaken_actor_still_appraises_a_locked_one(tmp_path):
+    rehearsal = Rehearsal(tmp_path, SCRIPT.replace("Then tell me once more.", "You fool. [[insult]]"))
+    new = rehearsal.retake(rehearsal.perform(), 6, "flat", lock=["ada"])
+    stirred = [
+        e for e in new.events if e["event"] == "emotion.stirred" and e["time"] > new.span(7).start / RATE
+    ]
+    assert ("theo", "anger", "ada") in [(e["actor"], e["emotion"], e["target"]) for e in stirred]
+    assert felt(new, 8, "theo", "anger") > felt(new, 6, "theo", "anger") + 0.2
+
+
+@slow
+def test_verdicts_and_notes_on_earlier_lines_wait_and_a_retake_can_be_retaken(rehearsal, old):
+    notebook, made = rehearsal.notebook(), Choices(old.events)
+    verdicts = [v for n in (1, 6) for v in made.verdicts(notebook.setting(n), "dislike", None, None)]
+    for _ in range(20):
+        notebook.judge(verdicts)
+    notebook.add(2, {"text": "wait 2 s"})
+    second = rehearsal.retake(old, 6, "slower")
+    assert_same_until(6, old, second)
+    chosen = {e["gesture"] for e in Choices(second.events).by_number[6] if e["actor"] == "theo"}
+    assert chosen.isdisjoint(verdict.gesture for verdict in verdicts if verdict.actor == "theo")
+    assert not rehearsal.remarks
+
+    rehearsal.forget_notes()
+    assert_same_until(8, second, rehearsal.retake(second, 8, "bigger"))
+    assert not rehearsal.remarks
+
+
+@slow
+def test_a_take_with_a_jump_in_it_is_kept_whole_and_blended(rehearsal):
+    old = rehearsal.perform(cues.Jump(number=4, at=4.0), cues.Feel("ada", "fear", 0.9, at=5.0))
+    new, tick = rehearsal.retake(old, 6, "slower"), old.prepared(6)
+    assert "blended" in rehearsal.remarks[0]
+    spoken = [event["utterance"] for event in new.events if event["event"] == "speech.started"]
+    assert (
+        len(set(spoken)) == len(spoken) and new.sound(5) == old.sound(5) and new.seconds(6) > old.seconds(6)
+    )
+    for who, poses in new.poses.items():
+        since = tick - next(track.first_tick for track in reversed(new.tracks) if track.id == who)
+        assert poses[:since].tobytes() == old.poses[who][:since].tobytes()
+        assert np.abs(np.diff(poses["hips"][since - 2 : since + RATE], axis=0)).max() < 0.08
+
+
+def test_an_edit_before_the_line_or_to_a_locked_one_is_refused(rehearsal, old):
+    rehearsal.script.write_text(SCRIPT.replace("once more", "again").replace("I see", "Ah"), encoding="utf-8")
+    with pytest.raises(TakeError, match="Retake from line 5"):
+        rehearsal.retake(old, 6)
+    with pytest.raises(TakeError, match='without locking "ada"'):
+        rehearsal.retake(old, 5, lock=["ada"])
