@@ -117,11 +117,11 @@ class NoteRoutes:
             raise CueError("There is no take yet to lock anyone to. Retake once with nobody locked.")
         names = free_paths(self._takes, production.path.stem)
         output = await asyncio.to_thread(next, (path for path in names if not path.exists()))
-        show = production.show.file and str(production.show.file.path)
+        show = str(production.show.file.path) if production.show.file else None
         order = orders.Retake(
             str(production.path),
             show,
-            old and str(old),
+            str(old) if old else None,
             asked.number,
             lock,
             str(output),

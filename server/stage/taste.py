@@ -8,6 +8,7 @@ from affect.emotions import EMOTIONS, MOOD_POINTS
 from affect.state import Affect
 
 if TYPE_CHECKING:
+    from server.stage.actions.agenda import Host
     from server.stage.stage import Stage
 
 # By an aspect of a situation, then by gesture. Each multiplies the gesture's appeal, and is 1 unless listed.
@@ -49,12 +50,12 @@ def choose(appeals: list[tuple[str, float]], taste: Taste, situation: Situation,
     return dice.choices([*(name for name, _ in appeals), ""], [*weights, nothing])[0]
 
 
-def tell_choice(stage: "Stage", who: str, gesture: str, situation: Situation) -> None:
+def tell_choice(stage: "Host", who: str, gesture: str, situation: Situation) -> None:
     """In a play, so that a verdict on a line can find what the actor did in it."""
     if stage.performance and (turns := stage.performance.turns):
         turn = max(turns, key=lambda turn: (turn.speech.speaker == who, turn.started, turn.place))
         choice = {"actor": who, "number": turn.speech.number, "gesture": gesture, **situation._asdict()}
-        stage.events.append({"time": stage.time, "event": "script.gesture", **choice})
+        stage.events.append({"time": stage.tick / stage.rate, "event": "script.gesture", **choice})
 
 
 def give_tastes(stage: "Stage", tastes: dict[str, Taste]) -> None:

@@ -62,10 +62,8 @@ def _start_s(floor: Floor, turn: Turn, is_seen: bool) -> float:
     wait_s = sum(note.wait_s for note in turn.adjustments.values())
     earliest_s = floor.now_s + TIMING.least_lead_s
     if (kept_s := floor.performance.timetable.speeches_s.get(speech.number)) is not None:
-        own_ends_s = (
-            it.end_s for it in before if it.speech.speaker == speech.speaker and it.end_s < math.inf
-        )
-        return max(kept_s, floor.now_s, *own_ends_s)
+        ends_s = (it.end_s for it in before if it.speech.speaker == speech.speaker and it.end_s < math.inf)
+        return max(kept_s, floor.now_s, *ends_s)
     if speech.dual and before and before[-1].speech.number == speech.number - 1:
         return max(before[-1].start_s + wait_s, earliest_s)
     gap_s = (

@@ -109,7 +109,9 @@ def _take_place(floor: Floor, who: str, partner: str, wish: Proposal, note: Adju
         role.averted = False
         return
     spot, apart_m = here, max(math.dist(here, there), SPACE.nearest_m)
-    wanted_m = max(settle_distance_m(floor, who, partner) * note.distance, SPACE.nearest_m)
+    # A note is about the distance that the director sees.
+    wanted_m = settle_distance_m(floor, who, partner) if note.distance == 1.0 else apart_m * note.distance
+    wanted_m = max(wanted_m, SPACE.nearest_m)
     is_rested = floor.now_s >= role.moved_s + SPACE.between_moves_s
     is_amiss = (
         speaks

@@ -1,4 +1,4 @@
-"""Locked actors. The take shows their old frames, while an understudy on the stage is there to be played to."""
+"""Locked actors. The take shows their old frames, while the others play to an understudy."""
 
 import math
 from collections.abc import Collection

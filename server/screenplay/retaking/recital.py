@@ -11,7 +11,7 @@ from voice.speech import Speech
 
 
 class Recital(Prompter):
-    """Earlier lines and locked actors' are kept. Any other sentence is reused if it is ordered just as it was."""
+    """Earlier lines and locked actors' are kept. Another sentence is reused if it is ordered as it was."""
 
     def __init__(self, old: OldTake, locked: Collection[str]) -> None:
         super().__init__(old.take.rate, waits=True)

@@ -99,7 +99,7 @@ class Retake:
         join = Join(frame, played, round(BLEND_S * old.take.rate))
         if not join.is_exact:
             self.remarks.append(
-                f"The old take could not be played again exactly, so the two are blended at {frame.time:.2f} s."
+                f"The old take did not repeat exactly, so the two are blended at {frame.time:.2f} s."
             )
         for tick in count(old.tick):
             before = reel.frame(tick) if tick < old.end_tick else None

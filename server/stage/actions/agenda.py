@@ -5,6 +5,7 @@ from typing import Any, Protocol, cast
 
 from motion.gestures.pulls import let_go
 from motion.limbs.job import FREE
+from server.screenplay.directing.performance import Performance
 from server.stage import cues
 from server.stage.actions import gesturing
 from server.stage.actions.action import HANDS, HEAD, LEGS, NEVER, Action, ActionError, Doing, Player
@@ -12,6 +13,7 @@ from server.stage.actions.quirks import due_quirk
 from server.stage.actions.verbs import VERBS
 from server.stage.company import Company
 from server.stage.cues import PRIORITIES, ActorCue, Cue, CueError, cue_name, own_fields
+from server.stage.frame import Event
 from server.stage.names import actor_id
 from server.stage.speech.lines import drop_unwanted
 from server.stage.speech.listening import heed
@@ -31,6 +33,8 @@ class Host(Protocol):
     cut: bool
     waiting: list[tuple[int, Cue]]
     prompter: Prompter
+    events: list[Event]
+    performance: Performance | None
 
     def check(self, cue: Cue) -> None: ...
     def apply(self, cue: Cue) -> None: ...

@@ -34,7 +34,8 @@ def retaken(server, **body):
     status, answer = post(server, "/api/script/retake", **body)
     assert status == 202, answer
     eventually(lambda: server.get(f"/api/jobs/{answer['job']}")["state"] != "running", 120)
-    assert (job := server.get(f"/api/jobs/{answer['job']}"))["state"] == "done", job
+    job = server.get(f"/api/jobs/{answer['job']}")
+    assert job["state"] == "done", job
     return job["take"]
 
 
