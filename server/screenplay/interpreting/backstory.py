@@ -14,6 +14,7 @@ from server.screenplay.play import Remark
 from server.stage import cues
 
 STRONG_WISH = 0.8
+MOST_WORDS = 60  # in one statement
 HOW = 'Backstory is such as "Ada loves Theo", "Theo secretly betrayed Ada" or "Ada wants revenge".'
 
 _LISTS = word_lists("backstory")
@@ -27,8 +28,10 @@ _MOTIVES = Phrases(
 
 def backstory_in(note: str, line: int, floor: Floor) -> Iterator[cues.AnyCue]:
     for written in note.replace(";", "\n").splitlines():
-        for sentence in sentences(floor.people.read(written)):
+        for sentence in sentences(floor.read(written)):
             try:
+                if len(sentence) > MOST_WORDS:
+                    raise Unclear(HOW)
                 yield from _statement([word for word in sentence if not word.is_mark], floor)
             except Unclear as problem:
                 floor.not_understood.append(

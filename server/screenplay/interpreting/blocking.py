@@ -10,7 +10,14 @@ from server.screenplay.interpreting.dressing import Unclear
 from server.screenplay.interpreting.feelings import feeling_in, mask_in
 from server.screenplay.interpreting.floor import Floor
 from server.screenplay.interpreting.lexicon import COPULAS, DENIALS, STATES, USUAL_INTENSITY
-from server.screenplay.interpreting.objects import after, direct_object, noun_in, person_in, place_in
+from server.screenplay.interpreting.objects import (
+    after,
+    direct_object,
+    noun_in,
+    person_in,
+    place_in,
+    unlisted_noun,
+)
 from server.screenplay.interpreting.phrases import Words
 from server.screenplay.play import Move
 
@@ -72,7 +79,9 @@ def _describes(clause: Clause) -> bool:
     """As "is angry" and ", angry," do."""
     first = clause.predicate[0].text if clause.predicate else ""
     has_copula = any(word.text in COPULAS for word in clause.predicate[:2])
-    return has_copula or clause.aside or not first.endswith(("s", "ing", "ly"))
+    return (
+        has_copula or clause.aside or not first.endswith(("s", "ing", "ly")) or first.endswith(("ous", "ss"))
+    )
 
 
 def _whereabouts(who: str, predicate: Words, floor: Floor, line: int) -> list[Move] | None:
@@ -139,6 +148,17 @@ def _attend(verb: str, who: str, rest: Words, floor: Floor, line: int) -> Iterat
         )
         if not target and (verb == "exchange_looks" or is_bare):
             target = next((other for other in floor.subjects if other != who), "") or floor.partner_of(who)
+        if not target and is_bare:
+            yield Move(line, who, "turn_away" if verb == "turn" else "look_away")
+            return
+        seen = phrase or direct
+        if (
+            not target
+            and seen
+            and seen[0].text in ("a", "an", "the", "another")
+            and (noun := unlisted_noun(seen, "mark"))
+        ):
+            target = floor.dressing.use(noun)
         if not target:
             raise Unclear("It names nobody and nothing on the set.")
         yield Move(line, who, "turn" if verb == "turn" else "point" if verb == "point" else "look", target)

@@ -24,7 +24,9 @@ STOPS = ".!?…"
 _BREAKS = {",", ";", ":", "(", ")", "-", "\u2013", "\u2014"}
 _QUOTES = '"\u201c\u201d'
 _PRONOUNS = ("he", "she", "he's", "she's")
-_EVERYONE = ("they", "they're", "everyone", "everybody", "both", "all", "exeunt")
+_EVERYONE = ("they", "they're", "everyone", "everyone's", "everybody", "both", "all", "exeunt")
+_INVERTING = ("enter", "re-enter", "exit", "exeunt", "in")  # "Enter Ada", "in walks Ada"
+_PURPOSES = ("pick_up", "take", "put", "look", "turn", "sit", "touch", "open", "hand", "give")
 _AUXILIARIES = ("is", "are", "has", "have", "been")
 
 
@@ -59,7 +61,8 @@ def fragments(words: Words) -> Iterator[tuple[str, list[Word]]]:
     for at, word in enumerate(words):
         quoted ^= word.text in _QUOTES
         idiom = word.text == "and" and [w.text for w in words[at + 1 : at + 2]] in (["down"], ["forth"])
-        is_joint = word.text in JOINTS and not (word.who or idiom)
+        is_noun = bool(fragment) and fragment[-1].text == "a"  # "for a while"
+        is_joint = word.text in JOINTS and not (word.who or idiom or is_noun)
         if not quoted and (is_joint or word.text in _BREAKS or word.text[0] in f"-{STOPS}"):
             if fragment:
                 yield joint, fragment
@@ -73,7 +76,7 @@ def fragments(words: Words) -> Iterator[tuple[str, list[Word]]]:
 def clauses(sentence: Words, floor: Floor, subjects: tuple[str, ...] = ()) -> Iterator[Clause]:
     """Each is worked out only once the one before has been acted on, so that pronouns follow the action."""
     waiting, early = False, list[Words]()  # a subject with no verb yet; and "Smiling," with no subject yet
-    for index, (joint, words) in enumerate(fragments(sentence)):
+    for index, (joint, words) in enumerate(_with_purposes(sentence, floor)):
         try:
             named, predicate = _subject(words, floor)
         except Unclear as problem:
@@ -103,8 +106,26 @@ def clauses(sentence: Words, floor: Floor, subjects: tuple[str, ...] = ()) -> It
             early.append(words)
         else:
             # "Ada sits, and the lamp falls and rolls": the lamp is the subject now.
-            subjects = () if words[0].text in (*DETERMINERS, "it") and len(words) > 2 else subjects
+            subjects = (
+                ()
+                if len(words) > 1 and words[0].text not in PREPOSITIONS and not _is_absolute(words)
+                else subjects
+            )
             yield Clause(words, problem=_stranger(words, floor))
+
+
+def _with_purposes(sentence: Words, floor: Floor) -> Iterator[tuple[str, Words]]:
+    """ "Jumps up to grab it" is two clauses, but "tries to grab it" is not."""
+    verbs = floor.lexicon.verbs
+    for joint, words in fragments(sentence):
+        first = verbs.first(words)
+        later = range(first.end, len(words)) if first and first.meaning.kind == "move" else ()
+        purposes = (verbs.at(words, at + 1) for at in later if words[at].text == "to")
+        purpose = next((found for found in purposes if found and found.meaning.name in _PURPOSES), None)
+        if purpose and purpose.end < len(words):
+            yield from ((joint, words[: purpose.start - 1]), ("to", words[purpose.start :]))
+        else:
+            yield joint, words
 
 
 def _subject(words: Words, floor: Floor) -> tuple[tuple[str, ...], Words]:
@@ -112,7 +133,7 @@ def _subject(words: Words, floor: Floor) -> tuple[tuple[str, ...], Words]:
     at = _skip(words, also=())
     first = words[min(at, len(words) - 1)]
     verb = floor.lexicon.verbs.at(words)
-    if verb and verb.meaning.name in ("enter", "exit") and any(w.who for w in words[verb.end :][:2]):
+    if verb and words[0].text in _INVERTING and any(word.who for word in words[verb.end :][:2]):
         return (next(word.who for word in words[verb.end :] if word.who),), words[: verb.end]
     if first.text in _PRONOUNS:
         return (floor.meant_by(first),), words[at + 1 :]
@@ -139,6 +160,11 @@ def _subject(words: Words, floor: Floor) -> tuple[tuple[str, ...], Words]:
         if word.text in _PRONOUNS and words[0].text in PREPOSITIONS:
             return (floor.meant_by(word),), words[index + 1 :]
     return (), words
+
+
+def _is_absolute(words: Words) -> bool:
+    """As in "Ada enters, gun raised, and sits"."""
+    return words[-1].text.endswith("ed") or (len(words) == 2 and not words[-1].text.endswith("s"))
 
 
 def _are_adjectives(words: Words) -> bool:
@@ -195,9 +221,11 @@ def _is_doing(words: Words, floor: Floor) -> bool:
 
 def _carries_on(words: Words, floor: Floor) -> bool:
     """As in "Ada hangs up. Looks at the card." """
-    verb = _verb(words, floor)
-    if not (verb and floor.subjects and words[verb.start].text.endswith("s")):
+    verb, first = _verb(words, floor), words[min(_skip(words), len(words) - 1)]
+    if not (floor.subjects and first.text.endswith("s") and _is_doing(words, floor)):
         return False
+    if not verb:
+        return any(word.text in ("it", "him", "the", "his", "her") for word in words[1:2])
     following = words[verb.end : verb.end + 1]
     return all(word.who or word.text in PREPOSITIONS | DETERMINERS | {"it", "him"} for word in following)
 
@@ -208,7 +236,7 @@ def _stranger(words: Words, floor: Floor) -> str:
         is_name = (
             at == 0 and word.written.istitle() and not word.owner and word.text not in ("it", *DETERMINERS)
         )
-        verb = floor.lexicon.verbs.at(words, at + 1)
+        verb = floor.lexicon.verbs.at(_past_qualifier(words[at + 1 :], floor))
         if verb and (word.text in ROLES or (is_name and verb.meaning.name in ("enter", "exit", "sit"))):
             return f'"{word.written}" is not a character. Write the name in capitals, or cast it in a show.'
     return ""

@@ -67,7 +67,7 @@ def presence_in(words: Words) -> Presence | None:
 def delivery_of(text: str, speaker: str, floor: Floor, line: int, strictly: bool = False) -> Delivery:
     """`strictly` is for notes, which may be a writer's prose, where one known word means nothing."""
     delivery = Delivery()
-    for _, words in fragments(floor.people.read(text)):
+    for _, words in fragments(floor.read(text)):
         try:
             if not (
                 _read_manner(words, delivery, speaker, floor)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import count
 from typing import Any, NamedTuple
 
-from server.screenplay.interpreting.lexicon import DETERMINERS, GRAMMAR, word_lists
+from server.screenplay.interpreting.lexicon import DETERMINERS, GRAMMAR, JOINTS, PREPOSITIONS, word_lists
 from server.screenplay.interpreting.phrases import Found, Phrases, Words, listed
 from server.screenplay.play import DOOR, SetPiece
 from server.stage.cues import cue_name
@@ -71,7 +71,9 @@ class Dressing:
         while at < len(words):
             found = self._noun_at(words, at)
             is_contents = at == last + 1 and words[last].text == "of"
-            if found and not is_contents and not self._noun_at(words, found.end):
+            following = self._noun_at(words, found.end) if found else None
+            qualifies = following and not words[following.end - 1].text.endswith("s")
+            if found and not (is_contents or qualifies or at == last):
                 yield found
                 last = found.end
             at = found.end if found else at + 1
@@ -84,7 +86,7 @@ class Dressing:
         surface, props = "", []
         for found in self.nouns(sentence):
             before = sentence[max(found.start - 1 - MOST_ADJECTIVES, 0) : found.start]
-            if not any(word.text in DETERMINERS or word.owner for word in before):
+            if not _leads_to_noun(before):
                 continue
             if not (self.like(found.meaning) or self._has_room(found.meaning, spare=MOST_FURNITURE // 3)):
                 continue
@@ -108,13 +110,16 @@ class Dressing:
             if thing.given and noun.shape in ("stool", "bench", "table") and thing.noun.shape == noun.shape
         ]
 
+    def is_prop(self, name: str) -> bool:
+        return name in self.things and self.things[name].noun.kind == "prop"
+
     def use(self, noun: Noun) -> str:
         name = next(iter(self.like(noun)), "") or self.add(noun)
         self.things[name].used = True
         return name
 
-    def add(self, noun: Noun, used: bool = True) -> str:
-        if not self._has_room(noun):
+    def add(self, noun: Noun, used: bool = True, beyond_limit: bool = False) -> str:
+        if not (beyond_limit or self._has_room(noun)):
             raise Unclear(f"The plain set has no room for the {noun.name}. Put it in a show's set.")
         names = (f"{noun.name}_{number}" if number > 1 else noun.name for number in count(1))
         name = next(name for name in names if name not in self.things and name not in self.actors)
@@ -127,6 +132,16 @@ class Dressing:
             not thing.given and (thing.noun.kind == "prop") == is_prop for thing in self.things.values()
         )
         return others + spare < (MOST_PROPS if is_prop else MOST_FURNITURE)
+
+
+def _leads_to_noun(words: Words) -> bool:
+    """ "A dented tin" is a thing, and "the men who can" are not."""
+    for word in reversed(words):
+        if word.text in DETERMINERS or word.owner:
+            return True
+        if word.who or word.is_mark or word.text in PREPOSITIONS | JOINTS | {"who", "which", "he", "she"}:
+            break
+    return False
 
 
 def _noun_of(piece: SetPiece) -> Noun:

@@ -38,6 +38,9 @@ class Floor:
     recent: list[str] = field(default_factory=list)  # who has been named, latest last
     it: str = ""
 
+    def read(self, text: str) -> list[Word]:
+        return self.people.read(text, {*self.speakers, *self.on_stage, *self.gone})
+
     def notice(self, who: str) -> None:
         self.recent = [*(other for other in self.recent if other != who), who]
 
@@ -49,6 +52,13 @@ class Floor:
         if who in self.gone:
             return [Move(line, who, "enter")]
         self.present.append(who)
+        person, things = self.people.by_id[who], self.dressing.things
+        if person.seat in things and not self.begun:
+            self.seats[who] = self.found_seated[who] = person.seat
+        self.found_holding |= {who: person.props} if person.props else {}
+        for prop in person.props:
+            self.holders[prop] = who
+            self.handled.add(prop)
         return []
 
     def leave(self, who: str) -> None:
@@ -110,6 +120,10 @@ class Floor:
         if name:
             self.dressing.things[name].used = True
         return name
+
+    def has_seats(self) -> bool:
+        """Or a table, at which one is expected."""
+        return any(thing.noun.shape in ("stool", "bench", "table") for thing in self.dressing.things.values())
 
     def free_seat(self, noun: Noun | None, beside: str = "") -> str:
         things, sitters = self.dressing.things, list(self.seats.values())

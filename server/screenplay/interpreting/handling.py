@@ -6,18 +6,25 @@ from server.screenplay.interpreting.objects import after, direct_object, noun_in
 from server.screenplay.interpreting.phrases import Words
 from server.screenplay.play import Move
 
-VERBS = ("pick_up", "take", "carry", "put", "hand", "give", "drink", "eat")
+VERBS = ("pick_up", "take", "carry", "put", "hand", "give", "drink", "eat", "open", "hang_up")
 NO_PROP = "It names nothing that an actor can hold."
 
 
 def handle(verb: str, who: str, rest: Words, floor: Floor, line: int) -> list[Move]:
     if verb in ("hand", "give"):
         return _give(who, rest, floor, line, unlisted=verb == "hand")
+    if verb == "hang_up":
+        phones = [prop for prop in floor.held_by(who) if prop.startswith("phone")]
+        if not phones:
+            raise Unclear("They hold no phone.")
+        return _put(who, phones[0], (), floor, line)
+    if verb == "open":
+        return _open(who, direct_object(rest), floor, line)
     if verb in ("drink", "eat"):
         return _consume(verb == "drink", who, rest, floor, line)
     prop = prop_in(direct_object(rest), floor, who, unlisted=verb == "pick_up")
     if not prop:
-        if verb != "put" and (other := person_in(direct_object(rest), floor, who, by_body=True)):
+        if verb != "put" and (other := _held_person(direct_object(rest), floor, who)):
             return [*floor.need(other, line), Move(line, who, "touch", other)]
         raise Unclear(NO_PROP)
     if verb == "put":
@@ -27,6 +34,13 @@ def handle(verb: str, who: str, rest: Words, floor: Floor, line: int) -> list[Mo
         floor.dressing.things[prop].on = floor.dressing.use(source)
     from_pocket = any(word.text in ("pocket", "bag", "coat", "jacket") for word in after(rest, "from", "out"))
     return _have(who, prop, floor, line, brought=verb == "carry" or from_pocket)
+
+
+def _held_person(words: Words, floor: Floor, who: str) -> str:
+    """Nobody takes their own hand."""
+    if len(words) == 2 and words[0].text in ("his", "her") and words[1].text in ("hand", "arm", "wrist"):
+        return floor.meant_by(words[0], but=(who,))
+    return person_in(words, floor, who, by_body=True)
 
 
 def bring_along(who: str, rest: Words, floor: Floor) -> None:
@@ -44,9 +58,20 @@ def _have(who: str, prop: str, floor: Floor, line: int, brought: bool) -> list[M
     return [*floor.hold(who, prop, line), getting]
 
 
+def _open(who: str, phrase: Words, floor: Floor, line: int) -> list[Move]:
+    """Nothing on the set opens, so the actor takes it up and looks at it, or else goes to it."""
+    if prop := prop_in(phrase, floor, who) or (next(iter(floor.held_by(who)), "") if not phrase else ""):
+        return [*_have(who, prop, floor, line, brought=not floor.begun), Move(line, who, "look", prop)]
+    if not noun_in(phrase, floor):
+        raise Unclear("It names nothing on the set.")
+    floor.seats.pop(who, None)
+    return [Move(line, who, "walk", place_in(phrase, floor, who))]
+
+
 def _put(who: str, prop: str, rest: Words, floor: Floor, line: int) -> list[Move]:
     where = after(rest, "on", "onto")
-    if after(rest, "in", "into") and not after(rest, "in", "into")[0].text == "front":
+    inside = after(rest, "in", "into")
+    if any(word.text == "away" for word in rest) or (inside and inside[0].text != "front"):
         raise Unclear("An actor can put a thing only on something.")
     moves = _have(who, prop, floor, line, brought=True)
     on_floor = any(word.text in ("floor", "ground") for word in rest)

@@ -49,9 +49,12 @@ def infer(scene: list[Heard], floor: Floor) -> Iterator[Speech]:
         neighbours = (heard.speech for heard in scene[max(index - 1, 0) : index + 2])
         unseen = (other.speaker for other in neighbours if _converses_unseen(other))
         hearers = tuple(sorted({*on_stage, *(set(floor.present) - gone), *unseen}))
-        words = floor.people.read(speech.words)
+        words = floor.read(speech.words)
         if not addressed:
             following = scene[index + 1].speech if index + 1 < len(scene) else None
+            seen = on_stage - {speech.speaker}
+            if len(seen) == 1:
+                partners[speech.speaker] = next(iter(seen))
             called = _called(words, speech.speaker)
             to = called or _partner(speech, before, following, hearers, partners)
             speech = replace(speech, to=to if to in hearers else "")

@@ -17,7 +17,7 @@ FRONT_ROW_Z_M, ROW_DEPTH_M = -1.1, 2.1
 GAP_M = 0.9  # wide enough to walk through
 BESIDE_TABLE_M = 0.45
 SEAT_TURN_DEGREES = 30.0
-MARK_WIDTH_M = 1.0
+MARK_WIDTH_M, MARK_HEIGHT_M = 1.0, 1.5  # a window is looked at, as well as walked to
 DOOR_X_M, DOOR_Z_M, DOOR_CLEAR_M = -3.5, 0.2, 1.2
 PROP_SPACING_M, PROP_INSET_M = 0.22, 0.14
 DECIMALS = 2
@@ -29,7 +29,8 @@ def lay_out(dressing: Dressing, carried: Collection[str], outdoors: bool) -> tup
     added = {name: thing for name, thing in things.items() if not thing.given}
     props = {name: thing for name, thing in added.items() if thing.noun.kind == "prop"}
     if props.keys() - carried and not outdoors and not any(thing.is_surface for thing in things.values()):
-        things["side_table"] = added["side_table"] = Thing(TABLE)
+        table = dressing.add(TABLE, beyond_limit=True)
+        things[table] = added[table] = dressing.things[table]
     pieces = {name: thing.given for name, thing in things.items() if thing.given}
     depths = [piece.position[-1] for piece in pieces.values() if isinstance(piece.position, list)]
     z = min(FRONT_ROW_Z_M, min(depths, default=math.inf) - ROW_DEPTH_M)
@@ -81,7 +82,7 @@ def _piece(name: str, thing: Thing, position: list[float]) -> SetPiece:
         return cues.Seat(name, position, inward, shape=noun.shape)
     if noun.kind == "obstacle":
         return cues.Obstacle(name, position, noun.size, 0.0, noun.shape)
-    return cues.Mark(name, position)
+    return cues.Mark(name, [position[0], MARK_HEIGHT_M, position[1]])
 
 
 def _props(

@@ -10,11 +10,13 @@ from server.screenplay.interpreting.lexicon import (
     PREPOSITIONS,
     ROOMS,
 )
+from server.screenplay.interpreting.people import ROLES
 from server.screenplay.interpreting.phrases import Word, Words
 from server.screenplay.play import DOOR
 from server.stage.names import actor_id
 
 LONGEST_NOUN = 30
+_NOT_THINGS = BODY | ABSTRACTIONS | ROOMS | DETERMINERS | ROLES
 
 
 def person_in(words: Words, floor: Floor, doer: str, by_body: bool = False) -> str:
@@ -73,17 +75,13 @@ def unlisted_noun(phrase: Words, kind: str) -> Noun | None:
     if not 1 < len(words) < 5 or not (words[0].text in DETERMINERS or words[0].owner):
         return None
     head = words[-1]
-    if head.who or head.text in BODY | ABSTRACTIONS | ROOMS | DETERMINERS or len(head.text) > LONGEST_NOUN:
+    if head.who or head.text in _NOT_THINGS or len(head.text) > LONGEST_NOUN:
         return None
     return Noun(actor_id(head.text), kind, "box" if kind == "prop" else None)
 
 
 def is_it(words: Words) -> bool:
-    return any(_is_it(word) for word in words[:2])
-
-
-def _is_it(word: Word) -> bool:
-    return word.text == "it" and not word.who
+    return any(word.text == "it" and not word.who for word in words[:2])
 
 
 def place_in(phrase: Words, floor: Floor, doer: str, by_body: bool = False) -> str:
@@ -106,7 +104,7 @@ def place_in(phrase: Words, floor: Floor, doer: str, by_body: bool = False) -> s
 def prop_in(phrase: Words, floor: Floor, doer: str, unlisted: bool = False) -> str:
     things, held = floor.dressing.things, floor.held_by(doer)
     if is_it(phrase):
-        is_prop = floor.it and things[floor.it].noun.kind == "prop"
+        is_prop = floor.dressing.is_prop(floor.it)
         if not (is_prop or held):
             raise Unclear('It is not clear what "it" is. Name the thing.')
         return floor.it if is_prop else held[-1]

@@ -2,10 +2,10 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
-from server.screenplay.interpreting.lexicon import DETERMINERS, word_lists
+from server.screenplay.interpreting.lexicon import word_lists
 from server.screenplay.interpreting.phrases import Word, Words, listed, words_of
 from server.screenplay.play import DOOR
 from server.screenplay.reading.elements import ScriptError
@@ -24,6 +24,7 @@ SEX_OF_NAME = {name: sex for sex in SEXES for name in listed(_LISTS[sex]["names"
 ROLES = frozenset(listed(_LISTS["roles"])) | SEX_OF_WORD.keys()
 
 _CONTINUED = re.compile(r"\bCONT(['\u2019]?D|INUED)\b\.?", re.I)
+_JOINT = re.compile(r" AND |[&/+,]", re.I)
 _BARE_EXTENSION = re.compile(r"\s(V\.O|O\.S|O\.C)\.?\s*$", re.I)
 
 
@@ -33,6 +34,8 @@ class Person:
     name: str
     sex: str = ""  # as far as the script shows
     old: bool = False
+    seat: str = ""  # these two from a show's cast
+    props: tuple[str, ...] = ()
 
 
 def split_cue(cue: str) -> tuple[str, list[str]]:
@@ -44,7 +47,15 @@ def split_cue(cue: str) -> tuple[str, list[str]]:
     return name.strip().rstrip(":").strip() or cue, extensions
 
 
-def without_abbreviation_stops(words: Words) -> Iterator[Word]:
+def is_chorus(name: str) -> bool:
+    return name.lower() in CHORUS
+
+
+def may_be_several(name: str) -> bool:
+    return is_chorus(name) or bool(_JOINT.search(name))
+
+
+def _without_abbreviation_stops(words: Words) -> Iterator[Word]:
     for at, word in enumerate(words):
         before = words[at - 1] if at else word
         initial = len(before.written) == 1 and before.written.isupper()
@@ -53,7 +64,8 @@ def without_abbreviation_stops(words: Words) -> Iterator[Word]:
 
 
 def _key(name: str) -> tuple[str, ...]:
-    return tuple(word.text for word in words_of(name) if not word.is_mark)
+    key = tuple(word.text for word in words_of(name) if not word.is_mark) or (name,)
+    return key[1:] if key[0] == "the" and key[1:] else key
 
 
 class People:
@@ -64,8 +76,7 @@ class People:
 
     def add(self, name: str, who: str = "") -> str:
         """Gives the id, which is that of whoever already has the name."""
-        key = _key(name) or (name,)
-        key = key[1:] if key[0] == "the" and key[1:] else key
+        key = _key(name)
         who = self._names.get(key) or who or actor_id(name)
         who = f"{who}_actor" if who == DOOR else who
         if who not in self.by_id:
@@ -83,11 +94,25 @@ class People:
     def known_as(self, name: str) -> str:
         return self._names.get(_key(name), "")
 
-    def read(self, text: str) -> list[Word]:
-        """Its words, with each name as one."""
-        words, read, at = list(without_abbreviation_stops(words_of(text))), [], 0
+    def together(self, name: str) -> list[str]:
+        """Those of "ADA AND THEO", if all of them are characters."""
+        each = [self.known_as(part) for part in _JOINT.split(name)]
+        return each if len(each) > 1 and all(each) else []
+
+    def read(self, text: str, at_hand: Collection[str] | None = None) -> list[Word]:
+        """Its words, with each name as one. "The guard" is GUARD only if he is `at_hand`, or just named."""
+        words, read, at = list(_without_abbreviation_stops(words_of(text))), [], 0
+        named: set[str] = set()
         while at < len(words):
-            word, at = self._name_at(words, at) or (words[at], at + 1)
+            word, end = self._name_at(words, at) or (words[at], at + 1)
+            if (
+                word.who
+                and word.written.islower()
+                and not (at_hand is None or word.who in {*at_hand, *named})
+            ):
+                word, end = words[at], at + 1
+            at = end
+            named.add(word.who)
             if word.who and read and read[-1].who == word.who and not read[-1].owner:
                 word = word._replace(start=read.pop().start)
             read.append(word)
@@ -97,7 +122,7 @@ class People:
         first, before = words[at], [word.text for word in words[max(at - 2, 0) : at]]
         # "will" and "rose" name nobody, but "the guard" and "to theo" do.
         if first.written.islower() and not (
-            before[-1:] in (["to"], ["at"]) or (first.text in ROLES and DETERMINERS.intersection(before))
+            before[-1:] in (["to"], ["at"]) or ("the" in before and first.text not in SEX_OF_NAME)
         ):
             return None
         texts = [word.text for word in words[at : at + MOST_NAME_WORDS]]

@@ -13,13 +13,14 @@ from server.screenplay.interpreting.clauses import sentences
 from server.screenplay.interpreting.dressing import Dressing
 from server.screenplay.interpreting.floor import Floor
 from server.screenplay.interpreting.lexicon import Lexicon
-from server.screenplay.interpreting.people import People, split_cue
+from server.screenplay.interpreting.people import People, is_chorus, may_be_several, split_cue
 from server.screenplay.interpreting.scenes import STORY_NOTE, SceneReader
 from server.screenplay.interpreting.speeches import presence_of
 from server.screenplay.play import Beat, Play, Remark, Scene, ScriptLine, SetPiece, Speech
 from server.screenplay.reading.elements import Element, ScriptError
 from server.screenplay.reading.source import read_script, script_text
 from server.stage import cues
+from server.stage.entering import props_of
 from server.stage.library.catalogue import built_in_library
 from server.stage.names import actor_id, display_name
 from server.stage.show import Show
@@ -105,9 +106,15 @@ def _people(texts: list[SceneText], entrances: dict[str, cues.Enter], lexicon: L
     for who, entrance in entrances.items():
         people.add(entrance.name or display_name(entrance.actor), who)
         people.add(who.replace("_", " "), who)
-    for block in blocks:
-        if block[0].kind == "character":
-            people.add(split_cue(block[0].text)[0])
+        person = people.by_id[people.known_as(who.replace("_", " "))]
+        person.seat, person.props = (
+            actor_id(entrance.seat) if entrance.seat else "",
+            tuple(filter(None, props_of(entrance))),
+        )
+    names = dict.fromkeys(split_cue(block[0].text)[0] for block in blocks if block[0].kind == "character")
+    for name in sorted(names, key=may_be_several):
+        if not (is_chorus(name) or people.together(name)):
+            people.add(name)
     paragraphs = [Paragraph(block).text for block in blocks if block[0].kind == "action"]
     for paragraph in paragraphs:
         for sentence in sentences(people.read(paragraph)):
@@ -120,7 +127,12 @@ def _people(texts: list[SceneText], entrances: dict[str, cues.Enter], lexicon: L
 def _speakers(text: SceneText, people: People) -> list[str]:
     speeches = (block for block in text.blocks if block[0].kind == "character")
     seen = (block[0].text for block in speeches if presence_of(block) == "on_stage")
-    return list(dict.fromkeys(people.add(split_cue(cue)[0]) for cue in seen))
+    names = (split_cue(cue)[0] for cue in seen)
+    return list(
+        dict.fromkeys(
+            who for name in names for who in people.together(name) or [people.known_as(name)] if who
+        )
+    )
 
 
 def _take_opening_notes(opening: SceneText) -> Iterator[tuple[int, str]]:
@@ -148,14 +160,15 @@ def _numbered(scenes: list[Scene]) -> list[Scene]:
 
 
 def _lines(elements: list[Element], scenes: list[Scene], people: People) -> Iterator[ScriptLine]:
-    numbers: dict[tuple[int, str], int] = {}
+    speeches: dict[int, Speech] = {}
     for beat in (beat for scene in scenes for beat in scene.beats if isinstance(beat, Speech)):
-        numbers.setdefault((beat.line, beat.speaker), beat.number)
+        speeches.setdefault(beat.line, beat)
     speaker, number = None, None
     for element in elements:
         if element.kind == "character":
-            speaker = people.add(split_cue(element.text)[0])
-            number = numbers.get((element.line, speaker))
+            speech = speeches.get(element.line)
+            speaker = speech.speaker if speech else people.known_as(split_cue(element.text)[0]) or None
+            number = speech.number if speech else None
         elif element.kind not in ("dialogue", "parenthetical") and not (
             element.kind == "note" and element.continues
         ):

@@ -13,7 +13,7 @@ from server.screenplay.interpreting.floor import Floor
 from server.screenplay.interpreting.inference import Heard, infer
 from server.screenplay.interpreting.layout import lay_out
 from server.screenplay.interpreting.lexicon import GRAMMAR
-from server.screenplay.interpreting.people import split_cue
+from server.screenplay.interpreting.people import is_chorus, split_cue
 from server.screenplay.interpreting.phrases import Words, by_name, words_of
 from server.screenplay.interpreting.speeches import beats_of
 from server.screenplay.play import Beat, Move, Remark, Scene, Speech
@@ -21,6 +21,7 @@ from server.stage import cues
 from server.stage.names import actor_id
 
 STORY_NOTE = re.compile(r"(theme|time|place)\s*[:=]\s*(\w[\w ]{0,40})", re.I)
+MOST_IN_CHORUS = 8
 NO_ACTOR = "It asks nothing of an actor."
 LOOSE_NAME = "A speaker's name needs a blank line before it, and the speech on the very next line."
 
@@ -76,16 +77,20 @@ class SceneReader:
                 floor.not_understood.append(Remark(element.line, element.text, LOOSE_NAME))
         absent = floor.gone - set(floor.on_stage)
         entered = frozenset(floor.on_stage)
-        for beat, addressed in beats_of(block, floor.people.add(split_cue(block[0].text)[0]), floor):
-            self.beats.append(beat)
-            if isinstance(beat, Speech):
-                self.heard.append(Heard(beat, addressed, entered, frozenset(absent)))
+        name = split_cue(block[0].text)[0]
+        several = floor.company()[:MOST_IN_CHORUS] if is_chorus(name) else floor.people.together(name)
+        for index, speaker in enumerate(several or [floor.people.add(name)]):
+            cue = block[0]._replace(dual=block[0].dual or index > 0)
+            for beat, addressed in beats_of([cue, *block[1:]], speaker, floor):
+                self.beats.append(beat)
+                if isinstance(beat, Speech):
+                    self.heard.append(Heard(beat, addressed, entered, frozenset(absent)))
 
     def _action(self, paragraph: Paragraph, line: int) -> None:
         text = paragraph.text
         if text.isupper() and self.floor.people.known_as(split_cue(text)[0]):
             return self.floor.not_understood.append(Remark(line, text, LOOSE_NAME))
-        for sentence in sentences(self.floor.people.read(text)):
+        for sentence in sentences(self.floor.read(text)):
             if not self._sentence(sentence, paragraph):
                 start, end = sentence[0].start, sentence[-1].end
                 self.description.append(Remark(paragraph.line_at(start), text[start:end], NO_ACTOR))
@@ -108,8 +113,10 @@ class SceneReader:
                 moves = []
             directs |= moves is not None
             self.beats += moves or ()
-        if mentioned and floor.it not in mentioned:
-            floor.it = mentioned[0]
+        if floor.it not in mentioned:
+            # "It" is what was last spoken of, and after a sentence or so only a prop is remembered.
+            props = [name for name in (*mentioned, floor.it) if floor.dressing.is_prop(name)]
+            floor.it = next(iter(props), "")
         return directs
 
     def _notes(self, block: Block) -> None:
@@ -121,7 +128,7 @@ class SceneReader:
                 paragraph = Paragraph(
                     [element._replace(runs=(element.runs[0]._replace(text=note, style="plain"),))]
                 )
-                for sentence in sentences(self.floor.people.read(paragraph.text)):
+                for sentence in sentences(self.floor.read(paragraph.text)):
                     if not self._sentence(sentence, paragraph):
                         text = paragraph.text[sentence[0].start : sentence[-1].end]
                         self.floor.not_understood.append(

@@ -47,6 +47,10 @@ class _Draft:
     moves: list[Move] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
 
+    def start_afresh(self) -> None:
+        self.parts, self.moves, self.length, self.words = [], [], 0, 0
+        self.fields.pop("cuts_in", None)
+
     def write(self, part: str) -> None:
         self.parts.append(part)
         self.length += len(part)
@@ -73,7 +77,8 @@ def beats_of(block: list[Element], speaker: str, floor: Floor) -> Iterator[tuple
             for piece in _pieces(draft, run, element.line):
                 if draft.length + len(piece) > MAX_TEXT_LENGTH or _is_long(draft):
                     yield from _finish(draft, cue, presence, dual)
-                    draft, dual = _Draft(speaker, floor, fields=draft.fields), False
+                    draft.start_afresh()
+                    dual = False
                 draft.write(piece)
                 draft.words += len([word for word in piece.split() if any(map(str.isalnum, word))])
         if element.kind == "parenthetical":
@@ -110,11 +115,11 @@ def _pieces(draft: _Draft, run: Run, line: int) -> Iterator[str]:
             _direct(draft, part.strip("[]()"), line)
             continue
         for written in re.findall(rf"\s+|\S{{1,{MAX_TEXT_LENGTH // 4}}}", part):
-            word = re.sub(r"[\[\]*]", r"\\\g<0>", written.replace("\\", "\N{SET MINUS}"))
+            word = re.sub(r"[\[\]*]", r"\\\g<0>", written)
             stressed = (
                 run.style == "stress" and word[-1].isalpha() | (word[-1] in ".,!?") and "\\" not in word
             )
-            follows_digit = bool(draft.parts) and draft.parts[-1][-1:] in tuple("0123456789*")
+            follows_digit = bool(draft.parts) and draft.parts[-1][-1:] in tuple("0123456789*\\")
             yield f"*{word}*" if stressed and not follows_digit else word
 
 

@@ -15,9 +15,10 @@ from server.screenplay.interpreting.objects import (
 from server.screenplay.interpreting.phrases import Words
 from server.screenplay.play import DOOR, Move
 
-VERBS = ("enter", "exit", "walk", "approach", "pace", "run", "step_back", "sit", "stand")
+VERBS = ("enter", "exit", "walk", "approach", "pace", "run", "step_back", "sit", "stand", "rise")
 TOWARDS = ("to", "toward", "towards", "for", "after")
 BESIDE = ("at", "by", "beside", "near", "next", "behind", "in", "on", "over", "opposite")
+ALONG = ("down", "up", "along", "through", "across", "around", "round", "about")
 NEARER = ("closer", "nearer", "forward", "close")
 NOWHERE = "It is not clear where to."
 
@@ -25,12 +26,14 @@ NOWHERE = "It is not clear where to."
 def travel(verb: str, who: str, rest: Words, floor: Floor, line: int) -> list[Move]:
     if verb == "sit":
         return _sit(who, rest, floor, line)
-    if verb == "stand":
-        return _stand(who, rest, floor, line)
+    if verb in ("stand", "rise"):
+        return _stand(who, rest, floor, line, rises=verb == "rise")
     if verb in ("enter", "exit") and _has_other_object(rest, floor):
         if noun_in(direct_object(rest), floor, "prop"):  # "leaves the key", "returns the book"
             return handle("put" if verb == "exit" else "give", who, rest, floor, line)
         raise Unclear("It does not seem to be an entrance or an exit.")
+    if verb == "exit" and direct_object(rest) and _is_opening(who, floor) and who in floor.speakers:
+        return _enter(who, rest, floor, line)  # one who "leaves the office" and then speaks has come out here
     if verb == "exit":
         floor.leave(who)
         return [Move(line, who, "exit")]
@@ -53,7 +56,6 @@ def _has_other_object(rest: Words, floor: Floor) -> bool:
 
 
 def _enter(who: str, rest: Words, floor: Floor, line: int) -> list[Move]:
-    moves = []
     if who in floor.on_stage:
         # Named before it is said that they come in, as in "Ada smiles as she enters".
         if floor.begun or who not in floor.present or who in floor.moved or who in floor.seats:
@@ -63,8 +65,7 @@ def _enter(who: str, rest: Words, floor: Floor, line: int) -> list[Move]:
         floor.on_stage.append(who)
     floor.moved.add(who)
     bring_along(who, rest, floor)
-    moves.append(Move(line, who, "enter"))
-    return moves
+    return [Move(line, who, "enter")]
 
 
 def _destination(verb: str, who: str, rest: Words, floor: Floor) -> str:
@@ -80,7 +81,8 @@ def _destination(verb: str, who: str, rest: Words, floor: Floor) -> str:
         return floor.dressing.use(noun)
     if (verb == "approach" and not phrase) or any(word.text in NEARER for word in rest):
         return floor.partner_of(who)
-    if (is_object and all(w.text.endswith("ly") for w in phrase)) or any(word.text in ROOMS for word in rest):
+    is_aimless = not phrase or rest[0].text in ALONG or all(word.text.endswith("ly") for word in phrase)
+    if (is_object and is_aimless) or any(word.text in ROOMS for word in rest):
         return ""
     raise Unclear(NOWHERE)
 
@@ -107,11 +109,11 @@ def _sit(who: str, rest: Words, floor: Floor, line: int) -> list[Move]:
     return [] if opening else [Move(line, who, "sit", seat)]
 
 
-def _stand(who: str, rest: Words, floor: Floor, line: int) -> list[Move]:
+def _stand(who: str, rest: Words, floor: Floor, line: int, rises: bool) -> list[Move]:
     opening, was_seated = _is_opening(who, floor), floor.seats.pop(who, None)
     seat = noun_in(after(rest, "from"), floor, "seat")
-    rises = seat or not (opening or after(rest, *BESIDE) or direct_object(rest))
-    if rises and not was_seated and who in floor.present and who not in floor.moved:
+    rises = rises or not (opening or rest)
+    if rises and not was_seated and who in floor.present and who not in floor.moved and floor.has_seats():
         # Whoever first gets up must have been sitting.
         floor.found_seated[who] = was_seated = floor.free_seat(seat)
     place = place_in(after(rest, *BESIDE), floor, who)

@@ -127,7 +127,7 @@ def _parenthetical_end(lines: list[Line], start: int) -> int:
         for at, line in enumerate(lines[start : start + MOST_PARENTHETICAL_LINES], start):
             if ")" in line.text or not line.text:
                 # "(softly) Go. (beat)" has words between its brackets.
-                whole = line.text.endswith(")") and not re.search(r"\)[^()]*\w[^()]*\(", line.text)
+                whole = line.text.endswith(")") and not re.search(r"\)[^()\w]*+\w[^()]*+\(", line.text)
                 return at + 1 if whole else start
     return start
 

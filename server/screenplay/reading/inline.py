@@ -78,9 +78,11 @@ def _pairs(parts: list[str]) -> dict[int, int]:
             continue
         before = (parts[index - 1] or ("*" if index > 1 else " "))[-1]
         after = (parts[index + 1] or ("*" if index + 2 < len(parts) else " "))[0]
-        # Within a word, as in snake_case, f**k or 3*4, a mark opens nothing.
-        if mark in opened and not before.isspace():
-            turns |= {opened.pop(mark): 1, index: -1}
-        elif not after.isspace() and not (before.isalnum() and before.isascii()):
+        closed = [mark] if mark in opened else ["*", "**"] if mark == "***" else []
+        # In snake_case, f**k and 3*4, a mark opens nothing.
+        is_text = before.isdigit() or (mark != "*" and before.isalpha() and before.isascii())
+        if closed and opened.keys() >= set(closed) and not before.isspace():
+            turns |= {opened.pop(each): 1 for each in closed} | {index: -len(closed)}
+        elif not (after.isspace() or is_text):
             opened[mark] = index
     return turns
