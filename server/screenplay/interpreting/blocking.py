@@ -19,7 +19,7 @@ from server.screenplay.interpreting.objects import (
     unlisted_noun,
 )
 from server.screenplay.interpreting.phrases import Words
-from server.screenplay.play import Move
+from server.screenplay.play import Move, Remark
 
 HESITATION_S = 0.8
 SHOWN_INTENSITY = 0.8 * USUAL_INTENSITY  # of a smile or a frown
@@ -35,8 +35,16 @@ def moves_of(clause: Clause, floor: Floor, line: int) -> list[Move] | None:
     moves: list[Move] = []
     understood = False
     for who in clause.subjects:
-        own = _moves_for(who, clause, floor, line)
+        try:
+            own = _moves_for(who, clause, floor, line)
+        except Unclear as problem:
+            if not moves:
+                raise
+            # What the others have done stands.
+            floor.not_understood.append(Remark(line, floor.people.by_id[who].name, str(problem)))
+            continue
         understood |= own is not None
+        floor.involved |= {name for move in own or () for name in (move.who, move.target)}
         together = bool(moves and own and len(own) == 1)
         moves += [replace(move, together=together) for move in own or ()]
     return moves if understood else None
@@ -50,7 +58,7 @@ def _moves_for(who: str, clause: Clause, floor: Floor, line: int) -> list[Move] 
     if who in floor.gone and who not in floor.on_stage and not enters:
         return _after_exit(who, clause, floor, line)
     if not enters:
-        floor.need(who, line)
+        floor.need(who)
     if mask := mask_in(predicate, floor.lexicon):
         hidden = [Move(line, who, "feel", name=mask.emotion, amount=USUAL_INTENSITY)] * bool(mask.emotion)
         return [*hidden, Move(line, who, "mask", mask.behind, name=mask.emotion)]
@@ -69,7 +77,8 @@ def _moves_for(who: str, clause: Clause, floor: Floor, line: int) -> list[Move] 
 def _after_exit(who: str, clause: Clause, floor: Floor, line: int) -> list[Move] | None:
     """ "She exits, smiling" does not bring her back, but "She sits" does."""
     if clause.verb and clause.verb.meaning.name in ("sit", "approach", "pick_up", "hand"):
-        return [*floor.need(who, line), *_do(who, clause, floor, line)]
+        floor.need(who)
+        return list(_do(who, clause, floor, line))
     if clause.verb and clause.verb.meaning.name == "exit":
         return []
     raise Unclear(f"{floor.people.by_id[who].name} has left the stage by then.")
@@ -108,7 +117,8 @@ def _do(who: str, clause: Clause, floor: Floor, line: int) -> Iterator[Move]:
     elif kind == "event":
         if not (other := person_in(direct_object(rest), floor, who, by_body=True)):
             raise Unclear("It does not say to whom.")
-        yield from (*floor.need(other, line), Move(line, who, "touch", other))
+        floor.need(other)
+        yield Move(line, who, "touch", other)
         yield Move(line, who, "event", other, name=name)
     else:
         other = place_in(after(rest, "at", "to"), floor, who)

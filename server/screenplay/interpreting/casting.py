@@ -6,7 +6,7 @@ from hashlib import sha256
 
 from msgspec.structs import replace
 
-from server.screenplay.interpreting.lexicon import BODY, PREPOSITIONS, Lexicon
+from server.screenplay.interpreting.lexicon import BODY, PREPOSITIONS
 from server.screenplay.interpreting.people import (
     OLD,
     ROLES,
@@ -32,28 +32,6 @@ TITLE, PRONOUN, FIRST_NAME, POSSESSIVE = 100.0, 2.0, 1.5, 0.5
 INTRODUCTION_WORDS = 7
 _SEX_OF_PRONOUN = {"she": "female", "herself": "female", "he": "male", "himself": "male"}
 _SEX_OF_POSSESSIVE = {"her": "female", "his": "male"}
-_MOVES_OF_A_PERSON = ("enter", "exit", "sit", "stand", "walk", "look", "pick_up", "hand", "drink", "pace")
-
-
-def silent_name(sentence: Words, lexicon: Lexicon) -> str:
-    """The name of someone who never speaks, if the sentence brings one in: "A WAITER enters"."""
-    article = sentence[0].text in ("a", "an", "the")
-    start = end = int(article or sentence[0].text == "enter")
-    while end < len(sentence) and sentence[end].written[0].isupper() and not lexicon.verbs.at(sentence, end):
-        end += 1
-    name = sentence[start:end]
-    if not name or any(word.who or "'" in word.text for word in name):
-        return ""
-    capitals = all(word.written.isupper() for word in name)
-    known = name[0].text in SEX_OF_NAME or (len(name) > 1 and name[0].text in TITLES & SEX_OF_WORD.keys())
-    closing = next((at + 1 for at in range(end + 1, len(sentence)) if sentence[at].text in ",)"), end)
-    verb = lexicon.verbs.at(sentence, end) or lexicon.verbs.at(sentence, closing)
-    move = "enter" if sentence[0].text == "enter" else verb.meaning.name if verb else ""
-    if known or (capitals and name[-1].text in ROLES):
-        is_person = move in _MOVES_OF_A_PERSON or bool(verb and verb.meaning.kind == "gesture")
-    else:
-        is_person = capitals and not article and move in ("enter", "sit") and len(name[0].text) > 2
-    return " ".join(word.written for word in name) if is_person else ""
 
 
 def describe_people(people: People, paragraphs: Iterable[list[Words]]) -> None:
@@ -82,8 +60,8 @@ def describe_people(people: People, paragraphs: Iterable[list[Words]]) -> None:
 
 def _read_introduction(person: Person, sentence: Words, at: int, tally: dict[str, float]) -> None:
     """As in "Mr. Hale" and "SAM, an old woman"."""
-    if at and sentence[at - 1].text in TITLES & SEX_OF_WORD.keys():
-        tally[SEX_OF_WORD[sentence[at - 1].text]] += TITLE
+    if sentence[at].text in TITLES & SEX_OF_WORD.keys():
+        tally[SEX_OF_WORD[sentence[at].text]] += TITLE
     after = sentence[at + 1 : at + 1 + INTRODUCTION_WORDS]
     if after and after[0].text in ",(" and sentence[at].written.isupper():
         for word in after:

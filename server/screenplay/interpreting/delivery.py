@@ -66,6 +66,8 @@ def presence_in(words: Words) -> Presence | None:
 
 def delivery_of(text: str, speaker: str, floor: Floor, line: int, strictly: bool = False) -> Delivery:
     """`strictly` is for notes, which may be a writer's prose, where one known word means nothing."""
+    if strictly and "?" in text:
+        return Delivery(problems=[(text, NOT_KNOWN)])
     delivery = Delivery()
     for _, words in fragments(floor.read(text)):
         try:

@@ -6,7 +6,7 @@ from server.screenplay.interpreting.dressing import CHAIR, Dressing, Noun, Uncle
 from server.screenplay.interpreting.lexicon import Lexicon
 from server.screenplay.interpreting.people import People
 from server.screenplay.interpreting.phrases import Word
-from server.screenplay.play import Move, Remark
+from server.screenplay.play import Remark
 from server.stage.set.furniture import SITTING_PLACES
 
 HANDS = 2
@@ -20,7 +20,7 @@ class Floor:
     dressing: Dressing
     speakers: list[str]  # all who will speak on stage in this scene
     not_understood: list[Remark]
-    begun: bool = False  # someone has spoken or come in
+    begun: bool = False  # someone has spoken
 
     present: list[str] = field(default_factory=list)  # these four as the scene opens
     found_seated: dict[str, str] = field(default_factory=dict)
@@ -30,6 +30,7 @@ class Floor:
     on_stage: list[str] = field(default_factory=list)
     gone: set[str] = field(default_factory=set)
     moved: set[str] = field(default_factory=set)
+    involved: set[str] = field(default_factory=set)  # in any move
     seats: dict[str, str] = field(default_factory=dict)
     holders: dict[str, str] = field(default_factory=dict)  # of each prop, oldest first
     handled: set[str] = field(default_factory=set)
@@ -44,25 +45,24 @@ class Floor:
     def notice(self, who: str) -> None:
         self.recent = [*(other for other in self.recent if other != who), who]
 
-    def need(self, who: str, line: int) -> list[Move]:
+    def need(self, who: str) -> None:
         """Whoever acts without having entered was there from the start, or has come back."""
         if who in self.on_stage:
-            return []
+            return
         self.on_stage.append(who)
         if who in self.gone:
-            return [Move(line, who, "enter")]
+            return
         self.present.append(who)
-        person, things = self.people.by_id[who], self.dressing.things
-        if person.seat in things and not self.begun:
+        person = self.people.by_id[who]
+        if person.seat in self.dressing.things and person.seat not in self.seats.values():
             self.seats[who] = self.found_seated[who] = person.seat
-        self.found_holding |= {who: person.props} if person.props else {}
         for prop in person.props:
-            self.holders[prop] = who
-            self.handled.add(prop)
-        return []
+            if self.dressing.is_prop(prop) and prop not in self.handled:
+                self.found_holding[who] = (*self.found_holding.get(who, ()), prop)
+                self.hold(who, prop)
 
     def leave(self, who: str) -> None:
-        self.on_stage.remove(who)
+        self.on_stage = [other for other in self.on_stage if other != who]
         self.gone.add(who)
         self.seats.pop(who, None)
         self.holders = {prop: holder for prop, holder in self.holders.items() if holder != who}
@@ -96,14 +96,13 @@ class Floor:
     def held_by(self, who: str) -> list[str]:
         return [prop for prop, holder in self.holders.items() if holder == who]
 
-    def hold(self, who: str, prop: str, line: int) -> list[Move]:
-        """Gives the move that frees a hand, if need be."""
+    def hold(self, who: str, prop: str) -> None:
         self.holders.pop(prop, None)
-        spare = self.held_by(who)[: -HANDS + 1]
-        self.holders = {**{p: holder for p, holder in self.holders.items() if p not in spare}, prop: who}
+        for spare in self.held_by(who)[: 1 - HANDS]:
+            del self.holders[spare]
+        self.holders[prop] = who
         self.handled.add(prop)
         self.dressing.things[prop].used, self.it = True, prop
-        return [Move(line, who, "put", self.surface(), other) for other in spare]
 
     def bring(self, who: str, prop: str) -> bool:
         """Has them hold it from their first appearance, unless it is known to be elsewhere."""
@@ -112,7 +111,7 @@ class Floor:
         if prop in self.handled or thing.on or thing.given or len(busy) >= HANDS or who in self.gone:
             return False
         self.found_holding[who] = (*brought, prop)
-        self.hold(who, prop, 0)
+        self.hold(who, prop)
         return True
 
     def surface(self) -> str:

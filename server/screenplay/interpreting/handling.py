@@ -25,7 +25,8 @@ def handle(verb: str, who: str, rest: Words, floor: Floor, line: int) -> list[Mo
     prop = prop_in(direct_object(rest), floor, who, unlisted=verb == "pick_up")
     if not prop:
         if verb != "put" and (other := _held_person(direct_object(rest), floor, who)):
-            return [*floor.need(other, line), Move(line, who, "touch", other)]
+            floor.need(other)
+            return [Move(line, who, "touch", other)]
         raise Unclear(NO_PROP)
     if verb == "put":
         return _put(who, prop, rest, floor, line)
@@ -54,8 +55,8 @@ def _have(who: str, prop: str, floor: Floor, line: int, brought: bool) -> list[M
     holder, floor.it = floor.holders.get(prop), prop
     if holder == who or (brought and floor.bring(who, prop)):
         return []
-    getting = Move(line, holder, "give", who, prop) if holder else Move(line, who, "take", prop=prop)
-    return [*floor.hold(who, prop, line), getting]
+    floor.hold(who, prop)
+    return [Move(line, who, "take", prop=prop)]
 
 
 def _open(who: str, phrase: Words, floor: Floor, line: int) -> list[Move]:
@@ -90,8 +91,10 @@ def _give(who: str, rest: Words, floor: Floor, line: int, unlisted: bool) -> lis
     to = to or floor.partner_of(who)
     if not (prop and to):
         raise Unclear("It does not say to whom." if prop else NO_PROP)
-    moves = [*floor.need(to, line), *_have(who, prop, floor, line, brought=True)]
-    return [*moves, *floor.hold(to, prop, line), Move(line, who, "give", to, prop)]
+    floor.need(to)
+    moves = _have(who, prop, floor, line, brought=True)
+    floor.hold(to, prop)
+    return [*moves, Move(line, who, "give", to, prop)]
 
 
 def _names_first(words: Words) -> bool:

@@ -75,8 +75,7 @@ def _called(words: Words, speaker: str) -> str:
     """A name that stands apart, as in "Theo, wait" and "Is it, Mrs. Hale?"."""
     for at, word in enumerate(words):
         if word.who and word.who != speaker and not word.owner:
-            lead = at - 1 if at and words[at - 1].text in ("mr", "mrs", "miss", "ms", "dr") else at
-            opens = not lead or words[lead - 1].is_mark or words[lead - 1].text in _CALLS
+            opens = not at or words[at - 1].is_mark or words[at - 1].text in _CALLS
             if opens and all(following.is_mark for following in words[at + 1 : at + 2]):
                 return word.who
     return ""

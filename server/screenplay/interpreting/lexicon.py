@@ -1,12 +1,13 @@
 """The lists in `words/`, made ready for looking up."""
 
 import tomllib
+from functools import cache
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 from affect.emotions import EMOTION_WORDS
 from server.screenplay.interpreting.phrases import Phrases, adverb_forms, by_name, listed, verb_forms
-from server.stage.library.catalogue import Library
+from server.stage.library.catalogue import Library, built_in_library
 
 
 def word_lists(name: str) -> dict[str, Any]:
@@ -72,3 +73,8 @@ class Lexicon:
         acts = {name: name.replace("_", " ") for name in heard}
         acts |= {name: f"{acts.get(name, '')}, {phrases}" for name, phrases in MANNER["acts"].items()}
         self.acts = by_name(acts, lambda verb: {f"{f}{ly}" for f in verb_forms(verb) for ly in ("", "ly")})
+
+
+@cache
+def built_in_lexicon() -> Lexicon:
+    return Lexicon(built_in_library())

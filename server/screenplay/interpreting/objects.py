@@ -90,7 +90,7 @@ def place_in(phrase: Words, floor: Floor, doer: str, by_body: bool = False) -> s
     if not noun and (who := person_in(phrase, floor, doer, by_body)):
         if who in floor.gone and who not in floor.on_stage:
             return DOOR
-        floor.need(who, 0)
+        floor.need(who)
         return who
     if noun:
         held = [prop for prop in floor.held_by(doer) if floor.dressing.things[prop].noun == noun]

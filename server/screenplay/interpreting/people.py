@@ -23,6 +23,7 @@ SEX_OF_WORD = {word: sex for sex in SEXES for word in listed(_LISTS[sex]["words"
 SEX_OF_NAME = {name: sex for sex in SEXES for name in listed(_LISTS[sex]["names"])}
 ROLES = frozenset(listed(_LISTS["roles"])) | SEX_OF_WORD.keys()
 
+_HONORIFICS = TITLES - {"the", "of", "old", "young", "little", "big", "first", "second", "third"}
 _CONTINUED = re.compile(r"\bCONT(['\u2019]?D|INUED)\b\.?", re.I)
 _JOINT = re.compile(r" AND |[&/+,]", re.I)
 _BARE_EXTENSION = re.compile(r"\s(V\.O|O\.S|O\.C)\.?\s*$", re.I)
@@ -115,6 +116,9 @@ class People:
             named.add(word.who)
             if word.who and read and read[-1].who == word.who and not read[-1].owner:
                 word = word._replace(start=read.pop().start)
+            elif word.who and read and read[-1].text in _HONORIFICS:
+                title = read.pop()
+                word = word._replace(text=title.text, start=title.start)
             read.append(word)
         return read
 

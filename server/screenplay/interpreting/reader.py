@@ -8,11 +8,12 @@ from msgspec.structs import replace
 
 from server.screenplay.interpreting.backstory import backstory_in
 from server.screenplay.interpreting.blocks import Paragraph, SceneText, scene_texts
-from server.screenplay.interpreting.casting import cast, describe_people, silent_name
+from server.screenplay.interpreting.casting import cast, describe_people
 from server.screenplay.interpreting.clauses import sentences
 from server.screenplay.interpreting.dressing import Dressing
+from server.screenplay.interpreting.extras import silent_names
 from server.screenplay.interpreting.floor import Floor
-from server.screenplay.interpreting.lexicon import Lexicon
+from server.screenplay.interpreting.lexicon import Lexicon, built_in_lexicon
 from server.screenplay.interpreting.people import People, is_chorus, may_be_several, split_cue
 from server.screenplay.interpreting.scenes import STORY_NOTE, SceneReader
 from server.screenplay.interpreting.speeches import presence_of
@@ -21,7 +22,6 @@ from server.screenplay.reading.elements import Element, ScriptError
 from server.screenplay.reading.source import read_script, script_text
 from server.stage import cues
 from server.stage.entering import props_of
-from server.stage.library.catalogue import built_in_library
 from server.stage.names import actor_id, display_name
 from server.stage.show import Show
 
@@ -60,7 +60,7 @@ def nothing_to_perform(play: Play, name: str) -> str:
 def interpret(text: str, name: str, show: Show | None = None) -> Play:
     """The play may have no scenes."""
     script, given = read_script(text, name), [cue for cue in (show.cues if show else ()) if not cue.at]
-    lexicon = Lexicon((show and show.library) or built_in_library())
+    lexicon = Lexicon(show.library) if show and show.library else built_in_lexicon()
     entrances = {actor_id(cue.actor): cue for cue in given if isinstance(cue, cues.Enter)}
     pieces = [cue for cue in given if isinstance(cue, SetPiece)]
     texts = list(scene_texts(script.elements))
@@ -118,8 +118,9 @@ def _people(texts: list[SceneText], entrances: dict[str, cues.Enter], lexicon: L
     paragraphs = [Paragraph(block).text for block in blocks if block[0].kind == "action"]
     for paragraph in paragraphs:
         for sentence in sentences(people.read(paragraph)):
-            if (name := silent_name(sentence, lexicon)) and not any(word.who for word in people.read(name)):
-                people.add(name)
+            for name in silent_names(sentence, lexicon):
+                if not any(word.who for word in people.read(name)):
+                    people.add(name)
     describe_people(people, (list(sentences(people.read(paragraph))) for paragraph in paragraphs))
     return people
 

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 from server.screenplay.interpreting.blocking import moves_of
 from server.screenplay.interpreting.blocks import Block, Paragraph, SceneText
 from server.screenplay.interpreting.clauses import clauses, sentences
+from server.screenplay.interpreting.continuity import Continuity
 from server.screenplay.interpreting.delivery import PAUSES_S
 from server.screenplay.interpreting.dressing import Unclear
 from server.screenplay.interpreting.floor import Floor
@@ -43,7 +44,9 @@ class SceneReader:
         for block in text.blocks:
             self._block(block)
         inferred = infer(self.heard, floor)
-        beats = tuple(next(inferred) if isinstance(beat, Speech) else beat for beat in self.beats)
+        written = [next(inferred) if isinstance(beat, Speech) else beat for beat in self.beats]
+        continuity = Continuity(floor)
+        beats = tuple(mended for beat in written for mended in continuity.mend(beat))
         story = replace(self._story(heading.text if heading else "", before), **self.story)
         carried = [prop for props in floor.found_holding.values() for prop in props]
         return Scene(

@@ -60,7 +60,7 @@ def beats_of(block: list[Element], speaker: str, floor: Floor) -> Iterator[tuple
     """A speech, not yet numbered, and whether the writer has said to whom. It may be only moves."""
     cue, presence = block[0], presence_of(block)
     if presence == "on_stage":
-        yield from ((move, False) for move in floor.need(speaker, cue.line))
+        floor.need(speaker)
     floor.begun, floor.subjects = True, (speaker,)
     floor.notice(speaker)
     draft, dual = _Draft(speaker, floor), cue.dual

@@ -29,7 +29,9 @@ def travel(verb: str, who: str, rest: Words, floor: Floor, line: int) -> list[Mo
     if verb in ("stand", "rise"):
         return _stand(who, rest, floor, line, rises=verb == "rise")
     if verb in ("enter", "exit") and _has_other_object(rest, floor):
-        if noun_in(direct_object(rest), floor, "prop"):  # "leaves the key", "returns the book"
+        if who in floor.on_stage and noun_in(
+            direct_object(rest), floor, "prop"
+        ):  # "leaves the key", "returns the book"
             return handle("put" if verb == "exit" else "give", who, rest, floor, line)
         raise Unclear("It does not seem to be an entrance or an exit.")
     if verb == "exit" and direct_object(rest) and _is_opening(who, floor) and who in floor.speakers:
@@ -57,8 +59,8 @@ def _has_other_object(rest: Words, floor: Floor) -> bool:
 
 def _enter(who: str, rest: Words, floor: Floor, line: int) -> list[Move]:
     if who in floor.on_stage:
-        # Named before it is said that they come in, as in "Ada smiles as she enters".
-        if floor.begun or who not in floor.present or who in floor.moved or who in floor.seats:
+        # They may only have been described, as in "Ada is late. She enters."
+        if floor.begun or who in floor.involved or who in floor.seats or who not in floor.present:
             return []
         floor.present.remove(who)
     else:
@@ -98,7 +100,7 @@ def _sit(who: str, rest: Words, floor: Floor, line: int) -> list[Move]:
         return []
     if any(word.text in ("floor", "ground") for word in rest):
         raise Unclear("An actor can sit only on a seat.")
-    if table := noun_in(rest, floor, "obstacle"):
+    if table := noun_in(after(rest, "at", "behind"), floor, "obstacle"):
         floor.dressing.use(table)
     beside = person_in(after(rest, "beside", "next", "by", "with"), floor, who)
     opening = _is_opening(who, floor) and not any(word.text == "down" for word in rest)

@@ -1,0 +1,45 @@
+"""Characters who never speak, found where the action brings them in: "A WAITER enters"."""
+
+from collections.abc import Iterator
+
+from server.screenplay.interpreting.lexicon import Doing, Lexicon
+from server.screenplay.interpreting.people import ROLES, SEX_OF_NAME, SEX_OF_WORD, TITLES
+from server.screenplay.interpreting.phrases import Words
+
+_ARTICLES = ("a", "an", "the")
+_NOBODY = ("he", "she", "it", "we", "they", "all", "both", "everyone", "someone", "nobody")
+_ARRIVALS = ("enter", "sit")
+_MOVES_OF_A_PERSON = (*_ARRIVALS, "exit", "stand", "rise", "walk", "look", "pick_up", "hand", "drink", "pace")
+
+
+def silent_names(sentence: Words, lexicon: Lexicon) -> Iterator[str]:
+    inverted = sentence[0].text == "enter"
+    names, at = [], int(inverted)
+    while at < len(sentence):
+        article = sentence[at].text in _ARTICLES
+        start = at = at + article
+        while at < len(sentence) and sentence[at].written[0].isupper() and not lexicon.verbs.at(sentence, at):
+            at += 1
+        names.append((sentence[start:at], article))
+        if at == start or at == len(sentence) or sentence[at].text != "and":
+            break
+        at += 1
+    # Past an introduction, as in "BORIS, forty, enters".
+    past = next((end + 1 for end in range(at + 1, len(sentence)) if sentence[end].text in ",)"), at)
+    introduced = at < len(sentence) and sentence[at].text in ",("
+    verb = lexicon.verbs.at(sentence, past if introduced else at)
+    doing = Doing("move", "enter") if inverted else verb.meaning if verb else None
+    for name, article in names:
+        if name and doing and _is_person(name, article, doing):
+            yield " ".join(word.written for word in name)
+
+
+def _is_person(name: Words, article: bool, doing: Doing) -> bool:
+    """Sounds and props are in capitals too, so an unknown name must come in or sit down."""
+    if any(word.who or "'" in word.text for word in name):
+        return False
+    capitals = all(word.written.isupper() for word in name)
+    titled = len(name) > 1 and name[0].text in TITLES & SEX_OF_WORD.keys()
+    if titled or name[0].text in SEX_OF_NAME or (capitals and name[-1].text in ROLES):
+        return doing.name in _MOVES_OF_A_PERSON or doing.kind == "gesture"
+    return capitals and not article and doing.name in _ARRIVALS and name[0].text not in _NOBODY

@@ -1,0 +1,91 @@
+import random
+import unicodedata
+
+import msgspec
+import pytest
+from typer.testing import CliRunner
+
+from benchmarks.reading import SCENE
+from server.cli import app
+from server.screenplay.interpreting.reader import read_play
+from server.screenplay.interpreting.report import report
+from server.screenplay.play import Play
+from server.screenplay.reading.elements import ScriptError
+from server.stage.cues import CueError
+from tests.scripts import play_of, said
+
+BAD_FILES = {
+    "is a PDF": b"%PDF-1.7\n1 0 obj",
+    "ZIP archive": b"PK\x03\x04\x14\x00",
+    "rich text": b"{\\rtf1 ADA}",
+    "not UTF-8": "ÉLISE\nOui.".encode("utf-16"),
+    "not plain text": b"ADA\n\x00\x00",
+    "larger than 10 MB": b"a" * 10_000_001,
+    "over 1,000,000 characters": b"ADA\nHi.\n\n" * 120_000,
+    "Line 2 has over 20,000": b"ADA\n" + b"la " * 7000,
+    "over 500 characters": "".join(f"EXTRA {number}\nHi.\n\n" for number in range(501)).encode(),
+    "nested over 32 deep": b"<FinalDraft>" + b"<Content>" * 100_000,
+    "damaged at line 2": b"<FinalDraft>\n<Content></FinalDraft>",
+    "DOCTYPE": b'<?xml version="1.0"?><!DOCTYPE a [<!ENTITY b "c">]><FinalDraft>&b;</FinalDraft>',
+    "not Final Draft's": b'<?xml version="1.0"?><svg/>',
+    "nothing to perform: bad.fountain has no scenes": b"",
+    "nothing to perform: bad.fountain has no speech": b"Ada: Hello.\n\nIt rains.",
+}
+
+
+@pytest.mark.parametrize("reason", BAD_FILES)
+def test_a_bad_file_is_refused_with_the_reason(reason, tmp_path):
+    (path := tmp_path / "bad.fountain").write_bytes(BAD_FILES[reason])
+    with pytest.raises(CueError, match=reason):
+        read_play(path)
+
+
+def test_a_byte_order_mark_and_loose_accents_change_nothing(tmp_path):
+    text = unicodedata.normalize("NFD", "ÉLISE\r\nDéjà?\r\n\r\nElise exits.")
+    (path := tmp_path / "a.txt").write_bytes(text.encode("utf-8-sig"))
+    play = read_play(path)
+    assert said(play) == [("elise", "Déjà?")] and play.scenes[0].beats[-1].verb == "exit"
+
+
+def test_a_mangled_script_is_a_play_or_a_clear_error():
+    chance, whole = (
+        random.Random(4),
+        "[[Anna loves Boris and hates him.]]\n\n" + SCENE.format(number=1, one="ANNA", other="BORIS"),
+    )
+    scraps = [
+        *"\n\n\n()[]*_^@.!>~#=\\\"',;\0<é中",
+        "[[",
+        "]]",
+        "/*",
+        "*/",
+        " and ",
+        " she ",
+        " it ",
+        " to ",
+        "--",
+    ]
+    played = 0
+    for _ in range(50):
+        text = whole
+        for _ in range(chance.randrange(1, 25)):
+            at = chance.randrange(len(text))
+            text = text[:at] + chance.choice(scraps) + text[at + chance.choice([0, 0, 1, 9]) :]
+        try:
+            play = play_of(text)
+        except ScriptError as error:
+            assert "not plain text" in str(error)
+            continue
+        played += 1
+        assert msgspec.json.decode(msgspec.json.encode(play), type=Play) == play
+        assert [speech.number for speech in play.speeches()] == list(range(1, len(said(play)) + 1))
+        assert list(report(play))
+    assert played > 25
+
+
+def test_the_command_tells_what_was_understood_and_what_was_not(tmp_path):
+    (path := tmp_path / "a.fountain").write_text(
+        "It rains.\n\nADA\n(sadly)\nSeat [B].\n\nAda juggles.", "utf-8"
+    )
+    printed = CliRunner().invoke(app, ["read", str(path)]).output
+    assert "3  1. ada (distress 0.65): Seat \\[B\\]." in printed
+    assert "performed\n    1  It rains." in printed and "Not understood\n    7  Ada juggles" in printed
