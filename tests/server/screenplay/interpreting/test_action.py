@@ -105,8 +105,10 @@ def test_headings_set_the_story_and_what_they_leave_out_carries_over():
     ]
 
 
+VERBS = [verb for phrases in word_lists("verbs")["moves"].values() for verb in listed(phrases)]
+
+
 def random_action(chance):
-    verbs = [verb for phrases in word_lists("verbs")["moves"].values() for verb in listed(phrases)]
     subjects = ["Ada", "Theo", "Mei", "She", "He", "They", "Ada and Theo"]
     objects = [
         "",
@@ -120,7 +122,7 @@ def random_action(chance):
         "the table",
         "the window",
     ]
-    verb = chance.choice([*verbs, *["enter", "exit", "sit", "hand", "put", "take"] * 12])
+    verb = chance.choice([*VERBS, *["enter", "exit", "sit", "hand", "put", "take"] * 12])
     verb = verb.replace("*", chance.choice(objects))
     rest = (
         f"{chance.choice(objects)} {chance.choice(['', 'to', 'on', 'at', 'with'])} {chance.choice(objects)}"
