@@ -53,7 +53,7 @@ def bake(
     cast = read_show(show) if show else Show([])
     common = Common(sheet_path.parent, Troupe(cast), settings, cast.seed if seed is None else seed)
     if sheet.unused_columns:
-        console.print(_printable(f"Columns that are not used: {', '.join(sheet.unused_columns)}."))
+        errors.print(_printable(f"Columns that are not used: {', '.join(sheet.unused_columns)}."))
     compile_with_progress()
     with claimed(output) as folder:
         batch = Batch(sheet, common, folder, _tell)
@@ -72,7 +72,7 @@ def bake(
             left_over = batch.close(prune)
     for line in sorted(batch.unchanged + batch.baked, key=lambda line: line.row):
         for warning in line.warnings:
-            console.print(_printable(f"Warning for row {line.row} ({line.id}): {warning}"))
+            errors.print(_printable(f"Warning for row {line.row} ({line.id}): {warning}"))
     counts = f"{len(batch.baked):,} baked, {len(batch.unchanged):,} unchanged, {len(batch.problems):,} failed"
     console.print(f"{output}: {counts}.")
     if left_over:

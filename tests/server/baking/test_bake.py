@@ -141,7 +141,7 @@ def test_bad_rows_are_named_and_cost_no_others(bake, tmp_path):
     result = bake("\n".join(["a,ada,[juggles] Hi.,,", *causes]), out=".")
     manifest = manifest_in(tmp_path)
     assert result.exit_code == 1 and not manifest["complete"]
-    assert [line["id"] for line in manifest["lines"]] == ["a"] and "[juggles] was not" in result.stdout
+    assert [line["id"] for line in manifest["lines"]] == ["a"] and "[juggles] was not" in result.stderr
     for row, (cause, problem) in enumerate(zip(causes.values(), manifest["problems"], strict=True), 3):
         assert problem["row"] == row and cause in problem["error"] and problem["error"] in result.stderr
     assert (tmp_path / "own.wav").read_bytes() == recording
