@@ -8,6 +8,7 @@ from typing import Any
 
 from affect.emotions import EMOTIONS
 from server.exports.happenings import actions_and_notes
+from server.screenplay.directing.performance import ID_PREFIX
 from server.takes.lines import spoken_lines
 from server.takes.reader import Take, Track
 
@@ -37,7 +38,23 @@ def describe_tracks(take: Take) -> dict[str, Any]:
         {"id": id, "name": name, "tracks": {kind: spans[id, kind] for kind in kinds}}
         for id, name in names.items()
     ]
-    return {"name": take.path.name, "seconds": take.seconds, "rate": take.rate, "actors": actors}
+    whole = {"name": take.path.name, "seconds": take.seconds, "rate": take.rate, "actors": actors}
+    if screenplay := take.facts.screenplay:
+        whole["script"] = {"name": screenplay.name, "beats": list(_beats(take))}
+    return whole
+
+
+def _beats(take: Take) -> Iterator[dict[str, Any]]:
+    """Scenes, moves and speeches. A speech counts from its first word, as it is prepared during the last."""
+    prepared: dict[str, dict[str, int]] = {}
+    for tick, event in take.timed_events(0, take.ticks):
+        start = round(tick / take.rate, 3)
+        if event["event"] in ("script.scene", "script.move"):
+            yield {"start": start, "line": event["line"]}
+        elif event["event"] == "script.beat":
+            prepared[f"{ID_PREFIX}{event['number']}"] = {"line": event["line"], "number": event["number"]}
+        elif event["event"] == "speech.started" and event["id"] in prepared:
+            yield {"start": start, **prepared[event["id"]]}
 
 
 def _strongest_feelings(take: Take, track: Track, stride: int) -> Iterator[tuple[int, int, str]]:

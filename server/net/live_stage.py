@@ -87,7 +87,14 @@ class LiveStage(Stage):
     def status(self) -> dict[str, Any]:
         recording = {"recording": self.recorder.status()} if self.recorder else {}
         tracking = {"tracking": self.trackers.status()} if self.trackers else {}
-        return {"paused": self.paused, "speed": self.speed, **recording, **tracking}
+        return {"paused": self.paused, "speed": self.speed, **recording, **tracking, **self._script_status()}
+
+    def _script_status(self) -> dict[str, Any]:
+        if not (performance := self.performance):
+            return {}
+        name = self.recorder.screenplay.name if self.recorder and self.recorder.screenplay else "script"
+        position = {"state": performance.state, "line": performance.line, "number": performance.number}
+        return {"script": {"name": name, **position}}
 
     def excuse(self, cue: Cue, fault: Exception) -> str:
         log.exception("A fault in Offbook cost this cue: %.300r", cue)

@@ -57,6 +57,8 @@ def newest_take_of(folder: Path, script: str) -> Path | None:
 def _contents(path: Path) -> dict[str, Any]:
     try:
         with Take(path) as take:
-            return {"seconds": take.seconds, "actors": list(dict.fromkeys(track.id for track in take.tracks))}
+            actors = list(dict.fromkeys(track.id for track in take.tracks))
+            script = {"script": take.facts.screenplay.name} if take.facts.screenplay else {}
+            return {"seconds": take.seconds, "actors": actors, **script}
     except TakeError as error:
         return {"error": str(error).replace(str(path), path.name)}

@@ -1,8 +1,10 @@
-import { panelOpen, sheet } from "../state/layout";
+import { isWide, panelOpen, sheet } from "../state/layout";
 import { shownTake } from "../state/review";
+import { scriptName } from "../state/script";
 import { AddSheet } from "./add";
 import { Bar } from "./bar";
 import { Panel } from "./panel/panel";
+import { Script } from "./script/script";
 import { KeysSheet } from "./shortcuts";
 import { Menu } from "./stage/menu";
 import { Prompt } from "./stage/prompt";
@@ -14,6 +16,7 @@ export function Desk() {
   return (
     <>
       <Bar />
+      {scriptName.value && isWide.value && panelOpen.value && <Script />}
       <main>
         <Stage />
         {take ? <Timeline key={take.name} take={take} /> : <Prompt />}

@@ -11,6 +11,8 @@ export interface Status {
   paused: boolean;
   speed: number;
   recording?: { on: boolean; seconds: number };
+  /** Only with a screenplay. */
+  script?: { name: string; state: "running" | "held" | "ended"; line: number };
   /** Only from `offbook play`. */
   replay?: { take: string; seconds: number; loop: boolean };
 }
@@ -59,6 +61,7 @@ export interface ListedTake {
   modified: number;
   seconds?: number;
   actors?: string[];
+  script?: string;
   error?: string;
 }
 
@@ -73,6 +76,7 @@ export interface Take {
   seconds: number;
   rate: number;
   actors: { id: string; name: string; tracks: Record<string, Span[]> }[];
+  script?: { name: string; beats: { start: number; line: number; number?: number }[] };
 }
 
 export interface Format {
@@ -86,6 +90,7 @@ export interface Job {
   progress: number;
   error?: string;
   download?: string;
+  take?: string;
   notes?: string[];
 }
 

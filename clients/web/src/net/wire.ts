@@ -62,6 +62,7 @@ export type StageEvent =
       reason?: string;
     }
   | { event: "speech.started" | "speech.finished"; id: string | number }
+  | { event: "script.scene" | "script.move"; line: number }
   | { event: "recording.stopped"; take: string }
   | { event: "recording.started" | "replay.ended" | "library.reloaded" }
   | SoundEvent;

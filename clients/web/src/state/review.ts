@@ -13,6 +13,7 @@ const AT_FIRST = { paused: true, speed: 1, loop: false };
 /** Nobody else can cue a private replay, so the page knows how it stands. */
 const ownTransport = signal(AT_FIRST);
 let snatches: Snatches | undefined;
+let startS: number | undefined;
 
 /** Of whatever is in the picture, which may be the live stage. */
 export const transport = computed(() => {
@@ -24,7 +25,7 @@ export const transport = computed(() => {
 const playedByServer = signal<Take>();
 export const shownTake = computed(() => reviewed.value ?? playedByServer.value);
 
-export async function openTake(name: string): Promise<void> {
+export async function openTake(name: string, showExports = true): Promise<void> {
   const take = await get<Take>(takePath(name)).catch(warn);
   if (!take) return;
   dismiss();
@@ -33,7 +34,7 @@ export async function openTake(name: string): Promise<void> {
   ownTransport.value = AT_FIRST;
   readout.value = undefined;
   reviewed.value = take;
-  tab.value = "Takes";
+  if (showExports) tab.value = "Takes";
 }
 
 export function backToLive(): void {
@@ -62,6 +63,19 @@ export function scrubTo(seconds: number): void {
   if (reviewed.value) snatches?.play(to).catch(warn);
 }
 
+/** A take that has only just been opened starts once it is connected. */
+export function playFromTime(seconds: number): void {
+  startS = seconds;
+  if (connection.hello.value) start();
+}
+
+function start(): void {
+  if (startS === undefined) return;
+  connection.send([{ cue: "seek", to: startS }, { cue: "resume" }]);
+  ownTransport.value = { ...ownTransport.value, paused: false };
+  startS = undefined;
+}
+
 function cueTransport(
   cue: { cue: string; value?: number; on?: boolean },
   change: Partial<typeof AT_FIRST>,
@@ -79,7 +93,8 @@ effect(() => {
 
 connection.listen({
   event(event) {
-    if (event.event === "replay.ended" || event.event === "replay.failed") {
+    if (event.event === "hello") start();
+    else if (event.event === "replay.ended" || event.event === "replay.failed") {
       ownTransport.value = { ...ownTransport.value, paused: true };
     } else if (event.event === "recording.stopped" && isLive.value) {
       tell({
@@ -89,6 +104,7 @@ connection.listen({
     }
   },
   closed(lost) {
+    startS = undefined;
     if (!lost || !reviewed.value) return;
     warn(`The replay of ${reviewed.value.name} was cut off. Open it again from Takes.`);
     reviewed.value = undefined;

@@ -1,7 +1,9 @@
 import type { ComponentType } from "preact";
-import { type TabName, tab } from "../../state/layout";
+import { isWide, type TabName, tab } from "../../state/layout";
+import { scriptName } from "../../state/script";
 import { canDirect, isActing, isLive } from "../../state/server";
 import { selected } from "../../state/stage";
+import { Script } from "../script/script";
 import { Act } from "./act";
 import { Feel } from "./feel";
 import { Mind } from "./mind";
@@ -9,11 +11,12 @@ import { Setup } from "./setup";
 import { Takes } from "./takes";
 
 const ACTOR_TABS: TabName[] = ["Feel", "Act", "Mind"];
-const PAGES: Record<TabName, ComponentType> = { Feel, Act, Mind, Takes, Setup };
+const PAGES: Record<TabName, ComponentType> = { Script, Feel, Act, Mind, Takes, Setup };
 const ARROWS: Record<string, number> = { ArrowLeft: -1, ArrowRight: 1 };
 
 export function Panel() {
   const names: TabName[] = [
+    ...(scriptName.value && !isWide.value ? ["Script" as const] : []),
     ...(isLive.value ? ACTOR_TABS : []),
     ...(isActing.value ? ["Takes" as const] : []),
     "Setup",

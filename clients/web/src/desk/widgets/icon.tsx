@@ -1,5 +1,6 @@
 const SPEAKER = "M2 6h2.5L8 3v10l-3.5-3H2z";
 const LENS = "M7 2.5a4.5 4.5 0 1 0 0 9 4.5 4.5 0 0 0 0-9M10.5 10.5L14 14";
+const LOCK = "M3.5 7.5h9v6h-9zM5.5 7.5V5a2.5 2.5 0 0 1";
 const STROKES = {
   add: "M8 3v10M3 8h10",
   zoomIn: `${LENS}M5 7h4M7 5v4`,
@@ -18,6 +19,11 @@ const STROKES = {
   frame: "M2.5 6V2.5H6m4 0h3.5V6m0 4v3.5H10m-4 0H2.5V10",
   panel: "M2 3h12v10H2zM10 3v10",
   keys: "M1.5 4h13v8h-13zM4 6.5h.1m2.6 0h.1m2.5 0h.1m2.6 0h.1M5.5 9.5h5",
+  like: "M2 7h3v6.5H2zM5 7l2.5-4.5c1.5 0 2 1 1.7 2.2L9 6.5h3.7c.9 0 1.5.8 1.3 1.6l-1 4.3c-.2.7-.7 1.1-1.4 1.1H5",
+  dislike:
+    "M2 9h3V2.5H2zM5 9l2.5 4.5c1.5 0 2-1 1.7-2.2L9 9.5h3.7c.9 0 1.5-.8 1.3-1.6l-1-4.3c-.2-.7-.7-1.1-1.4-1.1H5",
+  locked: `${LOCK} 5 0v2.5`,
+  unlocked: `${LOCK} 4.7-1.2`,
   download: "M8 2.5v8m-3-3l3 3 3-3M3 13.5h10",
 };
 
