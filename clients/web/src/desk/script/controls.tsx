@@ -8,10 +8,10 @@ import { Button } from "../widgets/buttons";
 /** What can be done with the picked passage. Only a speech takes notes. */
 export function Controls({ passage }: { passage: Passage }) {
   const box = useRef<HTMLDivElement>(null);
-  useEffect(() => void box.current?.scrollIntoView({ block: "nearest" }), []);
+  useEffect(() => void box.current?.parentElement?.scrollIntoView({ block: "nearest" }), []);
   const [{ number }, take] = [passage, reviewed.value?.name];
   return (
-    <div ref={box} class="controls stack">
+    <div ref={box} class="controls">
       {number && <NoteField number={number} />}
       <div class="chips">
         <Button icon="play" onClick={() => (take ? watch(take, passage) : playFrom(passage))}>
@@ -86,7 +86,6 @@ function Retake({ passage }: { passage: Passage }) {
   return (
     <div class="chips">
       <Button
-        look="primary"
         tip="Make a new take, with the notes, from this line on"
         onClick={() => retake(passage, locked)}
       >

@@ -95,7 +95,7 @@ function Row({ passage }: { passage: Passage }) {
           </span>
         ))}
       </button>
-      {passage.number && <NotesOn number={passage.number} />}
+      {passage.number && <NotesOn passage={passage} />}
       {passage.remarks.map(({ text, why }) => (
         <p key={text} class="remark">
           Not understood: <q dir="auto">{text}</q> {isPicked && why}
@@ -106,10 +106,13 @@ function Row({ passage }: { passage: Passage }) {
   );
 }
 
-function NotesOn({ number }: { number: number }) {
+function NotesOn({ passage }: { passage: Passage }) {
+  // Of the writer's own, some stand in the script already, or among what was not understood.
+  const isNew = ({ id, text, problem }: Note) =>
+    id || !(problem || passage.lines.some((line) => line.text === text));
   // As text, so that an answer which changes nothing redraws nothing.
   const own = useComputed(() =>
-    JSON.stringify(notes.value?.notes.filter((note) => note.number === number && note.id) ?? []),
+    JSON.stringify(notes.value?.notes.filter((note) => note.number === passage.number && isNew(note)) ?? []),
   );
   return own.value === "[]" ? null : <Margin notes={JSON.parse(own.value)} />;
 }
@@ -118,7 +121,7 @@ function Margin({ notes }: { notes: Note[] }) {
   return (
     <ul class="margin" aria-label="Notes">
       {notes.map(({ id, text, problem }) => (
-        <li key={id}>
+        <li key={id ?? text}>
           <span dir="auto" class={problem ? "problem" : undefined} title={problem ?? undefined}>
             {text}
           </span>

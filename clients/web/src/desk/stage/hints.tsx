@@ -1,4 +1,5 @@
 import { remembered } from "../../state/remembered";
+import { scriptName } from "../../state/script";
 import { canDirect } from "../../state/server";
 import { lastCue, selected } from "../../state/stage";
 import { Button } from "../widgets/buttons";
@@ -21,7 +22,7 @@ lastCue.subscribe((cue) => {
 /** Three things to try, each ticked off when it is done, and then never shown again. */
 export function Hints() {
   const isDone = ({ name }: { name: string }) => learnt.value.includes(name);
-  if (!canDirect.value || !selected.value || STEPS.every(isDone)) return null;
+  if (!canDirect.value || scriptName.value || !selected.value || STEPS.every(isDone)) return null;
   const skip = () => (learnt.value = STEPS.map(({ name }) => name).join(" "));
   return (
     <section class="hints" aria-label="First steps">

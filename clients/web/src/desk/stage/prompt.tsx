@@ -1,6 +1,7 @@
 import { useRef } from "preact/hooks";
 import { panelOpen, tab } from "../../state/layout";
 import { hushAll, playScene } from "../../state/scene";
+import { scriptName } from "../../state/script";
 import { canDirect, voices } from "../../state/server";
 import { actors, direct, selected } from "../../state/stage";
 import { Button } from "../widgets/buttons";
@@ -52,7 +53,7 @@ export function Prompt() {
               Get natural voices
             </Button>
           )}
-          {actors.value.length > 1 && (
+          {actors.value.length > 1 && !scriptName.value && (
             <Button look="link" onClick={playScene}>
               Play a scene
             </Button>
