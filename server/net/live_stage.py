@@ -90,11 +90,10 @@ class LiveStage(Stage):
         return {"paused": self.paused, "speed": self.speed, **recording, **tracking, **self._script_status()}
 
     def _script_status(self) -> dict[str, Any]:
-        if not (performance := self.performance):
+        if not ((performance := self.performance) and self.production):
             return {}
-        name = self.recorder.screenplay.name if self.recorder and self.recorder.screenplay else "script"
         position = {"state": performance.state, "line": performance.line, "number": performance.number}
-        return {"script": {"name": name, **position}}
+        return {"script": {"name": self.production.path.name, **position}}
 
     def excuse(self, cue: Cue, fault: Exception) -> str:
         log.exception("A fault in Offbook cost this cue: %.300r", cue)

@@ -14,6 +14,8 @@ SCRIPT = f"""INT. HALL - DAY
 
 ADA and THEO wait. Theo juggles.
 
+{MARKUP}
+
 ADA
 You knew. [shrug]
 
@@ -22,8 +24,6 @@ I did.
 
 ADA
 Go.
-
-{MARKUP}
 """
 NOTES = f"""version = 1
 
@@ -31,6 +31,12 @@ NOTES = f"""version = 1
 words = "I did."
 text = "{MARKUP}"
 """
+# Lines are lit for a moment only, so each is noted as it happens.
+WATCH = """window.lit = [];
+new MutationObserver(() => {
+    const words = document.querySelector(".pages [aria-current=true] .words")?.lastChild.textContent;
+    if (words && words !== lit.at(-1)) lit.push(words);
+}).observe(document.body, { subtree: true, attributeFilter: ["aria-current"] })"""
 
 
 def test_a_scene_is_followed_noted_retaken_and_compared(tmp_path):
@@ -44,17 +50,19 @@ def test_a_scene_is_followed_noted_retaken_and_compared(tmp_path):
     ):
         panel = page.get_by_role("region", name="Script")
 
-        def lit(words):
-            panel.locator("[aria-current=true]", has_text=words).wait_for()
+        def wait_until_the_end_is_played():
+            page.wait_for_function("lit.at(-2) === 'I did.' && lit.at(-1) === 'Go.'", polling=50)
 
         panel.get_by_role("list", name="Notes").get_by_text(MARKUP).wait_for()
         assert panel.get_by_role("button", name=MARKUP).count() and not panel.locator("img, b").count()
         assert "juggles" in panel.locator(".remark").first.inner_text()
 
-        button(page, "Go").click()
-        lit("You knew.")
-        button(page, "Hold").click()
-        eventually(lambda: server.get("/api/script")["position"]["state"] == "held")
+        page.evaluate(WATCH)
+        button(page, "Pause").click()  # so that the scene cannot end meanwhile
+        for name, state in [("Go", "running"), ("Hold", "held")]:
+            button(panel, name).click()
+            eventually(lambda state=state: server.get("/api/script")["position"]["state"] == state)
+        button(page, "Play").click()
 
         panel.get_by_role("button", name="I did.").click()
         field = page.get_by_label("A note on line 2")
@@ -71,7 +79,7 @@ def test_a_scene_is_followed_noted_retaken_and_compared(tmp_path):
         assert accessibility_faults(page) == []
 
         button(page, "Play from here").click()
-        button(page, "Again").wait_for()
+        wait_until_the_end_is_played()
 
         timeline = page.get_by_role("region", name="Timeline")
         button(page, "Retake").click()
@@ -79,10 +87,10 @@ def test_a_scene_is_followed_noted_retaken_and_compared(tmp_path):
         button(page, "Lock Ada").click()
         button(page, "Retake").click()
         timeline.get_by_role("heading", name="hall-002").wait_for()
-        lit("Go.")
-        button(page, "Play A").click()
+        button(page, "Play A").evaluate("button => { lit.length = 0; button.click() }")
         timeline.get_by_role("heading", name="hall", exact=True).wait_for()
-        lit("I did.")
+        wait_until_the_end_is_played()
+        assert button(page, "Play A").get_attribute("aria-pressed") == "true"
 
         page.set_viewport_size({"width": 820, "height": 1100})
         page.get_by_role("tabpanel", name="Script").get_by_text("wait 2 s").wait_for()
