@@ -16,7 +16,8 @@ ANGLES = np.radians(np.arange(0, 360, 10))
 STRETCHES = np.array([1.0, 1.15, 1.35, 1.7, 2.2, 3.0])  # of the distance that was wished for
 SEARCH_M = np.arange(0.0, 4.0, 0.25)
 # The costs of a spot, against a metre of walking.
-BY_STRETCH, BY_DEPTH, BY_MASKING, BY_CROWDING, BY_FURNITURE, BY_STRAYING = 6.0, 2.0, 12.0, 40.0, 60.0, 0.3
+BY_STRETCH, BY_DEPTH, BY_MASKING, BY_CROWDING, BY_FURNITURE, BY_STRAYING = 6.0, 2.0, 12.0, 40.0, 60.0, 8.0
+ACTING_AREA_M = ((-3.0, -1.0), (3.0, 1.5))  # at least. It reaches to every thing and every other actor
 BY_A_THING_IN_FRONT, HIDES_FROM_M = 5.0, 1.1
 
 
@@ -27,7 +28,7 @@ def spot_by(
     centre, here = np.array(floor.spot(partner)), np.array(start or floor.spot(who))
     spots = _rings(centre, apart_m * STRETCHES)
     cost = np.linalg.norm(spots - here, axis=-1) + BY_STRETCH * np.log(STRETCHES)[:, None]
-    cost += BY_DEPTH * np.abs(spots[..., 1] - centre[1]) / apart_m + BY_STRAYING * np.abs(spots[..., 1])
+    cost += BY_DEPTH * np.abs(spots[..., 1] - centre[1]) / apart_m
     return _cheapest(spots, cost + _faults(floor, who, spots, among))
 
 
@@ -85,6 +86,9 @@ def _faults(floor: Floor, who: str, spots: Floats, among: list[str]) -> Floats:
     layout = floor.company.set
     gaps_m = layout.boxes().gaps(spots).min(axis=-1, initial=math.inf)
     cost: Floats = BY_FURNITURE * (gaps_m < CLEAR_OF_THINGS_M).astype(float)
+    beside = (floor.spot(other) for other in among if other != who)
+    corners = np.array([*ACTING_AREA_M, *(layout.position(name)[::2] for name in layout.things), *beside])
+    cost += BY_STRAYING * np.linalg.norm(spots - spots.clip(corners.min(axis=0), corners.max(axis=0)), axis=-1)
     for other in (other for other in among if other != who):
         offsets = spots - floor.spot(other)
         cost += BY_MASKING * np.clip(1.0 - np.abs(offsets[..., 0]) / MASKS_WITHIN_M, 0.0, 1.0) ** 0.5

@@ -13,12 +13,13 @@ from server.stage import cues
 
 UNDERCURRENT = REHEARSAL.undercurrent
 REGARD, MEMORY, LINE = "what is between them", "the memory that ", "the line"  # causes of feelings
+CONSCIENCE = ("remorse", "shame")  # which spoils the pleasure of the other's company
 FLEETING = ("joy", "distress", "happy_for", "pity", "gloating")  # they are about a moment's fortunes
 
 
-def stir_undercurrent(floor: Floor, who: str, other: str, charge: float = 0.0) -> None:
-    """Feelings fade in seconds, but a relationship and a past do not. `charge` is of a line between them."""
-    wanted = _undercurrent(floor, who, other, charge) if other else {}
+def stir_undercurrent(floor: Floor, who: str, other: str) -> None:
+    """Feelings fade in seconds, but a relationship and a past do not."""
+    wanted = _undercurrent(floor, who, other) if other else {}
     for feeling in _feelings(floor, who):
         is_undercurrent = feeling.held and feeling.about.cause.startswith((REGARD, MEMORY))
         if is_undercurrent and (feeling.emotion, feeling.about) not in wanted:
@@ -27,27 +28,41 @@ def stir_undercurrent(floor: Floor, who: str, other: str, charge: float = 0.0) -
         _set(floor, who, direction.Feeling(emotion, intensity, True, about))
 
 
-def charge_of(floor: Floor, act: str, who: str, other: str) -> float:
-    """How much a line with this act matters between these two, for good or ill."""
-    rule = floor.company.library.event.get(act, NO_RULE)
-    return abs(rule.good + rule.by_liking * floor.company.parts[who].liking.get(other, 0.0))
+def press(floor: Floor, who: str, other: str, act: str) -> None:
+    """A line that matters between two people, kind or cruel, adds to what has built up between them."""
+    rule, pressure = floor.company.library.event.get(act, NO_RULE), floor.performance.role(who).pressure
+    charge = abs(rule.good + rule.by_liking * floor.company.parts[who].liking.get(other, 0.0))
+    pressure[other] = UNDERCURRENT.pressure_kept * pressure.get(other, 0.0) + charge
 
 
-def _undercurrent(floor: Floor, who: str, other: str, charge: float) -> dict[tuple[str, About], float]:
+def let_the_past_fade(floor: Floor, who: str) -> None:
+    for feeling in _feelings(floor, who):
+        if not feeling.held and feeling.about.cause:  # one that the show gives outright has no cause
+            _set(floor, who, feeling._replace(intensity=feeling.intensity * UNDERCURRENT.left_of_the_past))
+
+
+def _undercurrent(floor: Floor, who: str, other: str) -> dict[tuple[str, About], float]:
     part, now_s, wanted = floor.company.parts[who], floor.stage.minds.now_s, {}
-    liking = part.liking.get(other, 0.0)
+    liking, pressure = part.liking.get(other, 0.0), floor.performance.role(who).pressure.get(other, 0.0)
     regard = UNDERCURRENT.regard * liking**2 * (abs(liking) >= UNDERCURRENT.regard_from)
     shared = [it for it in part.mind.episodes if it.other == other and it.emotion not in FLEETING]
     if shared:
         episode = max(shared, key=lambda it: it.intensity * memory.strength(it, now_s))
         weight, is_sore = episode.intensity * memory.strength(episode, now_s), episode.emotion not in PLEASANT
-        share = UNDERCURRENT.memory + UNDERCURRENT.sore_spot * charge * is_sore
-        wanted[episode.emotion, About(other, (MEMORY + episode.text)[:200])] = min(share * weight, 1.0)
-        if is_sore and liking > 0:  # it spoils the pleasure of their company
+        share = UNDERCURRENT.memory + UNDERCURRENT.sore_spot * pressure * is_sore
+        wanted[episode.emotion, About(other, (MEMORY + episode.text)[:200])] = min(share, 1.0) * weight
+        if episode.emotion in CONSCIENCE:
             regard *= 1.0 - weight
+            _spoil_pleasure(floor, who, 1.0 - weight)
     if regard:
         wanted["love" if liking > 0 else "hate", About(other, REGARD)] = regard
     return wanted
+
+
+def _spoil_pleasure(floor: Floor, who: str, share_left: float) -> None:
+    for feeling in _feelings(floor, who):
+        if feeling.emotion in PLEASANT and not feeling.held:
+            _set(floor, who, feeling._replace(intensity=feeling.intensity * share_left))
 
 
 def feel_line(floor: Floor, who: str, emotion: str, intensity: float, other: str) -> None:

@@ -41,7 +41,7 @@ def cues_for(floor: Floor, move: Move) -> list[cues.AnyCue]:
                 settle_distance_m(floor, who, other) * SPACE.at_an_entrance if other and not target else 0.0
             )
             goal = "" if target == DOOR else target or other
-            return _walk(floor, who, goal, cues.Walk, CENTRE, min(apart_m, SPACE.furthest_m))
+            return _walk(floor, who, goal, cues.Walk, CENTRE, min(apart_m, SPACE.furthest_entrance_m))
         case "exit":
             return [cues.Look(who), cues.Walk(who, DOOR), cues.Exit(who)]
         case "walk" | "run":

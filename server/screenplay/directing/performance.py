@@ -93,10 +93,12 @@ class Role(Struct):
     has_entered: bool = False
     mask: cues.Mask | None = None  # which it keeps up to people's faces
     mask_given: cues.Mask | None = None  # as the director last left it, to tell an operator's change
+    pressure: dict[str, float] = {}  # that the lines of this scene have built up, by the other
     placed_until: int = 0  # the script has said where to be, up to the speech of this number
     eyes_until: int = 0  # likewise, where to look
     averted: bool = False  # it has turned its back
     moved_s: float = -1e9
+    steps_taken: int = 0  # of its own accord, in this scene
     touched_s: float = -1e9
     touching: bool = False
     scaled_for: int = 0  # the speech for which its layers are scaled

@@ -20,6 +20,8 @@ class _Undercurrent(Struct, forbid_unknown_fields=True):
     regard_from: float
     memory: float
     sore_spot: float
+    pressure_kept: float
+    left_of_the_past: float
     mask_when_unseen: float
     under_a_note: float
 
@@ -29,9 +31,11 @@ class _Space(Struct, forbid_unknown_fields=True):
     furthest_m: float
     speakers_say: float
     at_an_entrance: float
+    furthest_entrance_m: float
     tolerance: float
     least_step_m: float
-    between_moves_s: float
+    retreat_tolerance: float
+    between_moves_s: tuple[float, float, float]
     cheat_deg: float
     averted_deg: float
     turn_from_deg: float
@@ -84,7 +88,7 @@ def propose(floor: Floor, who: str, other: str, speaking: bool = False) -> Propo
     part, affect = floor.company.parts[who], floor.company[who].affect
     terms = dict(zip(MOOD_AXES, affect.mood.tolist(), strict=True))
     terms |= {"always": 1.0, "liking": part.liking.get(other, 0.0), "masked": float(bool(part.mask))}
-    terms["speaking"] = float(speaking)
+    terms |= {"speaking": float(speaking), "averted": float(floor.performance.role(who).averted)}
     for feeling in direction.feelings(affect, part.abouts):
         if feeling.about.target == other or feeling.about.target not in floor.performance.roles:
             before = terms.get(feeling.emotion, 0.0)

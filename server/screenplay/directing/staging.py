@@ -16,6 +16,7 @@ SPACE = REHEARSAL.space
 POSE = "a listener's pose"  # what such a gesture belongs to
 STEP_M_S, STROLL_FROM_M = 0.55, 1.5  # a short move is not hurried
 GAZE_M, GAZE_HEIGHT_M = 3.0, 1.0  # of the point on which averted eyes rest
+TOUCH_CHECK_TICKS = 10
 LOOK_AWAY_DEG = 50.0
 SCALED_LAYERS = ("face", "talk", "posture", "hands")
 LAYERS_BY_SIZE = 0.6  # an exponent
@@ -112,13 +113,10 @@ def _take_place(floor: Floor, who: str, partner: str, wish: Proposal, note: Adju
     # A note is about the distance that the director sees.
     wanted_m = settle_distance_m(floor, who, partner) if note.distance == 1.0 else apart_m * note.distance
     wanted_m = max(wanted_m, SPACE.nearest_m)
-    is_rested = floor.now_s >= role.moved_s + SPACE.between_moves_s
-    is_amiss = (
-        speaks
-        and is_rested
-        and not _is_occupied(floor, partner)
-        and abs(math.log(wanted_m / apart_m)) > SPACE.tolerance
-    )
+    first_s, more_s, most_s = SPACE.between_moves_s
+    is_rested = floor.now_s >= role.moved_s + min(first_s + more_s * role.steps_taken, most_s)
+    is_content = -SPACE.tolerance < math.log(wanted_m / apart_m) < SPACE.retreat_tolerance
+    is_amiss = speaks and is_rested and not (is_content or _is_occupied(floor, partner))
     if is_amiss or note.distance != 1.0:
         spot = blocking.spot_by(floor, who, partner, wanted_m, floor.players())
     elif is_rested and blocking.is_masking(floor, who):
@@ -131,6 +129,7 @@ def _take_place(floor: Floor, who: str, partner: str, wish: Proposal, note: Adju
     is_off = abs(math.remainder(facing_deg - _heading_deg(floor, who), 360)) > SPACE.turn_from_deg
     if steps or (is_walking and was_averted != role.averted):
         before_a_move(floor, who)
+        role.steps_taken += steps
         speed = STEP_M_S if math.dist(spot, here) < STROLL_FROM_M else None
         floor.give(cues.Walk(who, list(spot if steps else here), speed, facing_deg))
     elif is_off and not is_walking:
@@ -166,7 +165,9 @@ def offer_touch(floor: Floor, turn: Turn) -> None:
     if who not in parts or partner not in parts or turn.adjustment(who).still or turn.speech.aside:
         return
     role = floor.performance.role(who)
-    if role.touching or floor.now_s < role.touched_s + SPACE.between_touches_s or role.averted:
+    if role.touching:  # the eyes stay on the face, and do not follow the hand
+        floor.company[who].body.attention.errand_s = 0.0
+    if role.touching or floor.stage.tick % TOUCH_CHECK_TICKS or floor.now_s < role.touched_s + SPACE.between_touches_s or role.averted:
         return
     is_moving = any(LEGS in a.parts for it in (who, partner) for a in parts[it].actions)
     is_near = math.dist(floor.spot(who), floor.spot(partner)) <= SPACE.touch_within_m

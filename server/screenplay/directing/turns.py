@@ -20,7 +20,7 @@ from voice.script import read_words, sentences
 TIMING = REHEARSAL.timing
 PLAIN_ACT = "tell"
 SPEECHES_AHEAD, BEATS_AHEAD, SENTENCES_AHEAD = 2, 8, 2
-TOUCH_CHECK_TICKS, TOUCH_NEEDS_S = 10, 0.9
+TOUCH_NEEDS_S = 0.9
 
 
 def act_of(turn: Turn) -> str:
@@ -42,10 +42,9 @@ def come_to_it(floor: Floor, turn: Turn, who: str, partner: str) -> None:
     speaks = who == speech.speaker
     inner_life.note_mask(floor, who)
     inner_life.leave_line(floor, who)
-    if speaks and partner:  # it is stirred by what it has just heard, or by what it is about to say
-        heard = [act_of(it) for it in floor.performance.turns if it.partner == who]
-        charge = max(inner_life.charge_of(floor, act, who, partner) for act in (act_of(turn), *heard))
-        inner_life.stir_undercurrent(floor, who, partner, charge)
+    if speaks and partner:
+        inner_life.press(floor, who, partner, act_of(turn))
+    inner_life.stir_undercurrent(floor, who, partner)
     if note.feeling or (speaks and speech.written_feeling):
         inner_life.subdue(floor, who)
     feeling, intensity = (speech.feeling, speech.intensity) if speaks else ("", 0.0)
@@ -69,7 +68,7 @@ def follow(floor: Floor, turn: Turn) -> None:
         heard_s = turn.start_s + TIMING.understood_after_share * (turn.end_s - turn.start_s)
         if now_s >= max(heard_s, turn.end_s - TIMING.understood_before_the_end_s):
             _understand(floor, turn)
-    if not turn.unseen and floor.stage.tick % TOUCH_CHECK_TICKS == 0 and now_s < turn.end_s - TOUCH_NEEDS_S:
+    if not turn.unseen and now_s < turn.end_s - TOUCH_NEEDS_S:
         staging.offer_touch(floor, turn)
 
 
@@ -156,8 +155,8 @@ def _understand(floor: Floor, turn: Turn) -> None:
         floor.give(replace(heard, witnesses=listeners))
     for who in listeners:
         stage.minds.rouse(who, TIMING.reaction_s)
-        charge = inner_life.charge_of(floor, act_of(turn), who, speech.speaker) * (who == turn.partner)
-        inner_life.stir_undercurrent(floor, who, speech.speaker, charge)
+        if who == turn.partner:
+            inner_life.press(floor, who, speech.speaker, act_of(turn))
 
 
 def _make_moves(floor: Floor, turn: Turn, words_out: float) -> None:

@@ -6,6 +6,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from affect.emotions import HALF_LIVES_S
+from server.screenplay.directing import inner_life
 from server.screenplay.directing.floor import Floor
 from server.screenplay.directing.performance import Offstage
 from server.stage import cues
@@ -35,7 +36,7 @@ def leave(floor: Floor, who: str) -> None:
         affect = floor.company.records["affect"][part.slot].tobytes()
         role.offstage = Offstage(part.mind, part.liking, part.abouts, affect, floor.now_s)
         role.averted, role.touching, role.scaled_for = False, False, 0
-        role.placed_until = role.eyes_until = 0
+        role.placed_until, role.eyes_until, role.steps_taken, role.pressure = 0, 0, 0, {}
 
 
 def arrive(floor: Floor, who: str) -> None:
@@ -50,6 +51,7 @@ def arrive(floor: Floor, who: str) -> None:
     if not role.has_entered:
         role.has_entered = True
         _tell_the_past(floor, who)
+        inner_life.let_the_past_fade(floor, who)
     floor.company.settle(who)
 
 
