@@ -88,7 +88,9 @@ def _faults(floor: Floor, who: str, spots: Floats, among: list[str]) -> Floats:
     cost: Floats = BY_FURNITURE * (gaps_m < CLEAR_OF_THINGS_M).astype(float)
     beside = (floor.spot(other) for other in among if other != who)
     corners = np.array([*ACTING_AREA_M, *(layout.position(name)[::2] for name in layout.things), *beside])
-    cost += BY_STRAYING * np.linalg.norm(spots - spots.clip(corners.min(axis=0), corners.max(axis=0)), axis=-1)
+    cost += BY_STRAYING * np.linalg.norm(
+        spots - spots.clip(corners.min(axis=0), corners.max(axis=0)), axis=-1
+    )
     for other in (other for other in among if other != who):
         offsets = spots - floor.spot(other)
         cost += BY_MASKING * np.clip(1.0 - np.abs(offsets[..., 0]) / MASKS_WITHIN_M, 0.0, 1.0) ** 0.5

@@ -4,6 +4,7 @@ from server.screenplay.directing import errands, scenes, turns
 from server.screenplay.directing.floor import Floor
 from server.screenplay.directing.performance import State
 from server.screenplay.directing.places import find
+from server.screenplay.play import Move
 from server.stage import cues
 
 
@@ -25,9 +26,11 @@ def obey(floor: Floor, cue: cues.Go | cues.Hold | cues.Jump) -> None:
 def panic(floor: Floor) -> None:
     """The play is held, and `go` takes it up at the beat that was cut off."""
     performance = floor.performance
-    place = min((it.place for it in performance.errands if it.place), default=performance.next)
+    places = [errand.place for errand in performance.errands if errand.place]
     drop_all(floor)
-    performance.next = min(place, performance.next)
+    for place in places:  # unless a speech has been heard since
+        if all(isinstance(beat, Move) for beat in floor.scene.beats[place.beat : performance.next.beat]):
+            performance.next = min(place, performance.next)
     for role in performance.roles.values():
         role.mask_given = None  # a secret outlasts it
     if performance.state == "running":

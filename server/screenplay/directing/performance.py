@@ -15,6 +15,7 @@ from server.stage.frame import Event
 from voice.script import Token
 
 ID_PREFIX = "script."  # of the `id` of each cue that the director waits for
+PLAIN_ACT = "tell"
 AS_REHEARSED = Adjustment()
 
 State = Literal["running", "held", "ended"]
@@ -48,6 +49,10 @@ class Turn(Struct, eq=False):
     @property
     def id(self) -> str:
         return f"{ID_PREFIX}{self.speech.number}"
+
+    @property
+    def act(self) -> str:
+        return self.speech.act or PLAIN_ACT
 
     @property
     def pace(self) -> float:

@@ -91,7 +91,7 @@ def _give_line(floor: Floor, turn: Turn) -> None:
         "".join(f"[{name}] " for name in note.gestures) + speech.text,
         to=None if speech.aside else turn.partner or None,
         gestures=not note.still,
-        act=turns.act_of(turn) if is_heard else None,
+        act=turn.act if is_heard else None,
         topic=speech.topic or None,
         pace=turn.pace,
         size=turn.size,

@@ -11,6 +11,7 @@ from server.screenplay.directing.performance import Turn
 from server.screenplay.directing.proposals import REHEARSAL, URGENT, Proposal, propose, settle_distance_m
 from server.stage import cues
 from server.stage.actions.action import HANDS, LEGS
+from server.stage.taste import liking_for, situation_of
 
 SPACE = REHEARSAL.space
 POSE = "a listener's pose"  # what such a gesture belongs to
@@ -37,7 +38,7 @@ def stage_actor(floor: Floor, turn: Turn, who: str, partner: str) -> None:
             else:
                 look_at(floor, who, partner, steady=wish.stare >= URGENT and not speaks)
         if not note.still:
-            _use_hands(floor, who, partner, wish, speaks)
+            _use_hands(floor, who, wish, speaks, turn.act)
     if note.look_at:
         look_at(floor, who, note.look_at, steady=True)
     elif note.look_away or (speaks and turn.speech.aside):
@@ -137,7 +138,7 @@ def _take_place(floor: Floor, who: str, partner: str, wish: Proposal, note: Adju
         floor.give(cues.Turn(who, facing_deg))
 
 
-def _use_hands(floor: Floor, who: str, partner: str, wish: Proposal, speaks: bool) -> None:
+def _use_hands(floor: Floor, who: str, wish: Proposal, speaks: bool, act: str) -> None:
     role, part = floor.performance.role(who), floor.company.parts[who]
     is_busy = any(not set(HANDS).isdisjoint(a.parts) and a.priority for a in part.actions)
     if wish.touch < URGENT or (role.touching and floor.now_s > role.touched_s + SPACE.between_touches_s):
@@ -145,7 +146,9 @@ def _use_hands(floor: Floor, who: str, partner: str, wish: Proposal, speaks: boo
     if speaks or is_busy or any(part.holding):
         _drop_pose(floor, who)
         return
-    urges = {name: urge for name, urge in wish.poses.items() if urge >= URGENT}
+    situation = situation_of(floor.company[who].affect, act)
+    tasted = ((name, urge * liking_for(name, part.taste, situation)) for name, urge in wish.poses.items())
+    urges = {name: urge for name, urge in tasted if urge >= URGENT}
     held = [a.cue.name for a in part.actions if isinstance(a.cue, cues.Gesture) and a.line == POSE]
     if not urges.keys() & held:
         _drop_pose(floor, who)
@@ -159,20 +162,20 @@ def _drop_pose(floor: Floor, who: str) -> None:
     floor.stage.agenda.stop(who, 0, "the director", lambda action: action.line == POSE)
 
 
-def offer_touch(floor: Floor, turn: Turn) -> None:
-    """A speaker who wants to lays a hand on the other, once both stand still. Nobody touches a foe."""
-    who, partner, parts = turn.speech.speaker, turn.partner, floor.company.parts
-    if who not in parts or partner not in parts or turn.adjustment(who).still or turn.speech.aside:
-        return
-    role = floor.performance.role(who)
+def offer_touch(floor: Floor, turn: Turn, who: str, other: str) -> None:
+    """One who wants to lays a hand on the other, in speaking or on a turned back. Nobody touches a foe."""
+    parts, role = floor.company.parts, floor.performance.role(who)
     if role.touching:  # the eyes stay on the face, and do not follow the hand
         floor.company[who].body.attention.errand_s = 0.0
-    if role.touching or floor.stage.tick % TOUCH_CHECK_TICKS or floor.now_s < role.touched_s + SPACE.between_touches_s or role.averted:
+    if role.touching or role.averted or floor.stage.tick % TOUCH_CHECK_TICKS or turn.adjustment(who).still:
         return
-    is_moving = any(LEGS in a.parts for it in (who, partner) for a in parts[it].actions)
-    is_near = math.dist(floor.spot(who), floor.spot(partner)) <= SPACE.touch_within_m
-    if is_moving or not is_near or any(parts[who].holding) or _is_occupied(floor, who) or parts[who].seat:
-        return
-    if parts[partner].liking.get(who, 0.0) > 0 and propose(floor, who, partner).touch >= URGENT:
+    is_called_for = who == turn.speech.speaker or floor.performance.role(other).averted
+    is_due = floor.now_s >= role.touched_s + SPACE.between_touches_s
+    is_free = not (any(parts[who].holding) or parts[who].seat or _is_occupied(floor, who))
+    are_still = all(LEGS not in action.parts for it in (who, other) for action in parts[it].actions)
+    is_near = math.dist(floor.spot(who), floor.spot(other)) <= SPACE.touch_within_m
+    is_welcome = parts[other].liking.get(who, 0.0) > 0
+    may = is_called_for and is_due and is_free and are_still and is_near and is_welcome
+    if may and propose(floor, who, other).touch >= URGENT:
         role.touching, role.touched_s = True, floor.now_s
-        floor.give(cues.Reach(who, *touch_point(floor, who, partner)))
+        floor.give(cues.Reach(who, *touch_point(floor, who, other)))

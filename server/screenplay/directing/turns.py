@@ -18,13 +18,8 @@ from voice.orders import Directed, Sentence
 from voice.script import read_words, sentences
 
 TIMING = REHEARSAL.timing
-PLAIN_ACT = "tell"
 SPEECHES_AHEAD, BEATS_AHEAD, SENTENCES_AHEAD = 2, 8, 2
 TOUCH_NEEDS_S = 0.9
-
-
-def act_of(turn: Turn) -> str:
-    return turn.speech.act or PLAIN_ACT
 
 
 def rehearse_after(floor: Floor, place: Place) -> None:
@@ -43,7 +38,7 @@ def come_to_it(floor: Floor, turn: Turn, who: str, partner: str) -> None:
     inner_life.note_mask(floor, who)
     inner_life.leave_line(floor, who)
     if speaks and partner:
-        inner_life.press(floor, who, partner, act_of(turn))
+        inner_life.press(floor, who, partner, turn.act)
     inner_life.stir_undercurrent(floor, who, partner)
     if note.feeling or (speaks and speech.written_feeling):
         inner_life.subdue(floor, who)
@@ -68,8 +63,14 @@ def follow(floor: Floor, turn: Turn) -> None:
         heard_s = turn.start_s + TIMING.understood_after_share * (turn.end_s - turn.start_s)
         if now_s >= max(heard_s, turn.end_s - TIMING.understood_before_the_end_s):
             _understand(floor, turn)
-    if not turn.unseen and now_s < turn.end_s - TOUCH_NEEDS_S:
-        staging.offer_touch(floor, turn)
+    pair = turn.speech.speaker, turn.partner
+    if (
+        now_s < turn.end_s - TOUCH_NEEDS_S
+        and not (turn.unseen or turn.speech.aside)
+        and {*pair} <= {*floor.players()}
+    ):
+        staging.offer_touch(floor, turn, *pair)
+        staging.offer_touch(floor, turn, *pair[::-1])
 
 
 def hear(floor: Floor, event: Event) -> None:
@@ -81,7 +82,7 @@ def hear(floor: Floor, event: Event) -> None:
             _gather_listeners(floor, turn)
         case "speech.word":
             _make_moves(floor, turn, event["index"])
-        case "cue.failed" if event["reason"] in ("interrupted", "refused", "gone"):
+        case "cue.failed" if event["reason"] == "interrupted" or _has_lost_an_actor(floor, turn):
             take_back(floor, [turn])
             floor.performance.wait_until_s = floor.now_s + TIMING.after_an_interruption_s
         case "cue.failed" | "cue.done":
@@ -108,6 +109,11 @@ def take_back(floor: Floor, cut_off: list[Turn]) -> None:
             agenda.stop(turn.speech.speaker, SCRIPT, "the director", action.__eq__)
     ids = {turn.id for turn in performance.turns} | {errand.id for errand in performance.errands}
     performance.news[:] = [event for event in performance.news if event["id"] in ids]
+
+
+def _has_lost_an_actor(floor: Floor, turn: Turn) -> bool:
+    needed = filter(None, (turn.speech.speaker, turn.partner))
+    return not (turn.unseen or turn.started) and any(who not in floor.company.parts for who in needed)
 
 
 def _action_of(floor: Floor, turn: Turn) -> Action | None:
@@ -151,12 +157,12 @@ def _understand(floor: Floor, turn: Turn) -> None:
     if action := _action_of(floor, turn):
         stage.witness(Doing(stage.agenda, speech.speaker, action))
     elif listeners:
-        heard = cues.Event(act_of(turn), speech.speaker, speech.to or None, speech.topic or None)
+        heard = cues.Event(turn.act, speech.speaker, speech.to or None, speech.topic or None)
         floor.give(replace(heard, witnesses=listeners))
     for who in listeners:
         stage.minds.rouse(who, TIMING.reaction_s)
         if who == turn.partner:
-            inner_life.press(floor, who, speech.speaker, act_of(turn))
+            inner_life.press(floor, who, speech.speaker, turn.act)
 
 
 def _make_moves(floor: Floor, turn: Turn, words_out: float) -> None:
