@@ -58,7 +58,7 @@ def with_kept_happenings(new: Frame, old: Frame | None, recital: Recital, locked
 
 def name_for(utterance: str, recital: Recital) -> str:
     """After a jump the two takes count their utterances differently, and no name may be used twice."""
-    while utterance in recital.taken:
+    while utterance in recital.kept:
         utterance += "r"
     return utterance
 

@@ -19,8 +19,8 @@ class Recital(Prompter):
         clips = [clip for clip in old.take.clips() if clip.utterance in numbers]
         # The old utterances that the new take has whole, and the stage's own that stand in for them.
         self.kept = {c.utterance for c in clips if numbers[c.utterance] < old.number or c.actor in locked}
+        self.kept |= {clip.utterance for clip in old.take.clips(end_tick=old.tick)}
         self.stand_ins: set[str] = set()
-        self.taken = self.kept | {clip.utterance for clip in old.take.clips(end_tick=old.tick)}  # as names
         self._spoken = defaultdict[tuple[str, str], deque[tuple[StoredClip, str]]](deque)
         digests = {utterance: iter(its) for utterance, its in old.take.facts.orders.items()}
         for clip in clips:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from server.screenplay.adjustments import Tastes
 from server.screenplay.directing.floor import Floor
 from server.screenplay.directing.places import share_done
 from server.screenplay.directing.production import Production
@@ -29,6 +30,7 @@ from server.takes.writer import drafting
 
 BLEND_S = 0.5
 REPORT_TICKS = 10
+CUT_OFF = "The locked actors' take ends before the last line does, and cuts it off."
 
 
 class Retake:
@@ -46,6 +48,7 @@ class Retake:
                 old.check_words(its, f"Retake from line {its}.")
             elif old.speaker_of(its) in self._locked:
                 old.check_words(its, f'Retake without locking "{old.speaker_of(its)}".')
+        self._tastes: dict[int, Tastes] = {}  # by the tick from which they hold
         self.remarks: list[str] = []
 
     def write(self, path: Path, report: Callable[[float], None]) -> float:
@@ -65,7 +68,7 @@ class Retake:
             orders = {
                 name_for(u, recital): its for u, its in recital.orders.items() if u not in recital.stand_ins
             }
-            orders |= {u: its for u, its in take.facts.orders.items() if u in recital.taken}
+            orders |= {u: its for u, its in take.facts.orders.items() if u in recital.kept}
             writer.note(screenplay=replace(screenplay, notes=tuple(history)), orders=orders)
         return ticks / take.rate
 
@@ -77,10 +80,8 @@ class Retake:
         stage.prompter = recital = Recital(old, self._locked)
         performance = production.put_on(stage)
         performance.adjustments, performance.timetable = now.adjustments, old.timetable(bool(self._locked))
-        for number in performance.timetable.speeches_s:
-            performance.timetable.speeches_s[number] += wait_s(now.adjustments, number) - wait_s(
-                was.adjustments, number
-            )
+        for number in (starts_s := performance.timetable.speeches_s):
+            starts_s[number] += wait_s(now.adjustments, number) - wait_s(was.adjustments, number)
         # A taste holds from the tick at which its line is prepared, and the first from the start.
         self._tastes = {old.prepared.get(n, old.first_tick): tastes for n, tastes in now.tastes.items()}
         performance.tastes = was.tastes[min(was.tastes)]
@@ -96,6 +97,7 @@ class Retake:
             if tick >= 0:
                 ongoing.follow(frame := reel.frame(tick))
                 yield frame
+        frame = reel.picture(max(old.tick - 1, 0))  # a recording may start with the very line
         join = Join(frame, played, round(BLEND_S * old.take.rate))
         if not join.is_exact:
             self.remarks.append(
@@ -112,9 +114,7 @@ class Retake:
             ongoing.follow(frame)
             is_last = tick + 1 == old.end_tick if self._locked else floor.performance.state != "running"
             if is_last and ongoing.clips:
-                self.remarks.append(
-                    "The locked actors' take ends before the last line does, and cuts it off."
-                )
+                self.remarks.append(CUT_OFF)
                 ends = ongoing.break_off(frame.time, "the end of the take")
                 frame = frame._replace(
                     events=frame.events + ends, silenced=[*frame.silenced, *ongoing.silence()]

@@ -37,6 +37,7 @@ class Timed(msgspec.Struct):
 
     apex_s: float
     poised_until_s: float = 0.0  # the hands wait in the air for the next
+    line_size: float = 1.0  # in a big line, a gesture may pass the usual bounds of talk
 
 
 class Action(msgspec.Struct, eq=False):

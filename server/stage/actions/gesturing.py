@@ -87,9 +87,8 @@ def perform(doing: Doing, cue: cues.Gesture, dice: random.Random) -> float:
         * style.gesture_size
         * (1.0 + SIZE_BY_ENERGY * manner.energy + SIZE_BY_OPENNESS * manner.openness)
     )
-    size = min(
-        size * dice.lognormvariate(0, SIZE_SPREAD), MOST_SIZE_IN_TALK if doing.action.timed else MOST_SIZE
-    )
+    most = MOST_SIZE_IN_TALK * max(doing.action.timed.line_size, 1.0) if doing.action.timed else MOST_SIZE
+    size = min(size * dice.lognormvariate(0, SIZE_SPREAD), most, MOST_SIZE)
     slowness = style.gesture_time * (1.0 + SLOWNESS_BY_ENERGY * manner.energy)
     slowness *= dice.lognormvariate(0, TIME_SPREAD)
     # A larger movement takes longer, or it would be flung.

@@ -32,6 +32,7 @@ SIZE_AT_NOTHING, SIZE_BY_STRENGTH = 0.55, 0.55
 WORD_SIZE, HEAD_SIZE = 0.72, 0.5  # a gesture within speech is smaller than one that stands for it
 URGE_BY_PASSING = 0.3  # it builds with each chance let go, so that nobody is still for a whole speech by luck
 OTHER_HAND_SHARE = 0.25
+BOTH_HANDS_BY_SIZE = 6.0  # the appeal that each step past 1 in a line's size gives to a beat of both hands
 SIZES = (0.2, 1.5)  # that a gesture's cue allows
 
 
@@ -133,7 +134,7 @@ def begin_stroke(player: Player, line: Line, stroke: Stroke) -> None:
     if not stroke.asked:
         # To act out a word twice running would be a mime's habit.
         fresh = "" if name == line.last_gesture or dice.random() >= liking else name
-        choices = filter(None, (fresh, _choose_beat(player, situation, qualities, len(free), habit)))
+        choices = filter(None, (fresh, _choose_beat(player, line, situation, len(free), habit)))
         time_s = stroke.apex_s - player.now_s + 1 / player.agenda.stage.rate
         name = next((n for n in choices if _least_s(player, library.gesture[n], free) <= time_s), "")
     if name:
@@ -156,7 +157,8 @@ def _add_gesture(player: Player, line: Line, stroke: Stroke, name: str, free: li
     apex_s = max(stroke.apex_s, player.now_s + _least_s(player, gesture, [*free, 0, 1]) * stroke.asked)
     action = player.agenda.add(cue, reports=False)
     action.line = line.utterance
-    action.timed = Timed(apex_s, stroke.next_apex_s if stroke.next_apex_s - apex_s < STAYS_UP_S else 0.0)
+    poised_until_s = stroke.next_apex_s if stroke.next_apex_s - apex_s < STAYS_UP_S else 0.0
+    action.timed = Timed(apex_s, poised_until_s, line.cue.size)
     line.last_gesture = name if name == stroke.name else line.last_gesture
 
 
@@ -180,11 +182,11 @@ def _is_free(player: Player, side: int) -> bool:
     return not player.part.holding[side] and all(a.kind == "gesture" and not a.priority for a in owners)
 
 
-def _choose_beat(
-    player: Player, situation: Situation, qualities: dict[str, float], hands: int, dice: random.Random
-) -> str:
-    gestures = player.company.library.gesture.items()
+def _choose_beat(player: Player, line: Line, situation: Situation, hands: int, dice: random.Random) -> str:
+    qualities, expansive = qualities_of(player.body), BOTH_HANDS_BY_SIZE * max(line.cue.size - 1.0, 0.0)
     beats = [
-        (name, weigh(g.as_beat, qualities)) for name, g in gestures if g.as_beat and len(g.roles()) <= hands
+        (name, weigh(gesture.as_beat, qualities) + expansive * (len(gesture.roles()) == 2))
+        for name, gesture in player.company.library.gesture.items()
+        if gesture.as_beat and len(gesture.roles()) <= hands
     ]
     return choose(beats, player.part.taste, situation, dice)

@@ -86,11 +86,18 @@ class Seen:
     def __init__(self, path):
         self.path = path
         with Take(path) as take:
-            self.tracks, self.ticks = take.tracks, take.ticks
+            self.tracks, self.cuts = take.tracks, take.cuts()
             self.poses = {t.id: take.poses(t, t.first_tick, t.end_tick) for t in take.tracks}
             self._offsets = {track.id: take.offsets(track) for track in take.tracks}
             self.events = [json.loads(text) for text in take.events()]
             self.clips = [take.clip(clip) for clip in take.clips()]
+
+    def stays(self, who):
+        """The first tick and the frames of each."""
+        with Take(self.path) as take:
+            return [
+                (t.first_tick, take.poses(t, t.first_tick, t.end_tick).tobytes()) for t in take.tracks_of(who)
+            ]
 
     def event(self, name, number):
         own = (e for e in self.events if e.get("number") == number or e.get("id") == f"script.{number}")

@@ -112,7 +112,7 @@ MEASURES = {
 @pytest.mark.parametrize(
     ("note", "least_changes"),
     [
-        ("bigger", {"loudness": 1, "hand travel": 0.1, "scowl": 0.03}),
+        ("bigger", {"loudness": 1, "hand travel": 0.6, "scowl": 0.03}),
         ("smaller", {"loudness": -2, "hand travel": -0.3, "scowl": -0.1}),
         ("slower", {"seconds": 0.6}),
         ("faster", {"seconds": -0.5}),
@@ -197,3 +197,48 @@ def test_an_edit_before_the_line_or_to_a_locked_one_is_refused(rehearsal, old):
         rehearsal.retake(old, 6)
     with pytest.raises(TakeError, match='without locking "ada"'):
         rehearsal.retake(old, 5, lock=["ada"])
+
+
+TWO_SCENES = """INT. KITCHEN - NIGHT
+
+ADA stands by a table with a cup on it. THEO enters.
+
+ADA
+Tea?
+
+Ada picks up the cup. She hands it to Theo.
+
+MEI (V.O.)
+He took it.
+
+THEO
+Thanks.
+
+ADA ^
+Careful.
+
+Ada exits.
+
+THEO
+She did not even say goodbye to me.
+
+EXT. STREET - DAY
+
+Ada and Theo stand there.
+
+ADA
+Well?
+"""
+
+
+@slow
+def test_a_lock_holds_through_props_voices_exits_and_cuts(tmp_path):
+    rehearsal = Rehearsal(tmp_path, TWO_SCENES)
+    old = rehearsal.perform()
+    rehearsal.notebook().add(5, {"text": "wait 3 s"})
+    new = rehearsal.retake(old, 1, "Theo: afraid, step back", lock=["ada"])
+    assert new.stays("ada") == old.stays("ada") and len(new.stays("ada")) == 2 and not rehearsal.remarks
+    assert [new.span(number).start for number in (3, 4, 6)] == [old.span(n).start for n in (3, 4, 6)]
+    assert new.sound(2)[0].speech == old.sound(2)[0].speech
+    assert "give" in [event["cue"] for event in new.events if event["event"] == "cue.done"]
+    assert new.event("speech.cancelled", 5)["time"] == pytest.approx(new.cuts[0] / RATE)
