@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from server.screenplay.directing.turns import PLAIN_ACT
+from server.screenplay.directing.performance import PLAIN_ACT
 from server.screenplay.notes.change import Setting, known
 from server.screenplay.notes.verdicts import Opinion, Verdict
 from server.stage.cues import CueError
