@@ -44,6 +44,7 @@ def write_otio(plan: Plan) -> None:
         for number, lane in enumerate(_lanes(plan, own["actions", actor]), 1):
             video.append(_track(plan, name if number == 1 else f"{name} ({number})", "Video", actor, lane))
             video[-1]["markers"] = markers if number == 1 else []
+    for actor, name in plan.voices.items():
         audio.append(_track(plan, f"{name} (voice)", "Audio", actor, list(_voice(plan, own["lines", actor]))))
     cuts = [
         _marker(plan, Happening("cut", "", tick, tick, {})) for tick in plan.take.cuts() if _is_in(plan, tick)

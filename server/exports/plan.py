@@ -16,7 +16,7 @@ from motion.core.tables import suggest
 from server.exports.errors import ExportError
 from server.exports.options import Options
 from server.exports.timing import Clock, parse_fps, start_clock
-from server.stage.names import actor_id, file_stem
+from server.stage.names import actor_id, display_name, file_stem
 from server.takes.reader import Take, Track
 
 Report = Callable[[float], None]  # hears the share of the work that is done
@@ -65,7 +65,20 @@ class Plan:
     @cached_property
     def stems(self) -> dict[str, str]:
         """Of the files that an actor has one of, whatever bodies it wears."""
-        return {role.actor: role.stem for role in reversed(self.roles)}
+        return {who: file_stem(who) for who in self.voices} | {
+            role.actor: role.stem for role in reversed(self.roles)
+        }
+
+    @cached_property
+    def voices(self) -> dict[str, str]:
+        """The names of the actors, and unless some were chosen, of those who are heard and never seen."""
+        clips = (
+            ()
+            if self.options.actors
+            else self.take.clips(float(self.start_s), self.take.tick_at(float(self.end_s)))
+        )
+        names = {who: stays[0].name for who, stays in self.actors.items()}
+        return names | {clip.actor: display_name(clip.actor) for clip in clips if clip.actor not in names}
 
     def ticks_at(self, frames: Ints) -> Floats:
         """The take's tick, with its fraction, that each frame shows."""

@@ -45,10 +45,11 @@ def write_srt(plan: Plan) -> None:
 def _captions(plan: Plan) -> Iterator[Caption]:
     start_s, end_s = float(plan.start_s), float(plan.end_s)
     for line in spoken_lines(plan.take):
-        if not (tracks := plan.actors.get(line.actor)):
+        if line.actor not in plan.voices:
             continue
+        tracks = plan.actors.get(line.actor, [])
         entered = [track for track in tracks if track.first_tick <= plan.take.tick_at(line.start_s)]
-        speaker = (entered or tracks)[-1].name
+        speaker = (entered or tracks)[-1].name if tracks else plan.voices[line.actor]
         for words in _groups(speaker, [word for word in line.words if start_s <= middle_of(word) <= end_s]):
             span = max(words[0].start_s, start_s), min(words[-1].end_s, end_s)
             yield Caption(*span, "\n".join(_rows(speaker, words)))

@@ -33,7 +33,7 @@ def write_wav(plan: Plan) -> None:
         raise ExportError(
             f"A WAV at {rate:,} Hz holds {hours:.1f} hours. Export parts, with --start and --end."
         )
-    for part, actor in plan.each(list(plan.actors)):
+    for part, actor in plan.each(list(plan.voices)):
         path, own = plan.folder / f"{plan.stems[actor]}.wav", [clip for clip in clips if clip.actor == actor]
         with wave.open(str(path), "wb") as file:
             file.setparams((1, 2, rate, length, "NONE", ""))

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from server.screenplay.directing import calls, errands, scenes, turns, wings
 from server.screenplay.directing.floor import Floor
-from server.screenplay.directing.performance import Performance
+from server.screenplay.directing.performance import Errand, Performance
 from server.screenplay.directing.places import Place
 from server.screenplay.directing.preparing import prepare
 from server.screenplay.directing.proposals import REHEARSAL
@@ -87,7 +87,7 @@ def _is_ready(floor: Floor, beat: Beat) -> bool:
     performance, now_s = floor.performance, floor.now_s
     if isinstance(beat, Move):
         is_said = all(now_s >= turn.end_s - TIMING.move_before_the_end_s for turn in performance.turns)
-        return is_said and (beat.together or not performance.errands)
+        return is_said and (beat.together or all(_lets_by(it, beat, now_s) for it in performance.errands))
     if beat.dual and any(turn.speech.number == beat.number - 1 for turn in performance.turns):
         return True
     if beat.speaker in floor.company.parts and floor.is_claimed(beat.speaker, VOICE):
@@ -97,6 +97,12 @@ def _is_ready(floor: Floor, beat: Beat) -> bool:
         turn.end_s < math.inf and now_s >= turn.understood_s + TIMING.reaction_s[1]
         for turn in performance.turns
     ) and all(now_s >= errand.holds_until_s for errand in performance.errands)
+
+
+def _lets_by(errand: Errand, move: Move, now_s: float) -> bool:
+    """Another's move need not wait for the end of this one, unless it may depend on that."""
+    is_apart = errand.who != move.who and not move.prop and move.verb not in ("touch", "point", "event")
+    return is_apart and now_s >= errand.holds_until_s
 
 
 def _cut_to(floor: Floor, scene: int) -> bool:

@@ -25,7 +25,7 @@ HOLDS_S = {
     "turn_away": 0.7,
     "gesture": 0.9,
 }
-HOLDS_S |= {"point": 0.6, "stand": 0.8}
+HOLDS_S |= {"point": 0.6, "stand": 0.8, "sit": 3.0}
 REGISTERS_S = 0.5  # a look or a feeling has the stage to itself for this long
 SPEECHES_PLACED = 2  # for which the director leaves an actor where the script has put it
 

@@ -2,6 +2,8 @@
 
 import itertools
 import math
+from functools import partial
+from operator import is_
 
 from msgspec.structs import replace
 
@@ -104,9 +106,9 @@ def take_back(floor: Floor, cut_off: list[Turn]) -> None:
         if turn.unseen:
             unseen.silence(floor, turn, turn.unseen)
             continue
-        control.unschedule(floor.stage, "the director", lambda cue, id=turn.id: cue.id == id)  # type: ignore[misc]
+        control.unschedule(floor.stage, "the director", partial(_is_line_of, turn))
         if action := _action_of(floor, turn):
-            agenda.stop(turn.speech.speaker, SCRIPT, "the director", action.__eq__)
+            agenda.stop(turn.speech.speaker, SCRIPT, "the director", partial(is_, action))
     ids = {turn.id for turn in performance.turns} | {errand.id for errand in performance.errands}
     performance.news[:] = [event for event in performance.news if event["id"] in ids]
 
@@ -114,6 +116,10 @@ def take_back(floor: Floor, cut_off: list[Turn]) -> None:
 def _has_lost_an_actor(floor: Floor, turn: Turn) -> bool:
     needed = filter(None, (turn.speech.speaker, turn.partner))
     return not (turn.unseen or turn.started) and any(who not in floor.company.parts for who in needed)
+
+
+def _is_line_of(turn: Turn, cue: cues.Cue) -> bool:
+    return cue.id == turn.id
 
 
 def _action_of(floor: Floor, turn: Turn) -> Action | None:
