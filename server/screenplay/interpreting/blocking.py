@@ -165,7 +165,7 @@ def _attend(verb: str, who: str, rest: Words, floor: Floor, line: int) -> Iterat
         if (
             not target
             and seen
-            and seen[0].text in ("a", "an", "the", "another")
+            and (seen[0].text in ("a", "an", "the", "another") or seen[0].written.endswith("'s"))
             and (noun := unlisted_noun(seen, "mark"))
         ):
             target = floor.dressing.use(noun)

@@ -12,21 +12,24 @@ from server.screenplay.interpreting.lexicon import (
     DETERMINERS,
     FEELINGS,
     FILLERS,
+    GRAMMAR,
     JOINTS,
     PREPOSITIONS,
     STATES,
     Doing,
 )
 from server.screenplay.interpreting.people import ROLES
-from server.screenplay.interpreting.phrases import Found, Word, Words
+from server.screenplay.interpreting.phrases import Found, Phrases, Word, Words
 
 STOPS = ".!?…"
+LONGEST_SENTENCE = 150  # words, after which it is taken as ended
 _BREAKS = {",", ";", ":", "(", ")", "-", "\u2013", "\u2014"}
 _QUOTES = '"\u201c\u201d'
 _PRONOUNS = ("he", "she", "he's", "she's")
 _EVERYONE = ("they", "they're", "everyone", "everyone's", "everybody", "both", "all", "exeunt")
 _INVERTING = ("enter", "re-enter", "exit", "exeunt", "in")  # "Enter Ada", "in walks Ada"
 _PURPOSES = ("pick_up", "take", "put", "look", "turn", "sit", "touch", "open", "hand", "give")
+_FRAMING, _SEVERAL = (Phrases([(GRAMMAR[name], True)]) for name in ("framing", "pairs"))
 _AUXILIARIES = ("is", "are", "has", "have", "been")
 
 
@@ -48,7 +51,8 @@ def sentences(words: Words) -> Iterator[Words]:
     for at, word in enumerate(words):
         quoted ^= word.text in _QUOTES
         closes = word.text in _QUOTES and at > 0 and words[at - 1].text[0] in STOPS
-        if at == len(words) - 1 or (not quoted and (word.text[0] in STOPS or closes)):
+        is_last = at in (len(words) - 1, start + LONGEST_SENTENCE)
+        if is_last or (not quoted and (word.text[0] in STOPS or closes)):
             if not all(each.is_mark for each in words[start : at + 1]):
                 yield words[start : at + 1]
             start = at + 1
@@ -62,6 +66,8 @@ def fragments(words: Words) -> Iterator[tuple[str, list[Word]]]:
         quoted ^= word.text in _QUOTES
         idiom = word.text == "and" and [w.text for w in words[at + 1 : at + 2]] in (["down"], ["forth"])
         is_noun = bool(fragment) and fragment[-1].text == "a"  # "for a while"
+        if word.text == ":" and [each.text for each in fragment] == ["re"]:
+            continue
         is_joint = word.text in JOINTS and not (word.who or idiom or is_noun)
         if not quoted and (is_joint or word.text in _BREAKS or word.text[0] in f"-{STOPS}"):
             if fragment:
@@ -131,6 +137,10 @@ def _with_purposes(sentence: Words, floor: Floor) -> Iterator[tuple[str, Words]]
 def _subject(words: Words, floor: Floor) -> tuple[tuple[str, ...], Words]:
     """Who the words are about, and what is said of them."""
     at = _skip(words, also=())
+    if (framing := _FRAMING.at(words)) and any(word.who for word in words[framing.end :][:3]):
+        return _subject(words[framing.end :], floor)
+    if (several := _SEVERAL.at(words, at)) and len(company := floor.company()) == 2:
+        return tuple(company), words[several.end :]
     first = words[min(at, len(words) - 1)]
     verb = floor.lexicon.verbs.at(words)
     if verb and words[0].text in _INVERTING and any(word.who for word in words[verb.end :][:2]):

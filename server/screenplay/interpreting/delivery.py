@@ -12,6 +12,7 @@ from server.screenplay.interpreting.lexicon import DEGREES, DENIALS, FEELINGS, F
 from server.screenplay.interpreting.objects import after, noun_in, person_in
 from server.screenplay.interpreting.phrases import Phrases, Words, by_name, by_number
 from server.screenplay.play import Mask, Move, Presence
+from server.stage.names import actor_id
 from server.stage.speech.directions import LONGEST_PAUSE_S
 
 PAUSES_S, _PACES, _SIZES = (by_number(MANNER[table]) for table in ("pauses_s", "pace", "size"))
@@ -37,6 +38,8 @@ _PADDING = {
     "this",
 }
 _PADDING |= {"say", "said", "play", "feeling", "act", "voice", "tone", "him", "her", "s", "seconds"}
+_PADDING |= {"suddenly", "almost", "over", "out"}
+LONGEST_DIRECTION = 500  # characters
 NOT_KNOWN = "It is not a feeling, a manner, a pause, a gesture or a move that is known."
 
 
@@ -66,7 +69,7 @@ def presence_in(words: Words) -> Presence | None:
 
 def delivery_of(text: str, speaker: str, floor: Floor, line: int, strictly: bool = False) -> Delivery:
     """`strictly` is for notes, which may be a writer's prose, where one known word means nothing."""
-    if strictly and "?" in text:
+    if (strictly and "?" in text) or len(text) > LONGEST_DIRECTION:
         return Delivery(problems=[(text, NOT_KNOWN)])
     delivery = Delivery()
     for _, words in fragments(floor.read(text)):
@@ -128,7 +131,10 @@ def _read_aim(words: Words, delivery: Delivery, speaker: str, floor: Floor) -> b
     phrase = after(words, words[0].text)
     if words[0].text in ("about", "re"):
         noun = noun_in(phrase, floor)
-        delivery.topic = noun.name if noun else person_in(phrase, floor, speaker)
+        other = phrase[-1].text if 0 < len(phrase) < 4 else ""
+        delivery.topic = (
+            noun.name if noun else person_in(phrase, floor, speaker) or (other and actor_id(other))
+        )
         return bool(delivery.topic)
     delivery.to = person_in(phrase, floor, speaker) or None
     return bool(delivery.to)

@@ -30,8 +30,8 @@ def feeling_in(words: Words, adverbs_only: bool = False) -> Feeling | None:
 
 def mask_in(words: Words, lexicon: Lexicon) -> Mask | None:
     """As in "hiding her anger behind a smile" and "feigning surprise"."""
-    if hiding := _HIDING.first(words[:6]):
-        rest = words[hiding.end :]
+    if hiding := _HIDING.first(words[:8]):
+        rest = [*hiding.skipped, *words[hiding.end :]]
         split = next(
             (at for at, word in enumerate(rest) if word.text in ("behind", "with", "under")), len(rest)
         )

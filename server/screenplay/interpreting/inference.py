@@ -59,7 +59,10 @@ def infer(scene: list[Heard], floor: Floor) -> Iterator[Speech]:
             to = called or _partner(speech, before, following, hearers, partners)
             speech = replace(speech, to=to if to in hearers else "")
         interrupts = bool(before and before.speaker != speech.speaker and before.words.endswith(_BROKEN_OFF))
-        before = replace(_nudged(speech, words), cuts_in=(speech.cuts_in or interrupts) and not speech.dual)
+        answers = bool(before and before.words.endswith("?"))
+        before = replace(
+            _nudged(speech, words, answers), cuts_in=(speech.cuts_in or interrupts) and not speech.dual
+        )
         partners[speech.speaker] = speech.to or partners.get(speech.speaker, "")
         yield before
 
@@ -99,10 +102,12 @@ def _partner(
     return others[0] if len(others) == 1 else ""
 
 
-def _nudged(speech: Speech, words: Words) -> Speech:
+def _nudged(speech: Speech, words: Words, answers: bool) -> Speech:
     ranks = list(_suggested(words))
     entry = _SUGGESTIONS[min(ranks)] if ranks else {}
     act, feeling = entry.get("act", ""), entry.get("feeling", "")
+    if answers and act in ("confirm", "disconfirm"):
+        act = ""  # to say "no" to a question contradicts nobody
     if speech.act:
         feeling = feeling if act == speech.act else ""
     elif speech.feeling in _PLEASANT and act in _HOSTILE_ACTS:

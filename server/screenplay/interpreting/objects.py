@@ -72,7 +72,9 @@ def unlisted_noun(phrase: Words, kind: str) -> Noun | None:
     """ "The old gramophone" is a thing, though no list has it."""
     words = [word for word in phrase if not (word.text.endswith("ly") or word.text in FILLERS)]
     words = words[: next((at for at, word in enumerate(words) if word.text == "of"), len(words))]
-    if not 1 < len(words) < 5 or not (words[0].text in DETERMINERS or words[0].owner):
+    if not 1 < len(words) < 5 or not (
+        words[0].text in DETERMINERS or words[0].text.endswith("'s") or words[0].owner
+    ):
         return None
     head = words[-1]
     if head.who or head.text in _NOT_THINGS or len(head.text) > LONGEST_NOUN:

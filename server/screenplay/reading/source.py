@@ -11,7 +11,7 @@ from server.stage.files import read_bytes
 
 MAX_FILE_BYTES = 10_000_000
 MAX_LENGTH = 1_000_000  # characters of a script's own text: about 800 pages
-MAX_LINE_LENGTH = 20_000
+MAX_LINES, MAX_LINE_LENGTH = 60_000, 20_000
 OTHER_FORMATS = {
     b"%PDF-": "a PDF",
     b"PK\x03\x04": "a Word, Fade In or Highland document, or another ZIP archive",
@@ -51,6 +51,8 @@ def _read(text: str) -> Script:
     if not is_xml:
         _check_length(len(text))
     text = _INVISIBLE.sub("", re.sub(r"\r\n?", "\n", text))
+    if not is_xml and text.count("\n") > MAX_LINES:
+        raise ScriptError(f"It has over {MAX_LINES:,} lines. Split it into parts.")
     script = read_final_draft(text.lstrip(" ")) if is_xml else read_fountain(text)
     lengths = [sum(len(run.text) for run in element.runs) for element in script.elements]
     _check_length(sum(lengths))

@@ -40,6 +40,11 @@ OPENING = "INT. ROOM\n\nA letter lies on the table.\n\nTHEO\nWell.\n\nADA\nWell.
         ("A WAITER enters. The waiter bows.", "waiter enter, waiter gesture bow"),
         ("Ada sits, and the lamp falls and rolls.", "ada sit chair"),
         ("Ada hides her fear.", "ada feel fear, ada mask fear"),
+        ("CLOSE ON Ada, who nods. The pair sit.", "ada gesture nod, theo sit chair, ada sit chair_2"),
+        (
+            "Ada exits. Theo hands her the letter.",
+            "ada exit, theo take letter, ada enter, theo give letter ada",
+        ),
         ("[[Ada sits.]]", "ada sit chair"),
     ],
 )

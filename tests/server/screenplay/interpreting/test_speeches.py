@@ -40,6 +40,7 @@ def speech_of(written):
             "(shakes her head)\nA.\n(long pause; sad)\nB.",
             {"text": "[shake_head] A. [pause 1.4] [distress 0.65] B."},
         ),
+        ("(re: the chart)\nSo.", {"topic": "chart"}),
         ("(O.S.)\nSo.", {"presence": "off_screen"}),
     ],
 )

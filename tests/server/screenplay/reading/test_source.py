@@ -22,6 +22,7 @@ BAD_FILES = {
     "not plain text": b"ADA\n\x00\x00",
     "larger than 10 MB": b"a" * 10_000_001,
     "over 1,000,000 characters": b"ADA\nHi.\n\n" * 120_000,
+    "over 60,000 lines": b"\n" * 70_000,
     "Line 2 has over 20,000": b"ADA\n" + b"la " * 7000,
     "over 500 characters": "".join(f"EXTRA {number}\nHi.\n\n" for number in range(501)).encode(),
     "nested over 32 deep": b"<FinalDraft>" + b"<Content>" * 100_000,
