@@ -107,7 +107,6 @@ class Scene(Struct, frozen=True, omit_defaults=True):
     beats: tuple[Beat, ...]
     seated: dict[str, str] = {}  # of those present, who is already on which seat
     holding: dict[str, tuple[str, ...]] = {}  # the props with which each is found, or first enters
-    found_at: dict[str, str] = {}  # of those present, who is already standing by which thing
 
 
 class Remark(Struct, frozen=True):

@@ -158,7 +158,7 @@ def _attend(verb: str, who: str, rest: Words, floor: Floor, line: int) -> Iterat
         )
         if not target and (verb == "exchange_looks" or is_bare):
             target = next((other for other in floor.subjects if other != who), "") or floor.partner_of(who)
-        if not target and is_bare:
+        if not target and is_bare and (rest or verb == "turn"):
             yield Move(line, who, "turn_away" if verb == "turn" else "look_away")
             return
         seen = phrase or direct

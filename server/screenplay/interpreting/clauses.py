@@ -19,7 +19,7 @@ from server.screenplay.interpreting.lexicon import (
     Doing,
 )
 from server.screenplay.interpreting.people import ROLES
-from server.screenplay.interpreting.phrases import Found, Phrases, Word, Words
+from server.screenplay.interpreting.phrases import Found, Phrases, Word, Words, by_name
 
 STOPS = ".!?…"
 LONGEST_SENTENCE = 150  # words, after which it is taken as ended
@@ -29,7 +29,7 @@ _PRONOUNS = ("he", "she", "he's", "she's")
 _EVERYONE = ("they", "they're", "everyone", "everyone's", "everybody", "both", "all", "exeunt")
 _INVERTING = ("enter", "re-enter", "exit", "exeunt", "in")  # "Enter Ada", "in walks Ada"
 _PURPOSES = ("pick_up", "take", "put", "look", "turn", "sit", "touch", "open", "hand", "give")
-_FRAMING, _SEVERAL = (Phrases([(GRAMMAR[name], True)]) for name in ("framing", "pairs"))
+_FRAMING, _PAIRS = Phrases([(GRAMMAR["framing"], True)]), by_name(GRAMMAR["pairs"])
 _AUXILIARIES = ("is", "are", "has", "have", "been")
 
 
@@ -68,7 +68,8 @@ def fragments(words: Words) -> Iterator[tuple[str, list[Word]]]:
         is_noun = bool(fragment) and fragment[-1].text == "a"  # "for a while"
         if word.text == ":" and [each.text for each in fragment] == ["re"]:
             continue
-        is_joint = word.text in JOINTS and not (word.who or idiom or is_noun)
+        then = word.text == "after" and any(w.text in ("he", "she", "they") for w in words[at + 1 : at + 2])
+        is_joint = (word.text in JOINTS or then) and not (word.who or idiom or is_noun)
         if not quoted and (is_joint or word.text in _BREAKS or word.text[0] in f"-{STOPS}"):
             if fragment:
                 yield joint, fragment
@@ -139,14 +140,16 @@ def _subject(words: Words, floor: Floor) -> tuple[tuple[str, ...], Words]:
     at = _skip(words, also=())
     if (framing := _FRAMING.at(words)) and any(word.who for word in words[framing.end :][:3]):
         return _subject(words[framing.end :], floor)
-    if (several := _SEVERAL.at(words, at)) and len(company := floor.company()) == 2:
-        return tuple(company), words[several.end :]
+    if several := _PAIRS.at(words):
+        pair = [who for who in floor.company() if several.meaning in ("any", floor.people.by_id[who].sex)]
+        return (tuple(pair), words[several.end :]) if len(pair) == 2 else ((), words)
     first = words[min(at, len(words) - 1)]
     verb = floor.lexicon.verbs.at(words)
     if verb and words[0].text in _INVERTING and any(word.who for word in words[verb.end :][:2]):
         return (next(word.who for word in words[verb.end :] if word.who),), words[: verb.end]
     if first.text in _PRONOUNS:
-        return (floor.meant_by(first),), words[at + 1 :]
+        copula = [first._replace(text="is")] * first.text.endswith("'s")
+        return (floor.meant_by(first),), [*copula, *words[at + 1 :]]
     if first.text == "who" and floor.recent:
         return (floor.recent[-1],), words[at + 1 :]
     for lead in (0, at):

@@ -22,10 +22,9 @@ class Floor:
     not_understood: list[Remark]
     begun: bool = False  # someone has spoken
 
-    present: list[str] = field(default_factory=list)  # these four as the scene opens
+    present: list[str] = field(default_factory=list)  # these three as the scene opens
     found_seated: dict[str, str] = field(default_factory=dict)
     found_holding: dict[str, tuple[str, ...]] = field(default_factory=dict)
-    found_at: dict[str, str] = field(default_factory=dict)
 
     on_stage: list[str] = field(default_factory=list)
     gone: set[str] = field(default_factory=set)
@@ -119,10 +118,6 @@ class Floor:
         if name:
             self.dressing.things[name].used = True
         return name
-
-    def has_seats(self) -> bool:
-        """Or a table, at which one is expected."""
-        return any(thing.noun.shape in ("stool", "bench", "table") for thing in self.dressing.things.values())
 
     def free_seat(self, noun: Noun | None, beside: str = "") -> str:
         things, sitters = self.dressing.things, list(self.seats.values())

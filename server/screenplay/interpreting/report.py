@@ -34,15 +34,9 @@ def _scene(scene: Scene) -> Iterator[str]:
     yield from ("", f"{scene.line:5}  {scene.heading or 'The opening'}  ({story})")
     yield f"{_MARGIN}set: {', '.join(piece.name for piece in scene.set)}"
     for who in dict.fromkeys((*scene.present, *scene.holding)):
-        how = [
-            *["is on stage" if who in scene.present else "will enter"],
-            *(
-                f"{word} {table[who]}"
-                for word, table in (("on", scene.seated), ("at", scene.found_at))
-                if who in table
-            ),
-            *(f"holding {prop}" for prop in scene.holding.get(who, ())),
-        ]
+        how = ["is on stage" if who in scene.present else "will enter"]
+        how += [f"on {scene.seated[who]}"] if who in scene.seated else []
+        how += [f"holding {prop}" for prop in scene.holding.get(who, ())]
         yield f"{_MARGIN}{who} {', '.join(how)}"
     for beat in scene.beats:
         yield from _speech(beat) if isinstance(beat, Speech) else [f"{beat.line:5}  - {_move(beat)}"]
@@ -61,6 +55,7 @@ def _speech(speech: Speech) -> Iterator[str]:
     manner, to = ", ".join(part.strip() for part in how if part), f" to {speech.to}" * bool(speech.to)
     who = f"{speech.speaker}{to}{f' ({manner})' * bool(manner)}"
     yield f"{speech.line:5}  {speech.number}. {who}: {speech.text}"
+    yield from (f"{_MARGIN}   note: {note}" for note in speech.notes)
     for move in speech.moves:
         yield f"{_MARGIN}   {f'after word {move.word}' if move.word else 'meanwhile'}: {_move(move)}"
 

@@ -58,7 +58,6 @@ class SceneReader:
             beats,
             floor.found_seated,
             floor.found_holding,
-            floor.found_at,
         )
 
     def _block(self, block: Block) -> None:

@@ -115,14 +115,13 @@ def _stand(who: str, rest: Words, floor: Floor, line: int, rises: bool) -> list[
     opening, was_seated = _is_opening(who, floor), floor.seats.pop(who, None)
     seat = noun_in(after(rest, "from"), floor, "seat")
     rises = rises or not (opening or rest)
-    if rises and not was_seated and who in floor.present and who not in floor.moved and floor.has_seats():
+    if rises and not was_seated and who in floor.present and who not in floor.moved:
         # Whoever first gets up must have been sitting.
         floor.found_seated[who] = was_seated = floor.free_seat(seat)
     place = place_in(after(rest, *BESIDE), floor, who)
     bring_along(who, rest, floor)
-    if was_seated or not opening:
+    if was_seated or place:
         floor.moved.add(who)
-        return [Move(line, who, "stand")] * bool(was_seated) + [Move(line, who, "walk", place)] * bool(place)
-    if place:
-        floor.found_at[who] = place
-    return []
+    elif rises:
+        raise Unclear("They are not sitting.")
+    return [Move(line, who, "stand")] * bool(was_seated) + [Move(line, who, "walk", place)] * bool(place)

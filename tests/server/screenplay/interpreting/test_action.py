@@ -90,14 +90,16 @@ def test_a_pronoun_that_fits_two_is_not_guessed():
 
 
 def test_the_opening_says_how_actors_are_found():
-    text = "Ada sits on the sofa, holding a book. Mei stands by the window. Theo enters with a cup."
+    text = "Ada sits on the sofa, holding a book. Mei stands there. Theo enters with a cup."
     (scene,) = play_of(text).scenes
-    assert (scene.present, scene.seated, scene.found_at) == (
-        ("ada", "mei"),
-        {"ada": "sofa"},
-        {"mei": "window"},
-    )
+    assert (scene.present, scene.seated) == (("ada", "mei"), {"ada": "sofa"})
     assert scene.holding == {"ada": ("book",), "theo": ("cup",)}
+
+
+def test_one_who_first_stands_up_was_sitting():
+    play = play_of(OPENING + "Ada stands. Ada gets up.")
+    assert (play.scenes[0].seated, moves(play)) == ({"ada": "chair"}, ["ada stand"])
+    assert unclear(play) == [(11, "Ada gets up")]
 
 
 def test_headings_set_the_story_and_what_they_leave_out_carries_over():

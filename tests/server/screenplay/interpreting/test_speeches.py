@@ -8,7 +8,7 @@ from server.stage.speech.directions import interpret
 from tests.scripts import moves, play_of, said, told, unclear
 from voice.script import read_words
 
-OPENING = "Mei and Theo stand by the table.\n\nMEI\nWell.\n\nADA\n"
+OPENING = "Mei and Theo stand there. A table.\n\nMEI\nWell.\n\nADA\n"
 
 
 def speech_of(written):

@@ -28,7 +28,7 @@ def test_runs_styles_notes_dual_dialogue_and_lines():
     first, second, third = play.speeches()
     assert (play.title, play.scenes[0].heading) == ("Supper", "Int. Café - Night")
     assert (first.line, first.speaker, first.text) == (6, "elise", r"Fish *and* \*chips\* & tea.")
-    assert (first.feeling, first.act, first.pace) == ("anger", "tease", 0.8)
+    assert (first.notes, first.act, first.pace) == (("angry",), "tease", 0.8)
     assert [(each.speaker, each.dual) for each in (second, third)] == [("tom", False), ("elise", True)]
     assert unclear(play) == [(5, "She juggles"), (18, "Whose?")]
 
