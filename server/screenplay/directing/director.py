@@ -70,7 +70,7 @@ def _go_on(floor: Floor) -> bool:
     if place.beat == len(floor.scene.beats):
         return _close_scene(floor) if due_s is None else _cut_to(floor, place.scene + 1)
     beat = floor.scene.beats[place.beat]
-    if due_s is None and not _is_ready(floor, beat):
+    if not (_is_ready(floor, beat) if due_s is None else _can_keep_time(floor, beat)):
         return False
     performance.next, performance.line = Place(place.scene, place.beat + 1), beat.line
     if isinstance(beat, Speech):
@@ -103,6 +103,12 @@ def _lets_by(errand: Errand, move: Move, now_s: float) -> bool:
     """Another's move need not wait for the end of this one, unless it may depend on that."""
     is_apart = errand.who != move.who and not move.prop and move.verb not in ("touch", "point", "event")
     return is_apart and now_s >= errand.holds_until_s
+
+
+def _can_keep_time(floor: Floor, beat: Beat) -> bool:
+    """A timetable may have one actor speak over another, but never over itself."""
+    speaker = beat.speaker if isinstance(beat, Speech) else ""
+    return all(turn.end_s < math.inf for turn in floor.performance.turns if turn.speech.speaker == speaker)
 
 
 def _cut_to(floor: Floor, scene: int) -> bool:

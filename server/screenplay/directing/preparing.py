@@ -1,7 +1,5 @@
 """Prepare a speech. This is the first moment at which anything about it is decided."""
 
-import math
-
 from msgspec.structs import replace
 
 from server.screenplay.directing import errands, inner_life, turns, unseen, wings
@@ -62,7 +60,7 @@ def _start_s(floor: Floor, turn: Turn, is_seen: bool) -> float:
     wait_s = sum(note.wait_s for note in turn.adjustments.values())
     earliest_s = floor.now_s + TIMING.least_lead_s
     if (kept_s := floor.performance.timetable.speeches_s.get(speech.number)) is not None:
-        ends_s = (it.end_s for it in before if it.speech.speaker == speech.speaker and it.end_s < math.inf)
+        ends_s = (it.end_s + TIMING.own_gap_s for it in before if it.speech.speaker == speech.speaker)
         return max(kept_s, floor.now_s, *ends_s)
     if speech.dual and before and before[-1].speech.number == speech.number - 1:
         return max(before[-1].start_s + wait_s, earliest_s)

@@ -32,8 +32,8 @@ class Join:
         if not (old and self.blend_ticks):
             return new
         self.blend_ticks -= 1
-        mixed = self._fade.mix(old._replace(events=[], clips=(), silenced=()), new)
-        return mixed._replace(cues=new.cues)
+        mixed = self._fade.mix(old, new)
+        return new._replace(cast=mixed.cast, poses=mixed.poses, places=mixed.places, cut=mixed.cut)
 
 
 def with_kept_happenings(new: Frame, old: Frame | None, recital: Recital, locked: Collection[str]) -> Frame:

@@ -34,6 +34,7 @@ class OldTake:
         since = 0 if from_the_top else beats[first][0]
         self._events = [(tick, event) for tick, event in events if since <= tick < self.end_tick]
         self.prepared = {e["number"]: tick for tick, e in self._events if e["event"] == "script.beat"}
+        self.is_played_out = any(event["event"] == "script.ended" for _, event in self._events)
         self._lines = {
             its: event
             for _, event in self._events

@@ -22,7 +22,7 @@ from server.stage.frame import Event, Frame
 from server.stage.stage import Stage
 from server.stage.taste import give_tastes
 from server.takes.format import TakeError
-from server.takes.ongoing import Ongoing, shifted
+from server.takes.ongoing import shifted
 from server.takes.opening import NotesFrom
 from server.takes.reader import Take
 from server.takes.reel import Reel
@@ -30,7 +30,6 @@ from server.takes.writer import drafting
 
 BLEND_S = 0.5
 REPORT_TICKS = 10
-CUT_OFF = "The locked actors' take ends before the last line does, and cuts it off."
 
 
 class Retake:
@@ -90,38 +89,38 @@ class Retake:
         return Floor(stage, performance), recital
 
     def _frames(self, floor: Floor, recital: Recital) -> Iterator[Frame]:
-        old, reel, locks, ongoing = self._old, Reel(self._old.take), Locks(self._locked, floor), Ongoing()
+        old, reel, locks = self._old, Reel(self._old.take), Locks(self._locked, floor)
         for tick in range(min(old.first_tick, 0), old.tick):
             if tick >= old.first_tick:
                 played = self._step(floor, tick)
             if tick >= 0:
-                ongoing.follow(frame := reel.frame(tick))
-                yield frame
+                yield reel.frame(tick)
         frame = reel.picture(max(old.tick - 1, 0))  # a recording may start with the very line
-        join = Join(frame, played, round(BLEND_S * old.take.rate))
+        join = Join(frame, played, blend_ticks := round(BLEND_S * old.take.rate))
         if not join.is_exact:
             self.remarks.append(
-                f"The old take did not repeat exactly, so the two are blended at {frame.time:.2f} s."
+                f"The old take did not repeat exactly, so it is blended at {frame.time:.2f} s."
             )
+        last_locked = None
         for tick in count(old.tick):
+            is_locked = bool(self._locked) and tick < old.end_tick
+            if not is_locked and floor.performance.state != "running":
+                return
+            if self._locked and tick == old.end_tick:
+                if not old.is_played_out:
+                    return self.remarks.append("With a lock, the retake stops where the old take did.")
+                self.remarks.append(
+                    f"The scene outlasts the old take, so the locks end at {frame.time:.2f} s."
+                )
+                join, last_locked = Join(frame, played, blend_ticks), frame
             before = reel.frame(tick) if tick < old.end_tick else None
-            frame = join.carried(self._step(floor, tick), before)
-            frame = with_kept_happenings(frame, before, recital, self._locked)
+            frame = join.carried(played := self._step(floor, tick), before or last_locked)
+            frame = with_kept_happenings(frame, before, recital, self._locked if before else ())
             self.remarks += [in_words(event) for event in frame.events if event["event"] == "script.failed"]
-            if self._locked and before:
+            if is_locked and before:
                 frame = locks.shown(frame, before)
                 locks.keep_up(before)
-            ongoing.follow(frame)
-            is_last = tick + 1 == old.end_tick if self._locked else floor.performance.state != "running"
-            if is_last and ongoing.clips:
-                self.remarks.append(CUT_OFF)
-                ends = ongoing.break_off(frame.time, "the end of the take")
-                frame = frame._replace(
-                    events=frame.events + ends, silenced=[*frame.silenced, *ongoing.silence()]
-                )
             yield frame
-            if is_last:
-                return
 
     def _step(self, floor: Floor, tick: int) -> Frame:
         if (tastes := self._tastes.get(tick)) is not None:

@@ -92,7 +92,7 @@ def test_the_live_stage_plays_by_the_file_and_its_recording_can_be_judged_and_re
 
     post(desk, NOTES, number=6, text="much faster")
     new = Seen(folder / "takes" / retaken(desk, number=6, lock=["ada"]))
-    assert new.poses["ada"].tobytes() == live.poses["ada"].tobytes()
+    assert new.poses["ada"].tobytes().startswith(live.poses["ada"].tobytes())
     assert new.sound(5) == live.sound(5) and new.seconds(6) < 0.85 * live.seconds(6)
 
 

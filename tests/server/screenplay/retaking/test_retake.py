@@ -139,12 +139,14 @@ def test_each_kind_of_note_has_its_effect(rehearsal, old, note, least_changes):
 @slow
 def test_a_locked_actor_is_as_before_and_comes_in_on_time_over_a_line_that_runs_long(rehearsal, old):
     rehearsal.notebook().add(7, {"text": "bigger, wait 3 s"})
-    new = rehearsal.retake(old, 6, "much slower, back off", lock=["Ada"])
+    new = rehearsal.retake(old, 6, "much slower, wait 2 s, back off", lock=["Ada"])
     assert_same_until(6, old, new)
     assert_whole(new)
-    assert new.poses["ada"].tobytes() == old.poses["ada"].tobytes() and new.sound(7) == old.sound(7)
+    assert new.poses["ada"].tobytes().startswith(old.poses["ada"].tobytes()) and new.sound(7) == old.sound(7)
+    assert "outlasts" in rehearsal.remarks[0] and new.span(8).stop > len(old.poses["ada"])
     assert new.span(6).stop > new.span(7).start == old.span(7).start
-    assert new.span(8).start == old.span(8).start and new.gaze_off_deg(7, "theo", "ada") < 15
+    assert new.span(8).start >= new.span(6).stop
+    assert new.gaze_off_deg(7, "theo", "ada") < 15
 
 
 @slow
@@ -241,4 +243,4 @@ def test_a_lock_holds_through_props_voices_exits_and_cuts(tmp_path):
     assert [new.span(number).start for number in (3, 4, 6)] == [old.span(n).start for n in (3, 4, 6)]
     assert new.sound(2)[0].speech == old.sound(2)[0].speech
     assert "give" in [event["cue"] for event in new.events if event["event"] == "cue.done"]
-    assert new.event("speech.cancelled", 5)["time"] == pytest.approx(new.cuts[0] / RATE)
+    assert new.event("speech.cancelled", 5)["time"] == pytest.approx(new.cuts[-1] / RATE)
