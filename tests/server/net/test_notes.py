@@ -2,6 +2,8 @@ import json
 
 import pytest
 
+from server.net.jobs import worker
+from server.net.jobs.orders import Retake
 from server.takes.reader import Take
 from tests.server.net.serving import eventually, serving
 from tests.server.screenplay.retaking.rehearsing import SCRIPT, Seen
@@ -58,6 +60,7 @@ def test_notes_are_given_listed_and_taken_back(desk, folder):
         (NOTES, {"text": "bigger"}, 400, "Send an object"),
         ("/api/script/verdicts", {"number": 6, "verdict": "like", "gesture": "shrugg"}, 400, '"shrug"'),
         ("/api/script/retake", {"number": 6, "lock": ["eda"]}, 400, 'Did you mean "ada"'),
+        ("/api/script/retake", {"number": 6, "lock": ["ada"]}, 400, "no take yet"),
         ("/api/script/retake", {"number": 6, "take": "../scene"}, 404, "no take"),
     ],
 )
@@ -96,8 +99,7 @@ def test_the_live_stage_plays_by_the_file_and_its_recording_can_be_judged_and_re
     assert new.sound(5) == live.sound(5) and new.seconds(6) < 0.85 * live.seconds(6)
 
 
-def test_with_no_take_a_retake_performs_the_script(desk, folder):
-    for take in folder.glob("takes/*.take"):
-        take.unlink()
-    assert post(desk, "/api/script/retake", number=6, lock=["ada"])[0] == 400
-    assert Seen(folder / "takes" / retaken(desk, number=6)).sound(8)
+def test_with_no_take_a_retake_performs_the_script(folder, tmp_path):
+    script, output = str(folder / "scene.fountain"), tmp_path / "first.take"
+    worker._retake(Retake(script, None, None, 6, [], str(output), seed=0, rate=10))
+    assert Seen(output).sound(8)

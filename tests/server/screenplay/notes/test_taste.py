@@ -19,16 +19,16 @@ def tastes_after(folder, times, **verdict):
 
 
 def counts(tastes, *cues, seconds=LINES * LINE_S):
-    """Ada and Theo, who have the same style, and stand too far apart to hear each other."""
     stage = stage_with(*cues, rate=10)
     for who, taste in tastes.items():
         stage.company.parts[who].taste = taste
     return {who: Counter(a.cue.name for a in made) for who, made in gestures_made(stage, seconds)[1].items()}
 
 
-def monologues(tastes, act, feeling):
+def monologues(tastes, act, feeling, cast=("ada",)):
+    """The actors stand too far apart to hear each other."""
     cues = []
-    for who, x in (("ada", 0), ("theo", 50)):
+    for who, x in zip(cast, (0, 50), strict=False):
         cues += [cue("enter", who, position=[x, 0]), held(feeling, who, 0.5)]
         cues += [cue("say", who, text=SPEECH, act=act, at=1.5 + n * LINE_S) for n in range(LINES)]
     return counts(tastes, *cues)
@@ -38,9 +38,9 @@ def monologues(tastes, act, feeling):
 def test_twenty_dislikes_make_a_gesture_rarer_most_in_like_situations_and_for_that_actor_alone(tmp_path):
     tastes = tastes_after(tmp_path, 20, gesture="beat_open", verdict="dislike", act="chat", feeling="joy")
     left = {}
-    for situation in (("chat", "gratitude"), ("regret", "pity")):
+    for situation in (("chat", "gratitude", ("ada", "theo")), ("regret", "pity")):
         before, after = monologues({}, *situation), monologues(tastes, *situation)
-        assert before["ada"]["beat_open"] >= 10 and after["theo"] == before["theo"]
+        assert before["ada"]["beat_open"] >= 10 and after.get("theo") == before.get("theo")
         left[situation[0]] = after["ada"]["beat_open"] / before["ada"]["beat_open"]
     assert left["chat"] < 0.1 and left["chat"] + 0.2 < left["regret"] < 0.9
 

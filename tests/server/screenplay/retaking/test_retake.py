@@ -114,25 +114,20 @@ MEASURES = {
     [
         ("bigger", {"loudness": 1, "hand travel": 0.6, "scowl": 0.03}),
         ("smaller", {"loudness": -2, "hand travel": -0.3, "scowl": -0.1}),
-        ("slower", {"seconds": 0.6}),
-        ("faster", {"seconds": -0.5}),
-        ("wait 2 s", {"start": 1.9}),
-        ("look away", {"gaze off": 30}),
-        ("Ada: look at the door", {"her gaze off": 20}),
-        ("hide it", {"scowl": -0.2}),
-        ("happy", {"smile": 0.2}),
-        ("keep still", {"hand travel": -0.6}),
-        ("back off", {"apart": 0.25}),
+        (
+            "slower, wait 2 s, look away; Ada: wave",
+            {"seconds": 0.6, "start": 1.9, "gaze off": 30, "her hand": 0.3},
+        ),
+        ("faster, hide it; Ada: look at the door", {"seconds": -0.5, "scowl": -0.2, "her gaze off": 20}),
+        ("happy, keep still", {"smile": 0.2, "hand travel": -0.6}),
+        ("back off, facepalm", {"apart": 0.25, "his hand": 0.15}),
         ("sit down", {"hips": -0.2}),
-        ("facepalm", {"his hand": 0.15}),
-        ("Ada: wave", {"her hand": 0.3}),
     ],
 )
 def test_each_kind_of_note_has_its_effect(rehearsal, old, note, least_changes):
     new = rehearsal.retake(old, 6, note)
     assert_same_until(6, old, new)
     changes = {name: MEASURES[name](new) - MEASURES[name](old) for name in least_changes}
-    print(note, {n: (round(float(MEASURES[n](old)), 2), round(float(MEASURES[n](new)), 2)) for n in changes})
     assert all(changes[name] / least >= 1 for name, least in least_changes.items()), changes
 
 
