@@ -1,7 +1,7 @@
 """How fast a screenplay is performed into a take: `uv run python -m benchmarks.screenplay [--pages N]`.
 
-A 3-minute scene for three is timed beside the same three standing idle for as long. With `--pages`, a script of
-that length is timed too, with its memory as it goes. The voice is eSpeak, and the sentences are drawn at random from 2,058.
+A 3-minute scene for three is timed beside the same three standing idle for as long. With `--pages`, a
+script of that length is timed too. The voice is eSpeak, and sentences are drawn at random from 2,058.
 """
 
 import argparse
@@ -92,14 +92,10 @@ def time_long_script(folder: Path, pages: int) -> None:
     def report(share: float) -> None:
         if quarters and share >= quarters[0]:
             megabytes = psutil.Process().memory_info().rss / 1e6
-            print(
-                f"  {quarters.pop(0):.0%} after {cpu_s() - before_s:.0f} s of processor time, in {megabytes:.0f} MB"
-            )
+            print(f"  {quarters.pop(0):.0%} {cpu_s() - before_s:.0f} s of processor time, {megabytes:.0f} MB")
 
     stage_s, spent_s = time_script(folder, script(pages * SPEECHES_A_PAGE, SPEECHES_A_SCENE), report)
-    print(
-        f"{pages} pages: {stage_s / 60:.0f} minutes in {spent_s:.0f} s, {stage_s / spent_s:.1f} times real time"
-    )
+    print(f"{pages} pages: {stage_s / 60:.0f} minutes in {spent_s:.0f} s, {stage_s / spent_s:.1f} times")
 
 
 def main() -> None:
@@ -116,12 +112,8 @@ def main() -> None:
         )
         used_s = cpu_s() - before_s
         idle_s = time_idle(folder, stage_s)
-        print(
-            f"A scene of {stage_s:.0f} s in {spent_s:.1f} s: {stage_s / spent_s:.1f} times real time (goal 20)"
-        )
-        print(
-            f"The same three idle: {stage_s / idle_s:.1f} times, so the scene costs {spent_s / idle_s:.1f} as much"
-        )
+        print(f"A scene of {stage_s:.0f} s in {spent_s:.1f} s: {stage_s / spent_s:.1f} times (goal 20)")
+        print(f"Idle: {stage_s / idle_s:.1f} times, so the scene costs {spent_s / idle_s:.1f} as much")
         print(f"By processor time, the voice's included: {used_s:.1f} s, or {stage_s / used_s:.1f} times")
         if pages:
             time_long_script(folder, pages)
