@@ -5,7 +5,16 @@ from collections.abc import Sequence
 
 from affect.mind import judging
 from affect.mind.desires import Terms, explain_wish, stirrings
-from affect.mind.options import UNFINISHED, WHIM, Desire, desires_of, options_for, sated_key, terms_of
+from affect.mind.options import (
+    UNFINISHED,
+    WHIM,
+    Desire,
+    desires_of,
+    is_still_free,
+    options_for,
+    sated_key,
+    terms_of,
+)
 from affect.mind.rules import Goal
 from affect.mind.state import Happening, Intention, Percept, goal_key
 from affect.mind.thinker import Thinker, Turn, spaced
@@ -21,12 +30,15 @@ CHANCE_OF_SUCCESS = 0.7
 def review(me: Thinker, percepts: Sequence[Percept]) -> None:
     """End the present intention if it has been reached, has failed, or must give way to direction."""
     mind, intention = me.mind, me.mind.intention
+    thwarted = [name for percept in percepts for name in _ended_by(me, percept.happening)]
+    for name in thwarted:
+        _note(mind.done_s, goal_key(name, ""), me.now_s)  # nor does it try another way at once
     if not intention:
         return
     goal = me.rules.goal.get(intention.goal)
     if not goal or mind.autonomy < goal.autonomy or not mind.autonomy:
         intention.outcome = "dropped"
-    elif any(_thwarts(me, percept.happening, intention) for percept in percepts):
+    elif intention.goal in thwarted:
         intention.outcome = "thwarted"
     elif me.activity == intention.goal and goal.until and _is_met(me, goal):
         intention.outcome = "done"
@@ -55,12 +67,9 @@ def choose(me: Thinker, situation: Terms) -> Intention | None:
         desires = [desire for desire in desires if _may_displace(me, desire.goal, present, kept_s)]
     # Feasibility can only lower a score, so it is looked into only for wishes that could win.
     strong = (desire for desire in desires if desire.wish + UNFINISHED + WHIM > bar)
-    score, best = max(
-        (option for desire in strong for option in options_for(me, desire)), default=(0.0, None)
-    )
-    if best is None or score <= bar:
-        return present
-    return _intend(me, best, {**situation, **terms_of(me, best.target, stirred)})
+    options = sorted((option for desire in strong for option in options_for(me, desire)), reverse=True)
+    best = next((desire for score, desire in options if score > bar and is_still_free(me, desire)), None)
+    return _intend(me, best, {**situation, **terms_of(me, best.target, stirred)}) if best else present
 
 
 def commit(me: Thinker, choice: Intention | None) -> None:
@@ -97,9 +106,9 @@ def _intend(me: Thinker, desire: Desire, terms: Terms) -> Intention:
     return Intention(desire.goal, desire.target, desire.wish, text, tuple(why), me.now_s, resumed)
 
 
-def _thwarts(me: Thinker, happening: Happening, intention: Intention) -> bool:
-    ends = me.rules.event.get(happening.name, judging.NO_RULE).ends
-    return intention.goal in ends and happening.to in ("", me.id) and happening.by != me.id
+def _ended_by(me: Thinker, happening: Happening) -> tuple[str, ...]:
+    concerned = happening.to in ("", me.id) and happening.by != me.id
+    return me.rules.event.get(happening.name, judging.NO_RULE).ends if concerned else ()
 
 
 def _is_met(me: Thinker, goal: Goal) -> bool:
@@ -122,9 +131,9 @@ def _conclude(me: Thinker, intention: Intention) -> None:
         judging.abandon(me, _prospect(me, intention, 0.0))
     else:
         _anticipate(me, intention, float(done))
-        if done or intention.outcome == "thwarted":
+        if done:
             _note(mind.done_s, sated_key(intention.goal, goal, intention.target), me.now_s)
-        if not done:
+        else:
             _note(mind.failed_s, goal_key(intention.goal, intention.target), me.now_s)
     if intention.outcome == "gone":
         mind.known.pop(intention.target, None)

@@ -77,6 +77,16 @@ def options_for(me: Thinker, desire: Desire) -> Iterator[tuple[float, Desire]]:
             yield keenness * _feasibility(me, name, goal, target), desire._replace(target=target)
 
 
+def is_still_free(me: Thinker, desire: Desire) -> bool:
+    """People look across at a thing before they set out for it."""
+    goal = me.rules.goal[desire.goal]
+    if goal.target != "thing" or goal.when or not me.sees_it_taken(desire.target):
+        return True
+    sighting = me.mind.known[desire.target]
+    sighting.busy, sighting.waiting, sighting.seen_s = True, False, me.now_s
+    return False
+
+
 def _feasibility(me: Thinker, name: str, goal: Goal, target: str) -> float:
     if goal.when or not target:
         return 1.0

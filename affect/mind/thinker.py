@@ -29,6 +29,7 @@ class Thinker:
     feelings: dict[str, Feeling]  # by `feeling_key`
     name_of: Callable[[str], str]
     whim: Callable[[str], float]  # from -1 to 1, and steady for a while
+    sees_it_taken: Callable[[str], bool]
     activity: str = ""  # the goal whose effects the body is earning
     directed: bool = False
     # What the cycle changes, for the stage to carry out.

@@ -104,6 +104,7 @@ class Minds:
             feelings={feeling_key(f.emotion, f.target, f.cause): f for f in felt},
             name_of=partial(name_of, company, part),
             whim=lambda goal: 2 * hashed(key ^ zlib.crc32(goal.encode()), int(self.now_s / WHIM_S)) - 1,
+            sees_it_taken=partial(self.senses.sees_it_taken, who),
         )
 
     def _think(self, who: str) -> list[Event]:

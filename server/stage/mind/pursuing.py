@@ -46,7 +46,7 @@ def pursue(doing: Doing, cue: cues.Pursue) -> bool:
         approaches = isinstance(next_cue, cues.Walk | cues.Run) and TARGET in step.values()
         doing.action.steps["chasing"] = approaches and _is_person(doing.company, cue.target)
     if doing.action.steps.get("chasing") and doing.pause(f"chase {numbers['taken']}", LONGEST_CHASE_S):
-        raise ActionError("blocked", f'"{doing.who}" could not catch up.')
+        raise ActionError("outpaced", f'"{doing.who}" could not catch up.')
     return False
 
 

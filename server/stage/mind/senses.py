@@ -83,6 +83,18 @@ class Senses:
             for row, it in seen.items()
         ]
 
+    def sees_it_taken(self, who: str, name: str) -> bool:
+        """Whether a look across would find a thing full, or gone from where it was."""
+        company, part = self._company, self._company.parts[who]
+        here = company.records["body"]["root"]["position"][part.slot, ::2]
+        if math.dist(here, part.mind.known[name].spot) > part.mind.sight_m:
+            return False
+        if name not in company.set.things:
+            return True
+        return sum(name in _uses(other) for other in company.parts.values() if other is not part) >= _places(
+            company, name
+        )
+
     def witnesses(self, spot: Spot, visible: bool, loudness_m: float) -> dict[str, str]:
         """Who perceives something at a spot, and how. `loudness_m` is how far an ordinary ear hears it."""
         company, scene = self._company, self._survey()
@@ -167,7 +179,11 @@ def _faces(offsets: Floats, distances_m: Floats, yaw: Floats, field_deg: Floats 
 
 
 def _uses(part: Part) -> set[str]:
-    return {part.seat, *part.holding, *[action.thing for action in part.actions]}
+    return {
+        part.seat,
+        *part.holding,
+        *[name for action in part.actions for name in (action.thing, action.prop)],
+    }
 
 
 def _places(company: Company, name: str) -> int:

@@ -106,8 +106,8 @@ def test_the_park_has_a_seesaw_for_two_and_an_unwanted_chat(seed):
     assert in_order(
         chat,
         [
-            ("ada", "goal.started", "rest"),
             ("theo", "goal.started", "sit_with"),
+            ("ada", "goal.suspended", "rest"),
             ("ada", "goal.started", "excuse_oneself"),
             ("theo", "goal.failed", "sit_with"),
         ],
