@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 
 from affect.mind.rules import MOTIVES
-from server.screenplay.interpreting.clauses import sentences
 from server.screenplay.interpreting.dressing import Unclear
 from server.screenplay.interpreting.feelings import feeling_in, mask_in
 from server.screenplay.interpreting.floor import Floor
 from server.screenplay.interpreting.lexicon import COPULAS, DENIALS, PREPOSITIONS, word_lists
 from server.screenplay.interpreting.objects import after, direct_object, person_in, unlisted_noun
 from server.screenplay.interpreting.phrases import Phrases, Words, by_name, by_number, verb_forms
+from server.screenplay.interpreting.sentences import sentences
 from server.screenplay.play import Remark
 from server.stage import cues
 

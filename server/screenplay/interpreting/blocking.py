@@ -9,7 +9,7 @@ from server.screenplay.interpreting.clauses import Clause
 from server.screenplay.interpreting.dressing import Unclear
 from server.screenplay.interpreting.feelings import feeling_in, mask_in
 from server.screenplay.interpreting.floor import Floor
-from server.screenplay.interpreting.lexicon import COPULAS, DENIALS, STATES, USUAL_INTENSITY
+from server.screenplay.interpreting.lexicon import COPULAS, DENIALS, PREPOSITIONS, STATES, USUAL_INTENSITY
 from server.screenplay.interpreting.objects import (
     after,
     direct_object,
@@ -23,6 +23,7 @@ from server.screenplay.play import Move, Remark
 
 HESITATION_S = 0.8
 SHOWN_INTENSITY = 0.8 * USUAL_INTENSITY  # of a smile or a frown
+PARTICLES = ("up", "back", "round", "around", "over")
 AT = ("at", "to", "toward", "towards", "into", "on", "out", "through", "over")
 
 
@@ -88,9 +89,9 @@ def _describes(clause: Clause) -> bool:
     """As "is angry" and ", angry," do."""
     first = clause.predicate[0].text if clause.predicate else ""
     has_copula = any(word.text in COPULAS for word in clause.predicate[:2])
-    return (
-        has_copula or clause.aside or not first.endswith(("s", "ing", "ly")) or first.endswith(("ous", "ss"))
-    )
+    is_inflected = first.endswith(("s", "ing", "ly")) and not first.endswith(("ous", "ss"))
+    follows_name = len(clause.words) > len(clause.predicate) and first not in PREPOSITIONS
+    return has_copula or clause.aside or not (is_inflected or follows_name)
 
 
 def _whereabouts(who: str, predicate: Words, floor: Floor, line: int) -> list[Move] | None:
@@ -148,27 +149,28 @@ def _attend(verb: str, who: str, rest: Words, floor: Floor, line: int) -> Iterat
             raise Unclear("It names nothing on the set.")
         yield Move(line, who, "touch", target)
     else:
-        phrase = after(rest, *AT)
-        if verb == "turn" and direct and (direct[0].text in ("on", "the", "a", "it") or not phrase[:1]):
-            phrase = [word for word in direct if word.who or word.text in ("him", "her", "each", "other")]
-        target = place_in(direct, floor, who, True) if verb != "turn" else ""
-        target = target or place_in(phrase, floor, who, by_body=True)
-        is_bare = all(
-            w.text in ("up", "back", "round", "around", "over") or w.text.endswith("ly") for w in rest
-        )
-        if not target and (verb == "exchange_looks" or is_bare):
-            target = next((other for other in floor.subjects if other != who), "") or floor.partner_of(who)
-        if not target and is_bare and (rest or verb == "turn"):
-            yield Move(line, who, "turn_away" if verb == "turn" else "look_away")
-            return
-        seen = phrase or direct
-        if (
-            not target
-            and seen
-            and (seen[0].text in ("a", "an", "the", "another") or seen[0].written.endswith("'s"))
-            and (noun := unlisted_noun(seen, "mark"))
-        ):
-            target = floor.dressing.use(noun)
-        if not target:
-            raise Unclear("It names nobody and nothing on the set.")
-        yield Move(line, who, "turn" if verb == "turn" else "point" if verb == "point" else "look", target)
+        yield _face(verb, who, rest, floor, line)
+
+
+def _face(verb: str, who: str, rest: Words, floor: Floor, line: int) -> Move:
+    """Turning, looking and pointing."""
+    direct, aim = direct_object(rest), after(rest, *AT)
+    if verb == "turn" and not aim:  # "faces her", but not "turns the key"
+        aim = [word for word in direct if word.who or word.text in ("him", "her", "each", "other")]
+    target = place_in(direct, floor, who, by_body=True) if verb != "turn" else ""
+    target = target or place_in(aim, floor, who, by_body=True) or _unlisted_sight(aim or direct, floor)
+    is_bare = all(word.text in PARTICLES or word.text.endswith("ly") for word in rest)
+    if not target and (verb == "exchange_looks" or is_bare):
+        target = next((other for other in floor.subjects if other != who), "") or floor.partner_of(who)
+    if target:
+        return Move(line, who, "turn" if verb == "turn" else "point" if verb == "point" else "look", target)
+    if is_bare and (rest or verb == "turn"):
+        return Move(line, who, "turn_away" if verb == "turn" else "look_away")
+    raise Unclear("It names nobody and nothing on the set.")
+
+
+def _unlisted_sight(phrase: Words, floor: Floor) -> str:
+    """A mark for "the old sign", but none for "his watch"."""
+    is_apart = any(word.text in ("a", "an", "the", "another") or word.owner for word in phrase[:1])
+    noun = unlisted_noun(phrase, "mark") if is_apart else None
+    return floor.dressing.use(noun) if noun else ""

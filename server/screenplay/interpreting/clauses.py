@@ -13,18 +13,14 @@ from server.screenplay.interpreting.lexicon import (
     FEELINGS,
     FILLERS,
     GRAMMAR,
-    JOINTS,
     PREPOSITIONS,
     STATES,
     Doing,
 )
 from server.screenplay.interpreting.people import ROLES
-from server.screenplay.interpreting.phrases import Found, Phrases, Word, Words, by_name
+from server.screenplay.interpreting.phrases import Found, Phrases, Words, by_name
+from server.screenplay.interpreting.sentences import fragments
 
-STOPS = ".!?…"
-LONGEST_SENTENCE = 150  # words, after which it is taken as ended
-_BREAKS = {",", ";", ":", "(", ")", "-", "\u2013", "\u2014"}
-_QUOTES = '"\u201c\u201d'
 _PRONOUNS = ("he", "she", "he's", "she's")
 _EVERYONE = ("they", "they're", "everyone", "everyone's", "everybody", "both", "all", "exeunt")
 _INVERTING = ("enter", "re-enter", "exit", "exeunt", "in")  # "Enter Ada", "in walks Ada"
@@ -44,40 +40,6 @@ class Clause(NamedTuple):
     @property
     def rest(self) -> Words:
         return [*self.verb.skipped, *self.predicate[self.verb.end :]] if self.verb else ()
-
-
-def sentences(words: Words) -> Iterator[Words]:
-    start, quoted = 0, False
-    for at, word in enumerate(words):
-        quoted ^= word.text in _QUOTES
-        closes = word.text in _QUOTES and at > 0 and words[at - 1].text[0] in STOPS
-        is_last = at in (len(words) - 1, start + LONGEST_SENTENCE)
-        if is_last or (not quoted and (word.text[0] in STOPS or closes)):
-            if not all(each.is_mark for each in words[start : at + 1]):
-                yield words[start : at + 1]
-            start = at + 1
-
-
-def fragments(words: Words) -> Iterator[tuple[str, list[Word]]]:
-    """Each with the joint or mark before it. What is in quotation marks is left out."""
-    joint, quoted = "", False
-    fragment: list[Word] = []
-    for at, word in enumerate(words):
-        quoted ^= word.text in _QUOTES
-        idiom = word.text == "and" and [w.text for w in words[at + 1 : at + 2]] in (["down"], ["forth"])
-        is_noun = bool(fragment) and fragment[-1].text == "a"  # "for a while"
-        if word.text == ":" and [each.text for each in fragment] == ["re"]:
-            continue
-        then = word.text == "after" and any(w.text in ("he", "she", "they") for w in words[at + 1 : at + 2])
-        is_joint = (word.text in JOINTS or then) and not (word.who or idiom or is_noun)
-        if not quoted and (is_joint or word.text in _BREAKS or word.text[0] in f"-{STOPS}"):
-            if fragment:
-                yield joint, fragment
-            joint, fragment = word.text, []
-        elif not (quoted or word.is_mark):
-            fragment.append(word)
-    if fragment:
-        yield joint, fragment
 
 
 def clauses(sentence: Words, floor: Floor, subjects: tuple[str, ...] = ()) -> Iterator[Clause]:
@@ -113,11 +75,8 @@ def clauses(sentence: Words, floor: Floor, subjects: tuple[str, ...] = ()) -> It
             early.append(words)
         else:
             # "Ada sits, and the lamp falls and rolls": the lamp is the subject now.
-            subjects = (
-                ()
-                if len(words) > 1 and words[0].text not in PREPOSITIONS and not _is_absolute(words)
-                else subjects
-            )
+            if len(words) > 1 and words[0].text not in PREPOSITIONS and not _is_absolute(words):
+                subjects = ()
             yield Clause(words, problem=_stranger(words, floor))
 
 
@@ -163,11 +122,8 @@ def _subject(words: Words, floor: Floor) -> tuple[tuple[str, ...], Words]:
             before, after = words[at:index], words[index + 1 :]
             if not before or (before[0].text in DETERMINERS and _are_adjectives(before[1:])):
                 return (word.who,), _past_qualifier(after, floor)
-            if (
-                before[0].text in PREPOSITIONS
-                and before[-1].text not in PREPOSITIONS
-                and _is_doing(after, floor)
-            ):
+            is_fronted = before[0].text in PREPOSITIONS and before[-1].text not in PREPOSITIONS
+            if is_fronted and _is_doing(after, floor):  # "Across the room Ada stands"
                 return (word.who,), after
             break
         if word.text in _PRONOUNS and words[0].text in PREPOSITIONS:

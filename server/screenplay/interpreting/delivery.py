@@ -4,13 +4,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from server.screenplay.interpreting.blocking import moves_of
-from server.screenplay.interpreting.clauses import clauses, fragments
+from server.screenplay.interpreting.clauses import clauses
 from server.screenplay.interpreting.dressing import Unclear
 from server.screenplay.interpreting.feelings import feeling_in, mask_in
 from server.screenplay.interpreting.floor import Floor
 from server.screenplay.interpreting.lexicon import DEGREES, DENIALS, FEELINGS, FILLERS, MANNER, Feeling
 from server.screenplay.interpreting.objects import after, noun_in, person_in
 from server.screenplay.interpreting.phrases import Phrases, Words, by_name, by_number
+from server.screenplay.interpreting.sentences import fragments
 from server.screenplay.play import Mask, Move, Presence
 from server.stage.names import actor_id
 from server.stage.speech.directions import LONGEST_PAUSE_S

@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from server.screenplay.interpreting.clauses import STOPS
 from server.screenplay.interpreting.floor import Floor
 from server.screenplay.interpreting.lexicon import DENIALS, word_lists
 from server.screenplay.interpreting.phrases import Phrases, Word, Words
+from server.screenplay.interpreting.sentences import STOPS
 from server.screenplay.play import Speech
 
 _LISTS = word_lists("speech")

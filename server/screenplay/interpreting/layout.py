@@ -1,7 +1,8 @@
 """The plain set, open to an audience at +Z.
 
-The floor downstage is clear. Tables and seats stand in a row behind it, turned a little inward, and all else
-in a second row behind an aisle. The door is at the audience's left.
+The floor downstage is clear. Tables and seats stand in a row behind it, turned a little inward, and other
+furniture in a second row behind an aisle. The door is at the audience's left, and other marks at its right, so
+that whoever goes to the window stays in view.
 """
 
 import math
@@ -17,7 +18,8 @@ FRONT_ROW_Z_M, ROW_DEPTH_M = -1.1, 2.1
 GAP_M = 0.9  # wide enough to walk through
 BESIDE_TABLE_M = 0.45
 SEAT_TURN_DEGREES = 30.0
-MARK_WIDTH_M, MARK_HEIGHT_M = 1.0, 1.5  # a window is looked at, as well as walked to
+MARK_X_M, MARK_SPACING_M = 2.6, 0.7
+MARK_HEIGHT_M = 1.5  # a window is looked at, as well as walked to
 DOOR_X_M, DOOR_Z_M, DOOR_CLEAR_M = -3.5, 0.2, 1.2
 PROP_SPACING_M, PROP_INSET_M = 0.22, 0.14
 DECIMALS = 2
@@ -34,7 +36,8 @@ def lay_out(dressing: Dressing, carried: Collection[str], outdoors: bool) -> tup
     pieces = {name: thing.given for name, thing in things.items() if thing.given}
     depths = [piece.position[-1] for piece in pieces.values() if isinstance(piece.position, list)]
     z = min(FRONT_ROW_Z_M, min(depths, default=math.inf) - ROW_DEPTH_M)
-    furniture = [name for name in added if name not in props and name != DOOR]
+    marks = [name for name, thing in added.items() if thing.noun.kind == "mark" and name != DOOR]
+    furniture = [name for name, thing in added.items() if thing.noun.kind in ("seat", "obstacle")]
     tables = [name for name in furniture if added[name].noun.shape == "table"]
     front = [*tables[:1], *(name for name in furniture if added[name].noun.kind == "seat"), *tables[1:]]
     back = [name for name in furniture if name not in front]
@@ -42,8 +45,11 @@ def lay_out(dressing: Dressing, carried: Collection[str], outdoors: bool) -> tup
     pieces |= _row(
         {name: added[name] for name in back}, z - ROW_DEPTH_M * (1 if front else 0.5), off_centre=True
     )
+    sides = [piece.position[0] for piece in pieces.values() if isinstance(piece.position, list)]
+    for index, name in enumerate(marks):
+        x = max(MARK_X_M, max(sides, default=0.0) + DOOR_CLEAR_M) + index * MARK_SPACING_M
+        pieces[name] = cues.Mark(name, [round(x, DECIMALS), MARK_HEIGHT_M, DOOR_Z_M])
     if DOOR not in pieces:
-        sides = [piece.position[0] for piece in pieces.values() if isinstance(piece.position, list)]
         x = min(DOOR_X_M, min(sides, default=0.0) - DOOR_CLEAR_M)
         pieces[DOOR] = cues.Mark(DOOR, [round(x, DECIMALS), DOOR_Z_M])
     surfaces = {name: piece for name, piece in pieces.items() if things[name].is_surface}
@@ -55,7 +61,7 @@ def lay_out(dressing: Dressing, carried: Collection[str], outdoors: bool) -> tup
 def _size(thing: Thing) -> tuple[float, float]:
     """Its width and depth."""
     noun = thing.noun
-    size = [MARK_WIDTH_M] if noun.kind == "mark" else noun.size or SIZES_M[noun.kind, noun.shape]
+    size = noun.size or SIZES_M[noun.kind, noun.shape]
     return size[0], size[-1]
 
 
@@ -80,15 +86,13 @@ def _piece(name: str, thing: Thing, position: list[float]) -> SetPiece:
     if noun.kind == "seat":
         inward = -math.copysign(SEAT_TURN_DEGREES, position[0]) if position[0] else 0.0
         return cues.Seat(name, position, inward, shape=noun.shape)
-    if noun.kind == "obstacle":
-        return cues.Obstacle(name, position, noun.size, 0.0, noun.shape)
-    return cues.Mark(name, [position[0], MARK_HEIGHT_M, position[1]])
+    return cues.Obstacle(name, position, noun.size, 0.0, noun.shape)
 
 
 def _props(
     props: dict[str, Thing], surfaces: dict[str, SetPiece], things: dict[str, Thing]
 ) -> Iterator[cues.Prop]:
-    """Along the front edge of a surface, and when all are full, on the floor at the audience's right."""
+    """Along the front edge of a surface, and when all are full, on the floor."""
     placed = Counter[str]()
     for name, prop in props.items():
         free = (on for on in (prop.on, *surfaces) if on in surfaces and placed[on] < _room(things[on]))
@@ -97,7 +101,7 @@ def _props(
             across = (placed[on] + 1) // 2 * (-1) ** placed[on] * PROP_SPACING_M
             x, z = _on(surfaces[on], across, _size(things[on])[1] / 2 - PROP_INSET_M)
         else:
-            x, z = -DOOR_X_M / 2 + placed[on] * PROP_SPACING_M, DOOR_Z_M
+            x, z = MARK_X_M / 2 - placed[on] * PROP_SPACING_M, DOOR_Z_M
         placed[on] += 1
         yield cues.Prop(name, [round(x, DECIMALS), round(z, DECIMALS)], prop.noun.shape, prop.noun.size)
 

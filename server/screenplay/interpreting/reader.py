@@ -9,13 +9,13 @@ from msgspec.structs import replace
 from server.screenplay.interpreting.backstory import backstory_in
 from server.screenplay.interpreting.blocks import Paragraph, SceneText, scene_texts
 from server.screenplay.interpreting.casting import cast, describe_people
-from server.screenplay.interpreting.clauses import sentences
 from server.screenplay.interpreting.dressing import Dressing
 from server.screenplay.interpreting.extras import silent_names
 from server.screenplay.interpreting.floor import Floor
 from server.screenplay.interpreting.lexicon import Lexicon, built_in_lexicon
 from server.screenplay.interpreting.people import People, is_chorus, may_be_several, split_cue
 from server.screenplay.interpreting.scenes import STORY_NOTE, SceneReader
+from server.screenplay.interpreting.sentences import sentences
 from server.screenplay.interpreting.speeches import presence_of
 from server.screenplay.play import Beat, Play, Remark, Scene, ScriptLine, SetPiece, Speech
 from server.screenplay.reading.elements import Element, ScriptError

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from server.screenplay.interpreting.blocking import moves_of
 from server.screenplay.interpreting.blocks import Block, Paragraph, SceneText
-from server.screenplay.interpreting.clauses import clauses, sentences
+from server.screenplay.interpreting.clauses import clauses
 from server.screenplay.interpreting.continuity import Continuity
 from server.screenplay.interpreting.delivery import PAUSES_S
 from server.screenplay.interpreting.dressing import Unclear
@@ -16,6 +16,7 @@ from server.screenplay.interpreting.layout import lay_out
 from server.screenplay.interpreting.lexicon import GRAMMAR
 from server.screenplay.interpreting.people import is_chorus, split_cue
 from server.screenplay.interpreting.phrases import Words, by_name, words_of
+from server.screenplay.interpreting.sentences import sentences
 from server.screenplay.interpreting.speeches import beats_of
 from server.screenplay.play import Beat, Move, Remark, Scene, Speech
 from server.stage import cues

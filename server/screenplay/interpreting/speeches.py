@@ -116,9 +116,7 @@ def _pieces(draft: _Draft, run: Run, line: int) -> Iterator[str]:
             continue
         for written in re.findall(rf"\s+|\S{{1,{MAX_TEXT_LENGTH // 4}}}", part):
             word = re.sub(r"[\[\]*]", r"\\\g<0>", written)
-            stressed = (
-                run.style == "stress" and word[-1].isalpha() | (word[-1] in ".,!?") and "\\" not in word
-            )
+            stressed = run.style == "stress" and any(map(str.isalnum, word)) and "\\" not in word
             follows_digit = bool(draft.parts) and draft.parts[-1][-1:] in tuple("0123456789*\\")
             yield f"*{word}*" if stressed and not follows_digit else word
 

@@ -29,9 +29,8 @@ def travel(verb: str, who: str, rest: Words, floor: Floor, line: int) -> list[Mo
     if verb in ("stand", "rise"):
         return _stand(who, rest, floor, line, rises=verb == "rise")
     if verb in ("enter", "exit") and _has_other_object(rest, floor):
-        if who in floor.on_stage and noun_in(
-            direct_object(rest), floor, "prop"
-        ):  # "leaves the key", "returns the book"
+        # "Leaves the key", "returns the book".
+        if who in floor.on_stage and noun_in(direct_object(rest), floor, "prop"):
             return handle("put" if verb == "exit" else "give", who, rest, floor, line)
         raise Unclear("It does not seem to be an entrance or an exit.")
     if verb == "exit" and direct_object(rest) and _is_opening(who, floor) and who in floor.speakers:
@@ -61,7 +60,7 @@ def _enter(who: str, rest: Words, floor: Floor, line: int) -> list[Move]:
     if who in floor.on_stage:
         # They may only have been described, as in "Ada is late. She enters."
         if floor.begun or who in floor.involved or who in floor.seats or who not in floor.present:
-            return []
+            raise Unclear("They are already on stage.")
         floor.present.remove(who)
     else:
         floor.on_stage.append(who)

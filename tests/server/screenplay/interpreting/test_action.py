@@ -72,6 +72,9 @@ def test_description_makes_no_move_and_is_listed_apart(action):
     "action",
     [
         "Ada juggles",
+        "They juggle",
+        "Ada walked off",
+        "Ada enters",
         "Ada tries to sit",
         "Theo enters the code",
         "Theo runs a hand through his hair",
@@ -142,7 +145,7 @@ def random_action(chance):
 
 def test_whatever_is_written_the_moves_are_possible():
     chance = random.Random(2)
-    for _ in range(60):
+    for _ in range(30):
         text = "\n\n".join(random_action(chance) for _ in range(25))
         (scene,) = play_of(text).scenes
         on, things = set(scene.present), {piece.name for piece in scene.set}

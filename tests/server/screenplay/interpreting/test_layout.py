@@ -25,7 +25,7 @@ def errand(piece):
 @pytest.mark.parametrize("seed", [0, *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(1, 6))])
 def test_an_actor_can_get_from_the_door_to_all_of_a_set(seed):
     chance = random.Random(seed)
-    nouns = [*chance.sample(FURNITURE, 3 + seed), *chance.sample(PROPS, 1 + seed), "chair"]
+    nouns = [*chance.sample(FURNITURE, 3 + seed), *chance.sample(PROPS, 1 + seed), "chair", "window"]
     (scene,) = play_of(" ".join(f"There is a {noun}." for noun in nouns) + "\n\nADA\nSo.").scenes
     assert len(scene.set) >= len(set(nouns))
     for piece in scene.set:

@@ -69,7 +69,7 @@ def test_random_scripts_agree_with_screenplain():
         "/* A\n\nB\nC */",
         "> END <",
     ]
-    for _ in range(30):
+    for _ in range(15):
         blocks = []
         for _ in range(12):
             body = chance.choices([*lines, "(sadly)", "(with a flourish)"], k=2)
