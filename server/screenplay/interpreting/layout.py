@@ -1,8 +1,8 @@
 """The plain set, open to an audience at +Z.
 
 The floor downstage is clear. Tables and seats stand in a row behind it, turned a little inward, and other
-furniture in a second row behind an aisle. The door is at the audience's left, and other marks at its right, so
-that whoever goes to the window stays in view.
+furniture in a second row behind an aisle. The door is at the audience's left, and other marks at its right,
+so that whoever goes to the window stays in view.
 """
 
 import math
