@@ -57,12 +57,14 @@ export async function retake(passage: Passage, lock: string[]): Promise<void> {
   takes.refresh();
   chosen.value = { A: before, B: job.take };
   await watch(job.take, passage);
+  if (job.notes?.length) tell({ text: job.notes.join(" ") });
 }
 
 const inQuestion = computed(() => passages.value.find(({ line }) => line === picked.value) ?? current.value);
 
-/** Plays a take from a passage. */
+/** Plays a take from a passage, and picks that, so that the next take starts there too. */
 export async function watch(name: string, passage = inQuestion.value): Promise<void> {
+  picked.value = passage?.line;
   if (name !== reviewed.value?.name) await openTake(name, false);
   if (name !== reviewed.value?.name) return;
   const { line = 0, number } = passage ?? {};
