@@ -160,10 +160,11 @@ def test_it_keeps_out_of_a_folder_that_is_not_its_own(bake, tmp_path):
 
 
 @pytest.mark.slow
-def test_a_worker_that_dies_costs_only_its_own_job(tmp_path):
-    tasks = enumerate(["1", "__import__('os')._exit(1)", "3"])
-    results = dict(workers.run_all(eval, tasks, 1, tmp_path))
-    assert results == {0: 1, 1: workers.Failure(workers.DIED), 2: 3}
+def test_workers_share_the_jobs_and_one_that_dies_costs_only_its_own(tmp_path):
+    own_id, die = "__import__('os').getpid()", "__import__('os')._exit(1)"
+    results = dict(workers.run_all(eval, enumerate([own_id, own_id, die, "3"]), 2, tmp_path))
+    assert len({results[0], results[1], os.getpid()}) == 3
+    assert (results[2], results[3]) == (workers.Failure(workers.DIED), 3)
 
 
 @pytest.mark.slow
