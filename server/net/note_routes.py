@@ -77,6 +77,8 @@ class NoteRoutes:
                     await self._change(lambda notebook: None)
                 except CueError as error:
                     log.warning("The notes are played as they were. %s", error)
+                except Exception:
+                    log.exception("A fault in Offbook cost a reading of the notes.")
             await asyncio.sleep(LOOK_EVERY_S)
 
     async def notes(self, request: web.Request) -> web.Response:
@@ -155,7 +157,12 @@ class NoteRoutes:
 
     async def _change(self, work: Callable[[Notebook], Answer]) -> Answer:
         """The stage plays by the outcome from the next line that it prepares."""
-        answer, production = await self._with(lambda it: (work(it), with_notes(self._production())))
+
+        def change(notebook: Notebook) -> tuple[Answer, Production]:
+            notebook.verdicts()  # a mistake in one must refuse the request before anything is written
+            return work(notebook), with_notes(self._production())
+
+        answer, production = await self._with(change)
         await self._ticker.ask(lambda _: self._play_by(production), cue_count=0)
         return answer
 
