@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from affect.appraisal import LOVE_FROM, Judgement, appraise
+from affect.appraisal import LOVE_FROM, PROSPECT, Judgement, appraise
 from affect.emotions import EMOTIONS, MOOD_POINTS
 from affect.mind import memory
 from affect.mind.rules import EventRule
@@ -68,12 +68,12 @@ def reappraise(me: Thinker, percept: Percept, aim: Intention | None) -> None:
     if rule.stirs.get("fear") and judgement.stake > 0:  # a false alarm
         me.feel(Stir("fear", -max(me.attitude(happening.by), 0.0), culprit(me, happening), text, why))
 
+    prospect = _settle(me, happening)
     if judgement.likelihood == 1.0:
         _rule_out(me, happening, rule, why[-1])
         me.warm_to(happening.by, LIKING_BY_STAKE * judgement.stake + LIKING_BY_PRAISE * judgement.praise)
         trust = 1.0 + me.attitude(happening.by) if happening.by not in ("", me.id) else 1.0
         me.warm_to(happening.topic, rule.appeal * happening.strength * trust)
-    prospect = _settle(me, happening)
     beheld = max(
         filter(me.id.__ne__, (happening.topic, happening.by)), key=lambda id: abs(me.attitude(id)), default=""
     )
@@ -81,11 +81,10 @@ def reappraise(me: Thinker, percept: Percept, aim: Intention | None) -> None:
         expected=prospect.stake if prospect else 0.0,
         appeal=me.attitude(beheld) if judgement.likelihood == 1.0 else 0.0,
     )
-    stirs = list(_stirs(me, happening, judgement, beheld, text, (*_awaited(me, prospect), *why)))
-    for stir in stirs:
+    for stir in _stirs(me, happening, judgement, beheld, text, (*_awaited(me, prospect), *why)):
         me.feel(stir)
     if 0.0 < judgement.likelihood < 1.0:
-        me.mind.prospects = [*me.mind.prospects, Prospect(happening, judgement.stake, stirs)][-MAX_PROSPECTS:]
+        me.mind.prospects = [*me.mind.prospects, Prospect(happening, judgement.stake)][-MAX_PROSPECTS:]
     else:
         memory.remember(me, happening, text)
 
@@ -140,16 +139,22 @@ def _stirs(
 
 def _settle(me: Thinker, happening: Happening) -> Prospect | None:
     """Take away the prospect that this is news of, with the hope or fear that it gave."""
-    prospect = next((p for p in me.mind.prospects if _is_news_of(happening, p.happening)), None)
+    prospect = next((p for p in me.mind.prospects if _is_news_of(me, happening, p.happening)), None)
     if prospect:
         me.mind.prospects.remove(prospect)
-        for stir in prospect.felt:
-            me.feel(Stir(stir.emotion, -1.0, stir.target, stir.cause, ()))
+        cause = tell(me, prospect.happening)
+        for feeling in [f for f in me.feelings.values() if f.emotion in PROSPECT and f.cause == cause]:
+            me.feel(Stir(feeling.emotion, -1.0, feeling.target, cause, ()))
     return prospect
 
 
-def _is_news_of(news: Happening, awaited: Happening) -> bool:
-    return news.name == awaited.name and _agree(news.to, awaited.to) and _agree(news.topic, awaited.topic)
+def _is_news_of(me: Thinker, news: Happening, awaited: Happening) -> bool:
+    confirms = me.rules.event.get(news.name, NO_RULE).confirms if news.likelihood in (None, 1.0) else ()
+    return (
+        awaited.name in (news.name, *confirms)
+        and _agree(news.to, awaited.to)
+        and _agree(news.topic, awaited.topic)
+    )
 
 
 def _agree(one: str, other: str) -> bool:

@@ -44,6 +44,7 @@ class EventRule(Struct, frozen=True, forbid_unknown_fields=True):
     stirs: dict[str, Signed] = {}
     needs: dict[str, Signed] = {}
     appeal: Signed = 0.0
+    confirms: tuple[str, ...] = ()
     rules_out: tuple[str, ...] = ()
     ends: tuple[str, ...] = ()
     sense: Literal["sight", "hearing", "touch"] = "sight"

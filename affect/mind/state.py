@@ -58,7 +58,6 @@ class Stir(Struct, frozen=True):
 class Prospect(Struct):
     happening: Happening
     stake: float
-    felt: list[Stir]
 
 
 class Episode(Struct):

@@ -9,8 +9,8 @@ from msgspec.structs import replace
 
 from server.net.log import sparing_logger
 from server.net.tracking.trackers import Trackers
-from server.stage import snapshot
-from server.stage.cues import Append, Cue, CueError, Record, Reload, Say
+from server.stage import control, snapshot
+from server.stage.cues import PRIORITIES, Append, Cue, CueError, Record, Reload, Say
 from server.stage.frame import Event, Frame
 from server.stage.library.catalogue import Library
 from server.stage.show import Show
@@ -65,20 +65,23 @@ class LiveStage(Stage):
             )
         if self.recorder and self.recorder.status()["on"]:
             raise CueError("A take cannot go back in time. Stop recording first.")
-        company = self.company
+        company, layout = self.company, self.company.set
         sounding = [clip.utterance for clip in self._sound.clips]
-        for line in (line for part in company.parts.values() for line in part.lines):
-            self.prompter.withdraw(line.utterance)
-        # Clients tell casts and their members apart by these numbers, so none may come round again.
-        later = company.revision + company.set.revision + 1
+        control.unschedule(self, "a restore")
+        for who, part in company.parts.items():
+            for line in part.lines:
+                self.prompter.withdraw(line.utterance)
+            self.agenda.stop(who, len(PRIORITIES), "a restore")
+        farewells, revisions = self.events, (company.revision + 1, layout.revision)
         snapshot.load(self, saved)
-        company.revision += later
-        company.set.revision += later
+        self.events[:0] = farewells
+        # Clients tell casts and their members apart by these numbers, so none may come round again.
+        company.revision, layout.revision = revisions
         for part in company.parts.values():
-            part.entrance += later
-        company.set.things = {
-            id: it._replace(entrance=it.entrance + later) for id, it in company.set.things.items()
-        }
+            part.entrance = company.revision = company.revision + 1
+        for name, thing in layout.things.items():
+            layout.revision += 1
+            layout.things[name] = thing._replace(entrance=layout.revision)
         self.prompter.silenced += dict.fromkeys(sounding)
         self.cut, self._shown, self._sound, self._holding = True, None, Ongoing(), False
 

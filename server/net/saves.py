@@ -40,7 +40,7 @@ class SaveRoutes:
             name = msgspec.json.decode(await request.read(), type=_Order).name
         except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
             raise CueError(f'Send a name for the save, as in {{"name": "act_1"}}. ({error})') from None
-        if set(name) & set("/\\:") or name.startswith("."):
+        if not _is_plain(name):
             raise CueError('A save\'s "name" is a plain one, such as "act_1". The server chooses the folder.')
         name = file_stem(name.removesuffix(SUFFIX))
         async with self._busy:
@@ -53,13 +53,17 @@ class SaveRoutes:
 
     async def restore(self, request: web.Request) -> web.Response:
         async with self._busy:
-            name = request.match_info["name"].removesuffix(SUFFIX)
-            if not (path := (await asyncio.to_thread(self._list)).get(name)):
+            name, known = request.match_info["name"].removesuffix(SUFFIX), await asyncio.to_thread(self._list)
+            if not (path := known.get(name) or (_is_plain(name) and known.get(file_stem(name)))):
                 raise web.HTTPNotFound(text="There is no save of that name. GET /api/saves lists them.")
             opened = await asyncio.to_thread(open_save, path)
             await self._ticker.ask(lambda _: self._stage.go_back_to(opened.snapshot))
         time_s = opened.snapshot.tick / opened.snapshot.rate
-        return web.json_response({"save": name, "time": time_s, "exact": opened.exact})
+        return web.json_response({"save": path.stem, "time": time_s, "exact": opened.exact})
 
     def _list(self) -> dict[str, Path]:
         return {path.stem: path for path in sorted(self._folder.glob(f"*{SUFFIX}"))}
+
+
+def _is_plain(name: str) -> bool:
+    return not (set(name) & set("/\\:") or name.startswith("."))

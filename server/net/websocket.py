@@ -7,6 +7,7 @@ import msgspec
 from aiohttp import WSCloseCode, WSMsgType, web
 
 from server.net.audience import Audience, Seat
+from server.net.log import sparing_logger
 from server.net.screenings import Screenings
 from server.net.ticker import Ticker
 from server.net.wire import encode_event
@@ -16,6 +17,8 @@ from server.stage.parsing import decode_cues
 MAX_CLIENTS = 256
 MAX_MESSAGE_BYTES = 4_000_000
 CLOSING_S = 0.5  # how long a client has to take its leave
+
+log = sparing_logger(__name__)
 
 
 class _Labelled(msgspec.Struct):
@@ -79,9 +82,15 @@ def _asks_for(request: web.Request, option: str) -> bool:
 
 
 async def _send(seat: Seat, socket: web.WebSocketResponse) -> None:
-    with suppress(ConnectionError):
+    try:
         async for message in seat.messages():
             await (socket.send_str(message) if isinstance(message, str) else socket.send_bytes(message))
+    except ConnectionError:
+        pass
+    except Exception:
+        # Left open, the socket would look live and carry nothing.
+        log.exception("A fault in Offbook cost a client its stream.")
+        await socket.close(code=WSCloseCode.INTERNAL_ERROR)
 
 
 def _label(text: str | bytes) -> dict[str, str | int]:

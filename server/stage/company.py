@@ -73,6 +73,7 @@ class Part(msgspec.Struct):
     redraw_tick: int = NEVER  # of the curves of its speech
     mind: Mind = msgspec.field(default_factory=Mind)
     mask: Mask | None = None
+    missed: str = ""  # the latest event, if it passed this actor by
 
 
 class Company:

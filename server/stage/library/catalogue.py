@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args, get_type_hints
 
 import msgspec
 
@@ -93,6 +93,8 @@ def _blaming(file: TomlFile, kind: str, name: str) -> Iterator[None]:
 
 
 def _nearest_field(kind: str, error: Exception) -> str:
+    if word := re.search(r"Invalid enum value '(.*)' - at `\$\.(\w+)`", str(error)):
+        return f". {suggest(word[1], get_args(get_type_hints(KINDS[kind])[word[2]]))}"
     if not (unknown := re.search(r"unknown field `(.*?)`", str(error))):
         return ""
     tables = msgspec.json.schema(KINDS[kind])["$defs"].values()

@@ -41,6 +41,8 @@ def step_cue(step: Step, actor: str, target: object) -> ActorCue:
     fields = {k: target if v == TARGET else v for k, v in step.items() if k not in ("chance", "meanwhile")}
     if refused := sorted({"actor", "at", "id", "queue", "priority"} & set(fields)):
         raise CueError(f'A step takes no "{refused[0]}": the routine\'s own cue gives it.')
+    if not issubclass(cues.CUES.get(str(step.get("cue")).lower(), ActorCue), ActorCue):
+        raise CueError(f'A step is something that an actor does, which "{step["cue"]}" is not.')
     cue = parse_cue({**fields, "actor": actor})
     if not isinstance(cue, ActorCue) or isinstance(
         cue, cues.Enter | cues.Exit | cues.Stop | cues.Cut | cues.Wear | cues.Append | cues.Pursue

@@ -1,12 +1,13 @@
 """Checks that a library's kinds, events and goals name only what exists."""
 
+import re
 from collections.abc import Iterable
 
 from affect.emotions import EMOTIONS
 from affect.mind.rules import MOTIVES, NEEDS, STORY, TARGETS_TERMS, EventRule, Goal, Kind, Rules
 from motion.core.tables import TableError, look_up
 from server.stage import cues
-from server.stage.library.routines import Routine, every_cue, options
+from server.stage.library.routines import TARGET, Routine, every_cue, options
 
 SPOT, SEAT = "$spot", "$seat"
 OWN_TERMS = ("always", "tiredness", *NEEDS, *MOTIVES)
@@ -21,7 +22,8 @@ def check_event(event: EventRule, rules: Rules) -> None:
     _require(event.motives, MOTIVES, "motive")
     _require(event.stirs, EMOTIONS, "emotion")
     _require(event.needs, NEEDS, "need")
-    _require(event.rules_out, rules.event, "event")
+    _require((*event.confirms, *event.rules_out), rules.event, "event")
+    _require(re.findall(r"\{(.*?)\}", event.text), ("by", "to", "topic"), "role")
     _require(event.ends, rules.goal, "goal")
 
 
@@ -33,12 +35,16 @@ def check_goal(goal: Goal, rules: Rules) -> list[cues.ActorCue]:
     _require(outside_the_story, [*OWN_TERMS, *TARGETS_TERMS, *occasions], "term of a wish")
     _require(goal.effects, NEEDS, "need")
     _require(goal.until, goal.effects, "need among the effects")
+    _require(re.findall(r"\{(.*?)\}", goal.text), ("target",), "role")
+    values = (value for step in goal.plan for option in options(step) for value in option.values())
+    blanks = (value for value in values if isinstance(value, str) and re.fullmatch(r"\$\w+|\{\w+\}", value))
+    _require(blanks, (TARGET, SEAT, SPOT), "blank")
     steps = [
         {field: "place" if value in (SPOT, SEAT) else value for field, value in option.items()}
         for step in goal.plan
         for option in options(step)
     ]
-    if goal.target == "none" and any("$target" in step.values() for step in steps):
+    if goal.target == "none" and any(TARGET in step.values() for step in steps):
         raise TableError('The plan uses $target, so the goal needs a "target", such as "thing" or "person".')
     planned = list(every_cue(Routine(steps)))
     if goal.effects or goal.during:

@@ -21,8 +21,10 @@ def announce(minds: Minds, cue: cues.Event) -> None:
         witnesses = dict.fromkeys(minds.company.parts, "learned")
     else:
         witnesses = _perceivers(minds, happening, spot, cue.sense)
-    for who, how in witnesses.items():
-        minds.tell(who, happening, how, spot)
+    for who, part in minds.company.parts.items():
+        part.missed = "" if who in witnesses else happening.name
+        if who in witnesses:
+            minds.tell(who, happening, witnesses[who], spot)
 
 
 def witness(minds: Minds, doing: Doing) -> None:

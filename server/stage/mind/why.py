@@ -41,6 +41,8 @@ def why(minds: Minds, who: str, about: str) -> list[str]:
             return list(intention.why)
     if topic:
         return [f'{me.name} is not doing "{spaced(topic)}", and has not lately chosen to.']
+    if mind.autonomy and me.now_s < mind.directed_until_s:
+        return [f"{me.name} has just been directed, and is waiting a moment for more."]
     if me.feelings:
         return list(_of_emotion(me, part, max(me.feelings.values(), key=lambda f: f.intensity).emotion))
     return [
@@ -74,7 +76,8 @@ def _of_emotion(me: Thinker, part: Part, emotion: str) -> Why:
     if part.mask and part.mask.behind == emotion:
         hidden = spaced(part.mask.emotion or "what is felt")
         lines.append(f"{me.name} was directed to show {spaced(emotion)}, to hide {hidden}.")
-    return tuple(lines) or (f"{me.name} feels no {spaced(emotion)}.",)
+    missed = [f'{me.name} did not witness the latest event, "{part.missed}".'] if part.missed else []
+    return tuple(lines) or (f"{me.name} feels no {spaced(emotion)}.", *missed)
 
 
 def _of_look(me: Thinker, part: Part) -> Why:

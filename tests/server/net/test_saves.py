@@ -34,7 +34,7 @@ def test_a_live_stage_is_explained_saved_restored_and_served_again(tmp_path):
         server.cue({"cue": "record", "on": False})
         eventually(lambda: not server.get("/api/status")["recording"]["on"])
         before_s = server.get("/api/status")["time"]
-        assert post(server, "/api/saves/act_1/restore").json == saved | {"exact": True}
+        assert post(server, "/api/saves/Act%201/restore").json == saved | {"exact": True}
         assert server.get("/api/status")["time"] < before_s
         assert {"ada", "twin"} <= {actor["id"] for actor in server.get("/api/actors")}
 

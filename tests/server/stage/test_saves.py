@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from server.net.live_stage import LiveStage
 from server.stage import saves, snapshot
 from server.stage.cues import CueError
 from server.stage.library.catalogue import built_in_library, extend
@@ -103,6 +104,21 @@ def test_whatever_is_saved_can_be_rebuilt_by_another_build(show, tmp_path, monke
             beside = was["goal"] == "ride the seesaw"  # a rider is stood beside it
             assert now["position"] == pytest.approx(was["position"], abs=1.0 if beside else 0.1)
             assert (now["knows"].keys(), now["liking"]) == (was["knows"].keys(), was["liking"])
+
+
+def test_any_number_of_live_restores_ends_what_was_under_way_and_fits_the_wire():
+    stage, revisions = LiveStage(rate=RATE), []
+    stage.take(parse_cues([cue("enter"), piece("prop", "cup", position=[1, 1])]))
+    for _ in range(40):
+        saved = snapshot.decode(snapshot.save(stage))
+        after(stage, cue("walk", to=[0, 9], id="going"), cue("calm", at=99, id="later"), seconds=0.1)
+        stage.go_back_to(saved)
+        frame = stage.step()
+        ends = {e["id"]: e["reason"] for e in frame.events if "id" in e}
+        assert (frame.cut, ends) == (True, {"going": "interrupted", "later": "interrupted"})
+        revisions.append(frame.cast.revision)
+    assert revisions == sorted(set(revisions))
+    assert revisions[-1] < 200  # the wire has 32 bits for it
 
 
 def test_a_later_version_is_refused_by_name(tmp_path):

@@ -67,6 +67,15 @@ def test_hope_does_not_outlive_defeat(defeat):
     assert felt(stage)["disappointment"] > 0.5
 
 
+@pytest.mark.parametrize(("outcome", "emotion"), [("safe", "relief"), ("injury", "fears_confirmed")])
+def test_fear_does_not_outlive_its_outcome(outcome, emotion):
+    stage = trio()
+    after(stage, event("danger", to="ada", topic="wolf"))
+    after(stage, event(outcome, to="ada"))
+    assert "fear" not in felt(stage)
+    assert felt(stage)[emotion] > 0.5
+
+
 def test_another_race_or_anothers_loss_leaves_a_hope_alone():
     stage = trio()
     after(stage, event("win", to="ada", topic="sprint", likelihood=0.5))
@@ -99,6 +108,7 @@ def test_someone_who_did_not_see_it_feels_nothing(blindness):
         {},
         [],
     )
+    assert stage.why("mei", "reproach")[-1] == 'Mei did not witness the latest event, "steal".'
     after(stage, theft | {"witnesses": ["mei"]})
     assert strongest(stage, "mei") == ("reproach", "theo")
     assert "Mei was told" in stage.why("mei", "reproach")[-1]

@@ -210,6 +210,9 @@ def test_an_author_can_add_a_kind_and_a_goal_that_depends_on_the_story(tmp_path)
         ('target = "thing"', "", r"needs a \"target\""),
         ('during = "wait"', 'during = "sit"', '"during"'),
         ("until = { anxiety", "until = { thirst", "among the effects"),
+        ('"$target"', '"$targt"', r'Did you mean "\$target"'),
+        ('cue = "wait", seconds = 60', 'cue = "event", name = "win"', '"event" is not'),
+        ('target = "thing"', 'target = "statue"', "Choose from: none, thing"),
         ("wish =", "wishes =", 'Did you mean "wish"'),
     ],
 )
