@@ -75,6 +75,7 @@ class Part(msgspec.Struct):
     mind: Mind = msgspec.field(default_factory=Mind)
     mask: Mask | None = None
     taste: Taste = {}
+    missed: str = ""  # the latest event, if it passed this actor by
 
 
 class Company:
