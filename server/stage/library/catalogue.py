@@ -94,7 +94,7 @@ def _blaming(file: TomlFile, kind: str, name: str) -> Iterator[None]:
 
 def _nearest_field(kind: str, error: Exception) -> str:
     if word := re.search(r"Invalid enum value '(.*)' - at `\$\.(\w+)`", str(error)):
-        return f". {suggest(word[1], get_args(get_type_hints(KINDS[kind])[word[2]]))}"
+        return f". Choose from: {', '.join(get_args(get_type_hints(KINDS[kind]).get(word[2])))}."
     if not (unknown := re.search(r"unknown field `(.*?)`", str(error))):
         return ""
     tables = msgspec.json.schema(KINDS[kind])["$defs"].values()
