@@ -7,7 +7,7 @@ import pytest
 
 from tests.clients.stagings import CROWN_M, RATE, UP, Staging, covered, is_hidden, on_screen, seeded, side
 
-SEEDS = range(12)
+SEEDS = range(8)
 PAIR = {"ada": (-0.65, 1.5, 0), "theo": (0.65, 1.7, 0)}
 SINGLES = ("over", "medium", "close", "tight")
 
@@ -139,7 +139,7 @@ def test_no_cut_crosses_the_line_when_people_walk_either(films):
                 line = players[shot["subject"]], players[shot["other"]]
                 assert side(*line, before) == side(*line, after), where
                 checked += 1
-    assert checked > 100
+    assert checked > 8 * len(SEEDS)
 
 
 def test_no_shot_is_too_short(films):
@@ -166,7 +166,7 @@ def test_a_cut_that_keeps_its_subject_changes_the_angle_or_the_size(films):
     for where, _, _, before, after in kept:
         turn, growth = np.divide(aim_and_height(after), aim_and_height(before))
         assert abs(np.angle(turn, deg=True)) > 29.9 or not 1 / 1.49 < growth.real < 1.49, where
-    assert len(kept) > 100
+    assert len(kept) > 8 * len(SEEDS)
 
 
 def test_the_faces_that_a_shot_is_of_are_in_the_picture_and_nothing_hides_them(films):

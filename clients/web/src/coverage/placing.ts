@@ -24,7 +24,7 @@ const EYELINE = { share: 0.6, lowest: degToRad(-8), highest: degToRad(14) };
 /** How far a shot is from the line of action, if nothing is in the way. */
 const OFF_LINE = { single: degToRad(30), two: degToRad(74), least: degToRad(4) };
 /** How far to the side of the other the camera passes. A narrow picture has less room for a shoulder. */
-const PAST_SHOULDER_M = { most: 0.42, perAspect: 0.26 };
+const PAST_SHOULDER_M = { most: 0.52, perAspect: 0.25 };
 const ALONE_OFF_FACE = degToRad(20);
 /** Past this a face is turned too far to be read. */
 const READABLE = { single: degToRad(45), group: degToRad(80) };
