@@ -26,8 +26,8 @@ from server.takes.reader import Take
 ROOT = Path(__file__).parents[1]
 SHOWCASE, PICTURE = ROOT / "examples/showcase", ROOT / "docs/showcase.webp"
 READINGS = {"lovers": "As lovers", "enemies": "As enemies", "betrayal": "He has betrayed her"}
-LINES = (5, 6, 7, 8)  # counted from 1
-FPS, QUALITY = 12, 72
+LINES = (6, 7, 8)  # counted from 1
+FPS, QUALITY = 10, 72
 PANEL, GAP, BAND, TYPE = (300, 250), 4, 34, 18  # pixels
 SIZE = len(READINGS) * (PANEL[0] + GAP) - GAP, PANEL[1] + 2 * BAND
 INK, PAPER = "#f2f3f5", "#16181d"
@@ -56,7 +56,7 @@ def main() -> None:
 
 def _performed(reading: str, folder: Path) -> Path:
     take, show = folder / f"{reading}.take", SHOWCASE / f"{reading}.toml"
-    command = "perform", SHOWCASE / "last_train.fountain", "--show", show, "-o", take
+    command = "perform", SHOWCASE / "last_train.fountain", "--show", show, "--rate", "30", "-o", take
     subprocess.run([sys.executable, "-m", "server.cli", *command], check=True)
     return take
 

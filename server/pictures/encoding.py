@@ -64,9 +64,10 @@ def write_mp4(pictures: Iterable[Image], size: Size, plan: Plan, track: Subtitle
 def write_webp(
     pictures: Iterable[Image], size: Size, fps: Fraction, path: Path, quality: int = WEBP_QUALITY
 ) -> None:
+    """Each frame is whole. Coding only what changed saves little, and leaves blocks behind a moving body."""
     with av.open(path, "w", options={"loop": "0"}) as file:
         video = file.add_stream(
-            "libwebp_anim", fps, {"quality": str(quality)}, width=size[0], height=size[1], pix_fmt="bgra"
+            "libwebp", fps, {"quality": str(quality)}, width=size[0], height=size[1], pix_fmt="bgra"
         )
         for packet in _encoded(video, map(_as_frame, pictures)):
             file.mux(packet)

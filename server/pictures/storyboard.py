@@ -109,7 +109,7 @@ def _fault(panel: Panel, moment: Moment, shot: Shot) -> float:
 
 def _caption(plan: Plan, panel: Panel, moment: Moment, shot: Shot) -> str:
     actor, text = panel.line.actor, panel.line.text
-    name = next((track.name for track in plan.take.tracks_of(actor)), actor)
+    name = plan.voices.get(actor, actor)
     text = text if len(text) <= MOST_CHARACTERS else f"{text[:MOST_CHARACTERS]}…"
     minutes, seconds = divmod(int(moment.time_s), 60)
     return (

@@ -6,6 +6,7 @@ import type { News, Talk, Turn } from "./talk";
 
 /** The least feeling that each size is for. */
 const FEELING = { close: 0.55, tight: 0.85 };
+/** The share of an opening feeling that is discounted, and over how many lines that fades. */
 const RESERVE = { share: 0.6, lines: 7 };
 /** Nearer than `intimate`, two share the picture unless feeling is high. Further than `far`, they never do. */
 const GAP_M = { intimate: 0.7, shoulder: 2.4, far: 2.3 };
