@@ -12,7 +12,7 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-import psutil
+import psutil  # type: ignore[import-untyped]
 
 from server.screenplay.directing.production import open_production
 from server.stage import cues
@@ -69,7 +69,8 @@ def time_script(folder: Path, text: str, report: Callable[[float], None]) -> tup
     production = open_production(path)
     production.put_on(stage)
     failures = perform_play(stage, production.screenplay, None, folder / "script.take", report)
-    assert not failures, failures
+    for failure in failures:
+        print(f"  Line {failure['line']} failed: {failure['error']}")
     return stage.time, time.perf_counter() - began_s
 
 

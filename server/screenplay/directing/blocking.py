@@ -8,6 +8,7 @@ from affect.mind.state import Spot
 from motion.core.compiled import Floats
 from server.screenplay.directing.floor import Floor
 from server.screenplay.directing.proposals import REHEARSAL
+from server.stage.actions.sitting import WAY_IN_M
 
 CLEAR_OF_THINGS_M, CLEAR_OF_ACTORS_M = 0.42, 0.58
 MASKS_WITHIN_M = 0.55  # across the stage
@@ -18,7 +19,7 @@ SEARCH_M = np.arange(0.0, 4.0, 0.25)
 # The costs of a spot, against a metre of walking.
 BY_STRETCH, BY_DEPTH, BY_MASKING, BY_CROWDING, BY_FURNITURE, BY_STRAYING = 6.0, 2.0, 12.0, 40.0, 60.0, 8.0
 ACTING_AREA_M = ((-3.0, -1.0), (3.0, 1.5))  # at least. It reaches to every thing and every other actor
-BY_A_THING_IN_FRONT, HIDES_FROM_M = 5.0, 1.1
+BY_BARRING_A_SEAT, BY_A_THING_IN_FRONT, HIDES_FROM_M = 8.0, 5.0, 1.1
 
 
 def spot_by(
@@ -97,7 +98,10 @@ def _faults(floor: Floor, who: str, spots: Floats, among: list[str]) -> Floats:
         room_m = CLEAR_OF_ACTORS_M + BEFORE_A_SEAT_M * bool(floor.company.parts[other].seat) / 2
         cost += BY_CROWDING * (np.linalg.norm(offsets, axis=-1) < room_m)
     for name, thing in layout.things.items():
-        if thing.kind == "obstacle" and thing.size[1] > HIDES_FROM_M:
+        if thing.kind == "seat":  # leave the way to it clear
+            way_in = ahead(layout.position(name)[::2], math.degrees(layout.yaw(name)), WAY_IN_M)
+            cost += BY_BARRING_A_SEAT * (np.linalg.norm(spots - way_in, axis=-1) < CLEAR_OF_ACTORS_M)
+        elif thing.kind == "obstacle" and thing.size[1] > HIDES_FROM_M:
             x, _, z = layout.position(name)
             behind = (np.abs(spots[..., 0] - x) < max(thing.size[::2]) / 2) & (spots[..., 1] < z)
             cost += BY_A_THING_IN_FRONT * behind
