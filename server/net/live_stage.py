@@ -9,14 +9,9 @@ from msgspec.structs import replace
 
 from server.net.log import sparing_logger
 from server.net.tracking.trackers import Trackers
-<<<<<<< HEAD
 from server.screenplay.directing.production import Production
-from server.stage import snapshot
-from server.stage.cues import Append, Cue, CueError, Record, Reload, Say
-=======
 from server.stage import control, snapshot
 from server.stage.cues import PRIORITIES, Append, Cue, CueError, Record, Reload, Say
->>>>>>> cc1930ebe55142aef8db500ba1aa9098dbdd1b79
 from server.stage.frame import Event, Frame
 from server.stage.library.catalogue import Library
 from server.stage.show import Show
