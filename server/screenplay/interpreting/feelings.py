@@ -39,7 +39,7 @@ def mask_in(words: Words, lexicon: Lexicon) -> Mask | None:
         if hidden or any(word.text in _NOTHING_IN_PARTICULAR for word in rest[:split][-1:]):
             return Mask(hidden, _emotion(rest[split:], lexicon))
     if feigning := _FEIGNING.first(words[:3]):
-        rest = words[feigning.end :]
+        rest = list(words[feigning.end :])
         if (shown := _emotion(rest, lexicon)) or any(word.text in _COMPOSURE for word in rest):
             return Mask("", shown)
     return None

@@ -102,7 +102,7 @@ class People:
 
     def read(self, text: str, at_hand: Collection[str] | None = None) -> list[Word]:
         """Its words, with each name as one. "The guard" is GUARD only if he is `at_hand`, or just named."""
-        words, read, at = list(_without_abbreviation_stops(words_of(text))), [], 0
+        words, read, at = list(_without_abbreviation_stops(words_of(text))), list[Word](), 0
         named: set[str] = set()
         while at < len(words):
             word, end = self._name_at(words, at) or (words[at], at + 1)
@@ -134,7 +134,7 @@ class People:
             *leading, last = texts[:length]
             bare = last.removesuffix("'s")
             who = self._names.get((*leading, bare), "")
-            if not who and length == 1 and len(sharers := self._parts.get(bare, ())) == 1:
+            if not who and length == 1 and len(sharers := self._parts.get(bare, set())) == 1:
                 (who,) = sharers
             if who and not self._is_namesake(before, who):
                 end = at + length

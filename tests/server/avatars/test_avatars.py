@@ -188,6 +188,7 @@ def test_a_texture_outside_the_file_is_never_fetched():
         normalise(bytes(file))
 
 
+@pytest.mark.slow
 def test_any_damage_is_either_refused_clearly_or_harmless():
     dice, refused = random.Random(2), 0
     whole = Remade().with_face(presets=True)

@@ -86,6 +86,7 @@ def test_foreign_cut_and_newer_files_are_explained(path, tmp_path):
             Take(tmp_path / "bad.take")
 
 
+@pytest.mark.slow
 def test_the_commands_perform_and_refuse(tmp_path):
     sheet, take = tmp_path / "scene [1].jsonl", tmp_path / "new" / "scene.take"
     sheet.write_text("\n".join(map(json.dumps, SCENE)), encoding="utf-8")
