@@ -13,6 +13,7 @@ from msgspec import Meta
 from msgspec.structs import replace
 
 from affect.mind.state import Mind
+from server.screenplay.directing.performance import ID_PREFIX, Performance
 from server.stage import cues, snapshot
 from server.stage.avatars import BODIES, avatar_named, readmit
 from server.stage.compiler import ROOT
@@ -55,6 +56,7 @@ class Contents(_Heading):
     under_way: list[cues.AnyCue]
     waiting: list[tuple[int, cues.AnyCue]]
     minds: dict[str, Mind]
+    performance: Performance | None = None  # of a screenplay
 
 
 class Packed(NamedTuple):
@@ -101,6 +103,7 @@ def pack(stage: Stage) -> Packed:
         under_way,
         stage.waiting,  # type: ignore[arg-type]
         {who: part.mind for who, part in parts.items()},
+        stage.performance and stage.performance.between_beats(),
     )
     encoded = msgspec.json.encode(contents, enc_hook=snapshot.as_builtin)
     return Packed(encoded, snapshot.save(stage), {name: avatar_named(name).vrm for name in bodies})
@@ -161,11 +164,19 @@ def _rebuild(contents: Contents) -> Stage:
         stage.company.parts[who].mind = mind
         if mind.intention:
             mind.intention.outcome = mind.intention.outcome or "interrupted"
-    again: list[Cue] = [replace(cue, at=None) for cue in contents.under_way]
-    later: list[Cue] = [replace(cue, at=tick / stage.rate) for tick, cue in contents.waiting]
+    stage.performance = contents.performance
+    again: list[Cue] = [replace(cue, at=None) for cue in contents.under_way if not _is_directors(cue)]
+    later: list[Cue] = [
+        replace(c, at=tick / stage.rate) for tick, c in contents.waiting if not _is_directors(c)
+    ]
     # Through the queue, so that one which no longer makes sense fails alone.
     stage.waiting = [(stage.tick, cue) for cue in again]
     stage.take([cue for cue in later if stage.due_tick(cue) > stage.tick])
     stage.waiting[:0] = [(stage.tick, cue) for cue in later if stage.due_tick(cue) <= stage.tick]
     stage.events, stage.given, stage.company.next_thought_tick = [], [], 0
     return stage
+
+
+def _is_directors(cue: Cue) -> bool:
+    """The director gives its own cues again."""
+    return str(cue.id).startswith(ID_PREFIX)

@@ -1,9 +1,13 @@
-"""A play in the course of being performed, as plain data. Times are stage seconds."""
+"""A play in the course of being performed, as plain data. Times are stage seconds.
+
+Saves hold it, with its play, so a new field needs a default, and names must stay.
+"""
 
 import math
 from typing import Literal
 
 from msgspec import Struct, field
+from msgspec.structs import replace
 
 from affect.direction import About
 from affect.mind.state import Mind
@@ -87,7 +91,7 @@ class Offstage(Struct):
     mind: Mind
     liking: dict[str, float]
     abouts: dict[int, About]
-    affect: bytes
+    affect: dict[str, list[float]]  # its record, by field
     left_s: float
 
 
@@ -143,6 +147,11 @@ class Performance(Struct):
     def hear(self, event: Event) -> None:
         if str(event.get("id")).startswith(ID_PREFIX):
             self.news.append(event)
+
+    def between_beats(self) -> "Performance":
+        """As it would be if the beats under way had yet to start."""
+        begun = [*(turn.place for turn in self.turns), *(it.place for it in self.errands if it.place)]
+        return replace(self, next=min([self.next, *begun]), turns=[], errands=[], news=[])
 
     def role(self, who: str) -> Role:
         return self.roles.setdefault(who, Role())

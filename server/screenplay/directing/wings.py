@@ -6,6 +6,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from affect.emotions import HALF_LIVES_S
+from affect.state import AFFECT
 from server.screenplay.directing import inner_life
 from server.screenplay.directing.floor import Floor
 from server.screenplay.directing.performance import Offstage
@@ -33,7 +34,8 @@ def leave(floor: Floor, who: str) -> None:
     """An actor is about to exit, on whoever's cue."""
     if role := floor.performance.roles.get(who):
         part = floor.company.parts[who]
-        affect = floor.company.records["affect"][part.slot].tobytes()
+        affects = floor.company.records["affect"]
+        affect = {name: affects[name][part.slot].tolist() for name in AFFECT.names or ()}
         role.offstage = Offstage(part.mind, part.liking, part.abouts, affect, floor.now_s)
         role.averted, role.touching, role.scaled_for = False, False, 0
         role.placed_until, role.eyes_until, role.steps_taken, role.pressure = 0, 0, 0, {}
@@ -60,7 +62,8 @@ def _remember(floor: Floor, who: str, kept: Offstage) -> None:
     part, affects = company.parts[who], company.records["affect"]
     part.mind, part.liking, part.abouts = kept.mind, kept.liking, kept.abouts
     part.mind.wake_tick, part.mind.intention = NEVER, None
-    affects[part.slot] = np.frombuffer(kept.affect, affects.dtype)[0]
+    for name, values in kept.affect.items():
+        affects[name][part.slot] = values
     affect = company[who].affect
     faded = np.exp2((kept.left_s - floor.now_s) / HALF_LIVES_S[affect.emotion])
     affect.intensity[:] *= np.where(affect.held, 1.0, faded)

@@ -6,8 +6,8 @@ from affect.emotions import EMOTIONS
 from motion.face.arkit import CHANNEL_INDEX
 from server.screenplay.adjustments import Adjustment
 from server.screenplay.play import Mask, Move
-from server.stage import cues
-from server.stage.snapshot import restore, save
+from server.stage import cues, saves
+from server.stage.snapshot import load, restore, save
 from tests.server.screenplay.directing.rehearsing import TALK, Run, contents, performed, showcase
 
 TWO_SCENES = """[[Kofi hates Theo.]]
@@ -138,6 +138,21 @@ def test_save_restore_and_run_on_is_the_same_as_never_stopping(two_scenes):
         run.stage = restore(save(run.stage))
         run.wait(1 / 3)
     assert contents(run.frames[: len(two_scenes.frames)]) == contents(two_scenes.frames)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("number", [2, 5])
+def test_another_build_takes_a_saved_play_up_at_the_speech_under_way(number, tmp_path, monkeypatch):
+    run = Run(TWO_SCENES)
+    run.until("speech.started", id=f"script.{number}")
+    saves.write_save(saves.pack(run.stage), tmp_path / "play.save")
+    monkeypatch.setattr(saves, "build_id", lambda: "another")
+    opened = saves.open_save(tmp_path / "play.save")
+    load(run.stage, opened.snapshot)
+    run.frames.clear()
+    run.until()
+    assert not opened.exact
+    assert run.heard() == run.written()[number - 1 :]
 
 
 @pytest.mark.slow
