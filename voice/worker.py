@@ -35,7 +35,7 @@ class VoiceWorker:
         self._warm_ups: tuple[Sentence, ...] = ()
         self._thread: threading.Thread | None = None
         self._link: Link | None = None
-        self._closed = False
+        self.closed = False
 
     @property
     def pid(self) -> int | None:
@@ -65,7 +65,7 @@ class VoiceWorker:
     def close(self) -> None:
         """End the process. Unfinished orders fail."""
         with self._lock:
-            self._closed = True
+            self.closed = True
             link = self._link
         self._jobs.put(None)
         if link:
@@ -85,7 +85,7 @@ class VoiceWorker:
 
     def _queue(self, job: _Job) -> bool:
         with self._lock:
-            if self._closed:
+            if self.closed:
                 return False
             self._jobs.put(job)
             if not self._thread:
@@ -143,7 +143,7 @@ class VoiceWorker:
             return self._living_link().ask(order, deadline_s)
 
     def _living_link(self) -> Link:
-        if not self._closed and not (self._link and self._link.alive()):
+        if not self.closed and not (self._link and self._link.alive()):
             if self._link:
                 self._link.close()
             link = Link()
@@ -151,6 +151,6 @@ class VoiceWorker:
                 self._link = link
             for order in self._warm_ups:
                 link.tell(order, self._patience_s)
-        if self._closed or not self._link:
+        if self.closed or not self._link:
             raise VoiceError("The voices have been shut down.")
         return self._link

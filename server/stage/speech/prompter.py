@@ -21,9 +21,15 @@ REHEARSAL_S = 8.0  # how long before its time a line's words go to the engine
 FULL_LEAD_S = 1.1  # and how long before it is ordered, to leave time for the breath and the hands
 
 
-@cache
 def shared_worker() -> VoiceWorker:
-    """Its process starts with the first line."""
+    """Its process starts with the first line. Once a server has closed it, the next stage gets another."""
+    if _worker().closed:
+        _worker.cache_clear()
+    return _worker()
+
+
+@cache
+def _worker() -> VoiceWorker:
     worker = VoiceWorker()
     atexit.register(worker.close)
     return worker

@@ -262,3 +262,9 @@ def test_a_scheduled_line_can_be_hushed_by_name(at):
 def test_a_direction_with_an_impossible_amount_is_reported():
     frames = act(cue("say", text="[angry 7] Oh [pause -1] no."), seconds=1).frames
     assert events(frames, "speech.started")[0]["ignored"] == ["angry 7", "pause -1"]
+
+
+def test_a_stage_has_a_voice_after_an_earlier_one_closed_the_worker():
+    stage_with().prompter.voices.close()
+    frames = run(stage_with(cue("enter"), cue("say", text="Still here.")), 2)
+    assert "speech.finished" in {event["event"] for frame in frames for event in frame.events}
