@@ -98,7 +98,9 @@ class Player:
         return self.agenda.stage.acted_ticks / self.agenda.stage.rate
 
     def chance(self, *purpose: object) -> random.Random:
-        return random.Random(channel_key(self.company.seed, self.who, *purpose))
+        # A count in `Action.numbers` comes back from a save as a float, and must give the same throws.
+        words = (int(word) if isinstance(word, float) and word.is_integer() else word for word in purpose)
+        return random.Random(channel_key(self.company.seed, self.who, *words))
 
 
 @dataclass
