@@ -99,7 +99,7 @@ function ShowControls() {
         <button
           type="button"
           class="record"
-          aria-label="Record"
+          aria-label={on ? `Record ${clock(seconds)}` : "Record"}
           title="Record a take (R)"
           aria-pressed={on}
           onClick={toggleRecording}
