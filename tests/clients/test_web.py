@@ -103,7 +103,7 @@ def test_a_newcomer_directs_records_scrubs_and_exports_a_scene(browser, server):
         hints.wait_for(state="detached")
         eventually(lambda: ada()["speaking"])
         eventually(lambda: not ada()["speaking"])
-        button(page, "Record").click()
+        page.get_by_role("button", name="Record", pressed=True).click()
         button(page, "Review").click()
 
         timeline = page.get_by_role("region", name="Timeline")
