@@ -1,7 +1,10 @@
 // Put into the page before its own scripts. It records what Web Audio really renders, and when that is heard.
 const RECORDER = `registerProcessor("ear", class extends AudioWorkletProcessor {
+  frame = -128;
   process([[left, right = left]]) {
-    if (left?.some((sample) => sample !== 0)) this.port.postMessage([currentFrame, [...left], [...right]]);
+    // Chromium now and then leaves currentFrame as it was for the block before.
+    this.frame = Math.max(this.frame + 128, currentFrame);
+    if (left?.some((sample) => sample !== 0)) this.port.postMessage([this.frame, [...left], [...right]]);
     return true;
   }
 });`;
