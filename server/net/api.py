@@ -1,11 +1,11 @@
 """The HTTP routes under /api, and the avatars."""
 
-import codecs
 import secrets
 
 from aiohttp import web
 
 from server.net.audience import Audience
+from server.net.bodies import read_body
 from server.net.screenings import Screenings
 from server.net.ticker import Busy, Ticker
 from server.net.wire import introduce
@@ -36,8 +36,7 @@ class Api:
         ]
 
     async def cues(self, request: web.Request) -> web.Response:
-        # Windows editors and PowerShell write a byte order mark.
-        cues = decode_cues((await request.read()).removeprefix(codecs.BOM_UTF8))
+        cues = decode_cues(await read_body(request))
         await self._ticker.take(cues, request.remote)
         return web.json_response({"taken": len(cues)})
 

@@ -1,15 +1,14 @@
 """Notes, verdicts and retakes for the screenplay on a live stage. Files are read and written off the tick."""
 
 import asyncio
-import codecs
 from collections.abc import Callable
-from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
 import msgspec
 from aiohttp import web
 
+from server.net.bodies import read_json
 from server.net.jobs import orders
 from server.net.jobs.workshop import Workshop
 from server.net.live_stage import LiveStage
@@ -23,6 +22,7 @@ from server.screenplay.notes.file import notes_path
 from server.screenplay.notes.notebook import Notebook
 from server.screenplay.notes.verdicts import Opinion
 from server.stage.cues import CueError, Label, Name
+from server.stage.files import stamp_of
 from server.stage.taste import give_tastes
 from server.takes.folder import free_paths, newest_take_of
 from server.takes.reader import Take
@@ -71,7 +71,7 @@ class NoteRoutes:
         """Play by the file as people edit it, until cancelled."""
         path, seen = notes_path(self._production().path), None
         while True:
-            if (stamp := await asyncio.to_thread(_stamp, path)) != seen:
+            if (stamp := await asyncio.to_thread(stamp_of, path)) != seen:
                 seen = stamp
                 try:
                     await self._change(lambda notebook: None)
@@ -86,8 +86,8 @@ class NoteRoutes:
 
     async def add(self, request: web.Request) -> web.Response:
         example = '{"number": 6, "text": "smaller, look away"}'
-        number = (await _body(request, _AtALine, example)).number
-        fields = await _body(request, dict[str, Any], example)
+        number = (await read_json(request, _AtALine, example)).number
+        fields = await read_json(request, dict[str, Any], example)
         del fields["number"]
         return _json(await self._change(lambda notebook: notebook.add(number, fields)))
 
@@ -97,7 +97,10 @@ class NoteRoutes:
         return _json({"removed": request.match_info["id"]})
 
     async def judge(self, request: web.Request) -> web.Response:
-        asked, choices = await _body(request, _Verdict, '{"number": 6, "verdict": "dislike"}'), self._choices
+        asked, choices = (
+            await read_json(request, _Verdict, '{"number": 6, "verdict": "dislike"}'),
+            self._choices,
+        )
         if (asked.take or asked.number not in choices.by_number) and (path := await self._take(asked.take)):
             with refusing_damage(path):
                 choices = await asyncio.to_thread(_choices_in, path)
@@ -110,7 +113,7 @@ class NoteRoutes:
 
     async def retake(self, request: web.Request) -> web.Response:
         asked, production = (
-            await _body(request, _Retake, '{"number": 6, "lock": ["theo"]}'),
+            await read_json(request, _Retake, '{"number": 6, "lock": ["theo"]}'),
             self._production(),
         )
         actors = (await self._with(lambda notebook: notebook.setting(asked.number))).actors()
@@ -176,13 +179,6 @@ class NoteRoutes:
             give_tastes(stage, production.tastes)
 
 
-async def _body(request: web.Request, shape: type[Answer], example: str) -> Answer:
-    try:
-        return msgspec.json.decode((await request.read()).removeprefix(codecs.BOM_UTF8), type=shape)
-    except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
-        raise CueError(f"Send an object such as {example} ({error!s:.200}).") from None
-
-
 def _json(answer: object) -> web.Response:
     return web.Response(body=msgspec.json.encode(answer), content_type="application/json")
 
@@ -190,9 +186,3 @@ def _json(answer: object) -> web.Response:
 def _choices_in(path: Path) -> Choices:
     with Take(path) as take:
         return Choices(event for _, event in take.timed_events(0, take.ticks))
-
-
-def _stamp(path: Path) -> tuple[int, int] | None:
-    with suppress(OSError):
-        return path.stat().st_size, path.stat().st_mtime_ns
-    return None

@@ -6,10 +6,11 @@ from pathlib import Path
 import msgspec
 from aiohttp import web
 
+from server.net.bodies import read_json
 from server.net.live_stage import LiveStage
 from server.net.ticker import Ticker
 from server.stage.cues import CueError, Name
-from server.stage.names import file_stem
+from server.stage.names import file_stem, is_plain_name
 from server.stage.saves import SUFFIX, build_id, open_save, pack, write_save
 
 MAX_SAVES = 1000
@@ -36,11 +37,8 @@ class SaveRoutes:
             return web.json_response([{"save": name} for name in await asyncio.to_thread(self._list)])
 
     async def save(self, request: web.Request) -> web.Response:
-        try:
-            name = msgspec.json.decode(await request.read(), type=_Order).name
-        except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
-            raise CueError(f'Send a name for the save, as in {{"name": "act_1"}}. ({error})') from None
-        if not _is_plain(name):
+        name = (await read_json(request, _Order, '{"name": "act_1"}')).name
+        if not is_plain_name(name):
             raise CueError('A save\'s "name" is a plain one, such as "act_1". The server chooses the folder.')
         name = file_stem(name.removesuffix(SUFFIX))
         async with self._busy:
@@ -54,7 +52,7 @@ class SaveRoutes:
     async def restore(self, request: web.Request) -> web.Response:
         async with self._busy:
             name, known = request.match_info["name"].removesuffix(SUFFIX), await asyncio.to_thread(self._list)
-            if not (path := known.get(name) or (_is_plain(name) and known.get(file_stem(name)))):
+            if not (path := known.get(name) or (is_plain_name(name) and known.get(file_stem(name)))):
                 raise web.HTTPNotFound(text="There is no save of that name. GET /api/saves lists them.")
             opened = await asyncio.to_thread(open_save, path)
             await self._ticker.ask(lambda _: self._stage.go_back_to(opened.snapshot))
@@ -63,7 +61,3 @@ class SaveRoutes:
 
     def _list(self) -> dict[str, Path]:
         return {path.stem: path for path in sorted(self._folder.glob(f"*{SUFFIX}"))}
-
-
-def _is_plain(name: str) -> bool:
-    return not (set(name) & set("/\\:") or name.startswith("."))

@@ -14,6 +14,7 @@ from server.net.outputs.switchboard import Switchboard
 from server.net.ports import AddressError
 from server.net.ticker import Ticker
 from server.stage.cues import CueError, Reload
+from server.stage.files import stamp_of
 from server.stage.library.catalogue import Library
 from server.stage.rebuilding import cues_that_rebuild
 from server.stage.revising import revise
@@ -139,18 +140,10 @@ def _stamps(show: Show, known: Stamps) -> Stamps:
     """Of the show and the libraries that it names now, or that it did if it cannot be read."""
     if not show.file:
         return {}
-    if known and all(_stamp(path) == stamp for path, stamp in known.items()):
+    if known and all(stamp_of(path) == stamp for path, stamp in known.items()):
         return known
     try:
         paths = [show.file.path, *library_files(show.file.path)]
     except CueError:
         paths = [show.file.path, *known]
-    return {path: _stamp(path) for path in paths}
-
-
-def _stamp(path: Path) -> tuple[int, int] | None:
-    try:
-        stat = path.stat()
-    except (OSError, ValueError):
-        return None
-    return stat.st_size, stat.st_mtime_ns
+    return {path: stamp_of(path) for path in paths}

@@ -28,6 +28,15 @@ def read_bytes(path: Path, most_bytes: int) -> bytes:
         raise CueError(f"Cannot read {str(path)[:300]}: {error.strerror}.") from None
 
 
+def stamp_of(path: Path) -> tuple[int, int] | None:
+    """Its size and time of change, by which an edit is noticed. None if it cannot be read."""
+    try:
+        stat = path.stat()
+    except (OSError, ValueError):
+        return None
+    return stat.st_size, stat.st_mtime_ns
+
+
 def _within(path: Path, most_bytes: int) -> Path:
     if "\0" in str(path):
         raise CueError(f"{str(path)[:300]!r} is not the name of a file.")

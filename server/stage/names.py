@@ -29,6 +29,11 @@ def file_stem(name: str) -> str:
     return f"{stem}_" if WINDOWS_DEVICES.fullmatch(stem) else stem
 
 
+def is_plain_name(name: str) -> bool:
+    """Whether it is free of all that could make it a path."""
+    return not re.search(r"[/\\:]|^\.", name)
+
+
 def display_name(typed: str) -> str:
     """A name as it was typed, or for a bare id, its words with capitals."""
     return typed.replace("_", " ").title() if typed == actor_id(typed) else typed.strip()

@@ -21,6 +21,7 @@ from server.stage.avatars import AVATAR_SUFFIXES, admit_file, body_names
 from server.stage.cues import CUES, Cue, CueError
 from server.stage.fields import fields_of
 from server.stage.files import beside, read_bytes
+from server.stage.names import is_plain_name
 from voice.casting import check_voice
 from voice.orders import VoiceError
 from voice.script import read_words
@@ -142,7 +143,7 @@ def _with_known_words(cue: Cue) -> Cue:
             raise CueError('To follow, "to" must name an actor.')
         case cues.Enter(queue=True):
             raise CueError('An actor who is not on stage has no queue. Give "enter" an "at" instead.')
-        case cues.Record(name=str(name)) if re.search(r"[/\\:]|^\.", name):
+        case cues.Record(name=str(name)) if not is_plain_name(name):
             raise CueError(
                 'A take\'s "name" is a plain one, such as "scene_1". The server chooses the folder.'
             )

@@ -7,11 +7,9 @@ import msgspec
 import numpy as np
 import pytest
 
-from server.pictures.browser import launch_browser
 from server.stage import cues
 from server.takes.writer import TakeWriter
 from tests.clients.browsing import accessibility_faults, button, empty_stage, open_tab, take_heard, visiting
-from tests.programs import browser_or_skip
 from tests.server.net.serving import eventually, receiver, serving
 from tests.sounds import clip_of, frame_at, tone
 
@@ -29,13 +27,6 @@ def takes(tmp_path_factory):
         for tick in range(360):
             writer.add(frame_at(tick / 60, *[clip_of(low_then_high, 16_000, 0.0)][tick:])._replace(tick=tick))
     return folder
-
-
-@pytest.fixture(scope="module")
-def browser():
-    browser_or_skip()
-    with launch_browser() as browser:
-        yield browser
 
 
 @pytest.fixture(scope="module")

@@ -8,23 +8,14 @@ from contextlib import contextmanager
 import numpy as np
 import pytest
 
-from server.pictures.browser import launch_browser
 from tests.avatars import Remade
 from tests.clients.browsing import button, drop_file, empty_stage, open_tab, visiting
-from tests.programs import browser_or_skip
 from tests.server.net.serving import eventually
 
 pytestmark = pytest.mark.slow
 
 SETTLE_S = 1.5
 CHANGED_LEVELS = 32  # of 255
-
-
-@pytest.fixture(scope="module")
-def browser():
-    browser_or_skip()
-    with launch_browser() as browser:
-        yield browser
 
 
 @pytest.fixture(scope="module")

@@ -1,7 +1,6 @@
 """The routes that export a take, install the natural voices, and follow either."""
 
 import asyncio
-import codecs
 from typing import Annotated, Any
 from urllib.parse import quote
 
@@ -10,6 +9,7 @@ from aiohttp import hdrs, web
 
 from server.exports.export import FORMATS, choose_formats
 from server.exports.timing import parse_fps
+from server.net.bodies import read_json
 from server.net.jobs.workshop import Job, Workshop
 from server.net.shelf import Shelf
 from server.takes.format import TakeError
@@ -50,10 +50,7 @@ class JobRoutes:
 
     async def export(self, request: web.Request) -> web.Response:
         path = await self._shelf.find(request.match_info["name"])
-        try:
-            wanted = msgspec.json.decode((await request.read()).removeprefix(codecs.BOM_UTF8), type=_Wanted)
-        except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
-            raise web.HTTPBadRequest(text=f"Send an object such as {EXAMPLE} ({error!s:.200}).") from None
+        wanted = await read_json(request, _Wanted, EXAMPLE)
         formats = [name.strip().lower() for name in wanted.formats]
         fps = None if wanted.fps is None else str(wanted.fps)
         try:

@@ -1,11 +1,11 @@
 """The HTTP routes that list, add and remove outputs."""
 
 import asyncio
-import codecs
 
 import msgspec
 from aiohttp import web
 
+from server.net.bodies import read_json
 from server.net.outputs.switchboard import Switchboard
 from server.net.ports import AddressError
 
@@ -22,11 +22,9 @@ def output_routes(outputs: Switchboard) -> list[web.RouteDef]:
         return web.json_response([line.describe() for line in outputs.lines])
 
     async def add(request: web.Request) -> web.Response:
+        new = await read_json(request, _NewOutput, EXAMPLE)
         try:
-            new = msgspec.json.decode((await request.read()).removeprefix(codecs.BOM_UTF8), type=_NewOutput)
             line = await asyncio.to_thread(outputs.add, new.kind.strip().lower(), new.target, None)
-        except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
-            raise web.HTTPBadRequest(text=f"Send an object such as {EXAMPLE} ({error}).") from None
         except AddressError as error:
             raise web.HTTPBadRequest(text=str(error)) from None
         return web.json_response(line.describe())

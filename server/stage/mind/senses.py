@@ -13,7 +13,7 @@ from motion.core.compiled import Floats, Ints
 from server.stage.actions.using import USING
 from server.stage.actions.vending import is_bought
 from server.stage.company import Company, Part
-from server.stage.set.furniture import SITTING_PLACES
+from server.stage.set.users import places_in, things_used
 
 MOST_PEOPLE, MOST_THINGS = 6, 10  # the nearest, that are attended to at once
 AT_HAND_M = 1.2  # what is this near is sensed without looking
@@ -68,7 +68,9 @@ class Senses:
 
         # Something is seen to be taken when someone within range is at it, or is making for it.
         nearby = (scene.ids[row] for row in np.flatnonzero(distances_m[:count] <= range_m).tolist())
-        users = Counter(name for other in nearby if other != who for name in _uses(company.parts[other]))
+        users = Counter(
+            name for other in nearby if other != who for name in things_used(company.parts[other])
+        )
 
         people = [row for row in rows if row < count and scene.ids[row] != who][:MOST_PEOPLE]
         velocities = root["guide"]["velocity"][scene.people[people], ::2]
@@ -91,9 +93,8 @@ class Senses:
             return False
         if name not in company.set.things:
             return True
-        return sum(name in _uses(other) for other in company.parts.values() if other is not part) >= _places(
-            company, name
-        )
+        others = (other for other in company.parts.values() if other is not part)
+        return sum(name in things_used(other) for other in others) >= places_in(company, name)
 
     def witnesses(self, spot: Spot, visible: bool, loudness_m: float) -> dict[str, str]:
         """Who perceives something at a spot, and how. `loudness_m` is how far an ordinary ear hears it."""
@@ -129,13 +130,13 @@ class Senses:
         shown = filter(None, part.holding) if rushing or seen.distance_m < SHOWN_FROM_M else ()
         busy = any(action.kind in ENGROSSING for action in part.actions)
         busy |= part.conversing and part.heeding.target != who
-        room = not busy and bool(part.seat) and users[part.seat] < _places(company, part.seat)
+        room = not busy and bool(part.seat) and users[part.seat] < places_in(company, part.seat)
         brings = tuple((prop, nature_of(company, prop)) for prop in shown)
         return Glimpse(seen.id, seen.spot, None, busy, room, SIGHT, rushing, brings)
 
     def _thing(self, part: Part, seen: _Seen, users: Counter[str]) -> Glimpse:
         company, name = self._company, seen.id
-        full = users[name] >= _places(company, name)
+        full = users[name] >= places_in(company, name)
         waiting = bool(users[name]) and not full
         senses = SIGHT + _contacts(part, name) if seen.distance_m < SMELL_M else SIGHT
         carried = company.set.things[name].kind == "prop" and (
@@ -176,18 +177,6 @@ class Senses:
 def _faces(offsets: Floats, distances_m: Floats, yaw: Floats, field_deg: Floats | float) -> NDArray[np.bool_]:
     ahead_m = offsets[:, 0] * np.sin(yaw) + offsets[:, 1] * np.cos(yaw)
     return np.asarray(ahead_m >= distances_m * np.cos(field_deg * math.pi / 360) - 1e-9)
-
-
-def _uses(part: Part) -> set[str]:
-    return {
-        part.seat,
-        *part.holding,
-        *[name for action in part.actions for name in (action.thing, action.prop)],
-    }
-
-
-def _places(company: Company, name: str) -> int:
-    return len(SITTING_PLACES.get(company.set.things[name].shape, ())) or 1
 
 
 def _contacts(part: Part, name: str) -> tuple[str, ...]:

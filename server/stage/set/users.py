@@ -1,26 +1,18 @@
 """Who is using a thing of the set, or is on the way to."""
 
 from motion.walking.saddle import OFF
-from server.stage.company import Company
+from server.stage.company import Company, Part
 from server.stage.set.furniture import SITTING_PLACES
 
 
-def users_of(company: Company, name: str) -> list[str]:
-    """Those who sit on it, hold it or use it, or have been sent to."""
-    astride = astride_of(company, name)
-    return [
-        who
-        for who, part in company.parts.items()
-        if name in (part.seat, *part.holding) or who in astride or any(a.thing == name for a in part.actions)
-    ]
+def things_used(part: Part) -> set[str]:
+    """What an actor sits on, holds or uses, or has been sent to."""
+    return {part.seat, *part.holding, *[name for a in part.actions for name in (a.thing, a.prop)]}
 
 
-def places_free(company: Company, name: str) -> int:
-    """How many more could use it at once. Anything but a bench or a seesaw serves one."""
-    if name not in company.set.things:
-        return 0
-    places = len(SITTING_PLACES.get(company.set.things[name].shape, ())) or 1
-    return max(places - len(users_of(company, name)), 0)
+def places_in(company: Company, name: str) -> int:
+    """How many can use it at once. Anything but a bench or a seesaw serves one."""
+    return len(SITTING_PLACES.get(company.set.things[name].shape, ())) or 1
 
 
 def claims_on(company: Company, name: str, but: str) -> dict[int, str]:

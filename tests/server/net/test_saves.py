@@ -27,6 +27,11 @@ def test_a_live_stage_is_explained_saved_restored_and_served_again(tmp_path):
         )
 
         saved = post(server, "/api/saves", {"name": "Act 1"}).json
+        assert (
+            server.request("POST", "/api/saves", b'\xef\xbb\xbf{"name": "../up"}')
+            .json["error"]
+            .startswith("A save")
+        )
         assert server.get("/api/saves") == [{"save": "act_1"}]
         server.cue(cue("exit", "twin"), cue("exit", "ada"), {"cue": "record"})
         server.run_for(1)

@@ -10,7 +10,7 @@ from motion.rig.avatar import read_shape
 from motion.rig.skeleton import BONE_INDEX
 from server.exports.bodies.things import mesh_of
 from server.stage.parsing import parse_cues
-from server.stage.set.users import places_free, users_of
+from server.stage.set.users import astride_of, places_in, things_used
 from server.stage.snapshot import restore, save
 from tests.acting import CAST, RATE, Performance, act, angle_deg, cue, held, piece, run, stage_with
 from tests.limits import out_of_range
@@ -28,6 +28,15 @@ RIDE = (
     cue("wait", "kofi", seconds=6),
     cue("ride", "kofi", on="seesaw", queue=True),
 )
+
+
+def users_of(company, name):
+    astride = astride_of(company, name)
+    return [who for who, part in company.parts.items() if name in things_used(part) or who in astride]
+
+
+def places_free(company, name):
+    return places_in(company, name) - len(users_of(company, name))
 
 
 def using(stage, seconds):
