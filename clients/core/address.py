@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import http.client
+import re
 from contextlib import closing
 from typing import NamedTuple
-from urllib.parse import parse_qs, urlencode, urlsplit
+from urllib.parse import parse_qs, quote, urlencode, urlsplit
 
 from .errors import Trouble
 
@@ -18,12 +19,13 @@ class Address(NamedTuple):
     host: str
     port: int
     token: str
+    prefix: str = ""  # the path that a gateway or a proxy serves it under
 
     def __str__(self) -> str:
         return f"[{self.host}]:{self.port}" if ":" in self.host else f"{self.host}:{self.port}"
 
     def target(self, path: str, **query: str) -> str:
-        return f"{path}?{urlencode(dict(query, token=self.token))}"
+        return f"{self.prefix}{path}?{urlencode(dict(query, token=self.token))}"
 
     def download(self, path: str) -> bytes:
         """This waits for the server, so it is for a button, not for a timer."""
@@ -48,4 +50,5 @@ def parse_address(text: str) -> Address:
         host = ""
     if not host or " " in host or url.scheme not in ("http", "ws"):
         raise Trouble(f"That is not an address. Paste the one that the server prints, or {DEFAULT_ADDRESS}.")
-    return Address(host, port, parse_qs(url.query).get("token", [""])[0])
+    prefix = re.sub(r"/(ws|index\.html)?$", "", quote(url.path, safe="/%"))
+    return Address(host, port, parse_qs(url.query).get("token", [""])[0], prefix)

@@ -144,8 +144,10 @@ def test_the_lips_close_over_an_open_jaw_on_any_face(shapes, sealed):
 
 
 def test_addresses():
-    assert parse_address(" localhost ") == ("localhost", 8760, "")
-    assert parse_address("http://[::1]:99/?token=a%20b") == ("::1", 99, "a b")
+    assert parse_address(" localhost ") == ("localhost", 8760, "", "")
+    assert parse_address("http://[::1]:99/?token=a%20b") == ("::1", 99, "a b", "")
+    for ending in ("", "/", "/ws", "/index.html"):
+        assert parse_address(f"host/stages/a{ending}?token=t").target("/ws") == "/stages/a/ws?token=t"
     for text in ("", "a:b", "a b", "https://localhost", "a..b", "localhost:99999"):
         with pytest.raises(Trouble, match="not an address"):
             parse_address(text)

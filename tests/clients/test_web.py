@@ -10,6 +10,7 @@ import pytest
 
 from tests.avatars import Remade
 from tests.clients.browsing import button, drop_file, empty_stage, open_tab, visiting
+from tests.clients.prefixing import under_a_prefix
 from tests.server.net.serving import eventually
 
 pytestmark = pytest.mark.slow
@@ -25,8 +26,8 @@ def server(browser, tmp_path_factory):
 
 
 @contextmanager
-def drawing(browser, server, size=(900, 540)):
-    with visiting(browser, f"{server.url}?quality=low", drawn=True, size=size) as (page, problems):
+def drawing(browser, server, size=(900, 540), url=None):
+    with visiting(browser, f"{url or server.url}?quality=low", drawn=True, size=size) as (page, problems):
         page.wait_for_selector("body[data-ready=true]")
         yield page, problems
 
@@ -210,9 +211,9 @@ def test_low_quality_draws_fewer_pixels_and_is_remembered(browser, server):
         assert page.get_by_label("Picture quality").input_value() == "low"
 
 
-def test_an_avatar_that_is_dropped_on_the_page_is_worn(browser, server):
+def test_an_avatar_that_is_dropped_on_the_page_is_worn_even_under_a_path(browser, server):
     alone(server, "ada")
-    with drawing(browser, server, size=(640, 420)) as (page, problems):
+    with under_a_prefix(server) as url, drawing(browser, server, (640, 420), url) as (page, problems):
         before = picture(server, page)
         drop_file(page, "<b>notes</b>.vrm", b"not an avatar")
         page.get_by_text("<b>notes</b>.vrm cannot be worn").wait_for()

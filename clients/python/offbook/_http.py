@@ -32,7 +32,7 @@ class Http:
     def __init__(self, address: str | None, token: str | None) -> None:
         url = _read_address(address or os.environ.get("OFFBOOK_URL") or DEFAULT_ADDRESS)
         token = token or url.query.get("token") or os.environ.get("OFFBOOK_TOKEN")
-        self.url = url.origin()
+        self.url = _root(url)
         self._session = aiohttp.ClientSession(
             headers={"Authorization": f"Bearer {token}"} if token else {},
             timeout=aiohttp.ClientTimeout(sock_connect=PATIENCE_S, sock_read=PATIENCE_S),
@@ -56,7 +56,7 @@ class Http:
 
     async def ask(self, request: Request) -> Any:
         method, route, query, body = request
-        url = self.url.with_path("/".join(["/api", *(quote(part, safe="") for part in route)]), encoded=True)
+        url = self.url.joinpath("api", *(quote(part, safe="") for part in route), encoded=True)
         try:
             async with self._session.request(method, url % query, data=body and io.BytesIO(body)) as response:
                 answer = await response.json()
@@ -90,6 +90,12 @@ def _read_address(address: str) -> URL:
     if url.scheme not in ("http", "https") or not url.host:
         raise Disconnected(f'A server\'s address looks like {DEFAULT_ADDRESS}, not "{address}".')
     return url
+
+
+def _root(url: URL) -> URL:
+    """Behind a gateway or a proxy, a server's routes lie under a path."""
+    path = url.raw_path.removesuffix("/index.html").rstrip("/")
+    return url.origin().with_path(f"{path}/", encoded=True) if path else url.origin()
 
 
 def _encode(value: Any) -> str:

@@ -22,6 +22,7 @@ from server.commands.send import cue_from_words
 from server.reference.schema import cue_schema
 from server.stage.cues import CUES
 from server.takes.reader import Take
+from tests.clients.prefixing import under_a_prefix
 from tests.server.net.serving import PATIENCE_S, eventually, serving
 
 TOKEN = "open sesame"
@@ -297,3 +298,11 @@ def test_a_launched_server_does_not_outlive_its_script(ending):
         assert script.communicate(b"\n", PATIENCE_S) == (b"", b"")
     assert family
     eventually(lambda: all(not each.is_running() or each.status() == psutil.STATUS_ZOMBIE for each in family))
+
+
+@pytest.mark.parametrize("ending", ["", "/", "/index.html"])
+def test_it_works_under_a_path(stage, server, ending):
+    with under_a_prefix(server) as url, offbook.connect(url.replace("/?", f"{ending}?")) as behind:
+        assert behind.url == url.partition("?")[0]
+        behind["ada"].feel("joy", 0.5).wait(PATIENCE_S)
+        assert "joy" in behind["ada"].state()["emotions"] and "theo" in behind.frame().actors

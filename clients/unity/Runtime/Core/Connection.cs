@@ -1,6 +1,7 @@
 using System;
 using System.Collections.Generic;
 using System.Text;
+using System.Text.RegularExpressions;
 using Newtonsoft.Json;
 using Newtonsoft.Json.Linq;
 
@@ -73,7 +74,10 @@ namespace Offbook.Core
                 throw new FormatException($"\"{address}\" is not an address. Give one like 127.0.0.1:{DefaultPort}.");
             string scheme = given.Scheme == "https" || given.Scheme == "wss" ? "wss" : "ws";
             string query = token != "" ? "token=" + Uri.EscapeDataString(token) : given.Query.TrimStart('?');
-            return new Uri($"{scheme}://{given.Host}:{(given.Port < 0 ? DefaultPort : given.Port)}/ws?audio=1&{query}");
+            // A gateway or a proxy serves a stage under a path.
+            string prefix = Regex.Replace(given.AbsolutePath, @"/(ws|index\.html)?$", "");
+            int port = given.Port < 0 ? DefaultPort : given.Port;
+            return new Uri($"{scheme}://{given.Host}:{port}{prefix}/ws?audio=1&{query}");
         }
     }
 }

@@ -1,9 +1,12 @@
 /** What the page's own address asks for. */
 export const pageQuery = new URLSearchParams(location.search);
 
-/** The address of a path on this page's server, with the access token that the page was opened with. */
+/**
+ * The address of a path on this page's server, with the access token that the page was opened with.
+ * The server's root is the page's folder, which behind a gateway or a proxy is not the site's.
+ */
 export function serverUrl(path: string, query: Record<string, string> = {}): URL {
-  const url = new URL(path, location.href);
+  const url = new URL(path.replace(/^\//, "./"), location.href);
   const token = pageQuery.get("token");
   for (const [name, value] of Object.entries(query)) url.searchParams.set(name, value);
   if (token !== null && url.origin === location.origin) url.searchParams.set("token", token);
