@@ -44,8 +44,12 @@ class Link:
         self._answers = cast(IO[bytes], self._process.stdout)
         self.pid = self._process.pid
 
+    @property
+    def exit_code(self) -> int | None:
+        return self._process.poll()
+
     def alive(self) -> bool:
-        return self._process.poll() is None
+        return self.exit_code is None
 
     def tell(self, order: Order, deadline_s: float) -> None:
         """Have the order prepared. There is no answer."""

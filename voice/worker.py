@@ -1,9 +1,12 @@
 """Speech for a caller that cannot wait: orders go to another process, and futures come back."""
 
+import logging
 import threading
-from collections.abc import Iterable
+import time
+from collections.abc import Callable, Iterable
 from concurrent.futures import Future
 from contextlib import suppress
+from functools import partial
 from queue import Empty, SimpleQueue
 from typing import Self
 
@@ -22,6 +25,8 @@ AUDIO_BYTES_PER_PATIENCE = 250_000  # a minute of thrifty MP3
 
 _Job = tuple[Order, Future[Speech] | None]  # with no future, the order is only to be prepared
 
+log = logging.getLogger(__name__)
+
 
 class VoiceWorker:
     """`submit` and `prepare` only queue. A thread of its own does the rest, and completes the futures."""
@@ -35,7 +40,12 @@ class VoiceWorker:
         self._warm_ups: tuple[Sentence, ...] = ()
         self._thread: threading.Thread | None = None
         self._link: Link | None = None
+        self._proven = (
+            False  # whether this process has answered. One that dies at birth is not tried for ever
+        )
         self.closed = False
+        self.restarts = 0
+        self.on_answer: Callable[[float], None] = lambda waited_s: None
 
     @property
     def pid(self) -> int | None:
@@ -52,6 +62,7 @@ class VoiceWorker:
     def submit(self, order: Order) -> Future[Speech]:
         """The future fails with nothing but a `VoiceError`."""
         future: Future[Speech] = Future()
+        future.add_done_callback(partial(self._time, time.perf_counter()))
         if speech := self._cached(order):
             future.set_result(speech)
         elif not self._queue((order, future)):
@@ -79,6 +90,10 @@ class VoiceWorker:
     def __exit__(self, *_: object) -> None:
         self.close()
 
+    def _time(self, ordered_s: float, future: Future[Speech]) -> None:
+        if not (future.cancelled() or future.exception()):
+            self.on_answer(time.perf_counter() - ordered_s)
+
     def _cached(self, order: Order) -> Speech | None:
         with self._lock:
             return self._cache.get(order) if isinstance(order, Sentence) else None
@@ -99,6 +114,10 @@ class VoiceWorker:
             try:
                 job = self._jobs.get(timeout=MODEL_CHECK_S)
             except Empty:
+                if self._proven or (self._link and not self.restarts):
+                    # Replaced in a lull, so that the next line need not wait for the voices to load.
+                    with suppress(VoiceError, OSError):
+                        self._living_link()
                 continue
             if job is None:
                 break
@@ -138,14 +157,18 @@ class VoiceWorker:
             size += len(order.audio) / AUDIO_BYTES_PER_PATIENCE
         deadline_s = self._patience_s * (1 + size)
         try:
-            return self._living_link().ask(order, deadline_s)
+            speech = self._living_link().ask(order, deadline_s)
         except Lost:
-            return self._living_link().ask(order, deadline_s)
+            speech = self._living_link().ask(order, deadline_s)
+        self._proven = True
+        return speech
 
     def _living_link(self) -> Link:
         if not self.closed and not (self._link and self._link.alive()):
             if self._link:
                 self._link.close()
+                self.restarts, self._proven = self.restarts + 1, False
+                log.warning("The voice process ended with code %s. Starting another.", self._link.exit_code)
             link = Link()
             with self._lock:
                 self._link = link

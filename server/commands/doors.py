@@ -8,6 +8,7 @@ import threading
 from collections.abc import Callable
 from contextlib import ExitStack, closing
 from dataclasses import dataclass
+from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 from urllib.parse import urlencode
@@ -16,12 +17,19 @@ from typer import Option
 
 from server.commands.console import CommandError, console
 from server.net.guard import Network, guard_for
+from server.net.log import keeping_log
 from server.net.ports import open_http_port, open_osc_port
 
 if TYPE_CHECKING:
     from server.net.ticker import Source
     from server.net.tracking.trackers import Trackers
     from server.stage.show import Show
+
+
+class LogLevel(StrEnum):
+    INFO = "info"
+    WARNING = "warning"
+    ERROR = "error"
 
 
 @dataclass
@@ -60,6 +68,10 @@ class DoorOptions:
     osc_allow: Annotated[
         list[str] | None, Option(metavar="ADDRESS", help="Admit OSC from this address or network.")
     ] = None
+    log_level: Annotated[LogLevel, Option(case_sensitive=False, help="The least that is logged.")] = (
+        LogLevel.INFO
+    )
+    log_file: Annotated[Path | None, Option(metavar="FILE", help="Add the log to this file too.")] = None
 
 
 class Doors:
@@ -72,6 +84,12 @@ class Doors:
         self._http = stack.enter_context(open_http_port(options.host, options.port))
         self._osc = stack.enter_context(open_osc_port(options.host, options.osc_port))
         self._guard = guard_for(options.host, self._http.getsockname()[0], options.token, osc_senders)
+        try:
+            stack.enter_context(keeping_log(options.log_level, options.log_file, self._guard.token))
+        except OSError as error:
+            raise CommandError(
+                f"The log cannot be written to {options.log_file} ({error.strerror})."
+            ) from None
         self.notices: list[str] = []  # printed with the address
         self._trackers: Trackers | None = None
         self._query = None
@@ -116,9 +134,7 @@ class Doors:
         """Until a signal. `takes` is the folder that the API lists."""
         from server.net import stopping
         from server.net.live import on_air
-        from server.net.log import log_to_console
 
-        log_to_console()
         serving = on_air(
             source, self._http, self._osc, self._guard, self._outputs, takes, self._trackers, self._query
         )

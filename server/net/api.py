@@ -4,6 +4,7 @@ import secrets
 
 from aiohttp import web
 
+from server.net import meters
 from server.net.audience import Audience
 from server.net.bodies import read_body
 from server.net.screenings import Screenings
@@ -36,8 +37,9 @@ class Api:
         ]
 
     async def cues(self, request: web.Request) -> web.Response:
-        cues = decode_cues(await read_body(request))
-        await self._ticker.take(cues, request.remote)
+        with meters.http_refusals.count_exceptions():
+            cues = decode_cues(await read_body(request))
+            await self._ticker.take(cues, request.remote)
         return web.json_response({"taken": len(cues)})
 
     async def status(self, request: web.Request) -> web.Response:
@@ -48,8 +50,7 @@ class Api:
                 "time": frame.time,
                 "rate": self._audience.rate,
                 "actors": len(frame.cast.members),
-                "late_ticks": self._ticker.late_ticks,
-                "tick_ms": self._ticker.tick_ms(),
+                **self._ticker.timing.status(),
                 "run": self._run,
                 "clients": len(self._audience.seats),
                 **self._ticker.status,

@@ -7,16 +7,19 @@ import sys
 import time
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
+from importlib.metadata import version
 from pathlib import Path
 
 from aiohttp import web
 
+from server.net import meters
 from server.net.app import guarded_app, make_app
 from server.net.audience import Audience
 from server.net.guard import Guard
 from server.net.jobs.workshop import Workshop
 from server.net.live_stage import LiveStage
 from server.net.log import sparing_logger
+from server.net.metrics import Metrics, count_failures, time_tick
 from server.net.note_routes import NoteRoutes
 from server.net.osc.door import OscDoor
 from server.net.osc.echo import Echo
@@ -28,6 +31,7 @@ from server.net.show_keeper import ShowKeeper
 from server.net.show_routes import show_routes
 from server.net.ticker import Source, Ticker
 from server.net.tracking.trackers import Trackers
+from server.net.watch import Watch
 from server.screenplay.notes.choices import Choices
 
 # The tick waits this long for the GIL each time it has let go of it. Python's own is 5 ms.
@@ -54,16 +58,21 @@ async def on_air(
     outputs.send(first)
     audience = Audience(stage.rate, first, time.time())
     choices, workshop = Choices(), Workshop()
-    ticker = Ticker(stage, audience.publish, [outputs.send, choices.follow])
+    ticker = Ticker(stage, audience.publish, [outputs.send, choices.follow, count_failures])
+    ticker.timing.on_tick = time_tick
+    if voices := stage.prompter.voices if isinstance(stage, LiveStage) else None:
+        voices.on_answer = meters.speech_latency.observe
     app = make_app(ticker, audience, guard, takes, outputs, workshop)
     show = ShowKeeper(stage, ticker, outputs) if isinstance(stage, LiveStage) else None
     app.add_routes([*show_routes(show), *script_routes(stage)])
+    app.add_routes(Metrics(ticker, audience, outputs, voices).routes())
     if isinstance(stage, LiveStage) and takes:
         app.add_routes(SaveRoutes(stage, ticker, takes).routes())
         app.add_routes((notes := NoteRoutes(stage, ticker, choices, workshop, takes)).routes())
     _favour_the_tick()
     async with asyncio.TaskGroup() as tasks, AsyncExitStack() as stack:
         stack.callback(tasks.create_task(ticker.run()).cancel)
+        stack.callback(tasks.create_task(Watch(ticker.timing, audience, outputs).run()).cancel)
         if show:
             stack.callback(tasks.create_task(show.keep_up()).cancel)
         if isinstance(stage, LiveStage) and takes and stage.production:
@@ -80,7 +89,13 @@ async def on_air(
             await _serve(query, query_port, stack)
         if trackers:
             await trackers.listen(stack)
-        yield
+        about = version("offbook"), http_port.getsockname()[1], len(first.cast.members), stage.rate
+        log.info("Offbook %s is on air, on port %d, with %d actors at %g Hz.", *about)
+        try:
+            yield
+        finally:
+            ran = audience.latest.frame.time, ticker.timing.skipped_ticks
+            log.info("Going off air at %.1f s of stage time. %d ticks were skipped.", *ran)
 
 
 async def _serve(app: web.Application, port: socket.socket, stack: AsyncExitStack) -> None:

@@ -1,29 +1,54 @@
-"""Warnings for the console, which must neither flood it nor wait for it."""
+"""The server's log. Nothing can flood it, nobody waits for it, and it never holds a token."""
 
 import logging
 import queue
+import re
+import threading
 import time
-from logging.handlers import QueueHandler, QueueListener
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager, suppress
+from dataclasses import dataclass
+from logging.handlers import RotatingFileHandler
+from pathlib import Path
 
+# What one place in the code may log. Clients come in crowds, so there is more room for plain news.
 BURST_LINES, BURST_S = 5, 5.0
+NEWS_BURST_LINES, NEWS_BURST_S = 50, 60.0
+MAX_WAITING_LINES = 1000
+LAST_LINES_S = 1.0  # how long a server that is stopping waits for them to be written
+FILE_BYTES, OLD_FILES = 10_000_000, 5
+OWN_PACKAGES = "server", "voice"
+
+# A library that refuses a request may quote it, and may cut it short.
+_OFFERED_TOKEN = r"(?i:(?<=token=)|(?<=bearer ))[^\s&'\"]+"
+
+
+@dataclass
+class _Burst:
+    end_s: float = 0.0
+    passed: int = 0
+    left_out: int = 0
 
 
 class Sparing(logging.Filter):
-    """Passes a few records in each period. The next one that passes says how many were left out."""
+    """Passes a few records from each place in a period. The next to pass says how many were left out."""
 
     def __init__(self) -> None:
         super().__init__()
-        self._period_end_s, self._passed, self._left_out = 0.0, 0, 0
+        self._bursts: dict[tuple[str, int], _Burst] = {}
 
     def filter(self, record: logging.LogRecord) -> bool:
-        if (now_s := time.monotonic()) >= self._period_end_s:
-            self._period_end_s, self._passed = now_s + BURST_S, 0
-        if self._passed >= BURST_LINES:
-            self._left_out += 1
+        is_news = record.levelno < logging.WARNING
+        lines, period_s = (NEWS_BURST_LINES, NEWS_BURST_S) if is_news else (BURST_LINES, BURST_S)
+        burst = self._bursts.setdefault((record.pathname, record.lineno), _Burst())
+        if (now_s := time.monotonic()) >= burst.end_s:
+            burst.end_s, burst.passed = now_s + period_s, 0
+        if burst.passed >= lines:
+            burst.left_out += 1
             return False
-        if self._left_out:
-            record.msg = f"{record.msg} ({self._left_out:,} earlier warnings were left out.)"
-        self._passed, self._left_out = self._passed + 1, 0
+        if burst.left_out:
+            record.msg = f"{record.msg} ({burst.left_out:,} earlier lines like this were left out.)"
+        burst.passed, burst.left_out = burst.passed + 1, 0
         return True
 
 
@@ -33,8 +58,65 @@ def sparing_logger(name: str) -> logging.Logger:
     return logger
 
 
-def log_to_console() -> None:
-    """Print from a thread of its own, since a full pipe or a paused terminal blocks whoever writes."""
-    records: queue.SimpleQueue[logging.LogRecord] = queue.SimpleQueue()
-    logging.basicConfig(format="Warning: %(message)s", handlers=[QueueHandler(records)])
-    QueueListener(records, logging.StreamHandler()).start()
+class _SafeLines(logging.Formatter):
+    default_msec_format = "%s.%03d"
+
+    def __init__(self, token: str | None) -> None:
+        super().__init__("%(asctime)s %(levelname)s %(message)s")
+        own = [rf"(?<!\w){re.escape(token)}(?!\w)"] if token else []
+        self._secret = re.compile("|".join([*own, _OFFERED_TOKEN]))
+
+    def format(self, record: logging.LogRecord) -> str:
+        """Text from the network can neither steer the terminal nor pass for a line of the log."""
+        lines = self._secret.sub("[hidden]", super().format(record)).split("\n")
+        return "\n  ".join("".join(c if c.isprintable() else "?" for c in line) for line in lines)
+
+
+class _Relay(logging.Handler):
+    """Writes from a thread of its own, since a full pipe, a paused terminal or a slow disk blocks the writer.
+
+    The standard library's listener formats on the caller's thread, and waits for ever to stop.
+    """
+
+    def __init__(self, writer: logging.Handler) -> None:
+        super().__init__()
+        self._records: queue.Queue[logging.LogRecord | None] = queue.Queue(MAX_WAITING_LINES)
+        self._thread = threading.Thread(target=self._write, args=[writer], name="log", daemon=True)
+        self._thread.start()
+
+    def emit(self, record: logging.LogRecord) -> None:
+        with suppress(queue.Full):
+            self._records.put_nowait(record)
+
+    def finish(self) -> None:
+        with suppress(queue.Full):
+            self._records.put_nowait(None)
+        self._thread.join(LAST_LINES_S)
+
+    def _write(self, writer: logging.Handler) -> None:
+        with suppress(OSError), closing(writer):
+            for record in iter(self._records.get, None):
+                writer.emit(record)
+
+
+@contextmanager
+def keeping_log(level: str, path: Path | None, token: str | None) -> Iterator[None]:
+    """On standard error, and in any file too. Libraries add only their warnings and errors."""
+    writers: list[logging.Handler] = [logging.StreamHandler()]
+    if path:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        writers.append(RotatingFileHandler(path, "a", FILE_BYTES, OLD_FILES, "utf-8"))
+    logging.raiseExceptions = False  # or a full disk would print a traceback for each line
+    root = logging.getLogger()
+    with ExitStack() as stack:
+        for logger in map(logging.getLogger, OWN_PACKAGES):
+            stack.callback(logger.setLevel, logger.level)
+            logger.setLevel(level.upper())
+        for writer in writers:
+            writer.setFormatter(_SafeLines(token))
+            relay = _Relay(writer)
+            relay.setLevel(level.upper())
+            stack.callback(relay.finish)
+            stack.callback(root.removeHandler, relay)
+            root.addHandler(relay)
+        yield

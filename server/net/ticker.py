@@ -1,7 +1,6 @@
 """The tick's own thread, which alone touches the stage, and the queue by which requests reach it."""
 
 import asyncio
-import statistics
 import threading
 import time
 from collections import deque
@@ -10,14 +9,16 @@ from concurrent.futures import Executor
 from itertools import count
 from typing import Any, NamedTuple, Protocol, TypeVar
 
+from server.net import meters
 from server.net.allowances import CUES_PER_S, Allowances
+from server.net.handover import Handover, Parcel
 from server.net.log import sparing_logger
+from server.net.timing import Timing, next_deadline
 from server.stage.cues import Cue, CueError, Panic
 from server.stage.frame import Frame
 
 MAX_QUEUED_CUES, MAX_QUEUED_PANICS = 20_000, 8
 REQUEST_SHARE = 0.5  # of a tick. Requests that do not fit wait for the next one.
-TIMED_S = 5.0  # the ticks whose lengths are reported
 TOO_MANY = f"At most {MAX_QUEUED_CUES:,} cues can queue. Send them more slowly."
 TOO_FAST = f"One sender can keep up {CUES_PER_S:,} cues a second. Send them more slowly."
 
@@ -62,7 +63,7 @@ class Ticker:
         publish: Callable[[Frame, float], None],
         outputs: Sequence[Callable[[Frame], None]] = (),
     ) -> None:
-        self.late_ticks = 0
+        self.timing = Timing(stage.rate)
         self.panics = 0  # taken so far, for a door that keeps a queue of its own
         self.status = stage.status()  # as of the last frame published
         self._stage, self._publish, self._outputs = stage, publish, outputs
@@ -71,14 +72,7 @@ class Ticker:
         self._panics: deque[_Request] = deque()
         self._numbers, self._last_panic = count(), -1
         self._queued_cues, self._allowances = 0, Allowances()
-        self._tick_lengths_s: deque[float] = deque(maxlen=round(TIMED_S * stage.rate))
-
-    def tick_ms(self) -> dict[str, float]:
-        lengths_s = list(self._tick_lengths_s) or [0.0]
-        return {
-            "median": round(1000 * statistics.median(lengths_s), 3),
-            "worst": round(1000 * max(lengths_s), 3),
-        }
+        self._handover = Handover(self._deliver)
 
     def take(self, cues: Sequence[Cue], sender: Hashable = None) -> asyncio.Future[None]:
         """Cues that start with a panic pass every limit, go ahead of the queue, and cancel those in it."""
@@ -123,9 +117,9 @@ class Ticker:
         while not stopping.is_set():
             began_s = time.perf_counter()
             self._tick(dt)
-            self._tick_lengths_s.append(time.perf_counter() - began_s)
-            deadline_s, missed = next_deadline(deadline_s, time.perf_counter(), dt)
-            self.late_ticks += missed
+            ended_s, lateness_s = time.perf_counter(), max(0.0, began_s - deadline_s)
+            deadline_s, missed = next_deadline(deadline_s, ended_s, dt)
+            self.timing.note(ended_s - began_s, lateness_s, missed)
             # On Windows, only `sleep` and `perf_counter` are finer than 15 ms.
             time.sleep(max(0.0, deadline_s - time.perf_counter()))
 
@@ -136,7 +130,7 @@ class Ticker:
         for output in self._outputs:
             output(frame)
         # One hand-over a tick, because each may give up the GIL.
-        self._loop.call_soon_threadsafe(self._deliver, frame, wall_clock_s, self._stage.status(), outcomes)
+        self._handover.put(Parcel(frame, wall_clock_s, self._stage.status(), outcomes))
 
     def _run_requests(self, until_s: float) -> list[tuple[_Request, Any]]:
         outcomes = []
@@ -161,22 +155,16 @@ class Ticker:
             log.exception("A fault in Offbook cost a request.")
             return error
 
-    def _deliver(
-        self, frame: Frame, wall_clock_s: float, status: dict[str, Any], outcomes: list[tuple[_Request, Any]]
-    ) -> None:
-        self.status = status
-        self._publish(frame, wall_clock_s)
-        for request, outcome in outcomes:
+    def _deliver(self, parcel: Parcel) -> None:
+        self.status = parcel.status
+        self._publish(parcel.frame, parcel.wall_clock_s)
+        for request, outcome in parcel.outcomes:
             self._queued_cues -= request.cue_count
+            if request.is_cues and not isinstance(outcome, Exception):
+                meters.taken_cues.inc(request.cue_count)
             if request.future.cancelled():
                 continue
             if isinstance(outcome, Exception):
                 request.future.set_exception(outcome)
             else:
                 request.future.set_result(outcome)
-
-
-def next_deadline(deadline_s: float, now_s: float, dt: float) -> tuple[float, int]:
-    """The next deadline, and how many have been missed. Catching up on them would never end under load."""
-    missed = max(0, int((now_s - deadline_s) / dt))
-    return deadline_s + max(1, missed) * dt, missed

@@ -2,10 +2,12 @@
 
 import asyncio
 from contextlib import suppress
+from itertools import count
 
 import msgspec
 from aiohttp import WSCloseCode, WSMsgType, web
 
+from server.net import meters
 from server.net.audience import Audience, Seat
 from server.net.log import sparing_logger
 from server.net.screenings import Screenings
@@ -29,6 +31,7 @@ class WebSocketDoor:
     def __init__(self, ticker: Ticker, audience: Audience, screenings: Screenings) -> None:
         self._ticker, self._audience, self._screenings = ticker, audience, screenings
         self._sockets: set[web.WebSocketResponse] = set()
+        self._numbers = count(1)  # for the log
 
     async def attend(self, request: web.Request) -> web.WebSocketResponse:
         if len(self._sockets) >= MAX_CLIENTS:
@@ -51,6 +54,8 @@ class WebSocketDoor:
         seat = Seat(audience, _asks_for(request, "acks"), _asks_for(request, "audio"))
         self._sockets.add(socket)
         audience.seats.add(seat)
+        client = f"Client {next(self._numbers)} at {request.remote}"
+        log.info("%s has joined%s.", client, " a replay" * (audience is not self._audience))
         sender = asyncio.create_task(_send(seat, socket))
         try:
             async for message in socket:
@@ -62,12 +67,14 @@ class WebSocketDoor:
             sender.cancel()
             audience.seats.remove(seat)
             self._sockets.remove(socket)
+            log.info("%s has left.", client)
         return socket
 
 
 def _take(text: str | bytes, seat: Seat, ticker: Ticker, audience: Audience) -> None:
     def refuse(error: BaseException | None) -> None:
         if error:
+            meters.websocket_refusals.inc()
             seat.tell([encode_event(audience.refusal(error) | _label(text))])
 
     try:

@@ -19,7 +19,7 @@ from typer.testing import CliRunner
 
 import offbook
 from server.cli import app
-from server.net import log, stopping
+from server.net import stopping
 from server.reference.schema import cue_schema
 from server.stage.library.catalogue import KINDS
 from tests.docs.examples import ROOT
@@ -144,8 +144,7 @@ def _in_this_process():
     """A process for each command would take seconds. A server gets its Ctrl-C soon after it is on air."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(stopping, "_on_signal", lambda stop: threading.Timer(ON_AIR_S, stop).start())
-        for module, name in [(stopping, "leave_at_once_on_signal"), (log, "log_to_console")]:
-            patch.setattr(module, name, lambda: None)
+        patch.setattr(stopping, "leave_at_once_on_signal", lambda: None)
         for name in ("disable", "collect", "freeze"):
             patch.setattr(gc, name, lambda: None)
         patch.setattr(sys, "setswitchinterval", lambda seconds: None)

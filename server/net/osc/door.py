@@ -8,6 +8,7 @@ from typing import Any
 
 from cachetools import TTLCache
 
+from server.net import meters
 from server.net.audience import Audience
 from server.net.guard import Guard
 from server.net.log import sparing_logger
@@ -140,6 +141,7 @@ class OscDoor(asyncio.DatagramProtocol):
         self._ticker.take(cues).add_done_callback(answered)
 
     def _refuse(self, what: str, error: BaseException) -> None:
+        meters.osc_refusals.inc()
         now_s, told_s = time.monotonic(), self._refusals_s
         if len(told_s) == REFUSALS_A_SECOND and now_s - told_s[0] < 1:
             return

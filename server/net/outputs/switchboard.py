@@ -70,6 +70,7 @@ class Switchboard:
             except (AddressError, CueError) as error:
                 raise AddressError(f'{KINDS[kind]} output "{written[:200]}": {error}') from None
             self.lines += (line,)
+            log.info("%s is open.", line.output.label)
             return line
 
     def remove(self, number: int) -> Line | None:
@@ -80,6 +81,7 @@ class Switchboard:
             with self._sending:  # the tick may be in the middle of it
                 pass
             gone.output.close()
+            log.info("%s is closed.", gone.output.label)
         return gone
 
     def change(self, old: Sequence[tuple[str, str]], new: Sequence[tuple[str, str]], folder: Path) -> None:

@@ -1,7 +1,6 @@
 """Sends one stream over UDP, at its own rate and after its own delay, and counts how that goes."""
 
 import ipaddress
-import logging
 import math
 import socket
 from collections import deque
@@ -12,8 +11,6 @@ from server.net.ports import resolve
 from server.stage.frame import Cast, Frame, Member
 
 REFUSAL_LASTS_S = 1.0
-
-log = logging.getLogger(__name__)
 
 
 class Stream:
@@ -40,7 +37,6 @@ class UdpOutput:
         self._absent: list[str] = []
         self._ticks = self._frames = self._packets = self._dropped = 0
         self._trouble, self._trouble_tick = "", 0
-        self._warned: set[str] = set()
         family, self.address = resolve(target.host, target.port)
         # One socket throughout, because some receivers follow only the newest sender's port.
         self._socket = socket.socket(family, socket.SOCK_DGRAM)
@@ -80,8 +76,6 @@ class UdpOutput:
             row: member for row, member in enumerate(cast.members) if not wanted or member.id in wanted
         }
         self._absent = sorted(set(wanted) - {member.id for member in members.values()})
-        for actor in self._absent:
-            self._warn_once(f'"{actor}" is not on stage. The stream runs whenever that actor is.')
         self._stream.recast(members, cast)
 
     def _send_one(self, datagram: bytes) -> None:
@@ -99,11 +93,5 @@ class UdpOutput:
                 break
             except OSError as error:
                 self._trouble, self._trouble_tick = f"It cannot be sent ({error.strerror}).", self._ticks
-                self._warn_once(f"{self._trouble} Offbook will keep trying.")
                 break
         self._dropped += 1
-
-    def _warn_once(self, text: str) -> None:
-        if text not in self._warned:
-            self._warned.add(text)
-            log.warning("%s: %s", self.label, text)

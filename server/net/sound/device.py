@@ -27,7 +27,7 @@ class SoundOutput:
         self._blocks = 0
         self._rate = round(device["default_samplerate"])
         self._mixer = Mixer(self._rate, target.actor)
-        self._asked_s = time.perf_counter()
+        self._asked_s = self._sent_s = time.perf_counter()
         self._gone, self._actor_checked = False, target.actor is None
         try:
             self._stream = library.OutputStream(
@@ -48,13 +48,13 @@ class SoundOutput:
 
     def send(self, frame: Frame) -> None:
         now_s = time.perf_counter()
+        if now_s - self._sent_s > GONE_S / 2 and not self._gone:
+            self._asked_s = now_s  # it was this process that stood still, and the device could not ask
+        self._sent_s = now_s
         was_gone, self._gone = self._gone, now_s - self._asked_s > GONE_S
         if not self._gone:
             self._mixer.hear(frame, now_s + self.target.delay_s)
         elif not was_gone:
-            log.warning(
-                'The sound device "%s" has stopped. Add its output again when it is back.', self.device_name
-            )
             self._mixer = Mixer(self._rate, self.target.actor)
         if not self._actor_checked:
             self._actor_checked = True

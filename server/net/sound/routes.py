@@ -9,9 +9,10 @@ from typing import Any
 import msgspec
 from aiohttp import web
 
+from server.net import meters
 from server.net.ticker import Ticker
 from server.net.uploads import UPLOAD, read_upload
-from server.stage.cues import MAX_AUDIO_BYTES, CueError
+from server.stage.cues import MAX_AUDIO_BYTES, Cue, CueError
 from server.stage.frame import Clip
 from server.stage.parsing import parse_cue
 from voice.speech import Speech
@@ -42,15 +43,8 @@ class SoundRoutes:
         ]
 
     async def say(self, request: web.Request) -> web.Response:
-        fields = {name.lower(): _value(name.lower(), text) for name, text in request.query.items()}
-        fields.pop("token", None)
-        audio = await read_upload(request, MAX_AUDIO_BYTES, TOO_LARGE)
-        if audio and "pcm_rate" not in fields and not _SOUND_FILE.match(audio):
-            raise CueError(f'This is not a sound file. {HOW_TO_UPLOAD} Bare samples need "pcm_rate".')
-        if not audio and fields.get("open") is not True:
-            raise CueError(f"The body is empty. {HOW_TO_UPLOAD}")
-        cue = parse_cue(fields | {"cue": "say", "actor": request.match_info["name"], "audio": audio})
-        await self._ticker.take([cue], request.remote)
+        with meters.http_refusals.count_exceptions():
+            await self._ticker.take([await _read_say(request)], request.remote)
         return web.json_response({"taken": 1})
 
     async def clip(self, request: web.Request) -> web.StreamResponse:
@@ -70,6 +64,17 @@ class SoundRoutes:
         except ConnectionError:
             pass  # as when the line is cancelled, and its listener stops fetching
         return response
+
+
+async def _read_say(request: web.Request) -> Cue:
+    fields = {name.lower(): _value(name.lower(), text) for name, text in request.query.items()}
+    fields.pop("token", None)
+    audio = await read_upload(request, MAX_AUDIO_BYTES, TOO_LARGE)
+    if audio and "pcm_rate" not in fields and not _SOUND_FILE.match(audio):
+        raise CueError(f'This is not a sound file. {HOW_TO_UPLOAD} Bare samples need "pcm_rate".')
+    if not audio and fields.get("open") is not True:
+        raise CueError(f"The body is empty. {HOW_TO_UPLOAD}")
+    return parse_cue(fields | {"cue": "say", "actor": request.match_info["name"], "audio": audio})
 
 
 def _value(name: str, text: str) -> Any:

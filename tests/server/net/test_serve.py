@@ -51,7 +51,8 @@ async def test_it_stops_cleanly_with_clients_connected(session):
         server.cue(*({"cue": "enter", "actor": f"extra_{number}"} for number in range(200)))
         server.run_for(0.7)  # long enough to fill the buffers on the way to the stalled client
         assert server.stop(STOP_SIGNALS[-1]) == 0
-        assert server.output.strip().endswith("Press Ctrl-C to stop.")
+        assert "Going off air" in server.output
+        assert "Traceback" not in server.output and "ERROR" not in server.output
 
 
 def test_it_stops_cleanly_while_compiling(tmp_path):

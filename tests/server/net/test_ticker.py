@@ -4,8 +4,10 @@ from contextlib import asynccontextmanager
 
 import pytest
 
+from server.net.handover import MAX_WAITING_TICKS
 from server.net.live_stage import LiveStage
-from server.net.ticker import MAX_QUEUED_CUES, Busy, Overtaken, Ticker, next_deadline
+from server.net.ticker import MAX_QUEUED_CUES, Busy, Overtaken, Ticker
+from server.net.timing import next_deadline
 from server.stage import cues, directing
 
 
@@ -85,3 +87,19 @@ async def test_a_panic_in_a_list_that_is_refused_cancels_nothing():
     async with running(ticker):
         await entrance
     assert "no actor" in str(panic.exception())
+
+
+async def test_a_loop_that_falls_behind_is_owed_few_frames_and_loses_no_news():
+    frames, ticked = [], threading.Semaphore(0)
+    stage, ticks = LiveStage(rate=240), 3 * MAX_WAITING_TICKS
+    stage.take(
+        [cues.Enter(actor="ada"), *(cues.Calm(actor="ada", id=n, at=n / 240) for n in range(1, ticks))]
+    )
+    ticker = Ticker(stage, lambda frame, _: frames.append(frame), [lambda _: ticked.release()])
+    async with running(ticker):
+        await asyncio.sleep(0)
+        for _ in range(ticks + 1):
+            assert ticked.acquire(timeout=60)  # which blocks the loop
+        await ticker.ask(lambda stage: None)
+    assert sum(frame.tick < ticks - 1 for frame in frames) == MAX_WAITING_TICKS - 1
+    assert [event.get("id") for frame in frames for event in frame.events] == [None, *range(1, ticks)]
