@@ -12,6 +12,7 @@ from filelock import FileLock, Timeout
 from server.baking.casting import file_sha256
 from server.baking.manifest import MANIFEST_NAME, File, Line, Manifest, read_manifest
 from server.baking.stems import folded
+from server.drafts import drafted
 from server.stage.cues import CueError
 
 WORK_FOLDER = ".offbook-bake"  # Unity and Godot do not import what starts with a dot
@@ -61,8 +62,9 @@ class Folder:
     def _put(self, name: str, data: bytes) -> None:
         """Whole or not at all. What is the same is left alone, so that an engine does not import it again."""
         if not self._is_intact(file_of(name, data)):
-            (draft := self.scratch / "draft").write_bytes(data)
-            draft.replace(self.path / name)
+            # What a power cut damages fails its hash, and is baked again.
+            with drafted(self.path / name, self.scratch, durable=False) as draft:
+                draft.write_bytes(data)
 
 
 def file_of(name: str, data: bytes) -> File:

@@ -3,11 +3,11 @@
 import re
 from fractions import Fraction
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 from motion.face.arkit import FACE_CHANNELS
 from motion.rig.skeleton import BONES
+from server.drafts import drafted
 from server.exports.errors import ExportError
 from server.exports.options import Options
 from server.exports.plan import Plan, Report, make_plan
@@ -59,16 +59,14 @@ def render(take: Take, path: Path, wishes: Wishes, report: Report) -> None:
     fps = wishes.fps or KINDS[suffix].fps
     _check(path, size, parse_fps(fps), wishes)
     options = Options(fps, wishes.start_s, wishes.end_s)
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with TemporaryDirectory(prefix=".render-", dir=path.parent) as folder:
-        plan, draft = make_plan(take, options, (), Path(folder), report), Path(folder, f"draft{suffix}")
+    with drafted(path) as draft:
+        plan = make_plan(take, options, (), draft.parent, report)
         report(0.0)
         with Studio(BONES, FACE_CHANNELS) as studio:
             if suffix in (".png", ".pdf"):
                 write_storyboard(plan, studio, size, wishes.text, draft)
             else:
                 _write_moving(plan, studio, size, wishes, draft)
-        draft.replace(path)
 
 
 def _write_moving(plan: Plan, studio: Studio, size: Size, wishes: Wishes, path: Path) -> None:

@@ -13,6 +13,7 @@ from msgspec import Meta
 from msgspec.structs import replace
 
 from affect.mind.state import Mind
+from server.drafts import drafted
 from server.screenplay.directing.performance import ID_PREFIX, Performance
 from server.stage import cues, snapshot
 from server.stage.avatars import BODIES, avatar_named, readmit
@@ -116,15 +117,12 @@ def _own_entries(library: Library, kind: str) -> dict[str, Any]:
 
 def write_save(packed: Packed, path: Path) -> None:
     """An earlier save of that name is kept until the new one is whole."""
-    draft = path.with_name(f"{path.name}.draft")
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED) as archive:
+        with drafted(path) as draft, zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED) as archive:
             archive.writestr(CONTENTS, packed.contents)
             archive.writestr(EXACT, packed.exact)
             for name, vrm in packed.avatars.items():
                 archive.writestr(f"{AVATARS}{name}.vrm", vrm, zipfile.ZIP_STORED)
-        draft.replace(path)
     except OSError as error:
         raise CueError(f"Cannot write {path.name}: {error.strerror}.") from None
 

@@ -1,7 +1,6 @@
 """Write frames into a take."""
 
 import sqlite3
-import tempfile
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from importlib.metadata import version
@@ -15,6 +14,7 @@ import numpy as np
 from affect.emotions import EMOTIONS, MOOD_AXES
 from motion.face.arkit import FACE_CHANNELS
 from motion.rig.skeleton import BONES, PARENTS
+from server.drafts import drafted
 from server.stage.avatars import Avatar
 from server.stage.frame import Clip, Frame, Member, Places, Poses, Thing
 from server.takes.clips import encode_audio, end_of
@@ -179,12 +179,10 @@ class TakeWriter:
 @contextmanager
 def drafting(path: Path, rate: float, seed: int) -> Iterator[TakeWriter]:
     """The take appears at `path` only once it is whole, so a fault leaves what was there."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=path.parent, prefix=".offbook-") as folder:
-        with TakeWriter(draft := Path(folder, "draft.take"), rate, seed) as writer:
+    with drafted(path) as draft:
+        with TakeWriter(draft, rate, seed) as writer:
             yield writer
         journal_of(path).unlink(missing_ok=True)
-        draft.replace(path)
 
 
 def _json(value: Any) -> str:

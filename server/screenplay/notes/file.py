@@ -1,11 +1,8 @@
 """The notes file beside a script. People edit it too, so a change keeps all else as they wrote it."""
 
 import hashlib
-import os
 import re
 import secrets
-import shutil
-import tempfile
 from collections import Counter
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
@@ -14,6 +11,7 @@ import tomlkit
 from tomlkit.items import AoT
 
 from motion.core.tables import suggest
+from server.drafts import drafted
 from server.stage.cues import CueError
 from server.stage.files import read_text
 from server.stage.toml_file import TomlFile
@@ -106,15 +104,8 @@ class NotesFile:
         return document, next((key for key in document if key.lower() == kind), kind)
 
     def _write(self, text: str) -> None:
-        path = self.path.resolve()
         try:
-            with tempfile.TemporaryDirectory(dir=path.parent, prefix=".offbook-") as folder:
-                with (draft := Path(folder, path.name)).open("w", encoding="utf-8") as file:
-                    file.write(text)
-                    file.flush()
-                    os.fsync(file.fileno())
-                if self._toml:
-                    shutil.copymode(path, draft)
-                draft.replace(path)
+            with drafted(self.path.resolve()) as draft:
+                draft.write_text(text, encoding="utf-8")
         except OSError as error:
             raise CueError(f"Cannot write {self.path}: {error.strerror}. It is as it was.") from None
