@@ -41,7 +41,7 @@ def lone_stage() -> Stage:
 
 def vmc_frame() -> list[bytes]:
     frame = lone_stage().step()
-    return VmcEncoder(VmcTarget(("ada",), "", 0), frame.cast.members[0].avatar).encode(frame.poses[0], 0.0)
+    return VmcEncoder(VmcTarget(("ada",), "", 0), frame.cast.members[0].avatar).encode(frame.poses, 0, 0.0)
 
 
 def cpu_us(work: Callable[[], object]) -> float:

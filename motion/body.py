@@ -17,8 +17,8 @@ from motion.rig.figure import place_upper_body
 from motion.rig.outside import blend_outside_limbs, blend_outside_trunk, carry_outside_hips, follow_outside
 from motion.state import Body, Repertoire, Scratch
 from motion.talk import play_score
-from motion.walking.avoidance import Surroundings
 from motion.walking.footsteps import feet_twist, move_foot, overstride
+from motion.walking.neighbours import Surroundings
 from motion.walking.rhythm import swing_with_the_step
 from motion.walking.sitting import sit_or_rise
 from motion.walking.support import place_hips, place_leg

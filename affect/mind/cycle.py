@@ -19,13 +19,13 @@ def think(me: Thinker, glimpses: Sequence[Glimpse]) -> None:
     intentions.review(me, percepts)
 
     # Filter the desires down to one intention.
-    choice = intentions.choose(me, situation)
+    choice = intentions.choose(me, situation, bool(percepts))
 
     # Reappraise in the light of that intention, and filter again if it changes anything.
     for percept in percepts:
         judging.reappraise(me, percept, choice)
     if percepts:
-        choice = intentions.choose(me, situation)
+        choice = intentions.choose(me, situation, has_news=True)
 
     # Commit. The stage turns a new intention's plan into cues.
     intentions.commit(me, choice)

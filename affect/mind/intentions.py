@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from affect.mind import judging
 from affect.mind.desires import Terms, explain_wish, stirrings
 from affect.mind.options import (
+    FAINTEST_OCCASION,
     UNFINISHED,
     WHIM,
     Desire,
@@ -22,6 +23,7 @@ from affect.mind.thinker import Thinker, Turn, spaced
 WORTH_DOING = (0.55, 0.25)  # the least score, with next to no autonomy and with all
 RESOLVE_HALF_LIFE_S = 60.0  # the present goal counts for at least what it did when it was chosen, fading
 SETTLING_S, REFLEX_SETTLING_S = 8.0, 1.5  # before another goal, or a reaction, can displace it
+RECONSIDER_S = 4.0
 MAX_SUSPENDED, MAX_PAST, MAX_OUTCOMES = 3, 12, 64
 CHANGE_EASES = 0.35  # the share of anxiety that is left on turning to something else
 CHANCE_OF_SUCCESS = 0.7
@@ -48,13 +50,15 @@ def review(me: Thinker, percepts: Sequence[Percept]) -> None:
         _conclude(me, intention)
 
 
-def choose(me: Thinker, situation: Terms) -> Intention | None:
+def choose(me: Thinker, situation: Terms, has_news: bool) -> Intention | None:
     """The present intention, unless another has come to beat it."""
     mind, present = me.mind, me.mind.intention
     if not mind.autonomy:
         mind.wishes = {}
         return None
     stirred = stirrings(me)
+    if present and not has_news and _is_content(me, present, stirred[""]):
+        return present
     desires = list(desires_of(me, situation, stirred))
     mind.wishes = {desire.goal: max(0.0, min(desire.wish, 1.0)) for desire in sorted(desires)}
     if me.directed:
@@ -84,6 +88,15 @@ def commit(me: Thinker, choice: Intention | None) -> None:
     mind.intention = choice
     me.turns.append(Turn("started", choice))
     _anticipate(me, choice, CHANCE_OF_SUCCESS)
+
+
+def _is_content(me: Thinker, present: Intention, stirred: Terms) -> bool:
+    """Whether it can go on without weighing its wishes, which change slowly unless it has cause to react."""
+    before, now = ((at_s - present.since_s) // RECONSIDER_S for at_s in (me.mind.thought_s, me.now_s))
+    occasions = {name for name, strength in stirred.items() if strength >= FAINTEST_OCCASION}
+    return before == now and not (
+        occasions and any(not occasions.isdisjoint(goal.when) for goal in me.rules.goal.values())
+    )
 
 
 def _may_displace(me: Thinker, goal: str, present: Intention, kept_s: float) -> bool:

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
+Codes = NDArray[np.uint8]  # small indices. Having no sign, they cost no check for counting from the end.
 Vector = Annotated[Floats, 3]
 Rotation = Annotated[Floats, 4]
 
@@ -75,7 +76,7 @@ def _field_type(kind: Any) -> np.dtype[Any]:
             return cast(np.dtype[Any], shape[0])
         if get_origin(container) is list:
             return np.dtype((_field_type(get_args(container)[0]), tuple(shape)))
-        return np.dtype((np.int64 if container == Ints else np.float64, tuple(shape)))
+        return np.dtype(({Floats: np.float64, Ints: np.int64, Codes: np.uint8}[container], tuple(shape)))
     if issubclass(kind, Record):
         return cast(np.dtype[Any], kind.dtype)
     return np.dtype({float: np.float64, int: np.int64, bool: np.bool_}[kind])

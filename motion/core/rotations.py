@@ -5,6 +5,7 @@ import operator
 from typing import NamedTuple
 
 from motion.core.compiled import Floats, kernel
+from motion.core.trigonometry import sine_and_cosine
 from motion.core.vectors import Vec3, across, compile_operator, cross, dot, length, unit
 
 
@@ -84,26 +85,29 @@ def unrotate(q: Quat, v: Vec3) -> Vec3:
 
 @kernel
 def about(axis: Vec3, angle: float) -> Quat:
-    sine = math.sin(angle / 2)
-    return Quat(axis.x * sine, axis.y * sine, axis.z * sine, math.cos(angle / 2))
+    sine, cosine = sine_and_cosine(angle / 2)
+    return Quat(axis.x * sine, axis.y * sine, axis.z * sine, cosine)
 
 
 @kernel
 def pitched(angle: float) -> Quat:
     """About +X: what faced forward tips down."""
-    return Quat(math.sin(angle / 2), 0.0, 0.0, math.cos(angle / 2))
+    sine, cosine = sine_and_cosine(angle / 2)
+    return Quat(sine, 0.0, 0.0, cosine)
 
 
 @kernel
 def yawed(angle: float) -> Quat:
     """About +Y: what faced forward turns to the left."""
-    return Quat(0.0, math.sin(angle / 2), 0.0, math.cos(angle / 2))
+    sine, cosine = sine_and_cosine(angle / 2)
+    return Quat(0.0, sine, 0.0, cosine)
 
 
 @kernel
 def rolled(angle: float) -> Quat:
     """About +Z: the left side rises."""
-    return Quat(0.0, 0.0, math.sin(angle / 2), math.cos(angle / 2))
+    sine, cosine = sine_and_cosine(angle / 2)
+    return Quat(0.0, 0.0, sine, cosine)
 
 
 @kernel

@@ -14,6 +14,8 @@ class Spring(Record):
 @kernel
 def follow(spring: Spring, goal: float, half_life_s: float, dt: float) -> float:
     """Move the spring towards `goal` for `dt` seconds, and return its new value."""
+    if spring.value == goal and spring.velocity == 0.0:  # as most are, most of the time
+        return goal
     rate = HALF_WAY / half_life_s
     x = rate * dt
     decay = 1.0 / (1.0 + x * (1.0 + x * (0.5 + x * (1 / 6 + x / 24))))  # exp(-x), cheaply

@@ -7,7 +7,7 @@ from typing import Annotated, TypeVar
 
 import msgspec
 
-from motion.core.compiled import Floats, Ints, Record, kernel
+from motion.core.compiled import Codes, Floats, Record, kernel
 
 DATA = Path(__file__).parent.parent / "data"
 MAX_TERMS = 12
@@ -44,7 +44,7 @@ class Formula(Record):
     """A weighted sum of a few entries of an array."""
 
     terms: int
-    source: Annotated[Ints, MAX_TERMS]
+    source: Annotated[Codes, MAX_TERMS]
     gain: Annotated[Floats, MAX_TERMS]
 
 

@@ -5,8 +5,9 @@ import math
 from motion.core.compiled import kernel
 from motion.core.rotations import Quat, about, normalised, rotate
 from motion.core.scalars import ramp, soft_max
+from motion.core.trigonometry import rough_atan2
 from motion.core.vectors import ORIGIN, UP, Vec3, between, cross, dot, length, unit, vec
-from motion.rig.figure import Figure, from_stage, rotation_of
+from motion.rig.figure import Figure, from_stage, position_of, rotation_of
 from motion.rig.proportions import LEVELS, girth_at, skull_at
 from motion.rig.skeleton import HEAD, HIPS, UPPER_CHEST
 
@@ -37,7 +38,9 @@ def _out_of_torso(figure: Figure, point: Vec3, thickness: float) -> Vec3:
     within = ramp(at_rest.y, girth.bottom - 0.1, girth.bottom) * ramp(
         at_rest.y, top, top - girth.level_height
     )
-    radius = within * girth_at(girth, at_rest.y, math.atan2(outward.x, outward.z))
+    radius = within * girth_at(girth, at_rest.y, rough_atan2(outward.x, outward.z))
+    if gap > radius + CUSHION_M:
+        return ORIGIN
     push = unit(outward) * (soft_max(radius - gap, 0.0, CUSHION_M) * within)
     return between(
         rotate(rotation_of(figure, HIPS), push), rotate(rotation_of(figure, UPPER_CHEST), push), upper
@@ -47,11 +50,12 @@ def _out_of_torso(figure: Figure, point: Vec3, thickness: float) -> Vec3:
 @kernel
 def _out_of_head(figure: Figure, point: Vec3, thickness: float) -> Vec3:
     skull = figure.rig.skull
+    furthest_m = length(vec(skull.centre)) + skull.widest
+    if length(point - position_of(figure, HEAD)) - thickness > furthest_m + CUSHION_M:
+        return ORIGIN
     p = from_stage(figure, HEAD, point) - vec(skull.centre)
     gap = length(p) - thickness
-    if gap > skull.widest + CUSHION_M:
-        return ORIGIN
-    radius = skull_at(skull, math.atan2(p.y, math.hypot(p.x, p.z)), math.atan2(p.x, p.z))
+    radius = skull_at(skull, rough_atan2(p.y, math.sqrt(p.x * p.x + p.z * p.z)), rough_atan2(p.x, p.z))
     return rotate(rotation_of(figure, HEAD), unit(p) * soft_max(radius - gap, 0.0, CUSHION_M))
 
 

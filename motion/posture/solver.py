@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from motion.core.compiled import Floats, Ints, Record, kernel
+from motion.core.compiled import Codes, Floats, Ints, Record, kernel
 from motion.core.scalars import clamp
 from motion.core.tables import Formula
 from motion.posture.angles import JOINT_COUNT
@@ -15,7 +15,7 @@ MAX_ROUNDS = 12
 class Joints(Record):
     low: Annotated[Floats, JOINT_COUNT]
     high: Annotated[Floats, JOINT_COUNT]
-    first_partner: Annotated[Ints, JOINT_COUNT]  # the first joint that shares a controller with each
+    first_partner: Annotated[Codes, JOINT_COUNT]  # the first joint that shares a controller with each
 
 
 class Equations(Record):

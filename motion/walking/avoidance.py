@@ -3,57 +3,21 @@
 import math
 from typing import Annotated
 
-from motion.core.compiled import Floats, Ints, Record, Vector, kernel
+from motion.core.compiled import Floats, Ints, Record, kernel
 from motion.core.rotations import rotate, unrotate, yawed
 from motion.core.scalars import clamp, mix, ramp
 from motion.core.vectors import ORIGIN, UP, Vec3, across, cross, dot, length, unit, vec
+from motion.walking.neighbours import Neighbour, Obstacle, Surroundings, rows_near
 
-MAX_ACTORS, MAX_OBSTACLES, MAX_LIKINGS = 2000, 500, 8
+MAX_LIKINGS = 8
 
 BODY_RADIUS_M = 0.22  # against the set
 TOUCHING_M = 0.52  # between two actors
 PASSING_M = (1.5, 0.85, 0.62)  # someone hated, a stranger, someone loved
 LOOK_AHEAD_S, SOONEST_S, NOTICE_M = 3.0, 0.5, 6.0
 MERGED_M, PARTED_M, PARTING_M_S = 0.38, 0.56, 0.4
+SLIDES_WITHIN_M = 2.0
 KEEP_RIGHT_M = 0.08  # settles which way two people pass when they meet head on
-
-
-class Neighbour(Record):
-    """An actor as the others saw it at the end of the last tick."""
-
-    slot: int
-    position: Vector
-    velocity: Vector
-    flock: int  # while it travels in company, else 0
-
-
-class Companion(Record):
-    """What more is known of a neighbour who travels in company."""
-
-    row: int  # among the neighbours
-    natural_m_s: float
-    hurried: bool
-    goal: Vector
-    remaining: float
-
-
-class Obstacle(Record):
-    """A box on the floor."""
-
-    piece: int
-    position: Vector
-    half_width: float
-    half_depth: float
-    yaw: float
-
-
-class Surroundings(Record):
-    actor_count: int
-    actors: Annotated[list[Neighbour], MAX_ACTORS]
-    companion_count: int
-    companions: Annotated[list[Companion], MAX_ACTORS]
-    obstacle_count: int
-    obstacles: Annotated[list[Obstacle], MAX_OBSTACLES]
 
 
 class Flock(Record):
@@ -96,12 +60,11 @@ def dodge(position: Vec3, wish: Vec3, remaining_m: float, ties: Ties, around: Su
     """Bend the wished velocity, early and gently, so as to pass everyone at a comfortable distance."""
     speed, sidestep = length(wish), ORIGIN
     right = cross(unit(wish), UP)
-    for i in range(around.actor_count):
-        other = around.actors[i]
-        apart = across(position - vec(other.position), UP)
-        if dot(apart, apart) > NOTICE_M**2 or other.slot == ties.slot or other.slot == ties.meeting:
+    for row in rows_near(around, position, NOTICE_M):
+        other = around.actors[row]
+        if other.slot == ties.slot or other.slot == ties.meeting:
             continue
-        closing = wish - vec(other.velocity)
+        apart, closing = across(position - vec(other.position), UP), wish - vec(other.velocity)
         nearest_s = -dot(apart, closing) / max(dot(closing, closing), 1e-6)
         if nearest_s <= 0.0:
             continue
@@ -109,7 +72,9 @@ def dodge(position: Vec3, wish: Vec3, remaining_m: float, ties: Ties, around: Su
         nearest_s = min(nearest_s, remaining_m / max(speed, 0.01))
         comfort = mix(TOUCHING_M, _passing_distance(ties, other), ramp(remaining_m, 0.4, 1.6))
         miss = apart + closing * nearest_s
-        shortfall = max(comfort - length(miss), 0.0) * ramp(nearest_s, LOOK_AHEAD_S, 0.6 * LOOK_AHEAD_S)
+        if dot(miss, miss) >= comfort * comfort:
+            continue
+        shortfall = (comfort - length(miss)) * ramp(nearest_s, LOOK_AHEAD_S, 0.6 * LOOK_AHEAD_S)
         away = unit(across(miss, unit(closing)) + right * KEEP_RIGHT_M)
         sidestep += away * (1.5 * shortfall / max(nearest_s, SOONEST_S))
     bent = wish + sidestep
@@ -121,10 +86,10 @@ def step_out(position: Vec3, whim: Vec3, ties: Ties, around: Surroundings) -> Ve
     """The velocity that parts an actor from any that it stands in. On one point, each follows its `whim`."""
     away, within_m = ORIGIN, PARTED_M if ties.merged else MERGED_M
     ties.merged = False
-    for i in range(around.actor_count):
-        other = around.actors[i]
-        apart = across(position - vec(other.position), UP)
-        if dot(apart, apart) < within_m**2 and other.slot != ties.slot:
+    for row in rows_near(around, position, within_m):
+        other = around.actors[row]
+        if other.slot != ties.slot:
+            apart = across(position - vec(other.position), UP)
             away, ties.merged = away + unit(apart + whim * 0.02) + whim * 0.2, True
     return unit(away) * PARTING_M_S
 
@@ -132,15 +97,16 @@ def step_out(position: Vec3, whim: Vec3, ties: Ties, around: Surroundings) -> Ve
 @kernel
 def keep_out(position: Vec3, velocity: Vec3, ties: Ties, around: Surroundings) -> Vec3:
     """Drop the part of the velocity that would carry the actor into anything, so that it slides by."""
-    for i in range(around.actor_count):
-        other = around.actors[i]
-        apart = across(position - vec(other.position), UP)
-        if dot(apart, apart) < 4.0 and other.slot != ties.slot:
+    for row in rows_near(around, position, SLIDES_WITHIN_M):
+        other = around.actors[row]
+        if other.slot != ties.slot:
+            apart = across(position - vec(other.position), UP)
             velocity = _slide(velocity, unit(apart), length(apart) - TOUCHING_M)
     for i in range(around.obstacle_count):
         box = around.obstacles[i]
         apart = across(position - vec(box.position), UP)
-        if length(apart) < box.half_width + box.half_depth + 2.0 and box.piece != ties.seat:
+        within_m = box.half_width + box.half_depth + SLIDES_WITHIN_M
+        if dot(apart, apart) < within_m * within_m and box.piece != ties.seat:
             outward, gap = _from_box(box, apart)
             velocity = _slide(velocity, outward, gap - BODY_RADIUS_M)
     return velocity

@@ -10,7 +10,8 @@ from motion.core.compiled import kernel
 from motion.core.scalars import clamp, mix, ramp
 from motion.core.vectors import ORIGIN, UP, Vec3, across, cross, dot, length, put_vec, unit, vec
 from motion.root import Guide
-from motion.walking.avoidance import Companion, Flock, Surroundings, Ties
+from motion.walking.avoidance import Flock, Ties
+from motion.walking.neighbours import Neighbour, Surroundings, rows_near
 from motion.walking.steering import Route
 
 SAME_GOAL_M, RUNNING_SAME_GOAL_M, IN_SIGHT_M = 4.0, 8.0, 15.0
@@ -24,15 +25,13 @@ NO_ROOM_M, ROOM_M = 0.5, 2.0  # from a corner or the end, where each takes its o
 
 
 @kernel
-def show_flock(around: Surroundings, row: int, ties: Ties, guide: Guide, route: Route) -> None:
+def show_flock(shown: Neighbour, ties: Ties, guide: Guide, route: Route) -> None:
     """Tell the others what they need in order to keep company."""
-    around.actors[row].flock = ties.flock.key if route.active and ties.flock.natural_m_s > 0.0 else 0
-    if around.actors[row].flock:
-        shown = around.companions[around.companion_count]
-        shown.row, shown.natural_m_s = row, ties.flock.natural_m_s
-        shown.remaining, shown.hurried = guide.remaining, route.hurried
+    shown.flock = ties.flock.key if route.active and ties.flock.natural_m_s > 0.0 else 0
+    if shown.flock:
+        shown.natural_m_s, shown.hurried = ties.flock.natural_m_s, route.hurried
+        shown.remaining = guide.remaining
         put_vec(shown.goal, vec(route.points[route.count - 1]))
-        around.companion_count += 1
 
 
 @kernel
@@ -44,16 +43,16 @@ def keep_company(guide: Guide, route: Route, natural_m_s: float, ties: Ties, aro
     cruising_m = RUNNING_CRUISING_M if route.hurried else CRUISING_M
     count, slowest, speeds, lead_m, most_lead_m = 1, natural_m_s, natural_m_s, 0.0, 0.0
     centre, course, crowding_m, nearest_m = ORIGIN, ORIGIN, 0.0, math.inf
-    for i in range(around.companion_count):
-        other, seen = around.companions[i], around.actors[around.companions[i].row]
-        offset = vec(seen.position) - position
-        if seen.flock != flock.key or seen.slot == ties.slot or not _goes_along(other, offset, route):
+    for row in rows_near(around, position, IN_SIGHT_M):
+        other = around.actors[row]
+        if other.flock != flock.key or other.slot == ties.slot or not _goes_along(other, route):
             continue
+        offset = vec(other.position) - position
         count, slowest, speeds = count + 1, min(slowest, other.natural_m_s), speeds + other.natural_m_s
         lead_m += other.remaining - guide.remaining
         most_lead_m = max(most_lead_m, other.remaining - guide.remaining)
-        centre, course = centre + offset, course + vec(seen.velocity)
-        crowding_m += _crowding_m(offset, left, cruising_m, seen.slot > ties.slot)
+        centre, course = centre + offset, course + vec(other.velocity)
+        crowding_m += _crowding_m(offset, left, cruising_m, other.slot > ties.slot)
         nearest_m = min(nearest_m, abs(dot(offset, left)))
 
     flock.natural_m_s = flock.pace_m_s = natural_m_s
@@ -69,12 +68,11 @@ def keep_company(guide: Guide, route: Route, natural_m_s: float, ties: Ties, aro
 
 
 @kernel
-def _goes_along(other: Companion, offset: Vec3, route: Route) -> bool:
+def _goes_along(other: Neighbour, route: Route) -> bool:
     same_goal_m = RUNNING_SAME_GOAL_M if route.hurried else SAME_GOAL_M
     return (
         other.hurried == route.hurried
         and length(vec(other.goal) - vec(route.points[route.count - 1])) < same_goal_m
-        and length(offset) < IN_SIGHT_M
     )
 
 

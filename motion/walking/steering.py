@@ -9,7 +9,8 @@ from motion.core.scalars import DEGREE, clamp, mix, ramp, wrap
 from motion.core.vectors import ORIGIN, UP, Vec3, across, between, length, put_vec, unit, vec
 from motion.limbs.foot import Feet
 from motion.root import Guide
-from motion.walking.avoidance import Surroundings, Ties, dodge, keep_out
+from motion.walking.avoidance import Ties, dodge, keep_out
+from motion.walking.neighbours import Surroundings
 
 MAX_WAYPOINTS = 64
 CORNER_M = 0.3  # the next leg begins this far before a waypoint

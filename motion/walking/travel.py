@@ -11,11 +11,12 @@ from motion.eyes.attention import NOTHING
 from motion.limbs.job import REACH
 from motion.root import follow_guide
 from motion.state import Body
-from motion.walking.avoidance import Surroundings, step_out
+from motion.walking.avoidance import step_out
 from motion.walking.carriage import CarriageTable, find_carriage
 from motion.walking.flocking import keep_company
 from motion.walking.footsteps import SLOWEST_CYCLE_HZ, decide_to_step
 from motion.walking.gait import keep_time, natural_speed
+from motion.walking.neighbours import Surroundings
 from motion.walking.saddle import LEAVING, MOUNTED, OFF, STRADDLE_M, step_along, straddle
 from motion.walking.steering import has_arrived, steer, turn_guide
 from motion.walking.swing import AHEAD_SHARE, STEP_WIDTH_LEGS

@@ -41,9 +41,6 @@ class Vocabulary(NamedTuple):
     names: tuple[str, ...]
     shares: NDArray[np.float64]  # a row for each name, a column for each ARKit channel
 
-    def weights(self, face: NDArray[np.float32]) -> NDArray[np.float64]:
-        return np.clip(self.shares @ face, 0, 1)
-
 
 def _mixed(recipes: dict[str, dict[str, float]]) -> Vocabulary:
     shares = np.zeros((len(recipes), CHANNEL_COUNT))

@@ -1,7 +1,7 @@
 """What must be true of the stage before a cue can be taken: that everything it names is there."""
 
 from motion.core.tables import suggest
-from motion.walking.avoidance import MAX_ACTORS
+from motion.walking.neighbours import MAX_ACTORS
 from server.screenplay.directing.places import find
 from server.screenplay.play import Play
 from server.stage import cues

@@ -18,7 +18,7 @@ from motion.state import Body
 from motion.walking.avoidance import MAX_LIKINGS
 from server.stage.actions.action import NEVER, Action
 from server.stage.avatars import BODIES, avatar_named
-from server.stage.compiler import compiled_tick
+from server.stage.crew import Crew
 from server.stage.cues import Look, Mask
 from server.stage.frame import POSE, Cast, Member, Poses
 from server.stage.library.catalogue import PLAIN_STYLE, Library
@@ -28,7 +28,7 @@ from server.stage.set.layout import Set
 from server.stage.set.pieces import NOBODY, Scenery
 from server.stage.speech.line import Line
 from server.stage.taste import Taste
-from server.stage.tick import Actor, Workspace, built_in_tables
+from server.stage.tick import Actor
 
 # A new actor is run for a moment out of sight, so that its first frame is already at ease.
 SETTLING_STEPS, SETTLING_DT = 8, 0.25
@@ -90,10 +90,8 @@ class Company:
         self.next_thought_tick = 0  # no mind is due before this
         # An actor keeps its slot while it is on stage, so that others can refer to it by number.
         self.adopt(np.zeros(4, Actor.dtype))
-        self._workspace = np.zeros(1, Workspace.dtype)
-        self._workspace["tables"] = built_in_tables()
         self._bare_stage = np.zeros(1, Scenery.dtype)
-        self._tick = compiled_tick()
+        self.crew = Crew()
         self._cast = Cast(-1, ())
         self._slots = np.zeros(0, np.int64)
 
@@ -166,7 +164,7 @@ class Company:
     def settle(self, actor_id: str) -> None:
         slot, pose = np.array([self.parts[actor_id].slot], np.int64), np.zeros(1, POSE)
         for _ in range(SETTLING_STEPS):
-            self._tick(self.records, slot, self._workspace, self._bare_stage, pose, SETTLING_DT)
+            self.crew.step(self.records, slot, self._bare_stage, pose, SETTLING_DT)
 
     def remove(self, actor_id: str) -> None:
         for prop in filter(None, list(self.parts[actor_id].holding)):
@@ -219,7 +217,7 @@ class Company:
         """Everyone's pose, and who has news."""
         members = self.cast.members
         poses, news = np.empty(len(members), POSE), []
-        if self._tick(self.records, self._slots, self._workspace, self.set.records, poses, dt):
+        if self.crew.step(self.records, self._slots, self.set.records, poses, dt):
             flags = self.records["body"]["news"]
             news = [members[row].id for row in np.flatnonzero(flags[self._slots])]
             flags[:] = False

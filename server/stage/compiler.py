@@ -8,17 +8,17 @@ from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from types import FunctionType
-from typing import Any, cast
+from typing import Any, NamedTuple, cast
 
 import numba
 import numpy as np
 import platformdirs
 from numba.core import event
 
-from motion.core.compiled import COMPILE_OPTIONS, KERNELS
+from motion.core.compiled import COMPILE_OPTIONS, KERNELS, Function
 from server.stage.frame import POSE
 from server.stage.set.pieces import Scenery
-from server.stage.tick import Actor, Workspace, step_actors
+from server.stage.tick import Actor, Workspace, look_round, move_set, step_actors
 
 ROOT = Path(__file__).parent.parent.parent
 KERNEL_SOURCES = (
@@ -44,30 +44,50 @@ def kernel_hash() -> str:
 
 
 @cache
-def _dispatcher() -> Any:
-    config: Any = numba.config
-    users_choice = config.CACHE_DIR
-    builds = Path(users_choice or platformdirs.user_cache_path("offbook")) / "offbook-kernels"
+def _build_folder() -> Path:
+    builds = Path(numba.config.CACHE_DIR or platformdirs.user_cache_path("offbook")) / "offbook-kernels"  # type: ignore[attr-defined]
     for build in builds.glob("*"):
         if build.name != kernel_hash() and time.time() - build.stat().st_mtime > KEEP_OLD_BUILDS_S:
             shutil.rmtree(build, ignore_errors=True)
-    config.CACHE_DIR = str(builds / kernel_hash())
+    (build := builds / kernel_hash()).mkdir(parents=True, exist_ok=True)
+    return build
+
+
+def compiled(function: Function, *samples: object, frees_gil: bool = False) -> Function:
+    """Machine code for arguments of the samples' types. It may call its own file and `KERNEL_SOURCES`."""
+    # Numba keys its cache by the source's path and date, so each copy of Offbook would compile its own.
+    own_hash = hashlib.sha256(Path(function.__code__.co_filename).read_bytes()).hexdigest()[:8]
+    with suppress(FileExistsError):
+        (stand_in := _build_folder() / f"k{own_hash}.py").touch(exist_ok=False)
+    code = function.__code__.replace(co_filename=str(stand_in))
+    config: Any = numba.config
+    users_choice, config.CACHE_DIR = config.CACHE_DIR, str(_build_folder())
     try:
-        return numba.njit(cache=True, nogil=True, **COMPILE_OPTIONS)(_filed_under(builds / kernel_hash()))
+        compile_it = numba.njit(cache=True, nogil=frees_gil, **COMPILE_OPTIONS)
+        machine_code = compile_it(FunctionType(code, function.__globals__))
     finally:
         config.CACHE_DIR = users_choice
+    if not config.DISABLE_JIT:
+        machine_code.compile(tuple(map(numba.typeof, samples)))
+        machine_code.disable_compile()  # other types would stall a show while they were compiled
+    return cast(Function, machine_code)
 
 
-def _filed_under(build: Path) -> FunctionType:
-    """`step_actors`, as if its source were in `build`.
+class Tick(NamedTuple):
+    look_round: Callable[..., None]
+    step_actors: Callable[..., int]
+    move_set: Callable[..., None]
 
-    Numba keys its cache by that file's path and date, so each copy of Offbook would compile its own.
-    """
-    build.mkdir(parents=True, exist_ok=True)
-    with suppress(FileExistsError):
-        (build / "tick.py").touch(exist_ok=False)
-    return FunctionType(
-        step_actors.__code__.replace(co_filename=str(build / "tick.py")), step_actors.__globals__
+
+@cache
+def _tick() -> Tick:
+    actors, slots, poses = np.zeros(0, Actor.dtype), np.zeros(0, np.int64), np.zeros(0, POSE)
+    workspace, scenery = np.zeros(0, Workspace.dtype), np.zeros(0, Scenery.dtype)
+    # The short calls keep the GIL, since getting it back can take longer than they do.
+    return Tick(
+        compiled(look_round, actors, slots, scenery),
+        compiled(step_actors, actors, slots, workspace, scenery, poses, 0.0, frees_gil=True),
+        compiled(move_set, actors, scenery, 0.0),
     )
 
 
@@ -82,12 +102,7 @@ class _Progress(event.Listener):
         self.waiting.discard(compiled.data["dispatcher"].py_func)
 
 
-def compiled_tick(report: Callable[[float], None] = lambda share: None) -> Callable[..., int]:
-    """`step_actors` as machine code. If it has to be compiled, `report` hears the share that is done."""
-    tick = _dispatcher()
-    if not tick.signatures:
-        with event.install_listener("numba:compile", _Progress(report)):
-            nobody = np.zeros(0, np.int64)
-            workspace, scenery = np.zeros(1, Workspace.dtype), np.zeros(1, Scenery.dtype)
-            tick(np.zeros(0, Actor.dtype), nobody, workspace, scenery, np.zeros(0, POSE), 0.0)
-    return cast(Callable[..., int], tick)
+def compiled_tick(report: Callable[[float], None] = lambda share: None) -> Tick:
+    """If it has to be compiled, `report` hears the share that is done."""
+    with event.install_listener("numba:compile", _Progress(report)):
+        return _tick()

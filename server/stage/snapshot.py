@@ -108,4 +108,5 @@ def load(stage: Stage, snapshot: Snapshot) -> None:
     company.adopt(np.frombuffer(bytearray(snapshot.records), Actor.dtype))
     layout.things, layout.slots, layout.revision = snapshot.things, snapshot.slots, snapshot.set_revision
     layout.records.view(np.uint8)[:] = np.frombuffer(snapshot.scenery, np.uint8)
+    stage.minds.senses.forget()
     stage.agenda.next_wake_tick = company.next_thought_tick = 0

@@ -1,4 +1,4 @@
-"""One tick of every actor, as one compiled call."""
+"""One tick of every actor, as three compiled calls: they look round, they move, and their props follow."""
 
 from functools import cache
 from typing import Annotated, Any
@@ -21,9 +21,9 @@ from motion.moment import Manner, begin_moment
 from motion.posture.table import load_controllers
 from motion.rig.skeleton import HIPS
 from motion.state import Body, Repertoire, Scratch
-from motion.walking.avoidance import Neighbour, Surroundings
 from motion.walking.carriage import load_carriage
 from motion.walking.flocking import show_flock
+from motion.walking.neighbours import Neighbour, Surroundings, sort_into_cells
 from server.stage.manner import MannerMap, find_manner, load_manner_map
 from server.stage.set.pieces import Scenery, move_props, ride_piece
 
@@ -47,7 +47,7 @@ class Tables(Record):
 
 
 class Workspace(Record):
-    """What a stage's actors share."""
+    """What the actors on one thread share."""
 
     tables: Tables
     scratch: Scratch
@@ -75,25 +75,35 @@ def row_names() -> tuple[list[str], list[str]]:
     return _load()[1:]
 
 
+def look_round(actors: Any, slots: Ints, scenery: Any) -> None:
+    """Everyone looks before anyone moves, so neither their order nor their threads change anything.
+
+    `scenery` is an array of one.
+    """
+    around = scenery[0].around
+    for row in range(len(slots)):
+        actor, seen = actors[slots[row]], around.actors[row]
+        _notice_others(actor, actors, scenery[0], seen)
+        show_flock(seen, actor.body.ties, actor.body.root.guide, actor.body.route)
+    sort_into_cells(around, len(slots))
+
+
 def step_actors(actors: Any, slots: Ints, workspace: Any, scenery: Any, poses: Any, dt: float) -> int:
     """Step the actors in `slots`, write one pose for each, and count those with news.
 
-    `workspace` and `scenery` are arrays of one.
+    It changes only them and the workspace, which is an array of one, so shares of a cast can run at once.
     """
-    # Everyone looks before anyone moves, so the order of the actors changes nothing.
-    around, news = scenery[0].around, 0
-    around.actor_count, around.companion_count = len(slots), 0
-    for row in range(len(slots)):
-        _notice_others(actors[slots[row]], actors, scenery[0], around.actors[row])
-        body = actors[slots[row]].body
-        show_flock(around, row, body.ties, body.root.guide, body.route)
+    news = 0
     for row in range(len(slots)):
         actor = actors[slots[row]]
-        _step_actor(actor, workspace[0], around, dt)
+        _step_actor(actor, workspace[0], scenery[0].around, dt)
         _write_pose(poses[row], actor)
         news += actor.body.news
-    move_props(scenery[0], actors, dt)
     return news
+
+
+def move_set(actors: Any, scenery: Any, dt: float) -> None:
+    move_props(scenery[0], actors, dt)
 
 
 @kernel

@@ -27,12 +27,16 @@ class Template:
                 data += BUNDLE_HEADER
             data += struct.pack(">i", len(message)) + message
             slots += range(len(data) // WORD_BYTES - float_count, len(data) // WORD_BYTES)
-        self._words, self._slots = np.frombuffer(data, ">f4"), np.array(slots)
-        self._bundles = [memoryview(data)[start:end] for start, end in pairwise([*starts, len(data)])]
+        self.words, self.slots = np.frombuffer(data, np.uint32), np.array(slots, np.int64)
+        self._floats = np.frombuffer(data, ">f4")
+        self._copiers = [memoryview(data)[start:end].tobytes for start, end in pairwise([*starts, len(data)])]
 
     def fill(self, floats: ArrayLike) -> list[bytes]:
-        self._words[self._slots] = floats
-        return list(map(bytes, self._bundles))
+        self._floats[self.slots] = floats
+        return self.bundles()
+
+    def bundles(self) -> list[bytes]:
+        return [copy() for copy in self._copiers]
 
 
 def blank(address: str, floats: int, name: str | None = None) -> Blank:

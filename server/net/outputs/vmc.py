@@ -1,29 +1,28 @@
 """One actor in the Virtual Motion Capture protocol, on the bones of the avatar that receives it."""
 
-import math
 import struct
 from collections.abc import Iterator
 
 import numpy as np
 
-from motion.core.compiled import Floats
-from motion.core.rotations import Quat, pitched, quat
+from motion.core.tables import write_formula
 from motion.face.arkit import CHANNEL_INDEX, FACE_CHANNELS
-from motion.rig.skeleton import BONE_INDEX, BONES, EYE, HIPS, JAW, on_side
+from motion.rig.skeleton import BONE_INDEX, BONES, HIPS
 from server.avatars.face import FULL_JAW, JAW_BONE
 from server.avatars.origin import Origin, OwnBone
-from server.avatars.presets import FACES
+from server.avatars.presets import FACES, Vocabulary
 from server.net.outputs.targets import VmcTarget
 from server.net.outputs.template import Blank, Template, blank, strings
 from server.net.outputs.udp import Stream
+from server.net.outputs.vmc_filling import Receiver, compiled_fill
 from server.stage.avatars import Avatar, avatar_named
-from server.stage.frame import Cast, Frame, Member
+from server.stage.frame import Cast, Frame, Member, Poses
+from server.stage.records import with_attributes
 
 # Unity is left-handed. Its importer mirrors X of a VRM 1.0, and Z of a VRM 0.x, which faces the other way.
 MIRRORED_X, MIRRORED_Z = (-1, 1, 1, 1, -1, -1, 1), (1, 1, -1, -1, -1, 1, 1)
 NO_TURN = [0.0, 0.0, 0.0, 1.0]
 PERFECT_SYNC_FROM = 20  # of the ARKit names among an avatar's expressions
-EYES = [EYE, on_side(EYE, 1)]
 
 
 class VmcStream(Stream):
@@ -31,6 +30,7 @@ class VmcStream(Stream):
         self._target = target
         self._row: int | None = None
         self._worn: Avatar | None = None
+        compiled_fill()  # now, so that the tick does not wait for it
 
     def recast(self, members: dict[int, Member], cast: Cast) -> None:
         self._row = next(iter(members), None)
@@ -38,47 +38,53 @@ class VmcStream(Stream):
             self._worn, self._encoder = worn, VmcEncoder(self._target, worn)
 
     def encode(self, frame: Frame) -> list[bytes]:
-        return [] if self._row is None else self._encoder.encode(frame.poses[self._row], frame.time)
+        return [] if self._row is None else self._encoder.encode(frame.poses, self._row, frame.time)
 
 
 class VmcEncoder:
     def __init__(self, target: VmcTarget, worn: Avatar) -> None:
         shown = avatar_named(target.avatar) if target.avatar else worn
         origin = shown.origin
-        self._face = FACES[_face_for(origin) if target.face == "auto" else target.face]
-        self._hips_scale = shown.rig.offset[HIPS, 1] / worn.rig.offset[HIPS, 1]
-        self._eye_gain = origin.eye_gain if origin else 1.0
-        self._jaw_by_bone = origin is not None and origin.face.get("jawOpen") == JAW_BONE
+        face = FACES[_face_for(origin) if target.face == "auto" else target.face]
         # Only a VRM's own bones can be known to a receiver.
         if origin and origin.kind != "glTF" and target.rotations == "own":
-            bones, self._to_hips = origin.bones, np.array(origin.stage_to_hips)
-            self._signs = MIRRORED_Z if origin.kind == "VRM 0.x" else MIRRORED_X
+            bones, to_hips = origin.bones, np.array(origin.stage_to_hips)
+            mirror = MIRRORED_Z if origin.kind == "VRM 0.x" else MIRRORED_X
         else:
-            bones, self._to_hips, self._signs = _normalised_bones(shown), np.eye(4), MIRRORED_X
-        self._chains = [[BONE_INDEX[name] for name in bone.turned_by] for bone in bones]
-        self._sources = np.array([chain[-1] for chain in self._chains])
-        self._folded = [chain for chain in self._chains if len(chain) > 1]
-        self._into_own = np.array([_sandwich(bone.before, bone.after) for bone in bones])
-        # Most receivers apply every bone's position, so zeros would collapse the avatar.
-        self._values = np.array([[*bone.translation, *NO_TURN] for bone in bones])
+            bones, to_hips, mirror = _normalised_bones(shown), np.eye(4), MIRRORED_X
         names = [unity_name(bone.name, target.thumbs) for bone in bones]
-        self._template = Template(_messages(names, self._face.names))
+        self._template = Template(_messages(names, face.names))
+        # Most receivers apply every bone's position, so zeros would collapse the avatar.
+        at_rest = np.array([[*bone.translation, *NO_TURN] for bone in bones]) * mirror
+        self._template.fill([*at_rest.ravel(), *[0.0] * len(face.names), 0.0])
 
-    def encode(self, pose: np.void, time_s: float) -> list[bytes]:
-        rotations, face = pose["rotations"].astype(np.float64), pose["face"]
-        if self._eye_gain < 1.0:
-            eyes = self._eye_gain * rotations[EYES] + (1 - self._eye_gain) * np.array(NO_TURN)
-            rotations[EYES] = eyes / np.linalg.norm(eyes, axis=1, keepdims=True)
-        if self._jaw_by_bone:
-            rotations[JAW] = pitched(
-                FULL_JAW * (face[CHANNEL_INDEX["jawOpen"]] - face[CHANNEL_INDEX["mouthClose"]])
-            )
-        for chain in self._folded:
-            rotations[chain[-1]] = math.prod(map(quat, rotations[chain[1:]]), start=quat(rotations[chain[0]]))
-        self._values[0, :3] = self._to_hips[:3, :3] @ pose["hips"] * self._hips_scale + self._to_hips[:3, 3]
-        self._values[:, 3:] = np.einsum("bij,bj->bi", self._into_own, rotations[self._sources])
-        bones = (self._values * self._signs).ravel()
-        return self._template.fill(np.concatenate([bones, self._face.weights(face), [time_s]]))
+        self._fill, self._receivers = compiled_fill(), np.zeros(1, Receiver.dtype)
+        receiver: Receiver = with_attributes(self._receivers)[0]
+        receiver.slots[: len(self._template.slots)], receiver.mirror[:] = self._template.slots, mirror
+        receiver.hips_axes[:] = to_hips[:3, :3] * shown.rig.offset[HIPS, 1] / worn.rig.offset[HIPS, 1]
+        receiver.hips_origin[:] = to_hips[:3, 3]
+        receiver.eye_gain = origin.eye_gain if origin else 1.0
+        receiver.full_jaw = FULL_JAW if origin and origin.face.get("jawOpen") == JAW_BONE else 0.0
+        _list_bones(receiver, bones)
+        _list_expressions(receiver, face)
+
+    def encode(self, poses: Poses, row: int, time_s: float) -> list[bytes]:
+        self._fill(self._template.words, self._receivers, poses, row, time_s)
+        return self._template.bundles()
+
+
+def _list_bones(receiver: Receiver, bones: list[OwnBone]) -> None:
+    receiver.bone_count = len(bones)
+    for sent, bone in zip(receiver.bones, bones, strict=False):
+        sent.links, sent.before[:], sent.after[:] = len(bone.turned_by), bone.before, bone.after
+        sent.chain[: sent.links] = [BONE_INDEX[name] for name in bone.turned_by]
+
+
+def _list_expressions(receiver: Receiver, face: Vocabulary) -> None:
+    receiver.expression_count = len(face.names)
+    for formula, shares in zip(receiver.expressions, face.shares.tolist(), strict=False):
+        terms = {channel: share for channel, share in zip(FACE_CHANNELS, shares, strict=True) if share}
+        write_formula(formula, terms, CHANNEL_INDEX, "face channel")
 
 
 def unity_name(bone: str, thumbs: str) -> str:
@@ -100,11 +106,6 @@ def _normalised_bones(avatar: Avatar) -> list[OwnBone]:
     return [
         OwnBone(name, name, [name], at, NO_TURN, NO_TURN) for name, at in zip(BONES, offsets, strict=True)
     ]
-
-
-def _sandwich(before: list[float], after: list[float]) -> Floats:
-    """The matrix that takes a quaternion q to before · q · after."""
-    return np.array([Quat(*before) * Quat(*axis) * Quat(*after) for axis in np.eye(4).tolist()]).T
 
 
 def _messages(bones: list[str], expressions: tuple[str, ...]) -> Iterator[Blank]:

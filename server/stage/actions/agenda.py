@@ -92,7 +92,7 @@ class Agenda:
         if tick >= self.next_wake_tick:
             for who in [who for who, part in parts.items() if part.wake_tick <= tick]:
                 self.advance(who)
-            self.next_wake_tick = min((part.wake_tick for part in parts.values()), default=NEVER)
+            self.next_wake_tick = min([part.wake_tick for part in parts.values()], default=NEVER)
 
     def rouse(self, who: str) -> None:
         """Have an actor look at its actions again on the coming tick."""

@@ -50,12 +50,14 @@ class Minds:
             most = (
                 max(LEAST_THOUGHTS_A_SECOND, MOST_THOUGHTS_EACH * len(company.parts)) / self.agenda.stage.rate
             )
+            self.senses.survey()
             for _, who in sorted(due)[: math.ceil(most)]:
                 events += self._think(who)
-            company.next_thought_tick = min((p.mind.wake_tick for p in company.parts.values()), default=NEVER)
+            company.next_thought_tick = min([p.mind.wake_tick for p in company.parts.values()], default=NEVER)
         return events
 
     def think_now(self, who: str) -> list[Event]:
+        self.senses.survey()
         events = self._think(who)
         self.company.next_thought_tick = 0
         return events
@@ -87,16 +89,14 @@ class Minds:
 
     def thinker(self, who: str) -> Thinker:
         company, part = self.company, self.company.parts[who]
-        records = company.records[part.slot : part.slot + 1]
-        x, _, z = records["body"]["root"]["position"][0].tolist()
-        affect = records["affect"]
-        emotions, intensities = affect["emotion"][0].tolist(), affect["intensity"][0].tolist()
+        actor = company[who]
+        affect, (x, _, z) = actor.affect, actor.body.root.position.tolist()
+        emotions, intensities = affect.emotion.tolist(), affect.intensity.tolist()
         felt = (
             Feeling(EMOTIONS[emotions[slot]], intensities[slot], *about)
             for slot, about in part.abouts.items()
             if intensities[slot]
         )
-        key = channel_key(company.seed, who, "whim")
         return Thinker(
             id=who,
             mind=part.mind,
@@ -104,19 +104,23 @@ class Minds:
             now_s=self.now_s,
             spot=(x, z),
             story=company.story,
-            traits=dict(zip(TRAITS, affect["traits"][0].tolist(), strict=True)),
+            traits=dict(zip(TRAITS, affect.traits.tolist(), strict=True)),
             liking=part.liking,
             feelings={feeling_key(f.emotion, f.target, f.cause): f for f in felt},
             name_of=partial(name_of, company, part),
-            whim=lambda goal: 2 * hashed(key ^ zlib.crc32(goal.encode()), int(self.now_s / WHIM_S)) - 1,
+            whim=partial(self._whim, who),
             sees_it_taken=partial(self.senses.sees_it_taken, who),
         )
+
+    def _whim(self, who: str, goal: str) -> float:
+        key = channel_key(self.company.seed, who, "whim") ^ zlib.crc32(goal.encode())
+        return 2 * hashed(key, int(self.now_s / WHIM_S)) - 1
 
     def _think(self, who: str) -> list[Event]:
         part = self.company.parts[who]
         me, mind = self.thinker(who), part.mind
         if mind.autonomy:
-            owned = self.company.records["body"]["outside"]["owns_root"][part.slot]
+            owned = self.company[who].body.outside.owns_root
             if owned or any(action.priority or action.reports for action in part.actions):
                 mind.directed_until_s = self.now_s + AFTER_DIRECTION_S
             me.directed, me.activity = self.now_s < mind.directed_until_s, activity_of(self.company, part)

@@ -1,47 +1,47 @@
 """Who can see and hear what."""
 
 import math
-from collections import Counter
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from affect.mind.beliefs import Glimpse
+from affect.mind.beliefs import NO_KIND, Glimpse
 from affect.mind.state import Nature, Spot
-from motion.core.compiled import Floats, Ints
+from motion.core.compiled import Floats
 from server.stage.actions.using import USING
 from server.stage.actions.vending import is_bought
 from server.stage.company import Company, Part
+from server.stage.mind.sight import Outlook, compiled_sight
+from server.stage.records import with_attributes
 from server.stage.set.users import places_in, things_used
 
-MOST_PEOPLE, MOST_THINGS = 6, 10  # the nearest, that are attended to at once
-AT_HAND_M = 1.2  # what is this near is sensed without looking
 ABSORBED_M = 7.0  # all that someone who is intent on something takes in
 SMELL_M, VOICE_M = 2.0, 8.0
 RUSH_FROM_M, RUSH_M_S = 9.0, 2.0  # closing faster than this is alarming
 SHOWN_FROM_M = 4.0  # what someone carries is noticed
 WALL_M = 1.6  # a box this tall hides what is behind it
-ENGROSSING = ("drink", "eat", "operate", "ride", "flee", "routine")
+ENGROSSING = {"drink", "eat", "operate", "ride", "flee", "routine"}
 TASTING = ("drink", "eat")
 SIGHT = ("sight",)
 
 
+class _Thing(NamedTuple):
+    id: str
+    nature: Nature
+    places: int
+    is_prop: bool
+
+
 class _Scene(NamedTuple):
-    """All that can be perceived, people first. It holds until someone or something comes or goes."""
+    """All that can be perceived. It holds until someone or something comes or goes."""
 
     key: tuple[object, ...]
     ids: list[str]
-    people: Ints  # their slots
-    things: Ints
-    seen_from_m: Floats
-    walls: Ints
-
-
-class _Seen(NamedTuple):
-    id: str
-    spot: Spot
-    distance_m: float
+    parts: list[Part]
+    rows: dict[str, int]
+    things: list[_Thing]
+    walls: list[int]  # their pieces
 
 
 def nature_of(company: Company, name: str) -> Nature:
@@ -55,34 +55,36 @@ class Senses:
     def __init__(self, company: Company) -> None:
         self._company = company
         self._scene: _Scene | None = None
+        self._sight, self._outlooks = compiled_sight(), np.zeros(1, Outlook.dtype)
+        self._outlook: Outlook = with_attributes(self._outlooks)[0]
+        self._shortlists = [
+            (self._outlooks[name]["each"][0], self._outlooks[name]["count"])
+            for name in ("people", "things", "nearby")
+        ]
+
+    def forget(self) -> None:
+        """For when the whole stage has been replaced."""
+        self._scene = None
+
+    def survey(self) -> None:
+        """Note where everyone stands, for the glimpses that follow."""
+        company, _ = self._company, self._present_scene()
+        self._sight.survey(self._outlooks, company.records, company.slots, company.set.records)
 
     def glimpse(self, who: str, absorbed: bool) -> list[Glimpse]:
-        company, scene, part = self._company, self._survey(), self._company.parts[who]
-        root, count = company.records["body"]["root"], len(scene.people)
-        things = company.set.records["pieces"]["on_stage"]["position"][0]
-        spots = np.concatenate([root["position"][scene.people, ::2], things[scene.things, ::2]])
-        offsets = spots - root["position"][part.slot, ::2]
-        distances_m = np.hypot(offsets[:, 0], offsets[:, 1])
-        range_m = min(part.mind.sight_m, ABSORBED_M if absorbed else math.inf)
-        rows = self._in_view(part, range_m, offsets, distances_m)
-
-        # Something is seen to be taken when someone within range is at it, or is making for it.
-        nearby = (scene.ids[row] for row in np.flatnonzero(distances_m[:count] <= range_m).tolist())
-        users = Counter(
-            name for other in nearby if other != who for name in things_used(company.parts[other])
+        company, scene, part = self._company, self._present_scene(), self._company.parts[who]
+        yaw, range_m = (
+            company[who].body.gaze.yaw,
+            min(part.mind.sight_m, ABSORBED_M if absorbed else math.inf),
         )
-
-        people = [row for row in rows if row < count and scene.ids[row] != who][:MOST_PEOPLE]
-        velocities = root["guide"]["velocity"][scene.people[people], ::2]
-        closing_m_s = -(velocities * offsets[people]).sum(axis=1) / np.maximum(distances_m[people], AT_HAND_M)
-        seen = {
-            row: _Seen(scene.ids[row], tuple(spots[row].tolist()), float(distances_m[row]))
-            for row in people + [row for row in rows if row >= count][:MOST_THINGS]
-        }
-        closing = dict(zip(people, closing_m_s.tolist(), strict=True))
+        view = yaw, float(part.mind.field_of_view_deg), float(range_m)
+        self._sight.look(self._outlooks, company.set.records, scene.rows[who], *view)
+        people, things, nearby = [each[: count[0]].tolist() for each, count in self._shortlists]
+        # Something is seen to be taken when someone within range is at it, or is making for it.
+        used = [name for row, *_ in nearby for name in things_used(scene.parts[row]) if name]
         return [
-            self._person(who, it, closing[row], users) if row < count else self._thing(part, it, users)
-            for row, it in seen.items()
+            *[self._person(who, scene.ids[row], (x, z), m, m_s, used) for row, x, z, m, m_s, _ in people],
+            *[_thing(part, scene.things[row], (x, z), m, used) for row, x, z, m, _, _ in things],
         ]
 
     def sees_it_taken(self, who: str, name: str) -> bool:
@@ -98,83 +100,81 @@ class Senses:
 
     def witnesses(self, spot: Spot, visible: bool, loudness_m: float) -> dict[str, str]:
         """Who perceives something at a spot, and how. `loudness_m` is how far an ordinary ear hears it."""
-        company, scene = self._company, self._survey()
-        body, minds = company.records["body"], [part.mind for part in company.parts.values()]
-        places = body["root"]["position"][scene.people, ::2]
+        company, scene = self._company, self._present_scene()
+        body, minds = company.records["body"], [part.mind for part in scene.parts]
+        places = body["root"]["position"][company.slots, ::2]
         offsets = np.array(spot) - places
         distances_m = np.hypot(offsets[:, 0], offsets[:, 1])
-        fields_deg = np.array([mind.field_of_view_deg for mind in minds])
-        sees = _faces(offsets, distances_m, body["gaze"]["yaw"][scene.people], fields_deg) & visible
-        sees &= distances_m <= [mind.sight_m for mind in minds]
-        if len(scene.walls):
-            sees &= ~self._hidden(np.array(spot), places)
         hears = distances_m < np.array([mind.hearing_m for mind in minds]) * loudness_m / VOICE_M
+        sees = np.zeros_like(hears)
+        if visible:
+            fields_deg = np.array([mind.field_of_view_deg for mind in minds])
+            sees = _faces(offsets, distances_m, body["gaze"]["yaw"][company.slots], fields_deg)
+            sees &= distances_m <= [mind.sight_m for mind in minds]
+            if scene.walls:
+                sees[sees] = ~self._hidden(np.array(spot), places[sees])
         return {scene.ids[row]: "saw" if sees[row] else "heard" for row in np.flatnonzero(sees | hears)}
 
-    def _in_view(self, part: Part, range_m: float, offsets: Floats, distances_m: Floats) -> list[int]:
-        """Rows of the scene, the nearest first. What is seen from afar counts as nearest of all."""
-        scene, mind, body = self._survey(), part.mind, self._company.records["body"]
-        facing = _faces(offsets, distances_m, body["gaze"]["yaw"][part.slot], mind.field_of_view_deg)
-        in_range = distances_m <= np.maximum(scene.seen_from_m, range_m) * (range_m > 0)
-        rows = np.flatnonzero((facing & in_range) | (distances_m <= AT_HAND_M))
-        if len(scene.walls):
-            here = body["root"]["position"][part.slot, ::2]
-            rows = rows[~self._hidden(here, here + offsets[rows])]
-        return list(
-            rows[np.argsort(distances_m[rows] * (scene.seen_from_m[rows] == 0), kind="stable")].tolist()
-        )
-
-    def _person(self, who: str, seen: _Seen, closing_m_s: float, users: Counter[str]) -> Glimpse:
-        company, part = self._company, self._company.parts[seen.id]
-        rushing = closing_m_s > RUSH_M_S and seen.distance_m < RUSH_FROM_M
-        shown = filter(None, part.holding) if rushing or seen.distance_m < SHOWN_FROM_M else ()
-        busy = any(action.kind in ENGROSSING for action in part.actions)
-        busy |= part.conversing and part.heeding.target != who
-        room = not busy and bool(part.seat) and users[part.seat] < places_in(company, part.seat)
-        brings = tuple((prop, nature_of(company, prop)) for prop in shown)
-        return Glimpse(seen.id, seen.spot, None, busy, room, SIGHT, rushing, brings)
-
-    def _thing(self, part: Part, seen: _Seen, users: Counter[str]) -> Glimpse:
-        company, name = self._company, seen.id
-        full = users[name] >= places_in(company, name)
-        waiting = bool(users[name]) and not full
-        senses = SIGHT + _contacts(part, name) if seen.distance_m < SMELL_M else SIGHT
-        carried = company.set.things[name].kind == "prop" and (
-            full or any(action.prop == name and is_bought(action) for action in part.actions)
-        )
-        return Glimpse(name, seen.spot, nature_of(company, name), full, waiting, senses, carried=carried)
+    def _person(
+        self, who: str, other: str, spot: Spot, distance_m: float, closing_m_s: float, used: list[str]
+    ) -> Glimpse:
+        company, part = self._company, self._company.parts[other]
+        rushing = closing_m_s > RUSH_M_S and distance_m < RUSH_FROM_M
+        busy = part.conversing and part.heeding.target != who
+        busy = busy or not ENGROSSING.isdisjoint([action.kind for action in part.actions])
+        room = not busy and bool(part.seat) and used.count(part.seat) < places_in(company, part.seat)
+        brings: tuple[tuple[str, Nature], ...] = ()
+        if rushing or distance_m < SHOWN_FROM_M:
+            brings = tuple((prop, nature_of(company, prop)) for prop in part.holding if prop)
+        return Glimpse(other, spot, None, busy, room, SIGHT, rushing, brings)
 
     def _hidden(self, start: Floats, ends: Floats) -> NDArray[np.bool_]:
         around = self._company.set.records["around"][0]
-        is_wall = np.isin(around["obstacles"]["piece"][: around["obstacle_count"]], self._survey().walls)
+        is_wall = np.isin(
+            around["obstacles"]["piece"][: around["obstacle_count"]], self._present_scene().walls
+        )
         return np.asarray(self._company.set.boxes().only(is_wall).crossed(ends, start).any(axis=-1))
 
-    def _survey(self) -> _Scene:
-        company, layout, kinds = self._company, self._company.set, self._company.library.kind
-        key = company.revision, layout.revision, company.natures_told, id(company.library)
+    def _present_scene(self) -> _Scene:
+        company = self._company
+        key = company.revision, company.set.revision, company.natures_told, id(company.library)
         if self._scene is None or self._scene.key != key:
-            natures = {name: nature_of(company, name) for name in layout.things}
-            things = [
-                name for name, nature in natures.items() if nature.kind in kinds or name in company.natures
-            ]
-            far_m = [
-                kinds[kind].seen_from_m if (kind := natures[name].kind) in kinds else 0.0 for name in things
-            ]
-            boxes = (
-                thing for thing in layout.things.values() if (thing.kind, thing.shape) == ("obstacle", "box")
-            )
-            self._scene = _Scene(
-                key,
-                [*company.parts, *things],
-                np.array([part.slot for part in company.parts.values()], np.int64),
-                np.array([layout.slots[name] for name in things], np.int64),
-                np.array([0.0] * len(company.parts) + far_m),
-                np.array([layout.slots[box.id] for box in boxes if box.size[1] >= WALL_M], np.int64),
-            )
+            ids, parts = list(company.parts), list(company.parts.values())
+            rows = {who: row for row, who in enumerate(ids)}
+            self._scene = _Scene(key, ids, parts, rows, self._list_things(), self._list_walls())
         return self._scene
 
+    def _list_things(self) -> list[_Thing]:
+        company, outlook, kinds = self._company, self._outlook, self._company.library.kind
+        things: list[_Thing] = []
+        for name, thing in company.set.things.items():
+            if (nature := nature_of(company, name)).kind in kinds or name in company.natures:
+                outlook.pieces[len(things)] = company.set.slots[name]
+                outlook.seen_from_m[len(things)] = kinds.get(nature.kind, NO_KIND).seen_from_m
+                things.append(_Thing(name, nature, places_in(company, name), thing.kind == "prop"))
+        outlook.thing_count = len(things)
+        return things
 
-def _faces(offsets: Floats, distances_m: Floats, yaw: Floats, field_deg: Floats | float) -> NDArray[np.bool_]:
+    def _list_walls(self) -> list[int]:
+        layout = self._company.set
+        boxes = (
+            thing for thing in layout.things.values() if (thing.kind, thing.shape) == ("obstacle", "box")
+        )
+        walls = [layout.slots[box.id] for box in boxes if box.size[1] >= WALL_M]
+        self._outlook.is_wall[:] = False
+        self._outlook.is_wall[walls] = True
+        return walls
+
+
+def _thing(part: Part, thing: _Thing, spot: Spot, distance_m: float, used: list[str]) -> Glimpse:
+    name, users = thing.id, used.count(thing.id)
+    full = users >= thing.places
+    senses = SIGHT + _contacts(part, name) if distance_m < SMELL_M else SIGHT
+    carried = thing.is_prop and (full or any(a.prop == name and is_bought(a) for a in part.actions))
+    return Glimpse(name, spot, thing.nature, full, 0 < users < thing.places, senses, False, (), carried)
+
+
+def _faces(offsets: Floats, distances_m: Floats, yaw: Floats, field_deg: Floats) -> NDArray[np.bool_]:
     ahead_m = offsets[:, 0] * np.sin(yaw) + offsets[:, 1] * np.cos(yaw)
     return np.asarray(ahead_m >= distances_m * np.cos(field_deg * math.pi / 360) - 1e-9)
 

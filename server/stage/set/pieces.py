@@ -9,7 +9,7 @@ from motion.core.vectors import ORIGIN, UP, Vec3, between, put_vec, vec
 from motion.rig.figure import position_of, rotation_of
 from motion.rig.skeleton import HAND, on_side
 from motion.state import Body
-from motion.walking.avoidance import MAX_OBSTACLES, Surroundings
+from motion.walking.neighbours import MAX_OBSTACLES, Surroundings
 from motion.walking.saddle import OFF
 from motion.walking.seesaw import Seesaw, rock, weigh_on
 

@@ -32,7 +32,7 @@ def encoder(worn=None, **settings):
 
 
 def sent(pose, face="arkit"):
-    datagrams = encoder(face=face).encode(pose, 0.0)
+    datagrams = encoder(face=face).encode(np.array([pose]), 0, 0.0)
     return [message for datagram in datagrams for message in OscBundle(bytes(datagram))]
 
 
@@ -50,7 +50,7 @@ def test_the_bytes_are_those_python_osc_would_build():
         expected.append(osc_message("/VMC/Ext/Blend/Val", capital(name), weight))
     expected += [osc_message(f"/VMC/Ext/{a}", *v) for a, *v in (["Blend/Apply"], ["OK", 1], ["T", 2.5])]
 
-    for datagram in encoder().encode(pose, 2.5):
+    for datagram in encoder().encode(np.array([pose]), 0, 2.5):
         bundle = OscBundleBuilder(IMMEDIATELY)
         for _ in OscBundle(datagram):
             bundle.add_content(expected.pop(0))
@@ -135,7 +135,9 @@ def vrm_file(source):
 
 
 def bones_sent(encoder, pose):
-    return by_name([m for datagram in encoder.encode(pose, 0.0) for m in OscBundle(datagram)], "Bone/Pos")
+    return by_name(
+        [m for datagram in encoder.encode(np.array([pose]), 0, 0.0) for m in OscBundle(datagram)], "Bone/Pos"
+    )
 
 
 @pytest.mark.parametrize(
@@ -167,7 +169,9 @@ def test_another_avatar_than_the_one_worn_keeps_its_bones_and_its_feet_on_the_fl
 def test_the_face_and_the_thumbs_suit_the_avatar():
     def names(encoder, address):
         pose = act(seconds=0.1).poses[0]
-        return by_name([m for datagram in encoder.encode(pose, 0.0) for m in OscBundle(datagram)], address)
+        return by_name(
+            [m for datagram in encoder.encode(np.array([pose]), 0, 0.0) for m in OscBundle(datagram)], address
+        )
 
     presets = admit("presets.vrm", bytes(Remade().with_face(presets=True)))
     assert "Joy" in names(encoder(presets), "Blend/Val") and "JawOpen" in names(encoder(), "Blend/Val")

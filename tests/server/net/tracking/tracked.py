@@ -13,7 +13,7 @@ from tests.acting import RATE, Performance, cue, stage_with
 def as_vmc(performance, **settings):
     """For each tick, the datagrams that our own output would send."""
     encoder = VmcEncoder(VmcTarget(("ada",), "", 0, **settings), performance.avatar)
-    return [encoder.encode(pose, 0.0) for pose in performance.poses]
+    return [encoder.encode(performance.poses, row, 0.0) for row in range(len(performance.poses))]
 
 
 def as_live_link(performance):
