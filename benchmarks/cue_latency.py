@@ -22,7 +22,8 @@ from pythonosc.osc_message_builder import OscMessageBuilder
 
 from affect.emotions import EMOTIONS
 from benchmarks.startup import SERVE
-from server.net.wire import ACTOR, HEADER
+from server.stage.frame import POSE_VALUES
+from server.net.wire import HEADER, record_layout
 from server.stage.frame import UNIT_STEPS
 
 HOST, RATE = "127.0.0.1", 60
@@ -110,7 +111,7 @@ async def connected(ports: Ports) -> AsyncIterator[tuple[Doors, aiohttp.ClientWe
 
 
 def anger_in(frame: bytes) -> float:
-    units = np.frombuffer(frame, ACTOR, 1, HEADER.size)["units"][0]
+    units = np.frombuffer(frame, record_layout(POSE_VALUES), 1, HEADER.size)["units"][0]
     return float(units[-len(EMOTIONS) :][EMOTIONS.index("anger")] / UNIT_STEPS)
 
 

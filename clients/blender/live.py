@@ -54,7 +54,7 @@ def _follow(preview: Preview[int] | None, context: Any) -> None:
         casting = {role.armature.session_uid: role.actor for role in chosen if is_cast(role)}
         preview.tick(casting)
         if preview.stream.cast:
-            _offer(chosen, list(preview.stream.cast.actors)[:MOST_ROLES_OFFERED])
+            _offer(chosen, list(preview.stream.cast.avatars)[:MOST_ROLES_OFFERED])
         statuses = [preview.stream.status, *map(preview.status, casting), *session.offered]
         if statuses != session.statuses:
             session.statuses = statuses

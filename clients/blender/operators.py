@@ -73,10 +73,10 @@ class BringAvatar(_Button):
 
     def run(self, context: Any) -> None:
         role, preview = roles(context.scene)[self.row], live.session.preview
-        actor = preview and preview.stream.cast and preview.stream.cast.actors.get(role.actor)
-        if not preview or not actor:
+        avatar = preview and preview.stream.cast and preview.stream.cast.avatars.get(role.actor)
+        if not preview or not avatar:
             raise Trouble(f'Connect to a server that has "{role.actor}" on stage first.')
-        role.armature = import_character(preview.stream.address.download(actor.avatar), role.actor)
+        role.armature = import_character(preview.stream.address.download(avatar), role.actor)
 
 
 class ImportTake(_Button):

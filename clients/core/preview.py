@@ -63,8 +63,11 @@ class _Role:
     def _follow(self, stream: Stream, now_s: float) -> None:
         assert stream.cast
         actor = stream.cast.actors.get(self.actor)
+        if not actor and self.actor in stream.cast.avatars:  # it has been asked for
+            self.status, self._describe_s = "", -math.inf
+            return
         if not actor:
-            others = ", ".join(list(stream.cast.actors)[:ACTORS_NAMED]) or "nobody"
+            others = ", ".join(sorted(stream.cast.avatars)[:ACTORS_NAMED]) or "nobody"
             self.status, self._describe_s = f'"{self.actor}" is not on stage. There: {others}.', -math.inf
             return
         self._rig = self._rig or self._open_rig()
@@ -91,6 +94,7 @@ class Preview(Generic[Key]):
     def tick(self, casting: Mapping[Key, str]) -> None:
         """`casting` gives the actor that each rig is to follow now."""
         now_s = time.monotonic()
+        self.stream.want(casting.values())
         self.stream.poll(now_s)
         for key in [key for key, role in self._roles.items() if casting.get(key) != role.actor]:
             self._roles.pop(key).restore()

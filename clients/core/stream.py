@@ -6,12 +6,14 @@ import json
 import math
 import socket
 import struct
+from typing import Iterable
 
 from .address import Address
 from .errors import Trouble
 from .websocket import TEXT, WebSocket
 from .wire import FRAME_MARK, Cast, stage_time_s
 
+MAX_NAME_LENGTH = 64
 RETRY_S = 1.0
 PAUSED_AFTER_S = 1.0
 
@@ -32,6 +34,13 @@ class Stream:
         self._socket: WebSocket | None = None
         self._retry_s = self._moved_s = -math.inf
         self._stage_s = math.nan
+        self._wanted: list[str] | None = None
+        self._asked: list[str] | None = None
+
+    def want(self, actors: Iterable[str]) -> None:
+        """From now on, frames need hold only these actors."""
+        # The server would refuse the whole list for one name that no actor can have.
+        self._wanted = sorted({actor for actor in actors if 0 < len(actor) <= MAX_NAME_LENGTH})
 
     def poll(self, now_s: float) -> None:
         try:
@@ -46,14 +55,15 @@ class Stream:
     def close(self) -> None:
         if self._socket:
             self._socket.close()
-        self._socket = self.cast = self.frame = None
+        self._socket = self.cast = self.frame = self._asked = None
 
     def _poll(self, now_s: float) -> None:
         if not self._socket:
             if now_s < self._retry_s:
                 return
             family, *_, place = self._places[0]
-            self._socket = WebSocket(self.address, self.address.target("/ws", acks="1"), family, place, now_s)
+            target = self.address.target("/ws", acks="1", compact="1")
+            self._socket = WebSocket(self.address, target, family, place, now_s)
         for kind, data in self._socket.receive(now_s):
             if kind == TEXT:
                 self._hear(data)
@@ -61,6 +71,10 @@ class Stream:
                 self._socket.send(TEXT, b"ack")
                 if self.cast and self.cast.is_in(data):
                     self.frame = data
+        if self.cast and self._asked != self._wanted:
+            self._asked = self._wanted
+            wish = {"actors": self._wanted, "others": "names", "events": "actors"}
+            self._socket.send(TEXT, json.dumps({"subscribe": wish}).encode())
         self._socket.flush()
         if self.frame:
             if stage_time_s(self.frame) != self._stage_s:
@@ -76,7 +90,7 @@ class Stream:
             self.frame = None
 
     def _describe(self, now_s: float) -> str:
-        if self.cast and not self.cast.actors:
+        if self.cast and not self.cast.avatars:
             return "Connected, but nobody is on stage."
         if now_s - self._moved_s > PAUSED_AFTER_S:
             return "Connected, but the stage is paused."

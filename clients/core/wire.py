@@ -30,7 +30,6 @@ class Pose(NamedTuple):
 class Actor(NamedTuple):
     seat: int  # its place in a frame
     name: str
-    avatar: str
     build: Build
 
 
@@ -63,10 +62,13 @@ class Cast:
 
     def change(self, event: dict[str, Any]) -> None:
         self.revision = event["revision"]
-        self.actors = {
-            actor["id"]: Actor(seat, actor["name"], actor["avatar"], self._build(actor["offsets"]))
+        builds = {avatar: self._build(offsets) for avatar, offsets in event["offsets"].items()}
+        self.actors = {  # those whom frames hold
+            actor["id"]: Actor(seat, actor["name"], builds[actor["avatar"]])
             for seat, actor in enumerate(event["actors"])
         }
+        everyone = [*event["actors"], *event.get("others", ())]
+        self.avatars: dict[str, str] = {actor["id"]: actor["avatar"] for actor in everyone}
 
     def is_in(self, frame: bytes) -> bool:
         revision, _, count, stride = HEADER.unpack_from(frame)

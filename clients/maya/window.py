@@ -114,8 +114,8 @@ class Window:
             return
         preview = self.live.preview
         status = preview.stream.status if preview else "Not connected."
-        if preview and preview.stream.cast and preview.stream.cast.actors:
-            status += f" On stage: {', '.join(list(preview.stream.cast.actors)[:ACTORS_NAMED])}."
+        if preview and preview.stream.cast and preview.stream.cast.avatars:
+            status += f" On stage: {', '.join(sorted(preview.stream.cast.avatars)[:ACTORS_NAMED])}."
         self._say(cmds.button, self._button, "Disconnect" if preview else "Connect")
         self._say(cmds.text, self._status, status)
         for row in self._rows:

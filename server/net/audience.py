@@ -3,59 +3,79 @@
 import asyncio
 from collections import deque
 from collections.abc import AsyncIterator, Sequence
-from functools import cached_property
+from weakref import WeakValueDictionary
 
 from server.net import wire
+from server.net.editions import Bill, Edition, Selection
 from server.net.sound.soundtrack import Feed, Soundtrack
+from server.net.subscriptions import Others, Subscription, concerns
 from server.net.ticker import Overtaken
 from server.stage.avatars import Avatar
 from server.stage.frame import Cast, Event, Frame
 
 MAX_UNANSWERED_FRAMES = 4
 MAX_QUEUED_EVENTS = 20_000
+EVERYTHING = Subscription()
 
 
-class Bill:
-    """A cast, encoded when it is first wanted."""
+class Pace:
+    """When one kind of frame is due. Clients at one rate are due on the same ticks, and share an encoding."""
 
-    def __init__(self, cast: Cast) -> None:
-        self.cast = cast
+    def __init__(self, stage_rate: float) -> None:
+        self.cut = False  # in any frame since the last one sent
+        self._stage_rate, self._ticks_apart = stage_rate, 1.0
+        self._sent_beat: int | None = None
 
-    @cached_property
-    def encoded(self) -> str:
-        return wire.encode_cast(self.cast)
+    def set_rate(self, rate: float | None) -> None:
+        self._ticks_apart = max(1.0, self._stage_rate / rate) if rate else 1.0
+        self.hasten()
 
-    @cached_property
-    def ids(self) -> set[str]:
-        return {member.id for member in self.cast.members}
+    def hasten(self) -> None:
+        self._sent_beat = None
 
+    def is_due(self, edition: Edition) -> bool:
+        return self.cut or self._beat(edition) != self._sent_beat
 
-class Edition:
-    """A frame, encoded when it is first wanted."""
+    def send(self, edition: Edition) -> bool:
+        """Whether that frame is to be flagged as a cut."""
+        cut, self.cut, self._sent_beat = self.cut, False, self._beat(edition)
+        return cut
 
-    def __init__(self, frame: Frame, wall_clock_s: float, bill: Bill) -> None:
-        self.frame, self.wall_clock_s, self.bill = frame, wall_clock_s, bill
-
-    @cached_property
-    def encoded(self) -> bytes:
-        return wire.encode_frame(self.frame, self.wall_clock_s)
+    def _beat(self, edition: Edition) -> int:
+        return int(edition.number / self._ticks_apart)
 
 
 class Seat:
     """What one client has yet to be sent: the newest frame, a bounded queue of events, and its sound."""
 
-    def __init__(self, audience: "Audience", acks: bool = False, audio: bool = False) -> None:
-        self._rate, self._latest, self._acks = audience.rate, audience.latest, acks
+    def __init__(
+        self,
+        audience: "Audience",
+        acks: bool = False,
+        audio: bool = False,
+        compact: bool = False,
+        subscription: Subscription = EVERYTHING,
+    ) -> None:
+        self._audience, self._acks, self._compact = audience, acks, compact
         self._feed = Feed(audience.soundtrack, audio)
-        self._cut = self._latest.frame.cut  # in any frame since the last one sent
         self._unanswered = 0
         self._events: deque[str] = deque(maxlen=MAX_QUEUED_EVENTS)
         self._dropped_events = 0
         self._news = asyncio.Event()
+        self._pace, self._others_pace = Pace(audience.rate), Pace(audience.rate)
+        self.subscribe(subscription)
+        self.show(audience.latest)
+
+    def subscribe(self, subscription: Subscription) -> None:
+        self.heard = subscription.heard
+        self._selection = self._audience.selection(subscription.actors, subscription.others)
+        self._pace.set_rate(subscription.rate)
+        self._others_pace.set_rate(subscription.others_rate)
+        self._news.set()
 
     def show(self, edition: Edition) -> None:
-        self._latest = edition
-        self._cut |= edition.frame.cut
+        self._pace.cut |= edition.frame.cut
+        self._others_pace.cut |= edition.frame.cut
         self._news.set()
 
     def tell(self, events: Sequence[str]) -> None:
@@ -69,23 +89,33 @@ class Seat:
 
     async def messages(self) -> AsyncIterator[str | bytes]:
         """The client's whole stream. Each message is chosen only when the one before has been sent."""
-        announced, sent = self._latest.bill, None
-        yield wire.encode_hello(self._rate, announced.cast)
+        self._selection.follow(self._audience.latest)
+        announced = self._selection.listing
+        yield wire.encode_hello(self._audience.rate, announced, self._compact)
         while True:
             self._news.clear()
             # Taken together, so that neither events nor frames can starve the other.
-            edition, events = self._latest, self._take_events()
-            messages: list[str | bytes] = [*events, *self._feed.messages(edition.frame.time)]
-            if edition.bill is not announced:
-                announced = edition.bill
-                messages.insert(0, announced.encoded)
-            if edition is not sent and self._unanswered < MAX_UNANSWERED_FRAMES:
-                messages.append(wire.as_cut(edition.encoded) if self._cut else edition.encoded)
-                sent, self._cut = edition, False
-                self._unanswered += self._acks
-            for message in messages:
+            edition, events = self._audience.latest, self._take_events()
+            messages: list[str | bytes] = [*events, *self._feed.messages(edition.frame.time, self.heard)]
+            self._selection.follow(edition)
+            if self._selection.listing is not announced:
+                announced = self._selection.listing
+                messages.insert(0, self._selection.cast(self._compact))
+                # The frames that the client holds are of no use with this cast.
+                self._pace.hasten()
+                self._others_pace.hasten()
+            for message in messages + self._take_frames(edition):
                 yield message
             await self._news.wait()
+
+    def _take_frames(self, edition: Edition) -> list[bytes]:
+        if self._unanswered >= MAX_UNANSWERED_FRAMES or not self._pace.is_due(edition):
+            return []
+        self._unanswered += self._acks
+        frames = [self._selection.frame(self._pace.send(edition))]
+        if self._selection.moves_others and self._others_pace.is_due(edition):
+            frames.insert(0, self._selection.others(self._others_pace.send(edition)))
+        return frames
 
     def _take_events(self) -> list[str]:
         events = list(self._events)
@@ -108,22 +138,30 @@ class Audience:
         self.latest = Edition(first, wall_clock_s, self._new_bill(first.cast))
         self.soundtrack = soundtrack or Soundtrack()
         self.soundtrack.follow(first)
+        self._selections: WeakValueDictionary[tuple[frozenset[str] | None, Others], Selection]
+        self._selections = WeakValueDictionary()
+
+    def selection(self, actors: frozenset[str] | None, others: Others) -> Selection:
+        selection = self._selections.get((actors, others)) or Selection(actors, others, self.latest)
+        self._selections[actors, others] = selection
+        return selection
 
     def publish(self, frame: Frame, wall_clock_s: float) -> None:
         bill = self.latest.bill
         if frame.cast.revision != bill.cast.revision:
             bill = self._new_bill(frame.cast)
-        self.latest = Edition(frame, wall_clock_s, bill)
+        self.latest = Edition(frame, wall_clock_s, bill, self.latest.number + 1)
         self.soundtrack.follow(frame)
         self.tell([*wire.silences(frame), *frame.events])
         for seat in self.seats:
             seat.show(self.latest)
 
     def tell(self, events: Sequence[Event]) -> None:
-        if events and self.seats:
-            encoded = [wire.encode_event(event) for event in events]
-            for seat in self.seats:
-                seat.tell(encoded)
+        told: dict[frozenset[str] | None, list[str]] = {}
+        for seat in self.seats if events else ():
+            if (heard := seat.heard) not in told:
+                told[heard] = [wire.encode_event(event) for event in events if concerns(event, heard)]
+            seat.tell(told[heard])
 
     def refusal(self, error: BaseException) -> Event:
         reason = {"reason": "interrupted"} if isinstance(error, Overtaken) else {}

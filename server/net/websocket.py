@@ -11,6 +11,7 @@ from server.net import meters
 from server.net.audience import Audience, Seat
 from server.net.log import sparing_logger
 from server.net.screenings import Screenings
+from server.net.subscriptions import Subscribing, subscribing, subscription_in
 from server.net.ticker import Ticker
 from server.net.wire import encode_event
 from server.stage.cues import CueError, Label
@@ -48,10 +49,12 @@ class WebSocketDoor:
             await asyncio.wait_for(asyncio.gather(*farewells, return_exceptions=True), CLOSING_S)
 
     async def _seat(self, request: web.Request, ticker: Ticker, audience: Audience) -> web.WebSocketResponse:
+        subscription = subscription_in(request.query)
         # Browsers offer deflate, which would cost ten times the sending, for each client.
         socket = web.WebSocketResponse(compress=False, max_msg_size=MAX_MESSAGE_BYTES, timeout=CLOSING_S)
         await socket.prepare(request)
-        seat = Seat(audience, _asks_for(request, "acks"), _asks_for(request, "audio"))
+        acks, audio, compact = (_asks_for(request, option) for option in ("acks", "audio", "compact"))
+        seat = Seat(audience, acks, audio, compact, subscription)
         self._sockets.add(socket)
         audience.seats.add(seat)
         client = f"Client {next(self._numbers)} at {request.remote}"
@@ -78,10 +81,20 @@ def _take(text: str | bytes, seat: Seat, ticker: Ticker, audience: Audience) -> 
             seat.tell([encode_event(audience.refusal(error) | _label(text))])
 
     try:
+        if message := subscribing(text):
+            return _subscribe(message, seat, audience)
         # Not awaited, or a client could send only one message a tick.
         ticker.take(decode_cues(text), seat).add_done_callback(lambda taken: refuse(taken.exception()))
     except CueError as error:
         refuse(error)
+
+
+def _subscribe(message: Subscribing, seat: Seat, audience: Audience) -> None:
+    seat.subscribe(subscription := message.subscription())
+    absent = sorted((subscription.actors or frozenset()) - audience.latest.bill.ids)
+    label = {} if message.id is None else {"id": message.id}
+    answer = {"time": audience.latest.frame.time, "event": "subscribed", **label, "absent": absent}
+    seat.tell([encode_event(answer)])
 
 
 def _asks_for(request: web.Request, option: str) -> bool:

@@ -1,8 +1,8 @@
 """Encodes what the WebSocket sends, as docs/wire.md describes it."""
 
 import struct
-from functools import cache
-from typing import Any
+from functools import cache, lru_cache
+from typing import Any, NamedTuple
 
 import msgspec
 import numpy as np
@@ -13,46 +13,56 @@ from motion.face.arkit import FACE_CHANNELS
 from motion.moment import Gains
 from motion.rig.skeleton import BONES, PARENTS
 from server.stage.avatars import Avatar
-from server.stage.frame import POSE_VALUES, UNIT_STEPS, Cast, Clip, Event, Frame, Member, Thing, pose_values
+from server.stage.frame import POSE_VALUES, UNIT_STEPS, Clip, Event, Frame, Member, Thing, pose_values
 
 WIRE_VERSION = 1
 CUT_FLAG = 1
-FLAGS_OFFSET = 3
+FRAME_MARK, OTHERS_MARK = b"OB", b"OC"
+KEPT_INTRODUCTIONS = 8192  # both forms of the largest cast, and as many again for replays
 OFFSET_DECIMALS = 5
 WORD_DECIMALS = 3
 
 HEADER = struct.Struct("<2sBBIQddIIII")
 SAMPLES_HEADER = struct.Struct("<2sBBIIId")
-ACTOR = np.dtype([("hips", "<f4", 3), ("units", "<i2", POSE_VALUES - 3)])
-THING = np.dtype([("position", "<f4", 3), ("rotation", "<i2", 4)])
+POSITION_VALUES = 3
+PLACE_VALUES = POSITION_VALUES + 4  # a thing has these, and an actor begins with them
 
 
-def encode_frame(frame: Frame, wall_clock_s: float) -> bytes:
-    values = pose_values(frame.poses)
-    actors = np.empty(len(values), ACTOR)
-    actors["hips"] = values[:, :3]
-    actors["units"] = _unit_steps(values[:, 3:])
-    things = np.empty(len(frame.places), THING)
-    things["position"] = frame.places["position"]
-    things["rotation"] = _unit_steps(frame.places["rotation"])
-    flags = CUT_FLAG if frame.cut else 0
-    when = frame.tick, frame.time, wall_clock_s
-    sizes = len(actors), ACTOR.itemsize, len(things), THING.itemsize
-    header = HEADER.pack(b"OB", WIRE_VERSION, flags, frame.cast.revision, *when, *sizes)
-    return header + actors.tobytes() + things.tobytes()
+class Listing(NamedTuple):
+    """As much of a cast as a client has asked for."""
+
+    revision: int
+    actors: tuple[Member, ...]
+    things: tuple[Thing, ...]
+    others: tuple[Member, ...] | None = None
 
 
-def as_cut(encoded: bytes) -> bytes:
-    flagged = bytearray(encoded)
-    flagged[FLAGS_OFFSET] |= CUT_FLAG
-    return bytes(flagged)
+class Moment(NamedTuple):
+    """A frame, and what its header says to one client."""
+
+    frame: Frame
+    wall_clock_s: float
+    revision: int
+    cut: bool
+
+
+def encode_frame(moment: Moment, rows: list[int] | None = None) -> bytes:
+    """Of the actors in those rows, or else of all."""
+    poses = pose_values(moment.frame.poses)
+    things = moment.frame.places.view(np.float32).reshape(-1, PLACE_VALUES)
+    return _encode_records(FRAME_MARK, moment, poses if rows is None else poses[rows], things)
+
+
+def encode_others(moment: Moment, rows: list[int], whole: bool) -> bytes:
+    poses = pose_values(moment.frame.poses)[rows, : POSE_VALUES if whole else PLACE_VALUES]
+    return _encode_records(OTHERS_MARK, moment, poses, np.empty((0, PLACE_VALUES), np.float32))
 
 
 def encode_event(event: Event) -> str:
     return msgspec.json.encode(event).decode()
 
 
-def encode_hello(rate: float, cast: Cast) -> str:
+def encode_hello(rate: float, listing: Listing, compact: bool = False) -> str:
     channels = {
         "bones": BONES,
         "parents": PARENTS.tolist(),
@@ -61,11 +71,12 @@ def encode_hello(rate: float, cast: Cast) -> str:
         "emotions": EMOTIONS,
         "layers": list(Gains.index),
     }
-    return encode_event({"event": "hello", "wire": WIRE_VERSION, "rate": rate, **channels, **_cast(cast)})
+    cast = _cast(listing, compact)
+    return encode_event({"event": "hello", "wire": WIRE_VERSION, "rate": rate, **channels, **cast})
 
 
-def encode_cast(cast: Cast) -> str:
-    return encode_event({"event": "cast", **_cast(cast)})
+def encode_cast(listing: Listing, compact: bool = False) -> str:
+    return encode_event({"event": "cast", **_cast(listing, compact)})
 
 
 def encode_clip(number: int, clip: Clip, now_s: float) -> str:
@@ -96,20 +107,56 @@ def silences(frame: Frame) -> list[Event]:
 
 
 def introduce(member: Member) -> dict[str, str]:
-    return {"id": member.id, "name": member.name, "avatar": f"/avatars/{member.avatar.sha256}.vrm"}
+    return {"id": member.id, "name": member.name, "avatar": _path(member.avatar)}
 
 
-def _unit_steps(units: NDArray[np.float32]) -> NDArray[np.int16]:
-    return np.array(np.rint(units.clip(-1, 1) * UNIT_STEPS), np.int16)
+def _encode_records(mark: bytes, moment: Moment, *tables: NDArray[np.float32]) -> bytes:
+    actors, things = map(_records, tables)
+    when = moment.frame.tick, moment.frame.time, moment.wall_clock_s
+    sizes = len(actors), actors.itemsize, len(things), things.itemsize
+    header = HEADER.pack(mark, WIRE_VERSION, CUT_FLAG if moment.cut else 0, moment.revision, *when, *sizes)
+    return b"".join((header, actors.data, things.data))
 
 
-def _cast(cast: Cast) -> dict[str, Any]:
-    actors = [{**introduce(member), "offsets": _offsets(member.avatar)} for member in cast.members]
-    return {
-        "revision": cast.revision,
-        "actors": actors,
-        "things": [_describe(thing) for thing in cast.things],
+def _records(values: NDArray[np.float32]) -> NDArray[np.void]:
+    """Each row as a position, and then fractions in 16 bits."""
+    records = np.empty(len(values), record_layout(values.shape[1]))
+    records["position"] = values[:, :POSITION_VALUES]
+    # One temporary, of whole rows, which NumPy runs through without a break.
+    steps = values * np.float32(UNIT_STEPS)
+    np.rint(steps.clip(-UNIT_STEPS, UNIT_STEPS, out=steps), out=steps)
+    records["units"] = steps[:, POSITION_VALUES:]
+    return records
+
+
+@cache
+def record_layout(values: int) -> np.dtype[np.void]:
+    return np.dtype([("position", "<f4", POSITION_VALUES), ("units", "<i2", values - POSITION_VALUES)])
+
+
+def _cast(listing: Listing, compact: bool) -> dict[str, Any]:
+    cast: dict[str, Any] = {
+        "revision": listing.revision,
+        "actors": [_introduction(member, not compact) for member in listing.actors],
+        "things": [_describe(thing) for thing in listing.things],
     }
+    if listing.others is not None:
+        cast["others"] = [_introduction(member, False) for member in listing.others]
+    if compact or listing.others is not None:
+        avatars = dict.fromkeys(member.avatar for member in (*listing.actors, *(listing.others or ())))
+        cast["offsets"] = {_path(avatar): _offsets(avatar) for avatar in avatars}
+    return cast
+
+
+@lru_cache(KEPT_INTRODUCTIONS)
+def _introduction(member: Member, with_offsets: bool) -> msgspec.Raw:
+    """Encoded once, since a crowd that enters one by one is listed again for each."""
+    offsets = {"offsets": _offsets(member.avatar)} if with_offsets else {}
+    return msgspec.Raw(msgspec.json.encode({**introduce(member), **offsets}))
+
+
+def _path(avatar: Avatar) -> str:
+    return f"/avatars/{avatar.sha256}.vrm"
 
 
 def _describe(thing: Thing) -> dict[str, Any]:

@@ -229,7 +229,11 @@ def test_a_stream_outlasts_stalls_changes_of_cast_and_restarts(tmp_path):
         assert stream.cast.pose(stream.frame, stream.cast.actors["kofi"]).hips[0] == pytest.approx(
             40, abs=0.2
         )
-        server.cue(cue("exit", "kofi"))
+        server.cue(cue("enter", "mei"))
+        stream.want(["mei", "", "x" * 65, *(f"absent_{number}" for number in range(30))])
+        until(stream, lambda: stream.frame and list(stream.cast.actors) == ["mei"])
+        assert sorted(stream.cast.avatars) == ["kofi", "mei"]
+        server.cue(cue("exit", "kofi"), cue("exit", "mei"))
         until(stream, lambda: "nobody is on stage" in stream.status)
     until(stream, lambda: "No server is running" in stream.status)
 
@@ -237,7 +241,7 @@ def test_a_stream_outlasts_stalls_changes_of_cast_and_restarts(tmp_path):
         until(stream, lambda: "wants its token" in stream.status)
         stream = Stream(parse_address(server.url))
         until(stream, lambda: stream.frame)
-        assert stream.address.download(stream.cast.actors["ada"].avatar).startswith(b"glTF")
+        assert stream.address.download(stream.cast.avatars["ada"]).startswith(b"glTF")
         with pytest.raises(Trouble, match="404"):
             stream.address.download("/avatars/none.vrm")
         stream.close()

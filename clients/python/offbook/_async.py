@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import asyncio
-from collections.abc import AsyncIterator, Generator, Sequence
+from collections.abc import AsyncIterator, Generator, Iterable, Sequence
 from contextlib import asynccontextmanager
 from typing import TYPE_CHECKING, Any, Self
 
@@ -12,7 +12,7 @@ from offbook._errors import CueFailed, Disconnected, Refused
 from offbook._frames import Frame
 from offbook._launching import Show, child_server
 from offbook._streams import FRAME_BACKLOG, AsyncStream, EventStream, FrameStream
-from offbook._types import Cue, Event
+from offbook._types import OTHERS_RATE, Cue, Event, Events, Others
 
 if TYPE_CHECKING:
     from offbook._link import Link
@@ -120,6 +120,20 @@ class AsyncStage(StageCues[AsyncSent]):
     def events(self, *names: str, timeout: float | None = None) -> AsyncStream[Event]:
         """Events from now on: all, or those such as "speech.word" or "speech". `timeout` is for each."""
         return self._link.open(EventStream(names, timeout))
+
+    async def subscribe(
+        self,
+        actors: str | Iterable[str] | None = None,
+        *,
+        rate: float | None = None,
+        others: Others = "none",
+        others_rate: float = OTHERS_RATE,
+        events: Events = "all",
+    ) -> list[str]:
+        """Later frames hold only these actors, at most `rate` times a second. Gives those not on stage yet."""
+        names = [actors] if isinstance(actors, str) else None if actors is None else list(actors)
+        rest = {"others": others, "others_rate": others_rate, "events": events}
+        return await self._link.subscribe({"actors": names, "rate": rate, **rest})
 
     def frames(self, *, backlog: int = FRAME_BACKLOG, timeout: float | None = None) -> AsyncStream[Frame]:
         """Frames from now on. A reader that is more than `backlog` behind loses the oldest."""

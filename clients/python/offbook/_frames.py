@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import struct
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 from offbook._types import Event
@@ -15,10 +16,11 @@ if TYPE_CHECKING:
 Floats: TypeAlias = "NDArray[np.float32]"
 
 WIRE_VERSION = 1
-FRAME_MARK = b"OB"
+FRAME_MARK, OTHERS_MARK = b"OB", b"OC"
 HEADER = struct.Struct("<3xB4xQddIIII")
 CUT_FLAG = 1
 POSITION_BYTES = 12
+PLACE_BYTES = 20
 FULL_WEIGHT = 32767
 
 
@@ -30,6 +32,14 @@ class Channels(NamedTuple):
     face: list[str]
     mood: list[str]
     emotions: list[str]
+
+
+class Received(NamedTuple):
+    """A frame as it came, with all that is needed to read it."""
+
+    data: bytes
+    cast: Event
+    others: bytes | None = None
 
 
 class Pose(NamedTuple):
@@ -67,6 +77,15 @@ class Frame:
     things: dict[str, Thing] = field(repr=False)
     channels: Channels = field(repr=False)
     _cast: Event = field(repr=False)
+    _others: bytes | None = field(repr=False)
+
+    @cached_property
+    def others(self) -> Frame | None:
+        """The latest places or poses of those outside a subscription, if it asked for them."""
+        if self._others is None:
+            return None
+        cast = {"actors": self._cast["others"], "things": [], "offsets": self._cast["offsets"]}
+        return decode_frame(Received(self._others, cast), is_cut(self._others), self.channels)
 
     def __getitem__(self, actor: str) -> Pose:
         if actor not in self.actors:
@@ -79,7 +98,9 @@ class Frame:
         import numpy as np
 
         parents = self.channels.parents
-        offsets = [actor["offsets"] for actor in self._cast["actors"]]
+        if self.rotations.shape[1] < len(parents):
+            raise ValueError('These are only places. Subscribe with others="poses" for their joints.')
+        offsets = [self._cast["offsets"][actor["avatar"]] for actor in self._cast["actors"]]
         places = np.array(offsets, np.float32).reshape(-1, len(parents), 3)
         places[:, 0] = self.hips
         # The rows of each matrix are the bone's axes: first within its parent, and then on the stage.
@@ -96,11 +117,14 @@ def is_cut(data: bytes) -> bool:
     return bool(HEADER.unpack_from(data)[0] & CUT_FLAG)
 
 
-def decode_frame(data: bytes, cut: bool, cast: Event, channels: Channels) -> Frame:
+def decode_frame(received: Received, cut: bool, channels: Channels) -> Frame:
     import numpy as np
 
+    data, cast, others = received
     _, tick, time, wall_clock, actors, actor_bytes, things, thing_bytes = HEADER.unpack_from(data)
     widths = [4 * len(channels.bones), len(channels.face), len(channels.mood), len(channels.emotions)]
+    if actor_bytes == PLACE_BYTES:
+        widths = [4, 0, 0, 0]
     hips, units = _records(data, HEADER.size, actors, actor_bytes, sum(widths))
     turns, face, mood, emotions = np.split(units, np.cumsum(widths[:-1]), axis=1)
     places = _records(data, HEADER.size + actors * actor_bytes, things, thing_bytes, 4)
@@ -109,8 +133,8 @@ def decode_frame(data: bytes, cut: bool, cast: Event, channels: Channels) -> Fra
         for thing, position, rotation in zip(cast["things"], *places, strict=True)
     }
     ids = [actor["id"] for actor in cast["actors"]]
-    arrays = hips, turns.reshape(actors, len(channels.bones), 4), face, mood, emotions
-    return Frame(tick, time, wall_clock, cut, ids, *arrays, on_set, channels, cast)
+    arrays = hips, turns.reshape(actors, widths[0] // 4, 4), face, mood, emotions
+    return Frame(tick, time, wall_clock, cut, ids, *arrays, on_set, channels, cast, others)
 
 
 def _records(data: bytes, start: int, count: int, step: int, units: int) -> tuple[Floats, Floats]:

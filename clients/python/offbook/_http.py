@@ -44,9 +44,9 @@ class Http:
     async def open_socket(self) -> aiohttp.ClientWebSocketResponse:
         await self.get("status")  # a refused handshake would not say why
         try:
-            # With `acks`, frames come only while they are answered. A crowd's cast is over any usual size.
+            # With `acks`, frames come only while they are answered. A crowd's frame is over any usual size.
             return await self._session.ws_connect(
-                self.url / "ws" % {"acks": 1}, heartbeat=HEARTBEAT_S, max_msg_size=0
+                self.url / "ws" % {"acks": 1, "compact": 1}, heartbeat=HEARTBEAT_S, max_msg_size=0
             )
         except aiohttp.ClientError as error:
             raise Disconnected(f"The server at {self.url} refused the WebSocket: {error}") from None
@@ -76,9 +76,9 @@ class Http:
 
 def cue_request(cues: Sequence[Cue]) -> Request:
     if len(cues) > 1 or not _suits_upload(cues[0]):
-        return Request("POST", ["cues"], {}, _encode(cues).encode())
+        return Request("POST", ["cues"], {}, encode(cues).encode())
     fields = {key: value for key, value in cues[0].items() if key not in ("cue", "actor", "audio")}
-    query = {key: value if isinstance(value, str) else _encode(value) for key, value in fields.items()}
+    query = {key: value if isinstance(value, str) else encode(value) for key, value in fields.items()}
     return Request("POST", ["actors", cues[0]["actor"], "say"], query, _read_sound(cues[0]["audio"]))
 
 
@@ -98,7 +98,7 @@ def _root(url: URL) -> URL:
     return url.origin().with_path(f"{path}/", encoded=True) if path else url.origin()
 
 
-def _encode(value: Any) -> str:
+def encode(value: Any) -> str:
     try:
         return json.dumps(value, default=_plain, allow_nan=False)
     except ValueError:

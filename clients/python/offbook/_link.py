@@ -12,12 +12,13 @@ from weakref import WeakSet
 from aiohttp import ClientWebSocketResponse, WSMsgType
 
 from offbook._errors import CLOSED, Disconnected, Refused
-from offbook._frames import FRAME_MARK, WIRE_VERSION, Channels
-from offbook._http import PATIENCE_S, Http, Request, cue_request
+from offbook._frames import FRAME_MARK, OTHERS_MARK, WIRE_VERSION, Channels, Received
+from offbook._http import PATIENCE_S, Http, Request, cue_request, encode
 from offbook._streams import EventStream, FrameStream
 from offbook._types import Cue, Event
 
 LOST = "Events came faster than they were read, and this cue's end may have been among those dropped."
+ENDINGS = ("cue.done", "cue.failed", "subscribed")
 
 Ending = asyncio.Future[Event | str]  # a cue's last event, or else why it cannot be known
 Result = TypeVar("Result")
@@ -30,6 +31,7 @@ class Link:
         self.channels = Channels(*(hello[name] for name in Channels._fields))
         self.trouble = ""  # why it is over, once it is
         self._http, self._socket, self._cast = http, socket, hello
+        self._others: bytes | None = None
         self._ids = map(f"{secrets.token_hex(4)}-{{}}".format, itertools.count(1))
         self._endings: dict[str, list[Ending]] = defaultdict(list)
         # Weak, so that leaving a loop is enough to stop its stream.
@@ -54,6 +56,22 @@ class Link:
         """They are encoded now, since the caller may change its arrays before they go."""
         return self._start(self._post(cues, cue_request(cues)))
 
+    async def subscribe(self, fields: Cue) -> list[str]:
+        self._require_open()
+        await self._finish_sending()  # so that those who were told to enter are not absent
+        message = self.label({"subscribe": fields})
+        text, ending = encode(message), Ending()
+        self._require_open()
+        self._endings[_key(message)].append(ending)
+        with suppress(ConnectionError):  # which `listen` tells of
+            await self._socket.send_str(text)
+        answer = await asyncio.shield(ending)
+        if isinstance(answer, str):
+            raise Disconnected(answer)
+        if "error" in answer:
+            raise Refused(answer["error"])
+        return list(answer["absent"])
+
     def open(self, stream: Stream) -> Stream:
         self._require_open()
         self._streams.add(stream)
@@ -68,6 +86,8 @@ class Link:
                 elif message.type is WSMsgType.BINARY and message.data.startswith(FRAME_MARK):
                     self._see(message.data)
                     await self._answer_frames()
+                elif message.type is WSMsgType.BINARY and message.data.startswith(OTHERS_MARK):
+                    self._others = message.data
         finally:
             self._end(f"The server at {self.url} has gone. Connect again once it is back.")
 
@@ -96,10 +116,10 @@ class Link:
 
     def _hear(self, event: Event) -> None:
         if event["event"] == "cast":
-            self._cast = event
+            self._cast, self._others = event, None
         elif event["event"] == "events.dropped":
             self._give_up_waiting(LOST)
-        elif event["event"] in ("cue.done", "cue.failed") and (waiting := self._endings.get(_key(event))):
+        elif event["event"] in ENDINGS and (waiting := self._endings.get(_key(event))):
             waiting[0].set_result(event)
             self._forget(_key(event), waiting[0])
         for stream in self._streams:
@@ -110,7 +130,7 @@ class Link:
         self._unanswered_frames += 1
         for stream in self._streams:
             if isinstance(stream, FrameStream):
-                stream.put(frame, self._cast)
+                stream.put(Received(frame, self._cast, self._others))
 
     async def _answer_frames(self) -> None:
         """Left unanswered, frames stop, so a client that reads none costs next to nothing."""

@@ -6,7 +6,7 @@ from collections.abc import Collection
 from typing import Generic, Self, TypeVar
 
 from offbook._errors import Disconnected
-from offbook._frames import Channels, Frame, decode_frame, is_cut
+from offbook._frames import Channels, Frame, Received, decode_frame, is_cut
 from offbook._types import Event
 
 MAX_EVENTS = 10_000
@@ -80,18 +80,18 @@ class FrameStream(AsyncStream[Frame]):
             raise ValueError(f"backlog is how many frames to keep: 1 or more, not {backlog}.")
         super().__init__(timeout)
         self._channels = channels
-        self._frames: deque[tuple[bytes, Event]] = deque(maxlen=backlog)
+        self._frames: deque[Received] = deque(maxlen=backlog)
         self._dropped_a_cut = False
 
-    def put(self, data: bytes, cast: Event) -> None:
+    def put(self, received: Received) -> None:
         if len(self._frames) == self._frames.maxlen:
-            self._dropped_a_cut |= is_cut(self._frames[0][0])
-        self._frames.append((data, cast))
+            self._dropped_a_cut |= is_cut(self._frames[0].data)
+        self._frames.append(received)
         self._news.set()
 
     def _take(self) -> Frame | None:
         if not self._frames:
             return None
-        data, cast = self._frames.popleft()
-        cut, self._dropped_a_cut = self._dropped_a_cut or is_cut(data), False
-        return decode_frame(data, cut, cast, self._channels)
+        received = self._frames.popleft()
+        cut, self._dropped_a_cut = self._dropped_a_cut or is_cut(received.data), False
+        return decode_frame(received, cut, self._channels)

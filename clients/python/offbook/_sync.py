@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import atexit
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import AbstractAsyncContextManager, AsyncExitStack
 from typing import Any, Generic, Self
 
@@ -13,7 +13,7 @@ from offbook._frames import Frame
 from offbook._launching import Show
 from offbook._portal import Portal
 from offbook._streams import FRAME_BACKLOG, AsyncStream, Item
-from offbook._types import Cue, Event
+from offbook._types import OTHERS_RATE, Cue, Event, Events, Others
 
 
 class Sent:
@@ -127,6 +127,20 @@ class Stage(StageCues[Sent]):
     def events(self, *names: str, timeout: float | None = None) -> Stream[Event]:
         """Events from now on: all, or those such as "speech.word" or "speech". `timeout` is for each."""
         return Stream(self._portal, self._portal.call(lambda: self._stage.events(*names, timeout=timeout)))
+
+    def subscribe(
+        self,
+        actors: str | Iterable[str] | None = None,
+        *,
+        rate: float | None = None,
+        others: Others = "none",
+        others_rate: float = OTHERS_RATE,
+        events: Events = "all",
+    ) -> list[str]:
+        """Later frames hold only these actors, at most `rate` times a second. Gives those not on stage yet."""
+        return self._portal.run(
+            lambda: self._stage.subscribe(actors, rate=rate, others=others, others_rate=others_rate, events=events)
+        )
 
     def frames(self, *, backlog: int = FRAME_BACKLOG, timeout: float | None = None) -> Stream[Frame]:
         """Frames from now on. A reader that is more than `backlog` behind loses the oldest."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from os import PathLike
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
@@ -11,3 +11,7 @@ Event: TypeAlias = dict[str, Any]
 Cue: TypeAlias = Mapping[str, Any]
 Numbers: TypeAlias = "Sequence[float] | NDArray[Any]"
 Sound: TypeAlias = bytes | PathLike[str]
+Others: TypeAlias = Literal["none", "names", "places", "poses"]
+Events: TypeAlias = Literal["all", "actors"]
+
+OTHERS_RATE = 10.0

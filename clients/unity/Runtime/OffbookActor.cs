@@ -91,6 +91,7 @@ namespace Offbook
                 Leave();
                 Join();
             }
+            Connection?.Want(this, actor);
             Connection?.Poll();
         }
 
@@ -140,6 +141,7 @@ namespace Offbook
             Speak(false);
             Connection.EventReceived -= Hear;
             Connection.Feed.Remove(voice);
+            Connection.Want(this, null);
             Connection.Release();
             Connection = null;
         }
@@ -157,8 +159,8 @@ namespace Offbook
             Feed feed = Connection.Feed;
             if (pose.Read(feed.Frames, actor, feed.Clock.StageS(FrameClock.LocalS) - delay)) return null;
             Cast cast = feed.Cast;
-            if (cast == null || cast.Find(actor) != null) return "Connecting to the first frame.";
-            string others = string.Join(", ", cast.Members.Take(10).Select(member => member.Id).DefaultIfEmpty("nobody"));
+            if (cast == null || cast.IsOnStage(actor)) return "Connecting to the first frame.";
+            string others = string.Join(", ", cast.Everyone.Take(10).DefaultIfEmpty("nobody"));
             return $"\"{actor}\" is not on stage, which has {others}. Change Actor, or send an `enter` cue.";
         }
 

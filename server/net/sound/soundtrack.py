@@ -47,9 +47,11 @@ class Feed:
         self._soundtrack, self._inline = soundtrack, inline
         self._sent_samples: dict[int, int] = {}  # for each clip that it has been told of
 
-    def messages(self, now_s: float) -> Iterator[str | bytes]:
+    def messages(self, now_s: float, actors: frozenset[str] | None = None) -> Iterator[str | bytes]:
         before, self._sent_samples = self._sent_samples, {}
         for number, clip in self._soundtrack.coming.items():
+            if actors is not None and clip.actor not in actors:
+                continue
             if number not in before:
                 yield wire.encode_clip(number, clip, now_s)
             self._sent_samples[number] = sent = before.get(number, 0)

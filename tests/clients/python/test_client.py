@@ -306,3 +306,18 @@ def test_it_works_under_a_path(stage, server, ending):
         assert behind.url == url.partition("?")[0]
         behind["ada"].feel("joy", 0.5).wait(PATIENCE_S)
         assert "joy" in behind["ada"].state()["emotions"] and "theo" in behind.frame().actors
+
+
+def test_a_subscription_narrows_the_frames_and_brings_the_others(stage):
+    assert stage.subscribe(["Theo", "Guard #2"], others="places") == ["guard_2"]
+    frame = stage.frame()
+    assert (frame.actors, frame.others.actors, frame.others.rotations.shape) == (["theo"], ["ada"], (1, 1, 4))
+    assert (frame.hips[0, 0], frame.others["ada"].hips[0]) == pytest.approx((0.6, -0.6), abs=0.2)
+    with pytest.raises(ValueError, match="only places"):
+        frame.others.joints()
+    with pytest.raises(offbook.Refused, match='"rate" is frames a second'):
+        stage.subscribe(rate=0)
+    stage.subscribe("theo", others="poses")
+    assert stage.frame().others.joints()[0, stage.channels.bones.index("head"), 1] > 1.2
+    stage.subscribe()
+    assert ((frame := stage.frame()).actors, frame.others) == (["ada", "theo"], None)

@@ -14,7 +14,8 @@ def decode_frame(data):
     frame = SimpleNamespace(**dict(zip(names, struct.unpack_from("<2sBBIQddIIII", data), strict=True)))
     after_actors = 48 + frame.count * frame.stride
     assert len(data) == after_actors + frame.thing_count * frame.thing_stride
-    frame.actors = [_decode_actor(data, start) for start in range(48, after_actors, frame.stride)]
+    decode_actor = _decode_thing if frame.stride == 20 else _decode_actor
+    frame.actors = [decode_actor(data, start) for start in range(48, after_actors, frame.stride)]
     frame.things = [
         _decode_thing(data, start) for start in range(after_actors, len(data), frame.thing_stride)
     ]

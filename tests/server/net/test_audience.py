@@ -1,7 +1,16 @@
+import asyncio
 import json
+import weakref
+
+import numpy as np
+import pytest
 
 from server.net.audience import MAX_QUEUED_EVENTS, Audience, Seat
-from tests.sounds import EMPTY
+from server.net.subscriptions import Subscription
+from server.stage.avatars import avatar_named
+from server.stage.frame import POSE, Cast, Member
+from tests.server.net.listening import decode, named
+from tests.sounds import EMPTY, clip_of
 
 
 def seat_in(audience):
@@ -24,3 +33,61 @@ async def test_clients_share_one_encoding():
         [await anext(messages) for _ in range(2)] for messages in (seat_in(audience), seat_in(audience))
     ]
     assert isinstance(one[1], bytes) and one[1] is other[1]
+
+
+def crowd_frame(tick, *ids, cut=False):
+    members = tuple(Member(name, name, avatar_named("ada"), 0) for name in ids)
+    poses = np.zeros(len(ids), POSE)
+    return EMPTY._replace(tick=tick, cut=cut, cast=Cast(len(ids), members), poses=poses)
+
+
+async def heard_over(frames, **wish):
+    """All that a client is sent after the hello, if it keeps up with these frames."""
+
+    async def listen():
+        async for message in seat.messages():
+            heard.append(decode(message))
+
+    audience, heard = Audience(60, frames[0], 0.0), []
+    audience.seats.add(seat := Seat(audience, subscription=Subscription(**wish)))
+    listening = asyncio.create_task(listen())
+    for frame in frames[1:]:
+        await asyncio.sleep(0)
+        audience.publish(frame, 0.0)
+    await asyncio.sleep(0)
+    listening.cancel()
+    return heard[1:]
+
+
+@pytest.mark.parametrize(("rate", "gaps"), [(None, {1}), (500, {1}), (24, {2, 3}), (10, {6}), (0.5, {120})])
+async def test_frames_are_thinned_evenly(rate, gaps):
+    heard = await heard_over([crowd_frame(tick, "a") for tick in range(241)], rate=rate)
+    assert set(np.diff([frame.tick for frame in heard])) == gaps
+    assert len(heard) == 1 + 4 * min(rate or 60, 60)
+
+
+async def test_a_cut_or_a_cast_does_not_wait_for_the_rate():
+    frames = [crowd_frame(tick, *("ab" if tick < 5 else "abc"), cut=tick == 3) for tick in range(8)]
+    heard = await heard_over(frames, actors=frozenset("a"), rate=1, others="places", others_rate=1)
+    assert [m["event"] if isinstance(m, dict) else (m.magic, m.tick, m.flags, m.count) for m in heard] == [
+        *[(b"OC", 0, 0, 1), (b"OB", 0, 0, 1), (b"OC", 3, 1, 1), (b"OB", 3, 1, 1)],
+        *["cast", (b"OC", 5, 0, 2), (b"OB", 5, 0, 1)],
+    ]
+
+
+async def test_only_clients_with_the_same_wish_share_a_selection_which_goes_with_them():
+    audience = Audience(60, crowd_frame(0, "a", "b"), 0.0)
+    streams = [Seat(audience, subscription=Subscription(frozenset(name))).messages() for name in "aab"]
+    one, same, other = [[await anext(stream) for _ in range(2)][1] for stream in streams]
+    assert one is same and one is not other
+    kept = weakref.ref(audience.selection(frozenset("a"), "none"))
+    for stream in streams:
+        await stream.aclose()
+    assert kept() is None
+
+
+async def test_sound_follows_the_choice_of_events():
+    frames = [EMPTY, EMPTY._replace(clips=[clip := clip_of(np.zeros(800), 8000, 1.0)])]
+    for actor, events, clips in [(clip.actor, "actors", 1), ("other", "actors", 0), ("other", "all", 1)]:
+        heard = await heard_over(frames, actors=frozenset([actor]), events=events)
+        assert len(named(heard, "audio.clip")) == clips

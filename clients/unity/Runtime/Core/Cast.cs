@@ -13,6 +13,11 @@ namespace Offbook.Core
         public readonly int[] Parents;
         public readonly Member[] Members;
 
+        /// <summary>The ids of all who are on stage, even those whom frames do not hold.</summary>
+        public readonly string[] Everyone;
+
+        readonly string[] otherNames;
+
         /// <param name="listing">The hello again, or the latest cast event.</param>
         public Cast(JObject hello, JObject listing)
         {
@@ -20,7 +25,13 @@ namespace Offbook.Core
             FaceChannels = hello["face"].Select(name => (string)name).ToArray();
             Parents = hello["parents"].Select(parent => (int)parent).ToArray();
             Members = listing["actors"].Select((actor, index) => new Member(this, index, actor)).ToArray();
+            var others = (listing["others"] ?? new JArray()).Select(actor => (string)actor["id"]);
+            Everyone = Members.Select(member => member.Id).Concat(others).ToArray();
+            otherNames = (listing["others"] ?? new JArray()).Select(actor => (string)actor["name"]).ToArray();
         }
+
+        public bool IsOnStage(string name) =>
+            Find(name) != null || Everyone.Concat(otherNames).Contains(name.Trim(), StringComparer.OrdinalIgnoreCase);
 
         /// <summary>By id, or else by display name, in any case. Null if there is none.</summary>
         public Member Find(string name) =>

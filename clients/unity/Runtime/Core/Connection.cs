@@ -1,5 +1,6 @@
 using System;
 using System.Collections.Generic;
+using System.Linq;
 using System.Text;
 using System.Text.RegularExpressions;
 using Newtonsoft.Json;
@@ -10,7 +11,7 @@ namespace Offbook.Core
     /// <summary>A server, shared by all who give the same address and token. Use it from one thread.</summary>
     public sealed class Connection
     {
-        const int DefaultPort = 8760;
+        const int DefaultPort = 8760, LongestName = 64;
         const double StalledS = 1;
         static readonly Dictionary<Uri, Connection> Shared = new Dictionary<Uri, Connection>();
 
@@ -21,6 +22,8 @@ namespace Offbook.Core
 
         readonly Uri uri;
         readonly Link link;
+        readonly Dictionary<object, string> wanted = new Dictionary<object, string>();
+        bool subscribed;
         int users;
 
         Connection(Uri uri)
@@ -51,10 +54,26 @@ namespace Offbook.Core
             link.Close();
         }
 
+        /// <summary>Frames hold only the actors that someone wants. Null wants none.</summary>
+        public void Want(object wanter, string actor)
+        {
+            string before;
+            wanted.TryGetValue(wanter, out before);
+            if (actor == before) return;
+            if (actor == null) wanted.Remove(wanter);
+            else wanted[wanter] = actor;
+            subscribed = false;
+        }
+
         public void Poll()
         {
             JObject message;
-            while (Feed.Events.TryDequeue(out message)) EventReceived?.Invoke(message);
+            while (Feed.Events.TryDequeue(out message))
+            {
+                if ((string)message["event"] == "hello") subscribed = false;
+                EventReceived?.Invoke(message);
+            }
+            if (!subscribed && link.Problem == null) subscribed = Subscribe();
         }
 
         /// <summary>A cue or a list of them. False if there is no server to send it to.</summary>
@@ -64,6 +83,14 @@ namespace Offbook.Core
             if (text.Length >= Link.MostMessageBytes)
                 throw new ArgumentException("A message holds at most 4 MB. Send long audio in parts, with `append`.");
             return link.Send(text);
+        }
+
+        bool Subscribe()
+        {
+            // The server would refuse the whole list for one name that no actor can have.
+            var names = wanted.Values.Select(name => name.Trim()).Where(name => name != "" && name.Length <= LongestName);
+            var wish = new JObject { { "actors", new JArray(names.Distinct()) }, { "others", "names" } };
+            return Send(new JObject { { "subscribe", wish } });
         }
 
         static Uri SocketAddress(string address, string token)
