@@ -22,9 +22,8 @@ from pythonosc.osc_message_builder import OscMessageBuilder
 
 from affect.emotions import EMOTIONS
 from benchmarks.startup import SERVE
-from server.stage.frame import POSE_VALUES
 from server.net.wire import HEADER, record_layout
-from server.stage.frame import UNIT_STEPS
+from server.stage.frame import POSE_VALUES, UNIT_STEPS
 
 HOST, RATE = "127.0.0.1", 60
 CUES_BY_EACH_DOOR, GOAL_TICKS = 300, 2

@@ -66,7 +66,9 @@ class WebSocket:
         """Queues a message, for `flush`."""
         mask, size = os.urandom(4), len(payload)
         code, width = (size, 0) if size < 126 else (126, 2) if size < 1 << 16 else (127, 8)
-        self._out += bytes([FINAL | kind, MASKED | code]) + (size.to_bytes(width, "big") if width else b"") + mask
+        self._out += (
+            bytes([FINAL | kind, MASKED | code]) + (size.to_bytes(width, "big") if width else b"") + mask
+        )
         self._out += bytes(byte ^ mask[index % 4] for index, byte in enumerate(payload))
 
     def flush(self) -> None:

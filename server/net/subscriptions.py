@@ -8,7 +8,6 @@ from msgspec import Meta
 
 from motion.core.tables import suggest
 from server.stage.cues import CueError, Label, Name
-
 from server.stage.frame import Event
 from server.stage.names import MAX_NAME_LENGTH, actor_id
 
@@ -85,8 +84,7 @@ def _read(fields: dict[str, Any], strict: bool) -> Subscription:
     wish = Subscription()
     for name, value in fields.items():
         if name not in _MEANINGS:
-            name = name[:MAX_NAME_LENGTH]
-            raise CueError(f'A subscription has no "{name}". {suggest(name, _MEANINGS)}')
+            raise CueError(f'A subscription has no "{name[:MAX_NAME_LENGTH]}". {suggest(name, _MEANINGS)}')
         try:
             checked = getattr(msgspec.convert({name: value}, Subscription, strict=strict), name)
         except msgspec.ValidationError:

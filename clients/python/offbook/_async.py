@@ -130,7 +130,7 @@ class AsyncStage(StageCues[AsyncSent]):
         others_rate: float = OTHERS_RATE,
         events: Events = "all",
     ) -> list[str]:
-        """Later frames hold only these actors, at most `rate` times a second. Gives those not on stage yet."""
+        """Later frames hold only these actors, at most `rate` times a second. Gives the absent ones."""
         names = [actors] if isinstance(actors, str) else None if actors is None else list(actors)
         rest = {"others": others, "others_rate": others_rate, "events": events}
         return await self._link.subscribe({"actors": names, "rate": rate, **rest})

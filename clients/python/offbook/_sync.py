@@ -137,9 +137,11 @@ class Stage(StageCues[Sent]):
         others_rate: float = OTHERS_RATE,
         events: Events = "all",
     ) -> list[str]:
-        """Later frames hold only these actors, at most `rate` times a second. Gives those not on stage yet."""
+        """Later frames hold only these actors, at most `rate` times a second. Gives the absent ones."""
         return self._portal.run(
-            lambda: self._stage.subscribe(actors, rate=rate, others=others, others_rate=others_rate, events=events)
+            lambda: self._stage.subscribe(
+                actors, rate=rate, others=others, others_rate=others_rate, events=events
+            )
         )
 
     def frames(self, *, backlog: int = FRAME_BACKLOG, timeout: float | None = None) -> Stream[Frame]:

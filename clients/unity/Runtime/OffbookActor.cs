@@ -159,7 +159,7 @@ namespace Offbook
             Feed feed = Connection.Feed;
             if (pose.Read(feed.Frames, actor, feed.Clock.StageS(FrameClock.LocalS) - delay)) return null;
             Cast cast = feed.Cast;
-            if (cast == null || cast.IsOnStage(actor)) return "Connecting to the first frame.";
+            if (cast == null || cast.IdOf(actor) != null) return "Connecting to the first frame.";
             string others = string.Join(", ", cast.Everyone.Take(10).DefaultIfEmpty("nobody"));
             return $"\"{actor}\" is not on stage, which has {others}. Change Actor, or send an `enter` cue.";
         }

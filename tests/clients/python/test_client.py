@@ -320,4 +320,5 @@ def test_a_subscription_narrows_the_frames_and_brings_the_others(stage):
     stage.subscribe("theo", others="poses")
     assert stage.frame().others.joints()[0, stage.channels.bones.index("head"), 1] > 1.2
     stage.subscribe()
-    assert ((frame := stage.frame()).actors, frame.others) == (["ada", "theo"], None)
+    frame = stage.frame()
+    assert (frame.actors, frame.others) == (["ada", "theo"], None)

@@ -56,6 +56,9 @@ def test_the_status_says_why_nothing_moves(server, player, rig):
     assert "Playing Zoe" in player.next("zoe", "live", bool)["status"]
     player.order("lost", set={"server": server.url, "actor": "Theo"})
     assert "Playing Theo" in player.next("lost", "live", bool)["status"]
+    player.order("lost", set={"actor": "The Stranger"})
+    server.cue(cue("enter", "extra", name="The Stranger"))
+    player.next("lost", "status", lambda status: "Playing The Stranger" in status)
 
 
 def test_it_needs_the_token_and_follows_a_restarted_server(player, rig):

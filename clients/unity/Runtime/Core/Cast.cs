@@ -13,10 +13,7 @@ namespace Offbook.Core
         public readonly int[] Parents;
         public readonly Member[] Members;
 
-        /// <summary>The ids of all who are on stage, even those whom frames do not hold.</summary>
-        public readonly string[] Everyone;
-
-        readonly string[] otherNames;
+        readonly KeyValuePair<string, string>[] names; // by id
 
         /// <param name="listing">The hello again, or the latest cast event.</param>
         public Cast(JObject hello, JObject listing)
@@ -25,18 +22,24 @@ namespace Offbook.Core
             FaceChannels = hello["face"].Select(name => (string)name).ToArray();
             Parents = hello["parents"].Select(parent => (int)parent).ToArray();
             Members = listing["actors"].Select((actor, index) => new Member(this, index, actor)).ToArray();
-            var others = (listing["others"] ?? new JArray()).Select(actor => (string)actor["id"]);
-            Everyone = Members.Select(member => member.Id).Concat(others).ToArray();
-            otherNames = (listing["others"] ?? new JArray()).Select(actor => (string)actor["name"]).ToArray();
+            names = listing["actors"].Concat(listing["others"] ?? new JArray())
+                .Select(actor => new KeyValuePair<string, string>((string)actor["id"], (string)actor["name"])).ToArray();
         }
 
-        public bool IsOnStage(string name) =>
-            Find(name) != null || Everyone.Concat(otherNames).Contains(name.Trim(), StringComparer.OrdinalIgnoreCase);
+        /// <summary>The ids of all who are on stage, even those whom frames do not hold.</summary>
+        public IEnumerable<string> Everyone => names.Select(pair => pair.Key);
 
-        /// <summary>By id, or else by display name, in any case. Null if there is none.</summary>
-        public Member Find(string name) =>
-            Members.FirstOrDefault(member => member.Id.Equals(name.Trim(), StringComparison.OrdinalIgnoreCase))
-            ?? Members.FirstOrDefault(member => member.Name.Equals(name.Trim(), StringComparison.OrdinalIgnoreCase));
+        /// <summary>By id, or else by display name, in any case. Null if nobody on stage has it.</summary>
+        public string IdOf(string name) =>
+            names.FirstOrDefault(pair => pair.Key.Equals(name.Trim(), StringComparison.OrdinalIgnoreCase)).Key
+            ?? names.FirstOrDefault(pair => pair.Value.Equals(name.Trim(), StringComparison.OrdinalIgnoreCase)).Key;
+
+        /// <summary>Null if frames do not hold it.</summary>
+        public Member Find(string name)
+        {
+            string id = IdOf(name);
+            return Members.FirstOrDefault(member => member.Id == id);
+        }
     }
 
     public sealed class Member

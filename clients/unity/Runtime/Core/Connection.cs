@@ -23,6 +23,7 @@ namespace Offbook.Core
         readonly Uri uri;
         readonly Link link;
         readonly Dictionary<object, string> wanted = new Dictionary<object, string>();
+        string[] asked;
         bool subscribed;
         int users;
 
@@ -70,7 +71,9 @@ namespace Offbook.Core
             JObject message;
             while (Feed.Events.TryDequeue(out message))
             {
-                if ((string)message["event"] == "hello") subscribed = false;
+                string kind = (string)message["event"];
+                if (kind == "hello") asked = null;
+                if (kind == "hello" || kind == "cast") subscribed = false; // a display name may have a new owner
                 EventReceived?.Invoke(message);
             }
             if (!subscribed && link.Problem == null) subscribed = Subscribe();
@@ -87,10 +90,15 @@ namespace Offbook.Core
 
         bool Subscribe()
         {
+            Cast cast = Feed.Cast;
             // The server would refuse the whole list for one name that no actor can have.
-            var names = wanted.Values.Select(name => name.Trim()).Where(name => name != "" && name.Length <= LongestName);
-            var wish = new JObject { { "actors", new JArray(names.Distinct()) }, { "others", "names" } };
-            return Send(new JObject { { "subscribe", wish } });
+            string[] ids = wanted.Values.Select(name => cast?.IdOf(name) ?? name.Trim())
+                .Where(id => id != "" && id.Length <= LongestName).Distinct().ToArray();
+            if (asked != null && asked.SequenceEqual(ids)) return true;
+            var wish = new JObject { { "actors", new JArray(ids.AsEnumerable()) }, { "others", "names" } };
+            if (!Send(new JObject { { "subscribe", wish } })) return false;
+            asked = ids;
+            return true;
         }
 
         static Uri SocketAddress(string address, string token)
