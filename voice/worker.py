@@ -17,7 +17,7 @@ from voice.models import installed_models
 from voice.orders import Directed, Order, Sentence, VoiceError
 from voice.speech import Speech
 
-CACHE_BYTES = 64_000_000  # about 24 minutes
+CACHE_BYTES = 16_000_000  # about 6 minutes
 MODEL_CHECK_S = 1.0
 PATIENCE_S = 30.0  # for the shortest order, with room to start the process and load a model on a busy machine
 LETTERS_PER_PATIENCE = 200

@@ -30,7 +30,7 @@ class _Burst:
     left_out: int = 0
 
 
-class Sparing(logging.Filter):
+class _Sparing(logging.Filter):
     """Passes a few records from each place in a period. The next to pass says how many were left out."""
 
     def __init__(self) -> None:
@@ -52,12 +52,6 @@ class Sparing(logging.Filter):
         return True
 
 
-def sparing_logger(name: str) -> logging.Logger:
-    logger = logging.getLogger(name)
-    logger.addFilter(Sparing())
-    return logger
-
-
 class _SafeLines(logging.Formatter):
     default_msec_format = "%s.%03d"
 
@@ -72,31 +66,43 @@ class _SafeLines(logging.Formatter):
         return "\n  ".join("".join(c if c.isprintable() else "?" for c in line) for line in lines)
 
 
-class _Relay(logging.Handler):
+class _Relay:
     """Writes from a thread of its own, since a full pipe, a paused terminal or a slow disk blocks the writer.
 
     The standard library's listener formats on the caller's thread, and waits for ever to stop.
     """
 
     def __init__(self, writer: logging.Handler) -> None:
-        super().__init__()
         self._records: queue.Queue[logging.LogRecord | None] = queue.Queue(MAX_WAITING_LINES)
         self._thread = threading.Thread(target=self._write, args=[writer], name="log", daemon=True)
         self._thread.start()
 
-    def emit(self, record: logging.LogRecord) -> None:
+    def put(self, record: logging.LogRecord | None) -> None:
         with suppress(queue.Full):
             self._records.put_nowait(record)
 
-    def finish(self) -> None:
-        with suppress(queue.Full):
-            self._records.put_nowait(None)
+    def close(self) -> None:
+        self.put(None)
         self._thread.join(LAST_LINES_S)
 
     def _write(self, writer: logging.Handler) -> None:
         with suppress(OSError), closing(writer):
             for record in iter(self._records.get, None):
                 writer.emit(record)
+
+
+class _Relaying(logging.Handler):
+    def __init__(self, level: str, relays: list[_Relay]) -> None:
+        super().__init__(level)
+        self._relays = relays
+        self.addFilter(_Sparing())
+
+    def emit(self, record: logging.LogRecord) -> None:
+        for relay in self._relays:
+            relay.put(record)
+
+
+sparing_logger = logging.getLogger
 
 
 @contextmanager
@@ -106,17 +112,14 @@ def keeping_log(level: str, path: Path | None, token: str | None) -> Iterator[No
     if path:
         path.parent.mkdir(parents=True, exist_ok=True)
         writers.append(RotatingFileHandler(path, "a", FILE_BYTES, OLD_FILES, "utf-8"))
+    for writer in writers:
+        writer.setFormatter(_SafeLines(token))
     logging.raiseExceptions = False  # or a full disk would print a traceback for each line
-    root = logging.getLogger()
     with ExitStack() as stack:
         for logger in map(logging.getLogger, OWN_PACKAGES):
             stack.callback(logger.setLevel, logger.level)
             logger.setLevel(level.upper())
-        for writer in writers:
-            writer.setFormatter(_SafeLines(token))
-            relay = _Relay(writer)
-            relay.setLevel(level.upper())
-            stack.callback(relay.finish)
-            stack.callback(root.removeHandler, relay)
-            root.addHandler(relay)
+        relaying = _Relaying(level.upper(), [stack.enter_context(closing(_Relay(w))) for w in writers])
+        stack.callback(logging.root.removeHandler, relaying)
+        logging.root.addHandler(relaying)
         yield

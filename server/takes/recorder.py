@@ -15,6 +15,7 @@ from server.takes.recording import Recording
 MAX_OPEN_TAKES = 4  # one that is recording, and those that are closing
 CLOSING_PATIENCE_S = 15.0
 CROWDED = "the takes before it are still being written. Wait for the disk, and record again"
+CLOSED = "Closed %s, with %g s."
 
 log = logging.getLogger(__name__)
 
@@ -54,13 +55,23 @@ class Recorder:
             closed, about = recording.is_closed(), _about(recording)
             if recording.path and "started" not in told:
                 told.add("started")
+                log.info("Recording %s from %.1f s of stage time.", recording.path, recording.start_s)
                 self._news.append({"event": "recording.started", **about, "start": recording.start_s})
+            if (obstacle := recording.obstacle) and "held" not in told:
+                told.add("held")
+                log.warning("%s", error := _holding(obstacle))
+                self._news.append({"event": "recording.held", **about, "error": error})
+            elif "held" in told and not (obstacle or recording.cause):
+                told.remove("held")
+                log.info("The disk takes %s again, and none of it was lost.", recording.path)
+                self._news.append({"event": "recording.resumed", **about})
             if recording.cause and "failed" not in told:
                 told.add("failed")
                 self._tell_failure(about, _failure(recording))
             if closed:
                 del self._open[recording]
                 if recording.saved_s:
+                    log.info(CLOSED, recording.path, recording.saved_s)
                     self._news.append({"event": "recording.stopped", **about, "seconds": recording.saved_s})
         news, self._news = self._news, []
         return news
@@ -69,20 +80,24 @@ class Recorder:
         """Of the latest take."""
         if self._wanted or not (latest := self._latest):
             return {"on": bool(self._wanted), "take": None, "seconds": 0.0, "error": None}
-        error = _failure(latest) if latest.cause else None
+        obstacle = latest.obstacle
+        error = _failure(latest) if latest.cause else _holding(obstacle) if obstacle else None
         return {"on": latest.is_on, **_about(latest), "seconds": latest.saved_s, "error": error}
 
     def close(self) -> list[str]:
         """Once the tick has stopped. Returns what became of each take that was open."""
         lines = []
         for recording in self._open:
-            recording.stop()
+            recording.stop_waiting()
             if not recording.is_closed(CLOSING_PATIENCE_S):
                 lines.append(f"The disk does not answer. {recording.saved_s:g} s of the take were saved.")
+                log.warning("%s", lines[-1])
             elif recording.cause:
                 lines.append(_failure(recording))
+                log.warning("%s", lines[-1])
             else:
                 lines.append(f"Wrote {recording.path}: {recording.saved_s:g} s.")
+                log.info(CLOSED, recording.path, recording.saved_s)
         return lines
 
     def _start(self, paths: Iterable[Path], frame: Frame) -> None:
@@ -100,6 +115,10 @@ class Recorder:
 def _about(recording: Recording) -> Event:
     """Clients learn a take's name, and never its folder."""
     return {"take": recording.path and recording.path.name}
+
+
+def _holding(obstacle: str) -> str:
+    return f"The take cannot be written: {obstacle}. It is held in memory, and is saved as soon as it can be."
 
 
 def _failure(recording: Recording) -> str:

@@ -12,7 +12,7 @@ from server.stage.frame import Frame
 from server.takes.format import remove_take
 from server.takes.ongoing import shifted
 from server.takes.opening import Screenplay
-from server.takes.writer import TakeWriter
+from server.takes.writer import TRANSACTION_BYTES, TakeWriter
 
 # How far the disk may fall behind.
 MAX_BACKLOG_S = 10.0
@@ -20,11 +20,13 @@ MAX_BACKLOG_BYTES = 250_000_000
 
 BACKSTAGE_CUES = ("record", "pause", "resume", "speed", "reload")
 BACKSTAGE_EVENTS = ("recording.", "library.", "reload.")
+RETRY_S = 1.0
 
+# Troubles that may pass.
 CAUSES = {
-    sqlite3.SQLITE_FULL: "the disk is full. Free some space, and record again",
+    sqlite3.SQLITE_FULL: "the disk is full. Free some space",
     sqlite3.SQLITE_IOERR: "the disk refused it. It may be full or unplugged, or allow no larger file",
-    sqlite3.SQLITE_BUSY: "another program has locked the file. Close that one, and record again",
+    sqlite3.SQLITE_BUSY: "another program has locked the file. Close that one",
 }
 STALLED = "the disk is not keeping up. Record to a faster one, or close what is using it"
 
@@ -42,10 +44,12 @@ class Recording:
     ) -> None:
         self.path: Path | None = None  # once the file is made
         self.cause = ""  # of a failure
+        self.obstacle = ""  # why the take is being held in memory, while it is
         self.start_s = first_tick / rate
         self._rate, self._first_tick, self._saved_ticks = rate, first_tick, 0
         self._frames: queue.SimpleQueue[Frame | None] = queue.SimpleQueue()
         self._stopped, self._screenplay = False, screenplay
+        self._impatient = threading.Event()
         # A daemon, since a disk that never answers must not keep the program from ending.
         self._thread = threading.Thread(target=self._run, args=[paths, seed, time.time()], daemon=True)
         self._thread.start()
@@ -72,6 +76,11 @@ class Recording:
             self._stopped = True
             self._frames.put(None)
 
+    def stop_waiting(self) -> None:
+        """A disk that refuses the take gets one more try."""
+        self._impatient.set()
+        self.stop()
+
     def is_closed(self, patience_s: float = 0.0) -> bool:
         self._thread.join(patience_s)
         return not self._thread.is_alive()
@@ -87,6 +96,7 @@ class Recording:
                     remove_take(self.path)
         except Exception as error:
             self.cause = self.cause or _cause_of(error)
+        self.obstacle = ""
 
     def _open(self, paths: Iterable[Path], seed: int) -> TakeWriter:
         for path in paths:
@@ -102,12 +112,30 @@ class Recording:
     def _write(self, writer: TakeWriter, wall_clock_s: float) -> None:
         with writer:
             writer.note(stage_time=self.start_s, wall_clock=wall_clock_s, screenplay=self._screenplay)
+            retry_s = 0.0
             for frame in iter(self._frames.get, None):
-                writer.add(shifted(_performance_only(frame), -self._first_tick, self._rate))
+                writer.gather(shifted(_performance_only(frame), -self._first_tick, self._rate))
+                if writer.unsaved_bytes > MAX_BACKLOG_BYTES and self.obstacle:
+                    self.cause = self.cause or self.obstacle
+                    self.stop()
                 # A slow disk gets fewer and larger transactions.
-                if writer.has_unsaved_blocks and self._frames.empty():
-                    writer.save()
-                self._saved_ticks = writer.saved_ticks
+                is_time = self._frames.empty() or writer.unsaved_bytes > TRANSACTION_BYTES
+                if writer.has_unsaved_blocks and is_time and time.monotonic() >= retry_s:
+                    retry_s = 0.0 if self._save(writer) else time.monotonic() + RETRY_S
+            writer.end_block()
+            while not (self._save(writer) or self._impatient.wait(RETRY_S)):
+                pass
+
+    def _save(self, writer: TakeWriter) -> bool:
+        try:
+            writer.save()
+            self.obstacle = ""
+        except sqlite3.Error as error:
+            if _code_of(error) not in CAUSES:
+                raise
+            self.obstacle = _cause_of(error)
+        self._saved_ticks = writer.saved_ticks
+        return not self.obstacle
 
 
 def _performance_only(frame: Frame) -> Frame:
@@ -125,4 +153,8 @@ def _performance_only(frame: Frame) -> Frame:
 def _cause_of(error: Exception) -> str:
     if isinstance(error, OSError):
         return f"the file cannot be made ({error.strerror})"
-    return CAUSES.get(getattr(error, "sqlite_errorcode", 0) & 0xFF, f"a fault in Offbook ({error!r})")
+    return CAUSES.get(_code_of(error), f"a fault in Offbook ({error!r})")
+
+
+def _code_of(error: Exception) -> int:
+    return getattr(error, "sqlite_errorcode", 0) & 0xFF

@@ -1,8 +1,10 @@
 """Write frames into a take."""
 
 import sqlite3
+from collections import deque
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
+from dataclasses import dataclass, field
 from importlib.metadata import version
 from itertools import count
 from pathlib import Path
@@ -29,8 +31,18 @@ from server.takes.format import (
     remove_take,
 )
 
-MAX_UNSAVED_BYTES = 4_000_000
-LOCK_PATIENCE_S = 30.0  # for a program that is reading the take
+TRANSACTION_BYTES = 4_000_000
+ROW_OVERHEAD_BYTES = 250  # in memory
+LOCK_PATIENCE_S = 2.0  # for a program that is reading the take
+
+
+@dataclass
+class _Batch:
+    """The statements of one transaction. They are kept until it is committed, so it can be tried again."""
+
+    ticks: int  # in the take, once it is
+    size_bytes: int = 0
+    statements: list[tuple[str, tuple[object, ...]]] = field(default_factory=list)
 
 
 class TakeWriter:
@@ -38,8 +50,10 @@ class TakeWriter:
 
     def __init__(self, path: Path, rate: float, seed: int) -> None:
         path.touch(exist_ok=False)
-        self.saved_ticks = 0
-        self._rate, self._ticks, self._unsaved_bytes = rate, 0, 0
+        self.saved_ticks = self.unsaved_bytes = 0
+        self._rate, self._ticks = rate, 0
+        self._batches = deque([_Batch(0)])
+        self._avatars: set[str] = set()  # by hash
         self._frames: list[Frame] = []
         self._block_ticks = max(1, round(BLOCK_S * rate))
         self._tracks: dict[Member | Thing, int] = {}  # of what is on stage
@@ -75,7 +89,7 @@ class TakeWriter:
         with closing(self._db):
             try:
                 if not fault:
-                    self._flush()
+                    self.end_block()
                     self.save()
             finally:
                 with suppress(sqlite3.Error):  # a journal that stays does no harm
@@ -83,27 +97,38 @@ class TakeWriter:
                     self._db.execute("PRAGMA journal_mode = DELETE")
 
     def add(self, frame: Frame) -> None:
-        if self._frames and frame.cast != self._frames[0].cast:
-            self._flush()
-        self._frames.append(frame)
-        if len(self._frames) == self._block_ticks:
-            self._flush()
-        if self._unsaved_bytes > MAX_UNSAVED_BYTES:
+        self.gather(frame)
+        if self.unsaved_bytes > TRANSACTION_BYTES:
             self.save()
 
+    def gather(self, frame: Frame) -> None:
+        """As `add`, but it never touches the disk."""
+        if self._frames and frame.cast != self._frames[0].cast:
+            self.end_block()
+        self._frames.append(frame)
+        if len(self._frames) == self._block_ticks:
+            self.end_block()
+
     def add_cue(self, tick: int, cue: dict[str, Any]) -> None:
-        kept = {field: value for field, value in cue.items() if field != "audio"}  # the clips hold the sound
+        kept = {key: value for key, value in cue.items() if key != "audio"}  # the clips hold the sound
         self._insert("cues", tick, _json(kept | ({"at": tick / self._rate} if "at" in cue else {})))
 
     def note(self, **facts: Any) -> None:
-        self._db.executemany("REPLACE INTO meta VALUES (?, ?)", [(k, _json(v)) for k, v in facts.items()])
+        for key, value in facts.items():
+            self._keep("REPLACE INTO meta VALUES (?, ?)", key, _json(value))
 
     def save(self) -> None:
-        """Put the blocks that are complete on the disk."""
-        self._db.commit()
-        self.saved_ticks, self._unsaved_bytes = self._ticks, 0
+        """Put the blocks that are complete on the disk. If that fails, those that are left can be saved later."""
+        while self.unsaved_bytes:
+            batch = self._batches[0]
+            with self._db:
+                for statement in batch.statements:
+                    self._db.execute(*statement)
+            self._batches.popleft()
+            self._batches = self._batches or deque([_Batch(self._ticks)])
+            self.saved_ticks, self.unsaved_bytes = batch.ticks, self.unsaved_bytes - batch.size_bytes
 
-    def _flush(self) -> None:
+    def end_block(self) -> None:
         frames, self._frames = self._frames, []
         if not frames:
             return
@@ -119,6 +144,9 @@ class TakeWriter:
             self._store_happenings(frame)
         self._ticks = frames[-1].tick + 1
         self.note(ticks=self._ticks)
+        self._batches[-1].ticks = self._ticks
+        if self._batches[-1].size_bytes > TRANSACTION_BYTES:
+            self._batches.append(_Batch(self._ticks))
 
     def _store_happenings(self, frame: Frame) -> None:
         for cue in frame.cues:
@@ -138,7 +166,7 @@ class TakeWriter:
         for gone in self._tracks.keys() - {*cast.members, *cast.things}:
             track = self._tracks.pop(gone)
             self._last_places.pop(track, None)
-            self._db.execute("UPDATE tracks SET end_tick = ? WHERE track = ?", (frame.tick, track))
+            self._keep("UPDATE tracks SET end_tick = ? WHERE track = ?", frame.tick, track)
         for member in cast.members:
             if member not in self._tracks:
                 self._store_avatar(member.avatar)
@@ -154,7 +182,8 @@ class TakeWriter:
         self._insert("tracks", track, *description, None)
 
     def _store_avatar(self, avatar: Avatar) -> None:
-        if not self._db.execute("SELECT 1 FROM avatars WHERE sha256 = ?", (avatar.sha256,)).fetchone():
+        if avatar.sha256 not in self._avatars:
+            self._avatars.add(avatar.sha256)
             self._insert("avatars", avatar.sha256, avatar.name, _json(avatar.rig.offset.tolist()), avatar.vrm)
 
     def _store_places(self, track: int, first_tick: int, places: Places) -> None:
@@ -172,8 +201,13 @@ class TakeWriter:
         self._insert("clips", None, *place, speech.sample_rate, *timings, speech.lips, encode_audio(speech))
 
     def _insert(self, table: str, *row: object) -> None:
-        self._db.execute(f"INSERT INTO {table} VALUES ({', '.join('?' * len(row))})", row)
-        self._unsaved_bytes += sum(len(value) for value in row if isinstance(value, str | bytes))
+        self._keep(f"INSERT INTO {table} VALUES ({', '.join('?' * len(row))})", *row)
+
+    def _keep(self, statement: str, *values: object) -> None:
+        size_bytes = ROW_OVERHEAD_BYTES + sum(len(each) for each in values if isinstance(each, str | bytes))
+        self._batches[-1].statements.append((statement, values))
+        self._batches[-1].size_bytes += size_bytes
+        self.unsaved_bytes += size_bytes
 
 
 @contextmanager

@@ -17,7 +17,7 @@ from voice.prosody.pitch import Pulses, find_pulses
 from voice.speech import LIP_RATE
 
 MOST_LETTERS = 1500  # as written, and again as phonemes, since numbers and emoji grow
-CACHE_BYTES = 128_000_000  # about 24 minutes
+CACHE_BYTES = 32_000_000  # about 6 minutes
 LEVEL_DB = -22.0  # of the voiced parts, which leaves room to shout
 AUDIBLE_DB = -30.0  # against that level
 LONGEST_TAIL_S = 0.2

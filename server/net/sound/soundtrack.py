@@ -8,7 +8,7 @@ from cachetools import LRUCache
 from server.net import wire
 from server.stage.frame import Clip, Frame
 
-KEPT_BYTES = 128_000_000  # two of the longest recordings, or 48 minutes of the cast's voices
+KEPT_BYTES = 16_000_000  # six minutes of the cast's voices, beside the clips that are still to sound
 CLIP_OVERHEAD_BYTES = 2000
 PIECE_S = 0.5  # of sound in one message, so that a long clip never holds up a frame
 AHEAD_S = 2.0  # how long before its time a piece may be sent

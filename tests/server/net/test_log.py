@@ -5,26 +5,22 @@ import threading
 import time
 from types import SimpleNamespace
 
-from server.net.log import BURST_LINES, BURST_S, MAX_WAITING_LINES, keeping_log, sparing_logger
+from server.net.log import BURST_LINES, BURST_S, keeping_log
 from tests.server.net.serving import eventually
 
 
-def test_a_flood_of_warnings_is_cut_short_and_counted(monkeypatch, caplog):
-    log = sparing_logger("flood")
-    for now_s, count in ((1.0, 100), (1.0 + BURST_S, 1)):
-        monkeypatch.setattr(time, "monotonic", lambda now_s=now_s: now_s)
-        for _ in range(count):
-            log.warning("Bad.")
+def test_a_flood_is_cut_short_and_counted_and_silences_nothing_else(monkeypatch, capsys):
+    log = logging.getLogger("a library")
+    with keeping_log("info", None, None):
+        for now_s, count in ((1.0, 100), (1.0 + BURST_S, 1)):
+            monkeypatch.setattr(time, "monotonic", lambda now_s=now_s: now_s)
+            for _ in range(count):
+                log.warning("Bad.")
+            log.warning("Worse.")
+            log.info("A library's news.")
     left_out = f"Bad. ({100 - BURST_LINES} earlier lines like this were left out.)"
-    assert caplog.messages == ["Bad."] * BURST_LINES + [left_out]
-
-
-def test_a_flood_from_one_place_silences_no_other(caplog):
-    log = sparing_logger("two places")
-    for _ in range(100):
-        log.warning("Bad.")
-    log.warning("Worse.")
-    assert caplog.messages[-1] == "Worse."
+    messages = [line.partition(" WARNING ")[2] for line in capsys.readouterr().err.splitlines()]
+    assert messages == ["Bad."] * BURST_LINES + ["Worse.", left_out, "Worse."]
 
 
 def test_the_file_has_times_and_levels_and_no_token_or_forged_line(tmp_path):
@@ -41,9 +37,10 @@ def test_a_blocked_console_holds_up_nobody_and_keeps_few_lines(monkeypatch):
     unblocked, lines = threading.Event(), []
     console = SimpleNamespace(write=lambda line: unblocked.wait() and lines.append(line))
     monkeypatch.setattr(sys, "stderr", console)
+    monkeypatch.setattr("server.net.log.MAX_WAITING_LINES", 10)
     with keeping_log("info", None, None):
-        for _ in range(MAX_WAITING_LINES + 100):
+        for _ in range(30):
             logging.getLogger("server.test").info("News.")
         unblocked.set()
-        eventually(lambda: len(lines) >= MAX_WAITING_LINES)
-    assert len(lines) <= MAX_WAITING_LINES + 1
+        eventually(lambda: len(lines) >= 10)
+    assert len(lines) <= 11

@@ -76,7 +76,7 @@ def test_record_runs_from_the_first_tick_to_ctrl_c_and_never_overwrites(tmp_path
 
 @pytest.mark.slow
 @posix_only
-def test_a_file_size_limit_stops_the_take_and_the_show_goes_on(tmp_path):
+def test_a_file_size_limit_holds_up_the_take_and_the_show_goes_on(tmp_path):
     limit = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (20_000_000,) * 2)"
     program = [sys.executable, "-c", f"{limit}; from server.cli import main; main()"]
     with serving("--record", tmp_path / "full.take", program=program) as server:
@@ -86,8 +86,9 @@ def test_a_file_size_limit_stops_the_take_and_the_show_goes_on(tmp_path):
         server.run_for(0.3)
         assert "may be full" in error and eventually(lambda: error in server.output)
         assert server.stop() == 0
+        kept = server.output
     assert [path.name for path in tmp_path.iterdir()] == ["full.take"]
-    assert f"keeps the {whole_seconds(tmp_path / 'full.take'):g} s" in error
+    assert f"keeps the {whole_seconds(tmp_path / 'full.take'):g} s" in kept
 
 
 @pytest.mark.slow

@@ -1,7 +1,10 @@
 import sqlite3
+import threading
 import time
 from contextlib import closing
+from itertools import islice
 
+import numpy as np
 import pytest
 
 from server.net.live_stage import LiveStage
@@ -88,9 +91,12 @@ def test_a_stalled_disk_stops_the_take_and_not_the_show(tmp_path, monkeypatch):
     stage = recorded_stage(tmp_path, cue("enter"), RECORD)
     run(stage, 0.5)
     eventually(lambda: stage.recorder.status()["seconds"] == 0.5)
-    with closing(sqlite3.connect(tmp_path / "take-001.take")) as other:
-        other.execute("BEGIN EXCLUSIVE")
-        (failure,) = [e for frame in run(stage, 4) for e in frame.events if e["event"] == "recording.failed"]
+    answering, save = threading.Event(), writer.TakeWriter.save
+    monkeypatch.setattr(writer.TakeWriter, "save", lambda self: answering.wait() and save(self))
+    asked = run(stage, 0.25)
+    eventually(stage.recorder._latest._frames.empty)
+    (failure,) = [e for frame in asked + run(stage, 4) for e in frame.events if e["event"] == "recording.failed"]
+    answering.set()
     assert "not keeping up" in failure["error"] and "take-001.take keeps the 0.5 s" in failure["error"]
     assert not stage.recorder.status()["on"]
     seconds = told(stage, "recording.stopped")["seconds"]
@@ -98,16 +104,52 @@ def test_a_stalled_disk_stops_the_take_and_not_the_show(tmp_path, monkeypatch):
         assert 2.5 <= take.seconds == seconds < 3, "What had queued is written once the disk answers."
 
 
-def test_a_full_disk_keeps_what_was_written(tmp_path, monkeypatch):
+def stage_that_fills_its_disk(folder, monkeypatch):
+    """Ada fits, and Theo's avatar does not."""
     monkeypatch.setattr(writer, "SCHEMA", f"PRAGMA max_page_count = 600; {writer.SCHEMA}")
-    stage = recorded_stage(tmp_path, cue("enter"), RECORD, cue("enter", "theo", at=1))
+    stage = recorded_stage(folder, cue("enter"), RECORD, cue("enter", "theo", at=1))
     run(stage, 1)
     eventually(lambda: stage.recorder.status()["seconds"] == 1)
-    assert "the disk is full" in told(stage, "recording.failed")["error"]
-    stage.recorder.close()
+    error = told(stage, "recording.held")["error"]
+    assert "the disk is full" in error and stage.recorder.status().items() >= {"on": True, "error": error}.items()
+    return stage
+
+
+@pytest.mark.parametrize("outgrows_memory", [False, True])
+def test_a_disk_that_stays_full_keeps_what_was_written(tmp_path, monkeypatch, outgrows_memory):
+    stage = stage_that_fills_its_disk(tmp_path, monkeypatch)
+    if outgrows_memory:
+        monkeypatch.setattr(recording, "MAX_BACKLOG_BYTES", 1_000_000)
+        assert "the disk is full" in told(stage, "recording.failed")["error"]
+    (line,) = stage.recorder.close()
+    assert "the disk is full" in line and "take-001.take keeps the 1 s" in line
     assert [path.name for path in tmp_path.iterdir()] == ["take-001.take"]
     with Take(tmp_path / "take-001.take") as take:
         assert len(take.poses(take.tracks[0], 0, take.ticks)) == 60
+
+
+@pytest.mark.parametrize("stopped_meanwhile", [False, True])
+def test_a_take_is_whole_once_its_file_can_be_written_again(tmp_path, monkeypatch, stopped_meanwhile):
+    monkeypatch.setattr(writer, "LOCK_PATIENCE_S", 0.0)
+    monkeypatch.setattr(recording, "RETRY_S", 0.01)
+    frames = frames_of(cue("enter"), RECORD, cue("enter", "theo", at=1), STOP | {"at": 2}, seconds=2.1)
+    recorder, rest, heard = Recorder(tmp_path, 60, 0), iter(frames), []
+
+    def play(count, until):
+        for frame in islice(rest, count):
+            recorder.add(frame)
+        eventually(lambda: heard.extend(event["event"] for event in recorder.news()) or until())
+
+    play(30, lambda: recorder.status()["seconds"] == 0.5)
+    with closing(sqlite3.connect(tmp_path / "take-001.take")) as other:
+        other.execute("BEGIN EXCLUSIVE")
+        play(None if stopped_meanwhile else 60, lambda: "recording.held" in heard)
+    play(None, lambda: "recording.stopped" in heard)
+    assert heard == [f"recording.{step}" for step in ("started", "held", "resumed", "stopped")]
+    with Take(tmp_path / "take-001.take") as take:
+        assert [(t.id, t.first_tick, t.end_tick) for t in take.tracks] == [("ada", 0, 120), ("theo", 60, 120)]
+        ada = np.concatenate([pose_values(frame.poses)[:1] for frame in frames[:120]])
+        assert pose_values(take.poses(take.tracks[0], 0, 120)) == pytest.approx(ada, abs=4e-5)
 
 
 def test_a_folder_that_cannot_be_made_is_told(tmp_path):

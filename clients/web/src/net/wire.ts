@@ -57,7 +57,7 @@ export type StageEvent =
   | Hello
   | ({ event: "cast" } & Cast)
   | {
-      event: "cue.failed" | "recording.failed" | "replay.failed" | "reload.failed";
+      event: "cue.failed" | "recording.failed" | "recording.held" | "replay.failed" | "reload.failed";
       error: string;
       reason?: string;
     }
