@@ -77,7 +77,9 @@ async def until(is_so: Callable[[], object]) -> float:
 async def recorded_show(take: Path, log: Path, *options: object) -> AsyncIterator[Show]:
     """On air and watched for the length of the block, and then stopped as an operator would."""
     command = [*SERVE, *map(str, ["--record", take, "--log-file", log, *options])]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, encoding="utf-8") as server:
+    with subprocess.Popen(
+        command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, encoding="utf-8"
+    ) as server:
         try:
             assert server.stdout
             welcome = server.stdout.readline() + server.stdout.readline()

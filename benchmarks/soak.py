@@ -1,7 +1,7 @@
 """A long show with speech, recording, autonomy, and guests and clients who come and go.
 
 `uv run python -m benchmarks.soak live [MINUTES]` runs a real server for 30 minutes.
-`uv run python -m benchmarks.soak simulated [MINUTES]` runs the same stage and recorder for 8 hours, with no clock.
+`simulated` in place of `live` runs the same stage and recorder for 8 hours, with no clock.
 """
 
 import asyncio
@@ -33,8 +33,12 @@ from server.takes.recorder import Recorder
 MINUTES = {"live": 30, "simulated": 8 * 60}
 PARTS, BEAT_S, BEATS_A_GUEST = 6, 10, 6
 SPEAKER, IDLER = "ada", "idler"
-# Too far away to notice anything, so it is in the same state at the end as at the start.
-OPENING = {"cue": "enter", "actor": IDLER, "body": "theo", "position": [300, 0]}
+# The idler is too far away to notice anything, so it is in the same state at the end as at the start.
+OPENING: list[dict[str, Any]] = [
+    {"cue": "exit", "actor": "theo"},
+    {"cue": "enter", "actor": IDLER, "body": "theo", "position": [300, 0]},
+]
+IDLERS_ROW = slice(3, 4)
 WORDS = "mother bought apples market Monday father wanted paper boats before summer morning".split()  # noqa: SIM905
 TICKS_BETWEEN_READS = 30  # of a simulated client
 
@@ -61,7 +65,7 @@ def beat(number: int) -> list[Cue]:
 async def run_live(path: Path, beats: int, parts: list[Part]) -> tuple[list[Row], Counter[str]]:
     rows, log = [], path.with_suffix(".log")
     async with recorded_show(path, log, MALL) as show, asyncio.TaskGroup() as visitors:
-        await show.cue(OPENING)
+        await show.cue(*OPENING)
         began_s, first_slip_s = time.perf_counter(), await unexplained_slip_s(show)
         for number in range(beats):
             await show.cue(*beat(number))
@@ -78,7 +82,9 @@ async def run_live(path: Path, beats: int, parts: list[Part]) -> tuple[list[Row]
                 }
                 rows.append(row)
                 print(f"{(number + 1) * BEAT_S / 60:g} minutes:", rounded(row), flush=True)
-    levels = Counter(line.split()[2] for line in log.read_text(encoding="utf-8").splitlines() if line[0] != " ")
+    levels = Counter(
+        line.split()[2] for line in log.read_text(encoding="utf-8").splitlines() if line[0] != " "
+    )
     print(f"The log: {dict(levels)}. The longest wait for a frame: {show.longest_gap_s:.2f} s.")
     measure_take(path, parts)
     return rows, show.events
@@ -121,8 +127,9 @@ async def run_simulated(path: Path, beats: int, parts: list[Part]) -> tuple[list
     show, rows, events = read_show(MALL), [], Counter[str]()
     stage = LiveStage(show.seed, RATE, show.library)
     stage.recorder = Recorder(path.parent, RATE, stage.seed, path)
-    stage.take([*parse_cues([OPENING]), *show.cues])
+    stage.take([*show.cues, *parse_cues(OPENING)])
     audience = Audience(RATE, stage.step(), 0.0)
+    assert audience.latest.frame.cast.members[IDLERS_ROW][0].id == IDLER
     with stage.prompter.voices as voices:
         for number in range(beats):
             stage.take(parse_cues(beat(number)))
@@ -130,7 +137,7 @@ async def run_simulated(path: Path, beats: int, parts: list[Part]) -> tuple[list
             events.update(name_of(event) for frame in frames for event in frame.events)
             part = parts[number * PARTS // beats]
             part.check(np.concatenate([frame.poses for frame in frames]))
-            part.measure_idling(np.concatenate([frame.poses[:1] for frame in frames]), RATE)
+            part.measure_idling(np.concatenate([frame.poses[IDLERS_ROW] for frame in frames]), RATE)
             if (number + 1) % (beats // PARTS) == 0:
                 row = {
                     "server MB": psutil.Process().memory_info().rss / 1e6,
@@ -168,16 +175,17 @@ def rounded(row: Row) -> Row:
 
 
 def main(kind: str, minutes: float) -> None:
-    beats = PARTS * max(1, round(minutes * 60 / BEAT_S / PARTS))
+    beats = PARTS * max(2, round(minutes * 60 / BEAT_S / PARTS))
     parts = [Part() for _ in range(PARTS)]
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "soak.take")
         rows, events = asyncio.run((run_live if kind == "live" else run_simulated)(path, beats, parts))
         with Take(path) as take:
             lags_ms = jaw_lags_ms(take, SPEAKER, PARTS)
-            print(f"The take: {take.ticks:,} frames, {len(take.clips()):,} clips, {path.stat().st_size / 1e6:,.0f} MB.")
+            print(f"The take has {take.ticks:,} frames and {len(take.clips()):,} clips.")
     print("Events:", dict(sorted(events.items())))
-    print(f"Poses with a NaN or a broken rotation: {sum(p.broken for p in parts)} of {sum(p.poses for p in parts):,}")
+    broken, poses = sum(part.broken for part in parts), sum(part.poses for part in parts)
+    print(f"Poses with a NaN or a broken rotation: {broken} of {poses:,}")
     columns = {name: [row[name] for row in rows] for name in rows[0]} | {
         "jaw after sound ms": lags_ms,
         "idle speed deg/s": [median(part.speeds) for part in parts],

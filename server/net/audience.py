@@ -5,7 +5,7 @@ from collections import deque
 from collections.abc import AsyncIterator, Sequence
 from weakref import WeakValueDictionary
 
-from server.net import wire
+from server.net import meters, wire
 from server.net.editions import Bill, Edition, Selection
 from server.net.sound.soundtrack import Feed, Soundtrack
 from server.net.subscriptions import Others, Subscription, concerns
@@ -25,13 +25,20 @@ class Pace:
         self.cut = False  # in any frame since the last one sent
         self._stage_rate, self._ticks_apart = stage_rate, 1.0
         self._sent_beat: int | None = None
+        self._owed_beat: int | None = None
 
     def set_rate(self, rate: float | None) -> None:
         self._ticks_apart = max(1.0, self._stage_rate / rate) if rate else 1.0
+        self._owed_beat = None
         self.hasten()
 
     def hasten(self) -> None:
         self._sent_beat = None
+
+    def misses(self, edition: Edition) -> bool:
+        """Whether this new frame replaces one that was due, and was never sent."""
+        owed, self._owed_beat = self._owed_beat, self._beat(edition)
+        return owed not in (None, self._owed_beat, self._sent_beat)
 
     def is_due(self, edition: Edition) -> bool:
         return self.cut or self._beat(edition) != self._sent_beat
@@ -58,7 +65,7 @@ class Seat:
     ) -> None:
         self._audience, self._acks, self._compact = audience, acks, compact
         self._feed = Feed(audience.soundtrack, audio)
-        self._unanswered = 0
+        self._unanswered = self.dropped_frames = 0
         self._events: deque[str] = deque(maxlen=MAX_QUEUED_EVENTS)
         self._dropped_events = 0
         self._news = asyncio.Event()
@@ -74,12 +81,17 @@ class Seat:
         self._news.set()
 
     def show(self, edition: Edition) -> None:
+        if self._pace.misses(edition):
+            self.dropped_frames += 1
+            meters.dropped_frames.inc()
         self._pace.cut |= edition.frame.cut
         self._others_pace.cut |= edition.frame.cut
         self._news.set()
 
     def tell(self, events: Sequence[str]) -> None:
-        self._dropped_events += max(0, len(self._events) + len(events) - MAX_QUEUED_EVENTS)
+        if (excess := len(self._events) + len(events) - MAX_QUEUED_EVENTS) > 0:
+            self._dropped_events += excess
+            meters.dropped_events.inc(excess)
         self._events.extend(events)
         self._news.set()
 

@@ -70,7 +70,7 @@ class WebSocketDoor:
             sender.cancel()
             audience.seats.remove(seat)
             self._sockets.remove(socket)
-            log.info("%s has left.", client)
+            log.info("%s has left. It was too slow for %d frames.", client, seat.dropped_frames)
         return socket
 
 

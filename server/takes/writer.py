@@ -118,7 +118,7 @@ class TakeWriter:
             self._keep("REPLACE INTO meta VALUES (?, ?)", key, _json(value))
 
     def save(self) -> None:
-        """Put the blocks that are complete on the disk. If that fails, those that are left can be saved later."""
+        """Put the blocks that are complete on the disk. If that fails, it can be tried again."""
         while self.unsaved_bytes:
             batch = self._batches[0]
             with self._db:

@@ -91,3 +91,16 @@ async def test_sound_follows_the_choice_of_events():
     for actor, events, clips in [(clip.actor, "actors", 1), ("other", "actors", 0), ("other", "all", 1)]:
         heard = await heard_over(frames, actors=frozenset([actor]), events=events)
         assert len(named(heard, "audio.clip")) == clips
+
+
+@pytest.mark.parametrize(("rate", "is_read", "dropped"), [(None, True, 0), (10, True, 0), (10, False, 9)])
+async def test_only_frames_that_were_due_count_as_dropped(rate, is_read, dropped):
+    audience = Audience(60, EMPTY, 0.0)
+    audience.seats.add(seat := Seat(audience, subscription=Subscription(rate=rate)))
+    messages = seat.messages()
+    await anext(messages)
+    for tick in range(59):
+        if is_read and tick % (60 // (rate or 60)) == 0:
+            await anext(messages)
+        audience.publish(EMPTY, 0.0)
+    assert seat.dropped_frames == dropped

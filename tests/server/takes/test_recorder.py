@@ -95,7 +95,9 @@ def test_a_stalled_disk_stops_the_take_and_not_the_show(tmp_path, monkeypatch):
     monkeypatch.setattr(writer.TakeWriter, "save", lambda self: answering.wait() and save(self))
     asked = run(stage, 0.25)
     eventually(stage.recorder._latest._frames.empty)
-    (failure,) = [e for frame in asked + run(stage, 4) for e in frame.events if e["event"] == "recording.failed"]
+    (failure,) = [
+        e for frame in asked + run(stage, 4) for e in frame.events if e["event"] == "recording.failed"
+    ]
     answering.set()
     assert "not keeping up" in failure["error"] and "take-001.take keeps the 0.5 s" in failure["error"]
     assert not stage.recorder.status()["on"]
@@ -111,7 +113,10 @@ def stage_that_fills_its_disk(folder, monkeypatch):
     run(stage, 1)
     eventually(lambda: stage.recorder.status()["seconds"] == 1)
     error = told(stage, "recording.held")["error"]
-    assert "the disk is full" in error and stage.recorder.status().items() >= {"on": True, "error": error}.items()
+    assert (
+        "the disk is full" in error
+        and stage.recorder.status().items() >= {"on": True, "error": error}.items()
+    )
     return stage
 
 
