@@ -5,7 +5,7 @@ import operator
 from typing import NamedTuple
 
 from motion.core.compiled import Floats, kernel
-from motion.core.trigonometry import sine_and_cosine
+from motion.core.trigonometry import atan2, sine_and_cosine
 from motion.core.vectors import Vec3, across, compile_operator, cross, dot, length, unit
 
 
@@ -126,7 +126,7 @@ def to_turn(q: Quat) -> Vec3:
     """The shortest rotation vector that equals `q`."""
     short = nearest(q, IDENTITY)
     axis = Vec3(short.x, short.y, short.z)
-    return unit(axis) * (2.0 * math.atan2(length(axis), short.w))
+    return unit(axis) * (2.0 * atan2(length(axis), short.w))
 
 
 @kernel

@@ -1,10 +1,11 @@
-"""The trigonometry that the tick does most, as polynomials, which cost a third of the C library's calls."""
+"""The trigonometry that the tick does most, as Taylor series: right to 1e-9, and quicker than the library."""
 
 import math
 
 from motion.core.compiled import kernel
 
-SERIES_WITHIN = 1.0  # radians. Up to here, Taylor's series below are right to 1e-12.
+SERIES_WITHIN = 1.6  # radians
+HALF_DIAGONAL_SLOPE = math.tan(math.pi / 8)
 
 
 @kernel
@@ -21,10 +22,21 @@ def sine_and_cosine(angle: float) -> tuple[float, float]:
 
 
 @kernel
-def rough_atan2(y: float, x: float) -> float:
-    """Right to 0.001 degrees, for reading tables. From Hastings, "Approximations for Digital Computers"."""
-    slope = min(abs(x), abs(y)) / max(abs(x), abs(y), 1e-300)
+def atan2(y: float, x: float) -> float:
+    less, more = min(abs(x), abs(y)), max(abs(x), abs(y), 1e-300)
+    # A steep slope is measured from the diagonal, where the series soon converges.
+    steep = less > HALF_DIAGONAL_SLOPE * more
+    slope = (less - more if steep else less) / (less + more if steep else more)
     s2 = slope * slope
-    angle = slope * (0.999866 + s2 * (-0.3302995 + s2 * (0.180141 + s2 * (-0.085133 + s2 * 0.0208351))))
+    s4 = s2 * s2
+    head = (1.0 - s2 * (1 / 3)) + s4 * (1 / 5 - s2 * (1 / 7))
+    tail = (1 / 9 - s2 * (1 / 11)) + s4 * ((1 / 13 - s2 * (1 / 15)) + s4 * (1 / 17 - s2 * (1 / 19)))
+    angle = slope * (head + s4 * s4 * tail) + (math.pi / 4 if steep else 0.0)
     angle = math.pi / 2 - angle if abs(y) > abs(x) else angle
     return math.copysign(math.pi - angle if x < 0.0 else angle, y)
+
+
+@kernel
+def hypot(a: float, b: float) -> float:
+    """Without the library's guard against overflow, which no stage needs."""
+    return math.sqrt(a * a + b * b)

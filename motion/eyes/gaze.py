@@ -6,6 +6,7 @@ from motion.core.compiled import Record, Vector, kernel
 from motion.core.rotations import pitched, rotate, turned, yawed
 from motion.core.scalars import DEGREE, clamp, mix, ramp, soft_clamp, wrap
 from motion.core.springs import Glide, Spring, follow, glide
+from motion.core.trigonometry import atan2, hypot
 from motion.core.vectors import FORWARD, UP, Vec3, across, between, dot, length, put_vec, unit, vec
 from motion.eyes.attention import NOTHING, Attention
 from motion.moment import Moment
@@ -71,7 +72,7 @@ def direct_gaze(gaze: Gaze, attention: Attention, root: Root, moment: Moment, si
     follow(gaze.nearness, 1.0 / distance, HEAD_HALF_LIFE_S, dt)
 
     slowness = 1.0 - 0.45 * moment.manner.energy
-    joining = ramp(math.hypot(attention.glance_yaw, attention.glance_pitch), HEAD_JOINS_FROM, HEAD_JOINS_BY)
+    joining = ramp(hypot(attention.glance_yaw, attention.glance_pitch), HEAD_JOINS_FROM, HEAD_JOINS_BY)
     head_yaw = HEAD_YAW_SHARE * focus_yaw + mix(HEAD_SMALL_SHARE, HEAD_YAW_SHARE, joining) * (yaw - focus_yaw)
     chest_yaw = CHEST_SHARE * head_yaw * mix(0.4, 1.0, ramp(abs(head_yaw), CHEST_JOINS_FROM, CHEST_JOINS_BY))
     head_s = HEAD_HALF_LIFE_S * slowness + HEAD_S_PER_RADIAN * abs(head_yaw - gaze.head_yaw.trail.value)
@@ -97,7 +98,7 @@ def _find_focus(gaze: Gaze, attention: Attention, root: Root) -> tuple[float, fl
     # Something overhead or underfoot has no clear bearing, and is taken to be just ahead.
     ahead = rotate(yawed(root.heading), FORWARD)
     way = unit(from_root + ahead * (3.0 * max(NEAREST_M - length(from_root), 0.0)))
-    bearing = math.atan2(way.x, way.z)
+    bearing = atan2(way.x, way.z)
     continued = gaze.focus_yaw + wrap(bearing - root.heading - gaze.focus_yaw)
     gaze.focus_yaw = continued if abs(continued) < OVER_THE_SHOULDER else wrap(continued)
 
@@ -109,16 +110,14 @@ def _find_focus(gaze: Gaze, attention: Attention, root: Root) -> tuple[float, fl
 
 @kernel
 def _bearing(direction: Vec3) -> tuple[float, float]:
-    return math.atan2(direction.x, direction.z), math.atan2(
-        -direction.y, math.hypot(direction.x, direction.z)
-    )
+    return atan2(direction.x, direction.z), atan2(-direction.y, hypot(direction.x, direction.z))
 
 
 @kernel
 def _saccade(gaze: Gaze, yaw: float, pitch: float, dt: float) -> None:
     gaze.shift = 0.0
     if gaze.saccade_left_s <= 0.0:
-        distance = math.hypot(yaw - gaze.yaw, pitch - gaze.pitch)
+        distance = hypot(yaw - gaze.yaw, pitch - gaze.pitch)
         if distance <= PURSUIT_LIMIT * dt:
             gaze.yaw, gaze.pitch = yaw, pitch
             return

@@ -11,6 +11,7 @@ import numpy as np
 from motion.core.compiled import Channels, Floats, Vector, kernel
 from motion.core.rotations import Quat, about, from_turn, inverse, pitched, rolled, rotate, to_turn, yawed
 from motion.core.scalars import DEGREE, soft_clamp
+from motion.core.trigonometry import atan2, hypot
 from motion.core.vectors import FORWARD, LEFT, Vec3, length, put_vec, sided, unit, vec
 from motion.limbs.ik import Limb, aim_limb, bend_for, hinge_at, span_at
 from motion.rig.figure import Figure, offset_of
@@ -90,8 +91,8 @@ def reach_for(pose: ArmPose, limb: Limb, to_wrist: Vec3, elbow_points: Vec3, han
     # What is left is a turn about the forearm, then a deviation, then a flexion about the thumbward axis.
     wrist = inverse(upper_arm * hinge) * hand
     thumbward = rotate(wrist, FORWARD)
-    pose.turn = soft_clamp(math.atan2(-thumbward.y, thumbward.z), -TURN_LIMIT, TURN_LIMIT, WRIST_SOFTNESS)
-    deviation = math.atan2(-thumbward.x, math.hypot(thumbward.y, thumbward.z))
+    pose.turn = soft_clamp(atan2(-thumbward.y, thumbward.z), -TURN_LIMIT, TURN_LIMIT, WRIST_SOFTNESS)
+    deviation = atan2(-thumbward.x, hypot(thumbward.y, thumbward.z))
     pose.deviation = soft_clamp(deviation, -OUTWARD_LIMIT, THUMBWARD_LIMIT, WRIST_SOFTNESS)
     fingers = rotate(yawed(pose.deviation) * pitched(-pose.turn) * wrist, LEFT)
-    pose.flex = soft_clamp(math.atan2(-fingers.y, fingers.x), -EXTEND_LIMIT, FLEX_LIMIT, WRIST_SOFTNESS)
+    pose.flex = soft_clamp(atan2(-fingers.y, fingers.x), -EXTEND_LIMIT, FLEX_LIMIT, WRIST_SOFTNESS)

@@ -1,11 +1,9 @@
 """Keep an arm out of the torso, the head and the floor, by giving way at the shoulder and elbow."""
 
-import math
-
 from motion.core.compiled import kernel
 from motion.core.rotations import Quat, about, normalised, rotate
 from motion.core.scalars import ramp, soft_max
-from motion.core.trigonometry import rough_atan2
+from motion.core.trigonometry import atan2, hypot
 from motion.core.vectors import ORIGIN, UP, Vec3, between, cross, dot, length, unit, vec
 from motion.rig.figure import Figure, from_stage, position_of, rotation_of
 from motion.rig.proportions import LEVELS, girth_at, skull_at
@@ -38,7 +36,7 @@ def _out_of_torso(figure: Figure, point: Vec3, thickness: float) -> Vec3:
     within = ramp(at_rest.y, girth.bottom - 0.1, girth.bottom) * ramp(
         at_rest.y, top, top - girth.level_height
     )
-    radius = within * girth_at(girth, at_rest.y, rough_atan2(outward.x, outward.z))
+    radius = within * girth_at(girth, at_rest.y, atan2(outward.x, outward.z))
     if gap > radius + CUSHION_M:
         return ORIGIN
     push = unit(outward) * (soft_max(radius - gap, 0.0, CUSHION_M) * within)
@@ -55,7 +53,7 @@ def _out_of_head(figure: Figure, point: Vec3, thickness: float) -> Vec3:
         return ORIGIN
     p = from_stage(figure, HEAD, point) - vec(skull.centre)
     gap = length(p) - thickness
-    radius = skull_at(skull, rough_atan2(p.y, math.sqrt(p.x * p.x + p.z * p.z)), rough_atan2(p.x, p.z))
+    radius = skull_at(skull, atan2(p.y, hypot(p.x, p.z)), atan2(p.x, p.z))
     return rotate(rotation_of(figure, HEAD), unit(p) * soft_max(radius - gap, 0.0, CUSHION_M))
 
 

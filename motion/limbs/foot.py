@@ -6,6 +6,7 @@ from typing import Annotated
 from motion.core.compiled import Record, Vector, kernel
 from motion.core.rotations import rotate, yawed
 from motion.core.scalars import DEGREE, soft_max
+from motion.core.trigonometry import sine_and_cosine
 from motion.core.vectors import Vec3, put_vec, vec
 from motion.rig.proportions import Sole
 
@@ -58,7 +59,8 @@ def toe_bend_at(pitch: float) -> float:
 @kernel
 def roll_offset(sole: Sole, pitch: float, toe_bend: float) -> Vec3:
     """How far the ankle is from its flat place, in the foot's own heading, with the pivot held still."""
-    sine, versine = math.sin(pitch), 1.0 - math.cos(pitch)
+    sine, cosine = sine_and_cosine(pitch)
+    versine = 1.0 - cosine
     if pitch < 0.0:
         return Vec3(
             0.0,

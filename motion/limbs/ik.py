@@ -6,6 +6,7 @@ from typing import NamedTuple
 from motion.core.compiled import kernel
 from motion.core.rotations import Quat, about, aimed, inverse, rotate
 from motion.core.scalars import clamp
+from motion.core.trigonometry import atan2, sine_and_cosine
 from motion.core.vectors import Vec3, across, cross, dot, length
 
 
@@ -21,7 +22,7 @@ class Limb(NamedTuple):
 def rest_bend(limb: Limb) -> float:
     """How far from straight the T-pose already is."""
     upper, lower = across(limb.upper, limb.axis), across(limb.lower, limb.axis)
-    return math.atan2(dot(cross(upper, lower), limb.axis), dot(upper, lower))
+    return atan2(dot(cross(upper, lower), limb.axis), dot(upper, lower))
 
 
 @kernel
@@ -36,7 +37,7 @@ def _span_terms(limb: Limb) -> tuple[float, float]:
 def span_at(limb: Limb, bend: float) -> float:
     """The distance from root to end at a bend, in radians from straight."""
     constant, swing = _span_terms(limb)
-    return math.sqrt(constant + swing * math.cos(bend))
+    return math.sqrt(constant + swing * sine_and_cosine(bend)[1])
 
 
 @kernel

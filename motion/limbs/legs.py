@@ -5,6 +5,7 @@ import math
 from motion.core.compiled import kernel
 from motion.core.rotations import IDENTITY, Quat, inverse, nearest, pitched, rotate, yawed
 from motion.core.scalars import DEGREE, clamp, soft_max, soft_min, wrap
+from motion.core.trigonometry import atan2
 from motion.core.vectors import FORWARD, LEFT, UP, Vec3, length, put_vec, unit, vec
 from motion.limbs.foot import Foot, roll_foot, rolled_ankle
 from motion.limbs.ik import Limb, aim_limb, bend_for, hinge_at, span_at
@@ -65,7 +66,7 @@ def solve_leg(figure: Figure, side: int, foot: Foot, knee_yaw: float, knee_up: f
     to_ankle = vec(foot.ankle) - _hip_joint(figure, side)
     knee = hinge_at(limb, max(bend_for(limb, length(to_ankle)), 0.75 * STRAIGHTEST_KNEE))
     hips_left = rotate(hips, LEFT)
-    twist = clamp(wrap(math.atan2(-hips_left.z, hips_left.x) - foot.yaw), -1.2, 1.2)
+    twist = clamp(wrap(atan2(-hips_left.z, hips_left.x) - foot.yaw), -1.2, 1.2)
     knee_points = rotate(yawed(foot.yaw + KNEE_FOLLOWS_HIPS * twist + knee_yaw), FORWARD) + UP * knee_up
     thigh = aim_limb(limb, knee, to_ankle, knee_points)
     sole = yawed(foot.yaw) * pitched(foot.pitch)

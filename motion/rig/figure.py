@@ -2,11 +2,15 @@
 
 from typing import Annotated
 
+import numpy as np
+
 from motion.core.compiled import Floats, Record, kernel
 from motion.core.rotations import Quat, put_quat, quat, rotate, unrotate
 from motion.core.vectors import Vec3, put_vec, vec
 from motion.rig.proportions import Rig
 from motion.rig.skeleton import BONE_COUNT, HEAD, PARENTS, SHOULDER, SPINE, UPPER_ARM, on_side
+
+PARENT_CODES = PARENTS.astype(np.uint8)
 
 
 class Figure(Record):
@@ -52,7 +56,7 @@ def from_stage(figure: Figure, bone: int, point: Vec3) -> Vec3:
 @kernel
 def place_bone(figure: Figure, bone: int) -> None:
     """Forward kinematics for one bone whose parent is already placed."""
-    parent = PARENTS[bone]
+    parent = PARENT_CODES[bone]
     put_vec(figure.position[bone], to_stage(figure, parent, offset_of(figure, bone)))
     put_quat(figure.rotation[bone], rotation_of(figure, parent) * quat(figure.local[bone]))
 

@@ -7,6 +7,7 @@ from motion.core import rotations as r
 from motion.core.chance import channel_key, hashed, noise
 from motion.core.compiled import Record
 from motion.core.springs import Spring, follow
+from motion.core.trigonometry import atan2, sine_and_cosine
 from motion.core.vectors import LEFT, UP, Vec3
 from motion.limbs.ik import Limb, aim_limb, bend_for, hinge_at
 
@@ -78,3 +79,13 @@ def test_a_field_that_numpy_would_hide_is_refused():
 
         class Hand(Record):
             shape: int
+
+
+def test_our_trigonometry_agrees_with_numpy():
+    angles = np.r_[np.linspace(-7, 7, 1401), np.arange(-8, 9) * np.pi / 8]
+    ours = np.array([sine_and_cosine(angle) for angle in angles])
+    assert ours == pytest.approx(np.column_stack([np.sin(angles), np.cos(angles)]), abs=1e-9)
+    for size in (1e-12, 1.0, 1e6):
+        ys, xs = size * np.sin(angles), size * np.cos(angles)
+        assert list(map(atan2, ys, xs)) == pytest.approx(np.arctan2(ys, xs), abs=1e-9)
+    assert atan2(0.0, 0.0) == 0.0

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation
 
+from benchmarks.casts import directed
 from server.stage.parsing import parse_cues
 from tests.acting import CAST, RATE, cue, held, outcome_events, piece, run, stage_with
 
@@ -210,3 +211,15 @@ def test_a_crowded_square_left_to_itself_has_nobody_stuck_or_colliding(seed):
     walking = (speed_m_s > 0.8) & (abs(climb_m_s) < 0.15)
     assert min(clearance_m(spots[walking], thing) for thing in SQUARE if thing["cue"] == "seat") > 0.1
     assert len(frames[-1].cast.things) == len(SQUARE)
+
+
+def test_a_large_cast_gives_the_same_frames_on_any_number_of_threads():
+    def frames(threads):
+        leaders = [cue("autonomy", f"a{n}") for n in range(0, 300, 10)]
+        groups = [cue("join", f"a{n}", group=f"g{n % 7}") for n in range(1, 300, 4)]
+        cues = directed(300)
+        stage = stage_with(*cues[:300], *groups, *cues[300:], *leaders)
+        stage.company.crew.most_threads = threads
+        return [(frame.poses.tobytes(), frame.events) for frame in run(stage, 1.5)]
+
+    assert frames(1) == frames(3)

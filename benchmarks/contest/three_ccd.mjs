@@ -1,8 +1,8 @@
-// The peer for tick.py: three.js doing forward kinematics, CCD IK on four limbs, and forward kinematics again.
+// The peer for three.py: three.js doing forward kinematics, CCD IK on four limbs, and forward kinematics again.
 // Reads {bones, parents, offsets, actors} as JSON, then answers each line with the time of that many ticks.
 import { createInterface } from "node:readline";
-import * as THREE from "../clients/web/node_modules/three/build/three.module.js";
-import { CCDIKSolver } from "../clients/web/node_modules/three/examples/jsm/animation/CCDIKSolver.js";
+import * as THREE from "../../clients/web/node_modules/three/build/three.module.js";
+import { CCDIKSolver } from "../../clients/web/node_modules/three/examples/jsm/animation/CCDIKSolver.js";
 
 const ITERATIONS = 10;
 const LIMBS = ["left", "right"].flatMap((side) => [

@@ -1,0 +1,64 @@
+"""What each actor costs as the cast grows, and what more cores give: `uv run python -m benchmarks.scaling`.
+
+The sizes take turns in short rounds. Voices are not waited for.
+"""
+
+import gc
+import statistics
+import time
+from collections.abc import Callable
+from contextlib import ExitStack
+
+from benchmarks.casts import Cues, autonomous, directed
+from server.net.live_stage import LiveStage
+from server.stage.crew import CORES
+from server.stage.parsing import parse_cues
+
+SIZES = (100, 300, 1000)
+ROUNDS, TICKS = 15, 30
+LEAD_IN_ROUNDS = {directed: 3, autonomous: 40}  # until all are about their business
+
+
+def staged(cues: Cues, stack: ExitStack) -> LiveStage:
+    stage = LiveStage()
+    stage.company.crew.most_threads = 1
+    stack.enter_context(stage.prompter.voices)
+    stage.take(parse_cues(cues))
+    return stage
+
+
+def tick_s(stage: LiveStage, clock: Callable[[], float]) -> float:
+    start_s = clock()
+    for _ in range(TICKS):
+        stage.step()
+    return (clock() - start_s) / TICKS
+
+
+def compare_sizes(cast: Callable[[int], Cues], lead_in_rounds: int) -> None:
+    with ExitStack() as stack:
+        stages = [staged(cast(size), stack) for size in SIZES]
+        gc.freeze()
+        rounds = [[tick_s(s, time.thread_time) for s in stages] for _ in range(lead_in_rounds + ROUNDS)]
+    means_s = map(statistics.mean, zip(*rounds[lead_in_rounds:], strict=True))
+    each_us = [1e6 * mean_s / size for mean_s, size in zip(means_s, SIZES, strict=True)]
+    for size, us in zip(SIZES, each_us, strict=True):
+        print(f"{size:5} {cast.__name__:11}{us:6.1f} us of CPU each, {us / each_us[0]:.2f} of the first")
+
+
+def compare_threads() -> None:
+    with ExitStack() as stack:
+        alone, shared = (staged(directed(SIZES[-1]), stack) for _ in range(2))
+        shared.company.crew.most_threads = CORES
+        rounds = [[tick_s(s, time.perf_counter) for s in (alone, shared)] for _ in range(ROUNDS)]
+        same = alone.step().poses.tobytes() == shared.step().poses.tobytes()
+    alone_ms, shared_ms = (1e3 * statistics.median(times_s) for times_s in zip(*rounds, strict=True))
+    print(
+        f"A tick of {SIZES[-1]}: {alone_ms:.1f} ms on one thread and {shared_ms:.1f} ms on {CORES},", end=" "
+    )
+    print(f"{alone_ms / shared_ms:.2f} times faster, with {'the same' if same else 'DIFFERENT'} frames")
+
+
+if __name__ == "__main__":
+    for kind, lead_in in LEAD_IN_ROUNDS.items():
+        compare_sizes(kind, lead_in)
+    compare_threads()
