@@ -22,11 +22,14 @@ PATIENCE_S = 60
 
 
 class Show:
-    def __init__(self, process: subprocess.Popen[str], session: aiohttp.ClientSession, osc_port: int) -> None:
-        self.process, self.session, self.osc_port = process, session, osc_port
+    def __init__(
+        self, process: subprocess.Popen[str], session: aiohttp.ClientSession, port: int, osc_port: int
+    ) -> None:
+        self.process, self.session, self.port, self.osc_port = process, session, port, osc_port
         self.events = Counter[str]()  # by name, and for a failure by its reason too
         self.tick = self.frames = 0
         self.clock_offset_s = 0.0  # from the stage's clock to the wall's, in the latest frame
+        self.on_frame: Callable[[bytes], object] = lambda frame: None
         self.longest_gap_s = 0.0  # between two frames, as they arrived
 
     async def cue(self, *cues: dict[str, Any]) -> None:
@@ -54,6 +57,7 @@ class Show:
                 if isinstance(message.data, str):
                     self.events[name_of(json.loads(message.data))] += 1
                     continue
+                self.on_frame(message.data)
                 self.tick, stage_s, wall_clock_s = HEADER.unpack_from(message.data)[4:7]
                 self.frames, self.clock_offset_s = self.frames + 1, wall_clock_s - stage_s
                 before_s, came_s = came_s, time.perf_counter()
@@ -86,7 +90,7 @@ async def recorded_show(take: Path, log: Path, *options: object) -> AsyncIterato
             if not (ports := re.search(r":(\d+)/\s+OSC cues: UDP port (\d+)", welcome)):
                 raise SystemExit(f"The server did not start: {' '.join(command)}")
             async with aiohttp.ClientSession(f"http://{HOST}:{ports[1]}") as session:
-                show = Show(server, session, int(ports[2]))
+                show = Show(server, session, int(ports[1]), int(ports[2]))
                 watching = asyncio.create_task(show.watch())
                 await until(lambda: show.frames)
                 yield show
