@@ -9,23 +9,23 @@ import re
 import shutil
 import socket
 import sqlite3
+import struct
 import sys
 import tempfile
 import time
 from collections import Counter
-from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
+from collections.abc import Callable
+from contextlib import closing, suppress
 from itertools import count
 from pathlib import Path
 
-import numpy as np
 import psutil  # type: ignore[import-untyped]
 from pythonosc.osc_message_builder import build_msg
 
 from benchmarks.inputs import ROUND_S, flood
 from benchmarks.minds import MALL
 from benchmarks.showing import HOST, RATE, Show, name_of, recorded_show, until
-from server.net.wire import ACTOR, HEADER
+from server.net.wire import HEADER
 from server.takes.reader import Take
 
 FAULT_S, MESSAGES_A_SECOND = 5, 10_000
@@ -69,11 +69,11 @@ class Faults:
         return f"{restarts:g} restart, after {noticed_s:.1f} s."
 
     async def disk_full(self) -> str:
-        with self._no_room():
-            told_s = await until(lambda: self._show.events["recording.held"])
-            await asyncio.sleep(FAULT_S)
-            with Take(self._take) as take:
-                held_s = self._show.tick / RATE - take.seconds
+        give_back = await asyncio.to_thread(self._take_the_room)
+        told_s = await until(lambda: self._show.events["recording.held"])
+        await asyncio.sleep(FAULT_S)
+        held_s = self._show.tick / RATE - await asyncio.to_thread(_seconds_in, self._take)
+        await asyncio.to_thread(give_back)
         saved_s = await until(lambda: self._show.events["recording.resumed"])
         how = "A real full disk" if self._fills_disk else "A file size limit"
         return (
@@ -130,7 +130,7 @@ class Faults:
         await asyncio.sleep(1)
         ran = self._show.tick - tick
         await until(lambda: self._show.events["stage.recovered"] > told)
-        return f"Frames were back after {back_ms:.0f} ms, with {ran} ticks in the next second. Clients were told."
+        return f"Frames were back after {back_ms:.0f} ms, with {ran} ticks in the next second."
 
     async def _flood(self, datagrams: list[bytes]) -> str:
         before = await self._show.metrics()
@@ -143,20 +143,22 @@ class Faults:
     async def _logged(self, words: str) -> float:
         return await until(lambda: words in self._log.read_text(encoding="utf-8"))
 
-    @contextmanager
-    def _no_room(self) -> Iterator[None]:
+    def _take_the_room(self) -> Callable[[], object]:
+        """Returns what gives it back."""
         if self._fills_disk:
             ballast = self._take.with_name("ballast")
             with ballast.open("wb", buffering=0) as file, suppress(OSError):
                 while True:
                     file.write(bytes(2**20))
-            yield
-            ballast.unlink()
-        else:
-            usual = self._server.rlimit(psutil.RLIMIT_FSIZE)
-            self._server.rlimit(psutil.RLIMIT_FSIZE, (self._take.stat().st_size, usual[1]))
-            yield
-            self._server.rlimit(psutil.RLIMIT_FSIZE, usual)
+            return ballast.unlink
+        usual = self._server.rlimit(psutil.RLIMIT_FSIZE)
+        self._server.rlimit(psutil.RLIMIT_FSIZE, (self._take.stat().st_size, usual[1]))
+        return lambda: self._server.rlimit(psutil.RLIMIT_FSIZE, usual)
+
+
+def _seconds_in(path: Path) -> float:
+    with Take(path) as take:
+        return take.seconds
 
 
 def _receiver(port: int) -> socket.socket:
@@ -167,10 +169,10 @@ def _receiver(port: int) -> socket.socket:
 
 
 async def run(take: Path, log: Path, fills_disk: bool) -> bool:
-    hips: dict[int, np.ndarray[tuple[int], np.dtype[np.float32]]] = {}  # of the first actor, by tick
+    hips: dict[int, tuple[float, ...]] = {}  # of the first actor, by tick
     async with recorded_show(take, log, MALL) as show:
         show.on_frame = lambda frame: hips.update(
-            {HEADER.unpack_from(frame)[4]: np.frombuffer(frame, ACTOR, 1, HEADER.size)["hips"][0].copy()}
+            {HEADER.unpack_from(frame)[4]: struct.unpack_from("<3f", frame, HEADER.size)}
         )
         await until(lambda: hips)
         faults, heard_before, first_tick = Faults(show, take, log, fills_disk), show.events.copy(), show.tick

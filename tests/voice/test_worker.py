@@ -76,6 +76,11 @@ def test_a_death_fails_only_the_order_in_progress(worker):
     os.kill(worker.pid, signal.SIGKILL)
     assert worker.submit(order("A death while idle costs nothing.")).result(WAIT_S).seconds > 1
 
+    restarts = worker.restarts
+    os.kill(pid := worker.pid, signal.SIGKILL)
+    until(lambda: worker.pid not in (None, pid))  # with no order to prompt it
+    assert worker.restarts == restarts + 1
+
 
 @posix
 @pytest.mark.slow

@@ -52,7 +52,13 @@ class Minds:
             )
             self.senses.survey()
             for _, who in sorted(due)[: math.ceil(most)]:
-                events += self._think(who)
+                try:
+                    events += self._think(who)
+                except Exception as fault:  # live, it costs this thought, and the frames go on
+                    self.agenda.stage.excuse(cues.Autonomy(actor=who), fault)
+                    company.parts[who].mind.wake_tick = NEVER
+                    if company.parts[who].mind.autonomy:
+                        self.rouse(who, BETWEEN_THOUGHTS_S)
             company.next_thought_tick = min([p.mind.wake_tick for p in company.parts.values()], default=NEVER)
         return events
 

@@ -1,7 +1,9 @@
 import asyncio
 import threading
+import time
 from contextlib import asynccontextmanager
 
+import psutil
 import pytest
 
 from server.net.handover import MAX_WAITING_TICKS
@@ -9,6 +11,8 @@ from server.net.live_stage import LiveStage
 from server.net.ticker import MAX_QUEUED_CUES, Busy, Overtaken, Ticker
 from server.net.timing import next_deadline
 from server.stage import cues, directing
+from server.stage.mind import minds
+from tests.server.net.serving import eventually
 
 
 @asynccontextmanager
@@ -103,3 +107,23 @@ async def test_a_loop_that_falls_behind_is_owed_few_frames_and_loses_no_news():
         await ticker.ask(lambda stage: None)
     assert sum(frame.tick < ticks - 1 for frame in frames) == MAX_WAITING_TICKS - 1
     assert [event.get("id") for frame in frames for event in frame.events] == [None, *range(1, ticks)]
+
+
+def test_a_fault_in_a_mind_costs_only_that_thought(monkeypatch, caplog):
+    monkeypatch.setattr(minds, "think", lambda *_: 1 / 0)
+    stage = LiveStage(rate=20)
+    stage.take([cues.Enter(actor="ada"), cues.Autonomy(actor="ada")])
+    assert [stage.step().tick for _ in range(60)] == list(range(60))
+    assert 2 <= caplog.text.count("ZeroDivisionError: ") <= 5, "It tries again about once a second."
+
+
+def test_a_suspended_server_skips_the_time_and_says_so(server):
+    process, before, began_s = psutil.Process(server.process.pid), server.get("/api/status"), time.monotonic()
+    process.suspend()
+    time.sleep(0.5)
+    process.resume()
+    eventually(lambda: "overloaded, or was held up" in server.output)
+    server.run_for(0.1)
+    after = server.get("/api/status")
+    assert after["skipped_ticks"] - before["skipped_ticks"] >= 25
+    assert after["time"] - before["time"] < time.monotonic() - began_s - 0.3, "It does not catch up."

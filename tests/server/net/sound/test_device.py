@@ -2,6 +2,7 @@ import subprocess
 import sys
 import time
 from contextlib import contextmanager
+from unittest.mock import MagicMock
 
 import numpy as np
 import pytest
@@ -12,7 +13,7 @@ from server.net.sound.targets import SoundTarget, parse_sound_target
 from tests.programs import require_program
 from tests.server.net.listening import next_event, next_frame
 from tests.server.net.serving import PATIENCE_S, eventually, launched, serving
-from tests.sounds import tone, wav_of
+from tests.sounds import EMPTY, tone, wav_of
 
 RATE = 44_100
 # As Windows lists them: once for each interface, and cut short by the oldest.
@@ -29,6 +30,17 @@ DEVICES = [
         ]
     )
 ]
+
+
+def test_a_device_is_not_blamed_for_the_time_that_the_server_was_suspended(monkeypatch):
+    library = MagicMock(query_devices=lambda: [DEVICES[2] | {"default_samplerate": RATE}])
+    monkeypatch.setitem(sys.modules, "sounddevice", library)
+    output, began_s, stopped = SoundOutput(SoundTarget(None, "default", 0)), time.perf_counter(), []
+    for now_s in (60, 61, 62, 62.9, 63.1):  # and it never asks for samples
+        monkeypatch.setattr(time, "perf_counter", lambda now_s=now_s: began_s + now_s)
+        output.send(EMPTY)
+        stopped.append(bool(output.status()["problem"]))
+    assert stopped == [False] * 4 + [True]
 
 
 def test_targets_are_read():
