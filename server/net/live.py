@@ -95,7 +95,7 @@ async def on_air(
             yield
         finally:
             ran = audience.latest.frame.time, ticker.timing.skipped_ticks
-            log.info("Going off air at %.1f s of stage time. %d ticks were skipped.", *ran)
+            log.info("Going off air at %.1f s of stage time. Ticks skipped: %d.", *ran)
 
 
 async def _serve(app: web.Application, port: socket.socket, stack: AsyncExitStack) -> None:

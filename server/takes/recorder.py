@@ -118,7 +118,7 @@ def _about(recording: Recording) -> Event:
 
 
 def _holding(obstacle: str) -> str:
-    return f"The take cannot be written: {obstacle}. It is held in memory, and is saved as soon as it can be."
+    return f"The take cannot be written: {obstacle}. Until then it is in memory, so keep the server running."
 
 
 def _failure(recording: Recording) -> str:

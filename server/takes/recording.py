@@ -28,7 +28,7 @@ CAUSES = {
     sqlite3.SQLITE_IOERR: "the disk refused it. It may be full or unplugged, or allow no larger file",
     sqlite3.SQLITE_BUSY: "another program has locked the file. Close that one",
 }
-STALLED = "the disk is not keeping up. Record to a faster one, or close what is using it"
+STALLED = "the writing is not keeping up. Record fewer actors or to a faster disk, or close other programs"
 
 
 class Recording:
