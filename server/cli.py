@@ -2,6 +2,8 @@
 
 import sqlite3
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 import typer
 
@@ -9,6 +11,7 @@ from server.commands import (
     bake,
     doctor,
     export,
+    gateway,
     inspect,
     mcp,
     notes,
@@ -20,14 +23,17 @@ from server.commands import (
     schema,
     send,
     serve,
+    stages,
     takes,
     voices,
     why,
+    worker,
 )
 from server.commands.console import CommandError, errors
+from server.commands.doors import with_doors
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-app.command()(serve.serve)
+app.command()(with_doors(serve.serve))
 app.command()(read.read)
 app.command()(offline.perform)
 app.command()(notes.note)
@@ -41,6 +47,9 @@ app.command()(render.render)
 app.command()(bake.bake)
 app.command()(offline.filmstrip)
 app.add_typer(voices.app, name="voices")
+app.command()(worker.worker)
+app.command()(gateway.gateway)
+app.add_typer(stages.app, name="stages")
 app.command()(inspect.inspect)
 app.command()(doctor.doctor)
 app.command()(plugins.plugins)
@@ -56,8 +65,14 @@ def offbook() -> None:
 
 
 def main() -> None:
-    try:
+    with explaining_errors():
         app()
+
+
+@contextmanager
+def explaining_errors() -> Iterator[None]:
+    try:
+        yield
     except Exception as error:
         if not isinstance(error, _explained()):
             raise

@@ -49,9 +49,16 @@ class Batch:
                 else:
                     self.waiting.append(row)
 
-    def bake(self, workers: int, report: Report) -> None:
+    def bake(self, workers: int, nats: str | None, report: Report) -> None:
+        """In so many processes here, or through a NATS server with so many rows out at once."""
         report(0.0)
-        with closing(run_all(bake_line, self._jobs(), workers, self._folder.scratch)) as results:
+        if nats is None:
+            baking = run_all(bake_line, self._jobs(), workers, self._folder.scratch)
+        else:
+            from server.cluster.baking.spreading import bake_on_workers  # which needs its extra
+
+            baking = bake_on_workers(nats, workers, self._jobs())
+        with closing(baking) as results:
             for done, ((row, order), result) in enumerate(results, 1):
                 if isinstance(result, Failure):
                     self._refuse(Problem(row.number, row.id, result.error))

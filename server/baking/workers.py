@@ -11,7 +11,6 @@ import tempfile
 from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import suppress
 from multiprocessing.connection import Connection, wait
-from multiprocessing.process import BaseProcess
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar, cast
 
@@ -27,51 +26,68 @@ class Failure(NamedTuple):
     error: str
 
 
+class Process:
+    """It runs one task at a time."""
+
+    def __init__(self, scratch: Path) -> None:
+        context = multiprocessing.get_context("spawn")
+        self.pipe, theirs = context.Pipe()
+        self._process = context.Process(target=_serve, args=(theirs, scratch), daemon=True)
+        self._process.start()
+        theirs.close()
+
+    def begin(self, function: Callable[[Task], object], task: Task) -> None:
+        with suppress(OSError):  # its death shows when the result is read
+            self.pipe.send((function, task))
+
+    def result(self) -> Any:
+        try:
+            return self.pipe.recv()
+        except (EOFError, OSError):
+            self.end()
+            return Failure(DIED)
+
+    def run(self, function: Callable[[Task], Result], task: Task) -> Result | Failure:
+        self.begin(function, task)
+        return cast(Result | Failure, self.result())
+
+    def is_alive(self) -> bool:
+        return self._process.is_alive()
+
+    def end(self) -> None:
+        self._process.kill()
+        self._process.join()
+        self.pipe.close()
+
+
 def run_all(
     function: Callable[[Task], Result], tasks: Iterable[tuple[Key, Task]], workers: int, scratch: Path
 ) -> Generator[tuple[Key, Result | Failure], None, None]:
     """Results as they come. A task is drawn only when a worker is free. Closing this ends the workers."""
-    processes: dict[Connection, BaseProcess] = {}
-    busy: dict[Connection, Key] = {}
+    processes: list[Process] = []
+    busy: dict[Process, Key] = {}
 
     def finished() -> Iterator[tuple[Key, Result | Failure]]:
-        for pipe in cast(list[Connection], wait(list(busy))):
-            try:
-                result = pipe.recv()
-            except (EOFError, OSError):
-                result = Failure(DIED)
-                _end(pipe, processes.pop(pipe))
-            yield busy.pop(pipe), result
+        ready = wait([process.pipe for process in busy])
+        for process in [process for process in busy if process.pipe in ready]:
+            result = process.result()
+            if not process.is_alive():
+                processes.remove(process)
+            yield busy.pop(process), result
 
     try:
         for key, task in tasks:
             if len(busy) == workers:
                 yield from finished()
             if len(busy) == len(processes):
-                processes.update([_start(scratch)])
-            busy[pipe := next(pipe for pipe in processes if pipe not in busy)] = key
-            with suppress(OSError):  # its death shows when the result is read
-                pipe.send((function, task))
+                processes.append(Process(scratch))
+            busy[free := next(process for process in processes if process not in busy)] = key
+            free.begin(function, task)
         while busy:
             yield from finished()
     finally:
-        for pipe, process in processes.items():
-            _end(pipe, process)
-
-
-def _start(scratch: Path) -> tuple[Connection, BaseProcess]:
-    context = multiprocessing.get_context("spawn")
-    ours, theirs = context.Pipe()
-    process = context.Process(target=_serve, args=(theirs, scratch), daemon=True)
-    process.start()
-    theirs.close()
-    return ours, process
-
-
-def _end(pipe: Connection, process: BaseProcess) -> None:
-    process.kill()
-    process.join()
-    pipe.close()
+        for process in processes:
+            process.end()
 
 
 def _serve(pipe: Connection, scratch: Path) -> None:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Exit, Option
 
 from server.baking.workers import MAX_WORKERS
+from server.commands.cluster import require_cluster_extra
 from server.commands.console import CommandError, compile_with_progress, console, errors, progress
 from server.commands.export import FORMAT_HELP, BoneNames, Faces, Reduction, Travel, listed
 from server.exports.options import Bones, Options, RootMotion, VrmaFace
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
     from server.baking.sheet import Problem
 
 LONGEST_LEAD_S = 10.0
+ROWS_OUT_ON_NATS = 256
 
 
 def bake(
@@ -37,6 +39,9 @@ def bake(
     workers: Annotated[
         int | None, Option(min=1, max=MAX_WORKERS, help="Lines baked at once; else one for each core.")
     ] = None,
+    nats: Annotated[
+        str | None, Option(metavar="URL", help="Bake on the workers of this NATS server, and not here.")
+    ] = None,
     again: Annotated[bool, Option("--again", help="Bake every row, changed or not.")] = False,
     prune: Annotated[bool, Option("--prune", help="Delete baked files that no row makes any more.")] = False,
 ) -> None:
@@ -54,7 +59,11 @@ def bake(
     common = Common(sheet_path.parent, Troupe(cast), settings, cast.seed if seed is None else seed)
     if sheet.unused_columns:
         errors.print(_printable(f"Columns that are not used: {', '.join(sheet.unused_columns)}."))
-    compile_with_progress()
+    if nats is None:
+        compile_with_progress()
+        workers = workers or min(os.cpu_count() or 1, MAX_WORKERS)
+    else:
+        require_cluster_extra()
     with claimed(output) as folder:
         batch = Batch(sheet, common, folder, _tell)
         with progress("Checking the rows") as report:
@@ -62,7 +71,7 @@ def bake(
         try:
             if batch.waiting:
                 with progress(f"Baking {_counted(len(batch.waiting), 'line')}") as report:
-                    batch.bake(workers or min(os.cpu_count() or 1, MAX_WORKERS), report)
+                    batch.bake(workers or ROWS_OUT_ON_NATS, nats, report)
         except KeyboardInterrupt:
             errors.print(
                 f"Stopped after {len(batch.baked):,} of {len(batch.waiting):,}. Run it again to go on."

@@ -6,7 +6,7 @@ import inspect
 import ipaddress
 import threading
 from collections.abc import Callable
-from contextlib import ExitStack, closing
+from contextlib import AbstractAsyncContextManager, ExitStack, closing
 from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
@@ -21,9 +21,18 @@ from server.net.log import keeping_log
 from server.net.ports import open_http_port, open_osc_port
 
 if TYPE_CHECKING:
-    from server.net.ticker import Source
+    from server.net.ticker import Source, Ticker
     from server.net.tracking.trackers import Trackers
     from server.stage.show import Show
+
+Host = Annotated[str, Option(help="The address to listen on; 0.0.0.0 for all.")]
+Port = Annotated[int, Option(min=0, max=65535, help="For the page and the API; 0 for any.")]
+Token = Annotated[
+    str | None, Option(envvar="OFFBOOK_TOKEN", help="What clients must give; made up beyond loopback.")
+]
+OscAllow = Annotated[
+    list[str] | None, Option(metavar="ADDRESS", help="Admit OSC from this address or network.")
+]
 
 
 class LogLevel(StrEnum):
@@ -34,8 +43,8 @@ class LogLevel(StrEnum):
 
 @dataclass
 class DoorOptions:
-    host: Annotated[str, Option(help="The address to listen on; 0.0.0.0 for all.")] = "127.0.0.1"
-    port: Annotated[int, Option(min=0, max=65535, help="For the page and the API; 0 for any.")] = 8760
+    host: Host = "127.0.0.1"
+    port: Port = 8760
     osc_port: Annotated[int, Option(min=0, max=65535, help="For OSC cues; 0 for any.")] = 8761
     no_browser: Annotated[bool, Option("--no-browser", help="Do not open the page.")] = False
     vmc: Annotated[
@@ -62,12 +71,8 @@ class DoorOptions:
             metavar="[ACTOR=]DEVICE", help="Play speech on a device, such as default. May add ,delay=0.1."
         ),
     ] = None
-    token: Annotated[
-        str | None, Option(envvar="OFFBOOK_TOKEN", help="What clients must give; made up beyond loopback.")
-    ] = None
-    osc_allow: Annotated[
-        list[str] | None, Option(metavar="ADDRESS", help="Admit OSC from this address or network.")
-    ] = None
+    token: Token = None
+    osc_allow: OscAllow = None
     log_level: Annotated[LogLevel, Option(case_sensitive=False, help="The least that is logged.")] = (
         LogLevel.INFO
     )
@@ -80,7 +85,7 @@ class Doors:
     def __init__(self, options: DoorOptions, stack: ExitStack) -> None:
         self.stack = stack  # closed after the last tick
         self._options = options
-        osc_senders = [_network(text) for text in options.osc_allow or ()]
+        osc_senders = [osc_network(text) for text in options.osc_allow or ()]
         self._http = stack.enter_context(open_http_port(options.host, options.port))
         self._osc = stack.enter_context(open_osc_port(options.host, options.osc_port))
         self._guard = guard_for(options.host, self._http.getsockname()[0], options.token, osc_senders)
@@ -133,16 +138,19 @@ class Doors:
     def run(self, source: "Source", takes: Path | None) -> None:
         """Until a signal. `takes` is the folder that the API lists."""
         from server.net import stopping
+
+        stopping.serve_until_signal(self._on_air(source, takes), self._welcome)
+
+    def _on_air(self, source: "Source", takes: Path | None) -> AbstractAsyncContextManager["Ticker"]:
         from server.net.live import on_air
 
-        serving = on_air(
+        return on_air(
             source, self._http, self._osc, self._guard, self._outputs, takes, self._trackers, self._query
         )
-        stopping.serve_until_signal(serving, self._welcome)
 
     def _welcome(self) -> None:
         guard = self._guard
-        url = _page_url(self._http.getsockname()[0], self._http.getsockname()[1], guard.token)
+        url = page_url(self._http.getsockname()[0], self._http.getsockname()[1], guard.token)
         lines = [f"Offbook is live at {url}", f"OSC cues: UDP port {self._osc.getsockname()[1]}"]
         if guard.exposed:
             senders = ", ".join(map(str, guard.osc_senders)) or "no other machine (see --osc-allow)"
@@ -173,7 +181,7 @@ def with_doors(command: Callable[..., None]) -> Callable[..., None]:
     return run
 
 
-def _network(text: str) -> Network:
+def osc_network(text: str) -> Network:
     try:
         return ipaddress.ip_network(text, strict=False)
     except ValueError:
@@ -182,7 +190,7 @@ def _network(text: str) -> Network:
         ) from None
 
 
-def _page_url(address: str, port: int, token: str | None) -> str:
+def page_url(address: str, port: int, token: str | None) -> str:
     address = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(address, address)
     host = f"[{address}]" if ":" in address else address
     return f"http://{host}:{port}/" + (f"?{urlencode({'token': token})}" if token else "")

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 from server.commands.console import CommandError, compile_with_progress, console
-from server.commands.doors import Doors, with_doors
+from server.commands.doors import Doors
 from server.commands.takes import Overwrite, check_output
 
 if TYPE_CHECKING:
@@ -14,21 +14,24 @@ if TYPE_CHECKING:
 
 TAKES_FOLDER = Path("takes")
 MOST_VOICES_WARMED = 8
+ONLY_FOR_A_SCREENPLAY = "--show and --hold go with a screenplay, as in: SCRIPT --show SHOW"
+
+Source = Annotated[
+    Path | None, Argument(metavar="[SHOW]", help="A show (.toml) or a screenplay; else the welcome show.")
+]
+ShowForScript = Annotated[Path | None, Option("--show", help="A show to play a screenplay in.")]
+Hold = Annotated[bool, Option("--hold", help="Keep a screenplay waiting for the go cue.")]
+Rate = Annotated[int, Option(min=10, max=240, help="Frames a second.")]
+Seed = Annotated[int | None, Option(min=0, max=2**63 - 1, help="Another seed, another performance.")]
 
 
-@with_doors
 def serve(
     doors: Doors,
-    source: Annotated[
-        Path | None,
-        Argument(metavar="[SHOW]", help="A show (.toml) or a screenplay; else the welcome show."),
-    ] = None,
-    show_path: Annotated[Path | None, Option("--show", help="A show to play a screenplay in.")] = None,
-    hold: Annotated[bool, Option("--hold", help="Keep a screenplay waiting for the go cue.")] = False,
-    rate: Annotated[int, Option(min=10, max=240, help="Frames a second.")] = 60,
-    seed: Annotated[
-        int | None, Option(min=0, max=2**63 - 1, help="Another seed, another performance.")
-    ] = None,
+    source: Source = None,
+    show_path: ShowForScript = None,
+    hold: Hold = False,
+    rate: Rate = 60,
+    seed: Seed = None,
     record: Annotated[Path | None, Option(metavar="TAKE", help="Record from the first frame.")] = None,
     overwrite: Overwrite = False,
     takes: Annotated[
@@ -62,7 +65,7 @@ def serve(
         show = production.show
         doors.notices += production.remarks()
     elif show_path or hold:
-        raise CommandError("--show and --hold go with a screenplay: offbook serve SCRIPT --show SHOW")
+        raise CommandError(ONLY_FOR_A_SCREENPLAY)
     else:
         check_show(show := read_show(source or WELCOME_SHOW))
     saved = stopping.run_interruptibly(lambda: _open(restore)) if restore else None

@@ -50,13 +50,14 @@ def make_app(
     return app
 
 
-def guarded_app(guard: Guard) -> web.Application:
-    return web.Application(middlewares=[_errors_as_json, _guarding(guard)], client_max_size=MAX_MESSAGE_BYTES)
+def guarded_app(guard: Guard, page_root: str = "") -> web.Application:
+    middlewares = [_errors_as_json, _guarding(guard, page_root)]
+    return web.Application(middlewares=middlewares, client_max_size=MAX_MESSAGE_BYTES)
 
 
-def _guarding(guard: Guard) -> Middleware:
+def _guarding(guard: Guard, page_root: str) -> Middleware:
     # A browser fetches a page's scripts and styles without its token. They are the same for everyone.
-    public = {address for address in page_files() if not address.endswith(".html")}
+    public = {page_root + address for address in page_files() if not address.endswith(".html")}
 
     @web.middleware
     async def check(request: web.Request, handler: Handler) -> web.StreamResponse:
@@ -65,7 +66,10 @@ def _guarding(guard: Guard) -> Middleware:
             raise web.HTTPForbidden(text="This server does not go by that name. Use the address it printed.")
         if not guard.allows_origin(request.headers.get(hdrs.ORIGIN), host):
             raise web.HTTPForbidden(text="Pages from other sites are refused. Serve yours from localhost.")
-        if request.path not in public and not guard.allows_token(_offered_token(request)):
+        resource = request.match_info.route.resource
+        if not (resource and resource.canonical in public) and not guard.allows_token(
+            _offered_token(request)
+        ):
             raise web.HTTPUnauthorized(
                 text="Give the server's token, as ?token=TOKEN or the header Authorization: Bearer TOKEN.",
                 headers={hdrs.WWW_AUTHENTICATE: "Bearer"},

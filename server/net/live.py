@@ -52,7 +52,7 @@ async def on_air(
     takes: Path | None,
     trackers: Trackers | None = None,
     query_port: socket.socket | None = None,
-) -> AsyncIterator[None]:
+) -> AsyncIterator[Ticker]:
     """Tick and serve for the length of the block. A fault in the tick itself ends the block."""
     first = stage.step()
     outputs.send(first)
@@ -77,7 +77,7 @@ async def on_air(
             stack.callback(tasks.create_task(show.keep_up()).cancel)
         if isinstance(stage, LiveStage) and takes and stage.production:
             stack.callback(tasks.create_task(notes.keep_up()).cancel)
-        await _serve(app, http_port, stack)
+        await serve_app(app, http_port, stack)
         echo = Echo(ticker, audience, outputs)
         stack.callback(tasks.create_task(echo.run()).cancel)
         door = OscDoor(ticker, audience, guard, echo)
@@ -86,19 +86,19 @@ async def on_air(
         if query_port:
             query = guarded_app(guard)
             query.add_routes(OscQuery(ticker, audience, door, echo, osc_port.getsockname()[1]).routes())
-            await _serve(query, query_port, stack)
+            await serve_app(query, query_port, stack)
         if trackers:
             await trackers.listen(stack)
         about = version("offbook"), http_port.getsockname()[1], len(first.cast.members), stage.rate
         log.info("Offbook %s is on air, on port %d, with %d actors at %g Hz.", *about)
         try:
-            yield
+            yield ticker
         finally:
             ran = audience.latest.frame.time, ticker.timing.skipped_ticks
             log.info("Going off air at %.1f s of stage time. Ticks skipped: %d.", *ran)
 
 
-async def _serve(app: web.Application, port: socket.socket, stack: AsyncExitStack) -> None:
+async def serve_app(app: web.Application, port: socket.socket, stack: AsyncExitStack) -> None:
     # An access log would hold the token.
     runner = web.AppRunner(
         app, access_log=None, logger=log, shutdown_timeout=SHUTDOWN_S, max_line_size=MAX_ADDRESS_BYTES

@@ -20,9 +20,9 @@ def page_files() -> dict[str, Path]:
     return {f"/{path.relative_to(PAGE_FOLDER).as_posix()}": path for path in files}
 
 
-def page_routes() -> list[web.RouteDef]:
+def page_routes(root: str = "") -> list[web.RouteDef]:
     files = {"/": PAGE_FOLDER / "index.html", **page_files()}
-    return [_route(address, path) for address, path in files.items()]
+    return [_route(root + address, path) for address, path in files.items()]
 
 
 def _route(address: str, path: Path) -> web.RouteDef:

@@ -35,7 +35,7 @@ def run_interruptibly(work: Callable[[], Answer]) -> Answer:
         return working.result()
 
 
-def serve_until_signal(serving: AbstractAsyncContextManager[None], when_ready: Callable[[], None]) -> None:
+def serve_until_signal(serving: AbstractAsyncContextManager[object], when_ready: Callable[[], None]) -> None:
     """The first signal winds `serving` down, and a second does not wait for that."""
 
     async def run() -> None:

@@ -43,16 +43,11 @@ class WebSocketDoor:
             return await self._seat(request, ticker, audience)
 
     async def dismiss(self, app: web.Application) -> None:
-        """A client that has stopped reading cannot be told, and is not waited for."""
-        farewells = [socket.close(code=WSCloseCode.GOING_AWAY, drain=False) for socket in self._sockets]
-        with suppress(TimeoutError):
-            await asyncio.wait_for(asyncio.gather(*farewells, return_exceptions=True), CLOSING_S)
+        await dismiss_all(self._sockets)
 
     async def _seat(self, request: web.Request, ticker: Ticker, audience: Audience) -> web.WebSocketResponse:
         subscription = subscription_in(request.query)
-        # Browsers offer deflate, which would cost ten times the sending, for each client.
-        socket = web.WebSocketResponse(compress=False, max_msg_size=MAX_MESSAGE_BYTES, timeout=CLOSING_S)
-        await socket.prepare(request)
+        socket = await accept_socket(request)
         acks, audio, compact = (_asks_for(request, option) for option in ("acks", "audio", "compact"))
         seat = Seat(audience, acks, audio, compact, subscription)
         self._sockets.add(socket)
@@ -72,6 +67,20 @@ class WebSocketDoor:
             self._sockets.remove(socket)
             log.info("%s has left. It was too slow for %d frames.", client, seat.dropped_frames)
         return socket
+
+
+async def accept_socket(request: web.Request) -> web.WebSocketResponse:
+    # Browsers offer deflate, which would cost ten times the sending, for each client.
+    socket = web.WebSocketResponse(compress=False, max_msg_size=MAX_MESSAGE_BYTES, timeout=CLOSING_S)
+    await socket.prepare(request)
+    return socket
+
+
+async def dismiss_all(sockets: set[web.WebSocketResponse]) -> None:
+    """A client that has stopped reading cannot be told, and is not waited for."""
+    farewells = [socket.close(code=WSCloseCode.GOING_AWAY, drain=False) for socket in sockets]
+    with suppress(TimeoutError):
+        await asyncio.wait_for(asyncio.gather(*farewells, return_exceptions=True), CLOSING_S)
 
 
 def _take(text: str | bytes, seat: Seat, ticker: Ticker, audience: Audience) -> None:

@@ -1,15 +1,48 @@
 """Reading the files that people write."""
 
+import hashlib
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from pathlib import Path
 
 from server.stage.cues import CueError
 
 MAX_FILE_BYTES = 50_000_000
+SEAL = ".offbook-sealed"
+LONGEST_FILE_NAME = 200
+
+_noted: ContextVar[set[str]] = ContextVar("noted")
 
 
 def beside(folder: Path, name: str) -> Path:
     """A file that another names. Either slash is taken, so that a show moves between Windows and the rest."""
+    _noted.get(set()).add(name)
+    if (folder / SEAL).exists():
+        return folder / hashlib.sha256(name.encode(errors="replace")).hexdigest()[:16] / plain_file_name(name)
     return folder / name.replace("\\", "/")
+
+
+def seal(folder: Path) -> None:
+    """For a show that came over the network. Any name that it has for a file then stays inside the folder."""
+    (folder / SEAL).touch()
+
+
+def plain_file_name(name: str) -> str:
+    """The last part of a path, without what some system would refuse."""
+    last = re.split(r"[/\\]", name)[-1][-LONGEST_FILE_NAME:]
+    return re.sub(r'[<>:"|?*\0-\x1f]', "_", last).strip(". ") or "_"
+
+
+@contextmanager
+def noting_names() -> Iterator[set[str]]:
+    """All that are given to `beside` within the block."""
+    before = _noted.set(names := set[str]())
+    try:
+        yield names
+    finally:
+        _noted.reset(before)
 
 
 def read_text(path: Path) -> str:

@@ -1,0 +1,102 @@
+"""A worker's part in bakes: it draws a row, bakes it in a process of its own, and then acknowledges it."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from contextlib import closing, suppress
+from pathlib import Path
+
+import msgspec
+from msgspec.structs import replace
+from nats.aio.msg import Msg
+from nats.js.errors import NotFoundError
+
+from server.baking.job import Baked, Job
+from server.baking.oven import bake_line
+from server.baking.workers import Failure, Process
+from server.cluster.baking.orders import Order, Result, makings_of
+from server.cluster.bus import RESULTS, ROWS, TROUBLE, Bus, download, explain, new_id, patiently
+from server.net.log import sparing_logger
+from server.stage.names import is_plain_name
+
+MOST_TRIES = 10  # of a row whose workers keep dying
+IDLE_S = 30.0  # until an idle process gives its memory back
+
+log = sparing_logger(__name__)
+
+
+class Baker:
+    """Bakes one row at a time."""
+
+    def __init__(self, bus: Bus, worker: str, scratch: Path) -> None:
+        self._bus, self._worker, self._scratch = bus, worker, scratch
+        self._bake = ""
+        self._process: Process | None = None
+        self._avatars: dict[str, bytes] = {}
+
+    async def run(self) -> None:
+        """Until cancelled."""
+        with closing(self):
+            async with self._bus.drawing(ROWS) as draw:
+                while message := await self._next(draw):
+                    try:
+                        await self._attend(message)
+                    except (*TROUBLE, msgspec.DecodeError) as error:  # it will come round again
+                        log.warning("A row was left unfinished: %s", explain(error))
+
+    def close(self) -> None:
+        if self._process:
+            self._process.end()
+        self._process, self._avatars = None, {}
+
+    async def _next(self, draw: Callable[[], Awaitable[Msg]]) -> Msg:
+        with suppress(TimeoutError):
+            return await asyncio.wait_for(draw(), IDLE_S)
+        self.close()
+        return await draw()
+
+    async def _attend(self, message: Msg) -> None:
+        bus, order = self._bus, msgspec.json.decode(message.data, type=Order)
+        if order.bake != self._bake:  # a process knows avatars by name, and another bake's may differ
+            self.close()
+            self._bake = order.bake
+        async with bus.holding(message.reply):
+            log.info("Baking row %d of the bake %s.", order.number, order.bake)
+            try:
+                result = await self._result(order, message.metadata.num_delivered)
+            except NotFoundError:  # it has been done by another, or withdrawn
+                return await message.ack()
+            except TROUBLE as error:
+                result = Result(order.number, error=f"NATS refused its files: {explain(error)}.")
+            await patiently(
+                lambda: bus.jetstream.publish(RESULTS.subject(order.bake), msgspec.json.encode(result))
+            )
+        await message.ack()
+
+    async def _result(self, order: Order, tries: int) -> Result:
+        if tries > MOST_TRIES:
+            return Result(order.number, error=f"It was begun {MOST_TRIES} times, and no worker finished it.")
+        outcome = await self._outcome(order)
+        if isinstance(outcome, Failure):
+            return Result(order.number, error=f"{outcome.error} (On {self._worker}.)")
+        name, data = f"{order.bake}/baked/{new_id()}", msgspec.msgpack.encode(outcome)
+        await patiently(lambda: self._bus.bakes.put(name, data))
+        return Result(order.number, name)
+
+    async def _outcome(self, order: Order) -> Baked | Failure:
+        store = self._bus.bakes
+        try:
+            job = msgspec.msgpack.decode(await patiently(lambda: download(store, order.job)), type=Job)
+        except msgspec.DecodeError as error:
+            return Failure(f"The worker cannot read it ({error}). Give both machines the same Offbook.")
+        if (ours := makings_of(job)) != order.makings:
+            return Failure(f"It needs {order.makings}, but the worker has {ours}. Install the same on both.")
+        if not is_plain_name(job.stem):
+            return Failure("Its files are named by a path.")
+        if order.avatar and order.avatar not in self._avatars:
+            self._avatars[order.avatar] = await patiently(lambda: download(store, order.avatar))
+        job = replace(job, player=replace(job.player, avatar=self._avatars.get(order.avatar, b"")))
+        self._process = process = self._process or Process(self._scratch)
+        outcome: Baked | Failure = await asyncio.to_thread(process.run, bake_line, job)
+        if not process.is_alive():
+            self.close()
+        return outcome

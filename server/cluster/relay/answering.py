@@ -1,0 +1,87 @@
+"""A stage's end of the gateways' calls. Each becomes an ordinary request to the stage's own port."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+
+import aiohttp
+import msgspec
+from aiohttp import hdrs
+from nats.aio.msg import Msg
+from yarl import URL
+
+from server.cluster.bus import TROUBLE, Bus
+from server.cluster.relay.calls import SWITCHING, Call, Head, call_subject, relay_socket
+from server.cluster.relay.link import CHUNK_BYTES, Kind, Link, linked
+
+PARTING_S = 1.0  # for the last words to reach the gateways
+OF_ONE_HOP = {"connection", "keep-alive", "transfer-encoding", "date", "server"}
+
+
+@asynccontextmanager
+async def answering_calls(bus: Bus, holder: str, address: URL) -> AsyncIterator[None]:
+    session = aiohttp.ClientSession(
+        headers={hdrs.AUTHORIZATION: f"Bearer {address.query['token']}"},
+        connector=aiohttp.TCPConnector(limit=0),
+        timeout=aiohttp.ClientTimeout(),
+        auto_decompress=False,
+        skip_auto_headers=[hdrs.ACCEPT_ENCODING],
+    )
+    under_way: set[asyncio.Task[None]] = set()
+
+    async def answer(message: Msg, call: Call) -> None:
+        url = URL.build(
+            scheme="http",
+            authority=address.raw_authority,
+            path=call.path,
+            query_string=call.query,
+            encoded=True,
+        )
+        with suppress(*TROUBLE, ConnectionError, aiohttp.ClientError):  # the gateway sees the link end
+            async with linked(bus.nats, call.to_stage, call.to_gateway) as link:
+                await message.respond(b"")
+                if not (call.is_socket and await _relay_socket(session, url, link)):
+                    await _relay_request(session, url, call, link)
+
+    async def hear(message: Msg) -> None:
+        under_way.add(
+            task := asyncio.create_task(answer(message, msgspec.json.decode(message.data, type=Call)))
+        )
+        task.add_done_callback(under_way.discard)
+
+    async with session:
+        subscription = await bus.nats.subscribe(call_subject(holder), cb=hear)
+        try:
+            yield
+        finally:
+            with suppress(*TROUBLE):
+                await subscription.unsubscribe()
+                await asyncio.wait_for(asyncio.gather(*under_way, return_exceptions=True), PARTING_S)
+
+
+async def _relay_socket(session: aiohttp.ClientSession, url: URL, link: Link) -> bool:
+    """False if the stage refuses it. A refused handshake does not say why, but a plain request will."""
+    try:
+        socket = await session.ws_connect(url, max_msg_size=0)
+    except aiohttp.WSServerHandshakeError:
+        return False
+    await link.send(Kind.HEAD, msgspec.json.encode(Head(SWITCHING, {})))
+    await relay_socket(socket, link)
+    return True
+
+
+async def _relay_request(session: aiohttp.ClientSession, url: URL, call: Call, link: Link) -> None:
+    async def body() -> AsyncIterator[bytes]:
+        while (part := await link.receive())[0] is not Kind.END:
+            yield part[1]
+
+    data = body() if call.has_body else None
+    async with session.request(
+        call.method, url, headers=call.headers, data=data, allow_redirects=False
+    ) as got:
+        headers = {str(name): value for name, value in got.headers.items() if name.lower() not in OF_ONE_HOP}
+        await link.send(Kind.HEAD, msgspec.json.encode(Head(got.status, headers)))
+        async for chunk in got.content.iter_chunked(CHUNK_BYTES):
+            await link.send(Kind.BYTES, chunk)
+    await link.send(Kind.END)
+    await link.flush()

@@ -1,0 +1,72 @@
+"""A show or a screenplay as content, with every file that it names."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+import msgspec
+
+from server.net.outputs.targets import VmcTarget, parse_target
+from server.screenplay.directing.production import is_screenplay, open_production
+from server.screenplay.notes.file import notes_path
+from server.stage.files import beside, noting_names, plain_file_name, seal
+from server.stage.show import check_show, read_show
+
+
+class File(msgspec.Struct, frozen=True):
+    name: str
+    content: bytes
+
+
+class Bundle(msgspec.Struct, frozen=True):
+    source: File  # a show or a screenplay
+    show: File | None  # that a screenplay is played in
+    notes: bytes | None
+    named: list[File]  # under the names that the show has for them
+
+
+class Unpacked(NamedTuple):
+    source: Path
+    show: Path | None
+
+
+def gather(source: Path, show_path: Path | None) -> tuple[Bundle, list[str]]:
+    """Reads it all as `serve` would, so that a mistake is told here. Also gives what will not be played."""
+    with noting_names() as names:
+        production = open_production(source, show_path) if is_screenplay(source) else None
+        if not production:
+            check_show(show := read_show(source))
+        else:
+            show = production.show
+        for kind, written in show.outputs:
+            if kind == "vmc":  # which may name an avatar
+                parse_target(VmcTarget, written, show.folder)
+    paths = {name: beside(show.folder, name) for name in sorted(names)}
+    named = [File(name, path.read_bytes()) for name, path in paths.items() if path.is_file()]
+    notes = notes_beside(source) if production else None
+    bundle = Bundle(_file(source), _file(show_path) if show_path else None, notes, named)
+    return bundle, production.remarks() if production else []
+
+
+def notes_beside(script: Path) -> bytes | None:
+    return path.read_bytes() if (path := notes_path(script)).is_file() else None
+
+
+def unpack(bundle: Bundle, folder: Path) -> Unpacked:
+    """Whatever the names in it, nothing outside the folder is written now, or read by the show later."""
+    seal(folder)
+    for file in bundle.named:
+        (path := beside(folder, file.name)).parent.mkdir(exist_ok=True)
+        path.write_bytes(file.content)
+
+    def put(file: File) -> Path:
+        (path := folder / plain_file_name(file.name)).write_bytes(file.content)
+        return path
+
+    source = put(bundle.source)
+    if bundle.notes is not None:
+        notes_path(source).write_bytes(bundle.notes)
+    return Unpacked(source, put(bundle.show) if bundle.show else None)
+
+
+def _file(path: Path) -> File:
+    return File(path.name, path.read_bytes())

@@ -1,0 +1,137 @@
+"""A worker's part in stages: it draws tickets while it has room, and starts a process for each."""
+
+import asyncio
+import os
+import subprocess
+import tempfile
+from asyncio.subprocess import Process
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+import msgspec
+from msgspec.structs import replace
+from nats.aio.msg import Msg
+
+from server.cluster.bus import RETRY_S, TICKETS, TROUBLE, Bus, explain, new_id, patiently
+from server.cluster.stages import register
+from server.cluster.stages.tenancy import Posting
+from server.commands.console import errors
+from server.net.log import sparing_logger
+from server.stage.names import file_stem
+from voice.link import python_running
+
+GRACE_S = 2.0  # after NATS restarts, every ticket has lapsed, and holders need a moment to reconnect
+AFTER_FAILURE_S = 5.0  # until a stage that would not start is tried again
+STOPPING_S = 30.0  # time to save and to finish a take, before a process is killed
+LONGEST_LINE_BYTES = 1 << 24
+
+log = sparing_logger(__name__)
+
+
+class Venue(NamedTuple):
+    """What a worker offers its stages."""
+
+    worker: str
+    nats: str
+    takes: Path
+    host: str
+    osc_allow: list[str]
+
+
+async def host_stages(bus: Bus, venue: Venue, most_stages: int) -> None:
+    """Until cancelled, when its stages are handed on."""
+    room = asyncio.Semaphore(most_stages)
+    async with asyncio.TaskGroup() as tasks, bus.drawing(TICKETS) as draw:
+        while await room.acquire():
+            tasks.create_task(_take_up(bus, venue, await draw())).add_done_callback(lambda _: room.release())
+
+
+async def _take_up(bus: Bus, venue: Venue, ticket: Msg) -> None:
+    name = file_stem(ticket.subject.rpartition(".")[2])
+    try:
+        if record := await _claim(bus, venue, name, ticket):
+            log.info("Taking up the stage %s%s.", name, ", from its last save" * bool(record.checkpoint))
+            error = await _run(bus, venue, name, record, ticket.reply)
+            log.info("The stage %s has left this worker.", name)
+            if await register.release(bus, name, record.holder, error):
+                await ticket.nak(AFTER_FAILURE_S if error and record.error else None)
+    except (*TROUBLE, OSError, msgspec.DecodeError) as trouble:  # its ticket will come round again
+        log.warning("The stage %s could not be taken up: %s", name, explain(trouble))
+
+
+async def _claim(bus: Bus, venue: Venue, name: str, ticket: Msg) -> register.Record | None:
+    entry = await register.look_up(bus, name)
+    if not entry or entry.record.opening.encode() != ticket.data:  # it has been closed
+        await ticket.ack()
+        return None
+    if entry.record.holder and await _still_answers(bus, entry.record.holder):
+        return None
+    ours = {"holder": new_id(), "worker": venue.worker, "is_live": False, "osc_port": 0}
+    before = await register.amend(bus, name, entry.record.holder, **ours)
+    return before and replace(before, **ours)
+
+
+async def _still_answers(bus: Bus, holder: str) -> bool:
+    reconnections = bus.reconnections
+    with suppress(TimeoutError):
+        async with asyncio.timeout(GRACE_S):
+            while not await bus.answers(register.ping_subject(holder)):
+                await asyncio.sleep(RETRY_S)
+            return True
+    # The silence proves nothing if this worker was cut off itself.
+    return not bus.nats.is_connected or bus.reconnections != reconnections
+
+
+async def _run(bus: Bus, venue: Venue, name: str, record: register.Record, receipt: str) -> str:
+    """Returns why the process failed, if it did. It ends when its input does, and so with this process."""
+    with tempfile.TemporaryDirectory(prefix="offbook-", ignore_cleanup_errors=True) as folder:
+        posting = Posting(name, record, receipt, folder, str(venue.takes / name), venue.host, venue.osc_allow)
+        process = await asyncio.create_subprocess_exec(
+            *python_running("server.commands.hosted"),
+            msgspec.json.encode(posting).decode(),
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            limit=LONGEST_LINE_BYTES,
+            env=os.environ | {"OFFBOOK_NATS": venue.nats, "PYTHONIOENCODING": "utf-8"},
+            start_new_session=True,
+        )
+        standing_in = asyncio.create_task(_stand_in(bus, name, record.holder, receipt))
+        echoing = asyncio.create_task(_echo(name, process))
+        try:
+            code = await process.wait()
+        finally:
+            standing_in.cancel()
+            await _stop(process)
+            error = await echoing
+    return (error or f"Its process died, with code {code}.") if code else ""
+
+
+async def _stand_in(bus: Bus, name: str, holder: str, receipt: str) -> None:
+    """Keeps the ticket while the process starts."""
+    async with bus.holding(receipt), bus.answering(register.ping_subject(holder)):
+        while entry := await patiently(lambda: register.look_up(bus, name)):
+            if entry.record.holder != holder or entry.record.is_live:
+                return
+            await asyncio.sleep(RETRY_S)
+
+
+async def _echo(name: str, process: Process) -> str:
+    """Returns the error that it gave, if any."""
+    assert process.stdout
+    error = ""
+    async for raw in process.stdout:
+        line = raw.decode(errors="replace").rstrip()
+        await asyncio.to_thread(errors.print, f"[{name}] {line}")  # a paused terminal must not stop the loop
+        error = line.removeprefix("Error: ") if line.startswith("Error: ") else error
+    return error
+
+
+async def _stop(process: Process) -> None:
+    assert process.stdin
+    process.stdin.close()
+    try:
+        await asyncio.wait_for(process.wait(), STOPPING_S)
+    except TimeoutError:
+        process.kill()

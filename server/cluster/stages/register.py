@@ -1,0 +1,135 @@
+"""Which stages are open, and who holds each.
+
+A stage is a record in the key-value store, and a ticket in a work queue that is never acknowledged. NATS
+offers the ticket to a worker whenever nobody keeps it. The record settles who the holder is: it is changed
+only if it is as it was read, so of two who claim a stage, one fails.
+"""
+
+import asyncio
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+import msgspec
+from msgspec.structs import replace
+from nats.js.errors import KeyNotFoundError, KeyWrongLastSequenceError
+
+from server.cluster.bus import RETRY_S, SUBJECTS, TICKETS, Bus, BusError, discard, new_id
+
+CLOSING_S = 20.0  # time for a stage to finish its take
+
+
+class Terms(msgspec.Struct, frozen=True):
+    """How a stage is to be run."""
+
+    title: str  # the name of its show or screenplay
+    rate: int
+    seed: int | None
+    hold: bool
+    osc_port: int
+    save_every_s: float
+
+
+class Record(msgspec.Struct, frozen=True):
+    opening: str  # tells it from earlier stages of its name, and starts the names of its objects
+    terms: Terms
+    holder: str = ""  # new for each process that runs it
+    worker: str = ""
+    is_live: bool = False
+    osc_port: int = 0
+    checkpoint: str = ""  # the object that holds the last one
+    error: str = ""  # why the last holder failed
+
+    @property
+    def bundle(self) -> str:
+        return f"{self.opening}/bundle"
+
+
+class Entry(NamedTuple):
+    record: Record
+    revision: int
+
+
+def ping_subject(holder: str) -> str:
+    return f"{SUBJECTS}.holders.{holder}.ping"
+
+
+def no_such_stage(name: str) -> str:
+    return f'There is no stage "{name}". `offbook stages list` names those that are open.'
+
+
+async def look_up(bus: Bus, name: str) -> Entry | None:
+    try:
+        found = await bus.stages.get(name)
+    except KeyNotFoundError:
+        return None
+    return Entry(msgspec.json.decode(found.value or b"", type=Record), found.revision or 0)
+
+
+async def is_relieved(bus: Bus, name: str, holder: str) -> bool:
+    """Whether the stage was closed or has passed to another. A store that knows nothing is no such word."""
+    try:
+        found = await bus.stages.get(name)
+    except KeyNotFoundError as error:
+        return bool(error.op)
+    return msgspec.json.decode(found.value or b"", type=Record).holder != holder
+
+
+async def amend(bus: Bus, name: str, held_by: str, /, **changes: Any) -> Record | None:
+    """Returns the record as it was, or None if the stage has another holder, and so nothing changed."""
+    while (entry := await look_up(bus, name)) and entry.record.holder == held_by:
+        with suppress(KeyWrongLastSequenceError):
+            await bus.stages.update(
+                name, msgspec.json.encode(replace(entry.record, **changes)), entry.revision
+            )
+            return entry.record
+    return None
+
+
+async def release(bus: Bus, name: str, holder: str, error: str = "") -> bool:
+    return bool(await amend(bus, name, holder, holder="", worker="", is_live=False, osc_port=0, error=error))
+
+
+async def enter(bus: Bus, name: str, terms: Terms, bundle: bytes) -> None:
+    """Opens a stage, for any worker to take."""
+    record = Record(new_id(), terms)
+    await bus.shows.put(record.bundle, bundle)
+    try:
+        await bus.stages.create(name, msgspec.json.encode(record))
+    except KeyWrongLastSequenceError:
+        await discard(bus.shows, record.bundle)
+        raise BusError(f'The stage "{name}" is open already. Close it, or choose another name.') from None
+    await bus.jetstream.publish(TICKETS.subject(name), record.opening.encode())
+
+
+async def close(bus: Bus, name: str) -> None:
+    """Returns once its process has stopped, and all that was kept of it is deleted."""
+    if not (entry := await look_up(bus, name)):
+        raise BusError(no_such_stage(name))
+    await bus.jetstream.purge_stream(TICKETS.stream, subject=TICKETS.subject(name))
+    await bus.stages.delete(name)
+    with suppress(TimeoutError):
+        async with asyncio.timeout(CLOSING_S):
+            while entry.record.holder and await bus.answers(ping_subject(entry.record.holder)):
+                await asyncio.sleep(RETRY_S)
+    for kept in await bus.show_names():
+        if kept.startswith(f"{entry.record.opening}/"):
+            await discard(bus.shows, kept)
+
+
+async def describe(bus: Bus, name: str) -> dict[str, Any] | None:
+    if not (entry := await look_up(bus, name)):
+        return None
+    record = entry.record
+    if not record.holder:
+        state = "waiting"
+    elif await bus.answers(ping_subject(record.holder)):
+        state = "live" if record.is_live else "starting"
+    else:
+        state = "lost"
+    where = {"worker": record.worker or None, "osc_port": record.osc_port or None}
+    return {"stage": name, "state": state, "show": record.terms.title, **where, "error": record.error or None}
+
+
+async def describe_all(bus: Bus) -> list[dict[str, Any]]:
+    names = await bus.stage_names()
+    return list(filter(None, await asyncio.gather(*(describe(bus, name) for name in names))))

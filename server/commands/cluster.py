@@ -1,0 +1,22 @@
+"""What the commands for many machines share."""
+
+from importlib.util import find_spec
+from typing import Annotated
+
+from typer import Option
+
+from server.commands.console import CommandError
+
+USUAL_NATS = "nats://127.0.0.1:4222"
+
+Nats = Annotated[
+    str, Option(metavar="URL", envvar="OFFBOOK_NATS", help="The NATS server, or several with commas between.")
+]
+
+
+def require_cluster_extra() -> None:
+    if not find_spec("nats"):
+        raise CommandError(
+            'This needs the NATS client. Install it with `pip install "offbook[cluster]"`, '
+            "or in a checkout with `uv sync --extra cluster`."
+        )

@@ -1,0 +1,95 @@
+"""The process of a stage that a worker hosts. It is `serve`, on a show that has come over the bus."""
+
+import asyncio
+import os
+import secrets
+import shutil
+import sys
+from contextlib import ExitStack
+from pathlib import Path
+
+import msgspec
+from msgspec.structs import replace
+from yarl import URL
+
+from server.child import stop_with_parent
+from server.cli import explaining_errors
+from server.cluster.bus import connected, download
+from server.cluster.stages.bundle import Bundle, Unpacked, unpack
+from server.cluster.stages.checkpoints import Checkpoint, Saver, fetch_checkpoint
+from server.cluster.stages.tenancy import Posting, Tenancy
+from server.commands.doors import DoorOptions, Doors, page_url
+from server.commands.serve import serve
+from server.net import stopping
+from server.net.guard import TOKEN_BYTES
+from server.net.live_stage import LiveStage
+from server.net.log import sparing_logger
+from server.net.ports import AddressError
+from server.net.ticker import Source
+from server.stage.cues import Pause, Record
+
+log = sparing_logger("server.commands.hosted")
+
+
+class HostedDoors(Doors):
+    """Only gateways come in by HTTP, since nobody else is told the token."""
+
+    def __init__(self, nats: str, posting: Posting, last: Checkpoint | None, stack: ExitStack) -> None:
+        options = DoorOptions(posting.host, 0, posting.record.terms.osc_port, osc_allow=posting.osc_allow)
+        options.token = secrets.token_urlsafe(TOKEN_BYTES)
+        super().__init__(options, stack)
+        self._nats, self._posting, self._last = nats, posting, last
+
+    def run(self, source: Source, takes: Path | None) -> None:
+        assert isinstance(source, LiveStage)
+        posting = self._posting
+        if self._last:
+            self._go_on_as_it_was(source, self._last)
+        tenancy = Tenancy(self._nats, posting, Saver(posting.name, posting.record, source, self._outputs))
+        host, port = self._http.getsockname()[:2]
+        address = URL(page_url(host, port, self._guard.token))
+        serving = tenancy.around(self._on_air(source, takes), address, self._osc.getsockname()[1])
+        stopping.serve_until_signal(serving, lambda: None)
+
+    def _go_on_as_it_was(self, stage: LiveStage, last: Checkpoint) -> None:
+        for line in self._outputs.lines:
+            if (line.kind, line.written) not in last.outputs:
+                self._outputs.remove(line.number)
+        for kind, written in last.outputs:
+            try:
+                self._outputs.add(kind, written, Path(self._posting.folder))
+            except AddressError as error:
+                log.warning("The stage goes on without an output. %s", error)
+        stage.take([Record()] * last.is_recording + [Pause()] * last.is_paused)
+
+
+async def _fetch(nats: str, posting: Posting, save: Path) -> tuple[Unpacked, Checkpoint | None]:
+    record = posting.record
+    async with connected(nats) as bus:
+        bundle = msgspec.msgpack.decode(await download(bus.shows, record.bundle), type=Bundle)
+        last = await fetch_checkpoint(bus, record.checkpoint, save) if record.checkpoint else None
+    return unpack(replace(bundle, notes=last.notes) if last else bundle, Path(posting.folder)), last
+
+
+def main() -> None:
+    stopping.leave_at_once_on_signal()
+    stop_with_parent()
+    nats, posting = os.environ["OFFBOOK_NATS"], msgspec.json.decode(sys.argv[1], type=Posting)
+    terms, save = posting.record.terms, Path(posting.folder, "last.save")
+    with explaining_errors(), ExitStack() as stack:
+        stack.callback(shutil.rmtree, posting.folder, ignore_errors=True)  # a killed worker cannot
+        files, last = asyncio.run(_fetch(nats, posting, save))
+        serve(
+            HostedDoors(nats, posting, last, stack),
+            files.source,
+            files.show,
+            hold=terms.hold,
+            rate=terms.rate,
+            seed=terms.seed,
+            takes=Path(posting.takes),
+            restore=save if last else None,
+        )
+
+
+if __name__ == "__main__":
+    main()
