@@ -94,19 +94,25 @@ def seeded(seed, walking):
     return staging
 
 
-def covered(stagings, folder):
-    """For each staging, the shot at each step, from the page's own code."""
-    node, script = require_program("node", "Node.js"), folder / "covering.cjs"
+def run_script(name, asked, folder):
+    """What a TypeScript file here answers, as JSON on its standard streams."""
+    node, script = require_program("node", "Node.js"), folder / f"{name}.cjs"
     if not script.exists():
-        options = {"entryPoints": [str(Path(__file__).with_name("covering.ts"))], "outfile": str(script)}
+        options = {"entryPoints": [str(Path(__file__).with_name(f"{name}.ts"))], "outfile": str(script)}
         options |= {"bundle": True, "platform": "node", "nodePaths": [str(WEB / "node_modules")]}
         subprocess.run(
             [node, "-e", f"require('esbuild').buildSync({json.dumps(options)})"], cwd=WEB, check=True
         )
-    asked = json.dumps([{"aspect": s.aspect, "boxes": s.boxes, "steps": s.steps} for s in stagings])
-    return json.loads(
-        subprocess.run([node, script], input=asked, text=True, stdout=subprocess.PIPE, check=True).stdout
+    ran = subprocess.run(
+        [node, script], input=json.dumps(asked), text=True, stdout=subprocess.PIPE, check=True
     )
+    return json.loads(ran.stdout)
+
+
+def covered(stagings, folder):
+    """For each staging, the shot at each step, from the page's own code."""
+    asked = [{"aspect": s.aspect, "boxes": s.boxes, "steps": s.steps} for s in stagings]
+    return run_script("covering", asked, folder)
 
 
 def on_screen(point, shot, aspect):

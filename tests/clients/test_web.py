@@ -240,3 +240,20 @@ def test_coverage_cuts_to_the_speaker_until_the_stage_is_framed_again(browser, s
         assert np.mean(red > blue + 40) > 0.1, "She fills much of the picture."
         page.keyboard.press("f")
         page.wait_for_selector("[aria-label='Automatic coverage'][aria-pressed=false]")
+
+
+def test_in_a_far_crowd_the_selected_actor_wears_its_avatar_and_a_stand_in_can_be_picked(browser, server):
+    def dressed(*ids):
+        page.wait_for_selector(f"body[data-dressed='{' '.join(ids)}']")
+
+    far = [{"cue": "enter", "actor": f"far_{x}", "body": "mei", "position": [4 * x, -4]} for x in range(9)]
+    alone(server, "mei", *far, {"cue": "enter", "actor": "kofi", "position": [16, 4]}, position=[0, 0])
+    with drawing(browser, server) as (page, _):
+        button(page, "Hide the first steps").click()
+        dressed("mei")
+        red, green, blue = np.moveaxis(picture(server, page, "RGB"), 2, 0)
+        rows, columns = np.nonzero((green > 90) & (green > 1.6 * red) & (abs(green - blue) < 30))
+        click_picture(page, float(np.median(columns)), float(np.median(rows)))  # Kofi's shirt
+        dressed("kofi")
+        page.get_by_label("Actor", exact=True).select_option("far_8")
+        dressed("far_8")

@@ -13,3 +13,6 @@ export interface Pose {
   /** One weight from 0 to 1 for each face channel. */
   face: ArrayLike<number>;
 }
+
+/** Its quaternions may be of any length. */
+export type Bones = Omit<Pose, "face">;

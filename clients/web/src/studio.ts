@@ -3,10 +3,9 @@ import type { Vector3Tuple } from "three";
 import { Coverage } from "./coverage/coverage";
 import { playerIn, solidsIn } from "./coverage/survey";
 import type { News } from "./coverage/talk";
+import { Troupe } from "./crowd/troupe";
 import { Scenery } from "./live/scenery";
 import type { Channels, Pose } from "./pose";
-import { Avatar } from "./scene/avatar";
-import { loadModel, type Model } from "./scene/model";
 import { STUDIO } from "./scene/quality";
 import { View } from "./scene/view";
 import { subtitled } from "./subtitle";
@@ -26,7 +25,7 @@ interface Moment {
   cut: boolean;
   /** Those since the moment before. */
   events: News[];
-  figures: (Omit<Pose, "face"> & { avatarUrl: string; id: string; emotions: number[] })[];
+  figures: (Pose & { avatarUrl: string; id: string; emotions: number[] })[];
   things: (Thing & Place)[];
 }
 
@@ -34,18 +33,25 @@ const view = new View(document.createElement("canvas"), STUDIO);
 const scenery = new Scenery();
 view.scene.add(scenery);
 const coverage = new Coverage();
-/** Avatars are kept between shots. A model has as many as the most that one shot has needed. */
-const wardrobe = new Map<string, { model: Model; avatars: Avatar[] }>();
+let troupe: Troupe | undefined;
 
-async function unusedAvatar(url: string, channels: Channels): Promise<Avatar> {
-  const entry = wardrobe.get(url) ?? { model: await loadModel(url, channels, STUDIO), avatars: [] };
-  wardrobe.set(url, entry);
-  let avatar = entry.avatars.find(({ root }) => root.parent === null);
-  if (!avatar) {
-    avatar = new Avatar(entry.model);
-    entry.avatars.push(avatar);
-  }
-  return avatar;
+/** Figures without ids are known from one picture to the next by their order. */
+async function posed(
+  channels: Channels,
+  figures: (Pose & { avatarUrl: string; id?: string })[],
+): Promise<Troupe> {
+  troupe ??= new Troupe(channels, STUDIO);
+  view.scene.add(troupe);
+  await troupe.setCast(
+    figures.map(({ avatarUrl, id }, index) => ({
+      id: id ?? `${index}`,
+      name: id ?? "a figure",
+      avatar: avatarUrl,
+    })),
+  );
+  if (troupe.news) throw new Error(troupe.news);
+  troupe.setFrame({ bones: (index) => figures[index], actor: (index) => figures[index] });
+  return troupe;
 }
 
 /** Returns the picture as a PNG data URL. */
@@ -54,13 +60,7 @@ async function drawShot(shot: Shot): Promise<string> {
   view.camera.fov = shot.camera.fovDegrees;
   view.target.fromArray(shot.camera.target);
   view.resize(...shot.sizePixels);
-  clearStage();
-  for (const figure of shot.figures) {
-    const avatar = await unusedAvatar(figure.avatarUrl, shot.channels);
-    avatar.setPose(figure);
-    avatar.fitDetail(view.metresPerPixel());
-    view.scene.add(avatar.root);
-  }
+  (await posed(shot.channels, shot.figures)).dress(view);
   arrange(shot.things);
   view.draw();
   return (shot.subtitle ? subtitled(view.canvas, shot.subtitle) : view.canvas).toDataURL("image/png");
@@ -70,16 +70,13 @@ async function drawShot(shot: Shot): Promise<string> {
 async function cover(channels: Channels, aspect: number, moments: Moment[]): Promise<object[]> {
   const cameras = [];
   for (const { timeS, cut, events, figures, things } of moments) {
-    clearStage();
     if (cut) coverage.restart();
     for (const event of events) coverage.hear(event);
-    const players = [];
-    for (const figure of figures) {
-      const avatar = await unusedAvatar(figure.avatarUrl, channels);
-      avatar.setBones(figure);
-      view.scene.add(avatar.root);
-      players.push(playerIn(avatar, figure.id, figure.emotions));
-    }
+    const placed = (await posed(channels, figures)).figures;
+    const players = figures.flatMap(({ id, emotions }) => {
+      const figure = placed.get(id);
+      return figure ? playerIn(figure, id, emotions) : [];
+    });
     arrange(things);
     const covered = coverage.follow({ timeS, aspect, players, solids: solidsIn(scenery.pieces) });
     cameras.push({ ...covered, position: covered.position.toArray(), target: covered.target.toArray() });
@@ -90,12 +87,6 @@ async function cover(channels: Channels, aspect: number, moments: Moment[]): Pro
 function arrange(things: (Thing & Place)[]): void {
   scenery.setThings(things.map(({ id, kind, shape, size }) => ({ id, kind, shape, size })));
   scenery.setFrame({ place: (index) => things[index] });
-}
-
-function clearStage(): void {
-  for (const { avatars } of wardrobe.values()) {
-    for (const { root } of avatars) root.removeFromParent();
-  }
 }
 
 Object.assign(window, { drawShot, cover });

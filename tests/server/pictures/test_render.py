@@ -1,5 +1,7 @@
 """`offbook render`, from a take to a file."""
 
+import base64
+import io
 import re
 from contextlib import nullcontext
 
@@ -14,9 +16,10 @@ from server.commands import render as command
 from server.exports.errors import ExportError
 from server.pictures import browser, rendering
 from server.pictures.rendering import Wishes, render
-from server.pictures.studio import Studio
+from server.pictures.studio import Camera, Figure, Studio
 from server.takes.reader import Take
 from tests.acting import cue
+from tests.avatars import Remade
 from tests.programs import browser_or_skip
 from tests.taking import frames_of, silent, speech_of, with_line, written
 
@@ -105,3 +108,37 @@ def test_a_storyboard_as_a_pdf_sets_a_line_as_text_and_not_as_markup(take, studi
     pdf = (tmp_path / "a.pdf").read_bytes()
     assert pdf.count(b"/Subtype /Image") == 1
     assert pdf.startswith(b"%PDF") and b"/Type /Font" in pdf
+
+
+def in_a_painted_top(avatar):
+    """Magenta above the waist, but only by its texture."""
+    Image.new("RGB", (4, 4), "magenta").save(png := io.BytesIO(), "PNG")
+    avatar.json["images"] = [{"uri": f"data:image/png;base64,{base64.b64encode(png.getvalue()).decode()}"}]
+    avatar.json["textures"] = [{"source": 0}]
+    for part in (part for mesh in avatar.json["meshes"] for part in mesh["primitives"]):
+        if (material := avatar.json["materials"][part["material"]])["name"] == "top":
+            material["pbrMetallicRoughness"] = {"baseColorTexture": {"index": 0}, "metallicFactor": 0}
+            del part["attributes"]["COLOR_0"]
+            places = avatar.json["accessors"][part["attributes"]["POSITION"]]
+            part["attributes"]["TEXCOORD_0"] = len(avatar.json["accessors"])
+            avatar.json["accessors"].append({**places, "type": "VEC2", "min": [-9, -9], "max": [9, 9]})
+    return avatar
+
+
+@pytest.mark.slow
+def test_a_stand_in_has_the_pose_and_the_colours_of_its_avatar(studio):
+    scene = cue("enter"), cue("walk", to=[9, 0]), cue("gesture", name="cheer")
+    pose = frames_of(*scene, seconds=1.2, rate=10)[-1].poses[0]
+    figure = Figure(
+        bytes(in_a_painted_top(Remade().with_any_axes())), pose["hips"], pose["rotations"], pose["face"]
+    )
+    unseen = figure._replace(hips=pose["hips"] + 500)
+    camera = Camera((pose["hips"][0] + 3, 1, 7), (pose["hips"][0], 1, 0))
+    empty, avatar, stand_in = (
+        np.asarray(studio.draw(figures, camera, (96, 128)), int)
+        for figures in ([], [figure], [figure, *[unseen] * 64])
+    )
+    one, other = (abs(picture - empty).max(axis=2) > 15 for picture in (avatar, stand_in))
+    assert 0.85 < (one & other).sum() / (one | other).sum() < 1
+    assert np.median(abs(avatar - stand_in)[one & other]) < 12
+    assert np.count_nonzero(stand_in[..., [0, 2]].min(axis=2) > 2 * stand_in[..., 1] + 60) > 100

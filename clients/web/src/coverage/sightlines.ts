@@ -16,11 +16,12 @@ export function hiddenShare(player: Player, from: Vector3, scene: Scene): number
     player.eyes.clone().sub(across),
     lowered(player.eyes, CROWNS.chin * player.crownM),
   ];
+  const inTheWay = nearLine(player.eyes, from, across.length(), scene.players);
   const hidden = points.filter((point) => {
     const ray = new Ray(point, from.clone().sub(point).normalize());
     const lengthM = point.distanceTo(from);
     return (
-      scene.players.some((other) => other !== player && meetsBody(ray, lengthM, other)) ||
+      inTheWay.some((other) => other !== player && meetsBody(ray, lengthM, other)) ||
       scene.solids.some(({ box, toOwn }) => {
         const own = ray.clone().applyMatrix4(toOwn);
         const met = own.intersectBox(box, new Vector3());
@@ -46,6 +47,16 @@ export function intrudes(
   const asideM = Math.abs(towards.cross(aim).y) / aim.length();
   const halfWidthM = depthM * aspect * Math.tan(MathUtils.degToRad(fovDegrees / 2));
   return depthM > 0 && depthM < aim.length() && asideM < halfWidthM + ELBOW_ROOM_M;
+}
+
+/** A quick look from above, which spares most of a crowd the exact test. */
+function nearLine(one: Vector3, other: Vector3, slackM: number, players: Player[]): Player[] {
+  const along = other.clone().sub(one).setY(0).normalize();
+  return players.filter(({ hips, eyes, crownM }) => {
+    const leanM = Math.abs(eyes.x - hips.x) + Math.abs(eyes.z - hips.z);
+    const reachM = leanM + (CROWNS.headBack + CROWNS.headRadius) * crownM + TRUNK_RADIUS_M;
+    return Math.abs((hips.x - one.x) * along.z - (hips.z - one.z) * along.x) < reachM + slackM;
+  });
 }
 
 function headOf({ eyes, ahead, crownM }: Player): Vector3 {

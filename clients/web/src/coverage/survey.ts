@@ -1,19 +1,19 @@
-// Reads what coverage needs from the posed avatars and the placed set.
+// Reads what coverage needs from the posed figures and the placed set.
 import { Vector3 } from "three";
-import type { Avatar } from "../scene/avatar";
+import type { Figure } from "../crowd/figure";
 import type { Piece } from "../scene/piece";
 import type { Player, Solid } from "./scene";
 
-export function playerIn(avatar: Avatar, id: string, emotions: ArrayLike<number>): Player {
-  const { eyesM, crownM } = avatar.head;
+export function playerIn(figure: Figure, id: string, emotions: ArrayLike<number>): Player {
+  const { eyesM, crownM } = figure.head;
   return {
     id,
-    eyes: avatar.place("head", eyesM),
-    ahead: avatar
+    eyes: figure.place("head", eyesM),
+    ahead: figure
       .place("head", new Vector3(0, 0, 1))
-      .sub(avatar.place("head"))
+      .sub(figure.place("head"))
       .normalize(),
-    hips: avatar.place("hips"),
+    hips: figure.place("hips"),
     crownM,
     feeling: Math.max(0, ...Array.from(emotions)),
   };

@@ -1,4 +1,3 @@
-import { useRef } from "preact/hooks";
 import { speakers } from "../sound/speakers";
 import { panelOpen, sheet } from "../state/layout";
 import { backToLive, setPaused, setSpeed, transport } from "../state/review";
@@ -11,8 +10,6 @@ const SPEEDS = [0.25, 0.5, 1, 2, 4];
 const SOUND_LABELS = { off: "Turn sound on", on: "Mute", muted: "Unmute" };
 /** A larger cast is picked from a list. */
 const MOST_CHIPS = 8;
-/** Running late is losing more than this share of the ticks over about this long. */
-const LATE = { share: 0.05, withinMs: 3000 };
 
 export function Bar() {
   return (
@@ -68,22 +65,15 @@ function Cast() {
 }
 
 function Health() {
-  const [state, words] = useHealth();
+  const [state, words] = health();
   return <span class={`health ${state}`}>{words}</span>;
 }
 
-function useHealth(): [state: string, words: string] {
-  const { late_ticks: lateTicks = 0, rate = 0 } = status.value ?? {};
-  const counts = useRef<{ atMs: number; lateTicks: number }[]>([]);
-  const atMs = performance.now();
-  counts.current = counts.current.filter((count) => atMs - count.atMs < LATE.withinMs);
-  if (status.value) counts.current.push({ atMs, lateTicks });
-  const lost = lateTicks - (counts.current[0]?.lateTicks ?? 0);
-
+function health(): [state: string, words: string] {
   if (connection.outage.value) return ["bad", "Offline"];
   if (!isLive.value) return ["still", "Replay"];
   if (transport.value.paused) return ["poor", "Paused"];
-  return lost > (LATE.share * rate * LATE.withinMs) / 1000 ? ["poor", "Running late"] : ["good", "Live"];
+  return status.value?.overloaded ? ["poor", "Overloaded"] : ["good", "Live"];
 }
 
 export function toggleRecording(): void {

@@ -69,7 +69,7 @@ function pickActor(digit: string): void {
 }
 
 function stride(key: string): void {
-  const hips = theatre?.troupe?.avatarOf(selectedId.value ?? "")?.place("hips");
+  const hips = theatre?.troupe?.figures.get(selectedId.value ?? "")?.place("hips");
   if (!theatre || !hips) return;
   const [right = 0, nearer = 0] = STRIDES[key] ?? [];
   const way = new Vector3(right, 0, nearer).applyQuaternion(theatre.view.camera.quaternion);

@@ -1,7 +1,7 @@
 import { Box3, MathUtils, Spherical, type Vector3 } from "three";
 import { OrbitControls } from "three/addons/controls/OrbitControls.js";
 import type { Camera } from "../coverage/scene";
-import type { Avatar } from "../scene/avatar";
+import type { Figure } from "../crowd/figure";
 import { FOV_DEGREES, type View } from "../scene/view";
 import { closeUp, type Shot, wideShot } from "./shots";
 
@@ -15,7 +15,7 @@ const NEAREST_M = 0.6;
 export class CameraOperator {
   private readonly controls: OrbitControls;
   private wide: Shot | undefined;
-  private followed: { subject: Avatar; hips: Vector3 } | undefined;
+  private followed: { subject: Figure; hips: Vector3 } | undefined;
   private userHasCamera = false;
   private hadCameraBeforePress = false;
 
@@ -56,7 +56,7 @@ export class CameraOperator {
   }
 
   /** `subject` is the actor to show in close-up, if any. Leaving a close-up frames `bounds` again. */
-  update(dtS: number, bounds: Box3, subject: Avatar | undefined): void {
+  update(dtS: number, bounds: Box3, subject: Figure | undefined): void {
     const share = (halfLifeS: number) => 1 - 0.5 ** (dtS / halfLifeS);
     this.controls.enabled = !subject;
     this.view.camera.fov = FOV_DEGREES;
@@ -77,7 +77,7 @@ export class CameraOperator {
   }
 
   /** Moves as the subject's hips do, since easing alone would trail a walker by more than a close-up holds. */
-  private travelWith(subject: Avatar | undefined): void {
+  private travelWith(subject: Figure | undefined): void {
     const before = this.followed;
     this.followed = subject && { subject, hips: subject.place("hips") };
     if (!this.followed || !before || before.subject !== subject) return;

@@ -1,6 +1,6 @@
 // What lies under a point of the picture.
 import { Plane, type Ray, Raycaster, type Vector2, Vector3 } from "three";
-import type { Avatar } from "../scene/avatar";
+import type { Figure } from "../crowd/figure";
 import { floorRadiusM } from "../scene/floor";
 import type { Piece } from "../scene/piece";
 import type { View } from "../scene/view";
@@ -23,14 +23,14 @@ const FLOOR = new Plane(new Vector3(0, 1, 0));
 export function pick(
   clipPoint: Vector2,
   view: View,
-  avatars: Map<string, Avatar>,
+  figures: Map<string, Figure>,
   pieces: Piece[],
 ): Picked | undefined {
   const raycaster = new Raycaster();
   raycaster.setFromCamera(clipPoint, view.camera);
   const { ray } = raycaster;
   const hits = [
-    ...[...avatars].map(([actorId, avatar]) => ({ picked: { actorId }, distanceM: toBodyM(ray, avatar) })),
+    ...[...figures].map(([actorId, figure]) => ({ picked: { actorId }, distanceM: toBodyM(ray, figure) })),
     ...pieces.map((piece) => {
       const distanceM = toPieceM(raycaster, piece);
       return { picked: { thing: piece.thing, point: ray.at(distanceM, new Vector3()) }, distanceM };
@@ -39,10 +39,10 @@ export function pick(
   return hits.sort((a, b) => a.distanceM - b.distanceM)[0]?.picked ?? visibleFloor(ray, view);
 }
 
-function toBodyM(ray: Ray, avatar: Avatar): number {
+function toBodyM(ray: Ray, figure: Figure): number {
   const distancesM = CAPSULES.map(({ from, to, radiusM }) => {
     const onRay = new Vector3();
-    const missSquared = ray.distanceSqToSegment(avatar.place(from), avatar.place(to), onRay);
+    const missSquared = ray.distanceSqToSegment(figure.place(from), figure.place(to), onRay);
     return missSquared < radiusM ** 2 ? onRay.distanceTo(ray.origin) : Infinity;
   });
   return Math.min(...distancesM);

@@ -1,6 +1,8 @@
 import { MathUtils, type Vector2, type Vector3 } from "three";
 import { Coverage } from "../coverage/coverage";
 import { playerIn, solidsIn } from "../coverage/survey";
+import { Troupe } from "../crowd/troupe";
+import { serverUrl } from "../net/server";
 import type { Cast, Frame } from "../net/wire";
 import type { Channels } from "../pose";
 import type { Quality } from "../scene/quality";
@@ -12,7 +14,6 @@ import { Marker } from "./marker";
 import { type Picked, pick } from "./picking";
 import { Scenery } from "./scenery";
 import { stageBounds } from "./shots";
-import { Troupe } from "./troupe";
 
 const CURSOR = { scale: 0.4, strength: 0.6 };
 const RIPPLE_S = 0.9;
@@ -36,6 +37,7 @@ export class Theatre {
   private readonly display: Display;
   private readonly rings = { actor: new Marker(), cursor: new Marker(), ripple: new Marker() };
   private actorIds: string[] = [];
+  private coveredIds: (string | undefined)[] = [];
   private hover: Vector2 | undefined;
   private ripple: { place: Vector3; ageS: number } | undefined;
 
@@ -64,9 +66,9 @@ export class Theatre {
   }
 
   setCast(channels: Channels, { actors, things }: Cast): void {
-    this.troupe ??= new Troupe(channels, this.quality);
+    this.troupe ??= new Troupe(channels, this.quality, (path) => serverUrl(path).href);
     this.view.scene.add(this.troupe);
-    this.troupe.setCast(actors);
+    void this.troupe.setCast(actors);
     this.actorIds = actors.map(({ id }) => id);
     this.scenery.setThings(things);
   }
@@ -74,7 +76,7 @@ export class Theatre {
   /** Which way an actor is from the camera: -1 at the picture's left edge or beyond, and 1 at its right. */
   screenX(actorId: string): number {
     const { camera } = this.view;
-    const seen = this.troupe?.avatarOf(actorId)?.place("head").applyMatrix4(camera.matrixWorldInverse);
+    const seen = this.troupe?.figures.get(actorId)?.place("head").applyMatrix4(camera.matrixWorldInverse);
     if (!seen) return 0;
     const edge = Math.atan(Math.tan(MathUtils.degToRad(camera.fov / 2)) * camera.aspect);
     return MathUtils.clamp(Math.atan2(seen.x, Math.abs(seen.z)) / edge, -1, 1);
@@ -86,23 +88,23 @@ export class Theatre {
       this.troupe?.setFrame(frame);
       this.scenery.setFrame(frame);
     }
-    const avatars = [...(this.troupe?.avatars.values() ?? [])];
-    const selected = this.troupe?.avatarOf(focus.actorId ?? "");
+    const figures = [...(this.troupe?.figures.values() ?? [])];
+    const selected = this.troupe?.figures.get(focus.actorId ?? "");
     const subject = focus.closeUp ? selected : undefined;
     const covered = focus.covered && !subject;
     this.drawRings(dtS, focus.ringed, selected?.place("hips"));
     if (!covered) {
       this.coverage.restart();
-      this.operator.update(dtS, stageBounds(avatars, this.scenery.pieces), subject);
+      this.operator.update(dtS, stageBounds(figures, this.scenery.pieces), subject);
     } else if (frame) this.cover(frame);
-    for (const avatar of avatars) avatar.fitDetail(this.view.metresPerPixel());
+    this.troupe?.dress(this.view, [focus.actorId, ...(covered ? this.coveredIds : [])]);
     await this.display.draw();
   }
 
   private cover(frame: Frame): void {
     const players = this.actorIds.flatMap((id, index) => {
-      const avatar = this.troupe?.avatarOf(id);
-      return avatar ? playerIn(avatar, id, frame.actor(index)?.emotions ?? []) : [];
+      const figure = this.troupe?.figures.get(id);
+      return figure ? playerIn(figure, id, frame.emotions(index)) : [];
     });
     const solids = solidsIn(this.scenery.pieces);
     const shot = this.coverage.follow({
@@ -112,12 +114,13 @@ export class Theatre {
       solids,
     });
     this.operator.show(shot);
+    this.coveredIds = [shot.subject, shot.other];
     // End-to-end tests wait on this.
     this.canvas.dataset.shot = `${shot.framing} ${shot.subject ?? ""}`;
   }
 
   private pick(clipPoint: Vector2): Picked | undefined {
-    return pick(clipPoint, this.view, this.troupe?.avatars ?? new Map(), this.scenery.pieces);
+    return pick(clipPoint, this.view, this.troupe?.figures ?? new Map(), this.scenery.pieces);
   }
 
   private drawRings(dtS: number, ringed: boolean, actorPlace: Vector3 | undefined): void {

@@ -7,6 +7,8 @@ export interface Status {
   actors: number;
   clients: number;
   late_ticks: number;
+  skipped_ticks: number;
+  overloaded: boolean;
   tick_ms: { median: number; worst: number };
   paused: boolean;
   speed: number;

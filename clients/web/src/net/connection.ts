@@ -12,6 +12,8 @@ import {
 } from "./wire";
 
 const RETRY_MS = 1000;
+/** Every frame of a larger cast would cost the server and the page more than it showed. */
+const CROWD = { fromActors: 300, rate: 30 };
 
 export interface Listener {
   /** Called for every frame, of which a slow page draws few. */
@@ -33,6 +35,7 @@ export class Connection {
   /** The newest, and always of the latest cast. */
   frame: Frame | undefined;
   private socket: WebSocket | undefined;
+  private isThinned = false;
   private retry: number | undefined;
   private readonly listeners: Listener[] = [];
 
@@ -43,7 +46,8 @@ export class Connection {
   /** With a take's name, it opens a replay for this page alone. */
   open(take?: string): void {
     this.close(false);
-    const url = serverUrl("/ws?acks=1&audio=1", take === undefined ? {} : { take });
+    this.isThinned = false;
+    const url = serverUrl("/ws?acks=1&audio=1&compact=1", take === undefined ? {} : { take });
     url.protocol = url.protocol.replace("http", "ws");
     this.socket = new WebSocket(url);
     this.socket.binaryType = "arraybuffer";
@@ -118,5 +122,8 @@ export class Connection {
   private receiveCast(cast: Cast): void {
     this.frame = undefined;
     if (this.hello.value) this.cast.value = cast;
+    if (this.isThinned === cast.actors.length > CROWD.fromActors) return;
+    this.isThinned = !this.isThinned;
+    this.sendText(JSON.stringify({ subscribe: this.isThinned ? { rate: CROWD.rate } : {} }));
   }
 }

@@ -1,5 +1,5 @@
 // The messages of docs/wire.md, as far as this page uses them.
-import type { Channels, Pose } from "../pose";
+import type { Bones, Channels, Pose } from "../pose";
 import type { Place, Thing } from "../thing";
 
 export const WIRE_VERSION = 1;
@@ -99,6 +99,7 @@ const HEADER = {
 };
 const PIECE_HEADER = { clip: 4, firstSample: 8, sampleRate: 12, start: 16, bytes: 24 };
 const PIECE_MAGIC = 0x4f41; // "OA"
+const HIPS_BYTES = 12;
 const I16_UNIT = 32767;
 
 /** Nothing, if the message is a frame. */
@@ -146,21 +147,43 @@ export class Frame {
   actor(index: number): ActorState | undefined {
     const { hello } = this;
     if (index < 0 || index >= this.header("actorCount")) return undefined;
-    const values = new Values(this.data, HEADER.bytes + index * this.header("actorBytes"));
+    const values = new Values(this.data, this.start(index));
     const hips = values.floats(3);
     const rotations = values.fractions(4 * hello.bones.length);
     const face = values.fractions(hello.face.length);
     const [pleasure = 0, arousal = 0, dominance = 0] = values.fractions(hello.mood.length);
-    const emotions = values.fractions(hello.emotions.length);
-    return { hips, rotations, face, mood: { pleasure, arousal, dominance }, emotions };
+    return { hips, rotations, face, mood: { pleasure, arousal, dominance }, emotions: this.emotions(index) };
+  }
+
+  /** Far quicker than `actor`, since nothing is copied. */
+  bones(index: number): Bones | undefined {
+    if (index >= this.header("actorCount")) return undefined;
+    const hips = new Float32Array(this.data.buffer, this.start(index), 3);
+    const rotations = new Int16Array(
+      hips.buffer,
+      hips.byteOffset + hips.byteLength,
+      4 * this.hello.bones.length,
+    );
+    return { hips, rotations };
+  }
+
+  /** Likewise, for an actor who is in the frame. */
+  emotions(index: number): Float32Array {
+    const { bones, face, mood, emotions } = this.hello;
+    const before = HIPS_BYTES + 2 * (4 * bones.length + face.length + mood.length);
+    return new Values(this.data, this.start(index) + before).fractions(emotions.length);
   }
 
   /** The place of the thing at this index in the cast, if there is one. */
   place(index: number): Place | undefined {
     if (index >= this.header("thingCount")) return undefined;
-    const afterActors = HEADER.bytes + this.header("actorCount") * this.header("actorBytes");
+    const afterActors = this.start(this.header("actorCount"));
     const values = new Values(this.data, afterActors + index * this.header("thingBytes"));
     return { position: values.floats(3), rotation: values.fractions(4) };
+  }
+
+  private start(actorIndex: number): number {
+    return HEADER.bytes + actorIndex * this.header("actorBytes");
   }
 
   private header(field: `${"actor" | "thing"}${"Count" | "Bytes"}`): number {

@@ -1,13 +1,8 @@
-import {
-  type VRMHumanBoneName,
-  type VRMHumanBones,
-  VRMHumanoid,
-  type VRMRequiredHumanBoneName,
-} from "@pixiv/three-vrm";
-import { Mesh, type Object3D, SkinnedMesh, Vector3 } from "three";
+import { type VRMHumanBoneName, type VRMHumanBones, VRMHumanoid } from "@pixiv/three-vrm";
+import { Mesh, type Object3D } from "three";
 import { clone } from "three/addons/utils/SkeletonUtils.js";
 import type { Pose } from "../pose";
-import type { Head, Model } from "./model";
+import type { Model } from "./model";
 import { MorphedGeometry } from "./morphs";
 
 /** One actor's body. Only the pose moves it: three-vrm's look-at would overwrite the eye bones. */
@@ -18,7 +13,7 @@ export class Avatar {
   private readonly bones: (Object3D | null)[];
   private readonly faceParts: MorphedGeometry[] = [];
 
-  constructor(private readonly model: Model) {
+  constructor(model: Model) {
     this.root = clone(model.vrm.scene);
     this.humanoid = new VRMHumanoid(copiedBones(model, this.root));
     this.root.add(this.humanoid.normalizedHumanBonesRoot);
@@ -34,40 +29,13 @@ export class Avatar {
     });
   }
 
-  get head(): Head {
-    return this.model.head;
-  }
-
-  /** The stage position of a point carried by a bone. The offset is as in the T-pose, so +Z is forward. */
-  place(bone: VRMRequiredHumanBoneName, offsetM = new Vector3()): Vector3 {
-    return this.humanoid.normalizedHumanBones[bone].node.localToWorld(offsetM.clone());
-  }
-
-  setPose(pose: Pose): void {
-    this.setBones(pose);
-    this.humanoid.update();
-    for (const part of this.faceParts) part.blend(pose.face);
-  }
-
-  /** Enough for `place`, and much quicker than a whole pose. */
-  setBones(pose: Omit<Pose, "face">): void {
-    this.humanoid.normalizedHumanBones.hips.node.position.fromArray(pose.hips);
+  setPose({ hips, rotations, face }: Pose): void {
+    this.humanoid.normalizedHumanBones.hips.node.position.fromArray(hips);
     for (const [index, bone] of this.bones.entries()) {
-      bone?.quaternion.fromArray(pose.rotations as number[], 4 * index).normalize();
+      bone?.quaternion.fromArray(rotations as number[], 4 * index).normalize();
     }
-  }
-
-  /** Applies to every avatar of the same model, since they share their triangles. */
-  fitDetail(metresPerPixel: number): void {
-    for (const detail of this.model.details) detail.fit(metresPerPixel);
-  }
-
-  dispose(): void {
-    this.root.removeFromParent();
-    for (const part of this.faceParts) part.dispose();
-    this.root.traverse((part) => {
-      if (part instanceof SkinnedMesh) part.skeleton.dispose();
-    });
+    this.humanoid.update();
+    for (const part of this.faceParts) part.blend(face);
   }
 }
 

@@ -23,8 +23,8 @@ export class Detail {
     return (geometry.index?.count ?? 0) >= 3 * FEWEST_TRIANGLES && geometry.groups.length === 0;
   }
 
-  static async of(geometry: BufferGeometry): Promise<Detail> {
-    await MeshoptSimplifier.ready;
+  /** `MeshoptSimplifier.ready` must have settled. */
+  static of(geometry: BufferGeometry): Detail {
     const fine = Uint32Array.from(geometry.index?.array ?? []);
     const { values, costs } = preservedAttributes(geometry);
     const positions = flatten(geometry.attributes.position);

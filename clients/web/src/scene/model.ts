@@ -1,6 +1,8 @@
 import { type VRM, VRMLoaderPlugin } from "@pixiv/three-vrm";
+import { MeshoptSimplifier } from "meshoptimizer/simplifier";
 import { Box3, type BufferGeometry, Mesh, Vector3 } from "three";
 import { GLTFLoader } from "three/addons/loaders/GLTFLoader.js";
+import { type Joint, skeletonOf } from "../crowd/skeleton";
 import type { Channels } from "../pose";
 import { Detail } from "./detail";
 import { extractMorphs, type Morph } from "./morphs";
@@ -20,6 +22,8 @@ export interface Model {
   /** Empty unless the model was simplified. */
   details: Detail[];
   head: Head;
+  heightM: number;
+  skeleton: Joint[];
 }
 
 export interface Head {
@@ -42,14 +46,17 @@ export async function loadModel(url: string, channels: Channels, { simplify }: Q
     // A skinned mesh's bounds stay where it was bound, wherever the actor walks.
     part.frustumCulled = false;
   });
-  const details = simplify ? await Promise.all([...geometries].filter(Detail.suits).map(Detail.of)) : [];
-  return { vrm, channels, details, morphs: extractMorphs(vrm, channels.face), head: measureHead(vrm) };
+  await MeshoptSimplifier.ready;
+  const details = simplify ? [...geometries].filter(Detail.suits).map(Detail.of) : [];
+  const [morphs, skeleton] = [extractMorphs(vrm, channels.face), skeletonOf(vrm, channels.bones)];
+  const heightM = new Box3().setFromObject(vrm.scene).max.y;
+  return { vrm, channels, details, morphs, skeleton, heightM, head: measureHead(vrm, heightM) };
 }
 
-function measureHead({ humanoid, scene }: VRM): Head {
+function measureHead({ humanoid }: VRM, topM: number): Head {
   const at = (bone: "head" | "leftEye") => humanoid.getRawBoneNode(bone)?.getWorldPosition(new Vector3());
   const neck = at("head") ?? new Vector3();
-  const heightM = Math.max(new Box3().setFromObject(scene).max.y - neck.y, LEAST_HEAD_M);
+  const heightM = Math.max(topM - neck.y, LEAST_HEAD_M);
   const eyesM = at("leftEye")?.sub(neck).setX(0) ?? EYES_IN_HEAD.clone().multiplyScalar(heightM);
   return { eyesM, crownM: Math.max(heightM - eyesM.y, heightM / 2) };
 }

@@ -3,6 +3,8 @@ export interface Quality {
   shadowMapPixels: number;
   /** Whether wide shots use fewer triangles. */
   simplify: boolean;
+  /** In a larger cast, the rest are stand-ins. */
+  mostAvatars: number;
   /** The most drawn pixels across one CSS pixel. */
   maxPixelRatio: number;
   /** Whether the picture is painted out of sight, and read when it is finished. */
@@ -13,6 +15,7 @@ export const HIGH: Quality = {
   antialias: true,
   shadowMapPixels: 2048,
   simplify: false,
+  mostAvatars: 16,
   maxPixelRatio: 2,
   offscreen: false,
 };
@@ -20,6 +23,7 @@ export const LOW: Quality = {
   antialias: false,
   shadowMapPixels: 512,
   simplify: true,
+  mostAvatars: 8,
   maxPixelRatio: 1,
   offscreen: true,
 };
@@ -27,6 +31,7 @@ export const STUDIO: Quality = {
   antialias: true,
   shadowMapPixels: 1024,
   simplify: true,
+  mostAvatars: 64,
   maxPixelRatio: 1,
   offscreen: true,
 };

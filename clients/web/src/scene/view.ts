@@ -1,4 +1,14 @@
-import { MathUtils, NeutralToneMapping, PerspectiveCamera, Scene, Vector3, WebGLRenderer } from "three";
+import {
+  Frustum,
+  MathUtils,
+  Matrix4,
+  NeutralToneMapping,
+  PerspectiveCamera,
+  Scene,
+  Sphere,
+  Vector3,
+  WebGLRenderer,
+} from "three";
 import { BACKDROP, Floor } from "./floor";
 import { ambientLight, Lights } from "./lights";
 import type { Quality } from "./quality";
@@ -42,20 +52,36 @@ export class View {
     this.renderer.setSize(widthPixels, heightPixels, false);
   }
 
-  /** How much of the stage one pixel covers, at the target. */
-  metresPerPixel(): number {
-    const distanceM = this.camera.position.distanceTo(this.target);
+  /** How much of the stage one pixel covers, at that point. */
+  metresPerPixel(point = this.target): number {
+    const distanceM = this.camera.position.distanceTo(point);
     return (2 * distanceM * Math.tan(MathUtils.degToRad(this.camera.fov / 2))) / this.canvas.height;
   }
 
+  /** A test of whether any of a ball is in the picture, until the camera moves. */
+  sight(): (centre: Vector3, radiusM: number) => boolean {
+    this.aim();
+    const toClip = new Matrix4().multiplyMatrices(
+      this.camera.projectionMatrix,
+      this.camera.matrixWorldInverse,
+    );
+    const [frustum, ball] = [new Frustum().setFromProjectionMatrix(toClip), new Sphere()];
+    return (centre, radiusM) => frustum.intersectsSphere(ball.set(centre, radiusM));
+  }
+
   draw(): void {
+    this.aim();
+    this.lights.follow(this.camera, this.target);
+    this.floor.follow(this.target, this.camera.position.distanceTo(this.target));
+    this.renderer.render(this.scene, this.camera);
+  }
+
+  private aim(): void {
     const distanceM = this.camera.position.distanceTo(this.target);
     this.camera.near = CLIP_PER_TARGET_DISTANCE.near * distanceM;
     this.camera.far = CLIP_PER_TARGET_DISTANCE.far * distanceM;
     this.camera.updateProjectionMatrix();
     this.camera.lookAt(this.target);
-    this.lights.follow(this.camera, this.target);
-    this.floor.follow(this.target, distanceM);
-    this.renderer.render(this.scene, this.camera);
+    this.camera.updateMatrixWorld();
   }
 }

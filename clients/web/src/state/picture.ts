@@ -25,8 +25,14 @@ export interface Staging {
 
 export function openPicture(canvas: HTMLCanvasElement, { transparent, focus, click }: Staging): void {
   const quality = chooseQuality(pageQuery.get("quality") ?? wantedQuality.value);
+  const mostAvatars = Number.parseInt(pageQuery.get("avatars") ?? "", 10);
   try {
-    theatre = new Theatre(canvas, quality, transparent, click);
+    theatre = new Theatre(
+      canvas,
+      mostAvatars > 0 ? { ...quality, mostAvatars } : quality,
+      transparent,
+      click,
+    );
   } catch {
     pictureNews.value = NO_WEBGL;
     return;
@@ -50,6 +56,7 @@ async function drawForever(theatre: Theatre, focus: () => Focus): Promise<never>
     pictureNews.value = theatre.troupe?.news ?? "";
     // End-to-end tests wait on these.
     document.body.dataset.ready = `${Boolean(frame && connection.frame && theatre.troupe?.complete)}`;
+    document.body.dataset.dressed = theatre.troupe?.dressed.join(" ");
     if (frame) document.body.dataset.tick = `${frame.tick}`;
   }
 }

@@ -64,11 +64,12 @@ function Voices() {
 
 function Ticks() {
   if (!status.value) return null;
-  const { rate, tick_ms: tickMs, late_ticks: late } = status.value;
+  const { rate, tick_ms: tickMs, late_ticks: late, skipped_ticks: skipped } = status.value;
   const figures = {
     Median: `${tickMs.median.toFixed(1)} ms`,
     Worst: `${tickMs.worst.toFixed(1)} ms`,
     "Late ticks": late.toLocaleString(),
+    Skipped: skipped.toLocaleString(),
   };
   return (
     <Section

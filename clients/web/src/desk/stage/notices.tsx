@@ -2,7 +2,7 @@ import { Vector3 } from "three";
 import { sheet } from "../../state/layout";
 import { dismiss, notice } from "../../state/notices";
 import { pictureNews, theatre } from "../../state/picture";
-import { canDirect } from "../../state/server";
+import { canDirect, isLive, status } from "../../state/server";
 import { actors, connection, selectedId } from "../../state/stage";
 import { placeAt, placing } from "../../state/things";
 import { wardrobeNews } from "../../state/wardrobe";
@@ -11,6 +11,7 @@ import { CLICK, spaced } from "../words";
 
 /** From an actor's hips: within reach, but not in the way. */
 const AHEAD_M = new Vector3(0, 0, 1.2);
+const OVERLOADED = "The stage is overloaded, and runs slow. Use fewer actors, or close other programs.";
 
 /** How things stand, and under it the latest thing to have happened. */
 export function Notices() {
@@ -29,7 +30,7 @@ function Standing() {
   const news = connection.outage.value || wardrobeNews.value;
   if (news) return <p>{news}</p>;
   if (canDirect.value && placing.value) {
-    const ahead = () => theatre?.troupe?.avatarOf(selectedId.value ?? "")?.place("hips", AHEAD_M);
+    const ahead = () => theatre?.troupe?.figures.get(selectedId.value ?? "")?.place("hips", AHEAD_M);
     return (
       <p>
         <span>
@@ -52,7 +53,8 @@ function Standing() {
       </p>
     );
   }
-  return pictureNews.value ? <p>{pictureNews.value}</p> : null;
+  if (pictureNews.value) return <p>{pictureNews.value}</p>;
+  return isLive.value && status.value?.overloaded ? <p>{OVERLOADED}</p> : null;
 }
 
 function Latest() {

@@ -34,11 +34,16 @@ export function Plot({ subject, min = 0, children }: Props) {
       extra={<small>Last {spanS > 60 ? `${spanS / 60} min` : `${spanS} s`}</small>}
     >
       <figure class="plot">
+        <div class="scale" aria-hidden="true">
+          {[1, (1 + min) / 2, min].map((level) => (
+            <span key={level}>{`${level}`.replace("-", "−")}</span>
+          ))}
+        </div>
         <svg
           viewBox="0 0 1 1"
           preserveAspectRatio="none"
           role="img"
-          aria-label={`${titled(subject)} over time`}
+          aria-label={`${titled(subject)} over time, from ${min} to 1`}
         >
           <path d="M0 .5H1" />
           {lines.map(([name, colour]) => (
