@@ -59,10 +59,10 @@ def rig_name(bone, family):
 
 
 class Remade:
-    """A cast member's file, to be changed. Its first 55 nodes are the bones."""
+    """A cast member's file, by name or as bytes, to be changed. Its first 55 nodes are the bones."""
 
     def __init__(self, body="ada"):
-        data = (CAST_FOLDER / f"{body}.vrm").read_bytes()
+        data = body if isinstance(body, bytes) else (CAST_FOLDER / f"{body}.vrm").read_bytes()
         end = 20 + struct.unpack_from("<I", data, 12)[0]
         self.json, self.data = json.loads(data[20:end]), bytearray(data[end + 8 :])
         self.nodes, self.vrm = self.json["nodes"], self.json["extensions"]["VRMC_vrm"]

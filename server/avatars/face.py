@@ -3,6 +3,7 @@
 import math
 import re
 from collections import defaultdict
+from collections.abc import Iterable
 from functools import cache, cached_property
 from pathlib import Path
 from typing import Literal, NamedTuple
@@ -15,9 +16,12 @@ from motion.core.tables import read_table
 from motion.face.arkit import FACE_CHANNELS
 from motion.rig.glb import Glb
 from motion.rig.skeleton import EYE, JAW
+from server.avatars.checking import CheckedGlb
+from server.avatars.errors import AvatarError
 from server.avatars.meshes import Part
 
 ARKIT, JAW_BONE = "ARKit", "jaw bone"
+MAX_MIXED = 500
 FULL_JAW = math.radians(26)
 # In distances between the eyes: how far below them the halves of a face meet, and how softly halves are cut.
 HALVES_MEET, HALVES_BLEND, SIDES_BLEND = 0.5, 0.3, 0.35
@@ -41,7 +45,7 @@ class Made(NamedTuple):
     shifts: Shifts
 
 
-def make_face(glb: Glb, parts: list[Part], joints: Floats) -> dict[str, Made]:
+def make_face(glb: CheckedGlb, parts: list[Part], joints: Floats) -> dict[str, Made]:
     """By ARKit channel, for those that can be made."""
     shapes, face = _Shapes(glb, parts, joints), {}
     for channel in FACE_CHANNELS:
@@ -81,7 +85,7 @@ def _stand_in(channel: str, shapes: "_Shapes") -> Made | None:
     return None
 
 
-def _sum(terms: list[tuple[Shifts, float]]) -> Shifts:
+def _sum(terms: Iterable[tuple[Shifts, float]]) -> Shifts:
     total: Shifts = {}
     for shifts, weight in terms:
         total |= {part: total.get(part, 0.0) + weight * moved for part, moved in shifts.items()}
@@ -91,20 +95,22 @@ def _sum(terms: list[tuple[Shifts, float]]) -> Shifts:
 class _Shapes:
     """The shapes that a file has, by name."""
 
-    def __init__(self, glb: Glb, parts: list[Part], joints: Floats) -> None:
+    def __init__(self, glb: CheckedGlb, parts: list[Part], joints: Floats) -> None:
         self._glb, self._parts, self._joints = glb, parts, joints
         self._binds = _morph_binds(glb) | _expression_binds(glb)
+        if any(len(mixed) > MAX_MIXED for mixed in self._binds.values()):
+            raise AvatarError(f"One of its expressions mixes more than {MAX_MIXED} shapes. Export it again.")
         self._eye_gap_m = max(2 * abs(joints[EYE, 0] - joints[JAW, 0]), 0.02)
 
     def named(self, name: str) -> Shifts:
         if name == JAW_BONE:
             return self._jaw_turned()
-        terms = [
+        terms = (
             ({index: part.morph(self._glb, target)}, weight)
             for node, target, weight in self._binds.get(plain_name(name), ())
             for index, part in enumerate(self._parts)
             if part.node == node and 0 <= target < len(part.primitive.get("targets", ()))
-        ]
+        )
         return _sum(terms)
 
     def on_side(self, name: str, side: str) -> Shifts:

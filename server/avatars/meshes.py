@@ -1,6 +1,5 @@
 """A file's meshes, bound anew to the 55 bones in their T-pose."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,7 +8,8 @@ from numpy.typing import NDArray
 
 from motion.core.compiled import Floats, Ints
 from motion.rig.glb import Glb, Json
-from server.avatars.binding import TRIANGLES, bind, transformed
+from server.avatars.binding import bind, transformed
+from server.avatars.checking import CheckedGlb
 from server.avatars.errors import AvatarError
 
 MAX_VERTICES = 1_000_000
@@ -35,8 +35,9 @@ class Part:
         weight: Floats = (self.weights * (self.bones == bone)).sum(axis=1)
         return weight
 
-    def morph(self, glb: Glb, target: int) -> Floats:
+    def morph(self, glb: CheckedGlb, target: int) -> Floats:
         """(2, vertices, 3): how a morph target shifts the points and the normals."""
+        glb.spend(2 * self.points.size)
         shifts, accessors = np.zeros((2, len(self.used), 3)), self.primitive["targets"][target]
         for moved, kind in zip(shifts, ("POSITION", "NORMAL"), strict=True):
             if kind in accessors:
@@ -46,9 +47,9 @@ class Part:
         return shifts
 
 
-def read_parts(glb: Glb, matrices: Floats, carriers: Ints) -> list[Part]:
+def read_parts(glb: CheckedGlb, matrices: Floats, carriers: Ints) -> list[Part]:
     parts, vertices = [], 0
-    for node, primitive in _primitives(glb):
+    for node, primitive in glb.primitives():
         count = glb.json["accessors"][primitive["attributes"]["POSITION"]]["count"]
         corners = (
             glb.array(primitive["indices"])
@@ -62,13 +63,6 @@ def read_parts(glb: Glb, matrices: Floats, carriers: Ints) -> list[Part]:
         if len(corners) >= 3:
             parts.append(_part(glb, node, primitive, used, corners.reshape(-1, 3), matrices, carriers))
     return parts
-
-
-def _primitives(glb: Glb) -> Iterator[tuple[int, Json]]:
-    for node, _ in glb.order:
-        if "mesh" in glb.nodes[node]:
-            primitives = glb.json["meshes"][glb.nodes[node]["mesh"]]["primitives"]
-            yield from ((node, p) for p in primitives if p.get("mode", TRIANGLES) == TRIANGLES)
 
 
 def _part(

@@ -1,14 +1,13 @@
 """Turn a user's VRM or humanoid GLB into an avatar that an actor can wear."""
 
-import struct
-
 import numpy as np
 
 from motion.core.compiled import Floats, Ints
 from motion.rig.avatar import Shape
-from motion.rig.glb import HEADER, Glb
+from motion.rig.glb import Glb
 from motion.rig.skeleton import BONE_INDEX, EYE, FOOT, HEAD, LOWER_LEG, TOES, UPPER_ARM, UPPER_LEG, on_side
 from server.avatars.binding import carriers
+from server.avatars.checking import CheckedGlb, explaining_damage
 from server.avatars.errors import AvatarError
 from server.avatars.face import make_face
 from server.avatars.humanoid import REQUIRED, find_humanoid
@@ -19,8 +18,6 @@ from server.avatars.surface import sample_skin, shape_of
 from server.avatars.t_pose import stand
 from server.avatars.writer import write_vrm
 
-MAX_AVATAR_BYTES, MAX_NODES = 200_000_000, 10_000
-COMPRESSIONS = ("KHR_draco_mesh_compression", "EXT_meshopt_compression", "KHR_texture_basisu")
 ANKLE_LEGS, LOWEST_ANKLE_LEGS = 0.09, 0.02  # above the floor, for a foot with no skin to show it
 WIDEST_LOOK_DEG = 35.0
 SHORTEST_BONE_M = 0.01
@@ -33,47 +30,11 @@ LEFT_OUT = {
 
 def normalise(data: bytes) -> tuple[bytes, Shape]:
     """The file in its normal form, and the shape to measure. Raises AvatarError."""
-    try:
-        with np.errstate(divide="raise", invalid="raise", over="raise"):
-            return _normalise(_opened(data))
-    except AvatarError:
-        raise
-    except (
-        ValueError,
-        LookupError,
-        TypeError,
-        AttributeError,
-        ArithmeticError,
-        RecursionError,
-        struct.error,
-    ) as error:
-        raise AvatarError(
-            f"It is damaged ({type(error).__name__}: {str(error)[:200]}). Export it again."
-        ) from None
+    with explaining_damage():
+        return _normalise(CheckedGlb(data))
 
 
-def _opened(data: bytes) -> Glb:
-    if len(data) > MAX_AVATAR_BYTES:
-        raise AvatarError(
-            f"It is larger than {MAX_AVATAR_BYTES // 10**6} MB. Export it with smaller textures."
-        )
-    if len(data) < HEADER.size or HEADER.unpack_from(data)[:2] != (b"glTF", 2):
-        raise AvatarError(
-            "It is neither a VRM nor a binary glTF 2.0 (.glb). Blender can export an FBX as one."
-        )
-    if len(data) < HEADER.unpack_from(data)[2]:
-        raise AvatarError("It is cut short. Copy or download it again.")
-    glb = Glb(data)
-    if compressed := [name for name in COMPRESSIONS if name in glb.json.get("extensionsRequired", ())]:
-        raise AvatarError(f"It is compressed with {compressed[0]}. Export it without compression.")
-    if any("uri" in buffer for buffer in glb.json.get("buffers", ())):
-        raise AvatarError("Its data is in another file. Export it as one .glb.")
-    if len(glb.nodes) > MAX_NODES:
-        raise AvatarError(f"It has more than {MAX_NODES:,} nodes. Export the character alone.")
-    return glb
-
-
-def _normalise(glb: Glb) -> tuple[bytes, Shape]:
+def _normalise(glb: CheckedGlb) -> tuple[bytes, Shape]:
     humanoid = find_humanoid(glb)
     slots, (matrices, unit, straightened) = assign_slots(humanoid), stand(glb, humanoid)
     moved_by = carriers(glb, {node: bone for bone, node in slots.nodes.items()})

@@ -12,9 +12,10 @@ from typing import NamedTuple
 import msgspec
 
 from server.stage.cues import CueError
-from server.stage.files import MAX_FILE_BYTES, read_bytes
+from server.stage.files import MAX_FILE_BYTES, check_line_count, read_bytes
 
-MAX_ROWS = 100_000
+MAX_ROWS = MAX_LINE_LENGTH = 100_000
+MAX_LINES_IN_A_ROW = 100
 HEADER_WITHIN_ROWS = 50
 DELIMITERS = ",;\t|"
 WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # .xlsx, .ods and .numbers; .xls
@@ -58,7 +59,12 @@ Record = tuple[int, list[str] | None]  # a row's number, and its cells unless it
 
 
 def read_sheet(path: Path) -> Sheet:
-    lines, delimiters = io.StringIO(_text_of(path), newline="").readlines(), DELIMITERS
+    check_line_count(path, text := _text_of(path))
+    lines, delimiters = io.StringIO(text, newline="").readlines(), DELIMITERS
+    if max(map(len, lines), default=0) > MAX_LINE_LENGTH:
+        raise CueError(
+            f"{path} has a line of more than {MAX_LINE_LENGTH:,} characters. Save it as CSV again."
+        )
     if lines and (declared := re.fullmatch(r'"?sep=([^"\r\n])"?[,;\t ]*\s*', lines[0], re.IGNORECASE)):
         lines, delimiters = lines[1:], declared[1]
     header, records = _from_header(path, lines, delimiters)
@@ -126,7 +132,7 @@ def _records(lines: list[str], delimiter: str) -> Iterator[Record]:
     start = number = 0
     while start < len(lines):
         number += 1
-        rest = (lines[index] for index in range(start, len(lines)))
+        rest = (lines[index] for index in range(start, min(start + MAX_LINES_IN_A_ROW, len(lines))))
         reader = csv.reader(rest, delimiter=delimiter, skipinitialspace=True, strict=True)
         try:
             cells = [cell.strip() for cell in next(reader)]

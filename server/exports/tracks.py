@@ -53,7 +53,7 @@ def _beats(take: Take) -> Iterator[dict[str, Any]]:
             yield {"start": start, "line": event["line"]}
         elif event["event"] == "script.beat":
             prepared[f"{ID_PREFIX}{event['number']}"] = {"line": event["line"], "number": event["number"]}
-        elif event["event"] == "speech.started" and event["id"] in prepared:
+        elif event["event"] == "speech.started" and event.get("id") in prepared:
             yield {"start": start, **prepared[event["id"]]}
 
 

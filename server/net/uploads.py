@@ -5,7 +5,7 @@ import asyncio
 import msgspec
 from aiohttp import web
 
-from server.avatars.normalise import MAX_AVATAR_BYTES
+from server.avatars.checking import MAX_AVATAR_BYTES
 from server.avatars.report import report_on
 from server.stage.avatars import admit
 

@@ -10,8 +10,9 @@ from pathlib import Path
 from motion.limbs.landmarks import Landmarks, find_landmarks
 from motion.rig.avatar import Shape, read_shape
 from motion.rig.proportions import Rig, measure
+from server.avatars.checking import MAX_AVATAR_BYTES, CheckedGlb, explaining_damage
 from server.avatars.errors import AvatarError
-from server.avatars.normalise import MAX_AVATAR_BYTES, normalise
+from server.avatars.normalise import normalise
 from server.avatars.origin import Origin, origin_of
 from server.stage.cues import CueError
 from server.stage.files import read_bytes
@@ -84,7 +85,9 @@ def readmit(name: str, vrm: bytes) -> None:
     with _admitting:
         if name not in body_names():
             try:
-                _own_by_name[name] = _measured(name, vrm, read_shape(vrm))
+                with explaining_damage():
+                    CheckedGlb(vrm)
+                    _own_by_name[name] = _measured(name, vrm, read_shape(vrm))
             except AvatarError as error:
                 raise CueError(f'The body "{name}" cannot be worn. {error}') from None
         elif avatar_named(name).vrm != vrm:

@@ -6,10 +6,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from pathlib import Path
+from stat import S_ISCHR
 
 from server.stage.cues import CueError
 
-MAX_FILE_BYTES = 50_000_000
+MAX_FILE_BYTES, MAX_FILE_LINES = 50_000_000, 1_100_000  # a spreadsheet has up to 1,048,576 rows
 SEAL = ".offbook-sealed"
 LONGEST_FILE_NAME = 200
 
@@ -45,9 +46,9 @@ def noting_names() -> Iterator[set[str]]:
         _noted.reset(before)
 
 
-def read_text(path: Path) -> str:
+def read_text(path: Path, most_bytes: int = MAX_FILE_BYTES) -> str:
     try:
-        return _within(path, MAX_FILE_BYTES).read_text(encoding="utf-8-sig")
+        return _within(path, most_bytes).read_text(encoding="utf-8-sig")
     except OSError as error:
         raise CueError(f"Cannot read {path}: {error.strerror}.") from None
     except UnicodeDecodeError:
@@ -59,6 +60,11 @@ def read_bytes(path: Path, most_bytes: int) -> bytes:
         return _within(path, most_bytes).read_bytes()
     except OSError as error:
         raise CueError(f"Cannot read {str(path)[:300]}: {error.strerror}.") from None
+
+
+def check_line_count(path: Path, text: str) -> None:
+    if max(map(text.count, "\r\n")) > MAX_FILE_LINES:
+        raise CueError(f"{path} has more than {MAX_FILE_LINES:,} lines, counting blank ones. Split it.")
 
 
 def stamp_of(path: Path) -> tuple[int, int] | None:
@@ -73,6 +79,8 @@ def stamp_of(path: Path) -> tuple[int, int] | None:
 def _within(path: Path, most_bytes: int) -> Path:
     if "\0" in str(path):
         raise CueError(f"{str(path)[:300]!r} is not the name of a file.")
-    if path.stat().st_size > most_bytes:
+    if S_ISCHR((stat := path.stat()).st_mode):  # a device has no size, and may have no end
+        raise CueError(f"{path} is a device, and not a file.")
+    if stat.st_size > most_bytes:
         raise CueError(f"{path} is larger than {most_bytes // 10**6} MB, which is the most that is read.")
     return path

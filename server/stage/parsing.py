@@ -22,6 +22,7 @@ from server.stage.cues import CUES, Cue, CueError
 from server.stage.fields import fields_of
 from server.stage.files import beside, read_bytes
 from server.stage.names import is_plain_name
+from server.value_count import TOO_MANY_VALUES, is_vast_json
 from voice.casting import check_voice
 from voice.orders import VoiceError
 from voice.script import read_words
@@ -38,6 +39,8 @@ _REGIONS = {name: name for name in cues.REGIONS}
 
 def decode_cues(text: str | bytes, folder: Path | None = None) -> list[Cue]:
     """One cue or a list of them, as JSON. Only those read from a file in `folder` may name other files."""
+    if is_vast_json(text):
+        raise CueError(f"This JSON has {TOO_MANY_VALUES}. Send fewer cues at once.")
     try:
         data = msgspec.json.decode(text)
     except (msgspec.DecodeError, UnicodeError, RecursionError) as error:

@@ -45,7 +45,7 @@ def placing_of(company: Company, name: str) -> Cue:
     position = _rounded(piece.settles.position if falling else company.set.position(name))
     known: dict[str, Any] = {
         "name": name,
-        "position": position if thing.kind == "prop" else _on_the_floor(position),
+        "position": _within_bounds(position) if thing.kind == "prop" else _on_the_floor(position),
         "facing": None if thing.shape == "spot" else _degrees(company.set.yaw(name)),
         "shape": thing.shape,
         "size": list(thing.size),
@@ -132,8 +132,12 @@ def _rounded(values: Iterable[float]) -> list[float]:
 
 
 def _on_the_floor(position: list[float]) -> list[float]:
-    x, y, z = (max(-cues.FLOOR_M, min(value, cues.FLOOR_M)) for value in position)
+    x, y, z = _within_bounds(position)
     return [x, y, z] if y else [x, z]
+
+
+def _within_bounds(position: list[float]) -> list[float]:
+    return [max(-cues.FLOOR_M, min(value, cues.FLOOR_M)) for value in position]
 
 
 def _degrees(radians: float) -> float:

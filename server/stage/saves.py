@@ -20,14 +20,26 @@ from server.stage.avatars import BODIES, avatar_named, readmit
 from server.stage.compiler import ROOT
 from server.stage.cues import Cue, CueError
 from server.stage.files import read_bytes
-from server.stage.library.catalogue import KINDS, Library, built_in_library
+from server.stage.library.catalogue import KINDS, Library, built_in_library, check_entries
+from server.stage.mind.character import character_cues
+from server.stage.parsing import parse_cues
 from server.stage.rebuilding import cues_that_rebuild
 from server.stage.stage import Stage
 
 SAVE_VERSION, SUFFIX = 1, ".save"
 MAX_SAVE_BYTES = 3_000_000_000  # packed or unpacked
+LARGEST_NUMBER = 10**12  # no clock or measure comes near it, and its square is finite
 CONTENTS, EXACT, AVATARS = "stage.json", "exact.msgpack", "avatars/"
-DAMAGE = (zipfile.BadZipFile, zlib.error, KeyError, EOFError, RuntimeError, OSError, ValueError)
+DAMAGE = (
+    zipfile.BadZipFile,
+    zlib.error,
+    KeyError,
+    EOFError,
+    RuntimeError,
+    OSError,
+    ValueError,
+    OverflowError,
+)
 BEHAVIOUR = (
     "affect",
     "motion",
@@ -50,8 +62,8 @@ class Contents(_Heading):
 
     seed: int
     rate: Annotated[float, Meta(ge=1, le=1000)]
-    tick: Annotated[int, Meta(ge=0)]
-    acted_ticks: float
+    tick: Annotated[int, Meta(ge=0, le=LARGEST_NUMBER)]
+    acted_ticks: Annotated[float, Meta(ge=0, le=LARGEST_NUMBER)]
     library: dict[str, dict[str, Any]]  # the entries that are not built in
     stage: list[cues.AnyCue]  # rebuilds how things stand
     under_way: list[cues.AnyCue]
@@ -133,20 +145,31 @@ def open_save(path: Path) -> Opened:
         archive = zipfile.ZipFile(io.BytesIO(read_bytes(path, MAX_SAVE_BYTES)))
         if sum(entry.file_size for entry in archive.infolist()) > MAX_SAVE_BYTES:
             raise CueError(f"{path.name} unpacks to more than {MAX_SAVE_BYTES // 10**9} GB.")
-        text = archive.read(CONTENTS)
+        text = _member(archive, CONTENTS)
         if (version := msgspec.json.decode(text, type=_Version).version) > SAVE_VERSION:
             raise CueError(f"{path.name} is a version {version} save. Upgrade Offbook to open it.")
         heading = msgspec.json.decode(text, type=_Heading)
         for name in heading.bodies:
-            readmit(name, archive.read(f"{AVATARS}{name}.vrm"))
+            readmit(name, _member(archive, f"{AVATARS}{name}.vrm"))
         if heading.build == build_id():
-            return Opened(snapshot.decode(archive.read(EXACT)), exact=True)
-        rebuilt = _rebuild(msgspec.json.decode(text, type=Contents))
+            return Opened(snapshot.decode(_member(archive, EXACT)), exact=True)
+        try:
+            rebuilt = _rebuild(msgspec.json.decode(text, type=Contents))
+        except CueError as error:
+            raise CueError(f"{path.name} cannot be restored. {error}") from None
         return Opened(snapshot.decode(snapshot.save(rebuilt)), exact=False)
     except CueError:
         raise
     except DAMAGE as error:
         raise CueError(f"{path.name} is not a save, or is damaged: {error}") from None
+
+
+def _member(archive: zipfile.ZipFile, name: str) -> bytes:
+    """`read` would unpack all that is there, whatever size is declared."""
+    if (entry := archive.getinfo(name)).compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+        raise ValueError(f"{name} is packed in a way that Offbook does not use")
+    with archive.open(entry) as member:
+        return member.read(entry.file_size + 1)
 
 
 def _rebuild(contents: Contents) -> Stage:
@@ -155,10 +178,14 @@ def _rebuild(contents: Contents) -> Stage:
     library = msgspec.convert(
         {kind: built_in[kind] | contents.library.get(kind, {}) for kind in KINDS}, Library
     )
+    check_entries(library, [(kind, name) for kind in KINDS for name in contents.library.get(kind, ())])
+    _check_numbers(msgspec.to_builtins([contents.minds, contents.performance]))
     stage = Stage(contents.seed, contents.rate, library)
     stage.tick, stage.acted_ticks = contents.tick, contents.acted_ticks
     stage.take(contents.stage)
     for who, mind in contents.minds.items():
+        mind.needs = Mind().needs | mind.needs
+        parse_cues(msgspec.to_builtins(list(character_cues(who, mind))))  # which checks its names and ranges
         stage.company.parts[who].mind = mind
         if mind.intention:
             mind.intention.outcome = mind.intention.outcome or "interrupted"
@@ -173,6 +200,13 @@ def _rebuild(contents: Contents) -> Stage:
     stage.waiting[:0] = [(stage.tick, cue) for cue in later if stage.due_tick(cue) <= stage.tick]
     stage.events, stage.given, stage.company.next_thought_tick = [], [], 0
     return stage
+
+
+def _check_numbers(data: object) -> None:
+    if isinstance(data, float) and abs(data) > LARGEST_NUMBER:
+        raise ValueError(f"{data:g} is out of range")
+    for part in data.values() if isinstance(data, dict) else data if isinstance(data, list | tuple) else ():
+        _check_numbers(part)
 
 
 def _is_directors(cue: Cue) -> bool:

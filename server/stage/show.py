@@ -1,6 +1,5 @@
 """Shows and cue sheets: the files that tell a stage what to do."""
 
-import io
 from pathlib import Path
 from typing import Annotated, Any, NamedTuple
 
@@ -9,7 +8,7 @@ import msgspec
 from motion.core.tables import suggest
 from server.stage.checking import Roll
 from server.stage.cues import Cue, CueError
-from server.stage.files import beside, read_text
+from server.stage.files import beside, check_line_count, read_text, stamp_of
 from server.stage.library.catalogue import Library, built_in_library, extend
 from server.stage.mind.character import split_character
 from server.stage.parsing import decode_cues, parse_cue
@@ -17,6 +16,7 @@ from server.stage.stage import MAX_WAITING_CUES
 from server.stage.toml_file import Keys, TomlFile
 
 SHOW_VERSION = 1
+MAX_LIBRARY_FILES = 100
 OUTPUT_KINDS = ("vmc", "livelink", "osc", "echo", "sound")
 PIECE_KINDS = ("mark", "obstacle", "seat", "prop")
 WELCOME_SHOW = Path(__file__).with_name("welcome.toml")
@@ -44,7 +44,7 @@ class Written(msgspec.Struct):
 
     version: int = SHOW_VERSION
     seed: Seed = 0
-    library: list[str] = []
+    library: Annotated[list[str], msgspec.Meta(max_length=MAX_LIBRARY_FILES)] = []
     marks: Entries = {}
     obstacles: Entries = {}
     seats: Entries = {}
@@ -97,7 +97,7 @@ def read_show(path: Path) -> Show:
             raise file.blame(keys, error) from None
     files = [beside(path.parent, name) for name in written.library]
     for index, library_file in enumerate(files):
-        if not library_file.is_file():
+        if not (stamp_of(library_file) and library_file.is_file()):
             raise file.blame(("library", index), f"There is no file {library_file}.")
     library = extend(built_in_library(), files) if files else None
     takes = beside(path.parent, written.outputs.takes) if written.outputs.takes else None
@@ -140,11 +140,11 @@ def _read_written(file: TomlFile) -> Written:
 def read_cue_sheet(path: Path) -> list[tuple[int, Cue]]:
     """Each cue with its line number. Blank lines and lines that start with # or // are passed over."""
     cues: list[tuple[int, Cue]] = []
+    check_line_count(path, whole := read_text(path))
     # Not `splitlines`, which would also break at separators that JSON allows inside a string.
-    for number, line in enumerate(io.StringIO(read_text(path)), 1):
-        text = line.strip().removesuffix(",")
-        if not text or text.startswith(("#", "//")):
-            continue
+    lines = enumerate((line.strip().removesuffix(",") for line in whole.split("\n")), 1)
+    written = [(number, text) for number, text in lines if text and not text.startswith(("#", "//"))]
+    for done, (number, text) in enumerate(written, 1):
         if text in ("[", "{"):
             raise CueError(
                 f"{path}, line {number}: write each cue whole on one line, with no list round them."
@@ -153,6 +153,6 @@ def read_cue_sheet(path: Path) -> list[tuple[int, Cue]]:
             cues += [(number, cue) for cue in decode_cues(text, path.parent)]
         except CueError as error:
             raise CueError(f"{path}, line {number}: {error}") from None
-        if len(cues) > MAX_WAITING_CUES:
+        if len(cues) + len(written) - done > MAX_WAITING_CUES:
             raise CueError(f"{path} has more than {MAX_WAITING_CUES:,} cues. Split it into scenes.")
     return cues

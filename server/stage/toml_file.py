@@ -10,19 +10,30 @@ from typing import Any, NamedTuple
 from server.stage.cues import CueError
 from server.stage.files import read_text
 from server.stage.names import actor_id
+from server.value_count import count_marks
+
+MAX_TOML_BYTES, MAX_TOML_VALUES = 10_000_000, 500_000
+MAX_KEY_PARTS = 64  # tomllib's time and memory grow with the square of it
 
 Keys = tuple[str | int, ...]  # the way from the top of a file to a value
 
 _STRING = r'''"""(?:\\.|[^\\])*?"{3,5}|'{3}.*?'{3,5}|"(?:\\.|[^"\\])*"|'[^']*\''''
 _TOKEN = re.compile(rf"""{_STRING}|#[^\n]*|[][{{}},=\n]|[^][{{}},=\n"'#]+""", re.DOTALL)
+_KEY_PART = r"""[ \t]*+(?:[\w-]++|"(?:\\.|[^"\\\n])*+"|'[^'\n]*+')[ \t]*+"""
+_DEEP_KEY = re.compile(rf"(?:^|[{{,[])(?:{_KEY_PART}\.){{{MAX_KEY_PARTS}}}", re.MULTILINE)
 
 
 class TomlFile:
     def __init__(self, path: Path) -> None:
-        self.path, self._text = path, read_text(path)
+        self.path, self._text = path, read_text(path, MAX_TOML_BYTES)
+        if count_marks(self._text, ",[{=.") > MAX_TOML_VALUES:
+            raise CueError(f"{path} has more than {MAX_TOML_VALUES:,} keys and values. Split it.")
+        if deep := _DEEP_KEY.search(self._text):
+            line = self._text.count("\n", 0, deep.end()) + 1
+            raise CueError(f"{path}, line {line}: a key has more than {MAX_KEY_PARTS} dotted parts.")
         try:
             self.tables = {key.lower(): value for key, value in tomllib.loads(self._text).items()}
-        except (tomllib.TOMLDecodeError, RecursionError) as error:
+        except (ValueError, RecursionError) as error:  # a number of thousands of digits is a bare ValueError
             last_line = self._text.rstrip().count("\n") + 1
             cause = str(error).replace("at end of document", f"at the end, line {last_line}")
             raise CueError(f"{path} is not valid TOML: {cause}") from None

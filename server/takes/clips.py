@@ -1,16 +1,18 @@
 """Clips of speech as a take keeps them."""
 
 import io
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
-import msgspec
 import numpy as np
 import soundfile  # type: ignore[import-untyped]
 
 from server.stage.frame import Clip
+from server.takes.rows import LONGEST_CLIP_S, decoded
 from voice.speech import LIP_CHANNELS, LIP_RATE, Accent, Phoneme, Speech, Word
 
 FADE_S = 0.01  # enough that a sound which is broken into, or broken off, does not click
+
+Span = TypeVar("Span", Word, Phoneme)
 
 
 class StoredClip(NamedTuple):
@@ -39,25 +41,39 @@ def encode_audio(speech: Speech) -> bytes:
     return file.getvalue()
 
 
-def decode_audio(flac: bytes) -> bytes:
-    return bytes(soundfile.read(io.BytesIO(flac), dtype="int16")[0].astype("<i2")) if flac else b""
+def decode_audio(flac: bytes, sample_rate: int, seconds: float) -> bytes:
+    """Silence packs into next to nothing, so the length is checked first."""
+    if not flac:
+        return b""
+    with soundfile.SoundFile(io.BytesIO(flac)) as file:
+        if (file.channels, file.samplerate, file.frames) != (1, sample_rate, round(seconds * sample_rate)):
+            raise ValueError("a clip's sound is not as its row says")
+        return bytes(file.read(dtype="int16").astype("<i2"))
 
 
 def decode_words(text: str) -> tuple[Word, ...]:
-    return msgspec.json.decode(text, type=tuple[Word, ...])
+    return _spans(decoded(text, tuple[Word, ...]))
 
 
 def decode_speech(
-    sample_rate: int, words: str, phonemes: str, accents: str, lips: bytes, flac: bytes
+    seconds: float, sample_rate: int, words: str, phonemes: str, accents: str, lips: bytes, flac: bytes
 ) -> Speech:
+    if len(lips) % len(LIP_CHANNELS):
+        raise ValueError("a clip's lip curves are cut short")
     return Speech(
-        decode_audio(flac),
+        decode_audio(flac, sample_rate, seconds),
         sample_rate,
         decode_words(words),
-        msgspec.json.decode(phonemes, type=tuple[Phoneme, ...]),
-        msgspec.json.decode(accents, type=tuple[Accent, ...]),
+        _spans(decoded(phonemes, tuple[Phoneme, ...])),
+        decoded(accents, tuple[Accent, ...]),
         lips,
     )
+
+
+def _spans(spans: tuple[Span, ...]) -> tuple[Span, ...]:
+    if any(max(abs(span.start_s), abs(span.end_s)) > LONGEST_CLIP_S for span in spans):
+        raise ValueError("a clip's timings lie far outside it")
+    return spans
 
 
 def end_of(clip: Clip) -> float:

@@ -1,19 +1,23 @@
 """Open a take's database, whatever state it was left in, or say why that cannot be done."""
 
-import json
 import sqlite3
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
+from functools import cache
 from pathlib import Path
-from typing import Annotated, NamedTuple
+from typing import Annotated, Any, NamedTuple
 
 import msgspec
 
-from server.takes.format import APPLICATION_ID, FORMAT_VERSION, TakeError, journal_of, remove_take
+from server.stage.cues import LATEST_S
+from server.takes import rows
+from server.takes.format import APPLICATION_ID, FORMAT_VERSION, SCHEMA, TakeError, journal_of, remove_take
 
 # What a damaged file can raise, from SQLite or from the code that decodes its rows.
 DAMAGE = sqlite3.DatabaseError, zlib.error, RuntimeError, ValueError, LookupError, TypeError
+LATEST_WALL_CLOCK_S = 3e10  # in the year 2920. Windows has no date for one much later
+_RATES = msgspec.Meta(ge=1, le=rows.MAX_RATE)
 UNWRITABLE = sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN
 
 
@@ -38,13 +42,18 @@ class Facts(msgspec.Struct, frozen=True):
     """The `meta` table."""
 
     offbook: str
-    rate: Annotated[int, msgspec.Meta(ge=1, le=1000)] | Annotated[float, msgspec.Meta(ge=1, le=1000)]
-    seed: int
-    ticks: Annotated[int, msgspec.Meta(ge=0)]
+    rate: Annotated[int, _RATES] | Annotated[float, _RATES]
+    seed: Annotated[int, msgspec.Meta(ge=0, le=2**63 - 1)]
+    ticks: rows.Tick
     stage_time: float = 0.0  # at the take's time zero
-    wall_clock: float | None = None  # likewise, in Unix seconds, if it was recorded live
+    # Likewise, in Unix seconds, if it was recorded live.
+    wall_clock: Annotated[float, msgspec.Meta(ge=0, le=LATEST_WALL_CLOCK_S)] | None = None
     screenplay: Screenplay | None = None
     orders: dict[str, list[str]] = {}  # by utterance, a digest of what the voice was asked for each clip
+
+    def __post_init__(self) -> None:
+        if self.ticks > LATEST_S * self.rate:
+            raise ValueError(f"it lasts more than {LATEST_S:,.0f} s")
 
 
 def connect(path: Path) -> sqlite3.Connection:
@@ -71,7 +80,8 @@ def settle_journal(path: Path) -> None:
 
 
 def read_facts(db: sqlite3.Connection) -> Facts:
-    return msgspec.convert({key: json.loads(value) for key, value in db.execute("SELECT * FROM meta")}, Facts)
+    cells = db.execute("SELECT key, value FROM meta")
+    return msgspec.convert({key: rows.decoded(value, Any) for key, value in cells}, Facts)
 
 
 @contextmanager
@@ -86,7 +96,8 @@ def explained(path: Path) -> Iterator[None]:
             sqlite3.SQLITE_BUSY: "is locked by another program. Close that one, and try again",
             sqlite3.SQLITE_CANTOPEN: "cannot be opened. Check that you are allowed to read it",
         }
-        cause = causes.get(getattr(error, "sqlite_errorcode", 0), f"is damaged or was cut short ({error})")
+        damaged = f"is damaged or was cut short ({error!s:.200})"
+        cause = causes.get(getattr(error, "sqlite_errorcode", 0), damaged)
         raise TakeError(f"{path} {cause}.") from None
 
 
@@ -116,3 +127,21 @@ def _check_format(db: sqlite3.Connection, path: Path) -> None:
     # SQLite itself would fill out a last page with zeros.
     if path.stat().st_size < pages * page_bytes:
         raise TakeError(f"{path} was cut short. Copy it again from where it was made.")
+    # A view or a computed column in a table's place could run for ever.
+    if lacking := _own_columns() - _stored_columns(db):
+        raise ValueError(f"it has no column {'.'.join(min(lacking))}")
+
+
+def _stored_columns(db: sqlite3.Connection) -> set[tuple[str, str]]:
+    query = (
+        "SELECT owner.name, its.name FROM (SELECT name FROM sqlite_master WHERE type = 'table' AND rootpage)"
+        " AS owner, pragma_table_info(owner.name) AS its"
+    )
+    return set(db.execute(query))
+
+
+@cache
+def _own_columns() -> set[tuple[str, str]]:
+    with closing(sqlite3.connect(":memory:")) as db:
+        db.executescript(SCHEMA)
+        return _stored_columns(db)

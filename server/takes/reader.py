@@ -1,9 +1,9 @@
 """Read a take."""
 
-import json
 import math
 from collections.abc import Iterator
 from contextlib import AbstractContextManager
+from itertools import pairwise
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, Self
 
@@ -12,6 +12,7 @@ import numpy as np
 
 from motion.core.compiled import Floats
 from server.stage.frame import PLACE, POSE, Clip, Places, Poses, Thing
+from server.takes import rows
 from server.takes.clips import StoredClip, decode_speech, decode_words
 from server.takes.format import TakeError, decode_block
 from server.takes.opening import Facts, connect, explained, read_facts
@@ -85,27 +86,22 @@ class Take:
     def avatar_file(self, track: Track) -> bytes:
         if track.avatar not in self._avatar_files:
             with self._reading():
-                rows = self._db.execute("SELECT file FROM avatars WHERE sha256 = ?", (track.avatar,))
-                self._avatar_files[track.avatar] = bytes(rows.fetchone()[0])
+                file = self._of_avatar(track, "file")
+                self._avatar_files[track.avatar] = msgspec.convert(file, bytes, builtin_types=[bytes])
         return self._avatar_files[track.avatar]
 
     def body_name(self, track: Track) -> str:
         with self._reading():
-            return str(
-                self._db.execute("SELECT name FROM avatars WHERE sha256 = ?", (track.avatar,)).fetchone()[0]
-            )
+            return msgspec.convert(self._of_avatar(track, "name"), str)
 
     def offsets(self, track: Track) -> Floats:
         """Each bone's T-pose position relative to its parent."""
         with self._reading():
-            (text,) = self._db.execute(
-                "SELECT offsets FROM avatars WHERE sha256 = ?", (track.avatar,)
-            ).fetchone()
-            return np.array(json.loads(text), np.float64)
+            return np.array(rows.decoded(self._of_avatar(track, "offsets"), rows.Offsets), np.float64)
 
     def cuts(self) -> list[int]:
         with self._reading():
-            return [tick for (tick,) in self._db.execute("SELECT tick FROM cuts")]
+            return [tick for (tick,) in self._select(tuple[rows.Tick], "SELECT tick FROM cuts")]
 
     def events(self) -> Iterator[str]:
         """Each event as JSON text, in order."""
@@ -121,27 +117,33 @@ class Take:
     def silences(self) -> list[tuple[int, str]]:
         """Each tick at which an utterance was silenced."""
         with self._reading():
-            return self._db.execute("SELECT tick, utterance FROM silences ORDER BY rowid").fetchall()
+            return self._select(tuple[rows.Tick, str], "SELECT tick, utterance FROM silences ORDER BY rowid")
 
     def clips(self, from_s: float = 0.0, end_tick: int | None = None) -> list[StoredClip]:
         """Those announced before `end_tick` that, uncut, end after `from_s`; in the order announced."""
         with self._reading():
-            rows = self._db.execute(
+            found = self._select(
+                rows.ClipRow,
                 "SELECT clip, tick, utterance, actor, start_s, end_s, (SELECT MIN(tick) * 1.0 / ?"
                 " FROM silences WHERE utterance = clips.utterance AND tick >= clips.tick), sample_rate, words"
                 " FROM clips INDEXED BY clips_by_end WHERE end_s > ? AND tick < ? ORDER BY clip",
                 (self.rate, from_s, self.ticks if end_tick is None else end_tick),
-            ).fetchall()
-            return [StoredClip._make((*row, decode_words(words))) for *row, words in rows]
+            )
+            clips = [StoredClip._make((*row, decode_words(words))) for *row, words in found]
+            if not all(0 <= clip.end_s - clip.start_s <= rows.LONGEST_CLIP_S for clip in clips):
+                raise ValueError("a clip ends before it starts, or lasts over an hour")
+            return clips
 
     def clip(self, stored: StoredClip) -> Clip:
         """Exactly as the stage gave it."""
         with self._reading():
-            row = self._db.execute(
+            (row,) = self._select(
+                rows.SoundRow,
                 "SELECT sample_rate, words, phonemes, accents, lips, audio FROM clips WHERE clip = ?",
                 (stored.number,),
-            ).fetchone()
-            return Clip(stored.utterance, stored.actor, stored.start_s, decode_speech(*row))
+            )
+            speech = decode_speech(stored.end_s - stored.start_s, *row)
+            return Clip(stored.utterance, stored.actor, stored.start_s, speech)
 
     def poses(self, track: Track, start_tick: int, end_tick: int) -> Poses:
         """The poses from `start_tick` up to `end_tick`, both of which lie within the track."""
@@ -151,6 +153,7 @@ class Take:
             poses = poses[start_tick - blocks[0][0] : end_tick - blocks[0][0]]
             if len(poses) != end_tick - start_tick:
                 raise ValueError("frames are missing")
+            rows.check_frames(poses, "rotations")
             return poses
 
     def places(self, track: ThingTrack, start_tick: int, end_tick: int) -> Places:
@@ -160,14 +163,17 @@ class Take:
             stored = np.concatenate(
                 [decode_block(data, ticks, PLACE) for _, ticks, data in blocks], dtype=PLACE
             )
+            rows.check_frames(stored, "rotation")
             stored_ticks = np.concatenate([np.arange(first, first + ticks) for first, ticks, _ in blocks])
             # Between blocks a thing stays where it was.
             return stored[np.searchsorted(stored_ticks, np.arange(start_tick, end_tick), side="right") - 1]
 
-    def _objects(self, kind: str, start_tick: int, end_tick: int) -> Iterator[tuple[int, dict[str, Any]]]:
+    def _objects(
+        self, kind: Literal["event", "cue"], start_tick: int, end_tick: int
+    ) -> Iterator[tuple[int, dict[str, Any]]]:
         with self._reading():
             for tick, text in self._texts(kind, start_tick, end_tick):
-                yield tick, msgspec.json.decode(text, type=dict[str, Any])
+                yield tick, rows.happening(kind, text)
 
     def _texts(self, kind: str, start_tick: int, end_tick: int) -> Iterator[tuple[int, str]]:
         query = (
@@ -176,32 +182,51 @@ class Take:
         )
         after = start_tick, 0
         with self._reading():
-            while rows := self._db.execute(query, (*after, end_tick, ROWS_AT_ONCE)).fetchall():
-                yield from ((tick, text) for tick, _, text in rows)
-                after = rows[-1][:2]
+            while found := self._select(tuple[int, int, str], query, (*after, end_tick, ROWS_AT_ONCE)):
+                yield from ((tick, text) for tick, _, text in found)
+                after = found[-1][:2]
 
     def _blocks(self, track: int, start_tick: int, end_tick: int) -> list[tuple[int, int, bytes]]:
         """The first tick, length and data of each, from the last one that starts by `start_tick`."""
-        return self._db.execute(
+        blocks: list[tuple[int, int, bytes]] = self._select(
+            rows.BlockRow,
             "SELECT first_tick, ticks, data FROM blocks WHERE track = :track AND first_tick < :end"
             " AND first_tick >= (SELECT MAX(first_tick) FROM blocks"
             " WHERE track = :track AND first_tick <= :start) ORDER BY first_tick",
             {"track": track, "start": start_tick, "end": end_tick},
-        ).fetchall()
+        )
+        if any(first + ticks > after for (first, ticks, _), (after, _, _) in pairwise(blocks)):
+            raise ValueError("its blocks of frames overlap")
+        return blocks
+
+    def _of_avatar(self, track: Track, column: str) -> Any:
+        if row := self._db.execute(
+            f"SELECT {column} FROM avatars WHERE sha256 = ?", (track.avatar,)
+        ).fetchone():
+            return row[0]
+        raise ValueError(f'the avatar of "{track.id}" is missing')
+
+    def _select(self, row: Any, query: str, values: Any = ()) -> list[Any]:
+        """The rows, each of which must be of the type `row`."""
+        return [
+            msgspec.convert(found, row, builtin_types=[bytes]) for found in self._db.execute(query, values)
+        ]
 
     def _read_tracks(self) -> None:
-        rows = self._db.execute(
+        found = self._select(
+            rows.TrackRow,
             "SELECT track, kind, id, name, avatar, shape, size,"
             " (SELECT MIN(first_tick) FROM blocks WHERE track = tracks.track), COALESCE(end_tick, ?)"
             " FROM tracks ORDER BY track",
             (self.ticks,),
         )
-        for number, kind, id, name, avatar, shape, size, first_tick, end_tick in rows:
+        for number, kind, id, name, avatar, shape, size, first_tick, end_tick in found:
+            if not first_tick < end_tick <= self.ticks:
+                raise ValueError(f'the track of "{id}" lies outside the take')
             if kind == "actor":
                 self.tracks.append(Track(number, id, name, avatar, first_tick, end_tick))
             elif shape:
-                width, height, depth = map(float, json.loads(size))
-                thing = Thing(id, kind, shape, (width, height, depth))
+                thing = Thing(id, kind, rows.known_shape(kind, shape), rows.decoded(size, rows.Size))
                 self.thing_tracks.append(ThingTrack(number, thing, first_tick, end_tick))
 
     def _reading(self) -> AbstractContextManager[None]:

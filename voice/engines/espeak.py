@@ -66,16 +66,29 @@ def _library() -> ctypes.CDLL:
 @cache
 def languages() -> dict[str, str]:
     """Each language code, and the file of the voice that is best for it."""
+    return {code: file for _, code, file, _ in sorted(_offers(), reverse=True)}
+
+
+def _offers() -> list[tuple[int, str, str, str]]:
+    """A priority, the lower the better; a code; and the file and the name of a voice that speaks it."""
     offers = []
     with _lock:
         for listed in _library().espeak_ListVoices(None):
             if not listed:
                 break
-            file, at = listed.contents.file.decode(), listed.contents.languages
-            while entry := ctypes.string_at(at):  # a byte of priority, the lower the better, then the code
-                offers.append((entry[0], entry[1:].decode().lower(), file))
+            voice, at = listed.contents, listed.contents.languages
+            while entry := ctypes.string_at(at):  # a byte of priority, then the code
+                offers.append(
+                    (entry[0], entry[1:].decode().lower(), voice.file.decode(), voice.name.decode())
+                )
                 at += len(entry) + 1
-    return {code: file for _, code, file in sorted(offers, reverse=True)}
+    return offers
+
+
+def _nearest_language(wanted: str) -> str:
+    """For a language's name in English, its plainest code."""
+    codes = [code for _, code, _, name in _offers() if name.partition(" (")[0].lower() == wanted.lower()]
+    return f" Did you mean {min(codes, key=len)!r}?" if codes else suggestion(wanted, languages())
 
 
 @cache
@@ -129,7 +142,7 @@ def _choose(name: str) -> None:
     language, plus, variant = name.partition("+")
     if language.lower() not in languages():
         raise VoiceError(
-            f"eSpeak has no language {language!r}.{suggestion(language, languages())} "
+            f"eSpeak has no language {language!r}.{_nearest_language(language)} "
             "`offbook voices --all` lists them."
         )
     if plus and variant not in variants():  # the library would say nothing, and use none

@@ -4,7 +4,6 @@ A take moves only the humanoid bones, so what hangs on another node goes to the 
 """
 
 import re
-import struct
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -15,6 +14,8 @@ from motion.face.arkit import FACE_CHANNELS
 from motion.rig.glb import Glb, Json
 from motion.rig.skeleton import BONE_INDEX
 from server.avatars.binding import TRIANGLES, bind, carriers, transformed
+from server.avatars.checking import CheckedGlb, explaining_damage
+from server.avatars.errors import AvatarError
 from server.exports.animation.quaternions import unit
 from server.exports.bodies.mesh import Mesh, Part, Shape, Skin, smooth_normals
 from server.exports.errors import ExportError
@@ -36,16 +37,17 @@ class Body(NamedTuple):
 def body_of(plan: Plan, role: Role) -> Body:
     avatar = plan.take.avatar_file(role.tracks[0])
     try:
-        return read_body(avatar)
-    except (ValueError, LookupError, TypeError, struct.error) as error:
+        with explaining_damage():
+            return read_body(avatar)
+    except AvatarError as error:
         raise ExportError(
-            f'The avatar of "{role.actor}" cannot be read ({error!r}). The bvh and vrma formats need none.'
+            f'The avatar of "{role.actor}" cannot be read. {error} The bvh and vrma formats need none.'
         ) from None
 
 
 @lru_cache(maxsize=4)  # a crowd shares a few
 def read_body(avatar: bytes) -> Body:
-    source = Glb(avatar)
+    source = CheckedGlb(avatar)
     humanoid = source.vrm["humanoid"]["humanBones"]
     moved_by = carriers(source, {bone["node"]: BONE_INDEX[name] for name, bone in humanoid.items()})
     binds, meshes = _face_binds(source), list[Mesh]()

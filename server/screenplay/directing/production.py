@@ -14,7 +14,7 @@ from server.screenplay.play import Play, SetPiece
 from server.screenplay.reading.source import script_text
 from server.stage import cues
 from server.stage.cues import cue_name
-from server.stage.files import read_text
+from server.stage.files import check_line_count, read_text
 from server.stage.show import Show, read_show
 from server.stage.stage import Stage
 from server.takes.opening import NotesFrom, Screenplay
@@ -53,7 +53,8 @@ def is_screenplay(path: Path) -> bool:
     """A .txt file may also be a cue sheet, whose first word is JSON."""
     if path.suffix.lower() != ".txt":
         return path.suffix.lower() not in (".toml", ".jsonl", ".ndjson", ".json")
-    lines = (line.strip() for line in read_text(path).splitlines())
+    check_line_count(path, text := read_text(path))
+    lines = (line.strip() for line in text.split("\n"))
     first = next((line for line in lines if line and not line.startswith(("#", "//"))), "{")
     return not first.startswith(("{", "[")) or first.startswith("[[")
 

@@ -249,6 +249,9 @@ class Agenda:
 
     def take_step(self, routine: Doing, cue: ActorCue) -> int:
         self.stage.check(cue)
+        actions = routine.part.actions
+        if len(actions) >= MAX_ACTIONS and sum(bool(action.parent) for action in actions) >= MAX_ACTIONS:
+            raise CueError(f'"{routine.who}" already has {MAX_ACTIONS} steps going at once.')
         return self.add(cue, reports=False, parent=routine.action.serial).serial
 
     def has_step(self, routine: Doing, serial: int | None) -> bool:

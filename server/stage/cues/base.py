@@ -20,6 +20,7 @@ LATEST_S = 1e7
 SLOWEST, FASTEST = 0.05, 10.0
 SLOWEST_PACE, FASTEST_PACE, SMALLEST_LINE, LARGEST_LINE = 0.5, 2.0, 0.25, 2.0
 MAX_TEXT_LENGTH, MAX_AUDIO_BYTES, MAX_TIMINGS = 5000, 64_000_000, 20_000
+MESSAGE_END_LENGTH = 600
 
 
 def about(meaning: str) -> Meta:
@@ -35,6 +36,7 @@ def one_of(words: Iterable[str]) -> Meta:
 Name = Annotated[str, Meta(min_length=1, max_length=MAX_NAME_LENGTH)]
 Emotion = Annotated[Name, one_of(EMOTION_WORDS)]
 Label = Annotated[str, Meta(max_length=200)]
+Serial = Annotated[int, Meta(ge=-(2**63), le=2**63 - 1)]
 Share = Annotated[float, Meta(ge=0, le=1)]
 Signed = Annotated[float, Meta(ge=-1, le=1)]
 Degrees = Annotated[float, Meta(ge=-MAX_TURN_DEGREES, le=MAX_TURN_DEGREES)]
@@ -59,9 +61,17 @@ Timings = Annotated[tuple[Timing, ...], Meta(max_length=MAX_TIMINGS)]
 class CueError(ValueError):
     """A cue cannot be taken. The message says why, and how to mend it."""
 
+    def __init__(self, message: str) -> None:
+        # It may quote an input of any length. The place is at its start, and the advice at its end.
+        if len(message) > 2 * MESSAGE_END_LENGTH:
+            message = f"{message[:MESSAGE_END_LENGTH]} ... {message[-MESSAGE_END_LENGTH:]}"
+        super().__init__(message)
+
 
 class Cue(Struct, tag_field="cue", tag=str.lower, kw_only=True, frozen=True, omit_defaults=True):
-    id: Annotated[Label | int | None, about("Your own label, which comes back in the cue's events.")] = None
+    id: Annotated[Label | Serial | None, about("Your own label, which comes back in the cue's events.")] = (
+        None
+    )
     at: Annotated[StageTime | None, about("When, in stage seconds. By default, or if past, now.")] = None
 
 

@@ -1,9 +1,8 @@
 """A library of gestures, routines, hand shapes and styles. The built-in ones are files like any user's."""
 
-import graphlib
 import re
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import cache
 from pathlib import Path
 from typing import Any, get_args, get_type_hints
@@ -16,7 +15,7 @@ from motion.limbs.hand_pose import HandShape
 from motion.limbs.stances import hands_file
 from server.stage import cues
 from server.stage.library.gestures import Gesture, check_gesture
-from server.stage.library.routines import Routine, every_cue
+from server.stage.library.routines import Lengths, Routine, every_cue
 from server.stage.library.rules import check_event, check_goal, check_kind
 from server.stage.library.styles import Style, apply_style
 from server.stage.names import actor_id
@@ -65,10 +64,30 @@ def extend(base: Library, paths: Sequence[Path], checked: bool = True) -> Librar
                 with _blaming(file, kind, typed):
                     getattr(library, kind)[actor_id(typed)] = msgspec.convert(entry, KINDS[kind])
                 sources[kind, actor_id(typed)] = file, typed
-    for (kind, name), (file, typed) in sources.items() if checked else ():
-        with _blaming(file, kind, typed):
-            _check(getattr(library, kind)[name], library)
+    if checked:
+        check_entries(
+            library,
+            sources,
+            lambda kind, name: _blaming(sources[kind, name][0], kind, sources[kind, name][1]),
+        )
     return library
+
+
+def check_entries(
+    library: Library,
+    entries: Collection[tuple[str, str]],
+    blaming: Callable[[str, str], AbstractContextManager[None]] = lambda kind, name: nullcontext(),
+) -> None:
+    """Each by its kind and name. Raises TableError."""
+    steps = {}
+    for kind, name in entries:
+        with blaming(kind, name):
+            steps[kind, name] = _check(getattr(library, kind)[name], library)
+    # Only now is it known that every routine which is called can be read.
+    lengths = Lengths(library.routine)
+    for (kind, name), its_steps in steps.items():
+        with blaming(kind, name):
+            lengths.check(its_steps, (name,) if kind == "routine" else ())
 
 
 def _tables(file: TomlFile) -> dict[str, dict[str, Any]]:
@@ -102,7 +121,9 @@ def _nearest_field(kind: str, error: Exception) -> str:
     return f". {suggest(unknown[1], sorted(fields))}"
 
 
-def _check(entry: object, library: Library) -> None:
+def _check(entry: object, library: Library) -> list[cues.ActorCue]:
+    """Returns every cue that it could give."""
+    steps = []
     match entry:
         case Gesture():
             check_gesture(entry, library.shape)
@@ -111,28 +132,14 @@ def _check(entry: object, library: Library) -> None:
             for quirk in entry.quirks:
                 look_up(actor_id(quirk.gesture), library.gesture, "gesture")
         case Routine():
-            _check_steps(every_cue(entry), library)
-            _refuse_circles(library)
+            steps = list(every_cue(entry))
         case Kind():
             check_kind(entry, library)
         case EventRule():
             check_event(entry, library)
         case Goal():
-            _check_steps(check_goal(entry, library), library)
-
-
-def _check_steps(steps: Iterable[cues.Cue], library: Library) -> None:
+            steps = check_goal(entry, library)
     for cue in steps:
         if isinstance(cue, cues.Gesture | cues.Routine):
             look_up(actor_id(cue.name), getattr(library, cues.cue_name(cue)), cues.cue_name(cue))
-
-
-def _refuse_circles(library: Library) -> None:
-    calls = {
-        name: {actor_id(cue.name) for cue in every_cue(routine) if isinstance(cue, cues.Routine)}
-        for name, routine in library.routine.items()
-    }
-    try:
-        graphlib.TopologicalSorter(calls).prepare()
-    except graphlib.CycleError as error:
-        raise TableError(f"Routines call each other in a circle: {', '.join(error.args[1])}.") from None
+    return steps

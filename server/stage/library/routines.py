@@ -1,7 +1,7 @@
 """Routines: sequences of cues for one actor, with weighted choices."""
 
 import random
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Annotated, Any
 
 from msgspec import Meta, Struct
@@ -9,8 +9,10 @@ from msgspec import Meta, Struct
 from motion.core.tables import TableError
 from server.stage import cues
 from server.stage.cues import ActorCue, CueError
+from server.stage.names import actor_id
 from server.stage.parsing import parse_cue
 
+MAX_DEPTH, MAX_STEPS_IN_ALL = 16, 1000  # steps that take no time all run in one tick
 TARGET = "$target"
 Step = dict[str, Any]
 
@@ -57,3 +59,29 @@ def every_cue(routine: Routine) -> Iterator[ActorCue]:
             yield from (step_cue(option, "self", "target") for option in options(step))
         except (CueError, TableError) as error:
             raise TableError(f"Step {number}: {error}") from None
+
+
+class Lengths:
+    """Counts steps with those of the routines that they call, and every choice as taken."""
+
+    def __init__(self, routines: Mapping[str, Routine]) -> None:
+        self._routines = routines
+        self._known: dict[tuple[str, int], int] = {}  # by name and depth
+
+    def check(self, steps: Iterable[ActorCue], callers: tuple[str, ...]) -> int:
+        length = 0
+        for cue in steps:
+            length += 1 + (self._of(actor_id(cue.name), callers) if isinstance(cue, cues.Routine) else 0)
+            if length > MAX_STEPS_IN_ALL:
+                raise TableError(f"With the routines that it calls, it has over {MAX_STEPS_IN_ALL:,} steps.")
+        return length
+
+    def _of(self, name: str, callers: tuple[str, ...]) -> int:
+        if name in callers:
+            circle = (*callers[callers.index(name) :], name)
+            raise TableError(f"Routines call each other in a circle: {', '.join(circle)}.")
+        if len(callers) == MAX_DEPTH:
+            raise TableError(f"Routines call each other more than {MAX_DEPTH} deep.")
+        if (key := (name, len(callers))) not in self._known:
+            self._known[key] = self.check(every_cue(self._routines[name]), (*callers, name))
+        return self._known[key]

@@ -1,5 +1,4 @@
 import json
-import random
 
 import numpy as np
 import pytest
@@ -186,26 +185,6 @@ def test_a_texture_outside_the_file_is_never_fetched():
     file.json["images"] = [{"uri": "skin.png"}]
     with pytest.raises(AvatarError, match=r"skin\.png.*embedded"):
         normalise(bytes(file))
-
-
-@pytest.mark.slow
-def test_any_damage_is_either_refused_clearly_or_harmless():
-    dice, refused = random.Random(2), 0
-    whole = Remade().with_face(presets=True)
-    whole.json["meshes"] = [{"primitives": mesh["primitives"][-1:]} for mesh in whole.json["meshes"]]
-    text = json.dumps(whole.json)
-    for _ in range(40):
-        whole.json = json.loads(text)
-        parent, key = whole.json, dice.choice(["nodes", "meshes", "skins", "scenes", "extensions"])
-        while isinstance(parent[key], list | dict) and parent[key] and dice.random() < 0.85:
-            parent = parent[key]
-            key = dice.choice(list(parent) if isinstance(parent, dict) else range(len(parent)))
-        parent[key] = dice.choice([None, -1, 0, 10**9, 1e300, "x", [], {}, [0, 0, 0]])
-        try:
-            assert np.isfinite(normalise(bytes(whole))[1].joints).all()
-        except AvatarError:
-            refused += 1
-    assert 10 < refused < 40
 
 
 def test_a_show_names_an_avatar_and_the_network_cannot(tmp_path):

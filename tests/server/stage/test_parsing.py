@@ -1,15 +1,11 @@
-import random
 import re
-from collections import Counter
 
-import numpy as np
 import pytest
-from msgspec import structs
 
-from server.stage.cues import CUES, CueError
+from server.stage.cues import CueError
 from server.stage.names import actor_id
 from server.stage.parsing import decode_cues, parse_cue
-from tests.acting import cue, piece, stage_with
+from tests.acting import cue
 
 
 @pytest.mark.parametrize(
@@ -59,69 +55,3 @@ def test_ids_are_ascii_stable_and_distinct():
     assert ids[:2] == ["guard_2", "elise"]
     assert len(set(ids)) == len(names)
     assert all(re.fullmatch(r"[a-z0-9_]{1,64}", id) and actor_id(id) == id for id in ids)
-
-
-FITTING_NAMES = {
-    "gesture": "wave",
-    "routine": "fidget",
-    "event": "steal",
-    "motive": "power",
-    "need": "thirst",
-    "standard": "honesty",
-    "nature": "prop",
-}
-
-
-def test_any_cue_is_either_refused_clearly_or_leaves_the_frames_sound():
-    dice, taken = random.Random(3), Counter()
-    stage = stage_with(
-        *(piece(kind, kind, position=[n, 1]) for n, kind in enumerate(("seat", "prop", "mark")))
-    )
-    names = [
-        "ada",
-        "theo",
-        "joy",
-        "noise",
-        "seat",
-        "prop",
-        "mark",
-        "obstacle",
-        "wave",
-        "fidget",
-        "left",
-        "table",
-    ]
-    values = [0, 1, -1, 0.5, 1e9, True, None, "", [], [0, 0], [0.1, 1, 0.3], [900, -900, 1], {}, *names]
-    fitting = {
-        "body": "mei",
-        "layer": "noise",
-        "value": 0.5,
-        "to": "theo",
-        "on": "seat",
-        "prop": "prop",
-        "emotion": "joy",
-        "goal": "stroll",
-    }
-    for _ in range(14_000):
-        name, kind = dice.choice(list(CUES.items()))
-        fields = {
-            f.name: dice.choice(values) for f in structs.fields(kind) if f.required or dice.random() < 0.15
-        }
-        fitting["name"] = FITTING_NAMES.get(name, name)
-        # Half of the fields are given something that they take, or few cues would get through.
-        fields |= {field: fitting[field] for field in fields if field in fitting and dice.random() < 0.5}
-        fields |= {"text": "Oh."} if name == "say" and dice.random() < 0.2 else {}
-        fields |= {"actor": dice.choice(["ada", "theo"])} if "actor" in fields else {}
-        if name == "remove" and dice.random() < 0.9:
-            continue
-        try:
-            stage.take([parse_cue({**fields, "cue": name, "at": 0})])
-        except CueError:
-            continue
-        taken[name] += 1
-        if absent := sorted({"ada", "theo"} - set(stage.company.parts)) if taken["enter"] else ():
-            stage.take([parse_cue({"cue": "enter", "actor": absent[0]})])
-        frame = stage.step()
-        assert (abs(frame.poses["rotations"]) <= 1.0001).all(), (name, fields)
-        assert np.isfinite(frame.poses["hips"]).all() and np.isfinite(frame.places["position"]).all()
-    assert set(taken) == set(CUES) - {"seek", "loop", "go", "hold", "jump"}  # for a replay, or a screenplay

@@ -1,18 +1,12 @@
-import random
 import unicodedata
 
-import msgspec
 import pytest
 from typer.testing import CliRunner
 
-from benchmarks.reading import SCENE
 from server.cli import app
 from server.screenplay.interpreting.reader import read_play
-from server.screenplay.interpreting.report import report
-from server.screenplay.play import Play
-from server.screenplay.reading.elements import ScriptError
 from server.stage.cues import CueError
-from tests.scripts import play_of, said
+from tests.scripts import said
 
 BAD_FILES = {
     "is a PDF": b"%PDF-1.7\n1 0 obj",
@@ -46,41 +40,6 @@ def test_a_byte_order_mark_and_loose_accents_change_nothing(tmp_path):
     (path := tmp_path / "a.txt").write_bytes(text.encode("utf-8-sig"))
     play = read_play(path)
     assert said(play) == [("elise", "Déjà?")] and play.scenes[0].beats[-1].verb == "exit"
-
-
-def test_a_mangled_script_is_a_play_or_a_clear_error():
-    chance, whole = (
-        random.Random(4),
-        "[[Anna loves Boris and hates him.]]\n\n" + SCENE.format(number=1, one="ANNA", other="BORIS"),
-    )
-    scraps = [
-        *"\n\n\n()[]*_^@.!>~#=\\\"',;\0<é中",
-        "[[",
-        "]]",
-        "/*",
-        "*/",
-        " and ",
-        " she ",
-        " it ",
-        " to ",
-        "--",
-    ]
-    played = 0
-    for _ in range(50):
-        text = whole
-        for _ in range(chance.randrange(1, 25)):
-            at = chance.randrange(len(text))
-            text = text[:at] + chance.choice(scraps) + text[at + chance.choice([0, 0, 1, 9]) :]
-        try:
-            play = play_of(text)
-        except ScriptError as error:
-            assert "not plain text" in str(error)
-            continue
-        played += 1
-        assert msgspec.json.decode(msgspec.json.encode(play), type=Play) == play
-        assert [speech.number for speech in play.speeches()] == list(range(1, len(said(play)) + 1))
-        assert list(report(play))
-    assert played > 25
 
 
 def test_the_command_tells_what_was_understood_and_what_was_not(tmp_path):

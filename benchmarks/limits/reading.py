@@ -1,0 +1,69 @@
+"""Each reader, as the product calls it."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from server.baking.sheet import read_sheet
+from server.net.osc.packets import read_message, split_packet
+from server.net.osc.patterns import expand
+from server.screenplay.directing.production import open_production
+from server.screenplay.notes.file import NotesFile
+from server.stage.avatars import admit_file
+from server.stage.cues import CueError
+from server.stage.frame import Cast
+from server.stage.library.catalogue import built_in_library, extend
+from server.stage.parsing import decode_cues
+from server.stage.saves import open_save
+from server.stage.stage import Stage
+from server.takes.format import TakeError
+from server.takes.perform import read_input
+from server.takes.reader import Take
+from server.takes.reel import Reel
+
+
+def warm_up() -> None:
+    Stage().step()
+
+
+def refusal(reader: str, path: Path) -> str:
+    """Empty if it is accepted."""
+    try:
+        READERS[reader][1](path)
+    except (CueError, TakeError) as error:
+        return str(error)
+    return ""
+
+
+def _give_cues(path: Path) -> None:
+    stage = Stage()
+    stage.take(decode_cues(path.read_bytes()))
+    for event in (event for _ in range(60) for event in stage.step().events):
+        if event["event"] == "cue.failed":
+            raise CueError(event["error"])
+
+
+def _read_osc(path: Path) -> None:
+    for packet in split_packet(path.read_bytes()):
+        expand(read_message(packet).address, Cast(0, ()))
+
+
+def _read_take(path: Path) -> None:
+    with Take(path) as take:
+        reel = Reel(take)
+        for tick in range(take.ticks):
+            reel.frame(tick)
+
+
+READERS: dict[str, tuple[str, Callable[[Path], object]]] = {
+    "cues": (".json", _give_cues),
+    "cue sheet": (".jsonl", lambda path: read_input(path, None)),
+    "show": (".toml", lambda path: read_input(path, None)),
+    "library": (".toml", lambda path: extend(built_in_library(), [path])),
+    "OSC": (".osc", _read_osc),
+    "screenplay": (".fountain", open_production),
+    "notes": (".notes.toml", NotesFile),
+    "bake sheet": (".csv", read_sheet),
+    "avatar": (".vrm", admit_file),
+    "take": (".take", _read_take),
+    "save": (".save", open_save),
+}

@@ -1,0 +1,160 @@
+"""Inputs that once gave a fault, or were accepted and spoilt what came after."""
+
+import json
+import zipfile
+
+import msgspec
+import numpy as np
+import pytest
+
+from benchmarks.limits.making import changed_take
+from server.avatars.errors import AvatarError
+from server.avatars.normalise import normalise
+from server.stage import saves
+from server.stage.cues import CueError
+from server.stage.frame import POSE
+from server.stage.library.catalogue import built_in_library, extend
+from server.stage.library.rules import STANDARDS, standards_of
+from server.stage.parsing import parse_cues
+from server.stage.show import read_show
+from server.stage.stage import Stage
+from server.takes.format import TakeError, encode_block
+from tests.acting import cue, outcome_events, piece, run, stage_with
+from tests.avatars import Remade
+from tests.fuzzing.made_files import small_avatar, use_whole_take
+from voice.engines import espeak
+from voice.orders import VoiceError
+
+
+def library_of(text, folder):
+    (folder / "own.toml").write_text(text, encoding="utf-8")
+    return extend(built_in_library(), [folder / "own.toml"])
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        (f'"{"x " * 3000}" = 1', r"line 1: A show has no .* \.\.\. .*Choose from"),
+        (f'library = ["{"x" * 300}"]', "line 1, library: There is no file"),
+        ('library = [""]', "line 1, library: There is no file"),
+    ],
+    ids=["a vast key", "a name too long for a file", "a folder"],
+)
+def test_shows(text, words, tmp_path):
+    (tmp_path / "show.toml").write_text(text, encoding="utf-8")
+    with pytest.raises(CueError, match=words):
+        read_show(tmp_path / "show.toml")
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("event.fib.standards = { honetsy = -1 }", 'Did you mean "honesty"'),
+        ("event.fib.standards = { Thrift = -1 }", 'Write it as "thrift"'),
+        ("goal.nap = { plan = [{ cue = 'calm' }], wish = { time_nigth = 1 } }", 'Did you mean "night"'),
+        ("goal.nap = { plan = [{ cue = 'calm' }], wish = { time = 1 } }", "as in time_night"),
+    ],
+)
+def test_a_slip_in_a_standard_or_a_story_term_is_refused(text, words, tmp_path):
+    with pytest.raises(CueError, match=words):
+        library_of(text, tmp_path)
+
+
+def test_standards_and_story_terms_may_be_invented(tmp_path):
+    text = "event.fib.standards = { dishonesty = 1, thrift = 1 }\n"
+    text += "goal.nap = { plan = [{ cue = 'calm' }], wish = { time_winter = 1 } }"
+    assert standards_of(library_of(text, tmp_path)) == {*STANDARDS, "dishonesty", "thrift"}
+
+
+def test_steps_that_are_not_waited_for_cannot_pile_up(tmp_path):
+    steps = "{ cue = 'say', text = 'Oh.', interrupt = false, meanwhile = true }," * 50
+    stage = Stage(library=library_of(f"routine.babble.steps = [{steps}]", tmp_path))
+    stage.take(parse_cues([cue("enter"), cue("routine", name="babble", times=100)]))
+    (failure,) = [event for event in outcome_events(run(stage, 0.2)) if event["event"] == "cue.failed"]
+    assert "200 steps going at once" in failure["error"]
+
+
+@pytest.mark.parametrize(("name", "code"), [("French", "fr"), ("german", "de"), ("English", "en")])
+def test_a_language_by_name_suggests_its_code(name, code):
+    with pytest.raises(VoiceError, match=f"Did you mean '{code}'"):
+        espeak.read(("Oh.",), name, 1.0)
+
+
+@pytest.mark.parametrize(
+    ("change", "words"),
+    [
+        (lambda file: file["meshes"][0]["primitives"][0].update(material=9), "damaged"),
+        (lambda file: file["materials"][0].update(emissiveFactor="red"), "emissiveFactor"),
+        (
+            lambda file: file["materials"][0].update(pbrMetallicRoughness={"baseColorTexture": {"index": 3}}),
+            "damaged",
+        ),
+        (lambda file: file["meshes"][0]["primitives"][0]["attributes"].update(TEXCOORD_0=0), "TEXCOORD_0"),
+    ],
+)
+def test_an_avatar_that_could_not_be_exported_is_not_worn(change, words):
+    change((file := Remade(small_avatar())).json)
+    with pytest.raises(AvatarError, match=words):
+        normalise(bytes(file))
+
+
+@pytest.mark.parametrize(
+    ("change", "words"),
+    [
+        (["UPDATE blocks SET ticks = 9e18"], "<= 1000"),
+        (
+            ["UPDATE blocks SET ticks = 1, data = ? WHERE track = 0", encode_block(np.zeros(1, POSE))],
+            "missing|range",
+        ),
+        (["UPDATE tracks SET end_tick = 1e9"], "outside the take"),
+        (["UPDATE tracks SET size = '[1, 1, NaN]' WHERE size IS NOT NULL"], "malformed"),
+        (["UPDATE tracks SET shape = 'ring' WHERE shape IS NOT NULL"], 'the shape "ring"'),
+        (["REPLACE INTO meta VALUES ('wall_clock', '1e300')"], "wall_clock"),
+        (["UPDATE avatars SET offsets = '[[0, 0, 0]]'"], "length"),
+        (["UPDATE avatars SET file = 9000000000"], "Expected `bytes`"),
+        (["DELETE FROM avatars"], "avatar .* is missing"),
+        (["UPDATE clips SET end_s = 9e999"], "<= 1"),
+        (["UPDATE clips SET sample_rate = 0"], ">= 1000"),
+        (["UPDATE cuts SET tick = -1"], ">= 0"),
+        (["UPDATE events SET event = json_remove(event, '$.time')"], "`time`"),
+        (["UPDATE events SET event = json_remove(event, '$.fields')"], 'has no "fields"'),
+        (["UPDATE cues SET cue = json_remove(cue, '$.actor')"], 'has no "actor"'),
+    ],
+)
+def test_takes(change, words, tmp_path):
+    (path := tmp_path / "odd.take").write_bytes(changed_take(*change))
+    with pytest.raises(TakeError, match=rf"odd\.take is damaged.*({words})"):
+        use_whole_take(path)
+
+
+def reopened(stage, change, folder):
+    """As by another build."""
+    contents = json.loads(saves.pack(stage).contents) | {"build": "another"}
+    change(contents)
+    with zipfile.ZipFile(folder / "odd.save", "w") as archive:
+        archive.writestr(saves.CONTENTS, msgspec.json.encode(contents))
+    return saves.open_save(folder / "odd.save").snapshot
+
+
+def test_a_prop_that_is_held_beyond_the_floors_edge_is_restored(tmp_path):
+    edge = cue("enter", position=[1000, 1000], facing=45, left_hand="cup")
+    run(stage := stage_with(piece("prop", "cup", position=[0, 0]), edge), 0.2)
+    assert max(stage.company.set.position("cup")) > 1000
+    assert reopened(stage, lambda contents: None, tmp_path).parts["ada"].holding[0] == "cup"
+
+
+@pytest.mark.parametrize(
+    ("change", "words"),
+    [
+        (lambda save: save.update(seed=2**64), "damaged"),
+        (lambda save: save["minds"]["ada"].update(thought_s=1e300), "out of range"),
+        (lambda save: save["minds"]["ada"].update(motives={"power": 9}), "from -1 to 1"),
+        (
+            lambda save: save["library"].update(routine={"a": {"steps": [{"cue": "routine", "name": "a"}]}}),
+            "circle",
+        ),
+    ],
+)
+def test_saves(change, words, tmp_path):
+    with pytest.raises(CueError, match=rf"odd\.save .*{words}"):
+        reopened(stage_with(cue("enter")), change, tmp_path)
