@@ -36,7 +36,8 @@ async def watch(url: str, size: int, server: psutil.Process) -> None:
         await asyncio.sleep(SETTLING_S)
         async with session.ws_connect("/ws", max_msg_size=0) as stream:
             await stream.receive()
-            before, frames, windows = await status(), 0, []
+            before, frames = await status(), 0
+            windows: list[Any] = []
             start_s, start_cpu_s = time.perf_counter(), sum(server.cpu_times()[:2])
             async for message in stream:
                 frames += isinstance(message.data, bytes)

@@ -27,7 +27,8 @@ class Contestant(Protocol):
 
 
 def targets(phase: float) -> Floats:
-    return CENTRES + RADIUS_M * np.array([math.sin(phase), math.cos(phase), 2 * math.sin(phase)])
+    circling: Floats = RADIUS_M * np.array([math.sin(phase), math.cos(phase), 2 * math.sin(phase)])
+    return CENTRES + circling
 
 
 def seconds_each(work: Callable[[], object], times: int) -> float:

@@ -28,7 +28,7 @@ class Three:
         assert self._node.stdout
         print(TICKS, file=self._node.stdin, flush=True)
         self.answer = json.loads(self._node.stdout.readline())
-        return self.answer["seconds"] / TICKS / ACTORS
+        return float(self.answer["seconds"]) / TICKS / ACTORS
 
     def error_m(self) -> float:
         return self.answer["error_m"]

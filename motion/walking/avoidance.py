@@ -12,11 +12,11 @@ from motion.walking.neighbours import Neighbour, Obstacle, Surroundings, rows_ne
 MAX_LIKINGS = 8
 
 BODY_RADIUS_M = 0.22  # against the set
-TOUCHING_M = 0.52  # between two actors
+TOUCHING_M, SQUEEZED_M = 0.52, 0.49  # between two actors, and the least when one is wedged
 PASSING_M = (1.5, 0.85, 0.62)  # someone hated, a stranger, someone loved
 LOOK_AHEAD_S, SOONEST_S, NOTICE_M = 3.0, 0.5, 6.0
 MERGED_M, PARTED_M, PARTING_M_S = 0.38, 0.56, 0.4
-SLIDES_WITHIN_M = 2.0
+SLIDES_WITHIN_M, GAPS_A_SECOND = 2.0, 5.0  # nobody closes a gap faster than this
 KEEP_RIGHT_M = 0.08  # settles which way two people pass when they meet head on
 
 
@@ -109,12 +109,23 @@ def keep_out(position: Vec3, velocity: Vec3, ties: Ties, around: Surroundings) -
         if dot(apart, apart) < within_m * within_m and box.piece != ties.seat:
             outward, gap = _from_box(box, apart)
             velocity = _slide(velocity, outward, gap - BODY_RADIUS_M)
+    return velocity if ties.merged else _stop_if_wedged(position, velocity, ties, around)
+
+
+@kernel
+def _stop_if_wedged(position: Vec3, velocity: Vec3, ties: Ties, around: Surroundings) -> Vec3:
+    """Sliding along one side of too narrow a gap would press the actor into whoever is the other."""
+    for row in rows_near(around, position, SQUEEZED_M + length(velocity) / GAPS_A_SECOND):
+        apart = across(position - vec(around.actors[row].position), UP)
+        inward, fastest = -dot(velocity, unit(apart)), GAPS_A_SECOND * max(length(apart) - SQUEEZED_M, 0.0)
+        if inward > fastest + 1e-6 and around.actors[row].slot != ties.slot:
+            velocity = velocity * (fastest / inward)
     return velocity
 
 
 @kernel
 def _slide(velocity: Vec3, outward: Vec3, gap_m: float) -> Vec3:
-    fastest_inward = 5.0 * max(gap_m, 0.0)
+    fastest_inward = GAPS_A_SECOND * max(gap_m, 0.0)
     return velocity + outward * max(-dot(velocity, outward) - fastest_inward, 0.0)
 
 

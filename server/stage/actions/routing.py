@@ -20,7 +20,7 @@ from server.stage.actions.crowding import (
     others_of,
 )
 from server.stage.places import heading_to
-from server.stage.set.paths import Boxes, NoPathError, find_path, is_blocked
+from server.stage.set.paths import CLEAR_M, Boxes, NoPathError, find_path, is_blocked
 
 REPLAN_S = 0.4
 BERTH_FROM_M, BESIDE_SEAT_M, THERE_M = 3.0, 0.8, 0.05
@@ -30,6 +30,7 @@ STAYS_NEAR = 2.3  # a berth is worth this much more walking for each metre neare
 DETOUR_M = 8.0  # the most that it goes out of its way for people
 HELD_UP_S, LOST_S, NEAR_M = 1.0, 2.0, 1.4
 PROGRESS_M, TRIES_FOR_S, JOSTLES_FOR_S = 1.0, 12.0, 1.5
+BACKS_OUT_M = 0.6
 
 
 class Goal(NamedTuple):
@@ -188,8 +189,10 @@ def _plan(doing: Doing, goal: Goal, boxes: Boxes, people: Boxes | None = None) -
     if people:
         boxes = Boxes(*(np.concatenate(pair) for pair in zip(boxes, people, strict=True)))
     by = np.array(goal.way_in[::2]) if goal.way_in and math.dist(here, there) > BESIDE_SEAT_M / 2 else there
+    back = _back_out(doing, boxes) if people else []
     try:
-        path = find_path(boxes, here, by if (boxes.gaps(by) > BODY_RADIUS_M).all() else there)
+        onward = find_path(boxes, [here, *back][-1], by if (boxes.gaps(by) > BODY_RADIUS_M).all() else there)
+        path = np.vstack([*back, onward])[: len(route.points)]
     except NoPathError as error:
         raise ActionError("no_path", f"There is no path to [{there[0]:g}, {there[1]:g}]: {error}.") from None
     if (path[-1] != there).any():
@@ -202,6 +205,16 @@ def _plan(doing: Doing, goal: Goal, boxes: Boxes, people: Boxes | None = None) -
         raise ActionError("blocked", "The way round is too long.")
     route.points[: len(path), ::2], route.count, route.next = path, len(path), 0
     route.nearest_yet, route.stalled_s = math.inf, 0.0
+
+
+def _back_out(doing: Doing, boxes: Boxes) -> list[Floats]:
+    """Where to step back to, if the actor is wedged. From where it stands, the gap would look open."""
+    way = _way_ahead(doing)
+    wedged = doing.body.route.stalled_s >= HELD_UP_S and np.count_nonzero(boxes.gaps(way[0]) < CLEAR_M) > 1
+    if not wedged or len(way) < 2:
+        return []
+    back = way[0] + (way[0] - way[1]) * BACKS_OUT_M / max(math.dist(way[0], way[1]), 0.01)
+    return [back] if (boxes.gaps(back) > CLEAR_M).all() else []
 
 
 def _with_berth(doing: Doing, goal: Goal, held_up: bool) -> Goal:

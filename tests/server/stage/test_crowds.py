@@ -1,5 +1,6 @@
 """Actors who share a floor: in groups, in flight, and left to themselves."""
 
+import math
 import random
 from itertools import combinations
 
@@ -117,6 +118,23 @@ def test_someone_cornered_gets_as_far_as_it_can_and_says_so():
     ]
     frames = run(stage_with(*walls, cue("enter", position=[0, 0]), cue("flee", target=[-1, -1])), 10)
     assert outcomes(frames, "flee") == ["no_path"] and np.linalg.norm(tracks(frames)[-1, 0] + 1) > 4
+
+
+@pytest.mark.parametrize("side", [1, -1])
+def test_nobody_is_squeezed_through_a_gap_that_is_too_narrow(side):
+    stage = stage_with(
+        cue("enter", position=[-0.42 * side, 0]),
+        cue("enter", "theo", position=[0.42 * side, 0]),
+        cue("enter", "kofi", position=[0.03, -0.45]),
+        cue("walk", "kofi", to=[0, 0.7]),
+    )
+    gaps_m = []
+    for _ in range(12 * RATE):
+        stage.step()
+        ada, theo, kofi = (stage.company[who].body.root.guide.position for who in ("ada", "theo", "kofi"))
+        gaps_m += math.dist(kofi, ada), math.dist(kofi, theo)
+    assert min(gaps_m) > 0.48
+    assert math.dist(kofi[::2], (0, 0.7)) < 0.05, "it goes round"
 
 
 def test_actors_who_enter_on_one_point_step_apart():
