@@ -19,7 +19,7 @@ from contextlib import closing, suppress
 from itertools import count
 from pathlib import Path
 
-import psutil  # type: ignore[import-untyped]
+import psutil
 from pythonosc.osc_message_builder import build_msg
 
 from benchmarks.inputs import ROUND_S, flood

@@ -16,7 +16,7 @@ from http.client import HTTPConnection
 from itertools import cycle, islice, takewhile
 from typing import Any
 
-import psutil  # type: ignore[import-untyped]
+import psutil
 from pythonosc.osc_bundle import OscBundle
 
 from benchmarks.startup import SERVE

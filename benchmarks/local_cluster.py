@@ -10,7 +10,7 @@ from contextlib import ExitStack, suppress
 from itertools import count
 from pathlib import Path
 
-import psutil  # type: ignore[import-untyped]
+import psutil
 
 OFFBOOK = [sys.executable, "-m", "server.cli"]
 PATIENCE_S = 600  # the first start of all has to compile

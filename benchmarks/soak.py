@@ -16,7 +16,7 @@ from statistics import median
 from typing import Any
 
 import numpy as np
-import psutil  # type: ignore[import-untyped]
+import psutil
 
 from benchmarks.minds import MALL
 from benchmarks.showing import RATE, Show, name_of, recorded_show
