@@ -28,6 +28,13 @@ class NotesFrom(NamedTuple):
     text: str
 
 
+class Overlap(NamedTuple):
+    """A join between two spliced takes. At a cut, the two ticks are the same."""
+
+    first_tick: rows.Tick
+    end_tick: rows.Tick  # one past the last
+
+
 class Screenplay(msgspec.Struct, frozen=True):
     """The file that a take was performed from, and the show that it was played in, if any."""
 
@@ -50,6 +57,7 @@ class Facts(msgspec.Struct, frozen=True):
     wall_clock: Annotated[float, msgspec.Meta(ge=0, le=LATEST_WALL_CLOCK_S)] | None = None
     screenplay: Screenplay | None = None
     orders: dict[str, list[str]] = {}  # by utterance, a digest of what the voice was asked for each clip
+    joins: tuple[Overlap, ...] = ()
 
     def __post_init__(self) -> None:
         if self.ticks > LATEST_S * self.rate:

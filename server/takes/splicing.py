@@ -1,4 +1,4 @@
-"""Join takes end to end. A blend overlaps the end of one with the start of the next."""
+"""Overlap takes end to end. A blend overlaps the end of one with the start of the next."""
 
 from collections.abc import Callable, Iterator, Sequence
 from itertools import islice, pairwise
@@ -9,6 +9,8 @@ from server.stage.frame import Cast, Event, Frame, Member, Thing
 from server.takes.crossfade import Crossfade, identity, subjects_of
 from server.takes.format import TakeError
 from server.takes.ongoing import Ongoing, shifted
+from server.takes.opening import Overlap
+from server.takes.provenance import shared_screenplay
 from server.takes.reader import Take
 from server.takes.reel import Reel
 from server.takes.writer import drafting
@@ -34,6 +36,14 @@ class _Part:
         members = tuple(self._continued.get(member, member) for member in frame.cast.members)
         things = tuple(self._continued.get(thing, thing) for thing in frame.cast.things)
         return frame._replace(cast=Cast(0, members, things))
+
+    def orders(self) -> dict[str, list[str]]:
+        return {self._utterance(own): digests for own, digests in self.take.facts.orders.items()}
+
+    def joins(self, blend: int) -> list[Overlap]:
+        """That with the part before, and any that it had already."""
+        joins = [Overlap(0, blend)] * (self._number > 0) + list(self.take.facts.joins)
+        return [Overlap(self.first_tick + first, self.first_tick + end) for first, end in joins]
 
     def _frame(self, tick: int) -> Frame:
         frame = shifted(self._reel.frame(tick), self.first_tick, self.take.rate)
@@ -66,8 +76,19 @@ def splice(
         parts.append(_Part(take, number, len(takes), ticks - blend))
         _check(take, first, blend * ((number > 0) + (number < len(takes) - 1)))
         ticks += take.ticks - blend
+    screenplay = shared_screenplay(takes)
+    if not screenplay and any(take.facts.screenplay for take in takes):
+        notes.append(
+            "The takes are of different scripts or shows, so this one has none and cannot be retaken."
+        )
     with drafting(path, first.rate, first.seed) as writer:
-        writer.note(stage_time=first.facts.stage_time, wall_clock=first.facts.wall_clock)
+        writer.note(
+            stage_time=first.facts.stage_time,
+            wall_clock=first.facts.wall_clock,
+            screenplay=screenplay,
+            orders={utterance: digests for part in parts for utterance, digests in part.orders().items()},
+            joins=sorted(join for part in parts for join in part.joins(blend)),
+        )
         for part in parts:
             for tick, cue in part.take.timed_cues(0, part.take.ticks):
                 writer.add_cue(part.first_tick + tick, cue)

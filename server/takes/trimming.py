@@ -5,6 +5,7 @@ from pathlib import Path
 
 from server.takes.format import TakeError
 from server.takes.ongoing import Ongoing, shifted
+from server.takes.provenance import joins_within, lines_in_preparation, orders_within
 from server.takes.reader import Take
 from server.takes.reel import Reel
 from server.takes.writer import drafting
@@ -23,11 +24,17 @@ def trim(take: Take, start_s: float, end_s: float | None, path: Path, report: Ca
         writer.note(
             stage_time=facts.stage_time + dropped_s,
             wall_clock=facts.wall_clock and facts.wall_clock + dropped_s,
+            screenplay=facts.screenplay,
+            orders=orders_within(take, kept),
+            joins=joins_within(facts.joins, kept),
         )
         for tick, cue in take.timed_cues(kept.start, kept.stop):
             writer.add_cue(tick - kept.start, cue)
         for done, tick in enumerate(kept):
-            frame = reel.frame(tick) if done else ongoing.carried_into(reel.frame(tick))
+            frame = reel.frame(tick)
+            if not done:
+                beats = [beat | {"time": frame.time} for beat in lines_in_preparation(take, tick)]
+                frame = ongoing.carried_into(frame._replace(events=[*beats, *frame.events]))
             writer.add(shifted(frame, -kept.start, take.rate))
             report(done / len(kept))
     return len(kept)

@@ -12,22 +12,23 @@ PLACING = ("script.scene", "script.beat", "script.move")
 
 
 class OldTake:
-    """Only the unbroken run of lines about line `number` counts, since a live take may hold jumps."""
+    """Only the unbroken run of lines about line `number` counts, since a take may hold jumps and joins."""
 
     def __init__(self, take: Take, play: Play, number: int) -> None:
         self.take, self.number, self._play = take, number, play
         events = list(take.timed_events(0, take.ticks))
         beats = [(tick, event["number"]) for tick, event in events if event["event"] == "script.beat"]
-        if not (turns := [index for index, (_, its) in enumerate(beats) if its == number]):
-            raise TakeError(f"{take.path} does not reach line {number}. Perform the script afresh instead.")
-        first = last = turns[-1]
+        self.tick = _prepared_at(take, beats, number)  # at which the line's preparation starts
+        part = _part_about(take, self.tick, number)
+        beats = [beat for beat in beats if beat[0] in part]
+        first = last = beats.index((self.tick, number))
         while first and beats[first][1] - beats[first - 1][1] in (0, 1):
             first -= 1
         while last + 1 < len(beats) and beats[last + 1][1] - beats[last][1] == 1:
             last += 1
-        self.tick = beats[turns[-1]][0]  # at which the line's preparation starts
-        self.end_tick = beats[last + 1][0] if last + 1 < len(beats) else take.ticks
-        from_the_top = not first and beats[0][1] == 1 and any(t == 0 and _opens(e) for t, e in events)
+        self.end_tick = beats[last + 1][0] if last + 1 < len(beats) else part.stop
+        is_opened = not part.start and any(tick == 0 and _opens(event) for tick, event in events)
+        from_the_top = is_opened and not first and beats[0][1] == 1
         # Where to jump to, and the take's tick at which a stage must start, to arrive here with it.
         self.first_number = None if from_the_top else beats[first][1]
         self.first_tick = 0 if from_the_top else beats[first][0] - round(RUN_UP_S * take.rate)
@@ -40,6 +41,14 @@ class OldTake:
             for _, event in self._events
             if event["event"] == "speech.started" and (its := number_of(event)) in self.prepared
         }
+        speaking = _being_spoken(events, self.tick)
+        # The new stage never hears that line, so only the timetable can make this one wait for it.
+        self._answers_an_unheard_line = not speaking <= self.utterances().keys()
+        if self.end_tick == part.stop and speaking & _being_spoken(events, part.stop):
+            raise TakeError(
+                f"{take.path} breaks off before line {number} begins, while the line before is being spoken."
+                " Retake from an earlier line, or from a take that goes on longer."
+            )
 
     def utterances(self) -> dict[str, int]:
         """The number of each one's line."""
@@ -72,7 +81,8 @@ class OldTake:
             place = Place(place.scene, place.beat + 1)
         for tick, cue in self.take.timed_cues(max(self.first_tick, 0), self.end_tick):
             number = number_of(cue) if cue["cue"] == "say" else 0
-            if number in self.prepared and (to_the_end or number < self.number):
+            is_fixed = number < self.number or (number == self.number and self._answers_an_unheard_line)
+            if number in self.prepared and (to_the_end or is_fixed):
                 timetable.speeches_s[number] = self._stage_s(tick)
         return timetable
 
@@ -84,6 +94,36 @@ def number_of(event: Event) -> int:
     """Of the line that a cue or its event belongs to, or 0."""
     id = str(event.get("id"))
     return int(rest) if id.startswith(ID_PREFIX) and (rest := id.removeprefix(ID_PREFIX)).isdecimal() else 0
+
+
+def _prepared_at(take: Take, beats: list[tuple[int, int]], number: int) -> int:
+    """For the last time, if the take has the line more than once."""
+    if ticks := [tick for tick, its in beats if its == number]:
+        return ticks[-1]
+    if later := [its for _, its in beats if its > number]:
+        raise TakeError(
+            f"{take.path} lacks the start of line {number}."
+            f" Retake from line {min(later)}, or from a take that has it."
+        )
+    raise TakeError(f"{take.path} does not reach line {number}. Perform the script afresh instead.")
+
+
+def _part_about(take: Take, tick: int, number: int) -> range:
+    """The ticks between the joins on either side."""
+    start = max((join.end_tick for join in take.facts.joins if join.first_tick <= tick), default=0)
+    if tick < start:
+        raise TakeError(
+            f"In {take.path}, line {number} is prepared within the blend of a splice."
+            " Retake from another line, or retake the take that it came from and splice again."
+        )
+    ends = [join.first_tick for join in take.facts.joins if join.first_tick > tick]
+    return range(start, min([take.ticks, *ends]))
+
+
+def _being_spoken(events: list[tuple[int, Event]], tick: int) -> set[str]:
+    """The utterances that began before the tick, and had not ended."""
+    latest = {e["utterance"]: e["event"] for at, e in events if at < tick and "utterance" in e}
+    return {its for its, kind in latest.items() if kind in ("speech.started", "speech.word")}
 
 
 def _opens(event: Event) -> bool:

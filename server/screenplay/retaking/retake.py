@@ -24,6 +24,7 @@ from server.stage.taste import give_tastes
 from server.takes.format import TakeError
 from server.takes.ongoing import shifted
 from server.takes.opening import NotesFrom
+from server.takes.provenance import joins_within
 from server.takes.reader import Take
 from server.takes.reel import Reel
 from server.takes.writer import drafting
@@ -37,7 +38,7 @@ class Retake:
 
     def __init__(self, production: Production, take: Take, number: int, lock: Collection[str]) -> None:
         if not take.facts.screenplay:
-            raise TakeError(f"{take.path} was not made from a screenplay, or was trimmed or spliced since.")
+            raise TakeError(f"{take.path} was not made from a screenplay, or was spliced from several.")
         setting = Notebook(production.play, production.path, production.show.library).setting(number)
         self._locked = {known(name, setting.actors(), "character") for name in lock}
         self._production, self._history = production, take.facts.screenplay.notes
@@ -69,6 +70,7 @@ class Retake:
             }
             orders |= {u: its for u, its in take.facts.orders.items() if u in recital.kept}
             writer.note(screenplay=replace(screenplay, notes=tuple(history)), orders=orders)
+            writer.note(joins=joins_within(take.facts.joins, range(old.tick + 1)))
         return ticks / take.rate
 
     def _set_up(self) -> tuple[Floor, Recital]:

@@ -8,12 +8,15 @@ import numpy as np
 from benchmarks.kinematics import world_pose
 from motion.face.arkit import CHANNEL_INDEX
 from motion.rig.skeleton import BONE_INDEX
+from server.exports.tracks import describe_tracks
 from server.screenplay.directing.production import open_production
 from server.screenplay.notes.notebook import Notebook
 from server.screenplay.retaking.retake import Retake
 from server.stage.stage import Stage
 from server.takes.perform import perform_play
 from server.takes.reader import Take
+from server.takes.splicing import splice
+from server.takes.trimming import trim
 from tests.taking import silent
 
 RATE = 20
@@ -76,6 +79,16 @@ class Rehearsal:
         self.remarks = again.remarks
         return Seen(path)
 
+    def trim(self, old, start_tick, end_tick=None):
+        with Take(old.path) as take:
+            trim(take, start_tick / RATE, end_tick and end_tick / RATE, path := self._new_path(), silent)
+        return Seen(path)
+
+    def splice(self, one, other):
+        with Take(one.path) as first, Take(other.path) as second:
+            _, self.remarks = splice([first, second], 0.5, path := self._new_path(), silent)
+        return Seen(path)
+
     def _new_path(self):
         return self.script.with_name(f"{next(self._numbers)}.take")
 
@@ -87,6 +100,7 @@ class Seen:
         self.path = path
         with Take(path) as take:
             self.tracks, self.cuts = take.tracks, take.cuts()
+            self.facts, self.script = take.facts, describe_tracks(take).get("script")
             self.poses = {t.id: take.poses(t, t.first_tick, t.end_tick) for t in take.tracks}
             self._offsets = {track.id: take.offsets(track) for track in take.tracks}
             self.events = [json.loads(text) for text in take.events()]

@@ -1,4 +1,6 @@
+import sqlite3
 from collections import Counter
+from contextlib import closing
 
 import numpy as np
 import pytest
@@ -194,6 +196,70 @@ def test_an_edit_before_the_line_or_to_a_locked_one_is_refused(rehearsal, old):
         rehearsal.retake(old, 6)
     with pytest.raises(TakeError, match='without locking "ada"'):
         rehearsal.retake(old, 5, lock=["ada"])
+
+
+def numbers_shown(take):
+    return [beat["number"] for beat in take.script["beats"] if "number" in beat]
+
+
+def assert_carried_on(number, old, new):
+    """With the old frames up to the line, and no line that starts over the one before."""
+    tick = old.prepared(number)
+    assert all(new.poses[who][:tick].tobytes() == poses[:tick].tobytes() for who, poses in old.poses.items())
+    assert new.span(number).start >= new.span(number - 1).stop
+    assert_whole(new)
+
+
+def test_a_trim_keeps_the_script_and_can_be_retaken(rehearsal, old):
+    part = rehearsal.trim(old, old.span(5).start - 1)
+    assert part.facts.screenplay == old.facts.screenplay and numbers_shown(part) == [5, 6, 7, 8]
+    new = rehearsal.retake(part, 7, "slower")
+    assert_carried_on(7, part, new)
+    assert new.sound(6) == part.sound(6) and new.seconds(7) > part.seconds(7)
+    with pytest.raises(TakeError, match=r"lacks the start of line 4\. Retake from line 5"):
+        rehearsal.retake(part, 4)
+
+
+@slow
+def test_a_trim_within_a_line_is_retaken_from_the_next_but_one_that_ends_there_is_refused(rehearsal, old):
+    part = rehearsal.trim(old, old.span(6).start + RATE)
+    new = rehearsal.retake(part, 7, "slower")
+    assert_carried_on(7, part, new)
+    assert new.span(7).start == part.span(7).start
+    with pytest.raises(TakeError, match="breaks off before line 7 begins"):
+        rehearsal.retake(rehearsal.trim(old, 0, old.prepared(7) + 1), 7)
+
+
+@slow
+def test_a_splice_keeps_each_part_s_notes_and_is_retaken_on_either_side_of_its_join(rehearsal, old):
+    slower, middle = rehearsal.retake(old, 7, "slower"), old.span(6).start + RATE
+    head = rehearsal.trim(old, 0, middle)
+    both = rehearsal.splice(head, rehearsal.trim(slower, middle))
+    assert numbers_shown(both) == [1, 2, 3, 4, 5, 6, 6, 7, 8]  # each part has some of line 6
+    assert [(first, "slower" in text) for first, text in both.facts.screenplay.notes] == [
+        (1, False),
+        (7, True),
+    ]
+    assert both.facts.orders[both.sound(8)[0].utterance] == slower.facts.orders[slower.sound(8)[0].utterance]
+    for number, joins in ((2, ()), (7, both.facts.joins)):
+        new = rehearsal.retake(both, number, "bigger")
+        assert_carried_on(number, both, new)
+        assert new.facts.joins == joins
+    ((first, end),) = both.facts.joins
+    assert end - first == RATE / 2 and end == len(head.poses["ada"])
+    assert rehearsal.trim(both, first + 2).facts.joins == ((0, end - first - 2),)
+    with pytest.raises(TakeError, match="line 7 is prepared within the blend"):
+        rehearsal.retake(rehearsal.splice(head, rehearsal.trim(old, old.prepared(7) - 2)), 7)
+
+
+def test_a_splice_of_two_scripts_says_that_it_keeps_neither(rehearsal, old):
+    one, other = rehearsal.trim(old, 0, RATE), rehearsal.trim(old, RATE, 2 * RATE)
+    with closing(sqlite3.connect(other.path)) as db, db:
+        db.execute("UPDATE meta SET value = REPLACE(value, 'scene.fountain', 'other.fountain')")
+    both = rehearsal.splice(one, other)
+    assert "different scripts" in rehearsal.remarks[0] and both.script is None
+    with pytest.raises(TakeError, match="spliced from several"):
+        rehearsal.retake(both, 1)
 
 
 TWO_SCENES = """INT. KITCHEN - NIGHT
