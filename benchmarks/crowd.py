@@ -14,9 +14,9 @@ import offbook
 from server.pictures.browser import launch_browser
 
 if TYPE_CHECKING:
-    from playwright.sync_api import Browser
+    from playwright.sync_api import Browser, CDPSession, Page
 
-PICTURES = 20
+PICTURES = 15
 SPACING_M = 1.2
 PATIENCE_MS = 240_000
 # The name of each row, its address and the key that chooses its camera.
@@ -56,16 +56,31 @@ def measure(browser: "Browser", url: str, key: str) -> str:
         page.goto(url)
         page.wait_for_selector("body[data-ready=true]")
         page.keyboard.press(key)
-        page.evaluate("pictures.length = 0")
-        page.wait_for_function(f"pictures.length >= {2 * PICTURES}", polling=200)
-        pictures = page.evaluate(f"pictures.slice(-{PICTURES})")  # the camera has arrived by then
+        tools = page.context.new_cdp_session(page)
+        tools.send("Performance.enable", {"timeDomain": "threadTicks"})
+        draw(page, tools)  # while the camera arrives
+        pictures, cpu_s = draw(page, tools)
         worn = len(page.evaluate("document.body.dataset.dressed").split())
-    ms, calls, triangles = ([picture[name] for picture in pictures] for name in ("ms", "calls", "triangles"))
-    return f"{worn:9}{statistics.median(ms):11.1f}{max(ms):10.1f}{calls[-1]:8}{triangles[-1]:12,.0f}"
+    script_ms, last = statistics.median(picture["ms"] for picture in pictures), pictures[-1]
+    cpu_ms = 1000 * cpu_s / len(pictures)
+    return f"{worn:9}{script_ms:11.1f}{cpu_ms:10.1f}{last['calls']:8}{last['triangles']:12,.0f}"
+
+
+def draw(page: "Page", tools: "CDPSession") -> tuple[list[dict[str, float]], float]:
+    """Some pictures, and the CPU time of the page's thread meanwhile, with its socket and its panels."""
+
+    def cpu_s() -> float:
+        metrics = tools.send("Performance.getMetrics")["metrics"]
+        return float(next(metric["value"] for metric in metrics if metric["name"] == "TaskDuration"))
+
+    page.evaluate("pictures.length = 0")
+    before_s = cpu_s()
+    page.wait_for_function(f"pictures.length >= {PICTURES}", polling=200)
+    return page.evaluate("pictures"), cpu_s() - before_s
 
 
 def main() -> None:
-    print("actors  picture       avatars  script ms     worst   calls   triangles")
+    print("actors  picture       avatars  script ms    CPU ms   calls   triangles")
     with offbook.launch() as stage, launch_browser() as browser:
         for actors, rows in ROWS.items():
             across = isqrt(actors)

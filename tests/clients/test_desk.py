@@ -315,3 +315,11 @@ def test_the_desk_outlives_a_restart_and_keeps_its_token(browser):
             problems[:] = [problem for problem in problems if "net::ERR_" not in problem]
             assert problems == [] and "Lost" not in page.get_by_role("status").inner_text()
             page.close()
+
+
+def test_it_says_while_avatars_load_and_when_the_stage_is_overloaded(visit, server):
+    page, _ = visit
+    status = server.get("/api/status") | {"overloaded": True}
+    page.route("**/api/status", lambda route: route.fulfill(json=status))
+    page.get_by_text("Overloaded", exact=True).wait_for()
+    page.get_by_text("Loading avatars: 0 of 2 ready").wait_for()

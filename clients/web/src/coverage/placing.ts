@@ -31,6 +31,8 @@ const READABLE = { single: degToRad(45), group: degToRad(80) };
 /** A cut that keeps someone in the picture must change the angle or the size by this much. */
 const JUMP = { turn: degToRad(30), sizeRatio: 1.5 };
 const MOST_FACES = 6;
+/** No angle shows every face of more than this, so a wide of them looks down and does not search. */
+const CROWD = 24;
 /** In radians from the best bearing: how far the camera would go to avoid each. */
 const COST = {
   rule: 1000,
@@ -64,11 +66,11 @@ export function place(shot: Shot, scene: Scene, seen: Continuity, sliding = fals
   const from = sliding && seen.showing && shot.framing !== "over" ? seen.showing.angle.bearing : best.bearing;
   const faces = heldBy(shot, scene);
   const pair = pairOf(shot, scene);
-  const leads = faces.filter((player) => !pair.length || pair.includes(player)).slice(0, MOST_FACES);
-  const extras = faces.filter((player) => !leads.includes(player)).slice(0, MOST_FACES);
-  const unwanted = scene.players.filter(
-    (player) => !(shot.framing === "over" ? pair : faces).includes(player),
-  );
+  const watched = !pair.length && faces.length > CROWD ? [] : faces;
+  const leads = watched.filter((player) => !pair.length || pair.includes(player)).slice(0, MOST_FACES);
+  const extras = watched.filter((player) => !leads.includes(player)).slice(0, MOST_FACES);
+  const wanted = new Set(shot.framing === "over" ? pair : faces);
+  const unwanted = scene.players.filter((player) => !wanted.has(player));
   const readable = isSingle(shot) && shot.framing !== "over" ? READABLE.single : READABLE.group;
   let chosen = { angle: best, breaksRule: true, hidesSubject: true, cost: Infinity };
   for (const [angle, awkwardness] of anglesRound({ ...best, bearing: from })) {
@@ -108,7 +110,8 @@ function bestAngle(shot: Shot, scene: Scene, seen: Continuity): Angle {
   const [subject, other] = pairOf(shot, scene);
   const front = seen.master?.bearing ?? 0;
   if (shot.framing === "wide" || !subject) {
-    return { bearing: front, rise: RISE.wide, fovDegrees: LENS_DEGREES.group };
+    const rise = scene.players.length > CROWD ? RISE.overSet : RISE.wide;
+    return { bearing: front, rise, fovDegrees: LENS_DEGREES.group };
   }
   if (!other) {
     const facing = bearingOf(subject.ahead);

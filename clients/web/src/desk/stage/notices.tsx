@@ -11,7 +11,7 @@ import { CLICK, spaced } from "../words";
 
 /** From an actor's hips: within reach, but not in the way. */
 const AHEAD_M = new Vector3(0, 0, 1.2);
-const OVERLOADED = "The stage is overloaded, and runs slow. Use fewer actors, or close other programs.";
+const OVERLOADED = "The stage runs slow. Use fewer actors, or close other programs.";
 
 /** How things stand, and under it the latest thing to have happened. */
 export function Notices() {

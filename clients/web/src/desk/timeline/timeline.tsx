@@ -3,7 +3,7 @@ import type { ComponentChildren } from "preact";
 import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import type { Take } from "../../net/api";
 import { scrubTo, setLoop, transport } from "../../state/review";
-import { readout } from "../../state/stage";
+import { readout, selectedId } from "../../state/stage";
 import { Transport } from "../bar";
 import { Button } from "../widgets/buttons";
 import { dragging } from "../widgets/grip";
@@ -17,7 +17,7 @@ const nowInWords = computed(() => clock(nowS.value, 1));
 
 export function Timeline({ take }: { take: Take }) {
   const [zoom, setZoom] = useState(1);
-  const rows = useMemo(() => rowsOf(take), [take]);
+  const rows = useMemo(() => rowsOf(take, selectedId.value), [take, selectedId.value]);
   const { loop } = transport.value;
   const tracks = useMemo(() => <Tracks rows={rows} seconds={take.seconds} zoom={zoom} />, [rows, zoom]);
   const isClosest = zoom >= ZOOM.most || take.seconds / zoom <= ZOOM.leastInViewS;

@@ -5,6 +5,8 @@ import { clock, titled } from "../words";
 const TRACKS = ["speech", "actions", "feelings"];
 /** More spans than this at once share the last lane. */
 const MOST_LANES = 3;
+/** Of a larger cast, only the selected actor is shown. */
+const MOST_ACTORS = 24;
 const TICK_STEPS_S = [0.1, 0.2, 0.5, 1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 1800, 3600, 14400];
 const MOST_TICKS_IN_VIEW = 12;
 
@@ -17,8 +19,9 @@ export interface Row {
 }
 
 /** One for each track that has anything on it. An actor who does nothing still has one. */
-export function rowsOf({ actors }: Take): Row[] {
-  return actors.flatMap(({ id, name, tracks }) => {
+export function rowsOf({ actors }: Take, selectedId: string | undefined): Row[] {
+  const shown = actors.length > MOST_ACTORS ? actors.filter(({ id }) => id === selectedId) : actors;
+  return shown.flatMap(({ id, name, tracks }) => {
     const used = TRACKS.filter((track) => tracks[track]?.length);
     return (used.length ? used : [""]).map((track, index) => ({
       key: `${id} ${track}`,

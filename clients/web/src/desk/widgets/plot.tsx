@@ -43,7 +43,7 @@ export function Plot({ subject, min = 0, children }: Props) {
           viewBox="0 0 1 1"
           preserveAspectRatio="none"
           role="img"
-          aria-label={`${titled(subject)} over time, from ${min} to 1`}
+          aria-label={`${titled(subject)} over time`}
         >
           <path d="M0 .5H1" />
           {lines.map(([name, colour]) => (
