@@ -6,6 +6,7 @@ from typing import Annotated
 from typer import Option
 
 from server.commands.console import CommandError
+from server.extras import how_to_install
 
 USUAL_NATS = "nats://127.0.0.1:4222"
 
@@ -16,7 +17,4 @@ Nats = Annotated[
 
 def require_cluster_extra() -> None:
     if not find_spec("nats"):
-        raise CommandError(
-            'This needs the NATS client. Install it with `pip install "offbook[cluster]"`, '
-            "or in a checkout with `uv sync --extra cluster`."
-        )
+        raise CommandError(f"This needs the NATS client. {how_to_install('cluster')}")

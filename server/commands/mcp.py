@@ -8,6 +8,7 @@ from typer import Argument, Option
 
 from server.commands.console import CommandError
 from server.commands.remote import Token, Url
+from server.extras import how_to_install
 
 
 def mcp(
@@ -19,10 +20,7 @@ def mcp(
 ) -> None:
     """Serve MCP on standard input and output, so that a language model can direct."""
     if not find_spec("mcp"):
-        raise CommandError(
-            'This needs the MCP SDK. Install it with `pip install "offbook[mcp]"`, '
-            "or in a checkout with `uv sync --extra mcp`."
-        )
+        raise CommandError(f"This needs the MCP SDK. {how_to_install('mcp')}")
     import offbook
     from server.mcp.booth import Booth
     from server.mcp.tools import make_server

@@ -19,6 +19,7 @@ from server.exports.otio import write_otio
 from server.exports.plan import Plan, Report, make_plan
 from server.exports.srt import write_srt
 from server.exports.wav import write_wav
+from server.extras import how_to_install
 from server.takes.reader import Take
 
 
@@ -92,7 +93,7 @@ def choose_formats(asked: Sequence[str]) -> tuple[list[str], list[str]]:
     for name in FORMATS if "all" in asked else dict.fromkeys(asked):
         extra = FORMATS[name].extra
         if extra and not FORMATS[name].is_available:
-            notes.append(f'The {name} format needs an extra. In a clone, run: pip install ".[{extra.name}]"')
+            notes.append(f"The {name} format needs an extra. {how_to_install(extra.name)}")
             if name in asked:
                 raise ExportError(notes[-1])
         else:

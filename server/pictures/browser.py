@@ -8,6 +8,8 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from server.extras import how_to_install
+
 if TYPE_CHECKING:
     from playwright.sync_api import Browser
 
@@ -42,10 +44,7 @@ class BrowserMissing(RuntimeError):
 
 def require_pictures_extra() -> None:
     if not all(find_spec(module) for module in ("playwright", "PIL", "av")):
-        raise BrowserMissing(
-            'Pictures need Playwright, Pillow and PyAV. Install them with `pip install "offbook[pictures]"`, '
-            "or in a checkout with `uv sync --extra pictures`."
-        )
+        raise BrowserMissing(f"Pictures need Playwright, Pillow and PyAV. {how_to_install('pictures')}")
 
 
 def find_browser() -> Path:

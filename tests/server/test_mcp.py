@@ -41,7 +41,7 @@ async def hosted(*options):
 
 def test_without_the_sdk_it_says_how_to_install_it(monkeypatch):
     monkeypatch.setitem(sys.modules, "mcp", None)
-    with pytest.raises(CommandError, match=r"offbook\[mcp\]"):
+    with pytest.raises(CommandError, match=r'pip install "\.\[mcp\]"'):
         CliRunner().invoke(app, ["mcp"], catch_exceptions=False)
 
 

@@ -60,7 +60,7 @@ def test_without_the_extra_each_command_says_how_to_install_it(words, monkeypatc
     monkeypatch.setattr(cluster, "find_spec", lambda name: None)
     sheet = [str(MY_LIBRARY.with_name("lines.csv")), "-o", str(tmp_path)] * (words == "bake")
     result = CliRunner().invoke(app, [*words.split(), *sheet, "--nats", "no address"])
-    assert 'pip install "offbook[cluster]"' in str(result.exception)
+    assert 'pip install ".[cluster]"' in str(result.exception)
 
 
 @pytest.mark.slow
