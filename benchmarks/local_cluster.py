@@ -52,9 +52,9 @@ class Program:
                 process.kill()
         self.process.wait()
 
-    def stop(self) -> int:
+    def stop(self) -> int | None:
         self.process.send_signal(signal.SIGTERM)
-        return int(self.process.wait(PATIENCE_S))
+        return self.process.wait(PATIENCE_S)
 
 
 def find_nats_server() -> str | None:

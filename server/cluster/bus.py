@@ -14,6 +14,7 @@ from urllib.parse import urlsplit
 
 from nats.aio.client import Client
 from nats.aio.msg import Msg
+from nats.errors import ConnectionClosedError, StaleConnectionError
 from nats.errors import Error as NatsError
 from nats.js import JetStreamContext, api
 from nats.js.errors import APIError, NotFoundError, ServiceUnavailableError
@@ -33,6 +34,7 @@ PING_S, MOST_UNANSWERED_PINGS = 2, 5  # by which a dead network is noticed
 SLOWEST_BYTES_PER_S = 500_000
 ABANDONED_S = 3 * 24 * 3600.0  # until what a killed bake has left is forgotten
 STARTING_UP = 10008  # JetStream's code for "temporarily unavailable"
+SHUT_OUT = "NATS has closed the connection for good. Its own log says why."
 
 TROUBLE = (NatsError, TimeoutError)
 Answer = TypeVar("Answer")
@@ -44,7 +46,10 @@ class BusError(OSError):
 
 
 class Queue(NamedTuple):
-    """A JetStream work queue. A message stays in it until it is acknowledged."""
+    """A JetStream work queue. A message stays in it until it is acknowledged.
+
+    Never purge a subject from one: NATS 2.9 then stops offering the other subjects' messages.
+    """
 
     name: str
     kept_s: float | None = None
@@ -152,6 +157,8 @@ class Bus(NamedTuple):
                 except TimeoutError:
                     pass
                 except (NatsError, BusError) as error:
+                    if self.nats.is_closed:
+                        raise BusError(SHUT_OUT) from None
                     if self.nats.is_connected:
                         log.warning("NATS gives no %s: %s", queue.name, explain(error))
                     await asyncio.sleep(BEAT_S)
@@ -172,9 +179,13 @@ async def patiently(attempt: Callable[[], Awaitable[Answer]]) -> Answer:
     while True:
         try:
             return await attempt()
-        except TROUBLE as error:
-            if isinstance(error, APIError) and (error.err_code or error.code) not in (None, STARTING_UP):
+        except ServiceUnavailableError as error:
+            if error.err_code not in (None, STARTING_UP):  # as when it has no more room
                 raise
+        except (APIError, ConnectionClosedError):
+            raise
+        except TROUBLE:
+            pass
         await asyncio.sleep(RETRY_S)
 
 
@@ -199,6 +210,8 @@ async def connected(addresses: str) -> AsyncIterator[Bus]:
         yield await _furnish(nats)
     except TROUBLE as error:
         raise BusError(f"NATS did not do as it was asked: {explain(error)}") from None
+    except ExceptionGroup as group:
+        raise BusError(SHUT_OUT) if nats.is_closed else group from None
     finally:
         with suppress(NatsError, OSError):
             await asyncio.wait_for(nats.close(), ANSWER_S)
@@ -215,7 +228,7 @@ async def _connect(addresses: list[str]) -> Client:
     async def note(error: Exception) -> None:
         if not connecting.done():
             failures.put_nowait(error)
-        elif nats.is_connected:
+        elif not isinstance(error, OSError | StaleConnectionError):  # which `lost` tells of, once
             log.warning("NATS: %s", explain(error))
 
     async def lost() -> None:

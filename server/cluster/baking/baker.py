@@ -60,7 +60,6 @@ class Baker:
             self.close()
             self._bake = order.bake
         async with bus.holding(message.reply):
-            log.info("Baking row %d of the bake %s.", order.number, order.bake)
             try:
                 result = await self._result(order, message.metadata.num_delivered)
             except NotFoundError:  # it has been done by another, or withdrawn
@@ -95,6 +94,7 @@ class Baker:
         if order.avatar and order.avatar not in self._avatars:
             self._avatars[order.avatar] = await patiently(lambda: download(store, order.avatar))
         job = replace(job, player=replace(job.player, avatar=self._avatars.get(order.avatar, b"")))
+        log.info("Baking row %d of the bake %s.", order.number, order.bake)
         self._process = process = self._process or Process(self._scratch)
         outcome: Baked | Failure = await asyncio.to_thread(process.run, bake_line, job)
         if not process.is_alive():

@@ -121,7 +121,7 @@ async def _spreading(nats: str) -> AsyncIterator[_Spread[Key]]:
             finally:
                 with suppress(*TROUBLE):
                     async with asyncio.timeout(TIDYING_S):
-                        await bus.jetstream.purge_stream(ROWS.stream, subject=ROWS.subject(bake))
                         await bus.jetstream.delete_consumer(RESULTS.stream, bake)
-                        for name in [*spread.avatars, *(order.job for _, order in spread.out.values())]:
+                        # A row without its job is thrown away by whoever draws it.
+                        for name in [*(order.job for _, order in spread.out.values()), *spread.avatars]:
                             await discard(bus.bakes, name)

@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
+from http import HTTPStatus
 
 import aiohttp
 import msgspec
@@ -11,7 +12,7 @@ from nats.aio.msg import Msg
 from yarl import URL
 
 from server.cluster.bus import TROUBLE, Bus
-from server.cluster.relay.calls import SWITCHING, Call, Head, call_subject, relay_socket
+from server.cluster.relay.calls import Call, Head, call_subject, relay_socket
 from server.cluster.relay.link import CHUNK_BYTES, Kind, Link, linked
 
 PARTING_S = 1.0  # for the last words to reach the gateways
@@ -65,7 +66,7 @@ async def _relay_socket(session: aiohttp.ClientSession, url: URL, link: Link) ->
         socket = await session.ws_connect(url, max_msg_size=0)
     except aiohttp.WSServerHandshakeError:
         return False
-    await link.send(Kind.HEAD, msgspec.json.encode(Head(SWITCHING, {})))
+    await link.send(Kind.HEAD, msgspec.json.encode(Head(HTTPStatus.SWITCHING_PROTOCOLS, {})))
     await relay_socket(socket, link)
     return True
 

@@ -10,7 +10,6 @@ from server.cluster.bus import SUBJECTS
 from server.cluster.relay.link import Kind, Link
 from server.net.websocket import CLOSING_S
 
-SWITCHING = 101
 UNSENDABLE_CODES = (None, 0, 1005, WSCloseCode.ABNORMAL_CLOSURE)  # a socket has these only for itself
 
 Socket = web.WebSocketResponse | ClientWebSocketResponse

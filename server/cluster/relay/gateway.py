@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Iterator
 from contextlib import contextmanager
 from html import escape
+from http import HTTPStatus
 from pathlib import Path
 from string import Template
 from typing import Any
@@ -13,7 +14,7 @@ from aiohttp import hdrs, web
 from yarl import URL
 
 from server.cluster.bus import ANSWER_S, TROUBLE, Bus, new_id
-from server.cluster.relay.calls import SWITCHING, Call, Head, call_subject, relay_socket
+from server.cluster.relay.calls import Call, Head, call_subject, relay_socket
 from server.cluster.relay.link import CHUNK_BYTES, Kind, Link, LinkLost, linked
 from server.cluster.stages import register
 from server.net.app import guarded_app
@@ -64,9 +65,11 @@ class Gateway:
                 sending = asyncio.create_task(_send_body(request, link))
                 try:
                     head = msgspec.json.decode((await link.receive())[1], type=Head)
-                    if head.status == SWITCHING:
+                    if head.status == HTTPStatus.SWITCHING_PROTOCOLS:
                         return await self._relay_socket(request, link)
                     return await _respond(request, head, link)
+                except LinkLost as lost:
+                    raise request.content.exception() or lost from None  # the client's fault, if it was
                 finally:
                     sending.cancel()
 
@@ -145,7 +148,8 @@ def _row(stage: dict[str, Any], request: web.Request) -> str:
 
 async def _add_slash(request: web.Request) -> web.Response:
     """The page finds its server by its own folder."""
-    raise web.HTTPFound(URL(f"{file_stem(request.match_info['stage'])}/") % request.query)
+    address = URL(f"{file_stem(request.match_info['stage'])}/") % request.query
+    return web.Response(status=HTTPStatus.FOUND, headers={hdrs.LOCATION: str(address)})
 
 
 async def _no_stage_named(request: web.Request) -> web.Response:

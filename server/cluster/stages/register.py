@@ -105,8 +105,7 @@ async def close(bus: Bus, name: str) -> None:
     """Returns once its process has stopped, and all that was kept of it is deleted."""
     if not (entry := await look_up(bus, name)):
         raise BusError(no_such_stage(name))
-    await bus.jetstream.purge_stream(TICKETS.stream, subject=TICKETS.subject(name))
-    await bus.stages.delete(name)
+    await bus.stages.delete(name)  # whoever next draws its ticket throws that away
     with suppress(TimeoutError):
         async with asyncio.timeout(CLOSING_S):
             while entry.record.holder and await bus.answers(ping_subject(entry.record.holder)):

@@ -12,7 +12,7 @@ import msgspec
 from nats.aio.msg import Msg
 from yarl import URL
 
-from server.cluster.bus import ANSWER_S, BEAT_S, TROUBLE, Bus, BusError, connected, explain, patiently
+from server.cluster.bus import ANSWER_S, TROUBLE, Bus, BusError, connected, explain, patiently
 from server.cluster.relay.answering import answering_calls
 from server.cluster.stages import register
 from server.cluster.stages.checkpoints import Saver
@@ -20,7 +20,7 @@ from server.net.log import sparing_logger
 from server.net.stopping import STOP_SIGNALS
 from server.net.ticker import Ticker
 
-LAST_SAVE_S = 10.0
+LOOK_EVERY_S, LAST_SAVE_S = 0.25, 10.0
 RELIEVED = "This stage was closed, or has passed to another worker."
 
 log = sparing_logger(__name__)
@@ -73,10 +73,13 @@ class Tenancy:
             await self._hand_on(bus)
 
     async def _watch(self, bus: Bus) -> None:
-        while not await patiently(lambda: register.is_relieved(bus, self._name, self._holder)):
-            await asyncio.sleep(BEAT_S / 4)
+        try:
+            while not await patiently(lambda: register.is_relieved(bus, self._name, self._holder)):
+                await asyncio.sleep(LOOK_EVERY_S)
+            log.info(RELIEVED)
+        except (*TROUBLE, msgspec.DecodeError) as error:  # it would never learn of a second copy
+            log.error("NATS will not say who holds this stage (%s), so it ends here.", explain(error))
         self._is_relieved = True
-        log.info(RELIEVED)
         signal.raise_signal(signal.SIGTERM)
 
     async def _save(self, bus: Bus, ticker: Ticker) -> None:

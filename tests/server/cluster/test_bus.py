@@ -2,16 +2,36 @@
 
 import asyncio
 import random
+import re
 import shutil
 import socket
 from contextlib import asynccontextmanager
 
+import msgspec
 import pytest
 
-from server.cluster.bus import ROWS, BusError, connected, new_id, patiently
+from server.baking.casting import Troupe
+from server.baking.job import Job, Settings
+from server.cluster.baking import spreading
+from server.cluster.baking.baker import Baker
+from server.cluster.baking.orders import Order
+from server.cluster.bus import (
+    ROWS,
+    TICKETS,
+    WORKERS,
+    BusError,
+    connected,
+    discard,
+    download,
+    new_id,
+    patiently,
+)
 from server.cluster.relay import link as links
 from server.cluster.relay.link import CHUNK_BYTES, Kind, LinkLost, linked
 from server.cluster.stages import register
+from server.exports.options import Options
+from server.stage.cues import Say
+from server.stage.show import Show
 from tests.server.cluster.clustering import local_cluster
 
 TERMS = register.Terms("show.toml", 60, None, False, 0, 5.0)
@@ -95,6 +115,60 @@ async def test_of_many_who_claim_a_stage_one_holds_it_and_a_former_holder_change
     await register.close(bus, "hall")
     assert await register.is_relieved(bus, "hall", "next")
     assert await register.describe_all(bus) == []
+
+
+async def test_closing_one_stage_leaves_another_s_ticket_on_offer(bus):
+    async with bus.drawing(TICKETS) as draw, asyncio.timeout(30):
+
+        async def ticket_of(name):
+            while (ticket := await draw()).subject != TICKETS.subject(name):
+                await ticket.ack()
+            return ticket
+
+        await register.enter(bus, "kept", TERMS, b"")
+        ticket = await ticket_of("kept")
+        await register.enter(bus, "closed", TERMS, b"")
+        await register.close(bus, "closed")
+        await ticket.nak()
+        assert (await ticket_of("kept")).metadata.num_delivered == 2
+    await register.close(bus, "kept")
+
+
+@pytest.mark.slow
+async def test_a_download_is_whole_while_other_objects_are_replaced_and_deleted(bus):
+    large = random.Random(2).randbytes(3_000_000)
+    await bus.shows.put("large", large)
+
+    async def churn():
+        while True:
+            await bus.shows.put("small", b"again")
+            await bus.shows.put("small", b"and again")
+            await discard(bus.shows, "small")
+
+    churning = asyncio.create_task(churn())
+    for _ in range(3):
+        assert await download(bus.shows, "large") == large
+    churning.cancel()
+
+
+async def test_a_worker_passes_over_a_withdrawn_row_and_refuses_one_for_other_voices(
+    cluster, bus, tmp_path, monkeypatch
+):
+    settings = Settings(("wav",), Options("30"), 0.5)
+    job = Job(
+        "line", Troupe(Show([])).cast("ada", False).player, (), Say(actor="ada", text="Hi."), 0, settings
+    )
+    monkeypatch.setattr(spreading, "makings_of", lambda job: "the voice piper:other")
+    withdrawn = Order("earlier", 1, "earlier/jobs/1", "", "")
+    await bus.jetstream.publish(ROWS.subject("earlier"), msgspec.json.encode(withdrawn))
+    async with bus.answering(WORKERS):
+        baking = asyncio.create_task(Baker(bus, "attic", tmp_path).run())
+        [(key, failure)] = await asyncio.to_thread(
+            list, spreading.bake_on_workers(cluster.url, 1, [(7, job)])
+        )
+        baking.cancel()
+    assert key == 7
+    assert re.match(r"It needs the voice piper:other, but the worker has .*espeak.*On attic", failure.error)
 
 
 @pytest.mark.slow

@@ -3,6 +3,7 @@
 import asyncio
 import hashlib
 import json
+import re
 import shutil
 import time
 from contextlib import contextmanager, suppress
@@ -81,8 +82,10 @@ def cluster(tmp_path_factory):
         assert "/stages/main/" in opened.stdout, opened.output
         shutil.rmtree(folder / "author")  # so that the workers have only what has travelled
         yield cluster
-        for program in [gateway, *cluster.workers.values()]:
-            assert "Traceback" not in program.output, program.output
+        for worker in cluster.workers.values():
+            assert "Traceback" not in worker.output, worker.output
+        # aiohttp itself logs one, for the damaged body that a test sends.
+        assert not re.search("A fault in Offbook|never retrieved", gateway.output), gateway.output
 
 
 @pytest.fixture
@@ -188,7 +191,12 @@ def test_refusals_come_with_their_reasons(gateway, path, headers, status, words)
     assert (response.status, words in response.json["error"]) == (status, True)
 
 
-def test_a_body_past_the_stage_s_limit_is_refused(gateway):
+def test_an_address_without_its_last_slash_leads_to_the_page(gateway):
+    assert gateway.request("GET", "?view=clean").headers["Location"] == "main/?view=clean"
+
+
+def test_a_body_that_is_damaged_or_past_the_stage_s_limit_is_refused(gateway):
+    assert gateway.request("POST", "/api/cues", b"not gzip", {"Content-Encoding": "gzip"}).status == 400
     response = gateway.request("POST", "/api/cues", b" " * 4_100_000)
     assert (response.status, "4 MB" in response.json["error"]) == (413, True)
 
@@ -255,7 +263,9 @@ def test_a_killed_worker_s_stage_and_rows_go_to_another(cluster, gateway, tmp_pa
     worker = cluster.workers[name]
     shutil.copy(ROOT / "server/cast/kofi.vrm", tmp_path / "own.vrm")
     (show := tmp_path / "cast.toml").write_text('[cast.guard]\nbody = "own.vrm"', encoding="utf-8")
-    rows = "id,actor,text\nhalt,guard,Halt!\nwho,ada,Who?\nbad,ada,[pause]\n"
+    # Only one line is spoken, since eSpeak's samples depend on what its process has said before.
+    (tmp_path / "hum.wav").write_bytes(wav_of(tone(0.3, 16_000), 16_000))
+    rows = "id,actor,text,audio\nhalt,guard,Halt!,\nhum,ada,,hum.wav\nbad,ada,[pause],\n"
     (sheet := tmp_path / "lines.csv").write_text(rows, encoding="utf-8")
     words = ["bake", sheet, "--show", show, "--format", "bvh,csv", "--fps", 24, "-o"]
     gateway.cue(held("anger", "guest"))
