@@ -110,3 +110,7 @@ class Performance:
 
 def angle_deg(a, b):
     return np.degrees(np.arctan2(np.linalg.norm(np.cross(a, b), axis=-1), np.sum(a * b, axis=-1)))
+
+
+def contents(frames):
+    return [(f.tick, f.cut, f.cast, f.poses.tobytes(), f.places.tobytes(), *f[-4:]) for f in frames]

@@ -6,7 +6,7 @@ import wave
 import numpy as np
 
 from server.stage.frame import PLACE, POSE, Cast, Clip, Frame
-from voice.speech import Speech, to_pcm
+from voice.speech import LIP_CHANNELS, Speech, to_pcm
 
 EMPTY = Frame(0, 0.0, False, Cast(0, ()), np.zeros(0, POSE), np.zeros(0, PLACE), [], [])
 
@@ -29,3 +29,7 @@ def wav_of(samples, rate):
         writer.setparams((1, 2, rate, 0, "NONE", ""))
         writer.writeframes(to_pcm(samples))
     return file.getvalue()
+
+
+def lip_curves(speech):
+    return np.frombuffer(speech.lips, np.uint8).reshape(-1, len(LIP_CHANNELS)) / 255.0

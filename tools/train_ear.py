@@ -47,7 +47,7 @@ def colour(decades: float) -> Grid:
 
 def example(spectra: Grid, labels: Labels) -> tuple[Grid, Labels]:
     picked = np.arange(0, len(labels), chance.uniform(0.7, 1.3)).astype(int).clip(max=len(labels) - 1)
-    length = chance.integers(ROWS, 3 * ROWS)
+    length = int(chance.integers(ROWS, 3 * ROWS))
     picked = picked[chance.integers(max(1, len(picked) - length)) :][:length]
     mel = ear.mel_bands(round(np.exp(chance.uniform(-0.2, 0.2)), 2))
     bands, labels = spectra[picked] @ mel, labels[picked]

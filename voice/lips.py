@@ -17,7 +17,7 @@ from voice.loudness import Curve, loudness_db
 from voice.sounds import SILENCE, SOUNDS, VOWELS, parts_of
 from voice.speech import LIP_CHANNELS, LIP_MARGIN_S, LIP_RATE, Phoneme, Speech
 
-PRESENCE, JAW, SEAL, BITE = (LIP_CHANNELS.index(name) for name in ("presence", "jaw", "seal", "bite"))
+PRESENCE, JAW, SEAL = (LIP_CHANNELS.index(name) for name in ("presence", "jaw", "seal"))
 MARGIN = round(LIP_MARGIN_S * LIP_RATE)
 
 LEAD_S = 0.03  # late lips are noticed far sooner than early ones

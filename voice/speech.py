@@ -61,9 +61,6 @@ class Speech(Struct, frozen=True):
     def samples(self) -> Samples:
         return np.array(np.frombuffer(self.pcm, "<i2") / FULL_SCALE, np.float32)
 
-    def lip_curves(self) -> NDArray[np.float64]:
-        return np.frombuffer(self.lips, np.uint8).reshape(-1, len(LIP_CHANNELS)) / 255.0
-
 
 def to_pcm(samples: Samples) -> bytes:
     return np.array(np.rint(samples.clip(-1, 1) * FULL_SCALE), "<i2").tobytes()

@@ -8,7 +8,7 @@ from typer import Argument, Exit, Option
 
 from server.baking.workers import MAX_WORKERS
 from server.commands.cluster import require_cluster_extra
-from server.commands.console import CommandError, compile_with_progress, console, errors, progress
+from server.commands.console import CommandError, compile_with_progress, console, errors, printable, progress
 from server.commands.export import FORMAT_HELP, BoneNames, Faces, Reduction, Travel, listed
 from server.exports.options import Bones, Options, RootMotion, VrmaFace
 
@@ -58,7 +58,7 @@ def bake(
     cast = read_show(show) if show else Show([])
     common = Common(sheet_path.parent, Troupe(cast), settings, cast.seed if seed is None else seed)
     if sheet.unused_columns:
-        errors.print(_printable(f"Columns that are not used: {', '.join(sheet.unused_columns)}."))
+        errors.print(printable(f"Columns that are not used: {', '.join(sheet.unused_columns)}."))
     if nats is None:
         compile_with_progress()
         workers = workers or min(os.cpu_count() or 1, MAX_WORKERS)
@@ -81,7 +81,7 @@ def bake(
             left_over = batch.close(prune)
     for line in sorted(batch.unchanged + batch.baked, key=lambda line: line.row):
         for warning in line.warnings:
-            errors.print(_printable(f"Warning for row {line.row} ({line.id}): {warning}"))
+            errors.print(printable(f"Warning for row {line.row} ({line.id}): {warning}"))
     counts = f"{len(batch.baked):,} baked, {len(batch.unchanged):,} unchanged, {len(batch.problems):,} failed"
     console.print(f"{output}: {counts}.")
     if left_over:
@@ -109,12 +109,7 @@ def _settings(formats: str, options: Options, lead_s: float) -> "Settings":
 
 def _tell(problem: "Problem") -> None:
     name = f" ({problem.id[:60]})" if problem.id else ""
-    errors.print(_printable(f"Row {problem.row}{name}: {problem.error}"))
-
-
-def _printable(text: str) -> str:
-    """A cell may hold line breaks, or codes that a terminal would obey."""
-    return "".join(character if character.isprintable() else " " for character in text)
+    errors.print(printable(f"Row {problem.row}{name}: {problem.error}"))
 
 
 def _counted(count: int, thing: str) -> str:

@@ -15,6 +15,11 @@ class CommandError(Exception):
     """The command cannot go on. The message says why, and how to mend it."""
 
 
+def printable(text: str) -> str:
+    """A file's text may hold line breaks, or codes that a terminal would obey."""
+    return "".join(character if character.isprintable() else " " for character in text)
+
+
 @contextmanager
 def progress(label: str) -> Iterator[Callable[[float], None]]:
     """A bar that appears at the first report of a share done. In a log, it is one line."""

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
-from server.commands.console import CommandError, compile_with_progress, console, progress
+from server.commands.console import CommandError, compile_with_progress, console, printable, progress
 from server.commands.takes import Output, Overwrite, check_output
 
 if TYPE_CHECKING:
@@ -105,6 +105,5 @@ def _in_words(note: "Note") -> str:
 
 
 def _print(*lines: str) -> None:
-    """A script's text must not steer the terminal."""
     for line in lines:
-        console.print("".join(c if c.isprintable() else " " for c in line))
+        console.print(printable(line))

@@ -8,7 +8,7 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from server.commands.console import CommandError, console, progress
+from server.commands.console import CommandError, console, printable, progress
 
 TakeArgument = Annotated[Path, Argument(metavar="TAKE", help="A take file.")]
 Output = Annotated[Path, Option("--output", "-o", help="The take to write.")]
@@ -33,8 +33,7 @@ def info(
     if as_json:
         return print(json.dumps(facts, indent=2))
     for line in _in_words(facts):
-        # A take's text must not steer the terminal.
-        console.print("".join(c if c.isprintable() else " " for c in line))
+        console.print(printable(line))
 
 
 def trim(

@@ -1,6 +1,6 @@
 """A screenplay as it was understood: who is in it, and what each says and does. All of it is plain data.
 
-`read_play` in `interpreting/reader.py` makes one. Lines are those of the file, counted from 1. Actors and
+`play_from` in `interpreting/reader.py` makes one. Lines are those of the file, counted from 1. Actors and
 things are named by their ids. The audience is at +Z.
 """
 

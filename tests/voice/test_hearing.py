@@ -8,6 +8,7 @@ import pytest
 import soundfile
 from scipy.signal import resample_poly
 
+from tests.sounds import lip_curves
 from voice.hearing.listen import hear
 from voice.lips import MARGIN, with_lips
 from voice.orders import Directed, Recording, Sentence, Timing, VoiceError
@@ -110,7 +111,7 @@ def test_bad_audio_is_refused_with_its_reason(make, reason):
 @pytest.mark.parametrize("streamed", [False, True])
 def test_silence_is_a_shut_mouth(text, samples, streamed):
     speech = with_lips(hear(Recording(bytes(2 * samples), 16000, words_of(text), streamed=streamed)))
-    assert not speech.lip_curves().any()
+    assert not lip_curves(speech).any()
     assert (len(speech.words), speech.accents) == (len(text.split()), ())
 
 
@@ -122,7 +123,7 @@ def test_a_transcript_finds_the_words_and_closures(text, language):
     truth = spoken(text, f"espeak:{language}")
     speech = heard(text, truth, language=language)
     assert np.median(word_errors_s(speech, truth)) < 0.025
-    assert share_shut(speech.lip_curves(), truth) == 1
+    assert share_shut(lip_curves(speech), truth) == 1
 
 
 def test_a_long_noisy_recording_does_not_drift():
@@ -163,11 +164,11 @@ def test_word_timings_are_trusted_and_filled_with_phonemes():
     truth = spoken()
     speech = heard(timings=tuple(Timing(word.start_s, word.end_s, word.text) for word in truth.words))
     assert speech.words == truth.words
-    assert share_shut(speech.lip_curves(), truth) == 1
+    assert share_shut(lip_curves(speech), truth) == 1
 
 
 def test_timed_words_that_cannot_be_read_still_move_the_lips():
-    assert heard(timings=(Timing(0, spoken().seconds, "私は元気です"),)).lip_curves()[:, JAW].max() > 0.5
+    assert lip_curves(heard(timings=(Timing(0, spoken().seconds, "私は元気です"),)))[:, JAW].max() > 0.5
 
 
 def test_a_transcript_takes_its_times_from_another_reading_of_it():
@@ -207,9 +208,9 @@ def test_bad_timings_are_refused(timings, reason):
 
 
 def test_the_sound_alone_gives_most_closures_and_the_jaw():
-    curves = heard().lip_curves()
+    curves = lip_curves(heard())
     assert share_shut(curves, spoken()) >= 0.7
-    assert np.corrcoef(curves[:, JAW], spoken().lip_curves()[:, JAW])[0, 1] > 0.7
+    assert np.corrcoef(curves[:, JAW], lip_curves(spoken())[:, JAW])[0, 1] > 0.7
 
 
 def streamed_curves(pcm, rate):
@@ -218,7 +219,7 @@ def streamed_curves(pcm, rate):
     joined = np.zeros((len(pcm) * LIP_RATE // (2 * rate) + 3 * MARGIN, len(LIP_CHANNELS)))
     for n, first in enumerate(range(0, len(pcm), size)):
         order = Recording(pcm[first : first + size], rate, streamed=True, before=pcm[:first])
-        curves = with_lips(hear(order)).lip_curves()
+        curves = lip_curves(with_lips(hear(order)))
         place = joined[n * LIP_RATE // 5 :][: len(curves)]
         wins = curves[:, PRESENCE] >= place[:, PRESENCE]
         place[wins] = curves[wins]

@@ -77,7 +77,7 @@ class OscStream(Stream):
 
 
 def _joints(poses: Poses, offsets: Floats) -> Floats:
-    """Each bone's place on the stage."""
+    """Each bone's place on the stage. For a small cast, the exports' `Skeleton.joints` is far slower."""
     turns = Rotation.from_quat(poses["rotations"].reshape(-1, 4)).as_matrix().reshape(len(poses), -1, 3, 3)
     places = offsets.copy()
     places[:, HIPS] = poses["hips"]

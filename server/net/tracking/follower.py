@@ -12,7 +12,7 @@ from motion.rig.skeleton import HIPS, TOES, UPPER_LEG
 from server.net.tracking.reading import CONTROLS, OF_BONES, OF_FACE, OF_ROOT, ZONE_OF, Reading
 from server.stage.actions.agenda import Agenda
 from server.stage.cues import FLOOR_M, ZONES
-from server.stage.directing import take_root
+from server.stage.posing import take_root
 
 FADING_S = 2.0  # a control that is handed back follows the tracker for this long, so that it does not freeze
 USUAL_GAP_S, LONG_GAP_S = 0.07, 0.25  # between poses. Past the first, the actor eases into the next.

@@ -6,7 +6,7 @@ import numpy as np
 
 from affect.mind.state import Spot
 from motion.core.compiled import Floats
-from server.screenplay.directing.floor import Floor
+from server.screenplay.directing.floor import StageFloor
 from server.screenplay.directing.proposals import REHEARSAL
 from server.stage.actions.sitting import WAY_IN_M
 
@@ -23,7 +23,7 @@ BY_BARRING_A_SEAT, BY_A_THING_IN_FRONT, HIDES_FROM_M = 8.0, 5.0, 1.1
 
 
 def spot_by(
-    floor: Floor, who: str, partner: str, apart_m: float, among: list[str], start: Spot | None = None
+    floor: StageFloor, who: str, partner: str, apart_m: float, among: list[str], start: Spot | None = None
 ) -> Spot:
     """The best place at about that distance: level with the partner, so that neither upstages the other."""
     centre, here = np.array(floor.spot(partner)), np.array(start or floor.spot(who))
@@ -33,12 +33,12 @@ def spot_by(
     return _cheapest(spots, cost + _faults(floor, who, spots, among))
 
 
-def clear_spot(floor: Floor, who: str, near: Spot, among: list[str]) -> Spot:
+def clear_spot(floor: StageFloor, who: str, near: Spot, among: list[str]) -> Spot:
     spots = _rings(np.array(near), SEARCH_M)
     return _cheapest(spots, 2 * SEARCH_M[:, None] + _faults(floor, who, spots, among))
 
 
-def doorway(floor: Floor, door: Spot) -> Spot:
+def doorway(floor: StageFloor, door: Spot) -> Spot:
     """Those who come in together do not come in on top of each other."""
     is_clear = all(
         math.dist(floor.company[o].body.root.position[::2], door) > CLEAR_OF_ACTORS_M for o in floor.players()
@@ -51,7 +51,7 @@ def doorway(floor: Floor, door: Spot) -> Spot:
     return _cheapest(spots, SEARCH_M[:, None] + BY_CROWDING * crowded + _faults(floor, "", spots, []))
 
 
-def is_masking(floor: Floor, who: str) -> bool:
+def is_masking(floor: StageFloor, who: str) -> bool:
     """Whether it stands in line with another, as the audience sees them."""
     x = floor.spot(who)[0]
     return any(abs(floor.spot(o)[0] - x) < 0.7 * MASKS_WITHIN_M for o in floor.players() if o != who)
@@ -83,7 +83,7 @@ def _rings(centre: Floats, radii_m: Floats) -> Floats:
     return spots
 
 
-def _faults(floor: Floor, who: str, spots: Floats, among: list[str]) -> Floats:
+def _faults(floor: StageFloor, who: str, spots: Floats, among: list[str]) -> Floats:
     layout = floor.company.set
     gaps_m = layout.boxes().gaps(spots).min(axis=-1, initial=math.inf)
     cost: Floats = BY_FURNITURE * (gaps_m < CLEAR_OF_THINGS_M).astype(float)

@@ -1,14 +1,14 @@
 """What `go`, `hold`, `jump` and `panic` do to a performance."""
 
 from server.screenplay.directing import errands, scenes, turns
-from server.screenplay.directing.floor import Floor
+from server.screenplay.directing.floor import StageFloor
 from server.screenplay.directing.performance import State
 from server.screenplay.directing.places import find
 from server.screenplay.play import Move
 from server.stage import cues
 
 
-def obey(floor: Floor, cue: cues.Go | cues.Hold | cues.Jump) -> None:
+def obey(floor: StageFloor, cue: cues.Go | cues.Hold | cues.Jump) -> None:
     performance = floor.performance
     if isinstance(cue, cues.Jump):
         place = find(performance.play, cue)
@@ -23,7 +23,7 @@ def obey(floor: Floor, cue: cues.Go | cues.Hold | cues.Jump) -> None:
         _become(floor, "held" if isinstance(cue, cues.Hold) else "running")
 
 
-def panic(floor: Floor) -> None:
+def panic(floor: StageFloor) -> None:
     """The play is held, and `go` takes it up at the beat that was cut off."""
     performance = floor.performance
     places = [errand.place for errand in performance.errands if errand.place]
@@ -37,17 +37,17 @@ def panic(floor: Floor) -> None:
         _become(floor, "held")
 
 
-def end(floor: Floor) -> None:
+def end(floor: StageFloor) -> None:
     _become(floor, "ended")
 
 
-def drop_all(floor: Floor) -> None:
+def drop_all(floor: StageFloor) -> None:
     turns.take_back(floor, floor.performance.turns)
     for errand in list(floor.performance.errands):
         errands.drop(floor, errand)
 
 
-def _become(floor: Floor, state: State) -> None:
+def _become(floor: StageFloor, state: State) -> None:
     performance = floor.performance
     if state != performance.state:
         performance.state = state

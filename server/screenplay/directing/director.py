@@ -4,7 +4,7 @@ import math
 from typing import TYPE_CHECKING
 
 from server.screenplay.directing import calls, errands, scenes, turns, wings
-from server.screenplay.directing.floor import Floor
+from server.screenplay.directing.floor import StageFloor
 from server.screenplay.directing.performance import Errand, Performance
 from server.screenplay.directing.places import Place
 from server.screenplay.directing.preparing import prepare
@@ -23,7 +23,7 @@ TIMING = REHEARSAL.timing
 
 def direct(stage: "Stage", performance: Performance) -> None:
     """Once a tick. It never waits. A fault of ours holds a live play, and the frames go on."""
-    floor = Floor(stage, performance)
+    floor = StageFloor(stage, performance)
     try:
         _direct(floor)
     except Exception as fault:
@@ -36,18 +36,18 @@ def before(stage: "Stage", performance: Performance, cue: Cue) -> None:
     """The director sees each cue that takes no time, just before the stage carries it out."""
     match cue:
         case cues.Go() | cues.Hold() | cues.Jump():
-            calls.obey(Floor(stage, performance), cue)
+            calls.obey(StageFloor(stage, performance), cue)
         case cues.Panic():
-            calls.panic(Floor(stage, performance))
+            calls.panic(StageFloor(stage, performance))
         case cues.Exit():
-            wings.leave(Floor(stage, performance), actor_id(cue.actor))
+            wings.leave(StageFloor(stage, performance), actor_id(cue.actor))
 
 
 def greet(stage: "Stage", performance: Performance, who: str) -> None:
-    wings.arrive(Floor(stage, performance), who)
+    wings.arrive(StageFloor(stage, performance), who)
 
 
-def _direct(floor: Floor) -> None:
+def _direct(floor: StageFloor) -> None:
     performance = floor.performance
     while performance.news:
         turns.hear(floor, event := performance.news.pop(0))
@@ -62,7 +62,7 @@ def _direct(floor: Floor) -> None:
         pass
 
 
-def _go_on(floor: Floor) -> bool:
+def _go_on(floor: StageFloor) -> bool:
     performance, place = floor.performance, floor.performance.next
     due_s = performance.timetable.beats_s.get(place.scene, {}).get(place.beat)
     if floor.now_s < (performance.wait_until_s if due_s is None else due_s):
@@ -83,7 +83,7 @@ def _go_on(floor: Floor) -> bool:
     return True
 
 
-def _is_ready(floor: Floor, beat: Beat) -> bool:
+def _is_ready(floor: StageFloor, beat: Beat) -> bool:
     performance, now_s = floor.performance, floor.now_s
     if isinstance(beat, Move):
         is_said = all(now_s >= turn.end_s - TIMING.move_before_the_end_s for turn in performance.turns)
@@ -105,19 +105,19 @@ def _lets_by(errand: Errand, move: Move, now_s: float) -> bool:
     return is_apart and now_s >= errand.holds_until_s
 
 
-def _can_keep_time(floor: Floor, beat: Beat) -> bool:
+def _can_keep_time(floor: StageFloor, beat: Beat) -> bool:
     """A timetable may have one actor speak over another, but never over itself."""
     speaker = beat.speaker if isinstance(beat, Speech) else ""
     return all(turn.end_s < math.inf for turn in floor.performance.turns if turn.speech.speaker == speaker)
 
 
-def _cut_to(floor: Floor, scene: int) -> bool:
+def _cut_to(floor: StageFloor, scene: int) -> bool:
     calls.drop_all(floor)
     scenes.open_scene(floor, Place(scene))
     return True
 
 
-def _close_scene(floor: Floor) -> bool:
+def _close_scene(floor: StageFloor) -> bool:
     performance = floor.performance
     if performance.turns or performance.errands:
         return False

@@ -5,7 +5,7 @@ import math
 from msgspec.structs import replace
 
 from server.screenplay.directing import blocking, inner_life, moves, staging, wings
-from server.screenplay.directing.floor import CENTRE, SCRIPT, Floor
+from server.screenplay.directing.floor import CENTRE, SCRIPT, StageFloor
 from server.screenplay.directing.performance import ID_PREFIX, Errand
 from server.screenplay.directing.places import Place
 from server.screenplay.directing.proposals import REHEARSAL
@@ -30,7 +30,7 @@ REGISTERS_S = 0.5  # a look or a feeling has the stage to itself for this long
 SPEECHES_PLACED = 2  # for which the director leaves an actor where the script has put it
 
 
-def begin(floor: Floor, move: Move, place: Place | None = None) -> None:
+def begin(floor: StageFloor, move: Move, place: Place | None = None) -> None:
     """`place` is that of a move that is a beat of its own."""
     performance, who, now_s = floor.performance, move.who, floor.now_s
     if move.verb == "pause":
@@ -55,7 +55,7 @@ def begin(floor: Floor, move: Move, place: Place | None = None) -> None:
     follow(floor, errand)
 
 
-def follow(floor: Floor, errand: Errand) -> None:
+def follow(floor: StageFloor, errand: Errand) -> None:
     performance = floor.performance
     if floor.now_s > errand.give_up_s:
         floor.fail(errand.line, "blocked", f'"{errand.who}" could not finish this move in time.')
@@ -77,7 +77,7 @@ def follow(floor: Floor, errand: Errand) -> None:
         performance.errands.remove(errand)
 
 
-def hear(floor: Floor, event: Event) -> None:
+def hear(floor: StageFloor, event: Event) -> None:
     errand = next((errand for errand in floor.performance.errands if errand.id == event["id"]), None)
     if errand and event["event"] == "cue.done":
         errand.waiting = False
@@ -87,13 +87,13 @@ def hear(floor: Floor, event: Event) -> None:
         _give_up(floor, errand)
 
 
-def drop(floor: Floor, errand: Errand) -> None:
+def drop(floor: StageFloor, errand: Errand) -> None:
     floor.performance.errands.remove(errand)
     if errand.who in floor.company.parts:
         floor.stage.agenda.stop(errand.who, SCRIPT, "the director", lambda action: action.cue.id == errand.id)
 
 
-def _give_up(floor: Floor, errand: Errand) -> None:
+def _give_up(floor: StageFloor, errand: Errand) -> None:
     """One who cannot reach the door still leaves."""
     drop(floor, errand)
     if errand.who in floor.company.parts and errand.steps and isinstance(errand.steps[-1], cues.Exit):
@@ -103,7 +103,7 @@ def _give_up(floor: Floor, errand: Errand) -> None:
         )
 
 
-def _come_through_the_door(floor: Floor, who: str) -> None:
+def _come_through_the_door(floor: StageFloor, who: str) -> None:
     layout, others = floor.company.set, floor.players()
     x, _, z = layout.position(DOOR) if DOOR in layout.things else (CENTRE[0], 0, CENTRE[1])
     spot = blocking.doorway(floor, (float(x), float(z)))
@@ -118,7 +118,7 @@ def _come_through_the_door(floor: Floor, who: str) -> None:
             staging.look_at(floor, other, who)
 
 
-def _mind_the_script(floor: Floor, move: Move) -> None:
+def _mind_the_script(floor: StageFloor, move: Move) -> None:
     """The director does not undo what the writer has just asked for."""
     role, number = floor.performance.role(move.who), floor.performance.number
     if move.verb in (*moves.PLACING, "exit"):

@@ -23,7 +23,7 @@ CENTRE = (0.0, 0.4)  # of the acting area
 
 
 @dataclass
-class Floor:
+class StageFloor:
     stage: "Stage"
     performance: Performance
 

@@ -6,7 +6,7 @@ from affect import direction
 from affect.direction import About
 from affect.mind import memory
 from affect.mind.judging import NO_RULE, PLEASANT
-from server.screenplay.directing.floor import Floor
+from server.screenplay.directing.floor import StageFloor
 from server.screenplay.directing.proposals import REHEARSAL
 from server.screenplay.play import Mask
 from server.stage import cues
@@ -17,7 +17,7 @@ CONSCIENCE = ("remorse", "shame")  # which spoils the pleasure of the other's co
 FLEETING = ("joy", "distress", "happy_for", "pity", "gloating")  # they are about a moment's fortunes
 
 
-def stir_undercurrent(floor: Floor, who: str, other: str) -> None:
+def stir_undercurrent(floor: StageFloor, who: str, other: str) -> None:
     """Feelings fade in seconds, but a relationship and a past do not."""
     wanted = _undercurrent(floor, who, other) if other else {}
     for feeling in _feelings(floor, who):
@@ -28,20 +28,20 @@ def stir_undercurrent(floor: Floor, who: str, other: str) -> None:
         _set(floor, who, direction.Feeling(emotion, intensity, True, about))
 
 
-def press(floor: Floor, who: str, other: str, act: str) -> None:
+def press(floor: StageFloor, who: str, other: str, act: str) -> None:
     """A line that matters between two people, kind or cruel, adds to what has built up between them."""
     rule, pressure = floor.company.library.event.get(act, NO_RULE), floor.performance.role(who).pressure
     charge = abs(rule.good + rule.by_liking * floor.company.parts[who].liking.get(other, 0.0))
     pressure[other] = UNDERCURRENT.pressure_kept * pressure.get(other, 0.0) + charge
 
 
-def let_the_past_fade(floor: Floor, who: str) -> None:
+def let_the_past_fade(floor: StageFloor, who: str) -> None:
     for feeling in _feelings(floor, who):
         if not feeling.held and feeling.about.cause:  # one that the show gives outright has no cause
             _set(floor, who, feeling._replace(intensity=feeling.intensity * UNDERCURRENT.left_of_the_past))
 
 
-def _undercurrent(floor: Floor, who: str, other: str) -> dict[tuple[str, About], float]:
+def _undercurrent(floor: StageFloor, who: str, other: str) -> dict[tuple[str, About], float]:
     part, now_s, wanted = floor.company.parts[who], floor.stage.minds.now_s, {}
     liking, pressure = part.liking.get(other, 0.0), floor.performance.role(who).pressure.get(other, 0.0)
     regard = UNDERCURRENT.regard * liking**2 * (abs(liking) >= UNDERCURRENT.regard_from)
@@ -59,23 +59,23 @@ def _undercurrent(floor: Floor, who: str, other: str) -> dict[tuple[str, About],
     return wanted
 
 
-def _spoil_pleasure(floor: Floor, who: str, share_left: float) -> None:
+def _spoil_pleasure(floor: StageFloor, who: str, share_left: float) -> None:
     for feeling in _feelings(floor, who):
         if feeling.emotion in PLEASANT and not feeling.held:
             _set(floor, who, feeling._replace(intensity=feeling.intensity * share_left))
 
 
-def feel_line(floor: Floor, who: str, emotion: str, intensity: float, other: str) -> None:
+def feel_line(floor: StageFloor, who: str, emotion: str, intensity: float, other: str) -> None:
     floor.give(cues.Feel(who, emotion, intensity, hold=True, target=other or None, cause=LINE))
 
 
-def leave_line(floor: Floor, who: str) -> None:
+def leave_line(floor: StageFloor, who: str) -> None:
     for feeling in _feelings(floor, who):
         if feeling.held and feeling.about.cause == LINE:
             _set(floor, who, feeling._replace(held=False))
 
 
-def subdue(floor: Floor, who: str) -> None:
+def subdue(floor: StageFloor, who: str) -> None:
     """Make room for a feeling that was asked for."""
     for feeling in _feelings(floor, who):
         _set(floor, who, feeling._replace(intensity=feeling.intensity * UNDERCURRENT.under_a_note))
@@ -85,14 +85,14 @@ def as_cue(who: str, mask: Mask) -> cues.Mask:
     return cues.Mask(who, mask.emotion or None, mask.behind or None)
 
 
-def note_mask(floor: Floor, who: str) -> None:
+def note_mask(floor: StageFloor, who: str) -> None:
     """A mask that came from anywhere else is the character's own from now on."""
     role, worn = floor.performance.role(who), floor.company.parts[who].mask
     if worn != role.mask_given:
         role.mask = role.mask_given = worn
 
 
-def wear_mask(floor: Floor, who: str, for_the_line: Mask | None = None) -> None:
+def wear_mask(floor: StageFloor, who: str, for_the_line: Mask | None = None) -> None:
     """A mask is for those who can see the face. With the back turned it slips, and the audience sees."""
     note_mask(floor, who)
     role, part = floor.performance.role(who), floor.company.parts[who]
@@ -106,9 +106,9 @@ def wear_mask(floor: Floor, who: str, for_the_line: Mask | None = None) -> None:
     role.mask_given = part.mask
 
 
-def _feelings(floor: Floor, who: str) -> list[direction.Feeling]:
+def _feelings(floor: StageFloor, who: str) -> list[direction.Feeling]:
     return direction.feelings(floor.company[who].affect, floor.company.parts[who].abouts)
 
 
-def _set(floor: Floor, who: str, feeling: direction.Feeling) -> None:
+def _set(floor: StageFloor, who: str, feeling: direction.Feeling) -> None:
     direction.feel(floor.company[who].affect, floor.company.parts[who].abouts, feeling)

@@ -4,7 +4,7 @@ import math
 
 from affect.mind.state import Spot
 from server.screenplay.directing import blocking, staging
-from server.screenplay.directing.floor import CENTRE, Floor
+from server.screenplay.directing.floor import CENTRE, StageFloor
 from server.screenplay.directing.proposals import REHEARSAL, settle_distance_m
 from server.screenplay.play import DOOR, Move
 from server.stage import cues
@@ -30,7 +30,7 @@ PLACING = (
 LOOKING = ("look", "look_away", "turn_away", "turn")
 
 
-def cues_for(floor: Floor, move: Move) -> list[cues.AnyCue]:
+def cues_for(floor: StageFloor, move: Move) -> list[cues.AnyCue]:
     """To be given one after another. The mover is on stage."""
     who, target, company = move.who, move.target, floor.company
     other = target if target in company.parts else floor.nearest(who)
@@ -105,7 +105,7 @@ def cues_for(floor: Floor, move: Move) -> list[cues.AnyCue]:
             return []
 
 
-def _spot_of(floor: Floor, name: str) -> Spot | None:
+def _spot_of(floor: StageFloor, name: str) -> Spot | None:
     if name in floor.company.parts:
         return floor.spot(name)
     if name not in floor.company.set.things:
@@ -115,7 +115,7 @@ def _spot_of(floor: Floor, name: str) -> Spot | None:
 
 
 def _walk(
-    floor: Floor,
+    floor: StageFloor,
     who: str,
     target: str,
     kind: type[cues.Walk | cues.Run],

@@ -3,7 +3,7 @@
 from msgspec.structs import replace
 
 from server.screenplay.directing import errands, inner_life, turns, unseen, wings
-from server.screenplay.directing.floor import Floor
+from server.screenplay.directing.floor import StageFloor
 from server.screenplay.directing.performance import Turn
 from server.screenplay.directing.places import Place
 from server.screenplay.directing.proposals import REHEARSAL, propose
@@ -13,7 +13,7 @@ from server.stage import cues
 TIMING = REHEARSAL.timing
 
 
-def prepare(floor: Floor, place: Place, speech: Speech) -> None:
+def prepare(floor: StageFloor, place: Place, speech: Speech) -> None:
     performance, who = floor.performance, speech.speaker
     if speech.presence == "on_stage" and who not in floor.company.parts:  # an operator took it off
         errands.begin(floor, Move(speech.line, who, "enter", DOOR))
@@ -33,12 +33,12 @@ def prepare(floor: Floor, place: Place, speech: Speech) -> None:
     turns.rehearse_after(floor, place)
 
 
-def _partner(floor: Floor, speech: Speech) -> str:
+def _partner(floor: StageFloor, speech: Speech) -> str:
     candidates = (speech.to, *floor.performance.last_speakers, *floor.players())
     return next((who for who in candidates if who != speech.speaker and who in floor.company.parts), "")
 
 
-def _take_notes(floor: Floor, turn: Turn) -> None:
+def _take_notes(floor: StageFloor, turn: Turn) -> None:
     """Those that outlast the speech, for all who are on stage."""
     performance, number = floor.performance, turn.speech.number
     is_new = number not in performance.told
@@ -55,7 +55,7 @@ def _take_notes(floor: Floor, turn: Turn) -> None:
             performance.role(who).mask = inner_life.as_cue(who, note.mask) if note.mask else None
 
 
-def _start_s(floor: Floor, turn: Turn, is_seen: bool) -> float:
+def _start_s(floor: StageFloor, turn: Turn, is_seen: bool) -> float:
     speech, before = turn.speech, floor.performance.turns
     wait_s = sum(note.wait_s for note in turn.adjustments.values())
     earliest_s = floor.now_s + TIMING.least_lead_s
@@ -81,7 +81,7 @@ def _start_s(floor: Floor, turn: Turn, is_seen: bool) -> float:
     return max(usual_s + wait_s, *own_ends_s, earliest_s)
 
 
-def _give_line(floor: Floor, turn: Turn) -> None:
+def _give_line(floor: StageFloor, turn: Turn) -> None:
     speech, note = turn.speech, turn.adjustment(turn.speech.speaker)
     is_heard = not speech.aside and speech.number not in floor.performance.understood
     say = cues.Say(

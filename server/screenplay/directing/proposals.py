@@ -9,7 +9,7 @@ from msgspec import Struct
 from affect import direction
 from affect.emotions import MOOD_AXES
 from motion.core.tables import read_table
-from server.screenplay.directing.floor import Floor
+from server.screenplay.directing.floor import StageFloor
 
 Sum = dict[str, float]
 URGENT = 0.5  # a wish that is acted on
@@ -83,7 +83,7 @@ class Proposal(NamedTuple):
     poses: dict[str, float]
 
 
-def propose(floor: Floor, who: str, other: str, speaking: bool = False) -> Proposal:
+def propose(floor: StageFloor, who: str, other: str, speaking: bool = False) -> Proposal:
     """Feelings about a third person do not count."""
     part, affect = floor.company.parts[who], floor.company[who].affect
     terms = dict(zip(MOOD_AXES, affect.mood.tolist(), strict=True))
@@ -100,7 +100,7 @@ def propose(floor: Floor, who: str, other: str, speaking: bool = False) -> Propo
     return Proposal(**weigh(REHEARSAL.wishes), poses=weigh(REHEARSAL.poses))
 
 
-def settle_distance_m(floor: Floor, mover: str, other: str) -> float:
+def settle_distance_m(floor: StageFloor, mover: str, other: str) -> float:
     """Whoever is to move has the greater say. So one who wants to be near pursues one who does not."""
     space, own, theirs = REHEARSAL.space, propose(floor, mover, other), propose(floor, other, mover)
     own_say, their_say = max(own.weight, 0.1) * space.speakers_say, max(theirs.weight, 0.1)

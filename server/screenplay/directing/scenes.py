@@ -5,7 +5,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from server.screenplay.directing import blocking, inner_life, wings
-from server.screenplay.directing.floor import CENTRE, Floor
+from server.screenplay.directing.floor import CENTRE, StageFloor
 from server.screenplay.directing.places import Place
 from server.screenplay.directing.proposals import REHEARSAL, settle_distance_m
 from server.screenplay.directing.turns import rehearse_after
@@ -20,7 +20,7 @@ class Tableau(NamedTuple):
     holders: dict[str, str]  # by prop
 
 
-def open_scene(floor: Floor, place: Place) -> None:
+def open_scene(floor: StageFloor, place: Place) -> None:
     """Within a scene, the actors are found as the moves before that beat would have left them."""
     performance = floor.performance
     is_first = performance.open_scene < 0
@@ -39,7 +39,7 @@ def open_scene(floor: Floor, place: Place) -> None:
     rehearse_after(floor, Place(place.scene, place.beat - 1))
 
 
-def _strike(floor: Floor) -> None:
+def _strike(floor: StageFloor) -> None:
     floor.give(*(cues.Exit(actor=who) for who in floor.players()))
     names = (actor_id(piece.name) for piece in reversed(floor.scene.set))
     floor.give(*(cues.Remove(name=name) for name in names if name in floor.company.set.things))
@@ -63,7 +63,7 @@ def _tableau(scene: Scene, beat: int) -> Tableau:
     return Tableau(list(present), seated, holders)
 
 
-def _discover(floor: Floor, tableau: Tableau) -> None:
+def _discover(floor: StageFloor, tableau: Tableau) -> None:
     company, placed = floor.company, []
     for who in tableau.present:
         if who not in company.parts:
@@ -94,7 +94,7 @@ def _discover(floor: Floor, tableau: Tableau) -> None:
         _compose(floor, who, _counterpart(floor, who, present))
 
 
-def _compose(floor: Floor, who: str, partner: str) -> None:
+def _compose(floor: StageFloor, who: str, partner: str) -> None:
     character = floor.character(who)
     if not floor.company.parts[who].seat:
         open_deg = blocking.open_facing_deg(floor.spot(who), floor.spot(partner)) if partner else 0.0
@@ -107,7 +107,7 @@ def _compose(floor: Floor, who: str, partner: str) -> None:
     floor.company.settle(who)
 
 
-def _counterpart(floor: Floor, who: str, among: list[str]) -> str:
+def _counterpart(floor: StageFloor, who: str, among: list[str]) -> str:
     """The first of them with whom it will exchange a word."""
     others = [other for other in among if other != who]
     for beat in floor.scene.beats[floor.performance.next.beat :] if len(others) > 1 else ():

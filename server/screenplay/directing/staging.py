@@ -6,7 +6,7 @@ from motion.core.vectors import Vec3, unit, vec
 from motion.rig.skeleton import UPPER_ARM, on_side
 from server.screenplay.adjustments import Adjustment
 from server.screenplay.directing import blocking
-from server.screenplay.directing.floor import SCRIPT, Floor
+from server.screenplay.directing.floor import SCRIPT, StageFloor
 from server.screenplay.directing.performance import Turn
 from server.screenplay.directing.proposals import REHEARSAL, URGENT, Proposal, propose, settle_distance_m
 from server.stage import cues
@@ -24,7 +24,7 @@ LAYERS_BY_SIZE = 0.6  # an exponent
 WRIST_FROM_SHOULDER_M, WRIST_BELOW_SHOULDER_M, ARM_RADIUS_M = 0.11, 0.17, 0.07
 
 
-def stage_actor(floor: Floor, turn: Turn, who: str, partner: str) -> None:
+def stage_actor(floor: StageFloor, turn: Turn, who: str, partner: str) -> None:
     """The speaker may move, and a listener only gives way or turns."""
     role, note, number = floor.performance.role(who), turn.adjustment(who), turn.speech.number
     speaks = who == turn.speech.speaker
@@ -48,19 +48,19 @@ def stage_actor(floor: Floor, turn: Turn, who: str, partner: str) -> None:
         scale_layers(floor, who, note.size)
 
 
-def scale_layers(floor: Floor, who: str, size: float) -> None:
+def scale_layers(floor: StageFloor, who: str, size: float) -> None:
     usual = floor.company.library.style[floor.company.parts[who].style].layers
     for layer in SCALED_LAYERS:
         floor.give(cues.Gain(who, layer, min(usual.get(layer, 1.0) * size**LAYERS_BY_SIZE, cues.MAX_GAIN)))
 
 
-def look_at(floor: Floor, who: str, target: cues.Place, steady: bool = False) -> None:
+def look_at(floor: StageFloor, who: str, target: cues.Place, steady: bool = False) -> None:
     """The feet stay as the director has put them."""
     if floor.give(cues.Look(who, target, steady)):
         floor.company[who].body.attention.may_turn = False
 
 
-def look_away(floor: Floor, who: str, partner: str) -> None:
+def look_away(floor: StageFloor, who: str, partner: str) -> None:
     here = floor.spot(who)
     facing_deg = blocking.averted_facing_deg(here, floor.spot(partner)) if partner else 0.0
     if partner and not floor.performance.role(who).averted:  # as far as the neck goes
@@ -69,7 +69,7 @@ def look_away(floor: Floor, who: str, partner: str) -> None:
     look_at(floor, who, [x, GAZE_HEIGHT_M, z], steady=True)
 
 
-def touch_point(floor: Floor, who: str, other: str) -> tuple[list[float], cues.Hand]:
+def touch_point(floor: StageFloor, who: str, other: str) -> tuple[list[float], cues.Hand]:
     """On the other's nearer upper arm, with the upstage hand, which hides neither of them."""
     here, there = floor.spot(who), floor.spot(other)
     body, own = floor.company[other].body, vec(floor.company[who].body.figure.position[UPPER_ARM])
@@ -82,13 +82,13 @@ def touch_point(floor: Floor, who: str, other: str) -> tuple[list[float], cues.H
     return point, "left" if there[0] > here[0] else "right"
 
 
-def let_go(floor: Floor, who: str) -> None:
+def let_go(floor: StageFloor, who: str) -> None:
     if (role := floor.performance.role(who)).touching:
         role.touching, role.touched_s = False, floor.now_s
         floor.stage.agenda.stop(who, SCRIPT, "the director", lambda action: action.kind == "reach")
 
 
-def before_a_move(floor: Floor, who: str) -> None:
+def before_a_move(floor: StageFloor, who: str) -> None:
     """A hand cannot stay on someone who moves off."""
     floor.performance.role(who).moved_s = floor.now_s
     for other in floor.players():
@@ -96,16 +96,18 @@ def before_a_move(floor: Floor, who: str) -> None:
             let_go(floor, other)
 
 
-def _is_occupied(floor: Floor, who: str) -> bool:
+def _is_occupied(floor: StageFloor, who: str) -> bool:
     on_errand = any(errand.who == who for errand in floor.performance.errands)
     return on_errand or floor.is_claimed(who, LEGS) or bool(floor.company[who].body.outside.owns_root)
 
 
-def _heading_deg(floor: Floor, who: str) -> float:
+def _heading_deg(floor: StageFloor, who: str) -> float:
     return math.degrees(floor.company[who].body.root.guide.heading)
 
 
-def _take_place(floor: Floor, who: str, partner: str, wish: Proposal, note: Adjustment, speaks: bool) -> None:
+def _take_place(
+    floor: StageFloor, who: str, partner: str, wish: Proposal, note: Adjustment, speaks: bool
+) -> None:
     role, here, there = floor.performance.role(who), floor.spot(who), floor.spot(partner)
     if floor.company.parts[who].seat:
         role.averted = False
@@ -138,7 +140,7 @@ def _take_place(floor: Floor, who: str, partner: str, wish: Proposal, note: Adju
         floor.give(cues.Turn(who, facing_deg))
 
 
-def _use_hands(floor: Floor, who: str, wish: Proposal, speaks: bool, act: str) -> None:
+def _use_hands(floor: StageFloor, who: str, wish: Proposal, speaks: bool, act: str) -> None:
     role, part = floor.performance.role(who), floor.company.parts[who]
     is_busy = any(not set(HANDS).isdisjoint(a.parts) and a.priority for a in part.actions)
     if wish.touch < URGENT or (role.touching and floor.now_s > role.touched_s + SPACE.between_touches_s):
@@ -158,11 +160,11 @@ def _use_hands(floor: Floor, who: str, wish: Proposal, speaks: bool, act: str) -
             floor.stage.agenda.rouse(who)
 
 
-def _drop_pose(floor: Floor, who: str) -> None:
+def _drop_pose(floor: StageFloor, who: str) -> None:
     floor.stage.agenda.stop(who, 0, "the director", lambda action: action.line == POSE)
 
 
-def offer_touch(floor: Floor, turn: Turn, who: str, other: str) -> None:
+def offer_touch(floor: StageFloor, turn: Turn, who: str, other: str) -> None:
     """One who wants to lays a hand on the other, in speaking or on a turned back. Nobody touches a foe."""
     parts, role = floor.company.parts, floor.performance.role(who)
     if role.touching:  # the eyes stay on the face, and do not follow the hand

@@ -8,7 +8,7 @@ from operator import is_
 from msgspec.structs import replace
 
 from server.screenplay.directing import errands, inner_life, staging, unseen
-from server.screenplay.directing.floor import SCRIPT, Floor
+from server.screenplay.directing.floor import SCRIPT, StageFloor
 from server.screenplay.directing.performance import Turn
 from server.screenplay.directing.places import Place
 from server.screenplay.directing.proposals import REHEARSAL
@@ -24,7 +24,7 @@ SPEECHES_AHEAD, BEATS_AHEAD, SENTENCES_AHEAD = 2, 8, 2
 TOUCH_NEEDS_S = 0.9
 
 
-def rehearse_after(floor: Floor, place: Place) -> None:
+def rehearse_after(floor: StageFloor, place: Place) -> None:
     """Send the engine the bare words that are coming, which no note changes."""
     coming = floor.scene.beats[place.beat + 1 : place.beat + 1 + BEATS_AHEAD]
     for speech in itertools.islice((beat for beat in coming if isinstance(beat, Speech)), SPEECHES_AHEAD):
@@ -33,7 +33,7 @@ def rehearse_after(floor: Floor, place: Place) -> None:
                 floor.stage.prompter.voices.prepare(Sentence(words, *unseen.voice_of(floor, speech.speaker)))
 
 
-def come_to_it(floor: Floor, turn: Turn, who: str, partner: str) -> None:
+def come_to_it(floor: StageFloor, turn: Turn, who: str, partner: str) -> None:
     """Feelings first, since what the actor asks for comes from them."""
     speech, note = turn.speech, turn.adjustment(who)
     speaks = who == speech.speaker
@@ -53,7 +53,7 @@ def come_to_it(floor: Floor, turn: Turn, who: str, partner: str) -> None:
     inner_life.wear_mask(floor, who, speech.mask if speaks else None)
 
 
-def follow(floor: Floor, turn: Turn) -> None:
+def follow(floor: StageFloor, turn: Turn) -> None:
     now_s = floor.now_s
     if turn.unseen:
         unseen.follow(floor, turn, turn.unseen)
@@ -75,7 +75,7 @@ def follow(floor: Floor, turn: Turn) -> None:
         staging.offer_touch(floor, turn, *pair[::-1])
 
 
-def hear(floor: Floor, event: Event) -> None:
+def hear(floor: StageFloor, event: Event) -> None:
     if not (turn := next((turn for turn in floor.performance.turns if turn.id == event["id"]), None)):
         return
     match event["event"]:
@@ -95,7 +95,7 @@ def hear(floor: Floor, event: Event) -> None:
             floor.performance.last_end_s = event["time"]
 
 
-def take_back(floor: Floor, cut_off: list[Turn]) -> None:
+def take_back(floor: StageFloor, cut_off: list[Turn]) -> None:
     """The play goes back to the first of these, and whatever has been prepared since is called off."""
     if not cut_off:
         return
@@ -113,7 +113,7 @@ def take_back(floor: Floor, cut_off: list[Turn]) -> None:
     performance.news[:] = [event for event in performance.news if event["id"] in ids]
 
 
-def _has_lost_an_actor(floor: Floor, turn: Turn) -> bool:
+def _has_lost_an_actor(floor: StageFloor, turn: Turn) -> bool:
     needed = filter(None, (turn.speech.speaker, turn.partner))
     return not (turn.unseen or turn.started) and any(who not in floor.company.parts for who in needed)
 
@@ -122,24 +122,24 @@ def _is_line_of(turn: Turn, cue: cues.Cue) -> bool:
     return cue.id == turn.id
 
 
-def _action_of(floor: Floor, turn: Turn) -> Action | None:
+def _action_of(floor: StageFloor, turn: Turn) -> Action | None:
     part = floor.company.parts.get(turn.speech.speaker)
     return next((action for action in part.actions if action.cue.id == turn.id), None) if part else None
 
 
-def _find_end(floor: Floor, turn: Turn) -> None:
+def _find_end(floor: StageFloor, turn: Turn) -> None:
     part = floor.company.parts.get(turn.speech.speaker)
     for line in part.lines if part and turn.started else ():
         if line.cue.id == turn.id and line.is_placed and not line.pieces:
             turn.end_s = max(line.end_s, line.over_s)
 
 
-def _listeners(floor: Floor, turn: Turn) -> list[str]:
+def _listeners(floor: StageFloor, turn: Turn) -> list[str]:
     is_private = turn.speech.aside or (turn.speech.presence == "voice_over" and not turn.speech.to)
     return [] if is_private else [who for who in floor.players() if who != turn.speech.speaker]
 
 
-def _gather_listeners(floor: Floor, turn: Turn) -> None:
+def _gather_listeners(floor: StageFloor, turn: Turn) -> None:
     speaker, speaking = (
         turn.speech.speaker,
         {it.speech.speaker for it in floor.performance.turns if it.place > turn.place or turn.speech.dual},
@@ -153,7 +153,7 @@ def _gather_listeners(floor: Floor, turn: Turn) -> None:
         floor.give(*(cues.Gesture(who, name, queue=True) for name in turn.adjustment(who).gestures[1:]))
 
 
-def _understand(floor: Floor, turn: Turn) -> None:
+def _understand(floor: StageFloor, turn: Turn) -> None:
     """Its hearers appraise it now, so that the answer can be prepared while it ends."""
     stage, speech, listeners = floor.stage, turn.speech, _listeners(floor, turn)
     turn.understood_s = floor.now_s
@@ -171,12 +171,12 @@ def _understand(floor: Floor, turn: Turn) -> None:
             inner_life.press(floor, who, speech.speaker, turn.act)
 
 
-def _make_moves(floor: Floor, turn: Turn, words_out: float) -> None:
+def _make_moves(floor: StageFloor, turn: Turn, words_out: float) -> None:
     while turn.moves and turn.moves[0].word <= words_out:
         errands.begin(floor, turn.moves.pop(0))
 
 
-def _close(floor: Floor, turn: Turn) -> None:
+def _close(floor: StageFloor, turn: Turn) -> None:
     performance, speaker = floor.performance, turn.speech.speaker
     performance.turns.remove(turn)
     if speaker in floor.company.parts and all(it.speech.speaker != speaker for it in performance.turns):

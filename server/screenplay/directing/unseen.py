@@ -3,7 +3,7 @@
 import math
 from typing import Any
 
-from server.screenplay.directing.floor import Floor
+from server.screenplay.directing.floor import StageFloor
 from server.screenplay.directing.performance import Turn, Unseen
 from server.stage import cues
 from server.stage.frame import Clip
@@ -19,7 +19,7 @@ from voice.tone import tone_of
 NO_MOOD = (0.0, 0.0, 0.0)
 
 
-def voice_of(floor: Floor, who: str) -> tuple[str, str]:
+def voice_of(floor: StageFloor, who: str) -> tuple[str, str]:
     """With its language."""
     if part := floor.company.parts.get(who):
         return part.voice, part.language
@@ -27,7 +27,7 @@ def voice_of(floor: Floor, who: str) -> tuple[str, str]:
     return (character.voice, character.entrance.language or "") if character else ("espeak", "")
 
 
-def begin(floor: Floor, turn: Turn) -> None:
+def begin(floor: StageFloor, turn: Turn) -> None:
     speech, note = turn.speech, turn.adjustment(turn.speech.speaker)
     feeling = (note.feeling, note.intensity) if note.feeling else (speech.feeling, speech.intensity)
     floor.performance.serial += 1
@@ -35,7 +35,7 @@ def begin(floor: Floor, turn: Turn) -> None:
     turn.unseen = Unseen(f"{speech.speaker}-unseen-{floor.performance.serial}", spoken, turn.start_s, feeling)
 
 
-def follow(floor: Floor, turn: Turn, unseen: Unseen) -> None:
+def follow(floor: StageFloor, turn: Turn, unseen: Unseen) -> None:
     try:
         while unseen.sentences and floor.now_s >= unseen.next_s - FULL_LEAD_S and _place(floor, turn, unseen):
             del unseen.sentences[0]
@@ -57,14 +57,14 @@ def follow(floor: Floor, turn: Turn, unseen: Unseen) -> None:
         floor.stage.report("cue.done", _as_cue(turn))
 
 
-def silence(floor: Floor, turn: Turn, unseen: Unseen) -> None:
+def silence(floor: StageFloor, turn: Turn, unseen: Unseen) -> None:
     floor.stage.prompter.withdraw(unseen.utterance)
     if unseen.words:
         floor.stage.prompter.silenced.append(unseen.utterance)
     _report(floor, turn, unseen, "speech.cancelled", **_spoken(floor, unseen))
 
 
-def _place(floor: Floor, turn: Turn, unseen: Unseen) -> bool:
+def _place(floor: StageFloor, turn: Turn, unseen: Unseen) -> bool:
     """Whether the next sentence was ready."""
     speech, feeling = turn.speech, unseen.feeling
     words, pause_s = list[Directed](), 0.0
@@ -89,7 +89,7 @@ def _place(floor: Floor, turn: Turn, unseen: Unseen) -> bool:
     return True
 
 
-def _spoken(floor: Floor, unseen: Unseen) -> dict[str, Any]:
+def _spoken(floor: StageFloor, unseen: Unseen) -> dict[str, Any]:
     seconds = floor.now_s - unseen.words[0][0] if unseen.words_out else 0.0
     return {"spoken": " ".join(w for _, w in unseen.words[: unseen.words_out]), "seconds": round(seconds, 3)}
 
@@ -98,5 +98,5 @@ def _as_cue(turn: Turn) -> cues.Say:
     return cues.Say(turn.speech.speaker, id=turn.id)
 
 
-def _report(floor: Floor, turn: Turn, unseen: Unseen, event: str, /, **details: Any) -> None:
+def _report(floor: StageFloor, turn: Turn, unseen: Unseen, event: str, /, **details: Any) -> None:
     floor.stage.report(event, _as_cue(turn), utterance=unseen.utterance, **details)

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from affect.emotions import HALF_LIVES_S
 from affect.state import AFFECT
 from server.screenplay.directing import inner_life
-from server.screenplay.directing.floor import Floor
+from server.screenplay.directing.floor import StageFloor
 from server.screenplay.directing.performance import Offstage
 from server.stage import cues
 from server.stage.actions.action import NEVER
@@ -16,7 +16,7 @@ from server.stage.names import actor_id
 
 
 def bring_on(
-    floor: Floor, who: str, position: cues.Place, props: Iterable[str], facing_deg: float, seat: str = ""
+    floor: StageFloor, who: str, position: cues.Place, props: Iterable[str], facing_deg: float, seat: str = ""
 ) -> None:
     """With no seat or prop to be had, it comes without."""
     character, company = floor.character(who), floor.company
@@ -30,7 +30,7 @@ def bring_on(
         floor.give(bare)
 
 
-def leave(floor: Floor, who: str) -> None:
+def leave(floor: StageFloor, who: str) -> None:
     """An actor is about to exit, on whoever's cue."""
     if role := floor.performance.roles.get(who):
         part = floor.company.parts[who]
@@ -41,7 +41,7 @@ def leave(floor: Floor, who: str) -> None:
         role.placed_until, role.eyes_until, role.steps_taken, role.pressure = 0, 0, 0, {}
 
 
-def arrive(floor: Floor, who: str) -> None:
+def arrive(floor: StageFloor, who: str) -> None:
     """An actor has just entered, on whoever's cue."""
     if not floor.character(who):
         return
@@ -57,7 +57,7 @@ def arrive(floor: Floor, who: str) -> None:
     floor.company.settle(who)
 
 
-def _remember(floor: Floor, who: str, kept: Offstage) -> None:
+def _remember(floor: StageFloor, who: str, kept: Offstage) -> None:
     company = floor.company
     part, affects = company.parts[who], company.records["affect"]
     part.mind, part.liking, part.abouts = kept.mind, kept.liking, kept.abouts
@@ -71,7 +71,7 @@ def _remember(floor: Floor, who: str, kept: Offstage) -> None:
     floor.stage.minds.rouse(who)
 
 
-def _tell_the_past(floor: Floor, who: str) -> None:
+def _tell_the_past(floor: StageFloor, who: str) -> None:
     for cue in floor.performance.play.backstory:
         if isinstance(cue, cues.ActorCue):
             if actor_id(cue.actor) == who:
@@ -80,7 +80,7 @@ def _tell_the_past(floor: Floor, who: str) -> None:
             tell(floor, who, cue)
 
 
-def tell(floor: Floor, who: str, event: cues.Event) -> None:
+def tell(floor: StageFloor, who: str, event: cues.Event) -> None:
     """It takes the news in at once."""
     floor.give(replace(event, witnesses=[who], position=None, at=None))
     floor.stage.events += floor.stage.minds.think_now(who)

@@ -19,7 +19,7 @@ from server.screenplay.interpreting.sentences import sentences
 from server.screenplay.interpreting.speeches import presence_of
 from server.screenplay.play import Beat, Play, Remark, Scene, ScriptLine, SetPiece, Speech
 from server.screenplay.reading.elements import Element, ScriptError
-from server.screenplay.reading.source import read_script, script_text
+from server.screenplay.reading.source import read_script
 from server.stage import cues
 from server.stage.entering import props_of
 from server.stage.names import actor_id, display_name
@@ -31,13 +31,8 @@ _OF_THE_MIND = (
 )  # fmt: skip
 
 
-def read_play(path: Path, show: Show | None = None) -> Play:
-    """Raises ScriptError if it cannot be read, or has nothing to perform."""
-    return play_from(script_text(path), path.name, show)
-
-
 def play_from(text: str, name: str, show: Show | None = None) -> Play:
-    """As `read_play`, from the text of a file of that name."""
+    """From the text of a file of that name. Raises ScriptError if it has nothing to perform."""
     play = interpret(text, name, show)
     if not play.scenes:
         raise ScriptError(nothing_to_perform(play, name))

@@ -8,7 +8,7 @@ import numpy as np
 from motion.core.rotations import quat, rotate
 from motion.core.vectors import Vec3, vec
 from motion.rig.skeleton import EYE, HIPS, PARENTS
-from server.screenplay.directing.floor import Floor
+from server.screenplay.directing.floor import StageFloor
 from server.stage import cues
 from server.stage.actions.action import LEGS
 from server.stage.frame import PLACE, POSE, Cast, Frame, Member
@@ -18,7 +18,7 @@ CHECK_PLACE_S = 0.5
 
 
 class Locks:
-    def __init__(self, actors: Collection[str], floor: Floor) -> None:
+    def __init__(self, actors: Collection[str], floor: StageFloor) -> None:
         self._actors, self._floor = actors, floor
         self._props: set[str] = set()  # that a locked actor has, or had last
 

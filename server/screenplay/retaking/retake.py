@@ -7,7 +7,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from server.screenplay.adjustments import Tastes
-from server.screenplay.directing.floor import Floor
+from server.screenplay.directing.floor import StageFloor
 from server.screenplay.directing.places import share_done
 from server.screenplay.directing.production import Production
 from server.screenplay.notes.change import known
@@ -73,7 +73,7 @@ class Retake:
             writer.note(joins=joins_within(take.facts.joins, range(old.tick + 1)))
         return ticks / take.rate
 
-    def _set_up(self) -> tuple[Floor, Recital]:
+    def _set_up(self) -> tuple[StageFloor, Recital]:
         old, production = self._old, self._production
         was = direction_of(self._history, production)
         now = taken_over(was, old.number, production.adjustments, production.tastes, self._locked)
@@ -88,9 +88,9 @@ class Retake:
         performance.tastes = was.tastes[min(was.tastes)]
         if old.first_number:
             stage.take([cues.Jump(number=old.first_number)])
-        return Floor(stage, performance), recital
+        return StageFloor(stage, performance), recital
 
-    def _frames(self, floor: Floor, recital: Recital) -> Iterator[Frame]:
+    def _frames(self, floor: StageFloor, recital: Recital) -> Iterator[Frame]:
         old, reel, locks = self._old, Reel(self._old.take), Locks(self._locked, floor)
         for tick in range(min(old.first_tick, 0), old.tick):
             if tick >= old.first_tick:
@@ -124,7 +124,7 @@ class Retake:
                 locks.keep_up(before)
             yield frame
 
-    def _step(self, floor: Floor, tick: int) -> Frame:
+    def _step(self, floor: StageFloor, tick: int) -> Frame:
         if (tastes := self._tastes.get(tick)) is not None:
             give_tastes(floor.stage, tastes)
         return shifted(floor.stage.step(), self._old.first_tick, floor.stage.rate)

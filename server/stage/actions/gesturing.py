@@ -1,9 +1,7 @@
-"""Performing a gesture, and stepping through a routine."""
+"""Performing a gesture."""
 
 import math
 import random
-
-from msgspec.structs import replace
 
 from motion.core.rotations import quat
 from motion.core.scalars import DEGREE, clamp
@@ -17,10 +15,8 @@ from server.stage.actions.action import HANDS, HEAD, LEGS, ActionError, Doing
 from server.stage.actions.grips import curl_round, grip_shape, tip_in_hand
 from server.stage.actions.moving import get_up
 from server.stage.actions.reaching import choose_hand
-from server.stage.cues import CueError
 from server.stage.frame import Thing
-from server.stage.library.gestures import Delivery, Key, land_at, lay_out
-from server.stage.library.routines import pick, step_cue
+from server.stage.library.gesture_keys import Delivery, Key, land_at, lay_out
 from server.stage.names import actor_id
 from server.stage.set.furniture import SIZES_M
 
@@ -161,30 +157,3 @@ def _write_path(doing: Doing, side: int, keys: list[Key], end_s: float) -> None:
         write_hand_pose(
             job.path.poses[index], key.hands[side ^ doing.action.side], doing.company.library.shape
         )
-
-
-def wait(doing: Doing, cue: cues.Wait) -> bool:
-    return doing.pause("wait", cue.seconds)
-
-
-def routine(doing: Doing, cue: cues.Routine) -> bool:
-    steps, numbers = doing.company.library.routine[actor_id(cue.name)].steps, doing.action.numbers
-    while not doing.agenda.has_step(doing, int(numbers.get("waiting for", -1))):
-        taken = int(numbers.get("taken", 0))
-        if taken >= len(steps) * cue.times:  # a reload may have shortened it
-            return not doing.agenda.has_step(doing, None)
-        if taken and taken % len(steps) == 0 and numbers.get("round began") == doing.agenda.stage.tick:
-            doing.look_again_in(0.0)  # rounds that take no time must not all run in one tick
-            return False
-        if taken % len(steps) == 0:
-            numbers["round began"] = doing.agenda.stage.tick
-        step = pick(steps[taken % len(steps)], doing.dice(taken))
-        numbers["taken"] = taken + 1
-        try:
-            serial = doing.agenda.take_step(
-                doing, replace(step_cue(step, doing.who, cue.target), priority=cue.priority)
-            )
-        except CueError as error:
-            raise ActionError("bad_step", f'Step {taken % len(steps) + 1} of "{cue.name}": {error}') from None
-        numbers["waiting for"] = -1 if step["meanwhile"] else serial
-    return False

@@ -14,6 +14,7 @@ from server.stage.actions import (
     pattern,
     reaching,
     riding,
+    sequencing,
     sitting,
 )
 from server.stage.actions.action import LEGS, VOICE, ActionError, Doing
@@ -55,9 +56,9 @@ VERBS = {
     "join": Verb(moving.join),
     "flee": Verb(fleeing.flee, _legs),
     "gesture": Verb(gesturing.gesture, gesturing.gesture_parts),
-    "routine": Verb(gesturing.routine),
+    "routine": Verb(sequencing.routine),
     "pursue": Verb(pursuing.pursue, ended=pursuing.end_pursuit),
-    "wait": Verb(gesturing.wait),
+    "wait": Verb(sequencing.wait),
     "test_pattern": Verb(pattern.show_pattern, ended=pattern.end_pattern),
     "say": Verb(lines.say, lambda doing, cue: [VOICE], given=lines.take_up, ended=lines.close),
     "listen": Verb(listening.listen),

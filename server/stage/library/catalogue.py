@@ -14,7 +14,8 @@ from motion.core.tables import TableError, look_up, suggest
 from motion.limbs.hand_pose import HandShape
 from motion.limbs.stances import hands_file
 from server.stage import cues
-from server.stage.library.gestures import Gesture, check_gesture
+from server.stage.library.gesture_keys import check_gesture
+from server.stage.library.gestures import Gesture
 from server.stage.library.routines import Lengths, Routine, every_cue
 from server.stage.library.rules import check_event, check_goal, check_kind
 from server.stage.library.styles import Style, apply_style

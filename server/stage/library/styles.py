@@ -11,7 +11,7 @@ from motion.moment import Gains, Manner
 from motion.rig.skeleton import SIDE_NAMES
 from motion.walking.carriage import Carriage
 from server.stage.cues import MAX_GAIN, Signed
-from server.stage.library.gestures import pull_targets
+from server.stage.library.gesture_keys import pull_targets
 from server.stage.tick import Actor, built_in_tables
 
 Gain = Annotated[float, Meta(ge=0, le=MAX_GAIN)]

@@ -7,7 +7,7 @@ import zipfile
 from server.stage import saves
 from tests.fixtures.save_fields import LIST, stored_before, stored_now
 from tests.server.screenplay.directing.rehearsing import Run
-from tests.server.stage.test_saves import opened
+from tests.server.stage.saving import opened
 
 MID_PLAY = LIST.with_name("version_1_mid_play.save")
 SCRIPT = """[[Kofi hates Theo.]]

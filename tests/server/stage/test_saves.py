@@ -12,9 +12,9 @@ from server.stage.library.catalogue import built_in_library, extend
 from server.stage.parsing import parse_cues
 from server.stage.show import read_show
 from server.stage.stage import Stage
-from tests.acting import cue, held, piece, run
+from tests.acting import contents, cue, held, piece, run
 from tests.minds import RATE, after, event, goals
-from tests.server.stage.test_stage import contents
+from tests.server.stage.saving import opened
 
 FIXTURE = Path(__file__).parents[2] / "fixtures" / "version_1.save"
 MY_LIBRARY = Path(__file__).parents[3] / "examples" / "my_library.toml"
@@ -46,12 +46,6 @@ def afternoon(folder):
     stage.take(parse_cues(cues))
     run(stage, 8)
     return stage
-
-
-def opened(path):
-    saved = saves.open_save(path)
-    snapshot.load(stage := Stage(rate=saved.snapshot.rate), saved.snapshot)
-    return stage, saved.exact
 
 
 @pytest.fixture(scope="module")

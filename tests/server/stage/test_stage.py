@@ -4,7 +4,7 @@ import pytest
 from server.stage.cues import CueError
 from server.stage.parsing import parse_cues
 from server.stage.snapshot import restore, save
-from tests.acting import Performance, cue, held, piece, run, stage_with
+from tests.acting import Performance, contents, cue, held, piece, run, stage_with
 
 EXTRAS = {"up": [0, 18], "down": [0.1, 22], "buyer": [8, 20.5], "player": [8, 20.5]}
 # Every feature that keeps state belongs in this scene.
@@ -68,10 +68,6 @@ SCENE = (
     {"cue": "speed", "value": 0.3, "at": 17},
 )
 SCENE_S = 18
-
-
-def contents(frames):
-    return [(f.tick, f.cut, f.cast, f.poses.tobytes(), f.places.tobytes(), *f[-4:]) for f in frames]
 
 
 def test_the_same_seed_gives_the_same_frames_and_another_does_not():

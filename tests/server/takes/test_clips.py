@@ -4,6 +4,7 @@ from server.stage.frame import Clip
 from server.takes.clips import rest_of
 from server.takes.reader import Take
 from tests.acting import cue
+from tests.sounds import lip_curves
 from tests.taking import frames_of, samples_of, speech_of, with_line, written
 from voice.speech import Speech
 
@@ -29,4 +30,4 @@ def test_the_rest_of_a_clip_keeps_everything_at_its_time():
     assert [word.text for word in rest.speech.words] == ["two", "three", "four"]
     assert [word.start_s for word in rest.speech.words] == pytest.approx([0, 0.2, 0.45])
     assert [(a.at_s, a.word) for a in rest.speech.accents] == [(pytest.approx(0.45), 2)]
-    assert (rest.speech.lip_curves() == whole.speech.lip_curves()[30:]).all()
+    assert (lip_curves(rest.speech) == lip_curves(whole.speech)[30:]).all()

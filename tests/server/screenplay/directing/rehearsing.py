@@ -95,3 +95,39 @@ def performed(version):
 
 def contents(frames):
     return [(f.cut, f.cast, f.poses.tobytes(), f.places.tobytes(), f.cues, f.events, f.clips) for f in frames]
+
+
+TWO_SCENES = """[[Kofi hates Theo.]]
+
+INT. KITCHEN - DAY
+
+ADA sits at the table. THEO and KOFI stand nearby.
+
+NARRATOR (V.O.)
+It began with tea. Nobody drank it.
+
+KOFI
+(to Theo)
+You fool. [[insult]]
+
+THEO
+I am not!
+
+ADA ^
+He is not!
+
+ADA (V.O.)
+Perhaps he is, a little.
+
+Kofi exits.
+
+KOFI (O.S.)
+Goodbye.
+
+EXT. GARDEN - NIGHT
+
+THEO and KOFI stand near a bench.
+
+THEO
+Well?
+"""

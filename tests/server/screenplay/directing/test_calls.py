@@ -6,8 +6,7 @@ import pytest
 from server.stage.cues import CueError
 from server.stage.parsing import parse_cues
 from server.stage.stage import Stage
-from tests.server.screenplay.directing.rehearsing import RATE, TALK, Run
-from tests.server.screenplay.directing.test_rehearsal import TWO_SCENES
+from tests.server.screenplay.directing.rehearsing import RATE, TALK, TWO_SCENES, Run
 from voice.orders import VoiceError
 
 

@@ -8,42 +8,7 @@ from server.screenplay.adjustments import Adjustment
 from server.screenplay.play import Mask, Move
 from server.stage import cues, saves
 from server.stage.snapshot import load, restore, save
-from tests.server.screenplay.directing.rehearsing import TALK, Run, contents, performed, showcase
-
-TWO_SCENES = """[[Kofi hates Theo.]]
-
-INT. KITCHEN - DAY
-
-ADA sits at the table. THEO and KOFI stand nearby.
-
-NARRATOR (V.O.)
-It began with tea. Nobody drank it.
-
-KOFI
-(to Theo)
-You fool. [[insult]]
-
-THEO
-I am not!
-
-ADA ^
-He is not!
-
-ADA (V.O.)
-Perhaps he is, a little.
-
-Kofi exits.
-
-KOFI (O.S.)
-Goodbye.
-
-EXT. GARDEN - NIGHT
-
-THEO and KOFI stand near a bench.
-
-THEO
-Well?
-"""
+from tests.server.screenplay.directing.rehearsing import TALK, TWO_SCENES, Run, contents, performed, showcase
 
 
 @pytest.fixture(scope="module")

@@ -5,7 +5,7 @@ import pytest
 from screenplain.parsers.fountain import parse
 from screenplain.types import Dialog, DualDialog
 
-from server.screenplay.interpreting.reader import read_play
+from server.screenplay.directing.production import open_production
 from server.screenplay.reading.elements import ScriptError
 from server.screenplay.reading.source import script_text
 from server.stage.names import actor_id
@@ -31,7 +31,7 @@ def test_every_sample_has_the_speeches_that_screenplain_finds_or_says_that_it_ha
     for path in samples("*.fountain"):
         expected = said_by_screenplain(script_text(path))
         try:
-            assert said(read_play(path)) == expected, path
+            assert said(open_production(path).play) == expected, path
         except ScriptError as error:
             assert "nothing to perform" in str(error) and not expected, path
         count += len(expected)

@@ -4,7 +4,7 @@ import pytest
 from typer.testing import CliRunner
 
 from server.cli import app
-from server.screenplay.interpreting.reader import read_play
+from server.screenplay.directing.production import open_production
 from server.stage.cues import CueError
 from tests.scripts import said
 
@@ -32,13 +32,13 @@ BAD_FILES = {
 def test_a_bad_file_is_refused_with_the_reason(reason, tmp_path):
     (path := tmp_path / "bad.fountain").write_bytes(BAD_FILES[reason])
     with pytest.raises(CueError, match=reason):
-        read_play(path)
+        open_production(path)
 
 
 def test_a_byte_order_mark_and_loose_accents_change_nothing(tmp_path):
     text = unicodedata.normalize("NFD", "ÉLISE\r\nDéjà?\r\n\r\nElise exits.")
     (path := tmp_path / "a.txt").write_bytes(text.encode("utf-8-sig"))
-    play = read_play(path)
+    play = open_production(path).play
     assert said(play) == [("elise", "Déjà?")] and play.scenes[0].beats[-1].verb == "exit"
 
 

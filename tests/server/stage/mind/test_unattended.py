@@ -11,9 +11,8 @@ import pytest
 from server.stage.show import read_show
 from server.stage.snapshot import restore, save
 from server.stage.stage import Stage
-from tests.acting import run
+from tests.acting import contents, run
 from tests.minds import goals, in_order
-from tests.server.stage.test_stage import contents
 
 pytestmark = pytest.mark.slow
 

@@ -1,0 +1,57 @@
+"""Hand an actor's bones, face and root to a tracker or an engine."""
+
+import math
+
+import numpy as np
+
+from motion.face.arkit import CHANNEL_INDEX
+from motion.rig.outside import hand_back
+from motion.rig.skeleton import BONE_INDEX
+from server.stage import cues, places
+from server.stage.actions.action import LEGS
+from server.stage.actions.agenda import Agenda
+from server.stage.company import Company
+from server.stage.cues import PRIORITIES
+from server.stage.cutting import cut
+
+ROOT_JUMP_M = 2.5  # an owner who moves the root further than this at once makes a cut
+
+
+def pose(cue: cues.Pose, who: str, agenda: Agenda) -> None:
+    body = agenda.company[who].body
+    outside = body.outside
+    for name, rotation in cue.bones.items():
+        outside.rotation[BONE_INDEX[name]] = np.divide(rotation, np.linalg.norm(rotation))
+        outside.weight[BONE_INDEX[name]], outside.active = cue.weight, True
+    for name, value in cue.face.items():
+        outside.face[CHANNEL_INDEX[name]] = value
+        outside.face_weight[CHANNEL_INDEX[name]], outside.face_active = cue.weight, True
+    if cue.position is None and cue.facing is None:
+        if not (cue.bones or cue.face) and cue.weight == 0:
+            hand_back(outside)
+        return
+    far = cue.position and math.dist(places.point(cue.position, 0.0), body.root.position) > ROOT_JUMP_M
+    if far or body.sitting.wanted:
+        cut(cues.Cut(actor=who, position=cue.position, facing=cue.facing), who, agenda)
+    if not outside.owns_root:
+        take_root(who, agenda, '"pose"')
+    if cue.position is not None:
+        outside.position[:] = places.point(cue.position, 0.0)
+    if cue.facing is not None:
+        outside.heading = math.radians(cue.facing)
+
+
+def take_root(who: str, agenda: Agenda, by: str, in_place: bool = True) -> None:
+    """Give the root to an owner outside. With `in_place`, the owner starts from where the actor is."""
+    body = agenda.company[who].body
+    agenda.stop(who, len(PRIORITIES), by, lambda action: LEGS in action.parts or action.kind == "reach")
+    body.outside.owns_root = True
+    if in_place:
+        body.outside.position[:], body.outside.heading = body.root.position, body.root.heading
+
+
+def track(cue: cues.Track, who: str, company: Company) -> None:
+    part = company.parts[who]
+    had_root, part.tracking = part.tracking.get("root", 1.0), cues.zone_weights(part.tracking, cue)
+    if had_root and not part.tracking.get("root", 1.0):  # at once, for a walk that comes in the same tick
+        company[who].body.outside.owns_root = False
