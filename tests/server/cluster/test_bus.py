@@ -56,6 +56,7 @@ async def two_ends(bus):
         yield near, far
 
 
+@pytest.mark.slow
 async def test_a_link_carries_parts_of_any_size_in_order_through_a_restart_of_nats(cluster, bus):
     dice = random.Random(1)
     parts = [(Kind.BYTES, dice.randbytes(size)) for size in [0, 1, 3_000_000, CHUNK_BYTES, 7] * 3]
