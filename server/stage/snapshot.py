@@ -36,10 +36,10 @@ class Snapshot(msgspec.Struct):
     things: dict[str, Thing]
     slots: dict[str, int]
     set_revision: int
-    scenery: bytes
+    scenery: memoryview
     revision: int
     parts: dict[str, Part]
-    records: bytes
+    records: memoryview
     story: dict[str, str]
     natures: dict[str, Nature]
     performance: Performance | None
@@ -65,13 +65,13 @@ def save(stage: Stage) -> bytes:
         things=company.set.things,
         slots=company.set.slots,
         set_revision=company.set.revision,
-        scenery=company.set.records.view(np.uint8).tobytes(),
+        scenery=company.set.records.view(np.uint8).data,
         revision=company.revision,
         parts=company.parts,
         story=company.story,
         natures=company.natures,
         performance=stage.performance,
-        records=company.records.view(np.uint8).tobytes(),
+        records=company.records.view(np.uint8).data,
     )
     return msgspec.msgpack.encode(snapshot, enc_hook=as_builtin)
 

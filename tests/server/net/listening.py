@@ -54,7 +54,11 @@ def decode(data):
 
 
 async def receive(socket):
-    return decode((await socket.receive(PATIENCE_S)).data)
+    """Word of overload is passed over, since it depends on what else the machine is doing."""
+    while True:
+        message = decode((await socket.receive(PATIENCE_S)).data)
+        if not (isinstance(message, dict) and message["event"] in ("stage.overloaded", "stage.recovered")):
+            return message
 
 
 async def messages_until(socket, name):
