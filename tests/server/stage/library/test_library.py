@@ -11,7 +11,7 @@ from server.stage.show import read_show
 from server.stage.stage import Stage
 from tests.acting import RATE, Performance, act, cue, run
 
-ROOT = Path(__file__).parents[3]
+ROOT = Path(__file__).parents[4]
 EXAMPLE = (ROOT / "examples" / "my_library.toml").read_text(encoding="utf-8")
 HAND = 'on = "heart", at = [0, 0, 0.3], fingers = [0, 1, 0], palm = [0, 0, 1], elbow = [1, -1, 0]'
 
