@@ -40,6 +40,8 @@ export function openPicture(canvas: HTMLCanvasElement, { transparent, focus, cli
   effect(() => {
     document.body.dataset.ready = "false";
     if (connection.hello.value) theatre?.setCast(connection.hello.value, connection.cast.value);
+    // At once, since the first picture can take seconds.
+    pictureNews.value = theatre?.troupe?.news ?? "";
   });
   void drawForever(theatre, focus);
 }
