@@ -30,6 +30,11 @@ def after_entering(cues: str) -> str:
     return f'[{{"cue": "enter", "actor": "ada"}}, {cues[1:]}'
 
 
+def open_line(appends: int, text: str) -> str:
+    opening = json.dumps({"cue": "say", "actor": "ada", "open": True})
+    return after_entering(f"[{opening}, {cue_list(appends, 'append', actor='ada', text=text)[1:]}")
+
+
 def silence(seconds: int) -> bytes:
     soundfile.write(file := io.BytesIO(), np.zeros(seconds * 8000, np.int16), 8000, format="FLAC")
     return file.getvalue()

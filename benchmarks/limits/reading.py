@@ -16,7 +16,7 @@ from server.stage.parsing import decode_cues
 from server.stage.saves import open_save
 from server.stage.stage import Stage
 from server.takes.format import TakeError
-from server.takes.perform import read_input
+from server.takes.perform import check_length, read_input
 from server.takes.reader import Take
 from server.takes.reel import Reel
 
@@ -56,7 +56,7 @@ def _read_take(path: Path) -> None:
 
 READERS: dict[str, tuple[str, Callable[[Path], object]]] = {
     "cues": (".json", _give_cues),
-    "cue sheet": (".jsonl", lambda path: read_input(path, None)),
+    "cue sheet": (".jsonl", lambda path: check_length(read_input(path, None).cues, None)),
     "show": (".toml", lambda path: read_input(path, None)),
     "library": (".toml", lambda path: extend(built_in_library(), [path])),
     "OSC": (".osc", _read_osc),

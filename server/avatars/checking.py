@@ -40,7 +40,6 @@ class _TextureUse(Struct, rename="camel"):
 class _Physical(Struct, rename="camel"):
     base_color_factor: tuple[_Factor, _Factor, _Factor, _Factor] = (1, 1, 1, 1)
     roughness_factor: _Factor = 1
-    base_color_texture: _TextureUse | None = None
 
 
 class _Material(Struct, rename="camel"):
@@ -64,6 +63,8 @@ class CheckedGlb(Glb):
             raise AvatarError(f"It has more than {MAX_NODES:,} nodes. Export the character alone.")
         self._check_meshes()
         self._check_materials()
+        msgspec.convert(self.vrm.get("meta", {}).get("authors", []), list[str])
+        msgspec.convert(self.json["asset"].get("copyright", ""), str)
 
     def array(self, accessor_index: int) -> NDArray[Any]:
         accessor = self.json["accessors"][accessor_index]
@@ -106,10 +107,24 @@ class CheckedGlb(Glb):
             raise AvatarError(
                 f"Its textures add up to more than {MAX_AVATAR_BYTES // 10**6} MB. {LESS_DETAIL}"
             )
-        materials = msgspec.convert(self.json.get("materials", []), list[_Material])
+        materials = self.json.get("materials", [])
         for index in {p["material"] for _, p in self.primitives() if "material" in p}:
-            if texture := materials[msgspec.convert(index, _Index)].pbr_metallic_roughness.base_color_texture:
-                self.image(texture.index)
+            msgspec.convert(material := materials[msgspec.convert(index, _Index)], _Material)
+            self._check_textures(material)
+
+    def _check_textures(self, fields: Json) -> None:
+        """Those that any part of a material names."""
+        for key, value in fields.items():
+            if key.endswith("Texture"):
+                texture = self.json["textures"][index := msgspec.convert(value, _TextureUse).index]
+                msgspec.convert(self.image(index), tuple[bytes, str] | None)
+                if "sampler" in texture:
+                    msgspec.convert(self.json["samplers"][texture["sampler"]], dict)
+            if key == "extensions":
+                for inner in value.values():
+                    self._check_textures(inner)
+            elif isinstance(value, dict) and key != "extras":
+                self._check_textures(value)
 
 
 @contextmanager

@@ -5,7 +5,19 @@ import numpy as np
 from motion.core.compiled import Floats, Ints
 from motion.rig.avatar import Shape
 from motion.rig.glb import Glb
-from motion.rig.skeleton import BONE_INDEX, EYE, FOOT, HEAD, LOWER_LEG, TOES, UPPER_ARM, UPPER_LEG, on_side
+from motion.rig.skeleton import (
+    BONE_INDEX,
+    BONES,
+    EYE,
+    FOOT,
+    HEAD,
+    HIPS,
+    LOWER_LEG,
+    TOES,
+    UPPER_ARM,
+    UPPER_LEG,
+    on_side,
+)
 from server.avatars.binding import carriers
 from server.avatars.checking import CheckedGlb, explaining_damage
 from server.avatars.errors import AvatarError
@@ -20,7 +32,7 @@ from server.avatars.writer import write_vrm
 
 ANKLE_LEGS, LOWEST_ANKLE_LEGS = 0.09, 0.02  # above the floor, for a foot with no skin to show it
 WIDEST_LOOK_DEG = 35.0
-SHORTEST_BONE_M = 0.01
+SHORTEST_BONE_M, FARTHEST_JOINT_M = 0.01, 10.0
 LEFT_OUT = {
     "VRMC_springBone": "spring bones",
     "VRMC_node_constraint": "node constraints",
@@ -71,6 +83,11 @@ def _check_limbs(joints: Floats) -> None:
     for first in (on_side(limb, side) for limb in (UPPER_LEG, UPPER_ARM) for side in range(2)):
         if np.linalg.norm(np.diff(joints[first : first + 3], axis=0), axis=1).min() < SHORTEST_BONE_M:
             raise AvatarError("One of its limbs has a bone of no length. Check which bones are mapped.")
+    if (apart_m := np.linalg.norm(joints - joints[HIPS], axis=1)).max() > FARTHEST_JOINT_M:
+        far = BONES[apart_m.argmax()]
+        raise AvatarError(
+            f"Its {far} is over {FARTHEST_JOINT_M:g} m from its hips. Check which bones are mapped."
+        )
     if not joints[FOOT, 1] < joints[LOWER_LEG, 1] < joints[UPPER_LEG, 1] < joints[HEAD, 1]:
         raise AvatarError("It does not rest standing up. Export it in a T-pose or an A-pose.")
 

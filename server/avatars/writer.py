@@ -159,7 +159,7 @@ def _embedded(file: _File, source: Glb, image: Json) -> Json:
 def _meta(source: Glb) -> Json:
     """The credit and the licence go wherever the avatar does. What is left unsaid is not allowed."""
     old, credit = source.vrm0.get("meta", {}), source.json.get("asset", {}).get("copyright")
-    meta = {"name": old.get("title") or "Avatar", "authors": [old.get("author") or credit or "Unknown"]}
+    meta = {"name": old.get("title") or "Avatar", "authors": [str(old.get("author") or credit or "Unknown")]}
     if terms := "; ".join(f"{key}: {value}" for key, value in old.items() if value and key != "texture"):
         meta["thirdPartyLicenses"] = terms
     return meta | source.vrm.get("meta", {}) | {"licenseUrl": VRM_LICENCE}  # type: ignore[no-any-return]

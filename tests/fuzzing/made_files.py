@@ -13,8 +13,6 @@ from unittest.mock import patch
 
 from server.avatars.checking import DAMAGE
 from server.avatars.normalise import normalise
-from server.exports.bodies.body import read_body
-from server.exports.bodies.surface import surface_of, with_colours_as_texture
 from server.exports.export import export
 from server.exports.options import Options
 from server.exports.tracks import describe_tracks
@@ -38,6 +36,12 @@ from tests.taking import silent, speech_of, with_line, written
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 KEPT_CORNERS = 30
+MATERIAL = {
+    "pbrMetallicRoughness": {"baseColorFactor": [1, 0.5, 0.5, 1], "baseColorTexture": {"index": 0}},
+    "normalTexture": {"index": 0},
+    "extensions": {"KHR_materials_sheen": {"sheenColorTexture": {"index": 0}}},
+}
+LOOKS = "materials", "textures", "samplers", "images", "asset"
 BUSY = [held("anger"), cue("take", prop="cup"), cue("sit", "theo", on="bench"), cue("autonomy", "theo")]
 FORMATS = ["bvh", "csv", "wav", "srt", "otio", "events", "vrma", "glb", "fbx"]
 
@@ -51,9 +55,10 @@ def forgetting_avatars():
 
 @cache
 def small_avatar():
-    """Ada with a few triangles and no pictures, who is read in a hundredth of the time."""
+    """Ada with a few triangles and a token picture, who is read in a hundredth of the time."""
     file = Remade()
-    file.json |= {"materials": [{"name": "plain"}], "textures": [], "images": []}
+    file.json |= {"materials": [MATERIAL], "textures": [{"source": 0, "sampler": 0}], "samplers": [{}]}
+    file.json["images"] = [{"uri": "data:image/png;base64,AAAA"}]
     for primitive in (primitive for mesh in file.json["meshes"] for primitive in mesh["primitives"]):
         file.json["accessors"][primitive["indices"]]["count"], primitive["material"] = KEPT_CORNERS, 0
     file.json["meshes"] = [mesh | {"primitives": mesh["primitives"][:2]} for mesh in file.json["meshes"]]
@@ -70,6 +75,8 @@ def make_avatar(dice):
         file.data = bytearray(mutated_bytes(bytes(file.data), dice))
     elif dice.random() < 0.3:
         file.json["nodes"] = json.loads(as_json(mutated_data(file.nodes, dice)))
+    elif dice.random() < 0.3:
+        file.json |= json.loads(as_json(mutated_data({key: file.json[key] for key in LOOKS}, dice)))
     else:
         file.json = json.loads(as_json(mutated_data(file.json, dice)))
     return mutated_bytes(bytes(file), dice) if dice.random() < 0.05 else bytes(file)
@@ -84,9 +91,10 @@ def use_avatar(path, tally):
         )
         run(stage, 8 * RATE)
         check_stage(stage)
-        body = read_body(avatar.vrm)
-        for part in (part for mesh in body.meshes for part in mesh.parts):
-            with_colours_as_texture(surface_of(body.source, part))
+        with tempfile.TemporaryDirectory() as folder:
+            alone = stage_with(cue("enter", body=avatar.name), rate=RATE)
+            with Take(written(Path(folder, "worn.take"), [alone.step()], RATE)) as take:
+                export(take, Path(folder), ["glb", "fbx"], Options(), silent)
 
 
 @cache
@@ -171,7 +179,7 @@ def use_recording(path, tally):
         with suppress(CueError):
             stage.take(decode_cues(line))
         frames.append(stage.step())
-    take_path = written(path.with_suffix(".take"), frames, RATE)
+    take_path = written(path.with_name("recorded.take"), frames, RATE)
     try:
         with tally.attempt(()), Take(take_path) as take:
             reel = Reel(take)

@@ -10,6 +10,8 @@ import pytest
 from benchmarks.limits.making import changed_take
 from server.avatars.errors import AvatarError
 from server.avatars.normalise import normalise
+from server.exports.export import export
+from server.exports.options import Options
 from server.stage import saves
 from server.stage.cues import CueError
 from server.stage.frame import POSE
@@ -19,9 +21,11 @@ from server.stage.parsing import parse_cues
 from server.stage.show import read_show
 from server.stage.stage import Stage
 from server.takes.format import TakeError, encode_block
+from server.takes.reader import Take
 from tests.acting import cue, outcome_events, piece, run, stage_with
 from tests.avatars import Remade
 from tests.fuzzing.made_files import small_avatar, use_whole_take
+from tests.taking import silent
 from voice.engines import espeak
 from voice.orders import VoiceError
 
@@ -84,6 +88,9 @@ def test_a_language_by_name_suggests_its_code(name, code):
     ("change", "words"),
     [
         (lambda file: file["meshes"][0]["primitives"][0].update(material=9), "damaged"),
+        (lambda file: file["materials"][0]["normalTexture"].update(index=3), "damaged"),
+        (lambda file: file["extensions"]["VRMC_vrm"]["meta"].update(authors=7), "damaged"),
+        (lambda file: file["nodes"][52].update(translation=[-255, 0, 0]), "over 10 m from its hips"),
         (lambda file: file["materials"][0].update(emissiveFactor="red"), "emissiveFactor"),
         (
             lambda file: file["materials"][0].update(pbrMetallicRoughness={"baseColorTexture": {"index": 3}}),
@@ -125,6 +132,25 @@ def test_takes(change, words, tmp_path):
     (path := tmp_path / "odd.take").write_bytes(changed_take(*change))
     with pytest.raises(TakeError, match=rf"odd\.take is damaged.*({words})"):
         use_whole_take(path)
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda file: file.json["materials"][0].update(alphaCutoff=np.nan),
+        lambda file: file.vrm["expressions"]["custom"]["eyeWideRight"]["morphTargetBinds"][0].update(
+            weight=1e300
+        ),
+        lambda file: file.array(file.json["meshes"][0]["primitives"][0]["attributes"]["POSITION"], 3).fill(
+            np.nan
+        ),
+    ],
+)
+def test_a_stored_avatar_with_a_number_that_is_not_finite_is_not_exported(change, tmp_path):
+    change(file := Remade(small_avatar()))
+    (path := tmp_path / "odd.take").write_bytes(changed_take("UPDATE avatars SET file = ?", bytes(file)))
+    with Take(path) as take, pytest.raises(TakeError, match=r"cannot be read\. It is damaged"):
+        export(take, tmp_path, ["glb"], Options(), silent)
 
 
 def reopened(stage, change, folder):

@@ -4,6 +4,7 @@ import csv
 import io
 import re
 import tomllib
+import zlib
 from functools import cache
 from pathlib import Path
 
@@ -151,15 +152,16 @@ def make_final_draft(dice):
 
 def use_screenplay(path, tally):
     with tally.attempt(CueError, path.name):
-        _perform(open_production(path))
+        _perform(open_production(path), path)
 
 
-def _perform(production):
+def _perform(production, path):
     assert msgspec.json.decode(msgspec.json.encode(production.play), type=Play) == production.play
     numbers = [speech.number for speech in production.play.speeches()]
     assert numbers == list(range(1, len(numbers) + 1)) and list(report(production.play))
     production.put_on(stage := Stage(0, RATE))
-    run(stage, 20 * RATE)
+    # The voice costs the most, so the input's own bytes choose one in four to be played for long.
+    run(stage, 20 * RATE if zlib.crc32(path.read_bytes()) % 4 == 0 else RATE)
     check_stage(stage)
 
 
@@ -179,7 +181,7 @@ def use_notes(path, tally):
     (script := path.with_name(path.name.replace(".notes.toml", ".fountain"))).write_text(FOUNTAIN, "utf-8")
     written = path.read_bytes()
     with tally.attempt(CueError, path.name):
-        _perform(production := open_production(script))
+        _perform(production := open_production(script), path)
         notebook = Notebook(production.play, script)
         try:
             assert notebook.remove(notebook.add(1, {"text": "bigger"}).id)

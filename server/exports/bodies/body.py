@@ -3,6 +3,7 @@
 A take moves only the humanoid bones, so what hangs on another node goes to the bone that carries it.
 """
 
+import json
 import re
 from functools import lru_cache
 from typing import NamedTuple
@@ -48,6 +49,7 @@ def body_of(plan: Plan, role: Role) -> Body:
 @lru_cache(maxsize=4)  # a crowd shares a few
 def read_body(avatar: bytes) -> Body:
     source = CheckedGlb(avatar)
+    json.dumps(source.json, allow_nan=False)  # parts of it are copied into exports
     humanoid = source.vrm["humanoid"]["humanBones"]
     moved_by = carriers(source, {bone["node"]: BONE_INDEX[name] for name, bone in humanoid.items()})
     binds, meshes = _face_binds(source), list[Mesh]()
@@ -112,6 +114,9 @@ def _part(source: Glb, node: int, primitive: Json, moved_by: Ints, binds: Binds)
     material = source.json["materials"][primitive["material"]] if "material" in primitive else {}
     uvs = tuple(vertex[f"TEXCOORD_{n}"] for n in range(len(vertex)) if f"TEXCOORD_{n}" in vertex)
     points = transformed(for_points, points) + to_rest[:, :3, 3]
+    for numbers in (points, normals, weights, *vertex.values(), *(s for it in shapes.values() for s in it)):
+        if not np.isfinite(numbers.astype(np.float32)).all():
+            raise ValueError("its mesh has numbers that are not finite")
     return Part(
         points, unit(normals), triangles, material, vertex.get("COLOR_0"), uvs, Skin(bones, weights), shapes
     )

@@ -1,6 +1,7 @@
 """What the characters bring with them, from notes at the top of a script, as the mind's cues."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 
 from affect.mind.rules import MOTIVES
 from server.screenplay.interpreting.dressing import Unclear
@@ -95,10 +96,15 @@ def _fact(who: str, words: Words, floor: Floor, secret: bool, knowers: tuple[str
     if words[0].text in COPULAS and (feeling := feeling_in(words)):
         felt = cues.Feel(who, feeling.emotion, feeling.intensity, hold=True, target=other or None)
         return [felt, *[cues.Mask(who, feeling.emotion)] * secret]
-    names = {name: f"{name.replace('_', ' ')}, {_LISTS['events'].get(name, '')}" for name in library.event}
-    if event := by_name(names, lambda verb: {*verb_forms(verb), f"{verb.removesuffix('e')}ed"}).first(head):
+    if event := _event_phrases(tuple(library.event)).first(head):
         return [_event(event.meaning, who, other, words[event.end :], floor, secret, knowers)]
     raise Unclear(HOW)
+
+
+@lru_cache(maxsize=1)
+def _event_phrases(events: tuple[str, ...]) -> Phrases[str]:
+    names = {name: f"{name.replace('_', ' ')}, {_LISTS['events'].get(name, '')}" for name in events}
+    return by_name(names, lambda verb: {*verb_forms(verb), f"{verb.removesuffix('e')}ed"})
 
 
 def _event(
