@@ -15,20 +15,20 @@ import offbook
 EXTRAS = 199
 PODIUM_Z = 7
 MOODS = ["joy", "distress", "anger", "pride", "fear", "hope"]
-NEST = [0, -2]
-WAVE_M_PER_S = 3.5
+NEST = [0, -5]
+WAVE_M_PER_S = 4.5
 ROUND_S = 60
 
 chance = random.Random(1)
 
 
 def places_to_listen() -> list[list[float]]:
-    """In arcs before the podium, about a metre apart."""
+    """In arcs before the podium, with room to walk between."""
     places = []
     for radius in range(3, 40):
         count = round(1.5 * radius)
         for angle in (0.47 * pi * ((number + 0.5) / count - 0.5) for number in range(count)):
-            out = radius + chance.uniform(-0.2, 0.2)
+            out = 1.3 * radius + chance.uniform(-0.2, 0.2)
             places.append([out * sin(angle), PODIUM_Z - out * cos(angle)])
     return places[:EXTRAS]
 
