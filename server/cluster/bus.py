@@ -6,6 +6,7 @@ Every subject and store has the bus's version in its name, so that two versions 
 import asyncio
 import base64
 import io
+import logging
 import secrets
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager, suppress
@@ -20,8 +21,6 @@ from nats.js import JetStreamContext, api
 from nats.js.errors import APIError, NotFoundError, ServiceUnavailableError
 from nats.js.kv import KeyValue
 from nats.js.object_store import ObjectStore
-
-from server.net.log import sparing_logger
 
 BUS_VERSION = 1
 SUBJECTS, STORES = f"offbook.v{BUS_VERSION}", f"offbook_v{BUS_VERSION}"
@@ -38,7 +37,7 @@ SHUT_OUT = "NATS has closed the connection for good. Its own log says why."
 
 TROUBLE = (NatsError, TimeoutError)
 Answer = TypeVar("Answer")
-log = sparing_logger(__name__)
+log = logging.getLogger(__name__)
 
 
 class BusError(OSError):

@@ -1,6 +1,7 @@
 """The process of a stage that a worker hosts. It is `serve`, on a show that has come over the bus."""
 
 import asyncio
+import logging
 import os
 import secrets
 import shutil
@@ -23,12 +24,11 @@ from server.commands.serve import serve
 from server.net import stopping
 from server.net.guard import TOKEN_BYTES
 from server.net.live_stage import LiveStage
-from server.net.log import sparing_logger
 from server.net.ports import AddressError
 from server.net.ticker import Source
 from server.stage.cues import Pause, Record
 
-log = sparing_logger("server.commands.hosted")
+log = logging.getLogger("server.commands.hosted")
 
 
 class HostedDoors(Doors):

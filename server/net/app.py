@@ -1,5 +1,6 @@
 """The web application: its routes behind the guard, with every error as JSON."""
 
+import logging
 from pathlib import Path
 
 from aiohttp import hdrs, web
@@ -10,7 +11,6 @@ from server.net.audience import Audience
 from server.net.guard import Guard
 from server.net.jobs.routes import JobRoutes
 from server.net.jobs.workshop import Workshop
-from server.net.log import sparing_logger
 from server.net.outputs.routes import output_routes
 from server.net.outputs.switchboard import Switchboard
 from server.net.page import page_files, page_routes
@@ -26,7 +26,7 @@ TOO_LARGE = f"A request can be at most {MAX_MESSAGE_BYTES // 10**6} MB. Send the
 ROUTES = "POST /api/cues, GET /api/status, /api/actors, /api/outputs or /api/takes, or the WebSocket /ws"
 STATUSES = {Busy: 429, Overtaken: 409}
 
-log = sparing_logger(__name__)
+log = logging.getLogger(__name__)
 
 
 def make_app(

@@ -2,6 +2,7 @@
 
 import asyncio
 import gc
+import logging
 import socket
 import sys
 import time
@@ -18,7 +19,6 @@ from server.net.audience import Audience
 from server.net.guard import Guard
 from server.net.jobs.workshop import Workshop
 from server.net.live_stage import LiveStage
-from server.net.log import sparing_logger
 from server.net.metrics import Metrics, count_failures, time_tick
 from server.net.note_routes import NoteRoutes
 from server.net.osc.door import OscDoor
@@ -39,7 +39,7 @@ SWITCH_INTERVAL_S = 0.0005
 SHUTDOWN_S = 0.5  # how long requests in progress have to finish
 MAX_ADDRESS_BYTES = 100_000  # an upload's transcript and timings are in its query
 
-log = sparing_logger(__name__)
+log = logging.getLogger(__name__)
 
 
 @asynccontextmanager

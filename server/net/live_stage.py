@@ -1,5 +1,6 @@
 """A stage as the live server runs it."""
 
+import logging
 import time
 from collections import deque
 from collections.abc import Callable
@@ -7,7 +8,6 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from server.net.log import sparing_logger
 from server.net.tracking.trackers import Trackers
 from server.screenplay.directing.production import Production
 from server.stage import control, snapshot
@@ -22,7 +22,7 @@ from server.takes.recorder import Recorder
 
 MAX_NOTED_IN_A_PAUSE = 50_000  # cues or events, for a take's log. The stage itself misses none.
 
-log = sparing_logger(__name__)
+log = logging.getLogger(__name__)
 
 
 class LiveStage(Stage):

@@ -102,9 +102,6 @@ class _Relaying(logging.Handler):
             relay.put(record)
 
 
-sparing_logger = logging.getLogger
-
-
 @contextmanager
 def keeping_log(level: str, path: Path | None, token: str | None) -> Iterator[None]:
     """On standard error, and in any file too. Libraries add only their warnings and errors."""

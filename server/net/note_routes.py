@@ -1,6 +1,7 @@
 """Notes, verdicts and retakes for the screenplay on a live stage. Files are read and written off the tick."""
 
 import asyncio
+import logging
 from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
@@ -12,7 +13,6 @@ from server.net.bodies import read_json
 from server.net.jobs import orders
 from server.net.jobs.workshop import Workshop
 from server.net.live_stage import LiveStage
-from server.net.log import sparing_logger
 from server.net.shelf import Shelf, refusing_damage
 from server.net.ticker import Ticker
 from server.screenplay.directing.production import Production, with_notes
@@ -31,7 +31,7 @@ LOOK_EVERY_S = 1.0  # for an edit by hand
 NO_SCRIPT = "This stage has no screenplay. Start with: offbook serve SCRIPT"
 
 Answer = TypeVar("Answer")
-log = sparing_logger(__name__)
+log = logging.getLogger(__name__)
 
 
 class _AtALine(msgspec.Struct):

@@ -1,6 +1,7 @@
 """Keeps a live stage and its show file in step, both ways. Files are read off the tick."""
 
 import asyncio
+import logging
 import os
 from contextlib import aclosing, suppress
 from functools import partial
@@ -9,7 +10,6 @@ from pathlib import Path
 from watchfiles import awatch
 
 from server.net.live_stage import LiveStage
-from server.net.log import sparing_logger
 from server.net.outputs.switchboard import Switchboard
 from server.net.ports import AddressError
 from server.net.ticker import Ticker
@@ -26,7 +26,7 @@ QUIET_MS = 100  # an editor may save in several steps
 
 Stamps = dict[Path, tuple[int, int] | None]  # each file's size and time of change
 
-log = sparing_logger(__name__)
+log = logging.getLogger(__name__)
 
 
 class ShowKeeper:

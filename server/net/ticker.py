@@ -1,6 +1,7 @@
 """The tick's own thread, which alone touches the stage, and the queue by which requests reach it."""
 
 import asyncio
+import logging
 import threading
 import time
 from collections import deque
@@ -12,7 +13,6 @@ from typing import Any, NamedTuple, Protocol, TypeVar
 from server.net import meters
 from server.net.allowances import CUES_PER_S, Allowances
 from server.net.handover import Handover, Parcel
-from server.net.log import sparing_logger
 from server.net.timing import Timing, next_deadline
 from server.stage.cues import Cue, CueError, Panic
 from server.stage.frame import Frame
@@ -23,7 +23,7 @@ TOO_MANY = f"At most {MAX_QUEUED_CUES:,} cues can queue. Send them more slowly."
 TOO_FAST = f"One sender can keep up {CUES_PER_S:,} cues a second. Send them more slowly."
 
 Answer = TypeVar("Answer")
-log = sparing_logger(__name__)
+log = logging.getLogger(__name__)
 
 
 class Busy(CueError):

@@ -1,10 +1,10 @@
 """Looks over a running show once a second, and tells of trouble as it begins and as it ends."""
 
 import asyncio
+import logging
 import time
 
 from server.net.audience import Audience
-from server.net.log import sparing_logger
 from server.net.outputs.switchboard import Switchboard
 from server.net.timing import Timing
 
@@ -12,7 +12,7 @@ LOOK_S = 1.0
 OVERLOAD_SHARE = 0.1  # of the ticks since the last look, skipped
 CALM_LOOKS = 5  # in a row, to end an overload. So a stage on the edge is not told of every second
 
-log = sparing_logger(__name__)
+log = logging.getLogger(__name__)
 
 
 class Watch:

@@ -1,6 +1,7 @@
 """The /ws route: cues in, events, frames and sound out."""
 
 import asyncio
+import logging
 from contextlib import suppress
 from itertools import count
 
@@ -9,7 +10,6 @@ from aiohttp import WSCloseCode, WSMsgType, web
 
 from server.net import meters
 from server.net.audience import Audience, Seat
-from server.net.log import sparing_logger
 from server.net.screenings import Screenings
 from server.net.subscriptions import Subscribing, subscribing, subscription_in
 from server.net.ticker import Ticker
@@ -21,7 +21,7 @@ MAX_CLIENTS = 256
 MAX_MESSAGE_BYTES = 4_000_000
 CLOSING_S = 0.5  # how long a client has to take its leave
 
-log = sparing_logger(__name__)
+log = logging.getLogger(__name__)
 
 
 class _Labelled(msgspec.Struct):

@@ -1,6 +1,7 @@
 """A worker's part in bakes: it draws a row, bakes it in a process of its own, and then acknowledges it."""
 
 import asyncio
+import logging
 from collections.abc import Awaitable, Callable
 from contextlib import closing, suppress
 from pathlib import Path
@@ -15,13 +16,12 @@ from server.baking.oven import bake_line
 from server.baking.workers import Failure, Process
 from server.cluster.baking.orders import Order, Result, makings_of
 from server.cluster.bus import RESULTS, ROWS, TROUBLE, Bus, download, explain, new_id, patiently
-from server.net.log import sparing_logger
 from server.stage.names import is_plain_name
 
 MOST_TRIES = 10  # of a row whose workers keep dying
 IDLE_S = 30.0  # until an idle process gives its memory back
 
-log = sparing_logger(__name__)
+log = logging.getLogger(__name__)
 
 
 class Baker:

@@ -1,6 +1,7 @@
 """A bake's end of the work queue: its rows go out, and their files come back."""
 
 import asyncio
+import logging
 from collections.abc import AsyncIterator, Awaitable, Callable, Generator, Iterable
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from typing import Generic, TypeVar
@@ -25,13 +26,12 @@ from server.cluster.bus import (
     new_id,
     patiently,
 )
-from server.net.log import sparing_logger
 from server.stage.names import is_plain_name
 
 TIDYING_S, LONG_WAIT_S = 10.0, 30.0
 
 Key = TypeVar("Key")
-log = sparing_logger(__name__)
+log = logging.getLogger(__name__)
 
 
 def bake_on_workers(

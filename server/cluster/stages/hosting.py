@@ -1,6 +1,7 @@
 """A worker's part in stages: it draws tickets while it has room, and starts a process for each."""
 
 import asyncio
+import logging
 import os
 import subprocess
 import tempfile
@@ -17,7 +18,6 @@ from server.cluster.bus import RETRY_S, TICKETS, TROUBLE, Bus, explain, new_id, 
 from server.cluster.stages import register
 from server.cluster.stages.tenancy import Posting
 from server.commands.console import errors
-from server.net.log import sparing_logger
 from server.stage.names import file_stem
 from voice.link import python_running
 
@@ -26,7 +26,7 @@ AFTER_FAILURE_S = 5.0  # until a stage that would not start is tried again
 STOPPING_S = 30.0  # time to save and to finish a take, before a process is killed
 LONGEST_LINE_BYTES = 1 << 24
 
-log = sparing_logger(__name__)
+log = logging.getLogger(__name__)
 
 
 class Venue(NamedTuple):

@@ -4,6 +4,7 @@ The process that ticks is the one that keeps the ticket, so a stage that hangs i
 """
 
 import asyncio
+import logging
 import signal
 from collections.abc import AsyncIterator
 from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager, suppress
@@ -16,14 +17,13 @@ from server.cluster.bus import ANSWER_S, TROUBLE, Bus, BusError, connected, expl
 from server.cluster.relay.answering import answering_calls
 from server.cluster.stages import register
 from server.cluster.stages.checkpoints import Saver
-from server.net.log import sparing_logger
 from server.net.stopping import STOP_SIGNALS
 from server.net.ticker import Ticker
 
 LOOK_EVERY_S, LAST_SAVE_S = 0.25, 10.0
 RELIEVED = "This stage was closed, or has passed to another worker."
 
-log = sparing_logger(__name__)
+log = logging.getLogger(__name__)
 
 
 class Posting(msgspec.Struct, frozen=True):

@@ -1,6 +1,7 @@
 """Takes cues from OSC, a tick's share at a time. It has no replies: refusals go to the console and /ws."""
 
 import asyncio
+import logging
 import time
 from collections import deque
 from collections.abc import Hashable
@@ -11,7 +12,6 @@ from cachetools import TTLCache
 from server.net import meters
 from server.net.audience import Audience
 from server.net.guard import Guard
-from server.net.log import sparing_logger
 from server.net.osc.addresses import cues_of
 from server.net.osc.echo import Echo
 from server.net.osc.inbox import Inbox
@@ -27,7 +27,7 @@ ID_WINDOW_S, MAX_IDS = 5.0, 10_000
 REFUSALS_A_SECOND = 20
 
 Addressed = tuple[str, list[Cue]]  # a plain address, and its cues
-log = sparing_logger(__name__)
+log = logging.getLogger(__name__)
 
 
 class OscDoor(asyncio.DatagramProtocol):

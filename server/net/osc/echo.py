@@ -1,11 +1,11 @@
 """Tells control surfaces where their faders should stand. Nothing that arrives by OSC can add a surface."""
 
 import asyncio
+import logging
 from collections.abc import Sequence
 from typing import Protocol
 
 from server.net.audience import Audience
-from server.net.log import sparing_logger
 from server.net.osc.levels import Levels, actor_levels, stage_levels
 from server.net.osc.packets import address_of
 from server.net.osc.space import ROOT
@@ -17,7 +17,7 @@ PERIOD_S = 0.1
 MAX_ACTORS = 32  # that a surface which names none is told of
 REFRESH = f"/{ROOT}/refresh"
 
-log = sparing_logger(__name__)
+log = logging.getLogger(__name__)
 
 
 class Listener(Protocol):

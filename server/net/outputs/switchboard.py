@@ -1,5 +1,6 @@
 """The outputs that are open. They can come and go while the tick runs, and a fault in one costs only it."""
 
+import logging
 import threading
 from collections.abc import Callable, Sequence
 from itertools import count
@@ -7,7 +8,6 @@ from pathlib import Path
 from typing import Any, NamedTuple, Protocol
 
 from motion.core.tables import suggest
-from server.net.log import sparing_logger
 from server.net.osc.surface import EchoOutput
 from server.net.outputs.live_link import LiveLinkStream
 from server.net.outputs.osc import OscStream
@@ -23,7 +23,7 @@ from server.stage.frame import Frame
 MAX_OUTPUTS = 256
 KINDS = {"vmc": "VMC", "livelink": "Live Link Face", "osc": "OSC", "echo": "OSC echo", "sound": "Sound"}
 
-log = sparing_logger(__name__)
+log = logging.getLogger(__name__)
 
 
 class Output(Protocol):

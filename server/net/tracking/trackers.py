@@ -1,6 +1,7 @@
 """The ports that trackers send to, and the actors who follow them. Only an option or a show opens one."""
 
 import asyncio
+import logging
 import socket
 import time
 from collections.abc import Iterable
@@ -8,7 +9,6 @@ from contextlib import AsyncExitStack
 from typing import Any
 
 from server.net.guard import Guard
-from server.net.log import sparing_logger
 from server.net.ports import AddressError, open_osc_port
 from server.net.tracking.feed import PROTOCOLS, Feed
 from server.net.tracking.follower import Follower
@@ -16,7 +16,7 @@ from server.net.tracking.reading import NotTracking
 from server.stage.company import Part
 from server.stage.stage import Stage
 
-log = sparing_logger(__name__)
+log = logging.getLogger(__name__)
 
 
 class _Port(asyncio.DatagramProtocol):
