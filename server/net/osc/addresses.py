@@ -31,6 +31,11 @@ class Field(NamedTuple):
     is_switch: bool
     is_count: bool
 
+    @property
+    def wants_number(self) -> bool:
+        """A count that may also be text is a label, as in `hush`, so a lone number there is a button's."""
+        return self.takes_number or self.is_switch or (self.is_count and not self.takes_text)
+
     def suits(self, numbers: int) -> bool:
         """Whether it can take from arguments that start with this many numbers."""
         if numbers == 0:
@@ -91,7 +96,7 @@ def _values(cue: str, word: str | None, arguments: list[Argument]) -> dict[str, 
     """The cue's fields by name, or nothing for a button's release."""
     fields = _fields(cue)
     values: dict[str, Any] = {}
-    number_is_due = bool(fields) and (fields[0].takes_number or fields[0].is_switch)
+    number_is_due = bool(fields) and fields[0].wants_number
     if cue == "think" and arguments in ([0.0], [1.0]):  # a button, although seconds come first
         number_is_due = False
     if is_fader(cue) and not fields[0].required:  # `track 0` and `mask 0` are toggles for all at once

@@ -191,6 +191,8 @@ def test_cues_to_the_whole_stage_have_its_address():
     assert fields("/offbook/stage/record", 0) == [{"cue": "record", "on": False}]
     assert fields("/offbook/stage/loop", 1, 2, 3) == [{"cue": "loop", "start": 2, "end": 3}]
     assert fields("/offbook/stage/seek", 0) == [{"cue": "seek", "to": 0}]
+    assert fields("/offbook/stage/jump", 6) == [{"cue": "jump", "number": 6}]
+    assert fields("/offbook/stage/jump/scene", 2) == [{"cue": "jump", "scene": 2}]
     assert fields("/offbook/stage/pause", 1) + fields("/offbook/stage/pause", 0) == [{"cue": "pause"}]
     for cue, fired in (("panic", {}), ("reload", {}), ("event/insult", {"name": "insult"})):
         pressed, released = (fields(f"/offbook/stage/{cue}", level) for level in (1, 0))
