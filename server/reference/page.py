@@ -8,7 +8,7 @@ from msgspec import inspect
 
 from affect.emotions import EMOTION_WORDS, EMOTIONS
 from server.reference.schema import meaning_of
-from server.stage.cues import CUES, FLOOR_M, LATEST_S, MAX_TURN_DEGREES, ActorCue
+from server.stage.cues import CUES, FLOOR_M, LARGEST_SERIAL, LATEST_S, MAX_TURN_DEGREES, ActorCue
 from server.stage.fields import Field, fields_of, listed_fields
 from server.stage.names import MAX_NAME_LENGTH
 
@@ -78,7 +78,7 @@ def _in_brief(kind: inspect.Type) -> str:
             return "seconds"
         case inspect.FloatType() | inspect.IntType():
             noun = "whole number" if isinstance(kind, inspect.IntType) else "number"
-            if kind.ge is None or kind.le is None:
+            if kind.ge is None or kind.le is None or kind.le == LARGEST_SERIAL:
                 return noun
             return f"{kind.ge:,.10g} to {kind.le:,.10g}" + ("" if noun == "number" else ", whole")
         case inspect.StrType():

@@ -36,7 +36,8 @@ def one_of(words: Iterable[str]) -> Meta:
 Name = Annotated[str, Meta(min_length=1, max_length=MAX_NAME_LENGTH)]
 Emotion = Annotated[Name, one_of(EMOTION_WORDS)]
 Label = Annotated[str, Meta(max_length=200)]
-Serial = Annotated[int, Meta(ge=-(2**63), le=2**63 - 1)]
+LARGEST_SERIAL = 2**63 - 1
+Serial = Annotated[int, Meta(ge=-LARGEST_SERIAL - 1, le=LARGEST_SERIAL)]
 Share = Annotated[float, Meta(ge=0, le=1)]
 Signed = Annotated[float, Meta(ge=-1, le=1)]
 Degrees = Annotated[float, Meta(ge=-MAX_TURN_DEGREES, le=MAX_TURN_DEGREES)]

@@ -17,8 +17,9 @@ class Record(StageCue, frozen=True):
 class Panic(StageCue, frozen=True):
     """Makes everyone silent and neutral, ahead of any cues that are still on their way to the stage.
 
-    It ends all speech, actions, queued and scheduled cues, feelings, holds, looks and outside poses, and
-    undoes `pause` and `speed`. Actors keep their places, seats and props. A replay pauses.
+    It ends all speech, actions, queued and scheduled cues, feelings, holds, looks, outside poses and
+    autonomy, and undoes `pause` and `speed`. Actors keep their places, seats and props. A screenplay is held,
+    and a replay pauses.
     """
 
 
