@@ -4,6 +4,8 @@ import sqlite3
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from importlib import metadata
+from typing import Annotated
 
 import typer
 
@@ -29,7 +31,7 @@ from server.commands import (
     why,
     worker,
 )
-from server.commands.console import CommandError, errors
+from server.commands.console import CommandError, console, errors
 from server.commands.doors import with_doors
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
@@ -59,8 +61,18 @@ app.command()(mcp.mcp)
 app.command()(schema.schema)
 
 
+def _tell_version(asked: bool) -> None:
+    if asked:
+        console.print(f"Offbook {metadata.version('offbook')}")
+        raise typer.Exit
+
+
 @app.callback()
-def offbook() -> None:
+def offbook(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_tell_version, help="Print the version.")
+    ] = False,
+) -> None:
     """Virtual actors who act from the inside out."""
 
 

@@ -42,9 +42,11 @@ def progress(label: str) -> Iterator[Callable[[float], None]]:
 
 
 def compile_with_progress() -> None:
+    from server.net.outputs.vmc_filling import compiled_fill
     from server.stage.compiler import compiled_tick
     from server.stage.mind.sight import compiled_sight
 
     with progress("Compiling the actors (first run only)") as report:
         compiled_tick(report)
         compiled_sight()
+        compiled_fill()

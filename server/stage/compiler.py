@@ -56,11 +56,12 @@ def _build_folder() -> Path:
 def compiled(function: Function, *samples: object, frees_gil: bool = False) -> Function:
     """Machine code for arguments of the samples' types. It may call its own file and `KERNEL_SOURCES`."""
     # Numba keys its cache by the source's path and date, so each copy of Offbook would compile its own.
+    config: Any = numba.config
     own_hash = hashlib.sha256(Path(function.__code__.co_filename).read_bytes()).hexdigest()[:8]
+    own_hash += "_checked" if config.BOUNDSCHECK else ""  # which Numba's key leaves out
     with suppress(FileExistsError):
         (stand_in := _build_folder() / f"k{own_hash}.py").touch(exist_ok=False)
     code = function.__code__.replace(co_filename=str(stand_in))
-    config: Any = numba.config
     users_choice, config.CACHE_DIR = config.CACHE_DIR, str(_build_folder())
     try:
         compile_it = numba.njit(cache=True, nogil=frees_gil, **COMPILE_OPTIONS)

@@ -110,7 +110,7 @@ def test_a_take_with_a_crashs_journal_opens_from_a_read_only_folder(tmp_path):
         assert len(list(Path(folder).iterdir())) == 2
 
 
-async def test_play_streams_a_take_through_the_same_doors_without_compiling(tmp_path, session):
+async def test_play_streams_a_take_through_the_same_doors_without_compiling_the_actors(tmp_path, session):
     frames = frames_of(
         cue("enter"), cue("cut", position=[7, 0], at=1), cue("calm", id="x", at=1.2), seconds=1.5
     )
@@ -138,4 +138,5 @@ async def test_play_streams_a_take_through_the_same_doors_without_compiling(tmp_
             await client.send_json({"cue": "resume"})
             assert [(await next_event(client, "cue.done"))["cue"] for _ in range(2)] == ["resume", "calm"]
             await next_event(client, "replay.ended")
-            assert server.stop() == 0 and "Compiling" not in server.output and not cache.exists()
+            assert server.stop() == 0 and "Compiling" not in server.output
+    assert [path.name.split(".")[1].split("-")[0] for path in cache.rglob("*.nbi")] == ["fill"], "only VMC's"
