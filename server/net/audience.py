@@ -66,6 +66,7 @@ class Seat:
         self._audience, self._acks, self._compact = audience, acks, compact
         self._feed = Feed(audience.soundtrack, audio)
         self._unanswered = self.dropped_frames = 0
+        self._is_sending = True
         self._events: deque[str] = deque(maxlen=MAX_QUEUED_EVENTS)
         self._dropped_events = 0
         self._news = asyncio.Event()
@@ -81,7 +82,9 @@ class Seat:
         self._news.set()
 
     def show(self, edition: Edition) -> None:
-        if self._pace.misses(edition):
+        # Two frames can also come together because the server was held up, which is not the client's doing.
+        is_behind = self._is_sending or self._unanswered >= MAX_UNANSWERED_FRAMES
+        if self._pace.misses(edition) and is_behind:
             self.dropped_frames += 1
             meters.dropped_frames.inc()
         self._pace.cut |= edition.frame.cut
@@ -118,7 +121,9 @@ class Seat:
                 self._others_pace.hasten()
             for message in messages + self._take_frames(edition):
                 yield message
+            self._is_sending = False
             await self._news.wait()
+            self._is_sending = True
 
     def _take_frames(self, edition: Edition) -> list[bytes]:
         if self._unanswered >= MAX_UNANSWERED_FRAMES or not self._pace.is_due(edition):

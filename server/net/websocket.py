@@ -65,7 +65,8 @@ class WebSocketDoor:
             sender.cancel()
             audience.seats.remove(seat)
             self._sockets.remove(socket)
-            log.info("%s has left. It was too slow for %d frames.", client, seat.dropped_frames)
+            missed = f" Frames that it was too slow for: {seat.dropped_frames:,}." * bool(seat.dropped_frames)
+            log.info("%s has left.%s", client, missed)
         return socket
 
 

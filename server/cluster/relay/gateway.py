@@ -1,6 +1,7 @@
 """The gateway: the guard, the page and the list of stages. All else is passed to the stage that it is for."""
 
 import asyncio
+import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
 from html import escape
@@ -30,6 +31,8 @@ LOBBY = Template(Path(__file__).with_name("lobby.html").read_text(encoding="utf-
 NO_NATS = "The gateway has lost NATS. Its stages play on, and will be reached again when it is back."
 NO_ANSWER = "The stage does not answer. If its worker has died, another will take it up in a few seconds."
 NO_STAGE_NAMED = "This is a gateway. A stage's address is /stages/NAME/, and GET /api/stages lists them."
+
+log = logging.getLogger(__name__)
 
 
 def gateway_app(bus: Bus, guard: Guard) -> web.Application:
@@ -100,9 +103,8 @@ class Gateway:
         try:
             yield
         except (*TROUBLE, LinkLost):
-            raise web.HTTPServiceUnavailable(
-                text=NO_ANSWER if self._bus.nats.is_connected else NO_NATS
-            ) from None
+            log.warning("%s", text := NO_ANSWER if self._bus.nats.is_connected else NO_NATS)
+            raise web.HTTPServiceUnavailable(text=text) from None
 
 
 def _call_for(request: web.Request) -> Call:

@@ -104,3 +104,15 @@ async def test_only_frames_that_were_due_count_as_dropped(rate, is_read, dropped
             await anext(messages)
         audience.publish(EMPTY, 0.0)
     assert seat.dropped_frames == dropped
+
+
+async def test_frames_that_the_server_publishes_together_are_not_held_against_a_ready_client():
+    audience = Audience(60, EMPTY, 0.0)
+    audience.seats.add(seat := Seat(audience))
+    messages = seat.messages()
+    await anext(messages), await anext(messages)
+    ready = asyncio.ensure_future(anext(messages))
+    await asyncio.sleep(0)
+    for tick in (1, 2, 3):
+        audience.publish(EMPTY._replace(tick=tick), 0.0)
+    assert decode(await ready).tick == 3 and seat.dropped_frames == 0
