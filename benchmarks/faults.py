@@ -2,6 +2,9 @@
 
 Run with `uv run python -m benchmarks.faults [FOLDER]`. FOLDER is on a small disk that may be filled.
 Without it, a limit on the size of the server's files stands in for a full disk, which only Linux can set.
+There, this makes a small disk that nothing else sees:
+
+    unshare -rm sh -c 'mount -t tmpfs -o size=200m none /mnt && uv run python -m benchmarks.faults /mnt'
 """
 
 import asyncio
