@@ -24,6 +24,7 @@ class Adjustment(Struct, frozen=True, omit_defaults=True):
     gestures: tuple[str, ...] = ()  # of the library
     still: bool = False  # no gestures but those, and no moves of its own
     moves: tuple[Move, ...] = ()  # made as the speech is prepared
+    to: str = ""  # who is addressed, in place of the script's
     # These outlast the speech.
     mask: Mask | None = None
     unmask: bool = False

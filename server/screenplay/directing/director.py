@@ -86,6 +86,8 @@ def _go_on(floor: StageFloor) -> bool:
 def _is_ready(floor: StageFloor, beat: Beat) -> bool:
     performance, now_s = floor.performance, floor.now_s
     if isinstance(beat, Move):
+        if beat.verb == "enter" and performance.turns:
+            return False  # other moves start gently, but one who enters is seen at once
         is_said = all(now_s >= turn.end_s - TIMING.move_before_the_end_s for turn in performance.turns)
         return is_said and (beat.together or all(_lets_by(it, beat, now_s) for it in performance.errands))
     if beat.dual and any(turn.speech.number == beat.number - 1 for turn in performance.turns):

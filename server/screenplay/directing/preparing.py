@@ -18,7 +18,10 @@ def prepare(floor: StageFloor, place: Place, speech: Speech) -> None:
     if speech.presence == "on_stage" and who not in floor.company.parts:  # an operator took it off
         errands.begin(floor, Move(speech.line, who, "enter", DOOR))
     is_seen = who in floor.company.parts and speech.presence != "voice_over"
-    turn = Turn(place, speech, _partner(floor, speech), performance.adjustments.get(speech.number, {}))
+    notes = performance.adjustments.get(speech.number, {})
+    if who in notes and notes[who].to:
+        speech = replace(speech, to=notes[who].to, aside=False)
+    turn = Turn(place, speech, _partner(floor, speech), notes)
     turn.moves = sorted(speech.moves, key=lambda move: move.word)
     _take_notes(floor, turn)
     if is_seen:

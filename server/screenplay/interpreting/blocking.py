@@ -9,7 +9,14 @@ from server.screenplay.interpreting.clauses import Clause
 from server.screenplay.interpreting.dressing import Unclear
 from server.screenplay.interpreting.feelings import feeling_in, mask_in
 from server.screenplay.interpreting.floor import Floor
-from server.screenplay.interpreting.lexicon import COPULAS, DENIALS, PREPOSITIONS, STATES, USUAL_INTENSITY
+from server.screenplay.interpreting.lexicon import (
+    COPULAS,
+    DENIALS,
+    PREPOSITIONS,
+    STATES,
+    USUAL_INTENSITY,
+    WAYS,
+)
 from server.screenplay.interpreting.objects import (
     after,
     direct_object,
@@ -91,7 +98,7 @@ def _describes(clause: Clause) -> bool:
     has_copula = any(word.text in COPULAS for word in clause.predicate[:2])
     is_inflected = first.endswith(("s", "ing", "ly")) and not first.endswith(("ous", "ss"))
     follows_name = len(clause.words) > len(clause.predicate) and first not in PREPOSITIONS
-    return has_copula or clause.aside or not (is_inflected or follows_name)
+    return has_copula or clause.aside or not (is_inflected or follows_name or clause.main)
 
 
 def _whereabouts(who: str, predicate: Words, floor: Floor, line: int) -> list[Move] | None:
@@ -109,6 +116,14 @@ def _whereabouts(who: str, predicate: Words, floor: Floor, line: int) -> list[Mo
 def _do(who: str, clause: Clause, floor: Floor, line: int) -> Iterator[Move]:
     assert clause.verb
     (kind, name), rest = clause.verb.meaning, clause.rest
+    if (
+        kind == "move"
+        and name in ("enter", "exit")
+        and (way := clause.predicate[clause.verb.end - 1].text) in WAYS
+    ):
+        name = travel.motion_meant(name, way, rest, floor)
+        if name == "sit":
+            floor.need(who)
     if kind == "move" and name in travel.VERBS:
         yield from travel.travel(name, who, rest, floor, line)
     elif kind == "move" and name in handling.VERBS:

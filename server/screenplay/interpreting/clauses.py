@@ -6,6 +6,7 @@ from typing import NamedTuple
 from server.screenplay.interpreting.dressing import Unclear
 from server.screenplay.interpreting.floor import Floor
 from server.screenplay.interpreting.lexicon import (
+    APPEARANCE,
     COPULAS,
     DEGREES,
     DENIALS,
@@ -15,10 +16,11 @@ from server.screenplay.interpreting.lexicon import (
     GRAMMAR,
     PREPOSITIONS,
     STATES,
+    WAYS,
     Doing,
 )
 from server.screenplay.interpreting.people import ROLES
-from server.screenplay.interpreting.phrases import Found, Phrases, Words, by_name
+from server.screenplay.interpreting.phrases import Found, Phrases, Word, Words, by_name
 from server.screenplay.interpreting.sentences import fragments
 
 _PRONOUNS = ("he", "she", "he's", "she's")
@@ -36,6 +38,8 @@ class Clause(NamedTuple):
     verb: Found[Doing] | None = None  # within the predicate
     problem: str = ""
     aside: bool = False  # it only qualifies its subject, as in "Ada, thirty, enters"
+    leads: bool = False  # it comes before the main verb, as "smiling" does in "Smiling, Ada enters"
+    main: bool = False  # it is the main verb, parted from its subject as in "Ada, thirty, juggles"
 
     @property
     def rest(self) -> Words:
@@ -43,9 +47,24 @@ class Clause(NamedTuple):
 
 
 def clauses(sentence: Words, floor: Floor, subjects: tuple[str, ...] = ()) -> Iterator[Clause]:
+    """An entrance comes before what leads up to it, which would otherwise find its subject on stage."""
+    leading: list[Clause] = []
+    for clause in _as_written(sentence, floor, subjects):
+        if clause.verb and clause.verb.meaning == ("move", "enter"):
+            leading.insert(0, clause)
+        else:
+            leading.append(clause)
+        if not clause.leads:
+            yield from leading
+            leading.clear()
+    yield from leading
+
+
+def _as_written(sentence: Words, floor: Floor, subjects: tuple[str, ...]) -> Iterator[Clause]:
     """Each is worked out only once the one before has been acted on, so that pronouns follow the action."""
     waiting, early = False, list[Words]()  # a subject with no verb yet; and "Smiling," with no subject yet
-    for index, (joint, words) in enumerate(_with_purposes(sentence, floor)):
+    parts = list(_with_purposes(sentence, floor))
+    for index, (joint, words) in enumerate(parts):
         try:
             named, predicate = _subject(words, floor)
         except Unclear as problem:
@@ -59,15 +78,17 @@ def clauses(sentence: Words, floor: Floor, subjects: tuple[str, ...] = ()) -> It
                 floor.subjects = subjects
                 for who in subjects:
                     floor.notice(who)
-                yield from (_clause(opening, subjects, opening, floor) for opening in early)
+                yield from (_clause(it, subjects, it, floor)._replace(leads=True) for it in early)
                 early.clear()
                 yield _clause(words, subjects, predicate, floor)
+        elif waiting and _is_main_verb(words, floor, len(subjects) > 1, is_last=index == len(parts) - 1):
+            waiting = False
+            yield _clause(words, subjects, words, floor)._replace(main=True)
         elif subjects and (_is_doing(words, floor) or FEELINGS.at(words, _skip(words))):
             clause = _clause(words, subjects, words, floor)
-            yield clause._replace(aside=waiting and not clause.verb)
-            waiting &= not (clause.verb and words[clause.verb.start].text.endswith("s"))
+            yield clause._replace(aside=waiting and not clause.verb, leads=waiting)
         elif waiting:
-            yield Clause(words, subjects, words, aside=True)
+            yield Clause(words, subjects, words, aside=True, leads=True)
         elif index == 0 and _carries_on(words, floor):
             subjects = floor.subjects
             yield _clause(words, subjects, words, floor)
@@ -120,7 +141,8 @@ def _subject(words: Words, floor: Floor) -> tuple[tuple[str, ...], Words]:
     for index, word in enumerate(words):
         if word.who and not word.owner:
             before, after = words[at:index], words[index + 1 :]
-            if not before or (before[0].text in DETERMINERS and _are_adjectives(before[1:])):
+            is_title = len(before) < 3 and all(_is_part_of_a_name(each, floor) for each in before)
+            if is_title or (before[0].text in DETERMINERS and _are_adjectives(before[1:])):
                 return (word.who,), _past_qualifier(after, floor)
             is_fronted = before[0].text in PREPOSITIONS and before[-1].text not in PREPOSITIONS
             if is_fronted and _is_doing(after, floor):  # "Across the room Ada stands"
@@ -129,6 +151,30 @@ def _subject(words: Words, floor: Floor) -> tuple[tuple[str, ...], Words]:
         if word.text in _PRONOUNS and words[0].text in PREPOSITIONS:
             return (floor.meant_by(word),), words[index + 1 :]
     return (), words
+
+
+def _is_part_of_a_name(word: Word, floor: Floor) -> bool:
+    """As in "GUNNER ROOK", where the speeches are ROOK's."""
+    is_small = word.text in PREPOSITIONS or word.text in DENIALS or word.text.endswith("s")
+    is_capital = word.written.isupper() or (word.written.istitle() and word.text in ROLES)
+    return is_capital and not (is_small or word.who or floor.lexicon.verbs.at([word]))
+
+
+def _is_main_verb(words: Words, floor: Floor, plural: bool, is_last: bool) -> bool:
+    """Whether what follows "Ada, a thief," is what she does, and not more of what she is."""
+    first, *rest = words[min(_skip(words, also=()), len(words) - 1) :]
+    if verb := _verb(words, floor):
+        is_body = first.text in APPEARANCE and len(rest) == 1 and not rest[0].who  # "eyes wide"
+        return not (is_body or words[verb.start].text.endswith(("ing", "ed")))
+    if first.text in APPEARANCE or first.text in PREPOSITIONS | DETERMINERS or first.text[0].isdigit():
+        return False
+    if FEELINGS.at([first]):
+        return False
+    if first.text.endswith("s"):
+        return not first.text.endswith(("ous", "ss"))
+    stems = (first._replace(text=first.text[:-cut]) for cut in (1, 2, 3) if first.text.endswith("ed"))
+    is_past = any(floor.lexicon.verbs.at([stem, *rest]) for stem in stems)
+    return is_last and (plural or is_past or bool(rest and rest[-1].text in WAYS))
 
 
 def _is_absolute(words: Words) -> bool:
@@ -165,6 +211,9 @@ def _verb(words: Words, floor: Floor) -> Found[Doing] | None:
     at = _skip(words)
     found = (floor.lexicon.verbs.at(words, start) for start in range(at + 1))
     verb = next(filter(None, found), None)
+    how = floor.lexicon.verbs.at(words, verb.end) if verb and verb.meaning.name == "walk" else None
+    if how and how.meaning.name in ("enter", "exit") and words[how.start].text.endswith("ing"):
+        return how  # "comes running in"
     if verb and words[verb.start].text in COPULAS and verb.end == verb.start + 1:
         following = [word for word in words[verb.end :] if word.text not in (*DEGREES, "a")]
         if (
@@ -183,6 +232,8 @@ def _clause(words: Words, subjects: tuple[str, ...], predicate: Words, floor: Fl
 def _is_doing(words: Words, floor: Floor) -> bool:
     """Whether they start with something like a verb."""
     first = words[min(_skip(words, also=()), len(words) - 1)].text if words else ""
+    if first == "without":
+        return bool(_verb(words, floor))
     if first in DETERMINERS or first in PREPOSITIONS or first.endswith(("'s", "ss", "thing")):
         return False
     return bool(_verb(words, floor)) or first in STATES or first in DENIALS or first.endswith(("s", "ing"))

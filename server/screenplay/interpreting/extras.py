@@ -13,8 +13,9 @@ _MOVES_OF_A_PERSON = (*_ARRIVALS, "exit", "stand", "rise", "walk", "look", "pick
 
 
 def silent_names(sentence: Words, lexicon: Lexicon) -> Iterator[str]:
-    inverted = sentence[0].text == "enter"
-    names, at = [], int(inverted)
+    opening = lexicon.verbs.at(sentence) if sentence[0].text in ("enter", "in") else None
+    inverted = opening is not None  # "In walks BORIS"
+    names, at = [], opening.end if opening else 0
     while at < len(sentence):
         article = sentence[at].text in _ARTICLES
         start = at = at + article
@@ -25,9 +26,11 @@ def silent_names(sentence: Words, lexicon: Lexicon) -> Iterator[str]:
             break
         at += 1
     # Past an introduction, as in "BORIS, forty, enters".
-    past = next((end + 1 for end in range(at + 1, len(sentence)) if sentence[end].text in ",)"), at)
+    pasts = (end + 1 for end in range(at + 1, len(sentence)) if sentence[end].text in ",)")
     introduced = at < len(sentence) and sentence[at].text in ",("
-    verb = lexicon.verbs.at(sentence, past if introduced else at)
+    verb = next(
+        filter(None, (lexicon.verbs.at(sentence, it) for it in (pasts if introduced else [at]))), None
+    )
     doing = Doing("move", "enter") if inverted else verb.meaning if verb else None
     for name, article in names:
         if name and doing and _is_person(name, article, doing):

@@ -7,7 +7,10 @@ from server.screenplay.interpreting.phrases import Words
 from server.screenplay.play import Move
 
 VERBS = ("pick_up", "take", "carry", "put", "hand", "give", "drink", "eat", "open", "hang_up")
-NO_PROP = "It names nothing that an actor can hold."
+NO_PROP = (
+    "It names nothing that an actor can hold. "
+    'Bring a prop of your own in with "carries a ..." or "picks up the ...", or put it in a show.'
+)
 
 
 def handle(verb: str, who: str, rest: Words, floor: Floor, line: int) -> list[Move]:
@@ -22,7 +25,8 @@ def handle(verb: str, who: str, rest: Words, floor: Floor, line: int) -> list[Mo
         return _open(who, direct_object(rest), floor, line)
     if verb in ("drink", "eat"):
         return _consume(verb == "drink", who, rest, floor, line)
-    prop = prop_in(direct_object(rest), floor, who, unlisted=verb == "pick_up")
+    unlisted = verb == "pick_up" or (verb == "carry" and _is_new(direct_object(rest)))
+    prop = prop_in(direct_object(rest), floor, who, unlisted)
     if not prop:
         if verb != "put" and (other := _held_person(direct_object(rest), floor, who)):
             floor.need(other)
@@ -37,6 +41,11 @@ def handle(verb: str, who: str, rest: Words, floor: Floor, line: int) -> list[Mo
     return _have(who, prop, floor, line, brought=verb == "carry" or from_pocket)
 
 
+def _is_new(phrase: Words) -> bool:
+    """ "Holds a sextant" brings in a prop, and "holds his ground" does not."""
+    return bool(phrase) and phrase[0].text in ("a", "an")
+
+
 def _held_person(words: Words, floor: Floor, who: str) -> str:
     """Nobody takes their own hand."""
     if len(words) == 2 and words[0].text in ("his", "her") and words[1].text in ("hand", "arm", "wrist"):
@@ -46,8 +55,9 @@ def _held_person(words: Words, floor: Floor, who: str) -> str:
 
 def bring_along(who: str, rest: Words, floor: Floor) -> None:
     """As in "enters with a tray"."""
-    phrase = after(rest, "with", "carrying", "holding", "clutching")
-    if noun_in(phrase, floor, "prop") and (prop := prop_in(phrase, floor, who)):
+    carried = after(rest, "carrying", "holding", "clutching")
+    phrase, unlisted = carried or after(rest, "with"), _is_new(carried)
+    if (unlisted or noun_in(phrase, floor, "prop")) and (prop := prop_in(phrase, floor, who, unlisted)):
         floor.bring(who, prop)
 
 

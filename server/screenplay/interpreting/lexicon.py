@@ -23,6 +23,8 @@ JOINTS, DETERMINERS, PREPOSITIONS, FILLERS, DENIALS, COPULAS, BODY, ABSTRACTIONS
     )
 )
 STATES = frozenset(form for verb in listed(GRAMMAR["states"]) for form in verb_forms(verb))
+APPEARANCE = BODY | frozenset(listed(GRAMMAR["appearance"]))
+WAYS = {way: move for move, ways in _VERBS["motion"].items() if move != "verbs" for way in listed(ways)}
 DEGREES: dict[str, float] = GRAMMAR["degrees"]
 USUAL_INTENSITY: float = MANNER["plain"]
 
@@ -58,10 +60,13 @@ class Lexicon:
     def __init__(self, library: Library) -> None:
         ignored = listed(_VERBS["ignored"]["gestures"])
         gestures = [name for name in library.gesture if name not in ignored]
+        motions = listed(_VERBS["motion"]["verbs"])
         self.library = library
         self.verbs = Phrases(
             [
                 *((phrases, Doing("move", name)) for name, phrases in _VERBS["moves"].items()),
+                *((f"{verb} {way}", Doing("move", name)) for verb in motions for way, name in WAYS.items()),
+                *((f"in {verb}s, in {verb}es", Doing("move", "enter")) for verb in motions),
                 *((phrases, Doing("gesture", name)) for name, phrases in _VERBS["gestures"].items()),
                 *((name.replace("_", " "), Doing("gesture", name)) for name in gestures),
                 *((phrases, Doing("feeling", name)) for name, phrases in _VERBS["feelings"].items()),

@@ -116,6 +116,8 @@ def _fit(pattern: list[str], words: Words, at: int) -> tuple[int, list[Word]] | 
     if not pattern:
         return at, []
     if pattern[0] != "*":
+        if at < len(words) and words[at].text != pattern[0] and words[at].written.islower():
+            at += words[at].text.endswith("ly")  # "sneaks quietly in"
         fits = at < len(words) and words[at].text == pattern[0]
         return _fit(pattern[1:], words, at + 1) if fits else None
     for end in range(at, min(at + MOST_SKIPPED_WORDS, len(words)) + 1):

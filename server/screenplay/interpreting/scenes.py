@@ -1,6 +1,7 @@
 """One scene, read from top to bottom."""
 
 import re
+from collections.abc import Iterator
 
 from msgspec.structs import replace
 
@@ -26,7 +27,9 @@ STORY_NOTE = re.compile(r"(theme|time|place)\s*[:=]\s*(\w[\w ]{0,40})", re.I)
 MOST_IN_CHORUS = 8
 NO_ACTOR = "It asks nothing of an actor."
 LOOSE_NAME = "A speaker's name needs a blank line before it, and the speech on the very next line."
+SMALL_NAME = 'It is read as action. If a speech was meant, write the name in capitals, or as "@{name}".'
 
+_NAME_ALONE = re.compile(r"[^()]*[\w:] ?(\([^()]*\) ?)*")
 _TIMES = by_name(GRAMMAR["times"])
 
 
@@ -66,7 +69,7 @@ class SceneReader:
         if first.kind == "character":
             return self._speech(block)
         if first.kind == "action":
-            self._action(Paragraph(block), first.line)
+            self._action(block)
         elif first.kind in ("dialogue", "parenthetical"):
             self.floor.not_understood.append(
                 Remark(first.line, first.text, "No character's name is above it.")
@@ -89,14 +92,26 @@ class SceneReader:
                 if isinstance(beat, Speech):
                     self.heard.append(Heard(beat, addressed, entered, frozenset(absent)))
 
-    def _action(self, paragraph: Paragraph, line: int) -> None:
+    def _action(self, block: Block) -> None:
+        paragraph, line = Paragraph(block), block[0].line
         text = paragraph.text
         if text.isupper() and self.floor.people.known_as(split_cue(text)[0]):
             return self.floor.not_understood.append(Remark(line, text, LOOSE_NAME))
+        self.floor.not_understood += self._lost_speeches(block)
         for sentence in sentences(self.floor.read(text)):
             if not self._sentence(sentence, paragraph):
                 start, end = sentence[0].start, sentence[-1].end
                 self.description.append(Remark(paragraph.line_at(start), text[start:end], NO_ACTOR))
+
+    def _lost_speeches(self, block: Block) -> Iterator[Remark]:
+        """Lines of action that are just a character's name, and not part of a wrapped sentence."""
+        texts = [".", *(element.text for element in block), ""]
+        for element, before, following in zip(block, texts, texts[2:], strict=False):
+            text, name = element.text, split_cue(element.text)[0]
+            is_wrapped = before[-1:].isalnum() or (following[:1].islower() and not text.islower())
+            if not is_wrapped and self.floor.people.known_as(name) and _NAME_ALONE.fullmatch(text):
+                why = LOOSE_NAME if name.isupper() else SMALL_NAME.format(name=name)
+                yield Remark(element.line, text, why)
 
     def _sentence(self, sentence: Words, paragraph: Paragraph) -> bool:
         """Whether any of it is a direction."""

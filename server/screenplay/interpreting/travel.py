@@ -3,7 +3,7 @@
 from server.screenplay.interpreting.dressing import Unclear
 from server.screenplay.interpreting.floor import Floor
 from server.screenplay.interpreting.handling import bring_along, handle
-from server.screenplay.interpreting.lexicon import DETERMINERS, ROOMS
+from server.screenplay.interpreting.lexicon import ABSTRACTIONS, DETERMINERS, ROOMS
 from server.screenplay.interpreting.objects import (
     after,
     direct_object,
@@ -20,6 +20,7 @@ TOWARDS = ("to", "toward", "towards", "for", "after")
 BESIDE = ("at", "by", "beside", "near", "next", "behind", "in", "on", "over", "opposite")
 ALONG = ("down", "up", "along", "through", "across", "around", "round", "about")
 NEARER = ("closer", "nearer", "forward", "close")
+NO_WAY = "It does not seem to be an entrance or an exit."
 NOWHERE = "It is not clear where to."
 
 
@@ -32,7 +33,7 @@ def travel(verb: str, who: str, rest: Words, floor: Floor, line: int) -> list[Mo
         # "Leaves the key", "returns the book".
         if who in floor.on_stage and noun_in(direct_object(rest), floor, "prop"):
             return handle("put" if verb == "exit" else "give", who, rest, floor, line)
-        raise Unclear("It does not seem to be an entrance or an exit.")
+        raise Unclear(NO_WAY)
     if verb == "exit" and direct_object(rest) and _is_opening(who, floor) and who in floor.speakers:
         return _enter(who, rest, floor, line)  # one who "leaves the office" and then speaks has come out here
     if verb == "exit":
@@ -46,6 +47,23 @@ def travel(verb: str, who: str, rest: Words, floor: Floor, line: int) -> list[Mo
     return [
         Move(line, who, "step_back" if verb == "step_back" else "run" if verb == "run" else "walk", target)
     ]
+
+
+def motion_meant(verb: str, way: str, rest: Words, floor: Floor) -> str:
+    """The move of "slips" with a `way` such as "into", which need not lead through the door."""
+    first = rest[0].text if rest else ""
+    goal = after(rest, first) if first in ("to", "of") else ()
+    if verb == "enter" and noun_in(direct_object(rest), floor, "seat"):
+        return "sit"
+    if first == "of" and noun_in(goal, floor, "seat"):
+        return "rise"
+    if first == "to" and way in ("off", "away") and (noun := noun_in(goal, floor)) and noun.name != DOOR:
+        return "walk"
+    is_figure = bool(goal) and goal[-1].text in ABSTRACTIONS  # "drifts off to sleep"
+    is_collision = way == "into" and bool(rest and rest[0].who and not rest[0].owner)
+    if is_figure or is_collision or _has_other_object(rest, floor):
+        raise Unclear(NO_WAY)
+    return verb
 
 
 def _has_other_object(rest: Words, floor: Floor) -> bool:

@@ -31,6 +31,7 @@ class Change(Struct, frozen=True, kw_only=True, omit_defaults=True, forbid_unkno
     pace: Annotated[float, Meta(ge=PACES[0], le=PACES[1])] | None = None
     wait: Annotated[float, Meta(ge=WAITS_S[0], le=WAITS_S[1])] | None = None
     distance: Annotated[float, Meta(ge=DISTANCES[0], le=DISTANCES[1])] | None = None
+    to: Name | None = None
     look: Name | None = None
     feeling: Name | None = None
     intensity: Share | None = None
@@ -92,6 +93,8 @@ def settled(change: Change, setting: Setting) -> Change:
         raise CueError(
             f'Only the speaker can change the pace or wait, and "{speech.speaker}" speaks this line.'
         )
+    if who != speech.speaker and change.to:
+        raise CueError(f'Only the speaker can say it to someone, and "{speech.speaker}" speaks this line.')
 
     def place(name: str | None, choices: dict[str, str]) -> str | None:
         return _other(who, setting) if name == OTHER else name and known(name, choices, "character or thing")
@@ -105,6 +108,7 @@ def settled(change: Change, setting: Setting) -> Change:
     return replace(
         change,
         actor=who,
+        to=change.to and _addressee(change.to, setting),
         look=place(change.look, setting.places() | {AWAY: AWAY}),
         target=place(target, setting.places()),
         by=place(change.by or (change.knows and OTHER), setting.actors()),
@@ -125,6 +129,7 @@ def adjusted(before: Adjustment, change: Change, speech: Speech) -> Adjustment:
         pace=within(before.pace * (change.pace or 1), PACES),
         distance=within(before.distance * (change.distance or 1), DISTANCES),
         wait_s=within(before.wait_s + (change.wait or 0), WAITS_S),
+        to=change.to or before.to,
         still=before.still or change.still,
     )
     if change.look:
@@ -166,6 +171,16 @@ def _other(who: str, setting: Setting) -> str:
             f"Line {speech.number} is spoken to nobody in particular, so say whom you mean by name."
         )
     return others[0]
+
+
+def _addressee(name: str, setting: Setting) -> str:
+    speech = setting.speech
+    who = _other(speech.speaker, setting) if name == OTHER else known(name, setting.actors(), "character")
+    if who == speech.speaker:
+        raise CueError(f'"{who}" speaks line {speech.number}. Name someone else to say it to.')
+    if who not in setting.company():
+        raise CueError(f'"{who}" is not in the scene at line {speech.number}.')
+    return who
 
 
 def _seat(setting: Setting) -> str:

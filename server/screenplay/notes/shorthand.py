@@ -10,6 +10,8 @@ from typing import Any, NamedTuple
 
 import msgspec
 
+from server.screenplay.interpreting.lexicon import MANNER
+from server.screenplay.interpreting.phrases import listed
 from server.screenplay.notes.change import (
     DISTANCES,
     FEELINGS,
@@ -32,6 +34,9 @@ SUGGESTIONS, LIKE_ENOUGH, MOST_NAMES_TRIED = 3, 0.6, 200
 INTENSITY_BY_STEP = 0.6
 
 _TABLE = tomllib.loads(Path(__file__).with_name("phrases.toml").read_text(encoding="utf-8"))
+_MANNERS = {
+    word: emotion for emotion, columns in MANNER["feelings"].items() for word in listed(",".join(columns))
+}
 _BETWEEN_CLAUSES = re.compile(r"[;:!\n]|[,.](?!\d)|\s[-\u2013\u2014]+\s|\b(?:and|but|then)\b", re.IGNORECASE)
 _SLOT = re.compile(r"\{(\w+)\}")
 _SECONDS = re.compile(r"(\d+(?:[.,]\d+)?|\.\d+|[a-z]+)(?: ?(?:s|secs?|seconds?))?")
@@ -42,6 +47,7 @@ class Names(NamedTuple):
     actors: dict[str, str]  # ids, by each thing that they may be called
     things: Collection[str]
     gestures: Collection[str]
+    feelings: dict[str, str] = FEELINGS
 
 
 class _NotUnderstood(CueError):
@@ -56,7 +62,9 @@ class _Phrase(NamedTuple):
 
 def read_note(text: str, setting: Setting, actor: str | None = None) -> list[Change]:
     """A change for each clause. Raises CueError with suggestions."""
-    names = Names(setting.actors(), setting.places(), setting.library.gesture)
+    gestures = setting.library.gesture
+    manners = {word: emotion for word, emotion in _MANNERS.items() if actor_id(word) not in gestures}
+    names = Names(setting.actors(), setting.places(), gestures, manners | FEELINGS)
     try:
         return [settled(change, setting) for change in _read(text, names, actor)]
     except _NotUnderstood as error:
@@ -64,8 +72,9 @@ def read_note(text: str, setting: Setting, actor: str | None = None) -> list[Cha
 
 
 def is_shorthand(text: str, names: Names) -> bool:
+    """A writer's "to Theo" is better read as a parenthetical, which the lines around it can follow."""
     try:
-        return bool(_read(text, names, None))
+        return any(not change.to for change in _read(text, names, None))
     except CueError:
         return False
 
@@ -167,7 +176,7 @@ def _choices(slot: str, names: Names) -> dict[str, str]:
     """By their names as a clause would have them."""
     others = dict.fromkeys(_TABLE["others"], OTHER)
     choices = {
-        "feeling": FEELINGS,
+        "feeling": names.feelings,
         "gesture": {name: name for name in names.gestures},
         "who": others | names.actors,
         "place": others | {thing: thing for thing in names.things} | names.actors,

@@ -164,3 +164,14 @@ def test_an_adjustment_on_line_6_changes_nothing_before_its_beat(name):
         assert np.ptp(noted.spans_s()[5]) > 1.4 * np.ptp(plain.spans_s()[5])
     if name == "wait":
         assert noted.gaps_s()[4] == pytest.approx(plain.gaps_s()[4] + 2, abs=0.1)
+
+
+def test_one_who_enters_is_not_seen_until_the_line_before_is_over():
+    run = Run("ADA\nPut that down!\n\nTHEO bursts in.").until("script.move", verb="enter")
+    assert run.events("script.move")[0]["time"] > run.spans_s()[0, 1]
+
+
+def test_a_note_changes_who_is_addressed():
+    text = "ADA, THEO and KOFI stand.\n\nADA\n(to Theo)\nGo.\n\nTHEO\nNo.\n\nKOFI\nNo."
+    run = Run(text, adjustments={1: {"ada": Adjustment(to="kofi")}}).until("speech.started")
+    assert run.events("speech.started")[0]["to"] == "kofi"

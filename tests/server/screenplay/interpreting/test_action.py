@@ -46,6 +46,25 @@ OPENING = "INT. ROOM\n\nA letter lies on the table.\n\nTHEO\nWell.\n\nADA\nWell.
             "ada exit, theo take letter, ada enter, theo give letter ada",
         ),
         ("[[Ada sits.]]", "ada sit chair"),
+        ("WREN, a young thief, sneaks in.", "wren enter"),
+        ("WREN, 20s, glasses, a thief, tiptoes quietly in.", "wren enter"),
+        ("BORIS (forties), furious, barges in.", "boris enter, boris feel anger"),
+        ("Ada limps off. Smiling, Ada creeps back in.", "ada exit, ada enter, ada feel joy"),
+        ("Ada runs away. Theo slinks out of the room.", "ada exit, theo exit"),
+        ("Ada walks away from Theo. Theo steps away.", "ada step_back theo, theo step_back"),
+        ("Ada sits. Ada climbs out of the chair.", "ada sit chair, ada stand"),
+        ("GUNNER THEO, 50s, a grizzled man, sits.", "theo sit chair"),
+        ("Theo blocks the door. Ada pockets the letter.", "theo walk door, ada take letter"),
+        (
+            "Ada slips into the chair. Captain Theo hurries off to the window.",
+            "ada sit chair, theo walk window",
+        ),
+        (
+            "Ada exits. Theo exits. In sneaks Ada. Theo comes running in.",
+            "ada exit, theo exit, ada enter, theo enter",
+        ),
+        ("In sneaks BORIS.", "boris enter"),
+        ("Ada\nsits.", "ada sit chair"),
     ],
 )
 def test_action_becomes_moves(action, expected):
@@ -59,6 +78,7 @@ def test_action_becomes_moves(action, expected):
         "Ada doesn't sit.",
         "Ada's coat drips.",
         "Theo is a tall man.",
+        "THEO, thirties, tall and thin, dressed in black.",
         "The train leaves.",
         'A sign says "Ada exits".',
     ],
@@ -80,11 +100,41 @@ def test_description_makes_no_move_and_is_listed_apart(action):
         "Theo runs a hand through his hair",
         "Ada picks up speed",
         "The waiter enters",
+        "Ada slips off her coat",
+        "Ada drifts off to sleep",
+        "Ada goes into her bag",
+        "Ada runs into Theo",
+        "Theo holds his ground",
     ],
 )
 def test_a_direction_that_cannot_be_followed_is_listed_with_its_line(action):
     play = play_of(f"{OPENING}{action}.")
     assert (moves(play), unclear(play)) == ([], [(11, action)])
+
+
+@pytest.mark.parametrize("subject", ["Ada, a young thief,", "Ada (30s)"])
+@pytest.mark.parametrize("verb", ["juggles", "oozes in", "walked off", "crept away"])
+def test_an_introduction_does_not_hide_an_unknown_move(subject, verb):
+    assert unclear(play_of(f"{OPENING}{subject} {verb}.")) == [(11, verb)]
+
+
+@pytest.mark.parametrize("name", ["Ada", "ada", "Ada (softly)", "Ada:"])
+def test_a_name_in_small_letters_is_taken_for_a_lost_speech(name):
+    (remark,) = play_of(f"{OPENING}{name}\nIt was worth a try.").not_understood
+    assert (remark.line, remark.text) == (11, name) and "in capitals" in remark.why
+
+
+@pytest.mark.parametrize("entrance", ["bursts in, carrying", "enters holding"])
+@pytest.mark.parametrize("prop", ["lantern", "sextant"])
+def test_a_prop_that_is_carried_in_needs_no_list(entrance, prop):
+    play = play_of(f"{OPENING}BORIS {entrance} a {prop}. Boris gives the {prop} to Ada.")
+    assert (play.scenes[0].holding, unclear(play)) == ({"boris": (prop,)}, [])
+    assert moves(play) == ["boris enter", f"boris give {prop} ada"]
+
+
+def test_a_line_can_be_said_without_looking_up():
+    *_, speech = play_of(f"{OPENING}THEO\n(without looking up)\nLate.").speeches()
+    assert [move.verb for move in speech.moves] == ["look_away"]
 
 
 def test_a_pronoun_that_fits_two_is_not_guessed():
