@@ -10,9 +10,11 @@ from motion.rig.skeleton import (
     BONES,
     EYE,
     FOOT,
+    HAND,
     HEAD,
     HIPS,
     LOWER_LEG,
+    MIDDLE_FINGER,
     TOES,
     UPPER_ARM,
     UPPER_LEG,
@@ -32,7 +34,7 @@ from server.avatars.writer import write_vrm
 
 ANKLE_LEGS, LOWEST_ANKLE_LEGS = 0.09, 0.02  # above the floor, for a foot with no skin to show it
 WIDEST_LOOK_DEG = 35.0
-SHORTEST_BONE_M, FARTHEST_JOINT_M = 0.01, 10.0
+SHORTEST_BONE_M, SHORTEST_PALM_M, FARTHEST_JOINT_M = 0.01, 0.002, 10.0
 LEFT_OUT = {
     "VRMC_springBone": "spring bones",
     "VRMC_node_constraint": "node constraints",
@@ -83,6 +85,9 @@ def _check_limbs(joints: Floats) -> None:
     for first in (on_side(limb, side) for limb in (UPPER_LEG, UPPER_ARM) for side in range(2)):
         if np.linalg.norm(np.diff(joints[first : first + 3], axis=0), axis=1).min() < SHORTEST_BONE_M:
             raise AvatarError("One of its limbs has a bone of no length. Check which bones are mapped.")
+    for hand, knuckle in ((on_side(HAND, side), on_side(MIDDLE_FINGER, side)) for side in range(2)):
+        if np.linalg.norm(joints[knuckle] - joints[hand]) < SHORTEST_PALM_M:
+            raise AvatarError("One of its middle fingers starts at the wrist. Check which bones are mapped.")
     if (apart_m := np.linalg.norm(joints - joints[HIPS], axis=1)).max() > FARTHEST_JOINT_M:
         far = BONES[apart_m.argmax()]
         raise AvatarError(

@@ -4,7 +4,7 @@ import numpy as np
 
 from motion.core.compiled import Floats, Ints
 from motion.rig.avatar import Shape
-from motion.rig.skeleton import EYE, FOOT, HEAD, HIPS, LOWER_LEG, NECK, TOES, UPPER_LEG, on_side
+from motion.rig.skeleton import EYE, FOOT, HEAD, HIPS, NECK, TOES, UPPER_LEG, on_side
 from server.avatars.meshes import Part
 
 SAMPLES = 60_000
@@ -42,9 +42,9 @@ def _core(joints: Floats) -> tuple[Floats, Ints]:
     """A thin body round the bones, which counts only where the avatar has none."""
     dice, eyes = np.random.default_rng(0), joints[[EYE, on_side(EYE, 1)]].mean(axis=0)
     radius_m = CORE_LEGS * (joints[UPPER_LEG, 1] - joints[FOOT, 1])
-    knees = joints[[LOWER_LEG, on_side(LOWER_LEG, 1)]].mean(axis=0)
+    ankles = joints[[FOOT, on_side(FOOT, 1)]].mean(axis=0)
     spans = {
-        HIPS: (knees, joints[NECK] + (0, radius_m, 0), 1.0),
+        HIPS: (ankles, joints[NECK] + (0, radius_m, 0), 1.0),
         HEAD: (joints[HEAD], (joints[HEAD] + eyes) / 2, 1.0),
         FOOT: (joints[FOOT], joints[TOES], 0.2),
     }

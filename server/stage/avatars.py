@@ -67,14 +67,14 @@ def admit(file_name: str, data: bytes) -> Avatar:
                 raise CueError(
                     f"A server holds {MAX_OWN_AVATARS} avatars or 2 GB of them. Restart it for more."
                 )
-            try:
-                vrm, shape = normalise(data)
-            except AvatarError as error:
-                raise CueError(f"{file_name} cannot be worn. {error}") from None
             stem = actor_id(Path(file_name).stem[:LONGEST_STEM] or "avatar")
             names = (f"{stem}_{number}" if number > 1 else stem for number in count(1))
             name = next(name for name in names if name not in body_names())
-            avatar = _measured(name, vrm, shape)
+            try:
+                with explaining_damage():
+                    avatar = _measured(name, *normalise(data))
+            except AvatarError as error:
+                raise CueError(f"{file_name} cannot be worn. {error}") from None
             assert avatar.origin  # read now, and so not on the tick
             _own_by_name[name] = _own_by_file[key] = avatar
         return _own_by_file[key]

@@ -36,4 +36,4 @@ def is_plain_name(name: str) -> bool:
 
 def display_name(typed: str) -> str:
     """A name as it was typed, or for a bare id, its words with capitals."""
-    return typed.replace("_", " ").title() if typed == actor_id(typed) else typed.strip()
+    return typed.replace("_", " ").title() if typed == actor_id(typed) else typed.strip() or actor_id(typed)

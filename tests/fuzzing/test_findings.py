@@ -8,11 +8,15 @@ import numpy as np
 import pytest
 
 from benchmarks.limits.making import changed_take
+from motion.rig.proportions import measure
+from motion.rig.skeleton import BONE_INDEX
 from server.avatars.errors import AvatarError
 from server.avatars.normalise import normalise
+from server.avatars.surface import shape_of
 from server.exports.export import export
 from server.exports.options import Options
 from server.stage import saves
+from server.stage.avatars import built_in_avatar
 from server.stage.cues import CueError
 from server.stage.frame import POSE
 from server.stage.library.catalogue import built_in_library, extend
@@ -184,3 +188,23 @@ def test_a_prop_that_is_held_beyond_the_floors_edge_is_restored(tmp_path):
 def test_saves(change, words, tmp_path):
     with pytest.raises(CueError, match=rf"odd\.save .*{words}"):
         reopened(stage_with(cue("enter")), change, tmp_path)
+
+
+def test_a_hand_with_no_palm_is_refused():
+    file = Remade(small_avatar())
+    file.nodes[file.bones["leftMiddleProximal"]]["translation"] = [0, 0, 0]
+    with pytest.raises(AvatarError, match="starts at the wrist"):
+        normalise(bytes(file))
+
+
+def test_a_body_with_short_thighs_and_no_skin_below_them_is_measured():
+    joints = built_in_avatar("ada").rig.rest.copy()
+    knees = [BONE_INDEX[f"{side}LowerLeg"] for side in ("left", "right")]
+    joints[knees, 1] = joints[BONE_INDEX["leftUpperLeg"], 1] - 0.05
+    rig = measure(shape_of(joints, np.zeros((0, 3)), np.zeros(0, int)))
+    assert (rig.girth.radius > 0).all()
+
+
+def test_an_actor_with_a_blank_name_can_be_saved():
+    packed = saves.pack(stage_with(cue("enter", " ")))
+    assert msgspec.json.decode(packed.contents, type=saves.Contents).stage[0].name
