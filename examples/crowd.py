@@ -14,8 +14,9 @@ import offbook
 
 EXTRAS = 199
 PODIUM_Z = 7
+SPACING_M = 1.7  # any closer, and latecomers are shut out by those who already stand
 MOODS = ["joy", "distress", "anger", "pride", "fear", "hope"]
-NEST = [0, -5]
+NEST = [0, -8]
 WAVE_M_PER_S = 4.5
 ROUND_S = 60
 
@@ -28,7 +29,7 @@ def places_to_listen() -> list[list[float]]:
     for radius in range(3, 40):
         count = round(1.5 * radius)
         for angle in (0.47 * pi * ((number + 0.5) / count - 0.5) for number in range(count)):
-            out = 1.3 * radius + chance.uniform(-0.2, 0.2)
+            out = SPACING_M * radius + chance.uniform(-0.2, 0.2)
             places.append([out * sin(angle), PODIUM_Z - out * cos(angle)])
     return places[:EXTRAS]
 
@@ -44,7 +45,7 @@ def extra_part(place: list[float]) -> list[dict[str, Any]]:
     return [
         {"at": 0, "cue": "calm"},
         {"at": 0.1, "cue": "feel", "emotion": chance.choice(MOODS), "intensity": 0.8, "hold": True},
-        {"at": about(0), "cue": "walk", "to": near(place, 4)},
+        {"at": about(0), "cue": "walk", "to": near(place, 3)},
         {"at": about(11), "cue": "walk", "to": place, "facing": "ada"},
         {"at": about(20), "cue": "look", "target": "ada"},
         {"at": about(22), "cue": "calm"},
@@ -77,7 +78,7 @@ ADA_PART: list[dict[str, Any]] = [
 def main() -> None:
     places = {f"extra_{number}": place for number, place in enumerate(places_to_listen(), 1)}
     with offbook.launch(Path(__file__).with_suffix(".toml"), browser=True) as stage:
-        print(f"Watch at {stage.url}. Ctrl-C stops.")
+        print(f"Ctrl-C stops. Watch at {stage.url}")
         # A list of cues is taken on one tick, where a call for each would take a tick each.
         stage.send(
             [

@@ -44,7 +44,10 @@ def write_storyboard(plan: Plan, studio: Studio, size: Size, lettered: bool, pat
             "Write a PDF, or choose a part with --start and --end."
         )
     figures = {}
-    for panel, moment, shot in _best_moments(panels, shoot(plan, studio, size)):
+    for panel, moment, filmed in _best_moments(panels, shoot(plan, studio, size)):
+        # A short line can pass while the film is still on someone else.
+        is_missed = panel.line.actor in moment.figures and panel.line.actor not in filmed.held
+        shot = studio.cover_speaker(moment, size[0] / size[1], panel.line.actor) if is_missed else filmed
         name = f"{panel.number}.{'jpg' if is_pdf else 'png'}"
         picture(studio, moment, shot, size).save(plan.folder / name, quality=90)
         caption = _caption(plan, panel, moment, shot) if lettered else ""
@@ -103,8 +106,7 @@ def _fault(panel: Panel, moment: Moment, shot: Shot) -> float:
     line = panel.line
     share = (moment.time_s - line.start_s) / (line.end_s - line.start_s)
     blink = max((float(figure.face[BLINK]) for figure in moment.figures.values()), default=0.0)
-    shows_speaker = shot.framing in ("wide", "two") or shot.subject == line.actor
-    return abs(share - BEST_SHARE) + BLINK_COST * blink + OFF_SPEAKER_COST * (not shows_speaker)
+    return abs(share - BEST_SHARE) + BLINK_COST * blink + OFF_SPEAKER_COST * (line.actor not in shot.held)
 
 
 def _caption(plan: Plan, panel: Panel, moment: Moment, shot: Shot) -> str:

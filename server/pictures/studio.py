@@ -75,7 +75,8 @@ class Shot(NamedTuple):
     """It changes at each cut."""
     framing: str
     """wide, two, over, medium, close or tight."""
-    subject: str | None
+    held: Sequence[str]
+    """The actors whom it is of."""
 
 
 class Studio:
@@ -137,30 +138,29 @@ class Studio:
 
     def cover(self, moments: Sequence[Moment], aspect: float) -> list[Shot]:
         """The desk's automatic coverage of each moment. Each call goes on from the one before."""
-        described = [
-            {
-                "timeS": moment.time_s,
-                "cut": moment.cut,
-                "events": moment.events,
-                "figures": [
-                    {**self._describe(figure), "id": actor, "emotions": moment.emotions[actor].tolist()}
-                    for actor, figure in moment.figures.items()
-                ],
-                "things": [_describe_piece(piece) for piece in moment.things],
-            }
-            for moment in moments
-        ]
-        asked = msgspec.json.encode([{"bones": self._bones, "face": self._face}, aspect, described]).decode()
-        shots = self._page.evaluate("asked => cover(...JSON.parse(asked)).then(JSON.stringify)", asked)
-        return [
-            Shot(
-                Camera(tuple(shot["position"]), tuple(shot["target"]), shot["fovDegrees"]),
-                shot["number"],
-                shot["framing"],
-                shot.get("subject"),
-            )
-            for shot in json.loads(shots)
-        ]
+        described = [self._describe_moment(moment) for moment in moments]
+        return [_shot_from(shot) for shot in self._ask("cover", aspect, described)]
+
+    def cover_speaker(self, moment: Moment, aspect: float, actor: str) -> Shot:
+        """A shot of one actor, from the side that coverage is on. `cover` goes on as it would have."""
+        return _shot_from(self._ask("coverSpeaker", aspect, self._describe_moment(moment), actor))
+
+    def _ask(self, function: str, *arguments: object) -> Any:
+        asked = msgspec.json.encode([{"bones": self._bones, "face": self._face}, *arguments]).decode()
+        script = f"asked => {function}(...JSON.parse(asked)).then(JSON.stringify)"
+        return json.loads(self._page.evaluate(script, asked))
+
+    def _describe_moment(self, moment: Moment) -> dict[str, object]:
+        return {
+            "timeS": moment.time_s,
+            "cut": moment.cut,
+            "events": moment.events,
+            "figures": [
+                {**self._describe(figure), "id": actor, "emotions": moment.emotions[actor].tolist()}
+                for actor, figure in moment.figures.items()
+            ],
+            "things": [_describe_piece(piece) for piece in moment.things],
+        }
 
     def _describe(self, figure: Figure) -> dict[str, object]:
         shapes = (figure.hips.shape, figure.rotations.shape, figure.face.shape)
@@ -191,6 +191,11 @@ class Studio:
             url = self._avatar_urls[avatar] = f"{_ORIGIN}/{len(self._avatar_urls)}.vrm"
             self._page.route(url, lambda route: route.fulfill(body=avatar))
         return self._avatar_urls[avatar]
+
+
+def _shot_from(shot: dict[str, Any]) -> Shot:
+    camera = Camera(tuple(shot["position"]), tuple(shot["target"]), shot["fovDegrees"])
+    return Shot(camera, shot["number"], shot["framing"], shot["held"])
 
 
 def _describe_piece(piece: SetPiece) -> dict[str, object]:

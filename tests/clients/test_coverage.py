@@ -9,6 +9,7 @@ from tests.clients.stagings import CROWN_M, RATE, UP, Staging, covered, is_hidde
 
 SEEDS = range(8)
 PAIR = {"ada": (-0.65, 1.5, 0), "theo": (0.65, 1.7, 0)}
+NEIGHBOURS_M = (0.5, 0.7, 0.9)
 SINGLES = ("over", "medium", "close", "tight")
 
 
@@ -39,6 +40,10 @@ def leaving():
     staging = pair().begin("theo", "ada").wait(0.5).end("theo")
     del staging.eyes["theo"]
     return staging.wait(2)
+
+
+def with_neighbour(beside_m):
+    return Staging(PAIR | {"mei": (0.65 + beside_m, 1.5, 0)}).wait(3).say("ada", "theo")
 
 
 # Each scene, and the shots that it should get. A camera that moves in lists each size.
@@ -90,6 +95,7 @@ GRAMMAR = {
 @pytest.fixture(scope="module")
 def films(tmp_path_factory):
     stagings = {(seed, walking): seeded(seed, walking) for seed in SEEDS for walking in (False, True)}
+    stagings |= {beside_m: with_neighbour(beside_m) for beside_m in NEIGHBOURS_M}
     stagings |= {name: staging for name, (staging, _) in GRAMMAR.items()}
     shots = covered(stagings.values(), tmp_path_factory.mktemp("coverage"))
     return dict(zip(stagings, zip(stagings.values(), shots, strict=True), strict=True))
@@ -175,6 +181,13 @@ def test_the_faces_that_a_shot_is_of_are_in_the_picture_and_nothing_hides_them(f
             player = players[shot[role]]
             assert not is_hidden(player, shot, players.values(), staging.boxes), where
             assert np.abs(on_screen(player["eyes"], shot, staging.aspect)).max() < 0.9, where
+
+
+@pytest.mark.parametrize("beside_m", NEIGHBOURS_M)
+def test_a_two_shot_does_not_slice_a_neighbour(films, beside_m):
+    staging, (*_, shot) = films[beside_m]
+    sides = [on_screen(staging.eyes["mei"] + (x, 0, 0), shot, staging.aspect)[0] for x in (-0.2, 0.2)]
+    assert shot["framing"] == "two" and (abs(sides[0]) < 1) == (abs(sides[1]) < 1)
 
 
 def test_a_wide_holds_everyone_from_head_to_foot(films):

@@ -64,14 +64,18 @@ def test_a_scene_is_followed_noted_retaken_and_compared(tmp_path):
             eventually(lambda state=state: server.get("/api/script")["position"]["state"] == state)
         button(page, "Play").click()
 
+        panel.get_by_role("button", name=MARKUP).first.click()
+        page.keyboard.type("b")  # a direction takes no note, and the key must not hide the panel
+        assert page.get_by_role("tab", name="Feel").is_visible()
         panel.get_by_role("button", name="I did.").click()
         field = page.get_by_label("A note on line 2")
-        field.fill("zorble")
-        field.press("Enter")
+        page.keyboard.type("zorble")
+        assert field.input_value() == "zorble"
+        button(panel, "Note").click()
         assert "zorble" in panel.get_by_role("alert").inner_text()
         assert "400" in problems.pop(), "the browser logs the refusal"
-        field.fill("wait 2 s")
-        field.press("Enter")
+        page.keyboard.press("ControlOrMeta+a")
+        page.keyboard.type("wait 2 s\n")
         button(page, "Remove the note: wait 2 s").wait_for()
         button(page, f"Remove the note: {MARKUP}").click()
         eventually(lambda: "<b>" not in notes.read_text(encoding="utf-8"))

@@ -1,6 +1,8 @@
 // The studio page draws one given frame on demand, and covers a take, for server/pictures/studio.py.
 import type { Vector3Tuple } from "three";
-import { Coverage } from "./coverage/coverage";
+import { heldBy } from "./coverage/composing";
+import { Coverage, type Covered } from "./coverage/coverage";
+import type { Scene } from "./coverage/scene";
 import { playerIn, solidsIn } from "./coverage/survey";
 import type { News } from "./coverage/talk";
 import { Troupe } from "./crowd/troupe";
@@ -69,19 +71,42 @@ async function drawShot(shot: Shot): Promise<string> {
 /** The camera for each moment. Each call goes on from the one before. */
 async function cover(channels: Channels, aspect: number, moments: Moment[]): Promise<object[]> {
   const cameras = [];
-  for (const { timeS, cut, events, figures, things } of moments) {
-    if (cut) coverage.restart();
-    for (const event of events) coverage.hear(event);
-    const placed = (await posed(channels, figures)).figures;
-    const players = figures.flatMap(({ id, emotions }) => {
-      const figure = placed.get(id);
-      return figure ? playerIn(figure, id, emotions) : [];
-    });
-    arrange(things);
-    const covered = coverage.follow({ timeS, aspect, players, solids: solidsIn(scenery.pieces) });
-    cameras.push({ ...covered, position: covered.position.toArray(), target: covered.target.toArray() });
+  for (const moment of moments) {
+    if (moment.cut) coverage.restart();
+    for (const event of moment.events) coverage.hear(event);
+    const scene = await sceneAt(channels, aspect, moment);
+    cameras.push(described(coverage.follow(scene), scene));
   }
   return cameras;
+}
+
+async function coverSpeaker(
+  channels: Channels,
+  aspect: number,
+  moment: Moment,
+  speaker: string,
+): Promise<object> {
+  const scene = await sceneAt(channels, aspect, moment);
+  return described(coverage.still(scene, speaker), scene);
+}
+
+async function sceneAt(
+  channels: Channels,
+  aspect: number,
+  { timeS, figures, things }: Moment,
+): Promise<Scene> {
+  const placed = (await posed(channels, figures)).figures;
+  const players = figures.flatMap(({ id, emotions }) => {
+    const figure = placed.get(id);
+    return figure ? playerIn(figure, id, emotions) : [];
+  });
+  arrange(things);
+  return { timeS, aspect, players, solids: solidsIn(scenery.pieces) };
+}
+
+function described(covered: Covered, scene: Scene): object {
+  const held = heldBy(covered, scene).map(({ id }) => id);
+  return { ...covered, held, position: covered.position.toArray(), target: covered.target.toArray() };
 }
 
 function arrange(things: (Thing & Place)[]): void {
@@ -89,4 +114,4 @@ function arrange(things: (Thing & Place)[]): void {
   scenery.setFrame({ place: (index) => things[index] });
 }
 
-Object.assign(window, { drawShot, cover });
+Object.assign(window, { drawShot, cover, coverSpeaker });

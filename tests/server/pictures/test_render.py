@@ -14,7 +14,7 @@ from motion.face.arkit import FACE_CHANNELS
 from motion.rig.skeleton import BONES
 from server.commands import render as command
 from server.exports.errors import ExportError
-from server.pictures import browser, rendering
+from server.pictures import browser, rendering, storyboard
 from server.pictures.rendering import Wishes, render
 from server.pictures.studio import Camera, Figure, Studio
 from server.takes.reader import Take
@@ -100,6 +100,23 @@ def test_a_storyboard_has_a_panel_for_each_line_and_can_have_no_text(take, studi
         inked = (np.asarray(sheet.convert("RGB")) < 255).any(axis=2)
     assert inked.any(axis=0).sum() == 3 * 128 and inked.any(axis=1).sum() == 72
     assert [path.name for path in tmp_path.iterdir()] == ["a.PNG"]
+
+
+@pytest.mark.slow
+def test_a_panel_is_of_its_speaker_though_the_film_is_on_someone_else(take, studio, tmp_path, monkeypatch):
+    cover, draw, aims_x = studio.cover, storyboard.picture, []
+
+    def only_on_ada(moments, aspect):
+        return [studio.cover_speaker(moments[0], aspect, "ada")] * len(cover(moments, aspect))
+
+    def picture(studio, moment, shot, size):
+        aims_x.append(shot.camera.target[0])
+        return draw(studio, moment, shot, size)
+
+    monkeypatch.setattr(studio, "cover", only_on_ada)
+    monkeypatch.setattr(storyboard, "picture", picture)
+    render(take, tmp_path / "a.png", Wishes(SIZE, "2", end_s=6, text=False), silent)
+    assert aims_x == pytest.approx([-0.6, 0.6], abs=0.3)
 
 
 @pytest.mark.slow

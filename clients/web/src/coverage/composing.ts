@@ -25,6 +25,8 @@ const LOOKING_ROOM = { share: 0.13, fullAtSine: 0.3 };
 const BEHIND_SHOULDER_M = 2;
 /** Room round a group. The headroom is a share of the height, and a two-shot reaches this far below the eyes. */
 const GROUP = { sideM: { wide: 0.65, two: 0.4 }, headroom: 0.08, floorM: 0.14, twoDownM: 0.5 };
+/** A two-shot takes in whoever is within `nearM` of the pair, and within `halfWidthM` of its edge. */
+const BYSTANDER = { nearM: 1.5, halfWidthM: 0.35 };
 /** Once people talk, a wide leaves out those further than this from them. */
 const COMPANY_M = 6;
 
@@ -62,8 +64,8 @@ export function fieldOf(shot: Shot, angle: Angle, scene: Scene): Field {
   const held = heldBy(shot, scene);
   const [subject] = held;
   if (!subject) return { centre: new Vector3(0, 1, 0), heightM: 2.5 };
-  if (shot.framing === "wide" || shot.framing === "two")
-    return group(held, shot.framing, angle, scene.aspect);
+  if (shot.framing === "wide") return group(held, "wide", angle, scene.aspect);
+  if (shot.framing === "two") return twoShot(held, angle, scene);
   const { crowns, eyesDown } = SINGLES[shot.framing];
   const heightM = crowns * subject.crownM * Math.max(1, LEAST_WIDTH / scene.aspect);
   // The room is left towards the other, so that the picture does not swing with each glance away.
@@ -81,6 +83,20 @@ export function fieldOf(shot: Shot, angle: Angle, scene: Scene): Field {
 export function lensOverShoulder(subject: Player, other: Player): number {
   const distanceM = apartM(subject.eyes, other.eyes) + BEHIND_SHOULDER_M;
   return 2 * MathUtils.radToDeg(Math.atan((SINGLES.over.crowns * subject.crownM) / 2 / distanceM));
+}
+
+function twoShot(pair: Player[], angle: Angle, { players, aspect }: Scene): Field {
+  const field = group(pair, "two", angle, aspect);
+  const { position } = cameraOn(field, angle);
+  const [{ right }, back] = [axes(angle), towards(angle)];
+  const widening = aspect * Math.tan(MathUtils.degToRad(angle.fovDegrees / 2));
+  const sliced = players.filter((player) => {
+    if (pair.includes(player) || pair.every(({ hips }) => apartM(hips, player.hips) > BYSTANDER.nearM))
+      return false;
+    const seen = player.eyes.clone().sub(position);
+    return Math.abs(Math.abs(seen.dot(right)) + seen.dot(back) * widening) < BYSTANDER.halfWidthM;
+  });
+  return sliced.length ? group([...pair, ...sliced], "two", angle, aspect) : field;
 }
 
 function group(players: Player[], framing: "wide" | "two", angle: Angle, aspect: number): Field {

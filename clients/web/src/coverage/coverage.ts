@@ -65,6 +65,15 @@ export class Coverage {
     return { ...camera, ...shot, number };
   }
 
+  /** A shot of one speaker, for a still. It is no part of the film, which goes on as it would have. */
+  still(scene: Scene, speaker: string): Covered {
+    const talk = new Talk();
+    talk.hear({ event: "speech.started", actor: speaker });
+    const shot: Shot = { framing: "medium", subject: speaker, other: talk.turn(scene)?.listener?.id };
+    const { angle } = place(shot, scene, { master: this.master });
+    return { ...cameraOn(fieldOf(shot, angle, scene), angle), ...shot, number: 0 };
+  }
+
   private establish(scene: Scene): Setup {
     const shot: Shot = { framing: "wide" };
     this.decidedS = scene.timeS;

@@ -14,6 +14,8 @@ import { Sheet } from "./widgets/sheet";
 const STRIDE_M = 1;
 /** To the camera's right, and towards it. */
 const STRIDES: Record<string, [number, number]> = { w: [0, -1], a: [-1, 0], s: [0, 1], d: [1, 0] };
+/** Whoever types at a line of the script means a note, even if that line takes none. */
+const TYPED_IN = "input:not([type=range], [type=checkbox], [type=file]), select, textarea, .script .words";
 
 interface Shortcut {
   /** As `KeyboardEvent.key` has them, in lower case. */
@@ -50,7 +52,7 @@ const SHORTCUTS: Shortcut[] = [
 export function listenForShortcuts(): void {
   addEventListener("keydown", (event) => {
     const [key, target] = [event.key?.toLowerCase(), event.target as HTMLElement];
-    const typing = target.matches("input:not([type=range], [type=checkbox], [type=file]), select, textarea");
+    const typing = target.matches(TYPED_IN);
     if (key === "escape") {
       placing.value = undefined;
       if (typing && !target.closest("dialog")) target.blur();

@@ -40,11 +40,13 @@ export function Controls({ passage }: { passage: Passage }) {
 }
 
 function NoteField({ number }: { number: number }) {
+  const field = useRef<HTMLInputElement>(null);
   const [text, setText] = useState("");
   const [problem, setProblem] = useState("");
 
   async function give(event: Event): Promise<void> {
     event.preventDefault();
+    field.current?.focus();
     if (!text.trim()) return;
     try {
       await giveNote(number, text);
@@ -58,6 +60,7 @@ function NoteField({ number }: { number: number }) {
   return (
     <form onSubmit={give}>
       <input
+        ref={field}
         type="text"
         value={text}
         dir="auto"

@@ -1,6 +1,6 @@
 import { useComputed } from "@preact/signals";
 import type { ComponentChildren } from "preact";
-import { useEffect, useMemo, useRef } from "preact/hooks";
+import { useEffect, useLayoutEffect, useMemo, useRef } from "preact/hooks";
 import type { Note } from "../../net/script";
 import { removeNote } from "../../state/rehearsal";
 import { current, notes, type Passage, passages, picked, script, scriptState } from "../../state/script";
@@ -80,14 +80,22 @@ function Pages({ children }: { children: ComponentChildren }) {
 function Row({ passage }: { passage: Passage }) {
   const isLit = useComputed(() => current.value?.line === passage.line).value;
   const isPicked = useComputed(() => picked.value === passage.line).value;
+  const words = useRef<HTMLButtonElement>(null);
+
+  function pick(): void {
+    words.current?.focus(); // which Safari does not do for a click
+    picked.value = isPicked ? undefined : passage.line;
+  }
+
+  // A line that was clicked is ready for its note. One that A or B picked leaves the focus alone.
+  useLayoutEffect(() => {
+    if (document.activeElement === words.current)
+      words.current?.parentElement?.querySelector("input")?.focus();
+  }, [isPicked]);
+
   return (
     <li aria-current={isLit} class={isPicked ? "picked" : undefined}>
-      <button
-        type="button"
-        class="words"
-        aria-expanded={isPicked}
-        onClick={() => (picked.value = isPicked ? undefined : passage.line)}
-      >
+      <button ref={words} type="button" class="words" aria-expanded={isPicked} onClick={pick}>
         <small>{passage.number}</small>
         {passage.lines.map(({ kind, text }, index) => (
           <span key={index} data-kind={kind} dir="auto">

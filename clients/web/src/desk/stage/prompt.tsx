@@ -12,6 +12,7 @@ export function Prompt() {
 
   function say(event: Event): void {
     event.preventDefault();
+    field.current?.focus();
     if (!field.current?.value.trim()) return;
     direct({ cue: "say", text: field.current.value });
     // Kept, to be said again in another mood, or typed over.

@@ -20,8 +20,10 @@ export function Stage() {
   return (
     <div class="stage">
       <Picture transparent={false} focus={focus} click={click} />
-      <Hints />
-      <Notices />
+      <div class="overhead">
+        <Hints />
+        <Notices />
+      </div>
       <fieldset class="tools" aria-label="View">
         <Button
           look="plain"
