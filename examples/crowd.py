@@ -17,7 +17,7 @@ PODIUM_Z = 7
 SPACING_M = 1.7  # any closer, and latecomers are shut out by those who already stand
 MOODS = ["joy", "distress", "anger", "pride", "fear", "hope"]
 NEST = [0, -8]
-WAVE_M_PER_S = 4.5
+WAVE_M_PER_S = 6
 ROUND_S = 60
 
 chance = random.Random(1)
