@@ -14,7 +14,9 @@ from server.net.live_stage import LiveStage
 from server.stage.crew import CORES
 from server.stage.parsing import parse_cues
 
-SIZES = (100, 300, 1000)
+LARGEST = 1000
+# Stages, and the actors on each. The last asks as much of the processor's caches as the largest cast does.
+GROUPS = ((1, 100), (1, 300), (1, LARGEST), (LARGEST // 100, 100))
 ROUNDS, TICKS = 15, 30
 LEAD_IN_ROUNDS = {directed: 3, autonomous: 40}  # until all are about their business
 
@@ -27,34 +29,32 @@ def staged(cues: Cues, stack: ExitStack) -> LiveStage:
     return stage
 
 
-def tick_s(stage: LiveStage, clock: Callable[[], float]) -> float:
+def tick_s(stages: list[LiveStage], clock: Callable[[], float]) -> float:
     start_s = clock()
     for _ in range(TICKS):
-        stage.step()
+        for stage in stages:
+            stage.step()
     return (clock() - start_s) / TICKS
 
 
 def compare_sizes(cast: Callable[[int], Cues], lead_in_rounds: int) -> None:
     with ExitStack() as stack:
-        stages = [staged(cast(size), stack) for size in SIZES]
+        groups = [[staged(cast(size), stack) for _ in range(copies)] for copies, size in GROUPS]
         gc.freeze()
-        rounds = [[tick_s(s, time.thread_time) for s in stages] for _ in range(lead_in_rounds + ROUNDS)]
+        rounds = [[tick_s(g, time.thread_time) for g in groups] for _ in range(lead_in_rounds + ROUNDS)]
     means_s = map(statistics.mean, zip(*rounds[lead_in_rounds:], strict=True))
-    each_us = [1e6 * mean_s / size for mean_s, size in zip(means_s, SIZES, strict=True)]
-    for size, us in zip(SIZES, each_us, strict=True):
-        print(f"{size:5} {cast.__name__:11}{us:6.1f} us of CPU each, {us / each_us[0]:.2f} of the first")
+    for (copies, size), mean_s in zip(GROUPS, means_s, strict=True):
+        print(f"{copies:2} x {size:4} {cast.__name__:11}{1e6 * mean_s / (copies * size):6.1f} us of CPU each")
 
 
 def compare_threads() -> None:
     with ExitStack() as stack:
-        alone, shared = (staged(directed(SIZES[-1]), stack) for _ in range(2))
+        alone, shared = (staged(directed(LARGEST), stack) for _ in range(2))
         shared.company.crew.most_threads = CORES
-        rounds = [[tick_s(s, time.perf_counter) for s in (alone, shared)] for _ in range(ROUNDS)]
+        rounds = [[tick_s([s], time.perf_counter) for s in (alone, shared)] for _ in range(ROUNDS)]
         same = alone.step().poses.tobytes() == shared.step().poses.tobytes()
     alone_ms, shared_ms = (1e3 * statistics.median(times_s) for times_s in zip(*rounds, strict=True))
-    print(
-        f"A tick of {SIZES[-1]}: {alone_ms:.1f} ms on one thread and {shared_ms:.1f} ms on {CORES},", end=" "
-    )
+    print(f"A tick of {LARGEST}: {alone_ms:.1f} ms on one thread and {shared_ms:.1f} ms on {CORES},", end=" ")
     print(f"{alone_ms / shared_ms:.2f} times faster, with {'the same' if same else 'DIFFERENT'} frames")
 
 

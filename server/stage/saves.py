@@ -192,7 +192,9 @@ def _rebuild(contents: Contents) -> Stage:
     stage.performance = contents.performance
     again: list[Cue] = [replace(cue, at=None) for cue in contents.under_way if not _is_directors(cue)]
     later: list[Cue] = [
-        replace(c, at=tick / stage.rate) for tick, c in contents.waiting if not _is_directors(c)
+        replace(c, at=min(tick / stage.rate, cues.LATEST_S))
+        for tick, c in contents.waiting
+        if not _is_directors(c)
     ]
     # Through the queue, so that one which no longer makes sense fails alone.
     stage.waiting = [(stage.tick, cue) for cue in again]

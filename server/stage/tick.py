@@ -9,6 +9,7 @@ from affect.emotions import EMOTIONS, MOOD_AXES
 from affect.state import AFFECT, Affect, step_affect
 from motion.body import step_body
 from motion.core.compiled import Floats, Ints, Record, kernel
+from motion.core.prefetch import cache_lines, prefetch
 from motion.core.vectors import UP, put_vec, vec
 from motion.eyes.attention import PERSON, THING
 from motion.face.expression import Face, move_face, play_feelings, play_gestures
@@ -38,6 +39,24 @@ class Actor(Record):
     watching: int  # the slot of the actor or the piece of the set in focus
     body: Body
     face: Face
+
+
+# A large cast outgrows the processor's cache, so each actor's memory is sent for while the last one moves.
+CACHE_HOLDS = 128  # slots
+IN_CONSTANT_USE = cache_lines(
+    Actor.dtype,
+    but={
+        "manner_map.by_emotion",
+        *(
+            f"body.{part}"
+            for part in ("route.points", "jobs.path", "score.curves", "outside", "pulls.tracks")
+        ),
+        *(
+            f"body.{part}"
+            for part in ("pulls.left_over", "figure.rig.girth.radius", "figure.rig.skull.radius")
+        ),
+    },
+)
 
 
 class Tables(Record):
@@ -96,6 +115,8 @@ def step_actors(actors: Any, slots: Ints, workspace: Any, scenery: Any, poses: A
     news = 0
     for row in range(len(slots)):
         actor = actors[slots[row]]
+        if len(actors) > CACHE_HOLDS and row + 1 < len(slots):
+            prefetch(actors[slots[row + 1]], IN_CONSTANT_USE)
         _step_actor(actor, workspace[0], scenery[0].around, dt)
         _write_pose(poses[row], actor)
         news += actor.body.news

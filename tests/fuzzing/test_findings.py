@@ -208,3 +208,9 @@ def test_a_body_with_short_thighs_and_no_skin_below_them_is_measured():
 def test_an_actor_with_a_blank_name_can_be_saved():
     packed = saves.pack(stage_with(cue("enter", " ")))
     assert msgspec.json.decode(packed.contents, type=saves.Contents).stage[0].name
+
+
+def test_a_cue_that_slow_motion_put_off_past_the_latest_time_survives_two_restores(tmp_path):
+    stage = stage_with(cue("enter"), cue("calm", at=9e6), {"cue": "speed", "value": 0.05})
+    [(_, waiting)] = reopened(stage, lambda contents: None, tmp_path).waiting
+    assert waiting.at == 1e7

@@ -6,6 +6,7 @@ from scipy.spatial.transform import Rotation
 from motion.core import rotations as r
 from motion.core.chance import channel_key, hashed, noise
 from motion.core.compiled import Record
+from motion.core.prefetch import cache_lines
 from motion.core.springs import Spring, follow
 from motion.core.trigonometry import atan2, sine_and_cosine
 from motion.core.vectors import LEFT, UP, Vec3
@@ -89,3 +90,9 @@ def test_our_trigonometry_agrees_with_numpy():
         ys, xs = size * np.sin(angles), size * np.cos(angles)
         assert list(map(atan2, ys, xs)) == pytest.approx(np.arctan2(ys, xs), abs=1e-9)
     assert atan2(0.0, 0.0) == 0.0
+
+
+def test_the_cache_lines_of_a_record_leave_out_the_fields_that_are_named():
+    item = np.dtype([("hot", "u1", 64), ("cold", "u1", 128)])
+    layout = np.dtype([("items", item, 2), ("last", "u1", 65)])
+    assert cache_lines(layout, but={"items.cold"}).tolist() == [0, 192, 384, 448]
