@@ -26,6 +26,9 @@ from server.stage.names import actor_id, display_name
 BETWEEN_THOUGHTS_S, REACTION_S = (0.7, 1.1), (0.12, 0.4)
 # When a crowd is startled all at once, some wait a few ticks for their turn, so that no tick is late.
 LEAST_THOUGHTS_A_SECOND, MOST_THOUGHTS_EACH = 240, 2
+IDLE_THOUGHT_COUNTS = 1 / 3  # one without news seldom leads to a plan, which is what takes the time
+# Idle thoughts fall together on a beat, since the first on a tick finds the caches cold and costs threefold.
+BEAT_S = 0.05
 AFTER_DIRECTION_S = 4.0  # before its own life resumes
 WHIM_S = 20.0
 MAX_INBOX = 8  # more news than this at once goes over its head
@@ -51,7 +54,10 @@ class Minds:
                 max(LEAST_THOUGHTS_A_SECOND, MOST_THOUGHTS_EACH * len(company.parts)) / self.agenda.stage.rate
             )
             self.senses.survey()
-            for _, who in sorted(due)[: math.ceil(most)]:
+            for _, who in sorted(due):
+                if most <= 0:
+                    break
+                most -= 1 if company.parts[who].mind.inbox else IDLE_THOUGHT_COUNTS
                 try:
                     events += self._think(who)
                 except Exception as fault:  # live, it costs this thought, and the frames go on
@@ -134,6 +140,7 @@ class Minds:
         mind.wake_tick = NEVER
         if mind.autonomy:
             self.rouse(who, BETWEEN_THOUGHTS_S)
+            mind.wake_tick += -mind.wake_tick % math.ceil(BEAT_S * self.agenda.stage.rate)
         if me.reliked:
             self.company.tell_likings(of=who)
         events = [*self._feel(me), *(self._act_on(me, turn) for turn in me.turns)]
