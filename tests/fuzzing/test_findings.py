@@ -15,7 +15,7 @@ from server.avatars.normalise import normalise
 from server.avatars.surface import shape_of
 from server.exports.export import export
 from server.exports.options import Options
-from server.stage import saves
+from server.stage import saves, snapshot
 from server.stage.avatars import built_in_avatar
 from server.stage.cues import CueError
 from server.stage.frame import POSE
@@ -28,7 +28,7 @@ from server.takes.format import TakeError, encode_block
 from server.takes.reader import Take
 from tests.acting import cue, outcome_events, piece, run, stage_with
 from tests.avatars import Remade
-from tests.fuzzing.made_files import small_avatar, use_whole_take
+from tests.fuzzing.made_files import FIXTURES, small_avatar, use_whole_take
 from tests.taking import silent
 from voice.engines import espeak
 from voice.orders import VoiceError
@@ -214,3 +214,11 @@ def test_a_cue_that_slow_motion_put_off_past_the_latest_time_survives_two_restor
     stage = stage_with(cue("enter"), cue("calm", at=9e6), {"cue": "speed", "value": 0.05})
     [(_, waiting)] = reopened(stage, lambda contents: None, tmp_path).waiting
     assert waiting.at == 1e7
+
+
+def test_a_play_whose_next_line_is_due_past_the_latest_time_can_still_be_saved():
+    opened = saves.open_save(FIXTURES / "version_1_mid_play.save").snapshot
+    opened.performance.last_end_s = 2.0**31
+    snapshot.load(stage := Stage(rate=opened.rate), opened)
+    run(stage, 3)
+    assert [waiting.at for _, waiting in snapshot.decode(snapshot.save(stage)).waiting] == [1e7]

@@ -97,4 +97,4 @@ def _give_line(floor: StageFloor, turn: Turn) -> None:
         pace=turn.pace,
         size=turn.size,
     )
-    floor.give(replace(say, id=turn.id, at=turn.start_s))
+    floor.give(replace(say, id=turn.id, at=min(turn.start_s, cues.LATEST_S)))
