@@ -47,11 +47,18 @@ def now_s(server):
     return server.get("/api/status")["time"]
 
 
-def truth_of(server, frame, actor):
-    """The actor's joint `places` and `turns` in stage space and its `face`, by name, in a frame's bytes."""
+def truth_of(server, frame, subscribed, actor):
+    """The actor's joint `places` and `turns` in stage space and its `face`, by name, in a frame's bytes.
+
+    The frame holds only the `subscribed`. Their order is learnt from the server.
+    """
 
     async def greeting():
-        async with aiohttp.ClientSession() as session, session.ws_connect(server.ws_url) as socket:
+        wish = {"actors": ",".join(sorted(subscribed))}
+        async with (
+            aiohttp.ClientSession() as session,
+            session.ws_connect(server.ws_url, params=wish) as socket,
+        ):
             return await receive(socket)
 
     hello, frame = asyncio.run(greeting()), decode_frame(frame)

@@ -103,6 +103,7 @@ def look(path, frame=None):
     preview = part("live").session.preview
     return {
         "frame": preview and preview.stream.frame.hex(),
+        "subscribed": preview and list(preview.stream.cast.actors),
         "joints": {name: (x, z, -y) for name, (x, y, z) in places.items()},
         "face": {block.name: block.value for key in keys for block in key.key_blocks[1:]},
     }

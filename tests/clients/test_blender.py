@@ -64,7 +64,7 @@ def following(blender, server, actor, names):
     """The worst joint in mm, and the worst face weight."""
     assert "Following" in blender("panel", "Following", stage_s=now_s(server))
     seen = blender("look", actor)
-    truth = truth_of(server, bytes.fromhex(seen["frame"]), actor)
+    truth = truth_of(server, bytes.fromhex(seen["frame"]), seen["subscribed"], actor)
     weights = np.array(
         [(weight, truth.face[name]) for name, weight in seen["face"].items() if name in truth.face]
     )

@@ -140,7 +140,7 @@ def test_a_skeleton_follows_to_a_millimetre_and_is_put_back(start, server, up, b
     before = values(maya := start(bound, up=up))
     stream, asked_s = connect(maya, server), now_s(server)
     eventually(lambda: maya.fire("timer") or np.frombuffer(stream.frame, "<f8", 1, 16) > asked_s)
-    seen, truth = look(maya), truth_of(server, stream.frame, "ada")
+    seen, truth = look(maya), truth_of(server, stream.frame, stream.cast.actors, "ada")
     assert worst_mm(seen["joints"], truth.places) < 1
     assert max((seen["turns"][bone].inv() * truth.turns[bone]).magnitude() for bone in BONES) < np.radians(1)
     assert seen["face"] == pytest.approx(truth.face)
