@@ -67,6 +67,7 @@ class Seat:
         self._feed = Feed(audience.soundtrack, audio)
         self._unanswered = self.dropped_frames = 0
         self._is_sending = True
+        self._has_answered = False  # a client that only sends cues never does, and misses nothing
         self._events: deque[str] = deque(maxlen=MAX_QUEUED_EVENTS)
         self._dropped_events = 0
         self._news = asyncio.Event()
@@ -83,7 +84,7 @@ class Seat:
 
     def show(self, edition: Edition) -> None:
         # Two frames can also come together because the server was held up, which is not the client's doing.
-        is_behind = self._is_sending or self._unanswered >= MAX_UNANSWERED_FRAMES
+        is_behind = self._is_sending or (self._has_answered and self._unanswered >= MAX_UNANSWERED_FRAMES)
         if self._pace.misses(edition) and is_behind:
             self.dropped_frames += 1
             meters.dropped_frames.inc()
@@ -99,7 +100,7 @@ class Seat:
         self._news.set()
 
     def acknowledge(self) -> None:
-        self._unanswered = max(0, self._unanswered - 1)
+        self._unanswered, self._has_answered = max(0, self._unanswered - 1), True
         self._news.set()
 
     async def messages(self) -> AsyncIterator[str | bytes]:

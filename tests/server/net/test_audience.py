@@ -116,3 +116,21 @@ async def test_frames_that_the_server_publishes_together_are_not_held_against_a_
     for tick in (1, 2, 3):
         audience.publish(EMPTY._replace(tick=tick), 0.0)
     assert decode(await ready).tick == 3 and seat.dropped_frames == 0
+
+
+@pytest.mark.parametrize(("answers", "is_slow"), [(0, False), (1, True)])
+async def test_a_client_that_never_answers_a_frame_is_not_slow(answers, is_slow):
+    async def read(messages):
+        async for _ in messages:
+            pass
+
+    audience = Audience(60, EMPTY, 0.0)
+    audience.seats.add(seat := Seat(audience, acks=True))
+    reading = asyncio.create_task(read(seat.messages()))
+    for tick in range(20):
+        await asyncio.sleep(0)
+        if tick < answers:
+            seat.acknowledge()
+        audience.publish(EMPTY, 0.0)
+    reading.cancel()
+    assert bool(seat.dropped_frames) == is_slow
