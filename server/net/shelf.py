@@ -11,6 +11,7 @@ from aiohttp import web
 
 from server.exports.tracks import describe_tracks
 from server.exports.wav import STRETCH_S, mixed_wav
+from server.stage.cues.base import StageTime
 from server.takes.folder import find_take, list_takes
 from server.takes.format import TakeError
 from server.takes.reader import Take
@@ -18,11 +19,8 @@ from server.takes.reader import Take
 Answer = TypeVar("Answer")
 
 
-LATEST_S = 10**7  # past the end of any take
-
-
 class _Span(msgspec.Struct):
-    start: Annotated[float, msgspec.Meta(ge=0, le=LATEST_S)]
+    start: StageTime
     seconds: Annotated[float, msgspec.Meta(gt=0, le=STRETCH_S)]
 
 

@@ -7,11 +7,11 @@ import msgspec
 from msgspec import Meta
 
 from motion.core.tables import suggest
+from motion.walking.neighbours import MAX_ACTORS
 from server.stage.cues import CueError, Label, Name
 from server.stage.frame import Event
 from server.stage.names import MAX_NAME_LENGTH, actor_id
 
-MAX_NAMES = 2000  # as many as a stage admits
 EXAMPLE = '{"subscribe": {"actors": ["ada"], "rate": 30}}'
 
 Rate = Annotated[float, Meta(ge=0.01, le=1000)]
@@ -20,7 +20,7 @@ Events = Literal["all", "actors"]
 
 _RATE = "frames a second, from 0.01 to 1,000"
 _MEANINGS = {
-    "actors": f"a list of at most {MAX_NAMES:,} names, each of 1 to {MAX_NAME_LENGTH} characters",
+    "actors": f"a list of at most {MAX_ACTORS:,} names, each of 1 to {MAX_NAME_LENGTH} characters",
     "rate": _RATE,
     "others": f"one of {', '.join(get_args(Others))}",
     "others_rate": _RATE,
@@ -29,7 +29,7 @@ _MEANINGS = {
 
 
 class Subscription(msgspec.Struct, frozen=True):
-    actors: Annotated[frozenset[Name], Meta(max_length=MAX_NAMES)] | None = None  # ids, or else everyone
+    actors: Annotated[frozenset[Name], Meta(max_length=MAX_ACTORS)] | None = None  # ids, or else everyone
     rate: Rate | None = None  # or else every tick
     others: Others = "none"
     others_rate: Rate = 10.0
