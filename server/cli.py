@@ -1,5 +1,6 @@
 """The `offbook` command."""
 
+import io
 import sqlite3
 import sys
 from collections.abc import Iterator
@@ -77,6 +78,10 @@ def offbook(
 
 
 def main() -> None:
+    # On Windows a pipe or a file would get the ANSI code page, which lacks most of the world's letters.
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     with explaining_errors():
         app()
 
@@ -94,11 +99,12 @@ def explaining_errors() -> Iterator[None]:
 
 def _explained() -> tuple[type[Exception], ...]:
     """The errors whose message is all that a user needs. Importing them is slow, so it waits until now."""
+    from server.overwriting import OutputError
     from server.pictures.browser import BrowserMissing
     from server.stage.cues import CueError
     from server.takes.format import TakeError
 
-    return CommandError, CueError, TakeError, BrowserMissing, OSError, sqlite3.OperationalError
+    return CommandError, CueError, OutputError, TakeError, BrowserMissing, OSError, sqlite3.OperationalError
 
 
 if __name__ == "__main__":

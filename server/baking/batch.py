@@ -13,8 +13,9 @@ from server.baking.manifest import File, Line, Manifest
 from server.baking.oven import RATE, bake_line
 from server.baking.rows import Common, Order, has_audio, order_for
 from server.baking.sheet import Problem, Row, Sheet
-from server.baking.stems import folded, stems_for
+from server.baking.stems import stems_for
 from server.baking.workers import Failure, run_all
+from server.overwriting import OutputError
 from server.stage.cues import CueError
 from server.stage.files import beside
 
@@ -26,10 +27,8 @@ class Batch:
         """`tell` hears of each bad row as it is found."""
         self._sheet, self._common, self._folder, self._tell = sheet, common, folder, tell
         self._stems = stems_for(row.id for row in sheet.rows)
-        recordings = {row.audio for row in sheet.rows if has_audio(row)}
-        sources = (path.resolve() for path in (sheet.path, *(beside(common.folder, r) for r in recordings)))
-        here = folder.path.resolve()
-        self._sources = {folded(path.name) for path in sources if path.parent == here}
+        for row in filter(has_audio, sheet.rows):  # even one that is refused before its recording is read
+            folder.guard.protect(beside(common.folder, row.audio))
         self.unchanged: list[Line] = []
         self.baked: list[Line] = []
         self.waiting: list[Row] = []
@@ -70,7 +69,7 @@ class Batch:
         """Writes the manifest, and returns the files that are left over. Only a whole bake prunes them."""
         lines = sorted(self.unchanged + self.baked, key=lambda line: line.row)
         complete = not self.problems and len(self.baked) == len(self.waiting)
-        left_over = [f for f in self._folder.left_over(lines) if folded(f.name) not in self._sources]
+        left_over = self._folder.left_over(lines)
         while prune and complete and left_over:
             (self._folder.path / left_over.pop().name).unlink(missing_ok=True)
         problems = sorted(self.problems, key=lambda problem: problem.row)
@@ -92,10 +91,6 @@ class Batch:
             return None
 
     def _keep(self, row: Row, order: Order, baked: Baked) -> None:
-        for name in baked.files:
-            if folded(name) in self._sources:
-                error = f"It would replace {name}, which is being read. Bake into another folder."
-                return self._refuse(Problem(row.number, row.id, error))
         line = Line(
             row.id,
             row.number,
@@ -109,6 +104,8 @@ class Batch:
         )
         try:
             self._folder.add(line, baked.files)
+        except OutputError as error:
+            return self._refuse(Problem(row.number, row.id, str(error)))
         except OSError as error:
             if error.errno == errno.ENOSPC:
                 raise

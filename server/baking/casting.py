@@ -2,7 +2,6 @@
 
 import hashlib
 from importlib.metadata import version
-from pathlib import Path
 from typing import NamedTuple
 
 import msgspec
@@ -17,6 +16,7 @@ from server.stage.cues import CueError
 from server.stage.library.catalogue import built_in_library
 from server.stage.names import actor_id
 from server.stage.show import Show, check_show
+from server.written import file_sha256
 from voice.casting import voice_named
 from voice.models import model_files
 from voice.orders import VoiceError
@@ -64,11 +64,6 @@ class Troupe:
 
 def digest_of(data: object) -> bytes:
     return hashlib.sha256(msgspec.msgpack.encode(data, order="deterministic")).digest()
-
-
-def file_sha256(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def _voice_facts(name: str) -> object:

@@ -9,29 +9,37 @@ from pathlib import Path
 import msgspec
 from filelock import FileLock, Timeout
 
-from server.baking.casting import file_sha256
 from server.baking.manifest import MANIFEST_NAME, File, Line, Manifest, read_manifest
 from server.baking.stems import folded
 from server.drafts import drafted
+from server.overwriting import OutputGuard
 from server.stage.cues import CueError
+from server.written import file_sha256
 
 WORK_FOLDER = ".offbook-bake"  # Unity and Godot do not import what starts with a dot
 
 
 class Folder:
-    def __init__(self, path: Path) -> None:
-        self.path, self.scratch = path, path / WORK_FOLDER / "scratch"
+    def __init__(self, path: Path, guard: OutputGuard) -> None:
+        self.path, self.scratch, self.guard = path, path / WORK_FOLDER / "scratch", guard
         # Lines are noted here one by one, as writing the whole manifest for each would take too long.
         self._journal = path / WORK_FOLDER / "journal.jsonl"
-        manifest = read_manifest(path / MANIFEST_NAME)
+        manifest, is_as_written = read_manifest(path / MANIFEST_NAME)
+        guard.check_not_input(path / MANIFEST_NAME)
+        if not is_as_written:
+            guard.check([path / MANIFEST_NAME])
         lines = (*manifest.earlier, *manifest.lines, *self._journalled())
         self._known = {line.fingerprint: line for line in lines}
+        self._own_hashes = {file.sha256 for line in lines for file in line.files}
 
     def ready(self, fingerprint: str) -> Line | None:
         line = self._known.get(fingerprint)
         return line if line and all(map(self._is_intact, line.files)) else None
 
     def add(self, line: Line, files: dict[str, bytes]) -> None:
+        changed = [self.path / file.name for file in line.files if not self._is_intact(file)]
+        self.guard.check(changed, self._own_hashes)
+        self._own_hashes.update(file.sha256 for file in line.files)
         self._known[line.fingerprint] = line
         with self._journal.open("ab") as journal:
             journal.write(b"\n" + msgspec.json.encode(line))  # clear of whatever a kill left unfinished
@@ -39,10 +47,11 @@ class Folder:
             self._put(name, data)
 
     def left_over(self, lines: Iterable[Line]) -> list[File]:
-        """Files that were baked here and are as they were, but belong to none of these lines."""
+        """Files that were baked here and are as they were, but are neither these lines' nor inputs."""
         wanted = {folded(file.name) for line in lines for file in line.files}
         files = dict.fromkeys(file for line in self._known.values() for file in line.files)
-        return [file for file in files if folded(file.name) not in wanted and self._is_intact(file)]
+        unwanted = (file for file in files if folded(file.name) not in wanted and self._is_intact(file))
+        return [file for file in unwanted if not self.guard.is_input(self.path / file.name)]
 
     def publish(self, manifest: Manifest, left_over: Iterable[File]) -> None:
         kept = set(left_over)
@@ -62,8 +71,7 @@ class Folder:
     def _put(self, name: str, data: bytes) -> None:
         """Whole or not at all. What is the same is left alone, so that an engine does not import it again."""
         if not self._is_intact(file_of(name, data)):
-            # What a power cut damages fails its hash, and is baked again.
-            with drafted(self.path / name, self.scratch, durable=False) as draft:
+            with drafted(self.path / name, self.scratch) as draft:
                 draft.write_bytes(data)
 
 
@@ -72,7 +80,7 @@ def file_of(name: str, data: bytes) -> File:
 
 
 @contextmanager
-def claimed(path: Path) -> Iterator[Folder]:
+def claimed(path: Path, guard: OutputGuard) -> Iterator[Folder]:
     if path.is_file():
         raise CueError(f"{path} is a file. Give a folder to bake into.")
     (path / WORK_FOLDER).mkdir(parents=True, exist_ok=True)
@@ -81,7 +89,7 @@ def claimed(path: Path) -> Iterator[Folder]:
     except Timeout:
         raise CueError(f"Another bake is writing into {path}. Wait for it, or stop it.") from None
     with lock:
-        folder = Folder(path)
+        folder = Folder(path, guard)
         folder.scratch.mkdir(exist_ok=True)
         try:
             yield folder

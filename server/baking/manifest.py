@@ -39,17 +39,18 @@ class Manifest(msgspec.Struct):
     earlier: list[Line] = []  # whose files are still here, though the sheet no longer makes them
 
 
-def read_manifest(path: Path) -> Manifest:
-    """One that is missing or damaged vouches for nothing, so all is baked again."""
+def read_manifest(path: Path) -> tuple[Manifest, bool]:
+    """And whether it holds only what Offbook writes. One that is missing or damaged vouches for nothing."""
     try:
         found = msgspec.json.decode(path.read_bytes())
     except (FileNotFoundError, msgspec.DecodeError, UnicodeDecodeError):
-        return Manifest()
+        return Manifest(), False
     if not isinstance(found, dict) or found.get("format") != MANIFEST_FORMAT:
         raise CueError(f"{path} is another program's. Move it, or bake into another folder.")
     if found.get("version") != MANIFEST_VERSION:
         raise CueError(f"{path} is a version {found.get('version')} manifest. Upgrade Offbook to bake here.")
     try:
-        return msgspec.convert(found, Manifest)
+        manifest = msgspec.convert(found, Manifest)
     except msgspec.ValidationError:
-        return Manifest()
+        return Manifest(), False
+    return manifest, msgspec.json.decode(msgspec.json.encode(manifest)) == found

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from motion.face.arkit import FACE_CHANNELS
 from motion.rig.skeleton import BONES
 from server.baking.job import Baked, Job, Timing, Word
-from server.exports.export import export
+from server.exports.export import write_files
 from server.exports.gltf.glb import SCENE_NAME
 from server.stage import cues
 from server.stage.avatars import readmit
@@ -43,7 +43,7 @@ def bake_line(job: Job) -> Baked:
             warnings = _perform(job, writer)
         with Take(path) as take:
             settings = job.settings
-            paths, notes = export(
+            paths, notes = write_files(
                 take, Path(folder, "out"), settings.formats, settings.options, lambda _: None
             )
             if not (lines := spoken_lines(take)):

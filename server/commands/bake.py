@@ -10,6 +10,7 @@ from server.baking.workers import MAX_WORKERS
 from server.commands.cluster import require_cluster_extra
 from server.commands.console import CommandError, compile_with_progress, console, errors, printable, progress
 from server.commands.export import FORMAT_HELP, BoneNames, Faces, Reduction, Travel, listed
+from server.commands.writing import Overwrite
 from server.exports.options import Bones, Options, RootMotion, VrmaFace
 
 if TYPE_CHECKING:
@@ -44,6 +45,7 @@ def bake(
     ] = None,
     again: Annotated[bool, Option("--again", help="Bake every row, changed or not.")] = False,
     prune: Annotated[bool, Option("--prune", help="Delete baked files that no row makes any more.")] = False,
+    overwrite: Overwrite = False,
 ) -> None:
     """Turn a spreadsheet of lines into a clip and a WAV for each, redoing only what has changed."""
     from server.baking.batch import Batch
@@ -51,11 +53,13 @@ def bake(
     from server.baking.folder import claimed
     from server.baking.rows import Common
     from server.baking.sheet import read_sheet
+    from server.overwriting import OutputGuard
     from server.stage.show import Show, read_show
 
     options = Options(fps, bones=bones, root_motion=root_motion, reduce_mm=reduce, vrma_face=vrma_face)
-    settings, sheet = _settings(formats, options, lead), read_sheet(sheet_path)
-    cast = read_show(show) if show else Show([])
+    with OutputGuard(overwrite).watching() as guard:
+        settings, sheet = _settings(formats, options, lead), read_sheet(sheet_path)
+        cast = read_show(show) if show else Show([])
     common = Common(sheet_path.parent, Troupe(cast), settings, cast.seed if seed is None else seed)
     if sheet.unused_columns:
         errors.print(printable(f"Columns that are not used: {', '.join(sheet.unused_columns)}."))
@@ -64,7 +68,7 @@ def bake(
         workers = workers or min(os.cpu_count() or 1, MAX_WORKERS)
     else:
         require_cluster_extra()
-    with claimed(output) as folder:
+    with claimed(output, guard) as folder:
         batch = Batch(sheet, common, folder, _tell)
         with progress("Checking the rows") as report:
             batch.survey(again, report)

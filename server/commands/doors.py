@@ -17,7 +17,7 @@ from typer import Option
 
 from server.commands.console import CommandError, console
 from server.net.guard import Network, guard_for
-from server.net.log import keeping_log
+from server.net.log import can_be_added_to, keeping_log
 from server.net.ports import open_http_port, open_osc_port
 
 if TYPE_CHECKING:
@@ -83,18 +83,15 @@ class Doors:
     """The ports and outputs. They open before any slow work, so that a mistake in them is told at once."""
 
     def __init__(self, options: DoorOptions, stack: ExitStack) -> None:
+        from server.overwriting import OutputGuard
+
         self.stack = stack  # closed after the last tick
         self._options = options
+        self.output_guard = stack.enter_context(OutputGuard().watching())
         osc_senders = [osc_network(text) for text in options.osc_allow or ()]
         self._http = stack.enter_context(open_http_port(options.host, options.port))
         self._osc = stack.enter_context(open_osc_port(options.host, options.osc_port))
         self._guard = guard_for(options.host, self._http.getsockname()[0], options.token, osc_senders)
-        try:
-            stack.enter_context(keeping_log(options.log_level, options.log_file, self._guard.token))
-        except OSError as error:
-            raise CommandError(
-                f"The log cannot be written to {options.log_file} ({error.strerror})."
-            ) from None
         self.notices: list[str] = []  # printed with the address
         self._trackers: Trackers | None = None
         self._query = None
@@ -103,6 +100,7 @@ class Doors:
             self.notices.append(f"OSCQuery: TCP port {self._query.getsockname()[1]}")
 
     def open_outputs(self, rate: float, show: "Show | None" = None) -> None:
+        """The log's file is among them, so the inputs must have been read."""
         from server.net.outputs.switchboard import Switchboard
 
         self._outputs = self.stack.enter_context(closing(Switchboard(rate)))
@@ -119,6 +117,7 @@ class Doors:
         for kind, targets in given.items():
             for target in targets or ():
                 self._outputs.add(kind, target, Path())
+        self._open_log()
         self.notices += [line.output.label for line in self._outputs.lines]
         if any(line.kind == "vmc" and "avatar" not in line.written for line in self._outputs.lines):
             self.notices.append(
@@ -140,6 +139,19 @@ class Doors:
         from server.net import stopping
 
         stopping.serve_until_signal(self._on_air(source, takes), self._welcome)
+
+    def _open_log(self) -> None:
+        level, path = self._options.log_level, self._options.log_file
+        try:
+            if path:
+                self.output_guard.check_not_input(path)
+                if not can_be_added_to(path):
+                    raise CommandError(f"{path} is not a log. Give --log-file another name.")
+            self.stack.enter_context(keeping_log(level, path, self._guard.token))
+        except OSError as error:
+            raise CommandError(f"The log cannot be written to {path} ({error.strerror}).") from None
+        if path:
+            self.output_guard.protect(path)
 
     def _on_air(self, source: "Source", takes: Path | None) -> AbstractAsyncContextManager["Ticker"]:
         from server.net.live import on_air

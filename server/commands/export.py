@@ -6,6 +6,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from server.commands.console import console, progress
+from server.commands.writing import Overwrite, guarded
 from server.exports.options import Bones, Options, RootMotion, VrmaFace
 
 FORMAT_HELP = "Any of fbx, glb, vrma, bvh, usd, csv, wav, srt, otio and events, with commas between, or all."
@@ -38,6 +39,7 @@ def export(
     root_motion: Travel = RootMotion.HIPS,
     reduce: Reduction = None,
     vrma_face: Faces = VrmaFace.BOTH,
+    overwrite: Overwrite = False,
 ) -> None:
     """Write a take in other programs' formats."""
     from server.exports import export as exporting
@@ -45,8 +47,9 @@ def export(
 
     chosen = listed(",".join(actors or ()))
     options = Options(fps, start, end, timecode, drop_frame, chosen, bones, root_motion, reduce, vrma_face)
-    with Take(take_path) as take, progress("Exporting") as report:
-        paths, notes = exporting.export(take, output, listed(formats.lower()) or [formats], options, report)
+    names = listed(formats.lower()) or [formats]
+    with guarded(overwrite) as guard, Take(take_path) as take, progress("Exporting") as report:
+        paths, notes = exporting.export(take, output, names, options, report, guard)
     for line in (*(f"Wrote {path}" for path in paths), *notes):
         console.print(line)
 

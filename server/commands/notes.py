@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 from server.commands.console import CommandError, compile_with_progress, console, printable, progress
-from server.commands.takes import Output, Overwrite, check_output
+from server.commands.takes import Output
+from server.commands.writing import Overwrite, guarded
 
 if TYPE_CHECKING:
     from server.screenplay.notes.notebook import Note, Notebook
@@ -78,13 +79,13 @@ def retake(
     from server.screenplay.retaking.retake import Retake, show_of
     from server.takes.reader import Take
 
-    with Take(take) as old:
-        check_output(output, overwrite, [take])
+    with guarded(overwrite) as guard, Take(take) as old:
         production = open_production(script, show or show_of(old, script))
         again = Retake(production, old, number, lock or [])
-        compile_with_progress()
-        with progress("Retaking") as report:
-            seconds = again.write(output, report)
+        with guard.claiming_take(output):
+            compile_with_progress()
+            with progress("Retaking") as report:
+                seconds = again.write(output, report)
     _print(f"Wrote {output}: {seconds:.1f} s.", *production.unplayed_notes, *again.remarks)
 
 

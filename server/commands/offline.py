@@ -1,12 +1,17 @@
 """The commands that make and read takes. Each imports what it needs when it runs, so that --help is quick."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
 from server.commands.console import CommandError, compile_with_progress, console, progress
-from server.commands.takes import Output, Overwrite, TakeArgument, check_output
+from server.commands.takes import Output, TakeArgument
+from server.commands.writing import Overwrite, guarded
+
+if TYPE_CHECKING:
+    from server.screenplay.directing.production import Production
+    from server.stage.show import Show
 
 MAX_COLUMNS = 60
 
@@ -28,14 +33,22 @@ def perform(
     overwrite: Overwrite = False,
 ) -> None:
     """Perform a screenplay, a cue sheet or a show into a take, faster than real time."""
-    from server.screenplay.directing.production import is_screenplay
+    from server.screenplay.directing.production import Production, is_screenplay, open_production
+    from server.takes.perform import read_input
+
+    with guarded(overwrite) as guard:
+        script = open_production(source, show) if is_screenplay(source) else read_input(source, show)
+        with guard.claiming_take(output):
+            if isinstance(script, Production):
+                _perform_play(script, output, seconds, seed, rate)
+            else:
+                _perform_cues(script, output, seconds, seed, rate)
+
+
+def _perform_cues(script: "Show", output: Path, seconds: float | None, seed: int | None, rate: int) -> None:
     from server.stage.stage import Stage
     from server.takes import perform as offline
 
-    check_output(output, overwrite)
-    if is_screenplay(source):
-        return _perform_play(source, show, output, seconds, seed, rate)
-    script = offline.read_input(source, show)
     offline.check_length(script.cues, seconds)
     compile_with_progress()
     stage = Stage(script.seed if seed is None else seed, rate, script.library)
@@ -50,13 +63,11 @@ def perform(
 
 
 def _perform_play(
-    source: Path, show: Path | None, output: Path, seconds: float | None, seed: int | None, rate: int
+    production: "Production", output: Path, seconds: float | None, seed: int | None, rate: int
 ) -> None:
-    from server.screenplay.directing.production import open_production
     from server.stage.stage import Stage
     from server.takes import perform as offline
 
-    production = open_production(source, show)
     offline.check_length([], seconds)
     for remark in production.remarks():
         console.print(remark)
@@ -82,12 +93,13 @@ def filmstrip(
     frames: Annotated[int, Option(min=1, max=MAX_COLUMNS, help="Without --at, how many moments.")] = 6,
     views: Annotated[str, Option(help="Any of front, side, quarter, back and face.")] = "front,side,face",
     labels: Annotated[bool, Option(help="Print each moment's time.")] = True,
+    overwrite: Overwrite = False,
 ) -> None:
     """Draw one actor, with the set and anyone near, at several moments of a take."""
     from server.pictures import filmstrip as pictures
     from server.takes.reader import Take
 
-    with Take(take_path) as take, progress("Drawing") as report:
+    with guarded(overwrite) as guard, Take(take_path) as take, progress("Drawing") as report:
         tracks = pictures.choose_tracks(take, actor)
         on_stage = [tick for track in tracks for tick in range(track.first_tick, track.end_tick)]
         ticks = [on_stage[(2 * i + 1) * len(on_stage) // (2 * frames)] for i in range(frames)]
@@ -98,9 +110,8 @@ def filmstrip(
                 raise CommandError(f"--at takes times in seconds, such as 1,2.5,4, not {at}.") from None
         if len(ticks) > MAX_COLUMNS:
             raise CommandError(f"A filmstrip holds at most {MAX_COLUMNS} moments, not {len(ticks)}.")
-        sheet = pictures.filmstrip(take, tracks, ticks, _words(views), labels, report)
-    output.parent.mkdir(parents=True, exist_ok=True)
-    sheet.save(output, "PNG")
+        with guard.writing(output) as draft:
+            pictures.filmstrip(take, tracks, ticks, _words(views), labels, report).save(draft, "PNG")
     console.print(f"Wrote {output}")
 
 

@@ -8,21 +8,35 @@ from zipfile import ZIP_DEFLATED, ZipFile
 from typer import Argument
 
 from server.commands.console import console
+from server.commands.writing import Overwrite, guarded
 
 CLIENTS = Path(__file__).parents[2] / "clients"  # in a clone, and in the wheel
+ADD_ON = "offbook-blender.zip"
 MAYA_PLUG_IN = "from offbook_maya.plugin import initializePlugin, maya_useNewAPI, uninitializePlugin\n"
 
 
-def plugins(folder: Annotated[Path, Argument(metavar="DIR", help="The folder to write into.")]) -> None:
+def plugins(
+    folder: Annotated[Path, Argument(metavar="DIR", help="The folder to write into.")],
+    overwrite: Overwrite = False,
+) -> None:
     """Write the add-on for Blender and the module for Maya."""
-    from importlib.metadata import version
+    with guarded(overwrite) as guard, guard.writing_into(folder) as drafts:
+        _write_add_on(drafts / ADD_ON)
+        _write_module(drafts / "maya")
+    console.print(f"Blender: drag {folder / ADD_ON} into its window.")
+    console.print(
+        f"Maya: copy what is in {folder / 'maya'} into its modules folder, and load offbook_menu.py."
+    )
 
-    folder.mkdir(parents=True, exist_ok=True)
-    add_on = folder / "offbook-blender.zip"
-    with ZipFile(add_on, "w", ZIP_DEFLATED) as archive:
+
+def _write_add_on(path: Path) -> None:
+    with ZipFile(path, "w", ZIP_DEFLATED) as archive:
         for name, text in _package("blender"):
             archive.writestr(f"offbook_blender/{name}", text)
-    console.print(f"Blender: drag {add_on} into its window.")
+
+
+def _write_module(folder: Path) -> None:
+    from importlib.metadata import version
 
     module = {
         "offbook.mod": f"+ offbook {version('offbook')} ./offbook\n",
@@ -30,12 +44,8 @@ def plugins(folder: Annotated[Path, Argument(metavar="DIR", help="The folder to 
         **{f"offbook/scripts/offbook_maya/{name}": text for name, text in _package("maya")},
     }
     for name, text in module.items():
-        path = folder / "maya" / name
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text(text, encoding="utf-8")
-    console.print(
-        f"Maya: copy what is in {folder / 'maya'} into its modules folder, and load offbook_menu.py."
-    )
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_text(text, encoding="utf-8")
 
 
 def _package(client: str) -> Iterator[tuple[str, str]]:

@@ -7,6 +7,7 @@ from typer import Option
 
 from server.commands.console import console, progress
 from server.commands.takes import TakeArgument
+from server.commands.writing import Overwrite, guarded
 
 
 def render(
@@ -26,6 +27,7 @@ def render(
         bool,
         Option("--burn-subtitles", help="Draw a movie's subtitles into its picture, and not as a track."),
     ] = False,
+    overwrite: Overwrite = False,
 ) -> None:
     """Film a take with automatic coverage, as a movie, a storyboard or an animation."""
     from server.pictures.browser import require_pictures_extra
@@ -35,6 +37,6 @@ def render(
     from server.takes.reader import Take
 
     wishes = rendering.Wishes(size, fps, start, end, text, burn_subtitles)
-    with Take(take_path) as take, progress("Rendering") as report:
-        rendering.render(take, output, wishes, report)
+    with guarded(overwrite) as guard, Take(take_path) as take, progress("Rendering") as report:
+        rendering.render(take, output, wishes, report, guard)
     console.print(f"Wrote {output}")

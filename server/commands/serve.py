@@ -7,7 +7,7 @@ from typer import Argument, Option
 
 from server.commands.console import CommandError, compile_with_progress, console
 from server.commands.doors import Doors
-from server.commands.takes import Overwrite, check_output
+from server.commands.writing import Overwrite
 
 if TYPE_CHECKING:
     from server.stage.snapshot import Snapshot
@@ -55,7 +55,6 @@ def serve(
     from server.net.live_stage import LiveStage
     from server.screenplay.directing.production import is_screenplay, open_production
     from server.stage.show import WELCOME_SHOW, check_show, read_show
-    from server.takes.format import remove_take
     from server.takes.recorder import Recorder
     from voice.casting import first_start_note
 
@@ -79,8 +78,11 @@ def serve(
     if takes.is_file():
         raise CommandError(f"{takes} is a file. Give --takes a folder to record into.")
     if record:
-        check_output(record, overwrite)
-        doors.notices.append(f"Recording to {record}")
+        doors.output_guard.overwrite = overwrite
+        with doors.output_guard.claiming_take(
+            record
+        ):  # the recording claims it again, for as long as it runs
+            doors.notices.append(f"Recording to {record}")
 
     stopping.run_interruptibly(compile_with_progress)
     stage = LiveStage(show.seed if seed is None else seed, rate, show.library)
@@ -92,9 +94,7 @@ def serve(
     else:
         stage.take(show.cues)
     stage.trackers = trackers
-    if record and overwrite:
-        remove_take(record)
-    stage.recorder = Recorder(takes, rate, stage.seed, record)
+    stage.recorder = Recorder(takes, rate, stage.seed, record, overwrite)
     stage.production = production
     stage.recorder.screenplay = production.screenplay if production else None
     speakers = production.play.characters[:MOST_VOICES_WARMED] if production else stage.company.parts.values()

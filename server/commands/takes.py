@@ -1,7 +1,6 @@
 """The commands that describe and edit takes. Each imports what it needs when it runs."""
 
 import json
-import tempfile
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Annotated, Any
@@ -9,10 +8,10 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from server.commands.console import CommandError, console, printable, progress
+from server.commands.writing import Overwrite, guarded
 
 TakeArgument = Annotated[Path, Argument(metavar="TAKE", help="A take file.")]
 Output = Annotated[Path, Option("--output", "-o", help="The take to write.")]
-Overwrite = Annotated[bool, Option("--overwrite", help="Replace the take if it exists.")]
 Start = Annotated[float, Option(metavar="SECONDS", help="Where in the take to begin.")]
 End = Annotated[float | None, Option(metavar="SECONDS", help="Where to end; else at the take's end.")]
 
@@ -43,8 +42,12 @@ def trim(
     from server.takes import trimming
     from server.takes.reader import Take
 
-    with Take(take_path) as take, progress("Trimming") as report:
-        check_output(output, overwrite, [take_path])
+    with (
+        guarded(overwrite) as guard,
+        Take(take_path) as take,
+        guard.claiming_take(output),
+        progress("Trimming") as report,
+    ):
         ticks = trimming.trim(take, start, end, output, report)
     console.print(f"Wrote {output}: {ticks / take.rate:g} s.")
 
@@ -65,31 +68,11 @@ def splice(
         raise CommandError("Give at least two takes to splice.")
     if not 0 <= blend <= LONGEST_BLEND_S:
         raise CommandError(f"--blend must be from 0 to {LONGEST_BLEND_S} seconds, not {blend:g}.")
-    with ExitStack() as stack, progress("Splicing") as report:
+    with guarded(overwrite) as guard, ExitStack() as stack, progress("Splicing") as report:
         takes = [stack.enter_context(Take(path)) for path in take_paths]
-        check_output(output, overwrite, take_paths)
+        stack.enter_context(guard.claiming_take(output))
         ticks, notes = splicing.splice(takes, blend, output, report)
     console.print("\n".join([f"Wrote {output}: {ticks / takes[0].rate:g} s.", *notes]))
-
-
-def check_output(path: Path, overwrite: bool, sources: list[Path] | None = None) -> None:
-    """That a take can be written there, before any slow work."""
-    from server.takes.opening import settle_journal
-
-    if path.is_dir():
-        raise CommandError(f"{path} is a folder. Give a file name, such as {path / 'scene.take'}.")
-    if path.exists() and any(map(path.samefile, sources or ())):
-        raise CommandError(f"{path} is being read, so it cannot be written too. Choose another name.")
-    if path.exists() and not overwrite:
-        raise CommandError(f"{path} already exists. Choose another name, or add --overwrite.")
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        tempfile.TemporaryFile(dir=path.parent).close()
-        settle_journal(path)
-    except OSError as error:
-        raise CommandError(
-            f"Cannot write in {path.parent}: {error.strerror}. Choose another folder."
-        ) from None
 
 
 def _in_words(facts: dict[str, Any]) -> list[str]:

@@ -1,6 +1,5 @@
 """Write a take out in other programs' formats."""
 
-import tempfile
 from collections.abc import Callable, Sequence
 from importlib.util import find_spec
 from pathlib import Path
@@ -20,6 +19,7 @@ from server.exports.plan import Plan, Report, make_plan
 from server.exports.srt import write_srt
 from server.exports.wav import write_wav
 from server.extras import how_to_install
+from server.overwriting import OutputGuard
 from server.takes.reader import Take
 
 
@@ -64,24 +64,36 @@ class Exported(NamedTuple):
     notes: list[str]
 
 
-def export(take: Take, folder: Path, formats: Sequence[str], options: Options, report: Report) -> Exported:
+def export(
+    take: Take,
+    folder: Path,
+    formats: Sequence[str],
+    options: Options,
+    report: Report,
+    guard: OutputGuard | None = None,
+) -> Exported:
     """No file appears in `folder` until all are whole, so a fault leaves what was there."""
+    with (guard or OutputGuard()).writing_into(folder) as drafts:
+        paths, notes = write_files(take, drafts, formats, options, report)
+    return Exported([folder / path.name for path in paths], notes)
+
+
+def write_files(
+    take: Take, folder: Path, formats: Sequence[str], options: Options, report: Report
+) -> Exported:
+    """Into a folder that is empty, or not yet made."""
     names, notes = choose_formats(formats)
-    if folder.is_file():
-        raise ExportError(f"{folder} is a file. Give a folder to write into.")
-    folder.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=folder, prefix=".offbook-") as draft:
-        plan = make_plan(take, options, names, Path(draft), report)
-        report(0.0)
-        for part, name in plan.each(names, [FORMATS[name].cost for name in names]):
-            FORMATS[name].write(part)
-        paths = [path.replace(folder / path.name) for path in sorted(plan.folder.iterdir())]
+    folder.mkdir(exist_ok=True)
+    plan = make_plan(take, options, names, folder, report)
+    report(0.0)
+    for part, name in plan.each(names, [FORMATS[name].cost for name in names]):
+        FORMATS[name].write(part)
     if not plan.actors:
         notes.append("No actor is on stage in that time.")
     for role in plan.roles:
         if role.tracks[0] != plan.actors[role.actor][0]:
             notes.append(f'"{role.actor}" returns in another body, whose skeleton goes by "{role.stem}".')
-    return Exported(paths, notes + plan.notes)
+    return Exported(sorted(folder.iterdir()), notes + plan.notes)
 
 
 def choose_formats(asked: Sequence[str]) -> tuple[list[str], list[str]]:

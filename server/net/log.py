@@ -17,10 +17,12 @@ NEWS_BURST_LINES, NEWS_BURST_S = 50, 60.0
 MAX_WAITING_LINES = 1000
 LAST_LINES_S = 1.0  # how long a server that is stopping waits for them to be written
 FILE_BYTES, OLD_FILES = 10_000_000, 5
+FIRST_LINE_BYTES = 100
 OWN_PACKAGES = "server", "voice"
 
 # A library that refuses a request may quote it, and may cut it short.
 _OFFERED_TOKEN = r"(?i:(?<=token=)|(?<=bearer ))[^\s&'\"]+"
+_OWN_LINE = re.compile(rb"[-\d]+ [:.\d]+ (INFO|WARNING|ERROR) ")
 
 
 @dataclass
@@ -100,6 +102,14 @@ class _Relaying(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
         for relay in self._relays:
             relay.put(record)
+
+
+def can_be_added_to(path: Path) -> bool:
+    """Lines would spoil any other kind of file, and a full log is renamed and in the end deleted."""
+    if path.suffix.lower() == ".log" or not path.is_file():
+        return True
+    with path.open("rb") as file:
+        return not (first := file.readline(FIRST_LINE_BYTES)) or bool(_OWN_LINE.match(first))
 
 
 @contextmanager

@@ -1,6 +1,7 @@
 """Stops the process cleanly on Ctrl-C or SIGTERM, whatever it is doing, with only what Windows has too."""
 
 import asyncio
+import contextvars
 import os
 import signal
 from collections.abc import Callable
@@ -29,7 +30,7 @@ def leave_at_once_on_signal() -> None:
 def run_interruptibly(work: Callable[[], Answer]) -> Answer:
     """Signals are handled on the main thread only, so long native calls must run on another."""
     with futures.ThreadPoolExecutor() as pool:
-        working = pool.submit(work)
+        working = pool.submit(contextvars.copy_context().run, work)
         while not working.done():
             futures.wait([working], SIGNAL_POLL_S)
         return working.result()

@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 from motion.face.arkit import FACE_CHANNELS
 from motion.rig.skeleton import BONES
-from server.drafts import drafted
 from server.exports.errors import ExportError
 from server.exports.options import Options
 from server.exports.plan import Plan, Report, make_plan
 from server.exports.timing import parse_fps
+from server.overwriting import OutputGuard
 from server.pictures.encoding import write_gif, write_mp4, write_webp
 from server.pictures.shooting import Size, picture, shoot
 from server.pictures.storyboard import write_storyboard
@@ -48,7 +48,7 @@ class Wishes(NamedTuple):
     burn_subtitles: bool = False  # as an animation always does
 
 
-def render(take: Take, path: Path, wishes: Wishes, report: Report) -> None:
+def render(take: Take, path: Path, wishes: Wishes, report: Report, guard: OutputGuard) -> None:
     """The file appears only when it is whole."""
     suffix = path.suffix.lower()
     if suffix not in KINDS:
@@ -59,7 +59,7 @@ def render(take: Take, path: Path, wishes: Wishes, report: Report) -> None:
     fps = wishes.fps or KINDS[suffix].fps
     _check(path, size, parse_fps(fps), wishes)
     options = Options(fps, wishes.start_s, wishes.end_s)
-    with drafted(path) as draft:
+    with guard.writing(path) as draft:
         plan = make_plan(take, options, (), draft.parent, report)
         report(0.0)
         with Studio(BONES, FACE_CHANNELS) as studio:
@@ -85,8 +85,6 @@ def _write_moving(plan: Plan, studio: Studio, size: Size, wishes: Wishes, path: 
 
 
 def _check(path: Path, size: Size, fps: Fraction, wishes: Wishes) -> None:
-    if path.is_dir():
-        raise ExportError(f"{path} is a folder. Give -o the name of a file.")
     if path.suffix.lower() == ".mp4" and (size[0] % 2 or size[1] % 2):
         raise ExportError(f"Players need an MP4's width and height to be even, and {wishes.size} is not.")
     if path.suffix.lower() == ".gif" and fps > MOST_GIF_FPS:

@@ -8,6 +8,7 @@ from contextvars import ContextVar
 from pathlib import Path
 from stat import S_ISCHR
 
+from server.overwriting import note_input
 from server.stage.cues import CueError
 
 MAX_FILE_BYTES, MAX_FILE_LINES = 50_000_000, 1_100_000  # a spreadsheet has up to 1,048,576 rows
@@ -83,4 +84,5 @@ def _within(path: Path, most_bytes: int) -> Path:
         raise CueError(f"{path} is a device, and not a file.")
     if stat.st_size > most_bytes:
         raise CueError(f"{path} is larger than {most_bytes // 10**6} MB, which is the most that is read.")
+    note_input(path)
     return path

@@ -10,6 +10,7 @@ from typing import Annotated, Any, NamedTuple
 
 import msgspec
 
+from server.overwriting import note_input
 from server.stage.cues import LATEST_S
 from server.takes import rows
 from server.takes.format import APPLICATION_ID, FORMAT_VERSION, SCHEMA, TakeError, journal_of, remove_take
@@ -68,6 +69,7 @@ def connect(path: Path) -> sqlite3.Connection:
     """Any one thread at a time may use it."""
     if not path.is_file():
         raise TakeError(f"There is no take at {path}.")
+    note_input(path)
     with explained(path):
         try:
             return _checked(path, "mode=rw")

@@ -67,7 +67,7 @@ def _planned_s(cues: list[Cue]) -> float:
 
 
 def perform(stage: Stage, seconds: float | None, path: Path, report: Callable[[float], None]) -> list[Event]:
-    """Returns the failures other than interruptions. With no `seconds`, the actions are seen out."""
+    """Returns the failed cues, less interruptions. With no `seconds`, the actions are seen out."""
     planned = max(
         1, math.ceil((seconds or _planned_s([cue for _, cue in stage.waiting])) * stage.rate - 1e-6)
     )
@@ -75,7 +75,9 @@ def perform(stage: Stage, seconds: float | None, path: Path, report: Callable[[f
     with drafting(path, stage.rate, stage.seed) as writer:
         while stage.tick < end:
             writer.add(frame := stage.step())
-            failures += [event for event in frame.events if event.get("reason") not in (None, "interrupted")]
+            failures += [
+                e for e in frame.events if e["event"] == "cue.failed" and e["reason"] != "interrupted"
+            ]
             settled = stage.tick + round(SETTLE_S * stage.rate)
             if seconds is None and settled > end and stage.is_busy():
                 end = min(settled, latest)

@@ -21,10 +21,13 @@ log = logging.getLogger(__name__)
 
 
 class Recorder:
-    def __init__(self, folder: Path, rate: float, seed: int, first_path: Path | None = None) -> None:
-        """With `first_path`, the first frame starts a take there."""
+    def __init__(
+        self, folder: Path, rate: float, seed: int, first_path: Path | None = None, overwrite: bool = False
+    ) -> None:
+        """With `first_path`, the first frame starts a take there. Only that one may `overwrite`."""
         self._folder, self._rate, self._seed = folder, rate, seed
         self._wanted: Iterable[Path] | None = [first_path] if first_path else None
+        self._replaced = first_path if overwrite else None
         self.screenplay: Screenplay | None = None  # for each take to hold
         self._ongoing = Ongoing()
         self._latest: Recording | None = None
@@ -103,7 +106,8 @@ class Recorder:
     def _start(self, paths: Iterable[Path], frame: Frame) -> None:
         if len(self._open) >= MAX_OPEN_TAKES:
             return self._tell_failure({"take": None}, f"Recording cannot start: {CROWDED}.")
-        self._latest = Recording(paths, self._rate, self._seed, frame.tick, self.screenplay)
+        self._latest = Recording(paths, self._rate, self._seed, frame.tick, self.screenplay, self._replaced)
+        self._replaced = None
         self._open[self._latest] = set()
         self._latest.add(self._ongoing.carried_into(frame))
 

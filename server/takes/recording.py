@@ -1,17 +1,20 @@
 """One take, written on a thread of its own so that the tick never waits for the disk."""
 
 import queue
+import secrets
 import sqlite3
 import threading
 import time
 from collections.abc import Iterable
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
+from server.locks import FileBusy, locked, sweep
 from server.stage.cues import cue_name
 from server.stage.frame import Frame
-from server.takes.format import remove_take
+from server.takes.format import journal_of, remove_take
 from server.takes.ongoing import shifted
-from server.takes.opening import Screenplay
+from server.takes.opening import Screenplay, settle_journal
 from server.takes.writer import TRANSACTION_BYTES, TakeWriter
 
 # How far the disk may fall behind.
@@ -32,7 +35,7 @@ STALLED = "the writing is not keeping up. Record fewer actors or to a faster dis
 
 
 class Recording:
-    """The take goes to the first of `paths` that does not exist. They are read on the writer's thread."""
+    """The take goes to the first of `paths` that is free, or is `replaced`. Its own thread reads them."""
 
     def __init__(
         self,
@@ -41,6 +44,7 @@ class Recording:
         seed: int,
         first_tick: int,
         screenplay: Screenplay | None = None,
+        replaced: Path | None = None,
     ) -> None:
         self.path: Path | None = None  # once the file is made
         self.cause = ""  # of a failure
@@ -49,6 +53,8 @@ class Recording:
         self._rate, self._first_tick, self._saved_ticks = rate, first_tick, 0
         self._frames: queue.SimpleQueue[Frame | None] = queue.SimpleQueue()
         self._stopped, self._screenplay = False, screenplay
+        self._replaced = replaced
+        self._old_take: Path | None = None  # set aside until the first of this one is on the disk
         self._impatient = threading.Event()
         # A daemon, since a disk that never answers must not keep the program from ending.
         self._thread = threading.Thread(target=self._run, args=[paths, seed, time.time()], daemon=True)
@@ -87,27 +93,45 @@ class Recording:
 
     def _run(self, paths: Iterable[Path], seed: int, wall_clock_s: float) -> None:
         try:
-            writer = self._open(paths, seed)
-            try:
-                self._write(writer, wall_clock_s)
-            finally:
-                self._saved_ticks = writer.saved_ticks
-                if self.path and not writer.saved_ticks:
-                    remove_take(self.path)
+            with ExitStack() as stack:
+                writer = self._open(paths, seed, stack)
+                try:
+                    self._write(writer, wall_clock_s)
+                finally:
+                    self._saved_ticks = writer.saved_ticks
+                    if writer.saved_ticks:
+                        self._drop_old_take()
+                    elif self.path:
+                        remove_take(self.path)
         except Exception as error:
             self.cause = self.cause or _cause_of(error)
         self.obstacle = ""
 
-    def _open(self, paths: Iterable[Path], seed: int) -> TakeWriter:
+    def _open(self, paths: Iterable[Path], seed: int, stack: ExitStack) -> TakeWriter:
+        """The name stays locked until `stack` closes, so that no other program replaces the take."""
         for path in paths:
             path.parent.mkdir(parents=True, exist_ok=True)
-            try:
-                writer = TakeWriter(path, self._rate, seed)
-            except FileExistsError:
-                continue
-            self.path = path
-            return writer
+            with suppress(FileExistsError, FileBusy), ExitStack() as attempt:
+                sweep(path.parent)
+                attempt.enter_context(locked(path))
+                if path == self._replaced and path.exists():
+                    settle_journal(path)
+                    journal_of(path).unlink(missing_ok=True)
+                    self._old_take = path.rename(path.with_stem(f"replaced-{secrets.token_hex(4)}"))
+                    attempt.callback(self._bring_back_old_take, path)
+                writer, self.path = TakeWriter(path, self._rate, seed), path
+                stack.push(attempt.pop_all())
+                return writer
         raise FileExistsError(0, "a file of that name exists")
+
+    def _drop_old_take(self) -> None:
+        if self._old_take:
+            self._old_take.unlink(missing_ok=True)
+            self._old_take = None
+
+    def _bring_back_old_take(self, path: Path) -> None:
+        if self._old_take:
+            self._old_take.replace(path)
 
     def _write(self, writer: TakeWriter, wall_clock_s: float) -> None:
         with writer:
@@ -135,6 +159,8 @@ class Recording:
                 raise
             self.obstacle = _cause_of(error)
         self._saved_ticks = writer.saved_ticks
+        if writer.saved_ticks:
+            self._drop_old_take()
         return not self.obstacle
 
 

@@ -9,7 +9,9 @@ from pathlib import Path
 
 import msgspec
 
+from server.locks import FileBusy
 from server.net.jobs.orders import Export, News, Order, Retake
+from server.overwriting import OutputError, OutputGuard
 from server.stage.cues import CueError
 from server.takes.format import TakeError
 from voice.orders import VoiceError
@@ -29,14 +31,14 @@ def _part(start: float, end: float) -> Callable[[float], None]:
 
 
 def _export(order: Export) -> None:
-    from server.exports.export import export
+    from server.exports.export import write_files
     from server.exports.options import Options
     from server.takes.reader import Take
 
     archive, report = Path(order.archive), _part(WRITING_SHARE, 1.0)
     folder = archive.with_name("files")
     with Take(Path(order.take)) as take:
-        paths, notes = export(take, folder, order.formats, Options(order.fps), _part(0.0, WRITING_SHARE))
+        paths, notes = write_files(take, folder, order.formats, Options(order.fps), _part(0.0, WRITING_SHARE))
     with zipfile.ZipFile(archive, "w", zipfile.ZIP_DEFLATED, compresslevel=QUICKEST_DEFLATE) as zipped:
         for number, path in enumerate(paths, 1):
             zipped.write(path, path.name)
@@ -81,10 +83,11 @@ def main() -> None:
         if isinstance(order, Export):
             _export(order)
         elif isinstance(order, Retake):
-            _retake(order)
+            with OutputGuard().claiming_take(Path(order.output)):
+                _retake(order)
         else:
             _install_voices()
-    except (CueError, TakeError, VoiceError) as error:
+    except (CueError, FileBusy, OutputError, TakeError, VoiceError) as error:
         _tell(News(error=str(error)))
     except OSError as error:
         _tell(News(error=f"The server cannot write the files: {error.strerror}."))

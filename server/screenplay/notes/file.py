@@ -104,8 +104,5 @@ class NotesFile:
         return document, next((key for key in document if key.lower() == kind), kind)
 
     def _write(self, text: str) -> None:
-        try:
-            with drafted(self.path.resolve()) as draft:
-                draft.write_text(text, encoding="utf-8")
-        except OSError as error:
-            raise CueError(f"Cannot write {self.path}: {error.strerror}. It is as it was.") from None
+        with drafted(self.path.resolve()) as draft:
+            draft.write_text(text, encoding="utf-8")

@@ -1,6 +1,7 @@
 """A play's notes: the writer's and the file's, each on its line, and what they add up to."""
 
 from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -8,6 +9,7 @@ import msgspec
 from msgspec.structs import replace
 
 from motion.core.tables import suggest
+from server.locks import locked
 from server.screenplay.adjustments import Adjustment, Adjustments, Tastes
 from server.screenplay.notes.anchors import Anchor, anchor_of, find
 from server.screenplay.notes.change import FEELINGS, Change, Setting, adjusted, known, settings_of, settled
@@ -18,6 +20,8 @@ from server.screenplay.play import Play
 from server.stage.cues import CueError
 from server.stage.library.catalogue import Library, built_in_library
 from server.stage.names import actor_id
+
+LOCK_PATIENCE_S = 30.0
 
 Shape = TypeVar("Shape", bound=msgspec.Struct)
 
@@ -59,30 +63,42 @@ class Notebook:
         """`fields` has `text`, or those of a Change, or both."""
         _changes(fields, self.setting(number))
         anchor = msgspec.to_builtins(anchor_of(number - 1, self._speeches))
-        self._file.put(
-            "note", [(None, {key: value for key, value in fields.items() if value is not None} | anchor)]
-        )
-        self._file = NotesFile(self._file.path)
+        with self._editing() as file:
+            file.put("note", [(None, {key: it for key, it in fields.items() if it is not None} | anchor)])
         return self._placed(self._file.entries("note")[-1])
 
     def remove(self, id: str) -> bool:
         """Whether there was such a note."""
-        if entry := next((entry for entry in self._file.entries("note") if entry.id == id), None):
-            self._file.remove("note", entry)
-            self._file = NotesFile(self._file.path)
+        with self._editing() as file:
+            if entry := next((entry for entry in file.entries("note") if entry.id == id), None):
+                file.remove("note", entry)
         return entry is not None
 
     def judge(self, verdicts: list[Verdict]) -> list[Verdict]:
         """Each is counted with its like in the file. Returns them as they now stand."""
-        standing = {replace(self._verdict(entry), times=1): entry for entry in self._file.entries("verdict")}
         counted, changes = [], list[tuple[Entry | None, dict[str, Any]]]()
-        for verdict in dict.fromkeys(verdicts):
-            entry = standing.get(verdict)
-            counted.append(replace(verdict, times=1 + (self._verdict(entry).times if entry else 0)))
-            changes.append((entry, {"times": counted[-1].times} if entry else msgspec.to_builtins(verdict)))
-        self._file.put("verdict", changes)
-        self._file = NotesFile(self._file.path)
+        with self._editing() as file:
+            standing = {replace(self._verdict(entry), times=1): entry for entry in file.entries("verdict")}
+            for verdict in dict.fromkeys(verdicts):
+                entry = standing.get(verdict)
+                counted.append(replace(verdict, times=1 + (self._verdict(entry).times if entry else 0)))
+                fields = {"times": counted[-1].times} if entry else msgspec.to_builtins(verdict)
+                changes.append((entry, fields))
+            file.put("verdict", changes)
         return counted
+
+    @contextmanager
+    def _editing(self) -> Iterator[NotesFile]:
+        """The file as it now is, which no other program changes during the block."""
+        path = self._file.path
+        try:
+            with locked(path, LOCK_PATIENCE_S):
+                self._file = NotesFile(path)
+                yield self._file
+                self._file = NotesFile(path)
+        except OSError as error:
+            cause = error.strerror or "another Offbook keeps it locked"
+            raise CueError(f"Cannot write {path}: {cause}. It is as it was.") from None
 
     def _writers_notes(self) -> Iterator[Note]:
         for setting in self._settings:
