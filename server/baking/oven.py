@@ -59,7 +59,8 @@ def _perform(job: Job, writer: TakeWriter) -> list[str]:
     """Returns the warnings."""
     player, who, warnings = job.player, job.line.actor, list[str]()
     if player.avatar and player.entrance.body:
-        readmit(player.entrance.body, player.avatar)
+        body = readmit(player.entrance.body, player.avatar).name
+        player = replace(player, entrance=replace(player.entrance, body=body))
     stage = Stage(job.seed, RATE, player.library)
     # At rest the weight is on both feet, so that any clip can follow any other.
     centred = cues.Gain(who, "sway", 0.0)

@@ -113,5 +113,8 @@ def _open(path: Path) -> "Snapshot":
     compile_with_progress()
     opened = open_save(path)
     if not opened.exact:
-        console.print(f"{path} is from another version of Offbook, so its actions start again from rest.")
+        console.print(
+            f"{path} is from another version or installation of Offbook, or has changed,"
+            " so its actions start again from rest."
+        )
     return opened.snapshot

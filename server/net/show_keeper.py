@@ -44,7 +44,10 @@ class ShowKeeper:
         return self._stage.company.library
 
     async def as_a_show(self) -> str:
-        stage, outputs = self._stage, [(line.kind, line.written) for line in self._outputs.lines]
+        stage, outputs = (
+            self._stage,
+            [(it.kind, it.written, getattr(it.target, "avatar", "")) for it in self._outputs.lines],
+        )
         rebuilding = await self._ticker.ask(lambda _: cues_that_rebuild(stage.company))
         return await asyncio.to_thread(write_show, rebuilding, stage.seed, outputs, stage.show)
 

@@ -14,15 +14,16 @@ from server.avatars.checking import MAX_AVATAR_BYTES, CheckedGlb, explaining_dam
 from server.avatars.errors import AvatarError
 from server.avatars.normalise import normalise
 from server.avatars.origin import Origin, origin_of
+from server.drafts import drafted
 from server.stage.cues import CueError
-from server.stage.files import read_bytes
+from server.stage.files import UPLOADED, read_bytes, uploads_folder
 from server.stage.names import actor_id
 
 CAST_FOLDER = Path(__file__).parent.parent / "cast"
 BODIES = ("ada", "kofi", "mei", "theo")
 AVATAR_SUFFIXES = (".vrm", ".glb", ".gltf", ".fbx")  # the last two, to be told what to do with them
 MAX_OWN_AVATARS, MAX_OWN_BYTES = 200, 2_000_000_000
-LONGEST_STEM = 50
+LONGEST_STEM, HASH_DIGITS = 50, 16
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,9 +68,7 @@ def admit(file_name: str, data: bytes) -> Avatar:
                 raise CueError(
                     f"A server holds {MAX_OWN_AVATARS} avatars or 2 GB of them. Restart it for more."
                 )
-            stem = actor_id(Path(file_name).stem[:LONGEST_STEM] or "avatar")
-            names = (f"{stem}_{number}" if number > 1 else stem for number in count(1))
-            name = next(name for name in names if name not in body_names())
+            name = _free_name(actor_id(Path(file_name).stem[:LONGEST_STEM] or "avatar"))
             try:
                 with explaining_damage():
                     avatar = _measured(name, *normalise(data))
@@ -80,24 +79,46 @@ def admit(file_name: str, data: bytes) -> Avatar:
         return _own_by_file[key]
 
 
-def readmit(name: str, vrm: bytes) -> None:
-    """Bring back an avatar that was admitted in an earlier run, under the name that it had."""
+def readmit(name: str, vrm: bytes) -> Avatar:
+    """Bring back an avatar that was admitted in an earlier run, under its old name if that is free."""
     with _admitting:
-        if name not in body_names():
-            try:
-                with explaining_damage():
-                    CheckedGlb(vrm)
-                    _own_by_name[name] = _measured(name, vrm, read_shape(vrm))
-            except AvatarError as error:
-                raise CueError(f'The body "{name}" cannot be worn. {error}') from None
-        elif avatar_named(name).vrm != vrm:
-            raise CueError(
-                f'This server already has another body called "{name}". Restart it, and restore first.'
-            )
+        if known := next(
+            (it for it in (_own_by_name.get(name), *_own_by_name.values()) if it and it.vrm == vrm), None
+        ):
+            return known
+        try:
+            with explaining_damage():
+                CheckedGlb(vrm)
+                avatar = _measured(_free_name(name), vrm, read_shape(vrm))
+        except AvatarError as error:
+            raise CueError(f'The body "{name}" cannot be worn. {error}') from None
+        _own_by_name[avatar.name] = avatar
+        return avatar
 
 
 def admit_file(path: Path) -> Avatar:
-    return admit(path.name, read_bytes(path, MAX_AVATAR_BYTES))
+    data = read_bytes(path, MAX_AVATAR_BYTES)
+    name, _, digits = path.stem.rpartition(".")
+    if len(digits) == HASH_DIGITS and hashlib.sha256(data).hexdigest().startswith(digits):
+        return readmit(actor_id(name), data)  # `keep` wrote it, so it is normalised already
+    return admit(path.name, data)
+
+
+def keep(avatar: Avatar) -> str:
+    """Put it in the user's folder of uploads, and give the name by which any show finds it there."""
+    path = uploads_folder() / f"{avatar.name}.{avatar.sha256[:HASH_DIGITS]}.vrm"
+    if not path.exists():
+        try:
+            with drafted(path) as draft:
+                draft.write_bytes(avatar.vrm)
+        except OSError as error:
+            raise CueError(f'The avatar "{avatar.name}" cannot be kept: {error.strerror}.') from None
+    return f"{UPLOADED}/{path.name}"
+
+
+def _free_name(stem: str) -> str:
+    names = (f"{stem}_{number}" if number > 1 else stem for number in count(1))
+    return next(name for name in names if name not in body_names())
 
 
 def _measured(name: str, vrm: bytes, shape: Shape) -> Avatar:

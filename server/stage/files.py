@@ -8,10 +8,13 @@ from contextvars import ContextVar
 from pathlib import Path
 from stat import S_ISCHR
 
+import platformdirs
+
 from server.overwriting import note_input
 from server.stage.cues import CueError
 
 MAX_FILE_BYTES, MAX_FILE_LINES = 50_000_000, 1_100_000  # a spreadsheet has up to 1,048,576 rows
+UPLOADED = "uploaded"
 SEAL = ".offbook-sealed"
 LONGEST_FILE_NAME = 200
 
@@ -23,7 +26,16 @@ def beside(folder: Path, name: str) -> Path:
     _noted.get(set()).add(name)
     if (folder / SEAL).exists():
         return folder / hashlib.sha256(name.encode(errors="replace")).hexdigest()[:16] / plain_file_name(name)
-    return folder / name.replace("\\", "/")
+    path = folder / name.replace("\\", "/")
+    is_kept = (
+        path.parent == folder / UPLOADED and not stamp_of(path) and stamp_of(uploads_folder() / path.name)
+    )
+    return uploads_folder() / path.name if is_kept else path
+
+
+def uploads_folder() -> Path:
+    """A saved show goes wherever the browser puts it, so the avatars that it names wait in one place."""
+    return platformdirs.user_data_path("offbook") / UPLOADED
 
 
 def seal(folder: Path) -> None:

@@ -1,8 +1,11 @@
 """Hand an actor's bones, face and root to a tracker or an engine."""
 
 import math
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from motion.face.arkit import CHANNEL_INDEX
 from motion.rig.outside import hand_back
@@ -15,6 +18,14 @@ from server.stage.cues import PRIORITIES
 from server.stage.cutting import cut
 
 ROOT_JUMP_M = 2.5  # an owner who moves the root further than this at once makes a cut
+
+
+class Tracked(NamedTuple):
+    """Which of an actor's controls a tracker has."""
+
+    bones: NDArray[np.bool_] | bool = False
+    face: NDArray[np.bool_] | bool = False
+    root: bool = False
 
 
 def pose(cue: cues.Pose, who: str, agenda: Agenda) -> None:
@@ -39,6 +50,30 @@ def pose(cue: cues.Pose, who: str, agenda: Agenda) -> None:
         outside.position[:] = places.point(cue.position, 0.0)
     if cue.facing is not None:
         outside.heading = math.radians(cue.facing)
+
+
+def poses_held(company: Company, tracked: Mapping[str, Tracked]) -> Iterator[cues.Pose]:
+    """The cues that would hand back to engines what they hold. A tracker takes its own again by itself."""
+    for who in company.parts:
+        outside, others = company[who].body.outside, tracked.get(who, Tracked())
+        if outside.owns_root and not others.root:
+            yield cues.Pose(
+                who,
+                position=outside.position.tolist(),
+                facing=math.remainder(math.degrees(outside.heading), 360),
+            )
+        if not (outside.active or outside.face_active):
+            continue
+        bones, face = np.where(others.bones, 0, outside.weight), np.where(others.face, 0, outside.face_weight)
+        for weight in sorted({*bones.tolist(), *face.tolist()} - {0.0}):
+            yield cues.Pose(
+                who,
+                bones={
+                    name: outside.rotation[i].tolist() for name, i in BONE_INDEX.items() if bones[i] == weight
+                },
+                face={name: float(outside.face[i]) for name, i in CHANNEL_INDEX.items() if face[i] == weight},
+                weight=weight,
+            )
 
 
 def take_root(who: str, agenda: Agenda, by: str, in_place: bool = True) -> None:

@@ -1,4 +1,4 @@
-"""Write a stage as a show file. It names no file but those that the running show named, in its words."""
+"""Write a stage as a show file. It names files in the running show's words, and never by this machine's."""
 
 import re
 from collections.abc import Iterable
@@ -8,7 +8,7 @@ import msgspec
 import tomli_w
 
 from server.stage import cues
-from server.stage.avatars import BODIES
+from server.stage.avatars import BODIES, avatar_named, keep
 from server.stage.cues import Cue
 from server.stage.show import PIECE_KINDS, SHOW_VERSION, Show
 
@@ -17,23 +17,29 @@ _LIST_OF_NUMBERS = re.compile(r"\[\n(?: +[-+.e\d]+,\n)+ *\]")
 
 
 def write_show(
-    rebuilding: Iterable[Cue], seed: int, outputs: Iterable[tuple[str, str]], running: Show
+    rebuilding: Iterable[Cue], seed: int, outputs: Iterable[tuple[str, str, str]], running: Show
 ) -> str:
+    """Each output is its kind, its target as it was written, and the body that it is for, if any."""
     tables: dict[str, Any] = {"library": running.written.library, "cues": []}
     tables |= {f"{kind}s": {} for kind in PIECE_KINDS} | {"cast": {}, "outputs": {}}
     bodies = _bodies(running)
+
+    def written(body: str) -> str:
+        return bodies.get(body) or keep(avatar_named(body))
+
     for cue in rebuilding:
         fields = msgspec.to_builtins(cue)
         if isinstance(cue, cues.SetCue) and cues.cue_name(cue) in PIECE_KINDS:
             tables[f"{fields['cue']}s"][cue.name] = _without(fields, "cue", "name")
         elif isinstance(cue, cues.Enter):
-            body = {"body": bodies[cue.body]} if cue.body in bodies else {}
+            body = {"body": written(cue.body)} if cue.body else {}
             tables["cast"][cue.actor] = body | _without(fields, "cue", "actor", "body")
         elif not isinstance(cue, cues.Feel | cues.Mood) or cue.hold:
             tables["cues"].append(fields)
     own_outputs = {(kind, target.strip()) for kind, target in running.outputs}
-    for kind, target in outputs:
-        kept = target if (kind, target) in own_outputs else _AVATAR_SETTING.sub(_if_built_in, target)
+    for kind, target, avatar in outputs:
+        is_ready = not avatar or (kind, target) in own_outputs
+        kept = target if is_ready else f"{_AVATAR_SETTING.sub('', target)},avatar={written(avatar)}"
         tables["outputs"].setdefault(kind, []).append(kept)
     if running.written.outputs.takes:
         tables["outputs"]["takes"] = running.written.outputs.takes
@@ -54,10 +60,6 @@ def _bodies(show: Show) -> dict[str | None, str]:
                 if key.strip().lower() == "body":
                     bodies.setdefault(cue.body, value)
     return bodies
-
-
-def _if_built_in(setting: re.Match[str]) -> str:
-    return setting[0] if setting[1].lower() in BODIES else ""
 
 
 def _without(fields: dict[str, Any], *names: str) -> dict[str, Any]:

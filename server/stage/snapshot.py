@@ -4,18 +4,36 @@ A snapshot holds the kernels' own records, so only the build that made it can re
 It is not a file format: saves.py makes one of it.
 """
 
+import hashlib
+
 import msgspec
 import numpy as np
 
 from affect.mind.state import Nature
 from server.screenplay.directing.performance import Performance
 from server.stage.company import Part
-from server.stage.compiler import kernel_hash
+from server.stage.compiler import ROOT, kernel_hash
 from server.stage.cues import AnyCue, Say
 from server.stage.frame import Clip, Event, Thing
 from server.stage.library.catalogue import Library
 from server.stage.stage import Stage
 from server.stage.tick import Actor
+
+# The folders whose code gives a snapshot its meaning.
+BEHAVIOUR = ("affect", "motion", "server/stage", "server/screenplay")
+
+
+def _build_id() -> str:
+    digest = hashlib.sha256(kernel_hash().encode())
+    for path in sorted(
+        p for name in BEHAVIOUR for p in (ROOT / name).rglob("*") if p.suffix in (".py", ".toml")
+    ):
+        digest.update(path.read_bytes())
+    return digest.hexdigest()[:16]
+
+
+# Taken as the code is loaded, since an upgrade may change the files under a running server.
+BUILD_ID = _build_id()
 
 
 class Snapshot(msgspec.Struct):
@@ -48,7 +66,7 @@ class Snapshot(msgspec.Struct):
 def save(stage: Stage) -> bytes:
     company = stage.company
     snapshot = Snapshot(
-        build=kernel_hash(),
+        build=BUILD_ID,
         seed=stage.seed,
         rate=stage.rate,
         tick=stage.tick,
@@ -82,7 +100,7 @@ def as_builtin(number: np.generic) -> object:
 
 def decode(data: bytes) -> Snapshot:
     snapshot = msgspec.msgpack.decode(data, type=Snapshot)
-    if snapshot.build != kernel_hash():
+    if snapshot.build != BUILD_ID:
         raise ValueError("This snapshot was made by another build of Offbook.")
     return snapshot
 

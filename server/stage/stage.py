@@ -22,6 +22,7 @@ from server.stage.mind.minds import Minds
 from server.stage.mind.news import witness
 from server.stage.names import actor_id
 from server.stage.parsing import numbered
+from server.stage.posing import Tracked
 from server.stage.speech import lines
 from server.stage.speech.prompter import Prompter
 
@@ -42,6 +43,7 @@ class Stage:
         self.agenda = Agenda(self.company, self)
         self.minds = Minds(self.agenda)
         self.performance: Performance | None = None  # of a screenplay
+        self.tracked: dict[str, Tracked] = {}  # by actor
         self.waiting: list[tuple[int, Cue]] = []  # by the tick at which each is due, then in the order given
         # Since the last frame.
         self.given: list[Cue] = []

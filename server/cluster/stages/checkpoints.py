@@ -13,7 +13,7 @@ from server.net.live_stage import LiveStage
 from server.net.outputs.switchboard import Switchboard
 from server.net.ticker import Ticker
 from server.stage.avatars import avatar_named
-from server.stage.saves import Packed, build_id, pack, write_save
+from server.stage.saves import Packed, pack, write_save
 
 QUICKEST_PACKING = 1
 
@@ -36,7 +36,6 @@ class Saver:
     async def save(self, bus: Bus, ticker: Ticker) -> None:
         """Each holder has an object of its own, so one that has been relieved cannot overwrite another's."""
         stage, opening, holder = self._stage, self._record.opening, self._record.holder
-        await asyncio.to_thread(build_id)
         packed, status = await ticker.ask(lambda _: (pack(stage), stage.status()), cue_count=0)
         avatars = {body: f"{opening}/avatars/{avatar_named(body).sha256}" for body in packed.avatars}
         for body, kept_as in avatars.items():

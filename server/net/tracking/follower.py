@@ -12,7 +12,7 @@ from motion.rig.skeleton import HIPS, TOES, UPPER_LEG
 from server.net.tracking.reading import CONTROLS, OF_BONES, OF_FACE, OF_ROOT, ZONE_OF, Reading
 from server.stage.actions.agenda import Agenda
 from server.stage.cues import FLOOR_M, ZONES
-from server.stage.posing import take_root
+from server.stage.posing import Tracked, take_root
 
 FADING_S = 2.0  # a control that is handed back follows the tracker for this long, so that it does not freeze
 USUAL_GAP_S, LONG_GAP_S = 0.07, 0.25  # between poses. Past the first, the actor eases into the next.
@@ -66,6 +66,10 @@ class Follower:
         self._carry_the_body(body, walker, weights[HIPS], weights[OF_ROOT])
         self._ease_after_a_gap(outside, heard_s)
         self._held = weights
+
+    def tracked(self) -> Tracked:
+        held = self._held > 0
+        return Tracked(held[OF_BONES], held[OF_FACE], bool(held[OF_ROOT]))
 
     def hold(self) -> None:
         """While the stage is paused, so that the actor goes on from where it was and eases into the pose."""

@@ -92,6 +92,7 @@ class Trackers:
                 self._move(stage, who, live, now_s)
             except Exception:
                 log.exception("A fault in Offbook cost a tracked pose of %s.", who)
+        stage.tracked = {who: follower.tracked() for who, (_, _, follower) in self._followers.items()}
 
     def _move(self, stage: Stage, who: str, live: list[Feed], now_s: float) -> None:
         if who not in stage.company.parts or not (live or who in self._followers):

@@ -21,6 +21,7 @@ from server.stage.speech.prompter import Prompter
 from server.stage.speech.speaking import speak
 
 MAX_ACTIONS = 200  # running or queued, for one actor
+HESITATE = "hesitate"
 
 
 class Host(Protocol):
@@ -72,8 +73,18 @@ class Agenda:
         if len(self.company.parts[who].actions) >= MAX_ACTIONS:
             error = f'"{who}" already has {MAX_ACTIONS} actions waiting. Send more as they finish.'
             return self.stage.report("cue.failed", cue, reason="queue_full", error=error)
-        self.add(cue)
+        if action := next((it for it in self.company.parts[who].actions if _is_sent_again(it, cue)), None):
+            self._hand_over(action, cue)
+        else:
+            self.add(cue)
         self.advance(who)
+
+    def _hand_over(self, action: Action, cue: ActorCue) -> None:
+        """The action goes on as it was, and answers to the new cue."""
+        if not action.lingering:
+            self._tell(action, ActionError("interrupted", f'It was interrupted by "{action.kind}".'))
+        action.cue, action.lingering = cast(cues.AnyCue, cue), False
+        self.stage.report("cue.started", cue, action=action.serial, fields=own_fields(cue))
 
     def stop(
         self, who: str, priority: int, why: str, only: Callable[[Action], bool] = lambda action: True
@@ -121,7 +132,7 @@ class Agenda:
         action = doing.action
         action.wake_tick = NEVER
         try:
-            if not (action.started or self._start(doing)) or not doing.pause("hesitate", 0.0):
+            if not (action.started or self._start(doing)) or not doing.pause(HESITATE, 0.0):
                 return
             if action.kind not in VERBS:
                 # A cue that takes no time, and had only to wait its turn.
@@ -146,7 +157,8 @@ class Agenda:
             return False
         parts = verb.needs(doing, action.cue) if verb else []
         patient = isinstance(action.cue, cues.Say) and not action.cue.interrupt
-        if any(patient or other.priority > action.priority for other in self._owners(doing, parts)):
+        owners = self._owners(doing, parts)
+        if any(patient or other.priority > action.priority for other in owners):
             if action.timed:
                 raise ActionError("busy", "Its moment would have passed.")
             return False
@@ -154,10 +166,12 @@ class Agenda:
         action.started = True
         if action.reports:
             self.stage.report("cue.started", action.cue, action=action.serial, fields=own_fields(action.cue))
-        # Only a fresh order gives an actor pause.
-        if verb and verb.hesitant and action.reports and not (queued or doing.body.gait.stepping):
+        # Only a fresh order gives an actor pause. One like the last is a change of target.
+        if last := next((other for other in owners if other.kind == action.kind and other.reports), None):
+            action.numbers[HESITATE] = last.numbers.get(HESITATE, 0.0)
+        elif verb and verb.hesitant and action.reports and not (queued or doing.body.gait.stepping):
             hesitation_s = self.company.library.style[doing.part.style].hesitation_s
-            doing.pause("hesitate", hesitation_s * doing.dice("hesitation").uniform(0.6, 1.4))
+            doing.pause(HESITATE, hesitation_s * doing.dice("hesitation").uniform(0.6, 1.4))
         return True
 
     # Ownership
@@ -258,3 +272,17 @@ class Agenda:
         """Whether this step of a routine, or with None any of them, is still going."""
         going = (a for a in routine.part.actions if a.parent == routine.action.serial and not a.lingering)
         return any(serial in (None, action.serial) for action in going)
+
+
+def _is_sent_again(action: Action, cue: ActorCue) -> bool:
+    """Whether a cue asks for just what the action is doing, as a game may in every frame."""
+    return (
+        action.kind == cue_name(cue)
+        and action.started
+        and action.reports
+        and not cue.queue
+        and action.priority == PRIORITIES.index(cue.priority)
+        and action.kind in VERBS
+        and VERBS[action.kind].carries_on(cue)
+        and own_fields(action.cue) == own_fields(cue)
+    )

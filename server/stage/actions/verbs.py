@@ -29,10 +29,17 @@ class Verb(NamedTuple):
     hesitant: bool = False  # an actor's style may delay it
     given: Callable[[Doing, Any], None] = lambda doing, cue: None  # before it waits for its turn
     ended: Callable[[Doing, ActionError | None], None] = lambda doing, error: None
+    carries_on: Callable[[Any], bool] = lambda cue: (
+        True
+    )  # when the same cue comes again, and does not restart
 
 
 def _legs(doing: Doing, cue: object) -> list[str]:
     return [LEGS]
+
+
+def _never(cue: object) -> bool:
+    return False
 
 
 _CONSUME = Verb(consuming.consume, consuming.parts_to_consume, True, note_thing, consuming.end_consuming)
@@ -40,11 +47,12 @@ _CONSUME = Verb(consuming.consume, consuming.parts_to_consume, True, note_thing,
 VERBS = {
     "walk": Verb(moving.walk, _legs, hesitant=True),
     "run": Verb(moving.walk, _legs),
-    "turn": Verb(moving.turn, _legs, hesitant=True),
+    "turn": Verb(moving.turn, _legs, hesitant=True, carries_on=lambda cue: cue.by is None),
     "sit": Verb(sitting.sit, _legs, hesitant=True, given=note_thing),
     "stand": Verb(sitting.stand, sitting.legs_if_seated, hesitant=True),
-    "reach": Verb(reaching.reach, reaching.hand_for_target, hesitant=True),
-    "point": Verb(reaching.point, reaching.hand_for_target, hesitant=True),
+    # These two aim once, and what they name may have moved since.
+    "reach": Verb(reaching.reach, reaching.hand_for_target, hesitant=True, carries_on=_never),
+    "point": Verb(reaching.point, reaching.hand_for_target, hesitant=True, carries_on=_never),
     "take": Verb(handling.take, handling.hand_for_prop, hesitant=True),
     "put": Verb(handling.put, handling.hand_for_prop, hesitant=True),
     "give": Verb(giving.give, giving.parts_to_give, hesitant=True),
@@ -58,9 +66,11 @@ VERBS = {
     "gesture": Verb(gesturing.gesture, gesturing.gesture_parts),
     "routine": Verb(sequencing.routine),
     "pursue": Verb(pursuing.pursue, ended=pursuing.end_pursuit),
-    "wait": Verb(sequencing.wait),
+    "wait": Verb(sequencing.wait, carries_on=_never),
     "test_pattern": Verb(pattern.show_pattern, ended=pattern.end_pattern),
-    "say": Verb(lines.say, lambda doing, cue: [VOICE], given=lines.take_up, ended=lines.close),
-    "listen": Verb(listening.listen),
-    "think": Verb(listening.think, ended=listening.end_state),
+    "say": Verb(
+        lines.say, lambda doing, cue: [VOICE], given=lines.take_up, ended=lines.close, carries_on=_never
+    ),
+    "listen": Verb(listening.listen, carries_on=_never),
+    "think": Verb(listening.think, ended=listening.end_state, carries_on=_never),
 }

@@ -89,7 +89,7 @@ def test_whatever_is_saved_can_be_rebuilt_by_another_build(show, tmp_path, monke
         after(stage, wordy, seconds=6)
         saves.write_save(saves.pack(stage), tmp_path / "day.save")
         with monkeypatch.context() as later:
-            later.setattr(saves, "build_id", lambda: "another")
+            later.setattr(snapshot, "BUILD_ID", "another")
             rebuilt, exact = opened(tmp_path / "day.save")
         assert not exact
         run(rebuilt, 0.05)

@@ -111,7 +111,7 @@ def test_another_build_takes_a_saved_play_up_at_the_speech_under_way(number, tmp
     run = Run(TWO_SCENES)
     run.until("speech.started", id=f"script.{number}")
     saves.write_save(saves.pack(run.stage), tmp_path / "play.save")
-    monkeypatch.setattr(saves, "build_id", lambda: "another")
+    monkeypatch.setattr("server.stage.snapshot.BUILD_ID", "another")
     opened = saves.open_save(tmp_path / "play.save")
     load(run.stage, opened.snapshot)
     run.frames.clear()
