@@ -66,15 +66,24 @@ def suggestion(name: str, choices: Iterable[str]) -> str:
     return f" Did you mean {close[0]!r}?" if close else ""
 
 
+def fixed_name(name: str) -> str:
+    """A cast member's voice with the engine that it has at this moment, such as `espeak:ada`."""
+    if member := CAST.get(name):
+        return f"{'piper' if member.piper.name in installed_models() else 'espeak'}:{name}"
+    return name
+
+
 def voice_named(name: str) -> Voice:
     """The voice that `name` means, with the models that are installed at this moment."""
     check_voice(name)
     installed = installed_models()
-    if member := CAST.get(name):
+    engine, _, own_name = fixed_name(name).partition(":")
+    if (member := CAST.get(own_name)) and engine == "espeak":
+        return replace(member.espeak, engine=engine)
+    if member and engine == "piper":
         if member.piper.name in installed:
-            return replace(member.piper, engine="piper")
-        return replace(member.espeak, engine="espeak")
-    engine, _, own_name = name.partition(":")
+            return replace(member.piper, engine=engine)
+        own_name = member.piper.name
     if engine == "espeak":
         return Voice(own_name or DEFAULT_ESPEAK, engine)
     if engine == "piper":

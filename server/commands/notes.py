@@ -53,7 +53,7 @@ def note(
         choices = Choices()
         if take:
             with Take(take) as opened:
-                choices = Choices(event for _, event in opened.timed_events(0, opened.ticks))
+                choices = Choices.in_take(opened, production.play)
         verdicts = choices.verdicts(notebook.setting(number), "like" if like else "dislike", actor, gesture)
         for it in notebook.judge(verdicts):
             _print(f"{it.actor}: {it.verdict} {it.times} of {it.gesture}, in {it.act} with {it.feeling}.")

@@ -56,8 +56,9 @@ def splice(
     take_paths: Annotated[list[Path], Argument(metavar="TAKE TAKE...", help="The takes, in order.")],
     output: Output,
     blend: Annotated[
-        float, Option(metavar="SECONDS", help="How long each overlap lasts; 0 for a cut.")
-    ] = 0.5,
+        float | None,
+        Option(metavar="SECONDS", help="Each overlap, or 0 for a cut; else 0.5 where nobody would slide."),
+    ] = None,
     overwrite: Overwrite = False,
 ) -> None:
     """Join takes end to end into a new take, blending each into the next."""
@@ -66,7 +67,7 @@ def splice(
 
     if len(take_paths) < 2:
         raise CommandError("Give at least two takes to splice.")
-    if not 0 <= blend <= LONGEST_BLEND_S:
+    if blend is not None and not 0 <= blend <= LONGEST_BLEND_S:
         raise CommandError(f"--blend must be from 0 to {LONGEST_BLEND_S} seconds, not {blend:g}.")
     with guarded(overwrite) as guard, ExitStack() as stack, progress("Splicing") as report:
         takes = [stack.enter_context(Take(path)) for path in take_paths]

@@ -26,6 +26,7 @@ from server.net.osc.echo import Echo
 from server.net.osc.query import OscQuery
 from server.net.outputs.switchboard import Switchboard
 from server.net.saves import SaveRoutes
+from server.net.script_keeper import ScriptKeeper
 from server.net.script_routes import script_routes
 from server.net.show_keeper import ShowKeeper
 from server.net.show_routes import show_routes
@@ -66,17 +67,19 @@ async def on_air(
     show = ShowKeeper(stage, ticker, outputs) if isinstance(stage, LiveStage) else None
     app.add_routes([*show_routes(show), *script_routes(stage)])
     app.add_routes(Metrics(ticker, audience, outputs, voices).routes())
+    script = None
     if isinstance(stage, LiveStage) and takes:
         app.add_routes(SaveRoutes(stage, ticker, takes).routes())
-        app.add_routes((notes := NoteRoutes(stage, ticker, choices, workshop, takes)).routes())
+        script = ScriptKeeper(stage, ticker, stage.production) if stage.production else None
+        app.add_routes(NoteRoutes(stage, script, choices, workshop, takes).routes())
     _favour_the_tick()
     async with asyncio.TaskGroup() as tasks, AsyncExitStack() as stack:
         stack.callback(tasks.create_task(ticker.run()).cancel)
         stack.callback(tasks.create_task(Watch(ticker.timing, audience, outputs).run()).cancel)
         if show:
             stack.callback(tasks.create_task(show.keep_up()).cancel)
-        if isinstance(stage, LiveStage) and takes and stage.production:
-            stack.callback(tasks.create_task(notes.keep_up()).cancel)
+        if script:
+            stack.callback(tasks.create_task(script.keep_up()).cancel)
         await serve_app(app, http_port, stack)
         echo = Echo(ticker, audience, outputs)
         stack.callback(tasks.create_task(echo.run()).cancel)

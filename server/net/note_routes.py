@@ -1,7 +1,6 @@
 """Notes, verdicts and retakes for the screenplay on a live stage. Files are read and written off the tick."""
 
 import asyncio
-import logging
 from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
@@ -13,25 +12,22 @@ from server.net.bodies import read_json
 from server.net.jobs import orders
 from server.net.jobs.workshop import Workshop
 from server.net.live_stage import LiveStage
+from server.net.script_keeper import ScriptKeeper
 from server.net.shelf import Shelf, refusing_damage
-from server.net.ticker import Ticker
-from server.screenplay.directing.production import Production, with_notes
+from server.screenplay.directing.production import Production
 from server.screenplay.notes.change import known
 from server.screenplay.notes.choices import Choices
 from server.screenplay.notes.file import notes_path
 from server.screenplay.notes.notebook import Notebook
 from server.screenplay.notes.verdicts import Opinion
+from server.screenplay.play import Play
 from server.stage.cues import CueError, Label, Name
-from server.stage.files import stamp_of
-from server.stage.taste import give_tastes
 from server.takes.folder import free_paths, newest_take_of
 from server.takes.reader import Take
 
-LOOK_EVERY_S = 1.0  # for an edit by hand
 NO_SCRIPT = "This stage has no screenplay. Start with: offbook serve SCRIPT"
 
 Answer = TypeVar("Answer")
-log = logging.getLogger(__name__)
 
 
 class _AtALine(msgspec.Struct):
@@ -52,11 +48,11 @@ class _Retake(_AtALine, forbid_unknown_fields=True):
 
 class NoteRoutes:
     def __init__(
-        self, stage: LiveStage, ticker: Ticker, choices: Choices, workshop: Workshop, takes: Path
+        self, stage: LiveStage, keeper: ScriptKeeper | None, choices: Choices, workshop: Workshop, takes: Path
     ) -> None:
-        self._stage, self._ticker, self._choices = stage, ticker, choices
+        self._stage, self._keeper, self._choices = stage, keeper, choices
         self._workshop, self._takes, self._shelf = workshop, takes, Shelf(takes)
-        self._busy = asyncio.Lock()  # so that two changes never start from the same file
+        self._busy = asyncio.Lock()  # so that a stalled disk ties up one thread only
 
     def routes(self) -> list[web.RouteDef]:
         return [
@@ -66,20 +62,6 @@ class NoteRoutes:
             web.post("/api/script/verdicts", self.judge),
             web.post("/api/script/retake", self.retake),
         ]
-
-    async def keep_up(self) -> None:
-        """Play by the file as people edit it, until cancelled."""
-        path, seen = notes_path(self._production().path), None
-        while True:
-            if (stamp := await asyncio.to_thread(stamp_of, path)) != seen:
-                seen = stamp
-                try:
-                    await self._change(lambda notebook: None)
-                except CueError as error:
-                    log.warning("The notes are played as they were. %s", error)
-                except Exception:
-                    log.exception("A fault in Offbook cost a reading of the notes.")
-            await asyncio.sleep(LOOK_EVERY_S)
 
     async def notes(self, request: web.Request) -> web.Response:
         return _json(await self._with(lambda it: {"notes": it.notes(), "verdicts": it.verdicts()}))
@@ -103,7 +85,7 @@ class NoteRoutes:
         )
         if (asked.take or asked.number not in choices.by_number) and (path := await self._take(asked.take)):
             with refusing_damage(path):
-                choices = await asyncio.to_thread(_choices_in, path)
+                choices = await asyncio.to_thread(_choices_in, path, self._production().play)
 
         def judge(notebook: Notebook) -> object:
             setting = notebook.setting(asked.number)
@@ -116,6 +98,11 @@ class NoteRoutes:
             await read_json(request, _Retake, '{"number": 6, "lock": ["theo"]}'),
             self._production(),
         )
+        await self._script().refresh()  # the job reads the file, which must be what the caller has been shown
+        if self._script().error:
+            raise CueError(f"The script cannot be retaken until it is mended. {self._script().error}")
+        if self._production().play != production.play:
+            raise CueError("The script has just been edited. Look at it again, and choose the line.")
         actors = (await self._with(lambda notebook: notebook.setting(asked.number))).actors()
         lock, old = [known(name, actors, "character") for name in asked.lock], await self._take(asked.take)
         if lock and not old:
@@ -135,10 +122,13 @@ class NoteRoutes:
         )
         return web.json_response({"job": self._workshop.retake(order)}, status=202)
 
-    def _production(self) -> Production:
-        if not self._stage.production:
+    def _script(self) -> ScriptKeeper:
+        if not self._keeper:
             raise web.HTTPNotFound(text=NO_SCRIPT)
-        return self._stage.production
+        return self._keeper
+
+    def _production(self) -> Production:
+        return self._script().production
 
     async def _take(self, name: str | None) -> Path | None:
         """By default the newest of this script."""
@@ -161,28 +151,19 @@ class NoteRoutes:
     async def _change(self, work: Callable[[Notebook], Answer]) -> Answer:
         """The stage plays by the outcome from the next line that it prepares."""
 
-        def change(notebook: Notebook) -> tuple[Answer, Production]:
+        def change(notebook: Notebook) -> Answer:
             notebook.verdicts()  # a mistake in one must refuse the request before anything is written
-            return work(notebook), with_notes(self._production())
+            return work(notebook)
 
-        answer, production = await self._with(change)
-        await self._ticker.ask(lambda _: self._play_by(production), cue_count=0)
+        answer = await self._with(change)
+        await self._script().refresh(notes_changed=True)
         return answer
-
-    def _play_by(self, production: Production) -> None:
-        stage = self._stage
-        stage.production = production
-        if stage.recorder:
-            stage.recorder.screenplay = production.screenplay
-        if stage.performance and stage.performance.play == production.play:  # a save may have brought another
-            stage.performance.adjustments = production.adjustments
-            give_tastes(stage, production.tastes)
 
 
 def _json(answer: object) -> web.Response:
     return web.Response(body=msgspec.json.encode(answer), content_type="application/json")
 
 
-def _choices_in(path: Path) -> Choices:
+def _choices_in(path: Path, play: Play) -> Choices:
     with Take(path) as take:
-        return Choices(event for _, event in take.timed_events(0, take.ticks))
+        return Choices.in_take(take, play)

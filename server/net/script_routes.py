@@ -11,7 +11,7 @@ from server.stage.stage import Stage
 
 def script_routes(stage: Source) -> list[web.RouteDef]:
     async def script(request: web.Request) -> web.Response:
-        # A play never changes, and its position is plain numbers, so neither needs the tick.
+        # A play is replaced whole, and its position is plain numbers, so neither needs the tick.
         if not (isinstance(stage, Stage) and (performance := stage.performance)):
             raise web.HTTPNotFound(text="This stage has no screenplay. Start with: offbook serve SCRIPT")
         play = performance.play

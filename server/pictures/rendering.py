@@ -48,7 +48,7 @@ class Wishes(NamedTuple):
     burn_subtitles: bool = False  # as an animation always does
 
 
-def render(take: Take, path: Path, wishes: Wishes, report: Report, guard: OutputGuard) -> None:
+def render(take: Take, path: Path, wishes: Wishes, report: Report, guard: OutputGuard | None = None) -> None:
     """The file appears only when it is whole."""
     suffix = path.suffix.lower()
     if suffix not in KINDS:
@@ -59,7 +59,7 @@ def render(take: Take, path: Path, wishes: Wishes, report: Report, guard: Output
     fps = wishes.fps or KINDS[suffix].fps
     _check(path, size, parse_fps(fps), wishes)
     options = Options(fps, wishes.start_s, wishes.end_s)
-    with guard.writing(path) as draft:
+    with (guard or OutputGuard()).writing(path) as draft:
         plan = make_plan(take, options, (), draft.parent, report)
         report(0.0)
         with Studio(BONES, FACE_CHANNELS) as studio:

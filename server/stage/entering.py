@@ -82,16 +82,23 @@ def _spots() -> Iterator[tuple[int, int]]:
 def _take_up_belongings(cue: cues.Enter, agenda: Agenda) -> None:
     company, who, props = agenda.company, actor_id(cue.actor), props_of(cue)
     if cue.seat:
-        _sit_at_once(Doing(agenda, who, Action(cue, "enter", 0, 0)), actor_id(cue.seat))
+        sit_at_once(agenda, who, actor_id(cue.seat))
     for side, prop in enumerate(props):
         if prop:
-            hold(Doing(agenda, who, Action(cue, "enter", 0, 0, side=side)), prop)
-            company.set[prop].slipping_s = company.set[prop].slip_s
+            hold_at_once(agenda, who, side, prop)
     if cue.seat or any(props):
         company.settle(who)
 
 
-def _sit_at_once(doing: Doing, seat: str) -> None:
+def hold_at_once(agenda: Agenda, who: str, side: int, prop: str) -> None:
+    company = agenda.company
+    company.drop(company.parts[who].holding[side] or prop, fall=True)
+    hold(Doing(agenda, who, Action(cues.Enter(who), "enter", 0, 0, side=side)), prop)
+    company.set[prop].slipping_s = company.set[prop].slip_s
+
+
+def sit_at_once(agenda: Agenda, who: str, seat: str) -> None:
+    doing = Doing(agenda, who, Action(cues.Enter(who), "enter", 0, 0))
     claim_place(doing, seat)
     feet, sitting = before_seat(doing.company, doing.who, seat), doing.body.sitting
     put_body(doing.body, feet.position, feet.facing or 0.0)

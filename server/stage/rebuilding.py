@@ -14,6 +14,7 @@ from motion.moment import Gains
 from server.stage import cues
 from server.stage.company import Company
 from server.stage.cues import CUES, Cue
+from server.stage.frame import Thing
 from server.stage.mind.character import character_cues
 from server.stage.names import actor_id
 from server.stage.set.furniture import SITTING_PLACES
@@ -42,11 +43,17 @@ def cues_that_rebuild(company: Company) -> list[Cue]:
 def placing_of(company: Company, name: str) -> Cue:
     thing, piece = company.set.things[name], company.set[name]
     falling = piece.holder == NOBODY and piece.slipping_s < piece.slip_s
-    position = _rounded(piece.settles.position if falling else company.set.position(name))
+    return placing_at(
+        thing, piece.settles.position if falling else company.set.position(name), company.set.yaw(name)
+    )
+
+
+def placing_at(thing: Thing, base: Iterable[float], yaw: float) -> Cue:
+    position = _rounded(base)
     known: dict[str, Any] = {
-        "name": name,
+        "name": thing.id,
         "position": _within_bounds(position) if thing.kind == "prop" else _on_the_floor(position),
-        "facing": None if thing.shape == "spot" else _degrees(company.set.yaw(name)),
+        "facing": None if thing.shape == "spot" else _degrees(yaw),
         "shape": thing.shape,
         "size": list(thing.size),
     }

@@ -25,22 +25,22 @@ _DEEP_KEY = re.compile(rf"(?:^|[{{,[])(?:{_KEY_PART}\.){{{MAX_KEY_PARTS}}}", re.
 
 class TomlFile:
     def __init__(self, path: Path) -> None:
-        self.path, self._text = path, read_text(path, MAX_TOML_BYTES)
-        if count_marks(self._text, ",[{=.") > MAX_TOML_VALUES:
+        self.path, self.text = path, read_text(path, MAX_TOML_BYTES)
+        if count_marks(self.text, ",[{=.") > MAX_TOML_VALUES:
             raise CueError(f"{path} has more than {MAX_TOML_VALUES:,} keys and values. Split it.")
-        if deep := _DEEP_KEY.search(self._text):
-            line = self._text.count("\n", 0, deep.end()) + 1
+        if deep := _DEEP_KEY.search(self.text):
+            line = self.text.count("\n", 0, deep.end()) + 1
             raise CueError(f"{path}, line {line}: a key has more than {MAX_KEY_PARTS} dotted parts.")
         try:
-            self.tables = {key.lower(): value for key, value in tomllib.loads(self._text).items()}
+            self.tables = {key.lower(): value for key, value in tomllib.loads(self.text).items()}
         except (ValueError, RecursionError) as error:  # a number of thousands of digits is a bare ValueError
-            last_line = self._text.rstrip().count("\n") + 1
+            last_line = self.text.rstrip().count("\n") + 1
             cause = str(error).replace("at end of document", f"at the end, line {last_line}")
             raise CueError(f"{path} is not valid TOML: {cause}") from None
 
     def blame(self, keys: Keys, mistake: object) -> CueError:
         """The mistake is in the value at `keys`, and its words may tell which part of that."""
-        line = _line_of(list(_spots(self._text)), keys, str(mistake))
+        line = _line_of(list(_spots(self.text)), keys, str(mistake))
         entry = ".".join(key for key in keys if isinstance(key, str)) if len(keys) > 1 else ""
         entry = f"cue {keys[1] + 1}" if entry == "cues" and isinstance(keys[1], int) else entry
         return CueError(f"{self.path}, line {line}{', ' * bool(entry)}{entry}: {mistake}")

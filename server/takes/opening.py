@@ -44,6 +44,7 @@ class Screenplay(msgspec.Struct, frozen=True):
     show_name: str = ""
     show_text: str = ""
     notes: tuple[NotesFrom, ...] = ()
+    voices: dict[str, str] = {}  # by character, under names whose meaning no installing changes
 
 
 class Facts(msgspec.Struct, frozen=True):

@@ -10,6 +10,11 @@ from server.takes.opening import NotesFrom, Overlap, Screenplay
 from server.takes.reader import Take
 
 
+def without_texts(screenplay: Screenplay) -> Screenplay:
+    """A trim is made to be handed on, so it keeps only what a retake needs to find the user's own files."""
+    return replace(screenplay, text="", show_text="", notes=())
+
+
 def lines_in_preparation(take: Take, tick: int) -> list[Event]:
     """The `script.beat` of each line that was prepared before the tick, and had not yet begun."""
     beats: dict[object, Event] = {}

@@ -22,7 +22,7 @@ MAX_BACKLOG_S = 10.0
 MAX_BACKLOG_BYTES = 250_000_000
 
 BACKSTAGE_CUES = ("record", "pause", "resume", "speed", "reload")
-BACKSTAGE_EVENTS = ("recording.", "library.", "reload.")
+BACKSTAGE_EVENTS = ("recording.", "library.", "reload.", "script.reloaded")
 RETRY_S = 1.0
 
 # Troubles that may pass.

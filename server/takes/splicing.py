@@ -1,5 +1,6 @@
-"""Overlap takes end to end. A blend overlaps the end of one with the start of the next."""
+"""Join takes end to end. A blend overlaps the end of one with the start of the next."""
 
+import math
 from collections.abc import Callable, Iterator, Sequence
 from itertools import islice, pairwise
 from pathlib import Path
@@ -15,13 +16,14 @@ from server.takes.reader import Take
 from server.takes.reel import Reel
 from server.takes.writer import drafting
 
-NOTICEABLE_SLIDE_M = 0.15
+USUAL_BLEND_S, NOTICEABLE_SLIDE_M = 0.5, 0.15
 
 
 class _Part:
     """One take's frames on the clock of the whole, with labels that no other part has."""
 
-    def __init__(self, take: Take, number: int, of: int, first_tick: int) -> None:
+    def __init__(self, take: Take, number: int, of: int, first_tick: int, blend: int) -> None:
+        self.blend = blend  # the ticks that it shares with the part before
         self.take, self.first_tick, self.ongoing = take, first_tick, Ongoing()
         self._number, self._of, self._reel = number, of, Reel(take)
         self._continued: dict[Member | Thing, Any] = {}
@@ -40,9 +42,9 @@ class _Part:
     def orders(self) -> dict[str, list[str]]:
         return {self._utterance(own): digests for own, digests in self.take.facts.orders.items()}
 
-    def joins(self, blend: int) -> list[Overlap]:
+    def joins(self) -> list[Overlap]:
         """That with the part before, and any that it had already."""
-        joins = [Overlap(0, blend)] * (self._number > 0) + list(self.take.facts.joins)
+        joins = [Overlap(0, self.blend)] * (self._number > 0) + list(self.take.facts.joins)
         return [Overlap(self.first_tick + first, self.first_tick + end) for first, end in joins]
 
     def _frame(self, tick: int) -> Frame:
@@ -67,15 +69,15 @@ class _Part:
 
 
 def splice(
-    takes: Sequence[Take], blend_s: float, path: Path, report: Callable[[float], None]
+    takes: Sequence[Take], blend_s: float | None, path: Path, report: Callable[[float], None]
 ) -> tuple[int, list[str]]:
     """Returns the new take's length in ticks, and what the user should know of the joins."""
-    first, blend = takes[0], round(blend_s * takes[0].rate)
-    parts, ticks, notes = [], blend, list[str]()
+    first, parts, ticks, notes = takes[0], [], 0, list[str]()
+    blends = [0, *(_blend_ticks(*pair, blend_s, notes) for pair in pairwise(takes)), 0]
     for number, take in enumerate(takes):
-        parts.append(_Part(take, number, len(takes), ticks - blend))
-        _check(take, first, blend * ((number > 0) + (number < len(takes) - 1)))
-        ticks += take.ticks - blend
+        parts.append(_Part(take, number, len(takes), ticks - blends[number], blends[number]))
+        _check(take, first, blends[number] + blends[number + 1])
+        ticks += take.ticks - blends[number]
     screenplay = shared_screenplay(takes)
     if not screenplay and any(take.facts.screenplay for take in takes):
         notes.append(
@@ -87,15 +89,30 @@ def splice(
             wall_clock=first.facts.wall_clock,
             screenplay=screenplay,
             orders={utterance: digests for part in parts for utterance, digests in part.orders().items()},
-            joins=sorted(join for part in parts for join in part.joins(blend)),
+            joins=sorted(join for part in parts for join in part.joins()),
         )
         for part in parts:
             for tick, cue in part.take.timed_cues(0, part.take.ticks):
                 writer.add_cue(part.first_tick + tick, cue)
-        for frame in _joined(parts, blend, notes):
+        for frame in _joined(parts, notes):
             writer.add(frame)
             report(frame.tick / ticks)
     return ticks, notes
+
+
+def _blend_ticks(leaving: Take, coming: Take, asked_s: float | None, notes: list[str]) -> int:
+    """Unless a blend is asked for, one that would slide an actor across the floor is a cut."""
+    blend = round((USUAL_BLEND_S if asked_s is None else asked_s) * leaving.rate)
+    if asked_s is None and blend < min(leaving.ticks, coming.ticks):
+        old, new = Reel(leaving).picture(leaving.ticks - blend + blend // 2), Reel(coming).picture(blend // 2)
+        were = dict(zip(map(identity, old.cast.members), old.poses["hips"], strict=True))
+        for member, hips in zip(new.cast.members, new.poses["hips"], strict=True):
+            if (gap_m := math.dist(were.get(identity(member), hips)[::2], hips[::2])) > NOTICEABLE_SLIDE_M:
+                notes.append(
+                    f'{coming.path.name} begins with a cut, since "{member.id}" would slide {gap_m:.2f} m.'
+                )
+                return 0
+    return blend
 
 
 def _check(take: Take, first: Take, blended_ticks: int) -> None:
@@ -110,11 +127,13 @@ def _check(take: Take, first: Take, blended_ticks: int) -> None:
         )
 
 
-def _joined(parts: list[_Part], blend: int, notes: list[str]) -> Iterator[Frame]:
-    for frame in islice(parts[0].frames, parts[0].take.ticks - blend):
+def _joined(parts: list[_Part], notes: list[str]) -> Iterator[Frame]:
+    for frame in islice(parts[0].frames, parts[0].take.ticks - parts[1].blend):
         yield frame
-    for leaving, coming in pairwise(parts):
-        fade, before = Crossfade(blend), frame.cast
+    for (leaving, coming), next_blend in zip(
+        pairwise(parts), [*(it.blend for it in parts[2:]), 0], strict=True
+    ):
+        fade, before = Crossfade(blend := coming.blend), frame.cast
         # The cast changes over half way. With no blend, that is at the first frame of what is coming.
         for step in range(blend + 1):
             frame = next(coming.frames)
@@ -131,8 +150,7 @@ def _joined(parts: list[_Part], blend: int, notes: list[str]) -> Iterator[Frame]
             for actor, gap_m in fade.gaps_m.items()
             if gap_m > NOTICEABLE_SLIDE_M
         ]
-        overlapped = blend if coming is not parts[-1] else 0
-        for frame in islice(coming.frames, coming.take.ticks - blend - 1 - overlapped):
+        for frame in islice(coming.frames, coming.take.ticks - blend - 1 - next_blend):
             yield frame
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from server.takes.format import TakeError
 from server.takes.ongoing import Ongoing, shifted
-from server.takes.provenance import joins_within, lines_in_preparation, orders_within
+from server.takes.provenance import joins_within, lines_in_preparation, orders_within, without_texts
 from server.takes.reader import Take
 from server.takes.reel import Reel
 from server.takes.writer import drafting
@@ -24,7 +24,7 @@ def trim(take: Take, start_s: float, end_s: float | None, path: Path, report: Ca
         writer.note(
             stage_time=facts.stage_time + dropped_s,
             wall_clock=facts.wall_clock and facts.wall_clock + dropped_s,
-            screenplay=facts.screenplay,
+            screenplay=facts.screenplay and without_texts(facts.screenplay),
             orders=orders_within(take, kept),
             joins=joins_within(facts.joins, kept),
         )

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from server.screenplay.directing import calls, errands, scenes, turns, wings
 from server.screenplay.directing.floor import StageFloor
-from server.screenplay.directing.performance import Errand, Performance
+from server.screenplay.directing.performance import ID_PREFIX, Errand, Performance
 from server.screenplay.directing.places import Place
 from server.screenplay.directing.preparing import prepare
 from server.screenplay.directing.proposals import REHEARSAL
@@ -90,6 +90,8 @@ def _is_ready(floor: StageFloor, beat: Beat) -> bool:
             return False  # other moves start gently, but one who enters is seen at once
         is_said = all(now_s >= turn.end_s - TIMING.move_before_the_end_s for turn in performance.turns)
         return is_said and (beat.together or all(_lets_by(it, beat, now_s) for it in performance.errands))
+    if any(turn.kept_id == f"{ID_PREFIX}{beat.number}" for turn in performance.turns):
+        return False
     if beat.dual and any(turn.speech.number == beat.number - 1 for turn in performance.turns):
         return True
     if beat.speaker in floor.company.parts and floor.is_claimed(beat.speaker, VOICE):

@@ -49,10 +49,11 @@ class Turn(Struct, eq=False):
     started: bool = False
     moves: list[Move] = []  # still to be made
     unseen: Unseen | None = None
+    kept_id: str = ""  # if an edit of the script has changed its number while it is spoken
 
     @property
     def id(self) -> str:
-        return f"{ID_PREFIX}{self.speech.number}"
+        return self.kept_id or f"{ID_PREFIX}{self.speech.number}"
 
     @property
     def act(self) -> str:

@@ -18,6 +18,7 @@ from server.stage.files import check_line_count, read_text
 from server.stage.show import Show, read_show
 from server.stage.stage import Stage
 from server.takes.opening import NotesFrom, Screenplay
+from voice.casting import fixed_name
 
 
 class Production(NamedTuple):
@@ -60,10 +61,15 @@ def is_screenplay(path: Path) -> bool:
 
 
 def open_production(path: Path, show_path: Path | None = None) -> Production:
-    show = read_show(show_path) if show_path else None
-    play = play_from(text := script_text(path), path.name, show)
-    screenplay = Screenplay(path.name, text, *((show_path.name, read_text(show_path)) if show_path else ()))
-    return with_notes(Production(path, play, show or Show([]), screenplay, {}, {}, []))
+    return with_notes(open_script(path, read_show(show_path) if show_path else Show([])))
+
+
+def open_script(path: Path, show: Show) -> Production:
+    """Without its notes."""
+    play = play_from(text := script_text(path), path.name, show if show.file else None)
+    screenplay = Screenplay(path.name, text, *((show.file.path.name, show.file.text) if show.file else ()))
+    screenplay = replace(screenplay, voices={it.id: fixed_name(it.voice) for it in play.characters})
+    return Production(path, play, show, screenplay, {}, {}, [])
 
 
 def with_notes(production: Production) -> Production:

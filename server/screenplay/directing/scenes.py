@@ -25,7 +25,7 @@ def open_scene(floor: StageFloor, place: Place) -> None:
     performance = floor.performance
     is_first = performance.open_scene < 0
     if not is_first:
-        _strike(floor)
+        strike(floor)
     performance.open_scene, performance.next, performance.closing = place.scene, place, False
     performance.last_speakers, performance.wait_until_s = [], floor.now_s + REHEARSAL.timing.opening_s
     scene = floor.scene
@@ -34,18 +34,18 @@ def open_scene(floor: StageFloor, place: Place) -> None:
     floor.tell("script.scene", line=scene.line, scene=place.scene + 1, heading=scene.heading)
     floor.company.story.clear()
     floor.give(scene.story, *scene.set)
-    _discover(floor, _tableau(scene, place.beat))
+    _discover(floor, tableau(scene, place.beat))
     floor.stage.cut |= not is_first
     rehearse_after(floor, Place(place.scene, place.beat - 1))
 
 
-def _strike(floor: StageFloor) -> None:
+def strike(floor: StageFloor) -> None:
     floor.give(*(cues.Exit(actor=who) for who in floor.players()))
     names = (actor_id(piece.name) for piece in reversed(floor.scene.set))
     floor.give(*(cues.Remove(name=name) for name in names if name in floor.company.set.things))
 
 
-def _tableau(scene: Scene, beat: int) -> Tableau:
+def tableau(scene: Scene, beat: int) -> Tableau:
     present, seated, holders = dict.fromkeys(scene.present), dict(scene.seated), dict[str, str]()
     for done in scene.beats[:beat]:
         for move in done.moves if isinstance(done, Speech) else [done]:
@@ -63,14 +63,14 @@ def _tableau(scene: Scene, beat: int) -> Tableau:
     return Tableau(list(present), seated, holders)
 
 
-def _discover(floor: StageFloor, tableau: Tableau) -> None:
+def _discover(floor: StageFloor, found: Tableau) -> None:
     company, placed = floor.company, []
-    for who in tableau.present:
+    for who in found.present:
         if who not in company.parts:
-            held = [prop for prop, holder in tableau.holders.items() if holder == who]
-            kept = [prop for prop in floor.scene.holding.get(who, ()) if prop not in tableau.holders]
-            wings.bring_on(floor, who, list(CENTRE), [*kept, *held], 0.0, tableau.seated.get(who, ""))
-    present = [who for who in tableau.present if who in company.parts]
+            held = [prop for prop, holder in found.holders.items() if holder == who]
+            kept = [prop for prop in floor.scene.holding.get(who, ()) if prop not in found.holders]
+            wings.bring_on(floor, who, list(CENTRE), [*kept, *held], 0.0, found.seated.get(who, ""))
+    present = [who for who in found.present if who in company.parts]
     # Those whom a seat or the show has placed come first, and the others find their places by them.
     for who in present:
         character = floor.character(who)

@@ -5,9 +5,12 @@ from collections.abc import Iterable
 from server.screenplay.directing.performance import PLAIN_ACT
 from server.screenplay.notes.change import Setting, known
 from server.screenplay.notes.verdicts import Opinion, Verdict
+from server.screenplay.play import Play
+from server.screenplay.renumbering import renumbered
 from server.stage.cues import CueError
 from server.stage.frame import Event, Frame
 from server.stage.taste import NEUTRAL
+from server.takes.reader import Take
 
 
 class Choices:
@@ -17,7 +20,13 @@ class Choices:
         self.by_number: dict[int, tuple[Event, ...]] = {}  # replaced whole, so that any thread may read one
         self._hear(events)
 
+    @classmethod
+    def in_take(cls, take: Take, play: Play) -> "Choices":
+        return cls(event for _, event in renumbered(take.timed_events(0, take.ticks), play))
+
     def follow(self, frame: Frame) -> None:
+        if any(event["event"] == "script.reloaded" for event in frame.events):
+            self.by_number = {}  # its numbers may mean other lines now
         self._hear(frame.events)
 
     def verdicts(

@@ -1,6 +1,6 @@
 """Carry a take on from an old one's frames into a stage's, with no seam."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable, Iterator
 from typing import Any
 
 import numpy as np
@@ -8,6 +8,7 @@ import numpy as np
 from server.screenplay.retaking.recital import Recital
 from server.stage.frame import Cast, Event, Frame, Member, Thing, pose_values
 from server.takes.crossfade import Crossfade, identity, subjects_of
+from server.takes.ongoing import ENDS, NAMING_KEYS
 
 SAME_WITHIN = 1e-4  # a take's own rounding is a third of this
 
@@ -21,7 +22,7 @@ class Join:
         self._continued: dict[Member | Thing, Any] = {
             subject: earlier.get(identity(subject), subject) for subject in subjects_of(new.cast)
         }
-        self.is_exact = _are_alike(old, new)
+        self.is_exact = are_alike(old, new)
         self.blend_ticks = 0 if self.is_exact else blend_ticks
         self._fade = Crossfade(self.blend_ticks)
 
@@ -34,6 +35,36 @@ class Join:
         self.blend_ticks -= 1
         mixed = self._fade.mix(old, new)
         return new._replace(cast=mixed.cast, poses=mixed.poses, places=mixed.places, cut=mixed.cut)
+
+
+class OpenActions:
+    """What the old take and the stage each have under way. Only the stage's will get their ends."""
+
+    def __init__(self, locked: Collection[str]) -> None:
+        self._locked, self._old, self._new = locked, dict[object, Event](), dict[object, Event]()
+
+    def hear_old(self, events: Iterable[Event]) -> None:
+        self._hear(events, self._old)
+
+    def hear_new(self, events: Iterable[Event]) -> None:
+        self._hear(events, self._new)
+
+    def handed_over(self, time: float) -> Iterator[Event]:
+        """An end for each that only the old has, and a start for each that only the stage has."""
+        for key in (key for key in self._old if key not in self._new):
+            yield {"time": time, "event": "cue.done"} | {
+                k: v for k, v in self._old[key].items() if k in NAMING_KEYS
+            }
+        yield from (start | {"time": time} for key, start in self._new.items() if key not in self._old)
+
+    def _hear(self, events: Iterable[Event], starts: dict[object, Event]) -> None:
+        for event in events:
+            if "action" in event and event.get("actor") not in self._locked:
+                key = event["actor"], event["action"], event["cue"]
+                if event["event"] == "cue.started":
+                    starts[key] = event
+                elif event["event"] in ENDS:
+                    starts.pop(key, None)
 
 
 def with_kept_happenings(new: Frame, old: Frame | None, recital: Recital, locked: Collection[str]) -> Frame:
@@ -67,7 +98,7 @@ def _renamed(event: Event, recital: Recital) -> Event:
     return event | {"utterance": name_for(event["utterance"], recital)} if "utterance" in event else event
 
 
-def _are_alike(old: Frame, new: Frame) -> bool:
+def are_alike(old: Frame, new: Frame) -> bool:
     olds, news = (
         dict(zip(map(identity, frame.cast.members), pose_values(frame.poses), strict=True))
         for frame in (old, new)

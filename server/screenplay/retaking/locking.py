@@ -60,10 +60,15 @@ class Locks:
             floor.give(cues.Walk(who, [x, z]))
 
 
-def _eyes(member: Member, pose: np.void) -> Vec3:
-    """The point between them."""
-    offsets, bone = member.avatar.rig.offset, int(PARENTS[EYE])
-    point = Vec3(0.0, offsets[EYE][1], offsets[EYE][2])
+def joint_at(member: Member, pose: np.void, bone: int, offset: Vec3 | None = None) -> Vec3:
+    """Where a bone begins, in stage space. `offset` stands in for its own, from its parent."""
+    offsets = member.avatar.rig.offset
+    point, bone = offset or vec(offsets[bone]), int(PARENTS[bone])
     while bone != HIPS:
         point, bone = vec(offsets[bone]) + rotate(quat(pose["rotations"][bone]), point), int(PARENTS[bone])
     return vec(pose["hips"]) + rotate(quat(pose["rotations"][HIPS]), point)
+
+
+def _eyes(member: Member, pose: np.void) -> Vec3:
+    """The point between them."""
+    return joint_at(member, pose, EYE, vec(member.avatar.rig.offset[EYE])._replace(x=0.0))

@@ -1,8 +1,15 @@
 """What a retake needs to know of the take before it: when each beat came, and who said what."""
 
-from server.screenplay.directing.performance import ID_PREFIX, Timetable
+from collections.abc import Collection
+from heapq import merge
+from itertools import pairwise
+from operator import itemgetter
+from typing import NamedTuple
+
+from server.screenplay.directing.performance import Timetable
 from server.screenplay.directing.places import Place
 from server.screenplay.play import Play, Speech
+from server.screenplay.renumbering import CUT, number_of, renumbered
 from server.stage.frame import Event
 from server.takes.format import TakeError
 from server.takes.reader import Take
@@ -11,30 +18,46 @@ RUN_UP_S = 1.0  # before the first line of a take that starts within the play
 PLACING = ("script.scene", "script.beat", "script.move")
 
 
+class Beat(NamedTuple):
+    tick: int  # at which a line was prepared
+    number: int
+    was: int  # its number when the take was made
+
+
 class OldTake:
     """Only the unbroken run of lines about line `number` counts, since a take may hold jumps and joins."""
 
     def __init__(self, take: Take, play: Play, number: int) -> None:
         self.take, self.number, self._play = take, number, play
-        events = list(take.timed_events(0, take.ticks))
-        beats = [(tick, event["number"]) for tick, event in events if event["event"] == "script.beat"]
-        self.tick = _prepared_at(take, beats, number)  # at which the line's preparation starts
+        # From here on, all numbers are the script's as it now is.
+        timed = merge(take.timed_events(0, take.ticks), take.timed_cues(0, take.ticks), key=itemgetter(0))
+        whole = renumbered(timed, play)
+        self.cues = [(tick, it) for tick, it in whole if "event" not in it]
+        self.events = events = [(tick, it) for tick, it in whole if "event" in it]
+        beats = [Beat(tick, e["number"], e.pop("was")) for tick, e in events if e["event"] == "script.beat"]
+        own = _beat_of(take, beats := _with_new_line(beats, number), number)
+        self.tick = own.tick  # at which the line's preparation starts
         part = _part_about(take, self.tick, number)
-        beats = [beat for beat in beats if beat[0] in part]
-        first = last = beats.index((self.tick, number))
-        while first and beats[first][1] - beats[first - 1][1] in (0, 1):
+        beats = [beat for beat in beats if beat.tick in part]
+        first = last = at = beats.index(own)
+        while first and beats[first - 1].number and beats[first].number - beats[first - 1].number in (0, 1):
             first -= 1
-        while last + 1 < len(beats) and beats[last + 1][1] - beats[last][1] == 1:
+        while last + 1 < len(beats) and beats[last + 1].number - beats[last].number == 1:
             last += 1
-        self.end_tick = beats[last + 1][0] if last + 1 < len(beats) else part.stop
+        self.is_edited_before, self.is_edited_after = (
+            _is_edited(beats[: at + 1]),
+            _is_edited(beats[last : last + 2]),
+        )
+        self.end_tick = beats[last + 1].tick if last + 1 < len(beats) else part.stop
         is_opened = not part.start and any(tick == 0 and _opens(event) for tick, event in events)
-        from_the_top = is_opened and not first and beats[0][1] == 1
+        from_the_top = is_opened and not first and beats[0].number == 1
         # Where to jump to, and the take's tick at which a stage must start, to arrive here with it.
-        self.first_number = None if from_the_top else beats[first][1]
-        self.first_tick = 0 if from_the_top else beats[first][0] - round(RUN_UP_S * take.rate)
-        since = 0 if from_the_top else beats[first][0]
+        self.first_number = None if from_the_top else beats[first].number
+        self.first_tick = 0 if from_the_top else beats[first].tick - round(RUN_UP_S * take.rate)
+        since = 0 if from_the_top else beats[first].tick
         self._events = [(tick, event) for tick, event in events if since <= tick < self.end_tick]
-        self.prepared = {e["number"]: tick for tick, e in self._events if e["event"] == "script.beat"}
+        self.prepared = {beat.number: beat.tick for beat in beats[first : last + 1]}
+        self.numbers = {beat.was: beat.number for beat in beats if beat.number != CUT}  # by the take's own
         self.is_played_out = any(event["event"] == "script.ended" for _, event in self._events)
         self._lines = {
             its: event
@@ -53,6 +76,13 @@ class OldTake:
     def utterances(self) -> dict[str, int]:
         """The number of each one's line."""
         return {event["utterance"]: number for number, event in self._lines.items()}
+
+    def kept_speech(self, locked: Collection[str]) -> dict[str, str]:
+        """The actor of each utterance that a retake keeps."""
+        numbers = self.utterances()
+        spoken = (clip for clip in self.take.clips() if clip.utterance in numbers)
+        kept = [clip for clip in spoken if numbers[clip.utterance] < self.number or clip.actor in locked]
+        return {clip.utterance: clip.actor for clip in (*kept, *self.take.clips(end_tick=self.tick))}
 
     def speaker_of(self, number: int) -> str:
         return str(self._lines.get(number, {}).get("actor", ""))
@@ -76,11 +106,12 @@ class OldTake:
                     timetable.beats_s.setdefault(scene - 1, {})[ending] = self._stage_s(tick)
                 place = Place(scene)
                 continue
-            place = places.get(event.get("number", 0), place)
+            if number := event.get("number"):
+                place = places[number if number in self.prepared else self.number]
             timetable.beats_s.setdefault(place.scene, {})[place.beat] = self._stage_s(tick)
             place = Place(place.scene, place.beat + 1)
-        for tick, cue in self.take.timed_cues(max(self.first_tick, 0), self.end_tick):
-            number = number_of(cue) if cue["cue"] == "say" else 0
+        for tick, cue in self.cues:
+            number = number_of(cue) if cue["cue"] == "say" and self.first_tick <= tick < self.end_tick else 0
             is_fixed = number < self.number or (number == self.number and self._answers_an_unheard_line)
             if number in self.prepared and (to_the_end or is_fixed):
                 timetable.speeches_s[number] = self._stage_s(tick)
@@ -90,17 +121,27 @@ class OldTake:
         return (tick - self.first_tick) / self.take.rate
 
 
-def number_of(event: Event) -> int:
-    """Of the line that a cue or its event belongs to, or 0."""
-    id = str(event.get("id"))
-    return int(rest) if id.startswith(ID_PREFIX) and (rest := id.removeprefix(ID_PREFIX)).isdecimal() else 0
+def _with_new_line(beats: list[Beat], number: int) -> list[Beat]:
+    """A line that was written after the take begins where the one that it displaced did."""
+    if all(beat.number != number for beat in beats):
+        before = Beat(0, 0, 0)
+        for index, beat in enumerate(beats):
+            if beat.was == before.was + 1 and before.number < number < beat.number:
+                return [*beats[:index], beat._replace(number=number), *beats[index + 1 :]]
+            before = beat._replace(number=beat.number or before.number)
+    return beats
 
 
-def _prepared_at(take: Take, beats: list[tuple[int, int]], number: int) -> int:
-    """For the last time, if the take has the line more than once."""
-    if ticks := [tick for tick, its in beats if its == number]:
-        return ticks[-1]
-    if later := [its for _, its in beats if its > number]:
+def _is_edited(beats: list[Beat]) -> bool:
+    """Whether lines have been put in or cut among these."""
+    return any(b.was - a.was == 1 != b.number - a.number for a, b in pairwise(beats))
+
+
+def _beat_of(take: Take, beats: list[Beat], number: int) -> Beat:
+    """The last, if the take has the line more than once."""
+    if own := [beat for beat in beats if beat.number == number]:
+        return own[-1]
+    if later := [beat.number for beat in beats if beat.number > number]:
         raise TakeError(
             f"{take.path} lacks the start of line {number}."
             f" Retake from line {min(later)}, or from a take that has it."

@@ -13,17 +13,22 @@ from voice.speech import Speech
 class Recital(Prompter):
     """Earlier lines and locked actors' are kept. Another sentence is reused if it is ordered as it was."""
 
-    def __init__(self, old: OldTake, locked: Collection[str]) -> None:
+    def __init__(self, old: OldTake, locked: Collection[str], voices: dict[str, str]) -> None:
+        """`voices` are those that the characters now have."""
         super().__init__(old.take.rate, waits=True)
         self._take, numbers = old.take, old.utterances()
         clips = [clip for clip in old.take.clips() if clip.utterance in numbers]
         # The old utterances that the new take has whole, and the stage's own that stand in for them.
-        self.kept = {c.utterance for c in clips if numbers[c.utterance] < old.number or c.actor in locked}
-        self.kept |= {clip.utterance for clip in old.take.clips(end_tick=old.tick)}
+        self.kept = set(old.kept_speech(locked))
         self.stand_ins: set[str] = set()
         self._spoken = defaultdict[tuple[str, str], deque[tuple[StoredClip, str]]](deque)
         digests = {utterance: iter(its) for utterance, its in old.take.facts.orders.items()}
-        for clip in clips:
+        were = old.take.facts.screenplay.voices if old.take.facts.screenplay else {}
+        for clip in (
+            it
+            for it in clips
+            if it.utterance in self.kept or were.get(it.actor) in (None, voices.get(it.actor))
+        ):
             digest = next(digests.get(clip.utterance, iter(())), "")
             self._spoken[clip.actor, _letters(word.text for word in clip.words)].append((clip, digest))
 

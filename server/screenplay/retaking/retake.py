@@ -1,7 +1,8 @@
 """Make a take that is an old one up to a line, and from there is played by the notes as they now are."""
 
+from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator
-from itertools import count
+from itertools import count, takewhile
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -12,11 +13,13 @@ from server.screenplay.directing.places import share_done
 from server.screenplay.directing.production import Production
 from server.screenplay.notes.change import known
 from server.screenplay.notes.notebook import Notebook
+from server.screenplay.retaking.catching_up import catch_up
 from server.screenplay.retaking.history import direction_of, taken_over, wait_s
-from server.screenplay.retaking.joining import Join, name_for, with_kept_happenings
+from server.screenplay.retaking.joining import Join, OpenActions, are_alike, name_for, with_kept_happenings
 from server.screenplay.retaking.locking import Locks
 from server.screenplay.retaking.old_take import OldTake
 from server.screenplay.retaking.recital import Recital
+from server.screenplay.retaking.voices import with_old_voices
 from server.stage import cues
 from server.stage.frame import Event, Frame
 from server.stage.stage import Stage
@@ -30,6 +33,7 @@ from server.takes.reel import Reel
 from server.takes.writer import drafting
 
 BLEND_S = 0.5
+CATCH_UP_EVERY_S = 0.25
 REPORT_TICKS = 10
 
 
@@ -41,15 +45,28 @@ class Retake:
             raise TakeError(f"{take.path} was not made from a screenplay, or was spliced from several.")
         setting = Notebook(production.play, production.path, production.show.library).setting(number)
         self._locked = {known(name, setting.actors(), "character") for name in lock}
-        self._production, self._history = production, take.facts.screenplay.notes
         self._old = old = OldTake(take, production.play, number)
+        self._history = tuple(
+            NotesFrom(old.numbers.get(first, first) if first > 1 else 1, text)
+            for first, text in take.facts.screenplay.notes
+        )
+        if self._locked and old.is_edited_after:
+            raise TakeError(
+                f"Lines have been added or cut since {take.path} was made. Retake with nobody locked."
+            )
         for its in old.prepared:
             if its < number:
                 old.check_words(its, f"Retake from line {its}.")
             elif old.speaker_of(its) in self._locked:
                 old.check_words(its, f'Retake without locking "{old.speaker_of(its)}".')
         self._tastes: dict[int, Tastes] = {}  # by the tick from which they hold
-        self.remarks: list[str] = []
+        self._production, self.remarks = with_old_voices(
+            production, take, set(old.kept_speech(self._locked).values())
+        )
+        if old.is_edited_before:
+            self.remarks.append(
+                f"Lines before {number} have been added or cut. The retake has that part as it was."
+            )
 
     def write(self, path: Path, report: Callable[[float], None]) -> float:
         """Returns its length in seconds."""
@@ -59,7 +76,7 @@ class Retake:
         history += [NotesFrom(old.number, entry.text) for entry in screenplay.notes[-1:]]
         share, ticks = share_done(self._production.play), 0
         with drafting(path, take.rate, take.seed) as writer:
-            for tick, cue in take.timed_cues(0, old.tick):
+            for tick, cue in takewhile(lambda timed: timed[0] < old.tick, old.cues):
                 writer.add_cue(tick, cue)
             for ticks, frame in enumerate(self._frames(floor, recital), 1):
                 writer.add(frame)
@@ -78,7 +95,7 @@ class Retake:
         was = direction_of(self._history, production)
         now = taken_over(was, old.number, production.adjustments, production.tastes, self._locked)
         stage = Stage(old.take.seed, old.take.rate, production.show.library)
-        stage.prompter = recital = Recital(old, self._locked)
+        stage.prompter = recital = Recital(old, self._locked, production.screenplay.voices)
         performance = production.put_on(stage)
         performance.adjustments, performance.timetable = now.adjustments, old.timetable(bool(self._locked))
         for number in (starts_s := performance.timetable.speeches_s):
@@ -92,11 +109,19 @@ class Retake:
 
     def _frames(self, floor: StageFloor, recital: Recital) -> Iterator[Frame]:
         old, reel, locks = self._old, Reel(self._old.take), Locks(self._locked, floor)
+        events, actions = defaultdict[int, list[Event]](list), OpenActions(self._locked)
+        for tick, event in old.events:
+            events[tick].append(event)
         for tick in range(min(old.first_tick, 0), old.tick):
             if tick >= old.first_tick:
-                played = self._step(floor, tick)
+                actions.hear_new((played := self._step(floor, tick)).events)
+                # The last time is just soon enough for the stage to show it before the join.
+                is_time = (old.tick - 2 - tick) % round(CATCH_UP_EVERY_S * old.take.rate) == 0
+                if is_time and not are_alike(picture := reel.picture(max(tick, 0)), played):
+                    catch_up(floor, played, picture, reel)
             if tick >= 0:
-                yield reel.frame(tick)
+                actions.hear_old(events[tick])
+                yield reel.frame(tick)._replace(events=events[tick])
         frame = reel.picture(max(old.tick - 1, 0))  # a recording may start with the very line
         join = Join(frame, played, blend_ticks := round(BLEND_S * old.take.rate))
         if not join.is_exact:
@@ -115,9 +140,11 @@ class Retake:
                     f"The scene outlasts the old take, so the locks end at {frame.time:.2f} s."
                 )
                 join, last_locked = Join(frame, played, blend_ticks), frame
-            before = reel.frame(tick) if tick < old.end_tick else None
+            before = reel.frame(tick)._replace(events=events[tick]) if tick < old.end_tick else None
             frame = join.carried(played := self._step(floor, tick), before or last_locked)
             frame = with_kept_happenings(frame, before, recital, self._locked if before else ())
+            if tick == old.tick:
+                frame = frame._replace(events=[*actions.handed_over(frame.time), *frame.events])
             self.remarks += [in_words(event) for event in frame.events if event["event"] == "script.failed"]
             if is_locked and before:
                 frame = locks.shown(frame, before)

@@ -19,6 +19,7 @@ from server.baking import batch, workers
 from server.baking.folder import claimed
 from server.baking.job import Job
 from server.cli import app
+from server.overwriting import OutputGuard
 from server.stage.cues import CueError
 
 HEADER = "id,actor,text,feeling,audio\n"
@@ -97,8 +98,10 @@ def test_only_what_has_changed_is_baked_again(bake, tmp_path):
     show.write_text(show.read_text().replace("[cast.other]", 'voice = "espeak:fr"'))
     assert counts(a + b + c) == "2 baked, 1 unchanged"
     whole = (out / "a.wav").read_bytes()
-    (out / "a.wav").write_bytes(whole[:-100] + b"\x01" * 100)
-    assert counts(a + b + c) == "1 baked, 2 unchanged"
+    (out / "a.wav").write_bytes(edited := whole[:-100] + b"\x01" * 100)
+    assert counts(a + b + c).startswith("0 baked, 2 unchanged, 1 failed")
+    assert (out / "a.wav").read_bytes() == edited
+    assert counts(a + b + c, "--overwrite") == "1 baked, 2 unchanged"
 
     (out / "mine.wav").write_bytes(b"mine")
     assert counts("a,ada,No.,sad,\n") == "1 baked, 0 unchanged"
@@ -136,7 +139,7 @@ def test_bad_rows_are_named_and_cost_no_others(bake, tmp_path):
         "f,ada,#NAME?,,": "spreadsheet's error",
         "g,ada,Hi.,,gone.wav": "gone.wav",
         "h,ada,Hi.,,noise.wav": "audio",
-        "own,ada,,,own.wav": "would replace own.wav",
+        "own,ada,,,own.wav": "own.wav is being read",
     }
     result = bake("\n".join(["a,ada,[juggles] Hi.,,", *causes]), out=".")
     manifest = manifest_in(tmp_path)
@@ -148,7 +151,7 @@ def test_bad_rows_are_named_and_cost_no_others(bake, tmp_path):
 
 
 def test_it_keeps_out_of_a_folder_that_is_not_its_own(bake, tmp_path):
-    with claimed(tmp_path / "out"), pytest.raises(CueError, match="Another bake"):
+    with claimed(tmp_path / "out", OutputGuard()), pytest.raises(CueError, match="Another bake"):
         bake("a,ada,Hi.,,")
     for text, cause in [
         ('{"name": "app"}', "another program's"),

@@ -5,6 +5,7 @@ import pytest
 from server.net.jobs import worker
 from server.net.jobs.orders import Retake
 from server.takes.reader import Take
+from tests.server.net.listening import next_event
 from tests.server.net.serving import eventually, serving
 from tests.server.screenplay.retaking.rehearsing import SCRIPT, Seen
 
@@ -103,3 +104,24 @@ def test_with_no_take_a_retake_performs_the_script(folder, tmp_path):
     script, output = str(folder / "scene.fountain"), tmp_path / "first.take"
     worker._retake(Retake(script, None, None, 6, [], str(output), seed=0, rate=10))
     assert Seen(output).sound(8)
+
+
+async def test_the_server_follows_its_script_as_it_is_edited(tmp_path, session):
+    def lines():
+        return [it["text"] for it in server.get("/api/script")["lines"] if it["kind"] == "dialogue"]
+
+    (script := tmp_path / "scene.fountain").write_text(SCRIPT, encoding="utf-8")
+    with serving("scene.fountain", "--hold", "--rate", 20, cwd=tmp_path) as server:
+        socket = await session.ws_connect(server.ws_url)
+        assert post(server, NOTES, number=2, text="slower")[0] == 200
+        script.write_text(SCRIPT.replace("ADA\nYou", "THEO\nEvening.\n\nADA\nYou"), encoding="utf-8")
+        await next_event(socket, "script.reloaded")
+        assert lines()[:2] == ["Evening.", "You are late."] and server.get(NOTES)["notes"][0]["number"] == 3
+        server.cue({"cue": "go"})
+        assert (await next_event(socket, "speech.started"))["text"] == "Evening."
+
+        script.write_bytes(b"%PDF-1.7")
+        assert (await next_event(socket, "reload.failed"))["error"].startswith("scene.fountain is a PDF")
+        assert lines()[0] == "Evening."
+        assert "until it is mended" in post(server, "/api/script/retake", number=1)[1]["error"]
+        assert "Traceback" not in server.output

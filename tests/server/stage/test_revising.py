@@ -150,10 +150,14 @@ def test_a_saved_show_names_only_the_files_that_its_show_did(tmp_path):
     (tmp_path / "own_body.vrm").write_bytes((CAST_FOLDER / "mei.vrm").read_bytes())
     own = "ada=127.0.0.1:1,avatar=own_body.vrm"
     house = House(tmp_path, f'{SHOW}body = "own_body.vrm"\n[outputs]\nvmc = ["{own}"]\ntakes = "kept"')
-    text = house.saved(("vmc", own), ("vmc", f"theo=127.0.0.1:2,avatar={tmp_path}/a,b.vrm,rate=30"))
+    body, by_option = (
+        house.stage.describe("theo")["body"],
+        f"theo=127.0.0.1:2,avatar={tmp_path}/a,b.vrm,rate=30",
+    )
+    text = house.saved(("vmc", own, body), ("vmc", by_option, body))
     again = House(tmp_path, text)
     assert tmp_path.name not in text and again.show.takes == tmp_path / "kept"
-    assert again.show.outputs == (("vmc", own), ("vmc", "theo=127.0.0.1:2,rate=30"))
+    assert again.show.outputs == (("vmc", own), ("vmc", "theo=127.0.0.1:2,rate=30,avatar=own_body.vrm"))
     assert again.stage.describe("theo")["body"] == house.stage.describe("theo")["body"] != "theo"
 
 

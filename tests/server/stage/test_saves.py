@@ -3,10 +3,12 @@ import random
 import zipfile
 from pathlib import Path
 
+import msgspec
 import pytest
 
 from server.net.live_stage import LiveStage
-from server.stage import saves, snapshot
+from server.stage import saves, seals, snapshot
+from server.stage.avatars import admit, built_in_avatar
 from server.stage.cues import CueError
 from server.stage.library.catalogue import built_in_library, extend
 from server.stage.parsing import parse_cues
@@ -14,6 +16,7 @@ from server.stage.show import read_show
 from server.stage.stage import Stage
 from tests.acting import contents, cue, held, piece, run
 from tests.minds import RATE, after, event, goals
+from tests.server.screenplay.directing.rehearsing import TALK, Run
 from tests.server.stage.saving import opened
 
 FIXTURE = Path(__file__).parents[2] / "fixtures" / "version_1.save"
@@ -54,6 +57,20 @@ def saved(tmp_path_factory):
     stage = afternoon(folder)
     saves.write_save(saves.pack(stage), folder / "afternoon.save")
     return stage, folder / "afternoon.save"
+
+
+def repacked(path, folder, changes):
+    """With sound checksums, as an archiver would leave it. A member changed to None is left out."""
+    with zipfile.ZipFile(path) as old, zipfile.ZipFile(folder / "repacked.save", "w") as new:
+        for name, data in ({name: old.read(name) for name in old.namelist()} | changes).items():
+            if data is not None:
+                new.writestr(name, data)
+    return folder / "repacked.save"
+
+
+def member(path, name):
+    with zipfile.ZipFile(path) as archive:
+        return archive.read(name)
 
 
 def test_a_save_runs_on_as_if_it_had_never_stopped(saved):
@@ -123,14 +140,71 @@ def test_a_later_version_is_refused_by_name(tmp_path):
 
 
 def test_a_damaged_save_gives_a_clear_error_or_the_same_stage(saved, tmp_path):
-    dice, whole, refused = random.Random(1), saved[1].read_bytes(), 0
+    dice, whole, refused, opens = random.Random(1), saved[1].read_bytes(), 0, 0
+    rebuilt = saves.open_save(repacked(saved[1], tmp_path, {saves.EXACT: None})).snapshot.records
     good = saves.open_save(saved[1]).snapshot.records
     for n in range(60):
         at = dice.choice([dice.randrange(len(whole)), len(whole) - dice.randint(1, 140)])
         damaged = whole[:at] if n % 3 == 0 else whole[:at] + bytes([whole[at] ^ 0x55]) + whole[at + 1 :]
         (tmp_path / "hurt.save").write_bytes(damaged)
         try:
-            assert saves.open_save(tmp_path / "hurt.save").snapshot.records == good
+            hurt = saves.open_save(tmp_path / "hurt.save")
+            assert hurt.snapshot.records == (good if hurt.exact else rebuilt)
+            opens += 1
         except CueError as error:
             refused += "hurt.save" in str(error)
-    assert refused > 40
+    assert refused + opens == 60 and refused > 20 and opens > 10
+
+
+def test_raw_memory_is_used_only_under_this_installation_s_seal(saved, tmp_path, monkeypatch):
+    exact = msgspec.msgpack.decode(member(saved[1], saves.EXACT))
+    noise = msgspec.msgpack.encode(exact | {"records": random.Random(0).randbytes(len(exact["records"]))})
+    assert opened(repacked(saved[1], tmp_path, {}))[1]
+    for changes in ({saves.EXACT: noise}, {saves.EXACT: b""}, {saves.LABEL: None}, {saves.LABEL: "{"}):
+        stage, is_exact = opened(repacked(saved[1], tmp_path, changes))
+        assert not is_exact and len(run(stage, 1)[-1].poses) == 3
+    monkeypatch.setattr(seals, "_key", lambda: b"another installation's")
+    assert not opened(saved[1])[1]
+
+
+def test_an_edit_of_the_contents_is_played(saved, tmp_path):
+    contents = json.loads(member(saved[1], saves.CONTENTS))
+    next(cue for cue in contents["stage"] if cue.get("name") == "arcade")["position"] = [7, 7]
+    as_notepad_saves = json.dumps(contents, indent=2).replace("\n", "\r\n").encode("utf-8-sig")
+    stage, exact = opened(repacked(saved[1], tmp_path, {saves.CONTENTS: as_notepad_saves}))
+    assert not exact and list(stage.company.set.position("arcade")) == [7, 0, 7]
+
+
+def test_a_rebuilt_save_keeps_speed_tastes_and_what_an_engine_holds(tmp_path):
+    play, taste = Run(TALK), {"always": {"shrug": 3.0}}
+    play.stage.performance.tastes = {"ada": taste}
+    arm = {"leftUpperArm": [0.0, 0.0, 0.6, 0.8]}
+    play.wait(1).cue("speed", value=0.5).cue("hold")
+    play.cue("pose", actor="theo", position=[1, 1], facing=40, bones=arm, face={"jawOpen": 0.5}, weight=0.7)
+    saves.write_save(saves.pack(play.wait(3).stage), tmp_path / "a.save")
+    stage, exact = opened(repacked(tmp_path / "a.save", tmp_path, {saves.EXACT: None}))
+    was, now = (it.company["theo"].body.outside for it in (play.stage, stage))
+    assert (exact, stage.speed, stage.company.parts["ada"].taste) == (False, 0.5, taste)
+    assert now.owns_root and [*now.position, now.heading] == pytest.approx([*was.position, was.heading])
+    assert (now.weight == was.weight).all() and (now.face_weight == was.face_weight).all()
+    assert now.rotation == pytest.approx(was.rotation) and now.weight.max() == 0.7
+
+
+def test_the_first_release_s_saves_keep_their_speed():
+    stage, exact = opened(FIXTURE.with_name("version_1_slow.save"))
+    assert (exact, stage.speed, list(stage.company.parts)) == (False, 0.5, ["ada"])
+
+
+@pytest.mark.parametrize("changes", [{}, {saves.EXACT: None}])
+def test_a_save_keeps_its_own_avatar_when_the_file_has_since_been_edited(changes, tmp_path, monkeypatch):
+    for registry in ("_own_by_name", "_own_by_file"):
+        monkeypatch.setattr(f"server.stage.avatars.{registry}", {})
+    then, stage = admit("hero.vrm", built_in_avatar("mei").vrm), Stage(rate=RATE)
+    stage.take(parse_cues([cue("enter", body="hero"), cue("enter", "theo", body="hero", at=0.1)]))
+    saves.write_save(saves.pack(stage), tmp_path / "a.save")
+    for registry in ("_own_by_name", "_own_by_file"):
+        monkeypatch.setattr(f"server.stage.avatars.{registry}", {})
+    assert admit("hero.vrm", built_in_avatar("kofi").vrm).name == "hero"
+    stage, exact = opened(repacked(tmp_path / "a.save", tmp_path, changes))
+    assert exact == (not changes)
+    assert [member.avatar.sha256 for member in run(stage, 0.5)[-1].cast.members] == [then.sha256] * 2

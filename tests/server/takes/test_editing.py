@@ -104,3 +104,11 @@ def test_takes_that_cannot_be_spliced_are_explained(takes, tmp_path):
     with pytest.raises(TakeError, match="Shorten --blend"):
         splice([*takes, takes[0]], 1.5, tmp_path / "out.take", silent)
     assert [path.name for path in tmp_path.iterdir()] == ["30.take"]
+
+
+def test_unless_a_blend_is_asked_for_a_join_that_would_slide_is_a_cut(takes, tmp_path):
+    glad, sad = takes
+    ticks, notes = splice([glad, glad, sad], None, tmp_path / "all.take", silent)
+    with Take(tmp_path / "all.take") as whole:
+        assert whole.facts.joins == ((150, 180), (330, 330)) and whole.cuts() == [330] and ticks == 510
+    assert 'sad.take begins with a cut, since "ada" would slide 0.3' in notes[0]

@@ -6,11 +6,14 @@ import numpy as np
 import pytest
 
 from affect.emotions import EMOTIONS
+from server.screenplay.directing.production import open_production
 from server.screenplay.notes.choices import Choices
 from server.stage import cues
 from server.stage.speech.prompter import shared_worker
 from server.takes.format import TakeError
+from server.takes.reader import Take
 from tests.server.screenplay.retaking.rehearsing import RATE, SCRIPT, Rehearsal
+from voice.casting import CAST
 
 slow = pytest.mark.slow
 
@@ -210,9 +213,9 @@ def assert_carried_on(number, old, new):
     assert_whole(new)
 
 
-def test_a_trim_keeps_the_script_and_can_be_retaken(rehearsal, old):
+def test_a_trim_names_its_script_and_can_be_retaken(rehearsal, old):
     part = rehearsal.trim(old, old.span(5).start - 1)
-    assert part.facts.screenplay == old.facts.screenplay and numbers_shown(part) == [5, 6, 7, 8]
+    assert part.facts.screenplay.name == "scene.fountain" and numbers_shown(part) == [5, 6, 7, 8]
     new = rehearsal.retake(part, 7, "slower")
     assert_carried_on(7, part, new)
     assert new.sound(6) == part.sound(6) and new.seconds(7) > part.seconds(7)
@@ -236,10 +239,8 @@ def test_a_splice_keeps_each_part_s_notes_and_is_retaken_on_either_side_of_its_j
     head = rehearsal.trim(old, 0, middle)
     both = rehearsal.splice(head, rehearsal.trim(slower, middle))
     assert numbers_shown(both) == [1, 2, 3, 4, 5, 6, 6, 7, 8]  # each part has some of line 6
-    assert [(first, "slower" in text) for first, text in both.facts.screenplay.notes] == [
-        (1, False),
-        (7, True),
-    ]
+    notes = rehearsal.splice(head, slower).facts.screenplay.notes
+    assert [(first, "slower" in text) for first, text in notes] == [(1, False), (7, True)]
     assert both.facts.orders[both.sound(8)[0].utterance] == slower.facts.orders[slower.sound(8)[0].utterance]
     for number, joins in ((2, ()), (7, both.facts.joins)):
         new = rehearsal.retake(both, number, "bigger")
@@ -305,3 +306,64 @@ def test_a_lock_holds_through_props_voices_exits_and_cuts(tmp_path):
     assert new.sound(2)[0].speech == old.sound(2)[0].speech
     assert "give" in [event["cue"] for event in new.events if event["event"] == "cue.done"]
     assert new.event("speech.cancelled", 5)["time"] == pytest.approx(new.cuts[-1] / RATE)
+
+
+def test_a_trim_holds_nothing_of_the_script_or_its_notes_beyond_what_it_plays(rehearsal):
+    rehearsal.script.write_text(SCRIPT + "\n/* SECRET: recast him */\n", encoding="utf-8")
+    rehearsal.script.with_suffix(".notes.toml").write_text("# SECRET\n[[note]]\nwords='late'\ntext='bigger'")
+    whole = rehearsal.perform()
+    data = rehearsal.trim(whole, 0, whole.span(2).stop).path.read_bytes()
+    assert b"SECRET" in whole.path.read_bytes() and b"You are late" in data
+    assert not [
+        text for text in (b"SECRET", b"bigger", b"whole truth", b"KITCHEN - NIGHT\\n") if text in data
+    ]
+
+
+def said(take):
+    return [(event["id"], event["text"]) for event in take.events if event["event"] == "speech.started"]
+
+
+NEW_LINE = SCRIPT.replace("THEO\nThe train.", "THEO\nWait.\n\nTHEO\nThe train.")
+
+
+@pytest.mark.parametrize(("script", "number"), [(NEW_LINE, 7), (SCRIPT.replace("ADA\nAgain?\n\n", ""), 5)])
+def test_a_take_s_lines_are_found_by_their_words_after_others_are_added_or_cut(
+    rehearsal, old, script, number
+):
+    rehearsal.script.write_text(script, encoding="utf-8")
+    new, tick = rehearsal.retake(old, number, "slower"), old.prepared(6)
+    assert all(new.poses[who][:tick].tobytes() == poses[:tick].tobytes() for who, poses in old.poses.items())
+    assert [text for _, text in said(new)] == [text for _, text in said(old)]
+    assert said(new)[4:] == [(f"script.{number + n}", text) for n, (_, text) in enumerate(said(old)[4:], -1)]
+    assert new.seconds(number) > old.seconds(6) and "added or cut" in rehearsal.remarks[0]
+    with Take(old.path) as take:
+        made = Choices.in_take(take, open_production(rehearsal.script).play).by_number[number]
+    assert [e["gesture"] for e in made] == [e["gesture"] for e in Choices(old.events).by_number[6]] != []
+
+
+def test_a_new_line_is_retaken_from_where_it_comes(rehearsal, old):
+    rehearsal.script.write_text(NEW_LINE, encoding="utf-8")
+    new, words = rehearsal.retake(old, 2), [text for _, text in said(old)]
+    assert [text for _, text in said(new)] == [words[0], "Wait.", *words[1:]]
+    assert new.prepared(2) == old.prepared(2) and not rehearsal.remarks
+    with pytest.raises(TakeError, match="added or cut"):
+        rehearsal.retake(old, 1, lock=["ada"])
+
+
+def test_an_actor_keeps_the_old_take_s_voice_unless_none_of_its_speech_is_kept(rehearsal, old, monkeypatch):
+    voices, submit = [], shared_worker().submit
+    monkeypatch.setattr("voice.casting.installed_models", lambda: [it.piper.name for it in CAST.values()])
+
+    def speak(order):
+        voices.append(order.voice)
+        return submit(order)
+
+    monkeypatch.setattr(shared_worker(), "submit", speak)
+    new = rehearsal.retake(old, 2, "slower")
+    assert set(voices) == {"espeak:ada", "theo"}
+    assert voices.count("theo") == sum(clip.actor == "theo" for clip in new.clips)
+    assert new.facts.screenplay.voices == {"ada": "espeak:ada", "theo": "piper:theo"}
+    assert '"ada" keeps' in rehearsal.remarks[0]
+    monkeypatch.undo()
+    with pytest.raises(TakeError, match="offbook voices install"):
+        rehearsal.retake(new, 6)

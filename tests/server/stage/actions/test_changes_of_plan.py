@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+from server.stage.parsing import parse_cues
 from server.takes.perform import perform
 from tests.acting import RATE, Performance, act, cue, piece, run, stage_with
 
@@ -135,3 +136,32 @@ def test_a_performance_sees_its_actions_out_and_lists_what_failed(tmp_path):
     assert [failure["reason"] for failure in failures] == ["empty_handed"]
     assert not stage.is_busy()
     assert 11 < stage.time < 15
+
+
+def done_after_s(who, order, every_ticks):
+    """`order` gives the cue for each moment."""
+    scene = piece("seat", "stool", position=[2, 2]), piece("prop", "cup", position=[0.3, 1, 0.5])
+    stage = stage_with(*scene, cue("enter", "kofi", position=[-1, 1]), cue("enter", who), rate=30)
+    for tick in range(20 * 30):
+        if tick % every_ticks == 0:
+            stage.take(parse_cues([{"actor": who, **order(min(tick / 30, 2) if every_ticks < 30 else 2)}]))
+        if any(event["event"] == "cue.done" and "action" in event for event in stage.step().events):
+            return tick / 30
+    raise AssertionError("It was never done.")
+
+
+ORDERS = {
+    "walk": lambda _: {"cue": "walk", "to": [0, 3]},
+    "chase": lambda seconds: {"cue": "walk", "to": [0.3 * seconds, 3]},
+    "turn": lambda _: {"cue": "turn", "to": 150},
+    "sit": lambda _: {"cue": "sit", "on": "stool"},
+    "give": lambda _: {"cue": "give", "prop": "cup", "to": "kofi"},
+    "gesture": lambda _: {"cue": "gesture", "name": "wave"},
+    "routine": lambda _: {"cue": "routine", "name": "greet", "target": "kofi"},
+}
+
+
+@pytest.mark.parametrize("who", ["theo", "mei"])
+@pytest.mark.parametrize("order", ORDERS.values(), ids=ORDERS)
+def test_an_action_that_is_sent_ten_times_a_second_takes_no_longer_than_if_sent_once(who, order):
+    assert done_after_s(who, order, 3) < done_after_s(who, order, 10**6) + 0.3
