@@ -6,14 +6,18 @@ from collections import deque
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
 from msgspec.structs import replace
 
+from affect.emotions import EMOTIONS
+from affect.state import step_affect
 from server.net.tracking.trackers import Trackers
 from server.screenplay.directing.production import Production
 from server.stage import control, snapshot
-from server.stage.cues import PRIORITIES, Append, Cue, CueError, Record, Reload, Say
+from server.stage.cues import PRIORITIES, ActorCue, Append, Cue, CueError, Record, Reload, Say, SetCue
 from server.stage.frame import Event, Frame
 from server.stage.library.catalogue import Library
+from server.stage.names import actor_id
 from server.stage.show import Show
 from server.stage.stage import Stage
 from server.takes.clips import end_of, rest_of
@@ -39,7 +43,7 @@ class LiveStage(Stage):
         self.ask_for_reload: Callable[[Reload], object] | None = None  # whoever is asked answers the cue
         self._shown: Frame | None = None
         self._sound = Ongoing()
-        self._holding = False
+        self._held: Frame | None = None  # the picture of the pause, while there is one
         self._held_cues: deque[Cue] = deque(maxlen=MAX_NOTED_IN_A_PAUSE)
         self._held_events: deque[Event] = deque(maxlen=MAX_NOTED_IN_A_PAUSE)
 
@@ -52,7 +56,7 @@ class LiveStage(Stage):
         if self.paused and self._shown:
             return self._hold(self._shown)
         self._shown = frame = super().step()
-        if self._holding:
+        if self._held:
             frame = self._go_on(frame)
         elif self.recorder:
             self.recorder.add(frame)
@@ -85,7 +89,15 @@ class LiveStage(Stage):
             layout.revision += 1
             layout.things[name] = thing._replace(entrance=layout.revision)
         self.prompter.silenced += dict.fromkeys(sounding)
-        self.cut, self._shown, self._sound, self._holding = True, None, Ongoing(), False
+        self.cut, self._shown, self._sound, self._held = True, None, Ongoing(), None
+
+    def describe(self, name: str) -> dict[str, Any]:
+        described = super().describe(name)
+        if self.paused:  # feelings are summed by the tick, so here a copy of them is
+            step_affect(affect := self.company[actor_id(name)].affect.copy(), 0.0)
+            for key, levels in (("emotions", affect.felt.tolist()), ("shown", affect.shown.tolist())):
+                described[key] = {it: level for it, level in zip(EMOTIONS, levels, strict=True) if level}
+        return described
 
     def status(self) -> dict[str, Any]:
         recording = {"recording": self.recorder.status()} if self.recorder else {}
@@ -109,15 +121,29 @@ class LiveStage(Stage):
             super()._run(cue)
 
     def _hold(self, shown: Frame) -> Frame:
-        """The last picture again, with the news, and no sound."""
+        """The last picture again, with what has been changed since, the news, and no sound."""
         given, events, self.given, self.events = self.given, self.events, [], []
         if self.recorder:
             self.recorder.obey(given)
         self._held_cues += (_without_sound(cue) for cue in given if not isinstance(cue, Record))
         self._held_events += events
-        silenced = [] if self._holding else list(dict.fromkeys(clip.utterance for clip in self._sound.clips))
-        self._holding = True
-        return shown._replace(cut=False, cues=given, events=events, clips=(), silenced=silenced)
+        silenced = [] if self._held else list(dict.fromkeys(clip.utterance for clip in self._sound.clips))
+        before = self._held or shown
+        is_stale = before.cast is not self.company.cast or any(
+            isinstance(c, ActorCue | SetCue) for c in given
+        )
+        self._held = held = self._as_changed(shown) if is_stale else before
+        cut = self.cut and not np.array_equal(held.poses["hips"], before.poses["hips"])
+        return held._replace(cut=cut, cues=given, events=events, clips=(), silenced=silenced)
+
+    def _as_changed(self, shown: Frame) -> Frame:
+        """With the cast, the set and the feelings as they now are. Bodies stay, unless one has come or jumped."""
+        company, (poses, places) = self.company, self.company.foresee(1 / self.rate)
+        if company.cast.members == shown.cast.members and not self.cut:
+            for part in ("hips", "rotations", "face"):
+                poses[part] = shown.poses[part]
+            places = company.set.places()
+        return shown._replace(cast=company.cast, poses=poses, places=places)
 
     def _go_on(self, frame: Frame) -> Frame:
         """A take goes on as if there had been no pause. Listeners are given the rest of the sound afresh."""
@@ -126,7 +152,7 @@ class LiveStage(Stage):
             self.recorder.add(frame._replace(cues=cues, events=events))
         self._held_cues.clear()
         self._held_events.clear()
-        self._holding = False
+        self._held = None
         unhushed = (clip for clip in self._sound.clips if clip.utterance not in frame.silenced)
         rest = [rest_of(clip, frame.time) for clip in unhushed if end_of(clip) > frame.time]
         return frame._replace(clips=[*rest, *frame.clips])

@@ -20,7 +20,7 @@ from server.stage.actions.action import NEVER, Action
 from server.stage.avatars import BODIES, avatar_named
 from server.stage.crew import Crew
 from server.stage.cues import Look, Mask
-from server.stage.frame import POSE, Cast, Member, Poses
+from server.stage.frame import POSE, Cast, Member, Places, Poses
 from server.stage.library.catalogue import PLAIN_STYLE, Library
 from server.stage.library.styles import apply_style
 from server.stage.records import with_attributes
@@ -222,6 +222,13 @@ class Company:
             news = [members[row].id for row in np.flatnonzero(flags[self._slots])]
             flags[:] = False
         return poses, news
+
+    def foresee(self, dt: float) -> tuple[Poses, Places]:
+        """What a step would show. It is taken on copies, so the performance is as if it had not been."""
+        records, scenery = (_bytes(it).copy().view(it.dtype)[:, 0] for it in (self.records, self.set.records))
+        poses = np.empty(len(self.parts), POSE)
+        self.crew.step(records, self.slots, scenery, poses, dt)
+        return poses, self.set.places_in(scenery)
 
 
 def _bytes(records: np.ndarray[Any, Any]) -> np.ndarray[Any, Any]:

@@ -138,9 +138,14 @@ class Set:
         ]
 
     def places(self) -> Places:
+        return self.places_in(self.records)
+
+    def places_in(self, records: np.ndarray[Any, Any]) -> Places:
+        """By the set's own records, or a copy of them."""
         if not self.slots:
             return np.empty(0, PLACE)
-        return self.records["pieces"]["on_stage"][0, list(self.slots.values())].astype(PLACE)
+        places: Places = records["pieces"]["on_stage"][0, list(self.slots.values())].astype(PLACE)
+        return places
 
     def _list_obstacles(self) -> None:
         solid = [thing for thing in self.things.values() if thing.kind in SOLID]

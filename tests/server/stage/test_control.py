@@ -5,6 +5,7 @@ from itertools import pairwise
 import numpy as np
 import pytest
 
+from affect.emotions import EMOTIONS
 from server.net.live_stage import LiveStage
 from server.stage.parsing import parse_cues
 from server.takes.reader import Take
@@ -36,6 +37,10 @@ def speed(value, **fields):
 
 def pictures(frames):
     return [(frame.tick, frame.poses.tobytes()) for frame in frames]
+
+
+def bodies(frames):
+    return [(f.tick, *(f.poses[part].tobytes() for part in ("hips", "rotations", "face"))) for f in frames]
 
 
 @pytest.mark.parametrize("state", [[], ["pause"], [speed(0.1)]], ids=["running", "paused", "slow"])
@@ -95,7 +100,7 @@ def test_a_pause_holds_the_picture_and_the_line_and_leaves_no_trace_in_the_take(
     after = run(stage, 4)
     stage.recorder.close()
 
-    assert pictures(paused) == pictures(before[-1:]) * 30 and pictures(before + after) == pictures(expected)
+    assert bodies(paused) == bodies(before[-1:]) * 30 and pictures(before + after) == pictures(expected)
     assert [event.get("id") for event in events(paused + after[:1], "cue.done")] == [None, "meanwhile", None]
     whole, rest = clips(expected)[0], after[0].clips[0]
     assert [list(frame.silenced) for frame in paused] == [[whole.utterance]] + [[]] * 29
@@ -107,6 +112,32 @@ def test_a_pause_holds_the_picture_and_the_line_and_leaves_no_trace_in_the_take(
         assert [e["cue"] for e in events_of(take, "cue.")] == [
             e["cue"] for frame in expected for e in frame.events if e["event"].startswith("cue.")
         ]
+
+
+def test_what_is_sent_in_a_pause_shows_at_once_and_changes_no_later_frame():
+    stage, unbroken = (live(*PAIR, cue("walk", "theo", to=[3, 3])) for _ in range(2))
+    run(stage, 1), run(unbroken, 1)
+    tell(stage, "pause")
+
+    def shown_after(*cues):
+        tell(stage, *cues), tell(unbroken, *cues)
+        first, second = stage.step(), stage.step()
+        assert pictures([first]) == pictures([second]) and not second.cut
+        return first
+
+    frame = shown_after(piece("obstacle", "table", position=[-3, 2]), held("joy"), cue("mood", arousal=-0.5))
+    assert frame.cast.things[0].id == "table" and frame.places["position"].tolist() == [[-3, 0, 2]]
+    assert frame.poses["emotions"][0, EMOTIONS.index("joy")] == pytest.approx(0.9)
+    assert frame.poses["mood"][0, 1] == pytest.approx(-0.5, abs=0.01) and not frame.cut
+    assert stage.describe("ada")["emotions"] == stage.describe("ada")["shown"] == {"joy": 0.9}
+    frame = shown_after(cue("enter", "mei", position=[5, 0]), cue("cut", position=[-5, 0]))
+    assert frame.cut and frame.poses["hips"][[0, 2], 0] == pytest.approx([-5, 5], abs=0.15)
+    frame = shown_after(cue("exit"), piece("remove", "table"))
+    assert [member.id for member in frame.cast.members] == ["theo", "mei"] and len(frame.poses) == 2
+    assert len(frame.places) == 0
+
+    tell(stage, "resume")
+    assert pictures(run(stage, 2)) == pictures(run(unbroken, 2))
 
 
 def test_a_take_can_be_stopped_and_started_in_a_pause(tmp_path):
