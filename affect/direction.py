@@ -38,6 +38,18 @@ def feel(affect: Affect, abouts: dict[int, About], feeling: Feeling) -> None:
     abouts[slot] = feeling.about
 
 
+def feel_overall(affect: Affect, abouts: dict[int, About], feeling: Feeling) -> None:
+    """Set what all instances of an emotion come to. Each keeps what it is about, and its share."""
+    parts = [part for part in feelings(affect, abouts) if part.emotion == feeling.emotion]
+    total = sum(part.intensity for part in parts)
+    for part in parts:
+        # As `step_affect` sums them, what each leaves unfelt is multiplied.
+        intensity = 1.0 - (1.0 - feeling.intensity) ** (part.intensity / total)
+        feel(affect, abouts, feeling._replace(intensity=intensity, about=part.about))
+    if not parts:
+        feel(affect, abouts, feeling)
+
+
 def feelings(affect: Affect, abouts: Mapping[int, About]) -> list[Feeling]:
     return [
         Feeling(EMOTIONS[affect.emotion[slot]], float(affect.intensity[slot]), bool(affect.held[slot]), about)

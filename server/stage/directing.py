@@ -37,7 +37,8 @@ def apply(cue: Cue, agenda: Agenda) -> None:
         case cues.Feel():
             about = direction.About(actor_id(cue.target) if cue.target else "", cue.cause)
             feeling = direction.Feeling(cue.emotion, cue.intensity, cue.hold, about)
-            direction.feel(actor.affect, company.parts[who].abouts, feeling)
+            feel = direction.feel_overall if cue.overall else direction.feel
+            feel(actor.affect, company.parts[who].abouts, feeling)
         case cues.Mood():
             direction.set_mood(actor.affect, given(cue, MOOD_AXES), cue.hold)
         case cues.Temperament():

@@ -84,3 +84,18 @@ def test_every_emotion_at_once_stays_in_range():
     state = after(60, *(held(emotion, intensity=1) for emotion in EMOTIONS))
     assert len(state["emotions"]) == 25
     assert all(abs(value) <= 1 for value in (*state["mood"].values(), *state["manner"].values()))
+
+
+@pytest.mark.parametrize("level", [0.2, 0.9, 1.0])
+def test_an_overall_level_is_shared_among_the_targets_and_causes_of_an_emotion(level):
+    angers = held("anger", intensity=0.6, target="theo"), held("anger", intensity=0.3, cause="the rain")
+    state = after(1, *angers, held("joy"), held("anger", intensity=level, overall=True))
+    assert state["emotions"] == pytest.approx({"anger": level, "joy": 0.9})
+    with_theo, about_rain, _ = state["feelings"]
+    assert (with_theo["target"], about_rain["cause"]) == ("theo", "the rain")
+    assert with_theo["intensity"] >= about_rain["intensity"]
+
+
+def test_an_overall_level_begins_an_emotion_or_ends_all_of_it():
+    assert after(1, held("anger", overall=True))["emotions"] == {"anger": 0.9}
+    assert not after(1, held("anger", target="theo"), held("anger", intensity=0, overall=True))["feelings"]

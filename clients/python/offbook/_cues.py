@@ -75,7 +75,7 @@ class ActorCues(Sender[Handle]):
 
     def feel(
         self, emotion: Emotion, intensity: float = 0.7, *, hold: bool = False, target: str | None = None,
-        cause: str = "", **common: Unpack[Ranked],
+        cause: str = "", overall: bool = False, **common: Unpack[Ranked],
     ) -> Handle:
         """Sets an emotion, which colours all that the actor does. The same emotion, target and cause again
         replaces it. With another target or cause it adds.
@@ -85,6 +85,7 @@ class ActorCues(Sender[Handle]):
         hold: Keep it from fading.
         target: Whom or what it is about, on stage or not.
         cause: What it is because of, such as `his lie`.
+        overall: As a fader does: set what the emotion comes to over all its targets and causes.
         """
         return self._cue("feel", locals())
 

@@ -16,6 +16,9 @@ class Feel(ActorCue, frozen=True):
     hold: Annotated[bool, about("Keep it from fading.")] = False
     target: Annotated[Name | None, about("Whom or what it is about, on stage or not.")] = None
     cause: Annotated[Label, about("What it is because of, such as `his lie`.")] = ""
+    overall: Annotated[
+        bool, about("As a fader does: set what the emotion comes to over all its targets and causes.")
+    ] = False
 
 
 class Mood(ActorCue, frozen=True):
