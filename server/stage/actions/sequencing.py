@@ -1,12 +1,18 @@
 """Stepping through a routine, and waiting between its steps."""
 
+import math
+
 from msgspec.structs import replace
 
-from server.stage import cues
+from motion.core.rotations import rotate, yawed
+from motion.core.vectors import FORWARD
+from server.stage import cues, places
 from server.stage.actions.action import ActionError, Doing
 from server.stage.cues import CueError
-from server.stage.library.routines import pick, step_cue
+from server.stage.library.routines import TARGET, pick, step_cue
 from server.stage.names import actor_id
+
+AHEAD_M = 4.0  # where an actor who is alone imagines a routine's target
 
 
 def wait(doing: Doing, cue: cues.Wait) -> bool:
@@ -26,6 +32,8 @@ def routine(doing: Doing, cue: cues.Routine) -> bool:
             numbers["round began"] = doing.agenda.stage.tick
         step = pick(steps[taken % len(steps)], doing.dice(taken))
         numbers["taken"] = taken + 1
+        if cue.target is None and TARGET in step.values():
+            doing.action.cue = cue = replace(cue, target=_likeliest_target(doing))
         try:
             serial = doing.agenda.take_step(
                 doing, replace(step_cue(step, doing.who, cue.target), priority=cue.priority)
@@ -34,3 +42,16 @@ def routine(doing: Doing, cue: cues.Routine) -> bool:
             raise ActionError("bad_step", f'Step {taken % len(steps) + 1} of "{cue.name}": {error}') from None
         numbers["waiting for"] = -1 if step["meanwhile"] else serial
     return False
+
+
+def _likeliest_target(doing: Doing) -> cues.Place:
+    """What the actor attends to, or else the nearest other actor, or else a point ahead."""
+    company, here = doing.company, places.spot(doing.company, doing.who)
+    if (heeded := doing.part.heeding.target) in company.parts or heeded in company.set.things:
+        return heeded
+    if isinstance(point := doing.part.look.target, list):
+        return point
+    if others := [who for who in company.parts if who != doing.who]:
+        return min(others, key=lambda who: math.dist(here, places.spot(company, who)))
+    ahead = here + rotate(yawed(doing.body.root.heading), FORWARD) * AHEAD_M
+    return [float(ahead.x), float(ahead.z)]

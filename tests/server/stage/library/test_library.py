@@ -9,7 +9,7 @@ from server.stage.library.catalogue import BUILT_IN, Library, built_in_library, 
 from server.stage.parsing import parse_cues
 from server.stage.show import read_show
 from server.stage.stage import Stage
-from tests.acting import RATE, Performance, act, cue, run
+from tests.acting import RATE, Performance, act, cue, run, stage_with
 
 ROOT = Path(__file__).parents[4]
 EXAMPLE = (ROOT / "examples" / "my_library.toml").read_text(encoding="utf-8")
@@ -104,7 +104,7 @@ def test_steps_take_turns_or_overlap_and_repeat(tmp_path, meanwhile, times, seco
 @pytest.mark.parametrize(
     ("step", "reason", "words"),
     [
-        ('{ cue = "look", target = "$target" }', "bad_step", 'needs a "target"'),
+        ('{ cue = "sit", on = "$target" }', "bad_step", '"on"'),
         ('{ cue = "sit", on = "throne" }', "bad_step", "throne"),
         ('{ cue = "gesture", name = "clap" }', "hands_full", "clap"),
     ],
@@ -114,6 +114,25 @@ def test_a_step_that_fails_fails_the_routine(tmp_path, step, reason, words):
     event = ending(play(tmp_path, steps('{ cue = "take", prop = "cup" }', step), cup, routine(), seconds=4))
     assert (event["event"], event["reason"]) == ("cue.failed", reason)
     assert words in event["error"]
+
+
+OTHERS = cue("enter", "mei", position=[4, 2]), cue("enter", "theo", position=[-1, 2])
+
+
+@pytest.mark.parametrize(
+    ("cues", "target"),
+    [
+        ((), [0, 4]),
+        (OTHERS, "theo"),
+        ((*OTHERS, cue("look", target="mei")), "mei"),
+        ((*OTHERS, cue("look", target=[1, 2, 5])), [1, 2, 5]),
+        ((*OTHERS, cue("look", target="mei"), cue("exit", "mei")), "theo"),
+    ],
+)
+def test_a_routine_with_no_target_takes_the_likeliest(cues, target):
+    stage = stage_with(cue("enter"), *cues, cue("routine", name="greet"))
+    assert Performance(run(stage, 6), "ada").outcomes("routine") == ["done"]
+    assert stage.company.parts["ada"].look.target == target
 
 
 @pytest.mark.parametrize("interruption", [cue("stop", at=1), cue("gesture", name="beat", at=1)])
