@@ -18,6 +18,7 @@ from server.stage.actions.verbs import VERBS
 from server.stage.company import Company, Part
 from server.stage.cues import CueError, cue_name
 from server.stage.frame import Event
+from server.stage.looking import look
 from server.stage.mind.pursuing import activity_of, is_absorbed, own_pursuit
 from server.stage.mind.senses import Senses
 from server.stage.names import actor_id, display_name
@@ -136,6 +137,10 @@ class Minds:
             if owned or any(action.priority or action.reports for action in part.actions):
                 mind.directed_until_s = self.now_s + AFTER_DIRECTION_S
             me.directed, me.activity = self.now_s < mind.directed_until_s, activity_of(self.company, part)
+            if not me.directed and part.look.target and part.look.priority != "will":
+                # A look has no end of its own. At its old tick, this one yields to a conversation.
+                look(self.company, cues.Look(actor=who), part.look_tick)
+                self.agenda.rouse(who)
         think(me, self.senses.glimpse(who, is_absorbed(part)) if mind.autonomy else ())
         mind.wake_tick = NEVER
         if mind.autonomy:

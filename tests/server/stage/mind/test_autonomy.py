@@ -220,3 +220,12 @@ def test_a_mistake_in_a_rule_is_named(right, wrong, message, tmp_path):
     (path := tmp_path / "mine.toml").write_text(MY_RULES.replace(right, wrong), encoding="utf-8")
     with pytest.raises(CueError, match=message):
         extend(built_in_library(), [path])
+
+
+@pytest.mark.parametrize("level", [0, 0.05, 1])
+def test_a_directed_look_lasts_until_the_actors_own_life_resumes(level):
+    stage = alone(MACHINE, cue("autonomy", level=level), cue("look", target="machine"))
+    run(stage, 3.5)
+    assert stage.why("ada", "look")[-1] == "Ada was directed to."
+    run(stage, 2)
+    assert (stage.why("ada", "look")[-1] == "Ada was directed to.") == (level == 0)
