@@ -42,12 +42,15 @@ def cut(cue: cues.Cut, who: str, agenda: Agenda) -> None:
     agenda.stage.cut = True
 
 
-def wear(cue: cues.Wear, who: str, agenda: Agenda) -> None:
+def wear(cue: cues.Wear, who: str, agenda: Agenda) -> tuple[str, list[str]]:
+    """Gives the seat and the props that the old body has left."""
     company = agenda.company
     agenda.stop(who, len(PRIORITIES), '"wear"', lambda action: action.started and action.kind not in BODILESS)
+    belongings = company.parts[who].seat, list(company.parts[who].holding)
     position, heading = vec(company[who].body.root.position), float(company[who].body.root.heading)
     company.change_body(who, cue.body)
     put_body(company[who].body, position, heading)
     look(company, company.parts[who].look, company.parts[who].look_tick)
     company.settle(who)
     company.parts[who].redraw_tick, agenda.stage.cut = 0, True
+    return belongings

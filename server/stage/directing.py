@@ -31,7 +31,8 @@ def apply(cue: Cue, agenda: Agenda) -> None:
         case cues.Exit():
             _exit(who, agenda)
         case cues.Wear():
-            cutting.wear(cue, who, agenda)
+            seat, props = cutting.wear(cue, who, agenda)
+            entering.take_up_belongings(cue, seat, props, agenda)
         case cues.Cut():
             cutting.cut(cue, who, agenda)
         case cues.Feel():

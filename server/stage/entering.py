@@ -29,7 +29,7 @@ def enter(cue: cues.Enter, agenda: Agenda) -> None:
     who = actor_id(cue.actor)
     _check_belongings(cue, agenda.company)
     _add(cue, who, agenda.company)
-    _take_up_belongings(cue, agenda)
+    take_up_belongings(cue, actor_id(cue.seat) if cue.seat else "", props_of(cue), agenda)
     agenda.rouse(who)
 
 
@@ -79,15 +79,16 @@ def _spots() -> Iterator[tuple[int, int]]:
             yield (place + 1) // 2 * (1 if place % 2 else -1), -row
 
 
-def _take_up_belongings(cue: cues.Enter, agenda: Agenda) -> None:
-    company, who, props = agenda.company, actor_id(cue.actor), props_of(cue)
-    if cue.seat:
-        _sit_at_once(Doing(agenda, who, Action(cue, "enter", 0, 0)), actor_id(cue.seat))
+def take_up_belongings(cue: cues.Enter | cues.Wear, seat: str, props: list[str], agenda: Agenda) -> None:
+    """Have a new body be already on its seat, if any, with a prop or none in each hand."""
+    company, who = agenda.company, actor_id(cue.actor)
+    if seat:
+        _sit_at_once(Doing(agenda, who, Action(cue, "enter", 0, 0)), seat)
     for side, prop in enumerate(props):
         if prop:
             hold(Doing(agenda, who, Action(cue, "enter", 0, 0, side=side)), prop)
             company.set[prop].slipping_s = company.set[prop].slip_s
-    if cue.seat or any(props):
+    if seat or any(props):
         company.settle(who)
 
 

@@ -55,8 +55,8 @@ class ActorCues(Sender[Handle]):
         return self._cue("exit", locals())
 
     def wear(self, body: str, **common: Unpack[Ranked]) -> Handle:
-        """Changes the body where it stands, as a cut. The actor keeps its feelings, voice and line, and
-        drops what it held.
+        """Changes the body where it is, as a cut. The actor keeps its feelings, voice and line, its stool
+        or bench, and what it holds.
 
         body: `ada`, `kofi`, `mei`, `theo`, or your own.
         """

@@ -38,9 +38,9 @@ class Exit(ActorCue, frozen=True):
 
 
 class Wear(ActorCue, frozen=True):
-    """Changes the body where it stands, as a cut.
+    """Changes the body where it is, as a cut.
 
-    The actor keeps its feelings, voice and line, and drops what it held.
+    The actor keeps its feelings, voice and line, its stool or bench, and what it holds.
     """
 
     body: Annotated[Name, about("`ada`, `kofi`, `mei`, `theo`, or your own.")]

@@ -210,6 +210,17 @@ def test_an_actor_changes_body_where_it_stands_and_keeps_its_mind_and_its_line()
     assert Performance(frames, "ada").outcomes("say") == ["done"]
 
 
+@pytest.mark.parametrize("side", [-1, 1])
+def test_a_new_body_keeps_its_place_on_a_bench_and_what_it_holds(side):
+    things = piece("seat", "bench", position=[0, 0], shape="bench"), piece("prop", "cup", position=[3, 3])
+    entrance = cue("enter", position=[side, 1], seat="bench", left_hand="cup")
+    stage = stage_with(*things, entrance, cue("wear", body="kofi", at=1))
+    ada = Performance(run(stage, 3), "ada")
+    assert (stage.describe("ada")["seat"], stage.describe("ada")["holding"]) == ("bench", {"left": "cup"})
+    for places in (ada.poses["hips"], ada.thing("cup")["position"]):
+        assert np.linalg.norm(places - places[RATE - 1], axis=1).max() < 0.15
+
+
 def test_inspect_says_what_is_missing_and_what_it_costs(tmp_path):
     (path := tmp_path / "plain.vrm").write_bytes(
         bytes(Remade().without("Toes").with_face(viseme_aa={"jawOpen": 1}))
