@@ -570,19 +570,22 @@ class StageCues(Sender[Handle]):
         return self._cue("nature", locals())
 
     def mark(
-        self, name: str, position: Numbers, facing: float | None = None, **common: Unpack[Timed],
+        self, name: str, position: Numbers, facing: float | None = None, *, clear: bool = False,
+        **common: Unpack[Timed],
     ) -> Handle:
         """Names a place.
 
         name: The thing's name.
         position: Where it is.
         facing: An actor who walks to it, or enters on it, faces so.
+        clear: If furniture or an actor is in the way, take the nearest place with room.
         """
         return self._cue("mark", locals())
 
     def obstacle(
         self, name: str, position: Numbers, size: Numbers | None = None, facing: float | None = None,
-        shape: Literal["box", "machine", "table", "vending"] | None = None, **common: Unpack[Timed],
+        shape: Literal["box", "machine", "table", "vending"] | None = None, *, clear: bool = False,
+        **common: Unpack[Timed],
     ) -> Handle:
         """Adds or moves something to walk round and to put props on.
 
@@ -591,12 +594,14 @@ class StageCues(Sender[Handle]):
         size: By default its shape's.
         facing: Which way it faces.
         shape: A new one is a `box`.
+        clear: If furniture or an actor is in the way, take the nearest place with room.
         """
         return self._cue("obstacle", locals())
 
     def seat(
         self, name: str, position: Numbers, facing: float | None = None, height: float | None = None,
-        shape: Literal["bench", "seesaw", "stool"] | None = None, **common: Unpack[Timed],
+        shape: Literal["bench", "seesaw", "stool"] | None = None, *, clear: bool = False,
+        **common: Unpack[Timed],
     ) -> Handle:
         """Adds or moves a seat. It needs 0.7 m clear in front of each place, or a seesaw beyond each end.
 
@@ -605,6 +610,7 @@ class StageCues(Sender[Handle]):
         facing: Which way it faces.
         height: In metres. A new one has 0.45, or a level seesaw 0.55.
         shape: A new one is a `stool`.
+        clear: If furniture or an actor is in the way, take the nearest place with room.
         """
         return self._cue("seat", locals())
 

@@ -9,6 +9,7 @@ from server.stage.cues.base import Coordinates, Degrees, Place, SetCue, Size, ab
 PropShape = Literal["cup", "bottle", "can", "snack", "camera", "ball", "book", "box"]
 _Base = Annotated[Coordinates, about("The middle of its base.")]
 _Facing = Annotated[Degrees | None, about("Which way it faces.")]
+_Clear = Annotated[bool, about("If furniture or an actor is in the way, take the nearest place with room.")]
 _Height = Annotated[float, Meta(ge=0.3, le=0.55)]
 _HandSize = Annotated[list[Annotated[float, Meta(ge=0.01, le=0.5)]], Meta(min_length=2, max_length=3)]
 
@@ -18,6 +19,7 @@ class Mark(SetCue, frozen=True):
 
     position: Annotated[Coordinates, about("Where it is.")]
     facing: Annotated[Degrees | None, about("An actor who walks to it, or enters on it, faces so.")] = None
+    clear: _Clear = False
 
 
 class Obstacle(SetCue, frozen=True):
@@ -29,6 +31,7 @@ class Obstacle(SetCue, frozen=True):
     shape: Annotated[Literal["box", "table", "machine", "vending"] | None, about("A new one is a `box`.")] = (
         None
     )
+    clear: _Clear = False
 
 
 class Seat(SetCue, frozen=True):
@@ -38,6 +41,7 @@ class Seat(SetCue, frozen=True):
     facing: _Facing = None
     height: Annotated[_Height | None, about("In metres. A new one has 0.45, or a level seesaw 0.55.")] = None
     shape: Annotated[Literal["stool", "bench", "seesaw"] | None, about("A new one is a `stool`.")] = None
+    clear: _Clear = False
 
 
 class Prop(SetCue, frozen=True):

@@ -1,7 +1,11 @@
 """What the cues of the set do. Naming a thing again moves it, and keeps whatever the cue leaves out."""
 
 import math
+from itertools import count
 
+import numpy as np
+
+from motion.core.compiled import Floats
 from motion.core.rotations import rotate, yawed
 from motion.core.vectors import UP, Vec3, vec
 from motion.eyes.attention import THING
@@ -10,7 +14,7 @@ from server.stage import cues, places
 from server.stage.actions.action import LEGS
 from server.stage.actions.agenda import Agenda
 from server.stage.actions.riding import dismount
-from server.stage.actions.sitting import before_seat, seated_hips
+from server.stage.actions.sitting import ROOM_BEFORE_SEAT_M, before_seat, seated_hips
 from server.stage.company import Company
 from server.stage.cues import cue_name
 from server.stage.frame import Thing
@@ -19,6 +23,8 @@ from server.stage.set.furniture import FIRST_SHAPES, SITTING_PLACES, SIZES_M
 from server.stage.set.users import astride_of
 
 JUMP_M = 0.1  # a seat that takes its sitter further than this at once makes a cut
+CLEAR_OF_ACTORS_M = 0.3
+RING_SPACING_M, RING_GROWTH, SPOTS_IN_A_RING = 0.1, 1.5, 16  # of the search for a clear place
 
 Piece = cues.Mark | cues.Obstacle | cues.Seat | cues.Prop
 
@@ -37,7 +43,10 @@ def dress(cue: cues.SetCue, agenda: Agenda) -> None:
         yaw = math.radians(cue.facing) if cue.facing is not None else company.set.yaw(name) if known else 0.0
         resting = isinstance(cue, cues.Prop)
         position = places.on_surface(company, cue.position) if resting else places.spot(company, cue.position)
-        company.set.place(_describe(cue, known), position, yaw)
+        thing = _describe(cue, known)
+        if not isinstance(cue, cues.Prop) and cue.clear:
+            position = _clear_place(thing, position, company)
+        company.set.place(thing, position, yaw)
     else:
         company.lose_sight_of(THING, company.set.slots[places.require(company, name)])
         company.set.remove(name)
@@ -66,6 +75,26 @@ def _describe(cue: Piece, known: Thing | None) -> Thing:
         width, height, depth = places.point(cue.size, size[1])
         size = (width, height, depth)
     return Thing(actor_id(cue.name), kind, shape, size)
+
+
+def _clear_place(thing: Thing, wanted: Vec3, company: Company) -> Vec3:
+    """The nearest at which it can face any way, and it and its neighbours can still be walked up to."""
+    radius_m = math.hypot(*thing.size[::2]) / 2
+    boxes = company.set.boxes_but(thing.id)
+    standing = [
+        places.spot(company, who)[::2] for who, part in company.parts.items() if part.seat != thing.id
+    ]
+    angles = np.linspace(0, math.tau, SPOTS_IN_A_RING, endpoint=False)
+    ways, actors = np.column_stack([np.cos(angles), np.sin(angles)]), np.reshape(standing, (-1, 2))
+
+    def is_clear(spot: Floats) -> bool:
+        apart_m = np.linalg.norm(actors - spot, axis=1)
+        has_room = (boxes.gaps(spot) >= radius_m + ROOM_BEFORE_SEAT_M).all()
+        return bool(has_room and (apart_m >= radius_m + CLEAR_OF_ACTORS_M).all())
+
+    spots = (wanted[::2] + way * RING_SPACING_M * ring**RING_GROWTH for ring in count() for way in ways)
+    x, z = next(filter(is_clear, spots))
+    return Vec3(float(x), wanted.y, float(z))
 
 
 def _ride_or_fall(prop: str, support: str, before: tuple[Vec3, float, float], company: Company) -> None:

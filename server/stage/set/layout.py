@@ -103,6 +103,11 @@ class Set:
             solid["yaw"],
         )
 
+    def boxes_but(self, name: str) -> Boxes:
+        around = self.records["around"][0]
+        slots = around["obstacles"]["piece"][: around["obstacle_count"]]
+        return self.boxes().only(slots != self.slots.get(name, NOBODY))
+
     def _tops(self) -> Floats:
         """The height of each of the boxes."""
         around, pieces = self.records["around"][0], self.records["pieces"][0]

@@ -171,3 +171,14 @@ def test_a_prop_rests_on_whatever_is_under_it():
 def test_names_are_checked_at_the_door(bad, message):
     with pytest.raises(CueError, match=message):
         stage_with(cue("enter"), WALL, bad)
+
+
+def test_a_thing_that_is_to_stand_clear_takes_the_nearest_place_with_room():
+    table = piece("obstacle", "table", position=[0, 1.2], shape="table", clear=True)
+    stools = [piece("seat", name, position=[0, 1.2], clear=True) for name in ("first", "second")]
+    ada = act(cue("enter"), table, table, *stools, cue("sit", on="first"), seconds=10)
+    assert ada.thing("table")["position"][0] == pytest.approx([0, 0, 1.2]), "It is not in its own way."
+    spots = np.array([ada.thing(name)["position"][0] for name in ("first", "second")])
+    assert gap_to_box(spots, (0, 1.2), (1.2, 0.7)) > 0.7 and pdist([*spots, [0, 0, 0]]).min() > 0.5
+    assert np.linalg.norm(spots - [0, 0, 1.2], axis=1).max() < 2.5
+    assert ada.outcomes("sit") == ["done"]
