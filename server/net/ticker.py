@@ -19,6 +19,7 @@ from server.stage.frame import Frame
 
 MAX_QUEUED_CUES, MAX_QUEUED_PANICS = 20_000, 8
 REQUEST_SHARE = 0.5  # of a tick. Requests that do not fit wait for the next one.
+CLOCK_JUMP_S = 0.1  # a system clock that is further than this from ours has been set, or the machine slept
 TOO_MANY = f"At most {MAX_QUEUED_CUES:,} cues can queue. Send them more slowly."
 TOO_FAST = f"One sender can keep up {CUES_PER_S:,} cues a second. Send them more slowly."
 
@@ -54,6 +55,19 @@ class _Request(NamedTuple):
     is_cues: bool  # and not a question
 
 
+class WallClock:
+    """Unix time, as fine as `perf_counter`. On Windows before Python 3.13, `time.time` steps by 15.6 ms."""
+
+    def __init__(self) -> None:
+        self._offset_s = time.time() - time.perf_counter()
+
+    def now_s(self) -> float:
+        counter_s = time.perf_counter()
+        if abs((offset_s := time.time() - counter_s) - self._offset_s) > CLOCK_JUMP_S:
+            self._offset_s = offset_s
+        return counter_s + self._offset_s
+
+
 class Ticker:
     """Its methods are for the event loop's thread, and so is `publish`. `outputs` run on the tick's."""
 
@@ -72,7 +86,7 @@ class Ticker:
         self._panics: deque[_Request] = deque()
         self._numbers, self._last_panic = count(), -1
         self._queued_cues, self._allowances = 0, Allowances()
-        self._handover = Handover(self._deliver)
+        self._handover, self._wall_clock = Handover(self._deliver), WallClock()
 
     def take(self, cues: Sequence[Cue], sender: Hashable = None) -> asyncio.Future[None]:
         """Cues that start with a panic pass every limit, go ahead of the queue, and cancel those in it."""
@@ -124,7 +138,7 @@ class Ticker:
             time.sleep(max(0.0, deadline_s - time.perf_counter()))
 
     def _tick(self, dt: float) -> None:
-        wall_clock_s = time.time()
+        wall_clock_s = self._wall_clock.now_s()
         outcomes = self._run_requests(until_s=time.perf_counter() + REQUEST_SHARE * dt)
         frame = self._stage.step()
         for output in self._outputs:

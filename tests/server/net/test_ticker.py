@@ -2,13 +2,14 @@ import asyncio
 import threading
 import time
 from contextlib import asynccontextmanager
+from types import SimpleNamespace
 
 import psutil
 import pytest
 
 from server.net.handover import MAX_WAITING_TICKS
 from server.net.live_stage import LiveStage
-from server.net.ticker import MAX_QUEUED_CUES, Busy, Overtaken, Ticker
+from server.net.ticker import MAX_QUEUED_CUES, Busy, Overtaken, Ticker, WallClock
 from server.net.timing import next_deadline
 from server.stage import cues, directing
 from server.stage.mind import minds
@@ -127,3 +128,15 @@ def test_a_suspended_server_skips_the_time_and_says_so(server):
     after = server.get("/api/status")
     assert after["skipped_ticks"] - before["skipped_ticks"] >= 25
     assert after["time"] - before["time"] < time.monotonic() - began_s - 0.3, "It does not catch up."
+
+
+def test_the_wall_clock_is_even_on_a_coarse_system_clock_and_follows_one_that_is_set(monkeypatch):
+    counter_s, epoch_s = 0.0, 1e9
+    windows = SimpleNamespace(perf_counter=lambda: counter_s, time=lambda: epoch_s + counter_s * 64 // 1 / 64)
+    monkeypatch.setattr("server.net.ticker.time", windows)
+    clock = WallClock()
+    for tick in range(100):
+        counter_s = tick / 60
+        assert clock.now_s() == pytest.approx(epoch_s + counter_s, abs=1e-6)
+    epoch_s += 3600
+    assert clock.now_s() == pytest.approx(epoch_s + counter_s, abs=1 / 64)
