@@ -137,7 +137,7 @@ class LiveStage(Stage):
         return held._replace(cut=cut, cues=given, events=events, clips=(), silenced=silenced)
 
     def _as_changed(self, shown: Frame) -> Frame:
-        """With the cast, the set and the feelings as they now are. Bodies stay, unless one has come or jumped."""
+        """With the present cast, set and feelings. The bodies hold, unless one has come, gone or jumped."""
         company, (poses, places) = self.company, self.company.foresee(1 / self.rate)
         if company.cast.members == shown.cast.members and not self.cut:
             for part in ("hips", "rotations", "face"):

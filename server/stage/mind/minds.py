@@ -137,7 +137,7 @@ class Minds:
             if owned or any(action.priority or action.reports for action in part.actions):
                 mind.directed_until_s = self.now_s + AFTER_DIRECTION_S
             me.directed, me.activity = self.now_s < mind.directed_until_s, activity_of(self.company, part)
-            if not me.directed and part.look.target and part.look.priority != "will":
+            if not me.directed and part.look.target and part.look.priority != "will" and not part.look.steady:
                 # A look has no end of its own. At its old tick, this one yields to a conversation.
                 look(self.company, cues.Look(actor=who), part.look_tick)
                 self.agenda.rouse(who)

@@ -70,7 +70,7 @@ def test_a_friend_who_runs_up_with_a_camera_is_posed_for_and_an_enemy_is_fled(li
         piece("prop", "camera", position=[0, 13.6], shape="camera"),
         cue("take", "mei", prop="camera"),
         cue("like", "kofi", target="mei", value=liking),
-        cue("look", "kofi", target="mei"),
+        cue("look", "kofi", target="mei", steady=True),
         cue("run", "mei", to=[0, 2], queue=True),
         cue("autonomy", "kofi", at=4),
         cue("need", "kofi", name="anxiety", value=0),
