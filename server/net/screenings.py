@@ -26,6 +26,7 @@ class Screenings:
     def __init__(self, shelf: Shelf, live: Audience) -> None:
         self._shelf, self._live = shelf, live
         self._audiences = [live]
+        self._playing: list[Path] = []
         self._places = asyncio.Semaphore(MAX_REPLAYS)
 
     def avatar(self, sha256: str) -> Avatar | None:
@@ -33,6 +34,9 @@ class Screenings:
 
     def clip(self, number: int) -> Clip | None:
         return next(filter(None, (audience.soundtrack.find(number) for audience in self._audiences)), None)
+
+    def use_of(self, take: Path) -> str:
+        return "being played" if take in self._playing else ""
 
     @asynccontextmanager
     async def replay(self, name: str) -> AsyncIterator[tuple[Ticker, Audience]]:
@@ -43,6 +47,8 @@ class Screenings:
             # One thread opens the take, plays it and closes it, so those cannot overlap.
             thread, on_thread = ThreadPoolExecutor(1, "replay"), ExitStack()
             with ExitStack() as stack:
+                self._playing.append(path)
+                stack.callback(self._playing.remove, path)
                 stack.callback(thread.shutdown, wait=False)
                 stack.callback(thread.submit, on_thread.close)
                 with refusing_damage(path):

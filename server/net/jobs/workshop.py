@@ -62,6 +62,14 @@ class Workshop:
         """All who ask share the one download."""
         return next(iter(self._running(InstallVoices)), None) or self._start(InstallVoices())
 
+    def use_of(self, take: Path) -> str:
+        for order in (job.order for job in self.jobs.values() if job.state == "running"):
+            if isinstance(order, Export) and str(take) == order.take:
+                return "being exported"
+            if isinstance(order, Retake) and str(take) in (order.take, order.output):
+                return "needed by a retake"
+        return ""
+
     async def close(self) -> None:
         for task in self._tasks:
             task.cancel()
