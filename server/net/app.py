@@ -1,6 +1,7 @@
 """The web application: its routes behind the guard, with every error as JSON."""
 
 import logging
+from functools import partial
 from pathlib import Path
 
 from aiohttp import hdrs, web
@@ -21,6 +22,7 @@ from server.net.ticker import Busy, Overtaken, Ticker
 from server.net.uploads import avatar_routes, is_upload
 from server.net.websocket import MAX_MESSAGE_BYTES, WebSocketDoor
 from server.stage.cues import CueError
+from server.takes.format import journal_of
 
 TOO_LARGE = f"A request can be at most {MAX_MESSAGE_BYTES // 10**6} MB. Send the cues in several."
 ROUTES = "POST /api/cues, GET /api/status, /api/actors, /api/outputs or /api/takes, or the WebSocket /ws"
@@ -40,6 +42,7 @@ def make_app(
     app = guarded_app(guard)
     shelf = Shelf(takes)
     screenings, jobs = Screenings(shelf, audience), JobRoutes(shelf, workshop)
+    shelf.users += [partial(_use_by_stage, ticker), screenings.use_of, workshop.use_of]
     door = WebSocketDoor(ticker, audience, screenings)
     app.add_routes([*Api(ticker, audience, screenings).routes(), web.get("/ws", door.attend), *page_routes()])
     app.add_routes(SoundRoutes(ticker, screenings.clip).routes())
@@ -48,6 +51,14 @@ def make_app(
     app.on_shutdown.append(door.dismiss)
     app.on_cleanup.append(jobs.close)
     return app
+
+
+def _use_by_stage(ticker: Ticker, take: Path) -> str:
+    recording = ticker.status.get("recording", {})
+    # The journal stays while the last frames are on their way to the disk.
+    if recording.get("take") == take.name and (recording["on"] or journal_of(take).exists()):
+        return "being recorded"
+    return "being played" if ticker.status.get("replay", {}).get("take") == take.name else ""
 
 
 def guarded_app(guard: Guard, page_root: str = "") -> web.Application:

@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from itertools import product
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
@@ -11,9 +12,10 @@ from aiohttp import web
 
 from server.exports.tracks import describe_tracks
 from server.exports.wav import STRETCH_S, mixed_wav
+from server.net.bodies import read_json
 from server.stage.cues.base import StageTime
-from server.takes.folder import find_take, list_takes
-from server.takes.format import TakeError
+from server.takes.folder import find_take, list_takes, path_named, rename_take
+from server.takes.format import TakeError, remove_take
 from server.takes.reader import Take
 
 Answer = TypeVar("Answer")
@@ -24,15 +26,22 @@ class _Span(msgspec.Struct):
     seconds: Annotated[float, msgspec.Meta(gt=0, le=STRETCH_S)]
 
 
+class _Renaming(msgspec.Struct, forbid_unknown_fields=True):
+    name: str
+
+
 class Shelf:
     def __init__(self, folder: Path | None) -> None:
         self._folder = folder
         self._reading = asyncio.Lock()  # so that a stalled disk ties up one thread only
+        self.users: list[Callable[[Path], str]] = []  # each says what it is doing with a take, if anything
 
     def routes(self) -> list[web.RouteDef]:
         return [
             web.get("/api/takes", self.takes),
             web.get("/api/takes/{name}", self.take),
+            web.patch("/api/takes/{name}", self.rename),
+            web.delete("/api/takes/{name}", self.delete),
             web.get("/api/takes/{name}/sound", self.sound),
         ]
 
@@ -53,10 +62,35 @@ class Shelf:
         with refusing_damage(path):
             return web.Response(body=await self._read(_sound, path, span), content_type="audio/wav")
 
+    async def rename(self, request: web.Request) -> web.Response:
+        path = await self.find(request.match_info["name"])
+        try:
+            new = path_named(path.parent, (await read_json(request, _Renaming, '{"name": "Act 1"}')).name)
+        except TakeError as error:
+            raise web.HTTPBadRequest(text=str(error)) from None
+        await self._change(rename_take, path, new)
+        return web.json_response({"take": new.name})
+
+    async def delete(self, request: web.Request) -> web.Response:
+        await self._change(remove_take, path := await self.find(request.match_info["name"]))
+        return web.json_response({"removed": path.name})
+
     async def find(self, name: str) -> Path:
         if not (path := self._folder and await self._read(find_take, self._folder, name)):
-            raise web.HTTPNotFound(text="There is no take of that name. GET /api/takes lists them.")
+            raise web.HTTPNotFound(text="There is no take of that name. It may have been renamed or deleted.")
         return path
+
+    async def _change(self, change: Callable[..., None], *paths: Path) -> None:
+        async with self._reading:  # so that nobody finds the take between the check and the change
+            for path, user in product(paths, self.users):
+                if use := user(path):
+                    raise web.HTTPConflict(text=f"{path.stem} is {use}. Try again when that is over.")
+            try:
+                await asyncio.to_thread(change, *paths)
+            except FileExistsError:
+                raise web.HTTPConflict(text=f"There is a take called {paths[-1].stem} already.") from None
+            except OSError as error:
+                raise web.HTTPConflict(text=f"{paths[0].stem} cannot be changed: {error.strerror}.") from None
 
     async def _read(self, read: Callable[..., Answer], *arguments: object) -> Answer:
         async with self._reading:

@@ -7,12 +7,14 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
-from server.stage.names import file_stem
-from server.takes.format import TakeError
+from server.stage.names import MAX_NAME_LENGTH, WINDOWS_DEVICES, file_stem, is_plain_name
+from server.takes.format import TakeError, journal_of
 from server.takes.reader import Take
 
 SUFFIX = ".take"
 MAX_LISTED = 1000
+UNFIT_IN_A_NAME = re.compile(r'[<>"|?*\x00-\x1f]')  # on Windows, to which a take may be copied
+MAX_NAME_BYTES = 200  # most disks allow 255, and a journal's name is longer
 
 
 def free_paths(folder: Path, name: str | None) -> Iterator[Path]:
@@ -28,6 +30,38 @@ def free_paths(folder: Path, name: str | None) -> Iterator[Path]:
 def find_take(folder: Path, name: str) -> Path | None:
     """The name is compared with those that are there, and never made into a path."""
     return next((path for path in folder.glob(f"*{SUFFIX}") if name in (path.name, path.stem)), None)
+
+
+def path_named(folder: Path, typed: str) -> Path:
+    """Where a take goes that a person has named."""
+    stem = typed.strip().removesuffix(SUFFIX).strip()
+    if not 0 < len(stem) <= MAX_NAME_LENGTH or len(stem.encode()) > MAX_NAME_BYTES:
+        raise TakeError(f"A take's name has 1 to {MAX_NAME_LENGTH} characters.")
+    if not is_plain_name(stem) or UNFIT_IN_A_NAME.search(stem):
+        raise TakeError("A take's name cannot start with a dot, or hold any of / \\ : < > \" | ? *")
+    if WINDOWS_DEVICES.fullmatch(stem.partition(".")[0].strip().lower()):
+        raise TakeError(f"Windows keeps the name {stem} for itself. Choose another.")
+    return folder / f"{stem}{SUFFIX}"
+
+
+def rename_take(path: Path, new: Path) -> None:
+    """Raises FileExistsError sooner than replace a file. Most disks ignore case, so this does on all."""
+    if any(other != path and other.name.casefold() == new.name.casefold() for other in new.parent.iterdir()):
+        raise FileExistsError
+    if new.exists() and new.samefile(path):
+        path.rename(new)
+    else:
+        new.touch(exist_ok=False)  # claims the name, since a move would replace a file made meanwhile
+        try:
+            path.replace(new)
+        except OSError:
+            new.unlink()
+            raise
+    # One that a killed recording left belongs with its take, and with no other.
+    if journal_of(path).exists():
+        journal_of(path).replace(journal_of(new))
+    else:
+        journal_of(new).unlink(missing_ok=True)
 
 
 def list_takes(folder: Path) -> list[dict[str, Any]]:

@@ -19,6 +19,7 @@ ROUTES = [
     *(("POST", f"/api/{path}") for path in ("cues", "takes/a.take/exports", "outputs", "avatars")),
     ("POST", "/api/actors/ada/say"),
     ("DELETE", "/api/outputs/1"),
+    *((method, "/api/takes/a.take") for method in ("PATCH", "DELETE")),
     ("GET", "/metrics"),
     ("GET", "/api/voices/install"),  # which shows the guard, and could start no download without it
 ]

@@ -2,10 +2,12 @@
 
 import io
 import json
+import shutil
 import wave
 import zipfile
 from contextlib import AsyncExitStack
 from socket import create_connection
+from urllib.parse import quote
 
 import aiohttp
 import pytest
@@ -192,10 +194,51 @@ def test_a_damaged_take_is_explained_without_its_folder(server):
         assert (response.status, response.json["error"]) == (422, "broken.take is not an Offbook take.")
 
 
+def rename(server, take, name):
+    return server.request("PATCH", f"/api/takes/{quote(take)}", json.dumps({"name": name}))
+
+
+def test_a_take_is_renamed_without_replacing_another_and_deleted(server, folder):
+    takes = folder / "takes"
+    before = {path: path.read_bytes() for path in takes.iterdir()}
+    shutil.copy(takes / "scene.take", takes / "copy.take")
+    for name in ("", "../up", "a\\b", ".hidden", "what?", "NUL", "x" * 65, "\0"):
+        assert rename(server, "copy", name).status == 400
+    for name in ("broken", "Broken.take"):
+        assert rename(server, "copy", name).status == 409
+    assert rename(server, "copy", " zoë, act 1 ").json == {"take": "zoë, act 1.take"}
+    for _ in range(2):
+        assert rename(server, "zoë, act 1.take", "zoë, act 1").status == 200
+    assert rename(server, "zoë, act 1", "Zoë, Act 1").json == {"take": "Zoë, Act 1.take"}
+    assert server.get(address := quote("/api/takes/Zoë, Act 1"))["seconds"] == 2
+    assert server.request("DELETE", address).json == {"removed": "Zoë, Act 1.take"}
+    assert server.request("DELETE", address).status == 404
+    assert {path: path.read_bytes() for path in takes.iterdir()} == before
+
+
+async def test_a_take_that_is_in_use_is_neither_renamed_nor_deleted(server, session):
+    def is_refused_as(use):
+        answers = rename(server, "busy", "idle"), server.request("DELETE", "/api/takes/busy")
+        return all(answer.status == 409 and f"busy is {use}." in answer.json["error"] for answer in answers)
+
+    server.cue({"cue": "record", "name": "busy"})
+    eventually(lambda: server.get("/api/status")["recording"]["seconds"])
+    assert is_refused_as("being recorded")
+    server.cue({"cue": "record", "on": False})
+    eventually(lambda: export(server, "busy", formats=["srt"]).status == 202)
+    assert is_refused_as("being exported")
+    async with session.ws_connect(f"{server.ws_url}?take=busy") as replay:
+        await next_frame(replay)
+        assert is_refused_as("being played")
+    eventually(lambda: server.request("DELETE", "/api/takes/busy").status == 200)
+
+
 def test_no_route_takes_a_path(server, folder):
     whole = str(folder / "outside.take").replace("/", "%2F").replace("\\", "%5C")
     for path in (*PATHS, whole):
         assert export(server, path, formats=["srt"]).status == 404
+        for method in ("PATCH", "DELETE"):
+            assert server.request(method, f"/api/takes/{path}", '{"name": "mine"}').status == 404
         for route in (
             "api/takes/{}",
             "api/takes/{}/sound?start=0&seconds=1",
