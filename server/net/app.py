@@ -26,6 +26,7 @@ from server.takes.format import journal_of
 
 TOO_LARGE = f"A request can be at most {MAX_MESSAGE_BYTES // 10**6} MB. Send the cues in several."
 ROUTES = "POST /api/cues, GET /api/status, /api/actors, /api/outputs or /api/takes, or the WebSocket /ws"
+NO_FRAMING = {"Content-Security-Policy": "frame-ancestors 'none'", "X-Frame-Options": "DENY"}
 STATUSES = {Busy: 429, Overtaken: 409}
 
 log = logging.getLogger(__name__)
@@ -63,7 +64,15 @@ def _use_by_stage(ticker: Ticker, take: Path) -> str:
 
 def guarded_app(guard: Guard, page_root: str = "") -> web.Application:
     middlewares = [_errors_as_json, _guarding(guard, page_root)]
-    return web.Application(middlewares=middlewares, client_max_size=MAX_MESSAGE_BYTES)
+    app = web.Application(middlewares=middlewares, client_max_size=MAX_MESSAGE_BYTES)
+    app.on_response_prepare.append(_forbid_framing)
+    return app
+
+
+async def _forbid_framing(request: web.Request, response: web.StreamResponse) -> None:
+    """A site that framed the desk could steer clicks on to it. The clean view has nothing to click."""
+    if request.query.getall("view", []) != ["clean"]:
+        response.headers.update(NO_FRAMING)
 
 
 def _guarding(guard: Guard, page_root: str) -> Middleware:

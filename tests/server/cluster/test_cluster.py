@@ -191,6 +191,13 @@ def test_refusals_come_with_their_reasons(gateway, path, headers, status, words)
     assert (response.status, words in response.json["error"]) == (status, True)
 
 
+def test_neither_the_list_of_stages_nor_a_desk_can_be_framed(gateway):
+    framing = [
+        gateway.request("GET", path).headers["X-Frame-Options"] for path in ("//", "/", "/?view=clean")
+    ]
+    assert framing == ["DENY", "DENY", None]
+
+
 def test_an_address_without_its_last_slash_leads_to_the_page(gateway):
     assert gateway.request("GET", "?view=clean").headers["Location"] == "main/?view=clean"
 
