@@ -103,7 +103,7 @@ class Roll:
         known = sorted(other for other, kind in self.kinds.items() if kind in kinds)
         advice = [suggest(name, known)] if known else []
         if len(kinds) == 1:
-            advice.append(f'The "{"enter" if kinds == ACTOR else kinds[0]}" cue brings one on.')
+            advice.append("Have one enter first." if kinds == ACTOR else "Add one first.")
         raise CueError(" ".join([f'There is no {wanted} "{name}" on stage.', *advice]))
 
     def _require_in_library(self, kind: str, name: str) -> None:
@@ -121,8 +121,8 @@ class Roll:
 
     def _add_actor(self, who: str) -> None:
         if who in self.kinds:
-            leave = "exit" if self.kinds[who] == "actor" else "remove"
-            raise CueError(f'"{who}" is already on stage. Send "{leave}" first, or choose another name.')
+            leave = "Have them exit" if self.kinds[who] == "actor" else "Remove it"
+            raise CueError(f'"{who}" is already on stage. {leave} first, or choose another name.')
         if self.actors >= MAX_ACTORS:
             raise CueError(f"The stage is full: it admits {MAX_ACTORS:,} actors.")
         self.kinds[who] = "actor"

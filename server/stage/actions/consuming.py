@@ -43,7 +43,7 @@ def parts_to_consume(doing: Doing, cue: cues.Drink | cues.Eat) -> list[str]:
     earlier = [a.side for a in doing.part.actions if a.started and a.kind in MEALS and is_bought(a)]
     action.side = earlier[0] if earlier else choose_hand(doing, None, None)
     if doing.part.holding[action.side] and not earlier:
-        raise ActionError("hands_full", f'The hands of "{doing.who}" are full. "put" something down first.')
+        raise ActionError("hands_full", f'The hands of "{doing.who}" are full. Put something down first.')
     return [HANDS[action.side]] if action.prop else [HANDS[action.side], LEGS]
 
 

@@ -103,10 +103,10 @@ def pick_up(doing: Doing, prop: str) -> bool:
     if "hold" in action.steps or prop in doing.part.holding:
         return True
     if holder := company.holder_of(prop):
-        raise ActionError("prop_taken", f'"{prop}" is held by "{holder}". They can "give" it.')
+        raise ActionError("prop_taken", f'"{prop}" is held by "{holder}". Have them give it or put it down.')
     if doing.part.holding[action.side]:
         full = f'The {HANDS[action.side]} of "{doing.who}" holds "{doing.part.holding[action.side]}"'
-        raise ActionError("hands_full", f'{full}. "put" it down first.')
+        raise ActionError("hands_full", f"{full}. Put it down first.")
 
     base = company.set.position(prop)
     if doing.has_moved("prop", base):
@@ -130,7 +130,7 @@ def _meant_prop(doing: Doing, named: str | None) -> str:
     lead = doing.lead_side
     prop = actor_id(named) if named else doing.part.holding[lead] or doing.part.holding[1 - lead]
     if not prop:
-        raise ActionError("empty_handed", f'"{doing.who}" holds nothing. Use "take" first.')
+        raise ActionError("empty_handed", f'"{doing.who}" holds nothing. Have them take something first.')
     return prop
 
 
@@ -138,7 +138,7 @@ def put(doing: Doing, cue: cues.Put) -> bool:
     company, action = doing.company, doing.action
     prop = places.require(company, action.prop)
     if "let go" not in action.steps and prop not in doing.part.holding:
-        raise ActionError("empty_handed", f'"{doing.who}" does not hold "{prop}". Use "take" first.')
+        raise ActionError("empty_handed", f'"{doing.who}" does not hold "{prop}". Have them take it first.')
     if isinstance(cue.on, str) and "let go" not in action.steps:
         if company.set.things[places.require(company, cue.on)].shape == "seesaw":
             raise ActionError("unsuitable", f'"{prop}" would slide off "{cue.on}". Put it somewhere else.')

@@ -57,7 +57,7 @@ def operate(doing: Doing, cue: cues.Operate) -> bool:
     if doing.part.heading_for != machine and (claims := claims_on(doing.company, machine, doing.who)):
         raise ActionError("thing_taken", f'"{machine}" is taken by "{next(iter(claims.values()))}".')
     if all(doing.part.holding):
-        raise ActionError("hands_full", f'The hands of "{doing.who}" are full. "put" something down first.')
+        raise ActionError("hands_full", f'The hands of "{doing.who}" are full. Put something down first.')
     stick = layout.point_of(machine, MACHINE_CONTROLS[0])
     require_height(doing, stick)
     if doing.has_moved("stick", stick):

@@ -143,5 +143,5 @@ def _has_ridden(doing: Doing, name: str, asked_s: float | None) -> bool:
     if coming and alone_s < LONGEST_WAIT_S:
         return False
     if "ridden_s" not in numbers and alone_s > WAITS_ALONE_S:
-        raise ActionError("alone", f'Nobody took the other end of "{name}". Send another actor to "ride" it.')
+        raise ActionError("alone", f'Nobody took the other end of "{name}". Have a second actor ride it.')
     return "ridden_s" in numbers and alone_s > LINGERS_S

@@ -18,7 +18,7 @@ HIP_JOINT_ABOVE_SEAT_LEGS, FEET_AHEAD_THIGHS = 0.105, 0.95
 
 def sit(doing: Doing, cue: cues.Sit) -> bool:
     seat, part, sitting = doing.action.thing, doing.part, doing.body.sitting
-    require_shape(doing, seat, "stool", "bench", advice='Use "ride".')
+    require_shape(doing, seat, "stool", "bench", advice="Ride it instead.")
     claim_place(doing, seat)
 
     def lower() -> None:

@@ -104,7 +104,7 @@ def _deliver(doing: Doing, machine: str, shape: str) -> None:
     company, layout = doing.company, doing.company.set
     if len(layout.things) >= MAX_PIECES:
         raise ActionError(
-            "set_full", f'The set has {MAX_PIECES} things, and no room for a {shape}. "remove" one.'
+            "set_full", f"The set has {MAX_PIECES} things, and no room for a {shape}. Remove one."
         )
     names = (f"{machine[:LONGEST_STEM]}_{shape}_{number}" for number in count(1))
     prop = next(name for name in names if name not in layout.things and name not in company.parts)
