@@ -93,7 +93,7 @@ class NoteRoutes:
 
     async def remove(self, request: web.Request) -> web.Response:
         if not await self._change(lambda notebook: notebook.remove(request.match_info["id"])):
-            raise web.HTTPNotFound(text="There is no such note now. GET /api/script/notes lists them.")
+            raise web.HTTPNotFound(text="There is no such note now. It has been changed or removed.")
         return _json({"removed": request.match_info["id"]})
 
     async def judge(self, request: web.Request) -> web.Response:

@@ -31,7 +31,7 @@ def output_routes(outputs: Switchboard) -> list[web.RouteDef]:
 
     async def remove(request: web.Request) -> web.Response:
         if not (line := await asyncio.to_thread(outputs.remove, int(request.match_info["id"]))):
-            raise web.HTTPNotFound(text="There is no such output. GET /api/outputs gives their ids.")
+            raise web.HTTPNotFound(text="There is no such output. It may have been removed already.")
         return web.json_response(line.describe())
 
     return [

@@ -85,7 +85,7 @@ def choose_device(name: str, devices: list[Device], default_index: int) -> Devic
     """By its name or a part of it. Windows lists each device once for each of its sound interfaces."""
     outputs = [device for device in devices if device["max_output_channels"]]
     if not outputs:
-        raise AddressError("This machine has no sound device. Leave out --sound, and listen on the page.")
+        raise AddressError("This machine has no sound device. Listen on the page instead.")
     default = next((device for device in outputs if device["index"] == default_index), outputs[0])
     if name.lower() == DEFAULT_DEVICE:
         return default
@@ -96,7 +96,7 @@ def choose_device(name: str, devices: list[Device], default_index: int) -> Devic
         return near[0]
     problem = "Several sound devices match" if near else "No sound device matches"
     names = "".join(f"\n  {name}" for name in dict.fromkeys(device["name"] for device in near or outputs))
-    raise AddressError(f'{problem} "{name}". Give --sound "default", or a part of one of these names:{names}')
+    raise AddressError(f'{problem} "{name}". Give "default", or a part of one of these names:{names}')
 
 
 def _portaudio() -> Any:
@@ -105,7 +105,7 @@ def _portaudio() -> Any:
         import sounddevice  # type: ignore[import-untyped]
     except Exception as error:  # which includes its own class of error
         raise AddressError(
-            f"--sound needs PortAudio, which did not load ({error}). "
+            f"A sound output needs PortAudio, which did not load ({error}). "
             "On Debian or Ubuntu, run `sudo apt install libportaudio2`."
         ) from None
     return sounddevice

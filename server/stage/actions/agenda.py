@@ -70,7 +70,7 @@ class Agenda:
     def give(self, cue: ActorCue) -> None:
         who = actor_id(cue.actor)
         if len(self.company.parts[who].actions) >= MAX_ACTIONS:
-            error = f'"{who}" already has {MAX_ACTIONS} actions waiting. Send more as they finish.'
+            error = f'"{who}" already has {MAX_ACTIONS} actions waiting. Let some finish first.'
             return self.stage.report("cue.failed", cue, reason="queue_full", error=error)
         self.add(cue)
         self.advance(who)

@@ -57,8 +57,8 @@ def go(
         if body.outside.owns_root:
             raise ActionError(
                 "root_owned",
-                f'The root of "{doing.who}" is owned from outside. Send "stop" first,'
-                ' or for a tracker, "track" with the region "root" and the weight 0.',
+                f'An engine or a tracker decides where "{doing.who}" stands.'
+                " Stop the actor first, or turn off the tracking of its root.",
             )
         doing.agenda.let_go_of_reaches(doing)
         route, flock = body.route, body.ties.flock
