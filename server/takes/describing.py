@@ -9,7 +9,7 @@ from motion.core.tables import suggest
 from motion.rig.skeleton import HIPS
 from server.stage.cues import CueError
 from server.stage.frame import Frame
-from server.stage.names import actor_id
+from server.stage.names import actor_id, display_name
 from server.takes.lines import spoken_lines
 from server.takes.reader import Take, ThingTrack, Track
 
@@ -49,6 +49,17 @@ def describe_take(take: Take) -> dict[str, Any]:
         "cues": take.count("cues"),
         "events": take.count("events"),
     }
+
+
+def speaker_names(take: Take) -> dict[str, str]:
+    """By id, for all who are seen, and then for those who are only heard."""
+    names = {track.id: track.name for track in take.tracks}
+    unseen = {clip.actor: display_name(clip.actor) for clip in take.clips() if clip.actor not in names}
+    for _, event in take.timed_events(0, take.ticks) if unseen else ():
+        who, name = str(event.get("actor")), event.get("name")
+        if event["event"] == "speech.started" and who in unseen and isinstance(name, str):
+            unseen[who] = name
+    return names | unseen
 
 
 def describe_actor(frame: Frame, name: str) -> dict[str, Any]:
