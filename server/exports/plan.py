@@ -16,7 +16,8 @@ from motion.core.tables import suggest
 from server.exports.errors import ExportError
 from server.exports.options import Options
 from server.exports.timing import Clock, parse_fps, start_clock
-from server.stage.names import actor_id, display_name, file_stem
+from server.stage.names import actor_id, file_stem
+from server.takes.describing import speaker_names
 from server.takes.reader import Take, Track
 
 Report = Callable[[float], None]  # hears the share of the work that is done
@@ -78,7 +79,8 @@ class Plan:
             else self.take.clips(float(self.start_s), self.take.tick_at(float(self.end_s)))
         )
         names = {who: stays[0].name for who, stays in self.actors.items()}
-        return names | {clip.actor: display_name(clip.actor) for clip in clips if clip.actor not in names}
+        everyone = speaker_names(self.take) if any(clip.actor not in names for clip in clips) else {}
+        return names | {clip.actor: everyone[clip.actor] for clip in clips if clip.actor not in names}
 
     def ticks_at(self, frames: Ints) -> Floats:
         """The take's tick, with its fraction, that each frame shows."""

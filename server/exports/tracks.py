@@ -9,6 +9,7 @@ from typing import Any
 from affect.emotions import EMOTIONS
 from server.exports.happenings import actions_and_notes
 from server.screenplay.directing.performance import ID_PREFIX
+from server.takes.describing import speaker_names
 from server.takes.lines import spoken_lines
 from server.takes.reader import Take, Track
 
@@ -33,7 +34,7 @@ def describe_tracks(take: Take) -> dict[str, Any]:
         for start, end, emotion in _strongest_feelings(take, track, stride):
             add(track.id, "feelings", start / take.rate, end / take.rate, emotion)
 
-    kinds, names = ("speech", "actions", "feelings"), {track.id: track.name for track in take.tracks}
+    kinds, names = ("speech", "actions", "feelings"), speaker_names(take)
     actors = [
         {"id": id, "name": name, "tracks": {kind: spans[id, kind] for kind in kinds}}
         for id, name in names.items()

@@ -7,6 +7,7 @@ from server.screenplay.directing.floor import StageFloor
 from server.screenplay.directing.performance import Turn, Unseen
 from server.stage import cues
 from server.stage.frame import Clip
+from server.stage.names import display_name
 from server.stage.speech.directions import interpret
 from server.stage.speech.ordering import delivered
 from server.stage.speech.placing import LEAST_NOTICE_S
@@ -47,7 +48,8 @@ def follow(floor: StageFloor, turn: Turn, unseen: Unseen) -> None:
     while unseen.words_out < len(unseen.words) and floor.now_s >= unseen.words[unseen.words_out][0]:
         if not unseen.words_out:
             to = {"to": turn.speech.to} if turn.speech.to else {}
-            _report(floor, turn, unseen, "speech.started", text=turn.speech.words, **to, unseen=True)
+            who = {"unseen": True, "name": _caption_name(floor, turn.speech.speaker)}
+            _report(floor, turn, unseen, "speech.started", text=turn.speech.words, **to, **who)
         _report(
             floor, turn, unseen, "speech.word", word=unseen.words[unseen.words_out][1], index=unseen.words_out
         )
@@ -87,6 +89,12 @@ def _place(floor: StageFloor, turn: Turn, unseen: Unseen) -> bool:
     unseen.feeling, unseen.next_s = feeling, start_s + sound.seconds + pause_after_s(words[-1])
     turn.end_s = start_s + sound.seconds if len(unseen.sentences) == 1 else math.inf
     return True
+
+
+def _caption_name(floor: StageFloor, who: str) -> str:
+    """No cast tells clients of one who is not on stage. DR. SMITH is captioned Dr Smith."""
+    character = floor.character(who)
+    return character.name.replace(".", "") if character else display_name(who)
 
 
 def _spoken(floor: StageFloor, unseen: Unseen) -> dict[str, Any]:
