@@ -1,10 +1,12 @@
 """The desk's script panel, in a real browser on a real server. Nothing is drawn."""
 
-import pytest
+import json
 
-from server.pictures.browser import launch_browser
+import pytest
+from typer.testing import CliRunner
+
+from server.cli import app
 from tests.clients.browsing import accessibility_faults, button, visiting
-from tests.programs import browser_or_skip
 from tests.server.net.serving import eventually, serving
 
 pytestmark = pytest.mark.slow
@@ -39,12 +41,10 @@ new MutationObserver(() => {
 }).observe(document.body, { subtree: true, attributeFilter: ["aria-current"] })"""
 
 
-def test_a_scene_is_followed_noted_retaken_and_compared(tmp_path):
-    browser_or_skip()
+def test_a_scene_is_followed_noted_retaken_and_compared(browser, tmp_path):
     (script := tmp_path / "hall.fountain").write_text(SCRIPT, encoding="utf-8")
     (notes := tmp_path / "hall.notes.toml").write_text(NOTES, encoding="utf-8")
     with (
-        launch_browser() as browser,
         serving(script, "--hold", "--rate", "20", "--takes", tmp_path) as server,
         visiting(browser, f"{server.url}?quality=low", size=(1280, 720)) as (page, problems),
     ):
@@ -98,3 +98,78 @@ def test_a_scene_is_followed_noted_retaken_and_compared(tmp_path):
 
         page.set_viewport_size({"width": 820, "height": 1100})
         page.get_by_role("tabpanel", name="Script").get_by_text("wait 2 s").wait_for()
+
+
+CALL = """INT. FLAT - DAY
+
+ADA
+Yes?
+
+DR. SMITH (V.O.)
+Hello? Is anybody there?
+
+ZOË O'NEILL (V.O.)
+Nobody is here at all.
+"""
+
+
+@pytest.fixture(scope="module")
+def call(browser, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("call")
+    (script := folder / "call.fountain").write_text(CALL, encoding="utf-8")
+    with (
+        serving(script, "--hold", "--rate", "20", "--takes", folder) as server,
+        visiting(browser, f"{server.url}?quality=low", size=(1280, 720)) as (page, problems),
+    ):
+        page.get_by_role("button", name="Is anybody there?").wait_for()
+        yield page, problems, server, folder
+
+
+def test_a_double_enter_gives_one_note_and_a_typo_in_the_file_is_told(call):
+    page, problems, server, folder = call
+    page.get_by_role("button", name="Is anybody there?").click()
+    page.keyboard.type("slower\n\n")
+    button(page, "Remove the note: slower").first.wait_for()
+    assert [note["text"] for note in server.get("/api/script/notes")["notes"]] == ["slower"]
+
+    good = (notes := folder / "call.notes.toml").read_text(encoding="utf-8")
+    notes.write_text(good.replace('"slower"', '"slower'), encoding="utf-8")
+    alert = page.get_by_role("region", name="Script").get_by_role("alert")
+    assert "call.notes.toml" in alert.inner_text() and "line" in alert.inner_text()
+    assert page.get_by_role("list", name="Notes").inner_text() == "slower"
+    notes.write_text(good, encoding="utf-8")
+    alert.wait_for(state="detached")
+    problems[:] = [problem for problem in problems if "status of 400" not in problem]
+
+
+def test_voices_off_have_their_names_in_captions_the_timeline_and_subtitles(call):
+    page, _, server, folder = call
+    names = ["Dr Smith", "Zoë O'Neill"]
+    server.cue({"cue": "record", "name": "call"}, {"cue": "go"})
+    for name in names:
+        page.locator("#captions b").get_by_text(name, exact=True).wait_for()
+    eventually(lambda: server.get("/api/status")["script"]["state"] == "ended")
+    server.cue({"cue": "record", "on": False})
+    button(page, "Review").click()
+    timeline = page.get_by_role("region", name="Timeline")
+    timeline.get_by_text("Nobody is here at all.").wait_for()
+    assert [name for name in timeline.locator(".names b").all_inner_texts() if name] == ["Ada", *names]
+    button(page, "Back to live").click()
+
+    export = ["export", str(folder / "call.take"), "-o", str(folder / "out"), "--format", "srt"]
+    assert CliRunner().invoke(app, export).exit_code == 0
+    subtitles = (folder / "out/take.srt").read_text(encoding="utf-8")
+    assert "Dr Smith: Hello?" in subtitles and "Zoë O'Neill: Nobody" in subtitles
+
+
+def test_the_script_is_fetched_again_when_it_is_reloaded(call):
+    """The event and the edited script are mocked, so that this tests the page alone."""
+    page, _, server, _ = call
+    sockets = []
+    page.route_web_socket("**/ws?*", lambda socket: (sockets.append(socket), socket.connect_to_server()))
+    page.reload()
+    page.get_by_role("button", name="Is anybody there?").wait_for()
+    edited = json.dumps(server.get("/api/script")).replace("anybody", "somebody")
+    page.route("**/api/script", lambda route: route.fulfill(json=json.loads(edited)))
+    sockets[-1].send(json.dumps({"time": 0, "event": "script.reloaded"}))
+    page.get_by_role("button", name="Is somebody there?").wait_for()

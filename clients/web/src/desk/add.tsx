@@ -5,6 +5,7 @@ import { library } from "../state/server";
 import { actors, wantedActor } from "../state/stage";
 import { SHAPES, startPlacing } from "../state/things";
 import { Button, Select } from "./widgets/buttons";
+import { Form } from "./widgets/form";
 import { Section } from "./widgets/section";
 import { Sheet } from "./widgets/sheet";
 import { titled } from "./words";
@@ -49,8 +50,7 @@ function NewActor() {
     ...names.map((name) => [name, titled(name)] as const),
   ];
 
-  async function enter(event: Event): Promise<void> {
-    event.preventDefault();
+  async function enter(): Promise<void> {
     const before = new Set(actors.value.map(({ id }) => id));
     const actor = form.name.trim() || suggested;
     try {
@@ -69,7 +69,7 @@ function NewActor() {
 
   return (
     <Section title="An actor">
-      <form class="fields" onSubmit={enter}>
+      <Form class="fields" onSubmit={enter}>
         <input
           type="text"
           aria-label="Name"
@@ -95,7 +95,7 @@ function NewActor() {
         <button type="submit" class="primary">
           Enter
         </button>
-      </form>
+      </Form>
       <p class="problem" role="alert">
         {form.error}
       </p>

@@ -16,6 +16,7 @@ const STRIDE_M = 1;
 const STRIDES: Record<string, [number, number]> = { w: [0, -1], a: [-1, 0], s: [0, 1], d: [1, 0] };
 /** Whoever types at a line of the script means a note, even if that line takes none. */
 const TYPED_IN = "input:not([type=range], [type=checkbox], [type=file]), select, textarea, .script .words";
+const PRESSED_BY_SPACE = "button, summary, input:not([type=range])";
 
 interface Shortcut {
   /** As `KeyboardEvent.key` has them, in lower case. */
@@ -50,14 +51,18 @@ const SHORTCUTS: Shortcut[] = [
 ];
 
 export function listenForShortcuts(): void {
+  // A click leaves the focus on its button. Space presses only one that was reached by the keyboard.
+  let isPointing = false;
+  addEventListener("pointerdown", () => (isPointing = true), { capture: true });
   addEventListener("keydown", (event) => {
     const [key, target] = [event.key?.toLowerCase(), event.target as HTMLElement];
+    if (key === "tab") isPointing = false;
     const typing = target.matches(TYPED_IN);
     if (key === "escape") {
       placing.value = undefined;
       if (typing && !target.closest("dialog")) target.blur();
     }
-    const isOwnKey = typing || (key === " " && target.matches("button, summary, input:not([type=range])"));
+    const isOwnKey = typing || (key === " " && !isPointing && target.matches(PRESSED_BY_SPACE));
     if (isOwnKey || event.ctrlKey || event.metaKey || event.altKey) return;
     const shortcut = SHORTCUTS.find(({ keys }) => keys.includes(key));
     if (!shortcut || shortcut.when?.value === false || (target.closest("dialog") && key !== "p")) return;

@@ -16,12 +16,16 @@ export function serverUrl(path: string, query: Record<string, string> = {}): URL
 /** The server answered, and said no. */
 export class Refusal extends Error {}
 
+const UNAUTHORIZED = 401;
+const WRONG_TOKEN = "This page does not have the server's token. Open the address that the server printed.";
+
 /** Any error that it throws is a sentence for the user. */
 export async function request(path: string, options?: RequestInit): Promise<Response> {
   const response = await fetch(serverUrl(path), options).catch(() => {
     throw new Error("The server did not answer. Check that it is still running.");
   });
   if (response.ok) return response;
+  if (response.status === UNAUTHORIZED) throw new Refusal(WRONG_TOKEN);
   const { error } = await response.json().catch(() => ({ error: `The server answered ${response.status}.` }));
   throw new Refusal(error);
 }

@@ -61,10 +61,10 @@ export type StageEvent =
       error: string;
       reason?: string;
     }
-  | { event: "speech.started" | "speech.finished"; id: string | number }
+  | { event: "speech.started" | "speech.finished"; id: string | number; actor: string; name?: string }
   | { event: "script.scene" | "script.move"; line: number }
   | { event: "recording.stopped"; take: string }
-  | { event: "recording.started" | "replay.ended" | "library.reloaded" }
+  | { event: "recording.started" | "replay.ended" | "library.reloaded" | "script.reloaded" }
   | SoundEvent;
 
 export interface Mood {
@@ -176,7 +176,7 @@ export class Frame {
 
   /** The place of the thing at this index in the cast, if there is one. */
   place(index: number): Place | undefined {
-    if (index >= this.header("thingCount")) return undefined;
+    if (index < 0 || index >= this.header("thingCount")) return undefined;
     const afterActors = this.start(this.header("actorCount"));
     const values = new Values(this.data, afterActors + index * this.header("thingBytes"));
     return { position: values.floats(3), rotation: values.fractions(4) };

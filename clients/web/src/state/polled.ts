@@ -1,10 +1,12 @@
 import { computed, effect, type ReadonlySignal, signal } from "@preact/signals";
-import { get } from "../net/server";
+import { get, Refusal } from "../net/server";
 import { connection } from "./stage";
 
 export interface Polled<Answer> {
   /** The last answer from the present path. */
   readonly value: Answer | undefined;
+  /** Why the server now refuses to answer, if it does. */
+  readonly refusal: string | undefined;
   refresh(): void;
 }
 
@@ -19,6 +21,7 @@ export function polled<Answer>(path: () => string | undefined, everyMs?: number)
     watched: () => queueMicrotask(() => (watched.value = true)),
     unwatched: () => queueMicrotask(() => (watched.value = false)),
   });
+  const refusal = signal<string>();
 
   effect(() => {
     const path = wanted.value;
@@ -26,10 +29,11 @@ export function polled<Answer>(path: () => string | undefined, everyMs?: number)
     if (!watched.value || !connection.hello.value || path === undefined) return;
     let [timer, stopped] = [0, false];
     const ask = async () => {
-      // The socket tells of a lost server, and of an actor who has just left.
-      const answer = await get<Answer>(path).catch(() => undefined);
+      const answer = await get<Answer>(path).catch((error: Error) => error);
       if (stopped) return;
-      if (answer !== undefined) latest.value = { path, answer };
+      // The socket tells of a lost server.
+      refusal.value = answer instanceof Refusal ? answer.message : undefined;
+      if (!(answer instanceof Error)) latest.value = { path, answer };
       if (everyMs) timer = setTimeout(ask, everyMs);
     };
     void ask();
@@ -42,6 +46,9 @@ export function polled<Answer>(path: () => string | undefined, everyMs?: number)
   return {
     get value() {
       return latest.value?.path === wanted.value ? latest.value?.answer : undefined;
+    },
+    get refusal() {
+      return refusal.value;
     },
     refresh: () => refreshes.value++,
   };

@@ -1,6 +1,7 @@
 // The screenplay that the server has loaded, and the place in it of whatever is in the picture.
 import { computed, signal } from "@preact/signals";
 import type { Note, Remark, Script, ScriptLine } from "../net/script";
+import { tell } from "./notices";
 import { polled } from "./polled";
 import { control, reviewed, status } from "./server";
 import { connection, readout } from "./stage";
@@ -72,6 +73,12 @@ connection.listen({
       if (number) livePlace.value = { number };
     } else if (event.event === "script.scene" || event.event === "script.move") {
       livePlace.value = { line: event.line };
+    } else if (event.event === "script.reloaded") {
+      // Lines have moved, so what was lit or picked by its number may now be another.
+      livePlace.value = picked.value = undefined;
+      script.refresh();
+      notes.refresh();
+      tell({ text: "Your edits to the script are loaded." });
     }
   },
   closed: () => (livePlace.value = undefined),

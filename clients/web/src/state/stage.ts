@@ -36,13 +36,20 @@ export function direct(cue: Cue): void {
   if (selectedId.value !== undefined) send({ ...cue, actor: selectedId.value });
 }
 
+/** The names of those who have been heard from off stage, by id. */
+const voicesOff = signal(new Map<string, string>());
+
 export function nameOf(actorId: string): string {
-  return actors.value.find(({ id }) => id === actorId)?.name ?? actorId;
+  const known = actors.value.find(({ id }) => id === actorId)?.name ?? voicesOff.value.get(actorId);
+  return known ?? actorId.replaceAll("_", " ").replace(/\b[a-z]/g, (first) => first.toUpperCase());
 }
 
 connection.listen({
   event(event) {
     if (event.event === "hello") channels.value = event;
+    else if (event.event === "speech.started" && event.name) {
+      voicesOff.value = new Map(voicesOff.value).set(event.actor, event.name);
+    }
     // An action that gives way to another is the normal way to change one's mind.
     else if ("error" in event && event.reason !== "interrupted") warn(event.error);
   },

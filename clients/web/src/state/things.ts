@@ -1,10 +1,10 @@
 // What can be put on the set, and what an actor can do with it.
 import { signal } from "@preact/signals";
-import type { Vector3 } from "three";
+import { MathUtils, Quaternion, Vector3 } from "three";
 import type { ActorDetail } from "../net/api";
 import type { Actor, Cue } from "../net/wire";
 import type { Thing } from "../thing";
-import { actors, send, things } from "./stage";
+import { actors, connection, send, things } from "./stage";
 
 export interface Offer {
   label: string;
@@ -41,12 +41,23 @@ export function startPlacing(kind: string, shape: string): void {
   placing.value = { kind, name, shape: kind === "mark" ? undefined : shape };
 }
 
-/** A prop comes to rest on whatever is there. */
-export function placeAt({ x, z }: Vector3): void {
+/** A prop comes to rest on whatever is there. With `clear`, anything else makes way for what is there. */
+export function placeAt({ x, z }: Vector3, clear: boolean): void {
   if (!placing.value) return;
   const { kind, ...fields } = placing.value;
-  send({ cue: kind, ...fields, position: [x, z] });
+  send({ cue: kind, ...fields, position: [x, z], clear: kind === "prop" ? undefined : clear });
   placing.value = undefined;
+}
+
+/** By degrees to its own left, where it stands. */
+export function turn({ id, kind, shape }: Thing, degrees: number): void {
+  const place = connection.frame?.place(things.value.findIndex((thing) => thing.id === id));
+  if (!place) return;
+  const { x, y, z } = new Vector3().fromArray(place.position);
+  const ahead = new Vector3(0, 0, 1).applyQuaternion(new Quaternion().fromArray(place.rotation));
+  const facing = Math.round(MathUtils.radToDeg(Math.atan2(ahead.x, ahead.z))) + degrees;
+  // A prop may be in a hand, and a seesaw tilted, so their heights are not where they belong.
+  send({ cue: kind, name: id, position: kind === "prop" || shape === "seesaw" ? [x, z] : [x, y, z], facing });
 }
 
 /** The likeliest first. */

@@ -139,7 +139,10 @@ function Body() {
             class="unseen"
             type="file"
             accept=".vrm,.glb"
-            onChange={(event) => tryOn(event.currentTarget.files?.[0])}
+            onChange={({ currentTarget: input }) => {
+              void tryOn(input.files?.[0]);
+              input.value = ""; // or the same file, chosen again, would be no change
+            }}
           />
         </label>
         <Button look="danger" onClick={() => direct({ cue: "exit" })}>

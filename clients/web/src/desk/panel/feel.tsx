@@ -68,7 +68,9 @@ function Emotion({ name }: { name: string }) {
       name={name}
       colour={colourOf(name)}
       value={state.value?.emotions[channels.value.emotions.indexOf(name)] ?? 0}
-      onMove={(intensity) => direct({ cue: "feel", emotion: name, intensity, hold: hold.value })}
+      onMove={(intensity) =>
+        direct({ cue: "feel", emotion: name, intensity, hold: hold.value, overall: true })
+      }
     />
   );
 }

@@ -5,6 +5,7 @@ import { warn } from "../../state/notices";
 import { outputs } from "../../state/server";
 import { selectedId } from "../../state/stage";
 import { Button, Select } from "../widgets/buttons";
+import { Form } from "../widgets/form";
 import { Fold, Section } from "../widgets/section";
 
 /** The usual target of each is where its receivers listen unless told otherwise. */
@@ -53,13 +54,10 @@ function NewOutput() {
   const [typed, setTyped] = useState<string>();
   const target = typed ?? KINDS[kind]?.usual(selectedId.value ?? "ada");
 
-  function add(event: Event): void {
-    event.preventDefault();
-    post("/api/outputs", { kind, target }).then(outputs.refresh, warn);
-  }
+  const add = () => post("/api/outputs", { kind, target }).then(outputs.refresh, warn);
 
   return (
-    <form class="stack" onSubmit={add}>
+    <Form class="stack" onSubmit={add}>
       <input
         type="text"
         aria-label="Target"
@@ -77,6 +75,6 @@ function NewOutput() {
         />
         <button type="submit">Start sending</button>
       </div>
-    </form>
+    </Form>
   );
 }

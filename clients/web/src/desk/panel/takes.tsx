@@ -1,9 +1,12 @@
+import { useState } from "preact/hooks";
 import type { ListedTake } from "../../net/api";
-import { openTake } from "../../state/review";
+import { backToLive, openTake } from "../../state/review";
 import { reviewed, takes } from "../../state/server";
+import { Button } from "../widgets/buttons";
 import { Section } from "../widgets/section";
 import { clock, takeTitle } from "../words";
 import { Export } from "./export";
+import { RenamingSheet } from "./renaming";
 
 const WHEN = new Intl.DateTimeFormat(undefined, {
   day: "numeric",
@@ -14,6 +17,13 @@ const WHEN = new Intl.DateTimeFormat(undefined, {
 
 export function Takes() {
   const open = reviewed.value?.name;
+  const [renamed, setRenamed] = useState<string>();
+
+  function startRenaming(take: string): void {
+    if (take === open) backToLive(); // since one that is being played cannot be changed
+    setRenamed(take);
+  }
+
   return (
     <>
       <header class="heading">
@@ -28,10 +38,17 @@ export function Takes() {
           {takes.value?.map((take) => (
             <li key={take.take}>
               <Listed {...take} />
+              <Button
+                look="plain"
+                icon="edit"
+                label="Rename or delete"
+                onClick={() => startRenaming(take.take)}
+              />
             </li>
           ))}
         </ul>
       </Section>
+      {renamed && <RenamingSheet take={renamed} onClose={() => setRenamed(undefined)} />}
     </>
   );
 }

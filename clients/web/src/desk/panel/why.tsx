@@ -1,8 +1,9 @@
 import type { ComponentChildren } from "preact";
-import { useState } from "preact/hooks";
+import { useMemo, useState } from "preact/hooks";
 import { type ActorDetail, actorPath } from "../../net/api";
-import { get } from "../../net/server";
-import { warn } from "../../state/notices";
+import { polled } from "../../state/polled";
+
+const ASK_EVERY_MS = 500;
 
 interface Props {
   actor: ActorDetail;
@@ -14,13 +15,8 @@ interface Props {
 
 /** A row that can be asked for the chain back to its cause. */
 export function Explained({ actor, about, label = about, children }: Props) {
-  const [because, setBecause] = useState<string[]>();
-
-  async function toggle(): Promise<void> {
-    const path = `${actorPath(actor.id)}/why${about ? `?about=${encodeURIComponent(about)}` : ""}`;
-    setBecause(because ? undefined : (await get<{ because: string[] }>(path).catch(warn))?.because);
-  }
-
+  const [isOpen, setOpen] = useState(false);
+  const path = `${actorPath(actor.id)}/why${about ? `?about=${encodeURIComponent(about)}` : ""}`;
   return (
     <>
       <div class="gauge">
@@ -30,19 +26,25 @@ export function Explained({ actor, about, label = about, children }: Props) {
           type="button"
           class="link"
           aria-label={`Why? (${label})`}
-          aria-expanded={because !== undefined}
-          onClick={toggle}
+          aria-expanded={isOpen}
+          onClick={() => setOpen(!isOpen)}
         >
           Why?
         </button>
       </div>
-      {because && (
-        <ol class="because">
-          {because.map((sentence) => (
-            <li key={sentence}>{sentence}</li>
-          ))}
-        </ol>
-      )}
+      {isOpen && <Because path={path} />}
     </>
+  );
+}
+
+function Because({ path }: { path: string }) {
+  const why = useMemo(() => polled<{ because: string[] }>(() => path, ASK_EVERY_MS), [path]);
+  const sentences = why.value?.because ?? [];
+  return (
+    <ol class="because">
+      {(why.refusal ? [why.refusal] : sentences).map((sentence, place) => (
+        <li key={place}>{sentence}</li>
+      ))}
+    </ol>
   );
 }

@@ -4,6 +4,7 @@ import { type Passage, passages, playFrom } from "../../state/script";
 import { reviewed } from "../../state/server";
 import { nameOf } from "../../state/stage";
 import { Button } from "../widgets/buttons";
+import { Form } from "../widgets/form";
 
 /** What can be done with the picked passage. Only a speech takes notes. */
 export function Controls({ passage }: { passage: Passage }) {
@@ -44,13 +45,12 @@ function NoteField({ number }: { number: number }) {
   const [text, setText] = useState("");
   const [problem, setProblem] = useState("");
 
-  async function give(event: Event): Promise<void> {
-    event.preventDefault();
+  async function give(): Promise<void> {
     field.current?.focus();
     if (!text.trim()) return;
     try {
       await giveNote(number, text);
-      setText("");
+      setText((typed) => (typed === text ? "" : typed));
       setProblem("");
     } catch (error) {
       setProblem((error as Error).message);
@@ -58,7 +58,7 @@ function NoteField({ number }: { number: number }) {
   }
 
   return (
-    <form onSubmit={give}>
+    <Form onSubmit={give}>
       <input
         ref={field}
         type="text"
@@ -76,7 +76,7 @@ function NoteField({ number }: { number: number }) {
           {problem}
         </small>
       )}
-    </form>
+    </Form>
   );
 }
 

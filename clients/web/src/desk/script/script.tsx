@@ -21,6 +21,11 @@ export function Script() {
         <h2 dir="auto">{script.value?.title || "Script"}</h2>
         {isLive.value && <Running />}
       </header>
+      {notes.refusal && (
+        <p class="problem" role="alert">
+          The notes cannot be read. {notes.refusal}
+        </p>
+      )}
       <Pages>
         {lost.length > 0 && (
           <li class="lost">

@@ -36,7 +36,7 @@ function Standing() {
         <span>
           {CLICK} where the {spaced(placing.value.name)} should go.
         </span>
-        <Button look="link" onClick={() => placeAt(ahead() ?? new Vector3())}>
+        <Button look="link" onClick={() => placeAt(ahead() ?? new Vector3(), true)}>
           Put it ahead
         </Button>
         <Button look="plain" icon="close" label="Cancel" onClick={() => (placing.value = undefined)} />

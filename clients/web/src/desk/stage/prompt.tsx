@@ -5,13 +5,13 @@ import { scriptName } from "../../state/script";
 import { canDirect, voices } from "../../state/server";
 import { actors, direct, selected } from "../../state/stage";
 import { Button } from "../widgets/buttons";
+import { Form } from "../widgets/form";
 
 /** The field for a line. The actor says it to whoever it is looking at. */
 export function Prompt() {
   const field = useRef<HTMLInputElement>(null);
 
-  function say(event: Event): void {
-    event.preventDefault();
+  function say(): void {
     field.current?.focus();
     if (!field.current?.value.trim()) return;
     direct({ cue: "say", text: field.current.value });
@@ -25,7 +25,7 @@ export function Prompt() {
   }
 
   return (
-    <form class="prompt" onSubmit={say}>
+    <Form class="prompt" onSubmit={say}>
       <fieldset aria-label="Speech" disabled={!canDirect.value || !selected.value}>
         <input
           ref={field}
@@ -61,6 +61,6 @@ export function Prompt() {
           )}
         </div>
       </fieldset>
-    </form>
+    </Form>
   );
 }

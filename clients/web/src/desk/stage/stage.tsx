@@ -74,7 +74,7 @@ export function reframe(): void {
 function click(picked: Picked, { clientX, clientY }: MouseEvent): void {
   if ("actorId" in picked) wantedActor.value = picked.actorId;
   else if (!canDirect.value) return;
-  else if (placing.value) placeAt("floor" in picked ? picked.floor : picked.point);
+  else if (placing.value) placeAt("floor" in picked ? picked.floor : picked.point, "thing" in picked);
   else if ("floor" in picked) direct({ cue: "walk", to: [picked.floor.x, picked.floor.z] });
   else menu.value = { about: picked.thing, at: [clientX, clientY] };
 }
