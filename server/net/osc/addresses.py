@@ -107,6 +107,8 @@ def _values(cue: str, word: str | None, arguments: list[Argument]) -> dict[str, 
         # What a fader sets should stay where the fader is.
         if is_fader(cue) and any(field.name == "hold" for field in fields):
             values["hold"] = True
+        if cue == "feel" and list(map(type, arguments)) == [float]:  # a level, and no target
+            values["overall"] = True
         if named := [field for field in fields if field.name == word.lower()]:
             return values | _fill(named, arguments)
         if not (fields and fields[0].takes_text):

@@ -1,5 +1,6 @@
 """Where each fader and toggle should stand, by its address."""
 
+import math
 from collections.abc import Mapping
 from typing import Any
 
@@ -50,12 +51,10 @@ def stage_levels(status: Mapping[str, Any]) -> Levels:
 
 
 def _felt(about: Mapping[str, Any], emotion: str) -> float:
-    """What the fader holds, so that it stays where it was put. Else the strongest of its kind."""
+    """Summed as the tick will, so that a fader that was just moved stays where it was put."""
     if "feelings" not in about:
         return float(about["emotions"].get(emotion, 0.0))
-    feelings = [feeling for feeling in about["feelings"] if feeling["emotion"] == emotion]
-    held = [f for f in feelings if f["held"] and not (f["target"] or f["cause"])]
-    return float(max((feeling["intensity"] for feeling in held or feelings), default=0.0))
+    return 1.0 - math.prod(1.0 - float(f["intensity"]) for f in about["feelings"] if f["emotion"] == emotion)
 
 
 def _effort(mask: Mapping[str, Any] | None, emotion: str) -> float:
