@@ -31,13 +31,15 @@ def apply(cue: Cue, agenda: Agenda) -> None:
         case cues.Exit():
             _exit(who, agenda)
         case cues.Wear():
-            cutting.wear(cue, who, agenda)
+            seat, props = cutting.wear(cue, who, agenda)
+            entering.take_up_belongings(who, seat, props, agenda)
         case cues.Cut():
             cutting.cut(cue, who, agenda)
         case cues.Feel():
             about = direction.About(actor_id(cue.target) if cue.target else "", cue.cause)
             feeling = direction.Feeling(cue.emotion, cue.intensity, cue.hold, about)
-            direction.feel(actor.affect, company.parts[who].abouts, feeling)
+            feel = direction.feel_overall if cue.overall else direction.feel
+            feel(actor.affect, company.parts[who].abouts, feeling)
         case cues.Mood():
             direction.set_mood(actor.affect, given(cue, MOOD_AXES), cue.hold)
         case cues.Temperament():

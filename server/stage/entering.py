@@ -29,7 +29,7 @@ def enter(cue: cues.Enter, agenda: Agenda) -> None:
     who = actor_id(cue.actor)
     _check_belongings(cue, agenda.company)
     _add(cue, who, agenda.company)
-    _take_up_belongings(cue, agenda)
+    take_up_belongings(who, actor_id(cue.seat) if cue.seat else "", props_of(cue), agenda)
     agenda.rouse(who)
 
 
@@ -79,14 +79,15 @@ def _spots() -> Iterator[tuple[int, int]]:
             yield (place + 1) // 2 * (1 if place % 2 else -1), -row
 
 
-def _take_up_belongings(cue: cues.Enter, agenda: Agenda) -> None:
-    company, who, props = agenda.company, actor_id(cue.actor), props_of(cue)
-    if cue.seat:
-        sit_at_once(agenda, who, actor_id(cue.seat))
+def take_up_belongings(who: str, seat: str, props: list[str], agenda: Agenda) -> None:
+    """Have a new body be already on its seat, if any, with a prop or none in each hand."""
+    company = agenda.company
+    if seat:
+        sit_at_once(agenda, who, seat)
     for side, prop in enumerate(props):
         if prop:
             hold_at_once(agenda, who, side, prop)
-    if cue.seat or any(props):
+    if seat or any(props):
         company.settle(who)
 
 

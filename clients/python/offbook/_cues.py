@@ -55,8 +55,8 @@ class ActorCues(Sender[Handle]):
         return self._cue("exit", locals())
 
     def wear(self, body: str, **common: Unpack[Ranked]) -> Handle:
-        """Changes the body where it stands, as a cut. The actor keeps its feelings, voice and line, and
-        drops what it held.
+        """Changes the body where it is, as a cut. The actor keeps its feelings, voice and line, its stool
+        or bench, and what it holds.
 
         body: `ada`, `kofi`, `mei`, `theo`, or your own.
         """
@@ -75,7 +75,7 @@ class ActorCues(Sender[Handle]):
 
     def feel(
         self, emotion: Emotion, intensity: float = 0.7, *, hold: bool = False, target: str | None = None,
-        cause: str = "", **common: Unpack[Ranked],
+        cause: str = "", overall: bool = False, **common: Unpack[Ranked],
     ) -> Handle:
         """Sets an emotion, which colours all that the actor does. The same emotion, target and cause again
         replaces it. With another target or cause it adds.
@@ -85,6 +85,7 @@ class ActorCues(Sender[Handle]):
         hold: Keep it from fading.
         target: Whom or what it is about, on stage or not.
         cause: What it is because of, such as `his lie`.
+        overall: As a fader does: set what the emotion comes to over all its targets and causes.
         """
         return self._cue("feel", locals())
 
@@ -569,19 +570,22 @@ class StageCues(Sender[Handle]):
         return self._cue("nature", locals())
 
     def mark(
-        self, name: str, position: Numbers, facing: float | None = None, **common: Unpack[Timed],
+        self, name: str, position: Numbers, facing: float | None = None, *, clear: bool = False,
+        **common: Unpack[Timed],
     ) -> Handle:
         """Names a place.
 
         name: The thing's name.
         position: Where it is.
         facing: An actor who walks to it, or enters on it, faces so.
+        clear: If furniture or an actor is in the way, take the nearest place with room.
         """
         return self._cue("mark", locals())
 
     def obstacle(
         self, name: str, position: Numbers, size: Numbers | None = None, facing: float | None = None,
-        shape: Literal["box", "machine", "table", "vending"] | None = None, **common: Unpack[Timed],
+        shape: Literal["box", "machine", "table", "vending"] | None = None, *, clear: bool = False,
+        **common: Unpack[Timed],
     ) -> Handle:
         """Adds or moves something to walk round and to put props on.
 
@@ -590,12 +594,14 @@ class StageCues(Sender[Handle]):
         size: By default its shape's.
         facing: Which way it faces.
         shape: A new one is a `box`.
+        clear: If furniture or an actor is in the way, take the nearest place with room.
         """
         return self._cue("obstacle", locals())
 
     def seat(
         self, name: str, position: Numbers, facing: float | None = None, height: float | None = None,
-        shape: Literal["bench", "seesaw", "stool"] | None = None, **common: Unpack[Timed],
+        shape: Literal["bench", "seesaw", "stool"] | None = None, *, clear: bool = False,
+        **common: Unpack[Timed],
     ) -> Handle:
         """Adds or moves a seat. It needs 0.7 m clear in front of each place, or a seesaw beyond each end.
 
@@ -604,6 +610,7 @@ class StageCues(Sender[Handle]):
         facing: Which way it faces.
         height: In metres. A new one has 0.45, or a level seesaw 0.55.
         shape: A new one is a `stool`.
+        clear: If furniture or an actor is in the way, take the nearest place with room.
         """
         return self._cue("seat", locals())
 

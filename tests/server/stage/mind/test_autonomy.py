@@ -70,7 +70,7 @@ def test_a_friend_who_runs_up_with_a_camera_is_posed_for_and_an_enemy_is_fled(li
         piece("prop", "camera", position=[0, 13.6], shape="camera"),
         cue("take", "mei", prop="camera"),
         cue("like", "kofi", target="mei", value=liking),
-        cue("look", "kofi", target="mei"),
+        cue("look", "kofi", target="mei", steady=True),
         cue("run", "mei", to=[0, 2], queue=True),
         cue("autonomy", "kofi", at=4),
         cue("need", "kofi", name="anxiety", value=0),
@@ -220,3 +220,12 @@ def test_a_mistake_in_a_rule_is_named(right, wrong, message, tmp_path):
     (path := tmp_path / "mine.toml").write_text(MY_RULES.replace(right, wrong), encoding="utf-8")
     with pytest.raises(CueError, match=message):
         extend(built_in_library(), [path])
+
+
+@pytest.mark.parametrize("level", [0, 0.05, 1])
+def test_a_directed_look_lasts_until_the_actors_own_life_resumes(level):
+    stage = alone(MACHINE, cue("autonomy", level=level), cue("look", target="machine"))
+    run(stage, 3.5)
+    assert stage.why("ada", "look")[-1] == "Ada was directed to."
+    run(stage, 2)
+    assert (stage.why("ada", "look")[-1] == "Ada was directed to.") == (level == 0)
