@@ -12,8 +12,9 @@ def pytest_sessionstart(session):
 
 
 @pytest.fixture(scope="session", autouse=True)
-def _no_voices_installed(tmp_path_factory):
-    """The cast speaks with eSpeak in tests, whatever the user has installed."""
+def _own_folders(tmp_path_factory):
+    """The cast speaks with eSpeak in tests, whatever the user has installed. Data goes aside too."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("OFFBOOK_VOICES", str(tmp_path_factory.mktemp("voices")))
+        patch.setenv("XDG_DATA_HOME", str(tmp_path_factory.mktemp("data")))
         yield

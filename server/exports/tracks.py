@@ -2,13 +2,16 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import groupby
 from typing import Any
 
 from affect.emotions import EMOTIONS
 from server.exports.happenings import actions_and_notes
 from server.screenplay.directing.performance import ID_PREFIX
+from server.screenplay.directing.production import Production
+from server.screenplay.renumbering import CUT, renumbered
+from server.stage.frame import Event
 from server.takes.describing import speaker_names
 from server.takes.lines import spoken_lines
 from server.takes.reader import Take, Track
@@ -18,7 +21,8 @@ NOTICEABLE = 0.15  # a weaker emotion is not drawn
 FINEST_S, MOST_READINGS = 0.25, 4000
 
 
-def describe_tracks(take: Take) -> dict[str, Any]:
+def describe_tracks(take: Take, served: Production | None = None) -> dict[str, Any]:
+    """If the take is of the screenplay that is being served, its beats have that one's present numbers."""
     spans: dict[tuple[str, str], list[dict[str, Any]]] = defaultdict(list)
 
     def add(actor: str, kind: str, start_s: float, end_s: float, label: str) -> None:
@@ -41,18 +45,21 @@ def describe_tracks(take: Take) -> dict[str, Any]:
     ]
     whole = {"name": take.path.name, "seconds": take.seconds, "rate": take.rate, "actors": actors}
     if screenplay := take.facts.screenplay:
-        whole["script"] = {"name": screenplay.name, "beats": list(_beats(take))}
+        events: Iterable[tuple[int, Event]] = take.timed_events(0, take.ticks)
+        if served and served.screenplay.name == screenplay.name:
+            events = renumbered(events, served.play)
+        whole["script"] = {"name": screenplay.name, "beats": list(_beats(events, take.rate))}
     return whole
 
 
-def _beats(take: Take) -> Iterator[dict[str, Any]]:
+def _beats(events: Iterable[tuple[int, Event]], rate: float) -> Iterator[dict[str, Any]]:
     """Scenes, moves and speeches. A speech counts from its first word, as it is prepared during the last."""
     prepared: dict[str, dict[str, int]] = {}
-    for tick, event in take.timed_events(0, take.ticks):
-        start = round(tick / take.rate, 3)
+    for tick, event in events:
+        start = round(tick / rate, 3)
         if event["event"] in ("script.scene", "script.move"):
             yield {"start": start, "line": event["line"]}
-        elif event["event"] == "script.beat":
+        elif event["event"] == "script.beat" and event["number"] != CUT:
             prepared[f"{ID_PREFIX}{event['number']}"] = {"line": event["line"], "number": event["number"]}
         elif event["event"] == "speech.started" and event.get("id") in prepared:
             yield {"start": start, **prepared[event["id"]]}

@@ -36,12 +36,11 @@ def make_app(
     ticker: Ticker,
     audience: Audience,
     guard: Guard,
-    takes: Path | None,
+    shelf: Shelf,
     outputs: Switchboard,
     workshop: Workshop,
 ) -> web.Application:
     app = guarded_app(guard)
-    shelf = Shelf(takes)
     screenings, jobs = Screenings(shelf, audience), JobRoutes(shelf, workshop)
     shelf.users += [partial(_use_by_stage, ticker), screenings.use_of, workshop.use_of]
     door = WebSocketDoor(ticker, audience, screenings)

@@ -28,6 +28,7 @@ from server.net.outputs.switchboard import Switchboard
 from server.net.saves import SaveRoutes
 from server.net.script_keeper import ScriptKeeper
 from server.net.script_routes import script_routes
+from server.net.shelf import Shelf
 from server.net.show_keeper import ShowKeeper
 from server.net.show_routes import show_routes
 from server.net.ticker import Source, Ticker
@@ -63,7 +64,8 @@ async def on_air(
     ticker.timing.on_tick = time_tick
     if voices := stage.prompter.voices if isinstance(stage, LiveStage) else None:
         voices.on_answer = meters.speech_latency.observe
-    app = make_app(ticker, audience, guard, takes, outputs, workshop)
+    shelf = Shelf(takes, lambda: stage.production if isinstance(stage, LiveStage) else None)
+    app = make_app(ticker, audience, guard, shelf, outputs, workshop)
     show = ShowKeeper(stage, ticker, outputs) if isinstance(stage, LiveStage) else None
     app.add_routes([*show_routes(show), *script_routes(stage)])
     app.add_routes(Metrics(ticker, audience, outputs, voices).routes())
@@ -71,7 +73,7 @@ async def on_air(
     if isinstance(stage, LiveStage) and takes:
         app.add_routes(SaveRoutes(stage, ticker, takes).routes())
         script = ScriptKeeper(stage, ticker, stage.production) if stage.production else None
-        app.add_routes(NoteRoutes(stage, script, choices, workshop, takes).routes())
+        app.add_routes(NoteRoutes(stage, script, choices, workshop, takes, shelf).routes())
     _favour_the_tick()
     async with asyncio.TaskGroup() as tasks, AsyncExitStack() as stack:
         stack.callback(tasks.create_task(ticker.run()).cancel)

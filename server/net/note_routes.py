@@ -48,10 +48,16 @@ class _Retake(_AtALine, forbid_unknown_fields=True):
 
 class NoteRoutes:
     def __init__(
-        self, stage: LiveStage, keeper: ScriptKeeper | None, choices: Choices, workshop: Workshop, takes: Path
+        self,
+        stage: LiveStage,
+        keeper: ScriptKeeper | None,
+        choices: Choices,
+        workshop: Workshop,
+        takes: Path,
+        shelf: Shelf,
     ) -> None:
         self._stage, self._keeper, self._choices = stage, keeper, choices
-        self._workshop, self._takes, self._shelf = workshop, takes, Shelf(takes)
+        self._workshop, self._takes, self._shelf = workshop, takes, shelf
         self._busy = asyncio.Lock()  # so that a stalled disk ties up one thread only
 
     def routes(self) -> list[web.RouteDef]:

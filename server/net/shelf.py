@@ -14,6 +14,7 @@ from server.exports.tracks import describe_tracks
 from server.exports.wav import STRETCH_S, mixed_wav
 from server.locks import FileBusy, locked
 from server.net.bodies import read_json
+from server.screenplay.directing.production import Production
 from server.stage.cues.base import StageTime
 from server.takes.folder import find_take, list_takes, path_named, rename_take
 from server.takes.format import TakeError, remove_take
@@ -32,8 +33,8 @@ class _Renaming(msgspec.Struct, forbid_unknown_fields=True):
 
 
 class Shelf:
-    def __init__(self, folder: Path | None) -> None:
-        self._folder = folder
+    def __init__(self, folder: Path | None, served: Callable[[], Production | None]) -> None:
+        self._folder, self._served = folder, served
         self._reading = asyncio.Lock()  # so that a stalled disk ties up one thread only
         self.users: list[Callable[[Path], str]] = []  # each says what it is doing with a take, if anything
 
@@ -52,7 +53,7 @@ class Shelf:
     async def take(self, request: web.Request) -> web.Response:
         path = await self.find(request.match_info["name"])
         with refusing_damage(path):
-            return web.json_response(await self._read(_tracks, path))
+            return web.json_response(await self._read(_tracks, path, self._served()))
 
     async def sound(self, request: web.Request) -> web.Response:
         path = await self.find(request.match_info["name"])
@@ -108,9 +109,9 @@ def refusing_damage(path: Path) -> Iterator[None]:
         raise web.HTTPUnprocessableEntity(text=str(error).replace(str(path), path.name)) from None
 
 
-def _tracks(path: Path) -> dict[str, Any]:
+def _tracks(path: Path, served: Production | None) -> dict[str, Any]:
     with Take(path) as take:
-        return describe_tracks(take)
+        return describe_tracks(take, served)
 
 
 def _sound(path: Path, span: _Span) -> bytes:

@@ -95,6 +95,9 @@ class Recorder:
             if not recording.is_closed(CLOSING_PATIENCE_S):
                 lines.append(f"The disk does not answer. {recording.saved_s:g} s of the take were saved.")
                 log.warning("%s", lines[-1])
+            elif recording.rescued:
+                lines.append(f"The disk refused {recording.path}. The whole take is in {recording.rescued}.")
+                log.warning("%s", lines[-1])
             elif recording.cause:
                 lines.append(_failure(recording))
                 log.warning("%s", lines[-1])

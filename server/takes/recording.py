@@ -9,6 +9,8 @@ from collections.abc import Iterable
 from contextlib import ExitStack, suppress
 from pathlib import Path
 
+import platformdirs
+
 from server.locks import FileBusy, locked, sweep
 from server.stage.cues import cue_name
 from server.stage.frame import Frame
@@ -47,6 +49,7 @@ class Recording:
         replaced: Path | None = None,
     ) -> None:
         self.path: Path | None = None  # once the file is made
+        self.rescued: Path | None = None  # where it is whole, if its own disk never took it all
         self.cause = ""  # of a failure
         self.obstacle = ""  # why the take is being held in memory, while it is
         self.start_s = first_tick / rate
@@ -83,7 +86,7 @@ class Recording:
             self._frames.put(None)
 
     def stop_waiting(self) -> None:
-        """A disk that refuses the take gets one more try."""
+        """A disk that refuses the take gets one more try, and then another disk does."""
         self._impatient.set()
         self.stop()
 
@@ -149,6 +152,23 @@ class Recording:
             writer.end_block()
             while not (self._save(writer) or self._impatient.wait(RETRY_S)):
                 pass
+            if writer.unsaved_bytes and not self._save(writer):
+                self._rescue(writer)
+
+    def _rescue(self, writer: TakeWriter) -> None:
+        """The server is stopping, so what is held goes to the user's own disk, which may be another."""
+        assert self.path
+        name = f"{self.path.stem}-{secrets.token_hex(4)}{self.path.suffix}"
+        cause, spare = self.obstacle, platformdirs.user_data_path("offbook") / "rescued" / name
+        try:
+            spare.parent.mkdir(parents=True, exist_ok=True)
+            writer.go_on_in(spare, self.path)
+            writer.save()
+            self.rescued = spare
+        except (OSError, sqlite3.Error):
+            self.cause = self.cause or cause
+            with suppress(OSError):
+                remove_take(spare)
 
     def _save(self, writer: TakeWriter) -> bool:
         try:

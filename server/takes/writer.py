@@ -1,5 +1,6 @@
 """Write frames into a take."""
 
+import shutil
 import sqlite3
 from collections import deque
 from collections.abc import Iterator
@@ -87,15 +88,17 @@ class TakeWriter:
         return self
 
     def __exit__(self, fault: type[BaseException] | None, *details: object) -> None:
-        with closing(self._db):
-            try:
-                if not fault:
-                    self.end_block()
-                    self.save()
-            finally:
-                with suppress(sqlite3.Error):  # a journal that stays does no harm
-                    self._db.rollback()
-                    self._db.execute("PRAGMA journal_mode = DELETE")
+        try:
+            if not fault:
+                self.end_block()
+                self.save()
+        finally:
+            self._close()
+
+    def _close(self) -> None:
+        with closing(self._db), suppress(sqlite3.Error):  # a journal that stays does no harm
+            self._db.rollback()
+            self._db.execute("PRAGMA journal_mode = DELETE")
 
     def add(self, frame: Frame) -> None:
         self.gather(frame)
@@ -128,6 +131,14 @@ class TakeWriter:
             self._batches.popleft()
             self._batches = self._batches or deque([_Batch(self._ticks)])
             self.saved_ticks, self.unsaved_bytes = batch.ticks, self.unsaved_bytes - batch.size_bytes
+
+    def go_on_in(self, path: Path, old: Path) -> None:
+        """In a copy of what has been saved at `old`, for when that disk will take no more."""
+        self._close()
+        shutil.copyfile(old, path)
+        if journal_of(old).exists():
+            shutil.copyfile(journal_of(old), journal_of(path))
+        self._db = sqlite3.connect(path, timeout=LOCK_PATIENCE_S)
 
     def end_block(self) -> None:
         frames, self._frames = self._frames, []

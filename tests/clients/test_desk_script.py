@@ -1,7 +1,5 @@
 """The desk's script panel, in a real browser on a real server. Nothing is drawn."""
 
-import json
-
 import pytest
 from typer.testing import CliRunner
 
@@ -162,14 +160,7 @@ def test_voices_off_have_their_names_in_captions_the_timeline_and_subtitles(call
     assert "Dr Smith: Hello?" in subtitles and "Zoë O'Neill: Nobody" in subtitles
 
 
-def test_the_script_is_fetched_again_when_it_is_reloaded(call):
-    """The event and the edited script are mocked, so that this tests the page alone."""
-    page, _, server, _ = call
-    sockets = []
-    page.route_web_socket("**/ws?*", lambda socket: (sockets.append(socket), socket.connect_to_server()))
-    page.reload()
-    page.get_by_role("button", name="Is anybody there?").wait_for()
-    edited = json.dumps(server.get("/api/script")).replace("anybody", "somebody")
-    page.route("**/api/script", lambda route: route.fulfill(json=json.loads(edited)))
-    sockets[-1].send(json.dumps({"time": 0, "event": "script.reloaded"}))
+def test_the_page_shows_the_script_as_it_is_edited(call):
+    page, _, _, folder = call
+    (folder / "call.fountain").write_text(CALL.replace("anybody", "somebody"), encoding="utf-8")
     page.get_by_role("button", name="Is somebody there?").wait_for()

@@ -15,7 +15,7 @@ from typing import NamedTuple
 from markdown_it import MarkdownIt
 
 ROOT = Path(__file__).parent.parent.parent
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/**/*.md"))]
 OTHER_LANGUAGES = {"csharp": "needs Unity", "mel": "needs Maya", "text": "is a diagram, or what is printed"}
 NOT_RUN = {
     r"pytest\b": "is this suite",
@@ -27,7 +27,7 @@ PROGRAMS = ("offbook", "curl", "oscsend")
 
 
 class Step(NamedTuple):
-    kind: str  # cue, event, python, toml, synopsis, or one of PROGRAMS
+    kind: str  # cue, event, python, toml, http, synopsis, or one of PROGRAMS
     content: object
 
 
@@ -57,11 +57,11 @@ def all_examples():
 def steps_of(example):
     if example.excused or example.language in OTHER_LANGUAGES:
         return []
-    if example.language in ("python", "toml"):
+    if example.language in ("python", "toml", "http"):
         return [Step(example.language, example.text)]
     if example.language not in ("", "json", "sh"):
         raise Unclassified(f'{example.place}: nothing here runs "{example.language}".')
-    steps, rest = [], example.text.replace("\\\n", " ").strip()
+    steps, rest = [], example.text.strip()
     while rest:
         try:
             if rest.startswith(("{", "[")):
@@ -95,7 +95,9 @@ def _command_steps(line):
         return []
     if words[0] not in PROGRAMS:
         raise ValueError(f'Nothing here runs "{line}". Fence TOML as toml, and a diagram as text.')
-    unquoted = re.sub(r"\"[^\"]*\"|'[^']*'|#.*", "", line)
+    unquoted = re.sub(r'"[^"]*"', "", line)
     if words[0] == "offbook" and re.search(r" \[| [A-Z]{3,}\b", unquoted):
         return [Step("synopsis", words)]
+    if re.search(r"['#;&|<>(){}^]| @", unquoted) or re.search(r'[$`%]|\\"', line):
+        raise ValueError(f'"{line}" would be read differently by cmd or PowerShell.')
     return [Step(words[0], words)]

@@ -123,6 +123,13 @@ class Rehearsal:
         )
         assert b'"error":' not in answer, answer
 
+    def http(self, source):
+        """Requests with blank lines between them, each a method and a path, and then any body."""
+        for request in source.strip().split("\n\n"):
+            first, _, body = request.partition("\n")
+            response = self._server.request(*first.split(), self._readdress(body).encode() or None)
+            assert response.status == 200, response.body
+
     def oscsend(self, words):
         assert words[2] == str(USUAL_PORTS[1])
         answers = self._stage.events("cue", timeout=PATIENCE_S)

@@ -88,7 +88,9 @@ def test_every_block_is_classified_and_what_it_names_exists():
             CHECKS[kind](content)
 
 
-@pytest.mark.parametrize("block", ["    wget it", "```lua\nx = 1\n```", '    {"cue": }', '    {"a": 1}'])
+@pytest.mark.parametrize(
+    "block", ["    wget it", "```lua\nx = 1\n```", "    offbook send '{}'", '    {"cue": }', '    {"a": 1}']
+)
 def test_an_unknown_block_fails_unless_it_is_excused(block):
     with pytest.raises(Unclassified):
         steps_of(*examples_in(block))

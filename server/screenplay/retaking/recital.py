@@ -1,4 +1,4 @@
-"""Give a retake the old take's own speech, since an engine never says a thing the same way twice."""
+"""Give a retake the old take's own speech, so that what is kept does not depend on the engine."""
 
 from collections import defaultdict, deque
 from collections.abc import Collection, Iterable

@@ -114,9 +114,12 @@ async def test_the_server_follows_its_script_as_it_is_edited(tmp_path, session):
     with serving("scene.fountain", "--hold", "--rate", 20, cwd=tmp_path) as server:
         socket = await session.ws_connect(server.ws_url)
         assert post(server, NOTES, number=2, text="slower")[0] == 200
+        take = retaken(server, number=1)
         script.write_text(SCRIPT.replace("ADA\nYou", "THEO\nEvening.\n\nADA\nYou"), encoding="utf-8")
         await next_event(socket, "script.reloaded")
         assert lines()[:2] == ["Evening.", "You are late."] and server.get(NOTES)["notes"][0]["number"] == 3
+        beats = server.get(f"/api/takes/{take}")["script"]["beats"]
+        assert [beat["number"] for beat in beats if "number" in beat] == [*range(2, 10)]
         server.cue({"cue": "go"})
         assert (await next_event(socket, "speech.started"))["text"] == "Evening."
 
