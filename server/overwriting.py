@@ -12,7 +12,7 @@ from pathlib import Path
 
 from server.drafts import draft_folder, drafted, put_in_place
 from server.locks import FileBusy, locked
-from server.written import file_sha256, is_remembered, remember
+from server.written import file_sha256, is_own, remember, remember_sources
 
 MOST_NAMED = 5
 
@@ -32,7 +32,7 @@ def note_input(path: Path) -> None:
 class OutputGuard:
     def __init__(self, overwrite: bool = False) -> None:
         self.overwrite = overwrite
-        self._inputs: set[object] = set()
+        self._inputs: dict[object, Path] = {}
 
     @contextmanager
     def watching(self) -> Iterator["OutputGuard"]:
@@ -42,10 +42,15 @@ class OutputGuard:
             yield self
         finally:
             _watching.reset(before)
+            self.remember_inputs()
+
+    def remember_inputs(self) -> None:
+        """So that later commands leave them alone too."""
+        remember_sources(self._inputs.values())
 
     def protect(self, path: Path) -> None:
         with suppress(OSError, ValueError):
-            self._inputs.add(_identity(path))
+            self._inputs[_identity(path)] = path
 
     def is_input(self, path: Path) -> bool:
         return path.exists() and _identity(path) in self._inputs
@@ -82,7 +87,7 @@ class OutputGuard:
         with _explained(path), locked(path), drafted(path) as draft:
             yield draft
             self.check([path])
-            remember([file_sha256(draft)])
+            remember({path: file_sha256(draft)})
 
     @contextmanager
     def writing_into(self, folder: Path) -> Iterator[Path]:
@@ -94,8 +99,9 @@ class OutputGuard:
             files = sorted(path for path in drafts.rglob("*") if path.is_file())
             places = {draft: folder / draft.relative_to(drafts) for draft in files}
             self.check(places.values())
-            remember(map(file_sha256, files))
+            hashes = {path: file_sha256(draft) for draft, path in places.items()}
             put_in_place(places, drafts)
+            remember(hashes)
 
     def _check_place(self, path: Path) -> None:
         if path.is_dir():
@@ -112,7 +118,7 @@ def _identity(path: Path) -> object:
 
 
 def _is_others(path: Path, own_hashes: Collection[str]) -> bool:
-    return path.exists() and not ((sha256 := file_sha256(path)) in own_hashes or is_remembered(sha256))
+    return path.exists() and not ((sha256 := file_sha256(path)) in own_hashes or is_own(path, sha256))
 
 
 @contextmanager

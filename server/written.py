@@ -5,8 +5,9 @@ Losing them costs only an --overwrite.
 """
 
 import hashlib
+import os
 import sqlite3
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
@@ -20,16 +21,32 @@ def file_sha256(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
-def remember(hashes: Iterable[str]) -> None:
+def remember(hashes: Mapping[Path, str]) -> None:
     with suppress(sqlite3.Error, OSError), _opened() as db:
-        db.executemany("REPLACE INTO written VALUES (?)", zip(hashes))
-        db.execute("DELETE FROM written WHERE rowid <= last_insert_rowid() - ?", [MOST_REMEMBERED])
+        db.executemany("DELETE FROM sources WHERE path = ?", zip(map(_key, hashes)))
+        _add(db, "written", hashes.values())
 
 
-def is_remembered(sha256: str) -> bool:
+def remember_sources(paths: Iterable[Path]) -> None:
+    """An export that has since been used as an avatar, a recording or a cue sheet is the user's own."""
     with suppress(sqlite3.Error, OSError), _opened() as db:
-        return bool(db.execute("SELECT 1 FROM written WHERE sha256 = ?", [sha256]).fetchone())
+        _add(db, "sources", map(_key, paths))
+
+
+def is_own(path: Path, sha256: str) -> bool:
+    query = "SELECT 1 FROM written WHERE sha256 = ? AND NOT EXISTS (SELECT 1 FROM sources WHERE path = ?)"
+    with suppress(sqlite3.Error, OSError), _opened() as db:
+        return bool(db.execute(query, [sha256, _key(path)]).fetchone())
     return False
+
+
+def _key(path: Path) -> bytes:
+    return os.fsencode(os.path.normcase(path.resolve()))
+
+
+def _add(db: sqlite3.Connection, table: str, values: Iterable[str | bytes]) -> None:
+    db.executemany(f"REPLACE INTO {table} VALUES (?)", zip(values))
+    db.execute(f"DELETE FROM {table} WHERE rowid <= last_insert_rowid() - ?", [MOST_REMEMBERED])
 
 
 @contextmanager
@@ -37,4 +54,5 @@ def _opened() -> Iterator[sqlite3.Connection]:
     path = platformdirs.user_cache_path("offbook", ensure_exists=True) / "written.sqlite"
     with closing(sqlite3.connect(path)) as db, db:
         db.execute("CREATE TABLE IF NOT EXISTS written (sha256 TEXT PRIMARY KEY)")
+        db.execute("CREATE TABLE IF NOT EXISTS sources (path BLOB PRIMARY KEY)")
         yield db

@@ -29,6 +29,7 @@ class Batch:
         self._stems = stems_for(row.id for row in sheet.rows)
         for row in filter(has_audio, sheet.rows):  # even one that is refused before its recording is read
             folder.guard.protect(beside(common.folder, row.audio))
+        folder.guard.remember_inputs()
         self.unchanged: list[Line] = []
         self.baked: list[Line] = []
         self.waiting: list[Row] = []

@@ -117,6 +117,7 @@ class Doors:
         for kind, targets in given.items():
             for target in targets or ():
                 self._outputs.add(kind, target, Path())
+        self.output_guard.remember_inputs()
         self._open_log()
         self.notices += [line.output.label for line in self._outputs.lines]
         if any(line.kind == "vmc" and "avatar" not in line.written for line in self._outputs.lines):

@@ -156,6 +156,14 @@ def test_an_export_beside_its_sources_names_them_and_changes_nothing(project):
     assert is_refused and "ada.glb, ada.wav, events.jsonl" in said and files_in(project) == before
 
 
+def test_an_export_that_has_been_used_as_a_source_is_the_user_s_own(project):
+    export = "export a.take --format wav -o out"
+    assert not offbook(export)[1]
+    Path("out/say.jsonl").write_text(TEXTS["events.jsonl"], encoding="utf-8")
+    assert not offbook("perform out/say.jsonl --show show.toml --seconds 0.1 -o new.take")[1]
+    assert [offbook(export + more)[1] for more in ("", " --overwrite", "")] == [True, False, False]
+
+
 def test_if_one_file_cannot_be_replaced_none_is(tmp_path, monkeypatch):
     for name in "abc":
         (tmp_path / name).write_text("old")

@@ -13,8 +13,8 @@ from voice.speech import Speech
 class Recital(Prompter):
     """Earlier lines and locked actors' are kept. Another sentence is reused if it is ordered as it was."""
 
-    def __init__(self, old: OldTake, locked: Collection[str], voices: dict[str, str]) -> None:
-        """`voices` are those that the characters now have."""
+    def __init__(self, old: OldTake, locked: Collection[str], revoiced: Collection[str]) -> None:
+        """`revoiced` actors have another voice than in the old take."""
         super().__init__(old.take.rate, waits=True)
         self._take, numbers = old.take, old.utterances()
         clips = [clip for clip in old.take.clips() if clip.utterance in numbers]
@@ -23,12 +23,7 @@ class Recital(Prompter):
         self.stand_ins: set[str] = set()
         self._spoken = defaultdict[tuple[str, str], deque[tuple[StoredClip, str]]](deque)
         digests = {utterance: iter(its) for utterance, its in old.take.facts.orders.items()}
-        were = old.take.facts.screenplay.voices if old.take.facts.screenplay else {}
-        for clip in (
-            it
-            for it in clips
-            if it.utterance in self.kept or were.get(it.actor) in (None, voices.get(it.actor))
-        ):
+        for clip in (clip for clip in clips if clip.actor not in revoiced):
             digest = next(digests.get(clip.utterance, iter(())), "")
             self._spoken[clip.actor, _letters(word.text for word in clip.words)].append((clip, digest))
 

@@ -19,7 +19,7 @@ from server.screenplay.retaking.joining import Join, OpenActions, are_alike, nam
 from server.screenplay.retaking.locking import Locks
 from server.screenplay.retaking.old_take import OldTake
 from server.screenplay.retaking.recital import Recital
-from server.screenplay.retaking.voices import with_old_voices
+from server.screenplay.retaking.voices import voices_in, with_old_voices
 from server.stage import cues
 from server.stage.frame import Event, Frame
 from server.stage.stage import Stage
@@ -60,9 +60,11 @@ class Retake:
             elif old.speaker_of(its) in self._locked:
                 old.check_words(its, f'Retake without locking "{old.speaker_of(its)}".')
         self._tastes: dict[int, Tastes] = {}  # by the tick from which they hold
-        self._production, self.remarks = with_old_voices(
-            production, take, set(old.kept_speech(self._locked).values())
-        )
+        were, heard = voices_in(take, production.screenplay.voices), old.kept_speech(self._locked).values()
+        self._production, self.remarks = with_old_voices(production, take, were, set(heard))
+        self._revoiced = {
+            who for who, voice in self._production.screenplay.voices.items() if were.get(who) != voice
+        }
         if old.is_edited_before:
             self.remarks.append(
                 f"Lines before {number} have been added or cut. The retake has that part as it was."
@@ -95,7 +97,7 @@ class Retake:
         was = direction_of(self._history, production)
         now = taken_over(was, old.number, production.adjustments, production.tastes, self._locked)
         stage = Stage(old.take.seed, old.take.rate, production.show.library)
-        stage.prompter = recital = Recital(old, self._locked, production.screenplay.voices)
+        stage.prompter = recital = Recital(old, self._locked, self._revoiced)
         performance = production.put_on(stage)
         performance.adjustments, performance.timetable = now.adjustments, old.timetable(bool(self._locked))
         for number in (starts_s := performance.timetable.speeches_s):

@@ -2,24 +2,32 @@
 
 from collections.abc import Collection
 
+import numpy as np
 from msgspec.structs import replace
 
+from motion.core.compiled import Floats
 from server.screenplay.directing.production import Production
+from server.stage.speech.prompter import shared_worker
 from server.takes.format import TakeError
 from server.takes.reader import Take
-from voice.casting import missing_models, voice_named
-from voice.orders import VoiceError
+from voice.casting import CAST, voice_named
+from voice.orders import Directed, Sentence, VoiceError
+from voice.speech import Speech
+
+SPECTRUM_SAMPLES = 256
+
+
+def voices_in(take: Take, now: dict[str, str]) -> dict[str, str]:
+    assert take.facts.screenplay
+    speakers = {clip.actor for clip in take.clips()} & now.keys()
+    return take.facts.screenplay.voices or {who: _by_ear(take, who, now[who]) for who in speakers}
 
 
 def with_old_voices(
-    production: Production, take: Take, heard: Collection[str]
+    production: Production, take: Take, were: dict[str, str], heard: Collection[str]
 ) -> tuple[Production, list[str]]:
     """`heard` are the actors whose old speech is kept. Also gives what the user should be told."""
-    assert take.facts.screenplay
-    were, now = take.facts.screenplay.voices, production.screenplay.voices
-    if heard and not were and not missing_models():
-        advice = "If it was made before `offbook voices install`, retake from its first line."
-        return production, [f"{take.path.name} does not say which voices it has. {advice}"]
+    now = production.screenplay.voices
     kept = {who: were[who] for who in sorted(heard) if who in were and were[who] != now.get(who, were[who])}
     for who, voice in kept.items():
         try:
@@ -40,3 +48,30 @@ def with_old_voices(
     return production, [
         f'"{who}" keeps the old take\'s voice, {voice}. {advice}' for who, voice in kept.items()
     ]
+
+
+def _by_ear(take: Take, who: str, voice: str) -> str:
+    """Early takes do not name their voices. Each engine says the longest sentence, and the nearer wins."""
+    engine, _, member = voice.partition(":")
+    if engine != "piper" or member not in CAST:
+        return voice
+    old = take.clip(max((it for it in take.clips() if it.actor == who), key=lambda it: len(it.words))).speech
+    words = tuple(Directed(word.text) for word in old.words)
+
+    def difference(name: str) -> float:
+        new = shared_worker().submit(Sentence(words, name)).result()
+        return float(np.std(_log_spectrum(new) - _log_spectrum(old)))
+
+    try:
+        return min(voice, f"espeak:{member}", key=difference)
+    except VoiceError as error:
+        raise TakeError(str(error)) from None
+
+
+def _log_spectrum(speech: Speech) -> Floats:
+    from scipy.signal import welch  # slow to import, and seldom needed
+
+    spectrum: Floats = np.log(
+        welch(speech.samples(), nperseg=SPECTRUM_SAMPLES)[1] + np.finfo(np.float32).tiny
+    )
+    return spectrum

@@ -14,6 +14,7 @@ from motion.face.arkit import FACE_CHANNELS
 from motion.rig.skeleton import BONES
 from server.commands import render as command
 from server.exports.errors import ExportError
+from server.overwriting import OutputGuard
 from server.pictures import browser, rendering, storyboard
 from server.pictures.rendering import Wishes, render
 from server.pictures.studio import Camera, Figure, Studio
@@ -67,7 +68,7 @@ def studio():
 def test_bad_wishes_are_refused_and_an_older_file_is_kept(take, tmp_path, name, wishes, said):
     (tmp_path / name).write_bytes(b"older")
     with pytest.raises(ExportError, match=said):
-        render(take, tmp_path / name, wishes, silent)
+        render(take, tmp_path / name, wishes, silent, OutputGuard(overwrite=True))
     assert [path.read_bytes() for path in tmp_path.iterdir()] == [b"older"]
 
 

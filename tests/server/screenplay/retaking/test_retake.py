@@ -13,6 +13,7 @@ from server.stage.speech.prompter import shared_worker
 from server.takes.format import TakeError
 from server.takes.reader import Take
 from tests.server.screenplay.retaking.rehearsing import RATE, SCRIPT, Rehearsal
+from tests.voice.speaking import natural_voices
 from voice.casting import CAST
 
 slow = pytest.mark.slow
@@ -367,3 +368,18 @@ def test_an_actor_keeps_the_old_take_s_voice_unless_none_of_its_speech_is_kept(r
     monkeypatch.undo()
     with pytest.raises(TakeError, match="offbook voices install"):
         rehearsal.retake(new, 6)
+
+
+@slow
+def test_the_voices_of_a_take_that_does_not_name_them_are_told_by_their_sound(rehearsal, old, monkeypatch):
+    monkeypatch.setenv("OFFBOOK_VOICES", str(natural_voices()))
+    shared_worker().close()  # so that the next has these voices
+    try:
+        takes = {"espeak": rehearsal.trim(old, 0), "piper": rehearsal.perform()}
+        for engine, made in takes.items():
+            with closing(sqlite3.connect(made.path)) as db, db:
+                db.execute("UPDATE meta SET value = json_remove(value, '$.voices') WHERE key = 'screenplay'")
+            voices = rehearsal.retake(made, 8).facts.screenplay.voices
+            assert voices == {"ada": f"{engine}:ada", "theo": f"{engine}:theo"}
+    finally:
+        shared_worker().close()
