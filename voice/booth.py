@@ -7,11 +7,11 @@ so that a line which is due never waits behind one that is not.
 import os
 import pickle
 import signal
-import sys
 import threading
 from contextlib import suppress
 from importlib import import_module
 from queue import SimpleQueue
+from typing import IO
 
 from voice.engines.plain import plain_reading
 from voice.orders import Order, Sentence, VoiceError
@@ -25,10 +25,12 @@ _idle = threading.Event()
 
 def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    answers = os.fdopen(os.dup(1), "wb")
+    orders, answers = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    # On Windows, all other use of a pipe blocks while it is being read, and imports do touch standard input.
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)  # engines print, from C too
     _idle.set()
-    threading.Thread(target=_take_orders, daemon=True).start()
+    threading.Thread(target=_take_orders, args=[orders], daemon=True).start()
     threading.Thread(target=_work_ahead, daemon=True).start()
     while True:
         order = _wanted.get()
@@ -49,11 +51,11 @@ def _answer(order: Order) -> Speech | VoiceError:
         return VoiceError(f"The voice failed: {type(error).__name__}: {error}")
 
 
-def _take_orders() -> None:
+def _take_orders(orders: IO[bytes]) -> None:
     """The pipe closes when the parent ends, however it ends, and then so does this process."""
     try:
         while True:
-            order, wanted = pickle.load(sys.stdin.buffer)
+            order, wanted = pickle.load(orders)
             if wanted:
                 _idle.clear()
             (_wanted if wanted else _ahead).put(order)

@@ -13,6 +13,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import IO, cast
 
+from voice.models import voices_folder
 from voice.orders import Order, VoiceError
 from voice.speech import Speech
 
@@ -37,7 +38,8 @@ class Link:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
-            env=os.environ | _ONE_THREAD,
+            # The folder is made absolute, since the process changes its working folder to call eSpeak.
+            env=os.environ | _ONE_THREAD | {"OFFBOOK_VOICES": str(voices_folder().absolute())},
             start_new_session=True,
         )
         self._orders = cast(IO[bytes], self._process.stdin)

@@ -1,4 +1,10 @@
+import json
+import os
 import random
+import shutil
+import subprocess
+import sys
+from importlib.util import find_spec
 from itertools import combinations, pairwise
 
 import numpy as np
@@ -140,3 +146,37 @@ def test_a_damaged_model_says_how_to_replace_it(tmp_path, monkeypatch):
         (tmp_path / f"mine.{suffix}").write_bytes(b"{}")
     with pytest.raises(VoiceError, match=r"mine\.onnx is not a Piper model"):
         say("Hello.", "piper:mine")
+
+
+def test_a_voice_speaks_from_a_long_path_with_letters_of_any_code_page(voice, tmp_path):
+    site = tmp_path / "José Дом" / ("" if os.name == "nt" else "deep" * 50)  # Windows has its own limit
+    for package in "espeakng_loader", "piper":
+        shutil.copytree(find_spec(package).submodule_search_locations[0], site / package)
+    script = (
+        "import sys; sys.path.insert(0, sys.argv[1]); from tests.voice.speaking import say;"
+        "print(ascii([phoneme.symbol for phoneme in say('Hello.', sys.argv[2]).phonemes]))"
+    )
+    printed = subprocess.check_output([sys.executable, "-c", script, site, voice], text=True)
+    assert printed.strip() == ascii([phoneme.symbol for phoneme in say("Hello.", voice).phonemes])
+
+
+def test_a_windows_system_voice_does_not_wait_for_an_event_that_never_comes(tmp_path):
+    """pyttsx3's real SAPI driver, over a mock of COM."""
+    script = """
+import sys, pyttsx3
+from unittest.mock import MagicMock
+from voice.engines import system_process
+
+com = MagicMock()
+sys.modules |= {"pythoncom": com, "comtypes": com, "comtypes.client": com.client, "comtypes.gen": com.gen}
+sapi, zira = com.client.CreateObject(), MagicMock(Id="zira")
+zira.GetDescription.return_value, zira.GetAttribute.return_value = "Microsoft Zira Desktop", "409"
+sapi.Voice, sapi.GetVoices.return_value = zira, [zira]
+pyttsx3.init = lambda: pyttsx3.Engine("sapi5")
+system_process.main()
+sapi.Speak.assert_called_once_with("Hello.")
+sapi.close.assert_called_once()
+"""
+    order = json.dumps(["Hello.", "Zira", str(tmp_path)]).encode()
+    done = subprocess.run([sys.executable, "-c", script], input=order, capture_output=True, check=False)
+    assert done.returncode == 0, done.stderr

@@ -127,3 +127,15 @@ def test_a_new_model_is_used_without_a_restart_and_repeats_exactly(worker, tmp_p
     with VoiceWorker() as other:
         other.submit(order("Something else first.", "ada"))
         assert other.submit(line).result(WAIT_S) == worker.submit(line).result(WAIT_S)
+
+
+def test_what_an_import_does_with_standard_input_does_not_touch_the_orders(tmp_path, monkeypatch):
+    """Loading one of SciPy's DLLs does so, and on Windows it would wait behind the reading of a pipe."""
+    (tmp_path / "sitecustomize.py").write_text(
+        "import os, sys\n"
+        "sys.addaudithook(lambda event, about: event == 'import' and about[0] == 'voice.hearing.decoding'"
+        " and os.read(0, 1))"
+    )
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path), prepend=os.pathsep)
+    with VoiceWorker() as worker:
+        assert worker.submit(Recording(bytes(16000), 16000)).result(WAIT_S).seconds == 0.5

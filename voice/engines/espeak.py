@@ -1,9 +1,7 @@
 """eSpeak NG, through its C interface. It needs no download, and reads over a hundred languages."""
 
 import ctypes
-import locale
 import re
-import threading
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -12,6 +10,7 @@ import espeakng_loader  # type: ignore[import-untyped]
 import numpy as np
 
 from voice.casting import suggestion
+from voice.engines.espeak_data import HERE, within
 from voice.engines.reading import PLOSIVES, Reading, Sound, marked_sound, with_words
 from voice.orders import VoiceError
 from voice.speech import FULL_SCALE
@@ -27,8 +26,7 @@ _IPA = 2
 _RATE = 1
 _PHONEME_EVENT = 7
 _LANGUAGE_SWITCH = re.compile(r"\([^)]*\)?")
-
-_lock = threading.RLock()  # all of the library's state is global
+_DATA = Path(espeakng_loader.get_data_path())
 
 
 class _Event(ctypes.Structure):
@@ -53,11 +51,10 @@ _Callback = ctypes.CFUNCTYPE(ctypes.c_int, ctypes.c_void_p, ctypes.c_int, ctypes
 
 @cache
 def _library() -> ctypes.CDLL:
+    """To be used only `within(_DATA)`."""
     library = ctypes.CDLL(espeakng_loader.get_library_path())
-    data = espeakng_loader.get_data_path()
-    path = data.encode(locale.getencoding(), "replace")  # on Windows, C does not open UTF-8 paths
-    if library.espeak_Initialize(_SYNCHRONOUS, 0, path, _IPA_EVENTS_AND_NO_EXIT) != SAMPLE_RATE:
-        raise VoiceError(f"eSpeak could not read its data in {data}. Install Offbook again, at a short path.")
+    if library.espeak_Initialize(_SYNCHRONOUS, 0, HERE.encode(), _IPA_EVENTS_AND_NO_EXIT) != SAMPLE_RATE:
+        raise VoiceError(f"eSpeak could not read its data in {_DATA}. Install Offbook again.")
     library.espeak_ListVoices.restype = ctypes.POINTER(ctypes.POINTER(_Listed))
     library.espeak_TextToPhonemes.restype = ctypes.c_char_p
     return library
@@ -72,7 +69,7 @@ def languages() -> dict[str, str]:
 def _offers() -> list[tuple[int, str, str, str]]:
     """A priority, the lower the better; a code; and the file and the name of a voice that speaks it."""
     offers = []
-    with _lock:
+    with within(_DATA):
         for listed in _library().espeak_ListVoices(None):
             if not listed:
                 break
@@ -93,7 +90,7 @@ def _nearest_language(wanted: str) -> str:
 
 @cache
 def variants() -> list[str]:
-    return sorted(path.name for path in Path(espeakng_loader.get_data_path(), "voices", "!v").iterdir())
+    return sorted(path.name for path in (_DATA / "voices" / "!v").iterdir())
 
 
 def read(words: tuple[str, ...], name: str, pace: float) -> Reading:
@@ -112,7 +109,7 @@ def read(words: tuple[str, ...], name: str, pace: float) -> Reading:
 
     callback = _Callback(collect)
     text = " ".join(words).encode(errors="ignore") + b"\0"
-    with _lock:
+    with within(_DATA):
         alone = spell(words, name)
         library = _library()
         library.espeak_SetSynthCallback(callback)
@@ -127,7 +124,7 @@ def read(words: tuple[str, ...], name: str, pace: float) -> Reading:
 def spell(words: tuple[str, ...], name: str) -> list[str]:
     """The IPA of each word, said alone."""
     spelt = []
-    with _lock:
+    with within(_DATA):
         _choose(name)
         for word in words:
             text = ctypes.c_char_p(word.encode(errors="ignore"))

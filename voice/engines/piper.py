@@ -4,6 +4,7 @@ import json
 import threading
 import unicodedata
 from functools import cache
+from pathlib import Path
 
 import numpy as np
 import onnx
@@ -11,7 +12,9 @@ import onnxruntime  # type: ignore[import-untyped]
 from cachetools import LRUCache, cached
 from piper import PiperConfig, PiperVoice
 from piper.config import PhonemeType
+from piper.phonemize_espeak import ESPEAK_DATA_DIR
 
+from voice.engines.espeak_data import HERE, within
 from voice.engines.reading import PRIMARY, SECONDARY, Reading, Sound, marked_sound, with_words
 from voice.models import model_files
 from voice.orders import VoiceError
@@ -54,7 +57,8 @@ def read(words: tuple[str, ...], name: str, pace: float) -> Reading:
 
 
 def _symbols(voice: PiperVoice, text: str) -> list[str]:
-    symbols = [symbol for sentence in voice.phonemize(text) for symbol in (" ", *sentence)]
+    with within(ESPEAK_DATA_DIR):
+        symbols = [symbol for sentence in voice.phonemize(text) for symbol in (" ", *sentence)]
     return [symbol for symbol in symbols[1:] if symbol in voice.config.phoneme_id_map]
 
 
@@ -99,7 +103,7 @@ def _load(name: str) -> PiperVoice:
         session = onnxruntime.InferenceSession(model.SerializeToString(), options, ["CPUExecutionProvider"])
     except Exception as error:  # neither library has a base class for its errors
         raise _damaged(name, error) from None
-    return PiperVoice(session=session, config=_config(name))
+    return PiperVoice(session=session, config=_config(name), espeak_data_dir=Path(HERE))
 
 
 def _open_up(graph: onnx.GraphProto) -> None:

@@ -2,6 +2,7 @@
 
 import json
 import subprocess
+import sys
 import tempfile
 from bisect import bisect_right
 from pathlib import Path
@@ -47,8 +48,7 @@ def _run(text: str, name: str, folder: Path) -> list[str]:
     )
     if result.returncode:
         cause = result.stderr.decode(errors="replace").strip().rpartition("\n")[2] or "it gave no answer"
-        raise VoiceError(
-            f"The system's voices do not work ({cause[:200]}). On Linux they need the espeak-ng package."
-        )
+        advice = "They need the espeak-ng package." if sys.platform == "linux" else "Choose another voice."
+        raise VoiceError(f"The system's voices do not work ({cause[:200]}). {advice}")
     known: list[str] = json.loads((folder / "names.json").read_bytes())
     return known

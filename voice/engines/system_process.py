@@ -29,7 +29,8 @@ def main() -> None:
     engine.connect("finished-utterance", lambda **_: finished.set())
     engine.save_to_file(text, str(Path(folder, "line.wav")))
     engine.runAndWait()
-    finished.wait()  # runAndWait can return before the file is written
+    if engine.driver_name != "sapi5":  # which has written the file by now, and never says so
+        finished.wait()  # runAndWait can return before the file is written
 
 
 if __name__ == "__main__":
