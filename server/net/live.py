@@ -14,6 +14,7 @@ from pathlib import Path
 from aiohttp import web
 
 from server.net import meters
+from server.net.accepting import start_accepting
 from server.net.app import guarded_app, make_app
 from server.net.audience import Audience
 from server.net.guard import Guard
@@ -105,7 +106,7 @@ async def serve_app(app: web.Application, port: socket.socket, stack: AsyncExitS
     )
     await runner.setup()
     stack.push_async_callback(runner.cleanup)
-    await web.SockSite(runner, port).start()
+    await start_accepting(runner, port, stack)
 
 
 def _favour_the_tick() -> None:
