@@ -33,6 +33,7 @@ from server.commands import (
 )
 from server.commands.console import CommandError, console, errors
 from server.commands.doors import with_doors
+from server.cpp_runtime import require_cpp_runtime
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 app.command()(with_doors(serve.serve))
@@ -77,6 +78,7 @@ def offbook(
 
 
 def main() -> None:
+    require_cpp_runtime()
     with explaining_errors():
         app()
 
