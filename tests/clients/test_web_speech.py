@@ -2,13 +2,13 @@
 
 import base64
 import json
-import signal
 import time
 from itertools import groupby
 from typing import NamedTuple
 from urllib.parse import urlencode
 
 import numpy as np
+import psutil
 import pytest
 
 from server.pictures.browser import launch_browser
@@ -130,9 +130,9 @@ def test_a_long_clip_follows_a_slip_of_the_stage(visit):
     visit.turn_sound_on()
     visit.play(tone(3, 16_000))
     visit.wait_for("speech.started")
-    visit.server.process.send_signal(signal.SIGSTOP)
+    (server := psutil.Process(visit.server.process.pid)).suspend()
     time.sleep(0.4)
-    visit.server.process.send_signal(signal.SIGCONT)
+    server.resume()
     end_s = visit.wait_for("speech.finished")["time"]
     sound = visit.heard()
     assert sound.seconds > 3.3

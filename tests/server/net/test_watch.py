@@ -8,7 +8,7 @@ from server.net.outputs.switchboard import Switchboard
 from server.net.timing import Timing
 from server.net.watch import CALM_LOOKS, Watch
 from tests.acting import cue
-from tests.server.net.serving import receiver
+from tests.server.net.serving import WINDOWS, receiver
 from tests.taking import frames_of
 
 
@@ -46,6 +46,7 @@ def test_the_status_has_the_percentiles_of_lateness():
     assert timing.status()["lateness_ms"] == {"median": 50, "p99": 99, "worst": 100}
 
 
+@pytest.mark.skipif(WINDOWS, reason="Windows does not tell a sender that nothing is listening.")
 def test_a_receiver_that_goes_and_returns_is_logged_once_each_way(show, caplog):
     frames = frames_of(cue("enter"), seconds=2)
 

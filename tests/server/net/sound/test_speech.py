@@ -18,7 +18,7 @@ import soundfile
 from server.stage.cues import MAX_AUDIO_BYTES, MAX_TEXT_LENGTH
 from tests.programs import require_program
 from tests.server.net.listening import messages_until, named, next_event, next_frame
-from tests.server.net.serving import eventually, serving
+from tests.server.net.serving import WINDOWS, eventually, serving
 from tests.sounds import tone, wav_of
 from voice.speech import to_pcm
 
@@ -153,6 +153,7 @@ def memory_mb(pid):
 
 
 @pytest.mark.slow
+@pytest.mark.skipif(WINDOWS, reason="It needs POSIX signals.")
 async def test_killing_the_voice_mid_line_fails_only_that_cue(session):
     with serving("--token", "sesame") as server:
         assert server.output.count("offbook voices install") == 1
