@@ -85,7 +85,7 @@ def test_a_wav_from_a_pipe_is_not_taken_for_one_cut_short():
 @pytest.mark.parametrize("kind", ["WAV", "FLAC", "OGG", "MP3"])
 def test_a_file_cut_short_is_refused(kind):
     whole = file_of(spoken().samples(), spoken().sample_rate, kind)
-    with pytest.raises(VoiceError, match=r"cut short|damaged|does not state its length"):
+    with pytest.raises(VoiceError, match=r"cut short|damaged"):
         hear(Recording(whole[: len(whole) * 2 // 3]))
 
 
