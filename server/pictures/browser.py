@@ -43,8 +43,8 @@ class BrowserMissing(RuntimeError):
 
 
 def require_pictures_extra() -> None:
-    if not all(find_spec(module) for module in ("playwright", "PIL", "av")):
-        raise BrowserMissing(f"Pictures need Playwright, Pillow and PyAV. {how_to_install('pictures')}")
+    if not all(find_spec(module) for module in ("playwright", "PIL")):
+        raise BrowserMissing(f"Pictures need Playwright and Pillow. {how_to_install('pictures')}")
 
 
 def find_browser() -> Path:

@@ -1,10 +1,11 @@
 """Clips of speech as a take keeps them."""
 
 import io
+from contextlib import suppress
 from typing import NamedTuple, TypeVar
 
+import av
 import numpy as np
-import soundfile  # type: ignore[import-untyped]
 
 from server.stage.frame import Clip
 from server.takes.rows import LONGEST_CLIP_S, decoded
@@ -37,18 +38,29 @@ class StoredClip(NamedTuple):
 def encode_audio(speech: Speech) -> bytes:
     file = io.BytesIO()
     if speech.pcm:
-        soundfile.write(file, np.frombuffer(speech.pcm, "<i2"), speech.sample_rate, format="FLAC")
+        frame = av.AudioFrame.from_ndarray(np.frombuffer(speech.pcm, "<i2")[None], "s16", "mono")
+        frame.rate = speech.sample_rate
+        with av.open(file, "w", "flac", {"metadata_header_padding": "0"}) as container:
+            stream = container.add_stream("flac", speech.sample_rate, layout="mono", format="s16")
+            container.mux([*stream.encode(frame), *stream.encode(None)])
     return file.getvalue()
 
 
 def decode_audio(flac: bytes, sample_rate: int, seconds: float) -> bytes:
-    """Silence packs into next to nothing, so the length is checked first."""
+    """Silence packs into next to nothing, so reading stops once it is too long."""
     if not flac:
         return b""
-    with soundfile.SoundFile(io.BytesIO(flac)) as file:
-        if (file.channels, file.samplerate, file.frames) != (1, sample_rate, round(seconds * sample_rate)):
-            raise ValueError("a clip's sound is not as its row says")
-        return bytes(file.read(dtype="int16").astype("<i2"))
+    pcm, size = bytearray(), 2 * round(seconds * sample_rate)
+    with suppress(av.FFmpegError), av.open(io.BytesIO(flac), "r", "flac") as container:
+        container.streams.audio[0].codec_context.options = {"err_detect": "crccheck+explode"}
+        for frame in container.decode(audio=0):
+            form = frame.layout.nb_channels, frame.format.name, frame.rate
+            if form != (1, "s16", sample_rate) or len(pcm) > size:
+                break
+            pcm += frame.to_ndarray().tobytes()
+    if len(pcm) != size:
+        raise ValueError("a clip's sound is not as its row says")
+    return bytes(pcm)
 
 
 def decode_words(text: str) -> tuple[Word, ...]:

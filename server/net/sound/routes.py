@@ -1,7 +1,6 @@
 """Sound files over HTTP: a recording in, for an actor to say, and each clip out."""
 
 import asyncio
-import re
 import struct
 from collections.abc import Callable
 from typing import Any
@@ -15,15 +14,13 @@ from server.net.uploads import UPLOAD, read_upload
 from server.stage.cues import MAX_AUDIO_BYTES, Cue, CueError
 from server.stage.frame import Clip
 from server.stage.parsing import parse_cue
+from voice.hearing.sound_files import FORMATS, is_sound_file
 from voice.speech import Speech
 
 WRITE_BYTES = 1 << 16
 TOO_LARGE = f"A sound file can be at most {MAX_AUDIO_BYTES // 10**6} MB. Compress it, or cut it into lines."
-HOW_TO_UPLOAD = (
-    "Send a WAV, FLAC, OGG or MP3 file itself as the body, as `curl --data-binary @line.wav` does."
-)
+HOW_TO_UPLOAD = f"Send a {FORMATS} file itself as the body, as `curl --data-binary @line.wav` does."
 
-_SOUND_FILE = re.compile(rb"RIFF|RF64|FORM|fLaC|OggS|ID3|\xff[\xe0-\xff]")
 _WAV_HEADER = struct.Struct("<4sI4s4sIHHIIHH4sI")
 _SWITCHES, _JSON_FIELDS = (
     ("queue", "interrupt", "gestures", "open"),
@@ -70,7 +67,7 @@ async def _read_say(request: web.Request) -> Cue:
     fields = {name.lower(): _value(name.lower(), text) for name, text in request.query.items()}
     fields.pop("token", None)
     audio = await read_upload(request, MAX_AUDIO_BYTES, TOO_LARGE)
-    if audio and "pcm_rate" not in fields and not _SOUND_FILE.match(audio):
+    if audio and "pcm_rate" not in fields and not is_sound_file(audio):
         raise CueError(f'This is not a sound file. {HOW_TO_UPLOAD} Bare samples need "pcm_rate".')
     if not audio and fields.get("open") is not True:
         raise CueError(f"The body is empty. {HOW_TO_UPLOAD}")

@@ -1,7 +1,8 @@
+import numpy as np
 import pytest
 
 from server.stage.frame import Clip
-from server.takes.clips import rest_of
+from server.takes.clips import decode_audio, encode_audio, rest_of
 from server.takes.reader import Take
 from tests.acting import cue
 from tests.sounds import lip_curves
@@ -31,3 +32,11 @@ def test_the_rest_of_a_clip_keeps_everything_at_its_time():
     assert [word.start_s for word in rest.speech.words] == pytest.approx([0, 0.2, 0.45])
     assert [(a.at_s, a.word) for a in rest.speech.accents] == [(pytest.approx(0.45), 2)]
     assert (lip_curves(rest.speech) == lip_curves(whole.speech)[30:]).all()
+
+
+def test_a_clips_sound_that_is_damaged_or_of_another_length_is_refused():
+    flac = encode_audio(Speech(np.random.default_rng(0).bytes(32_000), 16_000))
+    flipped = flac[:9000] + bytes([flac[9000] ^ 1]) + flac[9001:]
+    for damaged, seconds in (flipped, 1), (flac[:9000], 1), (flac, 0.5), (flac, 2), (b"RIFF", 1):
+        with pytest.raises(ValueError, match="not as its row says"):
+            decode_audio(damaged, 16_000, seconds)

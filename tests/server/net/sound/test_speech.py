@@ -9,6 +9,7 @@ import socket as sockets
 import subprocess
 import wave
 from itertools import pairwise
+from pathlib import Path
 from urllib.parse import urlencode
 
 import numpy as np
@@ -22,6 +23,7 @@ from tests.server.net.serving import WINDOWS, eventually, serving
 from tests.sounds import tone, wav_of
 from voice.speech import to_pcm
 
+FIXTURES = Path(__file__).parents[3] / "fixtures" / "audio"
 BEEP = wav_of(tone(0.3, 16_000), 16_000)
 
 
@@ -106,6 +108,13 @@ async def test_curl_sends_a_file_too_large_for_json_with_the_fields_of_say(serve
     clip, started = await next_event(socket, "audio.clip"), await next_event(socket, "speech.started")
     assert (started["id"], started["to"], started["text"]) == ("7", "theo", "Да & no")
     assert is_same_sound(fetched(server, clip), to_pcm(samples))
+
+
+@pytest.mark.parametrize("name", ["browser.webm", "memo.m4a"])
+async def test_a_browsers_or_a_phones_recording_can_be_uploaded(server, session, name):
+    socket = await session.ws_connect(server.ws_url)
+    assert upload(server, (FIXTURES / name).read_bytes()).status == 200
+    assert (await next_event(socket, "audio.clip"))["seconds"] == pytest.approx(3, abs=0.05)
 
 
 @pytest.mark.parametrize(
