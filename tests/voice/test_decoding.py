@@ -17,6 +17,7 @@ from voice.orders import VoiceError
 
 FIXTURES = Path(__file__).parent.parent / "fixtures" / "audio"
 RATE, PITCHES_HZ = 24_000, (200, 400, 800)
+MP3_PADDING_S = 0.07  # some versions of the encoder add 529 samples to each file
 KINDS = {
     "wav": "pcm_s24le",
     "aiff": "pcm_s16be",
@@ -68,9 +69,14 @@ def test_files_from_other_programs_give_their_three_seconds(name):
     assert is_sound_file(audio) and len(samples) / rate == pytest.approx(3, abs=0.05)
 
 
+def test_joined_mp3s_have_no_gaps():
+    samples, rate = decode((FIXTURES / "three_joined.mp3").read_bytes())
+    assert len(samples) == 3 * rate
+
+
 @pytest.mark.parametrize("kind", KINDS)
 def test_joined_files_are_all_heard(kind):
-    padding_s = 0.25 if KINDS[kind] == "aac" else 0.01  # AAC is made of whole frames
+    padding_s = {"aac": 0.25, "libmp3lame": MP3_PADDING_S}.get(KINDS[kind], 0.01)  # AAC has whole frames
     assert_three_notes(b"".join(encoded(note, kind) for note in notes()), padding_s)
 
 
@@ -92,7 +98,7 @@ def test_joined_mp3s_may_have_any_tags(tags, states_length):
 def test_joined_files_may_differ_in_rate_and_channels(kind, options):
     forms = (16_000, "mono"), (44_100, "stereo"), (24_000, "mono")
     files = [encoded(notes(rate)[n], kind, rate, layout, **options) for n, (rate, layout) in enumerate(forms)]
-    assert_three_notes(b"".join(files), 0.25 if options else 0.01)
+    assert_three_notes(b"".join(files), 0.25 if options else MP3_PADDING_S)
 
 
 @pytest.mark.parametrize("size", [0, 4800, 10**9, 2 * 10**9, 2**31 - 1, 2**32 - 37])
@@ -107,7 +113,7 @@ def test_a_tag_is_neither_heard_nor_minded():
     picture = np.random.default_rng(0).bytes(1 << 14)
     tag = b"ID3\3\0\0\0\1\0\0" + picture
     assert_three_notes(wav_of(np.concatenate(notes()), RATE) + tag)
-    assert_three_notes(tag + bytes(99) + encoded(np.concatenate(notes()), "mp3"))
+    assert_three_notes(tag + bytes(99) + encoded(np.concatenate(notes()), "mp3"), MP3_PADDING_S)
     assert_three_notes(encoded(np.concatenate(notes()), "wav").replace("é".encode(), b"\xe9 "))
 
 

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from itertools import chain, groupby
 from operator import itemgetter
+from typing import Any
 
 import av
 import numpy as np
@@ -26,6 +27,8 @@ STATE_THEIR_SECONDS = ("flac", "matroska", "mov", "ogg")  # for the rest, FFmpeg
 HAVE_SCRAPS = ("aac", "mp3", "wav")  # a stray tag or half a frame does not spoil the rest
 # Nothing but the bytes given may be opened, and no picture in them is worth unpacking.
 SEALED = {"protocol_whitelist": "none", "max_pixels": "1"}
+# Python 3.11 gets PyAV 18, which refuses tags that are not UTF-8 unless it is told otherwise.
+ANY_TAGS: dict[str, Any] = {"metadata_errors": "ignore"} if av.__version__.startswith("18.") else {}
 CHECKSUMS = {"err_detect": "crccheck+explode"}
 CUT_SHORT = f"The audio file is cut short, or damaged. {SEND_WHOLE}"
 
@@ -97,11 +100,11 @@ def _frames(file: SoundFile) -> Iterator[av.AudioFrame]:
     if file.is_cut_short():
         raise VoiceError(CUT_SHORT)
     options = SEALED | {"ignore_length": str(int(file.outgrew_its_header()))}
-    with av.open(io.BytesIO(file.data), "r", file.kind, options, metadata_errors="ignore") as container:
+    with av.open(io.BytesIO(file.data), "r", file.kind, options, **ANY_TAGS) as container:
         if not container.streams.audio or not (stream := container.streams.audio[0]).codec_context:
             raise VoiceError(f"The audio file holds no sound that can be read. {SEND_WHOLE}")
         stated_s = _stated_seconds(container) if file.kind in STATE_THEIR_SECONDS else 0.0
-        _check_size(stated_s - PADDING_S, stream.rate or MIN_RATE)
+        _check_size(stated_s - PADDING_S, stream.codec_context.sample_rate or MIN_RATE)
         stream.codec_context.options = CHECKSUMS if file.kind == "flac" else {}
         seconds, scrap_bytes = 0.0, 0
         for packet in container.demux(stream):
