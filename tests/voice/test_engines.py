@@ -12,6 +12,7 @@ import pytest
 
 from tests.voice.speaking import need, say, semitones
 from voice.casting import CAST, check_voice, first_start_note, voice_named
+from voice.engines import espeak
 from voice.orders import VoiceError
 
 PIPER = pytest.param("piper", marks=pytest.mark.slow)
@@ -180,3 +181,11 @@ sapi.close.assert_called_once()
     order = json.dumps(["Hello.", "Zira", str(tmp_path)]).encode()
     done = subprocess.run([sys.executable, "-c", script], input=order, capture_output=True, check=False)
     assert done.returncode == 0, done.stderr
+
+
+def test_espeak_reads_a_line_the_same_whatever_it_read_before():
+    readings = []
+    for before in "Oh.", "Something longer, and in another voice.":
+        espeak.read(tuple(before.split()), "en-gb+m3", 1.2)
+        readings.append(espeak.read(("You", "knew."), "en-us+f2", 1.0))
+    assert np.array_equal(readings[0].samples, readings[1].samples)

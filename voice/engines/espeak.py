@@ -1,7 +1,9 @@
 """eSpeak NG, through its C interface. It needs no download, and reads over a hundred languages."""
 
+import _ctypes
 import ctypes
 import re
+import sys
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -60,6 +62,17 @@ def _library() -> ctypes.CDLL:
     return library
 
 
+def _unload() -> None:
+    """Nothing else resets its oscillators, so a reading would depend on those before it."""
+    library = _library()
+    _library.cache_clear()
+    library.espeak_Terminate()
+    if sys.platform == "win32":
+        _ctypes.FreeLibrary(library._handle)
+    else:
+        _ctypes.dlclose(library._handle)
+
+
 @cache
 def languages() -> dict[str, str]:
     """Each language code, and the file of the voice that is best for it."""
@@ -110,6 +123,7 @@ def read(words: tuple[str, ...], name: str, pace: float) -> Reading:
     callback = _Callback(collect)
     text = " ".join(words).encode(errors="ignore") + b"\0"
     with within(_DATA):
+        _unload()
         alone = spell(words, name)
         library = _library()
         library.espeak_SetSynthCallback(callback)
