@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from server.stage.avatars import BODIES
 from server.stage.frame import Cast, Frame, Member, Thing
 from server.takes.blending import Records, aligned, blended
 
@@ -14,9 +15,10 @@ def subjects_of(cast: Cast) -> tuple[Member | Thing, ...]:
 
 def identity(subject: Member | Thing) -> object:
     """What makes an actor or a thing the same one in two takes."""
-    return (
-        (subject.id, subject.avatar.sha256) if isinstance(subject, Member) else subject._replace(entrance=0)
-    )
+    if not isinstance(subject, Member):
+        return subject._replace(entrance=0)
+    # An older take has an older file of a built-in body, on the same skeleton.
+    return subject.id, subject.avatar.name if subject.avatar.name in BODIES else subject.avatar.sha256
 
 
 class Crossfade:

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation
@@ -104,3 +106,14 @@ def test_takes_that_cannot_be_spliced_are_explained(takes, tmp_path):
     with pytest.raises(TakeError, match="Shorten --blend"):
         splice([*takes, takes[0]], 1.5, tmp_path / "out.take", silent)
     assert [path.name for path in tmp_path.iterdir()] == ["30.take"]
+
+
+def test_a_take_with_an_older_file_of_a_built_in_body_blends_into_a_new_one(tmp_path):
+    frames = frames_of(cue("enter"), seconds=2)
+    [ada] = frames[0].cast.members
+    older = frames[0].cast._replace(members=(ada._replace(avatar=replace(ada.avatar, sha256="0" * 64)),))
+    written(tmp_path / "old.take", [frame._replace(cast=older) for frame in frames])
+    with Take(tmp_path / "old.take") as old, Take(written(tmp_path / "new.take", frames)) as new:
+        splice([old, new], 0.5, tmp_path / "both.take", silent)
+    with Take(tmp_path / "both.take") as both:
+        assert len(both.tracks) == 1 and not both.cuts()
