@@ -182,7 +182,7 @@ def test_what_cannot_be_worn_is_refused_with_the_cause(make, message):
 
 def test_a_texture_outside_the_file_is_never_fetched():
     file = Remade()
-    file.json["images"] = [{"uri": "skin.png"}]
+    file.json["images"][0] = {"uri": "skin.png"}
     with pytest.raises(AvatarError, match=r"skin\.png.*embedded"):
         normalise(bytes(file))
 

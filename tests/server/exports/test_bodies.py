@@ -104,7 +104,7 @@ def test_an_odd_avatar_comes_out_whole_in_every_format(tmp_path, node, python):
     take = written(tmp_path / "odd.take", frames_of(entrance, held("joy"), seconds=1.1))
     exported(take, tmp_path, "glb fbx usd vrma", fps="30")
     assert node("validate", tmp_path / "ada.glb") == []
-    assert Image.open(tmp_path / "ada-texture-1.png").size == (8, 4)
+    assert (8, 4) in [Image.open(path).size for path in tmp_path.glob("ada-texture-*.png")]
 
     posed = {"times": [1], "skin": True}
     [own] = node("vrma", tmp_path / "ada.vrma", avatar=str(tmp_path / "odd.vrm"), **posed)
@@ -129,13 +129,20 @@ def test_a_damaged_avatar_is_explained(tmp_path):
     assert len(exported(take, tmp_path / "out", "bvh vrma").paths) == 2
 
 
+def colours_of(surface):
+    pixels = np.asarray(Image.open(io.BytesIO(surface.texture.data)))[::-1] / 255
+    columns, rows = (surface.uvs * len(pixels)).astype(int).T
+    return pixels[rows, columns]
+
+
 def test_vertex_colours_survive_as_a_texture():
+    """As Ada has them in older takes."""
     body = read_body(built_in_avatar("ada").vrm)
-    for part in (part for mesh in body.meshes for part in mesh.parts):
+    for textured in (part for mesh in body.meshes for part in mesh.parts):
+        colours = colours_of(surface_of(body.source, textured)) ** 2.2
+        part = textured._replace(material={}, uvs=(), colours=colours)
         surface = with_colours_as_texture(surface_of(body.source, part))
-        pixels = np.asarray(Image.open(io.BytesIO(surface.texture.data)))[::-1] / 255
-        columns, rows = (surface.uvs * len(pixels)).astype(int).T
-        errors = abs(pixels[rows, columns] - part.colours[:, :3] ** (1 / 2.2))
+        errors = abs(colours_of(surface) - colours ** (1 / 2.2))
         assert np.median(errors) < 0.035 and errors.max() < 0.1
 
 

@@ -130,15 +130,8 @@ def test_a_storyboard_as_a_pdf_sets_a_line_as_text_and_not_as_markup(take, studi
 def in_a_painted_top(avatar):
     """Magenta above the waist, but only by its texture."""
     Image.new("RGB", (4, 4), "magenta").save(png := io.BytesIO(), "PNG")
-    avatar.json["images"] = [{"uri": f"data:image/png;base64,{base64.b64encode(png.getvalue()).decode()}"}]
-    avatar.json["textures"] = [{"source": 0}]
-    for part in (part for mesh in avatar.json["meshes"] for part in mesh["primitives"]):
-        if (material := avatar.json["materials"][part["material"]])["name"] == "top":
-            material["pbrMetallicRoughness"] = {"baseColorTexture": {"index": 0}, "metallicFactor": 0}
-            del part["attributes"]["COLOR_0"]
-            places = avatar.json["accessors"][part["attributes"]["POSITION"]]
-            part["attributes"]["TEXCOORD_0"] = len(avatar.json["accessors"])
-            avatar.json["accessors"].append({**places, "type": "VEC2", "min": [-9, -9], "max": [9, 9]})
+    top = [image["name"] for image in avatar.json["images"]].index("ada_top")
+    avatar.json["images"][top] = {"uri": f"data:image/png;base64,{base64.b64encode(png.getvalue()).decode()}"}
     return avatar
 
 
