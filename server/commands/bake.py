@@ -32,7 +32,7 @@ def bake(
     bones: BoneNames = Bones.VRM,
     root_motion: Travel = RootMotion.IN_PLACE,
     reduce: Reduction = None,
-    vrma_face: Faces = VrmaFace.BOTH,
+    vrma_face: Faces = VrmaFace.PRESETS,
     seed: Annotated[
         int | None, Option(min=0, max=2**63 - 1, help="Another seed, other performances.")
     ] = None,

@@ -37,7 +37,7 @@ def export(
     bones: BoneNames = Bones.VRM,
     root_motion: Travel = RootMotion.HIPS,
     reduce: Reduction = None,
-    vrma_face: Faces = VrmaFace.BOTH,
+    vrma_face: Faces = VrmaFace.PRESETS,
 ) -> None:
     """Write a take in other programs' formats."""
     from server.exports import export as exporting
