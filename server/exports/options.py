@@ -35,4 +35,4 @@ class Options(NamedTuple):
     bones: Bones = Bones.VRM
     root_motion: RootMotion = RootMotion.HIPS
     reduce_mm: float | None = None  # how far dropping keys may move a joint
-    vrma_face: VrmaFace = VrmaFace.BOTH
+    vrma_face: VrmaFace = VrmaFace.PRESETS

@@ -137,11 +137,16 @@ def test_vrma_drives_the_presets_and_the_gaze(take, read):
     lid = poses["face"][:, CHANNEL_INDEX["eyeBlinkLeft"]]
     assert weights["blink"].max() > 0.8 and weights["aa"].max() > 0.1 and weights["happy"].max() > 0.4
     assert weights["blink"] + weights["blinkLeft"] == pytest.approx(lid, abs=0.001)
-    assert weights["eyeBlinkLeft"] == pytest.approx(lid, abs=0.001)
+    assert not any(weights[name].any() for name in FACE_CHANNELS), "They would add to the presets."
     eyes = poses["rotations"][:, [BONE_INDEX["leftEye"], BONE_INDEX["rightEye"]]].sum(axis=1)
     gaze = Rotation.from_quat(eyes).as_euler("YXZ", degrees=True)[:, :2]
     assert abs(gaze).max() > 10
     assert np.array([moment["gaze"] for moment in moments]) == pytest.approx(gaze, abs=0.1)
+
+
+def test_a_vrma_can_hold_both_sets_of_expressions(take, read):
+    [moment] = read(take, "three-vrm vrma", [LAST_S], fps="30", vrma_face=VrmaFace.BOTH)
+    assert moment["expressions"]["happy"] > 0 and moment["expressions"]["mouthSmileLeft"] > 0
 
 
 def test_the_scene_has_everyone_and_everything_only_while_on_stage(take, node, tmp_path):
