@@ -8,7 +8,6 @@ from motion.face.arkit import CHANNEL_INDEX, FACE_CHANNELS
 from motion.rig.skeleton import BONE_INDEX, HEAD, NECK
 from server.exports.plan import Plan
 from server.exports.sampling import sample
-from server.exports.timing import start_clock
 from server.stage.frame import Poses
 
 # The app's file has these two pairs the other way round from its stream.
@@ -22,13 +21,13 @@ ROW = f"%s.000,{len(COLUMNS)}" + ",%.6f" * len(COLUMNS) + "\n"  # the thousandth
 
 
 def write_face_csv(plan: Plan) -> None:
-    # Its readers count every label as a frame, so none may be dropped.
-    clock = start_clock(plan.fps, plan.options.timecode, may_drop_frames=False)
     for part, actor in plan.each(list(plan.actors)):
         with (plan.folder / f"{plan.stems[actor]}.csv").open("w", encoding="ascii", newline="\n") as file:
             file.write(",".join(["Timecode", "BlendShapeCount", *COLUMNS]) + "\n")
             rows = (row for poses in sample(part, plan.actors[actor]) for row in _values(poses).tolist())
-            file.writelines(ROW % (clock.timecode(frame), *row) for frame, row in enumerate(rows))
+            for frame, row in enumerate(rows):
+                # Unreal's importer skips a row that has drop-frame's semicolon.
+                file.write(ROW % (plan.clock.timecode(frame).replace(";", ":"), *row))
 
 
 def _values(poses: Poses) -> Floats:

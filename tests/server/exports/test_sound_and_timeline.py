@@ -197,3 +197,10 @@ def test_the_face_csv_has_the_apps_columns_and_signs(exported, frames):
         assert (
             np.abs(np.subtract(column, [frame.poses["face"][0, index] for frame in frames[::2]])).max() < 1e-4
         )
+
+
+@pytest.mark.parametrize(("drop_frame", "second"), [(True, "00:01:00:02.000"), (False, "00:01:00:00.000")])
+def test_the_face_csv_counts_timecode_as_the_other_files_do(exported, drop_frame, second):
+    folder = exported("csv", fps="29.97", timecode="00:00:59;29", drop_frame=drop_frame)
+    rows = (folder / "ada.csv").read_text(encoding="ascii").splitlines()
+    assert [row.partition(",")[0] for row in rows[1:3]] == ["00:00:59:29.000", second]
