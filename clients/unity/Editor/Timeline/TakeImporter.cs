@@ -43,9 +43,12 @@ namespace Offbook
             var director = new GameObject(name).AddComponent<PlayableDirector>();
             Undo.RegisterCreatedObjectUndo(director.gameObject, Title);
             director.playableAsset = timeline;
+            string textures = AssetDatabase.GUIDToAssetPath(AssetDatabase.CreateFolder(folder, "Textures"));
             foreach (string model in models)
             {
-                GameObject character = AddMotion(director, timeline, CopyIn(model, folder));
+                string asset = CopyIn(model, folder);
+                ExtractTextures(asset, textures);
+                GameObject character = AddMotion(director, timeline, asset);
                 string sound = Path.ChangeExtension(model, ".wav");
                 if (File.Exists(sound)) AddVoice(director, timeline, CopyIn(sound, folder), character);
             }
@@ -60,6 +63,14 @@ namespace Offbook
             File.Copy(file, asset);
             AssetDatabase.ImportAsset(asset);
             return asset;
+        }
+
+        /// <summary>Unity does not use the textures inside an FBX, so until this the model is white.</summary>
+        static void ExtractTextures(string asset, string folder)
+        {
+            if (!((ModelImporter)AssetImporter.GetAtPath(asset)).ExtractTextures(folder)) return;
+            AssetDatabase.Refresh();
+            AssetDatabase.ImportAsset(asset, ImportAssetOptions.ForceUpdate);
         }
 
         static GameObject AddMotion(PlayableDirector director, TimelineAsset timeline, string asset)

@@ -55,12 +55,15 @@ namespace UnityEditor
         public static void SetDirty(Object target) { }
     }
 
+    public enum ImportAssetOptions { Default, ForceUpdate }
+
     public static class AssetDatabase
     {
         public static string CreateFolder(string parentFolder, string newFolderName) => null;
         public static string GUIDToAssetPath(string guid) => null;
         public static void CreateAsset(Object asset, string path) { }
-        public static void ImportAsset(string path) { }
+        public static void ImportAsset(string path, ImportAssetOptions options = ImportAssetOptions.Default) { }
+        public static void Refresh() { }
         public static void SaveAssets() { }
         public static T LoadAssetAtPath<T>(string assetPath) where T : Object => null;
         public static Object[] LoadAllAssetRepresentationsAtPath(string assetPath) => null;
@@ -83,6 +86,7 @@ namespace UnityEditor
         public ModelImporterAnimationCompression animationCompression { get; set; }
         public ModelImporterClipAnimation[] defaultClipAnimations => null;
         public ModelImporterClipAnimation[] clipAnimations { get; set; }
+        public bool ExtractTextures(string folderPath) => false;
     }
 
     public sealed class ModelImporterClipAnimation
