@@ -14,6 +14,7 @@ from ..core.takes import Performance, actor_files
 from .characters import import_character
 from .rig import Armature
 
+SPEAKER = "offbook_armature"  # a sound strip's property: whose voice it is
 LINEAR = 1  # of a keyframe's interpolations
 SLOTTED = bpy.app.version >= (4, 4, 0)  # which changed actions, and renamed the sequencer's strips
 
@@ -36,8 +37,8 @@ def import_take(
         scene.render.fps_base = float(scene.render.fps / performances[0].fps)
     fps, start = scene.render.fps / scene.render.fps_base, scene.frame_current
     for done, each in enumerate(performances):
-        cast[each.actor] = cast[each.actor] or import_character(each.character(), each.actor)
-        rig, retarget = _bind(cast[each.actor], each)
+        armature = cast[each.actor] = cast[each.actor] or import_character(each.character(), each.actor)
+        rig, retarget = _bind(armature, each)
         curves: dict[tuple[Any, str, int], array[float]] = defaultdict(lambda: array("f"))
         for frame, pose in enumerate(each.poses(fps)):
             _key(rig, retarget.apply(pose), frame, curves)
@@ -46,7 +47,7 @@ def import_take(
             own = ((path, index, keys) for (whose, path, index), keys in curves.items() if whose == owner)
             _add_strip(owner, f"{each.take} {each.actor}", own, start)
         if each.sound:
-            _add_sound(scene, each.sound, start)
+            _add_sound(scene, each.sound, start, armature.name)
         scene.frame_end = max(scene.frame_end, start + each.frames(fps) - 1)
     scene.frame_set(start)
     return cast
@@ -98,8 +99,15 @@ def _push_down(animation: Any, start: int) -> None:
     animation.action = None
 
 
-def _add_sound(scene: Any, path: Path, start: int) -> None:
+def _add_sound(scene: Any, path: Path, start: int, armature: str) -> None:
     editor = scene.sequence_editor or scene.sequence_editor_create()
     strips = editor.strips if SLOTTED else editor.sequences
-    strips.new_sound(path.stem, str(path), max((strip.channel for strip in strips), default=0) + 1, start)
+    earlier = [strip for strip in strips if strip.get(SPEAKER) == armature]
+    new = strips.new_sound(
+        path.stem, str(path), max((strip.channel for strip in strips), default=0) + 1, start
+    )
+    new[SPEAKER] = armature
+    for strip in earlier:  # a retake's motion hides theirs, so they must not be heard with it
+        if strip.frame_final_start < new.frame_final_end and start < strip.frame_final_end:
+            strip.mute = True
     scene.sync_mode = "AUDIO_SYNC"  # or slow playback would leave the lips behind

@@ -18,6 +18,7 @@ from .rig import Channel, Skeleton, node_named, require_free
 
 UNDO_NAME = "offbookImportTake"
 ANIMATION_TRACK, AUDIO_TRACK = 0, 1
+VOICE_SUFFIX = "_voice"  # after the name of the clip that it goes with
 
 Keys = Dict[Channel, Sequence[float]]  # a value for each frame
 
@@ -52,11 +53,12 @@ def import_take(
             if trax:
                 _add_trax_clip(name, keys, start, end)
             else:
-                _add_time_editor_clip(name, keys, start)
+                _mute_overlapped(next(iter(keys)), start, end)
+                name = _add_time_editor_clip(name, keys, start)
             if each.sound:
                 sounds.append(str(cmds.sound(file=each.sound.as_posix(), offset=start, name=f"{name}_sound")))
                 if not trax:
-                    _add_audio_clip(f"{name}_voice", each.sound, start)
+                    _add_audio_clip(name + VOICE_SUFFIX, each.sound, start)
             if end > cmds.playbackOptions(query=True, maxTime=True):
                 cmds.playbackOptions(maxTime=end)
     return sounds
@@ -114,7 +116,24 @@ def _add_curves(keys: Keys, start: float) -> None:
         cmds.connectAttr(f"{curve}.output", str(channel), force=True)
 
 
-def _add_time_editor_clip(name: str, keys: Keys, start: Any) -> None:
+def _mute_overlapped(hips: Channel, start: float, end: float) -> None:
+    """The Time Editor would average a skeleton's clips where they overlap, and play both voices."""
+    if not cmds.timeEditorComposition(query=True, allCompositions=True):
+        return
+    clips: Any = cmds.timeEditor(allClips="") or ()  # lists of ids, where the stubs say one
+    driving: Any = cmds.timeEditor(drivingClipsForAttr=str(hips)) or ()
+    names = {clip: _of_clip(clip, "name") for clip in clips}
+    for clip in names.keys() & driving:
+        first = _of_clip(clip, "startTime")
+        if first <= end and start < first + _of_clip(clip, "duration"):
+            voices = [other for other, name in names.items() if name == names[clip] + VOICE_SUFFIX]
+            for each in (clip, *voices):
+                cmds.timeEditorClip(edit=True, clipId=each, mute=True)
+            cmds.warning(f"{names[clip]} is muted in the Time Editor, since the new take overlaps it.")
+
+
+def _add_time_editor_clip(name: str, keys: Keys, start: Any) -> str:
+    """Returns its name, which Maya may have numbered."""
     earlier = {channel: source for channel, source in zip(keys, map(_source, keys)) if source}
     _add_curves(keys, start)
     source = cmds.timeEditorAnimSource(
@@ -123,7 +142,15 @@ def _add_time_editor_clip(name: str, keys: Keys, start: Any) -> None:
     for channel, driver in earlier.items():  # the user's keys and clips, which the curves displaced
         if _source(channel) != driver:
             cmds.connectAttr(driver, str(channel), force=True)
-    cmds.timeEditorClip(name, animSource=str(source), track=_new_track(ANIMATION_TRACK), startTime=start)
+    clip = cmds.timeEditorClip(
+        name, animSource=str(source), track=_new_track(ANIMATION_TRACK), startTime=start
+    )
+    return str(_of_clip(clip, "name"))
+
+
+def _of_clip(clip_id: Any, flag: str) -> Any:
+    asked: dict[str, Any] = {flag: True}
+    return cmds.timeEditorClip(clip_id, query=True, **asked)
 
 
 def _add_audio_clip(name: str, path: Path, start: Any) -> None:

@@ -4,6 +4,7 @@ It shows that the module's logic and arithmetic hold together. It cannot show th
 """
 
 import copy
+from collections import defaultdict
 from itertools import count
 from types import SimpleNamespace
 from unittest.mock import MagicMock
@@ -79,14 +80,15 @@ class Maya:
         return " ".join(control.get("label", "") for control in self.controls.values())
 
     def go_to(self, frame):
-        """The last clip that has begun sets each attribute."""
+        """Each attribute is the mean of the clips that lie over that frame."""
+        found = defaultdict(list)
         for clip in self.clips:
-            for plug, (times, values) in clip.get("curves", {}).items():
-                if frame >= clip["startTime"]:
-                    node, _, attribute = plug.partition(".")
-                    self.nodes[node][attribute] = np.interp(
-                        frame - clip["startTime"] + times[0], times, values
-                    )
+            for plug, (times, values) in clip["curves"].items():
+                if not clip.get("mute") and 0 <= frame - clip["startTime"] < len(times):
+                    found[plug].append(np.interp(frame - clip["startTime"] + times[0], times, values))
+        for plug, values in found.items():
+            node, _, attribute = plug.partition(".")
+            self.nodes[node][attribute] = np.mean(values)
 
     # Commands that read the scene. Like Maya's, they give None for nothing.
 
@@ -181,12 +183,27 @@ class Maya:
         self.nodes[tracks]["tracks"] += (trackType,)
         return len(self.nodes[tracks]["tracks"]) - 1
 
-    def timeEditorClip(self, name, track, startTime, animSource=None, audio=None):
+    def timeEditor(self, allClips=None, drivingClipsForAttr=None):
+        ids = [
+            n for n, clip in enumerate(self.clips) if allClips == "" or drivingClipsForAttr in clip["curves"]
+        ]
+        return ids or None
+
+    def timeEditorClip(self, which=None, query=False, edit=False, clipId=None, **flags):
+        if query:
+            return self.clips[which][next(iter(flags))]
+        self.changing()
+        return self.clips[clipId].update(flags) if edit else self._add_clip(which, **flags)
+
+    def _add_clip(self, name, track, startTime, animSource=None, audio=None):
+        name += "1" * any(clip["name"] == name for clip in self.clips)
         tracks, index = track.split(":")
         assert self.nodes[tracks]["tracks"][int(index)] == bool(audio)
         curves = self.nodes[animSource]["curves"] if animSource else {}
         self.sources |= dict.fromkeys(curves, self.createNode("timeEditorInterpolator") + ".output")
         self.clips.append({"name": name, "startTime": startTime, "curves": curves, "audio": audio})
+        self.clips[-1]["duration"] = max((len(times) for times, _ in curves.values()), default=0)
+        return len(self.clips) - 1
 
     def character(self, *plugs, name):
         return self._gather("character", name, plugs)
@@ -221,7 +238,7 @@ class Maya:
     def ignored(self, *_, **__):
         return 0
 
-    about = optionVar = play = progressWindow = select = showWindow = timeControl = ignored
+    about = optionVar = play = progressWindow = select = showWindow = timeControl = warning = ignored
 
     def modules(self):
         """For `sys.modules`."""

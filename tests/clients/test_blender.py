@@ -213,6 +213,16 @@ def test_takes_line_up_on_the_users_rig_at_the_scenes_rate(blender, server, take
     assert joint_mm < 1 and weight < 1e-4
 
 
+def test_a_retake_mutes_the_voice_that_it_overlaps_and_no_other(blender, take, folder, tmp_path):
+    exported(take, tmp_path, "glb wav")
+    blender("start", folder / "hero.glb", actor="ada")
+    for start in (10, 240, 250):
+        blender("run", f"bpy.context.scene.frame_set({start})")
+        assert import_take(blender, tmp_path) is None
+    strips = "bpy.context.scene.sequence_editor.strips"
+    assert blender("run", f"answer = [s.frame_start for s in {strips} if s.mute]") == [240]
+
+
 def test_a_rig_from_an_fbx_in_centimetres_follows(blender, server, take, tmp_path):
     exported(take, tmp_path, "fbx", bones=Bones.MIXAMO, end_s=0.1)
     blender("start", tmp_path / "ada.fbx", actor="hero")

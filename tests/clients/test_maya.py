@@ -200,6 +200,16 @@ def test_a_take_becomes_clips_with_sound_in_one_undo_step(start, take, folder, t
     assert np.abs(np.diff(turns)).max() < np.pi
 
 
+def test_a_retake_mutes_the_take_that_it_overlaps_and_no_other(start, take, folder):
+    maya = start(fps=30)
+    maya.folder = folder / "export"
+    for maya.time in 5, 35, 45:
+        maya.press("Import Take...")
+    assert [clip["startTime"] for clip in maya.clips if clip.get("mute")] == [35, 35]  # motion and voice
+    moments = [maya.go_to(first + 11) or look(maya) for first in (5, 45)]
+    assert errors(moments, take, [11 / 30] * 2)[0] < 1
+
+
 def test_an_import_that_fails_leaves_the_scene_as_it_was(start, take, folder):
     before = values(maya := start())
     maya.folder, nodes = folder / "export", copy.copy(maya.nodes)
