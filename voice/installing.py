@@ -1,8 +1,10 @@
 """Fetching Piper models from their hub."""
 
 import re
-import tempfile
+import secrets
+import shutil
 from collections.abc import Callable
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
@@ -48,8 +50,10 @@ def install(model: str, report: Callable[[float], None]) -> None:
                 report(self.n / self.total)
 
     network, settings = model_files(model)
-    voices_folder().mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(prefix=".partial-", dir=voices_folder()) as partial:
+    # Not from `tempfile`: on Windows, what is made in its folders stays readable only by its maker.
+    (partial := voices_folder() / f".partial-{secrets.token_hex(4)}").mkdir(parents=True)
+    with ExitStack() as stack:
+        stack.callback(shutil.rmtree, partial, ignore_errors=True)
         for file in (settings, network):  # a model counts as installed only when both are there
             remote = f"{hub_folder(model)}/{file.name}"
             try:
