@@ -8,7 +8,6 @@ from pathlib import Path
 import av
 import numpy as np
 import pytest
-import soundfile
 
 from tests.sounds import tone, wav_of
 from voice.hearing.decoding import decode
@@ -145,10 +144,10 @@ def test_nothing_that_a_playlist_names_is_opened(tag, tmp_path, monkeypatch):
     ("seconds", "times", "reason"), [(400, 1000, "10 minutes"), (0.01, 20_000, "joined")]
 )
 def test_too_much_is_refused_without_reading_it_all(seconds, times, reason):
-    soundfile.write(file := io.BytesIO(), np.zeros(round(seconds * 8000), np.int16), 8000, format="FLAC")
+    silence = encoded(np.zeros(round(seconds * 8000)), "flac", 8000, metadata_header_padding="0")
     began_s = time.process_time()
     with pytest.raises(VoiceError, match=reason):
-        decode(file.getvalue() * times)
+        decode(silence * times)
     assert time.process_time() - began_s < 2
 
 

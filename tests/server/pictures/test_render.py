@@ -72,7 +72,7 @@ def test_bad_wishes_are_refused_and_an_older_file_is_kept(take, tmp_path, name, 
 
 
 def test_a_missing_extra_is_named_with_its_install_command(take, tmp_path, monkeypatch):
-    monkeypatch.setattr(browser, "find_spec", lambda module: module != "av")
+    monkeypatch.setattr(browser, "find_spec", lambda module: module != "playwright")
     with pytest.raises(browser.BrowserMissing, match=re.escape('pip install ".[pictures]"')):
         command.render(take.path, tmp_path / "a.mp4")
 
