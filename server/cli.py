@@ -34,6 +34,7 @@ from server.commands import (
 )
 from server.commands.console import CommandError, console, errors
 from server.commands.doors import with_doors
+from server.cpp_runtime import require_cpp_runtime
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 app.command()(with_doors(serve.serve))
@@ -82,6 +83,8 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+
+    require_cpp_runtime()
     with explaining_errors():
         app()
 

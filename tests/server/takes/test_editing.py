@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation
@@ -112,3 +114,14 @@ def test_unless_a_blend_is_asked_for_a_join_that_would_slide_is_a_cut(takes, tmp
     with Take(tmp_path / "all.take") as whole:
         assert whole.facts.joins == ((150, 180), (330, 330)) and whole.cuts() == [330] and ticks == 510
     assert 'sad.take begins with a cut, since "ada" would slide 0.3' in notes[0]
+
+
+def test_a_take_with_an_older_file_of_a_built_in_body_blends_into_a_new_one(tmp_path):
+    frames = frames_of(cue("enter"), seconds=2)
+    [ada] = frames[0].cast.members
+    older = frames[0].cast._replace(members=(ada._replace(avatar=replace(ada.avatar, sha256="0" * 64)),))
+    written(tmp_path / "old.take", [frame._replace(cast=older) for frame in frames])
+    with Take(tmp_path / "old.take") as old, Take(written(tmp_path / "new.take", frames)) as new:
+        splice([old, new], 0.5, tmp_path / "both.take", silent)
+    with Take(tmp_path / "both.take") as both:
+        assert len(both.tracks) == 1 and not both.cuts()

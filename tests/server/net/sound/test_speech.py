@@ -9,6 +9,7 @@ import socket as sockets
 import subprocess
 import wave
 from itertools import pairwise
+from pathlib import Path
 from urllib.parse import urlencode
 
 import numpy as np
@@ -18,10 +19,11 @@ import soundfile
 from server.stage.cues import MAX_AUDIO_BYTES, MAX_TEXT_LENGTH
 from tests.programs import require_program
 from tests.server.net.listening import messages_until, named, next_event, next_frame
-from tests.server.net.serving import eventually, serving
+from tests.server.net.serving import WINDOWS, eventually, serving
 from tests.sounds import tone, wav_of
 from voice.speech import to_pcm
 
+FIXTURES = Path(__file__).parents[3] / "fixtures" / "audio"
 BEEP = wav_of(tone(0.3, 16_000), 16_000)
 
 
@@ -108,6 +110,13 @@ async def test_curl_sends_a_file_too_large_for_json_with_the_fields_of_say(serve
     assert is_same_sound(fetched(server, clip), to_pcm(samples))
 
 
+@pytest.mark.parametrize("name", ["browser.webm", "memo.m4a"])
+async def test_a_browsers_or_a_phones_recording_can_be_uploaded(server, session, name):
+    socket = await session.ws_connect(server.ws_url)
+    assert upload(server, (FIXTURES / name).read_bytes()).status == 200
+    assert (await next_event(socket, "audio.clip"))["seconds"] == pytest.approx(3, abs=0.05)
+
+
 @pytest.mark.parametrize(
     ("body", "fields", "hint"),
     [
@@ -153,6 +162,7 @@ def memory_mb(pid):
 
 
 @pytest.mark.slow
+@pytest.mark.skipif(WINDOWS, reason="It needs POSIX signals.")
 async def test_killing_the_voice_mid_line_fails_only_that_cue(session):
     with serving("--token", "sesame") as server:
         assert server.output.count("offbook voices install") == 1
