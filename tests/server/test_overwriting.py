@@ -218,7 +218,8 @@ def test_a_recording_replaces_a_take_once_it_is_on_the_disk_and_nobody_replaces_
         assert sorted(path.name for path in project.glob("*.take")) == ["a.take", "b.take"]
         for command in (f"{SERVE} --record b.take", "trim a.take -o b.take"):
             assert "Another Offbook is writing b.take" in offbook(f"{command} --overwrite")[0]
-        server.stop()
+        server.cue({"cue": "record", "on": False})
+        eventually(lambda: "Closed b.take" in server.output)
     with Take(Path("b.take")) as take:
         assert take.facts.wall_clock and take.seconds > 0.5
 

@@ -177,7 +177,7 @@ def test_it_resumes_after_ctrl_c_and_after_a_kill(tmp_path):
     (tmp_path / "lines.csv").write_text(HEADER + rows, encoding="utf-8")
     out = tmp_path / "out"
 
-    def start(workers):
+    def start(workers, out=out):
         words = ["bake", tmp_path / "lines.csv", "-o", out, "--format", "vrma", "--workers", workers]
         pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
         return subprocess.Popen([sys.executable, "-m", "server.cli", *words], start_new_session=True, **pipes)
@@ -211,3 +211,7 @@ def test_it_resumes_after_ctrl_c_and_after_a_kill(tmp_path):
     for file in (file for line in manifest["lines"] for file in line["files"]):
         assert hashlib.sha256((out / file["name"]).read_bytes()).hexdigest() == file["sha256"]
     assert len([path for path in out.rglob("*") if path.is_file() and path.name != "lock"]) == 33
+
+    with start("1", unbroken := tmp_path / "unbroken") as run:
+        run.communicate()
+    assert manifest_in(unbroken) == manifest
