@@ -73,5 +73,5 @@ class EchoOutput(UdpOutput):
         return self.target.actors or cast
 
     def show(self, levels: Levels) -> None:
-        if news := self.surface.changes(levels):
+        if not self.is_muted and (news := self.surface.changes(levels)):
             self._outbox.datagrams += Template(blank(at, 1) for at in news).fill(list(news.values()))

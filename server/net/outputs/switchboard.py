@@ -28,6 +28,7 @@ log = logging.getLogger(__name__)
 
 class Output(Protocol):
     label: str
+    is_muted: bool  # it follows the frames, and lets nothing out
 
     def send(self, frame: Frame) -> None: ...
     def status(self) -> dict[str, Any]: ...
@@ -49,6 +50,7 @@ class Line(NamedTuple):
 class Switchboard:
     def __init__(self, rate: float) -> None:
         self.lines: tuple[Line, ...] = ()  # replaced whole, so that any thread can read it
+        self.is_muted: Callable[[], bool] = lambda: False  # asked on each tick
         self._rate, self._numbers = rate, count(1)
         self._changing, self._sending = threading.Lock(), threading.Lock()
 
@@ -95,9 +97,11 @@ class Switchboard:
                 self.add(kind, written, folder)
 
     def send(self, frame: Frame) -> None:
+        is_muted = self.is_muted()
         with self._sending:
             for line in self.lines:
                 try:
+                    line.output.is_muted = is_muted
                     line.output.send(frame)
                 except Exception:
                     log.exception("A fault in Offbook cost a frame of %s.", line.output.label)

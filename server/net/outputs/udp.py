@@ -30,7 +30,7 @@ class Stream:
 
 class UdpOutput:
     def __init__(self, label: str, target: Target, stream: Stream, stage_rate: float) -> None:
-        self.label, self.target = label, target
+        self.label, self.target, self.is_muted = label, target, False
         self._stream, self._stage_rate = stream, stage_rate
         self._held: deque[list[bytes]] = deque()  # each tick's datagrams, until their delay is over
         self._cast: Cast | None = None
@@ -57,7 +57,8 @@ class UdpOutput:
         self._held.append(datagrams)
         if len(self._held) > round(self.target.delay * self._stage_rate):
             for datagram in self._held.popleft():
-                self._send_one(datagram)
+                if not self.is_muted:
+                    self._send_one(datagram)
 
     def status(self) -> dict[str, Any]:
         recent = (

@@ -24,7 +24,7 @@ class SoundOutput:
         device = choose_device(target.device, list(library.query_devices()), library.default.device[1])
         self.target, self.device_name = target, device["name"]
         self.label = f"Sound of {target.actor or 'everyone'} on {self.device_name}"
-        self._blocks = 0
+        self.is_muted, self._blocks = False, 0
         self._rate = round(device["default_samplerate"])
         self._mixer = Mixer(self._rate, target.actor)
         self._asked_s = self._sent_s = time.perf_counter()
@@ -72,6 +72,8 @@ class SoundOutput:
         # PortAudio's own times are zero with some drivers.
         self._asked_s, self._blocks = time.perf_counter(), self._blocks + 1
         block[:] = self._mixer.render(count, self._asked_s + self._latency_s)[:, None]
+        if self.is_muted:
+            block[:] = 0
 
 
 def default_device_name() -> str:
