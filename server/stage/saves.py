@@ -66,9 +66,10 @@ def pack(stage: Stage) -> Packed:
     return Packed(encoded, snapshot.save(stage), {name: avatar_named(name).vrm for name in contents.bodies})
 
 
-def write_save(packed: Packed, path: Path, name: str = "") -> None:
-    """An earlier save at that path is kept until the new one is whole."""
-    label = Label(name, hashlib.sha256(packed.contents).hexdigest(), seal_of(packed.parts()))
+def write_save(packed: Packed, path: Path, name: str = "", seal: str | None = None) -> None:
+    """An earlier save at that path is kept until the new one is whole. One made elsewhere brings its seal."""
+    seal = seal_of(packed.parts()) if seal is None else seal
+    label = Label(name, hashlib.sha256(packed.contents).hexdigest(), seal)
     try:
         with drafted(path) as draft, zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED) as archive:
             archive.writestr(CONTENTS, packed.contents)
