@@ -18,7 +18,7 @@ from nats.aio.msg import Msg
 from nats.errors import ConnectionClosedError, StaleConnectionError
 from nats.errors import Error as NatsError
 from nats.js import JetStreamContext, api
-from nats.js.errors import APIError, NotFoundError, ServiceUnavailableError
+from nats.js.errors import APIError, DigestMismatchError, NotFoundError, ServiceUnavailableError
 from nats.js.kv import KeyValue
 from nats.js.object_store import ObjectStore
 
@@ -28,6 +28,7 @@ WORKERS = f"{SUBJECTS}.workers"  # a queue group of all of them answers here
 
 BEAT_S = 1.0  # how often a holder of work says that it is still at it
 LEASE_S = 4.0  # without that word for this long, NATS offers the work to another
+OUT_OF_TOUCH_S = 6.0  # a stage's outputs stop this long after NATS last said that it was the holder
 RETRY_S, ANSWER_S, CONNECT_S = 0.2, 2.0, 10.0
 PING_S, MOST_UNANSWERED_PINGS = 2, 5  # by which a dead network is noticed
 SLOWEST_BYTES_PER_S = 500_000
@@ -36,6 +37,7 @@ STARTING_UP = 10008  # JetStream's code for "temporarily unavailable"
 SHUT_OUT = "NATS has closed the connection for good. Its own log says why."
 
 TROUBLE = (NatsError, TimeoutError)
+SPOILT = (NotFoundError, DigestMismatchError)  # an object is gone or damaged, so trying again is no use
 Answer = TypeVar("Answer")
 log = logging.getLogger(__name__)
 
@@ -69,7 +71,7 @@ class Bus(NamedTuple):
     nats: Client
     jetstream: JetStreamContext
     stages: KeyValue
-    shows: ObjectStore  # and the stages' checkpoints
+    shows: ObjectStore  # and all else that the stages keep
     bakes: ObjectStore
 
     @property
@@ -181,7 +183,7 @@ async def patiently(attempt: Callable[[], Awaitable[Answer]]) -> Answer:
         except ServiceUnavailableError as error:
             if error.err_code not in (None, STARTING_UP):  # as when it has no more room
                 raise
-        except (APIError, ConnectionClosedError):
+        except (APIError, ConnectionClosedError, DigestMismatchError):
             raise
         except TROUBLE:
             pass
@@ -189,11 +191,15 @@ async def patiently(attempt: Callable[[], Awaitable[Answer]]) -> Answer:
 
 
 async def download(store: ObjectStore, name: str) -> bytes:
+    await download_into(data := io.BytesIO(), store, name)
+    return data.getvalue()
+
+
+async def download_into(file: io.BufferedIOBase, store: ObjectStore, name: str) -> None:
     """The library would wait for ever for an object that is replaced as it is read."""
     size = (await store.get_info(name)).size or 0
     async with asyncio.timeout(CONNECT_S + size / SLOWEST_BYTES_PER_S):
-        await store.get(name, writeinto=(data := io.BytesIO()))
-    return data.getvalue()
+        await store.get(name, writeinto=file)
 
 
 async def discard(store: ObjectStore, name: str) -> None:

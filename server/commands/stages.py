@@ -1,8 +1,10 @@
 """The `stages` commands, which open, list and close the stages that workers host."""
 
 import json
+import os
 import time
 from collections.abc import Awaitable, Callable
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 
 from typer import Argument, Exit, Option, Typer
@@ -10,7 +12,7 @@ from typer import Argument, Exit, Option, Typer
 from server.commands.cluster import USUAL_NATS, Nats, require_cluster_extra
 from server.commands.console import CommandError, console, errors
 from server.commands.remote import TIMED_OUT
-from server.commands.serve import ONLY_FOR_A_SCREENPLAY, Hold, Rate, Seed, ShowForScript, Source
+from server.commands.serve import ONLY_FOR_A_SCREENPLAY, TAKES_FOLDER, Hold, Rate, Seed, ShowForScript, Source
 from server.stage.names import file_stem
 
 if TYPE_CHECKING:
@@ -21,6 +23,7 @@ COLUMNS = {"stage": "Stage", "state": "State", "show": "Show", "worker": "Worker
 
 Answer = TypeVar("Answer")
 Name = Annotated[str, Argument(metavar="NAME", help="The stage's name, such as lobby.")]
+Folder = Annotated[Path, Option(metavar="FOLDER", help="Where its files are written on this machine.")]
 
 app = Typer(no_args_is_help=True, help="Open, list and close the stages that workers host.")
 
@@ -48,6 +51,7 @@ def open_stage(
 
     from server.cluster.stages import register
     from server.cluster.stages.bundle import gather
+    from server.cluster.stages.origins import Origin, remember_origin
     from server.screenplay.directing.production import is_screenplay
     from server.stage.show import WELCOME_SHOW
 
@@ -63,7 +67,9 @@ def open_stage(
 
     async def put_on(bus: "Bus") -> dict[str, Any]:
         await bus.require_a_worker()
-        await register.enter(bus, name, terms, msgspec.msgpack.encode(bundle))
+        record = await register.enter(bus, name, terms, msgspec.msgpack.encode(bundle))
+        if is_screenplay(source):
+            remember_origin(record.opening, Origin(os.fsencode(source.absolute()), bundle.notes))
         errors.print(f"Opening the stage {name}...")
         return await _once_live(bus, name)
 
@@ -95,13 +101,22 @@ def list_stages(
             console.print(f"{stage['stage']} last failed with: {stage['error']}")
 
 
-@app.command("close")
-def close_stage(name: Name, nats: Nats = USUAL_NATS) -> None:
-    """Stop a stage for good. Its takes stay on the workers that recorded them."""
+@app.command("fetch")
+def fetch_from_stage(name: Name, takes: Folder = TAKES_FOLDER, nats: Nats = USUAL_NATS) -> None:
+    """Bring an open stage's notes into your notes file, and the avatars that its saved shows name."""
     require_cluster_extra()
-    from server.cluster.stages import register
+    from server.cluster.stages import delivery
 
-    _on_bus(nats, lambda bus: register.close(bus, file_stem(name)))
+    _on_bus(nats, lambda bus: delivery.fetch(bus, file_stem(name), takes, console.print))
+
+
+@app.command("close")
+def close_stage(name: Name, takes: Folder = TAKES_FOLDER, nats: Nats = USUAL_NATS) -> None:
+    """Stop a stage for good, and bring its notes, its takes and its last save to this machine."""
+    require_cluster_extra()
+    from server.cluster.stages import delivery
+
+    _on_bus(nats, lambda bus: delivery.close(bus, file_stem(name), takes, console.print))
     console.print(f"The stage {file_stem(name)} is closed.")
 
 

@@ -1,4 +1,4 @@
-"""Proof that a save's exact part is as this installation wrote it. Bad raw memory can crash a server."""
+"""Proof that this installation or its cluster wrote a save's exact part. Bad raw memory crashes servers."""
 
 import hashlib
 import hmac
@@ -12,14 +12,25 @@ import platformdirs
 
 KEY_BYTES = 32
 
+_cluster_keys: list[bytes] = []  # none, but in a hosted stage
+
+
+def join_cluster(key: bytes) -> None:
+    """From now on this process seals with that key, and trusts it as it does its own."""
+    _cluster_keys[:] = [key]
+
 
 def seal_of(parts: Iterable[bytes]) -> str:
-    digests = b"".join(hashlib.sha256(part).digest() for part in parts)
-    return hmac.new(_key(), digests, "sha256").hexdigest()
+    return _seals(parts)[0]
 
 
 def is_sealed(parts: Iterable[bytes], seal: str) -> bool:
-    return hmac.compare_digest(seal_of(parts).encode(), seal.encode())
+    return any(hmac.compare_digest(ours.encode(), seal.encode()) for ours in _seals(parts))
+
+
+def _seals(parts: Iterable[bytes]) -> list[str]:
+    digests = b"".join(hashlib.sha256(part).digest() for part in parts)
+    return [hmac.new(key, digests, "sha256").hexdigest() for key in (*_cluster_keys, _key())]
 
 
 @cache

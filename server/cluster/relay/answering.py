@@ -1,9 +1,11 @@
 """A stage's end of the gateways' calls. Each becomes an ordinary request to the stage's own port."""
 
 import asyncio
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager, suppress
+from functools import partial
 from http import HTTPStatus
+from typing import Protocol
 
 import aiohttp
 import msgspec
@@ -11,7 +13,7 @@ from aiohttp import hdrs
 from nats.aio.msg import Msg
 from yarl import URL
 
-from server.cluster.bus import TROUBLE, Bus
+from server.cluster.bus import TROUBLE, Bus, explain
 from server.cluster.relay.calls import Call, Head, call_subject, relay_socket
 from server.cluster.relay.link import CHUNK_BYTES, Kind, Link, linked
 
@@ -19,8 +21,15 @@ PARTING_S = 1.0  # for the last words to reach the gateways
 OF_ONE_HOP = {"connection", "keep-alive", "transfer-encoding", "date", "server"}
 
 
+class Attendant(Protocol):
+    """What has to happen before a call is passed to the stage, and before its success is told."""
+
+    async def before(self, call: Call) -> None: ...
+    async def after(self, bus: Bus, call: Call) -> None: ...
+
+
 @asynccontextmanager
-async def answering_calls(bus: Bus, holder: str, address: URL) -> AsyncIterator[None]:
+async def answering_calls(bus: Bus, holder: str, address: URL, attendant: Attendant) -> AsyncIterator[None]:
     session = aiohttp.ClientSession(
         headers={hdrs.AUTHORIZATION: f"Bearer {address.query['token']}"},
         connector=aiohttp.TCPConnector(limit=0),
@@ -41,8 +50,9 @@ async def answering_calls(bus: Bus, holder: str, address: URL) -> AsyncIterator[
         with suppress(*TROUBLE, ConnectionError, aiohttp.ClientError):  # the gateway sees the link end
             async with linked(bus.nats, call.to_stage, call.to_gateway) as link:
                 await message.respond(b"")
+                await attendant.before(call)
                 if not (call.is_socket and await _relay_socket(session, url, link)):
-                    await _relay_request(session, url, call, link)
+                    await _relay_request(session, url, call, link, partial(attendant.after, bus, call))
 
     async def hear(message: Msg) -> None:
         under_way.add(
@@ -71,7 +81,9 @@ async def _relay_socket(session: aiohttp.ClientSession, url: URL, link: Link) ->
     return True
 
 
-async def _relay_request(session: aiohttp.ClientSession, url: URL, call: Call, link: Link) -> None:
+async def _relay_request(
+    session: aiohttp.ClientSession, url: URL, call: Call, link: Link, keep: Callable[[], Awaitable[None]]
+) -> None:
     async def body() -> AsyncIterator[bytes]:
         while (part := await link.receive())[0] is not Kind.END:
             yield part[1]
@@ -80,9 +92,24 @@ async def _relay_request(session: aiohttp.ClientSession, url: URL, call: Call, l
     async with session.request(
         call.method, url, headers=call.headers, data=data, allow_redirects=False
     ) as got:
+        try:
+            if got.ok:
+                await keep()
+        except (*TROUBLE, OSError) as error:
+            return await _refuse(
+                link, f"It is done, but may not outlast a move of the stage: {explain(error)}"
+            )
         headers = {str(name): value for name, value in got.headers.items() if name.lower() not in OF_ONE_HOP}
         await link.send(Kind.HEAD, msgspec.json.encode(Head(got.status, headers)))
         async for chunk in got.content.iter_chunked(CHUNK_BYTES):
             await link.send(Kind.BYTES, chunk)
+    await link.send(Kind.END)
+    await link.flush()
+
+
+async def _refuse(link: Link, error: str) -> None:
+    head = Head(HTTPStatus.SERVICE_UNAVAILABLE, {str(hdrs.CONTENT_TYPE): "application/json"})
+    await link.send(Kind.HEAD, msgspec.json.encode(head))
+    await link.send(Kind.BYTES, msgspec.json.encode({"error": error}))
     await link.send(Kind.END)
     await link.flush()

@@ -84,6 +84,7 @@ class Gateway:
             raise web.HTTPNotFound(text=register.no_such_stage(name))
         if not (record := entry.record).is_live:
             doing = "starting" if record.holder else "waiting for a worker"
+            doing = "closing" if record.is_closing else doing
             raise web.HTTPServiceUnavailable(text=f'The stage "{name}" is {doing}. {record.error}'.strip())
         return record.holder
 

@@ -2,18 +2,21 @@
 
 import asyncio
 import zlib
-from pathlib import Path
+from contextlib import suppress
+from typing import NamedTuple
 
 import msgspec
+from msgspec.structs import replace
 
-from server.cluster.bus import Bus, discard, download
+from server.cluster.bus import SPOILT, Bus, download
 from server.cluster.stages import register
 from server.cluster.stages.bundle import notes_beside
 from server.net.live_stage import LiveStage
 from server.net.outputs.switchboard import Switchboard
 from server.net.ticker import Ticker
 from server.stage.avatars import avatar_named
-from server.stage.saves import Packed, pack, write_save
+from server.stage.saves import Packed, pack
+from server.stage.seals import seal_of
 
 QUICKEST_PACKING = 1
 
@@ -26,42 +29,80 @@ class Checkpoint(msgspec.Struct, frozen=True):
     notes: bytes | None
     is_paused: bool
     is_recording: bool
+    seal: str = ""
+
+
+class Fetched(NamedTuple):
+    checkpoint: Checkpoint
+    packed: Packed
 
 
 class Saver:
     def __init__(self, name: str, record: register.Record, stage: LiveStage, outputs: Switchboard) -> None:
         self._name, self._record, self._stage, self._outputs = name, record, stage, outputs
         self._stored_avatars: set[str] = set()
+        self._stored_notes: bytes | None = None
+        self._saving, self._noting = asyncio.Lock(), asyncio.Lock()
+        self.was_recording = False  # until its take was ended for a move
 
     async def save(self, bus: Bus, ticker: Ticker) -> None:
-        """Each holder has an object of its own, so one that has been relieved cannot overwrite another's."""
         stage, opening, holder = self._stage, self._record.opening, self._record.holder
-        packed, status = await ticker.ask(lambda _: (pack(stage), stage.status()), cue_count=0)
-        avatars = {body: f"{opening}/avatars/{avatar_named(body).sha256}" for body in packed.avatars}
-        for body, kept_as in avatars.items():
-            if kept_as not in self._stored_avatars:
-                await bus.shows.put(kept_as, packed.avatars[body])
-                self._stored_avatars.add(kept_as)
-        checkpoint = Checkpoint(
-            packed.contents,
-            packed.exact,
-            avatars,
-            [(line.kind, line.written) for line in self._outputs.lines],
-            await asyncio.to_thread(notes_beside, stage.production.path) if stage.production else None,
-            status["paused"],
-            status["recording"]["on"],
-        )
-        data = await asyncio.to_thread(zlib.compress, msgspec.msgpack.encode(checkpoint), QUICKEST_PACKING)
-        await bus.shows.put(ours := f"{opening}/checkpoints/{holder}", data)
-        if not (before := await register.amend(bus, self._name, holder, checkpoint=ours)):
-            await discard(bus.shows, ours)
-        elif before.checkpoint not in ("", ours):
-            await discard(bus.shows, before.checkpoint)
+        async with self._saving:
+            await self.save_notes(bus)
+            packed, status = await ticker.ask(lambda _: (pack(stage), stage.status()), cue_count=0)
+            avatars = {body: f"{opening}/avatars/{avatar_named(body).sha256}" for body in packed.avatars}
+            for body, kept_as in avatars.items():
+                if kept_as not in self._stored_avatars:
+                    await bus.shows.put(kept_as, packed.avatars[body])
+                    self._stored_avatars.add(kept_as)
+            checkpoint = Checkpoint(
+                packed.contents,
+                packed.exact,
+                avatars,
+                [(line.kind, line.written) for line in self._outputs.lines],
+                self._stored_notes,
+                status["paused"],
+                status["recording"]["on"] or self.was_recording,
+                await asyncio.to_thread(seal_of, packed.parts()),
+            )
+            data = await asyncio.to_thread(encode_checkpoint, checkpoint)
+            await register.store(bus, self._name, holder, "checkpoint", data)
+
+    async def save_notes(self, bus: Bus) -> None:
+        """By themselves too, so that each is kept at once, and a damaged checkpoint costs none."""
+        async with self._noting:
+            production = self._stage.production
+            notes = await asyncio.to_thread(notes_beside, production.path) if production else None
+            if notes is not None and notes != self._stored_notes:
+                await register.store(bus, self._name, self._record.holder, "notes", notes)
+                self._stored_notes = notes
 
 
-async def fetch_checkpoint(bus: Bus, kept_as: str, save_path: Path) -> Checkpoint:
-    """And writes its save as a file."""
-    checkpoint = msgspec.msgpack.decode(zlib.decompress(await download(bus.shows, kept_as)), type=Checkpoint)
-    avatars = {body: await download(bus.shows, name) for body, name in checkpoint.avatars.items()}
-    write_save(Packed(checkpoint.contents, checkpoint.exact, avatars), save_path)
-    return checkpoint
+def encode_checkpoint(checkpoint: Checkpoint) -> bytes:
+    """The exact part is packed after the rest, so that damage to it leaves enough to rebuild from."""
+    parts = msgspec.msgpack.encode(replace(checkpoint, exact=b"")), checkpoint.exact
+    return b"".join(zlib.compress(part, QUICKEST_PACKING) for part in parts)
+
+
+async def fetch_checkpoint(bus: Bus, record: register.Record) -> Fetched | None:
+    """None if there is none that can be read. Whether its seal holds is settled when it is opened."""
+    if not record.checkpoint:
+        return None
+    try:
+        unpacker, data = zlib.decompressobj(), await download(bus.shows, record.checkpoint)
+        checkpoint = msgspec.msgpack.decode(unpacker.decompress(data), type=Checkpoint)
+        avatars = {body: await download(bus.shows, name) for body, name in checkpoint.avatars.items()}
+    except (*SPOILT, zlib.error, ValueError):
+        return None
+    with suppress(zlib.error):
+        checkpoint = replace(checkpoint, exact=zlib.decompress(unpacker.unused_data))
+    return Fetched(checkpoint, Packed(checkpoint.contents, checkpoint.exact, avatars))
+
+
+async def fetch_notes(bus: Bus, record: register.Record) -> bytes | None:
+    """The stage's notes file, or None if it has kept none since it was opened."""
+    if record.notes:
+        with suppress(*SPOILT):
+            return await download(bus.shows, record.notes)
+    last = await fetch_checkpoint(bus, record)
+    return last.checkpoint.notes if last else None

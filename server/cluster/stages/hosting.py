@@ -5,6 +5,7 @@ import logging
 import os
 import subprocess
 import tempfile
+import time
 from asyncio.subprocess import Process
 from contextlib import suppress
 from pathlib import Path
@@ -14,7 +15,7 @@ import msgspec
 from msgspec.structs import replace
 from nats.aio.msg import Msg
 
-from server.cluster.bus import RETRY_S, TICKETS, TROUBLE, Bus, explain, new_id, patiently
+from server.cluster.bus import OUT_OF_TOUCH_S, RETRY_S, TICKETS, TROUBLE, Bus, explain, new_id, patiently
 from server.cluster.stages import register
 from server.cluster.stages.tenancy import Posting
 from server.commands.console import errors
@@ -23,7 +24,6 @@ from voice.link import python_running
 
 GRACE_S = 2.0  # after NATS restarts, every ticket has lapsed, and holders need a moment to reconnect
 AFTER_FAILURE_S = 5.0  # until a stage that would not start is tried again
-STOPPING_S = 30.0  # time to save and to finish a take, before a process is killed
 LONGEST_LINE_BYTES = 1 << 24
 
 log = logging.getLogger(__name__)
@@ -62,12 +62,13 @@ async def _take_up(bus: Bus, venue: Venue, ticket: Msg) -> None:
 
 async def _claim(bus: Bus, venue: Venue, name: str, ticket: Msg) -> register.Record | None:
     entry = await register.look_up(bus, name)
-    if not entry or entry.record.opening.encode() != ticket.data:  # it has been closed
+    if not entry or entry.record.opening.encode() != ticket.data or entry.record.is_closing:  # it is closed
         await ticket.ack()
         return None
     if entry.record.holder and await _still_answers(bus, entry.record.holder):
         return None
     ours = {"holder": new_id(), "worker": venue.worker, "is_live": False, "osc_port": 0}
+    ours["is_seized"] = entry.record.is_seized or bool(entry.record.holder)
     before = await register.amend(bus, name, entry.record.holder, **ours)
     return before and replace(before, **ours)
 
@@ -86,7 +87,8 @@ async def _still_answers(bus: Bus, holder: str) -> bool:
 async def _run(bus: Bus, venue: Venue, name: str, record: register.Record, receipt: str) -> str:
     """Returns why the process failed, if it did. It ends when its input does, and so with this process."""
     with tempfile.TemporaryDirectory(prefix="offbook-", ignore_cleanup_errors=True) as folder:
-        posting = Posting(name, record, receipt, folder, str(venue.takes / name), venue.host, venue.osc_allow)
+        takes, on_air_s = str(venue.takes / name), time.monotonic() + OUT_OF_TOUCH_S * record.is_seized
+        posting = Posting(name, record, receipt, folder, takes, venue.host, venue.osc_allow, on_air_s)
         process = await asyncio.create_subprocess_exec(
             *python_running("server.commands.hosted"),
             msgspec.json.encode(posting).decode(),
@@ -132,6 +134,6 @@ async def _stop(process: Process) -> None:
     assert process.stdin
     process.stdin.close()
     try:
-        await asyncio.wait_for(process.wait(), STOPPING_S)
+        await asyncio.wait_for(process.wait(), register.CLOSING_S)
     except TimeoutError:
         process.kill()

@@ -6,16 +6,22 @@ only if it is as it was read, so of two who claim a stage, one fails.
 """
 
 import asyncio
+import secrets
+import time
 from contextlib import suppress
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import msgspec
 from msgspec.structs import replace
 from nats.js.errors import KeyNotFoundError, KeyWrongLastSequenceError
 
-from server.cluster.bus import RETRY_S, SUBJECTS, TICKETS, Bus, BusError, discard, new_id
+from server.cluster.bus import OUT_OF_TOUCH_S, RETRY_S, SUBJECTS, TICKETS, Bus, BusError, discard, new_id
+from server.stage.seals import KEY_BYTES
 
-CLOSING_S = 20.0  # time for a stage to finish its take
+CLOSING_S = 150.0  # time for a stage to finish its take, send it and save
+CLOSER = "closer"  # the holder of a stage that has stopped for good, so that no worker can claim it
+SEALING_KEY = "saves.key"  # no stage's name has a dot
+RELIEVED = "This stage was closed, or has passed to another worker."
 
 
 class Terms(msgspec.Struct, frozen=True):
@@ -38,6 +44,10 @@ class Record(msgspec.Struct, frozen=True):
     osc_port: int = 0
     checkpoint: str = ""  # the object that holds the last one
     error: str = ""  # why the last holder failed
+    notes: str = ""  # the object that holds its notes file
+    inventory: str = ""  # the object that lists its takes and named saves
+    is_seized: bool = False  # from a holder that did not answer, and so may still be sending
+    is_closing: bool = False
 
     @property
     def bundle(self) -> str:
@@ -85,11 +95,33 @@ async def amend(bus: Bus, name: str, held_by: str, /, **changes: Any) -> Record 
     return None
 
 
+async def store(
+    bus: Bus, name: str, holder: str, what: Literal["checkpoint", "notes", "inventory"], data: bytes
+) -> None:
+    """Never in the object that the record names, so that one who has been relieved spoils nothing."""
+    if not (entry := await look_up(bus, name)) or entry.record.holder != holder:
+        raise BusError(RELIEVED)
+    old, stem = getattr(entry.record, what), f"{entry.record.opening}/{what}/{holder}"
+    await bus.shows.put(new := f"{stem}/b" if old == f"{stem}/a" else f"{stem}/a", data)
+    if not await amend(bus, name, holder, **{what: new}):
+        await discard(bus.shows, new)
+        raise BusError(RELIEVED)
+    if old:
+        await discard(bus.shows, old)
+
+
+async def sealing_key(bus: Bus) -> bytes:
+    """The cluster's, which the first to ask for it makes."""
+    with suppress(KeyWrongLastSequenceError):
+        await bus.stages.create(SEALING_KEY, secrets.token_bytes(KEY_BYTES))
+    return (await bus.stages.get(SEALING_KEY)).value or b""
+
+
 async def release(bus: Bus, name: str, holder: str, error: str = "") -> bool:
     return bool(await amend(bus, name, holder, holder="", worker="", is_live=False, osc_port=0, error=error))
 
 
-async def enter(bus: Bus, name: str, terms: Terms, bundle: bytes) -> None:
+async def enter(bus: Bus, name: str, terms: Terms, bundle: bytes) -> Record:
     """Opens a stage, for any worker to take."""
     record = Record(new_id(), terms)
     await bus.shows.put(record.bundle, bundle)
@@ -99,17 +131,29 @@ async def enter(bus: Bus, name: str, terms: Terms, bundle: bytes) -> None:
         await discard(bus.shows, record.bundle)
         raise BusError(f'The stage "{name}" is open already. Close it, or choose another name.') from None
     await bus.jetstream.publish(TICKETS.subject(name), record.opening.encode())
+    return record
+
+
+async def stop(bus: Bus, name: str) -> Record:
+    """For good. Returns once its process has saved and ended, or is given up. What is kept of it stays."""
+    give_up_s = time.monotonic() + CLOSING_S
+    while entry := await look_up(bus, name):
+        if (holder := entry.record.holder) == CLOSER:
+            return entry.record
+        if not entry.record.is_closing:
+            await amend(bus, name, holder, is_closing=True)
+        elif holder and time.monotonic() < give_up_s and await bus.answers(ping_subject(holder)):
+            await asyncio.sleep(RETRY_S)
+        elif await amend(bus, name, holder, holder=CLOSER, worker="", is_live=False, osc_port=0) and holder:
+            await asyncio.sleep(OUT_OF_TOUCH_S)  # if it is only cut off, its outputs have stopped by then
+    raise BusError(no_such_stage(name))
 
 
 async def close(bus: Bus, name: str) -> None:
-    """Returns once its process has stopped, and all that was kept of it is deleted."""
+    """Deletes all that was kept of it."""
     if not (entry := await look_up(bus, name)):
         raise BusError(no_such_stage(name))
     await bus.stages.delete(name)  # whoever next draws its ticket throws that away
-    with suppress(TimeoutError):
-        async with asyncio.timeout(CLOSING_S):
-            while entry.record.holder and await bus.answers(ping_subject(entry.record.holder)):
-                await asyncio.sleep(RETRY_S)
     for kept in await bus.show_names():
         if kept.startswith(f"{entry.record.opening}/"):
             await discard(bus.shows, kept)
@@ -119,7 +163,9 @@ async def describe(bus: Bus, name: str) -> dict[str, Any] | None:
     if not (entry := await look_up(bus, name)):
         return None
     record = entry.record
-    if not record.holder:
+    if record.is_closing:
+        state = "closing"
+    elif not record.holder:
         state = "waiting"
     elif await bus.answers(ping_subject(record.holder)):
         state = "live" if record.is_live else "starting"

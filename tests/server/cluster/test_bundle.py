@@ -54,7 +54,7 @@ def test_no_name_in_a_bundle_reads_or_writes_outside_its_folder(name, tmp_path):
 
 
 @pytest.mark.parametrize(
-    "words", ["worker", "gateway", "stages list", "stages open a", "stages close a", "bake"]
+    "words", ["worker", "gateway", "stages list", "stages open a", "stages fetch a", "stages close a", "bake"]
 )
 def test_without_the_extra_each_command_says_how_to_install_it(words, monkeypatch, tmp_path):
     monkeypatch.setattr(cluster, "find_spec", lambda name: None)

@@ -337,11 +337,11 @@ def test_a_name_in_use_and_a_stage_that_cannot_start_are_refused(cluster, gatewa
 
 
 def test_a_screenplay_keeps_its_notes_and_place_when_its_worker_stops_and_is_gone_once_closed(
-    cluster, gateway
+    cluster, gateway, tmp_path
 ):
-    showcase = ROOT / "examples/showcase"
+    showcase = shutil.copytree(ROOT / "examples/showcase", tmp_path / "showcase")  # closing writes its notes
     script = [showcase / "last_train.fountain", "--show", showcase / "lovers.toml", "--hold", "--rate", 15]
-    command(cluster, "stages", "close", "main")
+    command(cluster, "stages", "close", "main", "--takes", tmp_path)
     assert command(cluster, "stages", "open", "main", *script).exit_code == 0
     name = gateway.where()["worker"]
     assert gateway.request("POST", "/api/script/notes", '{"number": 2, "text": "smaller"}').status == 200
@@ -355,7 +355,7 @@ def test_a_screenplay_keeps_its_notes_and_place_when_its_worker_stops_and_is_gon
     assert after["tick"] == pytest.approx(before["tick"], abs=1)
 
     copy = stage_processes(taker)
-    assert command(cluster, "stages", "close", "main").exit_code == 0
+    assert command(cluster, "stages", "close", "main", "--takes", tmp_path).exit_code == 0
     eventually(lambda: have_ended(copy))
     assert (gateway.get("//api/stages"), gateway.request("GET", "/api/status").status) == ([], 404)
 

@@ -1,0 +1,30 @@
+"""Where this user opened each screenplay's stage from. It is kept here, since the bus may not name a file."""
+
+import hashlib
+from contextlib import suppress
+from pathlib import Path
+
+import msgspec
+import platformdirs
+
+from server.drafts import drafted
+
+
+class Origin(msgspec.Struct, frozen=True):
+    script: bytes  # its whole path, which may not be valid Unicode
+    notes: bytes | None  # the stage's, as they were sent or last fetched
+
+
+def remember_origin(opening: str, origin: Origin) -> None:
+    with suppress(OSError), drafted(origin_path(opening)) as draft:  # else its notes go to a new file
+        draft.write_bytes(msgspec.msgpack.encode(origin))
+
+
+def recall_origin(opening: str) -> Origin | None:
+    with suppress(OSError, msgspec.DecodeError):
+        return msgspec.msgpack.decode(origin_path(opening).read_bytes(), type=Origin)
+    return None
+
+
+def origin_path(opening: str) -> Path:
+    return platformdirs.user_data_path("offbook") / "opened" / hashlib.sha256(opening.encode()).hexdigest()
