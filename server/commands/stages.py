@@ -25,7 +25,7 @@ Answer = TypeVar("Answer")
 Name = Annotated[str, Argument(metavar="NAME", help="The stage's name, such as lobby.")]
 Folder = Annotated[Path, Option(metavar="FOLDER", help="Where its files are written on this machine.")]
 
-app = Typer(no_args_is_help=True, help="Open, list and close the stages that workers host.")
+app = Typer(no_args_is_help=True, help="Open, list, fetch from and close the stages that workers host.")
 
 
 @app.command("open")

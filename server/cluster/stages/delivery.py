@@ -92,8 +92,8 @@ async def _takes(bus: Bus, record: register.Record, folder: Path, tell: Tell) ->
                     await fetch_file(bus, record.opening, copy, path)
             except SPOILT:
                 tell(f"NATS has lost {wanted.name}. It is only on the workers that held the stage.")
-    if files:
-        tell(f"Its takes and named saves are in {folder}.")
+    here = f"Its takes and named saves are in {folder}." if files else "It had sent no takes or named saves."
+    tell(f"{here} Each worker also keeps what it recorded, in its own takes folder.")
 
 
 async def _last_save(bus: Bus, record: register.Record, stem: Path) -> str:

@@ -9,7 +9,7 @@ from urllib.parse import parse_qs, unquote
 
 from aiohttp import hdrs
 
-from server.cluster.bus import TROUBLE, Bus, explain, patiently
+from server.cluster.bus import TROUBLE, Bus, connected, explain, patiently
 from server.cluster.relay.calls import Call
 from server.cluster.stages import register
 from server.cluster.stages.checkpoints import Saver
@@ -35,9 +35,9 @@ class Keeper:
         self._saver = Saver(name, record, stage, outputs)
         self._arrived = asyncio.Event()
 
-    async def run(self, bus: Bus, ticker: Ticker) -> None:
+    async def run(self, bus: Bus, ticker: Ticker, nats: str) -> None:
         """Until cancelled."""
-        await asyncio.gather(self._keep_saving(bus, ticker), self._keep_mirroring(bus))
+        await asyncio.gather(self._keep_saving(bus, ticker), self._keep_mirroring(bus, nats))
 
     async def before(self, call: Call) -> None:
         if unquote(call.path).startswith(READING_FILES) or "take" in parse_qs(call.query):
@@ -76,15 +76,17 @@ class Keeper:
                 async with _trying(SAVE):
                     await self._saver.save(bus, ticker)
 
-    async def _keep_mirroring(self, bus: Bus) -> None:
+    async def _keep_mirroring(self, bus: Bus, nats: str) -> None:
         while True:
-            async with _trying(FILES):
-                await self._mirror.fetch(bus)
+            if self._mirror.is_behind:
+                # On a connection of its own, or the lease's answers would queue behind a long take.
+                async with _trying(FILES), connected(nats) as own:
+                    await self._mirror.fetch(own)
             self._arrived.set()  # or cannot, for now
             rest_s = AFTER_FAILURE_S
             async with _trying(FILES):
                 await patiently(partial(self._mirror.send, bus))
-                rest_s = AFTER_FAILURE_S if self._mirror.awaited else MIRROR_EVERY_S
+                rest_s = AFTER_FAILURE_S if self._mirror.is_behind else MIRROR_EVERY_S
             await asyncio.sleep(rest_s)
 
 

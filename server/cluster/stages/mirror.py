@@ -27,7 +27,7 @@ class Mirror:
 
     def __init__(self, name: str, record: register.Record, folder: Path, inventory: Inventory) -> None:
         self._name, self._record, self._folder, self._inventory = name, record, folder, inventory
-        self.awaited = dict(inventory.files)
+        self._awaited = dict(inventory.files)
         self._outdated = inventory.gone  # until the first look
         self._reserved: dict[str, Path] = {}  # by the name that is awaited
         self._seen: dict[str, tuple[tuple[int, int], Copy]] = {}  # with each file's stamp
@@ -39,6 +39,10 @@ class Mirror:
                     _remove_if_empty(path)  # a killed holder left it
             self._reserve_names()
 
+    @property
+    def is_behind(self) -> bool:
+        return bool(self._awaited or self._outdated)
+
     def close(self) -> None:
         for path in self._reserved.values():
             with suppress(OSError):
@@ -46,11 +50,9 @@ class Mirror:
 
     async def fetch(self, bus: Bus) -> None:
         """Those that have not arrived yet. A different file of the same name keeps that name."""
-        if not self.awaited:
-            return
         here = await asyncio.to_thread(self._look)
         await asyncio.to_thread(self._reserve_names)
-        for name, copy in list(self.awaited.items()):
+        for name, copy in list(self._awaited.items()):
             wanted, found = path_in(self._folder, name), here.get(name)
             if not (found and found.sha256 == copy.sha256):
                 path = self._reserved[name] = self._reserved.get(name) or await asyncio.to_thread(
@@ -63,7 +65,7 @@ class Mirror:
                     _remove_if_empty(path)
                     self._inventory.files.pop(name, None)  # which is not to call it gone
             async with self._sending:  # it must not arrive between a look and what is made of that
-                del self.awaited[name]
+                del self._awaited[name]
 
     async def send(self, bus: Bus) -> None:
         """Renames and deletions come first, since they take no time, and may make room."""
@@ -71,10 +73,10 @@ class Mirror:
             here, before = await asyncio.to_thread(self._look), self._inventory.files
             kept = {copy.sha256 for copy in before.values()}
             ready = {name: copy for name, copy in here.items() if copy and copy.sha256 in kept}
-            files = {name: copy for name, copy in before.items() if name in here} | ready | self.awaited
+            files = {name: copy for name, copy in before.items() if name in here} | ready | self._awaited
             await self._list(bus, files)
             for name, copy in here.items():
-                if copy and name not in ready | self.awaited and await self._upload(bus, name, copy):
+                if copy and name not in ready | self._awaited and await self._upload(bus, name, copy):
                     await self._list(bus, self._inventory.files | {name: copy})
 
     async def _upload(self, bus: Bus, name: str, copy: Copy) -> bool:
@@ -128,7 +130,7 @@ class Mirror:
         return [path for path in self._folder.iterdir() if path.suffix in SUFFIXES]
 
     def _reserve_names(self) -> None:
-        for name in self.awaited:
+        for name in self._awaited:
             if name not in self._reserved and reserve(path := path_in(self._folder, name)):
                 self._reserved[name] = path
 

@@ -62,7 +62,8 @@ class Tenancy:
                 ticker = await stack.enter_async_context(on_air)
                 live = {"is_live": True, "is_seized": False, "osc_port": osc_port, "error": ""}
                 await patiently(lambda: register.amend(bus, self._name, self._holder, **live))
-                for chore in (self._watch(bus), self._await_closing(bus), self._keeper.run(bus, ticker)):
+                keeping = self._keeper.run(bus, ticker, self._nats)
+                for chore in (self._watch(bus), self._await_closing(bus), keeping):
                     stack.callback(asyncio.create_task(chore).cancel)
                 try:
                     yield

@@ -256,13 +256,14 @@ def test_a_restart_of_nats_stops_no_stage_and_loses_no_event(cluster, gateway):
         eventually(lambda: "lost NATS" in gateway.request("GET", "/api/status").json.get("error", ""))
         back_s = time.monotonic() + LEASE_S  # by when the ticket has lapsed
         while time.monotonic() < back_s:
-            assert senders_to(port) == senders
+            assert senders_to(port, 5) == senders
         cluster.start_nats()
         assert next(iter(said))["id"] == "meanwhile"
         after_a_save(cluster)
         now = gateway.get("/api/status")["time"]
         assert next(frame for frame in frames if frame.time > now + GRACE_S)  # on the same socket
     assert (gateway.get("/api/status")["run"], gateway.where()) == (run, where)
+    assert "outputs have stopped" not in cluster.workers[where["worker"]].output
 
 
 def test_a_killed_worker_s_stage_and_rows_go_to_another(cluster, gateway, tmp_path):
