@@ -29,7 +29,7 @@ from tests.server.cluster.test_bus import TERMS
 pytestmark = pytest.mark.slow
 
 NOTES = b'[[note]]\nwords = "Hello."\ntext = "smaller"\n'
-HOLDER, LARGE_MB = "one", 60
+HOLDER, LARGE_MB = "one", 160
 
 
 @pytest.fixture(scope="module")

@@ -11,6 +11,7 @@ from contextlib import ExitStack, closing
 from pathlib import Path
 from unittest import mock
 
+import aiohttp
 import pytest
 from msgspec.structs import replace
 
@@ -18,6 +19,8 @@ import offbook
 from server.cluster.bus import OUT_OF_TOUCH_S, connected
 from server.cluster.stages import register
 from server.cluster.stages.checkpoints import encode_checkpoint, fetch_checkpoint
+from server.stage.avatars import avatar_named
+from server.stage.cues import Enter
 from server.stage.show import read_show
 from server.takes.reader import Take
 from tests.acting import cue, held
@@ -97,6 +100,11 @@ def takes(gateway):
     return [take["take"] for take in gateway.get("/api/takes")]
 
 
+async def cast_in_replay(gateway, take):
+    async with aiohttp.ClientSession() as session, session.ws_connect(f"{gateway.ws_url}&take={take}") as ws:
+        return {actor["id"] for actor in (await ws.receive_json())["actors"]}
+
+
 def note_texts(path):
     return [note["text"] for note in tomllib.loads(path.read_text(encoding="utf-8"))["note"]]
 
@@ -155,6 +163,7 @@ def test_takes_and_saves_follow_a_worker_that_stops_and_replace_nothing(cluster,
     for here, there in [("third-2.take", "third.take"), ("take-001.take", "take-001.take")]:
         assert (near / here).read_bytes() == (cluster.folder / "far/main" / there).read_bytes()
     assert gateway.get("/api/takes/first") == described
+    assert asyncio.run(cast_in_replay(gateway, "first")) == {"ada", "theo"}
     assert job_done(gateway, "/api/takes/first/exports", formats=["bvh"])["download"]
     assert ask(gateway, "POST", "/api/saves/Act%201/restore")["exact"]
     assert REBUILT not in cluster.workers["near"].output  # so the checkpoint was exact too
@@ -210,7 +219,8 @@ def test_notes_and_a_saved_show_s_avatar_are_fetched_while_the_stage_is_open(clu
         assert command(cluster, "stages", "fetch", "main", "--takes", tmp_path).exit_code == 0
         assert note_texts(notes) == ["look away", "smaller"]
     assert "# From the train." in notes.read_text(encoding="utf-8")
-    assert any(getattr(it, "body", "") == "own" for it in read_show(show).cues)
+    [body] = [it.body for it in read_show(show).cues if isinstance(it, Enter) and it.actor == "guest"]
+    assert avatar_named(body).sha256 in gateway.get("/api/actors")[-1]["avatar"]
 
 
 def test_closing_brings_the_notes_the_takes_and_a_last_save(cluster, gateway, tmp_path, monkeypatch):
