@@ -9,6 +9,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 PREFIX, SUFFIX = ".offbook-", ".lock"  # Unity and Godot do not import what starts with a dot
+BRIEF_S = 0.2  # a sweep, or a look at whether a file is finished, holds its lock for less
 
 
 class FileBusy(OSError):
@@ -16,7 +17,7 @@ class FileBusy(OSError):
 
 
 @contextmanager
-def locked(path: Path, patience_s: float = 0.0) -> Iterator[Path]:
+def locked(path: Path, patience_s: float = BRIEF_S) -> Iterator[Path]:
     """Gives the name of a folder that the holder may make and work in, and which goes with the lock."""
     real = path.resolve()
     real.parent.mkdir(parents=True, exist_ok=True)
