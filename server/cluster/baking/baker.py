@@ -94,8 +94,8 @@ class Baker:
         if order.avatar and order.avatar not in self._avatars:
             self._avatars[order.avatar] = await patiently(lambda: download(store, order.avatar))
         job = replace(job, player=replace(job.player, avatar=self._avatars.get(order.avatar, b"")))
-        log.info("Baking row %d of the bake %s.", order.number, order.bake)
         self._process = process = self._process or Process(self._scratch)
+        log.info("Baking row %d of the bake %s.", order.number, order.bake)
         outcome: Baked | Failure = await asyncio.to_thread(process.run, bake_line, job)
         if not process.is_alive():
             self.close()

@@ -271,7 +271,6 @@ def test_a_killed_worker_s_stage_and_rows_go_to_another(cluster, gateway, tmp_pa
     worker = cluster.workers[name]
     shutil.copy(ROOT / "server/cast/kofi.vrm", tmp_path / "own.vrm")
     (show := tmp_path / "cast.toml").write_text('[cast.guard]\nbody = "own.vrm"', encoding="utf-8")
-    # Only one line is spoken, since eSpeak's samples depend on what its process has said before.
     (tmp_path / "hum.wav").write_bytes(wav_of(tone(0.3, 16_000), 16_000))
     rows = "id,actor,text,audio\nhalt,guard,Halt!,\nhum,ada,,hum.wav\nbad,ada,[pause],\n"
     (sheet := tmp_path / "lines.csv").write_text(rows, encoding="utf-8")
