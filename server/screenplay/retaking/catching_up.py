@@ -23,6 +23,8 @@ from server.stage.entering import hold_at_once, sit_at_once
 from server.stage.frame import Frame, Member
 from server.stage.rebuilding import placing_at
 from server.stage.set.furniture import SITTING_PLACES
+from server.takes.crossfade import subjects_of
+from server.takes.reader import Take
 from server.takes.reel import Reel
 
 # How far the replay may be out, in metres and radians.
@@ -33,6 +35,7 @@ STRIDE_S, WALKING_M, LONGEST_WALK_S = 0.5, 0.15, 15.0
 
 def catch_up(floor: StageFloor, played: Frame, old: Frame, reel: Reel) -> None:
     """`played` is the stage's last frame, and `old` is the take's at that moment."""
+    _drop_what_has_gone(floor, old, reel.take)
     _match_cast(floor, old)
     _match_things(floor, played, old)
     for member, pose in zip(old.cast.members, old.poses, strict=True):
@@ -41,11 +44,18 @@ def catch_up(floor: StageFloor, played: Frame, old: Frame, reel: Reel) -> None:
             _match_place(floor, member, pose)
 
 
+def _drop_what_has_gone(floor: StageFloor, old: Frame, take: Take) -> None:
+    """What the take has never had was written since, and stays."""
+    had = {track.id for track in take.tracks} | {track.thing.id for track in take.thing_tracks}
+    gone = (
+        had - {it.id for it in subjects_of(old.cast)} - {errand.who for errand in floor.performance.errands}
+    )
+    floor.give(*[cues.Exit(actor=who) for who in floor.company.parts if who in gone])
+    floor.give(*[cues.Remove(name=name) for name in floor.company.set.things if name in gone])
+
+
 def _match_cast(floor: StageFloor, old: Frame) -> None:
-    company, errands = floor.company, floor.performance.errands
-    for who in company.parts.keys() - {member.id for member in old.cast.members}:
-        if not any(errand.who == who for errand in errands):
-            floor.give(cues.Exit(actor=who))
+    company = floor.company
     for member, pose in zip(old.cast.members, old.poses, strict=True):
         who, avatar, (x, _, z) = member.id, member.avatar, pose["hips"].tolist()
         if who not in company.parts:
@@ -55,18 +65,13 @@ def _match_cast(floor: StageFloor, old: Frame) -> None:
                 floor.give(cues.Enter(actor=who, name=member.name, position=[x, z]))
         worn = next((it.avatar for it in company.cast.members if it.id == who), avatar)
         if worn.sha256 != avatar.sha256 and not worn.name == avatar.name in BODIES:
-            floor.give(
-                cues.Wear(
-                    who, avatar.name if avatar.name in BODIES else readmit(avatar.name, avatar.vrm).name
-                )
-            )
+            body = avatar.name if avatar.name in BODIES else readmit(avatar.name, avatar.vrm).name
+            floor.give(cues.Wear(who, body))
 
 
 def _match_things(floor: StageFloor, played: Frame, old: Frame) -> None:
     company = floor.company
     replayed = {thing.id: place for thing, place in zip(played.cast.things, played.places, strict=True)}
-    for name in (replayed.keys() & company.set.things.keys()) - {thing.id for thing in old.cast.things}:
-        floor.give(cues.Remove(name=name))
     for thing, place in zip(old.cast.things, old.places, strict=True):
         position, yaw, now = place["position"].tolist(), _heading(place["rotation"]), replayed.get(thing.id)
         if (

@@ -97,11 +97,16 @@ class OldTake:
     def timetable(self, to_the_end: bool) -> Timetable:
         """On the new stage's clock. It ends as the retaken line is prepared, unless `to_the_end`."""
         timetable, places, place = Timetable(), _places_of_speeches(self._play), Place()
+        # Scenes may have been put in or cut before this one.
+        opened = [
+            e["scene"] - 1 for tick, e in self.events if e["event"] == "script.scene" and tick <= self.tick
+        ]
+        scenes_added = places[self.number].scene - opened[-1] if opened and self.first_number else 0
         for tick, event in self._events:
             if event["event"] not in PLACING or (tick > self.tick and not to_the_end):
                 continue
             if event["event"] == "script.scene":
-                if (scene := event["scene"] - 1) and scene < len(self._play.scenes):
+                if 0 < (scene := event["scene"] - 1 + scenes_added) < len(self._play.scenes):
                     ending = len(self._play.scenes[scene - 1].beats)
                     timetable.beats_s.setdefault(scene - 1, {})[ending] = self._stage_s(tick)
                 place = Place(scene)

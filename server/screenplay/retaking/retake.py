@@ -33,7 +33,7 @@ from server.takes.reel import Reel
 from server.takes.writer import drafting
 
 BLEND_S = 0.5
-CATCH_UP_EVERY_S = 0.25
+CATCH_UP_EVERY_S, CATCH_UP_FOR_S = 0.25, 10.0  # before the line
 REPORT_TICKS = 10
 
 
@@ -118,7 +118,8 @@ class Retake:
             if tick >= old.first_tick:
                 actions.hear_new((played := self._step(floor, tick)).events)
                 # The last time is just soon enough for the stage to show it before the join.
-                is_time = (old.tick - 2 - tick) % round(CATCH_UP_EVERY_S * old.take.rate) == 0
+                left, rate = old.tick - 2 - tick, old.take.rate
+                is_time = left % round(CATCH_UP_EVERY_S * rate) == 0 and left <= CATCH_UP_FOR_S * rate
                 if is_time and not are_alike(picture := reel.picture(max(tick, 0)), played):
                     catch_up(floor, played, picture, reel)
             if tick >= 0:

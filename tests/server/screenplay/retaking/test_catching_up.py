@@ -88,3 +88,26 @@ def test_what_an_operator_changed_is_still_there(tmp_path):
     with Take(new.path) as take:
         (ball,) = (track for track in take.thing_tracks if track.thing.id == "ball")
         assert take.places(ball, take.ticks - 1, take.ticks)["position"][0, 1] > 0.3
+
+
+def test_a_prop_that_was_written_since_is_there_to_be_taken(tmp_path):
+    rehearsal = Rehearsal(tmp_path, SCRIPT)
+    old = recorded(rehearsal, 2)
+    rehearsal.script.write_text(
+        SCRIPT.replace("THEO\nNo.", "Theo picks up a cup.\n\nTHEO\nNo."), encoding="utf-8"
+    )
+    new = rehearsal.retake(old, 6)
+    assert "take" in [event["cue"] for event in new.events if event["event"] == "cue.done"]
+
+
+def test_a_scene_that_was_cut_since_does_not_hurry_the_rest(tmp_path):
+    scenes = [
+        f"INT. ROOM {n} - DAY\n\nADA\nHere part {n} starts.\n\nTHEO\nAnd here part {n} ends.\n\n"
+        for n in "ABCD"
+    ]
+    rehearsal = Rehearsal(tmp_path, "".join(scenes))
+    old = rehearsal.perform()
+    rehearsal.script.write_text("".join(scenes[1:]), encoding="utf-8")
+    new = rehearsal.retake(old, 3)
+    assert new.cuts == pytest.approx(old.cuts, abs=RATE)
+    assert sum(event["event"] == "speech.finished" for event in new.events) == 8
