@@ -37,14 +37,15 @@ class Folder:
         return line if line and all(map(self._is_intact, line.files)) else None
 
     def add(self, line: Line, files: dict[str, bytes]) -> None:
-        changed = [self.path / file.name for file in line.files if not self._is_intact(file)]
-        self.guard.check(changed, self._own_hashes)
+        """What is the same is left alone, so that an engine does not import it again."""
+        changed = [file.name for file in line.files if not self._is_intact(file)]
+        self.guard.check([self.path / name for name in changed], self._own_hashes)
         self._own_hashes.update(file.sha256 for file in line.files)
         self._known[line.fingerprint] = line
         with self._journal.open("ab") as journal:
             journal.write(b"\n" + msgspec.json.encode(line))  # clear of whatever a kill left unfinished
-        for name, data in files.items():
-            self._put(name, data)
+        for name in changed:
+            self._put(name, files[name])
 
     def left_over(self, lines: Iterable[Line]) -> list[File]:
         """Files that were baked here and are as they were, but are neither these lines' nor inputs."""
@@ -56,7 +57,9 @@ class Folder:
     def publish(self, manifest: Manifest, left_over: Iterable[File]) -> None:
         kept = set(left_over)
         manifest.earlier = [line for line in self._known.values() if kept.intersection(line.files)]
-        self._put(MANIFEST_NAME, msgspec.json.format(msgspec.json.encode(manifest)) + b"\n")
+        data = msgspec.json.format(msgspec.json.encode(manifest)) + b"\n"
+        if not self._is_intact(file_of(MANIFEST_NAME, data)):
+            self._put(MANIFEST_NAME, data)
         self._journal.unlink(missing_ok=True)
 
     def _journalled(self) -> Iterator[Line]:
@@ -69,10 +72,8 @@ class Folder:
         return path.is_file() and file_sha256(path) == file.sha256
 
     def _put(self, name: str, data: bytes) -> None:
-        """Whole or not at all. What is the same is left alone, so that an engine does not import it again."""
-        if not self._is_intact(file_of(name, data)):
-            with drafted(self.path / name, self.scratch) as draft:
-                draft.write_bytes(data)
+        with drafted(self.path / name, self.scratch) as draft:
+            draft.write_bytes(data)
 
 
 def file_of(name: str, data: bytes) -> File:

@@ -79,9 +79,8 @@ def serve(
         raise CommandError(f"{takes} is a file. Give --takes a folder to record into.")
     if record:
         doors.output_guard.overwrite = overwrite
-        with doors.output_guard.claiming_take(
-            record
-        ):  # the recording claims it again, for as long as it runs
+        # Only a check. The recording claims it again, for as long as it runs.
+        with doors.output_guard.claiming_take(record):
             doors.notices.append(f"Recording to {record}")
 
     stopping.run_interruptibly(compile_with_progress)

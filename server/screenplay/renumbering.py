@@ -16,14 +16,13 @@ CUT = 0  # the number of a line that is no longer in the script
 def new_numbers(old: Sequence[Speech], new: Sequence[Speech]) -> dict[int, int]:
     """For a run of consecutive lines. One that was rewritten is known by its place between the others."""
     spoken = [speech for speech in old if speech.words]
-    if all(it.number <= len(new) and _is_same(it, new[it.number - 1]) for it in spoken):
-        return {speech.number: speech.number * (speech.number <= len(new)) for speech in old}
     found: dict[int, int] = {}
-    for index, speech in enumerate(spoken):
-        with suppress(CueError):
-            found[speech.number] = new[find(anchor_of(index, spoken), new)].number
-    if not found:
-        return {speech.number: speech.number * (speech.number <= len(new)) for speech in old}
+    if not all(it.number <= len(new) and _is_same(it, new[it.number - 1]) for it in spoken):
+        for index, speech in enumerate(spoken):
+            with suppress(CueError):
+                found[speech.number] = new[find(anchor_of(index, spoken), new)].number
+    if not found:  # none has moved, or none can be recognised
+        return {it.number: it.number if it.number <= len(new) else CUT for it in old}
     # Each of the rest follows the line before it, or at the start leads up to the first that was found.
     numbers, taken, first = dict(found), set(found.values()), min(found)
     for speech in old:

@@ -104,9 +104,13 @@ def admit_file(path: Path) -> Avatar:
     return admit(path.name, data)
 
 
+def kept_path(name: str, sha256: str) -> Path:
+    return uploads_folder() / f"{name}.{sha256[:HASH_DIGITS]}.vrm"
+
+
 def keep(avatar: Avatar) -> str:
     """Put it in the user's folder of uploads, and give the name by which any show finds it there."""
-    path = uploads_folder() / f"{avatar.name}.{avatar.sha256[:HASH_DIGITS]}.vrm"
+    path = kept_path(avatar.name, avatar.sha256)
     if not path.exists():
         try:
             with drafted(path) as draft:

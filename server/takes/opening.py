@@ -13,7 +13,7 @@ import msgspec
 from server.overwriting import note_input
 from server.stage.cues import LATEST_S
 from server.takes import rows
-from server.takes.format import APPLICATION_ID, FORMAT_VERSION, SCHEMA, TakeError, journal_of, remove_take
+from server.takes.format import APPLICATION_ID, FORMAT_VERSION, SCHEMA, TakeError, journal_of
 
 # What a damaged file can raise, from SQLite or from the code that decodes its rows.
 DAMAGE = sqlite3.DatabaseError, zlib.error, RuntimeError, ValueError, LookupError, TypeError
@@ -82,12 +82,16 @@ def connect(path: Path) -> sqlite3.Connection:
 
 
 def settle_journal(path: Path) -> None:
-    """Before a take is replaced. A crash's journal would otherwise be applied to the new file."""
-    if not path.exists():
-        remove_take(path)
-    elif journal_of(path).exists():
+    """Apply a crash's journal, if there is one, so that the file is whole without it."""
+    if journal_of(path).exists():
         with suppress(TakeError):
             connect(path).close()
+
+
+def drop_journal(path: Path) -> None:
+    """Before a take is replaced. A crash's journal would otherwise be applied to the new file."""
+    settle_journal(path)
+    journal_of(path).unlink(missing_ok=True)
 
 
 def read_facts(db: sqlite3.Connection) -> Facts:

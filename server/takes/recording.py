@@ -14,9 +14,9 @@ import platformdirs
 from server.locks import FileBusy, locked, sweep
 from server.stage.cues import cue_name
 from server.stage.frame import Frame
-from server.takes.format import journal_of, remove_take
+from server.takes.format import remove_take
 from server.takes.ongoing import shifted
-from server.takes.opening import Screenplay, settle_journal
+from server.takes.opening import Screenplay, drop_journal
 from server.takes.writer import TRANSACTION_BYTES, TakeWriter
 
 # How far the disk may fall behind.
@@ -118,8 +118,7 @@ class Recording:
                 sweep(path.parent)
                 attempt.enter_context(locked(path))
                 if path == self._replaced and path.exists():
-                    settle_journal(path)
-                    journal_of(path).unlink(missing_ok=True)
+                    drop_journal(path)
                     self._old_take = path.rename(path.with_stem(f"replaced-{secrets.token_hex(4)}"))
                     attempt.callback(self._bring_back_old_take, path)
                 writer, self.path = TakeWriter(path, self._rate, seed), path

@@ -31,7 +31,7 @@ from server.takes.format import (
     journal_of,
     remove_take,
 )
-from server.takes.opening import settle_journal
+from server.takes.opening import drop_journal
 
 TRANSACTION_BYTES = 4_000_000
 ROW_OVERHEAD_BYTES = 250  # in memory
@@ -228,8 +228,7 @@ def drafting(path: Path, rate: float, seed: int) -> Iterator[TakeWriter]:
     with drafted(path) as draft:
         with TakeWriter(draft, rate, seed) as writer:
             yield writer
-        settle_journal(path)
-        journal_of(path).unlink(missing_ok=True)
+        drop_journal(path)
 
 
 def _json(value: Any) -> str:

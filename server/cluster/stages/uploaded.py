@@ -6,8 +6,8 @@ from pathlib import Path
 
 from server.cluster.bus import Bus, download
 from server.drafts import drafted
-from server.stage.avatars import BODIES, HASH_DIGITS, avatar_named, body_names
-from server.stage.files import UPLOADED, uploads_folder
+from server.stage.avatars import BODIES, avatar_named, body_names, kept_path
+from server.stage.files import UPLOADED
 from server.stage.names import actor_id
 
 
@@ -15,7 +15,7 @@ async def send_uploaded(bus: Bus, opening: str) -> None:
     """Those of this stage's that `keep` has written on this worker."""
     sent = await bus.show_names()
     for avatar in (avatar_named(name) for name in body_names() if name not in BODIES):
-        path = _path(avatar.name, avatar.sha256)
+        path = kept_path(avatar.name, avatar.sha256)
         if (kept_as := f"{opening}/{UPLOADED}/{path.name}") not in sent and await asyncio.to_thread(
             path.exists
         ):
@@ -28,12 +28,8 @@ async def fetch_uploaded(bus: Bus, opening: str) -> list[Path]:
     for kept_as in await bus.show_names():
         if kept_as.startswith(prefix):
             name, vrm = kept_as.removeprefix(prefix).partition(".")[0], await download(bus.shows, kept_as)
-            if not (path := _path(actor_id(name), hashlib.sha256(vrm).hexdigest())).exists():
+            if not (path := kept_path(actor_id(name), hashlib.sha256(vrm).hexdigest())).exists():
                 with drafted(path) as draft:
                     draft.write_bytes(vrm)
                 new.append(path)
     return new
-
-
-def _path(name: str, sha256: str) -> Path:
-    return uploads_folder() / f"{name}.{sha256[:HASH_DIGITS]}.vrm"

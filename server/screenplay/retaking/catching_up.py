@@ -23,7 +23,7 @@ from server.stage.entering import hold_at_once, sit_at_once
 from server.stage.frame import Frame, Member
 from server.stage.rebuilding import placing_at
 from server.stage.set.furniture import SITTING_PLACES
-from server.takes.crossfade import subjects_of
+from server.takes.crossfade import identity, subjects_of
 from server.takes.reader import Take
 from server.takes.reel import Reel
 
@@ -63,8 +63,7 @@ def _match_cast(floor: StageFloor, old: Frame) -> None:
                 wings.bring_on(floor, who, [x, z], (), math.degrees(_heading(pose["rotations"][HIPS])))
             else:
                 floor.give(cues.Enter(actor=who, name=member.name, position=[x, z]))
-        worn = next((it.avatar for it in company.cast.members if it.id == who), avatar)
-        if worn.sha256 != avatar.sha256 and not worn.name == avatar.name in BODIES:
+        if who in company.parts and identity(member) not in map(identity, company.cast.members):
             body = avatar.name if avatar.name in BODIES else readmit(avatar.name, avatar.vrm).name
             floor.give(cues.Wear(who, body))
 

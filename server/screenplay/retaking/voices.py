@@ -19,8 +19,9 @@ SPECTRUM_SAMPLES = 256
 
 def voices_in(take: Take, now: dict[str, str]) -> dict[str, str]:
     assert take.facts.screenplay
-    speakers = {clip.actor for clip in take.clips()} & now.keys()
-    return take.facts.screenplay.voices or {who: _by_ear(take, who, now[who]) for who in speakers}
+    if named := take.facts.screenplay.voices:
+        return named
+    return {who: _by_ear(take, who, now[who]) for who in {clip.actor for clip in take.clips()} & now.keys()}
 
 
 def with_old_voices(
