@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from tests.server.net.serving import eventually, serving
+from tests.server.live.serving import eventually, serving
 
 OFFBOOK = Path(sys.prefix, "Scripts", "offbook.exe")
 RECORDING = Path(__file__).parent.parent / "tests/fixtures/audio/browser.webm"

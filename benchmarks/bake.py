@@ -12,7 +12,7 @@ import time
 from itertools import cycle
 from pathlib import Path
 
-from server.commands.console import compile_with_progress
+from server.cli.console import compile_with_progress
 
 EXAMPLE = Path(__file__).parent.parent / "examples/lines.csv"
 FORMATS = ("vrma", "fbx")

@@ -15,7 +15,7 @@ import aiohttp
 import numpy as np
 
 from benchmarks.local_cluster import OFFBOOK, LocalCluster, Program, find_nats_server
-from server.net.wire import HEADER
+from server.live.stream.wire import HEADER
 
 CASTS = (2, 100)
 ROUNDS, FRAMES, REQUESTS = 3, 200, 30

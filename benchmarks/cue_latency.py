@@ -22,7 +22,7 @@ from pythonosc.osc_message_builder import OscMessageBuilder
 
 from affect.emotions import EMOTIONS
 from benchmarks.startup import SERVE
-from server.net.wire import HEADER, record_layout
+from server.live.stream.wire import HEADER, record_layout
 from server.stage.frame import POSE_VALUES, UNIT_STEPS
 
 HOST, RATE = "127.0.0.1", 60

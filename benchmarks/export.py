@@ -11,10 +11,10 @@ import tempfile
 from itertools import cycle
 from pathlib import Path
 
-from server.stage.avatars import BODIES
-from server.stage.parsing import parse_cues
+from server.avatars.registry import BODIES
+from server.cues.parsing import parse_cues
+from server.shows.perform import perform
 from server.stage.stage import Stage
-from server.takes.perform import perform
 
 MINUTES = (0.5, 5, 60)
 EXPORTS = ("fbx", "glb", "vrma", "bvh", "usd", "fbx --reduce 1", "glb --reduce 1")

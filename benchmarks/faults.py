@@ -28,8 +28,8 @@ from pythonosc.osc_message_builder import build_msg
 from benchmarks.inputs import ROUND_S, flood
 from benchmarks.minds import MALL
 from benchmarks.showing import HOST, RATE, Show, name_of, recorded_show, until
-from server.net.wire import HEADER
-from server.takes.reader import Take
+from server.live.stream.wire import HEADER
+from server.takes.reader import TakeReader
 
 FAULT_S, MESSAGES_A_SECOND = 5, 10_000
 LARGEST_DISK_BYTES = 1_000_000_000
@@ -160,7 +160,7 @@ class Faults:
 
 
 def _seconds_in(path: Path) -> float:
-    with Take(path) as take:
+    with TakeReader(path) as take:
         return take.seconds
 
 
@@ -197,7 +197,7 @@ async def run(take: Path, log: Path, fills_disk: bool) -> bool:
         heard, last_tick = show.events - heard_before, show.tick
     with closing(sqlite3.connect(take)) as db:
         (integrity,) = db.execute("PRAGMA integrity_check").fetchone()
-    with Take(take) as kept:
+    with TakeReader(take) as kept:
         stored = kept.poses(kept.tracks[0], 0, kept.ticks)["hips"]
         same = sum(
             tick < len(stored) and abs(stored[tick] - at).max() < HIPS_TOLERANCE_M

@@ -12,9 +12,9 @@ from scipy.ndimage import gaussian_filter1d
 from scipy.signal import find_peaks
 
 from benchmarks.kinematics import world_pose
-from motion.core.compiled import Floats
+from common.arrays import Floats
 from motion.rig.skeleton import BONE_INDEX
-from server.stage.parsing import parse_cues
+from server.cues.parsing import parse_cues
 from server.stage.stage import Stage
 
 RATE, SECONDS, WARM_UP_S = 60, 14, 3

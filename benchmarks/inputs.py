@@ -20,12 +20,12 @@ import psutil
 from pythonosc.osc_bundle import OscBundle
 
 from benchmarks.startup import SERVE
-from server.net.guard import Guard
-from server.net.osc.surface import level_message
-from server.net.outputs.targets import VmcTarget
-from server.net.outputs.vmc import VmcEncoder
-from server.net.tracking.trackers import Trackers
-from server.stage.parsing import parse_cues
+from server.cues.parsing import parse_cues
+from server.live.network.guard import Guard
+from server.live.osc.surface import level_message
+from server.live.outputs.targets import VmcTarget
+from server.live.outputs.vmc import VmcEncoder
+from server.live.tracking.trackers import Trackers
 from server.stage.stage import Stage
 
 FLOOD_A_SECOND, RATE = 10_000, 60

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from motion.core.compiled import Floats
+from common.arrays import Floats
 from motion.rig.skeleton import PARENTS
 from server.stage.frame import Poses
 

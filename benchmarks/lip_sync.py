@@ -15,12 +15,12 @@ from scipy.ndimage import gaussian_filter1d, maximum_filter1d, minimum_filter1d,
 from scipy.signal import butter, find_peaks, sosfiltfilt
 
 from benchmarks import recordings
-from motion.core.compiled import Floats
-from motion.face.arkit import CHANNEL_INDEX
-from server.stage.parsing import parse_cues
+from common.arrays import Floats
+from motion.rig.arkit import CHANNEL_INDEX
+from server.cues.parsing import parse_cues
 from server.stage.stage import Stage
 from voice.models import installed_models
-from voice.speech import Phoneme, Speech
+from voice.speech import Phoneme, SpeechAudio
 
 LINES = (
     "Maybe my brother put the map back in the blue box.",
@@ -44,7 +44,7 @@ Cue = dict[str, Any]
 
 
 class Played(NamedTuple):
-    speech: Speech
+    speech: SpeechAudio
     times_s: Floats  # of each frame, from the start of the sound
     gap: Floats  # between the lips
 
@@ -72,7 +72,7 @@ def play(cues: Sequence[Cue]) -> Played:
     )
     times_s = np.array([frame.time for frame in frames]) - start_s
     faces = np.array([frame.poses["face"][0] for frame in frames], float)
-    return Played(Speech(pcm, rate, phonemes=phonemes), times_s, lip_gap(faces))
+    return Played(SpeechAudio(pcm, rate, phonemes=phonemes), times_s, lip_gap(faces))
 
 
 def lip_gap(faces: Floats) -> Floats:
@@ -85,7 +85,7 @@ def lip_gap(faces: Floats) -> Floats:
     return gap
 
 
-def _level_db(speech: Speech) -> Floats:
+def _level_db(speech: SpeechAudio) -> Floats:
     """Of the vowel band, for each millisecond."""
     rate = speech.sample_rate
     band = sosfiltfilt(butter(4, VOWEL_BAND_HZ, "bandpass", fs=rate, output="sos"), speech.samples())
@@ -96,7 +96,7 @@ def _level_db(speech: Speech) -> Floats:
     return level
 
 
-def onsets_ms(speech: Speech) -> list[int]:
+def onsets_ms(speech: SpeechAudio) -> list[int]:
     """When a vowel bursts out, from the signal alone."""
     level = _level_db(speech)
     after = maximum_filter1d(level, ONSET_MS, origin=-ONSET_MS // 2)
@@ -158,11 +158,11 @@ def report(name: str, plays: Sequence[Played], truths: Sequence[Played], delay_m
     )
 
 
-def supplied(speech: Speech, **fields: str) -> list[Cue]:
+def supplied(speech: SpeechAudio, **fields: str) -> list[Cue]:
     return [{"cue": "say", "at": 1, "audio": _text(speech.pcm), "pcm_rate": speech.sample_rate, **fields}]
 
 
-def streamed(speech: Speech) -> list[Cue]:
+def streamed(speech: SpeechAudio) -> list[Cue]:
     size = 2 * round(PIECE_S * speech.sample_rate)
     pieces = [speech.pcm[first : first + size] for first in range(0, len(speech.pcm), size)]
     return [

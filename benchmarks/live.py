@@ -17,7 +17,7 @@ import psutil
 
 from benchmarks.casts import directed
 from benchmarks.startup import SERVE
-from server.net.timing import TIMED_S
+from server.live.tick.timing import TIMED_S
 
 SIZES, RATE = (100, 500, 1000), 60
 CORES = list(range(psutil.cpu_count() or 1))

@@ -14,12 +14,12 @@ from typing import Any
 
 import psutil
 
+from server.avatars.registry import BODIES
+from server.cues.parsing import parse_cues
 from server.exports.export import export
 from server.exports.options import Options
-from server.stage.avatars import BODIES
-from server.stage.parsing import parse_cues
 from server.stage.stage import Stage
-from server.takes.reader import Take
+from server.takes.reader import TakeReader
 from server.takes.recorder import Recorder
 
 RATE, BEAT_S, STAGES = 60, 5, 6
@@ -98,7 +98,7 @@ def weigh(path: Path, minutes: float) -> None:
     print(f"Sound: {sound / spoken_s * 60 / 1e6:.2f} MB a spoken minute. Avatars: {avatars / 1e6:.0f} MB")
 
 
-def timed_export(take: Take, name: str, end_s: float) -> str:
+def timed_export(take: TakeReader, name: str, end_s: float) -> str:
     memory, start_s = [memory_mb()], time.process_time()
     export(take, take.path.parent / "out", [name], Options(end_s=end_s), lambda _: memory.append(memory_mb()))
     return (
@@ -111,7 +111,7 @@ def main(minutes: float = 60) -> None:
         path = Path(folder, "hour.take")
         record(path, minutes)
         weigh(path, minutes)
-        with Take(path) as take:
+        with TakeReader(path) as take:
             for name in FORMATS:
                 print(f"{name}:", "; ".join(timed_export(take, name, take.seconds / n) for n in (STAGES, 1)))
 

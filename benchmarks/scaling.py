@@ -10,9 +10,9 @@ from collections.abc import Callable
 from contextlib import ExitStack
 
 from benchmarks.casts import Cues, autonomous, directed
-from server.net.live_stage import LiveStage
-from server.stage.crew import CORES
-from server.stage.parsing import parse_cues
+from server.cues.parsing import parse_cues
+from server.live.live_stage import LiveStage
+from server.stage.kernel.runner import CORES
 
 LARGEST = 1000
 # Stages, and the actors on each. The last asks as much of the processor's caches as the largest cast does.
@@ -23,8 +23,8 @@ LEAD_IN_ROUNDS = {directed: 3, autonomous: 40}  # until all are about their busi
 
 def staged(cues: Cues, stack: ExitStack) -> LiveStage:
     stage = LiveStage()
-    stage.company.crew.most_threads = 1
-    stack.enter_context(stage.prompter.voices)
+    stage.world.runner.most_threads = 1
+    stack.enter_context(stage.voice_queue.voices)
     stage.take(parse_cues(cues))
     return stage
 
@@ -50,7 +50,7 @@ def compare_sizes(cast: Callable[[int], Cues], lead_in_rounds: int) -> None:
 def compare_threads() -> None:
     with ExitStack() as stack:
         alone, shared = (staged(directed(LARGEST), stack) for _ in range(2))
-        shared.company.crew.most_threads = CORES
+        shared.world.runner.most_threads = CORES
         rounds = [[tick_s([s], time.perf_counter) for s in (alone, shared)] for _ in range(ROUNDS)]
         same = alone.step().poses.tobytes() == shared.step().poses.tobytes()
     alone_ms, shared_ms = (1e3 * statistics.median(times_s) for times_s in zip(*rounds, strict=True))

@@ -14,11 +14,12 @@ from pathlib import Path
 
 import psutil
 
-from server.screenplay.directing.production import open_production
-from server.stage import cues
-from server.stage.compiler import compiled_tick
+from server import cues
+from server.screenplay.perform import perform_play
+from server.screenplay.production import open_production
+from server.shows.perform import perform
+from server.stage.kernel.compiler import compiled_tick
 from server.stage.stage import Stage
-from server.takes.perform import perform, perform_play
 
 CAST = ("ADA", "THEO", "KOFI")
 SPEECHES_IN_3_MINUTES, SPEECHES_A_PAGE, SPEECHES_A_SCENE = 48, 16, 32

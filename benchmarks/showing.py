@@ -15,7 +15,7 @@ import aiohttp
 from prometheus_client.parser import text_string_to_metric_families
 
 from benchmarks.startup import SERVE
-from server.net.wire import HEADER
+from server.live.stream.wire import HEADER
 
 HOST, RATE = "127.0.0.1", 60
 PATIENCE_S = 60

@@ -21,13 +21,13 @@ import psutil
 from benchmarks.minds import MALL
 from benchmarks.showing import RATE, Show, name_of, recorded_show
 from benchmarks.soak_measures import Part, jaw_lags_ms
-from server.net.audience import Audience, Seat
-from server.net.live_stage import LiveStage
-from server.stage import snapshot
+from server.cues.parsing import parse_cues
+from server.live.live_stage import LiveStage
+from server.live.stream.broadcaster import Broadcaster, ClientQueue
+from server.saves import snapshot
+from server.shows.show import read_show
 from server.stage.frame import Frame
-from server.stage.parsing import parse_cues
-from server.stage.show import read_show
-from server.takes.reader import Take
+from server.takes.reader import TakeReader
 from server.takes.recorder import Recorder
 
 MINUTES = {"live": 30, "simulated": 8 * 60}
@@ -114,7 +114,7 @@ async def drain(messages: Any) -> None:
 
 def measure_take(path: Path, parts: list[Part]) -> None:
     stretch = BEAT_S * RATE
-    with Take(path) as take:
+    with TakeReader(path) as take:
         for track in take.tracks:
             for first in range(track.first_tick, track.end_tick, stretch):
                 part = parts[first * PARTS // take.ticks]
@@ -128,12 +128,12 @@ async def run_simulated(path: Path, beats: int, parts: list[Part]) -> tuple[list
     stage = LiveStage(show.seed, RATE, show.library)
     stage.recorder = Recorder(path.parent, RATE, stage.seed, path)
     stage.take([*show.cues, *parse_cues(OPENING)])
-    audience = Audience(RATE, stage.step(), 0.0)
-    assert audience.latest.frame.cast.members[IDLERS_ROW][0].id == IDLER
-    with stage.prompter.voices as voices:
+    broadcaster = Broadcaster(RATE, stage.step(), 0.0)
+    assert broadcaster.latest.frame.cast.members[IDLERS_ROW][0].id == IDLER
+    with stage.voice_queue.voices as voices:
         for number in range(beats):
             stage.take(parse_cues(beat(number)))
-            frames = await simulate_beat(stage, audience)
+            frames = await simulate_beat(stage, broadcaster)
             events.update(name_of(event) for frame in frames for event in frame.events)
             part = parts[number * PARTS // beats]
             part.check(np.concatenate([frame.poses for frame in frames]))
@@ -151,14 +151,14 @@ async def run_simulated(path: Path, beats: int, parts: list[Part]) -> tuple[list
     return rows, events
 
 
-async def simulate_beat(stage: LiveStage, audience: Audience) -> list[Frame]:
+async def simulate_beat(stage: LiveStage, broadcaster: Broadcaster) -> list[Frame]:
     """With a new client. In place of the clock, it waits for the voice and the disk."""
-    audience.seats.add(seat := Seat(audience, audio=True))
+    broadcaster.clients.add(seat := ClientQueue(broadcaster, audio=True))
     reading, frames = asyncio.create_task(drain(seat.messages())), []
     for tick in range(BEAT_S * RATE):
         frames.append(stage.step())
-        audience.publish(frames[-1], 0.0)
-        if awaited := stage.prompter._answers:
+        broadcaster.publish(frames[-1], 0.0)
+        if awaited := stage.voice_queue._answers:
             futures.wait(awaited.values())
         if tick % TICKS_BETWEEN_READS == 0:
             await asyncio.sleep(0)
@@ -166,7 +166,7 @@ async def simulate_beat(stage: LiveStage, audience: Audience) -> list[Frame]:
                 assert not take["error"], take["error"]
                 await asyncio.sleep(0.005)
     reading.cancel()
-    audience.seats.remove(seat)
+    broadcaster.clients.remove(seat)
     return frames
 
 
@@ -180,7 +180,7 @@ def main(kind: str, minutes: float) -> None:
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "soak.take")
         rows, events = asyncio.run((run_live if kind == "live" else run_simulated)(path, beats, parts))
-        with Take(path) as take:
+        with TakeReader(path) as take:
             lags_ms = jaw_lags_ms(take, SPEAKER, PARTS)
             print(f"The take has {take.ticks:,} frames and {len(take.clips()):,} clips.")
     print("Events:", dict(sorted(events.items())))

@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import NDArray
 
-from motion.face.arkit import FACE_CHANNELS
+from motion.rig.arkit import FACE_CHANNELS
 from motion.rig.skeleton import BONES
 from server.stage.frame import Poses, pose_values
-from server.takes.reader import Take
+from server.takes.reader import TakeReader
 
 # These move with the noise and the breath. The eyes and the head also jump, and the feet stay put.
 SWAYING = [BONES.index(bone) for bone in ("hips", "spine", "chest", "leftUpperArm", "rightUpperArm")]
@@ -39,7 +39,7 @@ class Part:
             found.append(float(np.sqrt(np.mean(np.diff(degrees, order, axis=0) ** 2))) * rate**order)
 
 
-def jaw_lags_ms(take: Take, actor: str, parts: int) -> list[float]:
+def jaw_lags_ms(take: TakeReader, actor: str, parts: int) -> list[float]:
     """In each part, how long the jaw in the frames comes after the loudness of the sound, at the best fit."""
     (track,) = take.tracks_of(actor)
     fits = np.zeros((parts, 2 * MOST_LAG_TICKS + 1))

@@ -7,9 +7,9 @@ import asyncio
 import time
 from collections.abc import Sequence
 
-from server.net.audience import Audience, Seat
-from server.net.subscriptions import Subscription
-from server.stage.cues import Enter
+from server.cues import Enter
+from server.live.stream.broadcaster import Broadcaster, ClientQueue
+from server.live.stream.subscriptions import Subscription
 from server.stage.frame import Frame
 from server.stage.stage import Stage
 
@@ -27,8 +27,8 @@ CLIENTS = {
 
 async def cost(frames: Sequence[Frame], subscription: Subscription, compact: bool) -> str:
     """CPU time and bytes for each tick, from publishing a frame to handing its messages to a socket."""
-    audience, sent = Audience(60, frames[0], 0.0), 0
-    audience.seats.add(seat := Seat(audience, compact=compact, subscription=subscription))
+    broadcaster, sent = Broadcaster(60, frames[0], 0.0), 0
+    broadcaster.clients.add(seat := ClientQueue(broadcaster, compact=compact, subscription=subscription))
 
     async def listen() -> None:
         nonlocal sent
@@ -39,7 +39,7 @@ async def cost(frames: Sequence[Frame], subscription: Subscription, compact: boo
     await asyncio.sleep(0)
     sent, began_s = 0, time.process_time()
     for frame in frames:
-        audience.publish(frame, 0.0)
+        broadcaster.publish(frame, 0.0)
         await asyncio.sleep(0)
     spent_s = time.process_time() - began_s
     listening.cancel()

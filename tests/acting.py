@@ -7,9 +7,9 @@ from scipy.ndimage import gaussian_filter1d
 from scipy.spatial.transform import Rotation
 
 from benchmarks.kinematics import world_pose
-from motion.face.arkit import CHANNEL_INDEX
+from motion.rig.arkit import CHANNEL_INDEX
 from motion.rig.skeleton import BONE_INDEX
-from server.stage.parsing import parse_cues
+from server.cues.parsing import parse_cues
 from server.stage.stage import Stage
 
 RATE = 60

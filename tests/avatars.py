@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation
 
-from server.stage.avatars import CAST_FOLDER
+from server.avatars.registry import CAST_FOLDER
 
 OTHERS = Path(__file__).parent.parent.parent / "shared" / "data" / "avatars"
 

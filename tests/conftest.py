@@ -1,6 +1,6 @@
 import pytest
 
-from server.commands.console import compile_with_progress
+from server.cli.console import compile_with_progress
 
 
 @pytest.hookimpl(tryfirst=True)

@@ -1,6 +1,6 @@
 """Run minds, and read what they felt and did from the stage's own events."""
 
-from server.stage.parsing import parse_cues
+from server.cues.parsing import parse_cues
 from tests.acting import cue, run, stage_with
 
 RATE = 20  # minds do not depend on it, and the bodies cost less

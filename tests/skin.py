@@ -3,8 +3,8 @@
 import numpy as np
 from scipy.spatial import ConvexHull
 
-from motion.rig.avatar import read_shape
 from motion.rig.skeleton import BONE_INDEX
+from motion.rig.skin import read_rest_skin
 
 SOLID_PARTS = ("hips", "spine", "chest", "upperChest", "head")
 ARM_JOINTS = ("LowerArm", "Hand", "MiddleProximal", "MiddleDistal", "IndexDistal", "LittleDistal")
@@ -12,7 +12,7 @@ ARM_JOINTS = ("LowerArm", "Hand", "MiddleProximal", "MiddleDistal", "IndexDistal
 
 def deepest_arm_joint(performance, parts=SOLID_PARTS):
     """(metres, joint, part, frame) of the worst entry into the convex hull of a part. Negative is clear."""
-    shape, worst = read_shape(performance.avatar.vrm), []
+    shape, worst = read_rest_skin(performance.avatar.vrm), []
     points = {
         side + joint: performance.place(side + joint) for side in ("left", "right") for joint in ARM_JOINTS
     }
@@ -33,7 +33,7 @@ def deepest_arm_joint(performance, parts=SOLID_PARTS):
 
 def lowest_sole_m(performance):
     """The lowest that a heel, ball or toe of a shoe goes, against where it rests."""
-    shape, lowest = read_shape(performance.avatar.vrm), []
+    shape, lowest = read_rest_skin(performance.avatar.vrm), []
     for bone in ("leftFoot", "leftToes", "rightFoot", "rightToes"):
         skin = shape.skin[shape.skin_bones == BONE_INDEX[bone]]
         sole = skin[skin[:, 1] < skin[:, 1].min() + 0.003]

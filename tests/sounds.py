@@ -6,7 +6,7 @@ import wave
 import numpy as np
 
 from server.stage.frame import PLACE, POSE, Cast, Clip, Frame
-from voice.speech import LIP_CHANNELS, Speech, to_pcm
+from voice.speech import LIP_CHANNELS, SpeechAudio, to_pcm
 
 EMPTY = Frame(0, 0.0, False, Cast(0, ()), np.zeros(0, POSE), np.zeros(0, PLACE), [], [])
 
@@ -16,7 +16,7 @@ def tone(seconds, rate, hertz=440, level=0.5):
 
 
 def clip_of(samples, rate, start_s, utterance="ada-1-1", actor="ada"):
-    return Clip(utterance, actor, start_s, Speech(to_pcm(samples), rate))
+    return Clip(utterance, actor, start_s, SpeechAudio(to_pcm(samples), rate))
 
 
 def frame_at(time_s, *clips, silenced=()):

@@ -4,7 +4,7 @@ import io
 
 import soundfile
 
-from server.stage.speech.prompter import shared_worker
+from server.stage.state.voice_queue import shared_worker
 from tests.acting import cue
 from voice.orders import Directed, Sentence
 
@@ -38,6 +38,6 @@ def gestures_made(stage, seconds):
     frames, made = [], {}
     for _ in range(round(seconds * stage.rate)):
         frames.append(stage.step())
-        for who, part in stage.company.parts.items():
-            made |= {(who, a.serial): a for a in part.actions if a.timed}
-    return frames, {who: [a for (actor, _), a in made.items() if actor == who] for who in stage.company.parts}
+        for who, state in stage.world.actors.items():
+            made |= {(who, a.serial): a for a in state.actions if a.timed}
+    return frames, {who: [a for (actor, _), a in made.items() if actor == who] for who in stage.world.actors}

@@ -5,7 +5,7 @@ import numpy as np
 from server.stage.frame import Clip
 from server.takes.writer import TakeWriter
 from tests.acting import run, stage_with
-from voice.speech import LIP_CHANNELS, LIP_MARGIN_S, LIP_RATE, Accent, Phoneme, Speech, Word
+from voice.speech import LIP_CHANNELS, LIP_MARGIN_S, LIP_RATE, Accent, Phoneme, SpeechAudio, Word
 
 WORD_S = 0.25
 
@@ -15,7 +15,7 @@ def speech_of(text, sample_rate=22050, seed=0):
     texts, dice = text.split(" "), np.random.default_rng(seed)
     seconds = len(texts) * WORD_S
     lip_rows = round((seconds + 2 * LIP_MARGIN_S) * LIP_RATE)
-    return Speech(
+    return SpeechAudio(
         dice.integers(-9000, 9000, round(seconds * sample_rate)).astype("<i2").tobytes(),
         sample_rate,
         tuple(Word(word, n * WORD_S, (n + 0.9) * WORD_S) for n, word in enumerate(texts)),

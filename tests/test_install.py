@@ -11,9 +11,9 @@ from pathlib import Path
 
 import pytest
 
-from server.stage.compiler import kernel_hash
+from server.stage.kernel.compiler import kernel_hash
 from tests.programs import require_program
-from tests.server.net.serving import serving
+from tests.server.live.serving import serving
 
 pytestmark = pytest.mark.slow
 

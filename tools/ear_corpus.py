@@ -20,7 +20,7 @@ from voice.engines import espeak, piper
 from voice.engines.reading import Reading
 from voice.hearing.arpabet import from_arpabet
 from voice.hearing.decoding import decode
-from voice.speech import Phoneme, Speech, to_pcm
+from voice.speech import Phoneme, SpeechAudio, to_pcm
 
 # How many lines each voice reads.
 FLITE = {"slt": 150, "rms": 150, "awb": 150, "kal16": 150}
@@ -30,7 +30,7 @@ ESPEAK_LANGUAGES = ("en-us", "en-us", "en-us", "en-gb", "de", "es", "fr", "it")
 ESPEAK_VARIANTS = ("", "", "+m1", "+m3", "+m7", "+f2", "+f3", "+f4")
 
 
-def by_flite(text: str, voice: str) -> Speech:
+def by_flite(text: str, voice: str) -> SpeechAudio:
     with TemporaryDirectory() as folder:
         wav = Path(folder) / "line.wav"
         command = ["flite", "-voice", voice, "-psdur", "-t", text, "-o", str(wav)]
@@ -41,21 +41,21 @@ def by_flite(text: str, voice: str) -> Speech:
         if symbol := from_arpabet(name):
             phonemes.append(Phoneme(symbol, start_s, float(end)))
         start_s = float(end)
-    return Speech(to_pcm(samples), rate, phonemes=tuple(phonemes))
+    return SpeechAudio(to_pcm(samples), rate, phonemes=tuple(phonemes))
 
 
-def by_piper(text: str, voice: str) -> Speech:
+def by_piper(text: str, voice: str) -> SpeechAudio:
     return _speech(piper.read(tuple(text.split()), voice, 1.0))
 
 
-def by_espeak(text: str, _: str) -> Speech:
+def by_espeak(text: str, _: str) -> SpeechAudio:
     voice = random.choice(ESPEAK_LANGUAGES) + random.choice(ESPEAK_VARIANTS)
     return _speech(espeak.read(tuple(text.split()), voice, 1.0))
 
 
-def _speech(reading: Reading) -> Speech:
+def _speech(reading: Reading) -> SpeechAudio:
     phonemes = tuple(Phoneme(sound.symbol, sound.start_s, sound.end_s) for sound in reading.sounds)
-    return Speech(to_pcm(reading.samples), reading.sample_rate, phonemes=phonemes)
+    return SpeechAudio(to_pcm(reading.samples), reading.sample_rate, phonemes=phonemes)
 
 
 def main(text: Path, folder: Path) -> None:

@@ -12,16 +12,16 @@ from tempfile import TemporaryDirectory
 
 from PIL import Image, ImageDraw
 
-from motion.face.arkit import FACE_CHANNELS
+from motion.rig.arkit import FACE_CHANNELS
 from motion.rig.skeleton import BONES
-from server.commands.console import console, progress
+from server.cli.console import console, progress
 from server.exports.options import Options
 from server.exports.plan import Report, make_plan
 from server.pictures.encoding import write_webp
 from server.pictures.shooting import picture, shoot
 from server.pictures.studio import Studio
-from server.takes.lines import Line, spoken_lines
-from server.takes.reader import Take
+from server.takes.lines import SpokenLine, spoken_lines
+from server.takes.reader import TakeReader
 
 ROOT = Path(__file__).parents[1]
 SHOWCASE, PICTURE = ROOT / "examples/showcase", ROOT / "docs/showcase.webp"
@@ -61,14 +61,14 @@ def _performed(reading: str, folder: Path) -> Path:
     return take
 
 
-def _chosen_lines(path: Path) -> list[Line]:
-    with Take(path) as take:
+def _chosen_lines(path: Path) -> list[SpokenLine]:
+    with TakeReader(path) as take:
         return [spoken_lines(take)[number - 1] for number in LINES]
 
 
-def _film(path: Path, lines: list[Line], lengths: list[int], report: Report) -> list[Image.Image]:
+def _film(path: Path, lines: list[SpokenLine], lengths: list[int], report: Report) -> list[Image.Image]:
     """A quicker reading is slowed to fit, so that its next line is not begun too soon."""
-    with Take(path) as take, Studio(BONES, FACE_CHANNELS) as studio:
+    with TakeReader(path) as take, Studio(BONES, FACE_CHANNELS) as studio:
         covered = list(shoot(make_plan(take, Options(), (), path.parent, lambda share: None), studio, PANEL))
         ends_s = [*(line.start_s for line in lines[1:]), take.seconds]
         ticks = [
@@ -83,7 +83,7 @@ def _film(path: Path, lines: list[Line], lengths: list[int], report: Report) -> 
     return film
 
 
-def _sheets(films: dict[str, list[Image.Image]], said: list[Line]) -> Iterator[Image.Image]:
+def _sheets(films: dict[str, list[Image.Image]], said: list[SpokenLine]) -> Iterator[Image.Image]:
     for frame, line in enumerate(said):
         sheet = Image.new("RGB", SIZE, PAPER)
         pen = ImageDraw.Draw(sheet)

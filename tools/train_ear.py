@@ -18,7 +18,7 @@ from voice.hearing import ear
 from voice.hearing.ear import Grid
 from voice.hearing.paths import Path as Labels
 from voice.sounds import SILENCE, parts_of
-from voice.speech import LIP_RATE, Speech
+from voice.speech import LIP_RATE, SpeechAudio
 
 WIDTH = 96
 STEPS, BATCH, ROWS = 2500, 32, 100
@@ -28,7 +28,7 @@ chance = np.random.default_rng(0)
 
 
 def labelled(path: Path) -> tuple[Grid, Labels]:
-    speech = msgspec.msgpack.decode(path.read_bytes(), type=Speech)
+    speech = msgspec.msgpack.decode(path.read_bytes(), type=SpeechAudio)
     spectra = ear.power_spectra(speech.samples(), speech.sample_rate)
     labels = np.full(len(spectra), SILENCE)
     for phoneme in speech.phonemes:

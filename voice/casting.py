@@ -7,9 +7,10 @@ from collections.abc import Iterable
 from msgspec import Struct
 from msgspec.structs import replace
 
+from common.tables import read_table
 from voice.models import installed_models
 from voice.orders import VoiceError
-from voice.tables import read_table
+from voice.sounds import DATA
 
 
 class Voice(Struct, frozen=True, forbid_unknown_fields=True):
@@ -23,13 +24,13 @@ class Voice(Struct, frozen=True, forbid_unknown_fields=True):
     formants: float = 1.0
 
 
-class Member(Struct, forbid_unknown_fields=True):
+class CastVoice(Struct, forbid_unknown_fields=True):
     about: str
     piper: Voice
     espeak: Voice
 
 
-CAST = read_table("cast", dict[str, Member])
+CAST = read_table(DATA / "cast.toml", dict[str, CastVoice])
 DEFAULT_ESPEAK = "en-us"
 DEFAULT_PIPER = "en_US-ljspeech-medium"
 NATURAL_MEGABYTES = 190  # of all the cast's models

@@ -6,16 +6,16 @@ It is a fresh interpreter. One from `multiprocessing` would import the parent's 
 import os
 import pickle
 import subprocess
-import sys
 import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import IO, cast
 
+from common.processes import python_running
 from voice.models import voices_folder
 from voice.orders import Order, VoiceError
-from voice.speech import Speech
+from voice.speech import SpeechAudio
 
 # The arrays are small, and idle pools of threads would spin on the cores that the tick needs.
 _ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
@@ -26,15 +26,10 @@ class Lost(VoiceError):
     """The process died before it began the order, which is therefore not to blame."""
 
 
-def python_running(module: str) -> list[str]:
-    """-P keeps the working folder, which may well hold a `voice` of the user's, off the path."""
-    return [sys.executable, "-P", "-m", module]
-
-
-class Link:
+class VoiceProcess:
     def __init__(self) -> None:
         self._process = subprocess.Popen(
-            python_running("voice.booth"),
+            python_running("voice.process"),
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
@@ -58,12 +53,12 @@ class Link:
         with self._within(deadline_s, Lost(_STOPPED)):
             self._send(order, wanted=False)
 
-    def ask(self, order: Order, deadline_s: float) -> Speech:
+    def ask(self, order: Order, deadline_s: float) -> SpeechAudio:
         with self._within(deadline_s, Lost(_STOPPED)):
             self._send(order, wanted=True)
             pickle.load(self._answers)  # it has begun
         with self._within(deadline_s, VoiceError(_STOPPED)):
-            answer: Speech | VoiceError = pickle.load(self._answers)
+            answer: SpeechAudio | VoiceError = pickle.load(self._answers)
         if isinstance(answer, VoiceError):
             raise answer
         return answer

@@ -15,7 +15,7 @@ from scipy.ndimage import correlate1d, gaussian_filter1d, maximum_filter1d
 
 from voice.loudness import Curve, loudness_db
 from voice.sounds import SILENCE, SOUNDS, VOWELS, parts_of
-from voice.speech import LIP_CHANNELS, LIP_MARGIN_S, LIP_RATE, Phoneme, Speech
+from voice.speech import LIP_CHANNELS, LIP_MARGIN_S, LIP_RATE, Phoneme, SpeechAudio
 
 PRESENCE, JAW, SEAL = (LIP_CHANNELS.index(name) for name in ("presence", "jaw", "seal"))
 MARGIN = round(LIP_MARGIN_S * LIP_RATE)
@@ -56,7 +56,7 @@ DOMINANCE = np.vstack([DOMINANCE, np.full(len(LIP_CHANNELS), PAUSE_DOMINANCE)])
 Span = tuple[int, int, int, bool]  # first row, the row after the last, sound, stressed
 
 
-def with_lips(speech: Speech) -> Speech:
+def with_lips(speech: SpeechAudio) -> SpeechAudio:
     """A piece of a stream comes with its lips, which were made with the sound before it, and keeps them."""
     if speech.lips:
         return speech

@@ -46,7 +46,7 @@ class Accent(Struct, frozen=True, array_like=True):
     word: int = -1  # its index in `Speech.words`, if there is a transcript
 
 
-class Speech(Struct, frozen=True):
+class SpeechAudio(Struct, frozen=True):
     pcm: bytes  # 16-bit little-endian mono
     sample_rate: int
     words: tuple[Word, ...] = ()  # one for each word of the order, even a silent one

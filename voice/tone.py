@@ -4,8 +4,9 @@ from collections.abc import Mapping, Sequence
 
 from msgspec import Struct
 
+from common.tables import read_table
 from voice.orders import Tone
-from voice.tables import read_table
+from voice.sounds import DATA
 
 
 class _Tones(Struct, forbid_unknown_fields=True):
@@ -14,7 +15,7 @@ class _Tones(Struct, forbid_unknown_fields=True):
     emotions: dict[str, tuple[float, float, float]]
 
 
-TONES = read_table("tones", _Tones)
+TONES = read_table(DATA / "tones.toml", _Tones)
 
 
 def tone_of(mood: Sequence[float], emotions: Mapping[str, float]) -> Tone:

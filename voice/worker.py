@@ -12,10 +12,10 @@ from typing import Self
 
 from cachetools import LRUCache
 
-from voice.link import Link, Lost
+from voice.link import Lost, VoiceProcess
 from voice.models import installed_models
 from voice.orders import Directed, Order, Sentence, VoiceError
-from voice.speech import Speech
+from voice.speech import SpeechAudio
 
 CACHE_BYTES = 16_000_000  # about 6 minutes
 MODEL_CHECK_S = 1.0
@@ -23,7 +23,7 @@ PATIENCE_S = 30.0  # for the shortest order, with room to start the process and 
 LETTERS_PER_PATIENCE = 200
 AUDIO_BYTES_PER_PATIENCE = 250_000  # a minute of thrifty MP3
 
-_Job = tuple[Order, Future[Speech] | None]  # with no future, the order is only to be prepared
+_Job = tuple[Order, Future[SpeechAudio] | None]  # with no future, the order is only to be prepared
 
 log = logging.getLogger(__name__)
 
@@ -35,11 +35,11 @@ class VoiceWorker:
         self._patience_s = patience_s
         self._jobs: SimpleQueue[_Job | None] = SimpleQueue()
         self._lock = threading.Lock()  # never held over anything slow
-        self._cache: LRUCache[Order, Speech] = LRUCache(CACHE_BYTES, lambda speech: len(speech.pcm))
+        self._cache: LRUCache[Order, SpeechAudio] = LRUCache(CACHE_BYTES, lambda speech: len(speech.pcm))
         self._models: list[str] = []
         self._warm_ups: tuple[Sentence, ...] = ()
         self._thread: threading.Thread | None = None
-        self._link: Link | None = None
+        self._link: VoiceProcess | None = None
         self._proven = (
             False  # whether this process has answered. One that dies at birth is not tried for ever
         )
@@ -59,9 +59,9 @@ class VoiceWorker:
         for order in self._warm_ups:
             self.prepare(order)
 
-    def submit(self, order: Order) -> Future[Speech]:
+    def submit(self, order: Order) -> Future[SpeechAudio]:
         """The future fails with nothing but a `VoiceError`."""
-        future: Future[Speech] = Future()
+        future: Future[SpeechAudio] = Future()
         future.add_done_callback(partial(self._time, time.perf_counter()))
         if speech := self._cached(order):
             future.set_result(speech)
@@ -90,11 +90,11 @@ class VoiceWorker:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def _time(self, ordered_s: float, future: Future[Speech]) -> None:
+    def _time(self, ordered_s: float, future: Future[SpeechAudio]) -> None:
         if not (future.cancelled() or future.exception()):
             self.on_answer(time.perf_counter() - ordered_s)
 
-    def _cached(self, order: Order) -> Speech | None:
+    def _cached(self, order: Order) -> SpeechAudio | None:
         with self._lock:
             return self._cache.get(order) if isinstance(order, Sentence) else None
 
@@ -138,7 +138,7 @@ class VoiceWorker:
                 with self._lock:
                     self._cache.clear()
 
-    def _complete(self, order: Order, future: Future[Speech]) -> None:
+    def _complete(self, order: Order, future: Future[SpeechAudio]) -> None:
         try:
             speech = self._cached(order) or self._speak(order)
         except VoiceError as error:
@@ -151,7 +151,7 @@ class VoiceWorker:
                     self._cache[order] = speech
             future.set_result(speech)
 
-    def _speak(self, order: Order) -> Speech:
+    def _speak(self, order: Order) -> SpeechAudio:
         size = sum(len(word.text) for word in order.words) / LETTERS_PER_PATIENCE
         if not isinstance(order, Sentence):
             size += len(order.audio) / AUDIO_BYTES_PER_PATIENCE
@@ -163,13 +163,13 @@ class VoiceWorker:
         self._proven = True
         return speech
 
-    def _living_link(self) -> Link:
+    def _living_link(self) -> VoiceProcess:
         if not self.closed and not (self._link and self._link.alive()):
             if self._link:
                 self._link.close()
                 self.restarts, self._proven = self.restarts + 1, False
                 log.warning("The voice process ended with code %s. Starting another.", self._link.exit_code)
-            link = Link()
+            link = VoiceProcess()
             with self._lock:
                 self._link = link
             for order in self._warm_ups:

@@ -5,15 +5,15 @@ from typing import NamedTuple
 
 from affect.mind import judging, memory
 from affect.mind.kinds import nearest_kind
-from affect.mind.rules import Kind
-from affect.mind.state import LONG_AGO_S, Happening, Nature, Percept, Sighting, Spot
+from affect.mind.rules import ThingKind
+from affect.mind.state import LONG_AGO_S, Happening, Percept, Sighting, Spot, ThingNature
 from affect.mind.thinker import Thinker, spaced
 
 MAX_KNOWN = 96
 APART_S = 30.0  # out of sight for this long, someone is met afresh
 RECENT_S = 12.0
 FAINTEST = 0.1  # of a smell, taste or touch
-NO_KIND = Kind()
+NO_KIND = ThingKind()
 
 
 class Glimpse(NamedTuple):
@@ -21,12 +21,12 @@ class Glimpse(NamedTuple):
 
     id: str
     spot: Spot
-    nature: Nature | None = None  # None for a person
+    nature: ThingNature | None = None  # None for a person
     busy: bool = False
     waiting: bool = False
     senses: tuple[str, ...] = ("sight",)
     rushing: bool = False  # at the actor
-    brings: tuple[tuple[str, Nature], ...] = ()  # the props with which it comes up
+    brings: tuple[tuple[str, ThingNature], ...] = ()  # the props with which it comes up
     carried: bool = False
 
 
@@ -77,7 +77,7 @@ def _over(me: Thinker, at_s: float) -> bool:
     return me.now_s - at_s > RECENT_S
 
 
-def _kind_of(me: Thinker, nature: Nature) -> str:
+def _kind_of(me: Thinker, nature: ThingNature) -> str:
     return nature.kind if nature.kind in me.rules.kind else nearest_kind(nature.features, me.rules.kind)
 
 

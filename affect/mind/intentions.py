@@ -18,7 +18,7 @@ from affect.mind.options import (
 )
 from affect.mind.rules import Goal
 from affect.mind.state import Happening, Intention, Percept, goal_key
-from affect.mind.thinker import Thinker, Turn, spaced
+from affect.mind.thinker import IntentionChange, Thinker, spaced
 
 WORTH_DOING = (0.55, 0.25)  # the least score, with next to no autonomy and with all
 RESOLVE_HALF_LIFE_S = 60.0  # the present goal counts for at least what it did when it was chosen, fading
@@ -86,7 +86,7 @@ def commit(me: Thinker, choice: Intention | None) -> None:
     if not me.rules.goal[choice.goal].when and not (mind.past and mind.past[-1].goal == choice.goal):
         mind.needs["anxiety"] *= CHANGE_EASES
     mind.intention = choice
-    me.turns.append(Turn("started", choice))
+    me.turns.append(IntentionChange("started", choice))
     _anticipate(me, choice, CHANCE_OF_SUCCESS)
 
 
@@ -135,7 +135,7 @@ def _put_aside(me: Thinker, intention: Intention) -> None:
     else:
         _note(me.mind.done_s, sated_key(intention.goal, goal, intention.target), me.now_s)
     judging.abandon(me, _prospect(me, intention, 0.0))
-    _leave(me, Turn("suspended", intention))
+    _leave(me, IntentionChange("suspended", intention))
 
 
 def _conclude(me: Thinker, intention: Intention) -> None:
@@ -150,10 +150,10 @@ def _conclude(me: Thinker, intention: Intention) -> None:
             _note(mind.failed_s, goal_key(intention.goal, intention.target), me.now_s)
     if intention.outcome == "gone":
         mind.known.pop(intention.target, None)
-    _leave(me, Turn("finished" if done else "failed", intention))
+    _leave(me, IntentionChange("finished" if done else "failed", intention))
 
 
-def _leave(me: Thinker, turn: Turn) -> None:
+def _leave(me: Thinker, turn: IntentionChange) -> None:
     me.mind.intention, me.mind.past = None, [*me.mind.past, turn.intention][-MAX_PAST:]
     me.turns.append(turn)
 

@@ -3,12 +3,12 @@
 from collections.abc import Mapping, Sequence
 from itertools import takewhile
 
-from affect.mind.rules import Kind
+from affect.mind.rules import ThingKind
 
 LEAST_LEVELS = 2  # sharing only the top of the hierarchy, such as being made, says nothing
 
 
-def nearest_kind(features: Sequence[str], kinds: Mapping[str, Kind]) -> str:
+def nearest_kind(features: Sequence[str], kinds: Mapping[str, ThingKind]) -> str:
     """Agreement at a higher level outweighs any below it. Empty if no kind is near."""
 
     def likeness(name: str) -> tuple[int, int, int]:

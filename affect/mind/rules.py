@@ -22,7 +22,7 @@ Seconds = Annotated[float, Meta(ge=0, le=36_000)]
 Words = Annotated[str, Meta(max_length=200)]
 
 
-class Kind(Struct, frozen=True, forbid_unknown_fields=True):
+class ThingKind(Struct, frozen=True, forbid_unknown_fields=True):
     features: tuple[Words, ...] = ()  # from the most general to the most particular
     offers: dict[str, Share] = {}  # goals, and how well it serves each
     appeal: Signed = 0.0
@@ -69,6 +69,6 @@ class Goal(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):
 
 
 class Rules(Protocol):
-    kind: dict[str, Kind]
+    kind: dict[str, ThingKind]
     event: dict[str, EventRule]
     goal: dict[str, Goal]

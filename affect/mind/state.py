@@ -95,7 +95,7 @@ class Recent(Struct, frozen=True):
     why: Why
 
 
-class Feeling(NamedTuple):
+class FeltEmotion(NamedTuple):
     """One that the actor has now, from whatever source."""
 
     emotion: str
@@ -143,7 +143,7 @@ class Mind(Struct):
     directed_until_s: float = LONG_AGO_S
 
 
-class Nature(Struct, frozen=True):
+class ThingNature(Struct, frozen=True):
     """What a thing of the set really is."""
 
     kind: str = ""

@@ -5,13 +5,13 @@ from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 from affect.mind.rules import Rules
-from affect.mind.state import Feeling, Intention, Mind, Spot, Stir, Why, feeling_key
+from affect.mind.state import FeltEmotion, Intention, Mind, Spot, Stir, Why, feeling_key
 
 GOODWILL, GOODWILL_BY_AGREEABLENESS = 0.25, 0.2  # towards a stranger
 LONGEST_WHY = 8
 
 
-class Turn(NamedTuple):
+class IntentionChange(NamedTuple):
     what: Literal["started", "finished", "failed", "suspended"]
     intention: Intention
 
@@ -26,7 +26,7 @@ class Thinker:
     story: dict[str, str]
     traits: dict[str, float]
     liking: dict[str, float]  # of people, things and kinds of thing
-    feelings: dict[str, Feeling]  # by `feeling_key`
+    feelings: dict[str, FeltEmotion]  # by `feeling_key`
     name_of: Callable[[str], str]
     whim: Callable[[str], float]  # from -1 to 1, and steady for a while
     sees_it_taken: Callable[[str], bool]
@@ -35,7 +35,7 @@ class Thinker:
     # What the cycle changes, for the stage to carry out.
     stirred: set[str] = field(default_factory=set)
     reliked: bool = False
-    turns: list[Turn] = field(default_factory=list)
+    turns: list[IntentionChange] = field(default_factory=list)
 
     @property
     def name(self) -> str:
@@ -69,10 +69,10 @@ class Thinker:
         else:
             after = before * (1.0 + stir.intensity)
         if after != before:
-            self.feelings[key] = Feeling(stir.emotion, after, stir.target, stir.cause)
+            self.feelings[key] = FeltEmotion(stir.emotion, after, stir.target, stir.cause)
             self.stirred.add(key)
 
-    def explain(self, feeling: Feeling) -> Why:
+    def explain(self, feeling: FeltEmotion) -> Why:
         towards = f" towards {self.name_of(feeling.target)}" if feeling.target else ""
         told = f"{self.name} was directed to" + (
             f', with the cause "{feeling.cause}".' if feeling.cause else "."

@@ -6,7 +6,7 @@ from benchmarks.casts import directed
 from benchmarks.contest.task import seconds_each
 from benchmarks.kinematics import world_pose
 from motion.rig.skeleton import FOOT
-from server.stage.parsing import parse_cues
+from server.cues.parsing import parse_cues
 from server.stage.stage import Stage
 
 ACTORS, TICKS = 100, 120
@@ -25,5 +25,5 @@ class OurActor:
         frame, errors = self.stage.step(), []
         for row, member in enumerate(frame.cast.members):
             ankle = world_pose(frame.poses[row : row + 1], member.avatar.rig.offset)[0][0, FOOT]
-            errors.append(np.linalg.norm(ankle - self.stage.company[member.id].body.feet[0].ankle))
+            errors.append(np.linalg.norm(ankle - self.stage.world[member.id].body.feet[0].ankle))
         return float(np.mean(errors))

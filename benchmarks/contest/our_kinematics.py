@@ -10,14 +10,14 @@ from benchmarks.kinematics import world_pose
 from motion.core.compiled import kernel
 from motion.core.rotations import IDENTITY, mirrored
 from motion.core.vectors import FORWARD, Vec3, put_vec, sided, vec
-from motion.eyes.gaze import aim_eyes
-from motion.limbs.arm_pose import arm_limb, forearm_of, hand_of, reach_for, upper_arm_of
-from motion.limbs.legs import solve_leg
+from motion.humanoid.eyes.gaze import aim_eyes
+from motion.humanoid.limbs.arm_pose import arm_limb, forearm_of, hand_of, reach_for, upper_arm_of
+from motion.humanoid.limbs.legs import solve_leg
+from motion.humanoid.state import Body
 from motion.rig.figure import Figure, place_bone, place_upper_body, position_of, turn_bone
 from motion.rig.skeleton import BONE_COUNT, HAND, HIPS, LOWER_ARM, UPPER_ARM, on_side, sign_of
-from motion.state import Body
-from server.stage.compiler import compiled
 from server.stage.frame import POSE
+from server.stage.kernel.compiler import compiled
 
 ACTORS, TICKS = 100, 300
 

@@ -7,9 +7,9 @@ from typing import Protocol
 
 import numpy as np
 
-from motion.core.compiled import Floats
+from common.arrays import Floats
 from motion.rig.skeleton import FOOT, HAND, on_side
-from server.stage.avatars import built_in_avatar
+from server.avatars.registry import built_in_avatar
 
 RIG = built_in_avatar("ada").rig
 ENDS = [on_side(bone, side) for side in range(2) for bone in (HAND, FOOT)]

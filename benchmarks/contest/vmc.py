@@ -5,8 +5,8 @@ from pythonosc.osc_bundle_builder import IMMEDIATELY, OscBundleBuilder
 from pythonosc.osc_message_builder import OscMessageBuilder
 
 from benchmarks.contest.task import seconds_each
-from server.net.outputs.targets import VmcTarget
-from server.net.outputs.vmc import VmcEncoder
+from server.live.outputs.targets import VmcTarget
+from server.live.outputs.vmc import VmcEncoder
 from server.stage.frame import Frame
 
 

@@ -14,7 +14,7 @@ import numpy as np
 import soundfile  # type: ignore[import-untyped]
 
 from motion.rig.glb import HEADER, glb_header
-from server.stage.avatars import built_in_avatar
+from server.avatars.registry import built_in_avatar
 
 TAKE = Path(__file__).parents[2] / "tests" / "fixtures" / "version_1.take"
 MB = 10**6

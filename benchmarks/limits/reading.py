@@ -3,22 +3,22 @@
 from collections.abc import Callable
 from pathlib import Path
 
+from common.errors import UserError
+from server.avatars.registry import admit_file
 from server.baking.sheet import read_sheet
-from server.net.osc.packets import read_message, split_packet
-from server.net.osc.patterns import expand
-from server.screenplay.directing.production import open_production
+from server.cues.parsing import decode_cues
+from server.library.catalogue import built_in_library, extend
+from server.live.osc.packets import read_message, split_packet
+from server.live.osc.patterns import expand
+from server.saves.save_file import open_save
 from server.screenplay.notes.file import NotesFile
-from server.stage.avatars import admit_file
-from server.stage.cues import CueError
+from server.screenplay.production import open_production
+from server.shows.perform import check_length, read_input
 from server.stage.frame import Cast
-from server.stage.library.catalogue import built_in_library, extend
-from server.stage.parsing import decode_cues
-from server.stage.saves import open_save
 from server.stage.stage import Stage
 from server.takes.format import TakeError
-from server.takes.perform import check_length, read_input
-from server.takes.reader import Take
-from server.takes.reel import Reel
+from server.takes.frames import TakeFrames
+from server.takes.reader import TakeReader
 
 
 def warm_up() -> None:
@@ -29,7 +29,7 @@ def refusal(reader: str, path: Path) -> str:
     """Empty if it is accepted."""
     try:
         READERS[reader][1](path)
-    except (CueError, TakeError) as error:
+    except (UserError, TakeError) as error:
         return str(error)
     return ""
 
@@ -39,7 +39,7 @@ def _give_cues(path: Path) -> None:
     stage.take(decode_cues(path.read_bytes()))
     for event in (event for _ in range(60) for event in stage.step().events):
         if event["event"] == "cue.failed":
-            raise CueError(event["error"])
+            raise UserError(event["error"])
 
 
 def _read_osc(path: Path) -> None:
@@ -48,8 +48,8 @@ def _read_osc(path: Path) -> None:
 
 
 def _read_take(path: Path) -> None:
-    with Take(path) as take:
-        reel = Reel(take)
+    with TakeReader(path) as take:
+        reel = TakeFrames(take)
         for tick in range(take.ticks):
             reel.frame(tick)
 

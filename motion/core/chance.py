@@ -3,7 +3,7 @@
 import hashlib
 import math
 
-from motion.core.compiled import Record, kernel
+from motion.core.compiled import NumpyRecord, kernel
 from motion.core.scalars import ease, mix
 
 MASK = 0xFFFFFFFF
@@ -24,7 +24,7 @@ def hashed(key: int, index: int) -> float:
     return (h ^ (h >> 15)) / (MASK + 1.0)
 
 
-class Dice(Record):
+class Dice(NumpyRecord):
     """One stream of chance: a key, and how many numbers it has given."""
 
     key: int

@@ -7,8 +7,8 @@ import numpy as np
 from numba.extending import register_jitable
 from numpy.typing import NDArray
 
-Floats = NDArray[np.float64]
-Ints = NDArray[np.int64]
+from common.arrays import Floats, Ints
+
 Codes = NDArray[np.uint8]  # small indices. Having no sign, they cost no check for counting from the end.
 Vector = Annotated[Floats, 3]
 Rotation = Annotated[Floats, 4]
@@ -29,7 +29,7 @@ def kernel(function: Function) -> Function:
 SHARED_NAMES = ("values", "index", "length")  # of Channels, which are not fields
 
 
-class Record:
+class NumpyRecord:
     """The layout of a NumPy record, written as annotations so that mypy checks the kernels that use it.
 
     A field is a float, int, bool, another record, or an array such as `Annotated[Floats, 3]` or
@@ -53,7 +53,7 @@ class Record:
         return cast(Self, cls.array(1)[0])
 
 
-class Channels(Record):
+class Channels(NumpyRecord):
     """A record of floats that can be read both by name and, through `values`, as one array."""
 
     values: ClassVar[Floats]
@@ -77,6 +77,6 @@ def _field_type(kind: Any) -> np.dtype[Any]:
         if get_origin(container) is list:
             return np.dtype((_field_type(get_args(container)[0]), tuple(shape)))
         return np.dtype(({Floats: np.float64, Ints: np.int64, Codes: np.uint8}[container], tuple(shape)))
-    if issubclass(kind, Record):
+    if issubclass(kind, NumpyRecord):
         return cast(np.dtype[Any], kind.dtype)
     return np.dtype({float: np.float64, int: np.int64, bool: np.bool_}[kind])

@@ -9,7 +9,8 @@ from numba import types
 from numba.core.cgutils import get_or_insert_function, voidptr_t
 from numba.extending import intrinsic, overload
 
-from motion.core.compiled import COMPILE_OPTIONS, Ints
+from common.arrays import Ints
+from motion.core.compiled import COMPILE_OPTIONS
 
 LINE_BYTES = 64
 FOR_READING, INTO_SECOND_LEVEL, OF_DATA = 0, 2, 1

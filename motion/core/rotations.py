@@ -4,7 +4,8 @@ import math
 import operator
 from typing import NamedTuple
 
-from motion.core.compiled import Floats, kernel
+from common.arrays import Floats
+from motion.core.compiled import kernel
 from motion.core.trigonometry import atan2, sine_and_cosine
 from motion.core.vectors import Vec3, across, compile_operator, cross, dot, length, unit
 

@@ -1,12 +1,12 @@
 """Critically damped springs: how every weight and target moves, so that nothing pops."""
 
-from motion.core.compiled import Record, kernel
+from motion.core.compiled import NumpyRecord, kernel
 
 # A spring released from rest has covered half its way when rate * time reaches this.
 HALF_WAY = 1.678
 
 
-class Spring(Record):
+class Spring(NumpyRecord):
     value: float
     velocity: float
 
@@ -29,7 +29,7 @@ def follow(spring: Spring, goal: float, half_life_s: float, dt: float) -> float:
     return spring.value
 
 
-class Glide(Record):
+class Glide(NumpyRecord):
     """Two springs in series. It gathers speed gradually, as a limb or a head does."""
 
     lead: Spring

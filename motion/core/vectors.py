@@ -7,7 +7,8 @@ from typing import Any, NamedTuple
 
 from numba.extending import overload
 
-from motion.core.compiled import COMPILE_OPTIONS, Floats, kernel
+from common.arrays import Floats
+from motion.core.compiled import COMPILE_OPTIONS, kernel
 
 
 class Vec3(NamedTuple):
@@ -92,3 +93,7 @@ def between(start: Vec3, end: Vec3, share: float) -> Vec3:
 def sided(v: Vec3, sign: float) -> Vec3:
     """`v` for the left side (sign 1), or its mirror image for the right (-1)."""
     return Vec3(v.x * sign, v.y, v.z)
+
+
+def heading_to(start: Vec3, end: Vec3) -> float:
+    return math.atan2(end.x - start.x, end.z - start.z)

@@ -4,7 +4,8 @@ from typing import Annotated
 
 import numpy as np
 
-from motion.core.compiled import Floats, Record, kernel
+from common.arrays import Floats
+from motion.core.compiled import NumpyRecord, kernel
 from motion.core.rotations import Quat, put_quat, quat, rotate, unrotate
 from motion.core.vectors import Vec3, put_vec, vec
 from motion.rig.proportions import Rig
@@ -13,7 +14,7 @@ from motion.rig.skeleton import BONE_COUNT, HEAD, PARENTS, SHOULDER, SPINE, UPPE
 PARENT_CODES = PARENTS.astype(np.uint8)
 
 
-class Figure(Record):
+class Figure(NumpyRecord):
     rig: Rig
     floor: float  # its height
     local: Annotated[Floats, BONE_COUNT, 4]  # normalised rotations, relative to the parent

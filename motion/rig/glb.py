@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from motion.core.compiled import Floats
+from common.arrays import Floats
 from motion.core.rotations import Quat, rotate
 from motion.core.vectors import FORWARD, LEFT, UP
 

@@ -5,10 +5,11 @@ from typing import Annotated
 
 import numpy as np
 
-from motion.core.compiled import Floats, Record, Vector, kernel
+from common.arrays import Floats
+from motion.core.compiled import NumpyRecord, Vector, kernel
 from motion.core.scalars import clamp, mix
 from motion.rig import skeleton as bones
-from motion.rig.avatar import Shape
+from motion.rig.skin import RestSkin
 
 LEVELS = 16
 BEARINGS = 24
@@ -21,7 +22,7 @@ TORSO_BONES = [
 ]
 
 
-class Girth(Record):
+class Girth(NumpyRecord):
     """The outline of the clothed torso and thighs, as a radius for each level and bearing."""
 
     bottom: float
@@ -31,7 +32,7 @@ class Girth(Record):
     radius: Annotated[Floats, LEVELS, BEARINGS]  # bearing 0 is ahead, and grows to the left
 
 
-class Skull(Record):
+class Skull(NumpyRecord):
     """The outline of the head and hair, as a radius for each elevation and bearing."""
 
     centre: Vector  # from the head bone
@@ -39,7 +40,7 @@ class Skull(Record):
     radius: Annotated[Floats, LEVELS, BEARINGS]
 
 
-class Sole(Record):
+class Sole(NumpyRecord):
     """A foot, measured from its ankle."""
 
     ankle_height: float
@@ -49,7 +50,7 @@ class Sole(Record):
     toes: float  # from that joint to their tip
 
 
-class Rig(Record):
+class Rig(NumpyRecord):
     """A body in its T-pose. Lengths are metres."""
 
     offset: Annotated[Floats, bones.BONE_COUNT, 3]  # from the parent bone
@@ -62,7 +63,7 @@ class Rig(Record):
     skull: Skull
 
 
-def measure(shape: Shape) -> Rig:
+def measure(shape: RestSkin) -> Rig:
     rig = Rig.new()
     rig.rest[:] = rig.offset[:] = shape.joints
     rig.offset[1:] -= shape.joints[bones.PARENTS[1:]]

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from motion.core.compiled import Floats, Ints
+from common.arrays import Floats, Ints
 from motion.rig.glb import Glb
 from motion.rig.skeleton import BONE_COUNT, HIPS
 

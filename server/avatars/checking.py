@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from motion.rig.glb import HEADER, WIDTHS, Glb, Json
 from server.avatars.binding import TRIANGLES
 from server.avatars.errors import AvatarError
-from server.value_count import TOO_MANY_VALUES, is_vast_json
+from server.base.value_count import TOO_MANY_VALUES, is_vast_json
 
 MAX_AVATAR_BYTES, MAX_NODES, MAX_PRIMITIVES, MAX_TRIANGLES, MAX_ATTRIBUTES = (
     200_000_000,

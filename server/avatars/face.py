@@ -11,14 +11,14 @@ from typing import Literal, NamedTuple
 import numpy as np
 from msgspec import Struct
 
-from motion.core.compiled import Floats
-from motion.core.tables import read_table
-from motion.face.arkit import FACE_CHANNELS
+from common.arrays import Floats
+from common.tables import read_table
+from motion.rig.arkit import FACE_CHANNELS
 from motion.rig.glb import Glb
 from motion.rig.skeleton import EYE, JAW
 from server.avatars.checking import CheckedGlb
 from server.avatars.errors import AvatarError
-from server.avatars.meshes import Part
+from server.avatars.meshes import Primitive
 
 ARKIT, JAW_BONE = "ARKit", "jaw bone"
 MAX_MIXED = 500
@@ -45,7 +45,7 @@ class Made(NamedTuple):
     shifts: Shifts
 
 
-def make_face(glb: CheckedGlb, parts: list[Part], joints: Floats) -> dict[str, Made]:
+def make_face(glb: CheckedGlb, parts: list[Primitive], joints: Floats) -> dict[str, Made]:
     """By ARKit channel, for those that can be made."""
     shapes, face = _Shapes(glb, parts, joints), {}
     for channel in FACE_CHANNELS:
@@ -95,7 +95,7 @@ def _sum(terms: Iterable[tuple[Shifts, float]]) -> Shifts:
 class _Shapes:
     """The shapes that a file has, by name."""
 
-    def __init__(self, glb: CheckedGlb, parts: list[Part], joints: Floats) -> None:
+    def __init__(self, glb: CheckedGlb, parts: list[Primitive], joints: Floats) -> None:
         self._glb, self._parts, self._joints = glb, parts, joints
         self._binds = _morph_binds(glb) | _expression_binds(glb)
         if any(len(mixed) > MAX_MIXED for mixed in self._binds.values()):

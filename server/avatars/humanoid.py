@@ -6,7 +6,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from motion.core.tables import read_table
+from common.tables import read_table
 from motion.rig.glb import Glb
 from motion.rig.skeleton import BONE_INDEX, BONES, PARENTS, SIDE_NAMES
 from server.avatars.errors import AvatarError
@@ -19,7 +19,7 @@ _VRM0_THUMBS = {"ThumbProximal": "ThumbMetacarpal", "ThumbIntermediate": "ThumbP
 Humanoid = dict[str, int]  # the node of each bone that the file has, by its VRM 1.0 name
 
 
-class _Names(Struct, forbid_unknown_fields=True):
+class _BoneNames(Struct, forbid_unknown_fields=True):
     noise: list[str]
     middle: dict[str, list[str]]
     sided: dict[str, list[str]]
@@ -61,8 +61,8 @@ def _from_vrm0(name: str) -> str:
 
 
 @cache
-def _names() -> _Names:
-    return read_table(Path(__file__).with_name("bones.toml"), _Names)
+def _names() -> _BoneNames:
+    return read_table(Path(__file__).with_name("bones.toml"), _BoneNames)
 
 
 def _by_name(glb: Glb) -> Humanoid:

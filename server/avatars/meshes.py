@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from motion.core.compiled import Floats, Ints
+from common.arrays import Floats, Ints
 from motion.rig.glb import Glb, Json
 from server.avatars.binding import bind, transformed
 from server.avatars.checking import CheckedGlb
@@ -17,7 +17,7 @@ KEPT_ATTRIBUTES = ("TEXCOORD_0", "TEXCOORD_1", "COLOR_0")
 
 
 @dataclass
-class Part:
+class Primitive:
     """One primitive, with only the vertices that it uses. Vectors are in stage space."""
 
     node: int
@@ -47,7 +47,7 @@ class Part:
         return shifts
 
 
-def read_parts(glb: CheckedGlb, matrices: Floats, carriers: Ints) -> list[Part]:
+def read_parts(glb: CheckedGlb, matrices: Floats, carriers: Ints) -> list[Primitive]:
     parts, vertices = [], 0
     for node, primitive in glb.primitives():
         count = glb.json["accessors"][primitive["attributes"]["POSITION"]]["count"]
@@ -67,7 +67,7 @@ def read_parts(glb: CheckedGlb, matrices: Floats, carriers: Ints) -> list[Part]:
 
 def _part(
     glb: Glb, node: int, primitive: Json, used: Ints, triangles: Ints, matrices: Floats, carriers: Ints
-) -> Part:
+) -> Primitive:
     vertex = {name: glb.array(accessor)[used] for name, accessor in primitive["attributes"].items()}
     to_modelled, bones, weights = bind(glb, node, vertex, matrices, carriers)
     to_stage = np.linalg.inv(to_modelled).astype(float)
@@ -81,4 +81,4 @@ def _part(
     if np.linalg.det(turns[0]) < 0:
         triangles = triangles[:, ::-1]
     kept = {name: vertex[name] for name in KEPT_ATTRIBUTES if name in vertex}
-    return Part(node, primitive, used, turns, points, normals, triangles, kept, bones, weights)
+    return Primitive(node, primitive, used, turns, points, normals, triangles, kept, bones, weights)

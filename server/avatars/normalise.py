@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from motion.core.compiled import Floats, Ints
-from motion.rig.avatar import Shape
+from common.arrays import Floats, Ints
 from motion.rig.glb import Glb
 from motion.rig.skeleton import (
     BONE_INDEX,
@@ -20,13 +19,14 @@ from motion.rig.skeleton import (
     UPPER_LEG,
     on_side,
 )
+from motion.rig.skin import RestSkin
 from server.avatars.binding import carriers
 from server.avatars.checking import CheckedGlb, explaining_damage
 from server.avatars.errors import AvatarError
 from server.avatars.face import make_face
 from server.avatars.humanoid import REQUIRED, find_humanoid
-from server.avatars.meshes import Part, read_parts
-from server.avatars.origin import Origin, own_bones
+from server.avatars.meshes import Primitive, read_parts
+from server.avatars.origin import AvatarOrigin, own_bones
 from server.avatars.skeleton import assign_slots, place_joints
 from server.avatars.surface import sample_skin, shape_of
 from server.avatars.t_pose import stand
@@ -42,13 +42,13 @@ LEFT_OUT = {
 }
 
 
-def normalise(data: bytes) -> tuple[bytes, Shape]:
+def normalise(data: bytes) -> tuple[bytes, RestSkin]:
     """The file in its normal form, and the shape to measure. Raises AvatarError."""
     with explaining_damage():
         return _normalise(CheckedGlb(data))
 
 
-def _normalise(glb: CheckedGlb) -> tuple[bytes, Shape]:
+def _normalise(glb: CheckedGlb) -> tuple[bytes, RestSkin]:
     humanoid = find_humanoid(glb)
     slots, (matrices, unit, straightened) = assign_slots(humanoid), stand(glb, humanoid)
     moved_by = carriers(glb, {node: bone for bone, node in slots.nodes.items()})
@@ -66,7 +66,7 @@ def _normalise(glb: CheckedGlb) -> tuple[bytes, Shape]:
     face, eye_gain = make_face(glb, parts, joints), _eye_gain(glb)
     for part in parts:
         _calm_eyes(part, eye_gain)
-    origin = Origin(
+    origin = AvatarOrigin(
         kind="VRM 1.0" if glb.vrm else "VRM 0.x" if glb.vrm0 else "glTF",
         unit=unit,
         straightened=straightened,
@@ -121,7 +121,7 @@ def _eye_gain(glb: Glb) -> float:
     return 1.0 if most_deg is None else float(np.clip(most_deg / WIDEST_LOOK_DEG, 0.0, 1.0))
 
 
-def _calm_eyes(part: Part, gain: float) -> None:
+def _calm_eyes(part: Primitive, gain: float) -> None:
     """The head takes the rest of an eye's weight, which turns the eye less with no change to the frames."""
     for side in range(2):
         rows = np.flatnonzero((part.bones[:, 0] == on_side(EYE, side)) & (gain < 1.0))

@@ -7,7 +7,7 @@ import numpy as np
 from msgspec import Struct
 from scipy.spatial.transform import Rotation
 
-from motion.core.compiled import Floats
+from common.arrays import Floats
 from motion.rig.glb import Glb, local_matrix
 from motion.rig.skeleton import BONES
 from server.avatars.humanoid import Humanoid
@@ -27,7 +27,7 @@ class OwnBone(Struct):
     after: list[float]
 
 
-class Origin(Struct):
+class AvatarOrigin(Struct):
     kind: Literal["VRM 0.x", "VRM 1.0", "glTF"]
     unit: str
     straightened: list[str]
@@ -43,9 +43,9 @@ class Origin(Struct):
     version: int = 1
 
 
-def origin_of(vrm: bytes) -> Origin | None:
+def origin_of(vrm: bytes) -> AvatarOrigin | None:
     """None for the built-in cast, whose files need no normalising."""
-    return msgspec.convert(Glb(vrm).json.get("extras", {}).get(EXTRAS_KEY), Origin | None)
+    return msgspec.convert(Glb(vrm).json.get("extras", {}).get(EXTRAS_KEY), AvatarOrigin | None)
 
 
 def own_bones(glb: Glb, humanoid: Humanoid, slots: Slots, matrices: Floats) -> list[OwnBone]:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from motion.face.arkit import CHANNEL_COUNT, CHANNEL_INDEX, FACE_CHANNELS
+from motion.rig.arkit import CHANNEL_COUNT, CHANNEL_INDEX, FACE_CHANNELS
 
 # VRM 1 name, VRM 0 name, and how much each ARKit channel adds. A name without a side means the mean of both.
 # Negative shares keep apart expressions that have muscles in common.

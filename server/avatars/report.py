@@ -4,11 +4,11 @@ from collections import Counter
 
 from msgspec import Struct
 
-from motion.face.arkit import CHANNEL_COUNT, FACE_CHANNELS
+from motion.rig.arkit import CHANNEL_COUNT, FACE_CHANNELS
 from motion.rig.proportions import Rig
 from motion.rig.skeleton import BONE_COUNT, BONES, EYE
 from server.avatars.face import ARKIT
-from server.avatars.origin import Origin
+from server.avatars.origin import AvatarOrigin
 
 # What is lost without any bone, or without every channel, whose name holds one of these words.
 BONE_COSTS = {
@@ -46,7 +46,7 @@ class Report(Struct):
     costs: list[str]
 
 
-def report_on(origin: Origin, rig: Rig) -> Report:
+def report_on(origin: AvatarOrigin, rig: Rig) -> Report:
     bones = {bone.name: bone.node for bone in origin.bones}
     missing_bones = [name for name in BONES if name not in bones]
     costs = [cost for words, cost in BONE_COSTS.items() if _any_holds(missing_bones, words)]

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from motion.core.compiled import Floats, Ints
+from common.arrays import Floats, Ints
 from motion.rig.skeleton import (
     BONE_COUNT,
     BONE_INDEX,

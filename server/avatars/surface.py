@@ -2,17 +2,17 @@
 
 import numpy as np
 
-from motion.core.compiled import Floats, Ints
-from motion.rig.avatar import Shape
+from common.arrays import Floats, Ints
 from motion.rig.skeleton import EYE, FOOT, HEAD, HIPS, NECK, TOES, UPPER_LEG, on_side
-from server.avatars.meshes import Part
+from motion.rig.skin import RestSkin
+from server.avatars.meshes import Primitive
 
 SAMPLES = 60_000
 STRAY = 2.2  # a tail or a plait lies further than this many of the usual distances from the trunk or the head
 CORE_LEGS, CORE_POINTS = 0.06, 4000
 
 
-def sample_skin(parts: list[Part]) -> tuple[Floats, Ints]:
+def sample_skin(parts: list[Primitive]) -> tuple[Floats, Ints]:
     """Points and their bones, evenly over the triangles, since a coarse mesh has few vertices."""
     corners = np.concatenate([part.points[part.triangles] for part in parts])
     bones = np.concatenate([part.bones[part.triangles, 0] for part in parts])
@@ -27,7 +27,7 @@ def sample_skin(parts: list[Part]) -> tuple[Floats, Ints]:
     return np.einsum("sc,sci->si", shares, corners[chosen]), bones[chosen, shares.argmax(axis=1)]
 
 
-def shape_of(joints: Floats, skin: Floats, bones: Ints) -> Shape:
+def shape_of(joints: Floats, skin: Floats, bones: Ints) -> RestSkin:
     from_trunk = np.linalg.norm((skin - joints[HIPS])[:, ::2], axis=1)
     from_head = np.linalg.norm(skin - joints[[EYE, on_side(EYE, 1), HEAD]].mean(axis=0), axis=1)
     kept = np.ones(len(skin), bool)
@@ -35,7 +35,7 @@ def shape_of(joints: Floats, skin: Floats, bones: Ints) -> Shape:
         if group.any():
             kept &= ~group | (distances < STRAY * np.median(distances[group]))
     core, core_bones = _core(joints)
-    return Shape(joints, np.concatenate([skin[kept], core]), np.concatenate([bones[kept], core_bones]))
+    return RestSkin(joints, np.concatenate([skin[kept], core]), np.concatenate([bones[kept], core_bones]))
 
 
 def _core(joints: Floats) -> tuple[Floats, Ints]:

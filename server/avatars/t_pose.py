@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from motion.core.compiled import Floats
+from common.arrays import Floats
 from motion.rig.glb import Glb
 from motion.rig.skeleton import SIDE_NAMES, sign_of
 from server.avatars.errors import AvatarError

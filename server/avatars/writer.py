@@ -10,13 +10,13 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
-from motion.core.compiled import Floats
+from common.arrays import Floats
 from motion.rig.glb import COMPONENTS, WIDTHS, Glb, Json, glb_header
 from motion.rig.skeleton import BONE_COUNT, BONES, PARENTS
 from server.avatars.errors import AvatarError
 from server.avatars.face import Made
-from server.avatars.meshes import Part
-from server.avatars.origin import EXTRAS_KEY, Origin
+from server.avatars.meshes import Primitive
+from server.avatars.origin import EXTRAS_KEY, AvatarOrigin
 
 VERTICES, INDICES = 34962, 34963
 VRM_LICENCE = "https://vrm.dev/licenses/1.0/"
@@ -25,8 +25,10 @@ _CODES = {np.dtype(name): code for code, name in COMPONENTS.items()}
 _TYPES = {width: name for name, width in WIDTHS.items()}
 
 
-def write_vrm(source: Glb, joints: Floats, parts: list[Part], face: dict[str, Made], origin: Origin) -> bytes:
-    file = _File()
+def write_vrm(
+    source: Glb, joints: Floats, parts: list[Primitive], face: dict[str, Made], origin: AvatarOrigin
+) -> bytes:
+    file = _VrmBuilder()
     _add_skeleton(file, joints)
     binds: dict[str, list[Json]] = {}
     moving = {part for made in face.values() for part in made.shifts}
@@ -62,7 +64,7 @@ def write_vrm(source: Glb, joints: Floats, parts: list[Part], face: dict[str, Ma
     return glb_header(file.json, len(file.data)) + file.data
 
 
-class _File:
+class _VrmBuilder:
     def __init__(self) -> None:
         self.json: Json = {"asset": {"version": "2.0"}, "scene": 0, "scenes": [{"nodes": [0]}]}
         self.data = bytearray()
@@ -96,7 +98,7 @@ def _layout(rows: NDArray[Any]) -> Json:
     return layout | {"min": rows.min(axis=0).tolist(), "max": rows.max(axis=0).tolist()}
 
 
-def _add_skeleton(file: _File, joints: Floats) -> None:
+def _add_skeleton(file: _VrmBuilder, joints: Floats) -> None:
     for bone, (name, parent) in enumerate(zip(BONES, PARENTS, strict=True)):
         offset = joints[bone] - (joints[parent] if parent >= 0 else 0.0)
         children = np.flatnonzero(bone == PARENTS).tolist()
@@ -110,7 +112,7 @@ def _add_skeleton(file: _File, joints: Floats) -> None:
     file.add("skins", {"joints": list(range(BONE_COUNT)), "inverseBindMatrices": binding})
 
 
-def _primitive(file: _File, part: Part, shapes: list[Floats | None]) -> Json:
+def _primitive(file: _VrmBuilder, part: Primitive, shapes: list[Floats | None]) -> Json:
     floats = {"POSITION": part.points, "NORMAL": part.normals, "WEIGHTS_0": part.weights, **part.attributes}
     attributes = {
         name: file.accessor(rows, target=VERTICES) for name, rows in floats.items() if rows is not None
@@ -142,7 +144,7 @@ def _with_known_extensions(item: Any, used: set[str]) -> Any:
     return kept
 
 
-def _embedded(file: _File, source: Glb, image: Json) -> Json:
+def _embedded(file: _VrmBuilder, source: Glb, image: Json) -> Json:
     if "bufferView" in image:
         return {
             "bufferView": file.view(bytes(source.view(image["bufferView"]))),

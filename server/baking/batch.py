@@ -1,37 +1,41 @@
 """A whole sheet's bake: find the rows that need it, bake them, and write the manifest."""
 
 import errno
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator, Iterator
 from contextlib import closing
 from fractions import Fraction
+from typing import Any
 
 from msgspec.structs import replace
 
+from common.errors import UserError
 from server.baking.folder import Folder, file_of
-from server.baking.job import Baked, Job
-from server.baking.manifest import File, Line, Manifest
-from server.baking.oven import RATE, bake_line
-from server.baking.rows import Common, Order, has_audio, order_for
+from server.baking.job import Baked, BakeJob
+from server.baking.line import RATE, bake_line
+from server.baking.manifest import Manifest, ManifestFile, ManifestLine
+from server.baking.rows import RowJob, SheetSettings, has_audio, order_for
 from server.baking.sheet import Problem, Row, Sheet
 from server.baking.stems import stems_for
 from server.baking.workers import Failure, run_all
-from server.overwriting import OutputError
-from server.stage.cues import CueError
-from server.stage.files import beside
+from server.base.files import beside
+from server.base.overwriting import OutputError
 
 Report = Callable[[float], None]
+Runner = Callable[[int, Iterator[tuple[Any, BakeJob]]], Generator[tuple[Any, Baked | Failure], None, None]]
 
 
-class Batch:
-    def __init__(self, sheet: Sheet, common: Common, folder: Folder, tell: Callable[[Problem], None]) -> None:
+class Bake:
+    def __init__(
+        self, sheet: Sheet, common: SheetSettings, folder: Folder, tell: Callable[[Problem], None]
+    ) -> None:
         """`tell` hears of each bad row as it is found."""
         self._sheet, self._common, self._folder, self._tell = sheet, common, folder, tell
         self._stems = stems_for(row.id for row in sheet.rows)
         for row in filter(has_audio, sheet.rows):  # even one that is refused before its recording is read
             folder.guard.protect(beside(common.folder, row.audio))
         folder.guard.remember_inputs()
-        self.unchanged: list[Line] = []
-        self.baked: list[Line] = []
+        self.unchanged: list[ManifestLine] = []
+        self.baked: list[ManifestLine] = []
         self.waiting: list[Row] = []
         self.problems: list[Problem] = []
 
@@ -49,15 +53,13 @@ class Batch:
                 else:
                     self.waiting.append(row)
 
-    def bake(self, workers: int, nats: str | None, report: Report) -> None:
-        """In so many processes here, or through a NATS server with so many rows out at once."""
+    def bake(self, workers: int, report: Report, run_elsewhere: Runner | None = None) -> None:
+        """In so many processes here, or with so many rows out at once."""
         report(0.0)
-        if nats is None:
-            baking = run_all(bake_line, self._jobs(), workers, self._folder.scratch)
+        if run_elsewhere:
+            baking = run_elsewhere(workers, self._jobs())
         else:
-            from server.cluster.baking.spreading import bake_on_workers  # which needs its extra
-
-            baking = bake_on_workers(nats, workers, self._jobs())
+            baking = run_all(bake_line, self._jobs(), workers, self._folder.scratch)
         with closing(baking) as results:
             for done, ((row, order), result) in enumerate(results, 1):
                 if isinstance(result, Failure):
@@ -66,7 +68,7 @@ class Batch:
                     self._keep(row, order, result)
                 report(done / len(self.waiting))
 
-    def close(self, prune: bool) -> list[File]:
+    def close(self, prune: bool) -> list[ManifestFile]:
         """Writes the manifest, and returns the files that are left over. Only a whole bake prunes them."""
         lines = sorted(self.unchanged + self.baked, key=lambda line: line.row)
         complete = not self.problems and len(self.baked) == len(self.waiting)
@@ -78,21 +80,21 @@ class Batch:
         self._folder.publish(Manifest(complete=complete, fps=fps, lines=lines, problems=problems), left_over)
         return left_over
 
-    def _jobs(self) -> Iterator[tuple[tuple[Row, Order], Job]]:
+    def _jobs(self) -> Iterator[tuple[tuple[Row, RowJob], BakeJob]]:
         """Each is made afresh when it is wanted, since all the recordings might not fit in memory."""
         for row in self.waiting:
             if order := self._order(row):
                 yield (row, order), order.job
 
-    def _order(self, row: Row) -> Order | None:
+    def _order(self, row: Row) -> RowJob | None:
         try:
             return order_for(row, self._stems[row.id], self._common)
-        except CueError as error:
+        except UserError as error:
             self._refuse(Problem(row.number, row.id, str(error)))
             return None
 
-    def _keep(self, row: Row, order: Order, baked: Baked) -> None:
-        line = Line(
+    def _keep(self, row: Row, order: RowJob, baked: Baked) -> None:
+        line = ManifestLine(
             row.id,
             row.number,
             order.job.line.actor,

@@ -7,27 +7,27 @@ from typing import NamedTuple
 import msgspec
 from msgspec.structs import replace
 
-from motion.core.tables import suggest
-from server.baking.job import Player
-from server.stage import cues
-from server.stage.avatars import BODIES, avatar_named
-from server.stage.company import Company
-from server.stage.cues import CueError
-from server.stage.library.catalogue import built_in_library
-from server.stage.names import actor_id
-from server.stage.show import Show, check_show
-from server.written import file_sha256
+from common.errors import UserError
+from common.names import actor_id
+from common.suggest import suggest
+from server import cues
+from server.avatars.registry import BODIES, avatar_named
+from server.baking.job import BakeActor
+from server.base.written import file_sha256
+from server.library.catalogue import built_in_library
+from server.shows.show import Show, check_show
+from server.stage.state.world import World
 from voice.casting import voice_named
 from voice.models import model_files
 from voice.orders import VoiceError
 
 
 class Casting(NamedTuple):
-    player: Player
+    player: BakeActor
     digest: bytes  # changes with whatever would change how it acts or sounds
 
 
-class Troupe:
+class BakeCast:
     def __init__(self, show: Show) -> None:
         check_show(show)
         self.library = show.library or built_in_library()
@@ -43,21 +43,21 @@ class Troupe:
             advice = (
                 f"{suggest(who, self._entrances)} To add one, put [cast.{who}] in a show, and give --show."
             )
-            raise CueError(f'There is no actor "{name[:64]}". {advice}')
+            raise UserError(f'There is no actor "{name[:64]}". {advice}')
         if (who, is_recorded) not in self._cast:
             self._cast[who, is_recorded] = self._prepare(self._entrances[who], is_recorded)
         return self._cast[who, is_recorded]
 
     def _prepare(self, written: cues.Enter, is_recorded: bool) -> Casting:
         """The actor alone at the origin, without the place, seat and props that it has in the show."""
-        who, company = actor_id(written.actor), Company(0, self.library)
-        body = written.body or company.own_body(who)
-        voice = written.voice or company.own_voice(who, body)
+        who, world = actor_id(written.actor), World(0, self.library)
+        body = written.body or world.own_body(who)
+        voice = written.voice or world.own_voice(who, body)
         entrance = replace(written, position=[0.0, 0.0], facing=0.0, body=body, at=None, id=None)
         entrance = replace(entrance, seat=None, left_hand=None, right_hand=None)
         entrance = replace(entrance, voice=None if is_recorded else voice)
         avatar = avatar_named(body)
-        player = Player(entrance, b"" if body in BODIES else avatar.vrm, self.library)
+        player = BakeActor(entrance, b"" if body in BODIES else avatar.vrm, self.library)
         facts = version("offbook"), player, avatar.sha256, None if is_recorded else _voice_facts(voice)
         return Casting(player, digest_of(facts))
 
@@ -71,5 +71,5 @@ def _voice_facts(name: str) -> object:
     try:
         voice = voice_named(name)
     except VoiceError as error:
-        raise CueError(str(error)) from None
+        raise UserError(str(error)) from None
     return voice, [file_sha256(path) for path in model_files(voice.name) if voice.engine == "piper"]

@@ -9,12 +9,12 @@ from pathlib import Path
 import msgspec
 from filelock import FileLock, Timeout
 
-from server.baking.manifest import MANIFEST_NAME, File, Line, Manifest, read_manifest
+from common.errors import UserError
+from server.baking.manifest import MANIFEST_NAME, Manifest, ManifestFile, ManifestLine, read_manifest
 from server.baking.stems import folded
-from server.drafts import drafted
-from server.overwriting import OutputGuard
-from server.stage.cues import CueError
-from server.written import file_sha256
+from server.base.drafts import drafted
+from server.base.overwriting import OutputGuard
+from server.base.written import file_sha256
 
 WORK_FOLDER = ".offbook-bake"  # Unity and Godot do not import what starts with a dot
 
@@ -32,11 +32,11 @@ class Folder:
         self._known = {line.fingerprint: line for line in lines}
         self._own_hashes = {file.sha256 for line in lines for file in line.files}
 
-    def ready(self, fingerprint: str) -> Line | None:
+    def ready(self, fingerprint: str) -> ManifestLine | None:
         line = self._known.get(fingerprint)
         return line if line and all(map(self._is_intact, line.files)) else None
 
-    def add(self, line: Line, files: dict[str, bytes]) -> None:
+    def add(self, line: ManifestLine, files: dict[str, bytes]) -> None:
         """What is the same is left alone, so that an engine does not import it again."""
         changed = [file.name for file in line.files if not self._is_intact(file)]
         self.guard.check([self.path / name for name in changed], self._own_hashes)
@@ -47,14 +47,14 @@ class Folder:
         for name in changed:
             self._put(name, files[name])
 
-    def left_over(self, lines: Iterable[Line]) -> list[File]:
+    def left_over(self, lines: Iterable[ManifestLine]) -> list[ManifestFile]:
         """Files that were baked here and are as they were, but are neither these lines' nor inputs."""
         wanted = {folded(file.name) for line in lines for file in line.files}
         files = dict.fromkeys(file for line in self._known.values() for file in line.files)
         unwanted = (file for file in files if folded(file.name) not in wanted and self._is_intact(file))
         return [file for file in unwanted if not self.guard.is_input(self.path / file.name)]
 
-    def publish(self, manifest: Manifest, left_over: Iterable[File]) -> None:
+    def publish(self, manifest: Manifest, left_over: Iterable[ManifestFile]) -> None:
         kept = set(left_over)
         manifest.earlier = [line for line in self._known.values() if kept.intersection(line.files)]
         data = msgspec.json.format(msgspec.json.encode(manifest)) + b"\n"
@@ -62,12 +62,12 @@ class Folder:
             self._put(MANIFEST_NAME, data)
         self._journal.unlink(missing_ok=True)
 
-    def _journalled(self) -> Iterator[Line]:
+    def _journalled(self) -> Iterator[ManifestLine]:
         for entry in self._journal.read_bytes().splitlines() if self._journal.exists() else ():
             with suppress(msgspec.DecodeError, UnicodeDecodeError):
-                yield msgspec.json.decode(entry, type=Line)
+                yield msgspec.json.decode(entry, type=ManifestLine)
 
-    def _is_intact(self, file: File) -> bool:
+    def _is_intact(self, file: ManifestFile) -> bool:
         path = self.path / file.name
         return path.is_file() and file_sha256(path) == file.sha256
 
@@ -76,19 +76,19 @@ class Folder:
             draft.write_bytes(data)
 
 
-def file_of(name: str, data: bytes) -> File:
-    return File(name, hashlib.sha256(data).hexdigest())
+def file_of(name: str, data: bytes) -> ManifestFile:
+    return ManifestFile(name, hashlib.sha256(data).hexdigest())
 
 
 @contextmanager
 def claimed(path: Path, guard: OutputGuard) -> Iterator[Folder]:
     if path.is_file():
-        raise CueError(f"{path} is a file. Give a folder to bake into.")
+        raise UserError(f"{path} is a file. Give a folder to bake into.")
     (path / WORK_FOLDER).mkdir(parents=True, exist_ok=True)
     try:
         lock = FileLock(path / WORK_FOLDER / "lock").acquire(blocking=False)
     except Timeout:
-        raise CueError(f"Another bake is writing into {path}. Wait for it, or stop it.") from None
+        raise UserError(f"Another bake is writing into {path}. Wait for it, or stop it.") from None
     with lock:
         folder = Folder(path, guard)
         folder.scratch.mkdir(exist_ok=True)

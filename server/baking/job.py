@@ -2,9 +2,9 @@
 
 import msgspec
 
+from server import cues
 from server.exports.options import Options
-from server.stage import cues
-from server.stage.library.catalogue import Library
+from server.library.catalogue import Library
 
 
 class Settings(msgspec.Struct, frozen=True):
@@ -13,7 +13,7 @@ class Settings(msgspec.Struct, frozen=True):
     lead_s: float  # from the first frame to the voice
 
 
-class Player(msgspec.Struct, frozen=True):
+class BakeActor(msgspec.Struct, frozen=True):
     """All that makes an actor itself."""
 
     entrance: cues.Enter
@@ -21,32 +21,32 @@ class Player(msgspec.Struct, frozen=True):
     library: Library
 
 
-class Job(msgspec.Struct, frozen=True):
+class BakeJob(msgspec.Struct, frozen=True):
     stem: str  # of its files, and the name of its clip
-    player: Player
+    player: BakeActor
     feelings: tuple[cues.Feel, ...]
     line: cues.Say
     seed: int
     settings: Settings
 
 
-class Word(msgspec.Struct, frozen=True):
+class BakedWord(msgspec.Struct, frozen=True):
     word: str
     start: float
     end: float
 
 
-class Timing(msgspec.Struct, frozen=True):
+class BakedTiming(msgspec.Struct, frozen=True):
     """In seconds from the clip's first frame."""
 
     seconds: float
     speech_start: float
     speech_end: float
-    words: list[Word]
+    words: list[BakedWord]
 
 
 class Baked(msgspec.Struct, frozen=True):
     files: dict[str, bytes]  # by name
     text: str  # without its markup
-    timing: Timing
+    timing: BakedTiming
     warnings: list[str]

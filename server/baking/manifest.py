@@ -5,26 +5,26 @@ from typing import Annotated
 
 import msgspec
 
-from server.baking.job import Timing
+from common.errors import UserError
+from server.baking.job import BakedTiming
 from server.baking.sheet import Problem
-from server.stage.cues import CueError
 
 MANIFEST_NAME, MANIFEST_FORMAT, MANIFEST_VERSION = "manifest.json", "offbook-bake", 1
 
 
-class File(msgspec.Struct, frozen=True):
+class ManifestFile(msgspec.Struct, frozen=True):
     name: Annotated[str, msgspec.Meta(pattern=r"^\w[\w. -]*$")]  # never a path, since --prune deletes it
     sha256: str
 
 
-class Line(msgspec.Struct, frozen=True):
+class ManifestLine(msgspec.Struct, frozen=True):
     id: str
     row: int
     actor: str
     text: str
     feelings: dict[str, float]
-    files: list[File]
-    timing: Timing
+    files: list[ManifestFile]
+    timing: BakedTiming
     warnings: list[str]
     fingerprint: str
 
@@ -34,9 +34,9 @@ class Manifest(msgspec.Struct):
     version: int = MANIFEST_VERSION
     complete: bool = False  # whether every row of the sheet is in `lines`
     fps: float = 0.0
-    lines: list[Line] = []
+    lines: list[ManifestLine] = []
     problems: list[Problem] = []
-    earlier: list[Line] = []  # whose files are still here, though the sheet no longer makes them
+    earlier: list[ManifestLine] = []  # whose files are still here, though the sheet no longer makes them
 
 
 def read_manifest(path: Path) -> tuple[Manifest, bool]:
@@ -46,9 +46,9 @@ def read_manifest(path: Path) -> tuple[Manifest, bool]:
     except (FileNotFoundError, msgspec.DecodeError, UnicodeDecodeError):
         return Manifest(), False
     if not isinstance(found, dict) or found.get("format") != MANIFEST_FORMAT:
-        raise CueError(f"{path} is another program's. Move it, or bake into another folder.")
+        raise UserError(f"{path} is another program's. Move it, or bake into another folder.")
     if found.get("version") != MANIFEST_VERSION:
-        raise CueError(f"{path} is a version {found.get('version')} manifest. Upgrade Offbook to bake here.")
+        raise UserError(f"{path} is a version {found.get('version')} manifest. Upgrade Offbook to bake here.")
     try:
         manifest = msgspec.convert(found, Manifest)
     except msgspec.ValidationError:

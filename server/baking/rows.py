@@ -7,15 +7,15 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from affect.emotions import EMOTION_WORDS
-from motion.core.tables import suggest
-from server.baking.casting import Troupe, digest_of
-from server.baking.job import Job, Settings
+from common.errors import UserError
+from common.names import actor_id
+from common.suggest import suggest
+from server import cues
+from server.baking.casting import BakeCast, digest_of
+from server.baking.job import BakeJob, Settings
 from server.baking.sheet import Row
-from server.stage import cues
-from server.stage.cues import CueError
-from server.stage.library.catalogue import Library
-from server.stage.names import actor_id
-from server.stage.parsing import parse_cue
+from server.cues.parsing import parse_cue
+from server.library.catalogue import Library
 from server.stage.speech.directions import USUAL_INTENSITY, interpret
 
 MAX_ID_LENGTH = 200
@@ -25,35 +25,35 @@ NOTHING = ("", "-", "none", "n/a")
 FORMULA_ERROR = re.compile(r"#(NAME\?|REF!|VALUE!|ERROR!|N/A|DIV/0!)|Err:\d+")
 
 
-class Order(NamedTuple):
-    job: Job
+class RowJob(NamedTuple):
+    job: BakeJob
     fingerprint: str  # the same for as long as the files would be
 
 
-class Common(NamedTuple):
+class SheetSettings(NamedTuple):
     """What all the rows of a sheet share."""
 
     folder: Path  # of the sheet
-    troupe: Troupe
+    bake_cast: BakeCast
     settings: Settings
     seed: int
 
 
-def order_for(row: Row, stem: str, common: Common) -> Order:
+def order_for(row: Row, stem: str, common: SheetSettings) -> RowJob:
     _check_cells(row)
-    player, player_digest = common.troupe.cast(row.actor, is_recorded=has_audio(row))
-    who = actor_id(player.entrance.actor)
+    actor, player_digest = common.bake_cast.cast(row.actor, is_recorded=has_audio(row))
+    who = actor_id(actor.entrance.actor)
     fields = {"cue": "say", "actor": who, "text": " ".join(row.text.split())}
     line = parse_cue(fields | ({"audio": row.audio} if has_audio(row) else {}), common.folder)
     assert isinstance(line, cues.Say)
     if has_audio(row) and not line.audio:
-        raise CueError(f"{row.audio} is empty.")
-    felt = _feelings(row, player.library).items()
+        raise UserError(f"{row.audio} is empty.")
+    felt = _feelings(row, actor.library).items()
     feelings = tuple(cues.Feel(who, emotion, intensity, hold=True) for emotion, intensity in felt)
     # By its id, so that no two lines move alike, and sorting the sheet changes none.
     seed = int.from_bytes(digest_of((common.seed, row.id, row.seed))[:SEED_BYTES])
-    job = Job(stem, player, feelings, line, seed, common.settings)
-    return Order(job, digest_of(replace(job, player=player_digest)).hex())
+    job = BakeJob(stem, actor, feelings, line, seed, common.settings)
+    return RowJob(job, digest_of(replace(job, player=player_digest)).hex())
 
 
 def has_audio(row: Row) -> bool:
@@ -62,16 +62,16 @@ def has_audio(row: Row) -> bool:
 
 def _check_cells(row: Row) -> None:
     if not row.id:
-        raise CueError("It has no id. Give it one, which will name its files.")
+        raise UserError("It has no id. Give it one, which will name its files.")
     if len(row.id) > MAX_ID_LENGTH:
-        raise CueError(f"Its id is longer than {MAX_ID_LENGTH} characters.")
+        raise UserError(f"Its id is longer than {MAX_ID_LENGTH} characters.")
     if not row.actor:
-        raise CueError("It has no actor.")
+        raise UserError("It has no actor.")
     if not (row.text or has_audio(row)):
-        raise CueError("It has neither text nor audio.")
+        raise UserError("It has neither text nor audio.")
     for cell in (row.id, row.text):
         if FORMULA_ERROR.fullmatch(cell):
-            raise CueError(f"{cell} is a spreadsheet's error. Format the cell as text, and type it again.")
+            raise UserError(f"{cell} is a spreadsheet's error. Format the cell as text, and type it again.")
 
 
 def _feelings(row: Row, library: Library) -> dict[str, float]:
@@ -82,7 +82,7 @@ def _feelings(row: Row, library: Library) -> dict[str, float]:
             continue
         name, *amount = re.split(r"(?=[.,]?\d)", part, maxsplit=1)
         if not (feeling := interpret((name,), library).feeling):
-            raise CueError(
+            raise UserError(
                 f'There is no feeling "{part.strip()[:60]}". {suggest(name.strip(), EMOTION_WORDS)}'
             )
         if emotion := feeling[0]:
@@ -95,4 +95,4 @@ def _share(written: str) -> float:
         share = float(found[1].replace(",", ".")) / (100 if found[2] else 1)
         if share <= 1:
             return share
-    raise CueError(f'An intensity is from 0 to 1, or from 0% to 100%, not "{written[:60]}".')
+    raise UserError(f'An intensity is from 0 to 1, or from 0% to 100%, not "{written[:60]}".')

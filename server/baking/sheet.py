@@ -11,8 +11,8 @@ from typing import NamedTuple
 
 import msgspec
 
-from server.stage.cues import CueError
-from server.stage.files import MAX_FILE_BYTES, check_line_count, read_bytes
+from common.errors import UserError
+from server.base.files import MAX_FILE_BYTES, check_line_count, read_bytes
 
 MAX_ROWS = MAX_LINE_LENGTH = 100_000
 MAX_LINES_IN_A_ROW = 100
@@ -62,7 +62,7 @@ def read_sheet(path: Path) -> Sheet:
     check_line_count(path, text := _text_of(path))
     lines, delimiters = io.StringIO(text, newline="").readlines(), DELIMITERS
     if max(map(len, lines), default=0) > MAX_LINE_LENGTH:
-        raise CueError(
+        raise UserError(
             f"{path} has a line of more than {MAX_LINE_LENGTH:,} characters. Save it as CSV again."
         )
     if lines and (declared := re.fullmatch(r'"?sep=([^"\r\n])"?[,;\t ]*\s*', lines[0], re.IGNORECASE)):
@@ -71,7 +71,7 @@ def read_sheet(path: Path) -> Sheet:
     columns = _columns(header)
     for column in columns.values():
         if [_bare(cell) for cell in header].count(_bare(header[column])) > 1:
-            raise CueError(f'{path} has two columns headed "{header[column]}". Rename one of them.')
+            raise UserError(f'{path} has two columns headed "{header[column]}". Rename one of them.')
     unused = [cell for column, cell in enumerate(header) if cell and column not in columns.values()]
     sheet = Sheet(path, [], [], unused)
     for number, cells in records:
@@ -86,26 +86,28 @@ def read_sheet(path: Path) -> Sheet:
             elif row != Row(number):
                 sheet.rows.append(row)
         if len(sheet.rows) + len(sheet.problems) > MAX_ROWS:
-            raise CueError(f"{path} has more than {MAX_ROWS:,} lines. Split it, with a folder for each part.")
+            raise UserError(
+                f"{path} has more than {MAX_ROWS:,} lines. Split it, with a folder for each part."
+            )
     if not (sheet.rows or sheet.problems):
-        raise CueError(f"{path} has no lines under its header.")
+        raise UserError(f"{path} has no lines under its header.")
     return sheet
 
 
 def _text_of(path: Path) -> str:
     data, advice = read_bytes(path, MAX_FILE_BYTES), 'Save it as "CSV UTF-8", and bake that.'
     if data.startswith(WORKBOOK_STARTS):
-        raise CueError(f"{path} is a workbook, not a CSV file. {advice}")
+        raise UserError(f"{path} is a workbook, not a CSV file. {advice}")
     encoding = "utf-16" if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8-sig"
     try:
         text = data.decode(encoding)
     except UnicodeDecodeError as error:
         line = len(data[: error.start + 1].splitlines())
-        raise CueError(
+        raise UserError(
             f"{path}, line {line}: this is not UTF-8, and perhaps a legacy code page. {advice}"
         ) from None
     if "\0" in text:
-        raise CueError(f"{path} is not UTF-8 text. {advice}")
+        raise UserError(f"{path} is not UTF-8 text. {advice}")
     return text
 
 
@@ -121,7 +123,7 @@ def _from_header(path: Path, lines: list[str], delimiters: str) -> tuple[list[st
             if cells and not missing:
                 return cells, records
             nearest = min(nearest, missing, key=len)
-    raise CueError(
+    raise UserError(
         f"{path} has no column headed {' or '.join(nearest)}. "
         "It needs a header row such as: id,actor,text,feeling,audio"
     )

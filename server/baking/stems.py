@@ -5,7 +5,7 @@ import re
 import unicodedata
 from collections.abc import Iterable
 
-from server.stage.names import WINDOWS_DEVICES
+from common.names import WINDOWS_DEVICES
 
 LONGEST_BYTES = 100
 HASH_DIGITS = 8

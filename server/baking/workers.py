@@ -101,12 +101,12 @@ def _serve(pipe: Connection, scratch: Path) -> None:
 
 
 def _attempt(function: Callable[[Any], Any], task: object) -> Any:
-    from server.stage.cues import CueError
+    from common.errors import UserError
     from server.takes.format import TakeError
 
     try:
         return function(task)
-    except (CueError, TakeError, OSError) as error:
+    except (UserError, TakeError, OSError) as error:
         return Failure(str(error))
     except Exception as fault:
         return Failure(f"A fault in Offbook cost this line: {fault!r}")

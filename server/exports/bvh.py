@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from motion.core.compiled import Floats
+from common.arrays import Floats
 from server.exports.animation.eulers import Eulers
 from server.exports.animation.motion import motions
 from server.exports.animation.skeleton import Skeleton, make_skeleton

@@ -5,7 +5,9 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import NamedTuple
 
-from motion.core.tables import suggest
+from common.suggest import suggest
+from server.base.extras import how_to_install
+from server.base.overwriting import OutputGuard
 from server.exports.bvh import write_bvh
 from server.exports.errors import ExportError
 from server.exports.events import write_events
@@ -18,9 +20,7 @@ from server.exports.otio import write_otio
 from server.exports.plan import Plan, Report, make_plan
 from server.exports.srt import write_srt
 from server.exports.wav import write_wav
-from server.extras import how_to_install
-from server.overwriting import OutputGuard
-from server.takes.reader import Take
+from server.takes.reader import TakeReader
 
 
 class Extra(NamedTuple):
@@ -65,7 +65,7 @@ class Exported(NamedTuple):
 
 
 def export(
-    take: Take,
+    take: TakeReader,
     folder: Path,
     formats: Sequence[str],
     options: Options,
@@ -79,7 +79,7 @@ def export(
 
 
 def write_files(
-    take: Take, folder: Path, formats: Sequence[str], options: Options, report: Report
+    take: TakeReader, folder: Path, formats: Sequence[str], options: Options, report: Report
 ) -> Exported:
     """Into a folder that is empty, or not yet made."""
     names, notes = choose_formats(formats)

@@ -3,8 +3,8 @@
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from motion.core.compiled import Floats
-from motion.face.arkit import CHANNEL_INDEX, FACE_CHANNELS
+from common.arrays import Floats
+from motion.rig.arkit import CHANNEL_INDEX, FACE_CHANNELS
 from motion.rig.skeleton import BONE_INDEX, HEAD, NECK
 from server.exports.plan import Plan
 from server.exports.sampling import sample

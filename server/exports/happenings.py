@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from server.stage.names import actor_id
+from common.names import actor_id
 from server.takes.ongoing import ENDS, subject_of
-from server.takes.reader import Take
+from server.takes.reader import TakeReader
 
 # The cues that take no time and are worth a note, and the fields that name each.
 NOTED = {
@@ -25,7 +25,7 @@ FADER_GAP_S = 0.5  # the same cue again within this is one move of a fader
 
 
 @dataclass
-class Happening:
+class TimelineItem:
     kind: str  # a cue's name, or "failed"
     actor: str
     start_tick: int
@@ -40,7 +40,7 @@ class Happening:
         return " ".join([self.kind, *map(_in_brief, named)])
 
 
-def actions_and_notes(take: Take) -> tuple[list[Happening], list[Happening]]:
+def actions_and_notes(take: TakeReader) -> tuple[list[TimelineItem], list[TimelineItem]]:
     """Each in order of its start. Lines are not among the actions."""
     actions, notes, under_way = [], list(_given(take)), {}
     for tick, event in take.timed_events(0, take.ticks):
@@ -50,24 +50,26 @@ def actions_and_notes(take: Take) -> tuple[list[Happening], list[Happening]]:
         if event["event"] == "cue.started":
             details = event["fields"] | {key: event[key] for key in ("id",) if key in event}
             if kind in NOTED:  # one that was queued
-                notes.append(Happening(kind, actor, tick, tick, details))
+                notes.append(TimelineItem(kind, actor, tick, tick, details))
             elif kind != "say":
-                actions.append(Happening(kind, actor, tick, take.ticks, details | {"outcome": "unfinished"}))
+                actions.append(
+                    TimelineItem(kind, actor, tick, take.ticks, details | {"outcome": "unfinished"})
+                )
                 under_way[subject_of(event)] = actions[-1]
         elif event["event"] in ENDS and (action := under_way.pop(subject_of(event), None)):
             action.end_tick, action.details["outcome"] = tick, event.get("reason", "done")
         if event["event"] == "cue.failed" and event.get("reason") != "interrupted":
             failure = {key: event.get(key) for key in ("cue", "reason", "error")}
-            notes.append(Happening("failed", actor, tick, tick, failure))
+            notes.append(TimelineItem("failed", actor, tick, tick, failure))
     return actions, sorted(notes, key=lambda note: note.start_tick)
 
 
-def _given(take: Take) -> Iterator[Happening]:
-    latest: dict[tuple[str, ...], Happening] = {}
+def _given(take: TakeReader) -> Iterator[TimelineItem]:
+    latest: dict[tuple[str, ...], TimelineItem] = {}
     for tick, cue in take.timed_cues(0, take.ticks):
         if cue["cue"] not in NOTED or cue.get("queue"):
             continue
-        note = Happening(
+        note = TimelineItem(
             cue["cue"],
             actor_id(cue["actor"]),
             tick,

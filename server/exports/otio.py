@@ -6,9 +6,9 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from server.exports.happenings import Happening, actions_and_notes
+from server.exports.happenings import TimelineItem, actions_and_notes
 from server.exports.plan import Plan
-from server.takes.lines import Line, spoken_lines
+from server.takes.lines import SpokenLine, spoken_lines
 
 Node = dict[str, Any]
 
@@ -23,7 +23,7 @@ COLOURS = {
 }
 
 
-class _Span(NamedTuple):
+class _TimelineClip(NamedTuple):
     """A clip, over these frames of the export."""
 
     frames: range
@@ -47,7 +47,9 @@ def write_otio(plan: Plan) -> None:
     for actor, name in plan.voices.items():
         audio.append(_track(plan, f"{name} (voice)", "Audio", actor, list(_voice(plan, own["lines", actor]))))
     cuts = [
-        _marker(plan, Happening("cut", "", tick, tick, {})) for tick in plan.take.cuts() if _is_in(plan, tick)
+        _marker(plan, TimelineItem("cut", "", tick, tick, {}))
+        for tick in plan.take.cuts()
+        if _is_in(plan, tick)
     ]
     timeline = _node("Timeline.1", plan.take.path.stem, {"seed": plan.take.seed}) | {
         "global_start_time": _time(plan, plan.clock.first_frame),
@@ -59,33 +61,33 @@ def write_otio(plan: Plan) -> None:
         plan.notes.append("take.otio refers to each actor's WAV beside it. Export the wav format too.")
 
 
-def _lanes(plan: Plan, actions: list[Happening]) -> list[list[_Span]]:
+def _lanes(plan: Plan, actions: list[TimelineItem]) -> list[list[_TimelineClip]]:
     """A track cannot hold two things at once, so an action takes the first that is free."""
     suffix = next((name for name in ANIMATIONS if name in plan.formats), None)
-    lanes: list[list[_Span]] = [[]]
+    lanes: list[list[_TimelineClip]] = [[]]
     for action in actions:
         if frames := range(plan.frame_at(action.start_tick), plan.frame_at(action.end_tick)):
             if not (free := [lane for lane in lanes if not lane or lane[-1].frames.stop <= frames.start]):
                 lanes += (free := [[]])
             media = suffix and f"{plan.stems[action.actor]}.{suffix}"
-            free[0].append(_Span(frames, action.title, media, {"cue": action.kind, **action.details}))
+            free[0].append(_TimelineClip(frames, action.title, media, {"cue": action.kind, **action.details}))
     return lanes
 
 
-def _voice(plan: Plan, lines: list[Line]) -> Iterator[_Span]:
+def _voice(plan: Plan, lines: list[SpokenLine]) -> Iterator[_TimelineClip]:
     """Each covers its line in whole frames. All are windows on one file, so the sound keeps its place."""
     free = 0
     for line in lines:
         start, end = ((seconds - plan.start_s) * plan.fps for seconds in (line.start_s, line.end_s))
         if frames := range(max(free, math.floor(start + 1e-6)), min(plan.frames, math.ceil(end - 1e-6))):
             details = {"cue": "say", "utterance": line.utterance, "text": line.text, "cut": line.cut}
-            yield _Span(frames, line.text or "sound", f"{plan.stems[line.actor]}.wav", details)
+            yield _TimelineClip(frames, line.text or "sound", f"{plan.stems[line.actor]}.wav", details)
             free = frames.stop
 
 
-def _markers(plan: Plan, actor: str, notes: list[Happening]) -> Iterator[Node]:
+def _markers(plan: Plan, actor: str, notes: list[TimelineItem]) -> Iterator[Node]:
     doors = [
-        Happening(kind, actor, tick, tick, {})
+        TimelineItem(kind, actor, tick, tick, {})
         for stay in plan.actors[actor]
         for kind, tick in (("enter", stay.first_tick), ("exit", stay.end_tick))
     ]
@@ -98,13 +100,13 @@ def _is_in(plan: Plan, tick: int) -> bool:
     return plan.take.tick_at(float(plan.start_s)) <= tick and plan.frame_at(tick) < plan.frames
 
 
-def _marker(plan: Plan, note: Happening) -> Node:
+def _marker(plan: Plan, note: TimelineItem) -> Node:
     frames = range(plan.frame_at(note.start_tick), plan.frame_at(note.end_tick))
     marker = _node("Marker.2", note.title, {"cue": note.kind, **note.details})
     return marker | {"color": COLOURS.get(note.kind, "BLUE"), "marked_range": _range(plan, frames)}
 
 
-def _track(plan: Plan, name: str, kind: str, actor: str, spans: list[_Span]) -> Node:
+def _track(plan: Plan, name: str, kind: str, actor: str, spans: list[_TimelineClip]) -> Node:
     children, filled = [], 0
     for span in spans:
         children += [*_gap(plan, span.frames.start - filled), _clip(plan, span)]
@@ -117,7 +119,7 @@ def _gap(plan: Plan, frames: int) -> list[Node]:
     return [_node("Gap.1", "", {}) | {"source_range": _range(plan, range(frames))}] if frames else []
 
 
-def _clip(plan: Plan, span: _Span) -> Node:
+def _clip(plan: Plan, span: _TimelineClip) -> Node:
     """The exported files all begin at the start timecode."""
     first, media = plan.clock.first_frame, _node("MissingReference.1", "", {})
     if span.media:

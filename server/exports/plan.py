@@ -11,37 +11,37 @@ from typing import NamedTuple, Self, TypeVar
 
 import numpy as np
 
-from motion.core.compiled import Floats, Ints
-from motion.core.tables import suggest
+from common.arrays import Floats, Ints
+from common.names import actor_id, file_stem
+from common.suggest import suggest
 from server.exports.errors import ExportError
 from server.exports.options import Options
 from server.exports.timing import Clock, parse_fps, start_clock
-from server.stage.names import actor_id, file_stem
 from server.takes.describing import speaker_names
-from server.takes.reader import Take, Track
+from server.takes.reader import ActorTrack, TakeReader
 
 Report = Callable[[float], None]  # hears the share of the work that is done
 Item = TypeVar("Item")
 
 
-class Role(NamedTuple):
+class ExportedActor(NamedTuple):
     """An actor in one body. A skeleton cannot change within a file, so each role has its own."""
 
     actor: str
     stem: str  # of its files: `ada`, and `ada-2` for a second body
-    tracks: list[Track]
+    tracks: list[ActorTrack]
 
 
 @dataclass(frozen=True)
 class Plan:
-    take: Take
+    take: TakeReader
     options: Options
     formats: tuple[str, ...]  # all that are being written
     folder: Path  # a draft: its files are moved to the user's folder once all are whole
     clock: Clock
     start_s: Fraction  # the stage time of frame 0
     end_s: Fraction
-    actors: dict[str, list[Track]]  # those chosen, with their stays that fall in the range
+    actors: dict[str, list[ActorTrack]]  # those chosen, with their stays that fall in the range
     report: Report
     notes: list[str] = field(default_factory=list)  # for the user to read afterwards
 
@@ -54,13 +54,13 @@ class Plan:
         return math.ceil((self.end_s - self.start_s) * self.fps)
 
     @property
-    def roles(self) -> list[Role]:
+    def roles(self) -> list[ExportedActor]:
         roles, uses = [], Counter[str]()
         for actor, tracks in self.actors.items():
             for avatar in dict.fromkeys(track.avatar for track in tracks):
                 uses[stem := file_stem(actor)] += 1
                 stays = [track for track in tracks if track.avatar == avatar]
-                roles.append(Role(actor, stem if uses[stem] == 1 else f"{stem}-{uses[stem]}", stays))
+                roles.append(ExportedActor(actor, stem if uses[stem] == 1 else f"{stem}-{uses[stem]}", stays))
         return roles
 
     @cached_property
@@ -102,12 +102,14 @@ class Plan:
         """Each item, with the plan for its part of the progress bar."""
         edges = np.cumsum([0, *(costs or [1] * len(items))]).tolist()
         for index, item in enumerate(items):
-            part = self.part(edges[index] / edges[-1], edges[index + 1] / edges[-1])
-            yield part, item
-            part.report(1.0)
+            state = self.part(edges[index] / edges[-1], edges[index + 1] / edges[-1])
+            yield state, item
+            state.report(1.0)
 
 
-def make_plan(take: Take, options: Options, formats: Sequence[str], folder: Path, report: Report) -> Plan:
+def make_plan(
+    take: TakeReader, options: Options, formats: Sequence[str], folder: Path, report: Report
+) -> Plan:
     fps = parse_fps(options.fps) if options.fps else Fraction(take.rate)
     clock = start_clock(fps, options.timecode, options.drop_frame)
     check_reduction(options.reduce_mm)
@@ -121,7 +123,7 @@ def check_reduction(reduce_mm: float | None) -> None:
         raise ExportError(f"--reduce takes millimetres from 0.01 to 100, not {reduce_mm:g}.")
 
 
-def _range_s(take: Take, options: Options) -> tuple[Fraction, Fraction]:
+def _range_s(take: TakeReader, options: Options) -> tuple[Fraction, Fraction]:
     length_s = take.ticks / Fraction(take.rate)
     if not 0 <= options.start_s < length_s:
         raise ExportError(
@@ -135,9 +137,9 @@ def _range_s(take: Take, options: Options) -> tuple[Fraction, Fraction]:
 
 
 def _choose_actors(
-    take: Take, names: Sequence[str], start_s: Fraction, end_s: Fraction
-) -> dict[str, list[Track]]:
-    present: dict[str, list[Track]] = {}
+    take: TakeReader, names: Sequence[str], start_s: Fraction, end_s: Fraction
+) -> dict[str, list[ActorTrack]]:
+    present: dict[str, list[ActorTrack]] = {}
     for track in take.tracks:
         if track.first_tick < end_s * Fraction(take.rate) and track.end_tick > start_s * Fraction(take.rate):
             present.setdefault(track.id, []).append(track)

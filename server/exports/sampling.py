@@ -8,11 +8,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from motion.core.compiled import Ints
+from common.arrays import Ints
 from server.exports.plan import Plan
 from server.stage.frame import Places, Poses
 from server.takes.blending import Records, aligned
-from server.takes.reader import ThingTrack, Track
+from server.takes.reader import ActorTrack, ThingTrack
 
 STRETCH_S = 20
 MOST_STRETCH_FRAMES = 1200
@@ -39,20 +39,20 @@ def stretches(plan: Plan, frames: range, entrances: Sequence[int] = ()) -> Itera
             plan.report((stretch.frames.stop - frames.start) / len(frames))
 
 
-def actor_stretches(plan: Plan, tracks: Sequence[Track]) -> Iterator[tuple[Track, Stretch]]:
+def actor_stretches(plan: Plan, tracks: Sequence[ActorTrack]) -> Iterator[tuple[ActorTrack, Stretch]]:
     """Every frame of the export. Off stage an actor holds a pose, so that all files start together."""
     entrances = [plan.frame_at(track.first_tick) for track in tracks[1:]]
     for stretch in stretches(plan, range(plan.frames), entrances):
         yield tracks[bisect_right(entrances, stretch.shot.start)], stretch
 
 
-def sample(plan: Plan, tracks: Sequence[Track]) -> Iterator[Poses]:
+def sample(plan: Plan, tracks: Sequence[ActorTrack]) -> Iterator[Poses]:
     """One actor's poses at every frame of the export."""
     for track, stretch in actor_stretches(plan, tracks):
         yield poses_in(plan, track, stretch)
 
 
-def poses_in(plan: Plan, track: Track, stretch: Stretch) -> Poses:
+def poses_in(plan: Plan, track: ActorTrack, stretch: Stretch) -> Poses:
     return _between_ticks(plan, track, stretch, partial(plan.take.poses, track), "rotations")
 
 
@@ -61,7 +61,11 @@ def places_in(plan: Plan, track: ThingTrack, stretch: Stretch) -> Places:
 
 
 def _between_ticks(
-    plan: Plan, track: Track | ThingTrack, stretch: Stretch, read: Callable[[int, int], Records], turns: str
+    plan: Plan,
+    track: ActorTrack | ThingTrack,
+    stretch: Stretch,
+    read: Callable[[int, int], Records],
+    turns: str,
 ) -> Records:
     """`turns` names the field that holds quaternions."""
     ticks = plan.ticks_at(np.array(stretch.frames)).clip(track.first_tick, track.end_tick - 1)

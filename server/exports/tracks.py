@@ -8,20 +8,20 @@ from typing import Any
 
 from affect.emotions import EMOTIONS
 from server.exports.happenings import actions_and_notes
-from server.screenplay.directing.performance import ID_PREFIX
-from server.screenplay.directing.production import Production
-from server.screenplay.renumbering import CUT, renumbered
+from server.screenplay.notes.renumbering import CUT, renumbered
+from server.screenplay.play import ID_PREFIX
+from server.screenplay.production import Production
 from server.stage.frame import Event
 from server.takes.describing import speaker_names
 from server.takes.lines import spoken_lines
-from server.takes.reader import Take, Track
+from server.takes.reader import ActorTrack, TakeReader
 
 NOTICEABLE = 0.15  # a weaker emotion is not drawn
 # Feelings are read from the frames, whatever caused them. A long or crowded take is read more sparsely.
 FINEST_S, MOST_READINGS = 0.25, 4000
 
 
-def describe_tracks(take: Take, served: Production | None = None) -> dict[str, Any]:
+def describe_tracks(take: TakeReader, served: Production | None = None) -> dict[str, Any]:
     """If the take is of the screenplay that is being served, its beats have that one's present numbers."""
     spans: dict[tuple[str, str], list[dict[str, Any]]] = defaultdict(list)
 
@@ -65,7 +65,7 @@ def _beats(events: Iterable[tuple[int, Event]], rate: float) -> Iterator[dict[st
             yield {"start": start, **prepared[event["id"]]}
 
 
-def _strongest_feelings(take: Take, track: Track, stride: int) -> Iterator[tuple[int, int, str]]:
+def _strongest_feelings(take: TakeReader, track: ActorTrack, stride: int) -> Iterator[tuple[int, int, str]]:
     def strongest(tick: int) -> str:
         felt = take.poses(track, tick, tick + 1)["emotions"][0]
         return EMOTIONS[int(felt.argmax())] if felt.max() >= NOTICEABLE else ""

@@ -3,17 +3,17 @@
 import numpy as np
 from pxr import Sdf, Tf, Usd, UsdGeom, UsdShade, UsdSkel, Vt
 
-from motion.core.compiled import Floats
+from common.arrays import Floats
 from motion.rig.glb import Image
 from server.exports.animation.curves import step_keys
 from server.exports.animation.face import face_weights
 from server.exports.animation.motion import motions
 from server.exports.animation.skeleton import Skeleton, make_skeleton
 from server.exports.bodies.body import body_of, plain_name
-from server.exports.bodies.mesh import Part
+from server.exports.bodies.mesh import Submesh
 from server.exports.bodies.surface import Surface, surface_of
 from server.exports.errors import ExportError
-from server.exports.plan import Plan, Role
+from server.exports.plan import ExportedActor, Plan
 
 SAVE_EVERY_FRAMES = 10_000  # a layer keeps its samples in memory until it is saved
 Types = Sdf.ValueTypeNames
@@ -27,7 +27,7 @@ def write_usd(plan: Plan) -> None:
             raise ExportError(f"{role.stem}.usdc cannot be written. {error.args[0].commentary}") from None
 
 
-def _write(plan: Plan, role: Role) -> None:
+def _write(plan: Plan, role: ExportedActor) -> None:
     skeleton, body = make_skeleton(plan, role), body_of(plan, role)
     stage = Usd.Stage.CreateNew(str(plan.folder / f"{role.stem}.usdc"))
     UsdGeom.SetStageUpAxis(stage, UsdGeom.Tokens.y)
@@ -75,7 +75,7 @@ def _add_skeleton(root: UsdSkel.Root, skeleton: Skeleton) -> tuple[UsdSkel.Skele
 
 
 def _animate(
-    plan: Plan, role: Role, skeleton: Skeleton, animation: UsdSkel.Animation, shapes: list[str]
+    plan: Plan, role: ExportedActor, skeleton: Skeleton, animation: UsdSkel.Animation, shapes: list[str]
 ) -> None:
     animation.CreateBlendShapesAttr(shapes)
     tracks = (
@@ -101,7 +101,7 @@ def _animate(
             animation.GetPrim().GetStage().Save()
 
 
-def _add_mesh(mesh: UsdGeom.Mesh, part: Part, surface: Surface) -> UsdGeom.Mesh:
+def _add_mesh(mesh: UsdGeom.Mesh, part: Submesh, surface: Surface) -> UsdGeom.Mesh:
     mesh.CreatePointsAttr(_vectors(part.points))
     mesh.CreateNormalsAttr(_vectors(part.normals))
     mesh.CreateExtentAttr(_vectors(np.stack([part.points.min(axis=0), part.points.max(axis=0)])))
@@ -117,7 +117,7 @@ def _add_mesh(mesh: UsdGeom.Mesh, part: Part, surface: Surface) -> UsdGeom.Mesh:
     return mesh
 
 
-def _bind(mesh: UsdGeom.Mesh, part: Part, bones: UsdSkel.Skeleton, hips: int) -> None:
+def _bind(mesh: UsdGeom.Mesh, part: Submesh, bones: UsdSkel.Skeleton, hips: int) -> None:
     assert part.skin
     binding, width = UsdSkel.BindingAPI.Apply(mesh.GetPrim()), part.skin.bones.shape[1]
     binding.CreateSkeletonRel().AddTarget(bones.GetPath())

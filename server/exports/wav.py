@@ -13,7 +13,7 @@ import numpy as np
 from server.exports.errors import ExportError
 from server.exports.plan import Plan
 from server.takes.clips import FADE_S, StoredClip
-from server.takes.reader import Take
+from server.takes.reader import TakeReader
 from voice.speech import Samples
 
 SILENT_RATE = 48_000  # for a take with no sound
@@ -45,7 +45,7 @@ def write_wav(plan: Plan) -> None:
             _stamp(path, round(plan.clock.first_frame / plan.fps * rate))
 
 
-def mixed_wav(take: Take, start_s: float, seconds: float) -> bytes:
+def mixed_wav(take: TakeReader, start_s: float, seconds: float) -> bytes:
     """All the voices together, for at most `STRETCH_S`."""
     clips = take.clips(start_s, take.tick_at(start_s + seconds) + 1)
     rate = max((clip.sample_rate for clip in clips), default=SILENT_RATE)
@@ -59,7 +59,7 @@ def _pcm(samples: Samples) -> bytes:
     return np.rint(samples).clip(-32768, 32767).astype(np.int16).tobytes()
 
 
-def _stretch(take: Take, clips: list[StoredClip], start_s: float | Fraction, rate: int) -> Samples:
+def _stretch(take: TakeReader, clips: list[StoredClip], start_s: float | Fraction, rate: int) -> Samples:
     """Clips of one rate are laid together before they are resampled, so that their joins stay clean."""
     first_s, span_s = float(start_s - MARGIN_S), STRETCH_S + 2 * MARGIN_S
     near = [clip for clip in clips if clip.start_s < first_s + span_s and clip.heard_until_s > first_s]
@@ -73,7 +73,7 @@ def _stretch(take: Take, clips: list[StoredClip], start_s: float | Fraction, rat
     return mixed[MARGIN_S * rate : -MARGIN_S * rate]
 
 
-def _lay(take: Take, clip: StoredClip, layer: Samples, first_s: float) -> None:
+def _lay(take: TakeReader, clip: StoredClip, layer: Samples, first_s: float) -> None:
     def sample_at(seconds: float) -> int:
         return math.floor((seconds - first_s) * clip.sample_rate + 0.5 + TIE_BREAK)
 

@@ -14,8 +14,8 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 
 from offbook import AsyncSent, AsyncStage, CueFailed, OffbookError, Refused
-from server.mcp.booth import Booth
-from server.mcp.telling import tell_actor, tell_thing
+from server.mcp.narration import tell_actor, tell_thing
+from server.mcp.session import McpSession
 
 MAX_ACTORS_TOLD = 20
 MAX_WAIT_S = 50  # hosts commonly give a tool a minute
@@ -30,8 +30,8 @@ Cue = dict[str, Any]
 
 
 class Tools:
-    def __init__(self, booth: Booth) -> None:
-        self._booth = booth
+    def __init__(self, session: McpSession) -> None:
+        self._session = session
 
     async def see_stage(self, actors: list[str] | None = None) -> str:
         """Who is on stage, where, doing and feeling what; the set; and the gestures and routines.
@@ -39,7 +39,7 @@ class Tools:
         Name `actors` to see only them. Places are [x, z] in metres. The audience is towards +Z, which is
         facing 0; facing 90 is +X.
         """
-        stage = await self._booth.stage()
+        stage = await self._session.stage()
         frame = await stage.frame()
         names = actors or frame.actors
         states = await asyncio.gather(*(stage[name].state() for name in names[:MAX_ACTORS_TOLD]))
@@ -79,7 +79,7 @@ class Tools:
 
         An emotion fades within seconds, while you think, unless it has "hold". Intensity 0 or `calm` ends it.
         """
-        stage, deadline_s = await self._booth.stage(), time.monotonic() + min(timeout, MAX_WAIT_S)
+        stage, deadline_s = await self._session.stage(), time.monotonic() + min(timeout, MAX_WAIT_S)
         cues = cues if isinstance(cues, list) else [cues]
         ids: list[str | int] = []
         if in_turn:
@@ -87,14 +87,14 @@ class Tools:
         else:
             ids = (sent := await stage.send(cues)).ids
             note = await _trouble(sent, deadline_s) if wait else "Taken. Call `hear` for what follows."
-        return "\n".join([*self._booth.news(ids), note or "All done."])
+        return "\n".join([*self._session.news(ids), note or "All done."])
 
     async def hear(self, seconds: float = 0) -> str:
         """What has happened since you last heard, after playing on for `seconds` (at most 50)."""
-        stage = await self._booth.stage()
+        stage = await self._session.stage()
         await asyncio.sleep(min(seconds, MAX_WAIT_S))
         now_s = (await stage.status())["time"]
-        lines = self._booth.news() or ["Nothing has happened."]
+        lines = self._session.news() or ["Nothing has happened."]
         return "\n".join([*lines, f"It is now {now_s:.1f}s."])
 
     async def ask_why(self, actor: str, about: str = "") -> str:
@@ -102,7 +102,7 @@ class Tools:
 
         `about` is an emotion such as anger or an action such as walk. By default it is the chief one.
         """
-        return "\n".join(await (await self._booth.stage())[actor].why(about))
+        return "\n".join(await (await self._session.stage())[actor].why(about))
 
 
 async def _play_in_turn(stage: AsyncStage, cues: list[Cue], deadline_s: float, ids: list[str | int]) -> str:
@@ -131,14 +131,14 @@ async def _trouble(sent: AsyncSent, deadline_s: float) -> str:
     return ""
 
 
-def make_server(booth: Booth) -> MCPServer[None]:
+def make_server(session: McpSession) -> MCPServer[None]:
     @asynccontextmanager
     async def lifespan(_: MCPServer[None]) -> AsyncIterator[None]:
-        booth.begin()
+        session.begin()
         try:
             yield
         finally:
-            await booth.close()
+            await session.close()
 
     server = MCPServer(
         "offbook",
@@ -147,7 +147,7 @@ def make_server(booth: Booth) -> MCPServer[None]:
         lifespan=lifespan,
         log_level="WARNING",
     )
-    tools = Tools(booth)
+    tools = Tools(session)
     for tool in (tools.see_stage, tools.list_cues, tools.direct, tools.hear, tools.ask_why):
         server.add_tool(
             _explaining(tool),

@@ -8,7 +8,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from server.extras import how_to_install
+from server.base.extras import how_to_install
 
 if TYPE_CHECKING:
     from playwright.sync_api import Browser

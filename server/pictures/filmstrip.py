@@ -5,16 +5,16 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from motion.core.compiled import Floats
-from motion.core.tables import suggest
-from motion.face.arkit import FACE_CHANNELS
+from common.arrays import Floats
+from common.names import actor_id
+from common.suggest import suggest
+from motion.rig.arkit import FACE_CHANNELS
 from motion.rig.skeleton import BONES
 from server.pictures.sightlines import NEAR_M, apart_m, body_hides, may_hold, piece_hides
-from server.pictures.studio import Figure, SetPiece, Studio
+from server.pictures.studio import PosedBody, SetPiece, Studio
 from server.pictures.views import frame_view
-from server.stage.names import actor_id
 from server.takes.format import TakeError
-from server.takes.reader import Take, Track
+from server.takes.reader import ActorTrack, TakeReader
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -24,17 +24,17 @@ PAIR_TILE_WIDTH, PAIRED_M = 560, 1.15  # tiles are wider if someone comes this c
 TILE_HEIGHTS = {"front": 440, "side": 440, "quarter": 440, "back": 440, "face": 280}
 
 
-class Moment(NamedTuple):
+class StripFrame(NamedTuple):
     """The subject at one tick, and what is around it."""
 
     offsets: Floats
     pose: np.void
-    subject: Figure
-    others: list[Figure]
+    subject: PosedBody
+    others: list[PosedBody]
     things: list[SetPiece]
 
 
-def choose_tracks(take: Take, actor: str | None) -> list[Track]:
+def choose_tracks(take: TakeReader, actor: str | None) -> list[ActorTrack]:
     actors = list(dict.fromkeys(track.id for track in take.tracks))
     if not actors:
         raise TakeError(f"{take.path} has no actors in it.")
@@ -45,8 +45,8 @@ def choose_tracks(take: Take, actor: str | None) -> list[Track]:
 
 
 def filmstrip(
-    take: Take,
-    tracks: Sequence[Track],
+    take: TakeReader,
+    tracks: Sequence[ActorTrack],
     ticks: Sequence[int],
     views: Sequence[str],
     labelled: bool,
@@ -73,7 +73,7 @@ def filmstrip(
     return sheet
 
 
-def _draw_tile(studio: Studio, moment: Moment, view: str, width: int) -> "Image":
+def _draw_tile(studio: Studio, moment: StripFrame, view: str, width: int) -> "Image":
     camera = frame_view(view, moment.offsets, moment.pose)
     face = np.array(frame_view("face", moment.offsets, moment.pose).target)
     others = [other for other in moment.others if view != "face" or not body_hides(other, face, camera)]
@@ -85,11 +85,11 @@ def _draw_tile(studio: Studio, moment: Moment, view: str, width: int) -> "Image"
     return studio.draw([moment.subject, *others], camera, (width, TILE_HEIGHTS[view]), things)
 
 
-def _moment(take: Take, track: Track, tick: int) -> Moment:
+def _moment(take: TakeReader, track: ActorTrack, tick: int) -> StripFrame:
     on_stage = [other for other in take.tracks if other.first_tick <= tick < other.end_tick]
     poses = {other: take.poses(other, tick, tick + 1)[0] for other in on_stage}
     figures = {
-        other: Figure(take.avatar_file(other), pose["hips"], pose["rotations"], pose["face"])
+        other: PosedBody(take.avatar_file(other), pose["hips"], pose["rotations"], pose["face"])
         for other, pose in poses.items()
     }
     subject = figures.pop(track)
@@ -99,10 +99,10 @@ def _moment(take: Take, track: Track, tick: int) -> Moment:
         for stay in take.thing_tracks
         if stay.first_tick <= tick < stay.end_tick
     ]
-    return Moment(take.offsets(track), poses[track], subject, others, things)
+    return StripFrame(take.offsets(track), poses[track], subject, others, things)
 
 
-def _track_at(take: Take, tracks: Sequence[Track], tick: int) -> Track:
+def _track_at(take: TakeReader, tracks: Sequence[ActorTrack], tick: int) -> ActorTrack:
     for track in tracks:
         if track.first_tick <= tick < track.end_tick:
             return track

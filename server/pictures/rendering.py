@@ -5,24 +5,24 @@ from fractions import Fraction
 from pathlib import Path
 from typing import NamedTuple
 
-from motion.face.arkit import FACE_CHANNELS
+from motion.rig.arkit import FACE_CHANNELS
 from motion.rig.skeleton import BONES
+from server.base.overwriting import OutputGuard
 from server.exports.errors import ExportError
 from server.exports.options import Options
 from server.exports.plan import Plan, Report, make_plan
 from server.exports.timing import parse_fps
-from server.overwriting import OutputGuard
 from server.pictures.encoding import write_gif, write_mp4, write_webp
 from server.pictures.shooting import Size, picture, shoot
 from server.pictures.storyboard import write_storyboard
 from server.pictures.studio import Studio
 from server.pictures.subtitles import Subtitles
-from server.takes.reader import Take
+from server.takes.reader import TakeReader
 
 SIDE_PIXELS = range(64, 4097)
 
 
-class Kind(NamedTuple):
+class FileDefaults(NamedTuple):
     """The defaults for a kind of file."""
 
     size: str
@@ -30,16 +30,16 @@ class Kind(NamedTuple):
 
 
 KINDS = {
-    ".mp4": Kind("1280x720", "24"),
-    ".webp": Kind("480x270", "12"),
-    ".gif": Kind("480x270", "10"),
-    ".png": Kind("480x270", "12"),
-    ".pdf": Kind("640x360", "12"),
+    ".mp4": FileDefaults("1280x720", "24"),
+    ".webp": FileDefaults("480x270", "12"),
+    ".gif": FileDefaults("480x270", "10"),
+    ".png": FileDefaults("480x270", "12"),
+    ".pdf": FileDefaults("640x360", "12"),
 }
 MOST_GIF_FPS = 50  # it counts hundredths of a second, and browsers slow down a delay of one
 
 
-class Wishes(NamedTuple):
+class RenderOptions(NamedTuple):
     size: str | None = None
     fps: str | None = None
     start_s: float = 0.0
@@ -48,7 +48,9 @@ class Wishes(NamedTuple):
     burn_subtitles: bool = False  # as an animation always does
 
 
-def render(take: Take, path: Path, wishes: Wishes, report: Report, guard: OutputGuard | None = None) -> None:
+def render(
+    take: TakeReader, path: Path, wishes: RenderOptions, report: Report, guard: OutputGuard | None = None
+) -> None:
     """The file appears only when it is whole."""
     suffix = path.suffix.lower()
     if suffix not in KINDS:
@@ -69,7 +71,7 @@ def render(take: Take, path: Path, wishes: Wishes, report: Report, guard: Output
                 _write_moving(plan, studio, size, wishes, draft)
 
 
-def _write_moving(plan: Plan, studio: Studio, size: Size, wishes: Wishes, path: Path) -> None:
+def _write_moving(plan: Plan, studio: Studio, size: Size, wishes: RenderOptions, path: Path) -> None:
     subtitles = Subtitles(plan) if wishes.text else None
     burnt = subtitles if wishes.burn_subtitles or path.suffix != ".mp4" else None
     pictures = (
@@ -84,7 +86,7 @@ def _write_moving(plan: Plan, studio: Studio, size: Size, wishes: Wishes, path: 
         write_gif(pictures, size, plan.fps, path)
 
 
-def _check(path: Path, size: Size, fps: Fraction, wishes: Wishes) -> None:
+def _check(path: Path, size: Size, fps: Fraction, wishes: RenderOptions) -> None:
     if path.suffix.lower() == ".mp4" and (size[0] % 2 or size[1] % 2):
         raise ExportError(f"Players need an MP4's width and height to be even, and {wishes.size} is not.")
     if path.suffix.lower() == ".gif" and fps > MOST_GIF_FPS:

@@ -11,9 +11,9 @@ import numpy as np
 
 from server.exports.plan import Plan
 from server.exports.sampling import Stretch, places_in, poses_in, stretches
-from server.pictures.studio import Figure, Moment, SetPiece, Shot, Studio
+from server.pictures.studio import PosedBody, SetPiece, Shot, StagePicture, Studio
 from server.stage.frame import Event
-from server.takes.reader import ThingTrack, Track
+from server.takes.reader import ActorTrack, ThingTrack
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -24,7 +24,7 @@ RUN_UP_S = 30  # followed before a span, so that it opens as the whole take woul
 MOMENTS_AT_ONCE = 50
 
 
-def shoot(plan: Plan, studio: Studio, size: Size) -> Iterator[tuple[Moment, Shot]]:
+def shoot(plan: Plan, studio: Studio, size: Size) -> Iterator[tuple[StagePicture, Shot]]:
     """One for each of the plan's frames. It reports progress as they are used."""
     early = math.floor(min(plan.start_s, Fraction(RUN_UP_S)) * plan.fps)
     moments = _moments(replace(plan, start_s=plan.start_s - early / plan.fps, report=lambda share: None))
@@ -37,16 +37,16 @@ def shoot(plan: Plan, studio: Studio, size: Size) -> Iterator[tuple[Moment, Shot
             plan.report(max(frame, 0) / plan.frames)
 
 
-def picture(studio: Studio, moment: Moment, shot: Shot, size: Size, subtitle: str = "") -> "Image":
+def picture(studio: Studio, moment: StagePicture, shot: Shot, size: Size, subtitle: str = "") -> "Image":
     return studio.draw(list(moment.figures.values()), shot.camera, size, moment.things, subtitle)
 
 
-def _moments(plan: Plan) -> Iterator[Moment]:
+def _moments(plan: Plan) -> Iterator[StagePicture]:
     take = plan.take
     cuts = {plan.frame_at(tick) for tick in take.cuts()}
     heard_until = take.tick_at(float(plan.start_s))
 
-    def staying(track: Track | ThingTrack) -> range:
+    def staying(track: ActorTrack | ThingTrack) -> range:
         return range(plan.frame_at(track.first_tick), plan.frame_at(track.end_tick))
 
     for stretch in stretches(plan, range(plan.frames)):
@@ -63,12 +63,14 @@ def _moments(plan: Plan) -> Iterator[Moment]:
             events: list[Event] = [event for _, event in take.timed_events(heard_until, int(tick) + 1)]
             heard_until = int(tick) + 1
             poses = {track: poses[row] for track, frames, poses in actors if frame in frames}
-            yield Moment(
+            yield StagePicture(
                 tick / take.rate,
                 frame == 0 or frame in cuts,
                 events,
                 {
-                    track.id: Figure(take.avatar_file(track), pose["hips"], pose["rotations"], pose["face"])
+                    track.id: PosedBody(
+                        take.avatar_file(track), pose["hips"], pose["rotations"], pose["face"]
+                    )
                     for track, pose in poses.items()
                 },
                 {track.id: pose["emotions"] for track, pose in poses.items()},

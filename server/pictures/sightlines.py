@@ -3,8 +3,8 @@
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from motion.core.compiled import Floats
-from server.pictures.studio import Camera, Figure, SetPiece
+from common.arrays import Floats
+from server.pictures.studio import Camera, PosedBody, SetPiece
 
 NEAR_M = 2.5
 FOREGROUND_M = 1.2  # from the face towards the camera
@@ -12,15 +12,15 @@ HELD_M = 0.8  # across the floor from the hips
 BODY_SIZE_M = (0.9, 2.2, 0.9)  # generous, since a shoulder or a leaning head also hides a face
 
 
-def apart_m(one: Figure, other: Figure) -> float:
+def apart_m(one: PosedBody, other: PosedBody) -> float:
     return float(np.linalg.norm((one.hips - other.hips)[::2]))
 
 
-def may_hold(figure: Figure, piece: SetPiece) -> bool:
+def may_hold(figure: PosedBody, piece: SetPiece) -> bool:
     return piece.thing.kind == "prop" and bool(np.linalg.norm((piece.position - figure.hips)[::2]) < HELD_M)
 
 
-def body_hides(figure: Figure, face: Floats, camera: Camera) -> bool:
+def body_hides(figure: PosedBody, face: Floats, camera: Camera) -> bool:
     feet = figure.hips * (1, 0, 1)
     return _crosses_box(face - feet, np.array(camera.position) - feet, BODY_SIZE_M)
 

@@ -7,12 +7,12 @@ from pathlib import Path
 from string import Template
 from typing import NamedTuple
 
-from motion.face.arkit import FACE_CHANNELS
+from motion.rig.arkit import FACE_CHANNELS
 from server.exports.errors import ExportError
 from server.exports.plan import Plan
 from server.pictures.shooting import Size, picture, shoot
-from server.pictures.studio import Moment, Shot, Studio
-from server.takes.lines import Line, spoken_lines
+from server.pictures.studio import Shot, StagePicture, Studio
+from server.takes.lines import SpokenLine, spoken_lines
 
 MOST_PNG_PIXELS = 40_000_000
 SILENT_PANELS = 6  # for a span in which nobody speaks
@@ -33,7 +33,7 @@ PAGE = Template(Path(__file__).with_name("storyboard.html").read_text(encoding="
 
 class Panel(NamedTuple):
     number: int  # of its line in the take, from 1
-    line: Line  # with its times kept within the span
+    line: SpokenLine  # with its times kept within the span
 
 
 def write_storyboard(plan: Plan, studio: Studio, size: Size, lettered: bool, path: Path) -> None:
@@ -79,16 +79,18 @@ def _panels(plan: Plan) -> list[Panel]:
     ]
     each_s = (end_s - start_s) / SILENT_PANELS
     return spoken or [
-        Panel(index + 1, Line("", "", start_s + index * each_s, start_s + (index + 1) * each_s, False, []))
+        Panel(
+            index + 1, SpokenLine("", "", start_s + index * each_s, start_s + (index + 1) * each_s, False, [])
+        )
         for index in range(SILENT_PANELS)
     ]
 
 
 def _best_moments(
-    panels: list[Panel], covered: Iterator[tuple[Moment, Shot]]
-) -> Iterator[tuple[Panel, Moment, Shot]]:
+    panels: list[Panel], covered: Iterator[tuple[StagePicture, Shot]]
+) -> Iterator[tuple[Panel, StagePicture, Shot]]:
     """Each as soon as its line is over, so that few moments are kept."""
-    waiting, begun = panels[::-1], dict[int, tuple[Panel, Moment, Shot]]()
+    waiting, begun = panels[::-1], dict[int, tuple[Panel, StagePicture, Shot]]()
     for moment, shot in covered:
         while waiting and waiting[-1].line.start_s <= moment.time_s:
             panel = waiting.pop()
@@ -102,14 +104,14 @@ def _best_moments(
     yield from ((panel, moment, shot) for panel in waiting)  # begun after the last frame
 
 
-def _fault(panel: Panel, moment: Moment, shot: Shot) -> float:
+def _fault(panel: Panel, moment: StagePicture, shot: Shot) -> float:
     line = panel.line
     share = (moment.time_s - line.start_s) / (line.end_s - line.start_s)
     blink = max((float(figure.face[BLINK]) for figure in moment.figures.values()), default=0.0)
     return abs(share - BEST_SHARE) + BLINK_COST * blink + OFF_SPEAKER_COST * (line.actor not in shot.held)
 
 
-def _caption(plan: Plan, panel: Panel, moment: Moment, shot: Shot) -> str:
+def _caption(plan: Plan, panel: Panel, moment: StagePicture, shot: Shot) -> str:
     actor, text = panel.line.actor, panel.line.text
     name = plan.voices.get(actor, actor)
     text = text if len(text) <= MOST_CHARACTERS else f"{text[:MOST_CHARACTERS]}…"

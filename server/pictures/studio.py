@@ -23,7 +23,7 @@ _PAGE_FOLDER = Path(__file__).parents[1] / "page"
 _ORIGIN = "http://127.0.0.1:8759"
 
 
-class Figure(NamedTuple):
+class PosedBody(NamedTuple):
     """One posed body, in the space that docs/wire.md describes."""
 
     avatar: bytes
@@ -54,14 +54,14 @@ class Camera(NamedTuple):
     fov_degrees: float = 20
 
 
-class Moment(NamedTuple):
+class StagePicture(NamedTuple):
     """The whole stage at one time."""
 
     time_s: float
     cut: bool
     events: Sequence[Event]
     """Those since the moment before."""
-    figures: dict[str, Figure]
+    figures: dict[str, PosedBody]
     """By actor id, as are the emotions."""
     emotions: dict[str, NDArray[np.floating[Any]]]
     things: Sequence[SetPiece]
@@ -108,7 +108,7 @@ class Studio:
 
     def draw(
         self,
-        figures: Sequence[Figure],
+        figures: Sequence[PosedBody],
         camera: Camera,
         size: tuple[int, int],
         things: Sequence[SetPiece] = (),
@@ -136,12 +136,12 @@ class Studio:
         png = base64.b64decode(data_url.partition(",")[2])
         return PIL.Image.open(io.BytesIO(png)).convert("RGB")
 
-    def cover(self, moments: Sequence[Moment], aspect: float) -> list[Shot]:
+    def cover(self, moments: Sequence[StagePicture], aspect: float) -> list[Shot]:
         """The desk's automatic coverage of each moment. Each call goes on from the one before."""
         described = [self._describe_moment(moment) for moment in moments]
         return [_shot_from(shot) for shot in self._ask("cover", aspect, described)]
 
-    def cover_speaker(self, moment: Moment, aspect: float, actor: str) -> Shot:
+    def cover_speaker(self, moment: StagePicture, aspect: float, actor: str) -> Shot:
         """A shot of one actor, from the side that coverage is on. `cover` goes on as it would have."""
         return _shot_from(self._ask("coverSpeaker", aspect, self._describe_moment(moment), actor))
 
@@ -150,7 +150,7 @@ class Studio:
         script = f"asked => {function}(...JSON.parse(asked)).then(JSON.stringify)"
         return json.loads(self._page.evaluate(script, asked))
 
-    def _describe_moment(self, moment: Moment) -> dict[str, object]:
+    def _describe_moment(self, moment: StagePicture) -> dict[str, object]:
         return {
             "timeS": moment.time_s,
             "cut": moment.cut,
@@ -162,7 +162,7 @@ class Studio:
             "things": [_describe_piece(piece) for piece in moment.things],
         }
 
-    def _describe(self, figure: Figure) -> dict[str, object]:
+    def _describe(self, figure: PosedBody) -> dict[str, object]:
         shapes = (figure.hips.shape, figure.rotations.shape, figure.face.shape)
         expected = ((3,), (len(self._bones), 4), (len(self._face),))
         if shapes != expected:

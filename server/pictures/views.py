@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from motion.core.compiled import Floats
+from common.arrays import Floats
 from motion.rig.skeleton import EYE, HEAD, HIPS, PARENTS
 from server.pictures.studio import Camera
 

@@ -7,13 +7,13 @@ import textwrap
 from msgspec import inspect
 
 from affect.emotions import EMOTION_WORDS, EMOTIONS
+from server.cues import CUES, ActorCue, Cue
+from server.cues.fields import Field, fields_of, listed_fields
 from server.reference.schema import meaning_of
-from server.stage.cues import CUES, ActorCue, Cue
-from server.stage.fields import Field, fields_of, listed_fields
 
 WIDTH = 110
 OPENING = '''\
-"""A method for each cue. Generated from server/stage/cues/ by `uv run python -m tools.generate`."""
+"""A method for each cue. Generated from server/cues/ by `uv run python -m tools.generate`."""
 
 # fmt: off
 from __future__ import annotations

@@ -7,15 +7,15 @@ from collections import defaultdict
 from msgspec import inspect
 
 from affect.emotions import EMOTION_WORDS, EMOTIONS
+from common.names import MAX_NAME_LENGTH
+from server.cues import CUES, FLOOR_M, LARGEST_SERIAL, LATEST_S, MAX_TURN_DEGREES, ActorCue
+from server.cues.fields import Field, fields_of, listed_fields
 from server.reference.schema import meaning_of
-from server.stage.cues import CUES, FLOOR_M, LARGEST_SERIAL, LATEST_S, MAX_TURN_DEGREES, ActorCue
-from server.stage.fields import Field, fields_of, listed_fields
-from server.stage.names import MAX_NAME_LENGTH
 
 OPENING = """\
 # Cue reference
 
-<!-- Generated from server/stage/cues/ by `uv run python -m tools.generate`. -->
+<!-- Generated from server/cues/ by `uv run python -m tools.generate`. -->
 
 [Cues and shows](cues.md) explains places, queues and events, and [speech](speech.md) explains lines.
 [cues.schema.json](cues.schema.json) is this page as a JSON Schema, which `offbook schema` and

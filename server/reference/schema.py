@@ -6,8 +6,8 @@ from typing import Any
 
 import msgspec
 
-from server.stage.cues import CUES, AnyCue, Traits
-from server.stage.parsing import MAX_CUES_AT_ONCE
+from server.cues import CUES, AnyCue, Traits
+from server.cues.parsing import MAX_CUES_AT_ONCE
 
 ABOUT = (
     "One Offbook cue, or a list of them. The server also forgives letter case. "

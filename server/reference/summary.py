@@ -1,11 +1,11 @@
 """The cue reference in brief, for a language model."""
 
 from affect.emotions import EMOTIONS
-from motion.core.tables import suggest
+from common.suggest import suggest
+from server.cues import CUES
+from server.cues.fields import Field, listed_fields
 from server.reference.page import cue_section, cues_by_subject
 from server.reference.schema import meaning_of
-from server.stage.cues import CUES
-from server.stage.fields import Field, listed_fields
 
 OPENING = """\
 A cue is {"cue": NAME, FIELD: VALUE, ...}. Fields with ? are optional. Any cue may have `at` (stage \

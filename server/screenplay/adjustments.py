@@ -5,9 +5,9 @@ Nothing of a speech's adjustments is read before its `script.beat` event, so the
 
 from msgspec import Struct
 
-from server.screenplay.play import Mask, Move
-from server.stage import cues
-from server.stage.taste import Taste
+from server import cues
+from server.screenplay.play import Move, ScriptedMask
+from server.stage.state.taste import Taste
 
 
 class Adjustment(Struct, frozen=True, omit_defaults=True):
@@ -26,7 +26,7 @@ class Adjustment(Struct, frozen=True, omit_defaults=True):
     moves: tuple[Move, ...] = ()  # made as the speech is prepared
     to: str = ""  # who is addressed, in place of the script's
     # These outlast the speech.
-    mask: Mask | None = None
+    mask: ScriptedMask | None = None
     unmask: bool = False
     beliefs: tuple[cues.Event, ...] = ()  # this actor alone is told of them, just before
 

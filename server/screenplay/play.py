@@ -9,7 +9,11 @@ from typing import Literal
 
 from msgspec import Struct
 
-from server.stage import cues
+from server import cues
+
+ID_PREFIX = "script."  # of the `id` of each cue that the director waits for
+PLAIN_ACT = "tell"
+
 
 DOOR = "door"  # the mark, in every set, at which actors come and go
 
@@ -56,7 +60,7 @@ class Move(Struct, frozen=True, tag="move", tag_field="beat", omit_defaults=True
     word: int = 0  # within a speech, how many of its words come first
 
 
-class Mask(Struct, frozen=True, omit_defaults=True):
+class ScriptedMask(Struct, frozen=True, omit_defaults=True):
     """As the `mask` cue has it. An empty `emotion` hides all, and an empty `behind` shows nothing."""
 
     emotion: str = ""
@@ -75,7 +79,7 @@ class Speech(Struct, frozen=True, tag="speech", tag_field="beat", omit_defaults=
     feeling: str = ""  # an emotion
     intensity: float = 0.0
     written_feeling: bool = False  # the writer asked for it. If not, the words only suggest it
-    mask: Mask | None = None
+    mask: ScriptedMask | None = None
     presence: Presence = "on_stage"  # any other speaker is heard and not seen, unless already on stage
     dual: bool = False  # spoken at the same time as the speech before
     cuts_in: bool = False  # it interrupts the speech before

@@ -1,15 +1,15 @@
 """What must be true of the stage before a cue can be taken: that everything it names is there."""
 
-from motion.core.tables import suggest
-from motion.walking.neighbours import MAX_ACTORS
-from server.screenplay.directing.places import find
-from server.screenplay.play import Play
-from server.stage import cues
-from server.stage.cues import Cue, CueError, cue_name
-from server.stage.library.catalogue import Library
-from server.stage.library.rules import standards_of
-from server.stage.names import actor_id
-from server.stage.set.pieces import MAX_PIECES
+from common.errors import UserError
+from common.names import actor_id
+from common.suggest import suggest
+from motion.world.neighbours import MAX_ACTORS
+from motion.world.pieces import MAX_PIECES
+from server import cues
+from server.cues import Cue, cue_name
+from server.library.catalogue import Library
+from server.library.rules import standards_of
+from server.stage.host import Director
 
 ACTOR = ("actor",)
 THINGS = ("mark", "obstacle", "seat", "prop")
@@ -36,17 +36,18 @@ NAMED_BY_CUE: dict[type[Cue], dict[str, tuple[str, ...]]] = {
 }
 
 
-class Roll:
+class CueChecker:
     """The kind of each name on a stage. Checking a cue leaves it as the cue would."""
 
     def __init__(
-        self, library: Library, kinds: dict[str, str], actors: int, play: Play | None = None
+        self, library: Library, kinds: dict[str, str], actors: int, director: Director | None = None
     ) -> None:
-        self.library, self.kinds, self.actors, self.play = library, kinds, actors, play
+        self.library, self.kinds, self.actors = library, kinds, actors
+        self.director = director
 
     def check(self, cue: Cue) -> None:
         if isinstance(cue, cues.Seek | cues.Loop):
-            raise CueError(f'A stage that is acting cannot take "{cue_name(cue)}". Only a replay can.')
+            raise UserError(f'A stage that is acting cannot take "{cue_name(cue)}". Only a replay can.')
         who = actor_id(cue.actor) if isinstance(cue, cues.ActorCue) else ""
         if who and not isinstance(cue, cues.Enter):
             self.require(who, ACTOR)
@@ -54,7 +55,7 @@ class Roll:
         for field, kinds in NAMED_BY_CUE.get(type(cue), NAMED).items():
             if isinstance(name := getattr(cue, field, None), str):
                 if actor_id(name) == subject and field != "name":
-                    raise CueError(f'"{subject}" cannot have itself as "{field}". Name something else.')
+                    raise UserError(f'"{subject}" cannot have itself as "{field}". Name something else.')
                 self.require(
                     actor_id(name), ACTOR if field == "to" and getattr(cue, "follow", False) else kinds
                 )
@@ -63,10 +64,9 @@ class Roll:
             case cues.Gesture() | cues.Routine():
                 self._require_in_library(cue_name(cue), cue.name)
             case cues.Go() | cues.Hold() | cues.Jump():
-                if not self.play:
-                    raise CueError(f'"{cue_name(cue)}" needs a screenplay. Start with: offbook serve SCRIPT')
-                if isinstance(cue, cues.Jump):
-                    find(self.play, cue)
+                if not self.director:
+                    raise UserError(f'"{cue_name(cue)}" needs a screenplay. Start with: offbook serve SCRIPT')
+                self.director.check(cue)
             case cues.Pursue():
                 self._require_in_library("goal", cue.goal)
             case cues.Say(act=str(act)):
@@ -74,7 +74,7 @@ class Roll:
             case cues.Event():
                 self._check_event(cue)
             case cues.Standard() if actor_id(cue.name) not in (known := standards_of(self.library)):
-                raise CueError(
+                raise UserError(
                     f'There is no standard "{cue.name}". {suggest(actor_id(cue.name), sorted(known))}'
                 )
             case cues.Nature():
@@ -97,18 +97,18 @@ class Roll:
             return
         wanted = " or ".join(filter(None, (", ".join(kinds[:-1]), kinds[-1])))
         if found:
-            raise CueError(
+            raise UserError(
                 f'"{name}" is {"an" if found[0] in "ao" else "a"} {found}. Name the {wanted} that you mean.'
             )
         known = sorted(other for other, kind in self.kinds.items() if kind in kinds)
         advice = [suggest(name, known)] if known else []
         if len(kinds) == 1:
             advice.append("Have one enter first." if kinds == ACTOR else "Add one first.")
-        raise CueError(" ".join([f'There is no {wanted} "{name}" on stage.', *advice]))
+        raise UserError(" ".join([f'There is no {wanted} "{name}" on stage.', *advice]))
 
     def _require_in_library(self, kind: str, name: str) -> None:
         if actor_id(name) not in (known := getattr(self.library, kind)):
-            raise CueError(f'There is no {kind} "{name}". {suggest(actor_id(name), sorted(known))}')
+            raise UserError(f'There is no {kind} "{name}". {suggest(actor_id(name), sorted(known))}')
 
     def _check_event(self, cue: cues.Event) -> None:
         for witness in cue.witnesses or ():
@@ -116,23 +116,23 @@ class Roll:
         if cue.good is None and cue.praise is None and cue.likelihood not in (0.0, 1.0):
             try:
                 self._require_in_library("event", cue.name)
-            except CueError as error:
-                raise CueError(f'{error} For one of your own, give "good" or "praise".') from None
+            except UserError as error:
+                raise UserError(f'{error} For one of your own, give "good" or "praise".') from None
 
     def _add_actor(self, who: str) -> None:
         if who in self.kinds:
             leave = "Have them exit" if self.kinds[who] == "actor" else "Remove it"
-            raise CueError(f'"{who}" is already on stage. {leave} first, or choose another name.')
+            raise UserError(f'"{who}" is already on stage. {leave} first, or choose another name.')
         if self.actors >= MAX_ACTORS:
-            raise CueError(f"The stage is full: it admits {MAX_ACTORS:,} actors.")
+            raise UserError(f"The stage is full: it admits {MAX_ACTORS:,} actors.")
         self.kinds[who] = "actor"
         self.actors += 1
 
     def _add_thing(self, name: str, kind: str) -> None:
         if self.kinds.get(name, kind) != kind:
-            raise CueError(
+            raise UserError(
                 f'"{name}" is the name of the {self.kinds[name]} that is on stage. Choose another.'
             )
         if name not in self.kinds and len(self.kinds) - self.actors >= MAX_PIECES:
-            raise CueError(f"The set is full: it admits {MAX_PIECES} marks, obstacles, seats and props.")
+            raise UserError(f"The set is full: it admits {MAX_PIECES} marks, obstacles, seats and props.")
         self.kinds[name] = kind

@@ -7,11 +7,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from affect.emotions import EMOTION_COUNT, MOOD_AXES
-from motion.face.arkit import CHANNEL_COUNT
+from motion.rig.arkit import CHANNEL_COUNT
 from motion.rig.skeleton import BONE_COUNT
-from server.stage.avatars import Avatar
-from server.stage.cues import Cue
-from voice.speech import Speech
+from server.avatars.registry import Avatar
+from server.cues import Cue
+from voice.speech import SpeechAudio
 
 # One actor in one frame, in glTF's space. Everything after the hips lies within -1 to 1.
 POSE = np.dtype(
@@ -34,7 +34,7 @@ Poses = NDArray[np.void]
 Event = dict[str, Any]
 
 
-class Member(NamedTuple):
+class CastMember(NamedTuple):
     id: str
     name: str
     avatar: Avatar
@@ -51,7 +51,7 @@ class Thing(NamedTuple):
 
 class Cast(NamedTuple):
     revision: int  # changes when the members or the things do
-    members: tuple[Member, ...]
+    members: tuple[CastMember, ...]
     things: tuple[Thing, ...] = ()
 
 
@@ -61,7 +61,7 @@ class Clip(NamedTuple):
     utterance: str  # unique on its stage
     actor: str
     start_s: float
-    speech: Speech
+    speech: SpeechAudio
 
 
 class Frame(NamedTuple):

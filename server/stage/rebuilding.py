@@ -9,42 +9,42 @@ import msgspec
 from affect import direction
 from affect.emotions import MOOD_AXES
 from affect.temperament import TRAITS
-from motion.core.vectors import Vec3, vec
-from motion.moment import Gains
-from server.stage import cues
-from server.stage.company import Company
-from server.stage.cues import CUES, Cue
+from common.names import actor_id
+from motion.api import eyes, manner, placement
+from motion.core.vectors import Vec3
+from motion.world.pieces import NOBODY
+from server import cues
+from server.cues import CUES, Cue
 from server.stage.frame import Thing
 from server.stage.mind.character import character_cues
-from server.stage.names import actor_id
 from server.stage.set.furniture import SITTING_PLACES
-from server.stage.set.pieces import NOBODY
 from server.stage.speech.speaking import IN_A_LINE
+from server.stage.state.world import World
 
 DECIMALS = 4
 BEYOND_THE_END = 1.5  # a rider enters this many times as far from a seesaw's middle as it sat, and gets on
 
 
-def cues_that_rebuild(company: Company) -> list[Cue]:
+def cues_that_rebuild(world: World) -> list[Cue]:
     """The set comes first, then the entrances, then all that may name another actor."""
     return [
-        *(placing_of(company, name) for name in company.set.things),
-        *(entrance_of(company, who) for who in company.parts),
-        *(cue for who in company.parts for cue in (*_feelings(company, who), *_bearing(company, who))),
-        *(cue for who, part in company.parts.items() for cue in character_cues(who, part.mind)),
+        *(placing_of(world, name) for name in world.set.things),
+        *(entrance_of(world, who) for who in world.actors),
+        *(cue for who in world.actors for cue in (*_feelings(world, who), *_bearing(world, who))),
+        *(cue for who, state in world.actors.items() for cue in character_cues(who, state.mind)),
         *(
             cues.Nature(name, it.kind or None, list(it.features) or None, it.smell, it.taste, it.touch)
-            for name, it in company.natures.items()
+            for name, it in world.natures.items()
         ),
-        *([msgspec.convert(company.story, cues.Story)] if company.story else ()),
+        *([msgspec.convert(world.story, cues.Story)] if world.story else ()),
     ]
 
 
-def placing_of(company: Company, name: str) -> Cue:
-    thing, piece = company.set.things[name], company.set[name]
+def placing_of(world: World, name: str) -> Cue:
+    thing, piece = world.set.things[name], world.set[name]
     falling = piece.holder == NOBODY and piece.slipping_s < piece.slip_s
     return placing_at(
-        thing, piece.settles.position if falling else company.set.position(name), company.set.yaw(name)
+        thing, piece.settles.position if falling else world.set.position(name), world.set.yaw(name)
     )
 
 
@@ -63,34 +63,34 @@ def placing_at(thing: Thing, base: Iterable[float], yaw: float) -> Cue:
     return kind(**{field: value for field, value in known.items() if field in kind.__struct_fields__})
 
 
-def entrance_of(company: Company, who: str) -> cues.Enter:
-    part, actor = company.parts[who], company[who]
+def entrance_of(world: World, who: str) -> cues.Enter:
+    state, actor = world.actors[who], world[who]
     traits = {name: value for name, value in zip(TRAITS, _rounded(actor.affect.traits), strict=True) if value}
-    position, seat = vec(actor.body.root.position), part.seat
-    if _is_riding(company, who):
-        end = SITTING_PLACES["seesaw"][part.place].z
-        position, seat = company.set.point_of(seat, Vec3(0.0, 0.0, end * BEYOND_THE_END)), ""
+    position, seat = placement.position(actor.body), state.seat
+    if _is_riding(world, who):
+        end = SITTING_PLACES["seesaw"][state.place].z
+        position, seat = world.set.point_of(seat, Vec3(0.0, 0.0, end * BEYOND_THE_END)), ""
     return cues.Enter(
         actor=who,
         position=_on_the_floor(_rounded(position)),
-        facing=_degrees(actor.body.root.heading),
-        name=part.name,
-        body=part.body,
+        facing=_degrees(placement.heading(actor.body)),
+        name=state.name,
+        body=state.body,
         temperament=msgspec.convert(traits, cues.Traits),
-        style=part.style,
-        voice=part.voice,
-        language=part.language or None,
+        style=state.style,
+        voice=state.voice,
+        language=state.language or None,
         seat=seat or None,
-        left_hand=part.holding[0] or None,
-        right_hand=part.holding[1] or None,
+        left_hand=state.holding[0] or None,
+        right_hand=state.holding[1] or None,
     )
 
 
-def _feelings(company: Company, who: str) -> Iterator[Cue]:
-    part, affect = company.parts[who], company[who].affect
-    for other, value in part.liking.items():
+def _feelings(world: World, who: str) -> Iterator[Cue]:
+    state, affect = world.actors[who], world[who].affect
+    for other, value in state.liking.items():
         yield cues.Like(actor=who, target=other, value=value)
-    for emotion, intensity, held, about in direction.feelings(affect, part.abouts):
+    for emotion, intensity, held, about in direction.feelings(affect, state.abouts):
         yield cues.Feel(
             actor=who,
             emotion=emotion,
@@ -99,39 +99,39 @@ def _feelings(company: Company, who: str) -> Iterator[Cue]:
             target=about.target or None,
             cause=about.cause,
         )
-    if part.mask:
-        yield cues.Mask(who, part.mask.emotion, part.mask.behind, part.mask.effort)
+    if state.mask:
+        yield cues.Mask(who, state.mask.emotion, state.mask.behind, state.mask.effort)
     mood = list(zip(MOOD_AXES, _rounded(affect.mood.clip(-1, 1)), affect.mood_held, strict=True))
     for hold in (False, True):
         if axes := {axis: value for axis, value, held in mood if held == hold}:
             yield msgspec.convert({"actor": who, "hold": hold, **axes}, cues.Mood)
 
 
-def _bearing(company: Company, who: str) -> Iterator[Cue]:
-    part, body = company.parts[who], company[who].body
-    usual = company.library.style[part.style].layers
-    for layer, value in zip(Gains.index, body.moment.wanted_gains.values.tolist(), strict=True):
+def _bearing(world: World, who: str) -> Iterator[Cue]:
+    state, body = world.actors[who], world[who].body
+    usual = world.library.style[state.style].layers
+    for layer, value in manner.gains(body).items():
         if value != usual.get(layer, 1.0):
             yield cues.Gain(actor=who, layer=layer, value=value)
-    if any(weight != 1 for weight in part.tracking.values()):
-        yield from (cues.Track(actor=who, region=z, weight=part.tracking.get(z, 1.0)) for z in cues.ZONES)
-    if part.group:
-        yield cues.Join(actor=who, group=part.group)
-    if _is_riding(company, who):
-        yield cues.Ride(actor=who, on=part.seat)
-    target = part.look.target
+    if any(weight != 1 for weight in state.tracking.values()):
+        yield from (cues.Track(actor=who, region=z, weight=state.tracking.get(z, 1.0)) for z in cues.ZONES)
+    if state.group:
+        yield cues.Join(actor=who, group=state.group)
+    if _is_riding(world, who):
+        yield cues.Ride(actor=who, on=state.seat)
+    target = state.look.target
     name = actor_id(target) if isinstance(target, str) else ""
-    if part.look.priority == "will" and part.mind.autonomy:
+    if state.look.priority == "will" and state.mind.autonomy:
         return  # it is part of a plan
-    if isinstance(target, list) or name in company.parts or name in company.set.things:
-        yield cues.Look(actor=who, target=name or target, steady=part.look.steady)
-        if not (body.attention.may_turn or part.seat):  # it has since been told which way to face
-            yield cues.Turn(actor=who, to=_degrees(body.root.heading))
+    if isinstance(target, list) or name in world.actors or name in world.set.things:
+        yield cues.Look(actor=who, target=name or target, steady=state.look.steady)
+        if not (eyes.feet_may_follow(body) or state.seat):  # it has since been told which way to face
+            yield cues.Turn(actor=who, to=_degrees(placement.heading(body)))
 
 
-def _is_riding(company: Company, who: str) -> bool:
-    seat = company.parts[who].seat
-    return bool(seat) and company.set.things[seat].shape == "seesaw"
+def _is_riding(world: World, who: str) -> bool:
+    seat = world.actors[who].seat
+    return bool(seat) and world.set.things[seat].shape == "seesaw"
 
 
 def _rounded(values: Iterable[float]) -> list[float]:

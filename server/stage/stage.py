@@ -5,26 +5,30 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
-from server.screenplay.directing import director
-from server.screenplay.directing.performance import Performance
-from server.stage import control, cues, directing, places
-from server.stage.actions.action import ActionError, Doing
-from server.stage.actions.agenda import Agenda
-from server.stage.actions.verbs import VERBS
-from server.stage.checking import ACTOR, Roll
-from server.stage.company import Company
-from server.stage.cues import Cue, CueError, cue_name
+from common.errors import UserError
+from common.names import actor_id
+from server import cues
+from server.cues import Cue, cue_name
+from server.cues.parsing import numbered
+from server.library.catalogue import Library, built_in_library
+from server.stage.checking import ACTOR, CueChecker
 from server.stage.describing import describe_actor
 from server.stage.frame import Event, Frame, Poses
-from server.stage.library.catalogue import Library, built_in_library
-from server.stage.mind import shaping, why
+from server.stage.host import Director
+from server.stage.instant import apply, control
+from server.stage.instant.pose import Tracked
+from server.stage.mind import mind_cues, why
+from server.stage.mind.events import witness
 from server.stage.mind.minds import Minds
-from server.stage.mind.news import witness
-from server.stage.names import actor_id
-from server.stage.parsing import numbered
-from server.stage.posing import Tracked
+from server.stage.scheduler import ActionContext, Scheduler, SpeechHooks
 from server.stage.speech import lines
-from server.stage.speech.prompter import Prompter
+from server.stage.speech.listening import heed
+from server.stage.speech.speaking import speak
+from server.stage.state import places
+from server.stage.state.action import Action, ActionError
+from server.stage.state.voice_queue import VoiceQueue
+from server.stage.state.world import World
+from server.stage.verb_table import VERBS
 
 MAX_WAITING_CUES = 200_000
 
@@ -38,13 +42,13 @@ class Stage:
         self.paused = False  # only a live stage heeds it
         self.speed = 1.0  # of the actors, against the stage clock
         self.acted_ticks = 0.0  # the ticks run, each counted at its speed
-        self.company = Company(seed, library or built_in_library())
-        self.prompter = Prompter(rate, self.waits_for_voice)
-        self.agenda = Agenda(self.company, self)
-        self.minds = Minds(self.agenda)
-        self.performance: Performance | None = None  # of a screenplay
+        self.world = World(seed, library or built_in_library())
+        self.voice_queue = VoiceQueue(rate, self.waits_for_voice)
+        self.scheduler = Scheduler(self.world, self, VERBS, SpeechHooks(lines.drop_unwanted, speak, heed))
+        self.minds = Minds(self.scheduler)
+        self.director: Director | None = None
         self.tracked: dict[str, Tracked] = {}  # by actor
-        self.waiting: list[tuple[int, Cue]] = []  # by the tick at which each is due, then in the order given
+        self.waiting: list[tuple[int, Cue]] = []  # by the tick at which each is due, then as given
         # Since the last frame.
         self.given: list[Cue] = []
         self.cut = False
@@ -55,44 +59,44 @@ class Stage:
         return self.tick / self.rate
 
     def take(self, batch: Sequence[Cue]) -> None:
-        """Carry out the cues that are due and keep the rest, or else raise CueError and take none of them."""
+        """Carry out the cues that are due and keep the rest, or raise UserError and take none of them."""
         due = [(self.due_tick(cue), cue) for cue in batch]
         if len(self.waiting) + sum(tick > self.tick for tick, _ in due) > MAX_WAITING_CUES:
-            raise CueError(f"At most {MAX_WAITING_CUES:,} cues can wait for their time. Send these later.")
+            raise UserError(f"At most {MAX_WAITING_CUES:,} cues can wait for their time. Send these later.")
         # Cues that have waited for this tick were given first.
         self._run_waiting()
-        roll = self.roll()
+        checker = self.checker()
         for number, (tick, cue) in enumerate(due, 1):
             try:
                 if tick <= self.tick:
-                    roll.check(cue)
-            except CueError as error:
+                    checker.check(cue)
+            except UserError as error:
                 raise numbered(error, number, len(due)) from None
         for tick, cue in due:
             if tick <= self.tick:
                 self._run(cue)
             else:
                 bisect.insort_right(self.waiting, (tick, cue), key=lambda entry: entry[0])
-                if isinstance(cue, cues.Say) and self.prompter.schedule(tick, cue, self.tick):
-                    lines.rehearse(self.agenda, cue)
+                if isinstance(cue, cues.Say) and self.voice_queue.schedule(tick, cue, self.tick):
+                    lines.rehearse(self.scheduler, cue)
 
     def step(self) -> Frame:
         self._run_waiting()
-        if self.performance:
-            director.direct(self, self.performance)
-        if self.prompter.scheduled:
-            lines.look_ahead(self.agenda)
+        if self.director:
+            self.director.direct()
+        if self.voice_queue.scheduled:
+            lines.look_ahead(self.scheduler)
         self.events += self.minds.wake()
-        self.agenda.wake()
-        company, (poses, roused) = self.company, self._move()
-        seen = company.cast, poses, company.set.places()
+        self.scheduler.wake()
+        world, (poses, roused) = self.world, self._move()
+        seen = world.cast, poses, world.set.places()
         frame = Frame(
-            self.tick, self.time, self.cut, *seen, self.given, self.events, *self.prompter.hand_over()
+            self.tick, self.time, self.cut, *seen, self.given, self.events, *self.voice_queue.hand_over()
         )
         self.tick, self.given, self.events, self.cut = self.tick + 1, [], [], False
         self.acted_ticks += self.speed
         for who in roused:
-            self.agenda.rouse(who)
+            self.scheduler.rouse(who)
         return frame
 
     def due_tick(self, cue: Cue) -> int:
@@ -101,54 +105,54 @@ class Stage:
 
     def describe(self, name: str) -> dict[str, Any]:
         who = actor_id(name)
-        self.roll().require(who, ACTOR)
-        return describe_actor(self.company, self.minds, who)
+        self.checker().require(who, ACTOR)
+        return describe_actor(self.world, self.minds, who)
 
     def why(self, name: str, about: str = "") -> list[str]:
         """The chain from an emotion or an action back to its cause."""
-        self.roll().require(actor_id(name), ACTOR)
+        self.checker().require(actor_id(name), ACTOR)
         return why.why(self.minds, actor_id(name), about)
 
     def is_busy(self) -> bool:
         """Whether any cue is still to be answered."""
-        actions = (action for part in self.company.parts.values() for action in part.actions)
+        actions = (action for state in self.world.actors.values() for action in state.actions)
         return bool(self.waiting) or any(action.reports and not action.lingering for action in actions)
 
-    def roll(self) -> Roll:
-        kinds = dict.fromkeys(self.company.parts, "actor") | {
-            t.id: t.kind for t in self.company.set.things.values()
+    def checker(self) -> CueChecker:
+        kinds = dict.fromkeys(self.world.actors, "actor") | {
+            t.id: t.kind for t in self.world.set.things.values()
         }
-        return Roll(
-            self.company.library,
+        return CueChecker(
+            self.world.library,
             kinds,
-            len(self.company.parts),
-            self.performance.play if self.performance else None,
+            len(self.world.actors),
+            self.director,
         )
 
     def check(self, cue: Cue) -> None:
-        self.roll().check(cue)
+        self.checker().check(cue)
 
     def apply(self, cue: Cue) -> None:
-        if self.performance:
-            director.before(self, self.performance, cue)
+        if self.director:
+            self.director.before(cue)
         match cue:
             case cues.Go() | cues.Hold() | cues.Jump():
                 pass  # the director has seen to it
             case cues.Panic():
-                control.panic(self)
+                control.panic(self.scheduler)
             case cues.Pause() | cues.Resume():
                 self.paused = isinstance(cue, cues.Pause)
             case cues.Speed():
-                control.change_speed(self, cue.value)
-            case _ if isinstance(cue, shaping.MIND_CUES):
-                shaping.apply(cue, self.minds)
+                control.change_speed(self.scheduler, cue.value)
+            case _ if isinstance(cue, mind_cues.MIND_CUES):
+                mind_cues.apply(cue, self.minds)
             case _:
-                directing.apply(cue, self.agenda)
-        if self.performance and isinstance(cue, cues.Enter):
-            director.greet(self, self.performance, actor_id(cue.actor))
+                apply.apply(cue, self.scheduler)
+        if self.director and isinstance(cue, cues.Enter):
+            self.director.greet(actor_id(cue.actor))
 
-    def witness(self, doing: Doing) -> None:
-        witness(self.minds, doing)
+    def witness(self, who: str, action: Action) -> None:
+        witness(self.minds, ActionContext(self.scheduler, who, action))
 
     def report(self, event: str, cue: Cue, **details: Any) -> None:
         about: Event = {"cue": cue_name(cue)}
@@ -157,8 +161,8 @@ class Stage:
         if cue.id is not None:
             about["id"] = cue.id
         self.events.append({"time": self.time, "event": event, **about, **details})
-        if self.performance:
-            self.performance.hear(self.events[-1])
+        if self.director:
+            self.director.hear(self.events[-1])
 
     def excuse(self, cue: Cue, fault: Exception) -> str:
         """What to say of a cue that met a fault of ours. Offline, the fault stops the run instead."""
@@ -168,7 +172,7 @@ class Stage:
         """Fast motion takes several steps, so that none is longer than at the actors' own speed."""
         steps, news = math.ceil(self.speed), []
         for _ in range(steps):
-            poses, more = self.company.step(self.speed / steps / self.rate)
+            poses, more = self.world.step(self.speed / steps / self.rate)
             news += more
         return poses, news
 
@@ -176,12 +180,12 @@ class Stage:
         count = bisect.bisect_right(self.waiting, self.tick, key=lambda entry: entry[0])
         if not count:
             return
-        roll, due = self.roll(), self.waiting[:count]
+        checker, due = self.checker(), self.waiting[:count]
         del self.waiting[:count]
         for _, cue in due:
             try:
-                roll.check(cue)
-            except CueError as error:
+                checker.check(cue)
+            except UserError as error:
                 self.report("cue.failed", cue, reason="refused", error=str(error))
             else:
                 self._run(cue)
@@ -190,17 +194,17 @@ class Stage:
         self.given.append(cue)
         try:
             if isinstance(cue, cues.ActorCue) and not isinstance(cue, cues.Enter):
-                places.require(self.company, cue.actor)
+                places.require(self.world, cue.actor)
                 self.minds.give_way(cue)
                 if cue.queue or cue_name(cue) in VERBS:
-                    return self.agenda.give(cue)
+                    return self.scheduler.give(cue)
             self.apply(cue)
             # An engine sends a pose every frame.
             if cue.id is not None or not isinstance(cue, cues.Pose):
                 self.report("cue.done", cue)
         except ActionError as error:
             self.report("cue.failed", cue, reason=error.reason, error=str(error))
-        except CueError as error:  # a queued exit, earlier in the same list, took what this cue names
+        except UserError as error:  # a queued exit, earlier in the same list, took what this cue names
             self.report("cue.failed", cue, reason="gone", error=str(error))
         except Exception as fault:
             self.report("cue.failed", cue, reason="fault", error=self.excuse(cue, fault))

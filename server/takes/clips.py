@@ -9,7 +9,7 @@ import numpy as np
 
 from server.stage.frame import Clip
 from server.takes.rows import LONGEST_CLIP_S, decoded
-from voice.speech import LIP_CHANNELS, LIP_RATE, Accent, Phoneme, Speech, Word
+from voice.speech import LIP_CHANNELS, LIP_RATE, Accent, Phoneme, SpeechAudio, Word
 
 FADE_S = 0.01  # enough that a sound which is broken into, or broken off, does not click
 
@@ -35,7 +35,7 @@ class StoredClip(NamedTuple):
         return self.end_s if self.cut_s is None else min(self.end_s, self.cut_s)
 
 
-def encode_audio(speech: Speech) -> bytes:
+def encode_audio(speech: SpeechAudio) -> bytes:
     file = io.BytesIO()
     if speech.pcm:
         frame = av.AudioFrame.from_ndarray(np.frombuffer(speech.pcm, "<i2")[None], "s16", "mono")
@@ -69,10 +69,10 @@ def decode_words(text: str) -> tuple[Word, ...]:
 
 def decode_speech(
     seconds: float, sample_rate: int, words: str, phonemes: str, accents: str, lips: bytes, flac: bytes
-) -> Speech:
+) -> SpeechAudio:
     if len(lips) % len(LIP_CHANNELS):
         raise ValueError("a clip's lip curves are cut short")
-    return Speech(
+    return SpeechAudio(
         decode_audio(flac, sample_rate, seconds),
         sample_rate,
         decode_words(words),
@@ -119,5 +119,5 @@ def rest_of(clip: Clip, from_s: float) -> Clip:
         if accent.at_s >= past_s
     )
     lips = speech.lips[round(past_s * LIP_RATE) * len(LIP_CHANNELS) :]
-    rest = Speech(samples.tobytes(), speech.sample_rate, words, phonemes, accents, lips)
+    rest = SpeechAudio(samples.tobytes(), speech.sample_rate, words, phonemes, accents, lips)
     return clip._replace(start_s=clip.start_s + past_s, speech=rest)

@@ -4,18 +4,18 @@ import math
 
 import numpy as np
 
-from server.stage.avatars import BODIES
-from server.stage.frame import Cast, Frame, Member, Thing
+from server.avatars.registry import BODIES
+from server.stage.frame import Cast, CastMember, Frame, Thing
 from server.takes.blending import Records, aligned, blended
 
 
-def subjects_of(cast: Cast) -> tuple[Member | Thing, ...]:
+def subjects_of(cast: Cast) -> tuple[CastMember | Thing, ...]:
     return *cast.members, *cast.things
 
 
-def identity(subject: Member | Thing) -> object:
+def identity(subject: CastMember | Thing) -> object:
     """What makes an actor or a thing the same one in two takes."""
-    if not isinstance(subject, Member):
+    if not isinstance(subject, CastMember):
         return subject._replace(entrance=0)
     # An older take has an older file of a built-in body, on the same skeleton.
     return subject.id, subject.avatar.name if subject.avatar.name in BODIES else subject.avatar.sha256

@@ -5,17 +5,17 @@ from datetime import UTC, datetime
 from typing import Any
 
 from affect.emotions import EMOTIONS, MOOD_AXES
-from motion.core.tables import suggest
+from common.errors import UserError
+from common.names import actor_id, display_name
+from common.suggest import suggest
 from motion.rig.skeleton import HIPS
-from server.stage.cues import CueError
 from server.stage.frame import Frame
-from server.stage.names import actor_id, display_name
 from server.takes.lines import spoken_lines
-from server.takes.reader import Take, ThingTrack, Track
+from server.takes.reader import ActorTrack, TakeReader, ThingTrack
 
 
-def describe_take(take: Take) -> dict[str, Any]:
-    def stay(track: Track | ThingTrack) -> dict[str, float]:
+def describe_take(take: TakeReader) -> dict[str, Any]:
+    def stay(track: ActorTrack | ThingTrack) -> dict[str, float]:
         return {"start": track.first_tick / take.rate, "end": track.end_tick / take.rate}
 
     facts = take.facts
@@ -51,7 +51,7 @@ def describe_take(take: Take) -> dict[str, Any]:
     }
 
 
-def speaker_names(take: Take) -> dict[str, str]:
+def speaker_names(take: TakeReader) -> dict[str, str]:
     """By id, for all who are seen, and then for those who are only heard."""
     names = {track.id: track.name for track in take.tracks}
     unseen = {clip.actor: display_name(clip.actor) for clip in take.clips() if clip.actor not in names}
@@ -67,7 +67,7 @@ def describe_actor(frame: Frame, name: str) -> dict[str, Any]:
     ids, who = [member.id for member in frame.cast.members], actor_id(name)
     if who not in ids:
         advice = suggest(who, ids) if ids else "Seek to a time when there is."
-        raise CueError(f'There is no actor "{who}" on stage at {frame.time:g} s. {advice}')
+        raise UserError(f'There is no actor "{who}" on stage at {frame.time:g} s. {advice}')
     member, pose = frame.cast.members[ids.index(who)], frame.poses[ids.index(who)]
     x, y, z, w = pose["rotations"][HIPS].tolist()
     return {

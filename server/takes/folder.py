@@ -7,9 +7,9 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
-from server.stage.names import MAX_NAME_LENGTH, WINDOWS_DEVICES, file_stem, is_plain_name
+from common.names import MAX_NAME_LENGTH, WINDOWS_DEVICES, file_stem, is_plain_name
 from server.takes.format import TakeError, journal_of
-from server.takes.reader import Take
+from server.takes.reader import TakeReader
 
 SUFFIX = ".take"
 MAX_LISTED = 1000
@@ -82,7 +82,7 @@ def newest_take_of(folder: Path, script: str) -> Path | None:
     for path in sorted(
         folder.glob(f"*{SUFFIX}"), key=lambda path: (path.stat().st_mtime, path), reverse=True
     ):
-        with suppress(TakeError), Take(path) as take:
+        with suppress(TakeError), TakeReader(path) as take:
             if take.facts.screenplay and take.facts.screenplay.name == script:
                 return path
     return None
@@ -90,7 +90,7 @@ def newest_take_of(folder: Path, script: str) -> Path | None:
 
 def _contents(path: Path) -> dict[str, Any]:
     try:
-        with Take(path) as take:
+        with TakeReader(path) as take:
             actors = list(dict.fromkeys(track.id for track in take.tracks))
             script = {"script": take.facts.screenplay.name} if take.facts.screenplay else {}
             return {"seconds": take.seconds, "actors": actors, **script}

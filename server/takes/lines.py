@@ -3,12 +3,12 @@
 from typing import NamedTuple
 
 from server.takes.clips import StoredClip, middle_of
-from server.takes.reader import Take
+from server.takes.reader import TakeReader
 from voice.script import joined
 from voice.speech import Word
 
 
-class Line(NamedTuple):
+class SpokenLine(NamedTuple):
     """An utterance, as far as it was heard. Its times, and its words', are the take's."""
 
     utterance: str
@@ -23,7 +23,7 @@ class Line(NamedTuple):
         return joined(word.text for word in self.words)
 
 
-def spoken_lines(take: Take) -> list[Line]:
+def spoken_lines(take: TakeReader) -> list[SpokenLine]:
     """In order of their starts."""
     utterances: dict[str, list[StoredClip]] = {}
     for clip in take.clips():
@@ -39,5 +39,5 @@ def spoken_lines(take: Take) -> list[Line]:
         ]
         if end_s > start_s:
             cut = clips[-1].cut_s is not None or end_s < clips[-1].end_s
-            lines.append(Line(utterance, clips[0].actor, start_s, end_s, cut, words))
+            lines.append(SpokenLine(utterance, clips[0].actor, start_s, end_s, cut, words))
     return sorted(lines, key=lambda line: line.start_s)

@@ -10,8 +10,8 @@ from typing import Annotated, Any, NamedTuple
 
 import msgspec
 
-from server.overwriting import note_input
-from server.stage.cues import LATEST_S
+from server.base.overwriting import note_input
+from server.cues import LATEST_S
 from server.takes import rows
 from server.takes.format import APPLICATION_ID, FORMAT_VERSION, SCHEMA, TakeError, journal_of
 

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from server.stage.frame import Event
 from server.takes.opening import NotesFrom, Overlap, Screenplay
-from server.takes.reader import Take
+from server.takes.reader import TakeReader
 
 
 def without_texts(screenplay: Screenplay) -> Screenplay:
@@ -15,7 +15,7 @@ def without_texts(screenplay: Screenplay) -> Screenplay:
     return replace(screenplay, text="", show_text="", notes=())
 
 
-def lines_in_preparation(take: Take, tick: int) -> list[Event]:
+def lines_in_preparation(take: TakeReader, tick: int) -> list[Event]:
     """The `script.beat` of each line that was prepared before the tick, and had not yet begun."""
     beats: dict[object, Event] = {}
     for _, event in take.timed_events(0, tick):
@@ -28,7 +28,7 @@ def lines_in_preparation(take: Take, tick: int) -> list[Event]:
     return list(beats.values())
 
 
-def orders_within(take: Take, kept: range) -> dict[str, list[str]]:
+def orders_within(take: TakeReader, kept: range) -> dict[str, list[str]]:
     """Digests go clip by clip, so those of an utterance that has lost its start would be out of step."""
     clips = take.clips(end_tick=kept.stop)
     begun = {clip.utterance for clip in clips if clip.start_s < kept.start / take.rate}
@@ -45,7 +45,7 @@ def joins_within(joins: Iterable[Overlap], kept: range) -> list[Overlap]:
     ]
 
 
-def shared_screenplay(takes: Sequence[Take]) -> Screenplay | None:
+def shared_screenplay(takes: Sequence[TakeReader]) -> Screenplay | None:
     """That of those takes which have one, unless they differ in name or show. The later take's word holds."""
     scripted = [(take, its) for take in takes if (its := take.facts.screenplay)]
     if len({(its.name, its.show_name) for _, its in scripted}) != 1:

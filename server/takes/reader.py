@@ -10,7 +10,7 @@ from typing import Any, Literal, NamedTuple, Self
 import msgspec
 import numpy as np
 
-from motion.core.compiled import Floats
+from common.arrays import Floats
 from server.stage.frame import PLACE, POSE, Clip, Places, Poses, Thing
 from server.takes import rows
 from server.takes.clips import StoredClip, decode_speech, decode_words
@@ -20,7 +20,7 @@ from server.takes.opening import Facts, connect, explained, read_facts
 ROWS_AT_ONCE = 500  # a query that stayed open would hold up a recording that is still going on
 
 
-class Track(NamedTuple):
+class ActorTrack(NamedTuple):
     """One stay of one actor on the stage."""
 
     number: int
@@ -40,10 +40,10 @@ class ThingTrack(NamedTuple):
     end_tick: int  # one past the last
 
 
-class Take:
+class TakeReader:
     def __init__(self, path: Path) -> None:
         self.path = path
-        self.tracks: list[Track] = []  # the actors'
+        self.tracks: list[ActorTrack] = []  # the actors'
         self.thing_tracks: list[ThingTrack] = []
         self._avatar_files: dict[str, bytes] = {}  # read once, since a crowd shares a few
         self._db = connect(path)
@@ -80,21 +80,21 @@ class Take:
         with self._reading():
             return int(self._db.execute(f"SELECT COUNT(*) FROM {table}").fetchone()[0])
 
-    def tracks_of(self, actor: str) -> list[Track]:
+    def tracks_of(self, actor: str) -> list[ActorTrack]:
         return [track for track in self.tracks if track.id == actor]
 
-    def avatar_file(self, track: Track) -> bytes:
+    def avatar_file(self, track: ActorTrack) -> bytes:
         if track.avatar not in self._avatar_files:
             with self._reading():
                 file = self._of_avatar(track, "file")
                 self._avatar_files[track.avatar] = msgspec.convert(file, bytes, builtin_types=[bytes])
         return self._avatar_files[track.avatar]
 
-    def body_name(self, track: Track) -> str:
+    def body_name(self, track: ActorTrack) -> str:
         with self._reading():
             return msgspec.convert(self._of_avatar(track, "name"), str)
 
-    def offsets(self, track: Track) -> Floats:
+    def offsets(self, track: ActorTrack) -> Floats:
         """Each bone's T-pose position relative to its parent."""
         with self._reading():
             return np.array(rows.decoded(self._of_avatar(track, "offsets"), rows.Offsets), np.float64)
@@ -145,7 +145,7 @@ class Take:
             speech = decode_speech(stored.end_s - stored.start_s, *row)
             return Clip(stored.utterance, stored.actor, stored.start_s, speech)
 
-    def poses(self, track: Track, start_tick: int, end_tick: int) -> Poses:
+    def poses(self, track: ActorTrack, start_tick: int, end_tick: int) -> Poses:
         """The poses from `start_tick` up to `end_tick`, both of which lie within the track."""
         with self._reading():
             blocks = self._blocks(track.number, start_tick, end_tick)
@@ -199,7 +199,7 @@ class Take:
             raise ValueError("its blocks of frames overlap")
         return blocks
 
-    def _of_avatar(self, track: Track, column: str) -> Any:
+    def _of_avatar(self, track: ActorTrack, column: str) -> Any:
         if row := self._db.execute(
             f"SELECT {column} FROM avatars WHERE sha256 = ?", (track.avatar,)
         ).fetchone():
@@ -224,7 +224,7 @@ class Take:
             if not first_tick < end_tick <= self.ticks:
                 raise ValueError(f'the track of "{id}" lies outside the take')
             if kind == "actor":
-                self.tracks.append(Track(number, id, name, avatar, first_tick, end_tick))
+                self.tracks.append(ActorTrack(number, id, name, avatar, first_tick, end_tick))
             elif shape:
                 thing = Thing(id, kind, rows.known_shape(kind, shape), rows.decoded(size, rows.Size))
                 self.thing_tracks.append(ThingTrack(number, thing, first_tick, end_tick))

@@ -5,12 +5,12 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from server.stage.cues import Cue, Record
+from server.cues import Cue, Record
 from server.stage.frame import Event, Frame
 from server.takes.folder import free_paths
 from server.takes.ongoing import Ongoing
 from server.takes.opening import Screenplay
-from server.takes.recording import Recording
+from server.takes.recording import TakeRecording
 
 MAX_OPEN_TAKES = 4  # one that is recording, and those that are closing
 CLOSING_PATIENCE_S = 15.0
@@ -30,8 +30,8 @@ class Recorder:
         self._replaced = first_path if overwrite else None
         self.screenplay: Screenplay | None = None  # for each take to hold
         self._ongoing = Ongoing()
-        self._latest: Recording | None = None
-        self._open: dict[Recording, set[str]] = {}  # each with the events that have told of it
+        self._latest: TakeRecording | None = None
+        self._open: dict[TakeRecording, set[str]] = {}  # each with the events that have told of it
         self._news: list[Event] = []
 
     def obey(self, cues: Iterable[Cue]) -> None:
@@ -109,7 +109,9 @@ class Recorder:
     def _start(self, paths: Iterable[Path], frame: Frame) -> None:
         if len(self._open) >= MAX_OPEN_TAKES:
             return self._tell_failure({"take": None}, f"Recording cannot start: {CROWDED}.")
-        self._latest = Recording(paths, self._rate, self._seed, frame.tick, self.screenplay, self._replaced)
+        self._latest = TakeRecording(
+            paths, self._rate, self._seed, frame.tick, self.screenplay, self._replaced
+        )
         self._replaced = None
         self._open[self._latest] = set()
         self._latest.add(self._ongoing.carried_into(frame))
@@ -119,7 +121,7 @@ class Recorder:
         self._news.append({"event": "recording.failed", **about, "error": error})
 
 
-def _about(recording: Recording) -> Event:
+def _about(recording: TakeRecording) -> Event:
     """Clients learn a take's name, and never its folder."""
     return {"take": recording.path and recording.path.name}
 
@@ -128,7 +130,7 @@ def _holding(obstacle: str) -> str:
     return f"The take cannot be written: {obstacle}. Until then it is in memory, so keep the server running."
 
 
-def _failure(recording: Recording) -> str:
+def _failure(recording: TakeRecording) -> str:
     text = f"Recording has stopped: {recording.cause}."
     if recording.path and recording.saved_s:
         text += f" {recording.path.name} keeps the {recording.saved_s:g} s that were written."

@@ -11,8 +11,8 @@ from pathlib import Path
 
 import platformdirs
 
-from server.locks import FileBusy, locked, sweep
-from server.stage.cues import cue_name
+from server.base.locks import FileBusy, locked, sweep
+from server.cues import cue_name
 from server.stage.frame import Frame
 from server.takes.format import remove_take
 from server.takes.ongoing import shifted
@@ -36,7 +36,7 @@ CAUSES = {
 STALLED = "the writing is not keeping up. Record fewer actors or to a faster disk, or close other programs"
 
 
-class Recording:
+class TakeRecording:
     """The take goes to the first of `paths` that is free, or is `replaced`. Its own thread reads them."""
 
     def __init__(

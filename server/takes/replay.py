@@ -5,16 +5,17 @@ import logging
 from collections.abc import Sequence
 from typing import Any
 
-from server.stage import cues
-from server.stage.cues import Cue, CueError, cue_name
+from common.errors import UserError
+from server import cues
+from server.cues import Cue, cue_name
+from server.cues.parsing import numbered
 from server.stage.frame import Clip, Event, Frame
-from server.stage.parsing import numbered
 from server.takes.blending import aligned, blended
 from server.takes.describing import describe_actor
 from server.takes.format import TakeError
+from server.takes.frames import TakeFrames
 from server.takes.ongoing import Ongoing
-from server.takes.reader import Take
-from server.takes.reel import Reel
+from server.takes.reader import TakeReader
 
 MAX_WAITING_CUES = 10_000
 
@@ -22,8 +23,8 @@ log = logging.getLogger(__name__)
 
 
 class Replay:
-    def __init__(self, take: Take) -> None:
-        self.rate, self._take, self._reel = take.rate, take, Reel(take)
+    def __init__(self, take: TakeReader) -> None:
+        self.rate, self._take, self._take_frames = take.rate, take, TakeFrames(take)
         self._paused, self._looping, self._speed = False, False, 1.0
         self._range = range(take.ticks)  # that is played
         self._position = 0.0  # in ticks
@@ -33,17 +34,17 @@ class Replay:
         self._waiting: list[tuple[int, Cue]] = []
         self._events: list[Event] = []
         self._ongoing = Ongoing()
-        self._shown = self._reel.picture(0)
+        self._shown = self._take_frames.picture(0)
 
     def take(self, batch: Sequence[Cue]) -> None:
         """All of the cues, or else none. An `at` waits until the replay has reached that time."""
         for number, cue in enumerate(batch, 1):
             try:
                 self._check(cue)
-            except CueError as error:
+            except UserError as error:
                 raise numbered(error, number, len(batch)) from None
         if len(self._waiting) + len(batch) > MAX_WAITING_CUES:
-            raise CueError(f"At most {MAX_WAITING_CUES:,} cues can wait in a replay. Send these later.")
+            raise UserError(f"At most {MAX_WAITING_CUES:,} cues can wait in a replay. Send these later.")
         for cue in batch:
             if (due := self._take.tick_at(cue.at or 0.0)) > self._position:
                 bisect.insort_right(self._waiting, (due, cue), key=lambda entry: entry[0])
@@ -67,7 +68,7 @@ class Replay:
         return describe_actor(self._shown, name)
 
     def why(self, name: str, about: str = "") -> list[str]:
-        raise CueError("A take does not hold its actors' reasons. Ask a live stage.")
+        raise UserError("A take does not hold its actors' reasons. Ask a live stage.")
 
     def status(self) -> dict[str, Any]:
         span = {"start": self._range.start / self.rate, "end": self._range.stop / self.rate}
@@ -77,11 +78,11 @@ class Replay:
     def _check(self, cue: Cue) -> None:
         if not isinstance(cue, cues.TimeCue | cues.Panic):
             controls = "pause, resume, seek, speed, loop and panic"
-            raise CueError(f'This is a replay, which cannot take "{cue_name(cue)}". It takes {controls}.')
+            raise UserError(f'This is a replay, which cannot take "{cue_name(cue)}". It takes {controls}.')
         if isinstance(cue, cues.Seek) and self._take.tick_at(cue.to) > self._take.ticks:
-            raise CueError(f"There is no {cue.to:g} s to seek to. The take lasts {self._take.seconds:g} s.")
+            raise UserError(f"There is no {cue.to:g} s to seek to. The take lasts {self._take.seconds:g} s.")
         if isinstance(cue, cues.Loop) and not self._take.ticks_between(cue.start, cue.end):
-            raise CueError(
+            raise UserError(
                 f"The start must come before the end, and within the take's {self._take.seconds:g} s."
             )
 
@@ -123,7 +124,7 @@ class Replay:
         self._position, self._next_tick, self._jumped = tick, tick, True
 
     def _play(self) -> Frame:
-        passed = [self._reel.frame(tick) for tick in range(self._next_tick, int(self._position) + 1)]
+        passed = [self._take_frames.frame(tick) for tick in range(self._next_tick, int(self._position) + 1)]
         self._next_tick += len(passed)
         clips, silenced = self._sound(passed)
         return self._picture()._replace(
@@ -135,8 +136,8 @@ class Replay:
 
     def _picture(self) -> Frame:
         tick, share = int(self._position), self._position % 1
-        frame = self._reel.picture(tick)._replace(time=self._position / self.rate)
-        if not share or (after := self._reel.picture(tick + 1)).cut or after.cast != frame.cast:
+        frame = self._take_frames.picture(tick)._replace(time=self._position / self.rate)
+        if not share or (after := self._take_frames.picture(tick + 1)).cut or after.cast != frame.cast:
             return frame
         return frame._replace(
             poses=blended(frame.poses, aligned(after.poses, frame.poses), share),
@@ -148,7 +149,7 @@ class Replay:
         if wanted and self._audible and not self._jumped:
             return passed[0].clips, passed[0].silenced
         silenced, tick = self._ongoing.silence(), int(self._position)
-        rest = self._reel.sounding(tick, announced_before=tick + 1) if wanted else []
+        rest = self._take_frames.sounding(tick, announced_before=tick + 1) if wanted else []
         # A frame's silences apply to its own clips too, so after a jump within a line the rest waits a frame.
         self._audible = wanted and all(clip.utterance not in silenced for clip in rest)
         return rest if self._audible else [], silenced

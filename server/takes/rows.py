@@ -11,9 +11,9 @@ from msgspec import Meta, Struct
 from numpy.typing import NDArray
 
 from motion.rig.skeleton import BONE_COUNT
-from server.stage import cues
-from server.stage.fields import fields_of
-from server.value_count import TOO_MANY_VALUES, is_vast_json
+from server import cues
+from server.base.value_count import TOO_MANY_VALUES, is_vast_json
+from server.cues.fields import fields_of
 
 MAX_RATE = MAX_BLOCK_TICKS = 1000
 LONGEST_CLIP_S = 3600
@@ -50,7 +50,7 @@ NEEDED = {
 }
 
 
-class _Event(Struct):
+class _EventRow(Struct):
     event: str
     time: Time
     id: str | int | None = None
@@ -65,7 +65,7 @@ class _Event(Struct):
     fields: dict[str, Any] = {}
 
 
-class _Cue(Struct):
+class _CueRow(Struct):
     cue: str
     actor: str = ""
     emotion: str = ""
@@ -82,9 +82,9 @@ def decoded(text: object, shape: type[Shape] | Any) -> Shape:
 def happening(kind: Literal["event", "cue"], text: object) -> dict[str, Any]:
     fields: dict[str, Any] = decoded(text, dict[str, Any])
     if kind == "event":
-        needed = NEEDED.get(name := msgspec.convert(fields, _Event).event, ())
+        needed = NEEDED.get(name := msgspec.convert(fields, _EventRow).event, ())
     else:
-        known = cues.CUES.get(name := msgspec.convert(fields, _Cue).cue, cues.Cue)
+        known = cues.CUES.get(name := msgspec.convert(fields, _CueRow).cue, cues.Cue)
         needed = ("actor",) if issubclass(known, cues.ActorCue) else ()
     for field in needed:
         if field not in fields:

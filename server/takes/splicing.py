@@ -6,27 +6,27 @@ from itertools import islice, pairwise
 from pathlib import Path
 from typing import Any
 
-from server.stage.frame import Cast, Event, Frame, Member, Thing
+from server.stage.frame import Cast, CastMember, Event, Frame, Thing
 from server.takes.crossfade import Crossfade, identity, subjects_of
 from server.takes.format import TakeError
+from server.takes.frames import TakeFrames
 from server.takes.ongoing import Ongoing, shifted
 from server.takes.opening import Overlap
 from server.takes.provenance import shared_screenplay
-from server.takes.reader import Take
-from server.takes.reel import Reel
+from server.takes.reader import TakeReader
 from server.takes.writer import drafting
 
 USUAL_BLEND_S, NOTICEABLE_SLIDE_M = 0.5, 0.15
 
 
-class _Part:
+class _Segment:
     """One take's frames on the clock of the whole, with labels that no other part has."""
 
-    def __init__(self, take: Take, number: int, of: int, first_tick: int, blend: int) -> None:
+    def __init__(self, take: TakeReader, number: int, of: int, first_tick: int, blend: int) -> None:
         self.blend = blend  # the ticks that it shares with the part before
         self.take, self.first_tick, self.ongoing = take, first_tick, Ongoing()
-        self._number, self._of, self._reel = number, of, Reel(take)
-        self._continued: dict[Member | Thing, Any] = {}
+        self._number, self._of, self._take_frames = number, of, TakeFrames(take)
+        self._continued: dict[CastMember | Thing, Any] = {}
         self.frames = map(self._frame, range(take.ticks))
 
     def continue_from(self, before: Cast, own: Cast) -> None:
@@ -48,7 +48,7 @@ class _Part:
         return [Overlap(self.first_tick + first, self.first_tick + end) for first, end in joins]
 
     def _frame(self, tick: int) -> Frame:
-        frame = shifted(self._reel.frame(tick), self.first_tick, self.take.rate)
+        frame = shifted(self._take_frames.frame(tick), self.first_tick, self.take.rate)
         frame = frame._replace(
             events=[self._relabelled(event) for event in frame.events],
             clips=[clip._replace(utterance=self._utterance(clip.utterance)) for clip in frame.clips],
@@ -69,13 +69,13 @@ class _Part:
 
 
 def splice(
-    takes: Sequence[Take], blend_s: float | None, path: Path, report: Callable[[float], None]
+    takes: Sequence[TakeReader], blend_s: float | None, path: Path, report: Callable[[float], None]
 ) -> tuple[int, list[str]]:
     """Returns the new take's length in ticks, and what the user should know of the joins."""
     first, parts, ticks, notes = takes[0], [], 0, list[str]()
     blends = [0, *(_blend_ticks(*pair, blend_s, notes) for pair in pairwise(takes)), 0]
     for number, take in enumerate(takes):
-        parts.append(_Part(take, number, len(takes), ticks - blends[number], blends[number]))
+        parts.append(_Segment(take, number, len(takes), ticks - blends[number], blends[number]))
         _check(take, first, blends[number] + blends[number + 1])
         ticks += take.ticks - blends[number]
     screenplay = shared_screenplay(takes)
@@ -100,11 +100,14 @@ def splice(
     return ticks, notes
 
 
-def _blend_ticks(leaving: Take, coming: Take, asked_s: float | None, notes: list[str]) -> int:
+def _blend_ticks(leaving: TakeReader, coming: TakeReader, asked_s: float | None, notes: list[str]) -> int:
     """Unless a blend is asked for, one that would slide an actor across the floor is a cut."""
     blend = round((USUAL_BLEND_S if asked_s is None else asked_s) * leaving.rate)
     if asked_s is None and blend < min(leaving.ticks, coming.ticks):
-        old, new = Reel(leaving).picture(leaving.ticks - blend + blend // 2), Reel(coming).picture(blend // 2)
+        old, new = (
+            TakeFrames(leaving).picture(leaving.ticks - blend + blend // 2),
+            TakeFrames(coming).picture(blend // 2),
+        )
         were = dict(zip(map(identity, old.cast.members), old.poses["hips"], strict=True))
         for member, hips in zip(new.cast.members, new.poses["hips"], strict=True):
             if (gap_m := math.dist(were.get(identity(member), hips)[::2], hips[::2])) > NOTICEABLE_SLIDE_M:
@@ -115,7 +118,7 @@ def _blend_ticks(leaving: Take, coming: Take, asked_s: float | None, notes: list
     return blend
 
 
-def _check(take: Take, first: Take, blended_ticks: int) -> None:
+def _check(take: TakeReader, first: TakeReader, blended_ticks: int) -> None:
     if take.rate != first.rate:
         raise TakeError(
             f"{take.path} has {take.rate:g} frames a second and {first.path} has {first.rate:g}."
@@ -127,7 +130,7 @@ def _check(take: Take, first: Take, blended_ticks: int) -> None:
         )
 
 
-def _joined(parts: list[_Part], notes: list[str]) -> Iterator[Frame]:
+def _joined(parts: list[_Segment], notes: list[str]) -> Iterator[Frame]:
     for frame in islice(parts[0].frames, parts[0].take.ticks - parts[1].blend):
         yield frame
     for (leaving, coming), next_blend in zip(

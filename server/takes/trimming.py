@@ -4,21 +4,23 @@ from collections.abc import Callable
 from pathlib import Path
 
 from server.takes.format import TakeError
+from server.takes.frames import TakeFrames
 from server.takes.ongoing import Ongoing, shifted
 from server.takes.provenance import joins_within, lines_in_preparation, orders_within, without_texts
-from server.takes.reader import Take
-from server.takes.reel import Reel
+from server.takes.reader import TakeReader
 from server.takes.writer import drafting
 
 
-def trim(take: Take, start_s: float, end_s: float | None, path: Path, report: Callable[[float], None]) -> int:
+def trim(
+    take: TakeReader, start_s: float, end_s: float | None, path: Path, report: Callable[[float], None]
+) -> int:
     """Returns the new take's length in ticks. What is under way at the start is carried into it."""
-    reel, ongoing = Reel(take), Ongoing()
+    take_frames, ongoing = TakeFrames(take), Ongoing()
     if not (kept := take.ticks_between(start_s, end_s)):
         raise TakeError(f"--start must come before --end, and lie within the take's {take.seconds:g} s.")
     for _, event in take.timed_events(0, kept.start):
         ongoing.hear(event)
-    ongoing.clips = reel.sounding(kept.start, announced_before=kept.start)
+    ongoing.clips = take_frames.sounding(kept.start, announced_before=kept.start)
     with drafting(path, take.rate, take.seed) as writer:
         dropped_s, facts = kept.start / take.rate, take.facts
         writer.note(
@@ -31,7 +33,7 @@ def trim(take: Take, start_s: float, end_s: float | None, path: Path, report: Ca
         for tick, cue in take.timed_cues(kept.start, kept.stop):
             writer.add_cue(tick - kept.start, cue)
         for done, tick in enumerate(kept):
-            frame = reel.frame(tick)
+            frame = take_frames.frame(tick)
             if not done:
                 beats = [beat | {"time": frame.time} for beat in lines_in_preparation(take, tick)]
                 frame = ongoing.carried_into(frame._replace(events=[*beats, *frame.events]))

@@ -15,11 +15,11 @@ import msgspec
 import numpy as np
 
 from affect.emotions import EMOTIONS, MOOD_AXES
-from motion.face.arkit import FACE_CHANNELS
+from motion.rig.arkit import FACE_CHANNELS
 from motion.rig.skeleton import BONES, PARENTS
-from server.drafts import drafted
-from server.stage.avatars import Avatar
-from server.stage.frame import Clip, Frame, Member, Places, Poses, Thing
+from server.avatars.registry import Avatar
+from server.base.drafts import drafted
+from server.stage.frame import CastMember, Clip, Frame, Places, Poses, Thing
 from server.takes.clips import encode_audio, end_of
 from server.takes.format import (
     APPLICATION_ID,
@@ -39,7 +39,7 @@ LOCK_PATIENCE_S = 2.0  # for a program that is reading the take
 
 
 @dataclass
-class _Batch:
+class _Transaction:
     """The statements of one transaction. They are kept until it is committed, so it can be tried again."""
 
     ticks: int  # in the take, once it is
@@ -54,11 +54,11 @@ class TakeWriter:
         path.touch(exist_ok=False)
         self.saved_ticks = self.unsaved_bytes = 0
         self._rate, self._ticks = rate, 0
-        self._batches = deque([_Batch(0)])
+        self._batches = deque([_Transaction(0)])
         self._avatars: set[str] = set()  # by hash
         self._frames: list[Frame] = []
         self._block_ticks = max(1, round(BLOCK_S * rate))
-        self._tracks: dict[Member | Thing, int] = {}  # of what is on stage
+        self._tracks: dict[CastMember | Thing, int] = {}  # of what is on stage
         self._track_numbers = count()
         self._last_places: dict[int, bytes] = {}  # by track
         self._db = sqlite3.connect(path, timeout=LOCK_PATIENCE_S)
@@ -129,7 +129,7 @@ class TakeWriter:
                 for statement in batch.statements:
                     self._db.execute(*statement)
             self._batches.popleft()
-            self._batches = self._batches or deque([_Batch(self._ticks)])
+            self._batches = self._batches or deque([_Transaction(self._ticks)])
             self.saved_ticks, self.unsaved_bytes = batch.ticks, self.unsaved_bytes - batch.size_bytes
 
     def go_on_in(self, path: Path, old: Path) -> None:
@@ -158,7 +158,7 @@ class TakeWriter:
         self.note(ticks=self._ticks)
         self._batches[-1].ticks = self._ticks
         if self._batches[-1].size_bytes > TRANSACTION_BYTES:
-            self._batches.append(_Batch(self._ticks))
+            self._batches.append(_Transaction(self._ticks))
 
     def _store_happenings(self, frame: Frame) -> None:
         for cue in frame.cues:
@@ -189,7 +189,7 @@ class TakeWriter:
                     thing, (thing.kind, thing.id, thing.id, None, thing.shape, _json(thing.size))
                 )
 
-    def _start_track(self, subject: Member | Thing, description: tuple[str | None, ...]) -> None:
+    def _start_track(self, subject: CastMember | Thing, description: tuple[str | None, ...]) -> None:
         track = self._tracks[subject] = next(self._track_numbers)
         self._insert("tracks", track, *description, None)
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from tests.server.net.serving import serving
+from tests.server.live.serving import serving
 
 PATIENCE_MS = 120_000  # drawing in software, on a busy machine
 EAR = Path(__file__).with_name("ear.js")

@@ -11,8 +11,8 @@ from benchmarks.kinematics import world_pose
 from motion.rig.skeleton import BONES
 from tests.acting import cue, held
 from tests.avatars import Remade
-from tests.server.net.listening import decode_frame, receive
-from tests.server.net.serving import serving
+from tests.server.live.listening import decode_frame, receive
+from tests.server.live.serving import serving
 
 
 @contextmanager

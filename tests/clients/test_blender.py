@@ -8,9 +8,9 @@ import numpy as np
 import pytest
 
 from motion.rig.skeleton import BONES
-from server.commands.plugins import plugins
+from server.cli.commands.plugins import plugins
 from server.exports.options import Bones, RootMotion
-from server.takes.perform import perform
+from server.shows.perform import perform
 from tests.acting import cue, held, stage_with
 from tests.avatars import Remade, others_avatar, rig_name
 from tests.clients.following import now_s, stage_of, truth_of, worst_mm

@@ -15,12 +15,12 @@ from clients.core.retarget import Anatomy, Joint, Retarget
 from clients.core.stream import Stream
 from clients.core.websocket import PATIENCE_S, PING_AFTER_S, TEXT, WebSocket
 from clients.core.wire import Build, Pose, chain_offsets, stage_time_s
-from motion.face.arkit import FACE_CHANNELS
+from motion.rig.arkit import FACE_CHANNELS
 from motion.rig.skeleton import BONES, PARENTS
 from tests.acting import cue
 from tests.avatars import rig_name
 from tests.clients.following import now_s, offsets_of, stage_of
-from tests.server.net.serving import eventually, serving
+from tests.server.live.serving import eventually, serving
 
 UPGRADED = b"HTTP/1.1 101 Switching Protocols\r\n\r\n"
 

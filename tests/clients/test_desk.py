@@ -7,10 +7,10 @@ import msgspec
 import numpy as np
 import pytest
 
-from server.stage import cues
+from server import cues
 from server.takes.writer import TakeWriter
 from tests.clients.browsing import accessibility_faults, button, empty_stage, open_tab, take_heard, visiting
-from tests.server.net.serving import eventually, receiver, serving
+from tests.server.live.serving import eventually, receiver, serving
 from tests.sounds import clip_of, frame_at, tone
 
 pytestmark = pytest.mark.slow

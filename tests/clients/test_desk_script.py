@@ -3,9 +3,9 @@
 import pytest
 from typer.testing import CliRunner
 
-from server.cli import app
+from server.cli.app import app
 from tests.clients.browsing import accessibility_faults, button, visiting
-from tests.server.net.serving import eventually, serving
+from tests.server.live.serving import eventually, serving
 
 pytestmark = pytest.mark.slow
 

@@ -6,11 +6,11 @@ import tomllib
 
 import pytest
 
-from server.stage.avatars import built_in_avatar
-from server.takes.reader import Take
+from server.avatars.registry import built_in_avatar
+from server.takes.reader import TakeReader
 from tests.acting import cue, held, piece
 from tests.clients.browsing import accessibility_faults, button, empty_stage, open_tab, visiting
-from tests.server.net.serving import eventually
+from tests.server.live.serving import eventually
 from tests.taking import frames_of, written
 
 pytestmark = pytest.mark.slow
@@ -159,7 +159,7 @@ def test_a_double_enter_says_one_line_and_brings_on_one_actor(server, page, take
     page.get_by_placeholder("A line for Bo").wait_for()
     server.cue({"cue": "record", "on": False})
     page.get_by_text("Saved twice.take").wait_for()
-    with Take(takes / "twice.take") as take:
+    with TakeReader(takes / "twice.take") as take:
         assert [given["cue"] for _, given in take.timed_cues(0, take.ticks)].count("say") == 1
     assert [json.loads(body)["cue"] for body in sent] == ["enter"]
 

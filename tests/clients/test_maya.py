@@ -10,16 +10,16 @@ import pytest
 from scipy.spatial.transform import Rotation
 
 from clients.maya.joints import to_angles
-from motion.face.arkit import FACE_CHANNELS
+from motion.rig.arkit import FACE_CHANNELS
 from motion.rig.skeleton import BONES, PARENTS
-from server.commands.plugins import plugins
-from server.takes.perform import perform
+from server.cli.commands.plugins import plugins
+from server.shows.perform import perform
 from tests.acting import cue, held, stage_with
 from tests.avatars import rig_name
 from tests.clients.following import now_s, offsets_of, stage_of, truth_of, worst_mm
 from tests.clients.model_of_maya import ORDERS, Maya, turning
 from tests.server.exports.scene import errors, exported, silent
-from tests.server.net.serving import eventually
+from tests.server.live.serving import eventually
 
 A_POSE_DEG = {"leftUpperArm": -45, "rightUpperArm": 45, "leftUpperLeg": 8, "leftFoot": -8}
 

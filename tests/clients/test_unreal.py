@@ -11,7 +11,7 @@ import pytest
 
 from server.exports.export import export
 from server.exports.options import Options
-from server.takes.reader import Take
+from server.takes.reader import TakeReader
 from tests.acting import cue
 from tests.taking import frames_of, silent, speech_of, with_line, written
 
@@ -46,7 +46,7 @@ def test_each_body_and_voice_of_an_export_is_imported_into_a_new_folder(script, 
     frames = frames_of(cue("enter"), cue("exit", at=0.4), cue("enter", body="kofi", at=0.6), seconds=1)
     with_line(frames, "a", "ada", 0.1, speech_of("No."))
     folder = tmp_path / "My scene.v2"
-    with Take(written(tmp_path / "scene.take", frames)) as take:
+    with TakeReader(written(tmp_path / "scene.take", frames)) as take:
         export(take, folder, ["fbx", "wav", "srt"], Options(fps="29.97"), silent)
     script["main"]([str(folder)])
 

@@ -11,7 +11,7 @@ import pytest
 from tests.avatars import Remade
 from tests.clients.browsing import button, drop_file, empty_stage, open_tab, visiting
 from tests.clients.prefixing import under_a_prefix
-from tests.server.net.serving import eventually
+from tests.server.live.serving import eventually
 
 pytestmark = pytest.mark.slow
 

@@ -15,8 +15,8 @@ from server.pictures.browser import launch_browser
 from server.takes.writer import TakeWriter
 from tests.clients.browsing import EAR, open_tab
 from tests.programs import browser_or_skip
-from tests.server.net.listening import decode, named
-from tests.server.net.serving import PATIENCE_S, eventually, serving
+from tests.server.live.listening import decode, named
+from tests.server.live.serving import PATIENCE_S, eventually, serving
 from tests.sounds import clip_of, frame_at, tone, wav_of
 from voice.speech import to_pcm
 

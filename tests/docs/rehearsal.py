@@ -18,13 +18,13 @@ from jsonschema import Draft202012Validator
 from typer.testing import CliRunner
 
 import offbook
-from server.cli import app
-from server.net import stopping
+from server.cli.app import app
+from server.library.catalogue import KINDS
+from server.live import stopping
 from server.reference.schema import cue_schema
-from server.stage.library.catalogue import KINDS
 from tests.docs.examples import ROOT
 from tests.programs import require_program
-from tests.server.net.serving import PATIENCE_S
+from tests.server.live.serving import PATIENCE_S
 
 LOOPBACK = "127.0.0.1"
 USUAL_PORTS = 8760, 8761

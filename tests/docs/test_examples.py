@@ -11,7 +11,7 @@ import offbook
 from tests.acting import cue
 from tests.docs.examples import ROOT, Unclassified, all_examples, examples_in, steps_of
 from tests.docs.rehearsal import Rehearsal, check_event, check_synopsis, is_failure, readdress
-from tests.server.net.serving import receiver, serving
+from tests.server.live.serving import receiver, serving
 from tests.sounds import tone, wav_of
 from tests.taking import frames_of, speech_of, with_line, written
 

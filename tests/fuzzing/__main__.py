@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from benchmarks.watching import Stopped, Watched
-from server.commands.console import console, progress
+from server.cli.console import console, progress
 from tests.fuzzing.readers import READERS, write_input
 from tests.fuzzing.trials import trial, warm_up
 

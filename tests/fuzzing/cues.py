@@ -9,15 +9,16 @@ from msgspec import inspect
 
 from affect.mind.rules import MOTIVES, NEEDS
 from affect.temperament import TRAITS
-from motion.face.arkit import FACE_CHANNELS
-from motion.moment import Gains
+from common.errors import UserError
+from motion.humanoid.context import Gains
+from motion.rig.arkit import FACE_CHANNELS
 from motion.rig.skeleton import BONES
-from server.stage.cues import CUES, CueError, cue_name
-from server.stage.fields import fields_of
-from server.stage.library.catalogue import built_in_library
-from server.stage.parsing import decode_cues, parse_cue
+from server.cues import CUES, cue_name
+from server.cues.fields import fields_of
+from server.cues.parsing import decode_cues, parse_cue
+from server.library.catalogue import built_in_library
+from server.shows.perform import read_input
 from server.stage.stage import Stage
-from server.takes.perform import read_input
 from tests.acting import cue, piece, stage_with
 from tests.fuzzing.mutation import as_json, mutated_bytes, mutated_data, mutated_text, typed
 from tests.fuzzing.properties import RATE, Reader, check_stage, run
@@ -133,7 +134,7 @@ def make_cues(dice):
 def use_cues(path, tally):
     stage = stage_with(*OPENING, rate=RATE)
     for line in path.read_bytes().split(b"\n"):
-        with tally.attempt(CueError):
+        with tally.attempt(UserError):
             stage.take(batch := decode_cues(line))
             tally.kinds.update(cue_name(each) for each in batch if not each.at)
             run(stage, 2)
@@ -147,7 +148,7 @@ def make_sheet(dice):
 
 def use_sheet(path, tally):
     """Or a show, as `perform` takes either."""
-    with tally.attempt(CueError, path.name):
+    with tally.attempt(UserError, path.name):
         show = read_input(path, None)
         (stage := Stage(show.seed, RATE, show.library)).take(show.cues)
         run(stage, 6 * RATE)
@@ -155,7 +156,7 @@ def use_sheet(path, tally):
 
 
 def use_markup(path, tally):
-    with tally.attempt(CueError):
+    with tally.attempt(UserError):
         line = parse_cue(cue("say", text=path.read_text(encoding="utf-8"), to="theo"))
         (stage := stage_with(*OPENING, rate=RATE)).take([line])
         run(stage, 8 * RATE)

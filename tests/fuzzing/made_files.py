@@ -11,20 +11,21 @@ from functools import cache
 from pathlib import Path
 from unittest.mock import patch
 
+from common.errors import UserError
+from common.names import actor_id
+from server.avatars import registry
 from server.avatars.checking import DAMAGE
 from server.avatars.normalise import normalise
+from server.cues.parsing import decode_cues, parse_cues
 from server.exports.export import export
 from server.exports.options import Options
 from server.exports.tracks import describe_tracks
-from server.stage import avatars, saves, snapshot
-from server.stage.cues import CueError
-from server.stage.names import actor_id
-from server.stage.parsing import decode_cues, parse_cues
+from server.saves import save_file, snapshot
 from server.stage.stage import Stage
 from server.takes.describing import describe_take
 from server.takes.format import TakeError
-from server.takes.reader import Take
-from server.takes.reel import Reel
+from server.takes.frames import TakeFrames
+from server.takes.reader import TakeReader
 from server.takes.replay import Replay
 from server.takes.trimming import trim
 from tests.acting import cue, held, stage_with
@@ -49,7 +50,7 @@ FORMATS = ["bvh", "csv", "wav", "srt", "otio", "events", "vrma", "glb", "fbx"]
 @contextmanager
 def forgetting_avatars():
     """A process keeps each that it admits, and only so many."""
-    with patch.dict(avatars._own_by_name), patch.dict(avatars._own_by_file):
+    with patch.dict(registry._own_by_name), patch.dict(registry._own_by_file):
         yield
 
 
@@ -83,8 +84,8 @@ def make_avatar(dice):
 
 
 def use_avatar(path, tally):
-    with forgetting_avatars(), tally.attempt(CueError, path.name):
-        avatar = avatars.admit_file(path)
+    with forgetting_avatars(), tally.attempt(UserError, path.name):
+        avatar = registry.admit_file(path)
         stage = stage_with(*OPENING, cue("wear", body=avatar.name), *BUSY, rate=RATE)
         stage.take(
             parse_cues([cue("gesture", name="facepalm", queue=True), cue("walk", to="door", queue=True)])
@@ -93,14 +94,14 @@ def use_avatar(path, tally):
         check_stage(stage)
         with tempfile.TemporaryDirectory() as folder:
             alone = stage_with(cue("enter", body=avatar.name), rate=RATE)
-            with Take(written(Path(folder, "worn.take"), [alone.step()], RATE)) as take:
+            with TakeReader(written(Path(folder, "worn.take"), [alone.step()], RATE)) as take:
                 export(take, Path(folder), ["glb", "fbx"], Options(), silent)
 
 
 @cache
 def _small_take():
     with forgetting_avatars(), tempfile.TemporaryDirectory() as folder:
-        body = avatars.admit("small.vrm", small_avatar()).name
+        body = registry.admit("small.vrm", small_avatar()).name
         opening = [each | {"body": body} if each["cue"] == "enter" else each for each in OPENING[-4:]]
         stage = stage_with(*opening, *BUSY[:2], cue("exit", "theo", at=1), rate=RATE)
         frames = [stage.step() for _ in range(2 * RATE)]
@@ -159,7 +160,7 @@ def use_take(path, tally):
 
 
 def use_whole_take(path):
-    with Take(path) as take, tempfile.TemporaryDirectory() as folder:
+    with TakeReader(path) as take, tempfile.TemporaryDirectory() as folder:
         json.dumps([describe_take(take), describe_tracks(take)], allow_nan=False)
         replay = Replay(take)
         for tick in range(min(take.ticks, 2 * RATE) + 2):
@@ -176,13 +177,13 @@ def use_recording(path, tally):
     """The reader of takes refuses nothing that a stage can give."""
     stage, frames = stage_with(*OPENING, rate=RATE), []
     for line in path.read_bytes().split(b"\n"):
-        with suppress(CueError):
+        with suppress(UserError):
             stage.take(decode_cues(line))
         frames.append(stage.step())
     take_path = written(path.with_name("recorded.take"), frames, RATE)
     try:
-        with tally.attempt(()), Take(take_path) as take:
-            reel = Reel(take)
+        with tally.attempt(()), TakeReader(take_path) as take:
+            reel = TakeFrames(take)
             assert [reel.frame(f.tick).poses.shape for f in frames] == [f.poses.shape for f in frames]
             json.dumps([describe_take(take), describe_tracks(take)], allow_nan=False)
     finally:
@@ -193,11 +194,11 @@ def use_recording(path, tally):
 def _members_of_saves():
     stage = stage_with(*OPENING, *BUSY, cue("walk", to="door", at=2), rate=RATE)
     run(stage, RATE)
-    packed = saves.pack(stage)
+    packed = save_file.pack(stage)
     contents = [json.loads(packed.contents)]
     for path in sorted(FIXTURES.glob("*.save")):
         with zipfile.ZipFile(path) as old:
-            contents.append(json.loads(old.read(saves.CONTENTS)))
+            contents.append(json.loads(old.read(save_file.CONTENTS)))
     return contents, packed.exact
 
 
@@ -207,14 +208,14 @@ def make_save(dice):
     if is_changed_within := dice.random() < 0.85:
         contents = mutated_data(dice.choice([contents | {"build": "another"}, *older]), dice)
     with zipfile.ZipFile(file := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
-        archive.writestr(zipfile.ZipInfo(saves.CONTENTS), as_json(contents))
-        archive.writestr(zipfile.ZipInfo(saves.EXACT), exact, zipfile.ZIP_DEFLATED)
+        archive.writestr(zipfile.ZipInfo(save_file.CONTENTS), as_json(contents))
+        archive.writestr(zipfile.ZipInfo(save_file.EXACT), exact, zipfile.ZIP_DEFLATED)
     return file.getvalue() if is_changed_within else mutated_bytes(file.getvalue(), dice)
 
 
 def use_save(path, tally):
-    with tally.attempt(CueError, path.name):
-        opened = saves.open_save(path).snapshot
+    with tally.attempt(UserError, path.name):
+        opened = save_file.open_save(path).snapshot
         snapshot.load(stage := Stage(rate=opened.rate), opened)
         run(stage, 3 * RATE)
         check_stage(stage)

@@ -4,19 +4,19 @@ import struct
 from contextlib import closing
 from functools import cache, partial
 
-from server.net.guard import Guard
-from server.net.osc.addresses import cues_of
-from server.net.osc.packets import read_message, split_packet
-from server.net.osc.patterns import expand
-from server.net.tracking.reading import NotTracking
-from server.net.tracking.trackers import Trackers
-from server.stage.cues import CueError
+from common.errors import UserError
+from server.live.network.guard import Guard
+from server.live.osc.addresses import cues_of
+from server.live.osc.packets import read_message, split_packet
+from server.live.osc.patterns import expand
+from server.live.tracking.reading import NotTracking
+from server.live.tracking.trackers import Trackers
 from tests.acting import act, cue, held, stage_with
 from tests.fuzzing.cues import CUES_IN_A_RUN, OPENING, any_cue
 from tests.fuzzing.mutation import as_json, mutated_bytes, mutated_text
 from tests.fuzzing.properties import RATE, Reader, check_stage, run
-from tests.server.net.serving import osc_message
-from tests.server.net.tracking.tracked import as_live_link, as_vmc
+from tests.server.live.serving import osc_message
+from tests.server.live.tracking.tracked import as_live_link, as_vmc
 
 PATTERNS = ["*", "?", "{ada,theo}", "[a-z]*", "[!", "[z-a]", "{,}", "/", "//", "*" * 40]
 ENCODERS = {"vmc": as_vmc, "livelink": as_live_link}
@@ -56,10 +56,10 @@ def use_osc(path, tally):
     """As the door does, which would log a fault and go on."""
     stage = stage_with(*OPENING, rate=RATE)
     for packet in _packets_in(path):
-        with tally.attempt(CueError):
+        with tally.attempt(UserError):
             for message in map(read_message, split_packet(packet)):
-                for address in expand(message.address, stage.company.cast):
-                    stage.take(cues_of(message._replace(address=address), stage.roll().kinds))
+                for address in expand(message.address, stage.world.cast):
+                    stage.take(cues_of(message._replace(address=address), stage.checker().kinds))
             run(stage, 2)
     check_stage(stage)
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import msgspec
 import numpy as np
 
-from server.stage import saves, snapshot
+from server.saves import save_file, snapshot
 from server.stage.frame import pose_values
 
 RATE = 10  # the lowest that a stage runs at, so that a few ticks go a long way
@@ -53,7 +53,7 @@ def check_frame(frame):
 
 
 def run(stage, ticks):
-    """An offline stage raises whatever fault a cue meets, though that be a CueError."""
+    """An offline stage raises whatever fault a cue meets, though that be a UserError."""
     try:
         for _ in range(ticks):
             check_frame(frame := stage.step())
@@ -66,10 +66,10 @@ def run(stage, ticks):
 def check_stage(stage):
     """It can be asked about, and saved."""
     try:
-        for who in stage.company.parts:
+        for who in stage.world.actors:
             json.dumps([stage.describe(who), stage.why(who)], allow_nan=False)
-        packed = saves.pack(stage)
+        packed = save_file.pack(stage)
         snapshot.decode(packed.exact)
-        msgspec.json.decode(packed.contents, type=saves.Contents)
+        msgspec.json.decode(packed.contents, type=save_file.Contents)
     except ValueError as error:
         raise AssertionError("A stage could not be described or saved.") from error

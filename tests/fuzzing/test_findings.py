@@ -8,24 +8,24 @@ import numpy as np
 import pytest
 
 from benchmarks.limits.making import changed_take
+from common.errors import UserError
 from motion.rig.proportions import measure
 from motion.rig.skeleton import BONE_INDEX
 from server.avatars.errors import AvatarError
 from server.avatars.normalise import normalise
+from server.avatars.registry import built_in_avatar
 from server.avatars.surface import shape_of
+from server.cues.parsing import parse_cues
 from server.exports.export import export
 from server.exports.options import Options
-from server.stage import saves, snapshot
-from server.stage.avatars import built_in_avatar
-from server.stage.cues import CueError
+from server.library.catalogue import built_in_library, extend
+from server.library.rules import STANDARDS, standards_of
+from server.saves import save_file, snapshot
+from server.shows.show import read_show
 from server.stage.frame import POSE
-from server.stage.library.catalogue import built_in_library, extend
-from server.stage.library.rules import STANDARDS, standards_of
-from server.stage.parsing import parse_cues
-from server.stage.show import read_show
 from server.stage.stage import Stage
 from server.takes.format import TakeError, encode_block
-from server.takes.reader import Take
+from server.takes.reader import TakeReader
 from tests.acting import cue, outcome_events, piece, run, stage_with
 from tests.avatars import Remade
 from tests.fuzzing.made_files import FIXTURES, small_avatar, use_whole_take
@@ -50,7 +50,7 @@ def library_of(text, folder):
 )
 def test_shows(text, words, tmp_path):
     (tmp_path / "show.toml").write_text(text, encoding="utf-8")
-    with pytest.raises(CueError, match=words):
+    with pytest.raises(UserError, match=words):
         read_show(tmp_path / "show.toml")
 
 
@@ -64,7 +64,7 @@ def test_shows(text, words, tmp_path):
     ],
 )
 def test_a_slip_in_a_standard_or_a_story_term_is_refused(text, words, tmp_path):
-    with pytest.raises(CueError, match=words):
+    with pytest.raises(UserError, match=words):
         library_of(text, tmp_path)
 
 
@@ -153,24 +153,24 @@ def test_takes(change, words, tmp_path):
 def test_a_stored_avatar_with_a_number_that_is_not_finite_is_not_exported(change, tmp_path):
     change(file := Remade(small_avatar()))
     (path := tmp_path / "odd.take").write_bytes(changed_take("UPDATE avatars SET file = ?", bytes(file)))
-    with Take(path) as take, pytest.raises(TakeError, match=r"cannot be read\. It is damaged"):
+    with TakeReader(path) as take, pytest.raises(TakeError, match=r"cannot be read\. It is damaged"):
         export(take, tmp_path, ["glb"], Options(), silent)
 
 
 def reopened(stage, change, folder):
     """As by another build."""
-    contents = json.loads(saves.pack(stage).contents) | {"build": "another"}
+    contents = json.loads(save_file.pack(stage).contents) | {"build": "another"}
     change(contents)
     with zipfile.ZipFile(folder / "odd.save", "w") as archive:
-        archive.writestr(saves.CONTENTS, msgspec.json.encode(contents))
-    return saves.open_save(folder / "odd.save").snapshot
+        archive.writestr(save_file.CONTENTS, msgspec.json.encode(contents))
+    return save_file.open_save(folder / "odd.save").snapshot
 
 
 def test_a_prop_that_is_held_beyond_the_floors_edge_is_restored(tmp_path):
     edge = cue("enter", position=[1000, 1000], facing=45, left_hand="cup")
     run(stage := stage_with(piece("prop", "cup", position=[0, 0]), edge), 0.2)
-    assert max(stage.company.set.position("cup")) > 1000
-    assert reopened(stage, lambda contents: None, tmp_path).parts["ada"].holding[0] == "cup"
+    assert max(stage.world.set.position("cup")) > 1000
+    assert reopened(stage, lambda contents: None, tmp_path).actors["ada"].holding[0] == "cup"
 
 
 @pytest.mark.parametrize(
@@ -186,7 +186,7 @@ def test_a_prop_that_is_held_beyond_the_floors_edge_is_restored(tmp_path):
     ],
 )
 def test_saves(change, words, tmp_path):
-    with pytest.raises(CueError, match=rf"odd\.save .*{words}"):
+    with pytest.raises(UserError, match=rf"odd\.save .*{words}"):
         reopened(stage_with(cue("enter")), change, tmp_path)
 
 
@@ -206,8 +206,8 @@ def test_a_body_with_short_thighs_and_no_skin_below_them_is_measured():
 
 
 def test_an_actor_with_a_blank_name_can_be_saved():
-    packed = saves.pack(stage_with(cue("enter", " ")))
-    assert msgspec.json.decode(packed.contents, type=saves.Contents).stage[0].name
+    packed = save_file.pack(stage_with(cue("enter", " ")))
+    assert msgspec.json.decode(packed.contents, type=save_file.Contents).stage[0].name
 
 
 def test_a_cue_that_slow_motion_put_off_past_the_latest_time_survives_two_restores(tmp_path):
@@ -217,7 +217,7 @@ def test_a_cue_that_slow_motion_put_off_past_the_latest_time_survives_two_restor
 
 
 def test_a_play_whose_next_line_is_due_past_the_latest_time_can_still_be_saved():
-    opened = saves.open_save(FIXTURES / "version_1_mid_play.save").snapshot
+    opened = save_file.open_save(FIXTURES / "version_1_mid_play.save").snapshot
     opened.performance.last_end_s = 2.0**31
     snapshot.load(stage := Stage(rate=opened.rate), opened)
     run(stage, 3)

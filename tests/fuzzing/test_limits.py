@@ -6,14 +6,14 @@ import pytest
 
 from benchmarks.limits.excesses import EXCESSES
 from benchmarks.limits.reading import refusal
-from server.net.osc.patterns import expand
-from server.net.outputs.switchboard import Switchboard
-from server.net.ports import AddressError
-from server.stage import avatars
-from server.stage.cues import CueError
+from common.errors import UserError
+from server.avatars import registry
+from server.live.network.ports import AddressError
+from server.live.osc.patterns import expand
+from server.live.output_manager import OutputManager
 from tests.acting import cue, stage_with
 from tests.fuzzing.made_files import forgetting_avatars, small_avatar
-from tests.server.net.serving import receiver
+from tests.server.live.serving import receiver
 
 pytestmark = pytest.mark.slow
 
@@ -27,14 +27,14 @@ def test_input_past_a_limit_is_refused_in_words_that_name_it(excess, tmp_path):
 
 
 def test_a_server_holds_only_so_many_avatars():
-    with forgetting_avatars(), pytest.raises(CueError, match="200 avatars"):
-        one = avatars.admit("one.vrm", small_avatar())
-        avatars._own_by_name.update({f"copy_{n}": one for n in range(199)})
-        avatars.admit("another.vrm", small_avatar() + bytes(4))
+    with forgetting_avatars(), pytest.raises(UserError, match="200 avatars"):
+        one = registry.admit("one.vrm", small_avatar())
+        registry._own_by_name.update({f"copy_{n}": one for n in range(199)})
+        registry.admit("another.vrm", small_avatar() + bytes(4))
 
 
 def test_only_so_many_outputs_are_open():
-    with closing(Switchboard(60)) as board, closing(receiver()) as listener:
+    with closing(OutputManager(60)) as board, closing(receiver()) as listener:
         port = listener.getsockname()[1]
         with pytest.raises(AddressError, match="At most 256 outputs"):
             for n in range(257):
@@ -43,6 +43,6 @@ def test_only_so_many_outputs_are_open():
 
 
 def test_an_osc_pattern_matches_only_so_many_addresses():
-    cast = stage_with(*(cue("enter", f"actor_{n}") for n in range(40))).company.cast
-    with pytest.raises(CueError, match="at most 2,000 addresses"):
+    cast = stage_with(*(cue("enter", f"actor_{n}") for n in range(40))).world.cast
+    with pytest.raises(UserError, match="at most 2,000 addresses"):
         expand("/offbook/*/*/*", cast)

@@ -7,7 +7,7 @@ from contextlib import closing
 import pytest
 
 from benchmarks.watching import Stopped, Watched
-from server.stage.cues import CUES
+from server.cues import CUES
 from tests.fuzzing.properties import Tally
 from tests.fuzzing.readers import READERS, write_input
 

@@ -4,7 +4,7 @@ import logging
 import traceback
 import warnings
 
-from server.commands.console import compile_with_progress
+from server.cli.console import compile_with_progress
 from tests.fuzzing.properties import Tally
 from tests.fuzzing.readers import READERS
 

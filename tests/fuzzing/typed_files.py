@@ -10,18 +10,18 @@ from pathlib import Path
 
 import msgspec
 
-from server.baking.casting import Troupe
-from server.baking.rows import Common, order_for
+from common.errors import UserError
+from server.baking.casting import BakeCast
+from server.baking.rows import SheetSettings, order_for
 from server.baking.sheet import read_sheet
 from server.baking.stems import stems_for
-from server.screenplay.directing.production import open_production
+from server.cues.parsing import parse_cues
+from server.library.catalogue import BUILT_IN, KINDS, built_in_library, extend
 from server.screenplay.interpreting.report import report
 from server.screenplay.notes.notebook import Notebook
 from server.screenplay.play import Play
-from server.stage.cues import CueError
-from server.stage.library.catalogue import BUILT_IN, KINDS, built_in_library, extend
-from server.stage.parsing import parse_cues
-from server.stage.show import Show
+from server.screenplay.production import open_production
+from server.shows.show import Show
 from server.stage.stage import Stage
 from tests.acting import cue, piece
 from tests.fuzzing.cues import MARKUP, OPENING, any_cue, use_sheet
@@ -106,7 +106,7 @@ def make_library(dice):
 
 
 def use_library(path, tally):
-    with tally.attempt(CueError, path.name):
+    with tally.attempt(UserError, path.name):
         library = extend(built_in_library(), [path])
         stage = Stage(0, RATE, library)
         stage.take(parse_cues([*OPENING, cue("autonomy", "theo")]))
@@ -130,7 +130,7 @@ def _try_out(stage, kind, name):
     for each in cues[kind]:
         try:
             stage.take(parse_cues([each]))
-        except CueError:
+        except UserError:
             continue  # as when a goal takes no target
     run(stage, 5 * RATE)
 
@@ -151,7 +151,7 @@ def make_final_draft(dice):
 
 
 def use_screenplay(path, tally):
-    with tally.attempt(CueError, path.name):
+    with tally.attempt(UserError, path.name):
         _perform(open_production(path), path)
 
 
@@ -180,7 +180,7 @@ def use_notes(path, tally):
     """A file that was read can also be changed."""
     (script := path.with_name(path.name.replace(".notes.toml", ".fountain"))).write_text(FOUNTAIN, "utf-8")
     written = path.read_bytes()
-    with tally.attempt(CueError, path.name):
+    with tally.attempt(UserError, path.name):
         _perform(production := open_production(script), path)
         notebook = Notebook(production.play, script)
         try:
@@ -198,18 +198,18 @@ def make_lines(dice):
 
 
 @cache
-def _troupe():
-    return Troupe(Show([]))
+def _bake_cast():
+    return BakeCast(Show([]))
 
 
 def use_lines(path, tally):
     rows = []
-    with tally.attempt(CueError, path.name):
+    with tally.attempt(UserError, path.name):
         rows = read_sheet(path).rows
     stems = stems_for(row.id for row in rows)
     for row in rows:
-        with tally.attempt(CueError):
-            order_for(row, stems[row.id], Common(path.parent, _troupe(), None, 0))
+        with tally.attempt(UserError):
+            order_for(row, stems[row.id], SheetSettings(path.parent, _bake_cast(), None, 0))
             assert re.fullmatch(r"[^/\\:\0]{1,250}", stems[row.id])
 
 

@@ -5,12 +5,12 @@ from scipy.spatial.transform import Rotation
 
 from motion.core import rotations as r
 from motion.core.chance import channel_key, hashed, noise
-from motion.core.compiled import Record
+from motion.core.compiled import NumpyRecord
 from motion.core.prefetch import cache_lines
 from motion.core.springs import Spring, follow
 from motion.core.trigonometry import atan2, sine_and_cosine
 from motion.core.vectors import LEFT, UP, Vec3
-from motion.limbs.ik import Limb, aim_limb, bend_for, hinge_at
+from motion.humanoid.limbs.ik import Limb, aim_limb, bend_for, hinge_at
 
 SAMPLES = Rotation.from_quat(np.random.default_rng(1).normal(size=(40, 4)))
 
@@ -78,7 +78,7 @@ def test_an_unreachable_target_straightens_the_limb():
 def test_a_field_that_numpy_would_hide_is_refused():
     with pytest.raises(TypeError, match="shape"):
 
-        class Hand(Record):
+        class Hand(NumpyRecord):
             shape: int
 
 

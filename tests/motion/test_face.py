@@ -5,8 +5,8 @@ import pytest
 from scipy.spatial.distance import pdist
 
 from affect.emotions import EMOTIONS
-from motion.core.tables import DATA
-from motion.face.arkit import FACE_CHANNELS
+from motion.core.formulas import DATA
+from motion.rig.arkit import FACE_CHANNELS
 from tests.acting import RATE, act, cue, held
 
 NO_BLINKS = cue("gain", layer="blink", value=0)

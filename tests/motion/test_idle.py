@@ -3,7 +3,7 @@ import pytest
 from scipy.signal import find_peaks, welch
 from scipy.spatial.distance import pdist
 
-from motion.moment import Gains
+from motion.humanoid.context import Gains
 from tests.acting import RATE, act, cue, held
 
 MINUTES = 6

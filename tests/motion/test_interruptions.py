@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from affect.emotions import EMOTIONS
-from server.stage.library.catalogue import built_in_library
+from server.library.catalogue import built_in_library
 from tests.acting import CAST, SIX_FEELINGS, act, cue, piece
 from tests.limits import out_of_range
 from tests.skin import deepest_arm_joint, lowest_sole_m

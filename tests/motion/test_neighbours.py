@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 from scipy.spatial import cKDTree
 
+from motion.core.records import with_attributes
 from motion.core.vectors import Vec3
-from motion.walking.neighbours import Surroundings, rows_near, sort_into_cells
-from server.stage.records import with_attributes
+from motion.world.neighbours import Surroundings, rows_near, sort_into_cells
 
 
 @pytest.mark.parametrize(("floor_m", "radius_m"), [(10, 0.5), (30, 6), (1000, 60), (1000, 700)])

@@ -2,10 +2,9 @@ import numpy as np
 import pytest
 from scipy.optimize import lsq_linear
 
-from motion.posture import solver
-from motion.posture.angles import JOINT_COUNT
-from motion.posture.controllers import Controllers
-from motion.posture.table import load_controllers
+from motion.core import solver
+from motion.humanoid.posture.angles import JOINT_COUNT
+from motion.humanoid.posture.table import load_controllers
 from tests.acting import CAST, SIX_FEELINGS, act, cue, held
 
 AHEAD = cue("look", target=[0, 4])
@@ -13,8 +12,11 @@ AHEAD = cue("look", target=[0, 4])
 
 @pytest.mark.parametrize("seed", range(8))
 def test_the_solver_finds_scipys_bounded_least_squares_answer(seed):
-    random, controllers, equations = np.random.default_rng(seed), Controllers.new(), solver.Equations.new()
-    load_controllers(controllers)
+    random, controllers, equations = (
+        np.random.default_rng(seed),
+        load_controllers()[0],
+        solver.Equations.new(),
+    )
     rows, targets = list(np.sqrt(solver.EASE_WEIGHT) * np.eye(JOINT_COUNT)), [0.0] * JOINT_COUNT
     solver.clear_wishes(equations, controllers.joints)
     for controller in controllers.each[: controllers.count]:
@@ -22,7 +24,10 @@ def test_the_solver_finds_scipys_bounded_least_squares_answer(seed):
         solver.add_wish(equations, measure, wanted, weight)
         rows.append(np.bincount(measure.source, measure.gain, JOINT_COUNT) * np.sqrt(weight))
         targets.append(wanted * np.sqrt(weight))
-    angles, limits = np.zeros(JOINT_COUNT), (controllers.joints.low, controllers.joints.high)
+    angles, limits = (
+        np.zeros(JOINT_COUNT),
+        (controllers.joints.low[:JOINT_COUNT], controllers.joints.high[:JOINT_COUNT]),
+    )
     solver.settle(equations, controllers.joints, angles)
     assert angles == pytest.approx(lsq_linear(np.array(rows), targets, limits, "bvls", 1e-14).x, abs=0.02)
 

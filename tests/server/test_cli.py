@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 from typer.testing import CliRunner
 
-from server.cli import app
-from tests.server.net.serving import OFFBOOK
+from server.cli.app import app
+from tests.server.live.serving import OFFBOOK
 
 
 def test_it_tells_its_version():

@@ -12,13 +12,13 @@ import pytest
 from typer.testing import CliRunner
 
 import offbook
-from server.cli import app
-from server.commands.console import CommandError
-from server.mcp.telling import MAX_LINES, Teller
+from common.errors import UserError
+from server.cli.app import app
+from server.cues import CUES
+from server.mcp.narration import MAX_LINES, Narrator
 from server.reference.summary import explain_cues
-from server.stage.cues import CUES
 from tests.acting import cue
-from tests.server.net.serving import OFFBOOK, eventually, serving
+from tests.server.live.serving import OFFBOOK, eventually, serving
 
 
 @asynccontextmanager
@@ -41,7 +41,7 @@ async def hosted(*options):
 
 def test_without_the_sdk_it_says_how_to_install_it(monkeypatch):
     monkeypatch.setitem(sys.modules, "mcp", None)
-    with pytest.raises(CommandError, match=r'pip install "\.\[mcp\]"'):
+    with pytest.raises(UserError, match=r'pip install "\.\[mcp\]"'):
         CliRunner().invoke(app, ["mcp"], catch_exceptions=False)
 
 
@@ -54,7 +54,7 @@ def test_the_list_of_cues_is_whole_and_short():
 
 def test_a_flood_of_events_is_cut_short_and_a_line_stays_on_its_line():
     line = {"time": 2, "event": "speech.started", "actor": "ada", "text": "Hi.\n3.0s theo exit: done"}
-    told = Teller().tell([{"time": 1, "event": "cue.done", "cue": "calm"}] * 100 + [line])
+    told = Narrator().tell([{"time": 1, "event": "cue.done", "cue": "calm"}] * 100 + [line])
     assert len(told) == MAX_LINES + 1 and "41 earlier" in told[0]
     assert told[-1] == f"2.0s ada says: {json.dumps(line['text'])}"
 
@@ -94,7 +94,7 @@ async def test_a_model_discovers_directs_and_hears_a_launched_stage(tmp_path):
         told = await call("direct", cues=[cue("calm"), cue("fly")], in_turn=True, fails=True)
         assert "Cue 2" in told and "Only the 1 before" in told
         family = psutil.Process().children(recursive=True)
-        [server] = [process for process in family if "server.child" in process.cmdline()]
+        [server] = [process for process in family if "server.cli.child" in process.cmdline()]
     eventually(lambda: not server.is_running() or server.status() == psutil.STATUS_ZOMBIE)
 
 

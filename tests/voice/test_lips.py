@@ -3,7 +3,7 @@ import pytest
 
 from tests.sounds import lip_curves
 from voice.lips import with_lips
-from voice.speech import LIP_CHANNELS, LIP_MARGIN_S, LIP_RATE, Phoneme, Speech, to_pcm
+from voice.speech import LIP_CHANNELS, LIP_MARGIN_S, LIP_RATE, Phoneme, SpeechAudio, to_pcm
 
 RATE = 16000
 
@@ -13,7 +13,7 @@ def lips_for(symbols, each_s=0.1, gain=0.3, stressed=True):
     symbols = symbols.split()
     phonemes = [Phoneme(s, n * each_s, (n + 1) * each_s, stressed) for n, s in enumerate(symbols) if s != "_"]
     tone = gain * np.sin(np.arange(round(len(symbols) * each_s * RATE)) / 10)
-    curves = lip_curves(with_lips(Speech(to_pcm(tone), RATE, phonemes=tuple(phonemes))))
+    curves = lip_curves(with_lips(SpeechAudio(to_pcm(tone), RATE, phonemes=tuple(phonemes))))
     return np.arange(len(curves)) / LIP_RATE - LIP_MARGIN_S, dict(zip(LIP_CHANNELS, curves.T, strict=True))
 
 
@@ -90,4 +90,4 @@ def test_any_symbols_give_curves_that_do_not_jump():
 
 
 def test_no_sound_is_a_shut_mouth():
-    assert not lip_curves(with_lips(Speech(b"", RATE))).any()
+    assert not lip_curves(with_lips(SpeechAudio(b"", RATE))).any()

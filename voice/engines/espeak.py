@@ -13,7 +13,7 @@ import numpy as np
 
 from voice.casting import suggestion
 from voice.engines.espeak_data import HERE, within
-from voice.engines.reading import PLOSIVES, Reading, Sound, marked_sound, with_words
+from voice.engines.reading import PLOSIVES, DraftPhoneme, Reading, marked_sound, with_words
 from voice.orders import VoiceError
 from voice.speech import FULL_SCALE
 
@@ -31,7 +31,7 @@ _LANGUAGE_SWITCH = re.compile(r"\([^)]*\)?")
 _DATA = Path(espeakng_loader.get_data_path())
 
 
-class _Event(ctypes.Structure):
+class _EspeakEvent(ctypes.Structure):
     _fields_ = (
         ("type", ctypes.c_int),
         ("message", ctypes.c_uint),
@@ -48,7 +48,7 @@ class _Listed(ctypes.Structure):
     _fields_ = (("name", ctypes.c_char_p), ("languages", ctypes.c_void_p), ("file", ctypes.c_char_p))
 
 
-_Callback = ctypes.CFUNCTYPE(ctypes.c_int, ctypes.c_void_p, ctypes.c_int, ctypes.POINTER(_Event))
+_Callback = ctypes.CFUNCTYPE(ctypes.c_int, ctypes.c_void_p, ctypes.c_int, ctypes.POINTER(_EspeakEvent))
 
 
 @cache
@@ -165,8 +165,8 @@ def _choose(name: str) -> None:
         raise VoiceError(f"eSpeak could not load the voice {name!r}. Choose another.")
 
 
-def _sounds(events: list[tuple[str, float]], seconds: float) -> list[Sound]:
-    sounds: list[Sound] = []
+def _sounds(events: list[tuple[str, float]], seconds: float) -> list[DraftPhoneme]:
+    sounds: list[DraftPhoneme] = []
     for (name, start_s), (_, end_s) in zip(events, [*events[1:], ("", seconds)], strict=False):
         sound = marked_sound(_LANGUAGE_SWITCH.sub("", name), start_s, min(end_s, seconds))
         if sound.symbol == "ʲ" and sounds:
@@ -182,7 +182,7 @@ def _sounds(events: list[tuple[str, float]], seconds: float) -> list[Sound]:
     return sounds
 
 
-def _from_closures(sounds: list[Sound], samples: np.ndarray) -> list[Sound]:
+def _from_closures(sounds: list[DraftPhoneme], samples: np.ndarray) -> list[DraftPhoneme]:
     """A plosive's event marks its release, so take back the silence before it."""
     for before, sound in zip([None, *sounds], sounds, strict=False):
         if sound.symbol[0] not in PLOSIVES:

@@ -15,7 +15,7 @@ from piper.config import PhonemeType
 from piper.phonemize_espeak import ESPEAK_DATA_DIR
 
 from voice.engines.espeak_data import HERE, within
-from voice.engines.reading import PRIMARY, SECONDARY, Reading, Sound, marked_sound, with_words
+from voice.engines.reading import PRIMARY, SECONDARY, DraftPhoneme, Reading, marked_sound, with_words
 from voice.models import model_files
 from voice.orders import VoiceError
 from voice.speech import Samples
@@ -62,9 +62,9 @@ def _symbols(voice: PiperVoice, text: str) -> list[str]:
     return [symbol for symbol in symbols[1:] if symbol in voice.config.phoneme_id_map]
 
 
-def _sounds(symbols: list[str], edges_s: list[float]) -> list[Sound]:
+def _sounds(symbols: list[str], edges_s: list[float]) -> list[DraftPhoneme]:
     """Stress marks and spaces own real time, which belongs to the next phoneme. Punctuation is silence."""
-    sounds: list[Sound] = []
+    sounds: list[DraftPhoneme] = []
     waiting, from_s = "", edges_s[0]  # the marks since the last phoneme, and when they began
     for before, symbol, end_s in zip(["", *symbols], symbols, edges_s[1:], strict=False):
         if symbol in _PAUSES or (symbol == " " and before in _PAUSES):

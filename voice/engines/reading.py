@@ -11,7 +11,7 @@ SONORANTS = frozenset("mnŋɲɳɴɱlɫɭʎrɹɻɾwjɥʋ")
 PRIMARY, SECONDARY = "ˈ", "ˌ"
 
 
-class Sound(Struct):
+class DraftPhoneme(Struct):
     """A phoneme, while it is being worked on."""
 
     symbol: str
@@ -28,17 +28,17 @@ class Sound(Struct):
 class Reading(Struct):
     samples: Samples
     sample_rate: int
-    sounds: list[Sound]  # in order, and never overlapping
+    sounds: list[DraftPhoneme]  # in order, and never overlapping
 
 
-def marked_sound(ipa: str, start_s: float, end_s: float) -> Sound:
+def marked_sound(ipa: str, start_s: float, end_s: float) -> DraftPhoneme:
     """From IPA that may have a stress mark, and eSpeak's own marks for tones and the like."""
     stress = 2 if PRIMARY in ipa else 1 if SECONDARY in ipa else 0
     symbol = "".join(c for c in ipa if c not in (PRIMARY, SECONDARY) and (c.isalpha() or not c.isascii()))
-    return Sound(symbol, start_s, end_s, stress)
+    return DraftPhoneme(symbol, start_s, end_s, stress)
 
 
-def with_words(sounds: list[Sound], alone: list[str]) -> list[Sound]:
+def with_words(sounds: list[DraftPhoneme], alone: list[str]) -> list[DraftPhoneme]:
     """Give each sound its word, by matching them against the IPA of each word said alone.
 
     The engines' own word boundaries cannot be used: they fuse "on the", and split "$42" in three.

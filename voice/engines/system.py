@@ -1,17 +1,14 @@
-"""The operating system's voices, through pyttsx3. They give no times, so those are found by listening."""
+"""The operating system's voices, through pyttsx3."""
 
 import json
 import subprocess
 import sys
 import tempfile
-from bisect import bisect_right
 from pathlib import Path
 
+from common.processes import python_running
 from voice.casting import suggestion
-from voice.engines.reading import Reading, Sound
-from voice.hearing.listen import hear
-from voice.link import python_running
-from voice.orders import Directed, Recording, VoiceError
+from voice.orders import VoiceError
 
 
 def names() -> list[str]:
@@ -19,7 +16,7 @@ def names() -> list[str]:
         return _run("", "", Path(folder))
 
 
-def read(words: tuple[str, ...], name: str, language: str) -> Reading:
+def speak(words: tuple[str, ...], name: str) -> bytes:
     with tempfile.TemporaryDirectory(prefix="offbook-") as folder:
         known = _run(" ".join(words), name, Path(folder))
         sound_file = Path(folder, "line.wav")
@@ -28,14 +25,7 @@ def read(words: tuple[str, ...], name: str, language: str) -> Reading:
                 f"This system has no voice {name!r}.{suggestion(name, known)} "
                 "`offbook voices --all` lists them."
             )
-        audio = sound_file.read_bytes()
-    speech = hear(Recording(audio, words=tuple(map(Directed, words)), language=language))
-    ends_s = [word.end_s for word in speech.words[:-1]]
-    sounds = [
-        Sound(p.symbol, p.start_s, p.end_s, 2 * p.stressed, bisect_right(ends_s, (p.start_s + p.end_s) / 2))
-        for p in speech.phonemes
-    ]
-    return Reading(speech.samples(), speech.sample_rate, sounds)
+        return sound_file.read_bytes()
 
 
 def _run(text: str, name: str, folder: Path) -> list[str]:

@@ -4,10 +4,11 @@ import re
 import unicodedata
 from collections import Counter
 
+from common.tables import read_table
 from voice.orders import VoiceError
-from voice.tables import read_table
+from voice.sounds import DATA
 
-SCRIPTS = read_table("scripts", dict[str, list[str]])
+SCRIPTS = read_table(DATA / "scripts.toml", dict[str, list[str]])
 
 _COMMANDS = re.compile(r"[<>\[\]]")  # engines take these to open SSML, raw phonemes or commands
 _EMOJI_STYLES = re.compile("[\ufe0e\ufe0f\U0001f3fb-\U0001f3ff]")  # these cut short the emoji's name

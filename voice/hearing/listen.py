@@ -15,14 +15,14 @@ from voice.hearing.stream import hear_piece
 from voice.hearing.timings import matched, read_timings, spread
 from voice.loudness import loudness_db
 from voice.orders import Recording
-from voice.speech import LIP_RATE, Phoneme, Speech, Word, to_pcm
+from voice.speech import LIP_RATE, Phoneme, SpeechAudio, Word, to_pcm
 
 MOST_LETTERS_A_SECOND = 60
 WORST_MISFIT = 1.15  # beyond it the transcript is of something else
 UNWRITTEN_S = 0.15  # a sound this far from any word is one that the transcript left out
 
 
-def hear(order: Recording) -> Speech:
+def hear(order: Recording) -> SpeechAudio:
     if order.streamed and not order.timings and not order.words:
         return hear_piece(order)
     samples, rate = decode(order.audio, order.pcm_rate)
@@ -37,7 +37,7 @@ def hear(order: Recording) -> Speech:
         phonemes = phonemes or heard
     emphasised = {index for index, word in enumerate(order.words) if word.emphasis}
     accents = find_accents(samples, rate, loudness_db(samples, rate), phonemes, words, emphasised)
-    return Speech(to_pcm(samples), rate, tuple(words), tuple(phonemes), tuple(accents))
+    return SpeechAudio(to_pcm(samples), rate, tuple(words), tuple(phonemes), tuple(accents))
 
 
 def _by_transcript(likely: Grid, texts: Sequence[str], language: str) -> tuple[list[Word], list[Phoneme]]:

@@ -10,7 +10,7 @@ from voice.hearing.paths import free_phonemes
 from voice.lips import MARGIN, PRESENCE, ease, lip_curves, to_bytes
 from voice.loudness import Curve, loudness_db
 from voice.orders import Recording
-from voice.speech import LIP_RATE, Phoneme, Samples, Speech, to_pcm
+from voice.speech import LIP_RATE, Phoneme, Samples, SpeechAudio, to_pcm
 
 # A piece is heard in a window that ends with it. The next piece has that same window as its `before`, and so
 # can work out exactly what this one showed.
@@ -18,7 +18,7 @@ WINDOW_S, LEAST_PAST_ROWS = 1.0, 40
 TAKE_OVER_ROW, JOIN_ROWS = 7, 6
 
 
-def hear_piece(order: Recording) -> Speech:
+def hear_piece(order: Recording) -> SpeechAudio:
     samples, rate = decode(order.audio, order.pcm_rate)
     before = np.zeros(0, np.float32)
     if order.before and order.pcm_rate:
@@ -48,7 +48,7 @@ def hear_piece(order: Recording) -> Speech:
         for accent in find_accents(whole, rate, level_db, phonemes)
         if accent.at_s >= past_s
     ]
-    return Speech(to_pcm(samples), rate, (), tuple(own), tuple(accents), to_bytes(curves))
+    return SpeechAudio(to_pcm(samples), rate, (), tuple(own), tuple(accents), to_bytes(curves))
 
 
 def _heard(samples: Samples, rate: int) -> tuple[list[Phoneme], Curve, Curve]:

@@ -4,16 +4,16 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from voice.engines.plain import Plain
-from voice.engines.reading import Sound
+from voice.engines.reading import DraftPhoneme
 from voice.loudness import Curve
 from voice.orders import Directed
 from voice.prosody.melody import by_word, new_periods, swell, tremor
 from voice.prosody.phrasing import EMPHATIC, Stress, phrases, stresses
+from voice.prosody.plain import Plain
 from voice.prosody.psola import resynthesise
 from voice.prosody.rules import ACCENTS, EMPHASIS, RULES
 from voice.prosody.timing import Timeline, timeline
-from voice.speech import Accent, Phoneme, Speech, Word, to_pcm
+from voice.speech import Accent, Phoneme, SpeechAudio, Word, to_pcm
 
 STEP_S = 0.002  # of the curves that shape loudness
 FADE_S = 0.012
@@ -23,7 +23,7 @@ HIGHEST_PEAK = 0.95
 LIMITER_STEPS = 8
 
 
-def act(words: Sequence[Directed], plain: Plain) -> Speech:
+def act(words: Sequence[Directed], plain: Plain) -> SpeechAudio:
     sounds, rate = plain.reading.sounds, plain.reading.sample_rate
     times = timeline(words, sounds)
     accents = [stress for phrase, _ in phrases(words, sounds) for stress in stresses(words, phrase)]
@@ -42,7 +42,7 @@ def act(words: Sequence[Directed], plain: Plain) -> Speech:
         Phoneme(sound.symbol, start_s, end_s, sound.stress > 0 and sound.is_vowel)
         for sound, (start_s, end_s) in zip(sounds, times.spans_s, strict=True)
     )
-    return Speech(
+    return SpeechAudio(
         to_pcm(_limited(samples, rate).astype(np.float32)),
         rate,
         _timed(words, sounds, phonemes),
@@ -51,7 +51,9 @@ def act(words: Sequence[Directed], plain: Plain) -> Speech:
     )
 
 
-def _loudness_db(words: Sequence[Directed], sounds: list[Sound], accents: list[Stress], at_s: Curve) -> Curve:
+def _loudness_db(
+    words: Sequence[Directed], sounds: list[DraftPhoneme], accents: list[Stress], at_s: Curve
+) -> Curve:
     level = by_word(RULES.loudness_db, words, sounds, at_s) + words[0].gain_db
     level += TREMOR_DB_PER_ST * by_word(RULES.tremor_st, words, sounds, at_s) * tremor(at_s)
     for stress in accents:
@@ -87,7 +89,9 @@ def _limited(samples: Curve, rate: int) -> Curve:
     return samples * ducking
 
 
-def _timed(words: Sequence[Directed], sounds: list[Sound], phonemes: Sequence[Phoneme]) -> tuple[Word, ...]:
+def _timed(
+    words: Sequence[Directed], sounds: list[DraftPhoneme], phonemes: Sequence[Phoneme]
+) -> tuple[Word, ...]:
     """A word with no sound takes no time, at the end of the one before."""
     timed: list[Word] = []
     for index, word in enumerate(words):

@@ -4,12 +4,12 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from voice.engines.plain import Plain
-from voice.engines.reading import Sound
+from voice.engines.reading import DraftPhoneme
 from voice.loudness import Curve
 from voice.orders import Directed, Tone
 from voice.prosody.phrasing import ASKING, EMPHATIC, Stress, bare, phrases, stresses
 from voice.prosody.pitch import HIGHEST_HZ, LOWEST_HZ
+from voice.prosody.plain import Plain
 from voice.prosody.rules import ACCENTS, EMPHASIS, ENDINGS, RULES
 
 GLIDE_S = 0.03  # either side of a change of tone
@@ -21,7 +21,7 @@ TREMOR_HZ = 6.5
 
 
 def by_word(
-    rule: Callable[[Tone], float], words: Sequence[Directed], sounds: list[Sound], at_s: Curve
+    rule: Callable[[Tone], float], words: Sequence[Directed], sounds: list[DraftPhoneme], at_s: Curve
 ) -> Curve:
     """A rule's value at each time, gliding where the tone changes."""
     knots = []
@@ -33,7 +33,7 @@ def by_word(
     return np.interp(at_s, knots_s, values)
 
 
-def swell(vowel: Sound, at_s: Curve, peak: float = 0.5) -> Curve:
+def swell(vowel: DraftPhoneme, at_s: Curve, peak: float = 0.5) -> Curve:
     """From 0 up to 1 and back, around a syllable. `peak` is how far through its vowel the top comes."""
     top_s = vowel.start_s + peak * (vowel.end_s - vowel.start_s)
     rise = np.interp(at_s, [vowel.start_s - 0.1, top_s, vowel.end_s + 0.1], [0, np.pi / 2, np.pi])
@@ -67,7 +67,7 @@ def tremor(at_s: Curve) -> Curve:
     return np.sin(2 * np.pi * TREMOR_HZ * at_s + 1.5 * np.sin(2 * np.pi * 1.1 * at_s))
 
 
-def _accent(tune: Curve, at_s: Curve, words: Sequence[Directed], phrase: list[Sound]) -> None:
+def _accent(tune: Curve, at_s: Curve, words: Sequence[Directed], phrase: list[DraftPhoneme]) -> None:
     accents = stresses(words, phrase)
     if emphatic := [stress.vowel for stress in accents if stress.strength == EMPHATIC]:
         after = (at_s > emphatic[-1].end_s) & (at_s < phrase[-1].end_s) & (tune > 0)
@@ -88,7 +88,12 @@ def _height_st(stress: Stress, tone: Tone, present_st: float) -> float:
 
 
 def _end(
-    tune: Curve, at_s: Curve, lengths_s: Curve, words: Sequence[Directed], phrase: list[Sound], mark: str
+    tune: Curve,
+    at_s: Curve,
+    lengths_s: Curve,
+    words: Sequence[Directed],
+    phrase: list[DraftPhoneme],
+    mark: str,
 ) -> None:
     own = np.flatnonzero((at_s >= phrase[0].start_s) & (at_s <= phrase[-1].end_s + GLIDE_S))
     if not len(own) or mark not in (".", "!", "?"):

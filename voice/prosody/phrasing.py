@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from msgspec import Struct
 
-from voice.engines.reading import Sound
+from voice.engines.reading import DraftPhoneme
 from voice.orders import Directed
 from voice.prosody.pauses import final_mark
 
@@ -23,7 +23,7 @@ _SMALL = JOINING | set(_SMALL_WORDS.split())
 
 
 class Stress(Struct, frozen=True):
-    vowel: Sound
+    vowel: DraftPhoneme
     strength: float
 
 
@@ -31,9 +31,9 @@ def bare(text: str) -> str:
     return "".join(c for c in text.lower().replace("’", "'") if c.isalnum() or c == "'").strip("'")
 
 
-def phrases(words: Sequence[Directed], sounds: list[Sound]) -> list[tuple[list[Sound], str]]:
+def phrases(words: Sequence[Directed], sounds: list[DraftPhoneme]) -> list[tuple[list[DraftPhoneme], str]]:
     """The sounds of each phrase, and the mark that ends it."""
-    found: list[tuple[list[Sound], str]] = []
+    found: list[tuple[list[DraftPhoneme], str]] = []
     first = 0
     for index, word in enumerate(words):
         mark = final_mark(word.text)
@@ -48,9 +48,9 @@ def phrases(words: Sequence[Directed], sounds: list[Sound]) -> list[tuple[list[S
     return found
 
 
-def stresses(words: Sequence[Directed], phrase: list[Sound]) -> list[Stress]:
+def stresses(words: Sequence[Directed], phrase: list[DraftPhoneme]) -> list[Stress]:
     """Emphasis, or else the last content word, leads. Other content words follow, but never side by side."""
-    peaks: dict[int, Sound] = {}
+    peaks: dict[int, DraftPhoneme] = {}
     for sound in phrase:
         peaks[sound.word] = max(peaks.get(sound.word, sound), sound, key=lambda s: (s.is_vowel, s.stress))
     content = [

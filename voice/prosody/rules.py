@@ -2,8 +2,9 @@
 
 from msgspec import Struct
 
+from common.tables import read_table
 from voice.orders import Tone
-from voice.tables import read_table
+from voice.sounds import DATA
 
 
 class Rule(Struct, forbid_unknown_fields=True):
@@ -17,7 +18,7 @@ class Rule(Struct, forbid_unknown_fields=True):
         return max(self.within[0], min(self.within[1], value))
 
 
-class Rules(Struct, forbid_unknown_fields=True):
+class ProsodyRules(Struct, forbid_unknown_fields=True):
     pitch: Rule
     range: Rule
     pace: Rule
@@ -52,11 +53,11 @@ class Endings(Struct, forbid_unknown_fields=True):
 
 
 class _Prosody(Struct, forbid_unknown_fields=True):
-    rules: Rules
+    rules: ProsodyRules
     accents: Accents
     emphasis: Emphasis
     endings: Endings
 
 
-_TABLE = read_table("prosody", _Prosody)
+_TABLE = read_table(DATA / "prosody.toml", _Prosody)
 RULES, ACCENTS, EMPHASIS, ENDINGS = _TABLE.rules, _TABLE.accents, _TABLE.emphasis, _TABLE.endings

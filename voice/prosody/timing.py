@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from msgspec import Struct
 
-from voice.engines.reading import PLOSIVES, SONORANTS, Sound
+from voice.engines.reading import PLOSIVES, SONORANTS, DraftPhoneme
 from voice.loudness import Curve
 from voice.orders import Directed, VoiceError
 from voice.prosody.pauses import final_mark, pause_stretch
@@ -30,7 +30,7 @@ class Timeline(Struct, frozen=True):
         return np.interp(new_s, self.new_s, self.old_s)
 
 
-def timeline(words: Sequence[Directed], sounds: list[Sound]) -> Timeline:
+def timeline(words: Sequence[Directed], sounds: list[DraftPhoneme]) -> Timeline:
     if not 0 <= sum(abs(word.pause_s) for word in words) <= MOST_PAUSE_S:
         raise VoiceError(f"The pauses within a sentence may add up to {MOST_PAUSE_S:.0f} s. Shorten them.")
     lead_s = 0.0 if sounds[0].symbol[0] in PLOSIVES else LEAD_S  # a closure is silent itself
@@ -62,7 +62,7 @@ def timeline(words: Sequence[Directed], sounds: list[Sound]) -> Timeline:
     return Timeline(old_s, new_s, spans, silences)
 
 
-def _stretch(sound: Sound, word: Directed) -> float:
+def _stretch(sound: DraftPhoneme, word: Directed) -> float:
     sonorous = sound.is_vowel or sound.symbol[0] in SONORANTS
     length = (RULES.sonorant_length if sonorous else RULES.obstruent_length)(word.tone)
     stretch = (

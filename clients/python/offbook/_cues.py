@@ -1,4 +1,4 @@
-"""A method for each cue. Generated from server/stage/cues/ by `uv run python -m tools.generate`."""
+"""A method for each cue. Generated from server/cues/ by `uv run python -m tools.generate`."""
 
 # fmt: off
 from __future__ import annotations

@@ -28,7 +28,7 @@ log = logging.getLogger("offbook")
 async def child_server(show: Show, browser: bool, options: Sequence[str]) -> AsyncIterator[str]:
     """Gives its address. The first start of all has to compile, so there is no limit to the wait."""
     # -P keeps a server.py in the working folder from being taken for Offbook's.
-    command = [sys.executable, "-P", "-m", "server.child", "serve", "--port", "0", "--osc-port", "0"]
+    command = [sys.executable, "-P", "-m", "server.cli.child", "serve", "--port", "0", "--osc-port", "0"]
     command += ["--log-level", "warning", *([] if browser else ["--no-browser"]), *map(str, options)]
     command += ["--", os.fspath(show)] if show else []
     # In a group of its own, the child outlives a Ctrl-C at an interactive prompt.

@@ -11,12 +11,12 @@ from msgspec.structs import replace
 from nats.aio.msg import Msg
 from nats.js.errors import NotFoundError
 
-from server.baking.job import Baked, Job
-from server.baking.oven import bake_line
+from common.names import is_plain_name
+from server.baking.job import Baked, BakeJob
+from server.baking.line import bake_line
 from server.baking.workers import Failure, Process
-from server.cluster.baking.orders import Order, Result, makings_of
+from server.cluster.baking.orders import QueuedRow, Result, makings_of
 from server.cluster.bus import RESULTS, ROWS, TROUBLE, Bus, download, explain, new_id, patiently
-from server.stage.names import is_plain_name
 
 MOST_TRIES = 10  # of a row whose workers keep dying
 IDLE_S = 30.0  # until an idle process gives its memory back
@@ -55,7 +55,7 @@ class Baker:
         return await draw()
 
     async def _attend(self, message: Msg) -> None:
-        bus, order = self._bus, msgspec.json.decode(message.data, type=Order)
+        bus, order = self._bus, msgspec.json.decode(message.data, type=QueuedRow)
         if order.bake != self._bake:  # a process knows avatars by name, and another bake's may differ
             self.close()
             self._bake = order.bake
@@ -71,7 +71,7 @@ class Baker:
             )
         await message.ack()
 
-    async def _result(self, order: Order, tries: int) -> Result:
+    async def _result(self, order: QueuedRow, tries: int) -> Result:
         if tries > MOST_TRIES:
             return Result(order.number, error=f"It was begun {MOST_TRIES} times, and no worker finished it.")
         outcome = await self._outcome(order)
@@ -81,10 +81,10 @@ class Baker:
         await patiently(lambda: self._bus.bakes.put(name, data))
         return Result(order.number, name)
 
-    async def _outcome(self, order: Order) -> Baked | Failure:
+    async def _outcome(self, order: QueuedRow) -> Baked | Failure:
         store = self._bus.bakes
         try:
-            job = msgspec.msgpack.decode(await patiently(lambda: download(store, order.job)), type=Job)
+            job = msgspec.msgpack.decode(await patiently(lambda: download(store, order.job)), type=BakeJob)
         except msgspec.DecodeError as error:
             return Failure(f"The worker cannot read it ({error}). Give both machines the same Offbook.")
         if (ours := makings_of(job)) != order.makings:

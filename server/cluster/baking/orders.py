@@ -4,12 +4,12 @@ from importlib.metadata import version
 
 import msgspec
 
-from server.baking.job import Job
+from server.baking.job import BakeJob
 from voice.casting import voice_named
 from voice.orders import VoiceError
 
 
-class Order(msgspec.Struct, frozen=True):
+class QueuedRow(msgspec.Struct, frozen=True):
     bake: str
     number: int
     job: str  # without its avatar, which many rows share
@@ -23,7 +23,7 @@ class Result(msgspec.Struct, frozen=True):
     error: str = ""
 
 
-def makings_of(job: Job) -> str:
+def makings_of(job: BakeJob) -> str:
     """All that this machine brings to the job. Another that differs would bake other files."""
     makings = f"Offbook {version('offbook')}"
     if not (name := job.player.entrance.voice):

@@ -10,9 +10,10 @@ import msgspec
 from msgspec.structs import replace
 from nats.aio.msg import Msg
 
-from server.baking.job import Baked, Job
+from common.names import is_plain_name
+from server.baking.job import Baked, BakeJob
 from server.baking.workers import Failure
-from server.cluster.baking.orders import Order, Result, makings_of
+from server.cluster.baking.orders import QueuedRow, Result, makings_of
 from server.cluster.bus import (
     RESULTS,
     ROWS,
@@ -26,7 +27,6 @@ from server.cluster.bus import (
     new_id,
     patiently,
 )
-from server.stage.names import is_plain_name
 
 TIDYING_S, LONG_WAIT_S = 10.0, 30.0
 
@@ -35,7 +35,7 @@ log = logging.getLogger(__name__)
 
 
 def bake_on_workers(
-    nats: str, most_rows: int, jobs: Iterable[tuple[Key, Job]]
+    nats: str, most_rows: int, jobs: Iterable[tuple[Key, BakeJob]]
 ) -> Generator[tuple[Key, Baked | Failure], None, None]:
     """Results as they come. Closing this withdraws the rows that are still waiting."""
     with asyncio.Runner() as runner:
@@ -57,20 +57,20 @@ def bake_on_workers(
 class _Spread(Generic[Key]):
     def __init__(self, bus: Bus, bake: str, draw: Callable[[], Awaitable[Msg]]) -> None:
         self._bus, self._bake, self._draw = bus, bake, draw
-        self.out: dict[int, tuple[Key, Order]] = {}
+        self.out: dict[int, tuple[Key, QueuedRow]] = {}
         self.avatars: set[str] = set()
         self._sent = 0
 
-    async def send(self, key: Key, job: Job) -> None:
-        bus, player = self._bus, job.player
-        avatar = f"{self._bake}/avatars/{player.entrance.body}" if player.avatar else ""
+    async def send(self, key: Key, job: BakeJob) -> None:
+        bus, actor = self._bus, job.player
+        avatar = f"{self._bake}/avatars/{actor.entrance.body}" if actor.avatar else ""
         if avatar and avatar not in self.avatars:
             self.avatars.add(avatar)
-            await patiently(lambda: bus.bakes.put(avatar, player.avatar))
+            await patiently(lambda: bus.bakes.put(avatar, actor.avatar))
         self._sent += 1
-        order = Order(self._bake, self._sent, f"{self._bake}/jobs/{self._sent}", avatar, makings_of(job))
+        order = QueuedRow(self._bake, self._sent, f"{self._bake}/jobs/{self._sent}", avatar, makings_of(job))
         self.out[order.number] = key, order
-        light = msgspec.msgpack.encode(replace(job, player=replace(player, avatar=b"")))
+        light = msgspec.msgpack.encode(replace(job, player=replace(actor, avatar=b"")))
         await patiently(lambda: bus.bakes.put(order.job, light))
         await patiently(lambda: bus.jetstream.publish(ROWS.subject(self._bake), msgspec.json.encode(order)))
 

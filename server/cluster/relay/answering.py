@@ -15,13 +15,13 @@ from yarl import URL
 
 from server.cluster.bus import TROUBLE, Bus, explain
 from server.cluster.relay.calls import Call, Head, call_subject, relay_socket
-from server.cluster.relay.link import CHUNK_BYTES, Kind, Link, linked
+from server.cluster.relay.link import CHUNK_BYTES, Link, MessageKind, linked
 
 PARTING_S = 1.0  # for the last words to reach the gateways
 OF_ONE_HOP = {"connection", "keep-alive", "transfer-encoding", "date", "server"}
 
 
-class Attendant(Protocol):
+class CallHooks(Protocol):
     """What has to happen before a call is passed to the stage, and before its success is told."""
 
     async def before(self, call: Call) -> None: ...
@@ -29,7 +29,7 @@ class Attendant(Protocol):
 
 
 @asynccontextmanager
-async def answering_calls(bus: Bus, holder: str, address: URL, attendant: Attendant) -> AsyncIterator[None]:
+async def answering_calls(bus: Bus, holder: str, address: URL, hooks: CallHooks) -> AsyncIterator[None]:
     session = aiohttp.ClientSession(
         headers={hdrs.AUTHORIZATION: f"Bearer {address.query['token']}"},
         connector=aiohttp.TCPConnector(limit=0),
@@ -50,9 +50,9 @@ async def answering_calls(bus: Bus, holder: str, address: URL, attendant: Attend
         with suppress(*TROUBLE, ConnectionError, aiohttp.ClientError):  # the gateway sees the link end
             async with linked(bus.nats, call.to_stage, call.to_gateway) as link:
                 await message.respond(b"")
-                await attendant.before(call)
+                await hooks.before(call)
                 if not (call.is_socket and await _relay_socket(session, url, link)):
-                    await _relay_request(session, url, call, link, partial(attendant.after, bus, call))
+                    await _relay_request(session, url, call, link, partial(hooks.after, bus, call))
 
     async def hear(message: Msg) -> None:
         under_way.add(
@@ -76,7 +76,7 @@ async def _relay_socket(session: aiohttp.ClientSession, url: URL, link: Link) ->
         socket = await session.ws_connect(url, max_msg_size=0)
     except aiohttp.WSServerHandshakeError:
         return False
-    await link.send(Kind.HEAD, msgspec.json.encode(Head(HTTPStatus.SWITCHING_PROTOCOLS, {})))
+    await link.send(MessageKind.HEAD, msgspec.json.encode(Head(HTTPStatus.SWITCHING_PROTOCOLS, {})))
     await relay_socket(socket, link)
     return True
 
@@ -85,7 +85,7 @@ async def _relay_request(
     session: aiohttp.ClientSession, url: URL, call: Call, link: Link, keep: Callable[[], Awaitable[None]]
 ) -> None:
     async def body() -> AsyncIterator[bytes]:
-        while (part := await link.receive())[0] is not Kind.END:
+        while (part := await link.receive())[0] is not MessageKind.END:
             yield part[1]
 
     data = body() if call.has_body else None
@@ -100,16 +100,16 @@ async def _relay_request(
                 link, f"It is done, but may not outlast a move of the stage: {explain(error)}"
             )
         headers = {str(name): value for name, value in got.headers.items() if name.lower() not in OF_ONE_HOP}
-        await link.send(Kind.HEAD, msgspec.json.encode(Head(got.status, headers)))
+        await link.send(MessageKind.HEAD, msgspec.json.encode(Head(got.status, headers)))
         async for chunk in got.content.iter_chunked(CHUNK_BYTES):
-            await link.send(Kind.BYTES, chunk)
-    await link.send(Kind.END)
+            await link.send(MessageKind.BYTES, chunk)
+    await link.send(MessageKind.END)
     await link.flush()
 
 
 async def _refuse(link: Link, error: str) -> None:
     head = Head(HTTPStatus.SERVICE_UNAVAILABLE, {str(hdrs.CONTENT_TYPE): "application/json"})
-    await link.send(Kind.HEAD, msgspec.json.encode(head))
-    await link.send(Kind.BYTES, msgspec.json.encode({"error": error}))
-    await link.send(Kind.END)
+    await link.send(MessageKind.HEAD, msgspec.json.encode(head))
+    await link.send(MessageKind.BYTES, msgspec.json.encode({"error": error}))
+    await link.send(MessageKind.END)
     await link.flush()

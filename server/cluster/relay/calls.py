@@ -7,8 +7,8 @@ import msgspec
 from aiohttp import ClientWebSocketResponse, WSCloseCode, WSMsgType, web
 
 from server.cluster.bus import SUBJECTS
-from server.cluster.relay.link import Kind, Link
-from server.net.websocket import CLOSING_S
+from server.cluster.relay.link import Link, MessageKind
+from server.live.http.websocket import CLOSING_S
 
 UNSENDABLE_CODES = (None, 0, 1005, WSCloseCode.ABNORMAL_CLOSURE)  # a socket has these only for itself
 
@@ -51,18 +51,20 @@ async def relay_socket(socket: Socket, link: Link) -> None:
     async def inward() -> None:
         async for message in socket:
             if message.type is WSMsgType.TEXT:
-                await link.send(Kind.TEXT, message.data.encode())
+                await link.send(MessageKind.TEXT, message.data.encode())
             elif message.type is WSMsgType.BINARY:
-                await link.send(Kind.BYTES, message.data)
+                await link.send(MessageKind.BYTES, message.data)
         closed_with = WSCloseCode.GOING_AWAY if socket.close_code in UNSENDABLE_CODES else socket.close_code
-        await link.send(Kind.END, b"%d" % (closed_with or 0))
+        await link.send(MessageKind.END, b"%d" % (closed_with or 0))
         await link.flush()
 
     async def outward() -> None:
         nonlocal code
-        while (part := await link.receive())[0] is not Kind.END:
+        while (part := await link.receive())[0] is not MessageKind.END:
             with suppress(ConnectionError):  # `inward` may still have its last messages to pass on
-                await socket.send_frame(part[1], WSMsgType.TEXT if part[0] is Kind.TEXT else WSMsgType.BINARY)
+                await socket.send_frame(
+                    part[1], WSMsgType.TEXT if part[0] is MessageKind.TEXT else WSMsgType.BINARY
+                )
         code = int(part[1])
 
     ways = [asyncio.create_task(inward()), asyncio.create_task(outward())]

@@ -26,7 +26,7 @@ ROOM, FULL = b"room", b"full"
 NUMBER, PART = struct.Struct("<Q"), struct.Struct("<BI")
 
 
-class Kind(IntEnum):
+class MessageKind(IntEnum):
     HEAD = 1  # of a response
     BYTES = 2  # of a body, or a binary message
     TEXT = 3
@@ -43,12 +43,12 @@ class Link:
         self._chunk_bytes = min(CHUNK_BYTES, nats.max_payload - NUMBER.size)
         self._unsent, self._sent_number = bytearray(), 1
         self._partial, self._heard_number = bytearray(), 1
-        self._unread: deque[tuple[Kind, bytes]] = deque()
+        self._unread: deque[tuple[MessageKind, bytes]] = deque()
         self._unread_bytes = 0
         self._is_lost = False
         self._changed = asyncio.Event()
 
-    async def send(self, kind: Kind, data: bytes = b"") -> None:
+    async def send(self, kind: MessageKind, data: bytes = b"") -> None:
         await self._until(lambda: len(self._unsent) < CHUNK_BYTES)
         self._unsent += PART.pack(kind, len(data)) + data
         self._tell()
@@ -56,7 +56,7 @@ class Link:
     async def flush(self) -> None:
         await self._until(lambda: not self._unsent)
 
-    async def receive(self) -> tuple[Kind, bytes]:
+    async def receive(self) -> tuple[MessageKind, bytes]:
         await self._until(lambda: bool(self._unread))
         kind, data = self._unread.popleft()
         self._unread_bytes -= PART.size + len(data)
@@ -115,7 +115,7 @@ class Link:
             kind, size = PART.unpack_from(self._partial)
             if len(self._partial) < (end := PART.size + size):
                 break
-            self._unread.append((Kind(kind), bytes(self._partial[PART.size : end])))
+            self._unread.append((MessageKind(kind), bytes(self._partial[PART.size : end])))
             self._unread_bytes += end
             del self._partial[:end]
         self._tell()

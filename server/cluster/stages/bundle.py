@@ -5,23 +5,23 @@ from typing import NamedTuple
 
 import msgspec
 
-from server.net.outputs.targets import VmcTarget, parse_target
-from server.screenplay.directing.production import is_screenplay, open_production
+from server.base.files import beside, noting_names, plain_file_name, seal
+from server.live.outputs.targets import VmcTarget, parse_target
 from server.screenplay.notes.file import notes_path
-from server.stage.files import beside, noting_names, plain_file_name, seal
-from server.stage.show import check_show, read_show
+from server.screenplay.production import is_screenplay, open_production
+from server.shows.show import check_show, read_show
 
 
-class File(msgspec.Struct, frozen=True):
+class BundledFile(msgspec.Struct, frozen=True):
     name: str
     content: bytes
 
 
 class Bundle(msgspec.Struct, frozen=True):
-    source: File  # a show or a screenplay
-    show: File | None  # that a screenplay is played in
+    source: BundledFile  # a show or a screenplay
+    show: BundledFile | None  # that a screenplay is played in
     notes: bytes | None
-    named: list[File]  # under the names that the show has for them
+    named: list[BundledFile]  # under the names that the show has for them
 
 
 class Unpacked(NamedTuple):
@@ -41,7 +41,7 @@ def gather(source: Path, show_path: Path | None) -> tuple[Bundle, list[str]]:
             if kind == "vmc":  # which may name an avatar
                 parse_target(VmcTarget, written, show.folder)
     paths = {name: beside(show.folder, name) for name in sorted(names)}
-    named = [File(name, path.read_bytes()) for name, path in paths.items() if path.is_file()]
+    named = [BundledFile(name, path.read_bytes()) for name, path in paths.items() if path.is_file()]
     notes = notes_beside(source) if production else None
     bundle = Bundle(_file(source), _file(show_path) if show_path else None, notes, named)
     return bundle, production.remarks() if production else []
@@ -58,7 +58,7 @@ def unpack(bundle: Bundle, folder: Path) -> Unpacked:
         (path := beside(folder, file.name)).parent.mkdir(exist_ok=True)
         path.write_bytes(file.content)
 
-    def put(file: File) -> Path:
+    def put(file: BundledFile) -> Path:
         (path := folder / plain_file_name(file.name)).write_bytes(file.content)
         return path
 
@@ -68,5 +68,5 @@ def unpack(bundle: Bundle, folder: Path) -> Unpacked:
     return Unpacked(source, put(bundle.show) if bundle.show else None)
 
 
-def _file(path: Path) -> File:
-    return File(path.name, path.read_bytes())
+def _file(path: Path) -> BundledFile:
+    return BundledFile(path.name, path.read_bytes())

@@ -8,15 +8,15 @@ from typing import NamedTuple
 import msgspec
 from msgspec.structs import replace
 
+from server.avatars.registry import avatar_named
 from server.cluster.bus import SPOILT, Bus, download
 from server.cluster.stages import register
 from server.cluster.stages.bundle import notes_beside
-from server.net.live_stage import LiveStage
-from server.net.outputs.switchboard import Switchboard
-from server.net.ticker import Ticker
-from server.stage.avatars import avatar_named
-from server.stage.saves import Packed, pack
-from server.stage.seals import seal_of
+from server.live.live_stage import LiveStage
+from server.live.output_manager import OutputManager
+from server.live.tick.ticker import Ticker
+from server.saves.save_file import Packed, pack
+from server.saves.seals import seal_of
 
 QUICKEST_PACKING = 1
 
@@ -38,7 +38,9 @@ class Fetched(NamedTuple):
 
 
 class Saver:
-    def __init__(self, name: str, record: register.Record, stage: LiveStage, outputs: Switchboard) -> None:
+    def __init__(
+        self, name: str, record: register.StageRecord, stage: LiveStage, outputs: OutputManager
+    ) -> None:
         self._name, self._record, self._stage, self._outputs = name, record, stage, outputs
         self._stored_avatars: set[str] = set()
         self._stored_notes: bytes | None = None
@@ -84,7 +86,7 @@ def encode_checkpoint(checkpoint: Checkpoint) -> bytes:
     return b"".join(zlib.compress(part, QUICKEST_PACKING) for part in parts)
 
 
-async def fetch_checkpoint(bus: Bus, record: register.Record) -> Fetched | None:
+async def fetch_checkpoint(bus: Bus, record: register.StageRecord) -> Fetched | None:
     """None if there is none that can be read. Whether its seal holds is settled when it is opened."""
     if not record.checkpoint:
         return None
@@ -99,7 +101,7 @@ async def fetch_checkpoint(bus: Bus, record: register.Record) -> Fetched | None:
     return Fetched(checkpoint, Packed(checkpoint.contents, checkpoint.exact, avatars))
 
 
-async def fetch_notes(bus: Bus, record: register.Record) -> bytes | None:
+async def fetch_notes(bus: Bus, record: register.StageRecord) -> bytes | None:
     """The stage's notes file, or None if it has kept none since it was opened."""
     if record.notes:
         with suppress(*SPOILT):

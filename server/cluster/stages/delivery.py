@@ -9,6 +9,9 @@ from pathlib import Path
 import msgspec
 from msgspec.structs import replace
 
+from common.errors import UserError
+from server.base.drafts import draft_folder, drafted
+from server.base.locks import locked
 from server.cluster.bus import SPOILT, Bus, BusError, download
 from server.cluster.stages import register
 from server.cluster.stages.bundle import Bundle
@@ -17,12 +20,9 @@ from server.cluster.stages.inventory import fetch_file, fetch_inventory, path_in
 from server.cluster.stages.note_merging import merge_notes
 from server.cluster.stages.origins import origin_path, recall_origin, remember_origin
 from server.cluster.stages.uploaded import fetch_uploaded
-from server.drafts import draft_folder, drafted
-from server.locks import locked
+from server.saves import save_file
 from server.screenplay.notes import file as notes_file
 from server.screenplay.notes.notebook import LOCK_PATIENCE_S
-from server.stage import saves
-from server.stage.cues import CueError
 
 Tell = Callable[[str], object]
 
@@ -53,7 +53,7 @@ async def close(bus: Bus, name: str, folder: Path, tell: Tell) -> None:
         origin_path(record.opening).unlink()
 
 
-async def _notes(bus: Bus, record: register.Record, stem: Path) -> str:
+async def _notes(bus: Bus, record: register.StageRecord, stem: Path) -> str:
     """Says what became of them, if any are new."""
     if (notes := await fetch_notes(bus, record)) is None:
         return ""
@@ -61,28 +61,28 @@ async def _notes(bus: Bus, record: register.Record, stem: Path) -> str:
         if not (origin := recall_origin(record.opening)):
             if notes == msgspec.msgpack.decode(await download(bus.shows, record.bundle), type=Bundle).notes:
                 return ""
-            raise CueError("The stage was not opened from here.")
+            raise UserError("The stage was not opened from here.")
         if notes == origin.notes:
             return ""
         if not (script := Path(os.fsdecode(origin.script))).is_file():
-            raise CueError(f"{script} is no longer there.")
+            raise UserError(f"{script} is no longer there.")
         with locked(path := notes_file.notes_path(script), LOCK_PATIENCE_S):
             merge_notes(path, (recall_origin(record.opening) or origin).notes, notes)
             remember_origin(record.opening, replace(origin, notes=notes))
         return f"Its notes are in {path}."
-    except (CueError, OSError, msgspec.DecodeError) as error:
+    except (UserError, OSError, msgspec.DecodeError) as error:
         path = place_for(stem, notes_file.SUFFIX, hashlib.sha256(notes).hexdigest())
         with _filling(path), drafted(path) as draft:
             draft.write_bytes(notes)
         return f"Its notes are in {path}, since they could not be merged into the script's own. {error}"
 
 
-async def _avatars(bus: Bus, record: register.Record, tell: Tell) -> None:
+async def _avatars(bus: Bus, record: register.StageRecord, tell: Tell) -> None:
     for path in await fetch_uploaded(bus, record.opening):
         tell(f"An avatar that a saved show names is in {path}.")
 
 
-async def _takes(bus: Bus, record: register.Record, folder: Path, tell: Tell) -> None:
+async def _takes(bus: Bus, record: register.StageRecord, folder: Path, tell: Tell) -> None:
     files = (await fetch_inventory(bus, record)).files
     for name, copy in files.items():
         wanted = path_in(folder, name)
@@ -96,12 +96,12 @@ async def _takes(bus: Bus, record: register.Record, folder: Path, tell: Tell) ->
     tell(f"{here} Each worker also keeps what it recorded, in its own takes folder.")
 
 
-async def _last_save(bus: Bus, record: register.Record, stem: Path) -> str:
+async def _last_save(bus: Bus, record: register.StageRecord, stem: Path) -> str:
     if not (last := await fetch_checkpoint(bus, record)):
         return "Its last save is damaged beyond use." if record.checkpoint else "It had made no save."
-    with _filling(path := place_for(stem, saves.SUFFIX)):
+    with _filling(path := place_for(stem, save_file.SUFFIX)):
         # Never sealed anew: this machine does not take the bus's word for raw memory.
-        saves.write_save(last.packed, path, seal=last.checkpoint.seal)
+        save_file.write_save(last.packed, path, seal=last.checkpoint.seal)
     return f"Its last save is {path}, which `offbook serve --restore` opens."
 
 
@@ -118,7 +118,7 @@ def _filling(reserved: Path) -> Iterator[None]:
 def _keeping_it(folder: Path) -> Iterator[None]:
     try:
         yield
-    except (OSError, CueError) as error:
+    except (OSError, UserError) as error:
         cause = getattr(error, "strerror", None) or str(error).rstrip(".") or "NATS gave no answer"
         raise BusError(
             f"The stage's files cannot be written in {folder} ({cause}), so nothing of it was deleted."

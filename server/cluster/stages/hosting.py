@@ -7,6 +7,7 @@ import subprocess
 import tempfile
 import time
 from asyncio.subprocess import Process
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -15,12 +16,11 @@ import msgspec
 from msgspec.structs import replace
 from nats.aio.msg import Msg
 
+from common.names import file_stem
+from common.processes import python_running
 from server.cluster.bus import OUT_OF_TOUCH_S, RETRY_S, TICKETS, TROUBLE, Bus, explain, new_id, patiently
 from server.cluster.stages import register
-from server.cluster.stages.tenancy import Posting
-from server.commands.console import errors
-from server.stage.names import file_stem
-from voice.link import python_running
+from server.cluster.stages.hosted_stage import Assignment
 
 GRACE_S = 2.0  # after NATS restarts, every ticket has lapsed, and holders need a moment to reconnect
 AFTER_FAILURE_S = 5.0  # until a stage that would not start is tried again
@@ -29,30 +29,32 @@ LONGEST_LINE_BYTES = 1 << 24
 log = logging.getLogger(__name__)
 
 
-class Venue(NamedTuple):
+class WorkerOptions(NamedTuple):
     """What a worker offers its stages."""
 
-    worker: str
+    name: str
     nats: str
     takes: Path
     host: str
     osc_allow: list[str]
+    stage_module: str  # that runs a stage, in a process of its own
+    echo: Callable[[str], None]  # shows a line that a stage has printed
 
 
-async def host_stages(bus: Bus, venue: Venue, most_stages: int) -> None:
+async def host_stages(bus: Bus, worker: WorkerOptions, most_stages: int) -> None:
     """Until cancelled, when its stages are handed on."""
     room = asyncio.Semaphore(most_stages)
     async with asyncio.TaskGroup() as tasks, bus.drawing(TICKETS) as draw:
         while await room.acquire():
-            tasks.create_task(_take_up(bus, venue, await draw())).add_done_callback(lambda _: room.release())
+            tasks.create_task(_take_up(bus, worker, await draw())).add_done_callback(lambda _: room.release())
 
 
-async def _take_up(bus: Bus, venue: Venue, ticket: Msg) -> None:
+async def _take_up(bus: Bus, worker: WorkerOptions, ticket: Msg) -> None:
     name = file_stem(ticket.subject.rpartition(".")[2])
     try:
-        if record := await _claim(bus, venue, name, ticket):
+        if record := await _claim(bus, worker, name, ticket):
             log.info("Taking up the stage %s%s.", name, ", from its last save" * bool(record.checkpoint))
-            error = await _run(bus, venue, name, record, ticket.reply)
+            error = await _run(bus, worker, name, record, ticket.reply)
             log.info("The stage %s has left this worker.", name)
             if await register.release(bus, name, record.holder, error):
                 await ticket.nak(AFTER_FAILURE_S if error and record.error else None)
@@ -60,14 +62,14 @@ async def _take_up(bus: Bus, venue: Venue, ticket: Msg) -> None:
         log.warning("The stage %s could not be taken up: %s", name, explain(trouble))
 
 
-async def _claim(bus: Bus, venue: Venue, name: str, ticket: Msg) -> register.Record | None:
+async def _claim(bus: Bus, worker: WorkerOptions, name: str, ticket: Msg) -> register.StageRecord | None:
     entry = await register.look_up(bus, name)
     if not entry or entry.record.opening.encode() != ticket.data or entry.record.is_closing:  # it is closed
         await ticket.ack()
         return None
     if entry.record.holder and await _still_answers(bus, entry.record.holder):
         return None
-    ours = {"holder": new_id(), "worker": venue.worker, "is_live": False, "osc_port": 0}
+    ours = {"holder": new_id(), "worker": worker.name, "is_live": False, "osc_port": 0}
     ours["is_seized"] = entry.record.is_seized or bool(entry.record.holder)
     before = await register.amend(bus, name, entry.record.holder, **ours)
     return before and replace(before, **ours)
@@ -84,23 +86,23 @@ async def _still_answers(bus: Bus, holder: str) -> bool:
     return not bus.nats.is_connected or bus.reconnections != reconnections
 
 
-async def _run(bus: Bus, venue: Venue, name: str, record: register.Record, receipt: str) -> str:
+async def _run(bus: Bus, worker: WorkerOptions, name: str, record: register.StageRecord, receipt: str) -> str:
     """Returns why the process failed, if it did. It ends when its input does, and so with this process."""
     with tempfile.TemporaryDirectory(prefix="offbook-", ignore_cleanup_errors=True) as folder:
-        takes, on_air_s = str(venue.takes / name), time.monotonic() + OUT_OF_TOUCH_S * record.is_seized
-        posting = Posting(name, record, receipt, folder, takes, venue.host, venue.osc_allow, on_air_s)
+        takes, on_air_s = str(worker.takes / name), time.monotonic() + OUT_OF_TOUCH_S * record.is_seized
+        assignment = Assignment(name, record, receipt, folder, takes, worker.host, worker.osc_allow, on_air_s)
         process = await asyncio.create_subprocess_exec(
-            *python_running("server.commands.hosted"),
-            msgspec.json.encode(posting).decode(),
+            *python_running(worker.stage_module),
+            msgspec.json.encode(assignment).decode(),
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
             limit=LONGEST_LINE_BYTES,
-            env=os.environ | {"OFFBOOK_NATS": venue.nats, "PYTHONIOENCODING": "utf-8"},
+            env=os.environ | {"OFFBOOK_NATS": worker.nats, "PYTHONIOENCODING": "utf-8"},
             start_new_session=True,
         )
         standing_in = asyncio.create_task(_stand_in(bus, name, record.holder, receipt))
-        echoing = asyncio.create_task(_echo(name, process))
+        echoing = asyncio.create_task(_echo(worker, name, process))
         try:
             code = await process.wait()
         finally:
@@ -119,13 +121,13 @@ async def _stand_in(bus: Bus, name: str, holder: str, receipt: str) -> None:
             await asyncio.sleep(RETRY_S)
 
 
-async def _echo(name: str, process: Process) -> str:
+async def _echo(worker: WorkerOptions, name: str, process: Process) -> str:
     """Returns the error that it gave, if any."""
     assert process.stdout
     error = ""
     async for raw in process.stdout:
         line = raw.decode(errors="replace").rstrip()
-        await asyncio.to_thread(errors.print, f"[{name}] {line}")  # a paused terminal must not stop the loop
+        await asyncio.to_thread(worker.echo, f"[{name}] {line}")  # a paused terminal must not stop the loop
         error = line.removeprefix("Error: ") if line.startswith("Error: ") else error
     return error
 

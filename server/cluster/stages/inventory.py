@@ -8,16 +8,16 @@ from pathlib import Path
 
 import msgspec
 
+from server.base.drafts import drafted
+from server.base.files import plain_file_name
+from server.base.written import file_sha256
 from server.cluster.bus import SPOILT, Bus, download, download_into
-from server.cluster.stages.register import Record
-from server.drafts import drafted
-from server.stage import saves
-from server.stage.files import plain_file_name
+from server.cluster.stages.register import StageRecord
+from server.saves import save_file
 from server.takes import folder as takes
 from server.takes.format import journal_of
-from server.written import file_sha256
 
-SUFFIXES = (takes.SUFFIX, saves.SUFFIX)
+SUFFIXES = (takes.SUFFIX, save_file.SUFFIX)
 
 log = logging.getLogger(__name__)
 
@@ -36,7 +36,7 @@ class Inventory(msgspec.Struct, frozen=True):
     gone: set[tuple[str, str]] = set()  # the name and hash of each that a worker may have, and should not
 
 
-async def fetch_inventory(bus: Bus, record: Record) -> Inventory:
+async def fetch_inventory(bus: Bus, record: StageRecord) -> Inventory:
     try:
         data = await download(bus.shows, record.inventory) if record.inventory else b"{}"
         return msgspec.json.decode(data, type=Inventory)

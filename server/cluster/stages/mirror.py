@@ -10,14 +10,14 @@ from pathlib import Path
 
 import msgspec
 
+from server.base.files import stamp_of
+from server.base.locks import locked
+from server.base.written import file_sha256
 from server.cluster.bus import SPOILT, Bus, discard, patiently
 from server.cluster.stages import register
 from server.cluster.stages.inventory import SUFFIXES, Copy, Inventory, fetch_file, path_in, place_for, reserve
-from server.locks import locked
-from server.stage.files import stamp_of
 from server.takes.format import remove_take
 from server.takes.opening import settle_journal
-from server.written import file_sha256
 
 log = logging.getLogger(__name__)
 
@@ -25,7 +25,7 @@ log = logging.getLogger(__name__)
 class Mirror:
     """From the moment that it is made, an empty file keeps the name of each that is on its way."""
 
-    def __init__(self, name: str, record: register.Record, folder: Path, inventory: Inventory) -> None:
+    def __init__(self, name: str, record: register.StageRecord, folder: Path, inventory: Inventory) -> None:
         self._name, self._record, self._folder, self._inventory = name, record, folder, inventory
         self._awaited = dict(inventory.files)
         self._outdated = inventory.gone  # until the first look

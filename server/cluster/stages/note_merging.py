@@ -7,8 +7,8 @@ from pathlib import Path
 import msgspec
 from msgspec.structs import replace
 
-from server.drafts import draft_folder, drafted
-from server.screenplay.notes.file import Entry, NotesFile
+from server.base.drafts import draft_folder, drafted
+from server.screenplay.notes.file import NoteEntry, NotesFile
 from server.screenplay.notes.verdicts import Verdict
 
 
@@ -60,5 +60,5 @@ def _counts(file: NotesFile) -> Counter[Verdict]:
     return counts
 
 
-def _read(entry: Entry) -> Verdict:
+def _read(entry: NoteEntry) -> Verdict:
     return msgspec.convert(entry.fields, Verdict, strict=False)

@@ -7,22 +7,22 @@ from pathlib import Path
 import msgspec
 import platformdirs
 
-from server.drafts import drafted
+from server.base.drafts import drafted
 
 
-class Origin(msgspec.Struct, frozen=True):
+class ScriptOrigin(msgspec.Struct, frozen=True):
     script: bytes  # its whole path, which may not be valid Unicode
     notes: bytes | None  # the stage's, as they were sent or last fetched
 
 
-def remember_origin(opening: str, origin: Origin) -> None:
+def remember_origin(opening: str, origin: ScriptOrigin) -> None:
     with suppress(OSError), drafted(origin_path(opening)) as draft:  # else its notes go to a new file
         draft.write_bytes(msgspec.msgpack.encode(origin))
 
 
-def recall_origin(opening: str) -> Origin | None:
+def recall_origin(opening: str) -> ScriptOrigin | None:
     with suppress(OSError, msgspec.DecodeError):
-        return msgspec.msgpack.decode(origin_path(opening).read_bytes(), type=Origin)
+        return msgspec.msgpack.decode(origin_path(opening).read_bytes(), type=ScriptOrigin)
     return None
 
 

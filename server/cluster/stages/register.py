@@ -16,7 +16,7 @@ from msgspec.structs import replace
 from nats.js.errors import KeyNotFoundError, KeyWrongLastSequenceError
 
 from server.cluster.bus import OUT_OF_TOUCH_S, RETRY_S, SUBJECTS, TICKETS, Bus, BusError, discard, new_id
-from server.stage.seals import KEY_BYTES
+from server.saves.seals import KEY_BYTES
 
 CLOSING_S = 150.0  # time for a stage to finish its take, send it and save
 CLOSER = "closer"  # the holder of a stage that has stopped for good, so that no worker can claim it
@@ -24,7 +24,7 @@ SEALING_KEY = "saves.key"  # no stage's name has a dot
 RELIEVED = "This stage was closed, or has passed to another worker."
 
 
-class Terms(msgspec.Struct, frozen=True):
+class StageOptions(msgspec.Struct, frozen=True):
     """How a stage is to be run."""
 
     title: str  # the name of its show or screenplay
@@ -35,9 +35,9 @@ class Terms(msgspec.Struct, frozen=True):
     save_every_s: float
 
 
-class Record(msgspec.Struct, frozen=True):
+class StageRecord(msgspec.Struct, frozen=True):
     opening: str  # tells it from earlier stages of its name, and starts the names of its objects
-    terms: Terms
+    terms: StageOptions
     holder: str = ""  # new for each process that runs it
     worker: str = ""
     is_live: bool = False
@@ -54,8 +54,8 @@ class Record(msgspec.Struct, frozen=True):
         return f"{self.opening}/bundle"
 
 
-class Entry(NamedTuple):
-    record: Record
+class RegisterEntry(NamedTuple):
+    record: StageRecord
     revision: int
 
 
@@ -67,12 +67,12 @@ def no_such_stage(name: str) -> str:
     return f'There is no stage "{name}". `offbook stages list` names those that are open.'
 
 
-async def look_up(bus: Bus, name: str) -> Entry | None:
+async def look_up(bus: Bus, name: str) -> RegisterEntry | None:
     try:
         found = await bus.stages.get(name)
     except KeyNotFoundError:
         return None
-    return Entry(msgspec.json.decode(found.value or b"", type=Record), found.revision or 0)
+    return RegisterEntry(msgspec.json.decode(found.value or b"", type=StageRecord), found.revision or 0)
 
 
 async def is_relieved(bus: Bus, name: str, holder: str) -> bool:
@@ -81,10 +81,10 @@ async def is_relieved(bus: Bus, name: str, holder: str) -> bool:
         found = await bus.stages.get(name)
     except KeyNotFoundError as error:
         return bool(error.op)
-    return msgspec.json.decode(found.value or b"", type=Record).holder != holder
+    return msgspec.json.decode(found.value or b"", type=StageRecord).holder != holder
 
 
-async def amend(bus: Bus, name: str, held_by: str, /, **changes: Any) -> Record | None:
+async def amend(bus: Bus, name: str, held_by: str, /, **changes: Any) -> StageRecord | None:
     """Returns the record as it was, or None if the stage has another holder, and so nothing changed."""
     while (entry := await look_up(bus, name)) and entry.record.holder == held_by:
         with suppress(KeyWrongLastSequenceError):
@@ -121,9 +121,9 @@ async def release(bus: Bus, name: str, holder: str, error: str = "") -> bool:
     return bool(await amend(bus, name, holder, holder="", worker="", is_live=False, osc_port=0, error=error))
 
 
-async def enter(bus: Bus, name: str, terms: Terms, bundle: bytes) -> Record:
+async def enter(bus: Bus, name: str, terms: StageOptions, bundle: bytes) -> StageRecord:
     """Opens a stage, for any worker to take."""
-    record = Record(new_id(), terms)
+    record = StageRecord(new_id(), terms)
     await bus.shows.put(record.bundle, bundle)
     try:
         await bus.stages.create(name, msgspec.json.encode(record))
@@ -134,7 +134,7 @@ async def enter(bus: Bus, name: str, terms: Terms, bundle: bytes) -> Record:
     return record
 
 
-async def stop(bus: Bus, name: str) -> Record:
+async def stop(bus: Bus, name: str) -> StageRecord:
     """For good. Returns once its process has saved and ended, or is given up. What is kept of it stays."""
     give_up_s = time.monotonic() + CLOSING_S
     while entry := await look_up(bus, name):

@@ -4,11 +4,11 @@ import asyncio
 import hashlib
 from pathlib import Path
 
+from common.names import actor_id
+from server.avatars.registry import BODIES, avatar_named, body_names, kept_path
+from server.base.drafts import drafted
+from server.base.files import UPLOADED
 from server.cluster.bus import Bus, download
-from server.drafts import drafted
-from server.stage.avatars import BODIES, avatar_named, body_names, kept_path
-from server.stage.files import UPLOADED
-from server.stage.names import actor_id
 
 
 async def send_uploaded(bus: Bus, opening: str) -> None:

@@ -11,7 +11,7 @@ from typing import IO
 import numpy as np
 from numpy.typing import NDArray
 
-from motion.core.compiled import Floats
+from common.arrays import Floats
 from server.exports.animation.reduction import Keys
 from server.exports.plan import Plan
 from server.exports.sampling import Stretch

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from motion.core.compiled import Floats
+from common.arrays import Floats
 from server.exports.animation.quaternions import about, dot, product, rotate
 
 # Nearer to lock than this, in radians, the outer angle is mostly rounding noise. Holding it costs no more.

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from motion.core.compiled import Floats
-from motion.face.arkit import FACE_CHANNELS
+from common.arrays import Floats
+from motion.rig.arkit import FACE_CHANNELS
 from server.avatars.presets import FACES
 
 # Gaze goes by the eye bones, so the presets for looking are left out.

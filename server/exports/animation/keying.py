@@ -6,14 +6,14 @@ from typing import IO
 
 import numpy as np
 
-from motion.core.compiled import Floats
+from common.arrays import Floats
 from server.exports.animation.curves import STEP_FRAMES, Curve
 from server.exports.animation.eulers import Eulers
 from server.exports.animation.face import face_weights
 from server.exports.animation.motion import Motion, motions
 from server.exports.animation.reduction import Keys, Spans, reduce_motion, slerp, thin
 from server.exports.animation.skeleton import Skeleton
-from server.exports.plan import Plan, Role
+from server.exports.plan import ExportedActor, Plan
 
 FACE_TOLERANCE = 0.005
 
@@ -37,7 +37,7 @@ class Keying:
         self.turns = [curve(3 if eulers else 4) for _ in skeleton.bones]
         self.faces = [curve(len(group)) for group in face_groups]
 
-    def add_all(self, role: Role) -> None:
+    def add_all(self, role: ExportedActor) -> None:
         for motion in motions(self.plan, role):
             self.add(motion)
 

@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from motion.core.compiled import Floats
+from common.arrays import Floats
 from server.exports.animation.quaternions import IDENTITY, inverse, product, rotate, without_flips
 from server.exports.animation.root import root_path
 from server.exports.options import RootMotion
-from server.exports.plan import Plan, Role
+from server.exports.plan import ExportedActor, Plan
 from server.exports.sampling import Stretch, actor_stretches, poses_in
 
 
@@ -20,7 +20,7 @@ class Motion(NamedTuple):
     face: Floats  # (frames, 52)
 
 
-def motions(plan: Plan, role: Role) -> Iterator[Motion]:
+def motions(plan: Plan, role: ExportedActor) -> Iterator[Motion]:
     previous = IDENTITY
     for track, stretch in actor_stretches(plan, role.tracks):
         poses = poses_in(plan, track, stretch)

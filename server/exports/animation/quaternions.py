@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from motion.core.compiled import Floats
+from common.arrays import Floats
 
 IDENTITY = np.array([0.0, 0.0, 0.0, 1.0])
 

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from motion.core.compiled import Floats, Ints
+from common.arrays import Floats, Ints
 from server.exports.animation.motion import Motion
 from server.exports.animation.quaternions import dot, unit
 from server.exports.animation.skeleton import Skeleton

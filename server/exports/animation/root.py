@@ -8,20 +8,20 @@ import math
 import numpy as np
 from scipy.ndimage import gaussian_filter1d
 
-from motion.core.compiled import Floats
+from common.arrays import Floats
 from motion.rig.skeleton import BONE_INDEX, HIPS, SIDE_NAMES
 from server.exports.animation.quaternions import about, product, rotate
 from server.exports.plan import Plan
 from server.exports.sampling import TICK_ROUNDING, Stretch
 from server.stage.frame import Poses
-from server.takes.reader import Track
+from server.takes.reader import ActorTrack
 
 SMOOTHING_S = 0.25  # a Gaussian's SD: enough to iron single steps out of a walk
 REACH_SD = 4
 LEFT, UP = np.eye(3)[:2]
 
 
-def root_path(plan: Plan, track: Track, stretch: Stretch) -> tuple[Floats, Floats]:
+def root_path(plan: Plan, track: ActorTrack, stretch: Stretch) -> tuple[Floats, Floats]:
     """Positions and rotations. It is smoothed over ticks, so the frame rate and range do not change it."""
     ticks = plan.ticks_at(np.array(stretch.frames)).clip(track.first_tick, track.end_tick - 1)
     first, width = int(ticks[0] + TICK_ROUNDING), SMOOTHING_S * plan.take.rate

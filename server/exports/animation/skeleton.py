@@ -4,11 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from motion.core.compiled import Floats
+from common.arrays import Floats
 from motion.rig.skeleton import BONES, PARENTS
 from server.exports.animation.quaternions import product, rotate
 from server.exports.options import Bones, RootMotion
-from server.exports.plan import Plan, Role
+from server.exports.plan import ExportedActor, Plan
 
 # VRM's name without its side, then HumanIK's (which Mixamo's follow) and the Unreal 5 mannequin's.
 _NAMES = {
@@ -86,7 +86,7 @@ class Skeleton(NamedTuple):
         return np.stack(places, axis=1)
 
 
-def make_skeleton(plan: Plan, role: Role) -> Skeleton:
+def make_skeleton(plan: Plan, role: ExportedActor) -> Skeleton:
     bones, parents, offsets = BONES, PARENTS.tolist(), plan.take.offsets(role.tracks[0])
     if plan.options.root_motion != RootMotion.HIPS:
         bones, parents = ("root", *bones), [-1, *(parent + 1 for parent in parents)]

@@ -10,23 +10,23 @@ from typing import NamedTuple
 
 import numpy as np
 
-from motion.core.compiled import Floats, Ints
-from motion.face.arkit import FACE_CHANNELS
+from common.arrays import Floats, Ints
+from motion.rig.arkit import FACE_CHANNELS
 from motion.rig.glb import Glb, Json
 from motion.rig.skeleton import BONE_INDEX
 from server.avatars.binding import TRIANGLES, bind, carriers, transformed
 from server.avatars.checking import CheckedGlb, explaining_damage
 from server.avatars.errors import AvatarError
 from server.exports.animation.quaternions import unit
-from server.exports.bodies.mesh import Mesh, Part, Shape, Skin, smooth_normals
+from server.exports.bodies.mesh import BlendShape, Mesh, Skin, Submesh, smooth_normals
 from server.exports.errors import ExportError
-from server.exports.plan import Plan, Role
+from server.exports.plan import ExportedActor, Plan
 
 # By shape: VRM's `node`, `index` and `weight` of each morph target that it mixes.
 Binds = dict[str, list[Json]]
 
 
-class Body(NamedTuple):
+class SkinnedBody(NamedTuple):
     source: Glb
     meshes: list[Mesh]
 
@@ -35,7 +35,7 @@ class Body(NamedTuple):
         return list(dict.fromkeys(name for mesh in self.meshes for name in mesh.shape_names))
 
 
-def body_of(plan: Plan, role: Role) -> Body:
+def body_of(plan: Plan, role: ExportedActor) -> SkinnedBody:
     avatar = plan.take.avatar_file(role.tracks[0])
     try:
         with explaining_damage():
@@ -47,7 +47,7 @@ def body_of(plan: Plan, role: Role) -> Body:
 
 
 @lru_cache(maxsize=4)  # a crowd shares a few
-def read_body(avatar: bytes) -> Body:
+def read_body(avatar: bytes) -> SkinnedBody:
     source = CheckedGlb(avatar)
     json.dumps(source.json, allow_nan=False)  # parts of it are copied into exports
     humanoid = source.vrm["humanoid"]["humanBones"]
@@ -66,7 +66,7 @@ def read_body(avatar: bytes) -> Body:
         names = tuple(name for name in binds if any(name in part.shapes for part in parts))
         if parts:
             meshes.append(Mesh(plain_name(node.get("name", "Mesh"), [m.name for m in meshes]), parts, names))
-    return Body(source, meshes)
+    return SkinnedBody(source, meshes)
 
 
 def plain_name(wanted: str, taken: list[str]) -> str:
@@ -82,7 +82,7 @@ def _face_binds(source: Glb) -> Binds:
     return {name: expressions[name]["morphTargetBinds"] for name in FACE_CHANNELS if name in expressions}
 
 
-def _part(source: Glb, node: int, primitive: Json, moved_by: Ints, binds: Binds) -> Part:
+def _part(source: Glb, node: int, primitive: Json, moved_by: Ints, binds: Binds) -> Submesh:
     attributes = primitive["attributes"]
     count = source.json["accessors"][attributes["POSITION"]]["count"]
     corners = source.array(primitive["indices"]) if "indices" in primitive else np.arange(count)
@@ -106,7 +106,7 @@ def _part(source: Glb, node: int, primitive: Json, moved_by: Ints, binds: Binds)
             _mix(source, primitive, mixed, kind, used) for kind in ("POSITION", "NORMAL")
         )
         if len(moved := np.flatnonzero(shifts.any(axis=1) | normal_shifts.any(axis=1))):
-            shapes[name] = Shape(
+            shapes[name] = BlendShape(
                 moved,
                 transformed(for_points[moved], shifts[moved]),
                 transformed(for_normals[moved], normal_shifts[moved]),
@@ -117,7 +117,7 @@ def _part(source: Glb, node: int, primitive: Json, moved_by: Ints, binds: Binds)
     for numbers in (points, normals, weights, *vertex.values(), *(s for it in shapes.values() for s in it)):
         if not np.isfinite(numbers.astype(np.float32)).all():
             raise ValueError("its mesh has numbers that are not finite")
-    return Part(
+    return Submesh(
         points, unit(normals), triangles, material, vertex.get("COLOR_0"), uvs, Skin(bones, weights), shapes
     )
 

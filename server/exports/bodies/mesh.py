@@ -4,12 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from motion.core.compiled import Floats, Ints
+from common.arrays import Floats, Ints
 from motion.rig.glb import Json
 from server.exports.animation.quaternions import unit
 
 
-class Shape(NamedTuple):
+class BlendShape(NamedTuple):
     """A blend shape: the vertices that it moves, and how."""
 
     vertices: Ints
@@ -24,7 +24,7 @@ class Skin(NamedTuple):
     weights: Floats
 
 
-class Part(NamedTuple):
+class Submesh(NamedTuple):
     """The triangles that have one material."""
 
     points: Floats
@@ -34,12 +34,12 @@ class Part(NamedTuple):
     colours: Floats | None = None  # linear, with or without alpha
     uvs: tuple[Floats, ...] = ()  # from the top left
     skin: Skin | None = None
-    shapes: dict[str, Shape] = {}  # noqa: RUF012
+    shapes: dict[str, BlendShape] = {}  # noqa: RUF012
 
 
 class Mesh(NamedTuple):
     name: str
-    parts: list[Part]
+    parts: list[Submesh]
     shape_names: tuple[str, ...] = ()  # those that any part has
 
 

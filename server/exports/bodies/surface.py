@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from motion.core.compiled import Floats
+from common.arrays import Floats
 from motion.rig.glb import Glb, Image
-from server.exports.bodies.mesh import Part
+from server.exports.bodies.mesh import Submesh
 
 RAMP_PIXELS = 128
 
@@ -24,7 +24,7 @@ class Surface(NamedTuple):
     colours: Floats | None  # of the vertices, if it has those and no texture
 
 
-def surface_of(source: Glb, part: Part) -> Surface:
+def surface_of(source: Glb, part: Submesh) -> Surface:
     physical = part.material.get("pbrMetallicRoughness", {})
     colour, base = physical.get("baseColorFactor", [1.0] * 4)[:3], physical.get("baseColorTexture")
     texture, uvs = None, np.zeros((len(part.points), 2))

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from motion.core.compiled import Floats, Ints
-from server.exports.bodies.mesh import Mesh, Part, smooth_normals
+from common.arrays import Floats, Ints
+from server.exports.bodies.mesh import Mesh, Submesh, smooth_normals
 from server.stage.frame import Thing
 from server.stage.set.models import Model, ModelPart, models
 
@@ -66,7 +66,7 @@ def mesh_of(thing: Thing) -> Mesh:
         colour = [((byte / 255 + 0.055) / 1.055) ** 2.4 for byte in bytes.fromhex(CLAY[clay])]
         finish = {"baseColorFactor": [*colour, 1], "metallicFactor": 0, "roughnessFactor": ROUGHNESS}
         material = {"name": clay, "pbrMetallicRoughness": finish}
-        parts.append(Part(points, smooth_normals(points, triangles), triangles, material))
+        parts.append(Submesh(points, smooth_normals(points, triangles), triangles, material))
     return Mesh(thing.shape, parts)
 
 

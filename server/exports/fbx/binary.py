@@ -35,26 +35,26 @@ class Spooled(NamedTuple):
 Value = bool | int | float | str | bytes | NDArray[Any] | Spooled
 
 
-class Record(NamedTuple):
+class FbxNode(NamedTuple):
     name: str
     values: Sequence[Value] = ()
-    children: Sequence["Record"] = ()
+    children: Sequence["FbxNode"] = ()
 
 
-def fields(**values: Value) -> list[Record]:
+def fields(**values: Value) -> list[FbxNode]:
     """Records of one value each."""
-    return [Record(name, [value]) for name, value in values.items()]
+    return [FbxNode(name, [value]) for name, value in values.items()]
 
 
-def spooled_bytes(record: Record) -> int:
+def spooled_bytes(record: FbxNode) -> int:
     own = sum(np.dtype(v.dtype).itemsize * v.length for v in record.values if isinstance(v, Spooled))
     return own + sum(map(spooled_bytes, record.children))
 
 
-def write_records(file: BinaryIO, records: Iterable[Record], check_size: Callable[[int], None]) -> None:
+def write_records(file: BinaryIO, records: Iterable[FbxNode], check_size: Callable[[int], None]) -> None:
     """`check_size` hears the size so far, before any offset can overflow."""
 
-    def write(record: Record) -> None:
+    def write(record: FbxNode) -> None:
         start, name = file.tell(), record.name.encode()
         file.write(bytes(12) + bytes([len(name)]) + name)
         for value in record.values:

@@ -12,8 +12,8 @@ from server.exports.bodies.body import body_of
 from server.exports.errors import check_size
 from server.exports.fbx.binary import MOST_BYTES, Long, Spooled, fields, spooled_bytes, write_records
 from server.exports.fbx.meshes import add_body
-from server.exports.fbx.scene import CM, ROOT, Scene, prop, props, ticks
-from server.exports.plan import Plan, Role
+from server.exports.fbx.scene import CM, ROOT, FbxScene, prop, props, ticks
+from server.exports.plan import ExportedActor, Plan
 
 ROTATION_ORDERS = ("XYZ", "XZY", "YZX", "YXZ", "ZXY", "ZYX")  # named from the innermost axis
 LINEAR_KEY = 0x6104
@@ -31,8 +31,8 @@ def write_fbx(plan: Plan) -> None:
             _write(part, role, curves)
 
 
-def _write(plan: Plan, role: Role, curves: IO[bytes]) -> None:
-    scene, skeleton, body = Scene(plan), make_skeleton(plan, role), body_of(plan, role)
+def _write(plan: Plan, role: ExportedActor, curves: IO[bytes]) -> None:
+    scene, skeleton, body = FbxScene(plan), make_skeleton(plan, role), body_of(plan, role)
     path, bones = plan.folder / f"{role.stem}.fbx", _add_skeleton(scene, skeleton)
     channels = add_body(scene, role.stem, body, skeleton, bones)
     if not plan.options.reduce_mm:
@@ -55,7 +55,7 @@ def _write(plan: Plan, role: Role, curves: IO[bytes]) -> None:
         write_records(file, records, written)
 
 
-def _add_skeleton(scene: Scene, skeleton: Skeleton) -> list[Long]:
+def _add_skeleton(scene: FbxScene, skeleton: Skeleton) -> list[Long]:
     bones: list[Long] = []
     for bone, (name, order) in enumerate(zip(skeleton.names, skeleton.euler_orders, strict=True)):
         offset, moves = (CM * skeleton.offsets[bone]).tolist(), bone <= skeleton.hips
@@ -74,7 +74,9 @@ def _add_skeleton(scene: Scene, skeleton: Skeleton) -> list[Long]:
     return bones
 
 
-def _add_animation(scene: Scene, keying: Keying, bones: list[Long], channels: list[tuple[str, Long]]) -> None:
+def _add_animation(
+    scene: FbxScene, keying: Keying, bones: list[Long], channels: list[tuple[str, Long]]
+) -> None:
     ends = {"Start": scene.start, "Stop": scene.stop}
     span = props(
         *(prop(kind + end, "KTime", time) for kind in ("Local", "Reference") for end, time in ends.items())
@@ -101,7 +103,7 @@ def _add_animation(scene: Scene, keying: Keying, bones: list[Long], channels: li
         drive(channel, "DeformPercent", "DeformPercent", faces[name], {"DeformPercent": 0}, 100.0)
 
 
-def _add_curve(scene: Scene, curve: Curve, column: int, scale: float) -> Long:
+def _add_curve(scene: FbxScene, curve: Curve, column: int, scale: float) -> Long:
     keys = fields(
         Default=0.0,
         KeyVer=4008,

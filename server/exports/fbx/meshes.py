@@ -2,20 +2,20 @@
 
 import numpy as np
 
-from motion.core.compiled import Floats, Ints
+from common.arrays import Floats, Ints
 from server.exports.animation.skeleton import Skeleton
-from server.exports.bodies.body import Body, plain_name
+from server.exports.bodies.body import SkinnedBody, plain_name
 from server.exports.bodies.mesh import Mesh
 from server.exports.bodies.surface import Surface, surface_of, with_colours_as_texture
-from server.exports.fbx.binary import Long, Record, Value, fields
-from server.exports.fbx.scene import CM, ROOT, Scene, prop, props
+from server.exports.fbx.binary import FbxNode, Long, Value, fields
+from server.exports.fbx.scene import CM, ROOT, FbxScene, prop, props
 
 UV_SET = "map1"
 SPECULAR = 0.1
 
 
 def add_body(
-    scene: Scene, stem: str, body: Body, skeleton: Skeleton, bones: list[Long]
+    scene: FbxScene, stem: str, body: SkinnedBody, skeleton: Skeleton, bones: list[Long]
 ) -> list[tuple[str, Long]]:
     """Returns each blend shape's name and channel."""
     channels, material_names = [], list[str]()
@@ -39,7 +39,7 @@ def add_body(
             channels += [
                 (name, scene.connect(_shape(scene, mesh, firsts, name), shapes)) for name in mesh.shape_names
             ]
-    poses = [Record("PoseNode", (), fields(Node=node, Matrix=matrix)) for node, matrix in bound.items()]
+    poses = [FbxNode("PoseNode", (), fields(Node=node, Matrix=matrix)) for node, matrix in bound.items()]
     scene.add(
         "Pose",
         stem,
@@ -50,7 +50,7 @@ def add_body(
     return channels
 
 
-def _geometry(scene: Scene, mesh: Mesh, firsts: Ints, surfaces: list[Surface]) -> Long:
+def _geometry(scene: FbxScene, mesh: Mesh, firsts: Ints, surfaces: list[Surface]) -> Long:
     corners = np.vstack([part.triangles + first for part, first in zip(mesh.parts, firsts, strict=True)])
     corners = corners.astype("<i4")
     materials = np.repeat(
@@ -62,7 +62,7 @@ def _geometry(scene: Scene, mesh: Mesh, firsts: Ints, surfaces: list[Surface]) -
         _element("UV", UV_SET, "ByPolygonVertex", "IndexToDirect", UV=uvs, UVIndex=corners),
         _element("Material", "", "ByPolygon", "IndexToDirect", Materials=materials),
     ]
-    layer = [Record("LayerElement", (), fields(Type=element.name, TypedIndex=0)) for element in elements]
+    layer = [FbxNode("LayerElement", (), fields(Type=element.name, TypedIndex=0)) for element in elements]
     polygons = corners ^ np.array([0, 0, -1], "<i4")  # each one's last corner is marked
     points = CM * np.vstack([part.points for part in mesh.parts])
     children = [*fields(Vertices=points, PolygonVertexIndex=polygons, GeometryVersion=124), *elements]
@@ -71,18 +71,18 @@ def _geometry(scene: Scene, mesh: Mesh, firsts: Ints, surfaces: list[Surface]) -
         mesh.name,
         "Geometry",
         "Mesh",
-        [*children, Record("Layer", [0], [*fields(Version=100), *layer])],
+        [*children, FbxNode("Layer", [0], [*fields(Version=100), *layer])],
     )
 
 
-def _element(kind: str, name: str, mapping: str, reference: str, **arrays: Value) -> Record:
+def _element(kind: str, name: str, mapping: str, reference: str, **arrays: Value) -> FbxNode:
     layout = fields(
         Version=101, Name=name, MappingInformationType=mapping, ReferenceInformationType=reference
     )
-    return Record(f"LayerElement{kind}", [0], [*layout, *fields(**arrays)])
+    return FbxNode(f"LayerElement{kind}", [0], [*layout, *fields(**arrays)])
 
 
-def _skin(scene: Scene, mesh: Mesh, skeleton: Skeleton, bones: list[Long]) -> Long:
+def _skin(scene: FbxScene, mesh: Mesh, skeleton: Skeleton, bones: list[Long]) -> Long:
     skin = scene.add(
         "Deformer", f"{mesh.name}_skin", "Deformer", "Skin", fields(Version=101, Link_DeformAcuracy=50.0)
     )
@@ -90,7 +90,7 @@ def _skin(scene: Scene, mesh: Mesh, skeleton: Skeleton, bones: list[Long]) -> Lo
     weights = np.vstack([part.skin.weights for part in mesh.parts if part.skin])
     for index, (name, place) in enumerate(zip(skeleton.names, skeleton.rest, strict=True)):
         pulled = (pulling == index) & (weights > 0)
-        children = [*fields(Version=100), Record("UserData", ["", ""])]
+        children = [*fields(Version=100), FbxNode("UserData", ["", ""])]
         if pulled.any():
             children += fields(Indexes=np.nonzero(pulled)[0].astype("<i4"), Weights=weights[pulled])
         children += fields(Transform=_placed_at(-place), TransformLink=_placed_at(place))
@@ -99,7 +99,7 @@ def _skin(scene: Scene, mesh: Mesh, skeleton: Skeleton, bones: list[Long]) -> Lo
     return skin
 
 
-def _shape(scene: Scene, mesh: Mesh, firsts: Ints, name: str) -> Long:
+def _shape(scene: FbxScene, mesh: Mesh, firsts: Ints, name: str) -> Long:
     pieces = [
         (p.shapes[name], first) for p, first in zip(mesh.parts, firsts, strict=True) if name in p.shapes
     ]
@@ -118,7 +118,7 @@ def _shape(scene: Scene, mesh: Mesh, firsts: Ints, name: str) -> Long:
     return channel
 
 
-def _material(scene: Scene, name: str, surface: Surface) -> Long:
+def _material(scene: FbxScene, name: str, surface: Surface) -> Long:
     shininess = 100.0 * (1 - surface.roughness) ** 2
     look = props(
         prop("DiffuseColor", "Color", *map(float, surface.colour)),

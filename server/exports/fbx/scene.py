@@ -8,9 +8,9 @@ from importlib.metadata import version
 import numpy as np
 from numpy.typing import NDArray
 
-from motion.core.compiled import Floats
+from common.arrays import Floats
 from motion.rig.glb import Image
-from server.exports.fbx.binary import CREATION_TIME, FILE_ID, VERSION, Long, Record, Value, fields
+from server.exports.fbx.binary import CREATION_TIME, FILE_ID, VERSION, FbxNode, Long, Value, fields
 from server.exports.plan import Plan
 from server.exports.timing import NTSC, Clock
 
@@ -45,12 +45,12 @@ _KINDS = {
 }
 
 
-def prop(name: str, kind: str, *values: Value, flags: str = "A") -> Record:
-    return Record("P", [name, kind, *_KINDS.get(kind, ("", flags)), *values])
+def prop(name: str, kind: str, *values: Value, flags: str = "A") -> FbxNode:
+    return FbxNode("P", [name, kind, *_KINDS.get(kind, ("", flags)), *values])
 
 
-def props(*listed: Record) -> Record:
-    return Record("Properties70", (), listed)
+def props(*listed: FbxNode) -> FbxNode:
+    return FbxNode("Properties70", (), listed)
 
 
 def ticks(clock: Clock, frames: Floats) -> NDArray[np.int64]:
@@ -58,53 +58,53 @@ def ticks(clock: Clock, frames: Floats) -> NDArray[np.int64]:
     return np.rint((clock.first_frame + frames) * float(TICKS_PER_S / clock.fps)).astype(np.int64)
 
 
-class Scene:
+class FbxScene:
     def __init__(self, plan: Plan) -> None:
         self.clock, self.take_name = plan.clock, plan.take.path.stem
         self.start, self.stop = map(Long, ticks(plan.clock, np.array([0, plan.frames - 1])))
         self.images: dict[Image, tuple[str, Long]] = {}  # the file name and object of each
-        self._objects: list[Record] = []
-        self._connections: list[Record] = []
+        self._objects: list[FbxNode] = []
+        self._connections: list[FbxNode] = []
 
-    def add(self, kind: str, name: str, label: str, subkind: str, children: Iterable[Record]) -> Long:
+    def add(self, kind: str, name: str, label: str, subkind: str, children: Iterable[FbxNode]) -> Long:
         number = Long(FIRST_ID + len(self._objects))
-        self._objects.append(Record(kind, [number, f"{name}\0\x01{label}", subkind], list(children)))
+        self._objects.append(FbxNode(kind, [number, f"{name}\0\x01{label}", subkind], list(children)))
         return number
 
-    def model(self, name: str, subkind: str, parent: Long, *properties: Record) -> Long:
+    def model(self, name: str, subkind: str, parent: Long, *properties: FbxNode) -> Long:
         settings = props(prop("InheritType", "enum", 1), prop("DefaultAttributeIndex", "int", 0), *properties)
         children = [*fields(Version=232), settings, *fields(Shading=True, Culling="CullingOff")]
         return self.connect(self.add("Model", name, "Model", subkind, children), parent)
 
     def connect(self, child: Long, parent: Long, property_name: str | None = None) -> Long:
         values: list[Value] = ["OP", child, parent, property_name] if property_name else ["OO", child, parent]
-        self._connections.append(Record("C", values))
+        self._connections.append(FbxNode("C", values))
         return child
 
-    def records(self) -> list[Record]:
+    def records(self) -> list[FbxNode]:
         creator = f"Offbook {version('offbook')}"
         header = fields(FBXHeaderVersion=1003, FBXVersion=VERSION, EncryptionType=0, Creator=creator)
         active = props(prop("ActiveAnimStackName", "KString", self.take_name))
-        document = Record(
+        document = FbxNode(
             "Document", [Long(FIRST_ID - 1), "Scene", "Scene"], [active, *fields(RootNode=ROOT)]
         )
         counts = Counter(["GlobalSettings", *(record.name for record in self._objects)])
-        kinds = [Record("ObjectType", [kind], fields(Count=count)) for kind, count in counts.items()]
-        spans = [Record(name, [self.start, self.stop]) for name in ("LocalTime", "ReferenceTime")]
-        take = Record("Take", [self.take_name], [*fields(FileName=f"{self.take_name}.tak"), *spans])
+        kinds = [FbxNode("ObjectType", [kind], fields(Count=count)) for kind, count in counts.items()]
+        spans = [FbxNode(name, [self.start, self.stop]) for name in ("LocalTime", "ReferenceTime")]
+        take = FbxNode("Take", [self.take_name], [*fields(FileName=f"{self.take_name}.tak"), *spans])
         return [
-            Record("FBXHeaderExtension", (), header),
+            FbxNode("FBXHeaderExtension", (), header),
             *fields(FileId=FILE_ID, CreationTime=CREATION_TIME, Creator=creator),
-            Record("GlobalSettings", (), [*fields(Version=1000), self._settings()]),
-            Record("Documents", (), [*fields(Count=1), document]),
-            Record("References"),
-            Record("Definitions", (), [*fields(Version=100, Count=counts.total()), *kinds]),
-            Record("Objects", (), self._objects),
-            Record("Connections", (), self._connections),
-            Record("Takes", (), [*fields(Current=self.take_name), take]),
+            FbxNode("GlobalSettings", (), [*fields(Version=1000), self._settings()]),
+            FbxNode("Documents", (), [*fields(Count=1), document]),
+            FbxNode("References"),
+            FbxNode("Definitions", (), [*fields(Version=100, Count=counts.total()), *kinds]),
+            FbxNode("Objects", (), self._objects),
+            FbxNode("Connections", (), self._connections),
+            FbxNode("Takes", (), [*fields(Current=self.take_name), take]),
         ]
 
-    def _settings(self) -> Record:
+    def _settings(self) -> FbxNode:
         """Maya's own: Y up, facing +Z, right-handed, in centimetres."""
         mode = TIME_MODES.get(self.clock.fps, CUSTOM_MODE)
         axes = {"UpAxis": 1, "FrontAxis": 2, "CoordAxis": 0, "OriginalUpAxis": 1}

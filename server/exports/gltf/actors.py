@@ -4,10 +4,10 @@ import numpy as np
 
 from server.exports.animation.keying import Keying
 from server.exports.animation.skeleton import Skeleton
-from server.exports.bodies.body import Body
+from server.exports.bodies.body import SkinnedBody
 from server.exports.gltf.document import Gltf
 from server.exports.gltf.meshes import add_mesh
-from server.exports.plan import Role
+from server.exports.plan import ExportedActor
 
 
 def add_bones(gltf: Gltf, keying: Keying, parent: int | None, bones: list[int]) -> dict[int, int]:
@@ -22,7 +22,7 @@ def add_bones(gltf: Gltf, keying: Keying, parent: int | None, bones: list[int]) 
     return nodes
 
 
-def add_actor(gltf: Gltf, role: Role, body: Body, keying: Keying, prefix: str = "") -> int:
+def add_actor(gltf: Gltf, role: ExportedActor, body: SkinnedBody, keying: Keying, prefix: str = "") -> int:
     """Returns the node that holds its skeleton. `prefix` goes before the names of its meshes."""
     skeleton, holder = keying.skeleton, gltf.node(None, name=role.stem)
     joints = list(add_bones(gltf, keying, holder, list(range(len(skeleton.bones)))).values())
@@ -46,7 +46,7 @@ def _binds(gltf: Gltf, skeleton: Skeleton) -> int:
     return gltf.accessor(matrices.reshape(-1, 16))
 
 
-def _credit(gltf: Gltf, body: Body) -> None:
+def _credit(gltf: Gltf, body: SkinnedBody) -> None:
     asset = gltf.json["asset"]
     authors = ", ".join(body.source.vrm.get("meta", {}).get("authors", ()))
     credit = body.source.json["asset"].get("copyright", authors)

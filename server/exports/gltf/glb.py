@@ -10,15 +10,15 @@ from server.exports.animation.keying import Keying
 from server.exports.animation.quaternions import IDENTITY, without_flips
 from server.exports.animation.reduction import thin
 from server.exports.animation.skeleton import make_skeleton
-from server.exports.bodies.body import Body, body_of
+from server.exports.bodies.body import SkinnedBody, body_of
 from server.exports.bodies.things import mesh_of
 from server.exports.gltf.actors import add_actor
 from server.exports.gltf.document import Gltf, step_frames
 from server.exports.gltf.meshes import add_mesh
 from server.exports.options import RootMotion
-from server.exports.plan import Plan, Role
+from server.exports.plan import ExportedActor, Plan
 from server.exports.sampling import places_in, stretches
-from server.takes.reader import ThingTrack, Track
+from server.takes.reader import ActorTrack, ThingTrack
 
 SCENE_NAME = "whole-scene.glb"  # no actor's stem has a hyphen before a word
 ACTORS_SHARE = 0.95  # of the work
@@ -39,12 +39,12 @@ def write_glb(plan: Plan) -> None:
             scene.save()
 
 
-def _frame_bytes(plan: Plan, role: Role) -> int:
+def _frame_bytes(plan: Plan, role: ExportedActor) -> int:
     skeleton, meshes = make_skeleton(plan, role), body_of(plan, role).meshes
     return 4 * (3 * (skeleton.hips + 1) + 4 * len(skeleton.bones) + sum(len(m.shape_names) for m in meshes))
 
 
-def _write_actor(plan: Plan, role: Role, scene: Gltf) -> None:
+def _write_actor(plan: Plan, role: ExportedActor, scene: Gltf) -> None:
     body, in_place = body_of(plan, role), plan.options.root_motion == RootMotion.IN_PLACE
     with spool(plan) as curves, spool(plan) as data:
         keying = _key(plan.part(0, 0.45 if in_place else 0.9), role, body, curves)
@@ -59,7 +59,7 @@ def _write_actor(plan: Plan, role: Role, scene: Gltf) -> None:
         )
 
 
-def _key(plan: Plan, role: Role, body: Body, curves: IO[bytes]) -> Keying:
+def _key(plan: Plan, role: ExportedActor, body: SkinnedBody, curves: IO[bytes]) -> Keying:
     faces = [mesh.shape_names for mesh in body.meshes if mesh.shape_names]
     keying = Keying(plan, make_skeleton(plan, role), faces, curves, step_frames=step_frames(plan))
     keying.add_all(role)
@@ -91,7 +91,7 @@ def _add_thing(plan: Plan, track: ThingTrack, frames: range, scene: Gltf) -> Non
 
 
 def _hide_off_stage(
-    plan: Plan, scene: Gltf, node: int, stays: list[Track] | list[ThingTrack], file: IO[bytes]
+    plan: Plan, scene: Gltf, node: int, stays: list[ActorTrack] | list[ThingTrack], file: IO[bytes]
 ) -> None:
     """By a scale of zero, which is the only way that every reader knows."""
     scales = {0: 0.0}  # from each frame on

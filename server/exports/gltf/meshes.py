@@ -4,12 +4,12 @@ import json
 
 import numpy as np
 
-from motion.core.compiled import Floats, Ints
+from common.arrays import Floats, Ints
 from motion.rig.glb import Glb, Json
-from server.exports.bodies.mesh import Mesh, Part, Shape
+from server.exports.bodies.mesh import BlendShape, Mesh, Submesh
 from server.exports.gltf.document import COMPONENT_CODES, INDICES, VERTICES, Gltf
 
-NO_SHAPE = Shape(np.zeros(1, int), np.zeros((1, 3)), np.zeros((1, 3)))  # a sparse list may not be empty
+NO_SHAPE = BlendShape(np.zeros(1, int), np.zeros((1, 3)), np.zeros((1, 3)))  # a sparse list may not be empty
 
 
 def add_mesh(gltf: Gltf, mesh: Mesh, source: Glb | None = None, hips: int = 0) -> int:
@@ -29,7 +29,7 @@ def add_mesh(gltf: Gltf, mesh: Mesh, source: Glb | None = None, hips: int = 0) -
     return gltf.add("meshes", {"name": mesh.name, "primitives": primitives, **names})
 
 
-def _attributes(gltf: Gltf, part: Part, hips: int) -> dict[str, int]:
+def _attributes(gltf: Gltf, part: Submesh, hips: int) -> dict[str, int]:
     floats = {"NORMAL": part.normals, **{f"TEXCOORD_{n}": uvs for n, uvs in enumerate(part.uvs)}}
     attributes = {"POSITION": gltf.accessor(part.points.astype("<f4"), VERTICES, **_bounds(part.points))}
     if part.colours is not None:
@@ -41,7 +41,7 @@ def _attributes(gltf: Gltf, part: Part, hips: int) -> dict[str, int]:
     return attributes | {name: gltf.accessor(rows.astype("<f4"), VERTICES) for name, rows in floats.items()}
 
 
-def _target(gltf: Gltf, shape: Shape, count: int) -> dict[str, int]:
+def _target(gltf: Gltf, shape: BlendShape, count: int) -> dict[str, int]:
     unmoved = np.zeros((int(len(shape.vertices) < count), 3))
     bounds = _bounds(np.vstack([shape.shifts, unmoved]))
     return {

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import IO
 
-from motion.face.arkit import FACE_CHANNELS
+from motion.rig.arkit import FACE_CHANNELS
 from motion.rig.skeleton import BONE_INDEX
 from server.exports.animation.curves import Curve, spool
 from server.exports.animation.face import PRESETS
@@ -15,7 +15,7 @@ from server.exports.animation.skeleton import make_skeleton
 from server.exports.gltf.actors import add_bones
 from server.exports.gltf.document import Gltf, step_frames
 from server.exports.options import Bones, RootMotion, VrmaFace
-from server.exports.plan import Plan, Role
+from server.exports.plan import ExportedActor, Plan
 
 EXTENSION = "VRMC_vrm_animation"
 EYES = [BONE_INDEX["leftEye"], BONE_INDEX["rightEye"]]
@@ -33,7 +33,7 @@ def write_vrma(plan: Plan) -> None:
             _write(part, role, Gltf(plan, f"{role.stem}.vrma", data), curves)
 
 
-def _write(plan: Plan, role: Role, gltf: Gltf, curves: IO[bytes]) -> None:
+def _write(plan: Plan, role: ExportedActor, gltf: Gltf, curves: IO[bytes]) -> None:
     # The format has its own names, and no root bone.
     plain = replace(plan, options=plan.options._replace(bones=Bones.VRM, root_motion=RootMotion.HIPS))
     skeleton, expressions = make_skeleton(plain, role), EXPRESSIONS[plan.options.vrma_face]

@@ -5,10 +5,11 @@ import math
 import numpy as np
 
 from affect.mind.state import Spot
-from motion.core.compiled import Floats
-from server.screenplay.directing.floor import StageFloor
+from common.arrays import Floats
+from motion.api import placement
+from server.screenplay.directing.context import DirectorContext
 from server.screenplay.directing.proposals import REHEARSAL
-from server.stage.actions.sitting import WAY_IN_M
+from server.stage.verbs.sit import WAY_IN_M
 
 CLEAR_OF_THINGS_M, CLEAR_OF_ACTORS_M = 0.42, 0.58
 MASKS_WITHIN_M = 0.55  # across the stage
@@ -23,38 +24,43 @@ BY_BARRING_A_SEAT, BY_A_THING_IN_FRONT, HIDES_FROM_M = 8.0, 5.0, 1.1
 
 
 def spot_by(
-    floor: StageFloor, who: str, partner: str, apart_m: float, among: list[str], start: Spot | None = None
+    ctx: DirectorContext,
+    who: str,
+    partner: str,
+    apart_m: float,
+    among: list[str],
+    start: Spot | None = None,
 ) -> Spot:
     """The best place at about that distance: level with the partner, so that neither upstages the other."""
-    centre, here = np.array(floor.spot(partner)), np.array(start or floor.spot(who))
+    centre, here = np.array(ctx.spot(partner)), np.array(start or ctx.spot(who))
     spots = _rings(centre, apart_m * STRETCHES)
     cost = np.linalg.norm(spots - here, axis=-1) + BY_STRETCH * np.log(STRETCHES)[:, None]
     cost += BY_DEPTH * np.abs(spots[..., 1] - centre[1]) / apart_m
-    return _cheapest(spots, cost + _faults(floor, who, spots, among))
+    return _cheapest(spots, cost + _faults(ctx, who, spots, among))
 
 
-def clear_spot(floor: StageFloor, who: str, near: Spot, among: list[str]) -> Spot:
+def clear_spot(ctx: DirectorContext, who: str, near: Spot, among: list[str]) -> Spot:
     spots = _rings(np.array(near), SEARCH_M)
-    return _cheapest(spots, 2 * SEARCH_M[:, None] + _faults(floor, who, spots, among))
+    return _cheapest(spots, 2 * SEARCH_M[:, None] + _faults(ctx, who, spots, among))
 
 
-def doorway(floor: StageFloor, door: Spot) -> Spot:
+def doorway(ctx: DirectorContext, door: Spot) -> Spot:
     """Those who come in together do not come in on top of each other."""
     is_clear = all(
-        math.dist(floor.company[o].body.root.position[::2], door) > CLEAR_OF_ACTORS_M for o in floor.players()
+        math.dist(placement.position(ctx.world[o].body)[::2], door) > CLEAR_OF_ACTORS_M for o in ctx.players()
     )
     if is_clear:
         return door
     spots = _rings(np.array(door), SEARCH_M)
-    bodies = np.array([floor.company[other].body.root.position[::2] for other in floor.players()])
+    bodies = np.array([placement.position(ctx.world[other].body)[::2] for other in ctx.players()])
     crowded = np.linalg.norm(spots[..., None, :] - bodies, axis=-1).min(axis=-1) < CLEAR_OF_ACTORS_M
-    return _cheapest(spots, SEARCH_M[:, None] + BY_CROWDING * crowded + _faults(floor, "", spots, []))
+    return _cheapest(spots, SEARCH_M[:, None] + BY_CROWDING * crowded + _faults(ctx, "", spots, []))
 
 
-def is_masking(floor: StageFloor, who: str) -> bool:
+def is_masking(ctx: DirectorContext, who: str) -> bool:
     """Whether it stands in line with another, as the audience sees them."""
-    x = floor.spot(who)[0]
-    return any(abs(floor.spot(o)[0] - x) < 0.7 * MASKS_WITHIN_M for o in floor.players() if o != who)
+    x = ctx.spot(who)[0]
+    return any(abs(ctx.spot(o)[0] - x) < 0.7 * MASKS_WITHIN_M for o in ctx.players() if o != who)
 
 
 def bearing_deg(here: Spot, there: Spot) -> float:
@@ -83,19 +89,19 @@ def _rings(centre: Floats, radii_m: Floats) -> Floats:
     return spots
 
 
-def _faults(floor: StageFloor, who: str, spots: Floats, among: list[str]) -> Floats:
-    layout = floor.company.set
+def _faults(ctx: DirectorContext, who: str, spots: Floats, among: list[str]) -> Floats:
+    layout = ctx.world.set
     gaps_m = layout.boxes().gaps(spots).min(axis=-1, initial=math.inf)
     cost: Floats = BY_FURNITURE * (gaps_m < CLEAR_OF_THINGS_M).astype(float)
-    beside = (floor.spot(other) for other in among if other != who)
+    beside = (ctx.spot(other) for other in among if other != who)
     corners = np.array([*ACTING_AREA_M, *(layout.position(name)[::2] for name in layout.things), *beside])
     cost += BY_STRAYING * np.linalg.norm(
         spots - spots.clip(corners.min(axis=0), corners.max(axis=0)), axis=-1
     )
     for other in (other for other in among if other != who):
-        offsets = spots - floor.spot(other)
+        offsets = spots - ctx.spot(other)
         cost += BY_MASKING * np.clip(1.0 - np.abs(offsets[..., 0]) / MASKS_WITHIN_M, 0.0, 1.0) ** 0.5
-        room_m = CLEAR_OF_ACTORS_M + BEFORE_A_SEAT_M * bool(floor.company.parts[other].seat) / 2
+        room_m = CLEAR_OF_ACTORS_M + BEFORE_A_SEAT_M * bool(ctx.world.actors[other].seat) / 2
         cost += BY_CROWDING * (np.linalg.norm(offsets, axis=-1) < room_m)
     for name, thing in layout.things.items():
         if thing.kind == "seat":  # leave the way to it clear

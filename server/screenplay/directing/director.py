@@ -1,90 +1,108 @@
 """The director's loop: follow what is under way, and start each beat once it has what it needs."""
 
 import math
-from typing import TYPE_CHECKING
 
-from server.screenplay.directing import calls, errands, scenes, turns, wings
-from server.screenplay.directing.floor import StageFloor
-from server.screenplay.directing.performance import ID_PREFIX, Errand, Performance
-from server.screenplay.directing.places import Place
+from common.names import actor_id
+from server import cues
+from server.cues import Cue
+from server.screenplay.directing import control, entrances, move_runner, scenes, turns
+from server.screenplay.directing.context import DirectorContext
+from server.screenplay.directing.performance import Performance, RunningMove
+from server.screenplay.directing.places import Place, find
 from server.screenplay.directing.preparing import prepare
 from server.screenplay.directing.proposals import REHEARSAL
-from server.screenplay.play import Beat, Move, Speech
-from server.stage import cues
-from server.stage.actions.action import VOICE
-from server.stage.cues import Cue
-from server.stage.names import actor_id
-
-if TYPE_CHECKING:
-    from server.stage.stage import Stage
+from server.screenplay.play import ID_PREFIX, Beat, Move, Speech
+from server.stage.frame import Event
+from server.stage.stage import Stage
+from server.stage.state.action import VOICE
+from server.stage.state.taste import Situation
 
 TIMING = REHEARSAL.timing
 
 
-def direct(stage: "Stage", performance: Performance) -> None:
-    """Once a tick. It never waits. A fault of ours holds a live play, and the frames go on."""
-    floor = StageFloor(stage, performance)
-    try:
-        _direct(floor)
-    except Exception as fault:
-        floor.fail(performance.line, "fault", stage.excuse(cues.Go(), fault))
-        performance.turns, performance.errands = [], []
-        calls.obey(floor, cues.Hold())
+class ScreenplayDirector(DirectorContext):
+    """The stage's `Director` for a screenplay."""
+
+    def direct(self) -> None:
+        """It never waits. A fault of ours holds a live play, and the frames go on."""
+        try:
+            _direct(self)
+        except Exception as fault:
+            self.fail(self.performance.line, "fault", self.stage.excuse(cues.Go(), fault))
+            self.performance.turns, self.performance.errands = [], []
+            control.obey(self, cues.Hold())
+
+    def check(self, cue: cues.Go | cues.Hold | cues.Jump) -> None:
+        if isinstance(cue, cues.Jump):
+            find(self.performance.play, cue)
+
+    def before(self, cue: Cue) -> None:
+        match cue:
+            case cues.Go() | cues.Hold() | cues.Jump():
+                control.obey(self, cue)
+            case cues.Panic():
+                control.panic(self)
+            case cues.Exit():
+                entrances.leave(self, actor_id(cue.actor))
+
+    def greet(self, who: str) -> None:
+        entrances.arrive(self, who)
+
+    def hear(self, event: Event) -> None:
+        if str(event.get("id")).startswith(ID_PREFIX):
+            self.performance.news.append(event)
+
+    def note_gesture(self, who: str, gesture: str, situation: Situation) -> None:
+        """So that a verdict on a line can find what the actor did in it."""
+        if under_way := self.performance.turns:
+            turn = max(under_way, key=lambda turn: (turn.speech.speaker == who, turn.started, turn.place))
+            self.tell(
+                "script.gesture", actor=who, number=turn.speech.number, gesture=gesture, **situation._asdict()
+            )
 
 
-def before(stage: "Stage", performance: Performance, cue: Cue) -> None:
-    """The director sees each cue that takes no time, just before the stage carries it out."""
-    match cue:
-        case cues.Go() | cues.Hold() | cues.Jump():
-            calls.obey(StageFloor(stage, performance), cue)
-        case cues.Panic():
-            calls.panic(StageFloor(stage, performance))
-        case cues.Exit():
-            wings.leave(StageFloor(stage, performance), actor_id(cue.actor))
+def performance_on(stage: Stage) -> Performance | None:
+    return stage.director.performance if isinstance(stage.director, ScreenplayDirector) else None
 
 
-def greet(stage: "Stage", performance: Performance, who: str) -> None:
-    wings.arrive(StageFloor(stage, performance), who)
-
-
-def _direct(floor: StageFloor) -> None:
-    performance = floor.performance
+def _direct(ctx: DirectorContext) -> None:
+    performance = ctx.performance
     while performance.news:
-        turns.hear(floor, event := performance.news.pop(0))
-        errands.hear(floor, event)
+        turns.hear(ctx, event := performance.news.pop(0))
+        move_runner.hear(ctx, event)
     for turn in list(performance.turns):
-        turns.follow(floor, turn)
+        turns.follow(ctx, turn)
     for errand in list(performance.errands):
-        errands.follow(floor, errand)
+        move_runner.follow(ctx, errand)
     if performance.open_scene < 0:  # even if it is held, so that there is something to see
-        scenes.open_scene(floor, performance.next)
-    while performance.state == "running" and _go_on(floor):
+        scenes.open_scene(ctx, performance.next)
+    while performance.state == "running" and _go_on(ctx):
         pass
 
 
-def _go_on(floor: StageFloor) -> bool:
-    performance, place = floor.performance, floor.performance.next
+def _go_on(ctx: DirectorContext) -> bool:
+    performance, place = ctx.performance, ctx.performance.next
     due_s = performance.timetable.beats_s.get(place.scene, {}).get(place.beat)
-    if floor.now_s < (performance.wait_until_s if due_s is None else due_s):
+    if ctx.now_s < (performance.wait_until_s if due_s is None else due_s):
         return False
-    if place.beat == len(floor.scene.beats):
-        return _close_scene(floor) if due_s is None else _cut_to(floor, place.scene + 1)
-    beat = floor.scene.beats[place.beat]
-    if not (_is_ready(floor, beat) if due_s is None else _can_keep_time(floor, beat)):
+    if place.beat == len(ctx.scene.beats):
+        return _close_scene(ctx) if due_s is None else _cut_to(ctx, place.scene + 1)
+    beat = ctx.scene.beats[place.beat]
+    if not (_is_ready(ctx, beat) if due_s is None else _can_keep_time(ctx, beat)):
         return False
     performance.next, performance.line = Place(place.scene, place.beat + 1), beat.line
     if isinstance(beat, Speech):
         performance.number = beat.number
-        floor.tell("script.beat", line=beat.line, number=beat.number, speaker=beat.speaker)
-        prepare(floor, place, beat)
+        ctx.tell("script.beat", line=beat.line, number=beat.number, speaker=beat.speaker)
+        prepare(ctx, place, beat)
     else:
-        floor.tell("script.move", line=beat.line, verb=beat.verb, **({"actor": beat.who} if beat.who else {}))
-        errands.begin(floor, beat, place)
+        ctx.tell("script.move", line=beat.line, verb=beat.verb, **({"actor": beat.who} if beat.who else {}))
+        move_runner.begin(ctx, beat, place)
     return True
 
 
-def _is_ready(floor: StageFloor, beat: Beat) -> bool:
-    performance, now_s = floor.performance, floor.now_s
+def _is_ready(ctx: DirectorContext, beat: Beat) -> bool:
+    performance, now_s = ctx.performance, ctx.now_s
     if isinstance(beat, Move):
         if beat.verb == "enter" and performance.turns:
             return False  # other moves start gently, but one who enters is seen at once
@@ -94,7 +112,7 @@ def _is_ready(floor: StageFloor, beat: Beat) -> bool:
         return False
     if beat.dual and any(turn.speech.number == beat.number - 1 for turn in performance.turns):
         return True
-    if beat.speaker in floor.company.parts and floor.is_claimed(beat.speaker, VOICE):
+    if beat.speaker in ctx.world.actors and ctx.is_claimed(beat.speaker, VOICE):
         performance.wait_until_s = now_s + TIMING.after_an_interruption_s
         return False
     return all(
@@ -103,32 +121,32 @@ def _is_ready(floor: StageFloor, beat: Beat) -> bool:
     ) and all(now_s >= errand.holds_until_s for errand in performance.errands)
 
 
-def _lets_by(errand: Errand, move: Move, now_s: float) -> bool:
+def _lets_by(errand: RunningMove, move: Move, now_s: float) -> bool:
     """Another's move need not wait for the end of this one, unless it may depend on that."""
     is_apart = errand.who != move.who and not move.prop and move.verb not in ("touch", "point", "event")
     return is_apart and now_s >= errand.holds_until_s
 
 
-def _can_keep_time(floor: StageFloor, beat: Beat) -> bool:
+def _can_keep_time(ctx: DirectorContext, beat: Beat) -> bool:
     """A timetable may have one actor speak over another, but never over itself."""
     speaker = beat.speaker if isinstance(beat, Speech) else ""
-    return all(turn.end_s < math.inf for turn in floor.performance.turns if turn.speech.speaker == speaker)
+    return all(turn.end_s < math.inf for turn in ctx.performance.turns if turn.speech.speaker == speaker)
 
 
-def _cut_to(floor: StageFloor, scene: int) -> bool:
-    calls.drop_all(floor)
-    scenes.open_scene(floor, Place(scene))
+def _cut_to(ctx: DirectorContext, scene: int) -> bool:
+    control.drop_all(ctx)
+    scenes.open_scene(ctx, Place(scene))
     return True
 
 
-def _close_scene(floor: StageFloor) -> bool:
-    performance = floor.performance
+def _close_scene(ctx: DirectorContext) -> bool:
+    performance = ctx.performance
     if performance.turns or performance.errands:
         return False
     if not performance.closing:
-        performance.closing, performance.wait_until_s = True, floor.now_s + TIMING.closing_s
+        performance.closing, performance.wait_until_s = True, ctx.now_s + TIMING.closing_s
     elif (following := performance.open_scene + 1) < len(performance.play.scenes):
-        scenes.open_scene(floor, Place(following))
+        scenes.open_scene(ctx, Place(following))
     else:
-        calls.end(floor)
+        control.end(ctx)
     return True

@@ -3,11 +3,11 @@
 import math
 
 from affect.mind.state import Spot
+from server import cues
 from server.screenplay.directing import blocking, staging
-from server.screenplay.directing.floor import CENTRE, StageFloor
+from server.screenplay.directing.context import CENTRE, DirectorContext
 from server.screenplay.directing.proposals import REHEARSAL, settle_distance_m
 from server.screenplay.play import DOOR, Move
-from server.stage import cues
 
 SPACE = REHEARSAL.space
 STEP_BACK_M, PACING_M, TOUCHING_M = 0.8, 1.2, 0.68
@@ -30,59 +30,57 @@ PLACING = (
 LOOKING = ("look", "look_away", "turn_away", "turn")
 
 
-def cues_for(floor: StageFloor, move: Move) -> list[cues.AnyCue]:
+def cues_for(ctx: DirectorContext, move: Move) -> list[cues.AnyCue]:
     """To be given one after another. The mover is on stage."""
-    who, target, company = move.who, move.target, floor.company
-    other = target if target in company.parts else floor.nearest(who)
-    here = floor.spot(who)
+    who, target, world = move.who, move.target, ctx.world
+    other = target if target in world.actors else ctx.nearest(who)
+    here = ctx.spot(who)
     match move.verb:
         case "enter":
             apart_m = (
-                settle_distance_m(floor, who, other) * SPACE.at_an_entrance if other and not target else 0.0
+                settle_distance_m(ctx, who, other) * SPACE.at_an_entrance if other and not target else 0.0
             )
             goal = "" if target == DOOR else target or other
-            return _walk(floor, who, goal, cues.Walk, CENTRE, min(apart_m, SPACE.furthest_entrance_m))
+            return _walk(ctx, who, goal, cues.Walk, CENTRE, min(apart_m, SPACE.furthest_entrance_m))
         case "exit":
             return [cues.Look(who), cues.Walk(who, DOOR), cues.Exit(who)]
         case "walk" | "run":
-            aside = here[0] - math.copysign(PACING_M, floor.spot(other)[0] - here[0] if other else here[0])
-            return _walk(floor, who, target, cues.Run if move.verb == "run" else cues.Walk, (aside, here[1]))
+            aside = here[0] - math.copysign(PACING_M, ctx.spot(other)[0] - here[0] if other else here[0])
+            return _walk(ctx, who, target, cues.Run if move.verb == "run" else cues.Walk, (aside, here[1]))
         case "step_back":
-            there = _spot_of(floor, target or other) or blocking.ahead(here, 0.0, 1.0)
+            there = _spot_of(ctx, target or other) or blocking.ahead(here, 0.0, 1.0)
             back = blocking.ahead(here, blocking.bearing_deg(there, here), STEP_BACK_M)
-            spot = blocking.clear_spot(floor, who, back, floor.players())
+            spot = blocking.clear_spot(ctx, who, back, ctx.players())
             return [cues.Walk(who, list(spot), staging.STEP_M_S, blocking.open_facing_deg(spot, there))]
         case "sit":
             return [cues.Sit(who, target)]
         case "stand":
             return [cues.Stand(who)]
         case "turn":
-            there = _spot_of(floor, target or other) or blocking.ahead(here, 0.0, 1.0)
+            there = _spot_of(ctx, target or other) or blocking.ahead(here, 0.0, 1.0)
             look, turn = (
                 cues.Look(who, target or other or None),
                 cues.Turn(who, blocking.open_facing_deg(here, there)),
             )
-            return [look] if company.parts[who].seat else [look, turn]
+            return [look] if world.actors[who].seat else [look, turn]
         case "turn_away" | "look_away":
-            turns = move.verb == "turn_away" and not company.parts[who].seat
-            floor.performance.role(who).averted |= turns
-            staging.look_away(floor, who, other)
-            there = _spot_of(floor, target or other) or (here[0] - 1.0, here[1])
+            turns = move.verb == "turn_away" and not world.actors[who].seat
+            ctx.performance.role(who).averted |= turns
+            staging.look_away(ctx, who, other)
+            there = _spot_of(ctx, target or other) or (here[0] - 1.0, here[1])
             return [cues.Turn(who, blocking.averted_facing_deg(here, there))] if turns else []
         case "look":
             return [cues.Look(who, target or other or None)]
         case "point":
             return [cues.Point(who, target or other or DOOR)]
         case "touch":
-            near = _walk(floor, who, target, cues.Walk, here, TOUCHING_M) if target in company.parts else []
+            near = _walk(ctx, who, target, cues.Walk, here, TOUCHING_M) if target in world.actors else []
             return [*near, cues.Reach(who, target), cues.Wait(who, TOUCH_S), cues.Release(who)]
         case "take":
-            return [] if move.prop in company.parts[who].holding else [cues.Take(who, move.prop)]
+            return [] if move.prop in world.actors[who].holding else [cues.Take(who, move.prop)]
         case "put":
             fetch = (
-                []
-                if not move.prop or move.prop in company.parts[who].holding
-                else [cues.Take(who, move.prop)]
+                [] if not move.prop or move.prop in world.actors[who].holding else [cues.Take(who, move.prop)]
             )
             return [*fetch, cues.Put(who, target or None, move.prop or None)]
         case "give":
@@ -105,17 +103,17 @@ def cues_for(floor: StageFloor, move: Move) -> list[cues.AnyCue]:
             return []
 
 
-def _spot_of(floor: StageFloor, name: str) -> Spot | None:
-    if name in floor.company.parts:
-        return floor.spot(name)
-    if name not in floor.company.set.things:
+def _spot_of(ctx: DirectorContext, name: str) -> Spot | None:
+    if name in ctx.world.actors:
+        return ctx.spot(name)
+    if name not in ctx.world.set.things:
         return None
-    x, _, z = floor.company.set.position(name)
+    x, _, z = ctx.world.set.position(name)
     return float(x), float(z)
 
 
 def _walk(
-    floor: StageFloor,
+    ctx: DirectorContext,
     who: str,
     target: str,
     kind: type[cues.Walk | cues.Run],
@@ -123,13 +121,13 @@ def _walk(
     apart_m: float = 0.0,
 ) -> list[cues.AnyCue]:
     """To an actor, the director chooses the spot."""
-    if target and target not in floor.company.parts:
+    if target and target not in ctx.world.actors:
         return [kind(who, target)]
     if not target:
-        return [kind(who, list(blocking.clear_spot(floor, who, otherwise, floor.players())), facing=0.0)]
-    here, there = floor.spot(who), floor.spot(target)
+        return [kind(who, list(blocking.clear_spot(ctx, who, otherwise, ctx.players())), facing=0.0)]
+    here, there = ctx.spot(who), ctx.spot(target)
     # To cross to someone is to come nearer, even to a foe.
     nearer_m = max(math.dist(here, there) - PACING_M / 2, SPACE.nearest_m)
-    apart_m = apart_m or min(settle_distance_m(floor, who, target), nearer_m)
-    spot = blocking.spot_by(floor, who, target, apart_m, floor.players())
+    apart_m = apart_m or min(settle_distance_m(ctx, who, target), nearer_m)
+    spot = blocking.spot_by(ctx, who, target, apart_m, ctx.players())
     return [cues.Look(who, target), kind(who, list(spot), facing=blocking.open_facing_deg(spot, there))]

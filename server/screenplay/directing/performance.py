@@ -11,15 +11,13 @@ from msgspec.structs import replace
 
 from affect.direction import About
 from affect.mind.state import Mind
+from server import cues
 from server.screenplay.adjustments import Adjustment, Adjustments, Tastes
 from server.screenplay.directing.places import Place
-from server.screenplay.play import Move, Play, Speech
-from server.stage import cues
+from server.screenplay.play import ID_PREFIX, PLAIN_ACT, Move, Play, Speech
 from server.stage.frame import Event
 from voice.script import Token
 
-ID_PREFIX = "script."  # of the `id` of each cue that the director waits for
-PLAIN_ACT = "tell"
 AS_REHEARSED = Adjustment()
 
 State = Literal["running", "held", "ended"]
@@ -36,7 +34,7 @@ class Unseen(Struct):
     words_out: int = 0
 
 
-class Turn(Struct, eq=False):
+class SpeechTurn(Struct, eq=False):
     """A speech, from the start of its preparation to its end."""
 
     place: Place
@@ -73,7 +71,7 @@ class Turn(Struct, eq=False):
         return self.adjustments.get(who, AS_REHEARSED)
 
 
-class Errand(Struct, eq=False):
+class RunningMove(Struct, eq=False):
     """A move under way. Each of its cues is given once the one before is done."""
 
     who: str
@@ -140,14 +138,10 @@ class Performance(Struct):
     last_speakers: list[str] = []  # the latest first
     last_end_s: float = -1e9
     roles: dict[str, Role] = {}
-    turns: list[Turn] = []
-    errands: list[Errand] = []
+    turns: list[SpeechTurn] = []
+    errands: list[RunningMove] = []
     serial: int = 0  # of errands and unseen speeches
     news: list[Event] = []  # of its own cues, since it last woke
-
-    def hear(self, event: Event) -> None:
-        if str(event.get("id")).startswith(ID_PREFIX):
-            self.news.append(event)
 
     def between_beats(self) -> "Performance":
         """As it would be if the beats under way had yet to start."""

@@ -5,9 +5,9 @@ from itertools import accumulate
 
 from msgspec import Struct
 
+from common.errors import UserError
+from server import cues
 from server.screenplay.play import Play, Speech
-from server.stage import cues
-from server.stage.cues import CueError
 
 
 class Place(Struct, frozen=True, order=True):
@@ -24,7 +24,7 @@ def share_done(play: Play) -> Callable[[Place], float]:
 
 def find(play: Play, cue: cues.Jump) -> Place:
     if sum(wish is not None for wish in (cue.number, cue.line, cue.scene)) != 1:
-        raise CueError('Give "jump" one of "number", "line" and "scene".')
+        raise UserError('Give "jump" one of "number", "line" and "scene".')
     for index, scene in enumerate(play.scenes):
         if index + 1 == cue.scene or (cue.line and cue.line <= scene.line):
             return Place(index)
@@ -34,6 +34,6 @@ def find(play: Play, cue: cues.Jump) -> Place:
             ):
                 return Place(index, offset)
     if cue.line:
-        raise CueError(f"The script has nothing to perform from line {cue.line} on.")
+        raise UserError(f"The script has nothing to perform from line {cue.line} on.")
     kind, count = ("scene", len(play.scenes)) if cue.scene else ("speech", sum(1 for _ in play.speeches()))
-    raise CueError(f"The script has no {kind} {cue.scene or cue.number}. It has {count}.")
+    raise UserError(f"The script has no {kind} {cue.scene or cue.number}. It has {count}.")

@@ -8,8 +8,8 @@ from msgspec import Struct
 
 from affect import direction
 from affect.emotions import MOOD_AXES
-from motion.core.tables import read_table
-from server.screenplay.directing.floor import StageFloor
+from common.tables import read_table
+from server.screenplay.directing.context import DirectorContext
 
 Sum = dict[str, float]
 URGENT = 0.5  # a wish that is acted on
@@ -43,7 +43,7 @@ class _Space(Struct, forbid_unknown_fields=True):
     between_touches_s: float
 
 
-class _Timing(Struct, forbid_unknown_fields=True):
+class _Pacing(Struct, forbid_unknown_fields=True):
     opening_s: float
     closing_s: float
     understood_before_the_end_s: float
@@ -65,7 +65,7 @@ class _Rehearsal(Struct, forbid_unknown_fields=True):
     poses: dict[str, Sum]
     undercurrent: _Undercurrent
     space: _Space
-    timing: _Timing
+    timing: _Pacing
 
 
 REHEARSAL = read_table(Path(__file__).with_name("rehearsal.toml"), _Rehearsal)
@@ -83,14 +83,14 @@ class Proposal(NamedTuple):
     poses: dict[str, float]
 
 
-def propose(floor: StageFloor, who: str, other: str, speaking: bool = False) -> Proposal:
+def propose(ctx: DirectorContext, who: str, other: str, speaking: bool = False) -> Proposal:
     """Feelings about a third person do not count."""
-    part, affect = floor.company.parts[who], floor.company[who].affect
+    state, affect = ctx.world.actors[who], ctx.world[who].affect
     terms = dict(zip(MOOD_AXES, affect.mood.tolist(), strict=True))
-    terms |= {"always": 1.0, "liking": part.liking.get(other, 0.0), "masked": float(bool(part.mask))}
-    terms |= {"speaking": float(speaking), "averted": float(floor.performance.role(who).averted)}
-    for feeling in direction.feelings(affect, part.abouts):
-        if feeling.about.target == other or feeling.about.target not in floor.performance.roles:
+    terms |= {"always": 1.0, "liking": state.liking.get(other, 0.0), "masked": float(bool(state.mask))}
+    terms |= {"speaking": float(speaking), "averted": float(ctx.performance.role(who).averted)}
+    for feeling in direction.feelings(affect, state.abouts):
+        if feeling.about.target == other or feeling.about.target not in ctx.performance.roles:
             before = terms.get(feeling.emotion, 0.0)
             terms[feeling.emotion] = before + feeling.intensity * (1.0 - before)
 
@@ -100,9 +100,9 @@ def propose(floor: StageFloor, who: str, other: str, speaking: bool = False) -> 
     return Proposal(**weigh(REHEARSAL.wishes), poses=weigh(REHEARSAL.poses))
 
 
-def settle_distance_m(floor: StageFloor, mover: str, other: str) -> float:
+def settle_distance_m(ctx: DirectorContext, mover: str, other: str) -> float:
     """Whoever is to move has the greater say. So one who wants to be near pursues one who does not."""
-    space, own, theirs = REHEARSAL.space, propose(floor, mover, other), propose(floor, other, mover)
+    space, own, theirs = REHEARSAL.space, propose(ctx, mover, other), propose(ctx, other, mover)
     own_say, their_say = max(own.weight, 0.1) * space.speakers_say, max(theirs.weight, 0.1)
     logarithm = (own.log_distance * own_say + theirs.log_distance * their_say) / (own_say + their_say)
     return min(max(math.exp(logarithm), space.nearest_m), space.furthest_m)

@@ -5,11 +5,11 @@ from difflib import SequenceMatcher
 
 from msgspec.structs import replace
 
-from server.screenplay.directing import calls, scenes, turns
-from server.screenplay.directing.floor import StageFloor
+from server.screenplay.directing import control, scenes, turns
+from server.screenplay.directing.context import DirectorContext
 from server.screenplay.directing.places import Place
+from server.screenplay.notes.renumbering import new_numbers
 from server.screenplay.play import Play, Speech
-from server.screenplay.renumbering import new_numbers
 
 
 class Rewrite:
@@ -31,10 +31,10 @@ class Rewrite:
         return self._new_places[max(min(new_start + played - start, new_end - 1), 0)]
 
 
-def take_up(floor: StageFloor, rewrite: Rewrite, may_cut: bool) -> None:
+def take_up(ctx: DirectorContext, rewrite: Rewrite, may_cut: bool) -> None:
     """A line that has begun is finished. It is a cut only if the edit changes what should be on stage."""
-    performance, numbers = floor.performance, rewrite.numbers
-    turns.take_back(floor, [turn for turn in performance.turns if not turn.started])
+    performance, numbers = ctx.performance, rewrite.numbers
+    turns.take_back(ctx, [turn for turn in performance.turns if not turn.started])
     place = rewrite.place_of(performance.next)
     needs_cut = (
         may_cut
@@ -42,8 +42,8 @@ def take_up(floor: StageFloor, rewrite: Rewrite, may_cut: bool) -> None:
         and _picture(rewrite.old, performance.next) != _picture(rewrite.new, place)
     )
     if needs_cut:
-        calls.drop_all(floor)
-        scenes.strike(floor)
+        control.drop_all(ctx)
+        scenes.strike(ctx)
         place = rewrite.place_of(performance.next)
     for turn in performance.turns:
         turn.kept_id, turn.place = turn.id, rewrite.place_of(turn.place)
@@ -61,9 +61,9 @@ def take_up(floor: StageFloor, rewrite: Rewrite, may_cut: bool) -> None:
     performance.number = numbers.get(performance.number, 0)
     if performance.open_scene >= 0:
         performance.open_scene, beats = place.scene, rewrite.new.scenes[place.scene].beats
-        performance.line = beats[place.beat - 1].line if place.beat else floor.scene.line
+        performance.line = beats[place.beat - 1].line if place.beat else ctx.scene.line
     if needs_cut:
-        scenes.open_scene(floor, place)
+        scenes.open_scene(ctx, place)
 
 
 def _steps(play: Play, numbers: dict[int, int]) -> tuple[list[Place], list[object]]:

@@ -4,14 +4,15 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from server.screenplay.directing import blocking, inner_life, wings
-from server.screenplay.directing.floor import CENTRE, StageFloor
+from common.names import actor_id
+from motion.api import eyes
+from server import cues
+from server.screenplay.directing import blocking, entrances, inner_life
+from server.screenplay.directing.context import CENTRE, DirectorContext
 from server.screenplay.directing.places import Place
 from server.screenplay.directing.proposals import REHEARSAL, settle_distance_m
 from server.screenplay.directing.turns import rehearse_after
 from server.screenplay.play import Move, Scene, Speech
-from server.stage import cues
-from server.stage.names import actor_id
 
 
 class Tableau(NamedTuple):
@@ -20,29 +21,29 @@ class Tableau(NamedTuple):
     holders: dict[str, str]  # by prop
 
 
-def open_scene(floor: StageFloor, place: Place) -> None:
+def open_scene(ctx: DirectorContext, place: Place) -> None:
     """Within a scene, the actors are found as the moves before that beat would have left them."""
-    performance = floor.performance
+    performance = ctx.performance
     is_first = performance.open_scene < 0
     if not is_first:
-        strike(floor)
+        strike(ctx)
     performance.open_scene, performance.next, performance.closing = place.scene, place, False
-    performance.last_speakers, performance.wait_until_s = [], floor.now_s + REHEARSAL.timing.opening_s
-    scene = floor.scene
+    performance.last_speakers, performance.wait_until_s = [], ctx.now_s + REHEARSAL.timing.opening_s
+    scene = ctx.scene
     to_come = scene.beats[place.beat :]
     performance.line = to_come[0].line if place.beat else scene.line
-    floor.tell("script.scene", line=scene.line, scene=place.scene + 1, heading=scene.heading)
-    floor.company.story.clear()
-    floor.give(scene.story, *scene.set)
-    _discover(floor, tableau(scene, place.beat))
-    floor.stage.cut |= not is_first
-    rehearse_after(floor, Place(place.scene, place.beat - 1))
+    ctx.tell("script.scene", line=scene.line, scene=place.scene + 1, heading=scene.heading)
+    ctx.world.story.clear()
+    ctx.give(scene.story, *scene.set)
+    _discover(ctx, tableau(scene, place.beat))
+    ctx.stage.cut |= not is_first
+    rehearse_after(ctx, Place(place.scene, place.beat - 1))
 
 
-def strike(floor: StageFloor) -> None:
-    floor.give(*(cues.Exit(actor=who) for who in floor.players()))
-    names = (actor_id(piece.name) for piece in reversed(floor.scene.set))
-    floor.give(*(cues.Remove(name=name) for name in names if name in floor.company.set.things))
+def strike(ctx: DirectorContext) -> None:
+    ctx.give(*(cues.Exit(actor=who) for who in ctx.players()))
+    names = (actor_id(piece.name) for piece in reversed(ctx.scene.set))
+    ctx.give(*(cues.Remove(name=name) for name in names if name in ctx.world.set.things))
 
 
 def tableau(scene: Scene, beat: int) -> Tableau:
@@ -63,54 +64,54 @@ def tableau(scene: Scene, beat: int) -> Tableau:
     return Tableau(list(present), seated, holders)
 
 
-def _discover(floor: StageFloor, found: Tableau) -> None:
-    company, placed = floor.company, []
+def _discover(ctx: DirectorContext, found: Tableau) -> None:
+    world, placed = ctx.world, []
     for who in found.present:
-        if who not in company.parts:
+        if who not in world.actors:
             held = [prop for prop, holder in found.holders.items() if holder == who]
-            kept = [prop for prop in floor.scene.holding.get(who, ()) if prop not in found.holders]
-            wings.bring_on(floor, who, list(CENTRE), [*kept, *held], 0.0, found.seated.get(who, ""))
-    present = [who for who in found.present if who in company.parts]
+            kept = [prop for prop in ctx.scene.holding.get(who, ()) if prop not in found.holders]
+            entrances.bring_on(ctx, who, list(CENTRE), [*kept, *held], 0.0, found.seated.get(who, ""))
+    present = [who for who in found.present if who in world.actors]
     # Those whom a seat or the show has placed come first, and the others find their places by them.
     for who in present:
-        character = floor.character(who)
-        if company.parts[who].seat:
+        character = ctx.character(who)
+        if world.actors[who].seat:
             placed.append(who)
         elif character and character.entrance.position:
-            floor.give(cues.Cut(actor=who, position=character.entrance.position))
+            ctx.give(cues.Cut(actor=who, position=character.entrance.position))
             placed.append(who)
     for who in present:
-        inner_life.stir_undercurrent(floor, who, _counterpart(floor, who, present))
+        inner_life.stir_undercurrent(ctx, who, _counterpart(ctx, who, present))
     for who in [who for who in present if who not in placed]:
-        partner = _counterpart(floor, who, placed or present)
-        apart_m = settle_distance_m(floor, who, partner) if partner else 0.0
+        partner = _counterpart(ctx, who, placed or present)
+        apart_m = settle_distance_m(ctx, who, partner) if partner else 0.0
         if placed:
-            spot = blocking.spot_by(floor, who, partner, apart_m, among=placed, start=CENTRE)
+            spot = blocking.spot_by(ctx, who, partner, apart_m, among=placed, start=CENTRE)
         else:
-            spot = blocking.clear_spot(floor, who, (CENTRE[0] - apart_m / 2, CENTRE[1]), among=[])
-        floor.give(cues.Cut(actor=who, position=list(spot)))
+            spot = blocking.clear_spot(ctx, who, (CENTRE[0] - apart_m / 2, CENTRE[1]), among=[])
+        ctx.give(cues.Cut(actor=who, position=list(spot)))
         placed.append(who)
     for who in present:
-        _compose(floor, who, _counterpart(floor, who, present))
+        _compose(ctx, who, _counterpart(ctx, who, present))
 
 
-def _compose(floor: StageFloor, who: str, partner: str) -> None:
-    character = floor.character(who)
-    if not floor.company.parts[who].seat:
-        open_deg = blocking.open_facing_deg(floor.spot(who), floor.spot(partner)) if partner else 0.0
+def _compose(ctx: DirectorContext, who: str, partner: str) -> None:
+    character = ctx.character(who)
+    if not ctx.world.actors[who].seat:
+        open_deg = blocking.open_facing_deg(ctx.spot(who), ctx.spot(partner)) if partner else 0.0
         cut = cues.Cut(actor=who, facing=open_deg)
         written = character.entrance.facing if character else None
-        floor.give(cut if written is None or isinstance(written, str) else replace(cut, facing=written))
+        ctx.give(cut if written is None or isinstance(written, str) else replace(cut, facing=written))
     if partner:
-        floor.give(cues.Look(actor=who, target=partner))
-        floor.company[who].body.attention.may_turn = False
-    floor.company.settle(who)
+        ctx.give(cues.Look(actor=who, target=partner))
+        eyes.let_feet_follow(ctx.world[who].body, False)
+    ctx.world.settle(who)
 
 
-def _counterpart(floor: StageFloor, who: str, among: list[str]) -> str:
+def _counterpart(ctx: DirectorContext, who: str, among: list[str]) -> str:
     """The first of them with whom it will exchange a word."""
     others = [other for other in among if other != who]
-    for beat in floor.scene.beats[floor.performance.next.beat :] if len(others) > 1 else ():
+    for beat in ctx.scene.beats[ctx.performance.next.beat :] if len(others) > 1 else ():
         if (
             isinstance(beat, Speech)
             and (other := {beat.speaker: beat.to, beat.to: beat.speaker}.get(who)) in others

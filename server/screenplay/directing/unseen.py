@@ -3,15 +3,15 @@
 import math
 from typing import Any
 
-from server.screenplay.directing.floor import StageFloor
-from server.screenplay.directing.performance import Turn, Unseen
-from server.stage import cues
+from common.names import display_name
+from server import cues
+from server.screenplay.directing.context import DirectorContext
+from server.screenplay.directing.performance import SpeechTurn, Unseen
 from server.stage.frame import Clip
-from server.stage.names import display_name
 from server.stage.speech.directions import interpret
 from server.stage.speech.ordering import delivered
 from server.stage.speech.placing import LEAST_NOTICE_S
-from server.stage.speech.prompter import FULL_LEAD_S
+from server.stage.state.voice_queue import FULL_LEAD_S
 from voice.orders import Directed, Sentence, VoiceError
 from voice.prosody.pauses import pause_after_s
 from voice.script import is_unspeakable, read_words, sentences
@@ -20,68 +20,68 @@ from voice.tone import tone_of
 NO_MOOD = (0.0, 0.0, 0.0)
 
 
-def voice_of(floor: StageFloor, who: str) -> tuple[str, str]:
+def voice_of(ctx: DirectorContext, who: str) -> tuple[str, str]:
     """With its language."""
-    if part := floor.company.parts.get(who):
-        return part.voice, part.language
-    character = floor.character(who)
+    if state := ctx.world.actors.get(who):
+        return state.voice, state.language
+    character = ctx.character(who)
     return (character.voice, character.entrance.language or "") if character else ("espeak", "")
 
 
-def begin(floor: StageFloor, turn: Turn) -> None:
+def begin(ctx: DirectorContext, turn: SpeechTurn) -> None:
     speech, note = turn.speech, turn.adjustment(turn.speech.speaker)
     feeling = (note.feeling, note.intensity) if note.feeling else (speech.feeling, speech.intensity)
-    floor.performance.serial += 1
+    ctx.performance.serial += 1
     spoken = [words for words in sentences(read_words(speech.text)) if not is_unspeakable(words)]
-    turn.unseen = Unseen(f"{speech.speaker}-unseen-{floor.performance.serial}", spoken, turn.start_s, feeling)
+    turn.unseen = Unseen(f"{speech.speaker}-unseen-{ctx.performance.serial}", spoken, turn.start_s, feeling)
 
 
-def follow(floor: StageFloor, turn: Turn, unseen: Unseen) -> None:
+def follow(ctx: DirectorContext, turn: SpeechTurn, unseen: Unseen) -> None:
     try:
-        while unseen.sentences and floor.now_s >= unseen.next_s - FULL_LEAD_S and _place(floor, turn, unseen):
+        while unseen.sentences and ctx.now_s >= unseen.next_s - FULL_LEAD_S and _place(ctx, turn, unseen):
             del unseen.sentences[0]
     except VoiceError as error:
-        silence(floor, turn, unseen)
-        return floor.stage.report("cue.failed", _as_cue(turn), reason="voice", error=str(error))
+        silence(ctx, turn, unseen)
+        return ctx.stage.report("cue.failed", _as_cue(turn), reason="voice", error=str(error))
     if not (unseen.sentences or unseen.words):
-        return floor.stage.report("cue.done", _as_cue(turn))
-    while unseen.words_out < len(unseen.words) and floor.now_s >= unseen.words[unseen.words_out][0]:
+        return ctx.stage.report("cue.done", _as_cue(turn))
+    while unseen.words_out < len(unseen.words) and ctx.now_s >= unseen.words[unseen.words_out][0]:
         if not unseen.words_out:
             to = {"to": turn.speech.to} if turn.speech.to else {}
-            who = {"unseen": True, "name": _caption_name(floor, turn.speech.speaker)}
-            _report(floor, turn, unseen, "speech.started", text=turn.speech.words, **to, **who)
+            who = {"unseen": True, "name": _caption_name(ctx, turn.speech.speaker)}
+            _report(ctx, turn, unseen, "speech.started", text=turn.speech.words, **to, **who)
         _report(
-            floor, turn, unseen, "speech.word", word=unseen.words[unseen.words_out][1], index=unseen.words_out
+            ctx, turn, unseen, "speech.word", word=unseen.words[unseen.words_out][1], index=unseen.words_out
         )
         unseen.words_out += 1
-    if floor.now_s >= turn.end_s and unseen.words_out == len(unseen.words):
-        _report(floor, turn, unseen, "speech.finished", **_spoken(floor, unseen))
-        floor.stage.report("cue.done", _as_cue(turn))
+    if ctx.now_s >= turn.end_s and unseen.words_out == len(unseen.words):
+        _report(ctx, turn, unseen, "speech.finished", **_spoken(ctx, unseen))
+        ctx.stage.report("cue.done", _as_cue(turn))
 
 
-def silence(floor: StageFloor, turn: Turn, unseen: Unseen) -> None:
-    floor.stage.prompter.withdraw(unseen.utterance)
+def silence(ctx: DirectorContext, turn: SpeechTurn, unseen: Unseen) -> None:
+    ctx.stage.voice_queue.withdraw(unseen.utterance)
     if unseen.words:
-        floor.stage.prompter.silenced.append(unseen.utterance)
-    _report(floor, turn, unseen, "speech.cancelled", **_spoken(floor, unseen))
+        ctx.stage.voice_queue.silenced.append(unseen.utterance)
+    _report(ctx, turn, unseen, "speech.cancelled", **_spoken(ctx, unseen))
 
 
-def _place(floor: StageFloor, turn: Turn, unseen: Unseen) -> bool:
+def _place(ctx: DirectorContext, turn: SpeechTurn, unseen: Unseen) -> bool:
     """Whether the next sentence was ready."""
     speech, feeling = turn.speech, unseen.feeling
     words, pause_s = list[Directed](), 0.0
     for word in filter(lambda word: word.text, unseen.sentences[0]):
-        directions = interpret(word.tags, floor.company.library)
+        directions = interpret(word.tags, ctx.world.library)
         feeling = directions.feeling or feeling
         tone = tone_of(NO_MOOD, {} if feeling[0] in ("", "neutral") else dict([feeling]))
         pause_s = pause_s if words else directions.pause_s
         plain = Directed(word.text, word.emphasis, directions.pause_s if words else 0.0, tone)
         words.append(delivered(plain, turn.pace, turn.size))
-    order = Sentence(tuple(words), *voice_of(floor, speech.speaker))
-    if not (sound := floor.stage.prompter.speech_for(unseen.utterance, order)):
+    order = Sentence(tuple(words), *voice_of(ctx, speech.speaker))
+    if not (sound := ctx.stage.voice_queue.speech_for(unseen.utterance, order)):
         return False
-    start_s = max(unseen.next_s + pause_s, floor.now_s + LEAST_NOTICE_S)
-    floor.stage.prompter.clips.append(Clip(unseen.utterance, speech.speaker, start_s, sound))
+    start_s = max(unseen.next_s + pause_s, ctx.now_s + LEAST_NOTICE_S)
+    ctx.stage.voice_queue.clips.append(Clip(unseen.utterance, speech.speaker, start_s, sound))
     timed = zip(words, sound.words, strict=False)
     unseen.words += [
         (start_s + it.start_s * bool(unseen.words or i), word.text) for i, (word, it) in enumerate(timed)
@@ -91,20 +91,20 @@ def _place(floor: StageFloor, turn: Turn, unseen: Unseen) -> bool:
     return True
 
 
-def _caption_name(floor: StageFloor, who: str) -> str:
+def _caption_name(ctx: DirectorContext, who: str) -> str:
     """No cast tells clients of one who is not on stage. DR. SMITH is captioned Dr Smith."""
-    character = floor.character(who)
+    character = ctx.character(who)
     return character.name.replace(".", "") if character else display_name(who)
 
 
-def _spoken(floor: StageFloor, unseen: Unseen) -> dict[str, Any]:
-    seconds = floor.now_s - unseen.words[0][0] if unseen.words_out else 0.0
+def _spoken(ctx: DirectorContext, unseen: Unseen) -> dict[str, Any]:
+    seconds = ctx.now_s - unseen.words[0][0] if unseen.words_out else 0.0
     return {"spoken": " ".join(w for _, w in unseen.words[: unseen.words_out]), "seconds": round(seconds, 3)}
 
 
-def _as_cue(turn: Turn) -> cues.Say:
+def _as_cue(turn: SpeechTurn) -> cues.Say:
     return cues.Say(turn.speech.speaker, id=turn.id)
 
 
-def _report(floor: StageFloor, turn: Turn, unseen: Unseen, event: str, /, **details: Any) -> None:
-    floor.stage.report(event, _as_cue(turn), utterance=unseen.utterance, **details)
+def _report(ctx: DirectorContext, turn: SpeechTurn, unseen: Unseen, event: str, /, **details: Any) -> None:
+    ctx.stage.report(event, _as_cue(turn), utterance=unseen.utterance, **details)

@@ -6,7 +6,7 @@ from hashlib import sha256
 
 from msgspec.structs import replace
 
-from server.screenplay.interpreting.lexicon import BODY, PREPOSITIONS
+from server import cues
 from server.screenplay.interpreting.people import (
     OLD,
     ROLES,
@@ -16,9 +16,9 @@ from server.screenplay.interpreting.people import (
     People,
     Person,
 )
-from server.screenplay.interpreting.phrases import Words, words_of
 from server.screenplay.play import Character
-from server.stage import cues
+from server.screenplay.words.lexicon import BODY, PREPOSITIONS
+from server.screenplay.words.phrases import Words, words_of
 
 BODIES = {"female": ("ada", "mei"), "male": ("kofi", "theo"), "": ("ada", "kofi", "mei", "theo")}
 OLD_BODY = "theo"
@@ -94,7 +94,7 @@ def cast(
     people = list(people)
     chosen: dict[str, Character] = {}
     for person in sorted(people, key=lambda person: not _own_body(person, entrances)):
-        mates = {who for company in companies if person.id in company for who in company}
+        mates = {who for world in companies if person.id in world for who in world}
         others = [character for who, character in chosen.items() if who in mates]
         entrance = entrances.get(person.id, cues.Enter(actor=person.id))
         body = _own_body(person, entrances) or _least_used_body(person, others, chosen.values())

@@ -4,16 +4,16 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from server.screenplay.interpreting.floor import HANDS, Floor
+from server.screenplay.interpreting.scene_state import HANDS, SceneState
 from server.screenplay.play import DOOR, Beat, Move, Speech
 
 
 class Continuity:
     """After it, whoever acts or is touched is on stage, and holds what they use."""
 
-    def __init__(self, floor: Floor) -> None:
-        self.floor, self.on_stage = floor, set(floor.present)
-        self.holders = {prop: who for who, props in floor.found_holding.items() for prop in props}
+    def __init__(self, state: SceneState) -> None:
+        self.state, self.on_stage = state, set(state.present)
+        self.holders = {prop: who for who, props in state.found_holding.items() for prop in props}
 
     def mend(self, beat: Beat) -> Iterator[Beat]:
         if isinstance(beat, Speech):
@@ -36,9 +36,9 @@ class Continuity:
             return
         if who:
             yield from self._bring_on(who, line)
-        if move.verb in ("give", "touch", "event") and target in self.floor.people.by_id:
+        if move.verb in ("give", "touch", "event") and target in self.state.people.by_id:
             yield from self._bring_on(target, line)
-        elif move.verb not in ("feel", "mask") and target in self.floor.people.by_id.keys() - self.on_stage:
+        elif move.verb not in ("feel", "mask") and target in self.state.people.by_id.keys() - self.on_stage:
             move = replace(move, target=DOOR)
         if move.prop:
             yield from self._obtain(who, move.prop, line)
@@ -65,5 +65,5 @@ class Continuity:
         held = [other for other, holder in self.holders.items() if holder == who]
         if len(held) == HANDS:
             del self.holders[held[0]]
-            yield Move(line, who, "put", self.floor.surface(), held[0])
+            yield Move(line, who, "put", self.state.surface(), held[0])
         self.holders[prop] = who

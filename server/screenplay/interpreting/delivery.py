@@ -3,17 +3,17 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from common.names import actor_id
 from server.screenplay.interpreting.blocking import moves_of
 from server.screenplay.interpreting.clauses import clauses
 from server.screenplay.interpreting.dressing import Unclear
 from server.screenplay.interpreting.feelings import feeling_in, mask_in
-from server.screenplay.interpreting.floor import Floor
-from server.screenplay.interpreting.lexicon import DEGREES, DENIALS, FEELINGS, FILLERS, MANNER, Feeling
 from server.screenplay.interpreting.objects import after, noun_in, person_in
-from server.screenplay.interpreting.phrases import Phrases, Words, by_name, by_number
+from server.screenplay.interpreting.scene_state import SceneState
 from server.screenplay.interpreting.sentences import fragments
-from server.screenplay.play import Mask, Move, Presence
-from server.stage.names import actor_id
+from server.screenplay.play import Move, Presence, ScriptedMask
+from server.screenplay.words.lexicon import DEGREES, DENIALS, FEELINGS, FILLERS, MANNER, FeelingWord
+from server.screenplay.words.phrases import Phrases, Words, by_name, by_number
 from server.stage.speech.directions import LONGEST_PAUSE_S
 
 PAUSES_S, _PACES, _SIZES = (by_number(MANNER[table]) for table in ("pauses_s", "pace", "size"))
@@ -49,8 +49,8 @@ class Delivery:
     to: str | None = None  # empty for everyone
     act: str = ""
     topic: str = ""
-    feeling: Feeling | None = None  # with no emotion, it is "calmly"
-    mask: Mask | None = None
+    feeling: FeelingWord | None = None  # with no emotion, it is "calmly"
+    mask: ScriptedMask | None = None
     presence: Presence | None = None
     aside: bool = False
     cuts_in: bool = False
@@ -68,17 +68,17 @@ def presence_in(words: Words) -> Presence | None:
     return found.meaning if found and (found.end == len(words) or found.end > 1) else None
 
 
-def delivery_of(text: str, speaker: str, floor: Floor, line: int, strictly: bool = False) -> Delivery:
+def delivery_of(text: str, speaker: str, state: SceneState, line: int, strictly: bool = False) -> Delivery:
     """`strictly` is for notes, which may be a writer's prose, where one known word means nothing."""
     if (strictly and "?" in text) or len(text) > LONGEST_DIRECTION:
         return Delivery(problems=[(text, NOT_KNOWN)])
     delivery = Delivery()
-    for _, words in fragments(floor.read(text)):
+    for _, words in fragments(state.read(text)):
         try:
             if not (
-                _read_manner(words, delivery, speaker, floor)
-                or _read_action(words, delivery, speaker, floor, line)
-                or (not strictly and _read_manner(words, delivery, speaker, floor, loosely=True))
+                _read_manner(words, delivery, speaker, state)
+                or _read_action(words, delivery, speaker, state, line)
+                or (not strictly and _read_manner(words, delivery, speaker, state, loosely=True))
             ):
                 raise Unclear(NOT_KNOWN)
             delivery.understood = True
@@ -87,12 +87,14 @@ def delivery_of(text: str, speaker: str, floor: Floor, line: int, strictly: bool
     return delivery
 
 
-def _read_manner(words: Words, delivery: Delivery, speaker: str, floor: Floor, loosely: bool = False) -> bool:
+def _read_manner(
+    words: Words, delivery: Delivery, speaker: str, state: SceneState, loosely: bool = False
+) -> bool:
     """Whether the words are all of manner. `loosely`, it is enough that they start so."""
     if presence := presence_in(words):
         delivery.presence = presence
         return True
-    if mask := mask_in(words, floor.lexicon):
+    if mask := mask_in(words, state.lexicon):
         delivery.mask = mask
         return True
     mark = _MARKS.first(words)
@@ -101,15 +103,15 @@ def _read_manner(words: Words, delivery: Delivery, speaker: str, floor: Floor, l
     )
     split = len(words) if (mark and mark.start <= split < mark.end) or words[0].text == "after" else split
     manner, aim = words[:split], words[split:]
-    known = {at for found in _manners(manner, floor) for at in range(*found)}
+    known = {at for found in _manners(manner, state) for at in range(*found)}
     unknown = [at for at, word in enumerate(manner) if at not in known and not _is_padding(word.text)]
     denied = any(word.text in DENIALS - {"almost"} for word in manner)
     if denied or (unknown and not (loosely and known and min(known) < unknown[0])):
         return False
-    aimed = bool(aim) and _read_aim(aim, delivery, speaker, floor)
+    aimed = bool(aim) and _read_aim(aim, delivery, speaker, state)
     if aim and not (aimed or (loosely and known)):
         return False
-    _apply(manner, delivery, floor)
+    _apply(manner, delivery, state)
     return bool(known) or aimed or all(word.text in ("act", "feeling") for word in words)
 
 
@@ -122,26 +124,26 @@ def _number(word: str) -> float | None:
     return float(digits) if digits.isascii() and digits.replace(".", "", 1).isdigit() else None
 
 
-def _manners(words: Words, floor: Floor) -> Iterator[tuple[int, int]]:
-    for phrases in (PAUSES_S, _PACES, _SIZES, _MARKS, FEELINGS, floor.lexicon.acts):
+def _manners(words: Words, state: SceneState) -> Iterator[tuple[int, int]]:
+    for phrases in (PAUSES_S, _PACES, _SIZES, _MARKS, FEELINGS, state.lexicon.acts):
         yield from ((found.start, found.end) for found in phrases.within(words))
 
 
-def _read_aim(words: Words, delivery: Delivery, speaker: str, floor: Floor) -> bool:
+def _read_aim(words: Words, delivery: Delivery, speaker: str, state: SceneState) -> bool:
     """ "To Theo", or "about the letter"."""
     phrase = after(words, words[0].text)
     if words[0].text in ("about", "re"):
-        noun = noun_in(phrase, floor)
+        noun = noun_in(phrase, state)
         other = phrase[-1].text if 0 < len(phrase) < 4 else ""
         delivery.topic = (
-            noun.name if noun else person_in(phrase, floor, speaker) or (other and actor_id(other))
+            noun.name if noun else person_in(phrase, state, speaker) or (other and actor_id(other))
         )
         return bool(delivery.topic)
-    delivery.to = person_in(phrase, floor, speaker) or None
+    delivery.to = person_in(phrase, state, speaker) or None
     return bool(delivery.to)
 
 
-def _apply(words: Words, delivery: Delivery, floor: Floor) -> None:
+def _apply(words: Words, delivery: Delivery, state: SceneState) -> None:
     amount = next((number for word in words if (number := _number(word.text)) is not None), None)
     if pause := PAUSES_S.first(words):
         delivery.pause_s += min(amount or pause.meaning, LONGEST_PAUSE_S)
@@ -149,33 +151,33 @@ def _apply(words: Words, delivery: Delivery, floor: Floor) -> None:
         delivery.pace = pace.meaning
     if size := _SIZES.first(words):
         delivery.size = size.meaning
-    if act := floor.lexicon.acts.first(words):
+    if act := state.lexicon.acts.first(words):
         delivery.act = act.meaning
     if feeling := feeling_in(words):
         delivery.feeling = feeling._replace(intensity=amount) if amount and amount <= 1 else feeling
     marks = {found.meaning for found in _MARKS.within(words)}
-    delivery.mask = Mask() if "blank" in marks else delivery.mask
-    delivery.feeling = delivery.feeling or (Feeling("", 0.0) if "neutral" in marks else None)
+    delivery.mask = ScriptedMask() if "blank" in marks else delivery.mask
+    delivery.feeling = delivery.feeling or (FeelingWord("", 0.0) if "neutral" in marks else None)
     delivery.to = "" if marks & {"everyone", "aside"} else delivery.to
     delivery.aside |= "aside" in marks
     delivery.cuts_in |= "cuts_in" in marks
 
 
-def _read_action(words: Words, delivery: Delivery, speaker: str, floor: Floor, line: int) -> bool:
-    if speaker not in floor.on_stage:
+def _read_action(words: Words, delivery: Delivery, speaker: str, state: SceneState, line: int) -> bool:
+    if speaker not in state.on_stage:
         return False
     while len(words) > 1 and words[0].text in ("a", "with", "small", "slight", "big", "little", "another"):
         words = words[1:]  # "with a small shrug"
     understood = False
-    for clause in clauses(words, floor, (speaker,)):
-        if clause.verb and (moves := moves_of(clause, floor, line)) is not None:
+    for clause in clauses(words, state, (speaker,)):
+        if clause.verb and (moves := moves_of(clause, state, line)) is not None:
             understood = True
             for move in moves:
                 if move.verb == "feel" and move.who == speaker:
-                    delivery.feeling = Feeling(move.name, move.amount)
+                    delivery.feeling = FeelingWord(move.name, move.amount)
                 elif move.verb == "pause":
                     delivery.pause_s += move.amount
                 else:
                     delivery.moves.append(move)
-    floor.subjects = (speaker,)
+    state.subjects = (speaker,)
     return understood

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from itertools import count
 from typing import Any, NamedTuple
 
-from server.screenplay.interpreting.lexicon import DETERMINERS, GRAMMAR, JOINTS, PREPOSITIONS, word_lists
-from server.screenplay.interpreting.phrases import Found, Phrases, Words, listed
+from common.names import actor_id
+from server.cues import cue_name
 from server.screenplay.play import DOOR, SetPiece
-from server.stage.cues import cue_name
-from server.stage.names import actor_id
+from server.screenplay.words.lexicon import DETERMINERS, GRAMMAR, JOINTS, PREPOSITIONS, word_lists
+from server.screenplay.words.phrases import Found, Phrases, Words, listed
 from server.stage.set.furniture import FIRST_SHAPES
 
 MOST_FURNITURE, MOST_PROPS = 12, 12  # that one scene is given
@@ -28,7 +28,7 @@ class Noun(NamedTuple):
 
 
 @dataclass
-class Thing:
+class NeededThing:
     noun: Noun
     on: str = ""  # what a prop first rests on
     used: bool = False  # if not, it is only mentioned
@@ -59,11 +59,11 @@ class Dressing:
     def __init__(self, given: Iterable[SetPiece], actors: Collection[str]) -> None:
         self.actors = actors
         self.things = {
-            actor_id(piece.name): Thing(_noun_of(piece), used=True, given=piece) for piece in given
+            actor_id(piece.name): NeededThing(_noun_of(piece), used=True, given=piece) for piece in given
         }
         self.furnished = bool(self.things)
         self._own = Phrases((name.replace("_", " "), thing.noun) for name, thing in self.things.items())
-        self.things.setdefault(DOOR, Thing(Noun(DOOR, "mark"), used=True))
+        self.things.setdefault(DOOR, NeededThing(Noun(DOOR, "mark"), used=True))
 
     def nouns(self, words: Words) -> Iterator[Found[Noun]]:
         """Of "a cup of tea" just the cup, and of "the coffee table" just the table."""
@@ -123,7 +123,7 @@ class Dressing:
             raise Unclear(f"The plain set has no room for the {noun.name}. Put it in a show's set.")
         names = (f"{noun.name}_{number}" if number > 1 else noun.name for number in count(1))
         name = next(name for name in names if name not in self.things and name not in self.actors)
-        self.things[name] = Thing(noun, used=used)
+        self.things[name] = NeededThing(noun, used=used)
         return name
 
     def _has_room(self, noun: Noun, spare: int = 0) -> bool:

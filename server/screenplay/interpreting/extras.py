@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from server.screenplay.interpreting.lexicon import Doing, Lexicon
 from server.screenplay.interpreting.people import ROLES, SEX_OF_NAME, SEX_OF_WORD, TITLES
-from server.screenplay.interpreting.phrases import Words
+from server.screenplay.words.lexicon import Lexicon, VerbMeaning
+from server.screenplay.words.phrases import Words
 
 _ARTICLES = ("a", "an", "the")
 _NOBODY = ("he", "she", "it", "we", "they", "all", "both", "everyone", "someone", "nobody")
@@ -31,18 +31,18 @@ def silent_names(sentence: Words, lexicon: Lexicon) -> Iterator[str]:
     verb = next(
         filter(None, (lexicon.verbs.at(sentence, it) for it in (pasts if introduced else [at]))), None
     )
-    doing = Doing("move", "enter") if inverted else verb.meaning if verb else None
+    meaning = VerbMeaning("move", "enter") if inverted else verb.meaning if verb else None
     for name, article in names:
-        if name and doing and _is_person(name, article, doing):
+        if name and meaning and _is_person(name, article, meaning):
             yield " ".join(word.written for word in name)
 
 
-def _is_person(name: Words, article: bool, doing: Doing) -> bool:
+def _is_person(name: Words, article: bool, meaning: VerbMeaning) -> bool:
     """Sounds and props are in capitals too, so an unknown name must come in or sit down."""
     if any(word.who or "'" in word.text for word in name):
         return False
     capitals = all(word.written.isupper() for word in name)
     titled = len(name) > 1 and name[0].text in TITLES & SEX_OF_WORD.keys()
     if titled or name[0].text in SEX_OF_NAME or (capitals and name[-1].text in ROLES):
-        return doing.name in _MOVES_OF_A_PERSON or doing.kind == "gesture"
-    return capitals and not article and doing.name in _ARRIVALS and name[0].text not in _NOBODY
+        return meaning.name in _MOVES_OF_A_PERSON or meaning.kind == "gesture"
+    return capitals and not article and meaning.name in _ARRIVALS and name[0].text not in _NOBODY

@@ -1,8 +1,8 @@
 """Feelings and masks, as writers word them."""
 
-from server.screenplay.interpreting.lexicon import DEGREES, DENIALS, FEELINGS, MANNER, Feeling, Lexicon
-from server.screenplay.interpreting.phrases import Phrases, Words, verb_forms
-from server.screenplay.play import Mask
+from server.screenplay.play import ScriptedMask
+from server.screenplay.words.lexicon import DEGREES, DENIALS, FEELINGS, MANNER, FeelingWord, Lexicon
+from server.screenplay.words.phrases import Phrases, Words, verb_forms
 
 _HIDING = Phrases([(MANNER["hiding"], True), ("try not to, tries not to", True)], verb_forms)
 _FEIGNING = Phrases([(MANNER["feigning"], True)], verb_forms)
@@ -10,7 +10,7 @@ _NOTHING_IN_PARTICULAR = ("it", "feeling", "feelings", "emotion", "emotions", "e
 _COMPOSURE = ("calm", "indifference", "composure")
 
 
-def feeling_in(words: Words, adverbs_only: bool = False) -> Feeling | None:
+def feeling_in(words: Words, adverbs_only: bool = False) -> FeelingWord | None:
     for found in FEELINGS.within(words):
         before = [word.text for word in words[: found.start]]
         is_adverb = words[found.start].text.endswith("ly") or before[-1:] in (["in"], ["with"])
@@ -24,11 +24,11 @@ def feeling_in(words: Words, adverbs_only: bool = False) -> Feeling | None:
             emotion, intensity = found.meaning
             for word in before[-2:]:
                 intensity *= DEGREES.get(word, 1.0)
-            return Feeling(emotion, round(min(intensity, 1.0), 2))
+            return FeelingWord(emotion, round(min(intensity, 1.0), 2))
     return None
 
 
-def mask_in(words: Words, lexicon: Lexicon) -> Mask | None:
+def mask_in(words: Words, lexicon: Lexicon) -> ScriptedMask | None:
     """As in "hiding her anger behind a smile" and "feigning surprise"."""
     if hiding := _HIDING.first(words[:8]):
         rest = [*hiding.skipped, *words[hiding.end :]]
@@ -37,11 +37,11 @@ def mask_in(words: Words, lexicon: Lexicon) -> Mask | None:
         )
         hidden = _emotion(rest[:split], lexicon)
         if hidden or any(word.text in _NOTHING_IN_PARTICULAR for word in rest[:split][-1:]):
-            return Mask(hidden, _emotion(rest[split:], lexicon))
+            return ScriptedMask(hidden, _emotion(rest[split:], lexicon))
     if feigning := _FEIGNING.first(words[:3]):
         rest = list(words[feigning.end :])
         if (shown := _emotion(rest, lexicon)) or any(word.text in _COMPOSURE for word in rest):
-            return Mask("", shown)
+            return ScriptedMask("", shown)
     return None
 
 

@@ -1,10 +1,10 @@
 """Directions about props."""
 
 from server.screenplay.interpreting.dressing import CUP, Unclear
-from server.screenplay.interpreting.floor import Floor
 from server.screenplay.interpreting.objects import after, direct_object, noun_in, person_in, place_in, prop_in
-from server.screenplay.interpreting.phrases import Words
+from server.screenplay.interpreting.scene_state import SceneState
 from server.screenplay.play import Move
+from server.screenplay.words.phrases import Words
 
 VERBS = ("pick_up", "take", "carry", "put", "hand", "give", "drink", "eat", "open", "hang_up")
 NO_PROP = (
@@ -13,32 +13,32 @@ NO_PROP = (
 )
 
 
-def handle(verb: str, who: str, rest: Words, floor: Floor, line: int) -> list[Move]:
+def handle(verb: str, who: str, rest: Words, state: SceneState, line: int) -> list[Move]:
     if verb in ("hand", "give"):
-        return _give(who, rest, floor, line, unlisted=verb == "hand")
+        return _give(who, rest, state, line, unlisted=verb == "hand")
     if verb == "hang_up":
-        phones = [prop for prop in floor.held_by(who) if prop.startswith("phone")]
+        phones = [prop for prop in state.held_by(who) if prop.startswith("phone")]
         if not phones:
             raise Unclear("They hold no phone.")
-        return _put(who, phones[0], (), floor, line)
+        return _put(who, phones[0], (), state, line)
     if verb == "open":
-        return _open(who, direct_object(rest), floor, line)
+        return _open(who, direct_object(rest), state, line)
     if verb in ("drink", "eat"):
-        return _consume(verb == "drink", who, rest, floor, line)
+        return _consume(verb == "drink", who, rest, state, line)
     unlisted = verb == "pick_up" or (verb == "carry" and _is_new(direct_object(rest)))
-    prop = prop_in(direct_object(rest), floor, who, unlisted)
+    prop = prop_in(direct_object(rest), state, who, unlisted)
     if not prop:
-        if verb != "put" and (other := _held_person(direct_object(rest), floor, who)):
-            floor.need(other)
+        if verb != "put" and (other := _held_person(direct_object(rest), state, who)):
+            state.need(other)
             return [Move(line, who, "touch", other)]
         raise Unclear(NO_PROP)
     if verb == "put":
-        return _put(who, prop, rest, floor, line)
-    source = noun_in(after(rest, "from", "off"), floor, "obstacle")
-    if source and prop not in floor.handled:
-        floor.dressing.things[prop].on = floor.dressing.use(source)
+        return _put(who, prop, rest, state, line)
+    source = noun_in(after(rest, "from", "off"), state, "obstacle")
+    if source and prop not in state.handled:
+        state.dressing.things[prop].on = state.dressing.use(source)
     from_pocket = any(word.text in ("pocket", "bag", "coat", "jacket") for word in after(rest, "from", "out"))
-    return _have(who, prop, floor, line, brought=verb == "carry" or from_pocket)
+    return _have(who, prop, state, line, brought=verb == "carry" or from_pocket)
 
 
 def _is_new(phrase: Words) -> bool:
@@ -46,64 +46,64 @@ def _is_new(phrase: Words) -> bool:
     return bool(phrase) and phrase[0].text in ("a", "an")
 
 
-def _held_person(words: Words, floor: Floor, who: str) -> str:
+def _held_person(words: Words, state: SceneState, who: str) -> str:
     """Nobody takes their own hand."""
     if len(words) == 2 and words[0].text in ("his", "her") and words[1].text in ("hand", "arm", "wrist"):
-        return floor.meant_by(words[0], but=(who,))
-    return person_in(words, floor, who, by_body=True)
+        return state.meant_by(words[0], but=(who,))
+    return person_in(words, state, who, by_body=True)
 
 
-def bring_along(who: str, rest: Words, floor: Floor) -> None:
+def bring_along(who: str, rest: Words, state: SceneState) -> None:
     """As in "enters with a tray"."""
     carried = after(rest, "carrying", "holding", "clutching")
     phrase, unlisted = carried or after(rest, "with"), _is_new(carried)
-    if (unlisted or noun_in(phrase, floor, "prop")) and (prop := prop_in(phrase, floor, who, unlisted)):
-        floor.bring(who, prop)
+    if (unlisted or noun_in(phrase, state, "prop")) and (prop := prop_in(phrase, state, who, unlisted)):
+        state.bring(who, prop)
 
 
-def _have(who: str, prop: str, floor: Floor, line: int, brought: bool) -> list[Move]:
-    holder, floor.it = floor.holders.get(prop), prop
-    if holder == who or (brought and floor.bring(who, prop)):
+def _have(who: str, prop: str, state: SceneState, line: int, brought: bool) -> list[Move]:
+    holder, state.it = state.holders.get(prop), prop
+    if holder == who or (brought and state.bring(who, prop)):
         return []
-    floor.hold(who, prop)
+    state.hold(who, prop)
     return [Move(line, who, "take", prop=prop)]
 
 
-def _open(who: str, phrase: Words, floor: Floor, line: int) -> list[Move]:
+def _open(who: str, phrase: Words, state: SceneState, line: int) -> list[Move]:
     """Nothing on the set opens, so the actor takes it up and looks at it, or else goes to it."""
-    if prop := prop_in(phrase, floor, who) or (next(iter(floor.held_by(who)), "") if not phrase else ""):
-        return [*_have(who, prop, floor, line, brought=not floor.begun), Move(line, who, "look", prop)]
-    if not noun_in(phrase, floor):
+    if prop := prop_in(phrase, state, who) or (next(iter(state.held_by(who)), "") if not phrase else ""):
+        return [*_have(who, prop, state, line, brought=not state.begun), Move(line, who, "look", prop)]
+    if not noun_in(phrase, state):
         raise Unclear("It names nothing on the set.")
-    floor.seats.pop(who, None)
-    return [Move(line, who, "walk", place_in(phrase, floor, who))]
+    state.seats.pop(who, None)
+    return [Move(line, who, "walk", place_in(phrase, state, who))]
 
 
-def _put(who: str, prop: str, rest: Words, floor: Floor, line: int) -> list[Move]:
+def _put(who: str, prop: str, rest: Words, state: SceneState, line: int) -> list[Move]:
     where = after(rest, "on", "onto")
     inside = after(rest, "in", "into")
     if any(word.text == "away" for word in rest) or (inside and inside[0].text != "front"):
         raise Unclear("An actor can put a thing only on something.")
-    moves = _have(who, prop, floor, line, brought=True)
+    moves = _have(who, prop, state, line, brought=True)
     on_floor = any(word.text in ("floor", "ground") for word in rest)
-    on = place_in(where, floor, who) if noun_in(where, floor, "obstacle", "seat") else ""
-    del floor.holders[prop]
-    floor.it = prop
-    return [*moves, Move(line, who, "put", on or ("" if on_floor else floor.surface()), prop)]
+    on = place_in(where, state, who) if noun_in(where, state, "obstacle", "seat") else ""
+    del state.holders[prop]
+    state.it = prop
+    return [*moves, Move(line, who, "put", on or ("" if on_floor else state.surface()), prop)]
 
 
-def _give(who: str, rest: Words, floor: Floor, line: int, unlisted: bool) -> list[Move]:
+def _give(who: str, rest: Words, state: SceneState, line: int, unlisted: bool) -> list[Move]:
     given = direct_object(rest)
-    to = person_in(after(rest, "to"), floor, who)
-    if not to and (to := person_in(given[:2], floor, who) if given[1:] and _names_first(given) else ""):
+    to = person_in(after(rest, "to"), state, who)
+    if not to and (to := person_in(given[:2], state, who) if given[1:] and _names_first(given) else ""):
         given = given[1:] if given[0].who or given[0].text != "the" else given[2:]
-    prop = prop_in(given, floor, who, unlisted)
-    to = to or floor.partner_of(who)
+    prop = prop_in(given, state, who, unlisted)
+    to = to or state.partner_of(who)
     if not (prop and to):
         raise Unclear("It does not say to whom." if prop else NO_PROP)
-    floor.need(to)
-    moves = _have(who, prop, floor, line, brought=True)
-    floor.hold(to, prop)
+    state.need(to)
+    moves = _have(who, prop, state, line, brought=True)
+    state.hold(to, prop)
     return [*moves, Move(line, who, "give", to, prop)]
 
 
@@ -115,18 +115,18 @@ def _names_first(words: Words) -> bool:
     )
 
 
-def _consume(drinks: bool, who: str, rest: Words, floor: Floor, line: int) -> list[Move]:
-    things, shapes = floor.dressing.things, ("cup", "bottle", "can") if drinks else ("snack",)
-    phrase = direct_object(rest) if noun_in(direct_object(rest), floor) else after(rest, "from", "of")
-    prop = prop_in(phrase, floor, who) if phrase else ""
-    free = [name for name in things if name not in floor.holders]
+def _consume(drinks: bool, who: str, rest: Words, state: SceneState, line: int) -> list[Move]:
+    things, shapes = state.dressing.things, ("cup", "bottle", "can") if drinks else ("snack",)
+    phrase = direct_object(rest) if noun_in(direct_object(rest), state) else after(rest, "from", "of")
+    prop = prop_in(phrase, state, who) if phrase else ""
+    free = [name for name in things if name not in state.holders]
     prop = prop or next(
-        (name for name in (*floor.held_by(who), *free) if things[name].noun.shape in shapes), ""
+        (name for name in (*state.held_by(who), *free) if things[name].noun.shape in shapes), ""
     )
     if not (prop or drinks):
         raise Unclear("It does not say what is eaten.")
-    prop = prop or floor.dressing.add(CUP)
+    prop = prop or state.dressing.add(CUP)
     return [
-        *_have(who, prop, floor, line, brought=True),
+        *_have(who, prop, state, line, brought=True),
         Move(line, who, "drink" if drinks else "eat", prop=prop),
     ]

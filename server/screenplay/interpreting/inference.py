@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from server.screenplay.interpreting.floor import Floor
-from server.screenplay.interpreting.lexicon import DENIALS, word_lists
-from server.screenplay.interpreting.phrases import Phrases, Word, Words
+from server.screenplay.interpreting.scene_state import SceneState
 from server.screenplay.interpreting.sentences import STOPS
 from server.screenplay.play import Speech
+from server.screenplay.words.lexicon import DENIALS, word_lists
+from server.screenplay.words.phrases import Phrases, TextWord, Words
 
 _LISTS = word_lists("speech")
 _SUGGESTIONS = _LISTS["suggestions"]
@@ -41,15 +41,15 @@ class Heard(NamedTuple):
     gone: frozenset[str]
 
 
-def infer(scene: list[Heard], floor: Floor) -> Iterator[Speech]:
+def infer(scene: list[Heard], state: SceneState) -> Iterator[Speech]:
     before: Speech | None = None
     partners: dict[str, str] = {}
     for index, (written, addressed, on_stage, gone) in enumerate(scene):
         speech = written
         neighbours = (heard.speech for heard in scene[max(index - 1, 0) : index + 2])
         unseen = (other.speaker for other in neighbours if _converses_unseen(other))
-        hearers = tuple(sorted({*on_stage, *(set(floor.present) - gone), *unseen}))
-        words = floor.read(speech.words)
+        hearers = tuple(sorted({*on_stage, *(set(state.present) - gone), *unseen}))
+        words = state.read(speech.words)
         if not addressed:
             following = scene[index + 1].speech if index + 1 < len(scene) else None
             seen = on_stage - {speech.speaker}
@@ -121,11 +121,11 @@ def _nudged(speech: Speech, words: Words, answers: bool) -> Speech:
 
 
 def _suggested(words: Words) -> Iterator[int]:
-    marked = [Word("^", "", 0, 0)]
+    marked = [TextWord("^", "", 0, 0)]
     for word in words:
-        marked += [Word("$", "", 0, 0)] if word.is_mark else [word._replace(who="")]
-        marked += [Word("^", "", 0, 0)] * (word.text[0] in STOPS)
-    marked.append(Word("$", "", 0, 0))
+        marked += [TextWord("$", "", 0, 0)] if word.is_mark else [word._replace(who="")]
+        marked += [TextWord("^", "", 0, 0)] * (word.text[0] in STOPS)
+    marked.append(TextWord("$", "", 0, 0))
     for at in range(len(marked)):
         found = _PHRASES.at(marked, at)
         if found and DENIALS.isdisjoint(word.text for word in (*marked[max(at - 1, 0) : at], *found.skipped)):

@@ -9,9 +9,9 @@ import math
 from collections import Counter
 from collections.abc import Collection, Iterator
 
-from server.screenplay.interpreting.dressing import TABLE, Dressing, Thing
+from server import cues
+from server.screenplay.interpreting.dressing import TABLE, Dressing, NeededThing
 from server.screenplay.play import DOOR, SetPiece
-from server.stage import cues
 from server.stage.set.furniture import SIZES_M
 
 FRONT_ROW_Z_M, ROW_DEPTH_M = -1.1, 2.1
@@ -58,14 +58,14 @@ def lay_out(dressing: Dressing, carried: Collection[str], outdoors: bool) -> tup
     return (*pieces.values(), *_props(in_order, surfaces, things))
 
 
-def _size(thing: Thing) -> tuple[float, float]:
+def _size(thing: NeededThing) -> tuple[float, float]:
     """Its width and depth."""
     noun = thing.noun
     size = noun.size or SIZES_M[noun.kind, noun.shape]
     return size[0], size[-1]
 
 
-def _row(things: dict[str, Thing], z: float, off_centre: bool) -> Iterator[tuple[str, SetPiece]]:
+def _row(things: dict[str, NeededThing], z: float, off_centre: bool) -> Iterator[tuple[str, SetPiece]]:
     """From the middle outward, on alternate sides. The back row keeps out from behind the table."""
     first = next(iter(things.values()), None)
     centred = bool(first and not off_centre and (first.noun.kind != "seat" or len(things) % 2))
@@ -81,7 +81,7 @@ def _row(things: dict[str, Thing], z: float, off_centre: bool) -> Iterator[tuple
         yield name, _piece(name, thing, [round(x, DECIMALS), round(z, DECIMALS)])
 
 
-def _piece(name: str, thing: Thing, position: list[float]) -> SetPiece:
+def _piece(name: str, thing: NeededThing, position: list[float]) -> SetPiece:
     noun = thing.noun
     if noun.kind == "seat":
         inward = -math.copysign(SEAT_TURN_DEGREES, position[0]) if position[0] else 0.0
@@ -90,7 +90,7 @@ def _piece(name: str, thing: Thing, position: list[float]) -> SetPiece:
 
 
 def _props(
-    props: dict[str, Thing], surfaces: dict[str, SetPiece], things: dict[str, Thing]
+    props: dict[str, NeededThing], surfaces: dict[str, SetPiece], things: dict[str, NeededThing]
 ) -> Iterator[cues.Prop]:
     """Along the front edge of a surface, and when all are full, on the floor."""
     placed = Counter[str]()
@@ -106,7 +106,7 @@ def _props(
         yield cues.Prop(name, [round(x, DECIMALS), round(z, DECIMALS)], prop.noun.shape, prop.noun.size)
 
 
-def _room(surface: Thing) -> int:
+def _room(surface: NeededThing) -> int:
     return 1 + 2 * int((_size(surface)[0] / 2 - PROP_INSET_M) / PROP_SPACING_M)
 
 

@@ -5,11 +5,11 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
-from server.screenplay.interpreting.lexicon import word_lists
-from server.screenplay.interpreting.phrases import Word, Words, listed, words_of
+from common.names import MAX_NAME_LENGTH, actor_id
 from server.screenplay.play import DOOR
 from server.screenplay.reading.elements import ScriptError
-from server.stage.names import MAX_NAME_LENGTH, actor_id
+from server.screenplay.words.lexicon import word_lists
+from server.screenplay.words.phrases import TextWord, Words, listed, words_of
 
 MAX_CHARACTERS = 500
 MOST_NAME_WORDS = 6
@@ -56,7 +56,7 @@ def may_be_several(name: str) -> bool:
     return is_chorus(name) or bool(_JOINT.search(name))
 
 
-def _without_abbreviation_stops(words: Words) -> Iterator[Word]:
+def _without_abbreviation_stops(words: Words) -> Iterator[TextWord]:
     for at, word in enumerate(words):
         before = words[at - 1] if at else word
         initial = len(before.written) == 1 and before.written.isupper()
@@ -100,9 +100,9 @@ class People:
         each = [self.known_as(part) for part in _JOINT.split(name)]
         return each if len(each) > 1 and all(each) else []
 
-    def read(self, text: str, at_hand: Collection[str] | None = None) -> list[Word]:
+    def read(self, text: str, at_hand: Collection[str] | None = None) -> list[TextWord]:
         """Its words, with each name as one. "The guard" is GUARD only if he is `at_hand`, or just named."""
-        words, read, at = list(_without_abbreviation_stops(words_of(text))), list[Word](), 0
+        words, read, at = list(_without_abbreviation_stops(words_of(text))), list[TextWord](), 0
         named: set[str] = set()
         while at < len(words):
             word, end = self._name_at(words, at) or (words[at], at + 1)
@@ -122,7 +122,7 @@ class People:
             read.append(word)
         return read
 
-    def _name_at(self, words: Words, at: int) -> tuple[Word, int] | None:
+    def _name_at(self, words: Words, at: int) -> tuple[TextWord, int] | None:
         first, before = words[at], [word.text for word in words[max(at - 2, 0) : at]]
         # "will" and "rose" name nobody, but "the guard" and "to theo" do.
         if first.written.islower() and not (

@@ -6,24 +6,24 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from common.names import actor_id, display_name
+from server import cues
 from server.screenplay.interpreting.backstory import backstory_in
 from server.screenplay.interpreting.blocks import Paragraph, SceneText, scene_texts
 from server.screenplay.interpreting.casting import cast, describe_people
 from server.screenplay.interpreting.dressing import Dressing
 from server.screenplay.interpreting.extras import silent_names
-from server.screenplay.interpreting.floor import Floor
-from server.screenplay.interpreting.lexicon import Lexicon, built_in_lexicon
 from server.screenplay.interpreting.people import People, is_chorus, may_be_several, split_cue
+from server.screenplay.interpreting.scene_state import SceneState
 from server.screenplay.interpreting.scenes import STORY_NOTE, SceneReader
 from server.screenplay.interpreting.sentences import sentences
 from server.screenplay.interpreting.speeches import presence_of
 from server.screenplay.play import Beat, Play, Remark, Scene, ScriptLine, SetPiece, Speech
 from server.screenplay.reading.elements import Element, ScriptError
 from server.screenplay.reading.source import read_script
-from server.stage import cues
-from server.stage.entering import props_of
-from server.stage.names import actor_id, display_name
-from server.stage.show import Show
+from server.screenplay.words.lexicon import Lexicon, built_in_lexicon
+from server.shows.show import Show
+from server.stage.instant.enter import props_of
 
 _OF_THE_MIND = (
     cues.Like | cues.Motive | cues.Need | cues.Standard | cues.Event | cues.Mask | cues.Feel | cues.Mood
@@ -63,8 +63,8 @@ def interpret(text: str, name: str, show: Show | None = None) -> Play:
     not_understood: list[Remark] = []
     description: list[Remark] = []
 
-    def floor_for(speakers: list[str]) -> Floor:
-        return Floor(people, lexicon, Dressing(pieces, people.by_id), speakers, not_understood)
+    def floor_for(speakers: list[str]) -> SceneState:
+        return SceneState(people, lexicon, Dressing(pieces, people.by_id), speakers, not_understood)
 
     backstory: list[cues.AnyCue] = [cue for cue in given if isinstance(cue, _OF_THE_MIND)]
     before_all = floor_for(list(people.by_id))

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
+from server.cues import cue_name, own_fields
 from server.screenplay.play import Move, Play, Remark, Scene, Speech
-from server.stage.cues import cue_name, own_fields
 
 _MARGIN = " " * 7
 

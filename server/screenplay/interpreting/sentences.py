@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from server.screenplay.interpreting.lexicon import JOINTS
-from server.screenplay.interpreting.phrases import Word, Words
+from server.screenplay.words.lexicon import JOINTS
+from server.screenplay.words.phrases import TextWord, Words
 
 STOPS = ".!?…"
 LONGEST_SENTENCE = 150  # words, after which it is taken as ended
@@ -23,10 +23,10 @@ def sentences(words: Words) -> Iterator[Words]:
             start = at + 1
 
 
-def fragments(words: Words) -> Iterator[tuple[str, list[Word]]]:
+def fragments(words: Words) -> Iterator[tuple[str, list[TextWord]]]:
     """Each with the joint or mark before it. What is in quotation marks is left out."""
     joint, quoted = "", False
-    fragment: list[Word] = []
+    fragment: list[TextWord] = []
     for at, word in enumerate(words):
         quoted ^= word.text in _QUOTES
         idiom = word.text == "and" and [w.text for w in words[at + 1 : at + 2]] in (["down"], ["forth"])

@@ -7,16 +7,16 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from common.names import actor_id
+from server.cues import MAX_TEXT_LENGTH
 from server.screenplay.interpreting.delivery import PAUSES_S, Delivery, delivery_of, presence_in
-from server.screenplay.interpreting.floor import Floor
-from server.screenplay.interpreting.lexicon import USUAL_INTENSITY
 from server.screenplay.interpreting.people import UNSEEN, split_cue
-from server.screenplay.interpreting.phrases import words_of
-from server.screenplay.notes.shorthand import Names, is_shorthand
+from server.screenplay.interpreting.scene_state import SceneState
+from server.screenplay.notes.shorthand import KnownNames, is_shorthand
 from server.screenplay.play import Beat, Move, Presence, Remark, Speech
-from server.screenplay.reading.elements import Element, Run
-from server.stage.cues import MAX_TEXT_LENGTH
-from server.stage.names import actor_id
+from server.screenplay.reading.elements import Element, TextRun
+from server.screenplay.words.lexicon import USUAL_INTENSITY
+from server.screenplay.words.phrases import words_of
 from voice.script import ends_sentence, is_unspeakable, plain, read_words
 
 SILENCE_S = 1.0  # of a speech that is only "..."
@@ -39,7 +39,7 @@ def presence_of(block: list[Element]) -> Presence:
 @dataclass
 class _Draft:
     speaker: str
-    floor: Floor
+    state: SceneState
     parts: list[str] = field(default_factory=list)  # of the text
     length: int = 0
     words: int = 0
@@ -56,20 +56,20 @@ class _Draft:
         self.length += len(part)
 
 
-def beats_of(block: list[Element], speaker: str, floor: Floor) -> Iterator[tuple[Beat, bool]]:
+def beats_of(block: list[Element], speaker: str, state: SceneState) -> Iterator[tuple[Beat, bool]]:
     """A speech, not yet numbered, and whether the writer has said to whom. It may be only moves."""
     cue, presence = block[0], presence_of(block)
     if presence == "on_stage":
-        floor.need(speaker)
-    floor.begun, floor.subjects = True, (speaker,)
-    floor.notice(speaker)
-    draft, dual = _Draft(speaker, floor), cue.dual
+        state.need(speaker)
+    state.begun, state.subjects = True, (speaker,)
+    state.notice(speaker)
+    draft, dual = _Draft(speaker, state), cue.dual
     for extension in split_cue(cue.text)[1]:
         _direct(draft, extension, cue.line)
     for element in block:
         for run in _runs(element):
             if run.style == "note":
-                if _is_a_directors_note(run.text, floor):  # it is played as one from the notes file is
+                if _is_a_directors_note(run.text, state):  # it is played as one from the notes file is
                     draft.notes.append(run.text)
                 else:
                     _direct(draft, run.text, element.line, strictly=True)
@@ -87,28 +87,28 @@ def beats_of(block: list[Element], speaker: str, floor: Floor) -> Iterator[tuple
     yield from _finish(draft, cue, presence, dual)
 
 
-def _runs(element: Element) -> Iterator[Run]:
+def _runs(element: Element) -> Iterator[TextRun]:
     """Its notes, and if it is dialogue its words too, with neighbours of one style joined."""
     runs = [run for run in element.runs if run.style == "note" or element.kind == "dialogue"]
-    pending: Run | None = None
+    pending: TextRun | None = None
     for run in map(_unstressed_if_long, runs):
         if pending and pending.style == run.style != "note":
-            pending = Run(pending.text + run.text, run.style)
+            pending = TextRun(pending.text + run.text, run.style)
         else:
             yield from filter(None, [pending])
             pending = run
     yield from filter(None, [pending])
 
 
-def _unstressed_if_long(run: Run) -> Run:
-    return Run(run.text) if run.style == "stress" and len(run.text.split()) > MOST_STRESSED_WORDS else run
+def _unstressed_if_long(run: TextRun) -> TextRun:
+    return TextRun(run.text) if run.style == "stress" and len(run.text.split()) > MOST_STRESSED_WORDS else run
 
 
 def _is_long(draft: _Draft) -> bool:
     return draft.length > LONG_SPEECH and ends_sentence(draft.parts[-1].strip())
 
 
-def _pieces(draft: _Draft, run: Run, line: int) -> Iterator[str]:
+def _pieces(draft: _Draft, run: TextRun, line: int) -> Iterator[str]:
     """Its words as markup. Directions in brackets among them are followed as they are met."""
     for index, part in enumerate(_INLINE.split(run.text)):
         if index % 2 and _is_direction(part, "".join(draft.parts[-3:])):
@@ -132,25 +132,25 @@ def _is_direction(bracketed: str, before: str) -> bool:
     return (is_apart and not is_sentence) or bool(pause and pause.end == len(words) < 4)
 
 
-def _is_a_directors_note(text: str, floor: Floor) -> bool:
+def _is_a_directors_note(text: str, state: SceneState) -> bool:
     actors = {
-        actor_id(name): who for who, person in floor.people.by_id.items() for name in (person.name, who)
+        actor_id(name): who for who, person in state.people.by_id.items() for name in (person.name, who)
     }
-    return is_shorthand(text, Names(actors, floor.dressing.things, floor.lexicon.library.gesture))
+    return is_shorthand(text, KnownNames(actors, state.dressing.things, state.lexicon.library.gesture))
 
 
 def _direct(draft: _Draft, text: str, line: int, strictly: bool = False) -> None:
-    delivery = delivery_of(text, draft.speaker, draft.floor, line, strictly)
+    delivery = delivery_of(text, draft.speaker, draft.state, line, strictly)
     if strictly and delivery.problems and not delivery.understood:
         delivery.problems = [(text, delivery.problems[0][1])]
-    draft.floor.not_understood += [Remark(line, *problem) for problem in delivery.problems]
+    draft.state.not_understood += [Remark(line, *problem) for problem in delivery.problems]
     # A note is about the whole speech, wherever in it the writer has put it.
     _take(draft, delivery, line, within=draft.words > 0 and not strictly)
 
 
 def _take(draft: _Draft, delivery: Delivery, line: int, within: bool) -> None:
     fields, tags = draft.fields, [f"pause {delivery.pause_s:g}"] * bool(delivery.pause_s)
-    if within and delivery.to and delivery.to in draft.floor.on_stage:
+    if within and delivery.to and delivery.to in draft.state.on_stage:
         delivery.moves.insert(0, Move(line, draft.speaker, "look", delivery.to))
     for name in _FIELDS:
         value = getattr(delivery, name)
@@ -195,10 +195,10 @@ def _finish(draft: _Draft, cue: Element, presence: Presence, dual: bool) -> Iter
 
 def _wordless(draft: _Draft, tags: list[str], cue: Element) -> Iterator[Move]:
     who, fields = draft.speaker, draft.fields
-    if who in draft.floor.on_stage:
+    if who in draft.state.on_stage:
         if fields.get("feeling"):
             yield Move(cue.line, who, "feel", name=fields["feeling"], amount=fields["intensity"])
-        gestures = draft.floor.lexicon.library.gesture
+        gestures = draft.state.lexicon.library.gesture
         yield from (Move(cue.line, who, "gesture", name=tag) for tag in tags if tag in gestures)
     yield from draft.moves
     yield Move(cue.line, "", "pause", amount=SILENCE_S)

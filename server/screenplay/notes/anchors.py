@@ -8,9 +8,10 @@ from typing import Annotated
 
 from msgspec import Meta, Struct
 
+from common.errors import UserError
+from common.names import actor_id
+from server.cues import Text
 from server.screenplay.play import Speech
-from server.stage.cues import CueError, Text
-from server.stage.names import actor_id
 
 CONTEXT_LINES, CONTEXT_LENGTH = 2, 48
 NEARBY_LINES = 5  # how far lines that were put in between may have pushed a neighbour
@@ -50,16 +51,16 @@ def anchor_of(index: int, speeches: Sequence[Speech]) -> Anchor:
 
 
 def find(anchor: Anchor, speeches: Sequence[Speech]) -> int:
-    """The index of its line. Raises CueError, which says why there is none."""
+    """The index of its line. Raises UserError, which says why there is none."""
     if not (anchor.before or anchor.after):
         found = _quoted(anchor, speeches)
     else:
         found = _unchanged(anchor, speeches) or _edited(anchor, speeches)
     if not found:
-        raise CueError(f'Its line, "{anchor.words:.{CONTEXT_LENGTH}}", is no longer in the script.')
+        raise UserError(f'Its line, "{anchor.words:.{CONTEXT_LENGTH}}", is no longer in the script.')
     if len(found) > 1:
         numbers = " or ".join(str(speeches[index].number) for index in found[:NEARBY_LINES])
-        raise CueError(f'Its line, "{anchor.words:.{CONTEXT_LENGTH}}", could be number {numbers}.')
+        raise UserError(f'Its line, "{anchor.words:.{CONTEXT_LENGTH}}", could be number {numbers}.')
     return found[0]
 
 

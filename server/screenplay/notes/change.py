@@ -6,13 +6,14 @@ from msgspec import Meta, Struct
 from msgspec.structs import replace
 
 from affect.emotions import EMOTION_WORDS
-from motion.core.tables import suggest
+from common.errors import UserError
+from common.names import actor_id
+from common.suggest import suggest
+from server import cues
+from server.cues import Name, Share
+from server.library.catalogue import Library
 from server.screenplay.adjustments import Adjustment
-from server.screenplay.play import Mask, Move, Play, Scene, Speech
-from server.stage import cues
-from server.stage.cues import CueError, Name, Share
-from server.stage.library.catalogue import Library
-from server.stage.names import actor_id
+from server.screenplay.play import Move, Play, Scene, ScriptedMask, Speech
 
 SIZES, PACES, DISTANCES, WAITS_S = (0.25, 2.0), (0.5, 2.0), (0.5, 3.0), (-2.0, 30.0)
 USUAL_INTENSITY = 0.7
@@ -60,7 +61,7 @@ class Setting(NamedTuple):
     def places(self) -> dict[str, str]:
         return {actor_id(piece.name): actor_id(piece.name) for piece in self.scene.set} | self.actors()
 
-    def company(self) -> list[str]:
+    def actor_ids(self) -> list[str]:
         """Who is in the scene by this line."""
         there = dict.fromkeys(self.scene.present)
         for beat in self.scene.beats:
@@ -84,17 +85,17 @@ def settings_of(play: Play, library: Library) -> list[Setting]:
 
 
 def settled(change: Change, setting: Setting) -> Change:
-    """With every name made an id. Raises CueError if it names what is not there."""
+    """With every name made an id. Raises UserError if it names what is not there."""
     speech, library = setting.speech, setting.library
     who = known(change.actor or speech.speaker, setting.actors(), "character")
-    if who not in setting.company():
-        raise CueError(f'"{who}" is not in the scene at line {speech.number}.')
+    if who not in setting.actor_ids():
+        raise UserError(f'"{who}" is not in the scene at line {speech.number}.')
     if who != speech.speaker and (change.pace or change.wait):
-        raise CueError(
+        raise UserError(
             f'Only the speaker can change the pace or wait, and "{speech.speaker}" speaks this line.'
         )
     if who != speech.speaker and change.to:
-        raise CueError(f'Only the speaker can say it to someone, and "{speech.speaker}" speaks this line.')
+        raise UserError(f'Only the speaker can say it to someone, and "{speech.speaker}" speaks this line.')
 
     def place(name: str | None, choices: dict[str, str]) -> str | None:
         return _other(who, setting) if name == OTHER else name and known(name, choices, "character or thing")
@@ -144,7 +145,7 @@ def adjusted(before: Adjustment, change: Change, speech: Speech) -> Adjustment:
     if change.hide is False:
         after = replace(after, mask=None, unmask=True)
     elif change.hide or change.behind:
-        mask = Mask(change.hide if isinstance(change.hide, str) else "", change.behind or "")
+        mask = ScriptedMask(change.hide if isinstance(change.hide, str) else "", change.behind or "")
         after = replace(after, mask=mask, unmask=False)
     if change.knows:
         belief = cues.Event(name=change.knows, by=change.by, to=who, witnesses=[who])
@@ -154,7 +155,7 @@ def adjusted(before: Adjustment, change: Change, speech: Speech) -> Adjustment:
 
 def known(name: str, choices: dict[str, str], kind: str) -> str:
     if actor_id(name) not in choices:
-        raise CueError(f'There is no {kind} "{name}". {suggest(actor_id(name), choices)}')
+        raise UserError(f'There is no {kind} "{name}". {suggest(actor_id(name), choices)}')
     return choices[actor_id(name)]
 
 
@@ -163,11 +164,11 @@ def within(value: float, limits: tuple[float, float]) -> float:
 
 
 def _other(who: str, setting: Setting) -> str:
-    speech, others = setting.speech, [other for other in setting.company() if other != who]
+    speech, others = setting.speech, [other for other in setting.actor_ids() if other != who]
     if other := speech.speaker if who != speech.speaker else speech.to:
         return other
     if len(others) != 1:
-        raise CueError(
+        raise UserError(
             f"Line {speech.number} is spoken to nobody in particular, so say whom you mean by name."
         )
     return others[0]
@@ -177,14 +178,14 @@ def _addressee(name: str, setting: Setting) -> str:
     speech = setting.speech
     who = _other(speech.speaker, setting) if name == OTHER else known(name, setting.actors(), "character")
     if who == speech.speaker:
-        raise CueError(f'"{who}" speaks line {speech.number}. Name someone else to say it to.')
-    if who not in setting.company():
-        raise CueError(f'"{who}" is not in the scene at line {speech.number}.')
+        raise UserError(f'"{who}" speaks line {speech.number}. Name someone else to say it to.')
+    if who not in setting.actor_ids():
+        raise UserError(f'"{who}" is not in the scene at line {speech.number}.')
     return who
 
 
 def _seat(setting: Setting) -> str:
     seats = [piece.name for piece in setting.scene.set if isinstance(piece, cues.Seat)]
     if not seats:
-        raise CueError("This scene has no seat. Mention a chair in its action.")
+        raise UserError("This scene has no seat. Mention a chair in its action.")
     return seats[0]

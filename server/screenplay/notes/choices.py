@@ -2,15 +2,14 @@
 
 from collections.abc import Iterable
 
-from server.screenplay.directing.performance import PLAIN_ACT
+from common.errors import UserError
 from server.screenplay.notes.change import Setting, known
+from server.screenplay.notes.renumbering import renumbered
 from server.screenplay.notes.verdicts import Opinion, Verdict
-from server.screenplay.play import Play
-from server.screenplay.renumbering import renumbered
-from server.stage.cues import CueError
+from server.screenplay.play import PLAIN_ACT, Play
 from server.stage.frame import Event, Frame
-from server.stage.taste import NEUTRAL
-from server.takes.reader import Take
+from server.stage.state.taste import NEUTRAL
+from server.takes.reader import TakeReader
 
 
 class Choices:
@@ -21,7 +20,7 @@ class Choices:
         self._hear(events)
 
     @classmethod
-    def in_take(cls, take: Take, play: Play) -> "Choices":
+    def in_take(cls, take: TakeReader, play: Play) -> "Choices":
         return cls(event for _, event in renumbered(take.timed_events(0, take.ticks), play))
 
     def follow(self, frame: Frame) -> None:
@@ -48,7 +47,7 @@ class Choices:
             }
             made = {gesture: made.get(gesture) or next(iter(made.values()), as_written)}
         if not made:
-            raise CueError(
+            raise UserError(
                 f'"{who}" has been seen to choose no gesture at line {speech.number}.'
                 " Name the gesture, or a take in which one was made."
             )

@@ -10,11 +10,11 @@ from typing import Any, Literal, NamedTuple
 import tomlkit
 from tomlkit.items import AoT
 
-from motion.core.tables import suggest
-from server.drafts import drafted
-from server.stage.cues import CueError
-from server.stage.files import read_text
-from server.stage.toml_file import TomlFile
+from common.errors import UserError
+from common.suggest import suggest
+from server.base.drafts import drafted
+from server.base.files import read_text
+from server.base.toml_file import TomlFile
 
 NOTES_VERSION = 1
 SUFFIX = ".notes.toml"
@@ -29,7 +29,7 @@ version = {NOTES_VERSION}
 Kind = Literal["note", "verdict"]
 
 
-class Entry(NamedTuple):
+class NoteEntry(NamedTuple):
     id: str  # from what it holds, so that a stale one cannot name another entry
     place: int  # among those of its kind
     fields: dict[str, Any]
@@ -59,23 +59,23 @@ class NotesFile:
             if key != "version" and len(value) > MAX_ENTRIES:
                 raise self.blame((key,), f"A file holds at most {MAX_ENTRIES:,} of these.")
 
-    def blame(self, keys: tuple[str | int, ...], mistake: object) -> CueError:
+    def blame(self, keys: tuple[str | int, ...], mistake: object) -> UserError:
         assert self._toml
         return self._toml.blame(keys, mistake)
 
-    def entries(self, kind: Kind) -> list[Entry]:
+    def entries(self, kind: Kind) -> list[NoteEntry]:
         entries, seen = [], Counter[str]()
         for index, written in enumerate(self._tables.get(kind, [])):
             fields = {key.lower(): value for key, value in written.items()}
             seen[content := repr(sorted(fields.items()))] += 1
             digest = hashlib.sha256(f"{content}{seen[content]}".encode()).hexdigest()
-            entries.append(Entry(digest[:ID_LENGTH], index, fields))
+            entries.append(NoteEntry(digest[:ID_LENGTH], index, fields))
         return entries
 
-    def put(self, kind: Kind, changes: list[tuple[Entry | None, dict[str, Any]]]) -> None:
+    def put(self, kind: Kind, changes: list[tuple[NoteEntry | None, dict[str, Any]]]) -> None:
         """Set some fields of each entry, or with none, add one."""
         if len(self._tables.get(kind, [])) + sum(not entry for entry, _ in changes) > MAX_ENTRIES:
-            raise CueError(f"{self.path} holds {MAX_ENTRIES:,} {kind}s, which is the most. Remove some.")
+            raise UserError(f"{self.path} holds {MAX_ENTRIES:,} {kind}s, which is the most. Remove some.")
         document, key = self._document(kind)
         tables = document.setdefault(key, tomlkit.aot())
         for entry, fields in changes:
@@ -86,7 +86,7 @@ class NotesFile:
                 tables.append(fields)
         self._write(document.as_string())
 
-    def remove(self, kind: Kind, entry: Entry) -> None:
+    def remove(self, kind: Kind, entry: NoteEntry) -> None:
         document, key = self._document(kind)
         tables, mark = document[key], f"removed_{secrets.token_hex()}"
         if isinstance(tables, AoT):

@@ -8,18 +8,18 @@ from typing import Any, TypeVar
 import msgspec
 from msgspec.structs import replace
 
-from motion.core.tables import suggest
-from server.locks import locked
+from common.errors import UserError
+from common.names import actor_id
+from common.suggest import suggest
+from server.base.locks import locked
+from server.library.catalogue import Library, built_in_library
 from server.screenplay.adjustments import Adjustment, Adjustments, Tastes
 from server.screenplay.notes.anchors import Anchor, anchor_of, find
 from server.screenplay.notes.change import FEELINGS, Change, Setting, adjusted, known, settings_of, settled
-from server.screenplay.notes.file import Entry, NotesFile, notes_path
+from server.screenplay.notes.file import NoteEntry, NotesFile, notes_path
 from server.screenplay.notes.shorthand import EXAMPLES, read_note
 from server.screenplay.notes.verdicts import Verdict, tastes_from
 from server.screenplay.play import Play
-from server.stage.cues import CueError
-from server.stage.library.catalogue import Library, built_in_library
-from server.stage.names import actor_id
 
 LOCK_PATIENCE_S = 30.0
 
@@ -49,7 +49,7 @@ class Notebook:
 
     def setting(self, number: int) -> Setting:
         if not 1 <= number <= len(self._settings):
-            raise CueError(f"The script has {len(self._settings):,} lines of dialogue, so no line {number}.")
+            raise UserError(f"The script has {len(self._settings):,} lines of dialogue, so no line {number}.")
         return self._settings[number - 1]
 
     def notes(self) -> list[Note]:
@@ -76,7 +76,7 @@ class Notebook:
 
     def judge(self, verdicts: list[Verdict]) -> list[Verdict]:
         """Each is counted with its like in the file. Returns them as they now stand."""
-        counted, changes = [], list[tuple[Entry | None, dict[str, Any]]]()
+        counted, changes = [], list[tuple[NoteEntry | None, dict[str, Any]]]()
         with self._editing() as file:
             standing = {replace(self._verdict(entry), times=1): entry for entry in file.entries("verdict")}
             for verdict in dict.fromkeys(verdicts):
@@ -98,25 +98,25 @@ class Notebook:
                 self._file = NotesFile(path)
         except OSError as error:
             cause = error.strerror or "another Offbook keeps it locked"
-            raise CueError(f"Cannot write {path}: {cause}. It is as it was.") from None
+            raise UserError(f"Cannot write {path}: {cause}. It is as it was.") from None
 
     def _writers_notes(self) -> Iterator[Note]:
         for setting in self._settings:
             for text in setting.speech.notes:
                 yield _on_line(Note(id=None, text=text), {"text": text}, setting)
 
-    def _placed(self, entry: Entry) -> Note:
+    def _placed(self, entry: NoteEntry) -> Note:
         own = {key: value for key, value in entry.fields.items() if key not in Anchor.__struct_fields__}
         note = Note(id=entry.id, text=str(own.get("text") or ", ".join(f"{k} {v}" for k, v in own.items())))
         try:
             if "words" not in entry.fields:
-                raise CueError('Quote its line as "words", by which it is found after the script is edited.')
+                raise UserError('Quote its line as "words", by which it is found after the script is edited.')
             anchor = _convert({key: value for key, value in entry.fields.items() if key not in own}, Anchor)
             return _on_line(note, own, self._settings[find(anchor, self._speeches)])
-        except CueError as error:
+        except UserError as error:
             return replace(note, problem=str(error))
 
-    def _verdict(self, entry: Entry) -> Verdict:
+    def _verdict(self, entry: NoteEntry) -> Verdict:
         """One for a character or a gesture that is no longer there does no harm."""
         try:
             verdict = _convert(entry.fields, Verdict)
@@ -127,7 +127,7 @@ class Notebook:
                 act=verdict.act and actor_id(verdict.act),
                 feeling=known(verdict.feeling, FEELINGS, "feeling"),
             )
-        except CueError as error:
+        except UserError as error:
             raise self._file.blame(("verdict", entry.place), error) from None
 
 
@@ -150,7 +150,7 @@ def _on_line(note: Note, fields: dict[str, Any], setting: Setting) -> Note:
     note = replace(note, number=setting.speech.number, line=setting.speech.line)
     try:
         return replace(note, changes=_changes(fields, setting))
-    except CueError as error:
+    except UserError as error:
         return replace(note, problem=str(error))
 
 
@@ -161,14 +161,14 @@ def _changes(fields: dict[str, Any], setting: Setting) -> tuple[Change, ...]:
     if change != Change(actor=change.actor):
         changes.append(settled(change, setting))
     if not changes:
-        raise CueError(f'The note asks for nothing. Give it "text", such as {EXAMPLES}.')
+        raise UserError(f'The note asks for nothing. Give it "text", such as {EXAMPLES}.')
     return tuple(changes)
 
 
 def _convert(fields: dict[str, Any], shape: type[Shape]) -> Shape:
     for name in fields.keys() - set(shape.__struct_fields__):
-        raise CueError(f'There is no field "{name:.64}". {suggest(name, shape.__struct_fields__)}')
+        raise UserError(f'There is no field "{name:.64}". {suggest(name, shape.__struct_fields__)}')
     try:
         return msgspec.convert(fields, shape, strict=False)
     except msgspec.ValidationError as error:
-        raise CueError(f"{error}.") from None
+        raise UserError(f"{error}.") from None

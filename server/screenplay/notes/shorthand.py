@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from server.screenplay.interpreting.lexicon import MANNER
-from server.screenplay.interpreting.phrases import listed
+from common.errors import UserError
+from common.names import actor_id
 from server.screenplay.notes.change import (
     DISTANCES,
     FEELINGS,
@@ -25,8 +25,8 @@ from server.screenplay.notes.change import (
     settled,
     within,
 )
-from server.stage.cues import CueError
-from server.stage.names import actor_id
+from server.screenplay.words.lexicon import MANNER
+from server.screenplay.words.phrases import listed
 
 MAX_NOTE_LENGTH = 500
 EXAMPLES = "bigger, smaller, slower, wait 2 s, look away, angry, shrug, hide it, or you know he is lying"
@@ -43,46 +43,46 @@ _SECONDS = re.compile(r"(\d+(?:[.,]\d+)?|\.\d+|[a-z]+)(?: ?(?:s|secs?|seconds?))
 _ENDINGS = (("$^", ""), ("ly$", ""), ("i(ly|er)$", "y"), ("der$", ""), ("s(?= |$)", ""), ("es(?= |$)", ""))
 
 
-class Names(NamedTuple):
+class KnownNames(NamedTuple):
     actors: dict[str, str]  # ids, by each thing that they may be called
     things: Collection[str]
     gestures: Collection[str]
     feelings: dict[str, str] = FEELINGS
 
 
-class _NotUnderstood(CueError):
+class _NotUnderstood(UserError):
     """It holds the clause."""
 
 
-class _Phrase(NamedTuple):
+class _NotePattern(NamedTuple):
     written: str
     pattern: re.Pattern[str]
     fields: dict[str, Any]
 
 
 def read_note(text: str, setting: Setting, actor: str | None = None) -> list[Change]:
-    """A change for each clause. Raises CueError with suggestions."""
+    """A change for each clause. Raises UserError with suggestions."""
     gestures = setting.library.gesture
     manners = {word: emotion for word, emotion in _MANNERS.items() if actor_id(word) not in gestures}
-    names = Names(setting.actors(), setting.places(), gestures, manners | FEELINGS)
+    names = KnownNames(setting.actors(), setting.places(), gestures, manners | FEELINGS)
     try:
         return [settled(change, setting) for change in _read(text, names, actor)]
     except _NotUnderstood as error:
-        raise CueError(f'"{error}" is not understood. {_suggestions(_plain(str(error)), names)}') from None
+        raise UserError(f'"{error}" is not understood. {_suggestions(_plain(str(error)), names)}') from None
 
 
-def is_shorthand(text: str, names: Names) -> bool:
+def is_shorthand(text: str, names: KnownNames) -> bool:
     """A writer's "to Theo" is better read as a parenthetical, which the lines around it can follow."""
     try:
         return any(not change.to for change in _read(text, names, None))
-    except CueError:
+    except UserError:
         return False
 
 
-def _read(text: str, names: Names, actor: str | None) -> list[Change]:
+def _read(text: str, names: KnownNames, actor: str | None) -> list[Change]:
     """A name directs the clauses after it."""
     if len(text) > MAX_NOTE_LENGTH:
-        raise CueError(f"A note can be at most {MAX_NOTE_LENGTH} characters. Give it as several.")
+        raise UserError(f"A note can be at most {MAX_NOTE_LENGTH} characters. Give it as several.")
     changes: list[Change] = []
     named_last = False
     for clause in filter(None, map(str.strip, _BETWEEN_CLAUSES.split(text))):
@@ -91,13 +91,13 @@ def _read(text: str, names: Names, actor: str | None) -> list[Change]:
         elif _plain(clause):
             changes.append(_read_clause(clause, names, actor))
     if not changes:
-        raise CueError(f"The note asks for nothing. Try {EXAMPLES}.")
+        raise UserError(f"The note asks for nothing. Try {EXAMPLES}.")
     if named_last:  # as in "look away, Theo"
         changes = [msgspec.structs.replace(c, actor=actor) if c.actor == earlier else c for c in changes]
     return changes
 
 
-def _read_clause(clause: str, names: Names, actor: str | None) -> Change:
+def _read_clause(clause: str, names: KnownNames, actor: str | None) -> Change:
     words = clause.split()
     readings = [(actor, clause)] + [
         (" ".join(words[:count]), " ".join(words[count:]))
@@ -143,9 +143,9 @@ def _by_steps(change: Change, steps: float) -> Change:
 
 
 @cache
-def _phrases() -> list[_Phrase]:
+def _phrases() -> list[_NotePattern]:
     return [
-        _Phrase(
+        _NotePattern(
             written,
             re.compile(_SLOT.sub(r"(?P<\1>.+)", _plain(written))),
             {field: value for field, value in entry.items() if field != "say"},
@@ -155,7 +155,7 @@ def _phrases() -> list[_Phrase]:
     ]
 
 
-def _match(clause: str, names: Names) -> dict[str, Any] | None:
+def _match(clause: str, names: KnownNames) -> dict[str, Any] | None:
     for phrase in _phrases():
         if found := phrase.pattern.fullmatch(clause):
             slots = {f"{{{slot}}}": _fill(slot, words, names) for slot, words in found.groupdict().items()}
@@ -164,7 +164,7 @@ def _match(clause: str, names: Names) -> dict[str, Any] | None:
     return None
 
 
-def _fill(slot: str, words: str, names: Names) -> str | float | None:
+def _fill(slot: str, words: str, names: KnownNames) -> str | float | None:
     if slot == "seconds":
         return _seconds(words)
     choices = _choices(slot, names)
@@ -172,7 +172,7 @@ def _fill(slot: str, words: str, names: Names) -> str | float | None:
     return next((choices[name] for name in spellings if name in choices), None)
 
 
-def _choices(slot: str, names: Names) -> dict[str, str]:
+def _choices(slot: str, names: KnownNames) -> dict[str, str]:
     """By their names as a clause would have them."""
     others = dict.fromkeys(_TABLE["others"], OTHER)
     choices = {
@@ -189,11 +189,11 @@ def _seconds(words: str) -> float | None:
         return None
     seconds = _TABLE["numbers"].get(found[1]) if found[1].isalpha() else float(found[1].replace(",", "."))
     if seconds and seconds > WAITS_S[1]:
-        raise CueError(f"A wait can be at most {WAITS_S[1]:g} seconds.")
+        raise UserError(f"A wait can be at most {WAITS_S[1]:g} seconds.")
     return seconds
 
 
-def _suggestions(clause: str, names: Names) -> str:
+def _suggestions(clause: str, names: KnownNames) -> str:
     sayable = {name: name for name in names.actors}
     for phrase in _phrases():
         slot = next(iter(phrase.pattern.groupindex), "")

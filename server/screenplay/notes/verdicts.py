@@ -7,9 +7,9 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
+from server.cues import Name
 from server.screenplay.adjustments import Tastes
-from server.stage.cues import Name
-from server.stage.taste import NEUTRAL, Situation
+from server.stage.state.taste import NEUTRAL, Situation
 
 # What one like multiplies a gesture's appeal by: always, in a line of the same act, and with a like feeling.
 STEPS = (1.06, 1.18, 1.18)

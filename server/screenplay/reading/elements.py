@@ -2,15 +2,15 @@
 
 from typing import Literal, NamedTuple
 
+from common.errors import UserError
 from server.screenplay.play import LineKind
-from server.stage.cues import CueError
 
 
-class ScriptError(CueError):
+class ScriptError(UserError):
     """A screenplay cannot be read or performed. The message says why, and how to mend it."""
 
 
-class Run(NamedTuple):
+class TextRun(NamedTuple):
     text: str
     style: Literal["plain", "stress", "note"] = "plain"
 
@@ -18,7 +18,7 @@ class Run(NamedTuple):
 class Element(NamedTuple):
     line: int
     kind: LineKind
-    runs: tuple[Run, ...]
+    runs: tuple[TextRun, ...]
     continues: bool = False  # action in the same paragraph as the line before, or a note within a speech
     dual: bool = False  # a character who speaks at the same time as the one before
 

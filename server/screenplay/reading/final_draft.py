@@ -9,7 +9,7 @@ from defusedxml import DefusedXmlException
 from defusedxml.sax import parse
 
 from server.screenplay.play import LineKind
-from server.screenplay.reading.elements import Element, Run, Script, ScriptError
+from server.screenplay.reading.elements import Element, Script, ScriptError, TextRun
 from server.screenplay.reading.inline import NOTE, lines_of
 
 MOST_DEPTH = 32
@@ -47,10 +47,10 @@ def read_final_draft(text: str) -> Script:
 
 
 @dataclass
-class _Paragraph:
+class _FdxParagraph:
     kind: LineKind = "action"
     line: int = 0
-    runs: list[Run] = field(default_factory=list)
+    runs: list[TextRun] = field(default_factory=list)
 
 
 class _Reader(ContentHandler):
@@ -60,7 +60,7 @@ class _Reader(ContentHandler):
         self.title: list[str] = []
         self.titled = False
         self.path: tuple[str, ...] = ()
-        self.paragraph = _Paragraph()
+        self.paragraph = _FdxParagraph()
         self.dual_speakers = 0
         self.text: list[str] = []
         self.styles: set[str] = set()
@@ -75,7 +75,7 @@ class _Reader(ContentHandler):
         if len(self.path) > MOST_DEPTH:
             raise ScriptError(f"Its XML is nested over {MOST_DEPTH} deep, as no script is. Save it again.")
         if self.path in (_PARAGRAPH, _DUAL_PARAGRAPH):
-            self.paragraph = _Paragraph(KINDS.get(attrs.get("Type", "").lower(), "action"))
+            self.paragraph = _FdxParagraph(KINDS.get(attrs.get("Type", "").lower(), "action"))
         elif name == "DualDialogue":
             self.dual_speakers = 0
         elif name == "Text":
@@ -100,12 +100,12 @@ class _Reader(ContentHandler):
         if self.path == _TITLE_TEXT and not self.titled:
             self.title.append(text)
         elif self.path[:3] == _PARAGRAPH and "ScriptNote" in self.path:
-            self.paragraph.runs.append(Run(text.strip(), "note"))
+            self.paragraph.runs.append(TextRun(text.strip(), "note"))
         elif self.path[:-1] in (_PARAGRAPH, _DUAL_PARAGRAPH) and "Strikeout" not in self.styles:
-            self.paragraph.runs += _with_notes(Run(text, "stress" if self.styles & STRESSES else "plain"))
+            self.paragraph.runs += _with_notes(TextRun(text, "stress" if self.styles & STRESSES else "plain"))
 
     def _end_paragraph(self) -> None:
-        paragraph, self.paragraph = self.paragraph, _Paragraph()
+        paragraph, self.paragraph = self.paragraph, _FdxParagraph()
         element = Element(paragraph.line, paragraph.kind, tuple(paragraph.runs))
         if element.kind == "character" and self.path == _DUAL_PARAGRAPH:
             element = element._replace(dual=self.dual_speakers > 0)
@@ -117,12 +117,12 @@ class _Reader(ContentHandler):
             self.elements.append(element._replace(kind="note", continues=within))
 
 
-def _with_notes(run: Run) -> list[Run]:
+def _with_notes(run: TextRun) -> list[TextRun]:
     """Writers type Fountain's [[notes]] in Final Draft too."""
     runs = []
     for index, line in enumerate(lines_of(run.text)):
         first, *others = line.marked.split(NOTE)
-        runs.append(Run(" " * bool(index) + first, run.style))
+        runs.append(TextRun(" " * bool(index) + first, run.style))
         for note, after in zip(line.notes, others, strict=True):
-            runs += [Run(note, "note"), Run(after, run.style)]
+            runs += [TextRun(note, "note"), TextRun(after, run.style)]
     return runs

@@ -4,7 +4,7 @@ import re
 
 from server.screenplay.play import LineKind
 from server.screenplay.reading.elements import Element, Script
-from server.screenplay.reading.inline import NOTE, Line, lines_of, runs_of
+from server.screenplay.reading.inline import NOTE, SourceLine, lines_of, runs_of
 
 MOST_PARENTHETICAL_LINES = 4
 
@@ -39,7 +39,7 @@ def read_fountain(text: str) -> Script:
     return Script(title, elements)
 
 
-def _title_page(lines: list[Line]) -> tuple[str, int]:
+def _title_page(lines: list[SourceLine]) -> tuple[str, int]:
     """The title, and where the script itself starts."""
     start = next((at for at, line in enumerate(lines) if line.text), len(lines))
     end = next((at for at in range(start, len(lines)) if not (lines[at].text or lines[at].cut)), len(lines))
@@ -52,11 +52,11 @@ def _title_page(lines: list[Line]) -> tuple[str, int]:
         if not line.marked[0].isspace() or _TITLE_KEY.match(value):
             key, _, value = value.partition(":")
         if key.strip().lower() == "title":
-            title.append(_element(Line(0), "action", value).text)
+            title.append(_element(SourceLine(0), "action", value).text)
     return " ".join(filter(None, title)), end
 
 
-def _outside_speech(line: Line, starts: bool) -> Element:
+def _outside_speech(line: SourceLine, starts: bool) -> Element:
     text = line.text
     if text.startswith(("!", "~")):
         return _element(line, "action", line.marked.replace(text[0], "", 1))
@@ -72,7 +72,7 @@ def _is_transition(text: str) -> bool:
     return text.isupper() and bool(_TRANSITION.search(text))
 
 
-def _is_cue(lines: list[Line], at: int) -> bool:
+def _is_cue(lines: list[SourceLine], at: int) -> bool:
     text = lines[at].text
     if not text or text.startswith(_FORCED) or _HEADING.match(text) or _is_transition(text):
         return False
@@ -82,7 +82,7 @@ def _is_cue(lines: list[Line], at: int) -> bool:
     return _next_with_text(lines, at + 1) is not None
 
 
-def _next_with_text(lines: list[Line], at: int) -> int | None:
+def _next_with_text(lines: list[SourceLine], at: int) -> int | None:
     """Unless a truly blank line comes first."""
     while at < len(lines) and not lines[at].text:
         if not (lines[at].cut or lines[at].marked == _KEEPS_SPEECH_GOING):
@@ -91,7 +91,7 @@ def _next_with_text(lines: list[Line], at: int) -> int | None:
     return at if at < len(lines) else None
 
 
-def _read_speech(lines: list[Line], at: int, elements: list[Element]) -> int:
+def _read_speech(lines: list[SourceLine], at: int, elements: list[Element]) -> int:
     """Gives the place of the first line after it."""
     cue = lines[at]
     name = _element(cue, "character", cue.text.removeprefix("@").replace("^", ""), notes_last=True)
@@ -104,7 +104,7 @@ def _read_speech(lines: list[Line], at: int, elements: list[Element]) -> int:
         at = _parenthetical_end(lines, following)
         if at > following:
             wrapped = lines[following:at]
-            whole = Line(wrapped[0].number, notes=[note for line in wrapped for note in line.notes])
+            whole = SourceLine(wrapped[0].number, notes=[note for line in wrapped for note in line.notes])
             elements.append(_element(whole, "parenthetical", " ".join(line.marked for line in wrapped)))
         else:
             line, at = lines[following], following + 1
@@ -116,12 +116,12 @@ def _read_speech(lines: list[Line], at: int, elements: list[Element]) -> int:
     return at
 
 
-def _starts_afresh(lines: list[Line], at: int) -> bool:
+def _starts_afresh(lines: list[SourceLine], at: int) -> bool:
     text = lines[at].text
     return bool(_HEADING.match(text)) or _is_transition(text) or _is_cue(lines, at)
 
 
-def _parenthetical_end(lines: list[Line], start: int) -> int:
+def _parenthetical_end(lines: list[SourceLine], start: int) -> int:
     """`start` itself if none starts there. One may be wrapped over a few lines."""
     if lines[start].text.startswith("("):
         for at, line in enumerate(lines[start : start + MOST_PARENTHETICAL_LINES], start):
@@ -132,11 +132,11 @@ def _parenthetical_end(lines: list[Line], start: int) -> int:
     return start
 
 
-def _notes_alone(line: Line, within: bool = False) -> list[Element]:
+def _notes_alone(line: SourceLine, within: bool = False) -> list[Element]:
     if not line.notes:
         return []
     return [_element(line, "note", "", notes_last=True)._replace(continues=within)]
 
 
-def _element(line: Line, kind: LineKind, marked: str, notes_last: bool = False) -> Element:
+def _element(line: SourceLine, kind: LineKind, marked: str, notes_last: bool = False) -> Element:
     return Element(line.number, kind, runs_of(marked + NOTE * len(line.notes) * notes_last, line.notes))

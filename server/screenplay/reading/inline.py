@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from server.screenplay.reading.elements import Run
+from server.screenplay.reading.elements import TextRun
 
 NOTE = "\0"  # stands in a line's text where a note was. No script holds one
 
@@ -15,7 +15,7 @@ _MARK = re.compile(r"(\\[*_]|\*+|_|\0)")
 
 
 @dataclass
-class Line:
+class SourceLine:
     number: int
     marked: str = ""  # with NOTE for each of `notes`
     notes: list[str] = field(default_factory=list)
@@ -26,10 +26,10 @@ class Line:
         return self.marked.replace(NOTE, "").strip()
 
 
-def lines_of(text: str) -> Iterator[Line]:
+def lines_of(text: str) -> Iterator[SourceLine]:
     """A boneyard or note that spans lines joins what is before it to what is after it."""
     number, at, last_closing = 1, 0, text.rfind("*/")
-    line, parts, begun = Line(1), [], False
+    line, parts, begun = SourceLine(1), [], False
     while True:
         found = _OPENING.search(text, at)
         start, end = found.span() if found else (len(text), len(text))
@@ -41,7 +41,7 @@ def lines_of(text: str) -> Iterator[Line]:
             yield line
             if not found:
                 return
-            line, parts, begun = Line(number + 1), [], False
+            line, parts, begun = SourceLine(number + 1), [], False
         elif found[0] == "/*" and last_closing >= end:
             end, line.cut = text.index("*/", end) + 2, True
         elif note := _NOTE.match(text, start):
@@ -53,7 +53,7 @@ def lines_of(text: str) -> Iterator[Line]:
         number, at = number + text.count("\n", start, end), end
 
 
-def runs_of(marked: str, notes: list[str]) -> tuple[Run, ...]:
+def runs_of(marked: str, notes: list[str]) -> tuple[TextRun, ...]:
     """Italics, bold and underlining are all stress. A mark with no partner on its line is text."""
     parts = _MARK.split(marked)
     turns, waiting = _pairs(parts), iter(notes)
@@ -62,9 +62,11 @@ def runs_of(marked: str, notes: list[str]) -> tuple[Run, ...]:
         if index in turns:
             depth += turns[index]
         elif part == NOTE:
-            runs.append(Run(next(waiting), "note"))
+            runs.append(TextRun(next(waiting), "note"))
         elif part:
-            runs.append(Run(part.removeprefix("\\") if index % 2 else part, "stress" if depth else "plain"))
+            runs.append(
+                TextRun(part.removeprefix("\\") if index % 2 else part, "stress" if depth else "plain")
+            )
     return tuple(runs)
 
 

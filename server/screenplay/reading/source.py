@@ -4,10 +4,10 @@ import re
 import unicodedata
 from pathlib import Path
 
+from server.base.files import read_bytes
 from server.screenplay.reading.elements import Script, ScriptError
 from server.screenplay.reading.final_draft import read_final_draft
 from server.screenplay.reading.fountain import read_fountain
-from server.stage.files import read_bytes
 
 MAX_FILE_BYTES = 10_000_000
 MAX_LENGTH = 1_000_000  # characters of a script's own text: about 800 pages

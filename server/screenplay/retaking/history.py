@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from server.screenplay.adjustments import Adjustments, Tastes
-from server.screenplay.directing.production import Production
 from server.screenplay.notes.file import notes_path
 from server.screenplay.notes.notebook import notes_for
+from server.screenplay.production import Production
 from server.takes.opening import NotesFrom
 
 

@@ -5,21 +5,21 @@ from typing import Any
 
 import numpy as np
 
-from server.screenplay.retaking.recital import Recital
-from server.stage.frame import Cast, Event, Frame, Member, Thing, pose_values
+from server.screenplay.retaking.recorded_speech import RecordedSpeech
+from server.stage.frame import Cast, CastMember, Event, Frame, Thing, pose_values
 from server.takes.crossfade import Crossfade, identity, subjects_of
 from server.takes.ongoing import ENDS, NAMING_KEYS
 
 SAME_WITHIN = 1e-4  # a take's own rounding is a third of this
 
 
-class Join:
+class TakeJoin:
     """`old` and `new` are the last frames before the line. They are blended only if they differ."""
 
     def __init__(self, old: Frame, new: Frame, blend_ticks: int) -> None:
         earlier = {identity(subject): subject for subject in subjects_of(old.cast)}
         # Whatever is in both casts stays one track.
-        self._continued: dict[Member | Thing, Any] = {
+        self._continued: dict[CastMember | Thing, Any] = {
             subject: earlier.get(identity(subject), subject) for subject in subjects_of(new.cast)
         }
         self.is_exact = are_alike(old, new)
@@ -67,35 +67,47 @@ class OpenActions:
                     starts.pop(key, None)
 
 
-def with_kept_happenings(new: Frame, old: Frame | None, recital: Recital, locked: Collection[str]) -> Frame:
+def with_kept_happenings(
+    new: Frame, old: Frame | None, recorded_speech: RecordedSpeech, locked: Collection[str]
+) -> Frame:
     """Kept lines, and all that locked actors do, sound and are told of as in the old take."""
 
     def is_kept(event: Event, utterances: set[str]) -> bool:
         return event.get("utterance") in utterances or event.get("actor") in locked
 
-    events = [_renamed(event, recital) for event in new.events if not is_kept(event, recital.stand_ins)]
-    clips = [
-        clip._replace(utterance=name_for(clip.utterance, recital))
-        for clip in new.clips
-        if clip.utterance not in recital.stand_ins
+    events = [
+        _renamed(event, recorded_speech)
+        for event in new.events
+        if not is_kept(event, recorded_speech.stand_ins)
     ]
-    silenced = [name_for(its, recital) for its in new.silenced if its not in recital.stand_ins]
+    clips = [
+        clip._replace(utterance=name_for(clip.utterance, recorded_speech))
+        for clip in new.clips
+        if clip.utterance not in recorded_speech.stand_ins
+    ]
+    silenced = [
+        name_for(its, recorded_speech) for its in new.silenced if its not in recorded_speech.stand_ins
+    ]
     if old:
-        events = [event for event in old.events if is_kept(event, recital.kept)] + events
-        clips = [clip for clip in old.clips if clip.utterance in recital.kept] + clips
-        silenced += [utterance for utterance in old.silenced if utterance in recital.kept]
+        events = [event for event in old.events if is_kept(event, recorded_speech.kept)] + events
+        clips = [clip for clip in old.clips if clip.utterance in recorded_speech.kept] + clips
+        silenced += [utterance for utterance in old.silenced if utterance in recorded_speech.kept]
     return new._replace(events=events, clips=clips, silenced=silenced)
 
 
-def name_for(utterance: str, recital: Recital) -> str:
+def name_for(utterance: str, recorded_speech: RecordedSpeech) -> str:
     """After a jump the two takes count their utterances differently, and no name may be used twice."""
-    while utterance in recital.kept:
+    while utterance in recorded_speech.kept:
         utterance += "r"
     return utterance
 
 
-def _renamed(event: Event, recital: Recital) -> Event:
-    return event | {"utterance": name_for(event["utterance"], recital)} if "utterance" in event else event
+def _renamed(event: Event, recorded_speech: RecordedSpeech) -> Event:
+    return (
+        event | {"utterance": name_for(event["utterance"], recorded_speech)}
+        if "utterance" in event
+        else event
+    )
 
 
 def are_alike(old: Frame, new: Frame) -> bool:

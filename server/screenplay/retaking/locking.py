@@ -5,27 +5,28 @@ from collections.abc import Collection
 
 import numpy as np
 
+from motion.api import eyes
 from motion.core.rotations import quat, rotate
 from motion.core.vectors import Vec3, vec
 from motion.rig.skeleton import EYE, HIPS, PARENTS
-from server.screenplay.directing.floor import StageFloor
-from server.stage import cues
-from server.stage.actions.action import LEGS
-from server.stage.frame import PLACE, POSE, Cast, Frame, Member
+from server import cues
+from server.screenplay.directing.context import DirectorContext
+from server.stage.frame import PLACE, POSE, Cast, CastMember, Frame
+from server.stage.state.action import LEGS
 
 EYES_APART_M, PLACES_APART_M = 0.03, 0.3  # how far an understudy may be out
 CHECK_PLACE_S = 0.5
 
 
 class Locks:
-    def __init__(self, actors: Collection[str], floor: StageFloor) -> None:
-        self._actors, self._floor = actors, floor
+    def __init__(self, actors: Collection[str], ctx: DirectorContext) -> None:
+        self._actors, self._ctx = actors, ctx
         self._props: set[str] = set()  # that a locked actor has, or had last
 
     def shown(self, new: Frame, old: Frame) -> Frame:
         """The new frame, with the locked actors and their props as they are in the old."""
-        for who, part in self._floor.company.parts.items():
-            held = set(filter(None, part.holding))
+        for who, state in self._ctx.world.actors.items():
+            held = set(filter(None, state.holding))
             self._props = self._props | held if who in self._actors else self._props - held
         rows = [row for row in zip(new.cast.members, new.poses, strict=True) if row[0].id not in self._actors]
         rows += [row for row in zip(old.cast.members, old.poses, strict=True) if row[0].id in self._actors]
@@ -43,24 +44,24 @@ class Locks:
 
     def keep_up(self, old: Frame) -> None:
         """Have the others look at each locked actor's own eyes, and stand by where it really is."""
-        company, stage = self._floor.company, self._floor.stage
+        world, stage = self._ctx.world, self._ctx.stage
         for member, pose in zip(old.cast.members, old.poses, strict=True):
-            if member.id in self._actors and member.id in company.parts:
-                gaze, eyes = company[member.id].body.gaze, _eyes(member, pose)
-                if math.dist(gaze.eyes, eyes) > EYES_APART_M:
-                    gaze.eyes[:] = eyes
+            if member.id in self._actors and member.id in world.actors:
+                body, shown = world[member.id].body, _eyes(member, pose)
+                if math.dist(eyes.position(body), shown) > EYES_APART_M:
+                    eyes.show_eyes_at(body, shown)
                 if stage.tick % math.ceil(CHECK_PLACE_S * stage.rate) == 0:
                     self._walk_to(member.id, float(pose["hips"][0]), float(pose["hips"][2]))
 
     def _walk_to(self, who: str, x: float, z: float) -> None:
-        floor, part = self._floor, self._floor.company.parts[who]
-        is_busy = any(LEGS in action.parts for action in part.actions)
-        is_busy |= bool(part.seat) or any(errand.who == who for errand in floor.performance.errands)
-        if not is_busy and math.dist(floor.spot(who), (x, z)) > PLACES_APART_M:
-            floor.give(cues.Walk(who, [x, z]))
+        ctx, state = self._ctx, self._ctx.world.actors[who]
+        is_busy = any(LEGS in action.parts for action in state.actions)
+        is_busy |= bool(state.seat) or any(errand.who == who for errand in ctx.performance.errands)
+        if not is_busy and math.dist(ctx.spot(who), (x, z)) > PLACES_APART_M:
+            ctx.give(cues.Walk(who, [x, z]))
 
 
-def joint_at(member: Member, pose: np.void, bone: int, offset: Vec3 | None = None) -> Vec3:
+def joint_at(member: CastMember, pose: np.void, bone: int, offset: Vec3 | None = None) -> Vec3:
     """Where a bone begins, in stage space. `offset` stands in for its own, from its parent."""
     offsets = member.avatar.rig.offset
     point, bone = offset or vec(offsets[bone]), int(PARENTS[bone])
@@ -69,6 +70,6 @@ def joint_at(member: Member, pose: np.void, bone: int, offset: Vec3 | None = Non
     return vec(pose["hips"]) + rotate(quat(pose["rotations"][HIPS]), point)
 
 
-def _eyes(member: Member, pose: np.void) -> Vec3:
+def _eyes(member: CastMember, pose: np.void) -> Vec3:
     """The point between them."""
     return joint_at(member, pose, EYE, vec(member.avatar.rig.offset[EYE])._replace(x=0.0))

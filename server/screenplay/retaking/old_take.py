@@ -8,17 +8,17 @@ from typing import NamedTuple
 
 from server.screenplay.directing.performance import Timetable
 from server.screenplay.directing.places import Place
+from server.screenplay.notes.renumbering import CUT, number_of, renumbered
 from server.screenplay.play import Play, Speech
-from server.screenplay.renumbering import CUT, number_of, renumbered
 from server.stage.frame import Event
 from server.takes.format import TakeError
-from server.takes.reader import Take
+from server.takes.reader import TakeReader
 
 RUN_UP_S = 1.0  # before the first line of a take that starts within the play
 PLACING = ("script.scene", "script.beat", "script.move")
 
 
-class Beat(NamedTuple):
+class RecordedBeat(NamedTuple):
     tick: int  # at which a line was prepared
     number: int
     was: int  # its number when the take was made
@@ -27,14 +27,16 @@ class Beat(NamedTuple):
 class OldTake:
     """Only the unbroken run of lines about line `number` counts, since a take may hold jumps and joins."""
 
-    def __init__(self, take: Take, play: Play, number: int) -> None:
+    def __init__(self, take: TakeReader, play: Play, number: int) -> None:
         self.take, self.number, self._play = take, number, play
         # From here on, all numbers are the script's as it now is.
         timed = merge(take.timed_events(0, take.ticks), take.timed_cues(0, take.ticks), key=itemgetter(0))
         whole = renumbered(timed, play)
         self.cues = [(tick, it) for tick, it in whole if "event" not in it]
         self.events = events = [(tick, it) for tick, it in whole if "event" in it]
-        beats = [Beat(tick, e["number"], e.pop("was")) for tick, e in events if e["event"] == "script.beat"]
+        beats = [
+            RecordedBeat(tick, e["number"], e.pop("was")) for tick, e in events if e["event"] == "script.beat"
+        ]
         own = _beat_of(take, beats := _with_new_line(beats, number), number)
         self.tick = own.tick  # at which the line's preparation starts
         part = _part_about(take, self.tick, number)
@@ -126,10 +128,10 @@ class OldTake:
         return (tick - self.first_tick) / self.take.rate
 
 
-def _with_new_line(beats: list[Beat], number: int) -> list[Beat]:
+def _with_new_line(beats: list[RecordedBeat], number: int) -> list[RecordedBeat]:
     """A line that was written after the take begins where the one that it displaced did."""
     if all(beat.number != number for beat in beats):
-        before = Beat(0, 0, 0)
+        before = RecordedBeat(0, 0, 0)
         for index, beat in enumerate(beats):
             if beat.was == before.was + 1 and before.number < number < beat.number:
                 return [*beats[:index], beat._replace(number=number), *beats[index + 1 :]]
@@ -137,12 +139,12 @@ def _with_new_line(beats: list[Beat], number: int) -> list[Beat]:
     return beats
 
 
-def _is_edited(beats: list[Beat]) -> bool:
+def _is_edited(beats: list[RecordedBeat]) -> bool:
     """Whether lines have been put in or cut among these."""
     return any(b.was - a.was == 1 != b.number - a.number for a, b in pairwise(beats))
 
 
-def _beat_of(take: Take, beats: list[Beat], number: int) -> Beat:
+def _beat_of(take: TakeReader, beats: list[RecordedBeat], number: int) -> RecordedBeat:
     """The last, if the take has the line more than once."""
     if own := [beat for beat in beats if beat.number == number]:
         return own[-1]
@@ -154,7 +156,7 @@ def _beat_of(take: Take, beats: list[Beat], number: int) -> Beat:
     raise TakeError(f"{take.path} does not reach line {number}. Perform the script afresh instead.")
 
 
-def _part_about(take: Take, tick: int, number: int) -> range:
+def _part_about(take: TakeReader, tick: int, number: int) -> range:
     """The ticks between the joins on either side."""
     start = max((join.end_tick for join in take.facts.joins if join.first_tick <= tick), default=0)
     if tick < start:

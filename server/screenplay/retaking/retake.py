@@ -7,29 +7,34 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from server import cues
 from server.screenplay.adjustments import Tastes
-from server.screenplay.directing.floor import StageFloor
+from server.screenplay.directing.context import DirectorContext
 from server.screenplay.directing.places import share_done
-from server.screenplay.directing.production import Production
 from server.screenplay.notes.change import known
 from server.screenplay.notes.notebook import Notebook
+from server.screenplay.production import Production
 from server.screenplay.retaking.catching_up import catch_up
 from server.screenplay.retaking.history import direction_of, taken_over, wait_s
-from server.screenplay.retaking.joining import Join, OpenActions, are_alike, name_for, with_kept_happenings
+from server.screenplay.retaking.joining import (
+    OpenActions,
+    TakeJoin,
+    are_alike,
+    name_for,
+    with_kept_happenings,
+)
 from server.screenplay.retaking.locking import Locks
 from server.screenplay.retaking.old_take import OldTake
-from server.screenplay.retaking.recital import Recital
+from server.screenplay.retaking.recorded_speech import RecordedSpeech
 from server.screenplay.retaking.voices import voices_in, with_old_voices
-from server.stage import cues
 from server.stage.frame import Event, Frame
 from server.stage.stage import Stage
-from server.stage.taste import give_tastes
 from server.takes.format import TakeError
+from server.takes.frames import TakeFrames
 from server.takes.ongoing import shifted
 from server.takes.opening import NotesFrom
 from server.takes.provenance import joins_within
-from server.takes.reader import Take
-from server.takes.reel import Reel
+from server.takes.reader import TakeReader
 from server.takes.writer import drafting
 
 BLEND_S = 0.5
@@ -40,7 +45,7 @@ REPORT_TICKS = 10
 class Retake:
     """Raises at once, before any slow work, if it cannot be made."""
 
-    def __init__(self, production: Production, take: Take, number: int, lock: Collection[str]) -> None:
+    def __init__(self, production: Production, take: TakeReader, number: int, lock: Collection[str]) -> None:
         if not take.facts.screenplay:
             raise TakeError(f"{take.path} was not made from a screenplay, or was spliced from several.")
         setting = Notebook(production.play, production.path, production.show.library).setting(number)
@@ -73,31 +78,33 @@ class Retake:
     def write(self, path: Path, report: Callable[[float], None]) -> float:
         """Returns its length in seconds."""
         old, take, screenplay = self._old, self._old.take, self._production.screenplay
-        floor, recital = self._set_up()
+        ctx, recorded_speech = self._set_up()
         history = [entry for entry in self._history if entry.number < old.number]
         history += [NotesFrom(old.number, entry.text) for entry in screenplay.notes[-1:]]
         share, ticks = share_done(self._production.play), 0
         with drafting(path, take.rate, take.seed) as writer:
             for tick, cue in takewhile(lambda timed: timed[0] < old.tick, old.cues):
                 writer.add_cue(tick, cue)
-            for ticks, frame in enumerate(self._frames(floor, recital), 1):
+            for ticks, frame in enumerate(self._frames(ctx, recorded_speech), 1):
                 writer.add(frame)
                 if ticks % REPORT_TICKS == 0:
-                    report(share(floor.performance.next))
+                    report(share(ctx.performance.next))
             orders = {
-                name_for(u, recital): its for u, its in recital.orders.items() if u not in recital.stand_ins
+                name_for(u, recorded_speech): its
+                for u, its in recorded_speech.orders.items()
+                if u not in recorded_speech.stand_ins
             }
-            orders |= {u: its for u, its in take.facts.orders.items() if u in recital.kept}
+            orders |= {u: its for u, its in take.facts.orders.items() if u in recorded_speech.kept}
             writer.note(screenplay=replace(screenplay, notes=tuple(history)), orders=orders)
             writer.note(joins=joins_within(take.facts.joins, range(old.tick + 1)))
         return ticks / take.rate
 
-    def _set_up(self) -> tuple[StageFloor, Recital]:
+    def _set_up(self) -> tuple[DirectorContext, RecordedSpeech]:
         old, production = self._old, self._production
         was = direction_of(self._history, production)
         now = taken_over(was, old.number, production.adjustments, production.tastes, self._locked)
         stage = Stage(old.take.seed, old.take.rate, production.show.library)
-        stage.prompter = recital = Recital(old, self._locked, self._revoiced)
+        stage.voice_queue = recorded_speech = RecordedSpeech(old, self._locked, self._revoiced)
         performance = production.put_on(stage)
         performance.adjustments, performance.timetable = now.adjustments, old.timetable(bool(self._locked))
         for number in (starts_s := performance.timetable.speeches_s):
@@ -107,26 +114,26 @@ class Retake:
         performance.tastes = was.tastes[min(was.tastes)]
         if old.first_number:
             stage.take([cues.Jump(number=old.first_number)])
-        return StageFloor(stage, performance), recital
+        return DirectorContext(stage, performance), recorded_speech
 
-    def _frames(self, floor: StageFloor, recital: Recital) -> Iterator[Frame]:
-        old, reel, locks = self._old, Reel(self._old.take), Locks(self._locked, floor)
+    def _frames(self, ctx: DirectorContext, recorded_speech: RecordedSpeech) -> Iterator[Frame]:
+        old, take_frames, locks = self._old, TakeFrames(self._old.take), Locks(self._locked, ctx)
         events, actions = defaultdict[int, list[Event]](list), OpenActions(self._locked)
         for tick, event in old.events:
             events[tick].append(event)
         for tick in range(min(old.first_tick, 0), old.tick):
             if tick >= old.first_tick:
-                actions.hear_new((played := self._step(floor, tick)).events)
+                actions.hear_new((played := self._step(ctx, tick)).events)
                 # The last time is just soon enough for the stage to show it before the join.
                 left, rate = old.tick - 2 - tick, old.take.rate
                 is_time = left % round(CATCH_UP_EVERY_S * rate) == 0 and left <= CATCH_UP_FOR_S * rate
-                if is_time and not are_alike(picture := reel.picture(max(tick, 0)), played):
-                    catch_up(floor, played, picture, reel)
+                if is_time and not are_alike(picture := take_frames.picture(max(tick, 0)), played):
+                    catch_up(ctx, played, picture, take_frames)
             if tick >= 0:
                 actions.hear_old(events[tick])
-                yield reel.frame(tick)._replace(events=events[tick])
-        frame = reel.picture(max(old.tick - 1, 0))  # a recording may start with the very line
-        join = Join(frame, played, blend_ticks := round(BLEND_S * old.take.rate))
+                yield take_frames.frame(tick)._replace(events=events[tick])
+        frame = take_frames.picture(max(old.tick - 1, 0))  # a recording may start with the very line
+        join = TakeJoin(frame, played, blend_ticks := round(BLEND_S * old.take.rate))
         if not join.is_exact:
             self.remarks.append(
                 f"The old take did not repeat exactly, so it is blended at {frame.time:.2f} s."
@@ -134,7 +141,7 @@ class Retake:
         last_locked = None
         for tick in count(old.tick):
             is_locked = bool(self._locked) and tick < old.end_tick
-            if not is_locked and floor.performance.state != "running":
+            if not is_locked and ctx.performance.state != "running":
                 return
             if self._locked and tick == old.end_tick:
                 if not old.is_played_out:
@@ -142,10 +149,10 @@ class Retake:
                 self.remarks.append(
                     f"The scene outlasts the old take, so the locks end at {frame.time:.2f} s."
                 )
-                join, last_locked = Join(frame, played, blend_ticks), frame
-            before = reel.frame(tick)._replace(events=events[tick]) if tick < old.end_tick else None
-            frame = join.carried(played := self._step(floor, tick), before or last_locked)
-            frame = with_kept_happenings(frame, before, recital, self._locked if before else ())
+                join, last_locked = TakeJoin(frame, played, blend_ticks), frame
+            before = take_frames.frame(tick)._replace(events=events[tick]) if tick < old.end_tick else None
+            frame = join.carried(played := self._step(ctx, tick), before or last_locked)
+            frame = with_kept_happenings(frame, before, recorded_speech, self._locked if before else ())
             if tick == old.tick:
                 frame = frame._replace(events=[*actions.handed_over(frame.time), *frame.events])
             self.remarks += [in_words(event) for event in frame.events if event["event"] == "script.failed"]
@@ -154,13 +161,13 @@ class Retake:
                 locks.keep_up(before)
             yield frame
 
-    def _step(self, floor: StageFloor, tick: int) -> Frame:
+    def _step(self, ctx: DirectorContext, tick: int) -> Frame:
         if (tastes := self._tastes.get(tick)) is not None:
-            give_tastes(floor.stage, tastes)
-        return shifted(floor.stage.step(), self._old.first_tick, floor.stage.rate)
+            ctx.give_tastes(tastes)
+        return shifted(ctx.stage.step(), self._old.first_tick, ctx.stage.rate)
 
 
-def show_of(take: Take, script: Path) -> Path | None:
+def show_of(take: TakeReader, script: Path) -> Path | None:
     """The show that a take was played in, as it now is beside the script."""
     if not (take.facts.screenplay and (name := Path(take.facts.screenplay.show_name).name)):
         return None

@@ -5,19 +5,19 @@ from collections.abc import Collection
 import numpy as np
 from msgspec.structs import replace
 
-from motion.core.compiled import Floats
-from server.screenplay.directing.production import Production
-from server.stage.speech.prompter import shared_worker
+from common.arrays import Floats
+from server.screenplay.production import Production
+from server.stage.state.voice_queue import shared_worker
 from server.takes.format import TakeError
-from server.takes.reader import Take
+from server.takes.reader import TakeReader
 from voice.casting import CAST, voice_named
 from voice.orders import Directed, Sentence, VoiceError
-from voice.speech import Speech
+from voice.speech import SpeechAudio
 
 SPECTRUM_SAMPLES = 256
 
 
-def voices_in(take: Take, now: dict[str, str]) -> dict[str, str]:
+def voices_in(take: TakeReader, now: dict[str, str]) -> dict[str, str]:
     assert take.facts.screenplay
     if named := take.facts.screenplay.voices:
         return named
@@ -25,7 +25,7 @@ def voices_in(take: Take, now: dict[str, str]) -> dict[str, str]:
 
 
 def with_old_voices(
-    production: Production, take: Take, were: dict[str, str], heard: Collection[str]
+    production: Production, take: TakeReader, were: dict[str, str], heard: Collection[str]
 ) -> tuple[Production, list[str]]:
     """`heard` are the actors whose old speech is kept. Also gives what the user should be told."""
     now = production.screenplay.voices
@@ -51,7 +51,7 @@ def with_old_voices(
     ]
 
 
-def _by_ear(take: Take, who: str, voice: str) -> str:
+def _by_ear(take: TakeReader, who: str, voice: str) -> str:
     """Early takes do not name their voices. Each engine says the longest sentence, and the nearer wins."""
     engine, _, member = voice.partition(":")
     if engine != "piper" or member not in CAST:
@@ -69,7 +69,7 @@ def _by_ear(take: Take, who: str, voice: str) -> str:
         raise TakeError(str(error)) from None
 
 
-def _log_spectrum(speech: Speech) -> Floats:
+def _log_spectrum(speech: SpeechAudio) -> Floats:
     from scipy.signal import welch  # slow to import, and seldom needed
 
     spectrum: Floats = np.log(

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from affect.mind.state import Mind
-from server.stage import cues
+from server import cues
 
 # Each table, the cue that its entries become, and the field that their names fill.
 TABLES = {

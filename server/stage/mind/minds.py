@@ -7,21 +7,23 @@ from functools import partial
 from affect import direction
 from affect.emotions import EMOTIONS
 from affect.mind.cycle import think
-from affect.mind.state import Feeling, Happening, Percept, Spot, feeling_key
-from affect.mind.thinker import Thinker, Turn, spaced
+from affect.mind.state import FeltEmotion, Happening, Percept, Spot, feeling_key
+from affect.mind.thinker import IntentionChange, Thinker, spaced
 from affect.temperament import TRAITS
+from common.errors import UserError
+from common.names import actor_id, display_name
+from motion.api import external, placement
 from motion.core.chance import channel_key, hashed
-from server.stage import cues
-from server.stage.actions.action import NEVER
-from server.stage.actions.agenda import Agenda
-from server.stage.actions.verbs import VERBS
-from server.stage.company import Company, Part
-from server.stage.cues import CueError, cue_name
+from server import cues
+from server.cues import cue_name
 from server.stage.frame import Event
-from server.stage.looking import look
 from server.stage.mind.pursuing import activity_of, is_absorbed, own_pursuit
-from server.stage.mind.senses import Senses
-from server.stage.names import actor_id, display_name
+from server.stage.mind.senses import Perception
+from server.stage.scheduler import Scheduler
+from server.stage.state.action import NEVER
+from server.stage.state.actor import ActorState
+from server.stage.state.looking import look
+from server.stage.state.world import World
 
 # Both vary by chance, which also spreads a crowd's thinking over many ticks.
 BETWEEN_THOUGHTS_S, REACTION_S = (0.7, 1.1), (0.12, 0.4)
@@ -37,132 +39,142 @@ DIRECTING = (cues.Look, cues.Stop, cues.Cut, cues.Release, cues.Wear)
 
 
 class Minds:
-    def __init__(self, agenda: Agenda) -> None:
-        self.agenda, self.company = agenda, agenda.company
-        self.senses = Senses(self.company)
+    def __init__(self, scheduler: Scheduler) -> None:
+        self.scheduler, self.world = scheduler, scheduler.world
+        self.senses = Perception(self.world)
 
     @property
     def now_s(self) -> float:
         """The actors' own time, which the stage's speed scales."""
-        return self.agenda.stage.acted_ticks / self.agenda.stage.rate
+        return self.scheduler.stage.acted_ticks / self.scheduler.stage.rate
 
     def wake(self) -> list[Event]:
         """Run the minds that are due."""
-        company, tick, events = self.company, self.agenda.stage.tick, []
-        if tick >= company.next_thought_tick:
-            due = [(p.mind.wake_tick, who) for who, p in company.parts.items() if p.mind.wake_tick <= tick]
+        world, tick, events = self.world, self.scheduler.stage.tick, []
+        if tick >= world.next_thought_tick:
+            due = [(p.mind.wake_tick, who) for who, p in world.actors.items() if p.mind.wake_tick <= tick]
             most = (
-                max(LEAST_THOUGHTS_A_SECOND, MOST_THOUGHTS_EACH * len(company.parts)) / self.agenda.stage.rate
+                max(LEAST_THOUGHTS_A_SECOND, MOST_THOUGHTS_EACH * len(world.actors))
+                / self.scheduler.stage.rate
             )
             self.senses.survey()
             for _, who in sorted(due):
                 if most <= 0:
                     break
-                most -= 1 if company.parts[who].mind.inbox else IDLE_THOUGHT_COUNTS
+                most -= 1 if world.actors[who].mind.inbox else IDLE_THOUGHT_COUNTS
                 try:
                     events += self._think(who)
                 except Exception as fault:  # live, it costs this thought, and the frames go on
-                    self.agenda.stage.excuse(cues.Autonomy(actor=who), fault)
-                    company.parts[who].mind.wake_tick = NEVER
-                    if company.parts[who].mind.autonomy:
+                    self.scheduler.stage.excuse(cues.Autonomy(actor=who), fault)
+                    world.actors[who].mind.wake_tick = NEVER
+                    if world.actors[who].mind.autonomy:
                         self.rouse(who, BETWEEN_THOUGHTS_S)
-            company.next_thought_tick = min([p.mind.wake_tick for p in company.parts.values()], default=NEVER)
+            world.next_thought_tick = min([p.mind.wake_tick for p in world.actors.values()], default=NEVER)
         return events
 
     def think_now(self, who: str) -> list[Event]:
         self.senses.survey()
         events = self._think(who)
-        self.company.next_thought_tick = 0
+        self.world.next_thought_tick = 0
         return events
 
     def tell(self, who: str, happening: Happening, how: str, spot: Spot | None) -> None:
-        mind = self.company.parts[who].mind
+        mind = self.world.actors[who].mind
         mind.inbox = [*mind.inbox, Percept(happening, how, spot)][-MAX_INBOX:]
         self.rouse(who)
 
     def rouse(self, who: str, within_s: tuple[float, float] = REACTION_S) -> None:
-        mind, stage = self.company.parts[who].mind, self.agenda.stage
+        mind, stage = self.world.actors[who].mind, self.scheduler.stage
         wait_s = within_s[0] + (within_s[1] - within_s[0]) * hashed(
-            channel_key(self.company.seed, who), stage.tick
+            channel_key(self.world.seed, who), stage.tick
         )
         mind.wake_tick = min(mind.wake_tick, stage.tick + math.ceil(wait_s * stage.rate / stage.speed))
-        self.company.next_thought_tick = min(self.company.next_thought_tick, mind.wake_tick)
+        self.world.next_thought_tick = min(self.world.next_thought_tick, mind.wake_tick)
 
     def give_way(self, cue: cues.ActorCue) -> None:
         """An actor who is given something to do drops its own plans first."""
         who = actor_id(cue.actor)
-        mind = self.company.parts[who].mind
-        if mind.autonomy and cue.priority != "will" and _directs(cue):
+        mind = self.world.actors[who].mind
+        if (
+            mind.autonomy
+            and cue.priority != "will"
+            and (cue_name(cue) in self.scheduler.verbs or _directs(cue))
+        ):
             mind.directed_until_s = self.now_s + AFTER_DIRECTION_S
             self.drop_plan(who)
 
     def drop_plan(self, who: str) -> None:
-        if pursuit := own_pursuit(self.company.parts[who]):
-            self.agenda.stop(who, 0, "a change of mind", lambda action: action is pursuit)
+        if pursuit := own_pursuit(self.world.actors[who]):
+            self.scheduler.stop(who, 0, "a change of mind", lambda action: action is pursuit)
 
     def thinker(self, who: str) -> Thinker:
-        company, part = self.company, self.company.parts[who]
-        actor = company[who]
-        affect, (x, _, z) = actor.affect, actor.body.root.position.tolist()
+        world, state = self.world, self.world.actors[who]
+        actor = world[who]
+        affect, (x, _, z) = actor.affect, placement.position(actor.body)
         emotions, intensities = affect.emotion.tolist(), affect.intensity.tolist()
         felt = (
-            Feeling(EMOTIONS[emotions[slot]], intensities[slot], *about)
-            for slot, about in part.abouts.items()
+            FeltEmotion(EMOTIONS[emotions[slot]], intensities[slot], *about)
+            for slot, about in state.abouts.items()
             if intensities[slot]
         )
         return Thinker(
             id=who,
-            mind=part.mind,
-            rules=company.library,
+            mind=state.mind,
+            rules=world.library,
             now_s=self.now_s,
             spot=(x, z),
-            story=company.story,
+            story=world.story,
             traits=dict(zip(TRAITS, affect.traits.tolist(), strict=True)),
-            liking=part.liking,
+            liking=state.liking,
             feelings={feeling_key(f.emotion, f.target, f.cause): f for f in felt},
-            name_of=partial(name_of, company, part),
+            name_of=partial(name_of, world, state),
             whim=partial(self._whim, who),
             sees_it_taken=partial(self.senses.sees_it_taken, who),
         )
 
     def _whim(self, who: str, goal: str) -> float:
-        key = channel_key(self.company.seed, who, "whim") ^ zlib.crc32(goal.encode())
+        key = channel_key(self.world.seed, who, "whim") ^ zlib.crc32(goal.encode())
         return 2 * hashed(key, int(self.now_s / WHIM_S)) - 1
 
     def _think(self, who: str) -> list[Event]:
-        part = self.company.parts[who]
-        me, mind = self.thinker(who), part.mind
+        state = self.world.actors[who]
+        me, mind = self.thinker(who), state.mind
         if mind.autonomy:
-            owned = self.company[who].body.outside.owns_root
-            if owned or any(action.priority or action.reports for action in part.actions):
+            owned = external.owns_root(self.world[who].body)
+            if owned or any(action.priority or action.reports for action in state.actions):
                 mind.directed_until_s = self.now_s + AFTER_DIRECTION_S
-            me.directed, me.activity = self.now_s < mind.directed_until_s, activity_of(self.company, part)
-            if not me.directed and part.look.target and part.look.priority != "will" and not part.look.steady:
+            me.directed, me.activity = self.now_s < mind.directed_until_s, activity_of(self.world, state)
+            if (
+                not me.directed
+                and state.look.target
+                and state.look.priority != "will"
+                and not state.look.steady
+            ):
                 # A look has no end of its own. At its old tick, this one yields to a conversation.
-                look(self.company, cues.Look(actor=who), part.look_tick)
-                self.agenda.rouse(who)
-        think(me, self.senses.glimpse(who, is_absorbed(part)) if mind.autonomy else ())
+                look(self.world, cues.Look(actor=who), state.look_tick)
+                self.scheduler.rouse(who)
+        think(me, self.senses.glimpse(who, is_absorbed(state)) if mind.autonomy else ())
         mind.wake_tick = NEVER
         if mind.autonomy:
             self.rouse(who, BETWEEN_THOUGHTS_S)
-            mind.wake_tick += -mind.wake_tick % math.ceil(BEAT_S * self.agenda.stage.rate)
+            mind.wake_tick += -mind.wake_tick % math.ceil(BEAT_S * self.scheduler.stage.rate)
         if me.reliked:
-            self.company.tell_likings(of=who)
+            self.world.tell_likings(of=who)
         events = [*self._feel(me), *(self._act_on(me, turn) for turn in me.turns)]
-        time_s = self.agenda.stage.tick / self.agenda.stage.rate
+        time_s = self.scheduler.stage.tick / self.scheduler.stage.rate
         return [{"time": time_s, "event": event.pop("event"), "actor": who, **event} for event in events]
 
     def _feel(self, me: Thinker) -> list[Event]:
         events: list[Event] = []
         for emotion, intensity, target, cause in (me.feelings[key] for key in sorted(me.stirred)):
             feeling = direction.Feeling(emotion, intensity, False, direction.About(target, cause))
-            direction.feel(self.company[me.id].affect, self.company.parts[me.id].abouts, feeling)
+            direction.feel(self.world[me.id].affect, self.world.actors[me.id].abouts, feeling)
             if intensity:
                 about = {"emotion": emotion, "intensity": intensity, "target": target or None, "cause": cause}
                 events.append({"event": "emotion.stirred", **about})
         return events
 
-    def _act_on(self, me: Thinker, turn: Turn) -> Event:
+    def _act_on(self, me: Thinker, turn: IntentionChange) -> Event:
         intention = turn.intention
         event: Event = {
             "event": f"goal.{turn.what}",
@@ -174,25 +186,25 @@ class Minds:
             self.drop_plan(me.id)
             return event | ({"reason": intention.outcome} if turn.what == "failed" else {})
         target: cues.Place | None = intention.target or None
-        on_stage = target in self.company.parts or target in self.company.set.things
-        if target and not on_stage and self.company.library.goal[intention.goal].target == "anything":
+        on_stage = target in self.world.actors or target in self.world.set.things
+        if target and not on_stage and self.world.library.goal[intention.goal].target == "anything":
             target = list(me.mind.known[intention.target].spot)
         cue = cues.Pursue(actor=me.id, goal=intention.goal, target=target, priority="will")
         try:
-            self.agenda.stage.check(cue)
-        except CueError:
+            self.scheduler.stage.check(cue)
+        except UserError:
             intention.outcome = "gone"
         else:
-            intention.plan = self.agenda.add(cue, reports=False).serial
-            self.agenda.rouse(me.id)
+            intention.plan = self.scheduler.add(cue, reports=False).serial
+            self.scheduler.rouse(me.id)
         return event | {"resumed": intention.resumed}
 
 
-def name_of(company: Company, part: Part, id: str) -> str:
+def name_of(world: World, state: ActorState, id: str) -> str:
     """As `part`'s mind would put it in a sentence."""
-    if id in company.parts:
-        return company.parts[id].name
-    if id in part.mind.known and part.mind.known[id].is_person:
+    if id in world.actors:
+        return world.actors[id].name
+    if id in state.mind.known and state.mind.known[id].is_person:
         return display_name(id)
     return id and f"the {spaced(id)}"
 
@@ -200,4 +212,4 @@ def name_of(company: Company, part: Part, id: str) -> str:
 def _directs(cue: cues.ActorCue) -> bool:
     if isinstance(cue, cues.Pose):
         return cue.position is not None or cue.facing is not None
-    return cue_name(cue) in VERBS or isinstance(cue, DIRECTING)
+    return isinstance(cue, DIRECTING)

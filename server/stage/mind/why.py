@@ -7,14 +7,13 @@ from affect.mind.memory import strength
 from affect.mind.rules import MOTIVES
 from affect.mind.state import Why
 from affect.mind.thinker import Thinker, spaced
-from motion.core.tables import suggest
-from server.stage import cues
-from server.stage.actions.action import Action
-from server.stage.actions.verbs import VERBS
-from server.stage.company import Part
-from server.stage.cues import CueError
+from common.errors import UserError
+from common.names import actor_id
+from common.suggest import suggest
+from server import cues
 from server.stage.mind.minds import Minds
-from server.stage.names import actor_id
+from server.stage.state.action import Action
+from server.stage.state.actor import ActorState
 
 MOST_INSTANCES = 3  # of one emotion, that are explained
 OF_THE_LIBRARY = ("name", "goal")
@@ -23,18 +22,18 @@ OBJECTS = (*OF_THE_LIBRARY, "to", "on", "target", "prop")  # the fields that say
 
 def why(minds: Minds, who: str, about: str) -> list[str]:
     """`about` is an emotion, a kind of action or a goal. With none, what the actor is doing or feels most."""
-    me, part, topic = minds.thinker(who), minds.company.parts[who], actor_id(about) if about.strip() else ""
+    me, state, topic = minds.thinker(who), minds.world.actors[who], actor_id(about) if about.strip() else ""
     if topic in EMOTION_WORDS:
-        return list(_of_emotion(me, part, EMOTION_WORDS[topic]))
-    if topic and topic not in VERBS and topic not in me.rules.goal and topic != "look":
-        known = [*EMOTIONS, *VERBS, "look", *me.rules.goal]
-        raise CueError(f'"{about[:64]}" is not an emotion, an action or a goal. {suggest(topic, known)}')
+        return list(_of_emotion(me, state, EMOTION_WORDS[topic]))
+    if topic and topic not in minds.scheduler.verbs and topic not in me.rules.goal and topic != "look":
+        known = [*EMOTIONS, *minds.scheduler.verbs, "look", *me.rules.goal]
+        raise UserError(f'"{about[:64]}" is not an emotion, an action or a goal. {suggest(topic, known)}')
     if topic == "look":
-        return list(_of_look(me, part))
-    doing = [a for a in part.actions if a.started and topic in ("", a.kind)]
-    if action := max(doing, key=lambda a: (a.priority, bool(a.parent), a.serial), default=None):
-        return list(_of_action(me, part, action))
-    mind = part.mind
+        return list(_of_look(me, state))
+    ctx = [a for a in state.actions if a.started and topic in ("", a.kind)]
+    if action := max(ctx, key=lambda a: (a.priority, bool(a.parent), a.serial), default=None):
+        return list(_of_action(me, state, action))
+    mind = state.mind
     for intention in filter(None, [mind.intention, *reversed(mind.past)] if topic else [mind.intention]):
         plan = me.rules.goal[intention.goal].plan if intention.goal in me.rules.goal else []
         if topic in ("", intention.goal, *(step.get("cue") for step in plan)):
@@ -44,15 +43,15 @@ def why(minds: Minds, who: str, about: str) -> list[str]:
     if mind.autonomy and me.now_s < mind.directed_until_s:
         return [f"{me.name} has just been directed, and is waiting a moment for more."]
     if me.feelings:
-        return list(_of_emotion(me, part, max(me.feelings.values(), key=lambda f: f.intensity).emotion))
+        return list(_of_emotion(me, state, max(me.feelings.values(), key=lambda f: f.intensity).emotion))
     return [
         f"{me.name} is at rest, and {'wants nothing enough to act' if mind.autonomy else 'has no autonomy'}."
     ]
 
 
 def inner_life(minds: Minds, who: str) -> dict[str, Any]:
-    part, shown = minds.company.parts[who], minds.company[who].affect.shown.tolist()
-    mind, mask = part.mind, part.mask
+    state, shown = minds.world.actors[who], minds.world[who].affect.shown.tolist()
+    mind, mask = state.mind, state.mask
     return {
         "shown": {name: value for name, value in zip(EMOTIONS, shown, strict=True) if value},
         "mask": mask and {"emotion": mask.emotion, "behind": mask.behind, "effort": mask.effort},
@@ -70,31 +69,31 @@ def inner_life(minds: Minds, who: str) -> dict[str, Any]:
     }
 
 
-def _of_emotion(me: Thinker, part: Part, emotion: str) -> Why:
+def _of_emotion(me: Thinker, state: ActorState, emotion: str) -> Why:
     instances = sorted((f for f in me.feelings.values() if f.emotion == emotion), key=lambda f: -f.intensity)
     lines = [line for feeling in instances[:MOST_INSTANCES] for line in me.explain(feeling)]
-    if part.mask and part.mask.behind == emotion:
-        hidden = spaced(part.mask.emotion or "what is felt")
+    if state.mask and state.mask.behind == emotion:
+        hidden = spaced(state.mask.emotion or "what is felt")
         lines.append(f"{me.name} was directed to show {spaced(emotion)}, to hide {hidden}.")
-    missed = [f'{me.name} did not witness the latest event, "{part.missed}".'] if part.missed else []
+    missed = [f'{me.name} did not witness the latest event, "{state.missed}".'] if state.missed else []
     return tuple(lines) or (f"{me.name} feels no {spaced(emotion)}.", *missed)
 
 
-def _of_look(me: Thinker, part: Part) -> Why:
-    if part.conversing and part.heeding.target:
-        return (f"{me.name} is in a conversation with {me.name_of(part.heeding.target)}.",)
-    if not part.look.target:
+def _of_look(me: Thinker, state: ActorState) -> Why:
+    if state.conversing and state.focus.target:
+        return (f"{me.name} is in a conversation with {me.name_of(state.focus.target)}.",)
+    if not state.look.target:
         return (f"{me.name} is looking at nothing in particular.",)
-    own = part.look.priority == "will" and part.mind.intention
-    return (_doing(me, part.look), *(own.why if own else (f"{me.name} was directed to.",)))
+    own = state.look.priority == "will" and state.mind.intention
+    return (_doing(me, state.look), *(own.why if own else (f"{me.name} was directed to.",)))
 
 
-def _of_action(me: Thinker, part: Part, action: Action) -> Why:
-    parent = next((other for other in part.actions if other.serial == action.parent), None)
-    if action.kind == "pursue" and not (action.reports or parent) and part.mind.intention:
-        return part.mind.intention.why
+def _of_action(me: Thinker, state: ActorState, action: Action) -> Why:
+    parent = next((other for other in state.actions if other.serial == action.parent), None)
+    if action.kind == "pursue" and not (action.reports or parent) and state.mind.intention:
+        return state.mind.intention.why
     if parent:
-        return (_doing(me, action.cue), *_of_action(me, part, parent))
+        return (_doing(me, action.cue), *_of_action(me, state, parent))
     if action.reports or action.priority:
         cause = f"was directed to by the {cues.PRIORITIES[action.priority].replace('will', 'show')}"
     elif action.kind == "listen":

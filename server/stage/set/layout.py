@@ -5,15 +5,15 @@ from typing import Any, cast
 
 import numpy as np
 
-from motion.core.compiled import Floats
-from motion.core.rotations import Quat, inverse, put_quat, quat, rotate, unrotate, yawed
+from common.arrays import Floats
+from motion.core.records import with_attributes
+from motion.core.rotations import put_quat, quat, rotate, unrotate, yawed
 from motion.core.vectors import FORWARD, Vec3, put_vec, vec
-from motion.walking.seesaw import Seesaw
+from motion.world.paths import Boxes
+from motion.world.pieces import NOBODY, Piece, Scenery
+from motion.world.seesaw import Seesaw
 from server.stage.frame import PLACE, Places, Thing
-from server.stage.records import with_attributes
 from server.stage.set.furniture import SEESAW_AXLE, SEESAW_SEAT, SEESAW_TRAVEL
-from server.stage.set.paths import Boxes
-from server.stage.set.pieces import NOBODY, Piece, Scenery, parent_of
 
 SOLID = ("obstacle", "seat")
 WALL_M = 1.1  # anything lower can be reached over
@@ -80,19 +80,6 @@ class Set:
         del self.slots[name], self.things[name]
         self.revision += 1
         self._list_obstacles()
-
-    def regrip(
-        self, name: str, actors: Any, hand: tuple[int, int], settles: tuple[Vec3, Quat], slip_s: float
-    ) -> None:
-        """Hand a prop to (slot, side), or to (NOBODY, 0). It slips to its new place there."""
-        piece = self[name]
-        piece.holder, piece.side = hand
-        origin, turn = parent_of(piece, actors)
-        put_vec(piece.was.position, unrotate(turn, vec(piece.on_stage.position) - origin))
-        put_quat(piece.was.rotation, inverse(turn) * quat(piece.on_stage.rotation))
-        put_vec(piece.settles.position, settles[0])
-        put_quat(piece.settles.rotation, settles[1])
-        piece.slipping_s, piece.slip_s = 0.0, slip_s
 
     def boxes(self) -> Boxes:
         around = self.records["around"][0]

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from affect.emotions import EMOTION_WORDS
-from server.stage.library.catalogue import Library
+from server.library.catalogue import Library
 
 PAUSES_S = {"pause": 0.6, "beat": 0.6, "short_pause": 0.3, "long_pause": 1.4, "silence": 1.4}
 LONGEST_PAUSE_S = 10.0

@@ -1,8 +1,8 @@
 """Turn the text and audio that are sent for a line into pieces for the voice."""
 
-from server.stage import cues
-from server.stage.actions.action import ActionError
-from server.stage.speech.line import Line, Piece
+from server import cues
+from server.stage.state.action import ActionError
+from server.stage.state.line import Line, LinePiece
 from voice.script import Token, ends_sentence, is_unspeakable, read_words, sentences, whole_sentences
 
 LEAST_STREAMED_S, MOST_STREAMED_S = 0.2, 1.0  # of a live stream in one piece
@@ -35,7 +35,7 @@ def mind_the_sender(line: Line, now_s: float) -> None:
         _read(line, len(line.unread))
 
 
-def next_piece(line: Line, now_s: float) -> Piece | None:
+def next_piece(line: Line, now_s: float) -> LinePiece | None:
     """A stream's piece waits until it is long enough to make sense of."""
     if not line.pieces:
         return None
@@ -55,7 +55,7 @@ def _read(line: Line, characters: int) -> None:
     words, line.unread = read_words(line.unread[:characters]), line.unread[characters:]
     if any(word.text for word in words) and is_unspeakable(words):  # such as "...", which is a hesitation
         words = [Token("", tags=(*(tag for word in words for tag in word.tags), "short pause"))]
-    line.pieces += [Piece(sentence) for sentence in sentences(words)]
+    line.pieces += [LinePiece(sentence) for sentence in sentences(words)]
     line.words += [word for word in words if word.text]
 
 
@@ -66,9 +66,9 @@ def _add_audio(line: Line, cue: cues.Say | cues.Append) -> None:
     if streamed and last and last.streamed and _seconds(line, last) < MOST_STREAMED_S:
         last.audio += cue.audio
     else:
-        line.pieces.append(Piece(words, cue.audio, cue.timings, streamed))
+        line.pieces.append(LinePiece(words, cue.audio, cue.timings, streamed))
         line.words += [word for word in words if word.text]
 
 
-def _seconds(line: Line, piece: Piece) -> float:
+def _seconds(line: Line, piece: LinePiece) -> float:
     return len(piece.audio) / 2 / (line.cue.pcm_rate or 1)

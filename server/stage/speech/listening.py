@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from motion.eyes.attention import SILENT, SPEAKING, THINKING
-from server.stage import cues
-from server.stage.actions.action import HANDS, Action, Doing, Player, Timed
-from server.stage.company import Heed
-from server.stage.looking import attend_to
-from server.stage.names import actor_id
-from server.stage.speech.habits import HABITS, qualities_of, weigh
-from server.stage.taste import choose, situation_of, tell_choice
+from common.names import actor_id
+from motion.api import HABITS, SILENT, SPEAKING, THINKING, crowd, eyes, manner, placement, talk, weigh
+from server import cues
+from server.stage.scheduler import ActionContext, ActorContext
+from server.stage.state.action import HANDS, Action, Timed
+from server.stage.state.actor import Focus
+from server.stage.state.looking import attend_to
+from server.stage.state.taste import choose, situation_of
 
 EARSHOT_M, MOST_BYSTANDERS = 5.0, 8
 NOTICE_S, BYSTANDER_NOTICE_S = (0.1, 0.3), (0.3, 0.8)  # before the eyes go to a speaker
@@ -23,159 +23,158 @@ LONGER_SIZE = 0.45  # its own glance adds to the one that thinking already has
 STATES = ("listen", "think")
 
 
-def heed(player: Player) -> None:
+def heed(ctx: ActorContext) -> None:
     """Speaking, listening and thinking borrow the eyes from `look`, unless it is steady or came later."""
-    part, wanted = player.part, Heed()
-    speaking = next((line for line in part.lines if line.is_placed), None)
-    state = next((a for a in reversed(part.actions) if a.kind in STATES and a.steps.get("notice")), None)
+    own, wanted = ctx.state, Focus()
+    speaking = next((line for line in own.lines if line.is_placed), None)
+    state = next((a for a in reversed(own.actions) if a.kind in STATES and a.steps.get("notice")), None)
     if speaking and (speaking.started or not state or state.kind != "think"):
-        wanted, since_tick = Heed(speaking.partner, SPEAKING), speaking.due_tick
+        wanted, since_tick = Focus(speaking.partner, SPEAKING), speaking.due_tick
     elif state:
-        wanted = Heed(state.partner, THINKING if state.kind == "think" else SILENT)
+        wanted = Focus(state.partner, THINKING if state.kind == "think" else SILENT)
         since_tick = int(state.numbers["since"])
-    if wanted.target not in player.company.parts or part.look.steady or part.look_tick >= since_tick:
-        wanted = Heed(actor_id(part.look.target) if isinstance(part.look.target, str) else "", wanted.role)
-    if (wanted, bool(speaking or state)) == (part.heeding, part.conversing):
+    if wanted.target not in ctx.world.actors or own.look.steady or own.look_tick >= since_tick:
+        wanted = Focus(actor_id(own.look.target) if isinstance(own.look.target, str) else "", wanted.role)
+    if (wanted, bool(speaking or state)) == (own.focus, own.conversing):
         return
-    part.conversing = bool(speaking or state)
-    player.body.moment.qualities.talking = float(part.conversing)
-    if wanted.target != part.heeding.target:
-        attend_to(player.company, player.who, wanted.target or part.look.target)
-    part.heeding, player.body.attention.role = wanted, wanted.role
+    own.conversing = bool(speaking or state)
+    talk.converse(ctx.body, own.conversing, wanted.role)
+    if wanted.target != own.focus.target:
+        attend_to(ctx.world, ctx.who, wanted.target or own.look.target)
+    own.focus = wanted
 
 
-def listen(doing: Doing, cue: cues.Listen) -> bool:
-    numbers = doing.action.numbers
-    doing.once("begin", lambda: _begin_state(doing, cue.to))
-    if not doing.pause("noticing", numbers.get("notice_s", 0.0)):
+def listen(ctx: ActionContext, cue: cues.Listen) -> bool:
+    numbers = ctx.action.numbers
+    ctx.once("begin", lambda: _begin_state(ctx, cue.to))
+    if not ctx.pause("noticing", numbers.get("notice_s", 0.0)):
         return False
-    doing.once("notice", lambda: leave_states(doing, but=doing.action))
-    speaker = doing.company.parts.get(doing.action.partner)
+    ctx.once("notice", lambda: leave_states(ctx, but=ctx.action))
+    speaker = ctx.world.actors.get(ctx.action.partner)
     if speaker and any(line.started for line in speaker.lines):
-        numbers["heard_s"] = doing.now_s
-    doing.look_again_in(LOOK_AGAIN_S)
+        numbers["heard_s"] = ctx.now_s
+    ctx.look_again_in(LOOK_AGAIN_S)
     if "notice_s" in numbers:  # of its own accord
-        return doing.now_s > numbers["heard_s"] + LINGER_S
-    if not speaker and doing.now_s >= numbers.setdefault("nod_s", doing.now_s + UNHEARD_PHRASE_S[0]):
-        numbers["nod_s"] = doing.now_s + doing.dice(doing.now_s).uniform(*UNHEARD_PHRASE_S)
-        answer(doing, "")
-    return _has_lasted(doing, cue.seconds)
+        return ctx.now_s > numbers["heard_s"] + LINGER_S
+    if not speaker and ctx.now_s >= numbers.setdefault("nod_s", ctx.now_s + UNHEARD_PHRASE_S[0]):
+        numbers["nod_s"] = ctx.now_s + ctx.dice(ctx.now_s).uniform(*UNHEARD_PHRASE_S)
+        answer(ctx, "")
+    return _has_lasted(ctx, cue.seconds)
 
 
-def think(doing: Doing, cue: cues.Think) -> bool:
-    doing.once("notice", lambda: _begin_thinking(doing))
-    hands_free = not any(doing.part.holding) and all(
-        set(HANDS).isdisjoint(a.parts) for a in doing.part.actions
-    )
-    if doing.pause("ponder", HAND_JOINS_S) and hands_free and doing.body.moment.wanted_gains.hands > 0.5:
-        doing.once("hand", lambda: _hold(doing, PONDER_LONGER, LONGER_SIZE))
-    return _has_lasted(doing, cue.seconds)
+def think(ctx: ActionContext, cue: cues.Think) -> bool:
+    ctx.once("notice", lambda: _begin_thinking(ctx))
+    hands_free = not any(ctx.state.holding) and all(set(HANDS).isdisjoint(a.parts) for a in ctx.state.actions)
+    if ctx.pause("ponder", HAND_JOINS_S) and hands_free and manner.gains(ctx.body)["hands"] > 0.5:
+        ctx.once("hand", lambda: _hold(ctx, PONDER_LONGER, LONGER_SIZE))
+    return _has_lasted(ctx, cue.seconds)
 
 
-def end_state(doing: Doing, error: object) -> None:
-    own = f"{doing.action.kind} {doing.action.serial}"
-    doing.agenda.stop(doing.who, 0, "the end of a thought", lambda action: action.line == own)
+def end_state(ctx: ActionContext, error: object) -> None:
+    own = f"{ctx.action.kind} {ctx.action.serial}"
+    ctx.scheduler.stop(ctx.who, 0, "the end of a thought", lambda action: action.line == own)
 
 
-def leave_states(player: Player, but: Action | None = None) -> None:
+def leave_states(ctx: ActorContext, but: Action | None = None) -> None:
     """Listening and thinking are over, and not interrupted, when the actor's turn comes."""
-    for action in list(player.part.actions):
+    for action in list(ctx.state.actions):
         if action.kind in STATES and action.started and action is not but:
-            player.agenda.end(Doing(player.agenda, player.who, action), None)
+            ctx.scheduler.end(ActionContext(ctx.scheduler, ctx.who, action), None)
 
 
-def gather(speaker: Player, partner: str) -> list[str]:
+def gather(speaker: ActorContext, partner: str) -> list[str]:
     """Have the one spoken to listen, and the nearest others. Returns them."""
-    company, ids = speaker.company, list(speaker.company.parts)
-    places = company.records["body"]["root"]["position"][[part.slot for part in company.parts.values()]]
-    distances_m = np.linalg.norm(places - speaker.body.root.position, axis=1)
+    world, ids = speaker.world, list(speaker.world.actors)
+    places = crowd.positions(world.bodies, world.slots)
+    distances_m = np.linalg.norm(places - placement.position(speaker.body), axis=1)
     near = sorted((distances_m[row], ids[row]) for row in np.flatnonzero(distances_m < EARSHOT_M))
     listeners = [who for _, who in near if who not in (speaker.who, partner)][:MOST_BYSTANDERS]
-    listeners = [who for who in listeners if _is_at_leisure(Player(speaker.agenda, who))]
+    listeners = [who for who in listeners if _is_at_leisure(ActorContext(speaker.scheduler, who))]
     for who in listeners:
-        _attend(Player(speaker.agenda, who), speaker.who, BYSTANDER_NOTICE_S)
-    if partner in company.parts:
-        _attend(Player(speaker.agenda, partner), speaker.who, NOTICE_S)
+        _attend(ActorContext(speaker.scheduler, who), speaker.who, BYSTANDER_NOTICE_S)
+    if partner in world.actors:
+        _attend(ActorContext(speaker.scheduler, partner), speaker.who, NOTICE_S)
         listeners.append(partner)
     return listeners
 
 
-def await_reply(speaker: Player, partner: str) -> None:
+def await_reply(speaker: ActorContext, partner: str) -> None:
     _attend(speaker, partner, (0.0, 0.0))
 
 
-def answer(listener: Player, speaker: str) -> None:
+def answer(listener: ActorContext, speaker: str) -> None:
     """A nod, a smile or a frown at the end of a phrase, by the listener's manner and the speaker's."""
-    company = listener.company
-    if listener.who not in company.parts or any(line.is_placed for line in listener.part.lines):
+    world = listener.world
+    if listener.who not in world.actors or any(line.is_placed for line in listener.state.lines):
         return
-    states = [a for a in listener.part.actions if a.kind == "listen" and a.partner == speaker]
+    states = [a for a in listener.state.actions if a.kind == "listen" and a.partner == speaker]
     if not states or listener.now_s < states[-1].numbers.get("answered_s", -1e9) + LEAST_BETWEEN_ANSWERS_S:
         return
     numbers = states[-1].numbers
     numbers["phrases"] = numbers.get("phrases", 0) + 1
-    qualities, dice = qualities_of(listener.body), listener.chance(states[-1].serial, numbers["phrases"])
-    chance = weigh(HABITS.answering, qualities) * listener.body.moment.wanted_gains.talk
+    qualities, dice = manner.qualities(listener.body), listener.chance(states[-1].serial, numbers["phrases"])
+    chance = weigh(HABITS.answering, qualities) * manner.gains(listener.body)["talk"]
     chance *= 1.0 + OWED_BY_SILENCE * (numbers["phrases"] - numbers.get("answered", 0) - 1)
     if speaker:
-        qualities |= {f"their_{name}": value for name, value in qualities_of(company[speaker].body).items()}
-        chance *= 1.0 if company.parts[speaker].heeding.target == listener.who else BYSTANDER_ANSWERS
-    appeals = [(name, weigh(g.as_answer, qualities)) for name, g in company.library.gesture.items()]
-    acts = (line.cue.act for line in company.parts[speaker].lines if line.started) if speaker else iter(())
-    situation = situation_of(company[listener.who].affect, next(acts, None))
-    if dice.random() < chance and (name := choose(appeals, listener.part.taste, situation, dice)):
+        qualities |= {f"their_{name}": value for name, value in manner.qualities(world[speaker].body).items()}
+        chance *= 1.0 if world.actors[speaker].focus.target == listener.who else BYSTANDER_ANSWERS
+    appeals = [(name, weigh(g.as_answer, qualities)) for name, g in world.library.gesture.items()]
+    acts = (line.cue.act for line in world.actors[speaker].lines if line.started) if speaker else iter(())
+    situation = situation_of(world[listener.who].affect, next(acts, None))
+    if dice.random() < chance and (name := choose(appeals, listener.state.taste, situation, dice)):
         numbers["answered_s"], numbers["answered"] = listener.now_s, numbers["phrases"]
         cue = cues.Gesture(actor=listener.who, name=name, size=dice.uniform(*ANSWER_SIZE), priority="will")
-        listener.agenda.add(cue, reports=False).timed = Timed(listener.now_s + dice.uniform(*ANSWER_APEX_S))
-        listener.agenda.rouse(listener.who)
-        tell_choice(listener.agenda.stage, listener.who, name, situation)
+        listener.scheduler.add(cue, reports=False).timed = Timed(
+            listener.now_s + dice.uniform(*ANSWER_APEX_S)
+        )
+        listener.scheduler.rouse(listener.who)
+        if director := listener.scheduler.stage.director:
+            director.note_gesture(listener.who, name, situation)
 
 
-def _attend(listener: Player, speaker: str, notice_s: tuple[float, float]) -> None:
-    state = next((a for a in listener.part.actions if a.kind in STATES and a.started), None)
+def _attend(listener: ActorContext, speaker: str, notice_s: tuple[float, float]) -> None:
+    state = next((a for a in listener.state.actions if a.kind in STATES and a.started), None)
     if state and "notice_s" not in state.numbers:  # it was told to
         if isinstance(state.cue, cues.Listen) and not state.cue.to:
-            state.partner, state.numbers["since"] = speaker, listener.agenda.stage.tick
+            state.partner, state.numbers["since"] = speaker, listener.scheduler.stage.tick
     elif state and state.partner == speaker:
         state.numbers["heard_s"] = listener.now_s
     else:
-        action = listener.agenda.add(
+        action = listener.scheduler.add(
             cues.Listen(actor=listener.who, to=speaker, priority="will"), reports=False
         )
         action.numbers["notice_s"] = listener.chance("notice", action.serial).uniform(*notice_s)
-    listener.agenda.rouse(listener.who)
+    listener.scheduler.rouse(listener.who)
 
 
-def _is_at_leisure(player: Player) -> bool:
+def _is_at_leisure(ctx: ActorContext) -> bool:
     """Someone who is at work, or was told to look at a thing, does not turn to others' talk."""
-    target = player.part.look.target
-    absorbed = target is not None and not (
-        isinstance(target, str) and actor_id(target) in player.company.parts
-    )
+    target = ctx.state.look.target
+    absorbed = target is not None and not (isinstance(target, str) and actor_id(target) in ctx.world.actors)
     return not absorbed and all(
-        a.kind in (*STATES, "gesture", "wait") or a.lingering for a in player.part.actions
+        a.kind in (*STATES, "gesture", "wait") or a.lingering for a in ctx.state.actions
     )
 
 
-def _begin_state(doing: Doing, to: str | None) -> None:
-    doing.action.partner = actor_id(to) if to else ""
-    doing.action.numbers |= {"since": doing.agenda.stage.tick, "heard_s": doing.now_s}
+def _begin_state(ctx: ActionContext, to: str | None) -> None:
+    ctx.action.partner = actor_id(to) if to else ""
+    ctx.action.numbers |= {"since": ctx.scheduler.stage.tick, "heard_s": ctx.now_s}
 
 
-def _begin_thinking(doing: Doing) -> None:
-    _begin_state(doing, doing.part.heeding.target)
-    leave_states(doing, but=doing.action)
-    doing.body.attention.away, doing.body.attention.spell = False, 0.0
-    _hold(doing, PONDER)
+def _begin_thinking(ctx: ActionContext) -> None:
+    _begin_state(ctx, ctx.state.focus.target)
+    leave_states(ctx, but=ctx.action)
+    eyes.look_away(ctx.body, afresh=True)
+    _hold(ctx, PONDER)
 
 
-def _hold(doing: Doing, gesture: str, size: float = 1.0) -> None:
-    cue = cues.Gesture(actor=doing.who, name=gesture, size=size, hold=True, priority="will")
-    doing.agenda.add(cue, reports=False).line = f"{doing.action.kind} {doing.action.serial}"
+def _hold(ctx: ActionContext, gesture: str, size: float = 1.0) -> None:
+    cue = cues.Gesture(actor=ctx.who, name=gesture, size=size, hold=True, priority="will")
+    ctx.scheduler.add(cue, reports=False).line = f"{ctx.action.kind} {ctx.action.serial}"
 
 
-def _has_lasted(doing: Doing, seconds: float | None) -> bool:
+def _has_lasted(ctx: ActionContext, seconds: float | None) -> bool:
     """With no `seconds` the cue is done at once, and the state lasts until something ends it."""
     if seconds is None:
-        doing.once("tell", lambda: doing.agenda.let_run_on(doing.action))
-    return seconds is not None and doing.pause("last", seconds)
+        ctx.once("tell", lambda: ctx.scheduler.let_run_on(ctx.action))
+    return seconds is not None and ctx.pause("last", seconds)

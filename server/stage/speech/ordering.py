@@ -6,11 +6,11 @@ from collections.abc import Iterable
 from msgspec.structs import replace
 
 from affect.emotions import EMOTIONS, MOOD_AXES
-from server.stage import cues
-from server.stage.company import Company
-from server.stage.cues import Cue, given
+from server import cues
+from server.cues import Cue, given
 from server.stage.speech.directions import interpret
-from server.stage.speech.line import Line, Piece
+from server.stage.state.line import Line, LinePiece
+from server.stage.state.world import World
 from voice.orders import Directed, Order, Recording, Sentence
 from voice.script import Token
 from voice.tone import tone_of
@@ -22,9 +22,9 @@ DB_BY_DOUBLING = 5.0  # of a line's size
 Feelings = tuple[list[float], dict[str, float]]  # the mood, and the shown emotions
 
 
-def forecast(company: Company, who: str, coming: Iterable[Cue]) -> Feelings:
+def forecast(world: World, who: str, coming: Iterable[Cue]) -> Feelings:
     """An actor's feelings once its cues that are `coming` have run."""
-    affect = company[who].affect
+    affect = world[who].affect
     mood, emotions = affect.shown_mood.tolist(), dict(zip(EMOTIONS, affect.shown.tolist(), strict=True))
     for cue in coming:
         match cue:
@@ -37,11 +37,11 @@ def forecast(company: Company, who: str, coming: Iterable[Cue]) -> Feelings:
     return mood, emotions
 
 
-def order_for(company: Company, who: str, line: Line, piece: Piece, feelings: Feelings) -> Order:
+def order_for(world: World, who: str, line: Line, piece: LinePiece, feelings: Feelings) -> Order:
     """Also moves the line on past the piece, so call it once."""
     words: list[Directed] = []
     for word in filter(lambda word: word.text, piece.words):
-        directions = interpret(word.tags, company.library)
+        directions = interpret(word.tags, world.library)
         if directions.feeling or not words:
             line.voiced = directions.feeling or line.voiced
             tone = tone_of(*_directed(feelings, line))
@@ -49,11 +49,11 @@ def order_for(company: Company, who: str, line: Line, piece: Piece, feelings: Fe
         plain = Directed(word.text, word.emphasis, directions.pause_s if words else 0.0, tone)
         words.append(delivered(plain, line.cue.pace, line.cue.size))
     if not piece.audio:
-        return Sentence(tuple(words), *_voice(company, who, line.cue))
+        return Sentence(tuple(words), *_voice(world, who, line.cue))
     pcm_rate, before = line.cue.pcm_rate or 0, line.stream_tail
     if piece.streamed:
         line.stream_tail = (before + piece.audio)[-2 * round(STREAM_CONTEXT_S * pcm_rate) :]
-    language = _voice(company, who, line.cue)[1]
+    language = _voice(world, who, line.cue)[1]
     return Recording(piece.audio, pcm_rate, tuple(words), piece.timings, language, piece.streamed, before)
 
 
@@ -61,14 +61,14 @@ def delivered(word: Directed, pace: float, size: float) -> Directed:
     return replace(word, pace=pace, gain_db=DB_BY_DOUBLING * math.log2(size))
 
 
-def rehearsal(company: Company, who: str, cue: cues.Say, words: list[Token]) -> Sentence:
+def rehearsal(world: World, who: str, cue: cues.Say, words: list[Token]) -> Sentence:
     """The words alone, which are the slow part for an engine and can be done long before."""
-    return Sentence(tuple(Directed(word.text) for word in words if word.text), *_voice(company, who, cue))
+    return Sentence(tuple(Directed(word.text) for word in words if word.text), *_voice(world, who, cue))
 
 
-def _voice(company: Company, who: str, cue: cues.Say) -> tuple[str, str]:
-    part = company.parts[who]
-    return cue.voice or part.voice, cue.language or part.language
+def _voice(world: World, who: str, cue: cues.Say) -> tuple[str, str]:
+    state = world.actors[who]
+    return cue.voice or state.voice, cue.language or state.language
 
 
 def _directed(feelings: Feelings, line: Line) -> Feelings:

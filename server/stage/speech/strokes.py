@@ -8,17 +8,16 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
-from motion.limbs.job import GESTURE
-from server.stage import cues
-from server.stage.actions.action import HANDS, Player, Timed
-from server.stage.library.catalogue import Library
-from server.stage.library.gestures import Gesture
+from motion.api import HABITS, GestureDefinition, hands, manner, weigh
+from server import cues
+from server.library.catalogue import Library
+from server.stage.scheduler import ActorContext
 from server.stage.speech.directions import interpret
-from server.stage.speech.habits import HABITS, qualities_of, weigh
-from server.stage.speech.line import Line, Stroke
-from server.stage.taste import Situation, choose, liking_for, situation_of, tell_choice
+from server.stage.state.action import HANDS, Timed
+from server.stage.state.line import Line, Stroke
+from server.stage.state.taste import Situation, choose, liking_for, situation_of
 from voice.script import Token
-from voice.speech import Speech
+from voice.speech import SpeechAudio
 
 APEX_LEADS_S = 0.03  # before the vowel, since late looks worse than early
 BEAT_LEAD_S = 0.75
@@ -44,7 +43,7 @@ class _Chance(NamedTuple):
 
 
 def plan_strokes(
-    line: Line, words: list[Token], speech: Speech, start_s: float, now_s: float, library: Library
+    line: Line, words: list[Token], speech: SpeechAudio, start_s: float, now_s: float, library: Library
 ) -> None:
     """Keep the chances that matter most, as far apart as a hand needs."""
     chances = [_Chance(start_s + accent.at_s - APEX_LEADS_S, accent.strength) for accent in speech.accents]
@@ -75,7 +74,9 @@ def plan_closing_gestures(line: Line, names: list[str], at_s: float, library: Li
         line.mark(_stroke(line, _Chance(at_s + library.gesture[name].lead_s, 1.0, name, True), library))
 
 
-def _for_words(words: list[Token], speech: Speech, start_s: float, library: Library) -> Iterator[_Chance]:
+def _for_words(
+    words: list[Token], speech: SpeechAudio, start_s: float, library: Library
+) -> Iterator[_Chance]:
     meanings = {text: name for name, gesture in library.gesture.items() for text in gesture.words}
     accents = {accent.word: accent for accent in speech.accents}
     bare = [re.sub(r"^\W+|\W+$", "", word.text.lower().replace("’", "'")) for word in words]  # noqa: RUF001
@@ -106,45 +107,47 @@ def _stroke(line: Line, chance: _Chance, library: Library) -> Stroke:
     lead_s = library.gesture[chance.name].lead_s if chance.name else BEAT_LEAD_S
     begin_s = min(max(chance.apex_s - lead_s, line.hands_free_s), chance.apex_s - FROM_THE_AIR_S)
     line.hands_free_s = _held_until_s(chance, library)
-    habit = next((phrase.turn for phrase in reversed(line.phrases) if phrase.breath_s <= chance.apex_s), 0.0)
+    habit = next(
+        (phrase.turn for phrase in reversed(line.talk.phrases) if phrase.breath_s <= chance.apex_s), 0.0
+    )
     return Stroke(begin_s, chance.apex_s, chance.name, chance.strength, chance.asked, habit)
 
 
-def begin_stroke(player: Player, line: Line, stroke: Stroke) -> None:
+def begin_stroke(ctx: ActorContext, line: Line, stroke: Stroke) -> None:
     """The mood of the moment decides whether it is made, and which beat it is."""
-    library, qualities = player.company.library, qualities_of(player.body)
-    urge = weigh(HABITS.gesturing, qualities) * library.style[player.part.style].gesture_rate
-    urge *= player.body.moment.wanted_gains.hands * line.cue.gestures
+    library, qualities = ctx.world.library, manner.qualities(ctx.body)
+    urge = weigh(HABITS.gesturing, qualities) * library.style[ctx.state.style].gesture_rate
+    urge *= manner.gains(ctx.body)["hands"] * line.cue.gestures
     urge *= math.sqrt(stroke.strength / MAIN_ACCENT) * (1.0 + URGE_BY_PASSING * line.strokes_passed)
     dice, situation = (
-        player.chance(line.next_throw()),
-        situation_of(player.company[player.who].affect, line.cue.act),
+        ctx.chance(line.next_throw()),
+        situation_of(ctx.world[ctx.who].affect, line.cue.act),
     )
-    liking = liking_for(stroke.name, player.part.taste, situation)
+    liking = liking_for(stroke.name, ctx.state.taste, situation)
     wanted = dice.random() < urge * max(liking, 1.0)
     line.strokes_passed = 0 if wanted or stroke.asked else line.strokes_passed + 1
     if not (wanted or stroke.asked):
         return
     # People keep to one hand and one shape for a phrase.
-    habit = player.chance(line.number, "phrase", stroke.habit)
-    side = player.lead_side ^ (habit.random() < OTHER_HAND_SHARE)
-    free = [s for s in (side, 1 - side) if _is_free(player, s)]
-    free.sort(key=lambda side: not _is_up(player, side))
+    habit = ctx.chance(line.number, "phrase", stroke.habit)
+    side = ctx.lead_side ^ (habit.random() < OTHER_HAND_SHARE)
+    free = [s for s in (side, 1 - side) if _is_free(ctx, s)]
+    free.sort(key=lambda side: not hands.is_gesturing(ctx.body, side))
     name = stroke.name
     if not stroke.asked:
         # To act out a word twice running would be a mime's habit.
         fresh = "" if name == line.last_gesture or dice.random() >= liking else name
-        choices = filter(None, (fresh, _choose_beat(player, line, situation, len(free), habit)))
-        time_s = stroke.apex_s - player.now_s + 1 / player.agenda.stage.rate
-        name = next((n for n in choices if _least_s(player, library.gesture[n], free) <= time_s), "")
+        choices = filter(None, (fresh, _choose_beat(ctx, line, situation, len(free), habit)))
+        time_s = stroke.apex_s - ctx.now_s + 1 / ctx.scheduler.stage.rate
+        name = next((n for n in choices if _least_s(ctx, library.gesture[n], free) <= time_s), "")
     if name:
-        _add_gesture(player, line, stroke, name, free)
-    if name and not stroke.asked:
-        tell_choice(player.agenda.stage, player.who, name, situation)
+        _add_gesture(ctx, line, stroke, name, free)
+    if name and not stroke.asked and (director := ctx.scheduler.stage.director):
+        director.note_gesture(ctx.who, name, situation)
 
 
-def _add_gesture(player: Player, line: Line, stroke: Stroke, name: str, free: list[int]) -> None:
-    gesture = player.company.library.gesture[name]
+def _add_gesture(ctx: ActorContext, line: Line, stroke: Stroke, name: str, free: list[int]) -> None:
+    gesture = ctx.world.library.gesture[name]
     size = SIZE_AT_NOTHING + SIZE_BY_STRENGTH * min(stroke.strength, 1.0)
     if stroke.asked:
         size = 1.0
@@ -152,41 +155,45 @@ def _add_gesture(player: Player, line: Line, stroke: Stroke, name: str, free: li
         size *= WORD_SIZE if gesture.roles() else HEAD_SIZE
     size = min(max(size * line.cue.size, SIZES[0]), SIZES[1])
     hand = cues.HAND_NAMES[free[0]] if free else None
-    cue = cues.Gesture(actor=player.who, name=name, size=size, hand=hand, priority="will")
+    cue = cues.Gesture(actor=ctx.who, name=name, size=size, hand=hand, priority="will")
     # What the writer asked for is better late than flung.
-    apex_s = max(stroke.apex_s, player.now_s + _least_s(player, gesture, [*free, 0, 1]) * stroke.asked)
-    action = player.agenda.add(cue, reports=False)
+    apex_s = max(stroke.apex_s, ctx.now_s + _least_s(ctx, gesture, [*free, 0, 1]) * stroke.asked)
+    action = ctx.scheduler.add(cue, reports=False)
     action.line = line.utterance
     poised_until_s = stroke.next_apex_s if stroke.next_apex_s - apex_s < STAYS_UP_S else 0.0
     action.timed = Timed(apex_s, poised_until_s, line.cue.size)
     line.last_gesture = name if name == stroke.name else line.last_gesture
 
 
-def _least_s(player: Player, gesture: Gesture, free: list[int]) -> float:
+def _least_s(ctx: ActorContext, gesture: GestureDefinition, free: list[int]) -> float:
     """The least time in which it can reach its apex without being flung."""
-    hands = len(gesture.roles())
-    if hands > len(free):
+    hand_count = len(gesture.roles())
+    if hand_count > len(free):
         return math.inf
-    lifting_s = FROM_THE_AIR_S if all(_is_up(player, side) for side in free[:hands]) else FROM_REST_S
+    lifting_s = (
+        FROM_THE_AIR_S
+        if all(hands.is_gesturing(ctx.body, side) for side in free[:hand_count])
+        else FROM_REST_S
+    )
     return (
-        max(lifting_s, MOST_HURRIED * gesture.lead_s * (lifting_s / FROM_REST_S)) if hands else HEAD_ALONE_S
+        max(lifting_s, MOST_HURRIED * gesture.lead_s * (lifting_s / FROM_REST_S))
+        if hand_count
+        else HEAD_ALONE_S
     )
 
 
-def _is_up(player: Player, side: int) -> bool:
-    return bool(player.body.jobs[side].kind == GESTURE)
+def _is_free(ctx: ActorContext, side: int) -> bool:
+    owners = (action for action in ctx.state.actions if HANDS[side] in action.parts)
+    return not ctx.state.holding[side] and all(a.kind == "gesture" and not a.priority for a in owners)
 
 
-def _is_free(player: Player, side: int) -> bool:
-    owners = (action for action in player.part.actions if HANDS[side] in action.parts)
-    return not player.part.holding[side] and all(a.kind == "gesture" and not a.priority for a in owners)
-
-
-def _choose_beat(player: Player, line: Line, situation: Situation, hands: int, dice: random.Random) -> str:
-    qualities, expansive = qualities_of(player.body), BOTH_HANDS_BY_SIZE * max(line.cue.size - 1.0, 0.0)
+def _choose_beat(
+    ctx: ActorContext, line: Line, situation: Situation, hand_count: int, dice: random.Random
+) -> str:
+    qualities, expansive = manner.qualities(ctx.body), BOTH_HANDS_BY_SIZE * max(line.cue.size - 1.0, 0.0)
     beats = [
         (name, weigh(gesture.as_beat, qualities) + expansive * (len(gesture.roles()) == 2))
-        for name, gesture in player.company.library.gesture.items()
-        if gesture.as_beat and len(gesture.roles()) <= hands
+        for name, gesture in ctx.world.library.gesture.items()
+        if gesture.as_beat and len(gesture.roles()) <= hand_count
     ]
-    return choose(beats, player.part.taste, situation, dice)
+    return choose(beats, ctx.state.taste, situation, dice)

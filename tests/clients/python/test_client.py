@@ -17,13 +17,13 @@ from typer.testing import CliRunner
 
 import offbook
 from offbook import _cues, _streams
-from server.cli import app
-from server.commands.send import cue_from_words
+from server.cli.app import app
+from server.cli.commands.send import cue_from_words
+from server.cues import CUES
 from server.reference.schema import cue_schema
-from server.stage.cues import CUES
-from server.takes.reader import Take
+from server.takes.reader import TakeReader
 from tests.clients.prefixing import under_a_prefix
-from tests.server.net.serving import PATIENCE_S, eventually, serving
+from tests.server.live.serving import PATIENCE_S, eventually, serving
 
 TOKEN = "open sesame"
 
@@ -56,7 +56,7 @@ def run_command(server, *words, **options):
 
 
 def children():
-    return [child for child in psutil.Process().children() if "server.child" in child.cmdline()]
+    return [child for child in psutil.Process().children() if "server.cli.child" in child.cmdline()]
 
 
 def test_importing_it_loads_nothing_heavy():
@@ -265,7 +265,7 @@ def test_a_launched_server_stops_cleanly_with_its_take_whole(tmp_path, monkeypat
         last_tick = stage.frame().tick
     assert not child.is_running()
     assert [path.name for path in tmp_path.glob("it.take*")] == ["it.take"]
-    with Take(tmp_path / "it.take") as take:
+    with TakeReader(tmp_path / "it.take") as take:
         assert take.ticks > last_tick
 
 

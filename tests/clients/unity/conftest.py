@@ -1,7 +1,7 @@
 import pytest
 
 from tests.clients.unity.playing import build, playing
-from tests.server.net.serving import serving
+from tests.server.live.serving import serving
 
 
 @pytest.fixture(scope="session")

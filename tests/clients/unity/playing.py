@@ -10,7 +10,7 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from tests.programs import missing, require_program
-from tests.server.net.serving import eventually
+from tests.server.live.serving import eventually
 
 HERE = Path(__file__).parent
 PACKAGE = HERE.parents[2] / "clients" / "unity"

@@ -7,7 +7,7 @@ from scipy.spatial.transform import Rotation
 from tests.acting import cue
 from tests.avatars import Remade
 from tests.clients.unity.playing import imported, placed
-from tests.server.net.serving import eventually, serving
+from tests.server.live.serving import eventually, serving
 from tests.taking import frames_of, written
 
 pytestmark = pytest.mark.slow

@@ -9,8 +9,8 @@ from scipy.spatial.transform import Rotation
 
 from tests.avatars import Remade
 from tests.clients.unity.playing import FLIP_POINT, FLIP_TURN, imported, placed, playing, unity_name
-from tests.server.net.listening import receive
-from tests.server.net.serving import serving
+from tests.server.live.listening import receive
+from tests.server.live.serving import serving
 
 pytestmark = pytest.mark.slow
 

@@ -11,8 +11,8 @@ import pytest
 
 from tests.avatars import Remade
 from tests.clients.unity.playing import imported
-from tests.server.net.listening import decode, named
-from tests.server.net.serving import PATIENCE_S, eventually
+from tests.server.live.listening import decode, named
+from tests.server.live.serving import PATIENCE_S, eventually
 
 pytestmark = pytest.mark.slow
 

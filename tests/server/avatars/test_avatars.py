@@ -5,16 +5,16 @@ import pytest
 from scipy.spatial.transform import Rotation
 from typer.testing import CliRunner
 
-from motion.rig.avatar import read_shape
+from common.errors import UserError
 from motion.rig.glb import Glb
 from motion.rig.skeleton import BONE_INDEX, BONES
+from motion.rig.skin import read_rest_skin
 from server.avatars.errors import AvatarError
 from server.avatars.normalise import normalise
-from server.cli import app
-from server.stage.avatars import admit, admit_file, built_in_avatar
-from server.stage.cues import CueError
-from server.stage.parsing import parse_cue
-from server.stage.show import read_show
+from server.avatars.registry import admit, admit_file, built_in_avatar
+from server.cli.app import app
+from server.cues.parsing import parse_cue
+from server.shows.show import read_show
 from tests.acting import RATE, Performance, act, cue, held, piece, run, stage_with
 from tests.avatars import Remade, others_avatar
 
@@ -66,8 +66,8 @@ def test_any_names_axes_units_and_an_a_pose_give_the_same_body(family, transform
     assert abs(avatar.rig.rest - ada.rig.rest - (avatar.rig.rest - ada.rig.rest)[0]).max() < 0.03
     assert abs(avatar.rig.girth.radius - ada.rig.girth.radius).mean() < 0.01
     assert avatar.rig.sole.ankle_height == pytest.approx(ada.rig.sole.ankle_height, abs=0.003)
-    assert np.ptp(read_shape(avatar.vrm).skin, axis=0) == pytest.approx(
-        np.ptp(read_shape(ada.vrm).skin, axis=0), abs=0.03
+    assert np.ptp(read_rest_skin(avatar.vrm).skin, axis=0) == pytest.approx(
+        np.ptp(read_rest_skin(ada.vrm).skin, axis=0), abs=0.03
     )
 
 
@@ -176,7 +176,7 @@ def test_presets_are_cut_into_their_halves_of_the_face():
     ],
 )
 def test_what_cannot_be_worn_is_refused_with_the_cause(make, message):
-    with pytest.raises(CueError, match=f"hero.vrm cannot be worn.*{message}"):
+    with pytest.raises(UserError, match=f"hero.vrm cannot be worn.*{message}"):
         admit("hero.vrm", make())
 
 
@@ -195,7 +195,7 @@ def test_a_show_names_an_avatar_and_the_network_cannot(tmp_path):
     assert stage.step().cast.members[0].avatar.rig.leg_length == pytest.approx(
         0.9 * built_in_avatar("kofi").rig.leg_length
     )
-    with pytest.raises(CueError, match="POST /api/avatars"):
+    with pytest.raises(UserError, match="POST /api/avatars"):
         parse_cue(cue("enter", body=str(tmp_path / "My Hero.VRM")))
 
 
@@ -237,5 +237,5 @@ def test_a_skeleton_with_no_body_on_it():
         "leftHand"
         in admit_file(others_avatar("VRMC_vrm_expressions_isBinary_Overrides.vrm")).origin.bare_limbs
     )
-    with pytest.raises(CueError, match="may be an animation"):
+    with pytest.raises(UserError, match="may be an animation"):
         admit_file(others_avatar("test.vrma"))

@@ -7,7 +7,7 @@ import pytest
 from PIL import Image
 
 from motion.rig.glb import Glb
-from server.stage.avatars import BODIES, built_in_avatar
+from server.avatars.registry import BODIES, built_in_avatar
 
 TOPS = {"ada": (199, 154, 72), "kofi": (75, 151, 142), "mei": (190, 107, 99), "theo": (66, 82, 141)}
 

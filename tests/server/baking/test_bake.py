@@ -15,12 +15,12 @@ import pytest
 import soundfile
 from typer.testing import CliRunner
 
+from common.errors import UserError
 from server.baking import batch, workers
 from server.baking.folder import claimed
-from server.baking.job import Job
-from server.cli import app
-from server.overwriting import OutputGuard
-from server.stage.cues import CueError
+from server.baking.job import BakeJob
+from server.base.overwriting import OutputGuard
+from server.cli.app import app
 
 HEADER = "id,actor,text,feeling,audio\n"
 
@@ -33,7 +33,7 @@ def bake(tmp_path, monkeypatch):
         for key, job in tasks:
             yield (
                 key,
-                workers._attempt(function, msgspec.msgpack.decode(msgspec.msgpack.encode(job), type=Job)),
+                workers._attempt(function, msgspec.msgpack.decode(msgspec.msgpack.encode(job), type=BakeJob)),
             )
 
     def bake(rows, *options, out="out"):
@@ -151,14 +151,14 @@ def test_bad_rows_are_named_and_cost_no_others(bake, tmp_path):
 
 
 def test_it_keeps_out_of_a_folder_that_is_not_its_own(bake, tmp_path):
-    with claimed(tmp_path / "out", OutputGuard()), pytest.raises(CueError, match="Another bake"):
+    with claimed(tmp_path / "out", OutputGuard()), pytest.raises(UserError, match="Another bake"):
         bake("a,ada,Hi.,,")
     for text, cause in [
         ('{"name": "app"}', "another program's"),
         ('{"format": "offbook-bake", "version": 2}', "Upgrade"),
     ]:
         (tmp_path / "out/manifest.json").write_text(text, encoding="utf-8")
-        with pytest.raises(CueError, match=cause):
+        with pytest.raises(UserError, match=cause):
             bake("a,ada,Hi.,,")
 
 

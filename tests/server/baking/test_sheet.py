@@ -3,9 +3,9 @@ import io
 
 import pytest
 
+from common.errors import UserError
 from server.baking.sheet import Row, read_sheet
 from server.baking.stems import stems_for
-from server.stage.cues import CueError
 
 CELLS = [
     ["id", "actor", "text", "feeling"],
@@ -74,7 +74,7 @@ def test_broken_rows_cost_only_themselves(read):
     ],
 )
 def test_a_sheet_that_cannot_be_read_says_why(read, data, message):
-    with pytest.raises(CueError, match=message):
+    with pytest.raises(UserError, match=message):
         read(data)
 
 

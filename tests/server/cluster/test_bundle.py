@@ -6,11 +6,11 @@ import msgspec
 import pytest
 from typer.testing import CliRunner
 
-from server.cli import app
-from server.cluster.stages.bundle import Bundle, File, gather, unpack
-from server.commands import cluster
-from server.stage.cues import CueError
-from server.stage.show import read_show
+from common.errors import UserError
+from server.cli import cluster
+from server.cli.app import app
+from server.cluster.stages.bundle import Bundle, BundledFile, gather, unpack
+from server.shows.show import read_show
 from tests.sounds import tone, wav_of
 
 MY_LIBRARY = Path(__file__).parents[3] / "examples" / "my_library.toml"
@@ -45,10 +45,13 @@ def test_no_name_in_a_bundle_reads_or_writes_outside_its_folder(name, tmp_path):
     name = name.replace("ABSOLUTE", str(outside))
     for folder in ("read", "written"):
         (tmp_path / folder).mkdir()
-    naming = Bundle(File("show.toml", f"library = ['{name}']".encode()), None, None, [])
-    with pytest.raises(CueError, match="There is no file"):
+    naming = Bundle(BundledFile("show.toml", f"library = ['{name}']".encode()), None, None, [])
+    with pytest.raises(UserError, match="There is no file"):
         read_show(unpack(naming, tmp_path / "read").source)
-    unpack(Bundle(File(name, b"x"), File(name, b"x"), b"x", [File(name, b"x")]), tmp_path / "written")
+    unpack(
+        Bundle(BundledFile(name, b"x"), BundledFile(name, b"x"), b"x", [BundledFile(name, b"x")]),
+        tmp_path / "written",
+    )
     assert {path.name for path in tmp_path.iterdir()} == {"outside.toml", "read", "written"}
     assert outside.read_bytes() == MY_LIBRARY.read_bytes()
 
@@ -65,5 +68,6 @@ def test_without_the_extra_each_command_says_how_to_install_it(words, monkeypatc
 
 @pytest.mark.slow
 def test_one_machine_does_not_import_nats():
-    code = "import sys, server.cli, server.net.live, server.baking.batch; sys.exit('nats' in sys.modules)"
+    code = "import sys, server.cli.app, server.live.serving, server.baking.batch"
+    code += "; sys.exit('nats' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0

@@ -10,11 +10,11 @@ from contextlib import asynccontextmanager
 import msgspec
 import pytest
 
-from server.baking.casting import Troupe
-from server.baking.job import Job, Settings
+from server.baking.casting import BakeCast
+from server.baking.job import BakeJob, Settings
 from server.cluster.baking import spreading
 from server.cluster.baking.baker import Baker
-from server.cluster.baking.orders import Order
+from server.cluster.baking.orders import QueuedRow
 from server.cluster.bus import (
     ROWS,
     TICKETS,
@@ -27,14 +27,14 @@ from server.cluster.bus import (
     patiently,
 )
 from server.cluster.relay import link as links
-from server.cluster.relay.link import CHUNK_BYTES, Kind, LinkLost, linked
+from server.cluster.relay.link import CHUNK_BYTES, LinkLost, MessageKind, linked
 from server.cluster.stages import register
+from server.cues import Say
 from server.exports.options import Options
-from server.stage.cues import Say
-from server.stage.show import Show
+from server.shows.show import Show
 from tests.server.cluster.clustering import local_cluster
 
-TERMS = register.Terms("show.toml", 60, None, False, 0, 5.0)
+TERMS = register.StageOptions("show.toml", 60, None, False, 0, 5.0)
 
 
 @pytest.fixture(scope="module")
@@ -59,7 +59,7 @@ async def two_ends(bus):
 @pytest.mark.slow
 async def test_a_link_carries_parts_of_any_size_in_order_through_a_restart_of_nats(cluster, bus):
     dice = random.Random(1)
-    parts = [(Kind.BYTES, dice.randbytes(size)) for size in [0, 1, 3_000_000, CHUNK_BYTES, 7] * 3]
+    parts = [(MessageKind.BYTES, dice.randbytes(size)) for size in [0, 1, 3_000_000, CHUNK_BYTES, 7] * 3]
     async with two_ends(bus) as (near, far), asyncio.timeout(60), asyncio.TaskGroup() as tasks:
 
         async def send():
@@ -81,13 +81,13 @@ async def test_an_end_that_does_not_read_holds_up_only_its_own_link_and_little_i
         async def flood():
             nonlocal sent
             while True:
-                await blocked.send(Kind.BYTES, bytes(50_000))
+                await blocked.send(MessageKind.BYTES, bytes(50_000))
                 sent += 50_000
 
         flooding = asyncio.create_task(flood())
         for number in range(200):
-            await near.send(Kind.TEXT, b"%d" % number)
-            assert await far.receive() == (Kind.TEXT, b"%d" % number)
+            await near.send(MessageKind.TEXT, b"%d" % number)
+            assert await far.receive() == (MessageKind.TEXT, b"%d" % number)
         await asyncio.sleep(links.HOLD_S * 1.5)  # past an answer that there is no room
         assert CHUNK_BYTES < sent < 4 * CHUNK_BYTES
         for _ in range(100):
@@ -98,7 +98,7 @@ async def test_an_end_that_does_not_read_holds_up_only_its_own_link_and_little_i
 async def test_a_link_with_nobody_at_its_other_end_is_lost(bus, monkeypatch):
     monkeypatch.setattr(links, "SILENCE_S", 0.3)
     async with linked(bus.nats, new_id(), new_id()) as link, asyncio.timeout(60):
-        await link.send(Kind.TEXT, b"Anyone?")
+        await link.send(MessageKind.TEXT, b"Anyone?")
         with pytest.raises(LinkLost):
             await link.receive()
 
@@ -156,11 +156,11 @@ async def test_a_worker_passes_over_a_withdrawn_row_and_refuses_one_for_other_vo
     cluster, bus, tmp_path, monkeypatch
 ):
     settings = Settings(("wav",), Options("30"), 0.5)
-    job = Job(
-        "line", Troupe(Show([])).cast("ada", False).player, (), Say(actor="ada", text="Hi."), 0, settings
+    job = BakeJob(
+        "line", BakeCast(Show([])).cast("ada", False).player, (), Say(actor="ada", text="Hi."), 0, settings
     )
     monkeypatch.setattr(spreading, "makings_of", lambda job: "the voice piper:other")
-    withdrawn = Order("earlier", 1, "earlier/jobs/1", "", "")
+    withdrawn = QueuedRow("earlier", 1, "earlier/jobs/1", "", "")
     await bus.jetstream.publish(ROWS.subject("earlier"), msgspec.json.encode(withdrawn))
     async with bus.answering(WORKERS):
         baking = asyncio.create_task(Baker(bus, "attic", tmp_path).run())

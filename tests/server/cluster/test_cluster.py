@@ -16,17 +16,17 @@ from pythonosc.osc_packet import OscPacket
 from typer.testing import CliRunner
 
 import offbook
-from server.cli import app
+from server.cli.app import app
 from server.cluster.bus import LEASE_S, connected
 from server.cluster.stages import register
 from server.cluster.stages.hosting import GRACE_S
+from server.library.catalogue import built_in_library
 from server.pictures.browser import launch_browser
-from server.stage.library.catalogue import built_in_library
 from tests.acting import cue, held
 from tests.clients.browsing import visiting
 from tests.programs import browser_or_skip
 from tests.server.cluster.clustering import local_cluster
-from tests.server.net.serving import OFFBOOK, Server, eventually, receiver
+from tests.server.live.serving import OFFBOOK, Server, eventually, receiver
 from tests.sounds import tone, wav_of
 
 pytestmark = pytest.mark.slow
@@ -111,7 +111,7 @@ def command(cluster, *words):
 
 
 def stage_processes(worker):
-    return [child for child in worker.process.children() if "server.commands.hosted" in child.cmdline()]
+    return [child for child in worker.process.children() if "server.cli.hosted" in child.cmdline()]
 
 
 def have_ended(processes):

@@ -10,19 +10,19 @@ from contextlib import closing
 import msgspec
 import pytest
 
+from server.base.locks import locked
+from server.base.written import file_sha256
 from server.cluster.bus import BusError, connected, new_id
 from server.cluster.stages import delivery, register
-from server.cluster.stages.bundle import Bundle, File
+from server.cluster.stages.bundle import Bundle, BundledFile
 from server.cluster.stages.checkpoints import Checkpoint, encode_checkpoint, fetch_checkpoint
 from server.cluster.stages.inventory import Inventory, fetch_inventory
 from server.cluster.stages.mirror import Mirror
-from server.cluster.stages.origins import Origin, remember_origin
-from server.locks import locked
-from server.stage.cues import Enter
-from server.stage.saves import open_save, pack
+from server.cluster.stages.origins import ScriptOrigin, remember_origin
+from server.cues import Enter
+from server.saves.save_file import open_save, pack
 from server.stage.stage import Stage
 from server.takes.folder import free_paths
-from server.written import file_sha256
 from tests.server.cluster.clustering import local_cluster
 from tests.server.cluster.test_bus import TERMS
 
@@ -49,7 +49,7 @@ async def bus(cluster, tmp_path_factory, monkeypatch):
 @pytest.fixture
 async def name(bus):
     """Of a stage that has a holder, but no process."""
-    bundle = Bundle(File("play.fountain", b""), None, None, [])
+    bundle = Bundle(BundledFile("play.fountain", b""), None, None, [])
     await register.enter(bus, name := new_id(), TERMS, msgspec.msgpack.encode(bundle))
     await register.amend(bus, name, "", holder=HOLDER)
     return name
@@ -155,7 +155,7 @@ async def test_a_checkpoint_without_a_sound_exact_part_closes_into_a_save(bus, n
 async def test_a_typo_in_the_user_s_notes_costs_neither_side_s(bus, name, tmp_path):
     (script := tmp_path / "play.fountain").touch()
     (own := tmp_path / "play.notes.toml").write_bytes(b"[[note]")
-    remember_origin((await record_of(bus, name)).opening, Origin(os.fsencode(script), None))
+    remember_origin((await record_of(bus, name)).opening, ScriptOrigin(os.fsencode(script), None))
     await register.store(bus, name, HOLDER, "notes", NOTES)
     (tmp_path / f"{name}.notes.toml").write_bytes(b"another's")
     await delivery.close(bus, name, tmp_path, (told := []).append)

@@ -16,17 +16,17 @@ import pytest
 from msgspec.structs import replace
 
 import offbook
+from server.avatars.registry import avatar_named
 from server.cluster.bus import OUT_OF_TOUCH_S, connected
 from server.cluster.stages import register
 from server.cluster.stages.checkpoints import encode_checkpoint, fetch_checkpoint
-from server.stage.avatars import avatar_named
-from server.stage.cues import Enter
-from server.stage.show import read_show
-from server.takes.reader import Take
+from server.cues import Enter
+from server.shows.show import read_show
+from server.takes.reader import TakeReader
 from tests.acting import cue, held
 from tests.server.cluster.clustering import Cable, local_cluster
 from tests.server.cluster.test_cluster import PATIENCE_S, ROOT, TOKEN, Gateway, command, stage_processes
-from tests.server.net.serving import OFFBOOK, eventually, receiver, serving
+from tests.server.live.serving import OFFBOOK, eventually, receiver, serving
 
 pytestmark = pytest.mark.slow
 
@@ -243,7 +243,7 @@ def test_closing_brings_the_notes_the_takes_and_a_last_save(cluster, gateway, tm
     assert gateway.get("//api/stages") == []
     assert note_texts(cluster.script.with_suffix(".notes.toml")) == ["look away", "smaller", "slower"]
     assert {path.name for path in Path("takes/main").iterdir()} == {*listed, "act_1.save", "act_2.save"}
-    with Take(Path("takes/main/last.take")) as take:
+    with TakeReader(Path("takes/main/last.take")) as take:
         assert take.seconds > 0.4
     assert Path("takes/main.save").read_bytes() == b"another's"
     with serving(cluster.script, "--restore", "takes/main-2.save") as server:

@@ -4,7 +4,7 @@ from unittest.mock import MagicMock
 
 import numpy as np
 
-from server.net.outputs.switchboard import Switchboard
+from server.live.output_manager import OutputManager
 from tests.sounds import clip_of, frame_at, tone
 
 RATE, BLOCK = 48_000, 960
@@ -16,7 +16,7 @@ def test_a_line_falls_silent_in_the_middle_and_goes_on_afterwards(monkeypatch):
     library.OutputStream.return_value.latency = 0.0
     monkeypatch.setitem(sys.modules, "sounddevice", library)
     monkeypatch.setattr(time, "perf_counter", lambda: now_s)
-    now_s, outputs, heard = 0.0, Switchboard(RATE / BLOCK), []
+    now_s, outputs, heard = 0.0, OutputManager(RATE / BLOCK), []
     outputs.add("sound", "wall", None)
     for number, is_muted in enumerate([False, False, True, True, False]):
         now_s, outputs.is_muted = number * BLOCK / RATE, lambda is_muted=is_muted: is_muted

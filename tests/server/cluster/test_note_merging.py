@@ -2,8 +2,8 @@ import tomllib
 
 import pytest
 
+from common.errors import UserError
 from server.cluster.stages.note_merging import merge_notes
-from server.stage.cues import CueError
 
 
 def notes(*texts):
@@ -55,6 +55,6 @@ def test_a_script_that_had_no_notes_gets_a_file(tmp_path):
 
 
 def test_a_file_with_a_typo_is_named_and_left_alone(tmp_path):
-    with pytest.raises(CueError, match=r"play\.notes\.toml is not valid"):
+    with pytest.raises(UserError, match=r"play\.notes\.toml is not valid"):
         merged(tmp_path, None, "[[note]", notes("a"))
     assert (tmp_path / "play.notes.toml").read_text(encoding="utf-8") == "[[note]"

@@ -1,6 +1,6 @@
 import pytest
 
-from server.takes.perform import perform
+from server.shows.perform import perform
 from tests.acting import stage_with
 from tests.server.exports.outsiders import node_readers, python_readers
 from tests.server.exports.scene import SCENE, SECONDS, silent

@@ -4,11 +4,11 @@ import numpy as np
 from scipy.spatial.transform import Rotation, Slerp
 
 from benchmarks.kinematics import world_pose
-from motion.face.arkit import CHANNEL_INDEX
+from motion.rig.arkit import CHANNEL_INDEX
 from motion.rig.skeleton import BONES
 from server.exports.export import export
 from server.exports.options import Options
-from server.takes.reader import Take
+from server.takes.reader import TakeReader
 from tests.acting import cue, held, piece
 
 SECONDS = 8
@@ -42,13 +42,13 @@ def silent(share):
 
 def exported(path, folder, formats, **options):
     """Only Ada, unless told otherwise."""
-    with Take(path) as take:
+    with TakeReader(path) as take:
         return export(take, folder, formats.split(), Options(**{"actors": ("ada",), **options}), silent)
 
 
 def truth(path, times, actor="ada", stay=0):
     """The poses, and joint positions as (times, bones, 3)."""
-    with Take(path) as take:
+    with TakeReader(path) as take:
         track = take.tracks_of(actor)[stay]
         stored, offsets = take.poses(track, track.first_tick, track.end_tick), take.offsets(track)
         known = np.arange(track.first_tick, track.end_tick)

@@ -10,11 +10,11 @@ import pytest
 from PIL import Image
 from scipy.spatial import KDTree
 
+from server.avatars.registry import admit, built_in_avatar
 from server.exports.bodies.body import read_body
 from server.exports.bodies.surface import surface_of, with_colours_as_texture
 from server.exports.bodies.things import mesh_of
 from server.exports.errors import ExportError
-from server.stage.avatars import admit, built_in_avatar
 from server.stage.frame import Thing
 from server.stage.set.models import models
 from tests.acting import cue, held

@@ -17,8 +17,8 @@ from server.exports.gltf import document
 from server.exports.options import Bones, Options, RootMotion
 from server.exports.plan import file_stem, make_plan
 from server.exports.timing import parse_fps, start_clock
-from server.takes.perform import perform
-from server.takes.reader import Take
+from server.shows.perform import perform
+from server.takes.reader import TakeReader
 from tests.acting import cue, held, piece, stage_with
 from tests.server.exports.scene import SECONDS, exported, read_bvh, silent, truth
 
@@ -61,7 +61,7 @@ def test_rates_are_exact_after_an_hour(take, tmp_path):
     typed = ("23.976", "23.98", "24", "29.97", "59.94", "12.5", "48000/1001")
     exact = ("24000/1001", "24000/1001", "24", "30000/1001", "60000/1001", "25/2", "48000/1001")
     assert list(map(parse_fps, typed)) == list(map(Fraction, exact))
-    with Take(take) as opened:
+    with TakeReader(take) as opened:
         opened.ticks = 60 * 3600
         plan = make_plan(opened, Options("29.97"), [], tmp_path, silent)
         assert plan.frames == 107_893 and plan.clock.timecode(107_892) == "01:00:00;00"
@@ -158,7 +158,7 @@ def test_a_file_too_large_for_its_format_is_refused_and_nothing_changes(
 
 @pytest.mark.parametrize("kind", ["fbx", "glb", "vrma"])
 def test_a_day_long_export_is_refused_before_it_starts(take, tmp_path, kind):
-    with Take(take) as opened, pytest.raises(ExportError, match="--start and --end"):
+    with TakeReader(take) as opened, pytest.raises(ExportError, match="--start and --end"):
         opened.ticks = 60 * 3600 * 24
         exporting.export(opened, tmp_path, [kind], Options(), silent)
 
@@ -173,7 +173,7 @@ def test_a_missing_extra_stops_only_those_who_name_its_format(take, tmp_path, mo
 
 def test_progress_rises_to_the_end(take, tmp_path):
     shares = []
-    with Take(take) as opened:
+    with TakeReader(take) as opened:
         exporting.export(opened, tmp_path, ["bvh", "vrma", "events"], Options("5"), shares.append)
     assert shares[0] == 0 and shares[-1] == pytest.approx(1) and len(set(shares)) > 15
     assert np.diff(shares).min() > -1e-9

@@ -7,12 +7,12 @@ import pytest
 from scipy.spatial import KDTree
 from scipy.spatial.transform import Rotation
 
-from motion.face.arkit import CHANNEL_INDEX, FACE_CHANNELS
+from motion.rig.arkit import CHANNEL_INDEX, FACE_CHANNELS
 from motion.rig.skeleton import BONE_INDEX, BONES
+from server.avatars.registry import CAST_FOLDER, built_in_avatar
 from server.exports.animation.skeleton import bone_name
 from server.exports.options import Bones, RootMotion, VrmaFace
-from server.stage.avatars import CAST_FOLDER, built_in_avatar
-from server.takes.reader import Take
+from server.takes.reader import TakeReader
 from tests.server.exports.outsiders import read_usd, require_usd, through_autodesk
 from tests.server.exports.scene import CUT_TICK, SECONDS, errors, exported, truth
 
@@ -161,7 +161,7 @@ def test_the_scene_has_everyone_and_everything_only_while_on_stage(take, node, t
     for stem, actor, stay in (("ada", "ada", 0), ("theo", "theo", 0), ("guard_2-2", "guard_2", 2)):
         names = [f"{stem}/{bone}" for bone in BONES]
         assert errors(moments[-2:], take, times[-2:], names, actor=actor, stay=stay)[0] < 0.1
-    with Take(take) as opened:
+    with TakeReader(take) as opened:
         carried = opened.places(opened.thing_tracks[1], 0, opened.ticks)["position"]
     assert carried[0, 0] - carried[-1, 0] > 1
     found = np.array([moment["joints"]["flask"] for moment in moments])

@@ -8,15 +8,15 @@ import soundfile
 import srt
 from scipy.spatial.transform import Rotation
 
-from motion.face.arkit import CHANNEL_INDEX
+from motion.rig.arkit import CHANNEL_INDEX
 from motion.rig.skeleton import BONE_INDEX
 from server.exports import wav
 from server.exports.export import export
 from server.exports.options import Options
-from server.takes.reader import Take
+from server.takes.reader import TakeReader
 from tests.acting import cue, held
 from tests.taking import frames_of, samples_of, silent, speech_of, with_line, written
-from voice.speech import Speech, to_pcm
+from voice.speech import SpeechAudio, to_pcm
 
 NAME = "=<b>Con\n\n2 --> {\\an8}"
 LONG = "I waited by the door all through that long cold night, and you never once thought to come. Why?"
@@ -29,7 +29,7 @@ FIRST_S = 61 / 60  # half way between two samples
 
 
 def hum(start, end, rate=16000):
-    return Speech(to_pcm(0.5 * np.sin(2 * np.pi * 220 * np.arange(start, end) / rate)), rate)
+    return SpeechAudio(to_pcm(0.5 * np.sin(2 * np.pi * 220 * np.arange(start, end) / rate)), rate)
 
 
 @pytest.fixture(scope="module")
@@ -69,7 +69,7 @@ def exported(frames, tmp_path_factory):
         export(take, folder, formats, Options(**options), silent)
         return folder
 
-    with Take(written(tmp_path_factory.mktemp("take") / "scene.take", frames)) as take:
+    with TakeReader(written(tmp_path_factory.mktemp("take") / "scene.take", frames)) as take:
         yield run
 
 

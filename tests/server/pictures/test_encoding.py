@@ -12,7 +12,7 @@ from server.exports.options import Options
 from server.exports.plan import make_plan
 from server.pictures.encoding import write_gif, write_mp4, write_webp
 from server.pictures.subtitles import Subtitles
-from server.takes.reader import Take
+from server.takes.reader import TakeReader
 from tests.acting import cue
 from tests.taking import frames_of, samples_of, silent, speech_of, with_line, written
 
@@ -31,7 +31,7 @@ def movie(tmp_path_factory):
     folder = tmp_path_factory.mktemp("movie")
     frames = frames_of(cue("enter"), cue("enter", "theo"), seconds=9, rate=10)
     with_line(with_line(frames, "1", "ada", 5.5, ADA, rate=10), "2", "theo", 6.5, THEO, rate=10)
-    with Take(written(folder / "talk.take", frames, rate=10)) as take:
+    with TakeReader(written(folder / "talk.take", frames, rate=10)) as take:
         plan = make_plan(take, Options("29.97", start_s=1), (), folder, silent)
         write_mp4(pictures(plan.frames), SIZE, plan, Subtitles(plan), folder / "talk.mp4")
     return folder / "talk.mp4"

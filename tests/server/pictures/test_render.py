@@ -10,15 +10,15 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from motion.face.arkit import FACE_CHANNELS
+from motion.rig.arkit import FACE_CHANNELS
 from motion.rig.skeleton import BONES
-from server.commands import render as command
+from server.base.overwriting import OutputGuard
+from server.cli.commands import render as command
 from server.exports.errors import ExportError
-from server.overwriting import OutputGuard
 from server.pictures import browser, rendering, storyboard
-from server.pictures.rendering import Wishes, render
-from server.pictures.studio import Camera, Figure, Studio
-from server.takes.reader import Take
+from server.pictures.rendering import RenderOptions, render
+from server.pictures.studio import Camera, PosedBody, Studio
+from server.takes.reader import TakeReader
 from tests.acting import cue
 from tests.avatars import Remade
 from tests.programs import browser_or_skip
@@ -38,7 +38,7 @@ def take(tmp_path_factory):
     frames = frames_of(*scene, seconds=9, rate=10)
     for number, (who, text) in enumerate([("ada", "<img src=x> $title"), ("theo", "Well?"), ("ada", "No.")]):
         with_line(frames, str(number), who, 1 + 3 * number, speech_of(f"{text} I see."), rate=10)
-    with Take(written(tmp_path_factory.mktemp("takes") / "talk.take", frames, rate=10)) as take:
+    with TakeReader(written(tmp_path_factory.mktemp("takes") / "talk.take", frames, rate=10)) as take:
         yield take
 
 
@@ -54,15 +54,15 @@ def studio():
 @pytest.mark.parametrize(
     ("name", "wishes", "said"),
     [
-        ("a.avi", Wishes(), "must end in one of .mp4, .webp"),
-        ("a.mp4", Wishes(size="big"), "such as 1280x720"),
-        ("a.png", Wishes(size="9000x90"), "from 64 to 4096"),
-        ("a.mp4", Wishes(size="641x360"), "even"),
-        ("a.mp4", Wishes(fps="0"), "--fps must be"),
-        ("a.gif", Wishes(fps="60"), "at most 50"),
-        ("a.mp4", Wishes(start_s=9), "within the take's 9 s"),
-        ("a.mp4", Wishes(start_s=2, end_s=1), "--end must be later"),
-        ("a.mp4", Wishes(text=False, burn_subtitles=True), "only one"),
+        ("a.avi", RenderOptions(), "must end in one of .mp4, .webp"),
+        ("a.mp4", RenderOptions(size="big"), "such as 1280x720"),
+        ("a.png", RenderOptions(size="9000x90"), "from 64 to 4096"),
+        ("a.mp4", RenderOptions(size="641x360"), "even"),
+        ("a.mp4", RenderOptions(fps="0"), "--fps must be"),
+        ("a.gif", RenderOptions(fps="60"), "at most 50"),
+        ("a.mp4", RenderOptions(start_s=9), "within the take's 9 s"),
+        ("a.mp4", RenderOptions(start_s=2, end_s=1), "--end must be later"),
+        ("a.mp4", RenderOptions(text=False, burn_subtitles=True), "only one"),
     ],
 )
 def test_bad_wishes_are_refused_and_an_older_file_is_kept(take, tmp_path, name, wishes, said):
@@ -81,7 +81,7 @@ def test_a_missing_extra_is_named_with_its_install_command(take, tmp_path, monke
 @pytest.mark.slow
 def test_picture_sound_and_burnt_subtitles_change_together(take, studio, tmp_path):
     shares = []
-    render(take, tmp_path / "a.mp4", Wishes(SIZE, "10", 0.8, 1.2, burn_subtitles=True), shares.append)
+    render(take, tmp_path / "a.mp4", RenderOptions(SIZE, "10", 0.8, 1.2, burn_subtitles=True), shares.append)
     with av.open(tmp_path / "a.mp4") as file:
         assert [stream.type for stream in file.streams] == ["video", "audio"]
         frames = list(file.decode())
@@ -96,7 +96,7 @@ def test_picture_sound_and_burnt_subtitles_change_together(take, studio, tmp_pat
 
 @pytest.mark.slow
 def test_a_storyboard_has_a_panel_for_each_line_and_can_have_no_text(take, studio, tmp_path):
-    render(take, tmp_path / "a.PNG", Wishes(SIZE, "4", text=False), silent)
+    render(take, tmp_path / "a.PNG", RenderOptions(SIZE, "4", text=False), silent)
     with Image.open(tmp_path / "a.PNG") as sheet:
         inked = (np.asarray(sheet.convert("RGB")) < 255).any(axis=2)
     assert inked.any(axis=0).sum() == 3 * 128 and inked.any(axis=1).sum() == 72
@@ -116,13 +116,13 @@ def test_a_panel_is_of_its_speaker_though_the_film_is_on_someone_else(take, stud
 
     monkeypatch.setattr(studio, "cover", only_on_ada)
     monkeypatch.setattr(storyboard, "picture", picture)
-    render(take, tmp_path / "a.png", Wishes(SIZE, "2", end_s=6, text=False), silent)
+    render(take, tmp_path / "a.png", RenderOptions(SIZE, "2", end_s=6, text=False), silent)
     assert aims_x == pytest.approx([-0.6, 0.6], abs=0.3)
 
 
 @pytest.mark.slow
 def test_a_storyboard_as_a_pdf_sets_a_line_as_text_and_not_as_markup(take, studio, tmp_path):
-    render(take, tmp_path / "a.pdf", Wishes(SIZE, "4", end_s=3), silent)
+    render(take, tmp_path / "a.pdf", RenderOptions(SIZE, "4", end_s=3), silent)
     pdf = (tmp_path / "a.pdf").read_bytes()
     assert pdf.count(b"/Subtype /Image") == 1
     assert pdf.startswith(b"%PDF") and b"/Type /Font" in pdf
@@ -140,7 +140,7 @@ def in_a_painted_top(avatar):
 def test_a_stand_in_has_the_pose_and_the_colours_of_its_avatar(studio):
     scene = cue("enter"), cue("walk", to=[9, 0]), cue("gesture", name="cheer")
     pose = frames_of(*scene, seconds=1.2, rate=10)[-1].poses[0]
-    figure = Figure(
+    figure = PosedBody(
         bytes(in_a_painted_top(Remade().with_any_axes())), pose["hips"], pose["rotations"], pose["face"]
     )
     unseen = figure._replace(hips=pose["hips"] + 500)

@@ -6,10 +6,11 @@ import pytest
 from jsonschema import Draft202012Validator
 from jsonschema.exceptions import best_match
 
+from common.errors import UserError
+from server.cues import CUES
+from server.cues.fields import fields_of
+from server.cues.parsing import decode_cues
 from server.reference.schema import cue_schema, meaning_of, schema_text
-from server.stage.cues import CUES, CueError
-from server.stage.fields import fields_of
-from server.stage.parsing import decode_cues
 from tools.generate import generated
 
 DEFINITIONS = cue_schema()["$defs"]
@@ -26,7 +27,7 @@ MISSHAPEN = ("must be", "has no field", "no emotion", "no layer")
 def refusal(cue):
     try:
         decode_cues(json.dumps(cue))
-    except CueError as error:
+    except UserError as error:
         return str(error)
     return ""
 

@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 
 from affect.emotions import EMOTIONS
-from server.net.live_stage import LiveStage
-from server.stage.parsing import parse_cues
-from server.takes.reader import Take
+from server.cues.parsing import parse_cues
+from server.live.live_stage import LiveStage
+from server.takes.reader import TakeReader
 from server.takes.recorder import Recorder
 from tests.acting import RATE, Performance, cue, held, piece, run, stage_with
 from tests.speaking import PAIR, clips, end_s, events
@@ -74,7 +74,7 @@ def test_panic_ends_everything_on_the_next_tick_with_no_pop(state):
         assert shown.face("jawOpen")[-1] < 0.05 and np.ptp(shown.place("hips")[-30:, 2]) < 0.03
         steps_m = np.linalg.norm(np.diff(Performance(before[-1:] + after, who).places, axis=0), axis=2)
         assert steps_m.max() < 0.09, "No faster than a swinging foot."
-    assert not stage.company["theo"].body.outside.active
+    assert not stage.world["theo"].body.external.active
     assert not any(frame.cut for frame in after)
 
 
@@ -106,7 +106,7 @@ def test_a_pause_holds_the_picture_and_the_line_and_leaves_no_trace_in_the_take(
     assert [list(frame.silenced) for frame in paused] == [[whole.utterance]] + [[]] * 29
     assert (rest.start_s, end_s(rest)) == pytest.approx((1, end_s(whole)), abs=1e-4)
     assert whole.speech.pcm.endswith(rest.speech.pcm[1000:])
-    with Take(tmp_path / "a.take") as take:
+    with TakeReader(tmp_path / "a.take") as take:
         assert take.ticks == len(expected) and not take.silences()
         assert [take.clip(clip) for clip in take.clips()] == clips(expected)
         assert [e["cue"] for e in events_of(take, "cue.")] == [
@@ -155,7 +155,7 @@ def test_a_take_can_be_stopped_and_started_in_a_pause(tmp_path):
     stage.recorder.close()
     lengths_s = set()
     for path in tmp_path.glob("*.take"):
-        with Take(path) as take:
+        with TakeReader(path) as take:
             lengths_s.add(take.seconds)
     assert lengths_s == {0.5, 0.25}
 

@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from server.stage.cues import CueError
-from server.stage.parsing import parse_cues
-from server.stage.snapshot import restore, save
+from common.errors import UserError
+from server.cues.parsing import parse_cues
+from server.saves.snapshot import restore, save
 from tests.acting import Performance, contents, cue, held, piece, run, stage_with
 
 EXTRAS = {"up": [0, 18], "down": [0.1, 22], "buyer": [8, 20.5], "player": [8, 20.5]}
@@ -109,9 +109,9 @@ def test_cues_run_on_their_tick_and_report_their_id():
 
 def test_a_batch_with_a_bad_cue_changes_nothing():
     stage = stage_with(cue("enter"))
-    with pytest.raises(CueError, match=r'Cue 3 of 3: .*Did you mean "theo"'):
+    with pytest.raises(UserError, match=r'Cue 3 of 3: .*Did you mean "theo"'):
         stage.take(parse_cues([cue("enter", "theo"), held("joy", at=1), cue("look", target="teo")]))
-    assert (list(stage.company.parts), stage.waiting) == (["ada"], [])
+    assert (list(stage.world.actors), stage.waiting) == (["ada"], [])
 
 
 @pytest.mark.parametrize(
@@ -119,7 +119,7 @@ def test_a_batch_with_a_bad_cue_changes_nothing():
     [(cue("enter", "ADA"), "already on stage"), (cue("look", target="ada"), "itself")],
 )
 def test_impossible_cues_are_refused(bad, message):
-    with pytest.raises(CueError, match=message):
+    with pytest.raises(UserError, match=message):
         stage_with(cue("enter"), bad)
 
 
@@ -128,7 +128,7 @@ def test_a_stage_admits_2000_actors_and_no_more():
     stage = stage_with(*(cue("enter", f"extra {n}") for n in range(2000)))
     poses = stage.step().poses
     assert len(np.unique(np.round(poses["hips"][:, [0, 2]] / 1.2), axis=0)) == 2000
-    with pytest.raises(CueError, match="full"):
+    with pytest.raises(UserError, match="full"):
         stage.take(parse_cues([cue("enter")]))
 
 

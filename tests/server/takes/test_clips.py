@@ -3,18 +3,18 @@ import pytest
 
 from server.stage.frame import Clip
 from server.takes.clips import decode_audio, encode_audio, rest_of
-from server.takes.reader import Take
+from server.takes.reader import TakeReader
 from tests.acting import cue
 from tests.sounds import lip_curves
 from tests.taking import frames_of, samples_of, speech_of, with_line, written
-from voice.speech import Speech
+from voice.speech import SpeechAudio
 
 
 def test_a_take_gives_back_each_clip_exactly_and_when_it_was_cut(tmp_path):
     frames = frames_of(cue("enter"), seconds=3)
-    with_line(frames, "a", "ada", 0.1, speech_of("You knew."), Speech(b"", 16000))
+    with_line(frames, "a", "ada", 0.1, speech_of("You knew."), SpeechAudio(b"", 16000))
     with_line(frames, "b", "ada", 1.5, speech_of("All along.", 48000), speech_of("Yes."), cut_s=1.75)
-    with Take(written(tmp_path / "lines.take", frames)) as take:
+    with TakeReader(written(tmp_path / "lines.take", frames)) as take:
         stored = take.clips()
         assert [take.clip(clip) for clip in stored] == [clip for frame in frames for clip in frame.clips]
         assert [(clip.tick, clip.cut_s) for clip in stored] == [(0, None), (6, None), (60, 1.75), (90, 1.75)]
@@ -35,7 +35,7 @@ def test_the_rest_of_a_clip_keeps_everything_at_its_time():
 
 
 def test_a_clips_sound_that_is_damaged_or_of_another_length_is_refused():
-    flac = encode_audio(Speech(np.random.default_rng(0).bytes(32_000), 16_000))
+    flac = encode_audio(SpeechAudio(np.random.default_rng(0).bytes(32_000), 16_000))
     flipped = flac[:9000] + bytes([flac[9000] ^ 1]) + flac[9001:]
     for damaged, seconds in (flipped, 1), (flac[:9000], 1), (flac, 0.5), (flac, 2), (b"RIFF", 1):
         with pytest.raises(ValueError, match="not as its row says"):

@@ -7,7 +7,7 @@ from scipy.spatial.transform import Rotation
 from server.stage.frame import pose_values
 from server.takes.format import TakeError
 from server.takes.lines import spoken_lines
-from server.takes.reader import Take
+from server.takes.reader import TakeReader
 from server.takes.splicing import splice
 from server.takes.trimming import trim
 from tests.acting import cue, held, piece
@@ -38,7 +38,10 @@ def takes(tmp_path_factory):
         seed=5,
     )
     with_line(sad, "b", "ada", 1.0, speech_of("nine ten"))
-    with Take(written(folder / "glad.take", glad)) as one, Take(written(folder / "sad.take", sad)) as other:
+    with (
+        TakeReader(written(folder / "glad.take", glad)) as one,
+        TakeReader(written(folder / "sad.take", sad)) as other,
+    ):
         yield one, other
 
 
@@ -48,7 +51,7 @@ def poses_of(take):
 
 def test_a_trim_keeps_its_stretch_and_what_was_under_way(takes, tmp_path):
     trim(takes[0], 1.0, 2.5, tmp_path / "part.take", silent)
-    with Take(tmp_path / "part.take") as part:
+    with TakeReader(tmp_path / "part.take") as part:
         assert (pose_values(poses_of(part)) == pose_values(poses_of(takes[0])[60:150])).all()
         assert part.facts.stage_time == 1 and len(part.thing_tracks) == 1
         assert [(line.start_s, line.text) for line in spoken_lines(part)] == [(0, "three four")]
@@ -61,7 +64,7 @@ def test_a_trim_keeps_its_stretch_and_what_was_under_way(takes, tmp_path):
 
 def test_a_splice_blends_without_a_pop_and_carries_everything(takes, tmp_path):
     ticks, notes = splice(takes, 1.0, tmp_path / "both.take", silent)
-    with Take(tmp_path / "both.take") as both:
+    with TakeReader(tmp_path / "both.take") as both:
         assert ticks == both.ticks == 300 and not both.cuts()
         assert [(t.id, t.first_tick, t.end_tick) for t in both.tracks] == [("ada", 0, 300), ("guard", 0, 150)]
         poses, (cup,) = poses_of(both), both.thing_tracks
@@ -93,7 +96,7 @@ def test_a_splice_blends_without_a_pop_and_carries_everything(takes, tmp_path):
 
 def test_a_splice_with_no_blend_is_a_cut(takes, tmp_path):
     splice([*takes, takes[0]], 0, tmp_path / "three.take", silent)
-    with Take(tmp_path / "three.take") as three:
+    with TakeReader(tmp_path / "three.take") as three:
         assert (three.ticks, three.cuts()) == (540, [180, 360])
         assert [track.id for track in three.tracks] == ["ada", "guard", "guard"]
         assert len(spoken_lines(three)) == 5
@@ -101,7 +104,7 @@ def test_a_splice_with_no_blend_is_a_cut(takes, tmp_path):
 
 def test_takes_that_cannot_be_spliced_are_explained(takes, tmp_path):
     slower = written(tmp_path / "30.take", frames_of(seconds=1, rate=30), rate=30)
-    with Take(slower) as other, pytest.raises(TakeError, match="has 30 frames a second"):
+    with TakeReader(slower) as other, pytest.raises(TakeError, match="has 30 frames a second"):
         splice([takes[0], other], 0.5, tmp_path / "out.take", silent)
     with pytest.raises(TakeError, match="Shorten --blend"):
         splice([*takes, takes[0]], 1.5, tmp_path / "out.take", silent)
@@ -111,7 +114,7 @@ def test_takes_that_cannot_be_spliced_are_explained(takes, tmp_path):
 def test_unless_a_blend_is_asked_for_a_join_that_would_slide_is_a_cut(takes, tmp_path):
     glad, sad = takes
     ticks, notes = splice([glad, glad, sad], None, tmp_path / "all.take", silent)
-    with Take(tmp_path / "all.take") as whole:
+    with TakeReader(tmp_path / "all.take") as whole:
         assert whole.facts.joins == ((150, 180), (330, 330)) and whole.cuts() == [330] and ticks == 510
     assert 'sad.take begins with a cut, since "ada" would slide 0.3' in notes[0]
 
@@ -121,7 +124,7 @@ def test_a_take_with_an_older_file_of_a_built_in_body_blends_into_a_new_one(tmp_
     [ada] = frames[0].cast.members
     older = frames[0].cast._replace(members=(ada._replace(avatar=replace(ada.avatar, sha256="0" * 64)),))
     written(tmp_path / "old.take", [frame._replace(cast=older) for frame in frames])
-    with Take(tmp_path / "old.take") as old, Take(written(tmp_path / "new.take", frames)) as new:
+    with TakeReader(tmp_path / "old.take") as old, TakeReader(written(tmp_path / "new.take", frames)) as new:
         splice([old, new], 0.5, tmp_path / "both.take", silent)
-    with Take(tmp_path / "both.take") as both:
+    with TakeReader(tmp_path / "both.take") as both:
         assert len(both.tracks) == 1 and not both.cuts()

@@ -9,12 +9,12 @@ from contextlib import closing
 
 import pytest
 
-from server import cli
+from server.cli import app
 from server.exports.export import export
 from server.exports.options import Options
-from server.net import stopping
+from server.live import stopping
 from server.takes.lines import spoken_lines
-from server.takes.reader import Take
+from server.takes.reader import TakeReader
 from server.takes.replay import Replay
 from tests.acting import run
 from tests.fixtures.make_take import FOLDER, digest, digests, plain_clip
@@ -33,7 +33,7 @@ def offbook(monkeypatch, capsys):
     def run_command(*arguments):
         monkeypatch.setattr(sys, "argv", ["offbook", *map(str, arguments)])
         with pytest.raises(SystemExit) as stopped:
-            cli.main()
+            app.main()
         return stopped.value.code, "".join(capsys.readouterr())
 
     return run_command
@@ -42,7 +42,7 @@ def offbook(monkeypatch, capsys):
 @every_fixture
 def test_a_fixture_holds_exactly_what_it_held(path):
     before, wanted = path.read_bytes(), json.loads(path.with_suffix(".json").read_bytes())
-    with Take(path) as take:
+    with TakeReader(path) as take:
         tracks = {
             track.id: {
                 "ticks": (ticks := [track.first_tick, track.end_tick]),
@@ -72,7 +72,7 @@ def test_a_fixture_holds_exactly_what_it_held(path):
 
 @every_fixture
 def test_a_fixture_replays_and_exports_the_words_that_the_stage_said_were_spoken(path, tmp_path):
-    with Take(path) as take:
+    with TakeReader(path) as take:
         events = [event for frame in run(Replay(take), take.seconds) for event in frame.events]
         finished, cancelled = (event["spoken"] for event in events if "spoken" in event)
         assert [(line.text, line.cut) for line in spoken_lines(take)] == [
@@ -117,7 +117,7 @@ def test_a_crashs_journal_does_not_spoil_the_take_that_replaces_its_own(offbook,
             shutil.copy(tmp_path / "crash.take-journal", tmp_path / name)
     for path in (shutil.copy(FIRST, tmp_path / "kept.take"), tmp_path / "moved.take"):
         assert offbook("perform", tmp_path / "empty.jsonl", "-o", path, "--seconds", 1, "--overwrite")[0] == 0
-        with Take(path) as take:
+        with TakeReader(path) as take:
             assert (take.seconds, take.tracks, len(take.thing_tracks)) == (1, [], 1)
 
 

@@ -7,14 +7,14 @@ from itertools import islice
 import numpy as np
 import pytest
 
-from server.net.live_stage import LiveStage
+from server.cues.parsing import parse_cues
+from server.live.live_stage import LiveStage
 from server.stage.frame import pose_values
-from server.stage.parsing import parse_cues
 from server.takes import recording, writer
-from server.takes.reader import Take
+from server.takes.reader import TakeReader
 from server.takes.recorder import Recorder
 from tests.acting import cue, run
-from tests.server.net.serving import eventually
+from tests.server.live.serving import eventually
 from tests.taking import events_of, frames_of, samples_of, speech_of, with_line
 
 RECORD, STOP = {"cue": "record"}, {"cue": "record", "on": False}
@@ -48,7 +48,7 @@ def test_a_take_begun_mid_show_has_its_own_time_zero(tmp_path):
     for frame in frames:
         recorder.add(frame)
     assert recorder.close() == [f"Wrote {tmp_path / 'take-001.take'}: 1.5 s."]
-    with Take(tmp_path / "take-001.take") as take:
+    with TakeReader(tmp_path / "take-001.take") as take:
         assert take.facts.stage_time == 1 and before_s <= take.facts.wall_clock <= time.time()
         assert [(t.id, t.first_tick, t.end_tick) for t in take.tracks] == [("ada", 0, 90), ("guard", 30, 60)]
         assert pose_values(take.poses(take.tracks[0], 0, 1)) == pytest.approx(
@@ -82,7 +82,7 @@ def test_takes_are_numbered_and_none_is_overwritten(tmp_path):
     assert names == ["take-008.take", "scene_1-002.take", "con_.take", "take-009.take"]
     assert (tmp_path / "scene_1.take").read_bytes() == b"mine"
     assert len(list(tmp_path.iterdir())) == 6
-    with Take(tmp_path / names[0]) as first, Take(tmp_path / names[1]) as second:
+    with TakeReader(tmp_path / names[0]) as first, TakeReader(tmp_path / names[1]) as second:
         assert first.seconds == second.facts.stage_time, "A take ends where the next begins."
 
 
@@ -102,7 +102,7 @@ def test_a_stalled_disk_stops_the_take_and_not_the_show(tmp_path, monkeypatch):
     assert "not keeping up" in failure["error"] and "take-001.take keeps the 0.5 s" in failure["error"]
     assert not stage.recorder.status()["on"]
     seconds = told(stage, "recording.stopped")["seconds"]
-    with Take(tmp_path / "take-001.take") as take:
+    with TakeReader(tmp_path / "take-001.take") as take:
         assert 2.5 <= take.seconds == seconds < 3, "What had queued is written once the disk answers."
 
 
@@ -132,7 +132,7 @@ def test_a_disk_that_stays_full_keeps_what_was_written(tmp_path, monkeypatch, ou
     (line,) = stage.recorder.close()
     assert "the disk is full" in line and "take-001.take keeps the 1 s" in line
     assert [path.name for path in tmp_path.iterdir()] == ["take-001.take"]
-    with Take(tmp_path / "take-001.take") as take:
+    with TakeReader(tmp_path / "take-001.take") as take:
         assert len(take.poses(take.tracks[0], 0, take.ticks)) == 60
 
 
@@ -140,7 +140,7 @@ def test_what_is_still_held_when_the_server_stops_goes_to_the_user_s_own_disk(tm
     stage = stage_that_fills_its_disk(tmp_path / "full", monkeypatch)
     monkeypatch.setattr(recording.platformdirs, "user_data_path", lambda _: tmp_path)
     (line,), (path,) = stage.recorder.close(), tmp_path.glob("rescued/*")
-    with Take(path) as take:
+    with TakeReader(path) as take:
         assert (
             str(path) in line
             and take.ticks == stage.tick
@@ -166,7 +166,7 @@ def test_a_take_is_whole_once_its_file_can_be_written_again(tmp_path, monkeypatc
         play(None if stopped_meanwhile else 60, lambda: "recording.held" in heard)
     play(None, lambda: "recording.stopped" in heard)
     assert heard == [f"recording.{step}" for step in ("started", "held", "resumed", "stopped")]
-    with Take(tmp_path / "take-001.take") as take:
+    with TakeReader(tmp_path / "take-001.take") as take:
         assert [(t.id, t.first_tick, t.end_tick) for t in take.tracks] == [("ada", 0, 120), ("theo", 60, 120)]
         ada = np.concatenate([pose_values(frame.poses)[:1] for frame in frames[:120]])
         assert pose_values(take.poses(take.tracks[0], 0, 120)) == pytest.approx(ada, abs=4e-5)

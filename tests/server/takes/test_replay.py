@@ -5,10 +5,10 @@ from contextlib import closing
 import numpy as np
 import pytest
 
-from server.stage.cues import CueError
+from common.errors import UserError
+from server.cues.parsing import parse_cues
 from server.stage.frame import pose_values
-from server.stage.parsing import parse_cues
-from server.takes.reader import Take
+from server.takes.reader import TakeReader
 from server.takes.replay import Replay
 from tests.acting import cue, held, piece, run, stage_with
 from tests.taking import frames_of, samples_of, speech_of, with_line, written
@@ -34,7 +34,7 @@ def live():
 
 @pytest.fixture(scope="module")
 def take(live, tmp_path_factory):
-    with Take(written(tmp_path_factory.mktemp("replay") / "scene.take", live)) as take:
+    with TakeReader(written(tmp_path_factory.mktemp("replay") / "scene.take", live)) as take:
         yield take
 
 
@@ -115,7 +115,7 @@ def test_a_replay_describes_its_actors(take):
     ada = replay.describe("Ada")
     assert ada["position"] == pytest.approx([2, 0, 0], abs=0.1) and ada["facing"] == pytest.approx(40, abs=8)
     assert ada["emotions"] == {"joy": pytest.approx(0.9, abs=1e-3)}
-    with pytest.raises(CueError, match='no actor "guard" on stage at 0 s'):
+    with pytest.raises(UserError, match='no actor "guard" on stage at 0 s'):
         replay.describe("guard")
 
 
@@ -127,10 +127,10 @@ def test_each_side_refuses_the_others_cues(take):
         ({"cue": "seek", "to": 5}, "lasts 4 s"),
         ({"cue": "loop", "start": 2, "end": 1}, "before the end"),
     ]:
-        with pytest.raises(CueError, match=message):
+        with pytest.raises(UserError, match=message):
             replay.take(parse_cues([{"cue": "pause"}, wrong]))
     assert not replay.status()["paused"]
-    with pytest.raises(CueError, match='cannot take "seek"'):
+    with pytest.raises(UserError, match='cannot take "seek"'):
         stage_with({"cue": "seek", "to": 1})
 
 
@@ -138,7 +138,7 @@ def test_damage_pauses_a_replay_which_can_seek_past_it(take, tmp_path):
     path = shutil.copy(take.path, tmp_path / "hurt.take")
     with closing(sqlite3.connect(path)) as db, db:
         db.execute("UPDATE blocks SET data = x'00' WHERE track = 0 AND first_tick BETWEEN 70 AND 85")
-    with Take(path) as hurt:
+    with TakeReader(path) as hurt:
         frames = run(replay := Replay(hurt), 2)
         (failure,) = [
             event for frame in frames for event in frame.events if event["event"] == "replay.failed"

@@ -7,10 +7,10 @@ from contextlib import closing
 import numpy as np
 import pytest
 
+from server.shows.perform import perform
 from server.stage.frame import pose_values
 from server.takes.format import TakeError
-from server.takes.perform import perform
-from server.takes.reader import Take
+from server.takes.reader import TakeReader
 from tests.acting import Performance, cue, held, run, stage_with
 from tests.programs import browser_or_skip
 
@@ -48,7 +48,7 @@ def ada():
 
 
 def test_a_take_holds_what_was_performed(path, ada):
-    with Take(path) as take:
+    with TakeReader(path) as take:
         assert [(t.id, t.name, t.first_tick, t.end_tick) for t in take.tracks] == [
             ("ada", "Ada", 0, 720),
             ("guard_2", "Guard #2", 60, 120),
@@ -83,7 +83,7 @@ def test_foreign_cut_and_newer_files_are_explained(path, tmp_path):
     for data, message in cases.items():
         (tmp_path / "bad.take").write_bytes(data)
         with pytest.raises(TakeError, match=message):
-            Take(tmp_path / "bad.take")
+            TakeReader(tmp_path / "bad.take")
 
 
 @pytest.mark.slow
@@ -99,7 +99,7 @@ def test_the_commands_perform_and_refuse(tmp_path):
     refusal = offbook("perform", sheet, "-o", take, "--overwrite")
     assert refusal.returncode == 1
     assert 'scene [1].jsonl, line 2: There is no actor "adda"' in refusal.stderr
-    with Take(take) as kept:
+    with TakeReader(take) as kept:
         assert kept.ticks == 180
 
 

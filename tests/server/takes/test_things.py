@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 from server.pictures.filmstrip import PAIR_TILE_WIDTH, TILE_HEIGHTS, filmstrip
-from server.takes.perform import perform
-from server.takes.reader import Take
+from server.shows.perform import perform
+from server.takes.reader import TakeReader
 from tests.acting import cue, run, stage_with
 from tests.programs import browser_or_skip
 
@@ -38,7 +38,7 @@ def path(tmp_path_factory):
 
 def test_a_take_holds_each_thing_where_the_stage_had_it(path):
     frames = run(stage_with(*SCENE), SECONDS)
-    with Take(path) as take:
+    with TakeReader(path) as take:
         assert [track.id for track in take.tracks] == ["theo"]
         stays = [(track.thing.id, track.first_tick, track.end_tick) for track in take.thing_tracks]
         assert stays == [("desk", 0, 540), ("flask", 0, 600), ("door", 0, 300), ("desk", 540, 600)]
@@ -68,7 +68,7 @@ def test_a_filmstrip_shows_the_set_and_a_partner_but_not_what_hides_the_subject(
         {"cue": "remove", "name": "wall", "at": 0.2},
         cue("enter", "ada", position=[0, 0.8], facing=180, at=0.2),
     )
-    with Take(performed(tmp_path / "pair.take", scene, 0.3)) as take:
+    with TakeReader(performed(tmp_path / "pair.take", scene, 0.3)) as take:
         sheet = filmstrip(
             take, take.tracks_of("theo"), [5, 6, 12], ["side", "face"], False, lambda share: None
         )

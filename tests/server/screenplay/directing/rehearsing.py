@@ -6,10 +6,11 @@ from pathlib import Path
 
 import numpy as np
 
+from server.cues.parsing import parse_cues
+from server.screenplay.directing.director import ScreenplayDirector
 from server.screenplay.directing.performance import Performance
 from server.screenplay.interpreting.reader import play_from
-from server.stage.parsing import parse_cues
-from server.stage.show import read_show
+from server.shows.show import read_show
 from server.stage.stage import Stage
 
 RATE = 15
@@ -33,7 +34,7 @@ class Run:
     def __init__(self, text, show=None, adjustments=None, stage=None):
         self.play, self.frames = play_from(text, "scene.fountain", show), []
         self.stage = stage or Stage(rate=RATE)
-        self.stage.performance = Performance(self.play, adjustments or {})
+        self.stage.director = ScreenplayDirector(self.stage, Performance(self.play, adjustments or {}))
 
     def cue(self, name, /, **fields):
         self.stage.take(parse_cues([{"cue": name, **fields}]))

@@ -6,11 +6,11 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from server.screenplay.directing.production import is_screenplay
+from server.screenplay.production import is_screenplay
 from server.screenplay.reading.elements import ScriptError
 from server.screenplay.reading.source import script_text
-from server.takes.reader import Take
-from tests.server.net.serving import OFFBOOK, eventually, serving
+from server.takes.reader import TakeReader
+from tests.server.live.serving import OFFBOOK, eventually, serving
 from tests.server.screenplay.directing.rehearsing import SHOWCASE, TALK, Run
 
 SAMPLES = Path(__file__).parents[5] / "shared" / "data" / "screenplays"
@@ -36,7 +36,7 @@ def test_perform_writes_a_take_that_holds_its_script_and_exports_a_narrator(tmp_
     path, show = tmp_path / "tea.take", SHOWCASE / "lovers.toml"
     done = offbook("perform", script, "-o", path, "--show", show, "--rate", 10, "--seed", 4)
     assert done.returncode == 0, done.stderr
-    with Take(path) as take:
+    with TakeReader(path) as take:
         held = take.facts.screenplay
         assert (held.name, held.text, held.show_name, take.seed) == (script.name, NARRATED, show.name, 4)
         assert json.loads(list(take.events())[-1])["event"] == "script.ended"
@@ -65,7 +65,7 @@ def test_serve_holds_goes_and_tells_where_it_is(tmp_path):
         )
         server.stop()
         assert "Traceback" not in server.output
-    with Take(tmp_path / "tea.take") as take:
+    with TakeReader(tmp_path / "tea.take") as take:
         assert take.facts.screenplay.text == TALK
         assert [clip.actor for clip in take.clips()] == ["ada"]
 

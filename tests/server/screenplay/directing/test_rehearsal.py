@@ -3,11 +3,12 @@ import pytest
 from scipy.spatial.transform import Rotation
 
 from affect.emotions import EMOTIONS
-from motion.face.arkit import CHANNEL_INDEX
+from motion.rig.arkit import CHANNEL_INDEX
+from server import cues
+from server.saves import save_file
+from server.saves.snapshot import load, restore, save
 from server.screenplay.adjustments import Adjustment
-from server.screenplay.play import Mask, Move
-from server.stage import cues, saves
-from server.stage.snapshot import load, restore, save
+from server.screenplay.play import Move, ScriptedMask
 from tests.server.screenplay.directing.rehearsing import TALK, TWO_SCENES, Run, contents, performed, showcase
 
 
@@ -59,9 +60,9 @@ def test_a_heading_is_a_cut_to_a_new_set_and_minds_go_with_it(two_scenes):
     shapes = [{thing.shape for thing in frame.cast.things} & {"table", "bench"} for frame in (before, after)]
     assert shapes == [{"table"}, {"bench"}]
     assert [member.id for member in after.cast.members] == ["theo", "kofi"]
-    parts = two_scenes.stage.company.parts
-    assert parts["theo"].liking["kofi"] < -0.1 and parts["kofi"].liking["theo"] < -0.5
-    assert "insult" in [episode.event for episode in parts["theo"].mind.episodes]
+    states = two_scenes.stage.world.actors
+    assert states["theo"].liking["kofi"] < -0.1 and states["kofi"].liking["theo"] < -0.5
+    assert "insult" in [episode.event for episode in states["theo"].mind.episodes]
 
 
 def test_three_are_open_to_the_audience_and_none_masks_another(two_scenes):
@@ -110,9 +111,9 @@ def test_save_restore_and_run_on_is_the_same_as_never_stopping(two_scenes):
 def test_another_build_takes_a_saved_play_up_at_the_speech_under_way(number, tmp_path, monkeypatch):
     run = Run(TWO_SCENES)
     run.until("speech.started", id=f"script.{number}")
-    saves.write_save(saves.pack(run.stage), tmp_path / "play.save")
-    monkeypatch.setattr("server.stage.snapshot.BUILD_ID", "another")
-    opened = saves.open_save(tmp_path / "play.save")
+    save_file.write_save(save_file.pack(run.stage), tmp_path / "play.save")
+    monkeypatch.setattr("server.saves.snapshot.BUILD_ID", "another")
+    opened = save_file.open_save(tmp_path / "play.save")
     load(run.stage, opened.snapshot)
     run.frames.clear()
     run.until()
@@ -145,7 +146,7 @@ ADJUSTMENTS = {
     "sooner": {"theo": Adjustment(wait_s=-1)},
     "gaze": {"theo": Adjustment(look_at="ada")},
     "feeling": {"theo": Adjustment(feeling="anger")},
-    "mask": {"ada": Adjustment(mask=Mask())},
+    "mask": {"ada": Adjustment(mask=ScriptedMask())},
     "belief": {"ada": Adjustment(beliefs=(cues.Event("lie", "theo", "ada"),))},
     "move": {"theo": Adjustment(moves=(Move(22, "theo", "step_back"),), gestures=("shrug",))},
 }

@@ -2,7 +2,7 @@
 
 import pytest
 
-from server.screenplay.directing.floor import StageFloor
+from server.screenplay.directing.context import DirectorContext
 from server.screenplay.directing.rewriting import Rewrite, take_up
 from server.screenplay.interpreting.reader import play_from
 from tests.server.screenplay.directing.rehearsing import TALK, Run
@@ -23,7 +23,7 @@ EDITS = {
 def edited_during_line_2(text):
     run = Run(TALK).until("speech.started", id="script.2")
     rewrite = Rewrite(run.play, play_from(text, "scene.fountain", None))
-    take_up(StageFloor(run.stage, run.stage.performance), rewrite, may_cut=True)
+    take_up(DirectorContext(run.stage, run.stage.director.performance), rewrite, may_cut=True)
     assert not run.until().events("script.failed")
     return run
 

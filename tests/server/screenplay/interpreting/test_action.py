@@ -2,9 +2,9 @@ import random
 
 import pytest
 
-from server.screenplay.interpreting.lexicon import word_lists
-from server.screenplay.interpreting.phrases import listed
 from server.screenplay.play import Speech
+from server.screenplay.words.lexicon import word_lists
+from server.screenplay.words.phrases import listed
 from tests.scripts import moves, play_of, unclear
 
 OPENING = "INT. ROOM\n\nA letter lies on the table.\n\nTHEO\nWell.\n\nADA\nWell.\n\n"

@@ -1,7 +1,7 @@
 import pytest
 
-from server.stage import cues
-from server.stage.show import read_show
+from server import cues
+from server.shows.show import read_show
 from tests.scripts import moves, play_of, unclear
 
 WOMEN, MEN = ("ada", "mei"), ("kofi", "theo")

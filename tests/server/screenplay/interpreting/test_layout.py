@@ -2,9 +2,9 @@ import random
 
 import pytest
 
-from server.screenplay.interpreting.lexicon import word_lists
-from server.screenplay.interpreting.phrases import listed
-from server.stage import cues
+from server import cues
+from server.screenplay.words.lexicon import word_lists
+from server.screenplay.words.phrases import listed
 from server.stage.stage import Stage
 from tests.scripts import play_of, unclear
 

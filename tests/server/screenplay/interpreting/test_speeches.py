@@ -1,9 +1,9 @@
 import pytest
 
 from affect.emotions import EMOTIONS
-from server.screenplay.interpreting.lexicon import word_lists
-from server.screenplay.play import Mask
-from server.stage.library.catalogue import built_in_library
+from server.library.catalogue import built_in_library
+from server.screenplay.play import ScriptedMask
+from server.screenplay.words.lexicon import word_lists
 from server.stage.speech.directions import interpret
 from tests.scripts import moves, play_of, said, told, unclear
 from voice.script import read_words
@@ -32,9 +32,12 @@ def speech_of(written):
         ("You're not stupid.", {"act": ""}),
         ("(sadly)\nSo. [[angry 0.9, mocking]]", {"feeling": "anger", "intensity": 0.9, "act": "mock"}),
         ("(admiring, about the table)\nSo.", {"act": "admire", "topic": "table"}),
-        ("(hiding her anger behind a smile)\nSo.", {"feeling": "anger", "mask": Mask("anger", "joy")}),
-        ("(trying not to cry)\nSo.", {"feeling": "distress", "mask": Mask("distress")}),
-        ("(feigning surprise)\nSo.", {"feeling": "", "mask": Mask("", "surprise")}),
+        (
+            "(hiding her anger behind a smile)\nSo.",
+            {"feeling": "anger", "mask": ScriptedMask("anger", "joy")},
+        ),
+        ("(trying not to cry)\nSo.", {"feeling": "distress", "mask": ScriptedMask("distress")}),
+        ("(feigning surprise)\nSo.", {"feeling": "", "mask": ScriptedMask("", "surprise")}),
         ("(slowly, in a whisper)\nSo.", {"pace": 0.8, "size": 0.6}),
         (
             "(shakes her head)\nA.\n(long pause; sad)\nB.",

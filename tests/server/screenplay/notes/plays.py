@@ -1,7 +1,7 @@
 """Small plays, made without reading a script."""
 
+from server import cues
 from server.screenplay.play import Character, Play, Scene, Speech
-from server.stage import cues
 
 CAST = {"ada": "Ada", "theo": "Theo", "old_zoe": "Old Zoë"}
 QUARREL = [

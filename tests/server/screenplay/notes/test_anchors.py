@@ -2,8 +2,8 @@ import random
 
 import pytest
 
+from common.errors import UserError
 from server.screenplay.notes.anchors import Anchor, anchor_of, find
-from server.stage.cues import CueError
 from tests.server.screenplay.notes.plays import QUARREL, play_of
 
 NEW = "old_zoe: Is anyone at home?"
@@ -16,7 +16,7 @@ def speeches(lines):
 def found_again(number, edited, original=QUARREL):
     try:
         return find(anchor_of(number - 1, speeches(original)), speeches(edited)) + 1
-    except CueError:
+    except UserError:
         return None
 
 
@@ -59,7 +59,7 @@ def test_in_a_refrain_a_note_keeps_its_turn_and_is_not_handed_on():
 def test_a_quotation_is_enough_if_only_one_line_has_it():
     assert find(Anchor(words="the train"), speeches(QUARREL)) == 1
     assert find(Anchor(words="no", number=5), speeches(QUARREL)) == 4
-    with pytest.raises(CueError, match="could be number 3 or 5"):
+    with pytest.raises(UserError, match="could be number 3 or 5"):
         find(Anchor(words="no"), speeches(QUARREL))
 
 
@@ -86,6 +86,6 @@ def test_after_random_edits_no_note_is_on_a_wrong_line_and_few_are_lost():
             try:
                 assert edited[find(anchor_of(index, before), after)][0] == index + 1
                 kept += 1
-            except CueError:
+            except UserError:
                 lost += survives
     assert lost < 0.03 * kept

@@ -4,8 +4,8 @@ import shutil
 import pytest
 from typer.testing import CliRunner
 
-from server.cli import app
-from server.screenplay.directing.production import open_production
+from server.cli.app import app
+from server.screenplay.production import open_production
 from tests.docs.examples import ROOT, all_examples
 
 

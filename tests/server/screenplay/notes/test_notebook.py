@@ -4,13 +4,13 @@ from pathlib import Path
 
 import pytest
 
+from common.errors import UserError
+from server import cues
 from server.screenplay.adjustments import Adjustment
 from server.screenplay.notes.notebook import Notebook, notes_for
 from server.screenplay.notes.verdicts import Verdict
-from server.screenplay.play import Mask
-from server.stage import cues
-from server.stage.cues import CueError
-from server.stage.taste import Situation, liking_for
+from server.screenplay.play import ScriptedMask
+from server.stage.state.taste import Situation, liking_for
 from tests.server.screenplay.notes.plays import QUARREL, play_of
 
 BY_HAND = """# My notes
@@ -45,7 +45,7 @@ def test_a_version_1_file_opens(script, file):
     lie = cues.Event(name="lie", by="theo", to="ada", witnesses=["ada"])
     assert adjustments == {
         5: {"ada": Adjustment(size=0.362, wait_s=2), "theo": Adjustment(look_away=True)},
-        6: {"ada": Adjustment(mask=Mask("anger", "joy"), beliefs=(lie,))},
+        6: {"ada": Adjustment(mask=ScriptedMask("anger", "joy"), beliefs=(lie,))},
     }
     assert list(tastes) == ["ada"]
     assert liking_for("beat_chop", tastes["ada"], Situation("reproach", "hate")) < 0.5
@@ -108,7 +108,7 @@ def test_a_mistyped_note_costs_only_itself(script, file):
 )
 def test_a_file_that_cannot_be_read_is_left_alone(script, file, text, advice):
     file.write_text(text, encoding="utf-8")
-    with pytest.raises(CueError, match=advice):
+    with pytest.raises(UserError, match=advice):
         Notebook(play_of(), script).add(1, {"text": "bigger"})
     assert file.read_text(encoding="utf-8") == text
 
@@ -119,7 +119,7 @@ def test_a_failed_write_leaves_the_file_as_it_was(script, file, monkeypatch):
 
     file.write_text(BY_HAND, encoding="utf-8")
     monkeypatch.setattr("os.fsync", full_disk)
-    with pytest.raises(CueError, match="No space"):
+    with pytest.raises(UserError, match="No space"):
         Notebook(play_of(), script).add(1, {"text": "bigger"})
     assert file.read_text(encoding="utf-8") == BY_HAND
 

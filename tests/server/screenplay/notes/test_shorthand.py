@@ -3,11 +3,11 @@ import re
 import msgspec
 import pytest
 
+from common.errors import UserError
+from server.library.catalogue import built_in_library
 from server.screenplay.notes import shorthand
 from server.screenplay.notes.change import settings_of
 from server.screenplay.notes.shorthand import read_note
-from server.stage.cues import CueError
-from server.stage.library.catalogue import built_in_library
 from tests.server.screenplay.notes.plays import play_of
 
 ADAS_LINE = settings_of(play_of(), built_in_library())[0]
@@ -90,5 +90,5 @@ def test_every_phrase_in_the_table_means_what_its_own_entry_says():
     ],
 )
 def test_what_is_not_understood_is_refused_with_advice(text, advice):
-    with pytest.raises(CueError, match=re.escape(advice)):
+    with pytest.raises(UserError, match=re.escape(advice)):
         understood(text)

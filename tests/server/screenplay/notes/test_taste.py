@@ -21,7 +21,7 @@ def tastes_after(folder, times, **verdict):
 def counts(tastes, *cues, seconds=LINES * LINE_S):
     stage = stage_with(*cues, rate=10)
     for who, taste in tastes.items():
-        stage.company.parts[who].taste = taste
+        stage.world.actors[who].taste = taste
     return {who: Counter(a.cue.name for a in made) for who, made in gestures_made(stage, seconds)[1].items()}
 
 
@@ -68,10 +68,10 @@ def test_a_listener_gives_up_a_disliked_answer(tmp_path):
 def test_an_actor_gives_up_a_disliked_quirk(tmp_path):
     def quirks(taste):
         stage, made = stage_with(cue("enter"), rate=10), {}
-        stage.company.parts["ada"].taste = taste
+        stage.world.actors["ada"].taste = taste
         for _ in range(6000):
             stage.step()
-            made |= {action.serial: action.cue.name for action in stage.company.parts["ada"].actions}
+            made |= {action.serial: action.cue.name for action in stage.world.actors["ada"].actions}
         return Counter(made.values())
 
     ((habit, count),) = quirks({}).most_common(1)

@@ -5,11 +5,11 @@ import pytest
 from screenplain.parsers.fountain import parse
 from screenplain.types import Dialog, DualDialog
 
-from server.screenplay.directing.production import open_production
+from common.names import actor_id
+from server.cues.parsing import parse_cue
+from server.screenplay.production import open_production
 from server.screenplay.reading.elements import ScriptError
 from server.screenplay.reading.source import script_text
-from server.stage.names import actor_id
-from server.stage.parsing import parse_cue
 from tests.scripts import play_of, said, samples, unclear
 from voice.script import plain, read_words
 

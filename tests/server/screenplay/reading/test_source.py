@@ -3,9 +3,9 @@ import unicodedata
 import pytest
 from typer.testing import CliRunner
 
-from server.cli import app
-from server.screenplay.directing.production import open_production
-from server.stage.cues import CueError
+from common.errors import UserError
+from server.cli.app import app
+from server.screenplay.production import open_production
 from tests.scripts import said
 
 BAD_FILES = {
@@ -31,7 +31,7 @@ BAD_FILES = {
 @pytest.mark.parametrize("reason", BAD_FILES)
 def test_a_bad_file_is_refused_with_the_reason(reason, tmp_path):
     (path := tmp_path / "bad.fountain").write_bytes(BAD_FILES[reason])
-    with pytest.raises(CueError, match=reason):
+    with pytest.raises(UserError, match=reason):
         open_production(path)
 
 

@@ -6,15 +6,15 @@ from itertools import count
 import numpy as np
 
 from benchmarks.kinematics import world_pose
-from motion.face.arkit import CHANNEL_INDEX
+from motion.rig.arkit import CHANNEL_INDEX
 from motion.rig.skeleton import BONE_INDEX
 from server.exports.tracks import describe_tracks
-from server.screenplay.directing.production import open_production
 from server.screenplay.notes.notebook import Notebook
+from server.screenplay.perform import perform_play
+from server.screenplay.production import open_production
 from server.screenplay.retaking.retake import Retake
 from server.stage.stage import Stage
-from server.takes.perform import perform_play
-from server.takes.reader import Take
+from server.takes.reader import TakeReader
 from server.takes.splicing import splice
 from server.takes.trimming import trim
 from tests.taking import silent
@@ -73,19 +73,19 @@ class Rehearsal:
     def retake(self, old, number, note="", lock=()):
         if note:
             self.notebook().add(number, {"text": note})
-        with Take(old.path) as take:
+        with TakeReader(old.path) as take:
             again = Retake(open_production(self.script), take, number, lock)
             again.write(path := self._new_path(), silent)
         self.remarks = again.remarks
         return Seen(path)
 
     def trim(self, old, start_tick, end_tick=None):
-        with Take(old.path) as take:
+        with TakeReader(old.path) as take:
             trim(take, start_tick / RATE, end_tick and end_tick / RATE, path := self._new_path(), silent)
         return Seen(path)
 
     def splice(self, one, other):
-        with Take(one.path) as first, Take(other.path) as second:
+        with TakeReader(one.path) as first, TakeReader(other.path) as second:
             _, self.remarks = splice([first, second], 0.5, path := self._new_path(), silent)
         return Seen(path)
 
@@ -98,7 +98,7 @@ class Seen:
 
     def __init__(self, path):
         self.path = path
-        with Take(path) as take:
+        with TakeReader(path) as take:
             self.tracks, self.cuts = take.tracks, take.cuts()
             self.facts, self.script = take.facts, describe_tracks(take).get("script")
             self.poses = {t.id: take.poses(t, t.first_tick, t.end_tick) for t in take.tracks}
@@ -108,7 +108,7 @@ class Seen:
 
     def stays(self, who):
         """The first tick and the frames of each."""
-        with Take(self.path) as take:
+        with TakeReader(self.path) as take:
             return [
                 (t.first_tick, take.poses(t, t.first_tick, t.end_tick).tobytes()) for t in take.tracks_of(who)
             ]

@@ -7,11 +7,11 @@ import pytest
 
 from benchmarks.kinematics import world_pose
 from motion.rig.skeleton import BONE_INDEX
+from server.cues.parsing import parse_cues
 from server.exports.tracks import describe_tracks
-from server.net.live_stage import LiveStage
-from server.screenplay.directing.production import open_production
-from server.stage.parsing import parse_cues
-from server.takes.reader import Take
+from server.live.live_stage import LiveStage
+from server.screenplay.production import open_production
+from server.takes.reader import TakeReader
 from server.takes.recorder import Recorder
 from tests.acting import cue, piece
 from tests.server.screenplay.retaking.rehearsing import RATE, SCRIPT, Rehearsal, Seen
@@ -46,7 +46,7 @@ def recorded(rehearsal, from_s, *cues):
 def skid_m(path, tick):
     """The furthest that anyone's stiller foot travels over the second about the join."""
     skids = [0.0]
-    with Take(path) as take:
+    with TakeReader(path) as take:
         for track in (it for it in take.tracks if it.first_tick <= tick < it.end_tick - 1):
             poses = take.poses(track, max(tick - 2, track.first_tick), min(tick + RATE, track.end_tick))
             feet = world_pose(poses, take.offsets(track))[0][:, FEET][..., ::2]
@@ -65,7 +65,7 @@ def test_each_line_goes_on_from_where_the_actors_stood(name, from_s, tmp_path):
         new, tick = rehearsal.retake(old, number), old.prepared(number)
         # Two walks that are out of step differ by up to half a stride.
         assert skid_m(new.path, tick) < skid_m(old.path, tick) + 0.35
-        with Take(new.path) as take:
+        with TakeReader(new.path) as take:
             spans = [span for it in describe_tracks(take)["actors"] for span in it["tracks"]["actions"]]
         assert all(span["end"] - span["start"] < 9 for span in spans if span["label"].startswith("walk"))
 
@@ -85,7 +85,7 @@ def test_what_an_operator_changed_is_still_there(tmp_path):
     assert [(t.id, t.avatar) for t in new.tracks] == [(t.id, t.avatar) for t in old.tracks]
     assert skid_m(new.path, tick) < skid_m(old.path, tick) + 0.15
     assert new.poses["extra"]["hips"][-1] == pytest.approx(old.poses["extra"]["hips"][-1], abs=0.05)
-    with Take(new.path) as take:
+    with TakeReader(new.path) as take:
         (ball,) = (track for track in take.thing_tracks if track.thing.id == "ball")
         assert take.places(ball, take.ticks - 1, take.ticks)["position"][0, 1] > 0.3
 

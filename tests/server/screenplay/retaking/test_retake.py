@@ -6,12 +6,12 @@ import numpy as np
 import pytest
 
 from affect.emotions import EMOTIONS
-from server.screenplay.directing.production import open_production
+from server import cues
 from server.screenplay.notes.choices import Choices
-from server.stage import cues
-from server.stage.speech.prompter import shared_worker
+from server.screenplay.production import open_production
+from server.stage.state.voice_queue import shared_worker
 from server.takes.format import TakeError
-from server.takes.reader import Take
+from server.takes.reader import TakeReader
 from tests.server.screenplay.retaking.rehearsing import RATE, SCRIPT, Rehearsal
 from tests.voice.speaking import natural_voices
 from voice.casting import CAST
@@ -337,7 +337,7 @@ def test_a_take_s_lines_are_found_by_their_words_after_others_are_added_or_cut(
     assert [text for _, text in said(new)] == [text for _, text in said(old)]
     assert said(new)[4:] == [(f"script.{number + n}", text) for n, (_, text) in enumerate(said(old)[4:], -1)]
     assert new.seconds(number) > old.seconds(6) and "added or cut" in rehearsal.remarks[0]
-    with Take(old.path) as take:
+    with TakeReader(old.path) as take:
         made = Choices.in_take(take, open_production(rehearsal.script).play).by_number[number]
     assert [e["gesture"] for e in made] == [e["gesture"] for e in Choices(old.events).by_number[6]] != []
 

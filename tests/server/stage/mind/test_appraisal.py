@@ -1,7 +1,7 @@
 import pytest
 
 from affect.emotions import EMOTIONS
-from server.stage.cues import CueError
+from common.errors import UserError
 from tests.acting import cue, held, piece
 from tests.minds import after, event, felt, strongest, trio
 
@@ -193,7 +193,7 @@ def test_a_mind_with_no_autonomy_never_thinks_or_acts_unbidden():
     ],
 )
 def test_mistakes_are_refused_with_the_nearest_name(bad, message):
-    with pytest.raises(CueError, match=message):
+    with pytest.raises(UserError, match=message):
         trio(bad)
 
 

@@ -3,9 +3,9 @@ import math
 import numpy as np
 import pytest
 
-from server.stage.cues import CueError
-from server.stage.library.catalogue import built_in_library, extend
-from server.stage.parsing import parse_cues
+from common.errors import UserError
+from server.cues.parsing import parse_cues
+from server.library.catalogue import built_in_library, extend
 from server.stage.stage import Stage
 from tests.acting import Performance, angle_deg, cue, piece, run, stage_with
 from tests.minds import RATE, after, event, goals, in_order, trio
@@ -218,7 +218,7 @@ def test_an_author_can_add_a_kind_and_a_goal_that_depends_on_the_story(tmp_path)
 )
 def test_a_mistake_in_a_rule_is_named(right, wrong, message, tmp_path):
     (path := tmp_path / "mine.toml").write_text(MY_RULES.replace(right, wrong), encoding="utf-8")
-    with pytest.raises(CueError, match=message):
+    with pytest.raises(UserError, match=message):
         extend(built_in_library(), [path])
 
 

@@ -68,7 +68,7 @@ def test_a_mind_is_bounded_and_keeps_what_mattered_most():
         strangers = [f"stranger {n} {i}" for i in range(3)]
         news = [event("scoff", by=who, to="ada", position=[0, 0]) for who in strangers]
         after(stage, *news, event("win", to="ada", topic=f"race {n}", likelihood=0.5), seconds=0.5)
-        sizes.append(len(msgspec.json.encode(stage.company.parts["ada"].mind)))
+        sizes.append(len(msgspec.json.encode(stage.world.actors["ada"].mind)))
     assert len(memories(stage)) == memory.MAX_EPISODES
     assert "Mei saves Ada" in [m["text"] for m in memories(stage)]
     assert sizes[-1] < 1.1 * sizes[60]

@@ -8,8 +8,8 @@ from typing import NamedTuple
 import numpy as np
 import pytest
 
-from server.stage.show import read_show
-from server.stage.snapshot import restore, save
+from server.saves.snapshot import restore, save
+from server.shows.show import read_show
 from server.stage.stage import Stage
 from tests.acting import contents, run
 from tests.minds import goals, in_order
@@ -43,7 +43,7 @@ def live_through(name, seed):
 def check_nobody_collides(day):
     for one, other in combinations(range(day.hips.shape[1]), 2):
         assert np.linalg.norm(day.hips[:, one] - day.hips[:, other], axis=1).min() > 0.4
-    for thing, place in zip(day.stage.company.cast.things, day.stage.step().places, strict=True):
+    for thing, place in zip(day.stage.world.cast.things, day.stage.step().places, strict=True):
         if thing.kind == "obstacle":
             assert (
                 np.linalg.norm(day.hips - place["position"][::2], axis=2).min()
@@ -52,7 +52,7 @@ def check_nobody_collides(day):
 
 
 def check_nobody_is_stuck_or_dithers(day):
-    for who in day.stage.company.parts:
+    for who in day.stage.world.actors:
         turns = [e for e in day.events if e["event"].startswith("goal.") and e["actor"] == who]
         assert [e for e in turns if e.get("reason") in ("blocked", "no_path", "fault", "out_of_reach")] == []
         # The longest plan is 100 s at a machine.
@@ -60,7 +60,7 @@ def check_nobody_is_stuck_or_dithers(day):
         starts = [e for e in turns if e["event"] == "goal.started"]
         for first, second, third in zip(starts, starts[1:], starts[2:], strict=False):
             # Looking round at a call, and then going on, is no change of mind.
-            is_reaction = bool(day.stage.company.library.goal[second["goal"]].when)
+            is_reaction = bool(day.stage.world.library.goal[second["goal"]].when)
             swapped_back = first["goal"] == third["goal"] != second["goal"] and not is_reaction
             assert not (swapped_back and third["time"] - first["time"] < 10), (who, first, second)
         spans = [(a, b) for a, b in pairwise(turns) if a["event"] == "goal.started"]

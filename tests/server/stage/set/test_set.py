@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from scipy.spatial.distance import pdist
 
-from server.stage.cues import CueError
-from server.stage.set.paths import Boxes, NoPathError, find_path
+from common.errors import UserError
+from motion.world.paths import Boxes, NoPathError, find_path
 from tests.acting import RATE, Performance, act, cue, outcome_events, piece, run, stage_with
 
 WALL = piece("obstacle", "wall", position=[0, 3], size=[4, 0.4])
@@ -169,7 +169,7 @@ def test_a_prop_rests_on_whatever_is_under_it():
     ],
 )
 def test_names_are_checked_at_the_door(bad, message):
-    with pytest.raises(CueError, match=message):
+    with pytest.raises(UserError, match=message):
         stage_with(cue("enter"), WALL, bad)
 
 

@@ -4,9 +4,9 @@ from itertools import pairwise
 
 import pytest
 
-from server.stage.cues import CueError
-from server.stage.parsing import parse_cues
-from server.stage.snapshot import restore, save
+from common.errors import UserError
+from server.cues.parsing import parse_cues
+from server.saves.snapshot import restore, save
 from tests.acting import cue, run, stage_with
 from tests.speaking import PAIR, clips, end_s, events
 
@@ -50,11 +50,11 @@ def test_every_cue_is_answered_once_and_an_actor_never_talks_over_itself(seed, r
         try:
             stage.take(parse_cues([any_cue(dice, stage.time) | {"id": number}]))
             taken.append(number)
-        except CueError:
+        except UserError:
             stage = restore(save(stage))
         frames += run(stage, dice.uniform(0, 0.6))
     frames += run(stage, 3.1)
-    stage.take(parse_cues([cue("stop", who) for who in stage.company.parts]))
+    stage.take(parse_cues([cue("stop", who) for who in stage.world.actors]))
     frames += run(stage, 0.2)
 
     answers = Counter(event.get("id") for event in events(frames, "cue.done") + events(frames, "cue.failed"))
@@ -71,4 +71,4 @@ def test_every_cue_is_answered_once_and_an_actor_never_talks_over_itself(seed, r
         ]
         sounding = sorted(span for span in spans if span[1] - span[0] > 1.01 / rate)
         assert all(first[1] <= second[0] + 1e-9 for first, second in pairwise(sounding))
-    assert not any(part.lines for part in stage.company.parts.values())
+    assert not any(state.lines for state in stage.world.actors.values())

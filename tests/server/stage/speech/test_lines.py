@@ -5,10 +5,10 @@ from itertools import pairwise
 import numpy as np
 import pytest
 
-from server.stage.cues import CueError
-from server.stage.parsing import parse_cue, parse_cues
-from server.stage.show import read_cue_sheet
-from server.stage.snapshot import restore, save
+from common.errors import UserError
+from server.cues.parsing import parse_cue, parse_cues
+from server.saves.snapshot import restore, save
+from server.shows.show import read_cue_sheet
 from tests.acting import RATE, Performance, act, cue, held, run, stage_with
 from tests.speaking import PAIR, clips, end_s, events, sound_file, spoken
 
@@ -91,7 +91,7 @@ def test_a_cancel_reports_the_words_spoken_and_eases_everything_to_rest():
     at_s = events(whole, "speech.word")[3]["time"]  # as "bread" begins
     stage = stage_with(*cues, cue("hush", at=at_s))
     frames = run(stage, at_s + 0.1)
-    assert not [action for action in stage.company.parts["ada"].actions if action.timed]
+    assert not [action for action in stage.world.actors["ada"].actions if action.timed]
     frames += run(stage, 3)
     (cancelled,) = events(frames, "speech.cancelled")
     assert cancelled["spoken"] == "My mother made"
@@ -192,16 +192,16 @@ def test_a_cue_sheet_names_its_sound_and_the_network_cannot(tmp_path):
     stage.take([cue for _, cue in read_cue_sheet(sheet)])
     assert [event["word"] for event in events(run(stage, 2), "speech.word")] == ["Bring", "me", "the", "map."]
     assert stage.describe("ada")["emotions"]["anger"] > 0.5
-    with pytest.raises(CueError, match="only a cue sheet or a show can name a file"):
+    with pytest.raises(UserError, match="only a cue sheet or a show can name a file"):
         parse_cue({**say, "audio": str(tmp_path / "lines" / "é.flac")})
     sheet.write_text(json.dumps({**say, "audio": "gone.wav"}), encoding="utf-8")
-    with pytest.raises(CueError, match=r"line 1: Cannot read .*gone\.wav"):
+    with pytest.raises(UserError, match=r"line 1: Cannot read .*gone\.wav"):
         read_cue_sheet(sheet)
 
 
 @pytest.mark.parametrize("text", ["", "  \n", "[shrug]", "[pause] [sad]"])
 def test_a_line_with_no_words_is_refused(text):
-    with pytest.raises(CueError, match="word to speak"):
+    with pytest.raises(UserError, match="word to speak"):
         parse_cue(cue("say", text=text))
 
 
@@ -226,9 +226,9 @@ def test_a_corrupt_sound_fails_only_its_own_cue():
 
 def test_a_live_stage_runs_on_while_its_voice_is_at_work(monkeypatch):
     stage, answer = stage_with(cue("enter"), cue("say", text="Oh.")), Future()
-    monkeypatch.setattr(stage.prompter, "_waits", False)
+    monkeypatch.setattr(stage.voice_queue, "_waits", False)
     speech = spoken("Oh.")
-    monkeypatch.setattr(stage.prompter.voices, "submit", lambda order: answer)
+    monkeypatch.setattr(stage.voice_queue.voices, "submit", lambda order: answer)
     assert not clips(run(stage, 1))
     answer.set_result(speech)
     assert clips(run(stage, 1))[0].start_s == pytest.approx(1.16)
@@ -265,6 +265,6 @@ def test_a_direction_with_an_impossible_amount_is_reported():
 
 
 def test_a_stage_has_a_voice_after_an_earlier_one_closed_the_worker():
-    stage_with().prompter.voices.close()
+    stage_with().voice_queue.voices.close()
     frames = run(stage_with(cue("enter"), cue("say", text="Still here.")), 2)
     assert "speech.finished" in {event["event"] for frame in frames for event in frame.events}

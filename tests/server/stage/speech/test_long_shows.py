@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from motion.face.arkit import FACE_CHANNELS
-from server.stage.parsing import parse_cues
+from motion.rig.arkit import FACE_CHANNELS
+from server.cues.parsing import parse_cues
 from server.stage.stage import Stage
 from tests.acting import cue
 

@@ -1,0 +1,116 @@
+"""Sit, rise, and ride a seesaw."""
+
+from typing import NamedTuple
+
+from motion.core.rotations import Quat
+from motion.core.vectors import UP, Vec3
+from motion.humanoid.state import Body
+from motion.humanoid.walking.saddle import LEAVING, MOUNTED, OFF, straddle
+from motion.rig.skeleton import LOWER_LEG, UPPER_LEG
+
+HIP_JOINT_ABOVE_SEAT_LEGS, FEET_AHEAD_THIGHS = 0.105, 0.95
+SEATED, UPRIGHT_ENOUGH = 0.01, 0.12
+
+
+class Mount(NamedTuple):
+    piece: int
+    end: float  # 1 at the piece's +Z end, -1 at the other
+    seat: Vec3  # its top, in the piece's own frame
+    on: Vec3  # where the root stands astride it
+    off: Vec3  # and where it stands clear
+
+
+def set_seat(body: Body, top: Vec3) -> None:
+    body.sitting.hips[:] = top + _hips_above_seat(body)
+
+
+def sit(body: Body) -> None:
+    """On what `set_seat` or `mount` gave."""
+    body.sitting.wanted, body.sitting.settled = True, False
+
+
+def rise(body: Body) -> None:
+    body.sitting.wanted = body.sitting.settled = False
+
+
+def sit_at_once(body: Body) -> None:
+    sitting = body.sitting
+    sitting.wanted = True
+    sitting.down.value = sitting.urge.lead.value = sitting.urge.trail.value = 1.0
+
+
+def stand_at_once(body: Body) -> None:
+    sitting = body.sitting
+    sitting.wanted = False
+    straddle(sitting.saddle, body.feet, False)
+    for spring in (sitting.down, sitting.urge.lead, sitting.urge.trail):
+        spring.value = spring.velocity = 0.0
+
+
+def mount(body: Body, mount: Mount) -> None:
+    saddle = body.sitting.saddle
+    saddle.piece, saddle.end = mount.piece, mount.end
+    saddle.hips[:] = mount.seat + _hips_above_seat(body)
+    saddle.on[:], saddle.off[:] = mount.on, mount.off
+    straddle(saddle, body.feet, True)
+
+
+def grip_handle(body: Body, side: int, wrist: Vec3, hand: Quat) -> None:
+    """A reaching hand goes with the piece from now on. Both are in the piece's own frame."""
+    saddle = body.sitting.saddle
+    saddle.wrists[side], saddle.hands[side] = wrist, hand
+    saddle.gripping[side] = True
+
+
+def set_pushing(body: Body, pushing: bool) -> None:
+    body.sitting.saddle.keen = pushing
+
+
+def dismount(body: Body, piece_has_gone: bool = False) -> None:
+    saddle = body.sitting.saddle
+    if piece_has_gone:
+        saddle.piece = -1
+    if saddle.phase != OFF:
+        saddle.phase = LEAVING
+        saddle.keen = saddle.gripping[:] = False
+        rise(body)
+
+
+def feet_ahead_m(body: Body) -> float:
+    """Of the middle of a seat."""
+    return float(FEET_AHEAD_THIGHS * -body.figure.rig.offset[LOWER_LEG, 1])
+
+
+def is_sitting(body: Body) -> bool:
+    """Or on the way down."""
+    return body.sitting.wanted
+
+
+def is_on_its_feet(body: Body) -> bool:
+    return not (body.sitting.wanted or body.sitting.down.value > SEATED)
+
+
+def is_settled(body: Body) -> bool:
+    """Whether it has finished sitting down or getting up."""
+    return body.sitting.settled
+
+
+def is_crouching(body: Body) -> bool:
+    return body.context.qualities.crouched > UPRIGHT_ENOUGH
+
+
+def is_mounted(body: Body) -> bool:
+    return body.sitting.saddle.phase == MOUNTED
+
+
+def is_pushing(body: Body) -> bool:
+    return body.sitting.saddle.keen
+
+
+def has_lost_its_mount(body: Body) -> bool:
+    return body.sitting.saddle.piece < 0
+
+
+def _hips_above_seat(body: Body) -> Vec3:
+    rig = body.figure.rig
+    return UP * float(HIP_JOINT_ABOVE_SEAT_LEGS * rig.leg_length - rig.offset[UPPER_LEG, 1])

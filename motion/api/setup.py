@@ -1,0 +1,98 @@
+"""Set up a new actor's body and face. Its small habits come from its key, so they are the same every time."""
+
+import math
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from common.tables import look_up
+from motion.core.chance import Dice, channel_key, uniform
+from motion.core.scalars import DEGREE
+from motion.humanoid.context import Gains
+from motion.humanoid.face.expression import Face
+from motion.humanoid.gestures.keys import pull_targets
+from motion.humanoid.limbs.landmarks import Landmarks
+from motion.humanoid.posture.controllers import MAX_CONTROLLERS
+from motion.humanoid.state import Body
+from motion.humanoid.walking.avoidance import MAX_LIKINGS
+from motion.humanoid.walking.carriage import Carriage
+from motion.rig.proportions import Rig
+from motion.rig.skeleton import FOOT, on_side, sign_of
+
+ANKLE_SPACING_LEGS = (0.24, 0.29)  # waiting people average 0.29
+TOE_OUT_DEG = (6.0, 14.0)
+LEAD_FOOT_AHEAD_LEGS = (0.015, 0.05)
+FIRST_SHIFT_S = (4.0, 20.0)
+FACE_ASYMMETRY = (0.04, 0.1)
+
+
+class BodyStyle(NamedTuple):
+    lead_side: int
+    layers: dict[str, float]
+    gait: dict[str, float]
+    gains: dict[str, float]  # by controller
+    habits: dict[str, float]
+
+
+def wake_body(body: Body, slot: int, rig: Rig, landmarks: Landmarks, key: int, style: BodyStyle) -> None:
+    """Stand a zeroed body at the origin, facing +Z. Other bodies know it by its slot."""
+    body.figure.rig, body.landmarks = rig, landmarks
+    habits = Dice.new()
+    habits.key = channel_key(key, "habits")
+    ctx = body.context
+    ctx.key = channel_key(key, "noise")
+    apply_style(body, style)
+
+    spacing, stagger = uniform(habits, *ANKLE_SPACING_LEGS), uniform(habits, *LEAD_FOOT_AHEAD_LEGS)
+    for side, foot in enumerate(body.feet):
+        _, height, ahead = rig.rest[on_side(FOOT, side)]
+        half_leg = sign_of(side) * rig.leg_length / 2
+        foot.home[:] = spacing * half_leg, height, ahead + ctx.lead * stagger * half_leg
+        foot.footprint[:] = foot.ankle[:] = foot.last_ankle[:] = foot.home
+        foot.yaw = foot.footprint_yaw = foot.home_yaw = sign_of(side) * uniform(habits, *TOE_OUT_DEG) * DEGREE
+        foot.planted, foot.planted_s = True, 1.0
+    body.relations.slot = slot
+    body.relations.meeting = body.relations.seat = -1
+
+    ctx.leaks.dice.key = channel_key(key, "leaks")
+    body.breath.dice.key = channel_key(key, "breath")
+    body.breath.phase, body.breath.pace, body.breath.depth = uniform(habits, 0.0, 1.0), 1.0, 1.0
+    body.sway.dice.key = channel_key(key, "sway")
+    body.sway.goal, body.sway.resting = -ctx.lead * uniform(habits, 0.5, 0.9), True
+    body.sway.wait_s = uniform(habits, *FIRST_SHIFT_S)
+    body.attention.dice.key = channel_key(key, "attention")
+    body.attention.spell = uniform(habits, 1.0, 2.0)
+
+
+def wake_face(face: Face, key: int) -> None:
+    dice = face.blink.dice
+    dice.key = channel_key(key, "blink")
+    face.blink.wait_s, face.blink.age_s, face.blink.slowness = uniform(dice, 2.5, 5.0), math.inf, 1.0
+    face.asymmetry = uniform(dice, *FACE_ASYMMETRY)
+
+
+def apply_style(body: Body, style: BodyStyle) -> None:
+    """Raises TableError for a name that is not known."""
+    posture, layers, gait = body.posture, body.context.wanted_gains.values, body.gait.bearing.style.values
+    body.context.lead = sign_of(style.lead_side)
+    posture.gain[:] = gait[:] = layers[:] = 1.0
+    posture.habit[:] = 0.0
+    for name, gain in style.layers.items():
+        layers[look_up(name, Gains.index, "layer")] = gain
+    for name, multiple in style.gait.items():
+        gait[look_up(name, Carriage.index, "part of a gait")] = multiple
+    targets = pull_targets(style.lead_side)
+    controllers = {name: rows for name, rows in targets.items() if rows[0][0] < MAX_CONTROLLERS}
+    for name, gain in style.gains.items():
+        for row, _ in look_up(name, controllers, "controller"):
+            posture.gain[row] = gain
+    for name, habit in style.habits.items():
+        for row, sign in look_up(name, controllers, "controller"):
+            posture.habit[row] += habit * sign
+
+
+def set_likings(body: Body, likings: Iterable[tuple[int, float]]) -> None:
+    """Other actors' slots, and how much it likes each, from -1 to 1. It keeps the strongest few."""
+    relations, strongest = body.relations, sorted(likings, key=lambda liking: -abs(liking[1]))[:MAX_LIKINGS]
+    relations.liked_count = len(strongest)
+    for i, (slot, liking) in enumerate(strongest):
+        relations.liked[i], relations.liking[i] = slot, liking

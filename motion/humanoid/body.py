@@ -1,0 +1,94 @@
+"""One actor's body, stepped in the order of Ken Perlin's "Building Virtual Actors Who Can Really Act"."""
+
+from motion.core.compiled import kernel
+from motion.core.scalars import DEGREE
+from motion.humanoid.arm_ownership import drive_arm
+from motion.humanoid.external_pose import (
+    blend_external_limbs,
+    blend_external_trunk,
+    carry_external_hips,
+    follow_external_pose,
+)
+from motion.humanoid.eyes.attention import attend
+from motion.humanoid.eyes.gaze import aim_eyes, direct_gaze
+from motion.humanoid.gestures.pulls import GLANCE_DOWN, GLANCE_LEFT, play_pulls
+from motion.humanoid.limbs.arms import signal_arm
+from motion.humanoid.limbs.stances import choose_stance
+from motion.humanoid.limbs.stretching import ask_trunk_to_help, bend_spine_to_reach, sink_to_reach, spare_bend
+from motion.humanoid.posture.breath import breathe
+from motion.humanoid.posture.controllers import negotiate
+from motion.humanoid.posture.idle import bounce, shift_weight, tremble
+from motion.humanoid.posture.trunk import pose_trunk
+from motion.humanoid.state import Body, BodyTables, Scratch
+from motion.humanoid.support import place_hips, place_leg
+from motion.humanoid.talk.curves import play_score
+from motion.humanoid.travel import travel
+from motion.humanoid.walking.footsteps import feet_twist, move_foot, overstride
+from motion.humanoid.walking.rhythm import swing_with_the_step
+from motion.humanoid.walking.sitting import sit_or_rise
+from motion.rig.figure import place_upper_body
+from motion.world.neighbours import Surroundings
+
+
+@kernel
+def step_body(body: Body, tables: BodyTables, around: Surroundings, scratch: Scratch) -> None:
+    figure, ctx = body.figure, body.context
+
+    # 1. Position and heading.
+    travel(body, tables.carriage, around)
+
+    # 2. Joint angles and weight shift, negotiated by the competing controllers.
+    play_pulls(body.pulls, ctx.dt)
+    play_score(body.score, ctx.dt)
+    _gather_signals(body)
+    negotiate(body.posture, tables.controllers, body.pulls.total, ctx, scratch.equations)
+    pose_trunk(figure, body.posture.angles)
+    follow_external_pose(body.external, ctx.dt)
+    blend_external_trunk(figure, body.external)
+
+    # 3. Where the hands and feet must be.
+    choose_stance(body.stance, tables.stances, ctx)
+    for side in range(2):
+        move_foot(body.feet, side, body.gait, body.root, figure.rig, ctx.dt)
+
+    # 4. Forward kinematics.
+    place_hips(body)
+    carry_external_hips(figure, body.external, body.root.heading, ctx.dt)
+    place_upper_body(figure)
+
+    # 5. Inverse kinematics, last, because contacts are hard constraints.
+    spare = spare_bend(body.posture.angles)
+    for side in range(2):
+        spare = bend_spine_to_reach(figure, body.hand_tasks[side], side, spare)
+        sink_to_reach(figure, body.hand_tasks[side], side, body.posture.signals.squat)
+    aim_eyes(body.gaze, figure)
+    for side in range(2):
+        place_leg(body, side)
+        drive_arm(body, side, tables.stances, scratch)
+        blend_external_limbs(figure, body.external, side)
+
+
+@kernel
+def _gather_signals(body: Body) -> None:
+    ctx, signals, rig = body.context, body.posture.signals, body.figure.rig
+    signals.values.fill(0.0)
+    swing_with_the_step(body.gait, body.root, rig.leg_length, ctx, signals)
+    was_settled = body.sitting.settled
+    sit_or_rise(body.sitting, ctx, signals)
+    body.has_event |= body.sitting.settled and not was_settled
+
+    at_leisure = (1.0 - body.gait.going.trail.value) * (1.0 - body.sitting.down.value)
+    signals.sway = shift_weight(body.sway, ctx) * at_leisure
+    signals.bounce = bounce(ctx) * at_leisure
+    talk = body.score.now
+    signals.breath, signals.tremble = breathe(body.breath, talk, ctx), tremble(ctx)
+    signals.talk_nod, signals.talk_turn, signals.talk_tilt = talk.nod, talk.turn, talk.tilt
+    for side in range(2):
+        signal_arm(signals, body.arms[side].shown, side)
+        ask_trunk_to_help(body.hand_tasks[side], side, body.root, rig, ctx, signals)
+    ctx.qualities.crouched = signals.squat
+    signals.overstride = overstride(body.feet, body.root, rig.leg_length)
+    signals.feet_yaw = feet_twist(body.feet, body.root.heading) / DEGREE
+
+    attend(body.attention, ctx, body.pulls.total[GLANCE_LEFT], body.pulls.total[GLANCE_DOWN])
+    direct_gaze(body.gaze, body.attention, body.root, ctx, signals)

@@ -1,0 +1,129 @@
+"""What every part of a body is told each tick: how to move, and how much of each layer to show."""
+
+from typing import Annotated
+
+from common.arrays import Floats
+from motion.core.chance import Dice
+from motion.core.compiled import Channels, NumpyRecord, kernel
+from motion.core.springs import Spring, follow
+
+MANNER_HALF_LIFE_S = 0.12
+GAIN_HALF_LIFE_S = 0.2
+LEAK_HALF_LIFE_S = 0.3
+
+
+class Manner(Channels):
+    """The adverbs of a performance. Each runs from -1 to 1, and 0 is an ordinary person at ease."""
+
+    energy: float
+    tension: float
+    openness: float
+    approach: float
+    weight: float
+    status: float
+    warmth: float
+    restlessness: float
+    force: float
+    guard: float
+    hiding: float
+    aversion: float
+
+
+class Qualities(Channels):
+    """Each manner split into its two directions, from 0 to 1, because a body does not mirror them.
+
+    The tables are written in these words. They follow the order of `Manner`, positive first.
+    """
+
+    lively: float
+    listless: float
+    tense: float
+    slack: float
+    open: float
+    closed: float
+    advancing: float
+    retreating: float
+    heavy: float
+    buoyant: float
+    dominant: float
+    meek: float
+    warm: float
+    cold: float
+    restless: float
+    still: float
+    forceful: float
+    gentle: float
+    guarded: float
+    trusting: float
+    hiding: float
+    displaying: float
+    repelled: float
+    drawn: float
+    # What the body is doing.
+    walking: float
+    running: float
+    seated: float
+    crouched: float
+    talking: float  # 1 in a conversation, on either side of it
+    always: float  # 1, for the constant term of a formula
+
+
+class Gains(Channels):
+    """How strongly each layer shows. 1 is as tuned."""
+
+    posture: float
+    hands: float
+    noise: float
+    breath: float
+    sway: float
+    gaze: float
+    blink: float
+    face: float
+    talk: float
+
+
+MANNERS = Manner.length
+LAYERS = Gains.length
+
+
+class Leaks(NumpyRecord):
+    """Of feelings that are hidden."""
+
+    dice: Dice
+    manner: Manner  # that they would give
+    strain: float
+    wait_s: float
+    flash_s: float  # what is left of the present flash
+    recovering: bool  # on the tick that a flash ends
+
+
+class TickContext(NumpyRecord):
+    key: int  # of this actor's noise
+    dt: float
+    time: float  # seconds since the actor entered
+    lead: float  # 1 if the left side leads, -1 if the right does
+    manner: Manner
+    qualities: Qualities
+    leaks: Leaks
+    gains: Gains
+    wanted_gains: Gains
+    manner_springs: Annotated[list[Spring], MANNERS]
+    leak_springs: Annotated[list[Spring], MANNERS]
+    gain_springs: Annotated[list[Spring], LAYERS]
+
+
+@kernel
+def begin_tick(ctx: TickContext, manner: Floats, hidden: Floats, dt: float) -> None:
+    ctx.dt = dt
+    ctx.time += dt
+    for i in range(MANNERS):
+        value = follow(ctx.manner_springs[i], manner[i], MANNER_HALF_LIFE_S, dt)
+        ctx.manner.values[i] = value
+        ctx.qualities.values[2 * i] = max(value, 0.0)
+        ctx.qualities.values[2 * i + 1] = max(-value, 0.0)
+        if hidden[i] != 0.0 or ctx.leak_springs[i].value != 0.0:
+            ctx.leaks.manner.values[i] = follow(ctx.leak_springs[i], hidden[i], LEAK_HALF_LIFE_S, dt)
+    ctx.qualities.always = 1.0
+    for i in range(LAYERS):
+        wanted = ctx.wanted_gains.values[i]
+        ctx.gains.values[i] = follow(ctx.gain_springs[i], wanted, GAIN_HALF_LIFE_S, dt)

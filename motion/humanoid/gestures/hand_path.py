@@ -1,0 +1,82 @@
+"""The path of one hand through a gesture's keys."""
+
+from typing import Annotated
+
+from motion.core.compiled import NumpyRecord, kernel
+from motion.core.rotations import quat
+from motion.core.vectors import Vec3
+from motion.humanoid.gestures.timing import MAX_KEYS, Key, KeyTiming, share_done, write_timing
+from motion.humanoid.limbs.arm_pose import ARM_CHANNELS, FIRST_HAND_CHANNEL, ArmPose
+from motion.humanoid.limbs.grips import curl_round, grip_shape, tip_in_hand
+from motion.humanoid.limbs.hand_pose import HandPose, HandShape, solve_hand_pose, write_hand_pose
+from motion.humanoid.limbs.hand_task import GESTURE, HandTask
+from motion.humanoid.limbs.landmarks import Landmarks
+from motion.rig.figure import Figure
+from motion.world.props import HeldProp
+
+WRIST_TRAILS_S = 0.06
+OTHER_HAND_LAG_S = 0.05  # two hands that keep exact time look like a puppet's
+FIRST_MOVE_STRETCH = 1.3  # the arm is still arriving as the second movement begins
+
+
+class HandPath(NumpyRecord):
+    """A gesture's keys for one hand. The first is reached by the arm's own move, from wherever it was."""
+
+    time_s: float
+    end_s: float
+    keys: int
+    timings: Annotated[list[KeyTiming], MAX_KEYS]
+    poses: Annotated[list[HandPose], MAX_KEYS]
+
+
+def write_path(
+    task: HandTask, path: HandPath, role: int, keys: list[Key], end_s: float, shapes: dict[str, HandShape]
+) -> None:
+    # Hands that strike each other must keep time.
+    lag_s = OTHER_HAND_LAG_S if role and not any(key.impact for key in keys) else 0.0
+    task.kind = GESTURE
+    task.serial += 1
+    task.move_s = keys[0].end_s * FIRST_MOVE_STRETCH + lag_s
+    path.time_s, path.end_s = -lag_s, end_s
+    path.keys = len(keys)
+    for index, key in enumerate(keys):
+        write_timing(path.timings[index], key)
+        write_hand_pose(path.poses[index], key.hands[role], shapes)
+
+
+def lead_with_prop(path: HandPath, prop: HeldProp, palm_m: float) -> None:
+    """Have a path place the prop, and not the palm."""
+    shape = grip_shape(curl_round(prop, palm_m))
+    for pose in path.poses[: path.keys]:
+        pose.has_tip = True
+        pose.tip[:] = tip_in_hand(prop, palm_m, quat(pose.rotation))
+        pose.curl[:], pose.spread = shape.curl, shape.spread
+
+
+@kernel
+def follow_path(
+    goal: ArmPose,
+    path: HandPath,
+    drift: Vec3,
+    figure: Figure,
+    landmarks: Landmarks,
+    side: int,
+    scratch: list[ArmPose],
+) -> None:
+    """Start from the last key that is wholly reached, and add the share that is done of each move since."""
+    key = 0
+    while key + 1 < path.keys and path.timings[key + 1].end_s <= path.time_s - WRIST_TRAILS_S:
+        key += 1
+    solve_hand_pose(scratch[key % 2], path.poses[key], drift, figure, landmarks, side)
+    for i in range(ARM_CHANNELS):
+        goal.values[i] = scratch[key % 2].values[i]
+    while key + 1 < path.keys and path.timings[key + 1].start_s < path.time_s:
+        key += 1
+        before, after, timing = scratch[(key + 1) % 2], scratch[key % 2], path.timings[key]
+        solve_hand_pose(after, path.poses[key], drift, figure, landmarks, side)
+        arm_share = share_done(timing, path.time_s)
+        hand_share = arm_share if timing.impact else share_done(timing, path.time_s - WRIST_TRAILS_S)
+        for i in range(ARM_CHANNELS):
+            goal.values[i] += (after.values[i] - before.values[i]) * (
+                arm_share if i < FIRST_HAND_CHANNEL else hand_share
+            )

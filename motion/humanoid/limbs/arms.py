@@ -1,0 +1,207 @@
+"""An arm on its way to whatever pose is wanted of it, from wherever it is and however it is moving."""
+
+import math
+
+import numpy as np
+
+from motion.core.chance import noise
+from motion.core.compiled import NumpyRecord, Vector, kernel
+from motion.core.rotations import (
+    IDENTITY,
+    about,
+    from_turn,
+    inverse,
+    mirrored,
+    nearest,
+    pitched,
+    quat,
+    rolled,
+    rotate,
+    to_turn,
+    unrotate,
+)
+from motion.core.scalars import DEGREE, clamp, ease, mix, ramp
+from motion.core.vectors import FORWARD, LEFT, Vec3, length, put_vec, sided, unit, vec
+from motion.humanoid.context import TickContext
+from motion.humanoid.leaks import clench
+from motion.humanoid.limbs.arm_pose import (
+    ARM_CHANNELS,
+    FIRST_HAND_CHANNEL,
+    HANGING,
+    LEAST,
+    MOST,
+    ArmPose,
+    arm_limb,
+    forearm_of,
+    hand_of,
+    set_upper_arm,
+    upper_arm_of,
+)
+from motion.humanoid.limbs.clearance import give_way
+from motion.humanoid.limbs.fingers import pose_fingers
+from motion.humanoid.posture.angles import Angles, Signals
+from motion.rig.figure import Figure, place_bone, position_of, rotation_of, turn_bone
+from motion.rig.skeleton import HAND, LOWER_ARM, SHOULDER, UPPER_ARM, UPPER_CHEST, on_side, sign_of
+
+RELAXED_CURL = np.array([0.2, 0.2, 0.28, 0.34, 0.4])  # a resting hand curls more towards the little finger
+INDEX_PALMS, LITTLE_PALMS = (0.75, 0.3), (0.5, -0.5)  # length, and how far to the side of the thumb
+RELAXED_SPREAD = 0.2
+FIDGET_LEAKS, LOOSELY_CLOSED = 3.0, (0.05, 0.18)
+FINGER_NOISE, FINGER_NOISE_HZ, FINGER_NOISE_SIZE = 400, 0.25, 0.045
+DRIFT_NOISE, DRIFT_HZ = 420, 0.45
+
+MOVE_BASE_S, MOVE_S_PER_RADIAN = 0.5, 0.22
+QUICKEST_S_PER_ROOT_RADIAN = 0.27  # no move is hurried past what a shoulder can do
+MOVE_TIME_BY_ENERGY = -0.35
+HAND_TRAILS = 0.15  # the wrist and fingers start this share of a move later than the arm
+# On its way, a long arm folds and a folded one opens, which lifts the hand off the body and round it.
+PASSING_ELBOW, PASSING_SHARE = 80.0 * DEGREE, 0.42
+ELBOW_CHANNEL, FIRST_FINGER_CHANNEL = ArmPose.index["elbow"], ArmPose.index["curl"]
+FASTEST_GOAL, FASTEST_GIVING = 25.0, 5.0  # radians a second
+COAST_S = 0.12  # how long the speed that an arm had takes to die away
+
+
+class Arm(NumpyRecord):
+    goal: ArmPose
+    last_goal: ArmPose
+    shown: ArmPose
+    velocity: ArmPose
+    # The move in progress: where it began, and how fast the arm was going then.
+    origin: ArmPose
+    momentum: ArmPose
+    moving_s: float
+    move_s: float
+    passing_elbow: float
+    passing: float  # how far the elbow goes towards that, half way through
+    # How it is giving way to the body, in the frame of the chest.
+    given_swing: Vector
+    given_bend: float
+    owner: int  # whatever the goal comes from; a change of owner starts a move
+
+
+@kernel
+def hang_arm(pose: ArmPose, angles: Angles, side: int) -> None:
+    """The pose that the postural controllers settled on."""
+    lift = pitched(-angles.arm_forward[side] * DEGREE) * rolled(angles.arm_out[side] * DEGREE)
+    set_upper_arm(pose, lift * HANGING * pitched(angles.arm_twist[side] * DEGREE))
+    pose.elbow, pose.turn = angles.elbow[side] * DEGREE, angles.forearm_turn[side] * DEGREE
+    pose.flex, pose.deviation = angles.wrist_flex[side] * DEGREE, angles.wrist_side[side] * DEGREE
+    grip = angles.grip[side] / 100.0
+    for finger in range(5):
+        pose.curl[finger] = mix(RELAXED_CURL[finger], 1.0 if grip > 0.0 else 0.0, abs(grip))
+    pose.spread = RELAXED_SPREAD + 0.6 * max(-grip, 0.0)
+
+
+@kernel
+def signal_arm(signals: Signals, pose: ArmPose, side: int) -> None:
+    """Tell the posture where the arm points, so that the shoulder goes with it."""
+    along = rotate(upper_arm_of(pose), LEFT)
+    signals.arm_lift[side], signals.arm_ahead[side] = ramp(along.y, -0.8, 1.0), along.z
+
+
+@kernel
+def stir_fingers(pose: ArmPose, side: int, ctx: TickContext) -> None:
+    restless = ctx.qualities.restless + FIDGET_LEAKS * max(ctx.leaks.manner.restlessness, 0.0)
+    size = FINGER_NOISE_SIZE * (1.0 + 1.5 * restless) * ctx.gains.noise
+    # Only a hand that is already loosely closed, so that a wave or a point keeps its shape.
+    grip = clench(ctx, side) * ramp(pose.curl[1], LOOSELY_CLOSED[0], LOOSELY_CLOSED[1])
+    for finger in range(5):
+        stir = noise(ctx.key, FINGER_NOISE + 5 * side + finger, ctx.time * FINGER_NOISE_HZ)
+        pose.curl[finger] += size * stir * (1.0 - pose.curl[finger])
+        pose.curl[finger] += grip * (1.0 - pose.curl[finger])
+
+
+@kernel
+def hand_drift(side: int, ctx: TickContext) -> Vec3:
+    """Slow noise for a hand that is held in the air."""
+    key, first, phase = ctx.key, DRIFT_NOISE + 3 * side, ctx.time * DRIFT_HZ
+    drift = Vec3(noise(key, first, phase), noise(key, first + 1, phase), noise(key, first + 2, phase))
+    return drift * ctx.gains.noise
+
+
+@kernel
+def crossfade_to_owner(arm: Arm, owner: int, move_s: float, linger_s: float, ctx: TickContext) -> None:
+    """Start a move if the goal has a new owner. A `move_s` of 0 times it by its distance."""
+    leap = 0.0
+    for i in range(FIRST_FINGER_CHANNEL):
+        leap = max(leap, abs(arm.goal.values[i] - arm.last_goal.values[i]))
+        arm.last_goal.values[i] = arm.goal.values[i]
+    # A goal can also leap, as when a target passes behind the shoulder, and is then met like a new one.
+    if owner == arm.owner and leap < FASTEST_GOAL * ctx.dt:
+        return
+    for i in range(ARM_CHANNELS):
+        arm.origin.values[i], arm.momentum.values[i] = arm.shown.values[i], arm.velocity.values[i]
+    distance = length(vec(arm.goal.swing) - vec(arm.shown.swing)) + abs(arm.goal.elbow - arm.shown.elbow)
+    pace = 1.0 + MOVE_TIME_BY_ENERGY * ctx.manner.energy
+    arm.owner, arm.moving_s, arm.passing = owner, 0.0, PASSING_SHARE * ramp(distance, 0.2, 1.2)
+    folding = arm.shown.elbow < PASSING_ELBOW < arm.goal.elbow
+    arm.passing_elbow = arm.goal.elbow if folding else PASSING_ELBOW
+    natural_s = (MOVE_BASE_S + MOVE_S_PER_RADIAN * distance) * pace + linger_s
+    arm.move_s = max(move_s, QUICKEST_S_PER_ROOT_RADIAN * math.sqrt(distance)) if move_s > 0.0 else natural_s
+
+
+@kernel
+def move_arm(arm: Arm, dt: float) -> None:
+    """Let the old motion coast to rest while the goal takes over, so that speed is never broken."""
+    arm.moving_s = min(arm.moving_s + dt, arm.move_s)
+    progress = arm.moving_s / arm.move_s if arm.moving_s < arm.move_s else 1.0
+    coasted_s = COAST_S * (1.0 - math.exp(-arm.moving_s / COAST_S))
+    arm_share = ease(progress / (1.0 - HAND_TRAILS))
+    hand_share = ease((progress - HAND_TRAILS) / (1.0 - HAND_TRAILS))
+    for i in range(ARM_CHANNELS):
+        coasting = clamp(arm.origin.values[i] + arm.momentum.values[i] * coasted_s, LEAST[i], MOST[i])
+        value = mix(coasting, arm.goal.values[i], arm_share if i < FIRST_HAND_CHANNEL else hand_share)
+        if i == ELBOW_CHANNEL:
+            value = mix(value, arm.passing_elbow, arm.passing * 4.0 * arm_share * (1.0 - arm_share))
+        arm.velocity.values[i] = (value - arm.shown.values[i]) / dt
+        arm.shown.values[i] = value
+
+
+@kernel
+def pose_arm(figure: Figure, side: int, arm: Arm, firmness: float, dt: float) -> None:
+    """Write the pose into the bones. Unless it is firm, the arm gives way where it would enter the body."""
+    pose, sign, limb, chest = (
+        arm.shown,
+        sign_of(side),
+        arm_limb(figure, side),
+        rotation_of(figure, UPPER_CHEST),
+    )
+    upper_arm = chest * mirrored(upper_arm_of(pose), sign)
+    forearm, hand = mirrored(forearm_of(pose, limb), sign), mirrored(hand_of(pose, limb), sign)
+
+    elbow = rotate(upper_arm, sided(limb.upper, sign))
+    wrist = elbow + rotate(upper_arm * forearm, sided(limb.lower, sign))
+    palm_m, hand_on_stage = figure.rig.palm_length, upper_arm * forearm * hand
+    knuckles = wrist + rotate(hand_on_stage, LEFT * (sign * palm_m))
+    index = knuckles + rotate(hand_on_stage, sided(_fingertip(pose.curl[1], INDEX_PALMS), sign) * palm_m)
+    little = knuckles + rotate(hand_on_stage, sided(_fingertip(pose.curl[4], LITTLE_PALMS), sign) * palm_m)
+    points = (elbow, (elbow + wrist) * 0.5, wrist, knuckles, index, little)
+    hinge = limb.axis * sign
+    swing, bend = give_way(
+        figure, position_of(figure, on_side(UPPER_ARM, side)), points, rotate(upper_arm, hinge)
+    )
+    # Deep in a corner the way out can change sides, and the arm must not leap with it.
+    change, most = unrotate(chest, to_turn(swing)) - vec(arm.given_swing), FASTEST_GIVING * dt
+    put_vec(arm.given_swing, vec(arm.given_swing) + unit(change) * min(length(change), most))
+    arm.given_bend += clamp(bend - arm.given_bend, -most, most)
+    bend = clamp(pose.elbow + arm.given_bend, LEAST[ELBOW_CHANNEL], MOST[ELBOW_CHANNEL]) - pose.elbow
+    upper_arm = from_turn(rotate(chest, vec(arm.given_swing)) * (1.0 - firmness)) * upper_arm
+    forearm = about(hinge, bend * (1.0 - firmness)) * forearm
+
+    collar = chest * quat(figure.local[on_side(SHOULDER, side)])
+    turn_bone(figure, on_side(UPPER_ARM, side), nearest(inverse(collar) * upper_arm, IDENTITY))
+    turn_bone(figure, on_side(LOWER_ARM, side), forearm)
+    turn_bone(figure, on_side(HAND, side), hand)
+    pose_fingers(figure, side, pose)
+    for bone in range(on_side(UPPER_ARM, side), on_side(HAND, side) + 1):
+        place_bone(figure, bone)
+
+
+@kernel
+def _fingertip(curl: float, finger: tuple[float, float]) -> Vec3:
+    """Roughly where a left hand's fingertip is, in palm lengths from the knuckles."""
+    angle = 145.0 * DEGREE * curl
+    return (
+        Vec3(math.cos(angle), -math.sin(angle), 0.0) * (finger[0] * mix(1.0, 0.5, curl * curl))
+        + FORWARD * finger[1]
+    )

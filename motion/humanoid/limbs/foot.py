@@ -1,0 +1,86 @@
+"""A foot, and how it rolls on the floor: over the heel, flat, over the ball, and off the toes."""
+
+import math
+from typing import Annotated
+
+from motion.core.compiled import NumpyRecord, Vector, kernel
+from motion.core.rotations import rotate, yawed
+from motion.core.scalars import DEGREE, soft_max
+from motion.core.trigonometry import sine_and_cosine
+from motion.core.vectors import Vec3, put_vec, vec
+from motion.rig.proportions import Sole
+
+TOES_BEND_MOST = 37.0 * DEGREE  # beyond this the toes themselves tip up
+
+
+class Swing(NumpyRecord):
+    """A foot's journey through the air."""
+
+    lifted_at: float  # in the foot's own cycle
+    progress: float
+    seconds: float
+    start: Vector
+    start_velocity: Vector
+    start_yaw: float
+    start_pitch: float
+    start_toe_bend: float
+
+
+class Foot(NumpyRecord):
+    """In stage space. Pitch lifts the heel."""
+
+    home: Vector  # where the ankle is when standing, from the root
+    home_yaw: float
+    # Where the ankle is, or will be once it lands, with the sole flat.
+    footprint: Vector
+    footprint_yaw: float
+    planted: bool
+    planted_s: float
+    strike_pitch: float
+    swing: Swing
+    # Where it must be this tick.
+    ankle: Vector
+    yaw: float
+    pitch: float
+    toe_bend: float
+    slack: float  # how much higher the ankle could be rolled
+    last_ankle: Vector
+    velocity: Vector
+
+
+Feet = Annotated[list[Foot], 2]
+
+
+@kernel
+def toe_bend_at(pitch: float) -> float:
+    return max(pitch, 0.0) - soft_max(pitch - TOES_BEND_MOST, 0.0, 10.0 * DEGREE)
+
+
+@kernel
+def roll_offset(sole: Sole, pitch: float, toe_bend: float) -> Vec3:
+    """How far the ankle is from its flat place, in the foot's own heading, with the pivot held still."""
+    sine, cosine = sine_and_cosine(pitch)
+    versine = 1.0 - cosine
+    if pitch < 0.0:
+        return Vec3(
+            0.0,
+            -sole.heel * sine - sole.ankle_height * versine,
+            sole.ankle_height * sine - sole.heel * versine,
+        )
+    tipped = pitch - toe_bend
+    up = sole.ball * sine - sole.ball_drop * versine + sole.toes * math.sin(tipped)
+    return Vec3(0.0, up, sole.ball * versine + sole.ball_drop * sine + sole.toes * (1.0 - math.cos(tipped)))
+
+
+@kernel
+def rolled_ankle(foot: Foot, sole: Sole, pitch: float) -> Vec3:
+    return vec(foot.footprint) + rotate(
+        yawed(foot.footprint_yaw), roll_offset(sole, pitch, toe_bend_at(pitch))
+    )
+
+
+@kernel
+def roll_foot(foot: Foot, sole: Sole, pitch: float) -> None:
+    """Stand a planted foot on its print at this pitch."""
+    foot.yaw, foot.pitch, foot.toe_bend = foot.footprint_yaw, pitch, toe_bend_at(pitch)
+    put_vec(foot.ankle, rolled_ankle(foot, sole, pitch))

@@ -1,0 +1,89 @@
+"""A hand placed relative to the body, as the tables write it and as the kernels read it."""
+
+from typing import Annotated
+
+import msgspec
+
+from common.arrays import Floats
+from common.tables import TableError, look_up
+from motion.core.compiled import NumpyRecord, Rotation, Vector, kernel
+from motion.core.rotations import aimed, inverse, mirrored, put_quat, quat, rotate
+from motion.core.vectors import Vec3, sided, vec
+from motion.humanoid.limbs.arm_pose import ArmPose, arm_limb, forearm_of, hand_of, reach_for, upper_arm_of
+from motion.humanoid.limbs.landmarks import LANDMARK_BONES, LANDMARKS, Landmarks
+from motion.rig.figure import Figure, from_stage, position_of, rotation_of, to_stage
+from motion.rig.skeleton import UPPER_ARM, UPPER_CHEST, UPPER_LEG, on_side, sign_of
+
+PALM_CENTRE_PALMS = Vec3(0.7, -0.18, 0.0)  # from the wrist of a left hand, on the skin
+TIP_PASSES = 3
+
+Curl = Annotated[float, msgspec.Meta(ge=-0.4, le=1)]
+Triple = tuple[float, float, float]
+
+
+class HandShape(msgspec.Struct, forbid_unknown_fields=True):
+    curl: tuple[Curl, Curl, Curl, Curl, Curl]
+    spread: Annotated[float, msgspec.Meta(ge=0, le=1)]
+
+
+class HandEntry(msgspec.Struct, forbid_unknown_fields=True):
+    """Vectors are [outward, up, forward] in the frame of the landmark's bone."""
+
+    on: str
+    at: Triple  # the middle of the palm, in arm lengths from the landmark
+    fingers: Triple
+    palm: Triple
+    elbow: Triple
+    shape: str = "relaxed"
+    drift: float = 0.0  # how far it wanders, in arm lengths; 0 for a hand that rests on the body
+
+
+class HandPose(NumpyRecord):
+    landmark: int
+    bone: int
+    at: Vector
+    rotation: Rotation
+    elbow: Vector
+    curl: Annotated[Floats, 5]
+    spread: float
+    drift: float
+    has_tip: bool  # `at` places a point of a prop, and not the palm
+    tip: Vector  # from the wrist of a left hand
+
+
+def write_hand_pose(pose: HandPose, entry: HandEntry, shapes: dict[str, HandShape]) -> None:
+    pose.landmark, pose.bone = look_up(entry.on, LANDMARKS, "landmark"), LANDMARK_BONES[entry.on]
+    pose.at[:], pose.elbow[:], pose.drift = entry.at, entry.elbow, entry.drift
+    if not (any(entry.fingers) and any(entry.palm) and any(entry.elbow)):
+        raise TableError("fingers, palm and elbow are directions, so none may be [0, 0, 0].")
+    pose.has_tip = False
+    put_quat(pose.rotation, aimed(Vec3(*entry.fingers), Vec3(*entry.palm) * -1.0))
+    shape = look_up(entry.shape, shapes, "hand shape")
+    pose.curl[:], pose.spread = shape.curl, shape.spread
+
+
+@kernel
+def solve_hand_pose(
+    arm: ArmPose, hand: HandPose, drift: Vec3, figure: Figure, landmarks: Landmarks, side: int
+) -> None:
+    """Set the arm's joints to make the pose on this side of the placed trunk."""
+    sign, rig = sign_of(side), figure.rig
+    bone = on_side(UPPER_LEG, side) if hand.bone == UPPER_LEG else hand.bone
+    palm = vec(landmarks.at[hand.landmark]) + (vec(hand.at) + drift * hand.drift) * rig.arm_length
+    tip = vec(hand.tip) if hand.has_tip else PALM_CENTRE_PALMS * rig.palm_length
+    wrist = palm - rotate(quat(hand.rotation), tip)
+    wrist = from_stage(figure, UPPER_CHEST, to_stage(figure, bone, sided(wrist, sign)))
+    shoulder = from_stage(figure, UPPER_CHEST, position_of(figure, on_side(UPPER_ARM, side)))
+    to_arm_space = mirrored(inverse(rotation_of(figure, UPPER_CHEST)) * rotation_of(figure, bone), sign)
+    elbow, rotation = rotate(to_arm_space, vec(hand.elbow)), to_arm_space * quat(hand.rotation)
+    if hand.has_tip:
+        elbow = vec(hand.elbow)  # it hangs from the chest, however the head turns
+    limb, to_wrist = arm_limb(figure, side), sided(wrist - shoulder, sign)
+    reach_for(arm, limb, to_wrist, elbow, rotation)
+    # A wrist at its limit turns the prop less than was asked, and the arm makes up the miss.
+    for _ in range(TIP_PASSES * hand.has_tip):
+        turned = upper_arm_of(arm) * forearm_of(arm, limb) * hand_of(arm, limb)
+        reach_for(arm, limb, to_wrist + rotate(rotation, tip) - rotate(turned, tip), elbow, rotation)
+    for finger in range(5):
+        arm.curl[finger] = hand.curl[finger]
+    arm.spread = hand.spread

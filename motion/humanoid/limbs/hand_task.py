@@ -1,0 +1,35 @@
+"""What a hand has been given to do."""
+
+from typing import Annotated
+
+from common.arrays import Floats
+from motion.core.compiled import NumpyRecord, Rotation, Vector
+from motion.core.springs import Glide, Spring
+
+FREE, GESTURE, REACH, POINT = range(4)
+NO_CONTROL, STICK, BUTTONS = range(3)
+
+
+class HandTask(NumpyRecord):
+    kind: int
+    serial: int  # changes with each new task, which starts a move
+    move_s: float  # how long that move takes; 0 leaves it to the distance and the mood
+    tolerance_m: float  # a reach has arrived when it is this near, or has waited long enough
+    overdue_s: float
+    arrived: bool
+    # A reach or a point, in stage space.
+    target: Vector  # of the wrist
+    has_rotation: bool  # if not, the hand keeps the turn that it arrives with
+    rotation: Rotation
+    curl: Annotated[Floats, 5]
+    spread: float
+    # The trunk helps a reach through these, which ease in and out.
+    effort: Glide
+    effort_s: float  # its half-life
+    smoothed_target: Annotated[list[Spring], 3]
+    firmness: Spring  # 1 while the hand must not be moved, even to clear the body
+    control: int  # what a reach has its hand on
+    busy: bool  # working it
+    eagerness: Spring
+    carrying: bool
+    grip_curl: float

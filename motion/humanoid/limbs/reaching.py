@@ -1,0 +1,107 @@
+"""An arm that reaches for, or points at, a place on the stage."""
+
+import math
+
+from motion.core.compiled import kernel
+from motion.core.rotations import (
+    Quat,
+    aimed,
+    inverse,
+    mirrored,
+    normalised,
+    put_quat,
+    quat,
+    rotate,
+    turned,
+    unrotate,
+)
+from motion.core.scalars import DEGREE, clamp, mix, soft_clamp, wrap
+from motion.core.vectors import FORWARD, UP, Vec3, cross, dot, length, sided, unit, vec
+from motion.humanoid.context import Qualities, TickContext
+from motion.humanoid.limbs.arm_pose import ArmPose, arm_limb, forearm_of, hand_of, reach_for, upper_arm_of
+from motion.humanoid.limbs.clearance import out_of_body
+from motion.humanoid.limbs.hand_task import HandTask
+from motion.humanoid.limbs.working import tap, work_offset
+from motion.rig.figure import Figure, position_of, rotation_of
+from motion.rig.skeleton import UPPER_ARM, UPPER_CHEST, on_side, sign_of
+
+EASIEST_WAY = unit(Vec3(0.25, -0.3, 0.9))  # for an arm to point, in arm space
+ELBOW_OUT, ELBOW_OUT_BY_FORCE, ELBOW_OUT_BY_OPENNESS = 0.55, 0.5, 0.2
+ELBOW_ROOM_ARMS, ELBOW_SWINGS_PER_M = 0.08, 12.0
+OPEN_TURN, OPEN_FLEX, OPEN_DEVIATION = 55.0 * DEGREE, -12.0 * DEGREE, -5.0 * DEGREE
+POINT_ARMS, TIMID_POINT_ARMS, NEAREST_POINT_ARMS = 0.94, 0.72, 0.6
+FINGERTIP_PALMS = 2.2
+POINT_DROOP = 0.12  # the wrist rides below the line of sight
+ACROSS_MOST, OUTWARD_MOST, DOWN_MOST, UP_MOST = 45.0 * DEGREE, 108.0 * DEGREE, 60.0 * DEGREE, 75.0 * DEGREE
+POINT_SOFTNESS = 8.0 * DEGREE
+
+
+@kernel
+def _in_arm_space(figure: Figure, side: int, point: Vec3) -> Vec3:
+    from_shoulder = point - position_of(figure, on_side(UPPER_ARM, side))
+    return sided(unrotate(rotation_of(figure, UPPER_CHEST), from_shoulder), sign_of(side))
+
+
+@kernel
+def _elbow_direction(to_wrist: Vec3, qualities: Qualities) -> Vec3:
+    """Down and out for the easiest way, and carried round from there, so that it never lies along the arm."""
+    out = ELBOW_OUT + ELBOW_OUT_BY_FORCE * qualities.forceful
+    out += ELBOW_OUT_BY_OPENNESS * (qualities.open - qualities.closed)
+    outward = unit(cross(UP, EASIEST_WAY))
+    way = unit(to_wrist)
+    axis = cross(EASIEST_WAY, way)
+    swing = normalised(Quat(axis.x, axis.y, axis.z, 1.001 + dot(EASIEST_WAY, way)))
+    return rotate(swing, unit(outward * out + cross(outward, EASIEST_WAY)))
+
+
+@kernel
+def solve_reach(pose: ArmPose, task: HandTask, figure: Figure, side: int, ctx: TickContext) -> None:
+    limb, sign, chest = arm_limb(figure, side), sign_of(side), rotation_of(figure, UPPER_CHEST)
+    target = vec(task.target) + work_offset(task, ctx) if task.control else vec(task.target)
+    to_wrist = _in_arm_space(figure, side, target)
+    pole = _elbow_direction(to_wrist, ctx.qualities)
+    hand = mirrored(inverse(chest) * quat(task.rotation), sign)
+    reach_for(pose, limb, to_wrist, pole, hand)
+
+    # The hand may not move, so an elbow that meets the body swings round the line from shoulder to wrist.
+    elbow = rotate(chest, sided(rotate(upper_arm_of(pose), limb.upper), sign))
+    elbow += position_of(figure, on_side(UPPER_ARM, side))
+    push_m = length(out_of_body(figure, elbow, ELBOW_ROOM_ARMS * figure.rig.arm_length))
+    if push_m > 0.0:
+        upward = unit(cross(to_wrist, pole))
+        reach_for(pose, limb, to_wrist, pole + upward * min(push_m * ELBOW_SWINGS_PER_M, 1.5), hand)
+
+    if not task.has_rotation:
+        pose.turn, pose.flex, pose.deviation = OPEN_TURN, OPEN_FLEX, OPEN_DEVIATION
+        relaxed = upper_arm_of(pose) * forearm_of(pose, limb) * hand_of(pose, limb)
+        put_quat(task.rotation, chest * mirrored(relaxed, sign))
+        task.has_rotation = task.arrived
+    _shape_hand(pose, task)
+    tap(pose, task, ctx)
+
+
+@kernel
+def solve_point(pose: ArmPose, task: HandTask, figure: Figure, side: int, qualities: Qualities) -> None:
+    """A timid actor points with a bent arm. Nobody points through themselves."""
+    rig, to_target = figure.rig, _in_arm_space(figure, side, vec(task.target))
+    middle, down = (OUTWARD_MOST - ACROSS_MOST) / 2, math.asin(clamp(-unit(to_target).y, -1.0, 1.0))
+    outward = middle + wrap(math.atan2(to_target.x, to_target.z) - middle)
+    outward = soft_clamp(outward, -ACROSS_MOST, OUTWARD_MOST, POINT_SOFTNESS)
+    way = rotate(turned(outward, soft_clamp(down, -UP_MOST, DOWN_MOST, POINT_SOFTNESS), 0.0), FORWARD)
+    longest_m = mix(POINT_ARMS, TIMID_POINT_ARMS, max(qualities.closed, qualities.heavy)) * rig.arm_length
+    short_of_target_m = length(to_target) - FINGERTIP_PALMS * rig.palm_length
+    to_wrist = unit(way - UP * POINT_DROOP) * clamp(
+        short_of_target_m, NEAREST_POINT_ARMS * rig.arm_length, longest_m
+    )
+    pole = _elbow_direction(to_wrist, qualities)
+    # The back of the hand faces up and out.
+    hand = aimed(way * max(length(to_target), 1.0) - to_wrist, unit(cross(to_wrist, pole)) - pole * 0.6)
+    reach_for(pose, arm_limb(figure, side), to_wrist, pole, hand)
+    _shape_hand(pose, task)
+
+
+@kernel
+def _shape_hand(pose: ArmPose, task: HandTask) -> None:
+    for finger in range(5):
+        pose.curl[finger] = task.curl[finger]
+    pose.spread = task.spread

@@ -1,0 +1,90 @@
+"""The unknowns that the postural controllers negotiate, and the signals that they can follow."""
+
+from typing import Annotated
+
+from common.arrays import Floats
+from motion.core.compiled import Channels
+
+Pair = Annotated[Floats, 2]  # left, right
+
+
+class Angles(Channels):
+    """Degrees from standing straight with hanging arms, unless a field says otherwise.
+
+    Pitch tips forward, yaw turns left and roll lifts the left side. Joints that pull on each other stand
+    together, which keeps the solver's matrix narrow.
+    """
+
+    hips_forward: float  # percent of leg length
+    hips_pitch: float
+    waist_pitch: float
+    chest_pitch: float
+    neck_pitch: float
+    head_pitch: float
+    arm_forward: Pair
+
+    hips_left: float  # percent of leg length
+    hips_roll: float
+    waist_roll: float
+    chest_roll: float
+    neck_roll: float
+    head_roll: float
+    arm_out: Pair
+
+    hips_yaw: float
+    waist_yaw: float
+    chest_yaw: float
+    neck_yaw: float
+    head_yaw: float
+
+    knee_bend: float  # of the straighter leg
+    knees_out: float
+    shoulder_up: Pair
+    shoulder_forward: Pair
+    arm_twist: Pair  # inward, which swings the elbow out
+    elbow: Pair
+    forearm_turn: Pair  # from the palm facing the thigh towards it facing back
+    wrist_flex: Pair
+    wrist_side: Pair  # towards the thumb
+    grip: Pair  # percent of the way from relaxed to a fist, or if negative to a flat hand
+
+
+class Signals(Channels):
+    """Rhythms and aims, made elsewhere in the body, that a controller can add to what it wants."""
+
+    breath: float  # -1 empty to 1 full, in a resting breath
+    sway: float  # 1 with the weight on the left foot, -1 on the right
+    bounce: float  # a spring in the knees, about -1 to 1
+    tremble: float
+    gaze_yaw: float  # the degrees that the eyes ask of the head
+    gaze_pitch: float
+    attention_yaw: float  # the degrees that they ask of the chest
+    # The accents of speech, in degrees.
+    talk_nod: float
+    talk_turn: float
+    talk_tilt: float
+    # The walk, each about -1 to 1 at an ordinary pace.
+    step_sway: float
+    step_roll: float
+    step_hip_twist: float
+    step_chest_twist: float
+    step_nod: float
+    arm_swing: Pair
+    forearm_swing: Pair
+    hand_drag: Pair
+    lean_forward: float  # degrees, into a start or a curve
+    lean_left: float
+    overstride: float  # leg lengths by which a foot is further behind than the hip alone allows
+    feet_yaw: float  # degrees by which the feet point left of the heading, in a turn
+    rising: float  # 1 half way between sitting and standing
+    # A reach.
+    stoop: float  # leg lengths by which it is too low for the arm alone
+    squat: float  # 1 for the floor
+    stretch_forward: float  # leg lengths by which it is too far
+    stretch_left: float
+    stretch_twist: float
+    arm_lift: Pair  # 0 for a hanging arm, 1 for one straight up
+    arm_ahead: Pair  # 1 for an upper arm that points forward, and negative behind
+
+
+JOINT_COUNT = Angles.length

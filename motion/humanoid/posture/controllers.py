@@ -1,0 +1,88 @@
+"""Postural controllers: each wants one thing, as strongly as the manner says, and all settle together."""
+
+from typing import Annotated
+
+from common.arrays import Floats
+from motion.core.chance import wander
+from motion.core.compiled import NumpyRecord, kernel
+from motion.core.formulas import Formula, evaluate
+from motion.core.solver import Equations, Joints, add_wish, clear_wishes, settle
+from motion.core.springs import Spring, follow
+from motion.humanoid.context import TickContext
+from motion.humanoid.posture.angles import Angles, Signals
+
+MAX_CONTROLLERS = 64
+HIPS_PITCH = Angles.index["hips_pitch"]
+HIP_FOLDS_DEG, THIGH_BY_KNEE, SEATED_THIGH_DEG = 128.0, 0.79, 92.0
+STRAIN_PER_LEG = 4.0
+
+# How the manner changes the size and pace of the noise.
+NOISE_SIZE_BY_ENERGY = 0.4
+NOISE_SIZE_BY_RESTLESSNESS = 0.5
+NOISE_PACE_BY_ENERGY = 0.5
+HALF_LIFE_BY_ENERGY = -0.4
+
+
+class Controller(NumpyRecord):
+    measure: Formula  # of Angles
+    rest: float  # what it wants of an actor at ease
+    wants: Formula  # of Qualities, added to `rest`
+    wants_on_lead: Formula  # of Qualities, towards the actor's leading side
+    by_activity: Formula  # of the Qualities that are not manner, so that no gain scales them
+    follows: Formula  # of Signals, added with no delay
+    weight: Formula  # of Qualities
+    yields: float  # the share of its acting that it gives up to a hard reach
+    half_life_s: float
+    noise: float
+    noise_hz: float
+
+
+class Controllers(NumpyRecord):
+    count: int
+    each: Annotated[list[Controller], MAX_CONTROLLERS]
+    joints: Joints
+
+
+class Posture(NumpyRecord):
+    angles: Angles
+    signals: Signals
+    noise_time: float  # runs faster in a lively actor
+    # The actor's style: how strongly each controller acts out the manner, and what it adds at rest.
+    gain: Annotated[Floats, MAX_CONTROLLERS]
+    habit: Annotated[Floats, MAX_CONTROLLERS]
+    wanted: Annotated[list[Spring], MAX_CONTROLLERS]
+    weight: Annotated[list[Spring], MAX_CONTROLLERS]
+
+
+@kernel
+def negotiate(
+    posture: Posture, controllers: Controllers, pulls: Floats, ctx: TickContext, equations: Equations
+) -> None:
+    manner, qualities, dt = ctx.manner, ctx.qualities.values, ctx.dt
+    posture.noise_time += dt * (1.0 + NOISE_PACE_BY_ENERGY * manner.energy)
+    unrest = 1.0 + NOISE_SIZE_BY_ENERGY * manner.energy + NOISE_SIZE_BY_RESTLESSNESS * manner.restlessness
+    slowness = 1.0 + HALF_LIFE_BY_ENERGY * manner.energy
+
+    strain = min(STRAIN_PER_LEG * (posture.signals.stoop + posture.signals.stretch_forward), 1.0)
+
+    clear_wishes(equations, controllers.joints)
+    # A raised thigh leaves the pelvis less room to tip.
+    thigh_deg = max(THIGH_BY_KNEE * posture.angles.knee_bend, SEATED_THIGH_DEG * ctx.qualities.seated)
+    equations.high[HIPS_PITCH] = min(equations.high[HIPS_PITCH], HIP_FOLDS_DEG - thigh_deg)
+    for i in range(controllers.count):
+        controller = controllers.each[i]
+        half_life_s = controller.half_life_s * slowness
+        acting = evaluate(controller.wants, qualities)
+        acting += ctx.lead * evaluate(controller.wants_on_lead, qualities)
+        acting *= 1.0 - controller.yields * strain
+        wanted = controller.rest + posture.habit[i] + acting * posture.gain[i] * ctx.gains.posture
+        wanted = follow(
+            posture.wanted[i], wanted + evaluate(controller.by_activity, qualities), half_life_s, dt
+        )
+        wanted += evaluate(controller.follows, posture.signals.values) + pulls[i]
+        if controller.noise > 0.0:
+            size = controller.noise * unrest * ctx.gains.noise
+            wanted += size * wander(ctx.key, i, posture.noise_time * controller.noise_hz)
+        weight = follow(posture.weight[i], evaluate(controller.weight, qualities), half_life_s, dt)
+        add_wish(equations, controller.measure, wanted, max(weight, 0.0))
+    settle(equations, controllers.joints, posture.angles.values)

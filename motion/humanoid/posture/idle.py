@@ -1,0 +1,58 @@
+"""The small movements of someone standing: shifts of weight, a bounce of delight, a tremble."""
+
+import math
+
+from motion.core.chance import Dice, around, happens, noise, uniform
+from motion.core.compiled import NumpyRecord, kernel
+from motion.core.scalars import ramp
+from motion.core.springs import Glide, glide
+from motion.humanoid.context import TickContext
+
+# People who are really waiting shift about 2.5 times a minute, in bursts with 3 s between shifts
+# (measured on ReActIdle, Atxa Landa and colleagues).
+BURST_INTERVAL_S = 3.0
+BURST_GOES_ON = 0.55
+STILL_SPELL_S = 32.0
+IMPATIENCE = 4.0  # how many times sooner a wholly restless actor ends a still spell
+SHIFT_HALF_LIFE_S = 0.55
+SQUARED_UP_BY_TENSION = 0.7  # a tense body stands on both feet
+
+BOUNCE_HZ = 1.7
+TREMBLE_HZ = 9.0
+BOUNCE_NOISE, TREMBLE_NOISE = 200, 201
+
+
+class Sway(NumpyRecord):
+    dice: Dice
+    wait_s: float
+    resting: bool  # in a still spell, not a burst
+    goal: float
+    shown: Glide
+
+
+@kernel
+def shift_weight(sway: Sway, ctx: TickContext) -> float:
+    """Where the weight is: 1 on the left foot, -1 on the right."""
+    manner = ctx.manner
+    sway.wait_s -= ctx.dt * (math.pow(IMPATIENCE, manner.restlessness) if sway.resting else 1.0)
+    if sway.wait_s <= 0.0:
+        sway.goal = -math.copysign(uniform(sway.dice, 0.45, 1.0), sway.goal)
+        sway.resting = not happens(sway.dice, BURST_GOES_ON)
+        sway.wait_s = around(sway.dice, STILL_SPELL_S if sway.resting else BURST_INTERVAL_S, 0.45)
+    goal = sway.goal * (1.0 - SQUARED_UP_BY_TENSION * ctx.qualities.tense)
+    half_life_s = SHIFT_HALF_LIFE_S * (1.0 - 0.3 * manner.energy)
+    return glide(sway.shown, goal, half_life_s, ctx.dt) * ctx.gains.sway
+
+
+@kernel
+def bounce(ctx: TickContext) -> float:
+    """A spring in the knees that comes and goes while the actor is both buoyant and lively."""
+    delight = ctx.qualities.buoyant * ctx.qualities.lively
+    spell = ramp(noise(ctx.key, BOUNCE_NOISE, ctx.time * 0.3), -0.1, 0.4)
+    return math.sin(math.tau * BOUNCE_HZ * ctx.time) * delight * spell * ctx.gains.sway
+
+
+@kernel
+def tremble(ctx: TickContext) -> float:
+    strain = ramp(ctx.manner.tension, 0.5, 1.0)
+    return noise(ctx.key, TREMBLE_NOISE, ctx.time * TREMBLE_HZ) * strain * ctx.gains.noise

@@ -1,0 +1,69 @@
+"""The record of one body, and the tables that bodies share."""
+
+from typing import Annotated
+
+from motion.core.compiled import NumpyRecord
+from motion.core.solver import Equations
+from motion.humanoid.context import TickContext
+from motion.humanoid.external_pose import ExternalPose
+from motion.humanoid.eyes.attention import Attention
+from motion.humanoid.eyes.gaze import Gaze
+from motion.humanoid.face.muscles import Muscles
+from motion.humanoid.gestures.hand_path import HandPath
+from motion.humanoid.gestures.pulls import Pulls
+from motion.humanoid.limbs.arm_pose import ArmPose
+from motion.humanoid.limbs.arms import Arm
+from motion.humanoid.limbs.foot import Feet
+from motion.humanoid.limbs.hand_task import HandTask
+from motion.humanoid.limbs.landmarks import Landmarks
+from motion.humanoid.limbs.stances import StanceChoice, Stances
+from motion.humanoid.posture.breath import Breath
+from motion.humanoid.posture.controllers import Controllers, Posture
+from motion.humanoid.posture.idle import Sway
+from motion.humanoid.root import Root
+from motion.humanoid.talk.curves import Score
+from motion.humanoid.walking.avoidance import Relations
+from motion.humanoid.walking.carriage import CarriageTable
+from motion.humanoid.walking.gait import Gait
+from motion.humanoid.walking.sitting import Sitting
+from motion.humanoid.walking.steering import Route
+from motion.rig.figure import Figure
+
+
+class BodyTables(NumpyRecord):
+    controllers: Controllers
+    stances: Stances
+    carriage: CarriageTable
+    muscles: Muscles
+
+
+class Scratch(NumpyRecord):
+    """Working space that means nothing between ticks."""
+
+    equations: Equations
+    keys: Annotated[list[ArmPose], 2]
+
+
+class Body(NumpyRecord):
+    has_event: bool  # something that an action waits for has happened
+    context: TickContext
+    root: Root
+    relations: Relations
+    gait: Gait
+    feet: Feet
+    sitting: Sitting
+    posture: Posture
+    breath: Breath
+    sway: Sway
+    attention: Attention
+    gaze: Gaze
+    stance: StanceChoice
+    arms: Annotated[list[Arm], 2]
+    landmarks: Landmarks
+    figure: Figure
+    route: Route
+    hand_tasks: Annotated[list[HandTask], 2]
+    hand_paths: Annotated[list[HandPath], 2]
+    pulls: Pulls
+    external: ExternalPose
+    score: Score

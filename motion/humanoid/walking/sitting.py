@@ -1,0 +1,46 @@
+"""Sitting down and getting up, over planted feet."""
+
+from motion.core.compiled import NumpyRecord, Vector, kernel
+from motion.core.scalars import ramp
+from motion.core.springs import Glide, Spring, follow, glide
+from motion.core.vectors import UP, Vec3, across, vec
+from motion.humanoid.context import TickContext
+from motion.humanoid.posture.angles import Signals
+from motion.humanoid.walking.saddle import LEAVING, OFF, Saddle, answer_saddle
+
+URGE_HALF_LIFE_S, HIPS_HALF_LIFE_S, TIP_HALF_LIFE_S = 0.42, 0.3, 0.2
+SLOWNESS_BY_ENERGY = -0.25
+SETTLED = 0.03
+ASTRIDE_TIP = 0.5  # astride, the feet are nearly under the hips
+
+
+class Sitting(NumpyRecord):
+    wanted: bool
+    hips: Vector  # where the hips bone goes on the seat
+    urge: Glide
+    down: Spring  # 0 standing, 1 seated
+    tip: Glide
+    settled: bool
+    saddle: Saddle
+
+
+@kernel
+def sit_or_rise(sitting: Sitting, ctx: TickContext, signals: Signals) -> None:
+    slowness, goal = 1.0 + SLOWNESS_BY_ENERGY * ctx.manner.energy, 1.0 if sitting.wanted else 0.0
+    urge = glide(sitting.urge, goal, URGE_HALF_LIFE_S * slowness, ctx.dt)
+    down = follow(sitting.down, urge, HIPS_HALF_LIFE_S * slowness, ctx.dt)
+    # The trunk is tipped forward whenever the hips are behind the feet with no seat under them.
+    tip = ramp(urge, 0.0, 0.3) * ramp(down, 0.93, 0.75) if sitting.wanted else ramp(down, 0.08, 0.5)
+    signals.rising = glide(sitting.tip, tip, TIP_HALF_LIFE_S * slowness, ctx.dt)
+    ctx.qualities.seated = down
+    sitting.settled = abs(down - goal) < SETTLED and sitting.saddle.phase != LEAVING
+    if sitting.saddle.phase != OFF:
+        signals.rising *= ASTRIDE_TIP
+        answer_saddle(sitting.saddle, down, signals, ctx.dt)
+
+
+@kernel
+def seated_hips(sitting: Sitting, standing: Vec3) -> Vec3:
+    """The floor point under the hips. They go back sooner than they go down."""
+    down = sitting.down.value
+    return standing + across(vec(sitting.hips) - standing, UP) * (down * (1.4 - 0.4 * down))

@@ -1,0 +1,4 @@
+from server.cli.app import main
+
+if __name__ == "__main__":
+    main()

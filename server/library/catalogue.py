@@ -1,0 +1,143 @@
+"""A library of gestures, routines, hand shapes and styles. The built-in ones are files like any user's."""
+
+import re
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from functools import cache
+from pathlib import Path
+from typing import Any, get_args, get_type_hints
+
+import msgspec
+
+from affect.mind.rules import EventRule, Goal, ThingKind
+from common.names import actor_id
+from common.suggest import suggest
+from common.tables import TableError, look_up
+from motion.api import GestureDefinition, HandShape, check_gesture, hands_file
+from server import cues
+from server.base.toml_file import TomlFile
+from server.library.routines import Lengths, RoutineDefinition, every_cue
+from server.library.rules import check_event, check_goal, check_kind
+from server.library.styles import Style, check_style
+
+LIBRARY_VERSION = 1
+BUILT_IN = Path(__file__).with_name("built_in")
+PLAIN_STYLE = "plain"
+KINDS: dict[str, Any] = {
+    "shape": HandShape,
+    "gesture": GestureDefinition,
+    "routine": RoutineDefinition,
+    "style": Style,
+    "kind": ThingKind,
+    "event": EventRule,
+    "goal": Goal,
+}
+
+
+class Library(msgspec.Struct):
+    shape: dict[str, HandShape]
+    gesture: dict[str, GestureDefinition] = {}
+    routine: dict[str, RoutineDefinition] = {}
+    style: dict[str, Style] = {}
+    kind: dict[str, ThingKind] = {}
+    event: dict[str, EventRule] = {}
+    goal: dict[str, Goal] = {}
+
+
+@cache
+def built_in_library() -> Library:
+    return extend(Library(hands_file().shapes), sorted(BUILT_IN.glob("*.toml")), checked=False)
+
+
+def extend(base: Library, paths: Sequence[Path], checked: bool = True) -> Library:
+    """A library with these files laid over another. A name that is used again replaces the earlier entry.
+
+    Checking costs time at every start, so the built-in files are checked by a test instead.
+    """
+    library = Library(**{kind: dict(getattr(base, kind)) for kind in KINDS})
+    sources: dict[tuple[str, str], tuple[TomlFile, str]] = {}
+    for file in map(TomlFile, paths):
+        for kind, entries in _tables(file).items():
+            for typed, entry in entries.items():
+                with _blaming(file, kind, typed):
+                    getattr(library, kind)[actor_id(typed)] = msgspec.convert(entry, KINDS[kind])
+                sources[kind, actor_id(typed)] = file, typed
+    if checked:
+        check_entries(
+            library,
+            sources,
+            lambda kind, name: _blaming(sources[kind, name][0], kind, sources[kind, name][1]),
+        )
+    return library
+
+
+def check_entries(
+    library: Library,
+    entries: Collection[tuple[str, str]],
+    blaming: Callable[[str, str], AbstractContextManager[None]] = lambda kind, name: nullcontext(),
+) -> None:
+    """Each by its kind and name. Raises TableError."""
+    steps = {}
+    for kind, name in entries:
+        with blaming(kind, name):
+            steps[kind, name] = _check(getattr(library, kind)[name], library)
+    # Only now is it known that every routine which is called can be read.
+    lengths = Lengths(library.routine)
+    for (kind, name), its_steps in steps.items():
+        with blaming(kind, name):
+            lengths.check(its_steps, (name,) if kind == "routine" else ())
+
+
+def _tables(file: TomlFile) -> dict[str, dict[str, Any]]:
+    tables = dict(file.tables)
+    if (version := tables.pop("version", LIBRARY_VERSION)) != LIBRARY_VERSION:
+        mistake = f"It has version = {version!r}, and this Offbook reads version = {LIBRARY_VERSION}."
+        raise file.blame(("version",), mistake)
+    for kind, entries in tables.items():
+        if kind not in KINDS:
+            raise file.blame((kind,), f'A library has no "{kind}". {suggest(kind, KINDS)}')
+        if not isinstance(entries, dict):
+            raise file.blame((kind,), f"Give each {kind} a name, as in [{kind}.my_{kind}].")
+    return tables
+
+
+@contextmanager
+def _blaming(file: TomlFile, kind: str, name: str) -> Iterator[None]:
+    try:
+        yield
+    except (TableError, msgspec.ValidationError) as error:
+        raise file.blame((kind, name), f"{error}{_nearest_field(kind, error)}") from None
+
+
+def _nearest_field(kind: str, error: Exception) -> str:
+    if word := re.search(r"Invalid enum value '(.*)' - at `\$\.(\w+)`", str(error)):
+        return f". Choose from: {', '.join(get_args(get_type_hints(KINDS[kind]).get(word[2])))}."
+    if not (unknown := re.search(r"unknown field `(.*?)`", str(error))):
+        return ""
+    tables = msgspec.json.schema(KINDS[kind])["$defs"].values()
+    fields = {field for table in tables for field in table["properties"]} - {unknown[1]}
+    return f". {suggest(unknown[1], sorted(fields))}"
+
+
+def _check(entry: object, library: Library) -> list[cues.ActorCue]:
+    """Returns every cue that it could give."""
+    steps = []
+    match entry:
+        case GestureDefinition():
+            check_gesture(entry, library.shape)
+        case Style():
+            check_style(entry)
+            for quirk in entry.quirks:
+                look_up(actor_id(quirk.gesture), library.gesture, "gesture")
+        case RoutineDefinition():
+            steps = list(every_cue(entry))
+        case ThingKind():
+            check_kind(entry, library)
+        case EventRule():
+            check_event(entry, library)
+        case Goal():
+            steps = check_goal(entry, library)
+    for cue in steps:
+        if isinstance(cue, cues.Gesture | cues.Routine):
+            look_up(actor_id(cue.name), getattr(library, cues.cue_name(cue)), cues.cue_name(cue))
+    return steps

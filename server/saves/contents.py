@@ -1,0 +1,128 @@
+"""A stage as the plain data that every later version must read, and the stage that is rebuilt from it."""
+
+from typing import Annotated, Any
+
+import msgspec
+from msgspec import Meta
+from msgspec.structs import replace
+
+from affect.mind.state import Mind
+from server import cues
+from server.avatars.registry import BODIES
+from server.cues import Cue
+from server.cues.parsing import parse_cues
+from server.library.catalogue import KINDS, Library, built_in_library, check_entries
+from server.saves import snapshot
+from server.screenplay.directing.director import ScreenplayDirector, performance_on
+from server.screenplay.directing.performance import Performance
+from server.screenplay.play import ID_PREFIX
+from server.stage.instant.pose import poses_held
+from server.stage.mind.character import character_cues
+from server.stage.rebuilding import cues_that_rebuild
+from server.stage.stage import Stage
+
+SAVE_VERSION = 1
+LARGEST_NUMBER = 10**12  # no clock or measure comes near it, and its square is finite
+
+Speed = Annotated[float, Meta(ge=cues.SLOWEST, le=cues.FASTEST)]
+
+
+class Version(msgspec.Struct):
+    version: int
+
+
+class Heading(Version):
+    build: str
+    bodies: list[str]  # the users' own
+
+
+class Contents(Heading):
+    seed: int
+    rate: Annotated[float, Meta(ge=1, le=1000)]
+    tick: Annotated[int, Meta(ge=0, le=LARGEST_NUMBER)]
+    acted_ticks: Annotated[float, Meta(ge=0, le=LARGEST_NUMBER)]
+    library: dict[str, dict[str, Any]]  # the entries that are not built in
+    stage: list[cues.AnyCue]  # rebuilds how things stand
+    under_way: list[cues.AnyCue]
+    waiting: list[tuple[int, cues.AnyCue]]
+    minds: dict[str, Mind]
+    performance: Performance | None = None  # of a screenplay
+    speed: Speed | None = None  # the first saves have it only in their exact part
+
+
+def contents_of(stage: Stage) -> Contents:
+    world, performance = stage.world, performance_on(stage)
+    states, waiting = world.actors, [cue for _, cue in stage.waiting]
+    under_way = [a.cue for state in states.values() for a in state.actions if a.reports]
+    worn = {state.body for state in states.values()} | {
+        getattr(cue, "body", None) or "" for cue in waiting + under_way
+    }
+    bodies = sorted(worn - {"", *BODIES})
+    return Contents(
+        SAVE_VERSION,
+        snapshot.BUILD_ID,
+        bodies,
+        stage.seed,
+        stage.rate,
+        stage.tick,
+        stage.acted_ticks,
+        {kind: _own_entries(world.library, kind) for kind in KINDS},
+        [*cues_that_rebuild(world), *poses_held(world, stage.tracked)],  # type: ignore[list-item]
+        under_way,
+        stage.waiting,  # type: ignore[arg-type]
+        {who: state.mind for who, state in states.items()},
+        performance and performance.between_beats(),
+        stage.speed,
+    )
+
+
+def _own_entries(library: Library, kind: str) -> dict[str, Any]:
+    built_in = getattr(built_in_library(), kind)
+    return {name: entry for name, entry in getattr(library, kind).items() if entry != built_in.get(name)}
+
+
+def rebuild(contents: Contents) -> Stage:
+    """Bodies start at rest where they were, and what was under way starts again."""
+    built_in = msgspec.to_builtins(built_in_library())
+    library = msgspec.convert(
+        {kind: built_in[kind] | contents.library.get(kind, {}) for kind in KINDS}, Library
+    )
+    check_entries(library, [(kind, name) for kind in KINDS for name in contents.library.get(kind, ())])
+    _check_numbers(msgspec.to_builtins([contents.minds, contents.performance]))
+    stage = Stage(contents.seed, contents.rate, library)
+    stage.tick, stage.acted_ticks = contents.tick, contents.acted_ticks
+    stage.take(contents.stage)
+    for who, mind in contents.minds.items():
+        mind.needs = Mind().needs | mind.needs
+        parse_cues(msgspec.to_builtins(list(character_cues(who, mind))))  # which checks its names and ranges
+        stage.world.actors[who].mind = mind
+        if mind.intention:
+            mind.intention.outcome = mind.intention.outcome or "interrupted"
+    stage.speed = contents.speed or 1.0
+    if contents.performance:
+        stage.director = director = ScreenplayDirector(stage, contents.performance)
+        director.give_tastes(contents.performance.tastes)
+    again: list[Cue] = [replace(cue, at=None) for cue in contents.under_way if not _is_directors(cue)]
+    later: list[Cue] = [
+        replace(c, at=min(tick / stage.rate, cues.LATEST_S))
+        for tick, c in contents.waiting
+        if not _is_directors(c)
+    ]
+    # Through the queue, so that one which no longer makes sense fails alone.
+    stage.waiting = [(stage.tick, cue) for cue in again]
+    stage.take([cue for cue in later if stage.due_tick(cue) > stage.tick])
+    stage.waiting[:0] = [(stage.tick, cue) for cue in later if stage.due_tick(cue) <= stage.tick]
+    stage.events, stage.given, stage.world.next_thought_tick = [], [], 0
+    return stage
+
+
+def _check_numbers(data: object) -> None:
+    if isinstance(data, float) and abs(data) > LARGEST_NUMBER:
+        raise ValueError(f"{data:g} is out of range")
+    for part in data.values() if isinstance(data, dict) else data if isinstance(data, list | tuple) else ():
+        _check_numbers(part)
+
+
+def _is_directors(cue: Cue) -> bool:
+    """The director gives its own cues again."""
+    return str(cue.id).startswith(ID_PREFIX)

@@ -1,0 +1,49 @@
+"""Give a running stage another library."""
+
+from common.names import actor_id
+from motion.api import manner, setup
+from server import cues
+from server.library.catalogue import Library
+from server.library.styles import Style
+from server.stage.kernel.manner import styled_manner_map
+from server.stage.scheduler import Scheduler
+from server.stage.state.action import Action
+from server.stage.state.line import Stroke
+from server.stage.state.world import World
+
+
+def change_library(scheduler: Scheduler, library: Library) -> None:
+    """A gesture that has begun is already laid out in the body, and plays to its end as it was."""
+    world = scheduler.world
+
+    def has_lost_its_words(action: Action) -> bool:
+        if isinstance(action.cue, cues.Gesture):
+            return actor_id(action.cue.name) not in library.gesture and "seconds" not in action.numbers
+        return isinstance(action.cue, cues.Routine) and actor_id(action.cue.name) not in library.routine
+
+    old, world.library = world.library, library
+    if old == library:
+        return
+    for who, state in world.actors.items():
+        style = state.style if state.style in library.style else world.own_style(who)
+        if (style, library.style[style]) != (state.style, old.style[state.style]):
+            restyle(world, who, old.style[state.style], style)
+        scheduler.stop(who, len(cues.PRIORITIES), "a reload", has_lost_its_words)
+        for line in state.lines:
+            line.marks = [
+                mark
+                for mark in line.marks
+                if not isinstance(mark, Stroke) or not mark.name or mark.name in library.gesture
+            ]
+
+
+def restyle(world: World, who: str, old: Style, name: str) -> None:
+    """A layer's gain that the director has set stays, unless the style's own has changed."""
+    state, actor, new = world.actors[who], world[who], world.library.style[name]
+    gains = manner.gains(actor.body).items()
+    kept = {layer: gain for layer, gain in gains if old.layers.get(layer) == new.layers.get(layer)}
+    actor.manner_map = styled_manner_map(new)
+    setup.apply_style(actor.body, new.of_body)
+    manner.set_gains(actor.body, kept)
+    state.style = name
+    state.quirk_tick = 0

@@ -1,0 +1,128 @@
+"""What the cues of the set do. Naming a thing again moves it, and keeps whatever the cue leaves out."""
+
+import math
+from itertools import count
+
+import numpy as np
+
+from common.arrays import Floats
+from common.names import actor_id
+from motion.api import placement, seats
+from motion.core.rotations import rotate, yawed
+from motion.core.vectors import UP, Vec3
+from server import cues
+from server.cues import cue_name
+from server.stage.frame import Thing
+from server.stage.scheduler import Scheduler
+from server.stage.set.furniture import FIRST_SHAPES, SITTING_PLACES, SIZES_M
+from server.stage.state import places
+from server.stage.state.action import LEGS
+from server.stage.state.users import astride_of
+from server.stage.state.world import World
+from server.stage.verbs.sit import ROOM_BEFORE_SEAT_M, before_seat, seat_top
+
+JUMP_M = 0.1  # a seat that takes its sitter further than this at once makes a cut
+CLEAR_OF_ACTORS_M = 0.3
+RING_SPACING_M, RING_GROWTH, SPOTS_IN_A_RING = 0.1, 1.5, 16  # of the search for a clear place
+
+Piece = cues.Mark | cues.Obstacle | cues.Seat | cues.Prop
+
+
+def dress(cue: cues.SetCue, scheduler: Scheduler) -> None:
+    world, name = scheduler.world, actor_id(cue.name)
+    world.drop(name, fall=False)
+    riders, astride, known = (
+        world.set.props_on(name),
+        astride_of(world, name),
+        world.set.things.get(name),
+    )
+    if known:
+        before = world.set.position(name), world.set.yaw(name), world.set.things[name].size[1]
+    if isinstance(cue, Piece):
+        yaw = math.radians(cue.facing) if cue.facing is not None else world.set.yaw(name) if known else 0.0
+        resting = isinstance(cue, cues.Prop)
+        position = places.on_surface(world, cue.position) if resting else places.spot(world, cue.position)
+        thing = _describe(cue, known)
+        if not isinstance(cue, cues.Prop) and cue.clear:
+            position = _clear_place(thing, position, world)
+        world.set.place(thing, position, yaw)
+    else:
+        world.remove_thing(places.require(world, name))
+        world.natures.pop(name, None)
+
+    for prop in riders:
+        _ride_or_fall(prop, name, before, world)
+    now = world.set.things.get(name)
+    for who, state in world.actors.items():
+        if who in astride:
+            _ride_or_dismount(who, name, before if now == known else None, scheduler)
+        elif state.seat == name:
+            _ride_or_rise(who, name, bool(now and known and now.shape == known.shape), scheduler)
+        if any(LEGS in action.parts or action.prop for action in state.actions):
+            scheduler.rouse(who)
+
+
+def _describe(cue: Piece, known: Thing | None) -> Thing:
+    kind = cue_name(cue)
+    asked = "arrow" if isinstance(cue, cues.Mark) and cue.facing is not None else getattr(cue, "shape", None)
+    shape = asked or (known.shape if known else FIRST_SHAPES[kind])
+    size = known.size if known and known.shape == shape else SIZES_M[kind, shape]
+    if isinstance(cue, cues.Seat) and cue.height:
+        size = (size[0], cue.height / SITTING_PLACES[shape][0].y, size[2])
+    elif isinstance(cue, cues.Obstacle | cues.Prop) and cue.size:
+        width, height, depth = places.point(cue.size, size[1])
+        size = (width, height, depth)
+    return Thing(actor_id(cue.name), kind, shape, size)
+
+
+def _clear_place(thing: Thing, wanted: Vec3, world: World) -> Vec3:
+    """The nearest at which it can face any way, and it and its neighbours can still be walked up to."""
+    radius_m = math.hypot(*thing.size[::2]) / 2
+    boxes = world.set.boxes_but(thing.id)
+    standing = [places.spot(world, who)[::2] for who, state in world.actors.items() if state.seat != thing.id]
+    angles = np.linspace(0, math.tau, SPOTS_IN_A_RING, endpoint=False)
+    ways, actors = np.column_stack([np.cos(angles), np.sin(angles)]), np.reshape(standing, (-1, 2))
+
+    def is_clear(spot: Floats) -> bool:
+        apart_m = np.linalg.norm(actors - spot, axis=1)
+        has_room = (boxes.gaps(spot) >= radius_m + ROOM_BEFORE_SEAT_M).all()
+        return bool(has_room and (apart_m >= radius_m + CLEAR_OF_ACTORS_M).all())
+
+    spots = (wanted[::2] + way * RING_SPACING_M * ring**RING_GROWTH for ring in count() for way in ways)
+    x, z = next(filter(is_clear, spots))
+    return Vec3(float(x), wanted.y, float(z))
+
+
+def _ride_or_fall(prop: str, support: str, before: tuple[Vec3, float, float], world: World) -> None:
+    """`before` is the position, yaw and height that the support had."""
+    layout, (position, yaw, height) = world.set, before
+    if support not in layout.things:
+        return world.let_fall(prop)
+    turn, rise = layout.yaw(support) - yaw, layout.things[support].size[1] - height
+    moved = layout.position(support) + rotate(yawed(turn), layout.position(prop) - position) + UP * rise
+    layout.place(layout.things[prop], moved, layout.yaw(prop) + turn)
+
+
+def _ride_or_dismount(
+    who: str, seesaw: str, before: tuple[Vec3, float, float] | None, scheduler: Scheduler
+) -> None:
+    """`before` is None if the seesaw has gone, or is no longer the same one."""
+    layout, body = scheduler.world.set, scheduler.world[who].body
+    if before is None:
+        return seats.dismount(body, piece_has_gone=True)
+    turn, was = layout.yaw(seesaw) - before[1], placement.position(body)
+    moved = layout.position(seesaw) + rotate(yawed(turn), was - before[0])
+    scheduler.stage.cut |= math.dist(moved, was) > JUMP_M
+    placement.put_at_once(body, moved, placement.heading(body) + turn)
+
+
+def _ride_or_rise(who: str, seat: str, remains: bool, scheduler: Scheduler) -> None:
+    world, body = scheduler.world, scheduler.world[who].body
+    if remains:
+        feet = before_seat(world, who, seat)
+        scheduler.stage.cut |= math.dist(feet.position, placement.position(body)) > JUMP_M
+        placement.put_at_once(body, feet.position, feet.facing or 0.0)
+        seats.set_seat(body, seat_top(world, who, seat))
+    else:
+        world.actors[who].seat = ""
+        seats.rise(body)

@@ -1,0 +1,63 @@
+"""Each kind of action: the function that carries it out, and the parts of the body that it needs."""
+
+from server.stage.mind import pursuing
+from server.stage.scheduler import ActionContext, Verb
+from server.stage.speech import lines, listening
+from server.stage.state.action import LEGS, VOICE
+from server.stage.verbs import (
+    consume,
+    flee,
+    gesture,
+    give,
+    operate,
+    pattern,
+    reach,
+    ride,
+    routine,
+    sit,
+    take_put,
+    walk,
+)
+from server.stage.verbs.using import note_thing
+
+
+def _legs(ctx: ActionContext, cue: object) -> list[str]:
+    return [LEGS]
+
+
+def _never(cue: object) -> bool:
+    return False
+
+
+_CONSUME = Verb(consume.consume, consume.parts_to_consume, True, note_thing, consume.end_consuming)
+
+VERBS = {
+    "walk": Verb(walk.walk, _legs, hesitant=True),
+    "run": Verb(walk.walk, _legs),
+    "turn": Verb(walk.turn, _legs, hesitant=True, carries_on=lambda cue: cue.by is None),
+    "sit": Verb(sit.sit, _legs, hesitant=True, given=note_thing),
+    "stand": Verb(sit.stand, sit.legs_if_seated, hesitant=True),
+    # These two aim once, and what they name may have moved since.
+    "reach": Verb(reach.reach, reach.hand_for_target, hesitant=True, carries_on=_never),
+    "point": Verb(reach.point, reach.hand_for_target, hesitant=True, carries_on=_never),
+    "take": Verb(take_put.take, take_put.hand_for_prop, hesitant=True),
+    "put": Verb(take_put.put, take_put.hand_for_prop, hesitant=True),
+    "give": Verb(give.give, give.parts_to_give, hesitant=True),
+    "receive": Verb(give.receive, give.parts_to_receive),
+    "drink": _CONSUME,
+    "eat": _CONSUME,
+    "operate": Verb(operate.operate, _legs, True, note_thing, operate.end_operating),
+    "ride": Verb(ride.ride, _legs, True, note_thing, ride.end_riding),
+    "join": Verb(walk.join),
+    "flee": Verb(flee.flee, _legs),
+    "gesture": Verb(gesture.gesture, gesture.gesture_parts),
+    "routine": Verb(routine.routine),
+    "pursue": Verb(pursuing.pursue, ended=pursuing.end_pursuit),
+    "wait": Verb(routine.wait, carries_on=_never),
+    "test_pattern": Verb(pattern.show_pattern, ended=pattern.end_pattern),
+    "say": Verb(
+        lines.say, lambda ctx, cue: [VOICE], given=lines.take_up, ended=lines.close, carries_on=_never
+    ),
+    "listen": Verb(listening.listen, carries_on=_never),
+    "think": Verb(listening.think, ended=listening.end_state, carries_on=_never),
+}

@@ -1,0 +1,123 @@
+"""Handing a prop from one actor to another."""
+
+import math
+
+from common.names import actor_id
+from motion.api import eyes, hand_goals, hands, placement, seats, walking
+from motion.core.scalars import DEGREE, wrap
+from motion.core.vectors import Vec3, heading_to
+from server import cues
+from server.cues import PRIORITIES
+from server.stage.scheduler import ActionContext
+from server.stage.state import places
+from server.stage.state.action import HANDS, LEGS, Action, ActionError
+from server.stage.verbs.reach import choose_hand, move_hand
+from server.stage.verbs.routing import Destination, go
+from server.stage.verbs.take_put import close_hand, hand_for_prop, pick_up, send_to_grasp
+from server.stage.verbs.walk import get_up
+
+HANDING_M = 0.88
+CHECK_PARTNER_S, PATIENCE_S = 0.1, 8.0
+SEATED_NEARER_M, NOTICE_M, NOTICE_S = 0.25, 2.5, 0.25
+FACING_ENOUGH, SIDELONG = 30.0 * DEGREE, 80.0 * DEGREE  # the second is for someone who cannot turn
+
+
+def parts_to_give(ctx: ActionContext, cue: cues.Give) -> list[str]:
+    return [LEGS, *hand_for_prop(ctx, cue)]
+
+
+def give(ctx: ActionContext, cue: cues.Give) -> bool:
+    world, action, receiver = ctx.world, ctx.action, actor_id(cue.to)
+    prop = action.prop
+    places.require(world, receiver)
+    if prop in world.actors[receiver].holding:
+        return "offer" not in action.steps or move_hand(
+            ctx, "let go", lambda: hands.change_grip(ctx.body, action.side, None)
+        )
+    if not pick_up(ctx, prop):
+        return False
+    if prop not in ctx.state.holding:
+        raise ActionError("empty_handed", f'"{ctx.who}" no longer holds "{prop}".')
+
+    def beside_receiver() -> Destination:
+        closer_m = SEATED_NEARER_M if world.actors[receiver].seat else 0.0
+        return Destination(places.spot(world, receiver), meeting=receiver, stop_short=HANDING_M - closer_m)
+
+    def offer() -> None:
+        base = hand_goals.handing_place(ctx.body, world[receiver].body)
+        send_to_grasp(ctx, prop, base, closed=True)
+        eyes.glance_at(ctx.body, places.sight(world, receiver, 0.0), 0.8)
+        _invite(ctx, receiver, base)
+
+    ctx.once("carry", lambda: hands.free(ctx.body, ctx.action.side))
+    if math.dist(places.spot(world, receiver), places.spot(world, ctx.who)) < NOTICE_M:
+        ctx.once(
+            "be noticed", lambda: walking.face_if_idle(world[receiver].body, places.spot(world, ctx.who))
+        )
+    if not (get_up(ctx, "rise with it") and go(ctx, "to the receiver", beside_receiver)):
+        return False
+    move_hand(ctx, "offer", offer)
+    ctx.look_again_in(CHECK_PARTNER_S)
+    if ctx.pause("patience", PATIENCE_S) or not _partner_of(ctx):
+        raise ActionError(
+            "refused", f'"{receiver}" did not take "{prop}": they are busy, or cannot turn to it.'
+        )
+    return False
+
+
+def _invite(giver: ActionContext, receiver: str, place: Vec3) -> None:
+    scheduler, holding = giver.scheduler, giver.world.actors[receiver].holding
+    if all(holding):
+        raise ActionError("hands_full", f'The hands of "{receiver}" are full.')
+    cue = cues.Give(actor=receiver, to=giver.who, priority=PRIORITIES[giver.action.priority])
+    taker = ActionContext(scheduler, receiver, scheduler.add(cue, reports=False))
+    taker.action.kind, taker.action.prop = "receive", giver.action.prop
+    taker.action.partner, giver.action.partner = giver.who, receiver
+    taker.first("handing", lambda: place)
+    scheduler.rouse(receiver)
+
+
+def _partner_of(ctx: ActionContext) -> Action | None:
+    """The other half of a hand-over, while it lasts."""
+    state = ctx.world.actors.get(ctx.action.partner)
+    halves = (
+        a for a in (state.actions if state else ()) if (a.partner, a.prop) == (ctx.who, ctx.action.prop)
+    )
+    return next(halves, None)
+
+
+def parts_to_receive(ctx: ActionContext, cue: cues.Give) -> list[str]:
+    ctx.action.side = choose_hand(ctx, None, None)
+    if ctx.state.holding[ctx.action.side]:
+        raise ActionError("hands_full", f'The hands of "{ctx.who}" are full.')
+    return [HANDS[ctx.action.side]]
+
+
+def receive(ctx: ActionContext, cue: cues.Give) -> bool:
+    """The other half of `give`."""
+    action, prop, body = ctx.action, ctx.action.prop, ctx.body
+    base = Vec3(*action.points["handing"])
+    if "hold" in action.steps:
+        return ctx.pause("the giver lets go", hands.CLOSE_S)
+    giver = _partner_of(ctx)
+    if giver is None:
+        return True
+    ctx.look_again_in(CHECK_PARTNER_S)
+
+    def is_facing() -> bool:
+        turn = heading_to(placement.position(body), base) - placement.heading(body)
+        turning = walking.is_stepping(body) or not ctx.pause("start to turn", NOTICE_S)
+        return seats.is_sitting(body) or abs(wrap(turn)) < (FACING_ENOUGH if turning else SIDELONG)
+
+    def reach() -> None:
+        send_to_grasp(ctx, prop, base, closed=False, height_share=0.6)
+        eyes.glance_at(ctx.body, base)
+
+    return (
+        ctx.step("face the giver", lambda: walking.face_if_idle(body, base), is_facing)
+        and ctx.pause("notice", NOTICE_S)
+        and move_hand(ctx, "reach", reach)
+        and giver.steps.get("offer", False)
+        and close_hand(ctx, prop)
+        and ctx.pause("the giver lets go", hands.CLOSE_S)
+    )

@@ -1,0 +1,118 @@
+"""Reaching and pointing, and getting near enough to reach."""
+
+import math
+from collections.abc import Callable
+
+import numpy as np
+
+from motion.api import envelope, eyes, hand_goals, hands, placement, walking
+from motion.core.vectors import Vec3
+from motion.rig.skeleton import HAND, SIDE_NAMES, UPPER_ARM, on_side
+from server import cues
+from server.stage.scheduler import ActionContext
+from server.stage.state import places
+from server.stage.state.action import HANDS, LEGS, ActionError
+from server.stage.verbs.routing import Destination, go
+from server.stage.verbs.walk import get_up, spot_beside
+
+FALLEN_SHORT_M = 0.01
+
+
+def choose_hand(ctx: ActionContext, asked: str | None, target: Vec3 | None) -> int:
+    """The hand asked for, else a free one: on the target's side if that is clear, else the leading one."""
+    if asked:
+        return SIDE_NAMES.index(asked)
+    nearer = envelope.nearer_side(ctx.body, target) if target else None
+    side = ctx.lead_side if nearer is None else nearer
+    return min((side, 1 - side), key=lambda s: (bool(ctx.state.holding[s]), ctx.scheduler.is_at_work(ctx, s)))
+
+
+def hand_for_target(ctx: ActionContext, cue: cues.Reach | cues.Point) -> list[str]:
+    ctx.action.side = choose_hand(ctx, cue.hand, places.sight(ctx.world, cue.target, 1.0))
+    return [HANDS[ctx.action.side]]
+
+
+def require_height(ctx: ActionContext, target: Vec3) -> None:
+    lowest_m, highest_m = envelope.heights_m(ctx.body)
+    height_m = target.y - placement.steered_position(ctx.body).y
+    if not lowest_m - 1e-6 <= height_m <= highest_m:
+        reaches = f'"{ctx.who}" reaches {lowest_m:g} to {highest_m:.2f} m'
+        raise ActionError("out_of_reach", f"A height of {height_m:.2f} m is out of reach: {reaches}.")
+
+
+def _is_at_hand(ctx: ActionContext, target: Vec3) -> bool:
+    body, here = ctx.body, np.array(placement.steered_position(ctx.body)[::2])
+    is_moving = walking.progress(body).walking or walking.is_stepping(body)
+    is_walled_off = ctx.world.set.walls_around(target).crossed(here, np.array(target[::2])).any()
+    return not (is_moving or is_walled_off) and envelope.is_within_reach(body, ctx.action.side, target)
+
+
+def come_within_reach(ctx: ActionContext, name: str, target: Vec3) -> bool:
+    """A step that does nothing if the target is in reach, and otherwise walks up to it."""
+    body = ctx.body
+
+    def plan() -> None:
+        if envelope.is_torn(body, ctx.action.side, target):
+            ctx.scheduler.let_go_of_reaches(ctx)
+        require_height(ctx, target)
+        if _is_at_hand(ctx, target):
+            ctx.action.steps[name] = True
+            return
+        ctx.first(name, lambda: spot_beside(ctx, target, *envelope.standing_distances_m(body, target)))
+        ctx.scheduler.claim(ctx, [LEGS])
+
+    def goal() -> Destination:
+        spot = Vec3(*ctx.action.points[name])
+        return Destination(spot, envelope.facing_to_reach(spot, ctx.action.side, target))
+
+    # While the other hand's action has the legs, wait: it may bring this target within reach too.
+    earlier = (
+        other for other in ctx.state.actions if other.serial < ctx.action.serial and not other.lingering
+    )
+    if any(other.kind in ("reach", "take", "put") and LEGS in other.parts for other in earlier):
+        return False
+    ctx.once(f"plan {name}", plan)
+    return ctx.action.steps.get(name, False) or (get_up(ctx, f"get up {name}") and go(ctx, name, goal))
+
+
+def move_hand(ctx: ActionContext, name: str, send: Callable[[], None]) -> bool:
+    return ctx.step(name, send, lambda: hands.has_arrived(ctx.body, ctx.action.side))
+
+
+def reach(ctx: ActionContext, cue: cues.Reach) -> bool:
+    world, side = ctx.world, ctx.action.side
+    waist_m = placement.position(ctx.body).y + 1.35 * placement.rig(ctx.body).leg_length
+    target = ctx.first("target", lambda: places.touch(world, cue.target, waist_m, ctx.who))
+
+    def send() -> None:
+        hands.reach(ctx.body, side, hand_goals.to_touch(ctx.body, side, target, world.library.shape))
+        eyes.glance_at(ctx.body, target)
+
+    if not (come_within_reach(ctx, "approach", target) and move_hand(ctx, "reach", send)):
+        return False
+    short_m = math.dist(placement.joint_position(ctx.body, on_side(HAND, side)), target)
+    if short_m > FALLEN_SHORT_M:
+        raise ActionError("out_of_reach", f"It is out of reach: the hand falls {short_m * 100:.0f} cm short.")
+    ctx.action.lingering = True
+    return True
+
+
+def point(ctx: ActionContext, cue: cues.Point) -> bool:
+    body, world = ctx.body, ctx.world
+    target = places.sight(world, cue.target, placement.joint_position(body, UPPER_ARM).y)
+    if ctx.state.holding[ctx.action.side]:
+        raise ActionError("hands_full", f'The {HANDS[ctx.action.side]} of "{ctx.who}" is full.')
+
+    def turn_if_behind() -> None:
+        if not envelope.can_point_unturned(body, ctx.action.side, target):
+            walking.face_if_idle(body, target, share=0.8)
+
+    def send() -> None:
+        hands.point(body, ctx.action.side, target, world.library.shape["pointing"])
+        eyes.glance_at(ctx.body, target)
+
+    ctx.once("turn", turn_if_behind)
+    if not move_hand(ctx, "point", send):
+        return False
+    ctx.action.lingering = cue.hold
+    return cue.hold or ctx.pause("pointing", cue.seconds)
