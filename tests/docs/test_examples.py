@@ -11,6 +11,7 @@ import offbook
 from tests.acting import cue
 from tests.docs.examples import ROOT, Unclassified, all_examples, examples_in, steps_of
 from tests.docs.rehearsal import Rehearsal, check_event, check_synopsis, is_failure, readdress
+from tests.programs import browser_or_skip
 from tests.server.net.serving import receiver, serving
 from tests.sounds import tone, wav_of
 from tests.taking import frames_of, speech_of, with_line, written
@@ -28,10 +29,16 @@ SCENE = [
 
 
 def runnable():
+    """A walk-through is one example, since its steps use the files that earlier ones made."""
+    joined = {}
     for example in all_examples():
         with suppress(Unclassified):  # which a test below reports
             if any(step.kind not in CHECKS for step in steps_of(example)):
-                yield pytest.param(example, id=example.place)
+                page = example.place.partition(":")[0]
+                place = page if page.startswith("walkthrough-") else example.place
+                before = joined[place].text if place in joined else ""
+                joined[place] = example._replace(text=before + example.text)
+    return [pytest.param(example, id=place) for place, example in joined.items()]
 
 
 @pytest.fixture(scope="module")
@@ -105,8 +112,10 @@ def test_every_address_is_changed():
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("example", list(runnable()))
+@pytest.mark.parametrize("example", runnable())
 def test_the_example_works(example, take, sink_port, request, tmp_path, monkeypatch):
+    if "offbook render" in example.text:
+        browser_or_skip()
     replaying = re.search(r"\b(seek|loop)\b", example.text) and "offbook play" not in example.text
     server = request.getfixturevalue("replay" if replaying else "live")
     monkeypatch.chdir(tmp_path)
