@@ -26,6 +26,16 @@ def directed(count: int) -> Cues:
     return cues
 
 
+def talking(count: int, lines: int) -> Cues:
+    """Every fifth actor of a cast says so many lines, one after another, to its neighbour."""
+    text = "I told you about the letter on Monday, and you said that you would never open it."
+    return [
+        {"cue": "say", "actor": f"a{n}", "text": text, "to": f"a{n + 1}", "interrupt": False}
+        for n in range(0, count - 1, 5)
+        for _ in range(lines)
+    ]
+
+
 def autonomous(count: int) -> Cues:
     """An open square, where all are left to themselves."""
     return [*standing(count, 4.0, 4.0), *({"cue": "autonomy", "actor": f"a{n}"} for n in range(count))]
