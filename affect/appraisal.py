@@ -58,7 +58,9 @@ def _of_the_outlook(judgement: Judgement) -> Iterator[Elicited]:
 
 
 def _of_what_happened(judgement: Judgement) -> Iterator[Elicited]:
-    stake, praise, share = judgement.stake, judgement.praise, 1.0
+    stake = judgement.stake
+    praise = judgement.praise
+    share = 1.0
     if stake * praise > 0 and min(abs(stake), abs(praise)) >= WEAKEST:
         # A compound is as strong as its weaker part allows.
         strength = (stake * praise) ** 0.5 * (1 if stake > 0 else -1)

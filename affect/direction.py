@@ -76,7 +76,8 @@ def mask(affect: Affect, emotion: str | None, behind: str | None, effort: float)
     affect.hiding[:] = effort * (pleasant == pleasant[EMOTIONS.index(emotion)] if emotion else 1.0)
     affect.feigned[:] = 0.0
     if behind:
-        affect.hiding[EMOTIONS.index(behind)], affect.feigned[EMOTIONS.index(behind)] = 0.0, FRONT * effort
+        affect.hiding[EMOTIONS.index(behind)] = 0.0
+        affect.feigned[EMOTIONS.index(behind)] = FRONT * effort
 
 
 def calm(affect: Affect) -> None:

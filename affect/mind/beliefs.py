@@ -49,7 +49,8 @@ def from_senses(me: Thinker, glimpses: Sequence[Glimpse]) -> list[Percept]:
 
 def from_messages(me: Thinker) -> list[Percept]:
     """The events and the lines that have reached it since it last thought."""
-    percepts, me.mind.inbox = me.mind.inbox, []
+    percepts = me.mind.inbox
+    me.mind.inbox = []
     for happening, how, spot in ((p.happening, p.how, p.spot) for p in percepts):
         if spot and (cause := judging.culprit(me, happening)) != me.id:
             source = f"{me.name} {how} that {judging.tell(me, happening)}."
@@ -86,7 +87,8 @@ def _first_sight(me: Thinker, glimpse: Glimpse) -> Sighting:
 
 
 def _meet(me: Thinker, glimpse: Glimpse, sighting: Sighting) -> Iterator[Percept]:
-    first, sighting.is_person = sighting.seen_s == LONG_AGO_S, glimpse.nature is None
+    first = sighting.seen_s == LONG_AGO_S
+    sighting.is_person = glimpse.nature is None
     if glimpse.nature:
         sighting.kind = _kind_of(me, glimpse.nature)
         if first and sighting.kind not in ("", glimpse.nature.kind):
@@ -103,7 +105,8 @@ def _meet(me: Thinker, glimpse: Glimpse, sighting: Sighting) -> Iterator[Percept
 
 def _strikes(me: Thinker, glimpse: Glimpse, sighting: Sighting) -> Iterator[Percept]:
     def is_fresh(what: str) -> bool:
-        last_s, sighting.noted[what] = sighting.noted.get(what, LONG_AGO_S), me.now_s
+        last_s = sighting.noted.get(what, LONG_AGO_S)
+        sighting.noted[what] = me.now_s
         return me.now_s - last_s > APART_S
 
     if glimpse.rushing and is_fresh("rush"):

@@ -84,7 +84,7 @@ def _ground(me: Thinker, name: str, target: str, value: float) -> Iterator[str]:
     elif name in STATES:
         yield f"{me.name} {STATES[name]} ({value:.2f})."
     elif name in MOTIVES:
-        yield f"{me.name} cares {'little ' * (value < 0)}for {spaced(name)}."
+        yield f"{me.name} cares {'little ' if value < 0 else ''}for {spaced(name)}."
     elif name == "liking":
         yield f"{me.name} {'likes' if value > 0 else 'dislikes'} {me.name_of(target)}."
     elif name == "waiting":

@@ -109,7 +109,8 @@ def _may_displace(me: Thinker, goal: str, present: Intention, kept_s: float) -> 
 
 
 def _intend(me: Thinker, desire: Desire, terms: Terms) -> Intention:
-    goal, target = me.rules.goal[desire.goal], me.name_of(desire.target)
+    goal = me.rules.goal[desire.goal]
+    target = me.name_of(desire.target)
     text = (goal.text or spaced(desire.goal)).replace("{target}", target)
     resumed = any(aside.goal == desire.goal for aside in me.mind.suspended)
     why = [f"At {me.now_s:.0f} s, {me.name} {'went back to the wish' if resumed else 'chose'} to {text}."]
@@ -139,7 +140,9 @@ def _put_aside(me: Thinker, intention: Intention) -> None:
 
 
 def _conclude(me: Thinker, intention: Intention) -> None:
-    mind, goal, done = me.mind, me.rules.goal.get(intention.goal), intention.outcome == "done"
+    mind = me.mind
+    goal = me.rules.goal.get(intention.goal)
+    done = intention.outcome == "done"
     if not goal or intention.outcome == "dropped":
         judging.abandon(me, _prospect(me, intention, 0.0))
     else:
@@ -154,7 +157,8 @@ def _conclude(me: Thinker, intention: Intention) -> None:
 
 
 def _leave(me: Thinker, turn: IntentionChange) -> None:
-    me.mind.intention, me.mind.past = None, [*me.mind.past, turn.intention][-MAX_PAST:]
+    me.mind.intention = None
+    me.mind.past = [*me.mind.past, turn.intention][-MAX_PAST:]
     me.turns.append(turn)
 
 

@@ -44,10 +44,12 @@ def culprit(me: Thinker, happening: Happening) -> str:
 
 def react(me: Thinker, percept: Percept) -> None:
     """Primary emotions, such as a start or a gag, and what it does to the needs."""
-    happening, rule = percept.happening, me.rules.event.get(percept.happening.name, NO_RULE)
+    happening = percept.happening
+    rule = me.rules.event.get(percept.happening.name, NO_RULE)
     if happening.by == me.id or happening.likelihood == 0.0:
         return
-    text, concerned = tell(me, happening), happening.to in ("", me.id)
+    text = tell(me, happening)
+    concerned = happening.to in ("", me.id)
     why = (_source(me, percept, text),)
     strength = happening.strength * _weight_of_motives(me, rule) * (1.0 if concerned else ONLOOKER_SHARE)
     for emotion, intensity in rule.stirs.items():
@@ -62,8 +64,10 @@ def react(me: Thinker, percept: Percept) -> None:
 
 def reappraise(me: Thinker, percept: Percept, aim: Intention | None) -> None:
     """Secondary emotions, and what the actor makes of those involved from now on."""
-    happening, rule = percept.happening, me.rules.event.get(percept.happening.name, NO_RULE)
-    text, judgement = tell(me, happening), _judge(me, happening, rule, aim)
+    happening = percept.happening
+    rule = me.rules.event.get(percept.happening.name, NO_RULE)
+    text = tell(me, happening)
+    judgement = _judge(me, happening, rule, aim)
     why = (*_grounds(me, happening, rule, judgement), _source(me, percept, text))
     if rule.stirs.get("fear") and judgement.stake > 0:  # a false alarm
         me.feel(Stir("fear", -max(me.attitude(happening.by), 0.0), culprit(me, happening), text, why))
@@ -98,7 +102,7 @@ def _judge(me: Thinker, happening: Happening, rule: EventRule, aim: Intention | 
     own_act, concerned = happening.by == me.id, happening.to in ("", me.id)
     liking_of_agent = 0.0 if own_act else me.attitude(happening.by)
     # People expect their own acts to be taken as they feel towards the one concerned.
-    rapport = liking_of_agent if concerned else me.attitude(happening.to) * own_act
+    rapport = liking_of_agent if concerned else me.attitude(happening.to) if own_act else 0.0
     good = rule.good + rule.by_liking * rapport if happening.good is None else happening.good
     if concerned:
         good *= _weight_of_motives(me, rule)
@@ -164,7 +168,8 @@ def _agree(one: str, other: str) -> bool:
 def _rule_out(me: Thinker, happening: Happening, rule: EventRule, source: str) -> None:
     """Losing rules out winning. An event that rules out itself does so for everyone else."""
     for prospect in list(me.mind.prospects):
-        awaited, rival = prospect.happening, prospect.happening.name == happening.name
+        awaited = prospect.happening
+        rival = prospect.happening.name == happening.name
         if (
             awaited.name in rule.rules_out
             and _agree(happening.topic, awaited.topic)
@@ -183,7 +188,8 @@ def _awaited(me: Thinker, prospect: Prospect | None) -> Why:
 
 
 def _grounds(me: Thinker, happening: Happening, rule: EventRule, judgement: Judgement) -> Iterator[str]:
-    name, verb = me.name, "is" if judgement.likelihood == 1.0 else "would be"
+    name = me.name
+    verb = "is" if judgement.likelihood == 1.0 else "would be"
     if judgement.good:
         worth = f"It {verb} {'good' if judgement.good > 0 else 'bad'} for"
         if judgement.liking is not None:
@@ -203,7 +209,8 @@ def _grounds(me: Thinker, happening: Happening, rule: EventRule, judgement: Judg
 
 
 def _source(me: Thinker, percept: Percept, text: str) -> str:
-    likelihood, when = percept.happening.likelihood, f"At {me.now_s:.0f} s, {me.name} {percept.how}"
+    likelihood = percept.happening.likelihood
+    when = f"At {me.now_s:.0f} s, {me.name} {percept.how}"
     if likelihood == 0.0:
         return sentence(f"{when} that this will not happen: {text}")
     if likelihood is not None and likelihood < 1.0:

@@ -45,7 +45,8 @@ def remember(me: Thinker, happening: Happening, text: str) -> None:
     else:
         episodes.append(moment)
     if feeling.intensity >= VIVID_FROM:
-        moment.vivid, moment.strength = True, max(moment.strength, feeling.intensity)
+        moment.vivid = True
+        moment.strength = max(moment.strength, feeling.intensity)
     if len(episodes) > MAX_EPISODES:
         episodes.remove(min(episodes, key=lambda episode: strength(episode, me.now_s) * episode.intensity))
 
@@ -76,8 +77,11 @@ def _is_like(episode: Episode, moment: Episode) -> bool:
 
 
 def _merge(episode: Episode, moment: Episode) -> Episode:
-    faded, episode.count = strength(episode, moment.last_s), episode.count + 1
-    episode.strength, episode.last_s, episode.away = faded + REPETITION * (1.0 - faded), moment.last_s, False
+    faded = strength(episode, moment.last_s)
+    episode.count = episode.count + 1
+    episode.strength = faded + REPETITION * (1.0 - faded)
+    episode.last_s = moment.last_s
+    episode.away = False
     if moment.intensity >= episode.intensity:  # the worst or best of them stands for all
         episode.text, episode.intensity, episode.spot = moment.text, moment.intensity, moment.spot
     return episode

@@ -71,7 +71,7 @@ def options_for(me: Thinker, desire: Desire) -> Iterator[tuple[float, Desire]]:
     unfinished = any(
         aside.goal == name and me.now_s - aside.since_s < SUSPENDED_S for aside in mind.suspended
     )
-    keenness = desire.wish + UNFINISHED * unfinished + WHIM * me.whim(name)
+    keenness = desire.wish + (UNFINISHED if unfinished else 0.0) + WHIM * me.whim(name)
     for target in _offering(me, name) if goal.target == "thing" and not desire.target else [desire.target]:
         if me.now_s - mind.failed_s.get(goal_key(name, target), LONG_AGO_S) > RETRY_S:
             yield keenness * _feasibility(me, name, goal, target), desire._replace(target=target)

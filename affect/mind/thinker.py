@@ -57,7 +57,8 @@ class Thinker:
 
     def warm_to(self, other: str, change: float) -> None:
         if other and other != self.id and change:
-            self.liking[other], self.reliked = towards_the_limit(self.attitude(other), change), True
+            self.liking[other] = towards_the_limit(self.attitude(other), change)
+            self.reliked = True
 
     def feel(self, stir: Stir) -> None:
         """The same again adds to what is left of it, and never passes 1."""

@@ -37,7 +37,9 @@ def nearer_side(body: Body, target: Vec3) -> int | None:
 
 def is_within_reach(body: Body, side: int, target: Vec3) -> bool:
     """Without a step, if nothing is in the way."""
-    rig, sitting, local = body.figure.rig, body.sitting, _from_root(body, target)
+    rig = body.figure.rig
+    sitting = body.sitting
+    local = _from_root(body, target)
     if not sitting.settled:
         return False
     if sitting.wanted:
@@ -80,7 +82,9 @@ def facing_to_reach(spot: Vec3, side: int, target: Vec3) -> float:
 
 def reach_time_s(body: Body, side: int, target: Vec3) -> float:
     """A reach that needs the trunk waits for it, and the mood sets the pace."""
-    rig, manner, shoulder = body.figure.rig, body.context.manner, on_side(UPPER_ARM, side)
+    rig = body.figure.rig
+    manner = body.context.manner
+    shoulder = on_side(UPPER_ARM, side)
     # From wherever the shoulder is, or from upright if that is further, since it must come back up too.
     upright_m = math.dist(rig.rest[shoulder], _from_root(body, target))
     far_m = max(math.dist(body.figure.position[shoulder], target), upright_m)

@@ -15,7 +15,8 @@ def start(body: Body, request: GestureRequest, shapes: dict[str, HandShape], dic
     plan = plan_gesture(request, body.context.manner, focus_yaw, dice)
     write_track(body.pulls, _track(body, request.sides), plan.pull_keys)
     for side in request.sides:
-        role, path = side ^ request.lead_side, body.hand_paths[side]
+        role = side ^ request.lead_side
+        path = body.hand_paths[side]
         if keys := [key for key in plan.hand_keys if role in key.hands]:
             write_path(body.hand_tasks[side], path, role, keys, plan.hands_end_s, shapes)
             if request.prop:

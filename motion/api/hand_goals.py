@@ -37,7 +37,9 @@ def to_grasp(
     body: Body, side: int, prop: HeldProp, base: Vec3, closed: bool, height_share: float = 0.5
 ) -> HandGoal:
     """A prop that stands on `base`: thumb up, and tipped down for a low one."""
-    rig, guide, sign = body.figure.rig, body.root.guide, sign_of(side)
+    rig = body.figure.rig
+    guide = body.root.guide
+    sign = sign_of(side)
     middle = base + UP * max(height_share * prop.size[1], LOWEST_GRIP_M)
     hips = vec(body.sitting.hips) if body.sitting.wanted else vec(guide.position) + UP * rig.rest[0, 1]
     elbow = hips + rotate(yawed(guide.heading), Vec3(sign * 1.3 * rig.rest[UPPER_ARM, 0], 0.0, -0.1))
@@ -55,7 +57,8 @@ def to_press(
     body: Body, side: int, button: Vec3, facing: float, short_m: float, shape: HandShape
 ) -> HandGoal:
     """With the tip of the index finger, which stops `short_m` from the button."""
-    rest, sign = body.figure.rig.rest, sign_of(side)
+    rest = body.figure.rig.rest
+    sign = sign_of(side)
     last, before = (vec(rest[on_side(INDEX_DISTAL - back, side)]) for back in range(2))
     tip = last + (last - before) - vec(rest[on_side(HAND, side)])
     hand = yawed(facing) * mirrored(aimed(FINGER, BACK_OF_HAND), sign)

@@ -63,7 +63,8 @@ def free(body: Body, side: int) -> None:
 
 def hold(body: Body, side: int, prop: HeldProp, rotation: Quat) -> tuple[Vec3, Quat]:
     """Carry a prop that is now turned so. Returns its base and its turn, from the wrist, once upright."""
-    task, palm_m = body.hand_tasks[side], float(body.figure.rig.palm_length)
+    task = body.hand_tasks[side]
+    palm_m = float(body.figure.rig.palm_length)
     task.carrying = True
     task.grip_curl = curl_round(prop, palm_m)
     hand = rotation_of(body.figure, on_side(HAND, side))

@@ -63,7 +63,8 @@ def shift_at_once(body: Body, position: Vec3, turn: float) -> None:
 def put_at_once(body: Body, position: Vec3, heading: float) -> None:
     """For an entrance, a cut or a seat that moves."""
     root, gaze, guide = body.root, body.gaze, body.root.guide
-    turn, origin = wrap(heading - root.heading), vec(root.position)
+    turn = wrap(heading - root.heading)
+    origin = vec(root.position)
 
     def carry(*points: Floats) -> None:
         for point in points:

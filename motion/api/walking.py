@@ -50,7 +50,8 @@ def start(body: Body, pace: Pace) -> None:
 
 def set_arrival(body: Body, arrival: Arrival) -> None:
     route = body.route
-    route.has_facing, route.facing = arrival.facing is not None, arrival.facing or 0.0
+    route.has_facing = arrival.facing is not None
+    route.facing = arrival.facing or 0.0
     route.stop_short, route.near_m = arrival.stop_short_m, arrival.event_within_m
     body.relations.meeting, body.relations.seat = arrival.meeting, arrival.seat
     if arrival.facing is not None:
@@ -60,7 +61,8 @@ def set_arrival(body: Body, arrival: Arrival) -> None:
 def set_path(body: Body, path: Floats) -> None:
     route = body.route
     route.points[: len(path), ::2] = path
-    route.count, route.next = len(path), 0
+    route.count = len(path)
+    route.next = 0
     route.nearest_yet, route.stalled_s = math.inf, 0.0
 
 

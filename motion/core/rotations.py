@@ -61,7 +61,9 @@ def nearest(q: Quat, to: Quat) -> Quat:
 
 @kernel
 def blend(start: Quat, end: Quat, share: float) -> Quat:
-    a, b, keep = start, nearest(end, start), 1.0 - share
+    a = start
+    b = nearest(end, start)
+    keep = 1.0 - share
     x, y = a.x * keep + b.x * share, a.y * keep + b.y * share
     return normalised(Quat(x, y, a.z * keep + b.z * share, a.w * keep + b.w * share))
 

@@ -45,7 +45,8 @@ def clear_wishes(equations: Equations, joints: Joints) -> None:
 def add_wish(equations: Equations, measure: Formula, wanted: float, weight: float) -> None:
     """Add the cost weight * (measure - wanted)². The measure's terms are in joint order."""
     for a in range(measure.terms):
-        row, strength = measure.source[a], weight * measure.gain[a]
+        row = measure.source[a]
+        strength = weight * measure.gain[a]
         equations.pull[row] += strength * wanted
         for b in range(a + 1):
             equations.matrix[row, measure.source[b]] += strength * measure.gain[b]

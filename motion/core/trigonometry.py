@@ -23,7 +23,8 @@ def sine_and_cosine(angle: float) -> tuple[float, float]:
 
 @kernel
 def atan2(y: float, x: float) -> float:
-    less, more = min(abs(x), abs(y)), max(abs(x), abs(y), 1e-300)
+    less = min(abs(x), abs(y))
+    more = max(abs(x), abs(y), 1e-300)
     # A steep slope is measured from the diagonal, where the series soon converges.
     steep = less > HALF_DIAGONAL_SLOPE * more
     slope = (less - more if steep else less) / (less + more if steep else more)

@@ -35,7 +35,8 @@ def drive_arm(body: Body, side: int, stances: Stances, scratch: Scratch) -> None
         if path.time_s >= path.end_s:
             task.kind = FREE
 
-    owner, linger_s = FIRST_TASK + task.serial, 0.0
+    owner = FIRST_TASK + task.serial
+    linger_s = 0.0
     if task.kind == GESTURE:
         follow_path(arm.goal, path, _drift(body, side), body.figure, body.landmarks, side, scratch.keys)
     elif task.kind == REACH:

@@ -81,7 +81,8 @@ def _gather_signals(body: Body) -> None:
     signals.sway = shift_weight(body.sway, ctx) * at_leisure
     signals.bounce = bounce(ctx) * at_leisure
     talk = body.score.now
-    signals.breath, signals.tremble = breathe(body.breath, talk, ctx), tremble(ctx)
+    signals.breath = breathe(body.breath, talk, ctx)
+    signals.tremble = tremble(ctx)
     signals.talk_nod, signals.talk_turn, signals.talk_tilt = talk.nod, talk.turn, talk.tilt
     for side in range(2):
         signal_arm(signals, body.arms[side].shown, side)

@@ -62,7 +62,8 @@ def follow_external_pose(external: ExternalPose, dt: float) -> None:
     external.slack = max(external.slack - dt / SLACK_LASTS_S, 0.0)
     if not external.active:
         return
-    external.active, half_life_s = False, half_life_with_slack(external, TRACKING_HALF_LIFE_S)
+    external.active = False
+    half_life_s = half_life_with_slack(external, TRACKING_HALF_LIFE_S)
     for bone in range(BONE_COUNT):
         unseen = external.shown_weight[bone].trail.value == 0.0
         if unseen and external.weight[bone] == 0.0:
@@ -79,7 +80,8 @@ def follow_external_pose(external: ExternalPose, dt: float) -> None:
 
 @kernel
 def _shown_rotation(external: ExternalPose, bone: int) -> Quat:
-    springs, at = external.shown_rotation, 4 * bone
+    springs = external.shown_rotation
+    at = 4 * bone
     return Quat(springs[at].value, springs[at + 1].value, springs[at + 2].value, springs[at + 3].value)
 
 
@@ -109,7 +111,7 @@ def carry_external_hips(figure: Figure, external: ExternalPose, heading: float, 
         follow(shown[i], wanted[i], half_life_s if i == 1 or external.owns_root else COAST_HALF_LIFE_S, dt)
 
     height = glide(by_height, external.hips_weight, CROSSFADE_HALF_LIFE_S, dt)
-    place = glide(by_place, external.hips_weight * external.owns_root, CROSSFADE_HALF_LIFE_S, dt)
+    place = glide(by_place, external.hips_weight if external.owns_root else 0.0, CROSSFADE_HALF_LIFE_S, dt)
     hips[0], hips[2] = mix(hips[0], shown[0].value, place), mix(hips[2], shown[2].value, place)
     hips[1] = mix(hips[1], figure.floor + shown[1].value, height)
     turn = yawed(wrap(shown[3].value - heading) * place) * quat(figure.local[HIPS])

@@ -24,7 +24,8 @@ def time_leaks(ctx: TickContext, strain: float) -> None:
     leaks = ctx.leaks
     if strain - leaks.strain > PANG:
         leaks.wait_s = PANG_FLASH_S
-    was_flashing, leaks.strain = leaks.flash_s > 0.0, strain
+    was_flashing = leaks.flash_s > 0.0
+    leaks.strain = strain
     leaks.flash_s = max(leaks.flash_s - ctx.dt, 0.0)
     leaks.recovering = was_flashing and leaks.flash_s == 0.0
     if strain < FAINTEST:

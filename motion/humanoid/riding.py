@@ -19,14 +19,17 @@ def ride_piece(body: Body, scenery: Scenery) -> None:
     if saddle.phase == OFF or saddle.piece < 0:
         return
     piece = scenery.pieces[saddle.piece]
-    (base, turn), seesaw, lever_m = tilted(piece), piece.seesaw, -saddle.hips[2]
+    (base, turn) = tilted(piece)
+    seesaw = piece.seesaw
+    lever_m = -saddle.hips[2]
     _weigh_on(seesaw, body.sitting, body.context.manner.energy)
     put_vec(body.sitting.hips, base + rotate(turn, vec(saddle.hips)))
     saddle.rise_m, saddle.rise_m_s = lever_m * seesaw.tilt.value, lever_m * seesaw.tilt.velocity
     saddle.rise_m_s2 = lever_m * seesaw.acceleration
     for side in range(2):
         if saddle.gripping[side]:
-            task, wrist = body.hand_tasks[side], base + rotate(turn, vec(saddle.wrists[side]))
+            task = body.hand_tasks[side]
+            wrist = base + rotate(turn, vec(saddle.wrists[side]))
             # The smoothed target trails the real one, and the trunk would sway after it.
             task.smoothed_target[1].value += wrist.y - task.target[1]
             put_vec(task.target, wrist)

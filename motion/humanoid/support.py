@@ -40,7 +40,8 @@ FOLDED_KNEE_UP, ASTRIDE_KNEE_OUT = 0.5, 14.0 * DEGREE
 def place_hips(body: Body) -> None:
     """Standing, the mood's bend of the knee sets the height. Walking, the gait does, if the legs reach."""
     figure, angles, gait, leg_m = body.figure, body.posture.angles, body.gait, body.figure.rig.leg_length
-    heading, going = yawed(body.root.heading), gait.going.trail.value
+    heading = yawed(body.root.heading)
+    going = gait.going.trail.value
     hips = heading * quat(figure.local[HIPS])
     shift = Vec3(angles.hips_left, 0.0, angles.hips_forward) * (leg_m / 100.0)
     forward = figure.rig.rest[HIPS, 2] * (1.0 - body.context.qualities.walking) + gait.surge
@@ -48,7 +49,8 @@ def place_hips(body: Body) -> None:
         body.sitting, vec(body.root.position) + rotate(heading, shift + Vec3(0.0, 0.0, forward))
     )
 
-    knee_bend, hip_joint = angles.knee_bend * DEGREE, vec(figure.rig.offset[UPPER_LEG])
+    knee_bend = angles.knee_bend * DEGREE
+    hip_joint = vec(figure.rig.offset[UPPER_LEG])
     height = figure.rig.sole.ankle_height - hip_joint.y - HIP_TILT_ALLOWANCE * hip_joint.x - gait.dip
     height += span_at(leg_limb(figure, 0), mix(WALKING_KNEE, knee_bend, MOOD_CROUCH_SHARE))
     height += (1.0 - going) * STANDING_HEADROOM_M
@@ -67,7 +69,8 @@ def place_hips(body: Body) -> None:
 
     # Legs may hold the hips down at once, but let them up gently.
     if follow(gait.sag, wanted - height, SAG_HALF_LIFE_S, body.context.dt) < wanted - height:
-        gait.sag.value, gait.sag.velocity = wanted - height, 0.0
+        gait.sag.value = wanted - height
+        gait.sag.velocity = 0.0
     height = mix(height, wanted - gait.sag.value, going)
 
     turn_bone(figure, HIPS, hips)
@@ -96,7 +99,8 @@ def _height_limit(body: Body, side: int, over: Vec3, hips: Quat, knee_bend: floa
         return highest_hips(figure, side, vec(foot.ankle) + UP * foot.slack, over, hips, knee_bend)
 
     # A swinging leg lets go of the hips as it leaves, and brings them down in good time for its landing.
-    t, headroom_m = foot.swing.progress, SWING_HEADROOM_LEGS * rig.leg_length
+    t = foot.swing.progress
+    headroom_m = SWING_HEADROOM_LEGS * rig.leg_length
     leaving = highest_hips(
         figure, side, vec(foot.ankle) + UP * (foot.slack * (1.0 - t) ** 4), over, hips, knee_bend
     )

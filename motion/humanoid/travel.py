@@ -59,7 +59,8 @@ def travel(body: Body, table: CarriageTable, around: Surroundings) -> None:
 
     at_rest = not gait.stepping and length(vec(root.position) - vec(root.guide.position)) < AT_REST_M
     if route.active and (route.blocked or (at_rest and has_arrived(root.guide, route))):
-        route.active, body.has_event = False, True
+        route.active = False
+        body.has_event = True
         root.guide.wished_heading = root.guide.heading
 
 
@@ -73,14 +74,17 @@ def _go_freely(body: Body, natural_m_s: float, around: Surroundings) -> float:
     stalled_s = route.stalled_s
     steer(guide, route, pace_m_s, _part_from_others(body, around), relations, around, body.context.dt)
     if route.active and (guide.remaining < route.near_m or int(route.stalled_s) > int(stalled_s)):
-        route.near_m, body.has_event = route.near_m * (guide.remaining >= route.near_m), True
+        body.has_event = True
+        if guide.remaining < route.near_m:
+            route.near_m = 0.0  # it is told only once
     return max(pace_m_s, SLOWEST_CADENCE * natural_m_s)
 
 
 @kernel
 def _part_from_others(body: Body, around: Surroundings) -> Vec3:
     """It looks round only now and then, each actor at its own moment, since everyone must be looked at."""
-    ctx, chance = body.context, hashed(body.context.key, PARTING_CHANNEL)
+    ctx = body.context
+    chance = hashed(body.context.key, PARTING_CHANNEL)
     due = (ctx.time / LOOK_ROUND_S + chance) % 1.0 < ctx.dt / LOOK_ROUND_S
     if not (due or body.relations.merged) or _is_low_or_reaching(body):
         return ORIGIN
@@ -98,7 +102,8 @@ def _go_astride(body: Body) -> None:
     if there and saddle.phase == LEAVING:
         straddle(saddle, body.feet, False)
     elif there and not gait.stepping:
-        saddle.phase, body.has_event = MOUNTED, True
+        saddle.phase = MOUNTED
+        body.has_event = True
         put_vec(body.root.guide.velocity, ORIGIN)
         put_vec(body.root.guide.wish, ORIGIN)
 
@@ -113,11 +118,15 @@ def _is_low_or_reaching(body: Body) -> bool:
 @kernel
 def _hurry(body: Body) -> float:
     """A change of plan can leave a foot too far behind. A quicker step catches it, as it would a stumble."""
-    root, gait, leg_m, hurry = body.root, body.gait, body.figure.rig.leg_length, 1.0
+    root = body.root
+    gait = body.gait
+    leg_m = body.figure.rig.leg_length
+    hurry = 1.0
     stride_legs = (1.0 - AHEAD_SHARE) * 2.0 * gait.stance * gait.step_legs.value
     speed = max(length(vec(root.velocity)), length(vec(root.guide.velocity)))
     for side in range(2):
-        foot, cycle = body.feet[side], (gait.phase + 0.5 * side) % 1.0
+        foot = body.feet[side]
+        cycle = (gait.phase + 0.5 * side) % 1.0
         if foot.planted and cycle < gait.stance:
             twisted = ramp(
                 abs(root.heading + foot.home_yaw - foot.footprint_yaw), 15.0 * DEGREE, 40.0 * DEGREE
@@ -134,7 +143,8 @@ def _hurry(body: Body) -> float:
 @kernel
 def _obey_owner(body: Body) -> None:
     """An engine or tracker owns the root. The feet step to keep up with it."""
-    guide, velocity = body.root.guide, vec(body.root.velocity)
+    guide = body.root.guide
+    velocity = vec(body.root.velocity)
     put_vec(guide.position, vec(body.external.position))
     put_vec(guide.velocity, velocity)
     put_vec(guide.wish, velocity)

@@ -52,7 +52,8 @@ def distances(spots: Floats, point: Vec3 | Floats) -> Floats:
 
 
 def from_way_m(spots: Floats, way: Floats) -> Floats:
-    along, from_starts = np.diff(way, axis=0), spots[:, None] - way[:-1]
+    along = np.diff(way, axis=0)
+    from_starts = spots[:, None] - way[:-1]
     shares = np.clip((from_starts * along).sum(axis=-1) / ((along * along).sum(axis=-1) + 1e-9), 0.0, 1.0)
     nearest: Floats = np.linalg.norm(from_starts - shares[..., None] * along, axis=-1).min(axis=1)
     return nearest

@@ -56,7 +56,8 @@ def sort_into_cells(around: Surroundings, count: int) -> None:
     for row in range(count):
         actor = around.actors[row]
         x, z = _cell(actor.position[0]) % CELLS, _cell(actor.position[2]) % CELLS
-        actor.next_in_cell, around.first_in_cell[x, z] = around.first_in_cell[x, z], row
+        actor.next_in_cell = around.first_in_cell[x, z]
+        around.first_in_cell[x, z] = row
 
 
 @kernel

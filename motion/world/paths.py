@@ -71,7 +71,10 @@ class Boxes(NamedTuple):
 
 
 def _turned(vectors: Floats, yaws: Floats) -> Floats:
-    x, z, sine, cosine = vectors[..., 0], vectors[..., 1], np.sin(yaws), np.cos(yaws)
+    x = vectors[..., 0]
+    z = vectors[..., 1]
+    sine = np.sin(yaws)
+    cosine = np.cos(yaws)
     return np.stack([x * cosine + z * sine, z * cosine - x * sine], axis=-1)
 
 
@@ -90,7 +93,8 @@ def find_path(boxes: Boxes, start: Floats, goal: Floats) -> Floats:
     """The waypoints after `start`. Only boxes that turn out to be in the way join the search."""
     boxes = boxes.only(boxes.gaps(start) > 0)
     solid = _in_the_way(boxes, start, goal, CLEAR_M)
-    path, known = np.array([start, goal]), np.zeros(len(boxes.yaws), bool)
+    path = np.array([start, goal])
+    known = np.zeros(len(boxes.yaws), bool)
     while (met := solid.crossed(path[:-1], path[1:]).any(axis=0) & ~known).any():
         if (spare := MOST_IN_ONE_SEARCH - (known | met).sum()) < 0:
             raise NoPathError(f"the way winds round more than {MOST_IN_ONE_SEARCH} obstacles")

@@ -30,7 +30,8 @@ class Seesaw(NumpyRecord):
 @kernel
 def rock(seesaw: Seesaw, dt: float) -> None:
     """One rider sinks, and holds it level while another gets on or off. Two take turns to push."""
-    riding, energy = seesaw.keen[0] and seesaw.keen[1], (seesaw.energy[0] + seesaw.energy[1]) / 2
+    riding = seesaw.keen[0] and seesaw.keen[1]
+    energy = (seesaw.energy[0] + seesaw.energy[1]) / 2
     sinks = 1.0 * (seesaw.seated[0] and not seesaw.present[1]) - (seesaw.seated[1] and not seesaw.present[0])
     resting = follow(seesaw.resting, sinks, SETTLING_HALF_LIFE_S * (1.0 + abs(sinks)), dt)
     vigour = min(1.0 + SWING_BY_ENERGY * energy, 1.0) if riding else 0.0

@@ -21,8 +21,10 @@ def due_quirk(world: World, who: str, tick: int, rate: float) -> cues.Gesture | 
         state.quirk_tick = NEVER
     if tick < state.quirk_tick:
         return None
-    actor, dice = world[who], random.Random(channel_key(world.seed, who, "quirk", tick))
-    just_entered, rates = state.quirk_tick == 0, [1 / quirk.every_s for quirk in quirks]
+    actor = world[who]
+    dice = random.Random(channel_key(world.seed, who, "quirk", tick))
+    just_entered = state.quirk_tick == 0
+    rates = [1 / quirk.every_s for quirk in quirks]
     state.quirk_tick = tick + max(1, round(rate * dice.uniform(0.5, 1.5) / sum(rates)))
     at_leisure = not (just_entered or state.actions) and actor.affect.shown.max() < NEEDS_CALM
     if at_leisure and dice.random() < manner.gains(actor.body)["hands"]:

@@ -66,10 +66,12 @@ def placing_at(thing: Thing, base: Iterable[float], yaw: float) -> Cue:
 def entrance_of(world: World, who: str) -> cues.Enter:
     state, actor = world.actors[who], world[who]
     traits = {name: value for name, value in zip(TRAITS, _rounded(actor.affect.traits), strict=True) if value}
-    position, seat = placement.position(actor.body), state.seat
+    position = placement.position(actor.body)
+    seat = state.seat
     if _is_riding(world, who):
         end = SITTING_PLACES["seesaw"][state.place].z
-        position, seat = world.set.point_of(seat, Vec3(0.0, 0.0, end * BEYOND_THE_END)), ""
+        position = world.set.point_of(seat, Vec3(0.0, 0.0, end * BEYOND_THE_END))
+        seat = ""
     return cues.Enter(
         actor=who,
         position=_on_the_floor(_rounded(position)),

@@ -189,7 +189,8 @@ class Scheduler:
         """The action goes on as it was, and answers to the new cue."""
         if not action.lingering:
             self._tell(action, ActionError("interrupted", f'It was interrupted by "{action.kind}".'))
-        action.cue, action.lingering = cast(cues.AnyCue, cue), False
+        action.cue = cast(cues.AnyCue, cue)
+        action.lingering = False
         self.stage.report("cue.started", cue, action=action.serial, fields=own_fields(cue))
 
     def stop(
@@ -216,7 +217,8 @@ class Scheduler:
         self.world.actors[who].wake_tick = self.next_wake_tick = 0
 
     def advance(self, who: str) -> None:
-        ctx, state = ActorContext(self, who), self.world.actors[who]
+        ctx = ActorContext(self, who)
+        state = self.world.actors[who]
         if quirk := due_quirk(self.world, who, self.stage.tick, self.stage.rate):
             self.add(quirk, reports=False)
         self._speech.before(ctx)
@@ -259,7 +261,8 @@ class Scheduler:
 
     def _start(self, ctx: ActionContext) -> bool:
         """Take the parts of the body that an action needs, if its turn has come."""
-        action, verb = ctx.action, self.verbs.get(ctx.action.kind)
+        action = ctx.action
+        verb = self.verbs.get(ctx.action.kind)
         queued = isinstance(action.cue, ActorCue) and action.cue.queue
         ahead = (other for other in ctx.state.actions if other.serial < action.serial)
         if queued and any(other.reports and not other.lingering for other in ahead):
@@ -325,7 +328,9 @@ class Scheduler:
     def let_run_on(self, action: Action) -> None:
         """Report an action as done, though it goes on, so that nothing queues behind it."""
         self._tell(action, None)
-        self._ends, action.reports, action.parent = self._ends + 1, False, 0
+        self._ends = self._ends + 1
+        action.reports = False
+        action.parent = 0
 
     def end(self, ctx: ActionContext, error: ActionError | None) -> None:
         action, actions = ctx.action, ctx.state.actions

@@ -22,7 +22,7 @@ from server.stage.mind.events import witness
 from server.stage.mind.minds import Minds
 from server.stage.scheduler import ActionContext, Scheduler, SpeechHooks
 from server.stage.speech import lines
-from server.stage.speech.listening import heed
+from server.stage.speech.listening import update_focus
 from server.stage.speech.speaking import speak
 from server.stage.state import places
 from server.stage.state.action import Action, ActionError
@@ -44,7 +44,9 @@ class Stage:
         self.acted_ticks = 0.0  # the ticks run, each counted at its speed
         self.world = World(seed, library or built_in_library())
         self.voice_queue = VoiceQueue(rate, self.waits_for_voice)
-        self.scheduler = Scheduler(self.world, self, VERBS, SpeechHooks(lines.drop_unwanted, speak, heed))
+        self.scheduler = Scheduler(
+            self.world, self, VERBS, SpeechHooks(lines.drop_unwanted, speak, update_focus)
+        )
         self.minds = Minds(self.scheduler)
         self.director: Director | None = None
         self.tracked: dict[str, Tracked] = {}  # by actor
@@ -88,12 +90,16 @@ class Stage:
             lines.look_ahead(self.scheduler)
         self.events += self.minds.wake()
         self.scheduler.wake()
-        world, (poses, roused) = self.world, self._move()
+        world = self.world
+        (poses, roused) = self._move()
         seen = world.cast, poses, world.set.places()
         frame = Frame(
             self.tick, self.time, self.cut, *seen, self.given, self.events, *self.voice_queue.hand_over()
         )
-        self.tick, self.given, self.events, self.cut = self.tick + 1, [], [], False
+        self.tick = self.tick + 1
+        self.given = []
+        self.events = []
+        self.cut = False
         self.acted_ticks += self.speed
         for who in roused:
             self.scheduler.rouse(who)
@@ -170,17 +176,19 @@ class Stage:
 
     def _move(self) -> tuple[Poses, list[str]]:
         """Fast motion takes several steps, so that none is longer than at the actors' own speed."""
-        steps, news = math.ceil(self.speed), []
+        steps = math.ceil(self.speed)
+        roused = []
         for _ in range(steps):
             poses, more = self.world.step(self.speed / steps / self.rate)
-            news += more
-        return poses, news
+            roused += more
+        return poses, roused
 
     def _run_waiting(self) -> None:
         count = bisect.bisect_right(self.waiting, self.tick, key=lambda entry: entry[0])
         if not count:
             return
-        checker, due = self.checker(), self.waiting[:count]
+        checker = self.checker()
+        due = self.waiting[:count]
         del self.waiting[:count]
         for _, cue in due:
             try:

@@ -97,7 +97,8 @@ def refocus(attention: Attention) -> None:
 @kernel
 def _drop_the_eyes(attention: Attention) -> None:
     """Having given something away, they go down and aside while the face is mended."""
-    attention.away, attention.spell = True, around(attention.dice, RECOVERY_SPELL, 0.25)
+    attention.away = True
+    attention.spell = around(attention.dice, RECOVERY_SPELL, 0.25)
     attention.glance_yaw = either_way(attention.dice) * uniform(attention.dice, 0.4, 1.0) * RECOVERY_GLANCE
     attention.glance_pitch = uniform(attention.dice, 0.6, 1.0) * RECOVERY_GLANCE
 
@@ -126,7 +127,8 @@ def _begin_spell(attention: Attention, ctx: TickContext, withdrawal: float) -> N
     # Politeness ends a look at a person. Only talk, thought, shame or sorrow ends a look at a thing.
     absorbed = attention.kind >= POINT and attention.role == SILENT and withdrawal < CHANGE_OF_HEART
     refocus(attention)
-    attention.withdrawal, attention.spell = withdrawal, around(dice, 1.0, 0.35)
+    attention.withdrawal = withdrawal
+    attention.spell = around(dice, 1.0, 0.35)
     if attention.steady or absorbed or not leaves:
         return
 

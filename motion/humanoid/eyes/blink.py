@@ -38,7 +38,8 @@ def close_lids(blink: Blink, gaze_shift: float, ctx: TickContext) -> float:
     if blink.age_s > (CLOSING_S + SHUT_S + OPENING_S) * blink.slowness:
         chance = EVOKED_MOST * ramp(gaze_shift, EVOKED_FROM, EVOKED_BY) * gain
         if blink.wait_s <= 0.0 or (chance > 0.0 and happens(blink.dice, chance)):
-            blink.wait_s, blink.age_s = around(blink.dice, MEDIAN_INTERVAL_S, INTERVAL_SPREAD), ctx.dt
+            blink.wait_s = around(blink.dice, MEDIAN_INTERVAL_S, INTERVAL_SPREAD)
+            blink.age_s = ctx.dt
             blink.depth = uniform(blink.dice, 0.65, 0.9) if happens(blink.dice, PARTIAL_SHARE) else 1.0
             blink.slowness = around(blink.dice, 1.0 + SLOWNESS_BY_ENERGY * ctx.manner.energy, 0.12)
 

@@ -60,7 +60,8 @@ def direct_gaze(gaze: Gaze, attention: Attention, root: Root, ctx: TickContext, 
     """Move the line of sight, and ask the posture for the turn of head and chest that goes with it."""
     heading = root.heading
     focus_yaw, parallax, focus_pitch, distance = _find_focus(gaze, attention, root)
-    gain, dt, walking = ctx.gains.gaze * (attention.task_focus_s == 0.0), ctx.dt, ctx.qualities.walking
+    gain = ctx.gains.gaze if attention.task_focus_s == 0.0 else 0.0
+    dt, walking = ctx.dt, ctx.qualities.walking
     furthest = mix(FURTHEST_TURN, FURTHEST_TURN_MOVING, max(walking, ctx.qualities.seated))
     focus_yaw = clamp(focus_yaw, -furthest, furthest)
     # A walker minds the way, so glances aside are smaller.

@@ -70,7 +70,8 @@ def move_face(face: Face, muscles: Muscles, gaze: Gaze, score: Score, ctx: TickC
     drift = noise(ctx.key, ASYMMETRY_NOISE, ctx.time * ASYMMETRY_HZ)
     asymmetry = face.asymmetry + ASYMMETRY_DRIFT * drift * ctx.gains.noise
     for m in range(muscles.count):
-        muscle, stir = muscles.each[m], 0.0
+        muscle = muscles.each[m]
+        stir = 0.0
         if muscle.stir > 0.0:
             stir = muscle.stir * ctx.gains.noise * noise(ctx.key, STIR_NOISE + m, ctx.time * STIR_HZ)
         # Speech and feeling are settled muscle by muscle, so the eyes keep what the mouth gives up.
@@ -85,10 +86,8 @@ def move_face(face: Face, muscles: Muscles, gaze: Gaze, score: Score, ctx: TickC
             half_life_s = muscle.onset_s if wanted > spring.value else muscle.release_s
             half_life_s *= OTHER_SIDE_SLOWER if role else 1.0
             half_life_s = mix(half_life_s, FLASH_HALF_LIFE_S, face.haste)
-            tension, half = (
-                follow(spring, clamp(wanted, 0.0, 1.0), half_life_s, ctx.dt),
-                muscle.channels[side],
-            )
+            tension = follow(spring, clamp(wanted, 0.0, 1.0), half_life_s, ctx.dt)
+            half = muscle.channels[side]
             for term in range(half.terms):
                 face.channels[half.source[term]] += half.gain[term] * tension * kept
 

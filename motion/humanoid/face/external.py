@@ -11,7 +11,7 @@ from motion.rig.arkit import CHANNEL_COUNT, FACE_CHANNELS, JAW_OPEN, MOUTH_CLOSE
 
 FACE_HALF_LIFE_S = 0.015  # any slower, and a blink would not close
 
-# The corners of the mouth carry feeling and shape no sound, so they stay with the outside face.
+# The corners of the mouth carry feeling and shape no sound, so they stay with the external face.
 _CORNERS = ("mouthSmile", "mouthFrown", "mouthDimple")
 _SPEAKING = ("jaw", "mouth", "tongue", "cheekPuff")
 SHAPES_SOUND = np.array(
@@ -24,7 +24,8 @@ def blend_external_face(channels: Floats, external: ExternalPose, speaking: floa
     """`speaking` is how far speech has taken the mouth over."""
     if not external.face_active:
         return
-    external.face_active, half_life_s = False, half_life_with_slack(external, FACE_HALF_LIFE_S)
+    external.face_active = False
+    half_life_s = half_life_with_slack(external, FACE_HALF_LIFE_S)
     for channel in range(CHANNEL_COUNT):
         shown, weight = external.shown_face[channel], external.shown_face_weight[channel]
         if weight.trail.value == 0.0:

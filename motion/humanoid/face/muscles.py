@@ -94,6 +94,6 @@ def load_muscles(muscles: Muscles, emotions: Sequence[str], mood_axes: Sequence[
 def _one_side(shapes: dict[str, float], side: str) -> dict[str, float]:
     """A shape with sides goes to this side. One without is shared by both halves of the muscle."""
     return {
-        shape + side if shape + side in CHANNEL_INDEX else shape: gain / (1 + (shape in CHANNEL_INDEX))
+        shape + side if shape + side in CHANNEL_INDEX else shape: gain / 2 if shape in CHANNEL_INDEX else gain
         for shape, gain in shapes.items()
     }

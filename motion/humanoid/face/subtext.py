@@ -21,7 +21,7 @@ def play_subtext(face: Face, muscles: Muscles, hidden: Floats, feigned: float, c
     for m in range(muscles.count):
         kept = 1.0 - muscles.each[m].honesty * min(feigned / FULL_FRONT, 1.0)
         for role in range(2):
-            face.wanted[role, m] *= kept * (1.0 - MASK_SLIPS * flashing)
+            face.wanted[role, m] *= kept * (1.0 - MASK_SLIPS if flashing else 1.0)
     for i in range(len(hidden)):
         if hidden[i] > FAINTEST and flashing:
             sound_chord(face, muscles.emotions[i], FLASH_STRENGTH * hidden[i] * (1.4 - 0.4 * hidden[i]))

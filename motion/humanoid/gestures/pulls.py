@@ -49,7 +49,8 @@ def play_pulls(pulls: Pulls, dt: float) -> None:
         spring = pulls.left_over[i]
         pulls.total[i] = 0.0
         if spring.value != 0.0 or spring.velocity != 0.0:
-            pulls.total[i], pulls.active = follow(spring, 0.0, LET_GO_HALF_LIFE_S, dt), True
+            pulls.total[i] = follow(spring, 0.0, LET_GO_HALF_LIFE_S, dt)
+            pulls.active = True
     for track in pulls.tracks:
         if track.playing:
             pulls.active = True
@@ -60,7 +61,8 @@ def play_pulls(pulls: Pulls, dt: float) -> None:
 def _play_track(track: PullTrack, total: Floats, dt: float) -> None:
     track.time_s += dt
     for pull in range(track.pulls):
-        track.now[pull].velocity, track.now[pull].value = -track.now[pull].value / dt, 0.0
+        track.now[pull].velocity = -track.now[pull].value / dt
+        track.now[pull].value = 0.0
     for key in range(track.keys):
         share = share_done(track.timings[key], track.time_s)
         for pull in range(track.pulls):
@@ -92,7 +94,8 @@ def pull_face(face: Face, pulls: Pulls) -> None:
 def write_track(pulls: Pulls, track: PullTrack, keys: list[Key]) -> None:
     let_go(pulls, track)
     pulls.active = True
-    targets, before = list(keys[-2].pulls), dict[int, float]()
+    targets = list(keys[-2].pulls)
+    before = dict[int, float]()
     track.playing = True
     track.time_s = 0.0
     track.keys, track.pulls = len(keys), len(targets)

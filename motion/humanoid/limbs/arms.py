@@ -96,7 +96,8 @@ def hang_arm(pose: ArmPose, angles: Angles, side: int) -> None:
 def signal_arm(signals: Signals, pose: ArmPose, side: int) -> None:
     """Tell the posture where the arm points, so that the shoulder goes with it."""
     along = rotate(upper_arm_of(pose), LEFT)
-    signals.arm_lift[side], signals.arm_ahead[side] = ramp(along.y, -0.8, 1.0), along.z
+    signals.arm_lift[side] = ramp(along.y, -0.8, 1.0)
+    signals.arm_ahead[side] = along.z
 
 
 @kernel
@@ -114,7 +115,9 @@ def stir_fingers(pose: ArmPose, side: int, ctx: TickContext) -> None:
 @kernel
 def hand_drift(side: int, ctx: TickContext) -> Vec3:
     """Slow noise for a hand that is held in the air."""
-    key, first, phase = ctx.key, DRIFT_NOISE + 3 * side, ctx.time * DRIFT_HZ
+    key = ctx.key
+    first = DRIFT_NOISE + 3 * side
+    phase = ctx.time * DRIFT_HZ
     drift = Vec3(noise(key, first, phase), noise(key, first + 1, phase), noise(key, first + 2, phase))
     return drift * ctx.gains.noise
 
@@ -130,10 +133,13 @@ def crossfade_to_owner(arm: Arm, owner: int, move_s: float, linger_s: float, ctx
     if owner == arm.owner and leap < FASTEST_GOAL * ctx.dt:
         return
     for i in range(ARM_CHANNELS):
-        arm.origin.values[i], arm.momentum.values[i] = arm.shown.values[i], arm.velocity.values[i]
+        arm.origin.values[i] = arm.shown.values[i]
+        arm.momentum.values[i] = arm.velocity.values[i]
     distance = length(vec(arm.goal.swing) - vec(arm.shown.swing)) + abs(arm.goal.elbow - arm.shown.elbow)
     pace = 1.0 + MOVE_TIME_BY_ENERGY * ctx.manner.energy
-    arm.owner, arm.moving_s, arm.passing = owner, 0.0, PASSING_SHARE * ramp(distance, 0.2, 1.2)
+    arm.owner = owner
+    arm.moving_s = 0.0
+    arm.passing = PASSING_SHARE * ramp(distance, 0.2, 1.2)
     folding = arm.shown.elbow < PASSING_ELBOW < arm.goal.elbow
     arm.passing_elbow = arm.goal.elbow if folding else PASSING_ELBOW
     natural_s = (MOVE_BASE_S + MOVE_S_PER_RADIAN * distance) * pace + linger_s
@@ -160,18 +166,17 @@ def move_arm(arm: Arm, dt: float) -> None:
 @kernel
 def pose_arm(figure: Figure, side: int, arm: Arm, firmness: float, dt: float) -> None:
     """Write the pose into the bones. Unless it is firm, the arm gives way where it would enter the body."""
-    pose, sign, limb, chest = (
-        arm.shown,
-        sign_of(side),
-        arm_limb(figure, side),
-        rotation_of(figure, UPPER_CHEST),
-    )
+    pose = arm.shown
+    sign = sign_of(side)
+    limb = arm_limb(figure, side)
+    chest = rotation_of(figure, UPPER_CHEST)
     upper_arm = chest * mirrored(upper_arm_of(pose), sign)
     forearm, hand = mirrored(forearm_of(pose, limb), sign), mirrored(hand_of(pose, limb), sign)
 
     elbow = rotate(upper_arm, sided(limb.upper, sign))
     wrist = elbow + rotate(upper_arm * forearm, sided(limb.lower, sign))
-    palm_m, hand_on_stage = figure.rig.palm_length, upper_arm * forearm * hand
+    palm_m = figure.rig.palm_length
+    hand_on_stage = upper_arm * forearm * hand
     knuckles = wrist + rotate(hand_on_stage, LEFT * (sign * palm_m))
     index = knuckles + rotate(hand_on_stage, sided(_fingertip(pose.curl[1], INDEX_PALMS), sign) * palm_m)
     little = knuckles + rotate(hand_on_stage, sided(_fingertip(pose.curl[4], LITTLE_PALMS), sign) * palm_m)

@@ -69,7 +69,9 @@ def give_way(figure: Figure, shoulder: Vec3, points: ArmPoints, elbow_axis: Vec3
 
     `points` are measured from the shoulder, the elbow first. Each is pushed out in turn by the least change.
     """
-    swing, bend, elbow = Quat(0.0, 0.0, 0.0, 1.0), 0.0, points[0]
+    swing = Quat(0.0, 0.0, 0.0, 1.0)
+    bend = 0.0
+    elbow = points[0]
     # A nearly straight elbow has no bend to give.
     folded = length(cross(unit(elbow), unit(points[2] - elbow)))
     willing = ramp(folded, 0.3, 0.8) if dot(elbow, points[2] - elbow) > 0.0 else 1.0
@@ -77,7 +79,8 @@ def give_way(figure: Figure, shoulder: Vec3, points: ArmPoints, elbow_axis: Vec3
         touching = False
         for i in range(len(points)):
             forearm = points[i] - elbow if bend == 0.0 else rotate(about(elbow_axis, bend), points[i] - elbow)
-            lever, thickness = rotate(swing, elbow + forearm), THICKNESS_ARMS[i] * figure.rig.arm_length
+            lever = rotate(swing, elbow + forearm)
+            thickness = THICKNESS_ARMS[i] * figure.rig.arm_length
             push = out_of_body(figure, shoulder + lever, thickness)
             if dot(push, push) > 0.0:
                 touching = True

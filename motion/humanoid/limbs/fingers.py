@@ -24,7 +24,9 @@ THUMB_FOLD = (38.0 * DEGREE, 55.0 * DEGREE)  # middle joint, tip
 
 @kernel
 def pose_fingers(figure: Figure, side: int, pose: ArmPose) -> None:
-    thumb, sign, curl = on_side(THUMB, side), sign_of(side), pose.curl[0]
+    thumb = on_side(THUMB, side)
+    sign = sign_of(side)
+    curl = pose.curl[0]
     under = mix(THUMB_UNDER_PALM[0], THUMB_UNDER_PALM[1], curl)
     inward = mix(THUMB_TO_INDEX[0], THUMB_TO_INDEX[1], pose.spread)
     turn_bone(figure, thumb, mirrored(pitched(under) * yawed(inward), sign))
@@ -32,7 +34,8 @@ def pose_fingers(figure: Figure, side: int, pose: ArmPose) -> None:
         turn_bone(figure, thumb + 1 + joint, mirrored(about(THUMB_FOLD_AXIS, THUMB_FOLD[joint] * curl), sign))
 
     for finger in range(4):
-        knuckle, curl = thumb + 3 * (finger + 1), pose.curl[finger + 1]
+        knuckle = thumb + 3 * (finger + 1)
+        curl = pose.curl[finger + 1]
         fan = mix(TOGETHER[finger], SPLAYED[finger], pose.spread) * (1.0 - curl)
         turn_bone(figure, knuckle, mirrored(yawed(-fan) * rolled(-FIST[0] * curl), sign))
         for joint in range(1, 3):

@@ -82,5 +82,7 @@ def rolled_ankle(foot: Foot, sole: Sole, pitch: float) -> Vec3:
 @kernel
 def roll_foot(foot: Foot, sole: Sole, pitch: float) -> None:
     """Stand a planted foot on its print at this pitch."""
-    foot.yaw, foot.pitch, foot.toe_bend = foot.footprint_yaw, pitch, toe_bend_at(pitch)
+    foot.yaw = foot.footprint_yaw
+    foot.pitch = pitch
+    foot.toe_bend = toe_bend_at(pitch)
     put_vec(foot.ankle, rolled_ankle(foot, sole, pitch))

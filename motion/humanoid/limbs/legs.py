@@ -39,8 +39,11 @@ def _hip_joint(figure: Figure, side: int) -> Vec3:
 @kernel
 def lift_heel(figure: Figure, side: int, foot: Foot, knee_bend: float, allowed: float) -> None:
     """Raise a planted heel as far as is needed to keep that bend in the knee, up to the `allowed` pitch."""
-    hip, span, sole = _hip_joint(figure, side), span_at(leg_limb(figure, side), knee_bend), figure.rig.sole
-    needed, nudge = foot.pitch, 0.02
+    hip = _hip_joint(figure, side)
+    span = span_at(leg_limb(figure, side), knee_bend)
+    sole = figure.rig.sole
+    needed = foot.pitch
+    nudge = 0.02
     for _ in range(2):
         at = max(needed, 0.0)
         distance = length(rolled_ankle(foot, sole, at) - hip)
@@ -53,7 +56,8 @@ def lift_heel(figure: Figure, side: int, foot: Foot, knee_bend: float, allowed: 
 @kernel
 def ease_stretch(figure: Figure, side: int, foot: Foot, aloft: float) -> None:
     """Draw a swinging foot in as the leg nears full stretch, so that the knee never snaps straight."""
-    hip, longest = _hip_joint(figure, side), span_at(leg_limb(figure, side), STRAIGHTEST_KNEE)
+    hip = _hip_joint(figure, side)
+    longest = span_at(leg_limb(figure, side), STRAIGHTEST_KNEE)
     to_ankle = vec(foot.ankle) - hip
     span = soft_min(length(to_ankle), longest, STRETCH_SOFTNESS_LEGS * longest * aloft + 1e-9)
     put_vec(foot.ankle, hip + unit(to_ankle) * span)
@@ -62,7 +66,9 @@ def ease_stretch(figure: Figure, side: int, foot: Foot, aloft: float) -> None:
 @kernel
 def solve_leg(figure: Figure, side: int, foot: Foot, knee_yaw: float, knee_up: float) -> None:
     """`knee_yaw` turns the knee from its natural direction, and `knee_up` tips it upward, for sitting."""
-    limb, thigh_bone, hips = leg_limb(figure, side), on_side(UPPER_LEG, side), rotation_of(figure, HIPS)
+    limb = leg_limb(figure, side)
+    thigh_bone = on_side(UPPER_LEG, side)
+    hips = rotation_of(figure, HIPS)
     to_ankle = vec(foot.ankle) - _hip_joint(figure, side)
     knee = hinge_at(limb, max(bend_for(limb, length(to_ankle)), 0.75 * STRAIGHTEST_KNEE))
     hips_left = rotate(hips, LEFT)

@@ -56,7 +56,9 @@ def _elbow_direction(to_wrist: Vec3, qualities: Qualities) -> Vec3:
 
 @kernel
 def solve_reach(pose: ArmPose, task: HandTask, figure: Figure, side: int, ctx: TickContext) -> None:
-    limb, sign, chest = arm_limb(figure, side), sign_of(side), rotation_of(figure, UPPER_CHEST)
+    limb = arm_limb(figure, side)
+    sign = sign_of(side)
+    chest = rotation_of(figure, UPPER_CHEST)
     target = vec(task.target) + work_offset(task, ctx) if task.control else vec(task.target)
     to_wrist = _in_arm_space(figure, side, target)
     pole = _elbow_direction(to_wrist, ctx.qualities)
@@ -83,8 +85,10 @@ def solve_reach(pose: ArmPose, task: HandTask, figure: Figure, side: int, ctx: T
 @kernel
 def solve_point(pose: ArmPose, task: HandTask, figure: Figure, side: int, qualities: Qualities) -> None:
     """A timid actor points with a bent arm. Nobody points through themselves."""
-    rig, to_target = figure.rig, _in_arm_space(figure, side, vec(task.target))
-    middle, down = (OUTWARD_MOST - ACROSS_MOST) / 2, math.asin(clamp(-unit(to_target).y, -1.0, 1.0))
+    rig = figure.rig
+    to_target = _in_arm_space(figure, side, vec(task.target))
+    middle = (OUTWARD_MOST - ACROSS_MOST) / 2
+    down = math.asin(clamp(-unit(to_target).y, -1.0, 1.0))
     outward = middle + wrap(math.atan2(to_target.x, to_target.z) - middle)
     outward = soft_clamp(outward, -ACROSS_MOST, OUTWARD_MOST, POINT_SOFTNESS)
     way = rotate(turned(outward, soft_clamp(down, -UP_MOST, DOWN_MOST, POINT_SOFTNESS), 0.0), FORWARD)

@@ -52,7 +52,8 @@ class StanceChoice(NumpyRecord):
 
 @kernel
 def choose_stance(choice: StanceChoice, stances: Stances, ctx: TickContext) -> None:
-    favourite, best = HANGING, HANGING_APPEAL + LOYALTY * (choice.current == HANGING)
+    favourite = HANGING
+    best = HANGING_APPEAL + (LOYALTY if choice.current == HANGING else 0.0)
     best += CROUCH_FREES_ARMS * ctx.qualities.crouched
     for i in range(1, stances.count):
         appeal = evaluate(stances.each[i].appeal, ctx.qualities.values)
@@ -60,7 +61,7 @@ def choose_stance(choice: StanceChoice, stances: Stances, ctx: TickContext) -> N
         appeal -= TIRED * _tire(choice, i, stances.each[i], ctx.dt)
         if appeal + WHIM + LOYALTY > best:
             appeal += WHIM * noise(ctx.key, WHIM_NOISE + i, ctx.time * WHIM_HZ)
-            appeal += LOYALTY * (choice.current == i)
+            appeal += LOYALTY if choice.current == i else 0.0
             if appeal > best:
                 favourite, best = i, appeal
 
@@ -105,7 +106,8 @@ def load_stances(stances: Stances) -> list[str]:
     stances.count = 1 + len(file.stance)
     for stance, entry in zip(stances.each[1:], file.stance.values(), strict=False):
         write_formula(stance.appeal, entry.appeal, Qualities.index, "quality")
-        stance.hold_s, stance.restful = entry.hold_s, math.isinf(entry.hold_s)
+        stance.hold_s = entry.hold_s
+        stance.restful = math.isinf(entry.hold_s)
         for role, hand in enumerate((entry.lead or entry.both, entry.other or entry.both)):
             if hand:
                 stance.uses[role] = True

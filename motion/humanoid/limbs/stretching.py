@@ -43,7 +43,8 @@ def ask_trunk_to_help(
         return
     shoulder = vec(rig.rest[on_side(UPPER_ARM, side)]) + SEATED_LEGS * (ctx.qualities.seated * rig.leg_length)
     to_lure = unrotate(yawed(root.heading), _lure(task) - vec(root.position)) - shoulder
-    standing, level_m = effort * (1.0 - ctx.qualities.seated), math.hypot(to_lure.x, to_lure.z)
+    standing = effort * (1.0 - ctx.qualities.seated)
+    level_m = math.hypot(to_lure.x, to_lure.z)
     easy_m, hanging_m = EASY_REACH_ARMS * rig.arm_length, HANGING_REACH_ARMS * rig.arm_length
 
     too_low = soft_clamp((-to_lure.y - hanging_m) / rig.leg_length, 0.0, FLOOR_LEGS, 0.1)
@@ -63,8 +64,9 @@ def ask_trunk_to_help(
 
 @kernel
 def _make_effort(task: HandTask, dt: float) -> float:
-    """Ease the effort in or out, and the lure from one target to the next."""
-    idle, half_life_s = task.effort.trail.value < 1e-4, max(task.effort_s, QUICKEST_EFFORT_S)
+    """Ease the effort in or out, and the smoothed target from one target to the next."""
+    idle = task.effort.trail.value < 1e-4
+    half_life_s = max(task.effort_s, QUICKEST_EFFORT_S)
     effort = glide(task.effort, 1.0 if task.kind == REACH else 0.0, half_life_s, dt)
     if effort > 0.0:
         for axis in range(3):
@@ -95,7 +97,8 @@ def spare_bend(angles: Angles) -> float:
 @kernel
 def bend_spine_to_reach(figure: Figure, task: HandTask, side: int, spare: float) -> float:
     """Make up what the controllers left short, and keep the trunk off the hand. Returns the bend to spare."""
-    effort, smoothed_target = task.effort.trail.value, _lure(task)
+    effort = task.effort.trail.value
+    smoothed_target = _lure(task)
     if effort < 1e-4:
         return spare
     reach_m = FULL_REACH_ARMS * figure.rig.arm_length + (1.0 - effort) * SLACK_M

@@ -21,7 +21,7 @@ TAP_M, TAP_CURL, TAP_FLEX, BETWEEN_BUTTONS_M = 0.008, 0.16, 0.1, 0.02
 @kernel
 def work_offset(task: HandTask, ctx: TickContext) -> Vec3:
     """How far the work takes the wrist from its target, in stage space."""
-    wanted = (1.0 + EAGERNESS_BY_ENERGY * ctx.manner.energy) * (task.kind == REACH and task.busy)
+    wanted = 1.0 + EAGERNESS_BY_ENERGY * ctx.manner.energy if task.kind == REACH and task.busy else 0.0
     eagerness = follow(task.eagerness, wanted, EAGERNESS_HALF_LIFE_S, ctx.dt)
     if task.control == STICK:
         # A stick is thrown to its stops, not wafted.

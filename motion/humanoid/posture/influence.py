@@ -42,5 +42,6 @@ def shares_won(posture: Posture, pulls: Floats) -> dict[str, float]:
     asked = wanted + pulls[rows] - table.rest
     got = table.measure @ posture.angles.values - table.rest
     won = np.asarray(posture.weight)["value"][rows].clip(0) * (got * np.sign(asked)).clip(0, abs(asked))
-    shares, names = won / (won.sum() or 1.0), load_controllers()[1]
+    shares = won / (won.sum() or 1.0)
+    names = load_controllers()[1]
     return {names[row]: float(shares[row]) for row in np.argsort(-shares) if shares[row] >= LEAST_SHARE}

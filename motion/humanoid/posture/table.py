@@ -53,10 +53,11 @@ def is_sideways(controller: str) -> bool:
 @cache
 def load_controllers() -> tuple[Controllers, list[str]]:
     """The table, and the names of its rows. A controller of an arm gets a row for each side."""
-    controllers, file = Controllers.new(), _posture_file()
+    controllers = Controllers.new()
+    file = _posture_file()
     joints = controllers.joints
     for name, first in Angles.index.items():
-        span = slice(first, first + 1 + (name in PAIRED))
+        span = slice(first, first + (2 if name in PAIRED else 1))
         joints.low[span], joints.high[span] = look_up(name, file.limits, "limit for")
 
     names: list[str] = []
@@ -64,7 +65,7 @@ def load_controllers() -> tuple[Controllers, list[str]]:
     joints.first_partner[:JOINT_COUNT] = range(JOINT_COUNT)
     for name, entry in file.controller.items():
         paired = not PAIRED.isdisjoint(entry.measure)
-        for side in range(1 + paired):
+        for side in range(2 if paired else 1):
             controller = controllers.each[len(names)]
             _write_controller(controller, entry, side)
             names.append(f"{SIDE_NAMES[side]}_{name}" if paired else name)
@@ -79,7 +80,7 @@ def _write_controller(controller: Controller, entry: ControllerEntry, side: int)
         return {name: gain * sign_of(side) if name in LEFTWARD else gain for name, gain in terms.items()}
 
     joints, signals = (
-        {name: first + side * (name in PAIRED) for name, first in kind.index.items()}
+        {name: first + side if name in PAIRED else first for name, first in kind.index.items()}
         for kind in (Angles, Signals)
     )
     on_lead = {name: gain * sign_of(side) for name, gain in entry.wants_on_lead.items()}

@@ -68,4 +68,6 @@ def play_score(score: Score, dt: float) -> None:
 def write_score(score: Score, curves: Floats) -> None:
     """Play these from now on. The first row is the moment last shown, and any gap to it dies away."""
     np.asarray(score.offsets)["value"] = score.now.values - curves[0]
-    score.curves[:], score.row, score.playing = curves, 0.0, True
+    score.curves[:] = curves
+    score.row = 0.0
+    score.playing = True

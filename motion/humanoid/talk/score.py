@@ -42,7 +42,8 @@ def draw_curves(
 
     until_s = times[-1] + REACH_S
     phrases = [p for plan in plans for p in takewhile(lambda p: p.breath_s < until_s, plan.phrases)]
-    brows, slowness = np.zeros(ROWS), weigh(HABITS.slowness, qualities)
+    brows = np.zeros(ROWS)
+    slowness = weigh(HABITS.slowness, qualities)
     for plan in plans:
         for accent in takewhile(lambda accent: accent.at_s < until_s, plan.accents):
             brows = np.maximum(brows, _draw_accent(rows, accent, (times - accent.at_s) / slowness))
@@ -66,7 +67,8 @@ def _draw_lips(values: Floats, plan: TalkPlan, times: Floats) -> None:
         curves = np.frombuffer(lips.rows, np.uint8).reshape(-1, FIRST_ACCENT)
         places = (times - lips.start_s) * lips.rate
         inside = np.flatnonzero((places >= 0) & (places < len(curves) - 1))
-        row, share = places[inside].astype(int), places[inside, None] % 1
+        row = places[inside].astype(int)
+        share = places[inside, None] % 1
         shapes = (curves[row] * (1 - share) + curves[row + 1] * share) / 255
         presence = shapes[:, _PRESENCE].copy()
         shapes *= presence[:, None]
@@ -91,7 +93,7 @@ def _draw_pose(rows: np.recarray, phrase: Phrase, times: Floats) -> Floats:
     """Adds the head's part, and returns the brows'."""
     leaving = 1 - _ramp(times, phrase.end_s, POSE_RELEASE_S)
     held = _ramp(times, phrase.breath_s, POSE_ONSET_S) * leaving
-    asking = _ramp(times, phrase.end_s - ASKING_S, ASKING_S) * leaving * phrase.asks
+    asking = _ramp(times, phrase.end_s - ASKING_S, ASKING_S) * leaving if phrase.asks else np.zeros(ROWS)
     sunk = _ramp(times, phrase.start_s, max(phrase.end_s - phrase.start_s, POSE_ONSET_S))
     rows.nod += held * PHRASE_SINKS_DEG * (sunk - 0.6) - asking * ASKING_LIFT_DEG
     rows.turn += held * PHRASE_TURN_DEG * phrase.turn
@@ -101,7 +103,8 @@ def _draw_pose(rows: np.recarray, phrase: Phrase, times: Floats) -> Floats:
 
 def _draw_breath(rows: np.recarray, phrases: list[Phrase], times: Floats) -> None:
     """A longer phrase takes a deeper breath, as far as the pause before it allows."""
-    lungs, silent = np.full(ROWS, SPENT), 1 - rows.presence
+    lungs = np.full(ROWS, SPENT)
+    silent = 1 - rows.presence
     for phrase in phrases:
         inhale_s, spoken_s = phrase.start_s - phrase.breath_s, phrase.end_s - phrase.start_s
         depth = min(min(FILLED + FILLED_PER_S * spoken_s, FULLEST) - SPENT, FILLING_PER_S * inhale_s)

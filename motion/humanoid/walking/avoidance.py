@@ -65,13 +65,15 @@ def _passing_distance(relations: Relations, other: Neighbour) -> float:
 @kernel
 def dodge(position: Vec3, wish: Vec3, remaining_m: float, relations: Relations, around: Surroundings) -> Vec3:
     """Bend the wished velocity, early and gently, so as to pass everyone at a comfortable distance."""
-    speed, sidestep = length(wish), ORIGIN
+    speed = length(wish)
+    sidestep = ORIGIN
     right = cross(unit(wish), UP)
     for row in rows_near(around, position, NOTICE_M):
         other = around.actors[row]
         if other.slot == relations.slot or other.slot == relations.meeting:
             continue
-        apart, closing = across(position - vec(other.position), UP), wish - vec(other.velocity)
+        apart = across(position - vec(other.position), UP)
+        closing = wish - vec(other.velocity)
         nearest_s = -dot(apart, closing) / max(dot(closing, closing), 1e-6)
         if nearest_s <= 0.0:
             continue
@@ -91,13 +93,15 @@ def dodge(position: Vec3, wish: Vec3, remaining_m: float, relations: Relations, 
 @kernel
 def step_out(position: Vec3, whim: Vec3, relations: Relations, around: Surroundings) -> Vec3:
     """The velocity that parts an actor from any that it stands in. On one point, each follows its `whim`."""
-    away, within_m = ORIGIN, PARTED_M if relations.merged else MERGED_M
+    away = ORIGIN
+    within_m = PARTED_M if relations.merged else MERGED_M
     relations.merged = False
     for row in rows_near(around, position, within_m):
         other = around.actors[row]
         if other.slot != relations.slot:
             apart = across(position - vec(other.position), UP)
-            away, relations.merged = away + unit(apart + whim * 0.02) + whim * 0.2, True
+            away = away + unit(apart + whim * 0.02) + whim * 0.2
+            relations.merged = True
     return unit(away) * PARTING_M_S
 
 
@@ -124,7 +128,8 @@ def _stop_if_wedged(position: Vec3, velocity: Vec3, relations: Relations, around
     """Sliding along one side of too narrow a gap would press the actor into whoever is the other."""
     for row in rows_near(around, position, SQUEEZED_M + length(velocity) / GAPS_A_SECOND):
         apart = across(position - vec(around.actors[row].position), UP)
-        inward, fastest = -dot(velocity, unit(apart)), GAPS_A_SECOND * max(length(apart) - SQUEEZED_M, 0.0)
+        inward = -dot(velocity, unit(apart))
+        fastest = GAPS_A_SECOND * max(length(apart) - SQUEEZED_M, 0.0)
         if inward > fastest + 1e-6 and around.actors[row].slot != relations.slot:
             velocity = velocity * (fastest / inward)
     return velocity

@@ -39,18 +39,28 @@ def keep_company(
     guide: Guide, route: Route, natural_m_s: float, relations: Relations, around: Surroundings
 ) -> None:
     """Set the flock's pace, and its turn from the route."""
-    flock, position = relations.flock, vec(guide.position)
+    flock = relations.flock
+    position = vec(guide.position)
     to_next = across(vec(route.points[route.next]) - position, UP)
     left = cross(UP, unit(to_next))
     cruising_m = RUNNING_CRUISING_M if route.hurried else CRUISING_M
-    count, slowest, speeds, lead_m, most_lead_m = 1, natural_m_s, natural_m_s, 0.0, 0.0
-    centre, course, crowding_m, nearest_m = ORIGIN, ORIGIN, 0.0, math.inf
+    count = 1
+    slowest = natural_m_s
+    speeds = natural_m_s
+    lead_m = 0.0
+    most_lead_m = 0.0
+    centre = ORIGIN
+    course = ORIGIN
+    crowding_m = 0.0
+    nearest_m = math.inf
     for row in rows_near(around, position, IN_SIGHT_M):
         other = around.actors[row]
         if other.flock != flock.key or other.slot == relations.slot or not _goes_along(other, route):
             continue
         offset = vec(other.position) - position
-        count, slowest, speeds = count + 1, min(slowest, other.natural_m_s), speeds + other.natural_m_s
+        count = count + 1
+        slowest = min(slowest, other.natural_m_s)
+        speeds = speeds + other.natural_m_s
         lead_m += other.remaining - guide.remaining
         most_lead_m = max(most_lead_m, other.remaining - guide.remaining)
         centre, course = centre + offset, course + vec(other.velocity)

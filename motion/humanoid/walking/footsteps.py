@@ -43,7 +43,7 @@ def decide_to_step(gait: Gait, feet: Feet, root: Root, weight_on_left: float) ->
             # The foot on the side of the turn goes first, or else the one that bears less weight.
             sideways = unrotate(yawed(root.heading), vec(guide.wish)).x
             left_first = turn + 2.0 * sideways - 0.2 * weight_on_left > 0.0
-            gait.phase = JUST_LANDED + 0.5 * left_first
+            gait.phase = JUST_LANDED + (0.5 if left_first else 0.0)
 
 
 @kernel
@@ -61,10 +61,8 @@ def feet_twist(feet: Feet, heading: float) -> float:
 @kernel
 def overstride(feet: Feet, root: Root, leg_m: float) -> float:
     back = rotate(yawed(root.heading), FORWARD) * (-1.0 / leg_m)
-    left, right = (
-        dot(vec(feet[0].ankle) - vec(root.position), back),
-        dot(vec(feet[1].ankle) - vec(root.position), back),
-    )
+    left = dot(vec(feet[0].ankle) - vec(root.position), back)
+    right = dot(vec(feet[1].ankle) - vec(root.position), back)
     return soft_max(max(left, right) - EASY_BEHIND_LEGS, 0.0, 0.15)
 
 
@@ -76,7 +74,8 @@ def trailing(foot: Foot, root: Root, leg_m: float) -> float:
 
 @kernel
 def move_foot(feet: Feet, side: int, gait: Gait, root: Root, rig: Rig, dt: float) -> None:
-    foot, cycle = feet[side], (gait.phase + 0.5 * side) % 1.0
+    foot = feet[side]
+    cycle = (gait.phase + 0.5 * side) % 1.0
     put_vec(foot.velocity, (vec(foot.ankle) - vec(foot.last_ankle)) * (1.0 / dt))
     put_vec(foot.last_ankle, vec(foot.ankle))
     foot.footprint[1] = root.position[1] + foot.home[1]
@@ -88,7 +87,8 @@ def move_foot(feet: Feet, side: int, gait: Gait, root: Root, rig: Rig, dt: float
         # A walk that resumes in mid-cycle has yet to gather pace, and must not plan a slow, long step.
         lift_foot(foot, cycle - cycle_hz * dt, max(cycle_hz, RESUMED_PACE * gait.easy_cycle_hz))
     elif not foot.planted and cycle < foot.swing.lifted_at:
-        foot.planted, foot.planted_s = True, cycle / cycle_hz - dt
+        foot.planted = True
+        foot.planted_s = cycle / cycle_hz - dt
 
     if foot.planted:
         foot.planted_s += dt

@@ -58,7 +58,9 @@ def natural_speed(gait: Gait, leg_m: float, hurried: bool) -> float:
 @kernel
 def keep_time(gait: Gait, root: Root, cruise_m_s: float, leg_m: float, ctx: TickContext) -> None:
     """Advance the cycle. Its rate comes from the cruising speed, so starts and stops shorten the steps."""
-    dt, unit_m_s, speed = ctx.dt, math.sqrt(GRAVITY * leg_m), length(vec(root.velocity))
+    dt = ctx.dt
+    unit_m_s = math.sqrt(GRAVITY * leg_m)
+    speed = length(vec(root.velocity))
     froude, urge = speed / unit_m_s, max(speed, length(vec(root.guide.velocity))) / unit_m_s
     running = follow(gait.running, ramp(urge, RUN_FROM_FROUDE, RUN_BY_FROUDE), RUN_HALF_LIFE_S, dt)
 
@@ -67,7 +69,8 @@ def keep_time(gait: Gait, root: Root, cruise_m_s: float, leg_m: float, ctx: Tick
     walk_hz, run_hz = pace * unit_m_s / (step_legs * leg_m), RUN_STEPS_HZ + RUN_STEPS_HZ_PER_FROUDE * froude
     uneven = 1.0 + UNEVENNESS * noise(ctx.key, UNEVEN_NOISE, ctx.time * UNEVEN_HZ)
     cycle_hz = gait.easy_cycle_hz = mix(walk_hz, run_hz, running) * uneven / 2
-    gait.phase += follow(gait.cycle_hz, cycle_hz * gait.hurry * gait.stepping, RATE_HALF_LIFE_S, dt) * dt
+    wanted_hz = cycle_hz * gait.hurry if gait.stepping else 0.0
+    gait.phase += follow(gait.cycle_hz, wanted_hz, RATE_HALF_LIFE_S, dt) * dt
     gait.phase -= math.floor(gait.phase)
 
     walk_stance = mix(SLOW_STANCE, WALK_STANCE, min(froude, BRISK_FROUDE) / ORDINARY_FROUDE)

@@ -42,8 +42,10 @@ def _at_pace(values: tuple[float, float, float], gait: Gait) -> float:
 
 @kernel
 def swing_with_the_step(gait: Gait, root: Root, leg_m: float, ctx: TickContext, signals: Signals) -> None:
-    going, size = gait.going.trail.value, gait.step_legs.value / ORDINARY_STEP_LEGS
-    ctx.qualities.walking, ctx.qualities.running = going * min(1.5 * size, 1.0), gait.running.value
+    going = gait.going.trail.value
+    size = gait.step_legs.value / ORDINARY_STEP_LEGS
+    ctx.qualities.walking = going * min(1.5 * size, 1.0)
+    ctx.qualities.running = gait.running.value
     gait.dip = gait.surge = 0.0
     if going > 0.0:
         _swing_trunk(gait, going, size, signals)
@@ -58,7 +60,8 @@ def swing_with_the_step(gait: Gait, root: Root, leg_m: float, ctx: TickContext, 
 
 @kernel
 def _swing_trunk(gait: Gait, going: float, size: float, signals: Signals) -> None:
-    carriage, cycle = gait.carriage, math.tau * gait.phase
+    carriage = gait.carriage
+    cycle = math.tau * gait.phase
     twist = min(size, 1.05) * carriage.twist * _at_pace(CHEST_TWIST, gait)
     signals.step_sway = going * _at_pace(ROCK, gait) * carriage.sway * math.sin(cycle - SWAY_LAG)
     signals.step_roll = going * mix(0.2, 1.0, size) * math.sqrt(carriage.sway) * math.sin(cycle - ROLL_LAG)
@@ -69,7 +72,8 @@ def _swing_trunk(gait: Gait, going: float, size: float, signals: Signals) -> Non
 
 @kernel
 def _swing_arms(gait: Gait, vigour: float, ctx: TickContext, signals: Signals) -> None:
-    cycle, by_mood = math.tau * gait.phase, gait.carriage.arm_swing
+    cycle = math.tau * gait.phase
+    by_mood = gait.carriage.arm_swing
     vigour *= mix(by_mood, RUN_ARM_SWING * math.sqrt(by_mood), gait.running.value)
     for side in range(2):
         uneven = ARM_UNEVENNESS * noise(ctx.key, UNEVEN_NOISE + 1 + side, ctx.time * UNEVEN_HZ)

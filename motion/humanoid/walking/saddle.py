@@ -54,7 +54,8 @@ def straddle(saddle: Saddle, feet: Feet, astride: bool) -> None:
         natural_m = feet[side].home[0] - saddle.widened_m[side]
         saddle.widened_m[side] = sign_of(side) * STRADDLE_M / 2 - natural_m if astride else 0.0
         feet[side].home[0] = natural_m + saddle.widened_m[side]
-    saddle.phase, saddle.keen = MOUNTING if astride else OFF, False
+    saddle.phase = MOUNTING if astride else OFF
+    saddle.keen = False
 
 
 @kernel
@@ -83,7 +84,8 @@ def answer_saddle(saddle: Saddle, seated: float, signals: Signals, dt: float) ->
 def dangle(figure: Figure, side: int, foot: Foot, seated: float) -> None:
     """As the seat rises, a foot rolls on to its toes, pushes off, and hangs."""
     down = vec(foot.ankle) - to_stage(figure, HIPS, offset_of(figure, on_side(UPPER_LEG, side)))
-    span_m, flat_m = span_at(leg_limb(figure, side), DANGLING_KNEE * seated), foot.ankle[1]
+    span_m = span_at(leg_limb(figure, side), DANGLING_KNEE * seated)
+    flat_m = foot.ankle[1]
     hanging_m = math.sqrt(max(span_m**2 - down.x**2 - down.z**2, 0.25 * span_m**2))
     lift_m = soft_max(-down.y - hanging_m, 0.0, UNLOADING_M) * ramp(seated, 0.0, 0.5)
     roll_foot(foot, figure.rig.sole, foot.pitch + DANGLING_PITCH * ramp(lift_m, 0.0, TIPTOE_M))

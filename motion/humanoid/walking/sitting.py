@@ -26,7 +26,8 @@ class Sitting(NumpyRecord):
 
 @kernel
 def sit_or_rise(sitting: Sitting, ctx: TickContext, signals: Signals) -> None:
-    slowness, goal = 1.0 + SLOWNESS_BY_ENERGY * ctx.manner.energy, 1.0 if sitting.wanted else 0.0
+    slowness = 1.0 + SLOWNESS_BY_ENERGY * ctx.manner.energy
+    goal = 1.0 if sitting.wanted else 0.0
     urge = glide(sitting.urge, goal, URGE_HALF_LIFE_S * slowness, ctx.dt)
     down = follow(sitting.down, urge, HIPS_HALF_LIFE_S * slowness, ctx.dt)
     # The trunk is tipped forward whenever the hips are behind the feet with no seat under them.

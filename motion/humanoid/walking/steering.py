@@ -45,7 +45,7 @@ class Route(NumpyRecord):
     nearest_yet: float
     stalled_s: float
     blocked: bool
-    near_m: float  # there is news when this much of the way is left
+    near_m: float  # the body has an event when this much of the way is left
     has_berth: bool  # it has chosen where to stand at the end, and others choose elsewhere
     berth: Vector
 
@@ -61,7 +61,8 @@ def steer(
     dt: float,
 ) -> None:
     """`aside` is a velocity that is wanted whatever the route."""
-    position, speed_now = vec(guide.position), length(vec(guide.velocity))
+    position = vec(guide.position)
+    speed_now = length(vec(guide.velocity))
     briskness = max(cruise_m_s, speed_now, ORDINARY_M_S) / ORDINARY_M_S
     wish = unhindered = ORIGIN
     if route.active:
@@ -74,7 +75,8 @@ def steer(
             position, way * min(speed, 0.7 * guide.remaining / dt), guide.remaining, relations, around
         )
         _choose_heading(guide, route, wish if guide.remaining > SHUFFLE_M else way)
-        unhindered, wish = wish, _as_fast_as_facing_allows(guide, wish)
+        unhindered = wish
+        wish = _as_fast_as_facing_allows(guide, wish)
         _mind_the_headway(route, guide.remaining, speed_now, dt)
         if cruise_m_s < WAITING_M_S:
             route.stalled_s = 0.0
@@ -149,10 +151,8 @@ def _wish_heading(guide: Guide, heading: float) -> None:
 @kernel
 def _as_fast_as_facing_allows(guide: Guide, wish: Vec3) -> Vec3:
     """People slow to about two thirds for a right angle, and turn round before they set off."""
-    speed, askew = (
-        length(wish),
-        abs(wrap(math.atan2(wish.x, wish.z) - guide.heading)) + guide.ahead_of_feet / 2,
-    )
+    speed = length(wish)
+    askew = abs(wrap(math.atan2(wish.x, wish.z) - guide.heading)) + guide.ahead_of_feet / 2
     sideways = min(speed, SHUFFLE_M_S) if guide.remaining <= SHUFFLE_M else 0.0
     return unit(wish) * mix(speed, sideways, ramp(askew, SLOWS_FROM, STOPS_BY))
 

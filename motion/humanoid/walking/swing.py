@@ -30,7 +30,10 @@ CLEARANCE_LEGS, SMALL_STEP_CLEARANCE_LEGS = 0.016, 0.04
 @kernel
 def lift_foot(foot: Foot, cycle: float, cycle_hz: float) -> None:
     swing = foot.swing
-    foot.planted, swing.lifted_at, swing.progress, swing.seconds = False, cycle, 0.0, (1.0 - cycle) / cycle_hz
+    foot.planted = False
+    swing.lifted_at = cycle
+    swing.progress = 0.0
+    swing.seconds = (1.0 - cycle) / cycle_hz
     put_vec(swing.start, vec(foot.ankle))
     put_vec(swing.start_velocity, vec(foot.velocity))
     swing.start_yaw, swing.start_pitch, swing.start_toe_bend = foot.yaw, foot.pitch, foot.toe_bend
@@ -39,7 +42,8 @@ def lift_foot(foot: Foot, cycle: float, cycle_hz: float) -> None:
 @kernel
 def _foresee(root: Root, seconds: float) -> tuple[Vec3, float]:
     """Where the root will be, and its heading."""
-    guide, ahead_s = root.guide, max(seconds - LAG_S, 0.0)
+    guide = root.guide
+    ahead_s = max(seconds - LAG_S, 0.0)
     change = vec(guide.wish) - vec(guide.velocity)
     velocity = vec(guide.velocity) + unit(change) * (min(length(change), ACCELERATION_M_S2 * ahead_s) / 2)
     travel = unit(velocity) * min(length(velocity) * ahead_s, guide.remaining)
@@ -51,8 +55,12 @@ def _foresee(root: Root, seconds: float) -> tuple[Vec3, float]:
 @kernel
 def aim_print(feet: Feet, side: int, gait: Gait, root: Root, rig: Rig, dt: float) -> None:
     """Choose the landing, under where the root will be in mid-stance. It may change less as it nears."""
-    foot, other, sign, leg_m = feet[side], feet[1 - side], sign_of(side), rig.leg_length
-    swing, cycle = foot.swing, (gait.phase + 0.5 * side) % 1.0
+    foot = feet[side]
+    other = feet[1 - side]
+    sign = sign_of(side)
+    leg_m = rig.leg_length
+    swing = foot.swing
+    cycle = (gait.phase + 0.5 * side) % 1.0
     freedom = 1.0 if swing.progress == 0.0 else min(AIMING_RATE * dt * (1.0 - swing.progress) ** 2, 1.0)
     swing.progress = (cycle - swing.lifted_at) / (1.0 - swing.lifted_at)
     seconds = (1.0 - cycle + AHEAD_SHARE * gait.stance) * swing.seconds / (1.0 - swing.lifted_at)
@@ -67,10 +75,8 @@ def aim_print(feet: Feet, side: int, gait: Gait, root: Root, rig: Rig, dt: float
     yaw = heading + mix(foot.home_yaw, sign * WALKING_TOE_OUT, striding)
     yaw = other.footprint_yaw + sign * clamp(sign * (yaw - other.footprint_yaw), -TURN_IN_MOST, TURN_OUT_MOST)
 
-    outward, apart = (
-        rotate(yawed((yaw + other.footprint_yaw) / 2), LEFT * sign),
-        landing - vec(other.footprint),
-    )
+    outward = rotate(yawed((yaw + other.footprint_yaw) / 2), LEFT * sign)
+    apart = landing - vec(other.footprint)
     room_m = mix(ABREAST_LEGS, IN_LINE_LEGS, ramp(length(apart) / leg_m, 0.25, 0.55)) * leg_m
     landing += outward * (max(room_m - dot(apart, outward), 0.0) * (1.0 - gait.running.value))
     put_vec(foot.footprint, between(vec(foot.footprint), landing, freedom))
@@ -85,7 +91,8 @@ def aim_print(feet: Feet, side: int, gait: Gait, root: Root, rig: Rig, dt: float
 def swing_foot(feet: Feet, side: int, gait: Gait, root: Root, rig: Rig) -> None:
     """A cubic that leaves at the speed of the push-off and ends at the heel strike."""
     foot, swing = feet[side], feet[side].swing
-    t, kick = swing.progress, vec(swing.start_velocity)
+    t = swing.progress
+    kick = vec(swing.start_velocity)
     along = ramp(math.pow(t, LATE_ARRIVAL), 0.0, 1.0)
     foot.yaw = mix(swing.start_yaw, foot.footprint_yaw, along)
     foot.pitch = mix(swing.start_pitch, foot.strike_pitch, along)
@@ -107,7 +114,9 @@ def swing_foot(feet: Feet, side: int, gait: Gait, root: Root, rig: Rig) -> None:
 @kernel
 def _height(foot: Foot, straight_m: float, gait: Gait, rig: Rig) -> float:
     """The heel goes on rising for a quarter of the swing, and then the foot skims the floor."""
-    t, leg_m, size = foot.swing.progress, rig.leg_length, min(gait.step_legs.value / ORDINARY_STEP_LEGS, 1.0)
+    t = foot.swing.progress
+    leg_m = rig.leg_length
+    size = min(gait.step_legs.value / ORDINARY_STEP_LEGS, 1.0)
     aloft, early = math.sin(math.pi * t), t * (1.0 - t) ** 3 * 256 / 27  # each peaks at 1
     height = straight_m + HEEL_KICK_LEGS * leg_m * size * early
     height -= SKIM * (foot.swing.start[1] - foot.footprint[1]) * aloft * aloft * t

@@ -1,4 +1,4 @@
-"""What each cue that takes no time does to the company."""
+"""What each cue that takes no time does to the world."""
 
 from affect import direction
 from affect.emotions import MOOD_AXES

@@ -27,7 +27,8 @@ def panic(scheduler: Scheduler) -> None:
 
 def unschedule(scheduler: Scheduler, why: str, only: Callable[[Cue], bool] = lambda cue: True) -> None:
     stage = scheduler.stage
-    waiting, stage.waiting = stage.waiting, []
+    waiting = stage.waiting
+    stage.waiting = []
     for due_tick, cue in waiting:
         if not only(cue):
             stage.waiting.append((due_tick, cue))
@@ -42,7 +43,8 @@ def change_speed(scheduler: Scheduler, speed: float) -> None:
     stage = scheduler.stage
     if speed == stage.speed:
         return
-    stretch, stage.speed = stage.speed / speed, speed
+    stretch = stage.speed / speed
+    stage.speed = speed
 
     def moved(due_tick: int) -> int:
         return stage.tick + round((due_tick - stage.tick) * stretch) if due_tick > stage.tick else due_tick

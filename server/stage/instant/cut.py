@@ -13,7 +13,8 @@ BODILESS = ("wait", "pursue", "say", "listen", "think")
 
 
 def place_body(body: Body, to: cues.Place | None, facing: float | cues.Place | None, world: World) -> None:
-    position, heading = places.spot(world, to) if to else placement.position(body), placement.heading(body)
+    position = places.spot(world, to) if to else placement.position(body)
+    heading = placement.heading(body)
     if facing is not None:
         heading = places.heading(world, facing, position)
     elif isinstance(to, str):
@@ -42,10 +43,12 @@ def wear(cue: cues.Wear, who: str, scheduler: Scheduler) -> tuple[str, list[str]
         who, len(PRIORITIES), '"wear"', lambda action: action.started and action.kind not in BODILESS
     )
     belongings = world.actors[who].seat, list(world.actors[who].holding)
-    position, heading = placement.position(world[who].body), placement.heading(world[who].body)
+    position = placement.position(world[who].body)
+    heading = placement.heading(world[who].body)
     world.change_body(who, cue.body)
     placement.put_at_once(world[who].body, position, heading)
     look(world, world.actors[who].look, world.actors[who].look_tick)
     world.settle(who)
-    world.actors[who].redraw_tick, scheduler.stage.cut = 0, True
+    world.actors[who].redraw_tick = 0
+    scheduler.stage.cut = True
     return belongings

@@ -21,7 +21,8 @@ def change_library(scheduler: Scheduler, library: Library) -> None:
             return actor_id(action.cue.name) not in library.gesture and "seconds" not in action.numbers
         return isinstance(action.cue, cues.Routine) and actor_id(action.cue.name) not in library.routine
 
-    old, world.library = world.library, library
+    old = world.library
+    world.library = library
     if old == library:
         return
     for who, state in world.actors.items():

@@ -58,13 +58,15 @@ def pose(cue: cues.Pose, who: str, scheduler: Scheduler) -> None:
 def poses_held(world: World, tracked: Mapping[str, Tracked]) -> Iterator[cues.Pose]:
     """The cues that would hand back to engines what they hold. A tracker takes its own again by itself."""
     for who in world.actors:
-        body, others = world[who].body, tracked.get(who, Tracked())
+        body = world[who].body
+        others = tracked.get(who, Tracked())
         if external.owns_root(body) and not others.root:
             position, heading = external.root(body)
             yield cues.Pose(who, position=list(position), facing=math.remainder(math.degrees(heading), 360))
         if not external.is_posed(body):
             continue
-        weights, values = external.weights(body), external.values(body)
+        weights = external.weights(body)
+        values = external.values(body)
         bones, face = np.where(others.bones, 0, weights.bones), np.where(others.face, 0, weights.face)
         for weight in sorted({*bones.tolist(), *face.tolist()} - {0.0}):
             yield cues.Pose(
@@ -88,6 +90,7 @@ def take_root(who: str, scheduler: Scheduler, by: str, in_place: bool = True) ->
 
 def track(cue: cues.Track, who: str, world: World) -> None:
     state = world.actors[who]
-    had_root, state.tracking = state.tracking.get("root", 1.0), cues.zone_weights(state.tracking, cue)
+    had_root = state.tracking.get("root", 1.0)
+    state.tracking = cues.zone_weights(state.tracking, cue)
     if had_root and not state.tracking.get("root", 1.0):  # at once, for a walk that comes in the same tick
         external.set_owns_root(world[who].body, False)

@@ -29,13 +29,12 @@ Piece = cues.Mark | cues.Obstacle | cues.Seat | cues.Prop
 
 
 def dress(cue: cues.SetCue, scheduler: Scheduler) -> None:
-    world, name = scheduler.world, actor_id(cue.name)
+    world = scheduler.world
+    name = actor_id(cue.name)
     world.drop(name, fall=False)
-    riders, astride, known = (
-        world.set.props_on(name),
-        astride_of(world, name),
-        world.set.things.get(name),
-    )
+    riders = world.set.props_on(name)
+    astride = astride_of(world, name)
+    known = world.set.things.get(name)
     if known:
         before = world.set.position(name), world.set.yaw(name), world.set.things[name].size[1]
     if isinstance(cue, Piece):
@@ -81,7 +80,8 @@ def _clear_place(thing: Thing, wanted: Vec3, world: World) -> Vec3:
     boxes = world.set.boxes_but(thing.id)
     standing = [places.spot(world, who)[::2] for who, state in world.actors.items() if state.seat != thing.id]
     angles = np.linspace(0, math.tau, SPOTS_IN_A_RING, endpoint=False)
-    ways, actors = np.column_stack([np.cos(angles), np.sin(angles)]), np.reshape(standing, (-1, 2))
+    ways = np.column_stack([np.cos(angles), np.sin(angles)])
+    actors = np.reshape(standing, (-1, 2))
 
     def is_clear(spot: Floats) -> bool:
         apart_m = np.linalg.norm(actors - spot, axis=1)
@@ -110,7 +110,8 @@ def _ride_or_dismount(
     layout, body = scheduler.world.set, scheduler.world[who].body
     if before is None:
         return seats.dismount(body, piece_has_gone=True)
-    turn, was = layout.yaw(seesaw) - before[1], placement.position(body)
+    turn = layout.yaw(seesaw) - before[1]
+    was = placement.position(body)
     moved = layout.position(seesaw) + rotate(yawed(turn), was - before[0])
     scheduler.stage.cut |= math.dist(moved, was) > JUMP_M
     placement.put_at_once(body, moved, placement.heading(body) + turn)

@@ -62,7 +62,8 @@ def compiled(function: Function, *samples: object, frees_gil: bool = False) -> F
     with suppress(FileExistsError):
         (stand_in := _build_folder() / f"k{own_hash}.py").touch(exist_ok=False)
     code = function.__code__.replace(co_filename=str(stand_in))
-    users_choice, config.CACHE_DIR = config.CACHE_DIR, str(_build_folder())
+    users_choice = config.CACHE_DIR
+    config.CACHE_DIR = str(_build_folder())
     try:
         compile_it = numba.njit(cache=True, nogil=frees_gil, **COMPILE_OPTIONS)
         machine_code = compile_it(FunctionType(code, function.__globals__))
@@ -94,7 +95,8 @@ def _tick() -> Tick:
 
 class _Progress(event.Listener):
     def __init__(self, report: Callable[[float], None]) -> None:
-        self.report, self.waiting = report, set(KERNELS)
+        self.report = report
+        self.waiting = set(KERNELS)
 
     def on_start(self, compiling: Any) -> None:
         self.report(1 - len(self.waiting) / len(KERNELS))

@@ -123,10 +123,8 @@ def _is_in_view(eyes: _Eyes, there: Vec3, range_m: float, cast: Surroundings) ->
 def _hides(wall: ObstacleBox, here: Vec3, there: Vec3) -> bool:
     """Whether the line passes through it, by the separating axis test."""
     turn = yawed(wall.yaw)
-    middle, half = (
-        unrotate(turn, (here + there) * 0.5 - vec(wall.position)),
-        unrotate(turn, (there - here) * 0.5),
-    )
+    middle = unrotate(turn, (here + there) * 0.5 - vec(wall.position))
+    half = unrotate(turn, (there - here) * 0.5)
     return (
         abs(middle.x) < wall.half_width + abs(half.x)
         and abs(middle.z) < wall.half_depth + abs(half.z)
@@ -146,7 +144,8 @@ def _shortlist(
             best.each[place] = best.each[place - 1]
         place -= 1
     if place < most:
-        best.count, entry = min(best.count + 1, most), best.each[place]
+        best.count = min(best.count + 1, most)
+        entry = best.each[place]
         entry.row, entry.x, entry.z, entry.rank_m = row, there.x, there.z, rank_m
         entry.distance_m = length(there - here)
         entry.closing_m_s = dot(velocity, here - there) / max(entry.distance_m, AT_HAND_M)

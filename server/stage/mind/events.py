@@ -42,7 +42,8 @@ def witness(minds: Minds, ctx: ActionContext) -> None:
         case cues.Give():
             happening = Happening("give", who, actor_id(cue.to), ctx.action.prop)
         case cues.Gesture() if addressee and not (ctx.action.timed or ctx.action.line):
-            name, events = actor_id(cue.name), ctx.world.library.event
+            name = actor_id(cue.name)
+            events = ctx.world.library.event
             happening = Happening(
                 next((id for id, rule in events.items() if rule.gesture == name), ""), who, addressee
             )
@@ -67,7 +68,7 @@ def _points_out(minds: Minds, happening: Happening) -> bool:
 def _perceivers(minds: Minds, happening: Happening, spot: Spot, sense: str | None) -> dict[str, str]:
     rule = minds.world.library.event.get(happening.name, NO_RULE)
     audible = (sense or rule.sense) == "hearing"
-    perceivers = minds.senses.witnesses(spot, not audible, rule.heard_from_m or VOICE_M * audible)
+    perceivers = minds.senses.witnesses(spot, not audible, rule.heard_from_m or (VOICE_M if audible else 0.0))
     if rule.sense == "touch" and not sense and happening.to in minds.world.actors:
         perceivers[happening.to] = "felt"
     if happening.by in minds.world.actors:

@@ -24,7 +24,8 @@ def apply(cue: Cue, minds: Minds) -> None:
         case cues.Story():
             world.story |= {aspect: actor_id(value) for aspect, value in given(cue, STORY).items()}
         case cues.Nature():
-            name, features = actor_id(cue.name), tuple(map(actor_id, cue.features or ()))
+            name = actor_id(cue.name)
+            features = tuple(map(actor_id, cue.features or ()))
             kind = actor_id(cue.kind) if cue.kind else "" if features else nature_of(world, name).kind
             world.natures[name] = ThingNature(kind, features, cue.smell, cue.taste, cue.touch)
             world.natures_told += 1
@@ -36,7 +37,8 @@ def set_autonomy(minds: Minds, who: str, level: float) -> None:
     mind = minds.world.actors[who].mind
     if not mind.autonomy:
         x, _, z = placement.position(minds.world[who].body)
-        mind.thought_s, mind.home = minds.now_s, (x, z)
+        mind.thought_s = minds.now_s
+        mind.home = (x, z)
     mind.autonomy = level
     if not level:
         minds.drop_plan(who)

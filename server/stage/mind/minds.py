@@ -50,7 +50,9 @@ class Minds:
 
     def wake(self) -> list[Event]:
         """Run the minds that are due."""
-        world, tick, events = self.world, self.scheduler.stage.tick, []
+        world = self.world
+        tick = self.scheduler.stage.tick
+        events = []
         if tick >= world.next_thought_tick:
             due = [(p.mind.wake_tick, who) for who, p in world.actors.items() if p.mind.wake_tick <= tick]
             most = (
@@ -110,7 +112,8 @@ class Minds:
     def thinker(self, who: str) -> Thinker:
         world, state = self.world, self.world.actors[who]
         actor = world[who]
-        affect, (x, _, z) = actor.affect, placement.position(actor.body)
+        affect = actor.affect
+        (x, _, z) = placement.position(actor.body)
         emotions, intensities = affect.emotion.tolist(), affect.intensity.tolist()
         felt = (
             FeltEmotion(EMOTIONS[emotions[slot]], intensities[slot], *about)
@@ -138,12 +141,14 @@ class Minds:
 
     def _think(self, who: str) -> list[Event]:
         state = self.world.actors[who]
-        me, mind = self.thinker(who), state.mind
+        me = self.thinker(who)
+        mind = state.mind
         if mind.autonomy:
             owned = external.owns_root(self.world[who].body)
             if owned or any(action.priority or action.reports for action in state.actions):
                 mind.directed_until_s = self.now_s + AFTER_DIRECTION_S
-            me.directed, me.activity = self.now_s < mind.directed_until_s, activity_of(self.world, state)
+            me.directed = self.now_s < mind.directed_until_s
+            me.activity = activity_of(self.world, state)
             if (
                 not me.directed
                 and state.look.target

@@ -112,7 +112,9 @@ def _filled(ctx: ActionContext, cue: cues.Pursue, step: Step) -> Step:
 
 def _free_spot(ctx: ActionContext, shunned: cues.Place | None) -> Vec3:
     """Somewhere clear to go, near what the actor knows, and away from what it shuns."""
-    world, dice, here = ctx.world, ctx.dice("spot"), np.array(placement.steered_position(ctx.body)[::2])
+    world = ctx.world
+    dice = ctx.dice("spot")
+    here = np.array(placement.steered_position(ctx.body)[::2])
     tries = np.array([(dice.uniform(0, math.tau), dice.uniform(*STROLL_M)) for _ in range(SPOTS_TRIED)])
     spots = here + tries[:, 1:] * np.column_stack([np.sin(tries[:, 0]), np.cos(tries[:, 0])])
     known = ctx.state.mind.known

@@ -54,7 +54,8 @@ class Perception:
     def __init__(self, world: World) -> None:
         self._world = world
         self._scene: _Perceivable | None = None
-        self._sight, self._outlooks = compiled_sight(), np.zeros(1, Outlook.dtype)
+        self._sight = compiled_sight()
+        self._outlooks = np.zeros(1, Outlook.dtype)
         self._outlook: Outlook = with_attributes(self._outlooks)[0]
         self._shortlists = [
             (self._outlooks[name]["each"][0], self._outlooks[name]["count"])
@@ -67,15 +68,16 @@ class Perception:
 
     def survey(self) -> None:
         """Note where everyone stands, for the glimpses that follow."""
-        world, _ = self._world, self._present_scene()
+        world = self._world
+        _ = self._present_scene()
         self._sight.survey(self._outlooks, world.records, world.slots, world.set.records)
 
     def glimpse(self, who: str, absorbed: bool) -> list[Glimpse]:
-        world, scene, state = self._world, self._present_scene(), self._world.actors[who]
-        yaw, range_m = (
-            eyes.yaw(world[who].body),
-            min(state.mind.sight_m, ABSORBED_M if absorbed else math.inf),
-        )
+        world = self._world
+        scene = self._present_scene()
+        state = self._world.actors[who]
+        yaw = eyes.yaw(world[who].body)
+        range_m = min(state.mind.sight_m, ABSORBED_M if absorbed else math.inf)
         view = yaw, float(state.mind.field_of_view_deg), float(range_m)
         self._sight.look(self._outlooks, world.set.records, scene.rows[who], *view)
         people, things, nearby = [each[: count[0]].tolist() for each, count in self._shortlists]
@@ -99,7 +101,8 @@ class Perception:
 
     def witnesses(self, spot: Spot, visible: bool, loudness_m: float) -> dict[str, str]:
         """Who perceives something at a spot, and how. `loudness_m` is how far an ordinary ear hears it."""
-        world, scene = self._world, self._present_scene()
+        world = self._world
+        scene = self._present_scene()
         minds = [state.mind for state in scene.states]
         offsets = np.array(spot) - crowd.positions(world.bodies, world.slots)[:, ::2]
         hears = np.hypot(*offsets.T) < np.array([mind.hearing_m for mind in minds]) * loudness_m / VOICE_M
@@ -156,7 +159,8 @@ class Perception:
 
 
 def _thing(state: ActorState, thing: _KnownThing, spot: Spot, distance_m: float, used: list[str]) -> Glimpse:
-    name, users = thing.id, used.count(thing.id)
+    name = thing.id
+    users = used.count(thing.id)
     full = users >= thing.places
     senses = SIGHT + _contacts(state, name) if distance_m < SMELL_M else SIGHT
     carried = thing.is_prop and (full or any(a.prop == name and is_bought(a) for a in state.actions))
@@ -168,4 +172,4 @@ def _contacts(state: ActorState, name: str) -> tuple[str, ...]:
     using = [a for a in state.actions if USING in a.steps and name in (a.prop, a.thing)]
     tasting = any(action.kind in TASTING for action in using)
     touching = bool(using) or name in (state.seat, *state.holding)
-    return ("smell",) + ("touch",) * touching + ("taste",) * tasting
+    return ("smell", "touch", "taste") if tasting else ("smell", "touch") if touching else ("smell",)

@@ -22,7 +22,9 @@ OBJECTS = (*OF_THE_LIBRARY, "to", "on", "target", "prop")  # the fields that say
 
 def why(minds: Minds, who: str, about: str) -> list[str]:
     """`about` is an emotion, a kind of action or a goal. With none, what the actor is doing or feels most."""
-    me, state, topic = minds.thinker(who), minds.world.actors[who], actor_id(about) if about.strip() else ""
+    me = minds.thinker(who)
+    state = minds.world.actors[who]
+    topic = actor_id(about) if about.strip() else ""
     if topic in EMOTION_WORDS:
         return list(_of_emotion(me, state, EMOTION_WORDS[topic]))
     if topic and topic not in minds.scheduler.verbs and topic not in me.rules.goal and topic != "look":
@@ -50,7 +52,8 @@ def why(minds: Minds, who: str, about: str) -> list[str]:
 
 
 def inner_life(minds: Minds, who: str) -> dict[str, Any]:
-    state, shown = minds.world.actors[who], minds.world[who].affect.shown.tolist()
+    state = minds.world.actors[who]
+    shown = minds.world[who].affect.shown.tolist()
     mind, mask = state.mind, state.mask
     return {
         "shown": {name: value for name, value in zip(EMOTIONS, shown, strict=True) if value},
@@ -110,4 +113,4 @@ def _doing(me: Thinker, cue: cues.Cue) -> str:
     objects = [
         spaced(value) if field in OF_THE_LIBRARY else me.name_of(actor_id(value)) for field, value in named
     ]
-    return f'{me.name} is doing "{spaced(cues.cue_name(cue))}"{": " * bool(objects)}{", ".join(objects)}.'
+    return f'{me.name} is doing "{spaced(cues.cue_name(cue))}"{": " if objects else ""}{", ".join(objects)}.'

@@ -25,7 +25,10 @@ class Directions(NamedTuple):
 
 
 def interpret(tags: tuple[str, ...], library: Library) -> Directions:
-    pause_s, feeling, gestures, unknown = 0.0, None, [], []
+    pause_s = 0.0
+    feeling = None
+    gestures = []
+    unknown = []
     for tag in (part.strip() for written in tags for part in written.split(",")):
         found = _WITH_AMOUNT.fullmatch(tag)
         amount = float(found["amount"]) if found and found["amount"] else None

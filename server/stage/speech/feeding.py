@@ -52,7 +52,8 @@ def _check_room(line: Line, cue: cues.Say | cues.Append) -> None:
 
 
 def _read(line: Line, characters: int) -> None:
-    words, line.unread = read_words(line.unread[:characters]), line.unread[characters:]
+    words = read_words(line.unread[:characters])
+    line.unread = line.unread[characters:]
     if any(word.text for word in words) and is_unspeakable(words):  # such as "...", which is a hesitation
         words = [Token("", tags=(*(tag for word in words for tag in word.tags), "short pause"))]
     line.pieces += [LinePiece(sentence) for sentence in sentences(words)]

@@ -44,7 +44,8 @@ def say(ctx: ActionContext, cue: cues.Say) -> bool:
     if not line.has_voice:
         line.has_voice = True
         if not line.early:
-            line.due_tick, line.order_tick = ctx.scheduler.stage.tick, ctx.scheduler.stage.tick + 1
+            line.due_tick = ctx.scheduler.stage.tick
+            line.order_tick = ctx.scheduler.stage.tick + 1
             line.partner = _partner(ctx, cue)
     return False
 
@@ -124,7 +125,8 @@ def _new_line(ctx: ActorContext, cue: cues.Say, due_tick: int) -> Line:
     state.lines_given += 1
     # The entrance tells apart the lines of an actor who has left and returned.
     line = Line(f"{ctx.who}-{state.entrance}-{state.lines_given}", state.lines_given, cue, due_tick)
-    line.partner, line.order_tick = _partner(ctx, cue), scheduler.stage.tick + 1
+    line.partner = _partner(ctx, cue)
+    line.order_tick = scheduler.stage.tick + 1
     feeding.feed(line, cue, ctx.now_s)
     state.lines.append(line)
     return line

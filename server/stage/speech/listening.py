@@ -23,13 +23,15 @@ LONGER_SIZE = 0.45  # its own glance adds to the one that thinking already has
 STATES = ("listen", "think")
 
 
-def heed(ctx: ActorContext) -> None:
+def update_focus(ctx: ActorContext) -> None:
     """Speaking, listening and thinking borrow the eyes from `look`, unless it is steady or came later."""
-    own, wanted = ctx.state, Focus()
+    own = ctx.state
+    wanted = Focus()
     speaking = next((line for line in own.lines if line.is_placed), None)
     state = next((a for a in reversed(own.actions) if a.kind in STATES and a.steps.get("notice")), None)
     if speaking and (speaking.started or not state or state.kind != "think"):
-        wanted, since_tick = Focus(speaking.partner, SPEAKING), speaking.due_tick
+        wanted = Focus(speaking.partner, SPEAKING)
+        since_tick = speaking.due_tick
     elif state:
         wanted = Focus(state.partner, THINKING if state.kind == "think" else SILENT)
         since_tick = int(state.numbers["since"])
@@ -84,7 +86,8 @@ def leave_states(ctx: ActorContext, but: Action | None = None) -> None:
 
 def gather(speaker: ActorContext, partner: str) -> list[str]:
     """Have the one spoken to listen, and the nearest others. Returns them."""
-    world, ids = speaker.world, list(speaker.world.actors)
+    world = speaker.world
+    ids = list(speaker.world.actors)
     places = crowd.positions(world.bodies, world.slots)
     distances_m = np.linalg.norm(places - placement.position(speaker.body), axis=1)
     near = sorted((distances_m[row], ids[row]) for row in np.flatnonzero(distances_m < EARSHOT_M))
@@ -112,7 +115,8 @@ def answer(listener: ActorContext, speaker: str) -> None:
         return
     numbers = states[-1].numbers
     numbers["phrases"] = numbers.get("phrases", 0) + 1
-    qualities, dice = manner.qualities(listener.body), listener.chance(states[-1].serial, numbers["phrases"])
+    qualities = manner.qualities(listener.body)
+    dice = listener.chance(states[-1].serial, numbers["phrases"])
     chance = weigh(HABITS.answering, qualities) * manner.gains(listener.body)["talk"]
     chance *= 1.0 + OWED_BY_SILENCE * (numbers["phrases"] - numbers.get("answered", 0) - 1)
     if speaker:

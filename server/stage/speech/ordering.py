@@ -25,7 +25,8 @@ Feelings = tuple[list[float], dict[str, float]]  # the mood, and the shown emoti
 def forecast(world: World, who: str, coming: Iterable[Cue]) -> Feelings:
     """An actor's feelings once its cues that are `coming` have run."""
     affect = world[who].affect
-    mood, emotions = affect.shown_mood.tolist(), dict(zip(EMOTIONS, affect.shown.tolist(), strict=True))
+    mood = affect.shown_mood.tolist()
+    emotions = dict(zip(EMOTIONS, affect.shown.tolist(), strict=True))
     for cue in coming:
         match cue:
             case cues.Feel():
@@ -33,7 +34,8 @@ def forecast(world: World, who: str, coming: Iterable[Cue]) -> Feelings:
             case cues.Mood():
                 mood = list((dict(zip(MOOD_AXES, mood, strict=True)) | given(cue, MOOD_AXES)).values())
             case cues.Calm():
-                mood, emotions = affect.resting_mood.tolist(), {}
+                mood = affect.resting_mood.tolist()
+                emotions = {}
     return mood, emotions
 
 
@@ -50,7 +52,8 @@ def order_for(world: World, who: str, line: Line, piece: LinePiece, feelings: Fe
         words.append(delivered(plain, line.cue.pace, line.cue.size))
     if not piece.audio:
         return Sentence(tuple(words), *_voice(world, who, line.cue))
-    pcm_rate, before = line.cue.pcm_rate or 0, line.stream_tail
+    pcm_rate = line.cue.pcm_rate or 0
+    before = line.stream_tail
     if piece.streamed:
         line.stream_tail = (before + piece.audio)[-2 * round(STREAM_CONTEXT_S * pcm_rate) :]
     language = _voice(world, who, line.cue)[1]

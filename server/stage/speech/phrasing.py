@@ -14,7 +14,8 @@ PAUSE_LEADS_S = 0.1
 
 
 def lay_speech(line: Line, speech: SpeechAudio, start_s: float, now_s: float, dice: random.Random) -> None:
-    line.start_s, line.end_s = min(line.start_s, start_s), start_s + speech.seconds
+    line.start_s = min(line.start_s, start_s)
+    line.end_s = start_s + speech.seconds
     line.talk.lips.append(Lips(start_s - LIP_MARGIN_S, line.end_s + LIP_MARGIN_S, LIP_RATE, speech.lips))
     for phoneme in speech.phonemes:
         line.talk.add_sound(start_s + phoneme.start_s, start_s + phoneme.end_s, now_s, dice)

@@ -64,7 +64,8 @@ def _place(ctx: ActorContext, line: Line, piece: LinePiece) -> bool:
     if piece.words and not piece.words[-1].text:
         _close_with(ctx, line, piece.words[-1].tags)
     del line.pieces[0]
-    line.order, ctx.state.redraw_tick = None, 0
+    line.order = None
+    ctx.state.redraw_tick = 0
     return True
 
 
@@ -104,7 +105,8 @@ def _take_the_turn(ctx: ActorContext, line: Line, start_s: float, speech: Speech
 
 def _close_with(ctx: ActorContext, line: Line, tags: tuple[str, ...]) -> None:
     """Directions with no word after them act as the sound ends."""
-    directions, at_s = interpret(tags, ctx.world.library), max(line.end_s, ctx.now_s)
+    directions = interpret(tags, ctx.world.library)
+    at_s = max(line.end_s, ctx.now_s)
     plan_closing_gestures(line, directions.gestures, at_s, ctx.world.library)
     if directions.feeling:
         line.voiced = directions.feeling

@@ -28,7 +28,9 @@ def speak(ctx: ActorContext) -> int:
             wake_s = min(wake_s, _move_on(ctx, line))
         except Exception as fault:
             line.give_up(stage.excuse(line.cue, fault))
-            line.marks, line.talk.lips, line.talk.phrases = [], [], []
+            line.marks = []
+            line.talk.lips = []
+            line.talk.phrases = []
             wake_s = ctx.now_s
     if stage.tick >= state.redraw_tick:
         _redraw(ctx)
@@ -39,7 +41,8 @@ def speak(ctx: ActorContext) -> int:
 
 def _move_on(ctx: ActorContext, line: Line) -> float:
     """Returns the time at which there is next something to do."""
-    wake_s, half_tick_s = place_pieces(ctx, line), 0.5 / ctx.scheduler.stage.rate
+    wake_s = place_pieces(ctx, line)
+    half_tick_s = 0.5 / ctx.scheduler.stage.rate
     while line.marks and line.marks[0].at_s <= ctx.now_s + half_tick_s:
         if isinstance(line.marks[0], Start) and not line.has_voice:
             break
@@ -68,7 +71,8 @@ def leave_feeling(ctx: ActorContext, line: Line) -> None:
 
 
 def _redraw(ctx: ActorContext) -> None:
-    stage, placed = ctx.scheduler.stage, [line for line in ctx.state.lines if line.is_placed]
+    stage = ctx.scheduler.stage
+    placed = [line for line in ctx.state.lines if line.is_placed]
     talk.play(ctx.body, [line.talk for line in placed], (stage.tick - 1) / stage.rate, stage.speed)
     ctx.state.redraw_tick = stage.tick + int(talk.REDRAW_S * stage.rate) if placed else NEVER
 
@@ -103,7 +107,7 @@ def _do(ctx: ActorContext, line: Line, mark: LineMark) -> None:
             if not line.started:
                 _shift_weight(ctx, line, SHIFT_TO_SPEAK)
                 listening.leave_states(ctx)
-                listening.heed(ctx)
+                listening.update_focus(ctx)
             if mark.away:
                 eyes.look_away(ctx.body)
             else:

@@ -82,7 +82,8 @@ def _for_words(
     bare = [re.sub(r"^\W+|\W+$", "", word.text.lower().replace("’", "'")) for word in words]  # noqa: RUF001
     stresses_s = [phoneme.start_s for phoneme in speech.phonemes if phoneme.stressed]
     for index, (token, word) in enumerate(zip(words, speech.words, strict=False)):
-        accent, first = accents.get(index), bisect.bisect_left(stresses_s, word.start_s)
+        accent = accents.get(index)
+        first = bisect.bisect_left(stresses_s, word.start_s)
         stress_s = next((s for s in stresses_s[first : first + 1] if s < word.end_s), word.start_s)
         apex_s = start_s + (accent.at_s if accent else stress_s) - APEX_LEADS_S
         directions = interpret(token.tags, library)
@@ -94,7 +95,7 @@ def _for_words(
         endings = (" ".join(bare[max(index - count, 0) : index + 1]) for count in (2, 1, 0))
         if meant := next((meanings[text] for text in endings if text in meanings), ""):
             strength = accent.strength + MEANING_COUNTS if accent else PLAIN_WORD
-            yield _Chance(apex_s, strength + MEANING_COUNTS * (not token.text[-1].isalnum()), meant)
+            yield _Chance(apex_s, strength if token.text[-1].isalnum() else strength + MEANING_COUNTS, meant)
 
 
 def _held_until_s(chance: _Chance, library: Library) -> float:
@@ -115,14 +116,13 @@ def _stroke(line: Line, chance: _Chance, library: Library) -> Stroke:
 
 def begin_stroke(ctx: ActorContext, line: Line, stroke: Stroke) -> None:
     """The mood of the moment decides whether it is made, and which beat it is."""
-    library, qualities = ctx.world.library, manner.qualities(ctx.body)
+    library = ctx.world.library
+    qualities = manner.qualities(ctx.body)
     urge = weigh(HABITS.gesturing, qualities) * library.style[ctx.state.style].gesture_rate
-    urge *= manner.gains(ctx.body)["hands"] * line.cue.gestures
+    urge *= manner.gains(ctx.body)["hands"] if line.cue.gestures else 0.0
     urge *= math.sqrt(stroke.strength / MAIN_ACCENT) * (1.0 + URGE_BY_PASSING * line.strokes_passed)
-    dice, situation = (
-        ctx.chance(line.next_throw()),
-        situation_of(ctx.world[ctx.who].affect, line.cue.act),
-    )
+    dice = ctx.chance(line.next_throw())
+    situation = situation_of(ctx.world[ctx.who].affect, line.cue.act)
     liking = liking_for(stroke.name, ctx.state.taste, situation)
     wanted = dice.random() < urge * max(liking, 1.0)
     line.strokes_passed = 0 if wanted or stroke.asked else line.strokes_passed + 1
@@ -157,7 +157,8 @@ def _add_gesture(ctx: ActorContext, line: Line, stroke: Stroke, name: str, free:
     hand = cues.HAND_NAMES[free[0]] if free else None
     cue = cues.Gesture(actor=ctx.who, name=name, size=size, hand=hand, priority="will")
     # What the writer asked for is better late than flung.
-    apex_s = max(stroke.apex_s, ctx.now_s + _least_s(ctx, gesture, [*free, 0, 1]) * stroke.asked)
+    least_s = _least_s(ctx, gesture, [*free, 0, 1]) if stroke.asked else 0.0
+    apex_s = max(stroke.apex_s, ctx.now_s + least_s)
     action = ctx.scheduler.add(cue, reports=False)
     action.line = line.utterance
     poised_until_s = stroke.next_apex_s if stroke.next_apex_s - apex_s < STAYS_UP_S else 0.0
@@ -190,9 +191,10 @@ def _is_free(ctx: ActorContext, side: int) -> bool:
 def _choose_beat(
     ctx: ActorContext, line: Line, situation: Situation, hand_count: int, dice: random.Random
 ) -> str:
-    qualities, expansive = manner.qualities(ctx.body), BOTH_HANDS_BY_SIZE * max(line.cue.size - 1.0, 0.0)
+    qualities = manner.qualities(ctx.body)
+    expansive = BOTH_HANDS_BY_SIZE * max(line.cue.size - 1.0, 0.0)
     beats = [
-        (name, weigh(gesture.as_beat, qualities) + expansive * (len(gesture.roles()) == 2))
+        (name, weigh(gesture.as_beat, qualities) + (expansive if len(gesture.roles()) == 2 else 0.0))
         for name, gesture in ctx.world.library.gesture.items()
         if gesture.as_beat and len(gesture.roles()) <= hand_count
     ]

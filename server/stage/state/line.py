@@ -107,7 +107,10 @@ class Line(Struct, eq=False):
 
     def give_up(self, error: str) -> None:
         """What has been placed is still spoken."""
-        self.error, self.open, self.unread, self.pieces = error, False, "", []
+        self.error = error
+        self.open = False
+        self.unread = ""
+        self.pieces = []
 
     def next_throw(self) -> tuple[str, int, int]:
         self.throws += 1

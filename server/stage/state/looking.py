@@ -13,7 +13,9 @@ def look(world: World, cue: cues.Look, tick: int) -> None:
     who = actor_id(cue.actor)
     name = actor_id(cue.target) if isinstance(cue.target, str) else ""
     state, body = world.actors[who], world[who].body
-    state.look, state.look_tick, state.focus = cue, tick, Focus(name, state.focus.role)
+    state.look = cue
+    state.look_tick = tick
+    state.focus = Focus(name, state.focus.role)
     eyes.set_steady(body, cue.steady)
     eyes.let_feet_follow(body, True)
     eyes.end_glance(body)
@@ -21,7 +23,8 @@ def look(world: World, cue: cues.Look, tick: int) -> None:
 
 
 def attend_to(world: World, who: str, target: cues.Place | None) -> None:
-    body, name = world[who].body, actor_id(target) if isinstance(target, str) else ""
+    body = world[who].body
+    name = actor_id(target) if isinstance(target, str) else ""
     if name in world.actors:
         eyes.watch(body, PERSON, world.actors[name].slot)
     elif name in world.set.slots:

@@ -55,7 +55,8 @@ def touch(world: World, place: Place, level_m: float, who: str) -> Vec3:
     """Where a wrist goes in reaching for a place."""
     if not isinstance(place, str):
         return point(place, level_m)
-    name, reacher = require(world, place), spot(world, who)
+    name = require(world, place)
+    reacher = spot(world, who)
     if name in world.actors:
         chest = placement.joint_position(world[name].body, UPPER_CHEST)
         return chest + unit(Vec3(reacher.x - chest.x, 0.0, reacher.z - chest.z)) * SHORT_OF_CHEST_M
@@ -98,9 +99,12 @@ def on_surface(world: World, place: Place) -> Vec3:
 
 
 def _on_top(world: World, name: str, near: Vec3, margin_m: float) -> Vec3:
-    base, turn = world.set.position(name), yawed(world.set.yaw(name))
+    base = world.set.position(name)
+    turn = yawed(world.set.yaw(name))
     width, height, depth = world.set.things[name].size
-    wanted, x, z = unrotate(turn, near - base), max(width / 2 - margin_m, 0.0), max(depth / 2 - margin_m, 0.0)
+    wanted = unrotate(turn, near - base)
+    x = max(width / 2 - margin_m, 0.0)
+    z = max(depth / 2 - margin_m, 0.0)
     return base + rotate(turn, Vec3(clamp(wanted.x, -x, x), height, clamp(wanted.z, -z, z)))
 
 

@@ -64,7 +64,9 @@ class VoiceQueue:
             answer.cancel()
 
     def hand_over(self) -> tuple[list[Clip], list[str]]:
-        sounds, self.clips, self.silenced = (self.clips, self.silenced), [], []
+        sounds = (self.clips, self.silenced)
+        self.clips = []
+        self.silenced = []
         return sounds
 
     def schedule(self, due_tick: int, cue: Say, tick: int) -> bool:

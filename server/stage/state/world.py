@@ -1,4 +1,4 @@
-"""The actors on a stage and the set around them: their records, their names, and the compiled step."""
+"""All that is on a stage: the actors, with their records and their states, and the set."""
 
 from itertools import count
 from typing import Any, cast
@@ -104,20 +104,25 @@ class World:
         gains = manner.gains(self[actor_id].body)
         self.revision += 1
         state.body, state.entrance, state.seat = body, self.revision, ""
-        state.focus, state.conversing = Focus(), False
+        state.focus = Focus()
+        state.conversing = False
         self.bodies[state.slot] = np.zeros((), Body.dtype)
         self._embody(actor_id)
         manner.set_gains(self[actor_id].body, gains)
         self.tell_likings(of=actor_id)
 
     def _embody(self, actor_id: str) -> None:
-        actor, state, key = self[actor_id], self.actors[actor_id], channel_key(self.seed, actor_id)
-        avatar, style = avatar_named(state.body), self.library.style[state.style]
+        actor = self[actor_id]
+        state = self.actors[actor_id]
+        key = channel_key(self.seed, actor_id)
+        avatar = avatar_named(state.body)
+        style = self.library.style[state.style]
         setup.wake_body(actor.body, state.slot, avatar.rig, avatar.landmarks, key, style.of_body)
         actor.manner_map = styled_manner_map(style)
 
     def settle(self, actor_id: str) -> None:
-        slot, pose = np.array([self.actors[actor_id].slot], np.int64), np.zeros(1, POSE)
+        slot = np.array([self.actors[actor_id].slot], np.int64)
+        pose = np.zeros(1, POSE)
         for _ in range(SETTLING_STEPS):
             self.runner.step(self.records, slot, self._bare_stage, pose, SETTLING_DT)
 

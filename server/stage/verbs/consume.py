@@ -76,7 +76,8 @@ def end_consuming(ctx: ActionContext, error: ActionError | None) -> None:
 
 
 def _take_mouthfuls(ctx: ActionContext, meal: Meal, asked_s: float | None) -> bool:
-    numbers, left_s = ctx.action.numbers, seconds_left(ctx, asked_s, meal.natural_s)
+    numbers = ctx.action.numbers
+    left_s = seconds_left(ctx, asked_s, meal.natural_s)
     if not is_due(ctx, "played_s"):
         return False
     played = int(numbers.get("played", 0))

@@ -29,11 +29,9 @@ def free_spot(
     ctx: ActorContext, centre: Vec3, radii_m: tuple[float, float], cost: Callable[[Floats], Floats]
 ) -> Vec3 | None:
     """The cheapest place round a centre with room to stand, and no wall between."""
-    layout, middle, here = (
-        ctx.world.set,
-        np.array(centre[::2]),
-        np.array(placement.steered_position(ctx.body)[::2]),
-    )
+    layout = ctx.world.set
+    middle = np.array(centre[::2])
+    here = np.array(placement.steered_position(ctx.body)[::2])
     radii = np.arange(radii_m[0], radii_m[1] + RING_M, max(RING_M, (radii_m[1] - radii_m[0]) / 16))
     reach_m = radii[-1] + 2 * CLEAR_OF_SET_M
     spots = rings(middle, radii, math.atan2(*(here - middle))).reshape(-1, 2)

@@ -60,7 +60,8 @@ def _cornered(ctx: ActionContext, distance_m: float) -> ActionError:
 
 def _way_out(ctx: ActionContext, others: Others, threat: Vec3, flock: int) -> Floats:
     """Straight away from it, for the knot of people that this actor runs with."""
-    here, ahead = placement.steered_position(ctx.body), placement.steered_ahead(ctx.body)
+    here = placement.steered_position(ctx.body)
+    ahead = placement.steered_ahead(ctx.body)
     own = np.array((here - threat + ahead * 0.01)[::2])
     own /= np.linalg.norm(own)
     fleeing = (crowd.flocks(ctx.world.bodies, others.slots) == flock) & (others.staying == 0)
@@ -81,12 +82,17 @@ def _candidates(here: Vec3, way: Floats, least_m: float, most_m: float) -> Float
 
 def _refuge(ctx: ActionContext, threat: Vec3, distance_m: float, flock: int) -> Vec3:
     """The handiest free place that is far enough off. Failing that, the furthest in plain sight."""
-    position, others, boxes = placement.steered_position(ctx.body), others_of(ctx), ctx.world.set.boxes()
-    here, apart_m = np.array(position[::2]), math.dist(position[::2], threat[::2])
+    position = placement.steered_position(ctx.body)
+    others = others_of(ctx)
+    boxes = ctx.world.set.boxes()
+    here = np.array(position[::2])
+    apart_m = math.dist(position[::2], threat[::2])
     least_m = max(distance_m - apart_m, 0.0) + BEYOND_M
     spots = _candidates(position, _way_out(ctx, others, threat, flock), least_m, least_m + 2 * apart_m + 2.0)
     near = boxes.near(here, least_m + 2 * apart_m + 2.0 + 2 * CLEAR_OF_SET_M)
-    off_m, walls, searches = distances(spots, threat), near.only(near.gaps(here) > 0), 0
+    off_m = distances(spots, threat)
+    walls = near.only(near.gaps(here) > 0)
+    searches = 0
     for spot in spots[off_m > distance_m + BEYOND_M / 2]:
         if (near.gaps(spot) < CLEAR_OF_SET_M).any() or others.nearest_m(spot) < ROOM_M:
             continue

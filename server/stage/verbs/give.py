@@ -27,7 +27,9 @@ def parts_to_give(ctx: ActionContext, cue: cues.Give) -> list[str]:
 
 
 def give(ctx: ActionContext, cue: cues.Give) -> bool:
-    world, action, receiver = ctx.world, ctx.action, actor_id(cue.to)
+    world = ctx.world
+    action = ctx.action
+    receiver = actor_id(cue.to)
     prop = action.prop
     places.require(world, receiver)
     if prop in world.actors[receiver].holding:
@@ -72,7 +74,8 @@ def _invite(giver: ActionContext, receiver: str, place: Vec3) -> None:
     cue = cues.Give(actor=receiver, to=giver.who, priority=PRIORITIES[giver.action.priority])
     taker = ActionContext(scheduler, receiver, scheduler.add(cue, reports=False))
     taker.action.kind, taker.action.prop = "receive", giver.action.prop
-    taker.action.partner, giver.action.partner = giver.who, receiver
+    taker.action.partner = giver.who
+    giver.action.partner = receiver
     taker.first("handing", lambda: place)
     scheduler.rouse(receiver)
 

@@ -41,7 +41,8 @@ def require_height(ctx: ActionContext, target: Vec3) -> None:
 
 
 def _is_at_hand(ctx: ActionContext, target: Vec3) -> bool:
-    body, here = ctx.body, np.array(placement.steered_position(ctx.body)[::2])
+    body = ctx.body
+    here = np.array(placement.steered_position(ctx.body)[::2])
     is_moving = walking.progress(body).walking or walking.is_stepping(body)
     is_walled_off = ctx.world.set.walls_around(target).crossed(here, np.array(target[::2])).any()
     return not (is_moving or is_walled_off) and envelope.is_within_reach(body, ctx.action.side, target)

@@ -55,7 +55,8 @@ def end_riding(ctx: ActionContext, error: ActionError | None) -> None:
     """However a ride ends, the rider gets off."""
     if "mount" not in ctx.action.steps or "left" in ctx.action.steps:
         return
-    ctx.action.steps["left"], ctx.state.seat = True, ""
+    ctx.action.steps["left"] = True
+    ctx.state.seat = ""
     seats.dismount(ctx.body)
     ctx.scheduler.let_go_of_hands(ctx)
     if ctx.action.partner:
@@ -63,7 +64,7 @@ def end_riding(ctx: ActionContext, error: ActionError | None) -> None:
 
 
 def _beyond_end(ctx: ActionContext, name: str, end: float) -> Destination:
-    yaw = ctx.world.set.yaw(name) + math.pi * (end > 0)
+    yaw = ctx.world.set.yaw(name) + (math.pi if end > 0 else 0.0)
     tip = ctx.world.set.point_of(name, FORWARD * (end / 2))
     return Destination(tip - rotate(yawed(yaw), FORWARD) * CLEAR_OF_END_M, yaw)
 
@@ -87,7 +88,8 @@ def _is_ready(ctx: ActionContext, name: str) -> bool:
 
 def _take_hold(ctx: ActionContext, name: str, end: float) -> None:
     layout, (x, y, z) = ctx.world.set, SEESAW_HANDLE
-    base, turn = vec(layout[name].on_stage.position), quat(layout[name].on_stage.rotation)
+    base = vec(layout[name].on_stage.position)
+    turn = quat(layout[name].on_stage.rotation)
     for side in claim_free_hands(ctx):
         bar = layout.offset_of(name, Vec3(-end * sign_of(side) * x, y, end * z))
         wrist, hand = hands.wrist_for(ctx.body, side, ON_THE_BAR, bar, math.pi if end > 0 else 0.0)
@@ -113,7 +115,8 @@ def _has_ridden(ctx: ActionContext, name: str, asked_s: float | None) -> bool:
     if action.steps.pop(USING, False):
         numbers["ridden_s"] = numbers.get("ridden_s", 0.0) + ctx.acted_s - numbers["alone_s"]
     if partner and seats.is_pushing(world[partner].body):
-        action.steps[USING], numbers["alone_s"] = True, ctx.acted_s
+        action.steps[USING] = True
+        numbers["alone_s"] = ctx.acted_s
         return numbers.get("ridden_s", 0.0) >= lasting_s(ctx, asked_s, NATURAL_S)
 
     alone_s = ctx.acted_s - numbers.setdefault("alone_s", ctx.acted_s)

@@ -49,7 +49,8 @@ def routine(ctx: ActionContext, cue: cues.Routine) -> bool:
 
 def _likeliest_target(ctx: ActionContext) -> cues.Place:
     """What the actor attends to, or else the nearest other actor, or else a point ahead."""
-    world, here = ctx.world, places.spot(ctx.world, ctx.who)
+    world = ctx.world
+    here = places.spot(ctx.world, ctx.who)
     if (heeded := ctx.state.focus.target) in world.actors or heeded in world.set.things:
         return heeded
     if isinstance(point := ctx.state.look.target, list):

@@ -111,7 +111,8 @@ def _keep_to_route(ctx: ActionContext, asked: Destination, progress: walking.Wal
     if asked.meeting or goal is not asked:
         ctx.look_again_in(REPLAN_S)
 
-    boxes, ahead = ctx.world.set.boxes(), walking.path_ahead(ctx.body)
+    boxes = ctx.world.set.boxes()
+    ahead = walking.path_ahead(ctx.body)
     on_course = progress.has_path and np.allclose(ahead[-1], goal.position[::2], atol=1e-3)
     if on_course and not held_up and (progress.stalled_s >= HELD_UP_S or not is_blocked(boxes, ahead)):
         return
@@ -142,7 +143,8 @@ def _blocked(ctx: ActionContext) -> ActionError:
 
 def _detour(ctx: ActionContext, goal: Destination, boxes: Boxes, held_up: bool) -> bool:
     """Go round those who stand about. If they close the way, an actor left to itself asks to get by."""
-    others, here = others_of(ctx), placement.steered_position(ctx.body)
+    others = others_of(ctx)
+    here = placement.steered_position(ctx.body)
     people = others.as_boxes(np.array(here[::2]))
     try:
         _plan(ctx, goal, boxes, people.only(people.gaps(np.array(goal.position[::2])) > 0))
@@ -155,8 +157,10 @@ def _detour(ctx: ActionContext, goal: Destination, boxes: Boxes, held_up: bool) 
 
 
 def _plan(ctx: ActionContext, goal: Destination, boxes: Boxes, people: Boxes | None = None) -> None:
-    progress, ahead = walking.progress(ctx.body), walking.path_ahead(ctx.body)
-    here, there = ahead[0], np.array(goal.position[::2])
+    progress = walking.progress(ctx.body)
+    ahead = walking.path_ahead(ctx.body)
+    here = ahead[0]
+    there = np.array(goal.position[::2])
     no_path = f"There is no path to [{there[0]:g}, {there[1]:g}]"
     near = boxes.gaps(there) < (0.0 if goal.meeting or goal.seat >= 0 else BODY_RADIUS_M)
     if near.any() and not goal.meeting and np.linalg.norm(there - here) > 0.01:
@@ -177,7 +181,8 @@ def _plan(ctx: ActionContext, goal: Destination, boxes: Boxes, people: Boxes | N
 
 def _with_berth(ctx: ActionContext, goal: Destination, held_up: bool) -> Destination:
     """Choose where to stand. The first to come near has the place itself, and the others gather round."""
-    here, others = placement.steered_position(ctx.body), others_of(ctx)
+    here = placement.steered_position(ctx.body)
+    others = others_of(ctx)
     back = across(here - goal.position, UP)
     berth = goal.position + unit(back) * min(goal.stop_short, length(back))
     met = ctx.world.actors[goal.meeting].slot if goal.meeting else -1
@@ -199,7 +204,9 @@ def _with_berth(ctx: ActionContext, goal: Destination, held_up: bool) -> Destina
 
 
 def _berth_near(ctx: ActionContext, goal: Destination, others: Others, held_up: bool) -> Vec3:
-    points, numbers, here = ctx.action.points, ctx.action.numbers, placement.steered_position(ctx.body)
+    points = ctx.action.points
+    numbers = ctx.action.numbers
+    here = placement.steered_position(ctx.body)
     crowd = np.count_nonzero(distances(others.spots, goal.position) < goal.stop_short + CROWD_M)
     furthest_m = goal.stop_short + ELBOW_ROOM_M * (1.0 + math.sqrt(crowd))
     lost = "berth" in points and others.nearest_m(np.array(points["berth"][::2])) < TOUCHING_M
@@ -211,5 +218,6 @@ def _berth_near(ctx: ActionContext, goal: Destination, others: Others, held_up: 
         or ctx.now_s > numbers["held up since"] + JOSTLES_FOR_S
     )
     if hemmed_in and math.dist(here[::2], goal.position[::2]) < furthest_m:  # the crowd lets it no nearer
-        points["berth"], numbers["settled"] = (float(here.x), float(here.y), float(here.z)), 1
+        points["berth"] = (float(here.x), float(here.y), float(here.z))
+        numbers["settled"] = 1
     return ctx.first("berth", lambda: _spot_near(ctx, goal, furthest_m))

@@ -33,7 +33,8 @@ def claim_place(ctx: ActionContext, name: str) -> int:
     world, state = ctx.world, ctx.state
     spots = SITTING_PLACES[world.set.things[name].shape]
     if name not in (state.seat, state.heading_for) or state.place >= len(spots):
-        claims, here = claims_on(world, name, ctx.who), places.spot(world, ctx.who)
+        claims = claims_on(world, name, ctx.who)
+        here = places.spot(world, ctx.who)
         if not (free := [place for place in range(len(spots)) if place not in claims]):
             others = " and ".join(f'"{other}"' for other in claims.values())
             raise ActionError("seat_taken", f'The seat "{name}" is taken by {others}.')
@@ -44,7 +45,8 @@ def claim_place(ctx: ActionContext, name: str) -> int:
 
 def in_front_of(ctx: ActionContext, name: str, gap_m: float, aside: float = 0.0) -> Destination:
     """Facing a thing. `aside` is a share of its width."""
-    yaw, front = ctx.world.set.yaw(name), ctx.world.set.point_of(name, FRONT._replace(x=aside))
+    yaw = ctx.world.set.yaw(name)
+    front = ctx.world.set.point_of(name, FRONT._replace(x=aside))
     spot = front + rotate(yawed(yaw), FORWARD) * gap_m
     return Destination(Vec3(spot.x, placement.position(ctx.body).y, spot.z), yaw + math.pi)
 

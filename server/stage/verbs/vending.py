@@ -45,7 +45,8 @@ def buy(ctx: ActionContext, shape: str) -> bool:
     gap_m = max(STANDS_OFF_ARMS * placement.rig(ctx.body).arm_length, LEAST_OFF_M)
 
     def finger_to(short_m: float, move_s: float | None = None) -> None:
-        facing, shape = layout.yaw(machine) + math.pi, ctx.world.library.shape["pointing"]
+        facing = layout.yaw(machine) + math.pi
+        shape = ctx.world.library.shape["pointing"]
         goal = hand_goals.to_press(ctx.body, side, button, facing, short_m, shape)
         hands.reach(ctx.body, side, goal._replace(move_s=move_s or goal.move_s))
         eyes.glance_at(ctx.body, button)
@@ -67,7 +68,9 @@ def buy(ctx: ActionContext, shape: str) -> bool:
 
 def _has_turn(ctx: ActionContext, machine: str) -> bool:
     """Those who come near are served in order, and wait a little way off."""
-    world, numbers, front = ctx.world, ctx.action.numbers, in_front_of(ctx, machine, 0.5).position
+    world = ctx.world
+    numbers = ctx.action.numbers
+    front = in_front_of(ctx, machine, 0.5).position
     if ctx.state.heading_for == machine:
         return True
 
@@ -106,16 +109,19 @@ def _deliver(ctx: ActionContext, machine: str, shape: str) -> None:
     names = (f"{machine[:LONGEST_STEM]}_{shape}_{number}" for number in count(1))
     prop = next(name for name in names if name not in layout.things and name not in world.actors)
     # It comes into being out of sight, and slides out.
-    yaw, tray = layout.yaw(machine), layout.point_of(machine, furniture.VENDING_TRAY)
+    yaw = layout.yaw(machine)
+    tray = layout.point_of(machine, furniture.VENDING_TRAY)
     thing = Thing(prop, "prop", shape, furniture.SIZES_M["prop", shape])
     layout.place(thing, layout.point_of(machine, furniture.VENDING_CHUTE), yaw)
     world.regrip(prop, (NOBODY, 0), (tray, yawed(yaw)), DELIVERY_S - 0.1)
-    ctx.action.prop, ctx.action.numbers["ready_s"] = prop, ctx.acted_s + DELIVERY_S
+    ctx.action.prop = prop
+    ctx.action.numbers["ready_s"] = ctx.acted_s + DELIVERY_S
     eyes.glance_at(ctx.body, tray)
 
 
 def step_aside(ctx: ActionContext) -> bool:
-    action, here = ctx.action, places.spot(ctx.world, ctx.who)
+    action = ctx.action
+    here = places.spot(ctx.world, ctx.who)
 
     def choose() -> Vec3:
         heading = placement.steered_heading(ctx.body)

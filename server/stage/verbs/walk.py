@@ -26,7 +26,8 @@ def walk(ctx: ActionContext, cue: cues.Walk | cues.Run) -> bool:
 
 
 def _goal_of(ctx: ActionContext, cue: cues.Walk | cues.Run) -> Destination:
-    world, name = ctx.world, actor_id(cue.to) if isinstance(cue.to, str) else ""
+    world = ctx.world
+    name = actor_id(cue.to) if isinstance(cue.to, str) else ""
     goal = Destination(places.spot(world, cue.to), stop_short=cue.distance or 0.0, loose=True)
     if name in world.actors:
         distance = cue.distance or by_liking(TALKING_M, ctx.state.liking.get(name, 0.0))
@@ -36,7 +37,8 @@ def _goal_of(ctx: ActionContext, cue: cues.Walk | cues.Run) -> Destination:
     elif name and not cue.distance:
         if ctx.has_moved("thing", goal.position):
             ctx.action.points.clear()
-        widest, middle = max(world.set.things[name].size[::2]), goal.position
+        widest = max(world.set.things[name].size[::2])
+        middle = goal.position
         spot = ctx.first("beside", lambda: spot_beside(ctx, middle, BESIDE_M, widest + 2 * BESIDE_M))
         goal = Destination(spot, heading_to(spot, middle), loose=True)
     if cue.facing is not None:
