@@ -78,7 +78,7 @@ def _is_like(episode: Episode, moment: Episode) -> bool:
 
 def _merge(episode: Episode, moment: Episode) -> Episode:
     faded = strength(episode, moment.last_s)
-    episode.count = episode.count + 1
+    episode.count += 1
     episode.strength = faded + REPETITION * (1.0 - faded)
     episode.last_s = moment.last_s
     episode.away = False

@@ -19,7 +19,7 @@ def ride_piece(body: Body, scenery: Scenery) -> None:
     if saddle.phase == OFF or saddle.piece < 0:
         return
     piece = scenery.pieces[saddle.piece]
-    (base, turn) = tilted(piece)
+    base, turn = tilted(piece)
     seesaw = piece.seesaw
     lever_m = -saddle.hips[2]
     _weigh_on(seesaw, body.sitting, body.context.manner.energy)

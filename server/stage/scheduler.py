@@ -37,6 +37,10 @@ class ActorContext:
         return self.scheduler.world
 
     @property
+    def stage(self) -> Host:
+        return self.scheduler.stage
+
+    @property
     def state(self) -> ActorState:
         return self.world.actors[self.who]
 
@@ -50,12 +54,12 @@ class ActorContext:
 
     @property
     def now_s(self) -> float:
-        return self.scheduler.stage.tick / self.scheduler.stage.rate
+        return self.stage.tick / self.stage.rate
 
     @property
     def acted_s(self) -> float:
         """The clock of bodies and actions, which `speed` scales. Speech keeps to `now_s`."""
-        return self.scheduler.stage.acted_ticks / self.scheduler.stage.rate
+        return self.stage.acted_ticks / self.stage.rate
 
     def chance(self, *purpose: object) -> random.Random:
         # A count in `Action.numbers` comes back from a save as a float, and must give the same throws.
@@ -86,7 +90,7 @@ class ActionContext(ActorContext):
 
     def pause(self, name: str, seconds: float) -> bool:
         """A step that only takes time: the actor's own, which the stage's speed scales."""
-        stage = self.scheduler.stage
+        stage = self.stage
         due = self.action.numbers.setdefault(name, stage.acted_ticks + math.ceil(seconds * stage.rate - 1e-6))
         if (ticks_left := math.ceil((due - stage.acted_ticks) / stage.speed - 1e-6)) > 0:
             self.action.wake_tick = min(self.action.wake_tick, stage.tick + ticks_left)
@@ -104,12 +108,10 @@ class ActionContext(ActorContext):
         return math.dist(self.first(name, lambda: place), place) > STILL_THERE_M
 
     def look_again_in(self, seconds: float) -> None:
-        self.action.wake_tick = min(
-            self.action.wake_tick, max(self.tick_after(seconds), self.scheduler.stage.tick + 1)
-        )
+        self.action.wake_tick = min(self.action.wake_tick, max(self.tick_after(seconds), self.stage.tick + 1))
 
     def tick_after(self, seconds: float) -> int:
-        stage = self.scheduler.stage
+        stage = self.stage
         return stage.tick + math.ceil(seconds * stage.rate / stage.speed - 1e-6)
 
 
@@ -119,9 +121,7 @@ class Verb(NamedTuple):
     hesitant: bool = False  # an actor's style may delay it
     given: Callable[[ActionContext, Any], None] = lambda ctx, cue: None  # before it waits for its turn
     ended: Callable[[ActionContext, ActionError | None], None] = lambda ctx, error: None
-    carries_on: Callable[[Any], bool] = lambda cue: (
-        True
-    )  # when the same cue comes again, and does not restart
+    carries_on: Callable[[Any], bool] = lambda cue: True  # and does not restart, when its cue comes again
 
 
 class SpeechHooks(NamedTuple):
@@ -161,12 +161,11 @@ class Scheduler:
 
     def give(self, cue: ActorCue) -> None:
         who = actor_id(cue.actor)
-        if len(self.world.actors[who].actions) >= MAX_ACTIONS:
+        actions = self.world.actors[who].actions
+        if len(actions) >= MAX_ACTIONS:
             error = f'"{who}" already has {MAX_ACTIONS} actions waiting. Let some finish first.'
             return self.stage.report("cue.failed", cue, reason="queue_full", error=error)
-        if action := next(
-            (it for it in self.world.actors[who].actions if self._is_sent_again(it, cue)), None
-        ):
+        if action := next((it for it in actions if self._is_sent_again(it, cue)), None):
             self._transfer(action, cue)
         else:
             self.add(cue)
@@ -262,7 +261,7 @@ class Scheduler:
     def _start(self, ctx: ActionContext) -> bool:
         """Take the parts of the body that an action needs, if its turn has come."""
         action = ctx.action
-        verb = self.verbs.get(ctx.action.kind)
+        verb = self.verbs.get(action.kind)
         queued = isinstance(action.cue, ActorCue) and action.cue.queue
         ahead = (other for other in ctx.state.actions if other.serial < action.serial)
         if queued and any(other.reports and not other.lingering for other in ahead):
@@ -288,8 +287,8 @@ class Scheduler:
 
     # Ownership
 
-    def _owners(self, ctx: ActionContext, states: list[str]) -> list[Action]:
-        return [a for a in ctx.state.actions if a is not ctx.action and not set(states).isdisjoint(a.parts)]
+    def _owners(self, ctx: ActionContext, parts: list[str]) -> list[Action]:
+        return [a for a in ctx.state.actions if a is not ctx.action and not set(parts).isdisjoint(a.parts)]
 
     def claim(self, ctx: ActionContext, parts: list[str]) -> None:
         owners = self._owners(ctx, parts)
@@ -328,7 +327,7 @@ class Scheduler:
     def let_run_on(self, action: Action) -> None:
         """Report an action as done, though it goes on, so that nothing queues behind it."""
         self._tell(action, None)
-        self._ends = self._ends + 1
+        self._ends += 1
         action.reports = False
         action.parent = 0
 

@@ -91,12 +91,12 @@ class Stage:
         self.events += self.minds.wake()
         self.scheduler.wake()
         world = self.world
-        (poses, roused) = self._move()
+        poses, roused = self._move()
         seen = world.cast, poses, world.set.places()
         frame = Frame(
             self.tick, self.time, self.cut, *seen, self.given, self.events, *self.voice_queue.hand_over()
         )
-        self.tick = self.tick + 1
+        self.tick += 1
         self.given = []
         self.events = []
         self.cut = False

@@ -58,9 +58,9 @@ def keep_company(
         if other.flock != flock.key or other.slot == relations.slot or not _goes_along(other, route):
             continue
         offset = vec(other.position) - position
-        count = count + 1
+        count += 1
         slowest = min(slowest, other.natural_m_s)
-        speeds = speeds + other.natural_m_s
+        speeds += other.natural_m_s
         lead_m += other.remaining - guide.remaining
         most_lead_m = max(most_lead_m, other.remaining - guide.remaining)
         centre, course = centre + offset, course + vec(other.velocity)

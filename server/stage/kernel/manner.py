@@ -65,23 +65,23 @@ class MannerFile(msgspec.Struct, forbid_unknown_fields=True):
 def _built_in_map() -> MannerMap:
     table = MannerMap.new()
     file = read_table(Path(__file__).with_suffix(".toml"), MannerFile)
-    for rows, names, lines in (
-        (table.by_mood, MOOD_AXES, file.mood),
-        (table.by_emotion, EMOTIONS, file.emotions),
-    ):
-        for row, name in zip(rows, names, strict=True):
-            for manner, gain in look_up(name, lines, "line for").items():
-                row[look_up(manner, Manner.index, "manner")] = gain
+    for feeling, row in _rows(table).items():
+        _write_row(row, look_up(feeling, file.emotions | file.mood, "line for"))
     return table
 
 
 def styled_manner_map(style: Style) -> MannerMap:
     table = deepcopy(_built_in_map())
-    rows = dict(zip((*EMOTIONS, *MOOD_AXES), (*table.by_emotion, *table.by_mood), strict=True))
-    for row, gains in (
-        (table.at_ease, style.manner),
-        *((rows[it], gains) for it, gains in style.feelings.items()),
-    ):
-        for manner, gain in gains.items():
-            row[Manner.index[manner]] = gain
+    _write_row(table.at_ease, style.manner)
+    for feeling, gains in style.feelings.items():
+        _write_row(_rows(table)[feeling], gains)
     return table
+
+
+def _rows(table: MannerMap) -> dict[str, Floats]:
+    return dict(zip((*EMOTIONS, *MOOD_AXES), (*table.by_emotion, *table.by_mood), strict=True))
+
+
+def _write_row(row: Floats, gains: dict[str, float]) -> None:
+    for manner, gain in gains.items():
+        row[look_up(manner, Manner.index, "manner")] = gain

@@ -113,7 +113,7 @@ class Minds:
         world, state = self.world, self.world.actors[who]
         actor = world[who]
         affect = actor.affect
-        (x, _, z) = placement.position(actor.body)
+        x, _, z = placement.position(actor.body)
         emotions, intensities = affect.emotion.tolist(), affect.intensity.tolist()
         felt = (
             FeltEmotion(EMOTIONS[emotions[slot]], intensities[slot], *about)

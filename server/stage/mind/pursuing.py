@@ -56,7 +56,7 @@ def pursue(ctx: ActionContext, cue: cues.Pursue) -> bool:
 
 def end_pursuit(ctx: ActionContext, error: ActionError | None) -> None:
     """Let go of what the plan held, and tell the mind how its own plan came out."""
-    action, state, tick = ctx.action, ctx.state, ctx.scheduler.stage.tick
+    action, state, tick = ctx.action, ctx.state, ctx.stage.tick
     ctx.scheduler.stop(ctx.who, action.priority, "the end of a plan", lambda a: a.parent == action.serial)
     if action.look_before and state.look != action.look_before and state.look.priority == "will":
         look(ctx.world, action.look_before, tick)

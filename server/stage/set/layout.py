@@ -118,7 +118,7 @@ class Set:
         """The props that rest on a thing's top."""
         if name not in self.things or self.things[name].kind not in SOLID:
             return []
-        (width, height, depth) = self.things[name].size
+        width, height, depth = self.things[name].size
         turn = yawed(self.yaw(name))
         loose = (
             id for id, thing in self.things.items() if thing.kind == "prop" and self[id].holder == NOBODY

@@ -30,7 +30,7 @@ def rehearse(scheduler: Scheduler, cue: cues.Say) -> None:
 
 def take_up(ctx: ActionContext, cue: cues.Say) -> None:
     """Give a new `say` its line, at once, so that text can be added while it waits for its turn."""
-    tick = ctx.scheduler.stage.tick
+    tick = ctx.stage.tick
     begun = (line for line in ctx.state.lines if line.early and (line.due_tick, line.cue) == (tick, cue))
     if not (line := next((line for line in begun if not _action_of(ctx, line)), None)):
         line = _new_line(ctx, cue, tick)
@@ -44,8 +44,8 @@ def say(ctx: ActionContext, cue: cues.Say) -> bool:
     if not line.has_voice:
         line.has_voice = True
         if not line.early:
-            line.due_tick = ctx.scheduler.stage.tick
-            line.order_tick = ctx.scheduler.stage.tick + 1
+            line.due_tick = ctx.stage.tick
+            line.order_tick = ctx.stage.tick + 1
             line.partner = _partner(ctx, cue)
     return False
 
@@ -68,7 +68,7 @@ def close(ctx: ActionContext, error: ActionError | None) -> None:
 def drop_unwanted(ctx: ActorContext, leaving: bool = False) -> None:
     """Take back lines that began early, if their cue then failed or had to wait."""
     for line in list(ctx.state.lines):
-        if line.early and not line.has_voice and (leaving or line.due_tick < ctx.scheduler.stage.tick):
+        if line.early and not line.has_voice and (leaving or line.due_tick < ctx.stage.tick):
             leave_feeling(ctx, line)
             _silence(ctx, line)
             if action := _action_of(ctx, line):
@@ -94,7 +94,7 @@ def hush(ctx: ActorContext, cue: cues.Hush) -> None:
 
 
 def _unschedule(ctx: ActorContext, name: str | int, priority: int) -> None:
-    stage = ctx.scheduler.stage
+    stage = ctx.stage
     for due_tick, cue in list(stage.waiting):
         if not (isinstance(cue, cues.Say) and cue.id == name and actor_id(cue.actor) == ctx.who):
             continue
@@ -139,7 +139,7 @@ def _partner(ctx: ActorContext, cue: cues.Say) -> str:
 
 
 def _silence(ctx: ActorContext, line: Line) -> None:
-    scheduler, voice_queue = ctx.scheduler, ctx.scheduler.stage.voice_queue
+    scheduler, voice_queue = ctx.scheduler, ctx.stage.voice_queue
     ctx.state.lines.remove(line)
     voice_queue.withdraw(line.utterance)
     if line.is_placed:

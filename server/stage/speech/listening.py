@@ -132,7 +132,7 @@ def answer(listener: ActorContext, speaker: str) -> None:
             listener.now_s + dice.uniform(*ANSWER_APEX_S)
         )
         listener.scheduler.rouse(listener.who)
-        if director := listener.scheduler.stage.director:
+        if director := listener.stage.director:
             director.note_gesture(listener.who, name, situation)
 
 
@@ -140,7 +140,7 @@ def _attend(listener: ActorContext, speaker: str, notice_s: tuple[float, float])
     state = next((a for a in listener.state.actions if a.kind in STATES and a.started), None)
     if state and "notice_s" not in state.numbers:  # it was told to
         if isinstance(state.cue, cues.Listen) and not state.cue.to:
-            state.partner, state.numbers["since"] = speaker, listener.scheduler.stage.tick
+            state.partner, state.numbers["since"] = speaker, listener.stage.tick
     elif state and state.partner == speaker:
         state.numbers["heard_s"] = listener.now_s
     else:
@@ -162,7 +162,7 @@ def _is_at_leisure(ctx: ActorContext) -> bool:
 
 def _begin_state(ctx: ActionContext, to: str | None) -> None:
     ctx.action.partner = actor_id(to) if to else ""
-    ctx.action.numbers |= {"since": ctx.scheduler.stage.tick, "heard_s": ctx.now_s}
+    ctx.action.numbers |= {"since": ctx.stage.tick, "heard_s": ctx.now_s}
 
 
 def _begin_thinking(ctx: ActionContext) -> None:

@@ -44,7 +44,7 @@ def place_pieces(ctx: ActorContext, line: Line) -> float:
 
 
 def _place(ctx: ActorContext, line: Line, piece: LinePiece) -> bool:
-    stage, library = ctx.scheduler.stage, ctx.world.library
+    stage, library = ctx.stage, ctx.world.library
     words = [word for word in piece.words if word.text]
     if words or piece.audio:
         if not (speech := _speech_for(ctx, line, piece)):
@@ -70,7 +70,7 @@ def _place(ctx: ActorContext, line: Line, piece: LinePiece) -> bool:
 
 
 def _speech_for(ctx: ActorContext, line: Line, piece: LinePiece) -> SpeechAudio | None:
-    stage, world = ctx.scheduler.stage, ctx.world
+    stage, world = ctx.stage, ctx.world
     if stage.tick < line.order_tick:
         return None
     if line.order is None:
@@ -88,7 +88,7 @@ def _start_s(ctx: ActorContext, line: Line, piece: LinePiece, pause_s: float) ->
     lead_s = STREAM_LEAD_S if piece.streamed else SHORT_LEAD_S
     wanted_s = line.next_s
     if line.early and not line.is_placed:
-        wanted_s = line.due_tick / ctx.scheduler.stage.rate
+        wanted_s = line.due_tick / ctx.stage.rate
     elif not line.is_placed and (line.cue.queue or not line.cue.interrupt):
         lead_s = QUEUED_LEAD_S
     if wanted_s + pause_s >= ctx.now_s + LEAST_NOTICE_S:

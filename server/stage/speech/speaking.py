@@ -22,7 +22,7 @@ IN_A_LINE = direction.About(cause="a direction in a line")
 
 def speak(ctx: ActorContext) -> int:
     """Returns the tick at which to be called again."""
-    stage, state, wake_s = ctx.scheduler.stage, ctx.state, math.inf
+    stage, state, wake_s = ctx.stage, ctx.state, math.inf
     for line in [line for line in state.lines if line.has_voice or line.early]:
         try:
             wake_s = min(wake_s, _move_on(ctx, line))
@@ -42,13 +42,13 @@ def speak(ctx: ActorContext) -> int:
 def _move_on(ctx: ActorContext, line: Line) -> float:
     """Returns the time at which there is next something to do."""
     wake_s = place_pieces(ctx, line)
-    half_tick_s = 0.5 / ctx.scheduler.stage.rate
+    half_tick_s = 0.5 / ctx.stage.rate
     while line.marks and line.marks[0].at_s <= ctx.now_s + half_tick_s:
         if isinstance(line.marks[0], Start) and not line.has_voice:
             break
         _do(ctx, line, line.marks.pop(0))
     if not line.has_voice:  # by then its cue has come, or it is not wanted
-        wake_s = min(wake_s, (line.due_tick + 1) / ctx.scheduler.stage.rate)
+        wake_s = min(wake_s, (line.due_tick + 1) / ctx.stage.rate)
     if line.marks:
         return min(wake_s, line.marks[0].at_s - half_tick_s)
     if line.open or line.pieces or not line.has_voice:
@@ -61,7 +61,7 @@ def _move_on(ctx: ActorContext, line: Line) -> float:
 
 def report(ctx: ActorContext, line: Line, event: str, **details: Any) -> None:
     name = line.utterance if line.cue.id is None else line.cue.id
-    ctx.scheduler.stage.report(event, line.cue, id=name, utterance=line.utterance, **details)
+    ctx.stage.report(event, line.cue, id=name, utterance=line.utterance, **details)
 
 
 def leave_feeling(ctx: ActorContext, line: Line) -> None:
@@ -71,7 +71,7 @@ def leave_feeling(ctx: ActorContext, line: Line) -> None:
 
 
 def _redraw(ctx: ActorContext) -> None:
-    stage = ctx.scheduler.stage
+    stage = ctx.stage
     placed = [line for line in ctx.state.lines if line.is_placed]
     talk.play(ctx.body, [line.talk for line in placed], (stage.tick - 1) / stage.rate, stage.speed)
     ctx.state.redraw_tick = stage.tick + int(talk.REDRAW_S * stage.rate) if placed else NEVER

@@ -138,11 +138,11 @@ def begin_stroke(ctx: ActorContext, line: Line, stroke: Stroke) -> None:
         # To act out a word twice running would be a mime's habit.
         fresh = "" if name == line.last_gesture or dice.random() >= liking else name
         choices = filter(None, (fresh, _choose_beat(ctx, line, situation, len(free), habit)))
-        time_s = stroke.apex_s - ctx.now_s + 1 / ctx.scheduler.stage.rate
+        time_s = stroke.apex_s - ctx.now_s + 1 / ctx.stage.rate
         name = next((n for n in choices if _least_s(ctx, library.gesture[n], free) <= time_s), "")
     if name:
         _add_gesture(ctx, line, stroke, name, free)
-    if name and not stroke.asked and (director := ctx.scheduler.stage.director):
+    if name and not stroke.asked and (director := ctx.stage.director):
         director.note_gesture(ctx.who, name, situation)
 
 

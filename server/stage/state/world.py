@@ -99,11 +99,11 @@ class World:
     def change_body(self, actor_id: str, body: str) -> None:
         """It keeps its mind and its gains, and is left at the origin as by `add`."""
         state = self.actors[actor_id]
-        for prop in filter(None, list(state.holding)):
-            self.drop(prop, fall=True)
+        self._empty_hands(actor_id)
         gains = manner.gains(self[actor_id].body)
         self.revision += 1
-        state.body, state.entrance, state.seat = body, self.revision, ""
+        state.body, state.entrance = body, self.revision
+        state.seat = ""
         state.focus = Focus()
         state.conversing = False
         self.bodies[state.slot] = np.zeros((), Body.dtype)
@@ -127,8 +127,7 @@ class World:
             self.runner.step(self.records, slot, self._bare_stage, pose, SETTLING_DT)
 
     def remove(self, actor_id: str) -> None:
-        for prop in filter(None, list(self.actors[actor_id].holding)):
-            self.drop(prop, fall=True)
+        self._empty_hands(actor_id)
         slot = self.actors.pop(actor_id).slot
         self.revision += 1
         self._tell_likings_about(actor_id)
@@ -165,6 +164,10 @@ class World:
         hands.let_go(self[who].body, side)
         if fall:
             self.let_fall(prop)
+
+    def _empty_hands(self, actor_id: str) -> None:
+        for prop in filter(None, list(self.actors[actor_id].holding)):
+            self.drop(prop, fall=True)
 
     def let_fall(self, prop: str) -> None:
         x, _, z = above = self.set.position(prop)

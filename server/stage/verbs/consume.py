@@ -101,6 +101,6 @@ def _take_mouthfuls(ctx: ActionContext, meal: Meal, asked_s: float | None) -> bo
 
 
 def _play(ctx: ActionContext, name: str) -> float:
-    seconds = perform(ctx, cues.Gesture(ctx.who, name), ctx.dice(ctx.scheduler.stage.tick))
+    seconds = perform(ctx, cues.Gesture(ctx.who, name), ctx.dice(ctx.stage.tick))
     ctx.action.numbers["played_s"] = ctx.acted_s + seconds
     return seconds

@@ -60,7 +60,7 @@ def perform(ctx: ActionContext, cue: cues.Gesture, dice: random.Random) -> float
     timing = prop = None
     if timed := action.timed:
         # The first frame already shows one tick of it.
-        apex_s = max(timed.apex_s - ctx.now_s, 0.0) + 1 / ctx.scheduler.stage.rate
+        apex_s = max(timed.apex_s - ctx.now_s, 0.0) + 1 / ctx.stage.rate
         timing = SpeechTiming(
             apex_s, timed.poised_until_s - ctx.now_s, library.gesture[POISE], timed.line_size
         )

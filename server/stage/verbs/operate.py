@@ -72,7 +72,7 @@ def _touch_controls(ctx: ActionContext, sides: list[int]) -> None:
 
 def _play_on(ctx: ActionContext, sides: list[int]) -> None:
     """The body follows the game, and the eyes dart after it."""
-    dice = ctx.dice(ctx.scheduler.stage.tick)
+    dice = ctx.dice(ctx.stage.tick)
     for side in sides:
         hands.work_control(ctx.body, side)
     name = dice.choices(list(ENGLISH), list(ENGLISH.values()))[0]

@@ -28,11 +28,11 @@ def routine(ctx: ActionContext, cue: cues.Routine) -> bool:
         taken = int(numbers.get("taken", 0))
         if taken >= len(steps) * cue.times:  # a reload may have shortened it
             return not ctx.scheduler.has_step(ctx, None)
-        if taken and taken % len(steps) == 0 and numbers.get("round began") == ctx.scheduler.stage.tick:
+        if taken and taken % len(steps) == 0 and numbers.get("round began") == ctx.stage.tick:
             ctx.look_again_in(0.0)  # rounds that take no time must not all run in one tick
             return False
         if taken % len(steps) == 0:
-            numbers["round began"] = ctx.scheduler.stage.tick
+            numbers["round began"] = ctx.stage.tick
         step = pick(steps[taken % len(steps)], ctx.dice(taken))
         numbers["taken"] = taken + 1
         if cue.target is None and TARGET in step.values():
