@@ -11,7 +11,7 @@ import numpy as np
 from common.arrays import Ints
 from server.exports.plan import Plan
 from server.stage.frame import Places, Poses
-from server.takes.blending import Records, aligned
+from server.takes.blending import Records, aligned, turns_of
 from server.takes.reader import ActorTrack, ThingTrack
 
 STRETCH_S = 20
@@ -53,21 +53,16 @@ def sample(plan: Plan, tracks: Sequence[ActorTrack]) -> Iterator[Poses]:
 
 
 def poses_in(plan: Plan, track: ActorTrack, stretch: Stretch) -> Poses:
-    return _between_ticks(plan, track, stretch, partial(plan.take.poses, track), "rotations")
+    return _between_ticks(plan, track, stretch, partial(plan.take.poses, track))
 
 
 def places_in(plan: Plan, track: ThingTrack, stretch: Stretch) -> Places:
-    return _between_ticks(plan, track, stretch, partial(plan.take.places, track), "rotation")
+    return _between_ticks(plan, track, stretch, partial(plan.take.places, track))
 
 
 def _between_ticks(
-    plan: Plan,
-    track: ActorTrack | ThingTrack,
-    stretch: Stretch,
-    read: Callable[[int, int], Records],
-    turns: str,
+    plan: Plan, track: ActorTrack | ThingTrack, stretch: Stretch, read: Callable[[int, int], Records]
 ) -> Records:
-    """`turns` names the field that holds quaternions."""
     ticks = plan.ticks_at(np.array(stretch.frames)).clip(track.first_tick, track.end_tick - 1)
     before = np.floor(ticks + TICK_ROUNDING).astype(int)
     after = np.minimum(before + 1, track.end_tick - 1)
@@ -77,5 +72,5 @@ def _between_ticks(
     end = aligned(stored[after - before[0]], like=start)
     values, end_values = (records.view(np.float32).reshape(len(ticks), -1) for records in (start, end))
     values += share[:, None] * (end_values - values)
-    start[turns] /= np.linalg.norm(start[turns], axis=-1, keepdims=True)
+    turns_of(start)[:] /= np.linalg.norm(turns_of(start), axis=-1, keepdims=True)
     return start

@@ -1,9 +1,9 @@
 """What a picture of one actor should leave out, so that the actor can be seen."""
 
 import numpy as np
-from scipy.spatial.transform import Rotation
 
 from common.arrays import Floats
+from motion.rig.quaternions import inverse, rotate, unit
 from server.pictures.studio import Camera, PosedBody, SetPiece
 
 NEAR_M = 2.5
@@ -27,9 +27,8 @@ def body_hides(figure: PosedBody, face: Floats, camera: Camera) -> bool:
 
 def piece_hides(piece: SetPiece, face: Floats, camera: Camera) -> bool:
     """Whether it is in the foreground, too far off to be of use to the actor, or blocks the face."""
-    unturn = Rotation.from_quat(piece.rotation).inv()
-    start, end = unturn.apply(np.array([face, camera.position]) - piece.position)
-    towards_camera = (end - start) / np.linalg.norm(end - start)
+    start, end = rotate(inverse(piece.rotation.astype(float)), np.array([face, camera.position]) - piece.position)
+    towards_camera = unit(end - start)
     half_size = np.array(piece.thing.size) / 2
     middle = half_size * (0, 1, 0)
     if (middle - start) @ towards_camera - half_size @ np.abs(towards_camera) > FOREGROUND_M:

@@ -1,10 +1,11 @@
 """Where the camera stands for each view of one actor."""
 
 import numpy as np
-from scipy.spatial.transform import Rotation
 
 from common.arrays import Floats
-from motion.rig.skeleton import EYE, HEAD, HIPS, PARENTS
+from motion.rig.kinematics import posed
+from motion.rig.quaternions import UP, about, rotate, unit
+from motion.rig.skeleton import EYE, HEAD, HIPS
 from server.pictures.studio import Camera
 
 BEARINGS_DEG = {"front": 0, "side": -90, "quarter": -35, "back": 180, "face": 0}
@@ -16,32 +17,17 @@ FACE_CAMERA_FOLLOWS = 0.5  # of the head's turn and tilt, so that the face shows
 
 def frame_view(view: str, offsets: Floats, pose: np.void) -> Camera:
     """A camera on one actor, placed by the way that its hips face."""
-    turn, place = Rotation.from_quat(pose["rotations"][HIPS]), pose["hips"].astype(float)
-    ahead = _level(turn.apply([0.0, 0.0, 1.0]))
-    chain = _chain_to(EYE)
+    places, axes = posed(offsets, pose)
+    ahead = unit(axes[HIPS, 2] * (1, 0, 1))
     if view == "face":
-        for bone in chain[1 : chain.index(HEAD) + 1]:
-            place, turn = (
-                place + turn.apply(offsets[bone]),
-                turn * Rotation.from_quat(pose["rotations"][bone]),
-            )
-        target, height = place + turn.apply(offsets[EYE] * (0, 0.8, 0.5)), FRAMED_FACE_M
-        towards = ahead + FACE_CAMERA_FOLLOWS * (turn.apply([0.0, 0.0, 1.0]) - ahead)
+        height = FRAMED_FACE_M
+        target = places[HEAD] + (offsets[EYE] * (0, 0.8, 0.5)) @ axes[HEAD]
+        towards = ahead + FACE_CAMERA_FOLLOWS * (axes[HEAD, 2] - ahead)
     else:
-        height = FRAMED_EYE_HEIGHTS * offsets[chain, 1].sum()
-        target = np.array([place[0], min(0.47 * height, place[1] + ABOVE_HIPS_M), place[2]])
-        towards = Rotation.from_euler("y", BEARINGS_DEG[view], degrees=True).apply(ahead) + np.array(
-            [0, 0.08, 0]
-        )
+        height = FRAMED_EYE_HEIGHTS * offsets[[*range(HEAD + 1), EYE], 1].sum()
+        x, y, z = places[HIPS]
+        target = np.array([x, min(0.47 * height, y + ABOVE_HIPS_M), z])
+        towards = rotate(about(UP, np.radians(BEARINGS_DEG[view])), ahead) + 0.08 * UP
     distance = height / 2 / np.tan(np.radians(FIELD_OF_VIEW_DEG / 2))
-    position = target + towards / np.linalg.norm(towards) * distance
+    position = target + unit(towards) * distance
     return Camera(tuple(position), tuple(target), FIELD_OF_VIEW_DEG)
-
-
-def _chain_to(bone: int) -> list[int]:
-    return [*_chain_to(PARENTS[bone]), bone] if bone >= 0 else []
-
-
-def _level(direction: Floats) -> Floats:
-    flat: Floats = direction * (1, 0, 1)
-    return flat / np.linalg.norm(flat)

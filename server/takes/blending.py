@@ -1,31 +1,31 @@
 """Poses and places part of the way from some to others."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
+
+from motion.rig.quaternions import dot, slerp
 
 Records = NDArray[np.void]
 
 
 def aligned(records: Records, like: Records) -> Records:
     """A copy whose quaternions have the signs that put them nearest to those of `like`."""
-    turns, copy = _turns(records), records.copy()
-    copy[turns] *= np.copysign(1, np.sum(copy[turns] * like[turns], axis=-1, keepdims=True))
+    copy = records.copy()
+    turns_of(copy)[:] *= np.copysign(1, dot(turns_of(copy), turns_of(like)))[..., None]
     return copy
 
 
 def blended(start: Records, end: Records, share: float) -> Records:
     """Rotations turn evenly, along the arc that their signs give. Use `aligned` for the short one."""
-    turns, mixed = _turns(start), start.copy()
+    mixed = start.copy()
     for field in start.dtype.names or ():
         mixed[field] += share * (end[field] - start[field])
-    arc = np.arccos(np.sum(start[turns] * end[turns], axis=-1, keepdims=True).clip(-1, 1)) / np.pi
-    # Slerp's weights, by way of sinc so that no angle is too small.
-    between = sum(
-        part * np.sinc(part * arc) * side[turns] for part, side in ((1 - share, start), (share, end))
-    )
-    mixed[turns] = between / np.linalg.norm(between, axis=-1, keepdims=True)
+    turns_of(mixed)[:] = slerp(turns_of(start), turns_of(end), share)
     return mixed
 
 
-def _turns(records: Records) -> str:
-    return "rotations" if "rotations" in (records.dtype.names or ()) else "rotation"
+def turns_of(records: Records) -> NDArray[Any]:
+    """A view of the quaternions of poses or of places."""
+    return records["rotations" if "rotations" in (records.dtype.names or ()) else "rotation"]

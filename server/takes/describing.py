@@ -8,6 +8,7 @@ from affect.emotions import EMOTIONS, MOOD_AXES
 from common.errors import UserError
 from common.names import actor_id, display_name
 from common.suggest import suggest
+from motion.rig.quaternions import heading
 from motion.rig.skeleton import HIPS
 from server.stage.frame import Frame
 from server.takes.lines import spoken_lines
@@ -69,13 +70,12 @@ def describe_actor(frame: Frame, name: str) -> dict[str, Any]:
         advice = suggest(who, ids) if ids else "Seek to a time when there is."
         raise UserError(f'There is no actor "{who}" on stage at {frame.time:g} s. {advice}')
     member, pose = frame.cast.members[ids.index(who)], frame.poses[ids.index(who)]
-    x, y, z, w = pose["rotations"][HIPS].tolist()
     return {
         "id": who,
         "name": member.name,
         "body": member.avatar.name,
         "position": (pose["hips"] * (1, 0, 1)).tolist(),
-        "facing": math.degrees(math.atan2(2 * (x * z + w * y), 1 - 2 * (x * x + y * y))),
+        "facing": math.degrees(heading(pose["rotations"][HIPS])),
         "mood": dict(zip(MOOD_AXES, pose["mood"].tolist(), strict=True)),
         "emotions": {
             name: felt for name, felt in zip(EMOTIONS, pose["emotions"].tolist(), strict=True) if felt

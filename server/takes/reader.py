@@ -10,9 +10,10 @@ from typing import Any, Literal, NamedTuple, Self
 import msgspec
 import numpy as np
 
-from common.arrays import Floats
+from common.arrays import Floats, Ints
 from server.stage.frame import PLACE, POSE, Clip, Places, Poses, Thing
 from server.takes import rows
+from server.takes.blending import Records
 from server.takes.clips import StoredClip, decode_speech, decode_words
 from server.takes.format import TakeError, decode_block
 from server.takes.opening import Facts, connect, explained, read_facts
@@ -148,25 +149,20 @@ class TakeReader:
     def poses(self, track: ActorTrack, start_tick: int, end_tick: int) -> Poses:
         """The poses from `start_tick` up to `end_tick`, both of which lie within the track."""
         with self._reading():
-            blocks = self._blocks(track.number, start_tick, end_tick)
-            poses = np.concatenate([decode_block(data, ticks, POSE) for _, ticks, data in blocks], dtype=POSE)
-            poses = poses[start_tick - blocks[0][0] : end_tick - blocks[0][0]]
+            stored, ticks = self._stored(track.number, start_tick, end_tick, POSE)
+            poses = stored[start_tick - ticks[0] : end_tick - ticks[0]]
             if len(poses) != end_tick - start_tick:
                 raise ValueError("frames are missing")
-            rows.check_frames(poses, "rotations")
+            rows.check_frames(poses)
             return poses
 
     def places(self, track: ThingTrack, start_tick: int, end_tick: int) -> Places:
         """The places from `start_tick` up to `end_tick`, both of which lie within the track."""
         with self._reading():
-            blocks = self._blocks(track.number, start_tick, end_tick)
-            stored = np.concatenate(
-                [decode_block(data, ticks, PLACE) for _, ticks, data in blocks], dtype=PLACE
-            )
-            rows.check_frames(stored, "rotation")
-            stored_ticks = np.concatenate([np.arange(first, first + ticks) for first, ticks, _ in blocks])
+            stored, ticks = self._stored(track.number, start_tick, end_tick, PLACE)
+            rows.check_frames(stored)
             # Between blocks a thing stays where it was.
-            return stored[np.searchsorted(stored_ticks, np.arange(start_tick, end_tick), side="right") - 1]
+            return stored[np.searchsorted(ticks, np.arange(start_tick, end_tick), side="right") - 1]
 
     def _objects(
         self, kind: Literal["event", "cue"], start_tick: int, end_tick: int
@@ -186,9 +182,11 @@ class TakeReader:
                 yield from ((tick, text) for tick, _, text in found)
                 after = found[-1][:2]
 
-    def _blocks(self, track: int, start_tick: int, end_tick: int) -> list[tuple[int, int, bytes]]:
-        """The first tick, length and data of each, from the last one that starts by `start_tick`."""
-        blocks: list[tuple[int, int, bytes]] = self._select(
+    def _stored(
+        self, track: int, start_tick: int, end_tick: int, record: np.dtype[np.void]
+    ) -> tuple[Records, Ints]:
+        """The records and their ticks, from the last block that starts by `start_tick`."""
+        blocks = self._select(
             rows.BlockRow,
             "SELECT first_tick, ticks, data FROM blocks WHERE track = :track AND first_tick < :end"
             " AND first_tick >= (SELECT MAX(first_tick) FROM blocks"
@@ -197,7 +195,10 @@ class TakeReader:
         )
         if any(first + ticks > after for (first, ticks, _), (after, _, _) in pairwise(blocks)):
             raise ValueError("its blocks of frames overlap")
-        return blocks
+        records = np.concatenate(
+            [decode_block(data, ticks, record) for _, ticks, data in blocks], dtype=record
+        )
+        return records, np.concatenate([np.arange(first, first + ticks) for first, ticks, _ in blocks])
 
     def _of_avatar(self, track: ActorTrack, column: str) -> Any:
         if row := self._db.execute(

@@ -8,12 +8,13 @@ from typing import Annotated, Any, Literal, TypeVar
 import msgspec
 import numpy as np
 from msgspec import Meta, Struct
-from numpy.typing import NDArray
 
+from motion.rig.quaternions import dot
 from motion.rig.skeleton import BONE_COUNT
 from server import cues
 from server.base.value_count import TOO_MANY_VALUES, is_vast_json
 from server.cues.fields import fields_of
+from server.takes.blending import Records, turns_of
 
 MAX_RATE = MAX_BLOCK_TICKS = 1000
 LONGEST_CLIP_S = 3600
@@ -100,8 +101,7 @@ def known_shape(kind: str, shape: str) -> str:
     return shape
 
 
-def check_frames(records: NDArray[np.void], rotations: str) -> None:
-    """Poses or places, whose field of quaternions is named."""
-    units, turns = records.view(np.float32).reshape(len(records), -1)[:, 3:], records[rotations]
-    if abs(units).max() > 1.0001 or abs(np.einsum("...i,...i", turns, turns) - 1).max() > NEAR_UNIT:
+def check_frames(records: Records) -> None:
+    units, turns = records.view(np.float32).reshape(len(records), -1)[:, 3:], turns_of(records)
+    if abs(units).max() > 1.0001 or abs(dot(turns, turns) - 1).max() > NEAR_UNIT:
         raise ValueError("a frame has values out of range")

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from common.arrays import Floats
-from server.exports.animation.quaternions import about, dot, product, rotate
+from motion.rig.quaternions import about, dot, product, rotate
 
 # Nearer to lock than this, in radians, the outer angle is mostly rounding noise. Holding it costs no more.
 LOCK = 4e-4

@@ -7,11 +7,12 @@ from typing import IO
 import numpy as np
 
 from common.arrays import Floats
+from motion.rig.quaternions import slerp
 from server.exports.animation.curves import STEP_FRAMES, Curve
 from server.exports.animation.eulers import Eulers
 from server.exports.animation.face import face_weights
 from server.exports.animation.motion import Motion, motions
-from server.exports.animation.reduction import Keys, Spans, reduce_motion, slerp, thin
+from server.exports.animation.reduction import Keys, Spans, reduce_motion, thin
 from server.exports.animation.skeleton import Skeleton
 from server.exports.plan import ExportedActor, Plan
 
@@ -60,7 +61,9 @@ class Keying:
 
     def _body_keys(self, motion: Motion, turns: Floats) -> tuple[Keys, Keys] | tuple[None, None]:
         def reading(spans: Spans) -> Floats:
-            return self._eulers.turns(spans.blend(turns)) if self._eulers else slerp(spans, turns)
+            if self._eulers:
+                return self._eulers.turns(spans.blend(turns))
+            return slerp(*spans.ends(turns), spans.share)
 
         if not self.plan.options.reduce_mm:
             return None, None

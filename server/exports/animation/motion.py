@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from common.arrays import Floats
-from server.exports.animation.quaternions import IDENTITY, inverse, product, rotate, without_flips
+from motion.rig.quaternions import IDENTITY, inverse, product, rotate, without_flips
 from server.exports.animation.root import root_path
 from server.exports.options import RootMotion
 from server.exports.plan import ExportedActor, Plan

@@ -13,8 +13,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from common.arrays import Floats, Ints
+from motion.rig.kinematics import forward_kinematics
+from motion.rig.quaternions import dot, unit
 from server.exports.animation.motion import Motion
-from server.exports.animation.quaternions import dot, unit
 from server.exports.animation.skeleton import Skeleton
 
 FIRST_SHARE = 0.35  # of the tolerance, that each curve is allowed alone
@@ -41,13 +42,6 @@ class Spans(NamedTuple):
 
 
 Reading = Callable[[Spans], Floats]  # the rotations that a reader makes of the kept keys
-
-
-def slerp(spans: Spans, turns: Floats) -> Floats:
-    start, end = spans.ends(turns)
-    arc = np.arccos(dot(start, end).clip(-1, 1)) / np.pi
-    near, far = ((share * np.sinc(share * arc))[..., None] for share in (1 - spans.share, spans.share))
-    return unit(near * start + far * end)
 
 
 def thin(values: Floats, tolerances: Floats | float) -> Keys:
@@ -81,13 +75,14 @@ def reduce_motion(
     levers_m = 2 * _reaches_m(skeleton)  # a quaternion changes by half the angle
     shift_keys = thin(motion.shifts, FIRST_SHARE * tolerance_m)
     turn_keys = thin(motion.turns, FIRST_SHARE * tolerance_m / levers_m)
-    truth = skeleton.joints(motion.shifts, motion.turns)
+    truth = forward_kinematics(skeleton.offsets, motion.shifts, motion.turns, skeleton.parents)[0]
     while True:
         kept = shift_keys.sum() + turn_keys.sum()
         shifts, spans = _spans(shift_keys).blend(motion.shifts), _spans(turn_keys)
         for read in (reading(spans), unit(spans.blend(motion.turns))):
             turns = read * np.copysign(1, dot(read, motion.turns))[..., None]
-            strays_m = _length(skeleton.joints(shifts, turns) - truth).max(axis=1)
+            places, _ = forward_kinematics(skeleton.offsets, shifts, turns, skeleton.parents)
+            strays_m = _length(places - truth).max(axis=1)
             peaks = (strays_m > tolerance_m) & (strays_m >= np.roll(strays_m, 1))
             peaks = (peaks & (strays_m >= np.roll(strays_m, -1)))[:, None]
             # At least one curve must be this far out for their sum to be too far.

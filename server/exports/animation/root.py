@@ -9,8 +9,9 @@ import numpy as np
 from scipy.ndimage import gaussian_filter1d
 
 from common.arrays import Floats
-from motion.rig.skeleton import BONE_INDEX, HIPS, SIDE_NAMES
-from server.exports.animation.quaternions import about, product, rotate
+from motion.rig.kinematics import forward_kinematics
+from motion.rig.quaternions import UP, about, rotate
+from motion.rig.skeleton import FOOT, HIPS, LOWER_LEG, UPPER_LEG, on_side
 from server.exports.plan import Plan
 from server.exports.sampling import TICK_ROUNDING, Stretch
 from server.stage.frame import Poses
@@ -18,7 +19,8 @@ from server.takes.reader import ActorTrack
 
 SMOOTHING_S = 0.25  # a Gaussian's SD: enough to iron single steps out of a walk
 REACH_SD = 4
-LEFT, UP = np.eye(3)[:2]
+LEGS = [HIPS, *(on_side(bone, side) for side in range(2) for bone in (UPPER_LEG, LOWER_LEG, FOOT))]
+LEG_PARENTS, FEET = (-1, 0, 1, 2, 0, 4, 5), [3, 6]  # within those
 
 
 def root_path(plan: Plan, track: ActorTrack, stretch: Stretch) -> tuple[Floats, Floats]:
@@ -37,15 +39,11 @@ def root_path(plan: Plan, track: ActorTrack, stretch: Stretch) -> tuple[Floats, 
 
 def _stance(poses: Poses, offsets: Floats) -> Floats:
     """Rows of x, z and heading. Both are such that the T-pose stands at the origin, facing +Z."""
-    turns = poses["rotations"].astype(float)
-    middle, left, rest = np.zeros((len(poses), 3)), np.zeros((len(poses), 3)), np.zeros(3)
-    for side in SIDE_NAMES:
-        place, facing, ankle = poses["hips"].astype(float), turns[:, HIPS], offsets[HIPS]
-        for bone in (BONE_INDEX[side + part] for part in ("UpperLeg", "LowerLeg", "Foot")):
-            place, ankle = place + rotate(facing, offsets[bone]), ankle + offsets[bone]
-            facing = product(facing, turns[:, bone])
-        middle, rest = middle + place / 2, rest + ankle / 2
-        left += rotate(facing, LEFT)  # unlike the way it points, this holds as a foot rolls
+    places, axes = forward_kinematics(
+        offsets[LEGS], poses["hips"][:, None], poses["rotations"][:, LEGS], LEG_PARENTS
+    )
+    middle, rest = places[:, FEET].mean(axis=1), offsets[HIPS] + offsets[LEGS[1:]].sum(axis=0) / 2
+    left = axes[:, FEET, 0].sum(axis=1)  # unlike the way it points, this holds as a foot rolls
     heading = np.unwrap(np.arctan2(-left[:, 2], left[:, 0]))
     middle -= rotate(about(UP, heading), rest)
     return np.stack([middle[:, 0], middle[:, 2], heading])

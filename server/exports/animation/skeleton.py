@@ -5,8 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from common.arrays import Floats
+from motion.rig.kinematics import forward_kinematics
+from motion.rig.quaternions import IDENTITY
 from motion.rig.skeleton import BONES, PARENTS
-from server.exports.animation.quaternions import product, rotate
 from server.exports.options import Bones, RootMotion
 from server.exports.plan import ExportedActor, Plan
 
@@ -53,7 +54,7 @@ class Skeleton(NamedTuple):
 
     bones: tuple[str, ...]  # by VRM's names, after `root` if there is one
     names: tuple[str, ...]  # as the user wants them
-    parents: list[int]
+    parents: tuple[int, ...]
     offsets: Floats  # from the parent, in metres
 
     @property
@@ -68,28 +69,17 @@ class Skeleton(NamedTuple):
     @property
     def rest(self) -> Floats:
         """Where each joint is in the T-pose."""
-        places = self.offsets.copy()
-        for bone, parent in enumerate(self.parents[1:], 1):
-            places[bone] += places[parent]
-        return places
+        unturned = np.tile(IDENTITY, (len(self.bones), 1))
+        return forward_kinematics(self.offsets, self.offsets[:1], unturned, self.parents)[0]
 
     def children(self, bone: int) -> list[int]:
         return [child for child, parent in enumerate(self.parents) if parent == bone]
 
-    def joints(self, shifts: Floats, turns: Floats) -> Floats:
-        """Forward kinematics: (frames, bones, 3), from a `Motion`'s arrays."""
-        places, facings = [shifts[:, 0]], [turns[:, 0]]
-        for bone, parent in enumerate(self.parents[1:], 1):
-            offset = shifts[:, bone] if bone < shifts.shape[1] else self.offsets[bone]
-            places.append(places[parent] + rotate(facings[parent], offset))
-            facings.append(product(facings[parent], turns[:, bone]))
-        return np.stack(places, axis=1)
-
 
 def make_skeleton(plan: Plan, role: ExportedActor) -> Skeleton:
-    bones, parents, offsets = BONES, PARENTS.tolist(), plan.take.offsets(role.tracks[0])
+    bones, parents, offsets = BONES, tuple(PARENTS.tolist()), plan.take.offsets(role.tracks[0])
     if plan.options.root_motion != RootMotion.HIPS:
-        bones, parents = ("root", *bones), [-1, *(parent + 1 for parent in parents)]
+        bones, parents = ("root", *bones), (-1, *(parent + 1 for parent in parents))
         offsets = np.vstack([np.zeros(3), offsets])
     return Skeleton(bones, tuple(bone_name(bone, plan.options.bones) for bone in bones), parents, offsets)
 

@@ -13,11 +13,11 @@ import numpy as np
 from common.arrays import Floats, Ints
 from motion.rig.arkit import FACE_CHANNELS
 from motion.rig.glb import Glb, Json
+from motion.rig.quaternions import unit
 from motion.rig.skeleton import BONE_INDEX
 from server.avatars.binding import TRIANGLES, bind, carriers, transformed
 from server.avatars.checking import CheckedGlb, explaining_damage
 from server.avatars.errors import AvatarError
-from server.exports.animation.quaternions import unit
 from server.exports.bodies.mesh import BlendShape, Mesh, Skin, Submesh, smooth_normals
 from server.exports.errors import ExportError
 from server.exports.plan import ExportedActor, Plan

@@ -6,7 +6,7 @@ import numpy as np
 
 from common.arrays import Floats, Ints
 from motion.rig.glb import Json
-from server.exports.animation.quaternions import unit
+from motion.rig.quaternions import unit
 
 
 class BlendShape(NamedTuple):

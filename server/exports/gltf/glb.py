@@ -5,9 +5,9 @@ from typing import IO
 
 import numpy as np
 
+from motion.rig.quaternions import IDENTITY, without_flips
 from server.exports.animation.curves import STEP_LEAD_FRAMES, Curve, spool
 from server.exports.animation.keying import Keying
-from server.exports.animation.quaternions import IDENTITY, without_flips
 from server.exports.animation.reduction import thin
 from server.exports.animation.skeleton import make_skeleton
 from server.exports.bodies.body import SkinnedBody, body_of

@@ -4,12 +4,12 @@ from dataclasses import replace
 from typing import IO
 
 from motion.rig.arkit import FACE_CHANNELS
+from motion.rig.quaternions import unit
 from motion.rig.skeleton import BONE_INDEX
 from server.exports.animation.curves import Curve, spool
 from server.exports.animation.face import PRESETS
 from server.exports.animation.keying import Keying
 from server.exports.animation.motion import motions
-from server.exports.animation.quaternions import unit
 from server.exports.animation.reduction import thin
 from server.exports.animation.skeleton import make_skeleton
 from server.exports.gltf.actors import add_bones

@@ -1,15 +1,14 @@
 """The whole stage as plain OSC, for TouchDesigner, Max and the like. docs/outputs.md lists the addresses."""
 
 from collections.abc import Iterator
-from functools import cache
 
 import numpy as np
-from scipy.spatial.transform import Rotation
 
 from affect.emotions import EMOTIONS
-from common.arrays import Floats, Ints
+from common.arrays import Floats
 from motion.rig.arkit import FACE_CHANNELS
-from motion.rig.skeleton import BONES, HIPS, PARENTS
+from motion.rig.kinematics import posed
+from motion.rig.skeleton import BONES
 from server.live.outputs.targets import OscTarget
 from server.live.outputs.template import Blank, Template, blank, strings
 from server.live.outputs.udp import Stream
@@ -69,28 +68,8 @@ class OscStream(Stream):
         """A row for each actor, in the order of its messages."""
         if not len(poses):
             return np.zeros(0)
-        columns = [poses["hips"], poses["rotations"]] * ("body" in self._parts)
-        columns += [_joints(poses, self._offsets)] if "joints" in self._parts else []
-        columns += [poses["face"]] * ("face" in self._parts)
-        columns += [poses["mood"], poses["emotions"]] * ("mood" in self._parts)
+        columns = [poses["hips"], poses["rotations"]] if "body" in self._parts else []
+        columns += [posed(self._offsets, poses)[0]] if "joints" in self._parts else []
+        columns += [poses["face"]] if "face" in self._parts else []
+        columns += [poses["mood"], poses["emotions"]] if "mood" in self._parts else []
         return np.hstack([column.reshape(len(poses), -1) for column in columns]) if columns else np.zeros(0)
-
-
-def _joints(poses: Poses, offsets: Floats) -> Floats:
-    """Each bone's place on the stage. For a small cast, the exports' `Skeleton.joints` is far slower."""
-    turns = Rotation.from_quat(poses["rotations"].reshape(-1, 4)).as_matrix().reshape(len(poses), -1, 3, 3)
-    places = offsets.copy()
-    places[:, HIPS] = poses["hips"]
-    for bones in _generations():
-        parents = PARENTS[bones]
-        places[:, bones] = places[:, parents] + (turns[:, parents] @ offsets[:, bones, :, None])[..., 0]
-        turns[:, bones] = turns[:, parents] @ turns[:, bones]
-    return places
-
-
-@cache
-def _generations() -> list[Ints]:
-    found = [np.array([HIPS])]
-    while len(children := np.flatnonzero(np.isin(PARENTS, found[-1]))):
-        found.append(children)
-    return found[1:]

@@ -9,15 +9,16 @@ import numpy as np
 
 from common.arrays import Floats
 from motion.api import placement, seats, walking
-from motion.core.rotations import quat, rotate, yawed
+from motion.core.rotations import rotate, yawed
 from motion.core.scalars import DEGREE, wrap
-from motion.core.vectors import FORWARD, Vec3, length
+from motion.core.vectors import Vec3, length
+from motion.rig.kinematics import posed
+from motion.rig.quaternions import heading
 from motion.rig.skeleton import FOOT, HAND, HIPS, on_side
 from server import cues
 from server.avatars.registry import BODIES, readmit
 from server.screenplay.directing import entrances
 from server.screenplay.directing.context import SCRIPT, DirectorContext
-from server.screenplay.retaking.locking import joint_at
 from server.stage.frame import CastMember, Frame
 from server.stage.instant.enter import hold_at_once, sit_at_once
 from server.stage.rebuilding import placing_at
@@ -58,7 +59,7 @@ def _match_cast(ctx: DirectorContext, old: Frame) -> None:
         who, avatar, (x, _, z) = member.id, member.avatar, pose["hips"].tolist()
         if who not in world.actors:
             if ctx.character(who):
-                entrances.bring_on(ctx, who, [x, z], (), math.degrees(_heading(pose["rotations"][HIPS])))
+                entrances.bring_on(ctx, who, [x, z], (), math.degrees(heading(pose["rotations"][HIPS])))
             else:
                 ctx.give(cues.Enter(actor=who, name=member.name, position=[x, z]))
         if who in world.actors and identity(member) not in map(identity, world.cast.members):
@@ -70,11 +71,11 @@ def _match_things(ctx: DirectorContext, played: Frame, old: Frame) -> None:
     world = ctx.world
     replayed = {thing.id: place for thing, place in zip(played.cast.things, played.places, strict=True)}
     for thing, place in zip(old.cast.things, old.places, strict=True):
-        position, yaw, now = place["position"].tolist(), _heading(place["rotation"]), replayed.get(thing.id)
+        position, yaw, now = place["position"].tolist(), heading(place["rotation"]), replayed.get(thing.id)
         if (
             now is not None
             and math.dist(now["position"], position) < THING_OUT[0]
-            and abs(wrap(_heading(now["rotation"]) - yaw)) < THING_OUT[1]
+            and abs(wrap(heading(now["rotation"]) - yaw)) < THING_OUT[1]
         ):
             continue
         if any(action.prop == thing.id for state in world.actors.values() for action in state.actions):
@@ -91,8 +92,8 @@ def _holder(old: Frame, position: list[float], likeliest: str) -> tuple[str, int
     hands = [
         (member.id != likeliest, gap_m, member.id, side)
         for member, pose in zip(old.cast.members, old.poses, strict=True)
-        for side in range(2)
-        if (gap_m := math.dist(joint_at(member, pose, on_side(HAND, side)), position)) < IN_HAND_M
+        for side, wrist in enumerate(_on_both_sides(member, pose, HAND))
+        if (gap_m := math.dist(wrist, position)) < IN_HAND_M
     ]
     return min(hands)[2:] if hands else None
 
@@ -128,7 +129,7 @@ def _match_place(ctx: DirectorContext, member: CastMember, pose: np.void) -> Non
     """By the feet, since the hips sway."""
     body = ctx.world[member.id].body
     here, there = placement.between_feet(body), _between_feet(member, pose)
-    turn = wrap(_heading(pose["rotations"][HIPS]) - _heading(np.array(placement.joint_rotation(body, HIPS))))
+    turn = wrap(heading(pose["rotations"][HIPS]) - heading(np.array(placement.joint_rotation(body, HIPS))))
     most_m, most_turn = WALKING_OUT if walking.progress(body).walking else STANDING_OUT
     if math.dist(there, here) > most_m or abs(turn) > most_turn:
         from_feet = rotate(yawed(turn), placement.position(body) - here)
@@ -163,10 +164,9 @@ def _way_ahead(who: str, tick: int, take_frames: TakeFrames) -> list[Vec3]:
 
 
 def _between_feet(member: CastMember, pose: np.void) -> Vec3:
-    left, right = (joint_at(member, pose, on_side(FOOT, side)) for side in range(2))
-    return Vec3(float(left.x + right.x) / 2, 0.0, float(left.z + right.z) / 2)
+    x, _, z = _on_both_sides(member, pose, FOOT).mean(axis=0).tolist()
+    return Vec3(x, 0.0, z)
 
 
-def _heading(rotation: Floats) -> float:
-    ahead = rotate(quat(rotation), FORWARD)
-    return math.atan2(ahead.x, ahead.z)
+def _on_both_sides(member: CastMember, pose: np.void, left_bone: int) -> Floats:
+    return posed(member.avatar.rig.offset, pose)[0][[left_bone, on_side(left_bone, 1)]]

@@ -6,9 +6,9 @@ from collections.abc import Collection
 import numpy as np
 
 from motion.api import eyes
-from motion.core.rotations import quat, rotate
 from motion.core.vectors import Vec3, vec
-from motion.rig.skeleton import EYE, HIPS, PARENTS
+from motion.rig.kinematics import posed
+from motion.rig.skeleton import EYE, HEAD
 from server import cues
 from server.screenplay.directing.context import DirectorContext
 from server.stage.frame import PLACE, POSE, Cast, CastMember, Frame
@@ -61,15 +61,7 @@ class Locks:
             ctx.give(cues.Walk(who, [x, z]))
 
 
-def joint_at(member: CastMember, pose: np.void, bone: int, offset: Vec3 | None = None) -> Vec3:
-    """Where a bone begins, in stage space. `offset` stands in for its own, from its parent."""
-    offsets = member.avatar.rig.offset
-    point, bone = offset or vec(offsets[bone]), int(PARENTS[bone])
-    while bone != HIPS:
-        point, bone = vec(offsets[bone]) + rotate(quat(pose["rotations"][bone]), point), int(PARENTS[bone])
-    return vec(pose["hips"]) + rotate(quat(pose["rotations"][HIPS]), point)
-
-
 def _eyes(member: CastMember, pose: np.void) -> Vec3:
     """The point between them."""
-    return joint_at(member, pose, EYE, vec(member.avatar.rig.offset[EYE])._replace(x=0.0))
+    places, axes = posed(offsets := member.avatar.rig.offset, pose)
+    return vec(places[HEAD] + (offsets[EYE] * (0, 1, 1)) @ axes[HEAD])

@@ -7,11 +7,11 @@ import pytest
 from scipy.spatial.transform import Rotation, Slerp
 
 from benchmarks.kinematics import world_pose
+from motion.rig.quaternions import IDENTITY, without_flips
 from motion.rig.skeleton import BONES, PARENTS
 from server.avatars.registry import built_in_avatar
 from server.exports.animation.eulers import Eulers
 from server.exports.animation.motion import Motion
-from server.exports.animation.quaternions import IDENTITY, without_flips
 from server.exports.animation.reduction import reduce_motion, slerp, thin
 from server.exports.animation.skeleton import Skeleton
 from server.stage.frame import POSE, UNIT_STEPS

@@ -1,10 +1,13 @@
-"""Arrays of unit quaternions, (x, y, z, w) on the last axis. SciPy's take only flat lists."""
+"""Arrays of unit quaternions, (x, y, z, w) on the last axis. SciPy's take three times as long."""
+
+import math
 
 import numpy as np
 
 from common.arrays import Floats
 
 IDENTITY = np.array([0.0, 0.0, 0.0, 1.0])
+UP = np.array([0.0, 1.0, 0.0])
 
 
 def product(outer: Floats, inner: Floats) -> Floats:
@@ -44,6 +47,19 @@ def dot(a: Floats, b: Floats) -> Floats:
 def unit(vectors: Floats) -> Floats:
     lengths: Floats = np.sqrt(dot(vectors, vectors)).clip(1e-20)
     return vectors / lengths[..., None]
+
+
+def slerp(start: Floats, end: Floats, share: Floats | float) -> Floats:
+    """Along the arc that their signs give. The weights go by way of sinc, so that no angle is too small."""
+    arc = np.arccos(dot(start, end).clip(-1, 1)) / np.pi
+    near, far = ((part * np.sinc(part * arc))[..., None] for part in (1 - share, share))
+    return unit(near * start + far * end)
+
+
+def heading(turn: Floats) -> float:
+    """In radians, of where it points +Z. 0 is ahead, and it grows to the left."""
+    x, y, z, w = turn.tolist()
+    return math.atan2(2 * (x * z + w * y), 1 - 2 * (x * x + y * y))
 
 
 def without_flips(turns: Floats, previous: Floats) -> Floats:
