@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from typing import Sequence
 
+from .bone_table import MIDDLE_STEMS, SIDED_STEMS
 from .errors import Trouble
 
 SIDES = ("left", "right")
@@ -15,25 +16,6 @@ FINGERS = {
 FINGERS["Thumb"] = ["ThumbMetacarpal", "ThumbProximal", "ThumbDistal"]
 LEG, ARM = ["UpperLeg", "LowerLeg", "Foot"], ["UpperArm", "LowerArm", "Hand"]
 
-# Each is matched against the end of a name, less its side, so any prefix will do. The first free one wins.
-_MIDDLE = {"head": "head", "jaw": "jaw jawroot"}
-_SIDED = {
-    "UpperLeg": "upperleg upleg thigh",
-    "LowerLeg": "lowerleg calf shin knee leg",
-    "Foot": "foot ankle",
-    "Toes": "toebase toes toe ball",
-    "LowerArm": "lowerarm forearm elbow",
-    "UpperArm": "upperarm arm",
-    "Hand": "hand wrist",
-    "Eye": "eye",
-    # VRM 0.x calls the thumb's bones proximal, intermediate and distal.
-    "ThumbDistal": "thumb3 thumbdistal",
-    "ThumbProximal": "thumb2 thumbintermediate thumbproximal",
-    "ThumbMetacarpal": "thumb1 thumbmetacarpal thumbproximal",
-}
-for _finger, _other in (("Index", "index"), ("Middle", "mid"), ("Ring", "ring"), ("Little", "pinky")):
-    for _number, _bone in enumerate(FINGERS[_finger], 1):
-        _SIDED[_bone] = f"{_bone.lower()} {_finger.lower()}{_number} {_other}{_number}"
 _HELPERS = {"ik", "pole", "target", "mch", "org", "twist", "roll", "in"}  # as in ik_foot_l or LeftInHandRing
 _SUFFIXES = {"jnt", "joint", "bone", "bind"}
 
@@ -53,9 +35,10 @@ def find_bones(names: Sequence[str], parents: Sequence[int]) -> dict[str, int]:
     """The joint of each bone that the rig has."""
     endings = _endings(names)
     found: dict[str, int] = {}
-    for side, table in (("", _MIDDLE), *((side, _SIDED) for side in SIDES)):
+    # A stem is matched against the end of a name, so any prefix will do. The first free joint wins.
+    for side, table in (("", MIDDLE_STEMS), *((side, SIDED_STEMS) for side in SIDES)):
         for bone, stems in table.items():
-            named = [joint for stem in stems.split() for joint in endings.get((side, stem), ())]
+            named = [joint for stem in stems for joint in endings.get((side, stem), ())]
             free = [joint for joint in named if joint not in found.values()]
             if free:
                 found[side + bone] = free[0]

@@ -1,37 +1,26 @@
 """Find which node of a file is which humanoid bone."""
 
 import re
-from functools import cache
-from pathlib import Path
 
-from msgspec import Struct
-
-from common.tables import read_table
 from motion.rig.glb import Glb
 from motion.rig.skeleton import BONE_INDEX, BONES, PARENTS, SIDE_NAMES
+from server.avatars.bone_names import BONE_TABLE, NAMES_OF, VRM0_BONES
 from server.avatars.errors import AvatarError
 
 _LIMBS = ("UpperLeg", "LowerLeg", "Foot", "UpperArm", "LowerArm", "Hand")
 REQUIRED = ("hips", "spine", "head", *(side + limb for side in SIDE_NAMES for limb in _LIMBS))
 _SIDES = {"l": "left", "left": "left", "r": "right", "right": "right"}
-_VRM0_THUMBS = {"ThumbProximal": "ThumbMetacarpal", "ThumbIntermediate": "ThumbProximal"}
+_FROM_VRM0 = {older: bone for bone, older in VRM0_BONES.items()}
 
 Humanoid = dict[str, int]  # the node of each bone that the file has, by its VRM 1.0 name
-
-
-class _BoneNames(Struct, forbid_unknown_fields=True):
-    noise: list[str]
-    middle: dict[str, list[str]]
-    sided: dict[str, list[str]]
 
 
 def find_humanoid(glb: Glb) -> Humanoid:
     if glb.vrm:
         found = {name: bone["node"] for name, bone in glb.vrm["humanoid"]["humanBones"].items()}
     elif glb.vrm0:
-        found = {
-            _from_vrm0(bone["bone"]): bone.get("node", -1) for bone in glb.vrm0["humanoid"]["humanBones"]
-        }
+        listed = glb.vrm0["humanoid"]["humanBones"]
+        found = {_FROM_VRM0.get(bone["bone"], bone["bone"]): bone.get("node", -1) for bone in listed}
     else:
         found = _by_name(glb)
     found = {name: found[name] for name in BONES if found.get(name) in glb.parents}
@@ -56,15 +45,6 @@ def present_parent(name: str, humanoid: Humanoid) -> str:
     return name
 
 
-def _from_vrm0(name: str) -> str:
-    return re.sub("|".join(_VRM0_THUMBS), lambda thumb: _VRM0_THUMBS[thumb[0]], name)
-
-
-@cache
-def _names() -> _BoneNames:
-    return read_table(Path(__file__).with_name("bones.toml"), _BoneNames)
-
-
 def _by_name(glb: Glb) -> Humanoid:
     joints = {joint for skin in glb.json.get("skins", ()) for joint in skin["joints"]}
     nodes: dict[tuple[str, str], int] = {}
@@ -73,13 +53,11 @@ def _by_name(glb: Glb) -> Humanoid:
         for node, _ in sorted(glb.order, key=lambda pair: pair[0] not in joints):
             name = str(glb.nodes[node].get("name", ""))
             nodes.setdefault(_side_and_stem(re.sub(r"_\d+$", "", name) if numbered else name), node)
-    wanted = [("", bone, stems) for bone, stems in _names().middle.items()]
-    wanted += [(side, bone, stems) for side in SIDE_NAMES for bone, stems in _names().sided.items()]
     found: Humanoid = {}
-    for side, bone, stems in wanted:
-        named = (nodes[side, stem] for stem in stems if (side, stem) in nodes)
+    for bone, (side, names) in NAMES_OF.items():
+        named = (nodes[side, stem] for stem in names.stems if (side, stem) in nodes)
         if (free := next((node for node in named if node not in found.values()), None)) is not None:
-            found[side + bone] = free
+            found[bone] = free
     return found | _trunk(glb, found) if set(REQUIRED[2:]) <= set(found) else found
 
 
@@ -87,7 +65,7 @@ def _side_and_stem(name: str) -> tuple[str, str]:
     bare = re.sub(r"^(?i:mixamorig|bip)\d*", "", re.split("[:|]", name)[-1])
     words = [word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+", bare)]
     side = next((_SIDES[word] for word in words if word in _SIDES), "")
-    kept = (word.lstrip("0") or "0" for word in words if word not in _SIDES and word not in _names().noise)
+    kept = (word.lstrip("0") or "0" for word in words if word not in _SIDES and word not in BONE_TABLE.noise)
     return side, re.sub("^hand(?=[a-z])", "", "".join(kept))
 
 

@@ -8,38 +8,9 @@ from common.arrays import Floats
 from motion.rig.kinematics import forward_kinematics
 from motion.rig.quaternions import IDENTITY
 from motion.rig.skeleton import BONES, PARENTS
+from server.avatars.bone_names import NAMES_OF
 from server.exports.options import Bones, RootMotion
 from server.exports.plan import ExportedActor, Plan
-
-# VRM's name without its side, then HumanIK's (which Mixamo's follow) and the Unreal 5 mannequin's.
-_NAMES = {
-    "root": ("Reference", "root"),
-    "hips": ("Hips", "pelvis"),
-    "spine": ("Spine", "spine_01"),
-    "chest": ("Spine1", "spine_03"),
-    "upperChest": ("Spine2", "spine_05"),
-    "neck": ("Neck", "neck_01"),
-    "head": ("Head", "head"),
-    "jaw": ("Jaw", "jaw"),
-    "Eye": ("Eye", "eye"),
-    "UpperLeg": ("UpLeg", "thigh"),
-    "LowerLeg": ("Leg", "calf"),
-    "Foot": ("Foot", "foot"),
-    "Toes": ("ToeBase", "ball"),
-    "Shoulder": ("Shoulder", "clavicle"),
-    "UpperArm": ("Arm", "upperarm"),
-    "LowerArm": ("ForeArm", "lowerarm"),
-    "Hand": ("Hand", "hand"),
-    **{
-        f"Thumb{joint}": (f"HandThumb{number}", f"thumb_0{number}")
-        for number, joint in enumerate(("Metacarpal", "Proximal", "Distal"), 1)
-    },
-    **{
-        f"{finger}{joint}": (f"Hand{name}{number}", f"{name.lower()}_0{number}")
-        for finger, name in (("Index", "Index"), ("Middle", "Middle"), ("Ring", "Ring"), ("Little", "Pinky"))
-        for number, joint in enumerate(("Proximal", "Intermediate", "Distal"), 1)
-    },
-}
 
 # A joint locks when its middle angle reaches 90 degrees, so the middle axis is the one it turns least about.
 # The first entry that a bone's name contains gives its order.
@@ -85,11 +56,10 @@ def make_skeleton(plan: Plan, role: ExportedActor) -> Skeleton:
 
 
 def bone_name(bone: str, naming: Bones) -> str:
-    side = next((side for side in ("left", "right") if bone.startswith(side)), "")
-    humanik, unreal = _NAMES[bone.removeprefix(side)]
+    side, names = NAMES_OF[bone]
     return {
         Bones.VRM: bone,
-        Bones.HUMANIK: side.title() + humanik,
-        Bones.MIXAMO: f"mixamorig:{side.title()}{humanik}",
-        Bones.UNREAL: f"{unreal}_{side[0]}" if side else unreal,
+        Bones.HUMANIK: side.title() + names.humanik,
+        Bones.MIXAMO: f"mixamorig:{side.title()}{names.humanik}",
+        Bones.UNREAL: f"{names.unreal}_{side[0]}" if side else names.unreal,
     }[naming]

@@ -9,6 +9,7 @@ from motion.core.formulas import write_formula
 from motion.core.records import with_attributes
 from motion.rig.arkit import CHANNEL_INDEX, FACE_CHANNELS
 from motion.rig.skeleton import BONE_INDEX, BONES, HIPS
+from server.avatars.bone_names import VRM0_BONES
 from server.avatars.face import FULL_JAW, JAW_BONE
 from server.avatars.origin import AvatarOrigin, OwnBone
 from server.avatars.presets import FACES, Vocabulary
@@ -88,8 +89,7 @@ def _list_expressions(receiver: Receiver, face: Vocabulary) -> None:
 
 
 def unity_name(bone: str, thumbs: str) -> str:
-    if thumbs == "unity":
-        bone = bone.replace("ThumbProximal", "ThumbIntermediate").replace("ThumbMetacarpal", "ThumbProximal")
+    bone = VRM0_BONES.get(bone, bone) if thumbs == "unity" else bone
     return bone[0].upper() + bone[1:]
 
 
