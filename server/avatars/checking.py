@@ -11,7 +11,6 @@ from msgspec import Meta, Struct
 from numpy.typing import NDArray
 
 from motion.rig.glb import HEADER, WIDTHS, Glb, Json
-from server.avatars.binding import TRIANGLES
 from server.avatars.errors import AvatarError
 from server.base.value_count import TOO_MANY_VALUES, is_vast_json
 
@@ -23,6 +22,7 @@ MAX_AVATAR_BYTES, MAX_NODES, MAX_PRIMITIVES, MAX_TRIANGLES, MAX_ATTRIBUTES = (
     24,
 )
 MAX_NUMBERS_AT_ONCE, MAX_NUMBERS_READ = 24_000_000, 500_000_000
+TRIANGLES = 4  # a primitive's mode
 LEAST_READING = 2000  # the cost of reading an array, however short, in numbers
 COMPRESSIONS = ("KHR_draco_mesh_compression", "EXT_meshopt_compression", "KHR_texture_basisu")
 LESS_DETAIL = "Export it with less detail."

@@ -20,12 +20,11 @@ from motion.rig.skeleton import (
     on_side,
 )
 from motion.rig.skin import RestSkin
-from server.avatars.binding import carriers
 from server.avatars.checking import CheckedGlb, explaining_damage
 from server.avatars.errors import AvatarError
 from server.avatars.face import make_face
 from server.avatars.humanoid import REQUIRED, find_humanoid
-from server.avatars.meshes import Primitive, read_parts
+from server.avatars.meshes import Primitive, carriers, read_parts
 from server.avatars.origin import AvatarOrigin, own_bones
 from server.avatars.skeleton import assign_slots, place_joints
 from server.avatars.surface import sample_skin, shape_of

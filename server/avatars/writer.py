@@ -4,6 +4,7 @@ It is a VRM 1.0 with all 55 bones, unrotated and bound in a T-pose, whose morph 
 """
 
 import base64
+import io
 from typing import Any
 
 import msgspec
@@ -11,24 +12,22 @@ import numpy as np
 from numpy.typing import NDArray
 
 from common.arrays import Floats
-from motion.rig.glb import COMPONENTS, WIDTHS, Glb, Json, glb_header
+from motion.rig.glb import Glb, Json, glb_header
 from motion.rig.skeleton import BONE_COUNT, BONES, PARENTS
 from server.avatars.errors import AvatarError
 from server.avatars.face import Made
+from server.avatars.gltf_builder import INDICES, VERTICES, GltfBuilder, bounds, translations
 from server.avatars.meshes import Primitive
 from server.avatars.origin import EXTRAS_KEY, AvatarOrigin
 
-VERTICES, INDICES = 34962, 34963
 VRM_LICENCE = "https://vrm.dev/licenses/1.0/"
 KEPT_EXTENSIONS = ("KHR_materials_", "KHR_texture_transform", "EXT_texture_webp")
-_CODES = {np.dtype(name): code for code, name in COMPONENTS.items()}
-_TYPES = {width: name for name, width in WIDTHS.items()}
 
 
 def write_vrm(
     source: Glb, joints: Floats, parts: list[Primitive], face: dict[str, Made], origin: AvatarOrigin
 ) -> bytes:
-    file = _VrmBuilder()
+    file = GltfBuilder(data := io.BytesIO())
     _add_skeleton(file, joints)
     binds: dict[str, list[Json]] = {}
     moving = {part for made in face.values() for part in made.shifts}
@@ -40,8 +39,7 @@ def write_vrm(
             _primitive(file, parts[i], [face[c].shifts.get(i) for c in channels]) for i in sorted(chosen)
         ]
         mesh = {"name": name, "primitives": primitives, "extras": {"targetNames": channels}}
-        node = file.add("nodes", {"name": name, "mesh": file.add("meshes", mesh), "skin": 0})
-        file.json["scenes"][0]["nodes"].append(node)
+        node = file.node(None, name=name, mesh=file.add("meshes", mesh), skin=0)
         binds |= {c: [{"node": node, "index": index, "weight": 1}] for index, c in enumerate(channels)}
 
     used = {"VRMC_vrm"}
@@ -49,7 +47,7 @@ def write_vrm(
         for item in source.json.get(kind, ()):
             file.add(kind, _with_known_extensions(item, used))
     for image in source.json.get("images", ()):
-        file.add("images", _embedded(file, source, image))
+        file.image(*_embedded(source, image))
     vrm = {
         "specVersion": "1.0",
         "meta": _meta(source),
@@ -59,76 +57,44 @@ def write_vrm(
     file.json |= {"extensionsUsed": sorted(used), "extensions": {"VRMC_vrm": vrm}}
     file.json |= {
         "extras": {EXTRAS_KEY: msgspec.to_builtins(origin)},
-        "buffers": [{"byteLength": len(file.data)}],
+        "buffers": [{"byteLength": data.tell()}],
     }
-    return glb_header(file.json, len(file.data)) + file.data
+    return glb_header(file.json, data.tell()) + data.getvalue()
 
 
-class _VrmBuilder:
-    def __init__(self) -> None:
-        self.json: Json = {"asset": {"version": "2.0"}, "scene": 0, "scenes": [{"nodes": [0]}]}
-        self.data = bytearray()
-
-    def add(self, kind: str, item: Json) -> int:
-        self.json.setdefault(kind, []).append(item)
-        return len(self.json[kind]) - 1
-
-    def view(self, data: bytes, **fields: int) -> int:
-        view = {"buffer": 0, "byteOffset": len(self.data), "byteLength": len(data), **fields}
-        self.data += data + bytes(-len(data) % 4)
-        return self.add("bufferViews", view)
-
-    def accessor(self, rows: NDArray[Any], kind: str = "<f4", **view: int) -> int:
-        rows = rows.astype(kind)
-        return self.add("accessors", {"bufferView": self.view(rows.tobytes(), **view), **_layout(rows)})
-
-    def sparse(self, rows: Floats) -> int:
-        rows32, accessor = rows.astype("<f4"), Json()
-        if len(moved := np.flatnonzero(rows32.any(axis=1)).astype("<u4")):
-            indices = {"bufferView": self.view(moved.tobytes()), "componentType": _CODES[moved.dtype]}
-            values = {"bufferView": self.view(rows32[moved].tobytes())}
-            accessor["sparse"] = {"count": len(moved), "indices": indices, "values": values}
-        return self.add("accessors", accessor | _layout(rows32))
+def _accessor(file: GltfBuilder, rows: NDArray[Any], target: int | None, kind: str = "<f4") -> int:
+    return file.accessor(rows := rows.astype(kind), target, **_finite_bounds(rows))
 
 
-def _layout(rows: NDArray[Any]) -> Json:
+def _finite_bounds(rows: NDArray[Any]) -> Json:
     if not np.isfinite(rows).all():
         raise AvatarError("Its mesh has numbers that are not finite. Export it again.")
-    layout = {"componentType": _CODES[rows.dtype], "type": _TYPES[rows.shape[1]], "count": len(rows)}
-    return layout | {"min": rows.min(axis=0).tolist(), "max": rows.max(axis=0).tolist()}
+    return bounds(rows)
 
 
-def _add_skeleton(file: _VrmBuilder, joints: Floats) -> None:
-    for bone, (name, parent) in enumerate(zip(BONES, PARENTS, strict=True)):
-        offset = joints[bone] - (joints[parent] if parent >= 0 else 0.0)
-        children = np.flatnonzero(bone == PARENTS).tolist()
-        file.add(
-            "nodes",
-            {"name": name, "translation": offset.tolist()} | ({"children": children} if children else {}),
-        )
-    to_bone = np.tile(np.eye(4), (BONE_COUNT, 1, 1))
-    to_bone[:, 3, :3] = -joints  # column-major
-    binding = file.accessor(to_bone.reshape(-1, 16))
+def _add_skeleton(file: GltfBuilder, joints: Floats) -> None:
+    for name, parent, place in zip(BONES, PARENTS, joints, strict=True):
+        offset = place - (joints[parent] if parent >= 0 else 0.0)
+        file.node(parent if parent >= 0 else None, name=name, translation=offset.tolist())
+    binding = _accessor(file, translations(-joints).reshape(-1, 16), None)
     file.add("skins", {"joints": list(range(BONE_COUNT)), "inverseBindMatrices": binding})
 
 
-def _primitive(file: _VrmBuilder, part: Primitive, shapes: list[Floats | None]) -> Json:
+def _primitive(file: GltfBuilder, part: Primitive, shapes: list[Floats | None]) -> Json:
     floats = {"POSITION": part.points, "NORMAL": part.normals, "WEIGHTS_0": part.weights, **part.attributes}
-    attributes = {
-        name: file.accessor(rows, target=VERTICES) for name, rows in floats.items() if rows is not None
-    }
-    attributes["JOINTS_0"] = file.accessor(part.bones * (part.weights > 0), "u1", target=VERTICES)
-    indices = file.accessor(part.triangles.reshape(-1, 1), "<u4", target=INDICES)
+    attributes = {name: _accessor(file, rows, VERTICES) for name, rows in floats.items() if rows is not None}
+    attributes["JOINTS_0"] = _accessor(file, np.where(part.weights > 0, part.bones, 0), VERTICES, "u1")
+    indices = _accessor(file, part.triangles.reshape(-1, 1), INDICES, "<u4")
     primitive: Json = {"attributes": attributes, "indices": indices}
     if "material" in part.primitive:
         primitive["material"] = part.primitive["material"]
-    still, kinds = (
-        np.zeros((2, len(part.points), 3)),
-        ("POSITION", "NORMAL")[: 1 + (part.normals is not None)],
-    )
+    kinds = ["POSITION"] if part.normals is None else ["POSITION", "NORMAL"]
     for shifts in shapes:
-        target = {kind: file.sparse((still if shifts is None else shifts)[i]) for i, kind in enumerate(kinds)}
-        primitive.setdefault("targets", []).append(target)
+        primitive.setdefault("targets", []).append(target := {})
+        for index, kind in enumerate(kinds):
+            rows = (np.zeros_like(part.points) if shifts is None else shifts[index]).astype("<f4")
+            moved = np.flatnonzero(rows.any(axis=1))
+            target[kind] = file.sparse(moved, rows[moved], len(rows), **_finite_bounds(rows))
     return primitive
 
 
@@ -144,18 +110,16 @@ def _with_known_extensions(item: Any, used: set[str]) -> Any:
     return kept
 
 
-def _embedded(file: _VrmBuilder, source: Glb, image: Json) -> Json:
+def _embedded(source: Glb, image: Json) -> tuple[bytes, str]:
+    """Its data and its MIME type."""
     if "bufferView" in image:
-        return {
-            "bufferView": file.view(bytes(source.view(image["bufferView"]))),
-            "mimeType": image["mimeType"],
-        }
+        return bytes(source.view(image["bufferView"])), image["mimeType"]
     kind, is_inside, text = image["uri"].removeprefix("data:").partition(";base64,")
     if not (is_inside and image["uri"].startswith("data:")):
         raise AvatarError(
             f'Its texture "{image["uri"][:80]}" is not in the file. Export it with textures embedded.'
         )
-    return {"bufferView": file.view(base64.b64decode(text)), "mimeType": kind}
+    return base64.b64decode(text), kind
 
 
 def _meta(source: Glb) -> Json:

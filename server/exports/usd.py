@@ -5,6 +5,7 @@ from pxr import Sdf, Tf, Usd, UsdGeom, UsdShade, UsdSkel, Vt
 
 from common.arrays import Floats
 from motion.rig.glb import Image
+from server.avatars.gltf_builder import translations
 from server.exports.animation.curves import step_keys
 from server.exports.animation.face import face_weights
 from server.exports.animation.motion import motions
@@ -170,6 +171,4 @@ def _vectors(rows: Floats) -> Vt.Vec3fArray:
 
 
 def _translations(places: Floats) -> Vt.Matrix4dArray:
-    matrices = np.tile(np.eye(4), (len(places), 1, 1))
-    matrices[:, 3, :3] = places
-    return Vt.Matrix4dArray.FromNumpy(matrices)
+    return Vt.Matrix4dArray.FromNumpy(translations(places))

@@ -27,7 +27,9 @@ def body_hides(figure: PosedBody, face: Floats, camera: Camera) -> bool:
 
 def piece_hides(piece: SetPiece, face: Floats, camera: Camera) -> bool:
     """Whether it is in the foreground, too far off to be of use to the actor, or blocks the face."""
-    start, end = rotate(inverse(piece.rotation.astype(float)), np.array([face, camera.position]) - piece.position)
+    start, end = rotate(
+        inverse(piece.rotation.astype(float)), np.array([face, camera.position]) - piece.position
+    )
     towards_camera = unit(end - start)
     half_size = np.array(piece.thing.size) / 2
     middle = half_size * (0, 1, 0)

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from common.arrays import Floats, Ints
+from common.arrays import Ints
+from server.avatars.gltf_builder import translations
 from server.exports.animation.skeleton import Skeleton
 from server.exports.bodies.body import SkinnedBody, plain_name
 from server.exports.bodies.mesh import Mesh
@@ -19,7 +20,7 @@ def add_body(
 ) -> list[tuple[str, Long]]:
     """Returns each blend shape's name and channel."""
     channels, material_names = [], list[str]()
-    bound = {bone: _placed_at(place) for bone, place in zip(bones, skeleton.rest, strict=True)}
+    bound = {bone: translations(CM * place) for bone, place in zip(bones, skeleton.rest, strict=True)}
     for mesh in body.meshes:
         model = scene.model(plain_name(mesh.name, list(skeleton.names)), "Mesh", ROOT)
         bound[model] = np.eye(4)
@@ -93,7 +94,7 @@ def _skin(scene: FbxScene, mesh: Mesh, skeleton: Skeleton, bones: list[Long]) ->
         children = [*fields(Version=100), FbxNode("UserData", ["", ""])]
         if pulled.any():
             children += fields(Indexes=np.nonzero(pulled)[0].astype("<i4"), Weights=weights[pulled])
-        children += fields(Transform=_placed_at(-place), TransformLink=_placed_at(place))
+        children += fields(Transform=translations(-CM * place), TransformLink=translations(CM * place))
         cluster = scene.connect(scene.add("Deformer", name, "SubDeformer", "Cluster", children), skin)
         scene.connect(bones[index], cluster)
     return skin
@@ -149,9 +150,3 @@ def _material(scene: FbxScene, name: str, surface: Surface) -> Long:
         if surface.is_see_through:
             scene.connect(texture, material, "TransparencyFactor")
     return material
-
-
-def _placed_at(place_m: Floats) -> Floats:
-    matrix = np.eye(4)
-    matrix[3, :3] = CM * place_m  # column-major
-    return matrix

@@ -1,9 +1,7 @@
 """Put actors into a glTF file."""
 
-import numpy as np
-
+from server.avatars.gltf_builder import translations
 from server.exports.animation.keying import Keying
-from server.exports.animation.skeleton import Skeleton
 from server.exports.bodies.body import SkinnedBody
 from server.exports.gltf.document import Gltf
 from server.exports.gltf.meshes import add_mesh
@@ -26,9 +24,8 @@ def add_actor(gltf: Gltf, role: ExportedActor, body: SkinnedBody, keying: Keying
     """Returns the node that holds its skeleton. `prefix` goes before the names of its meshes."""
     skeleton, holder = keying.skeleton, gltf.node(None, name=role.stem)
     joints = list(add_bones(gltf, keying, holder, list(range(len(skeleton.bones)))).values())
-    skin = gltf.add(
-        "skins", {"name": role.stem, "joints": joints, "inverseBindMatrices": _binds(gltf, skeleton)}
-    )
+    binds = gltf.accessor(translations(-skeleton.rest).astype("<f4").reshape(-1, 16))
+    skin = gltf.add("skins", {"name": role.stem, "joints": joints, "inverseBindMatrices": binds})
     if (avatar := role.tracks[0].avatar) not in gltf.made:
         gltf.made[avatar] = [add_mesh(gltf, mesh, body.source, skeleton.hips) for mesh in body.meshes]
         _credit(gltf, body)
@@ -38,12 +35,6 @@ def add_actor(gltf: Gltf, role: ExportedActor, body: SkinnedBody, keying: Keying
         if mesh.shape_names:
             gltf.animate(node, "weights", next(faces))
     return holder
-
-
-def _binds(gltf: Gltf, skeleton: Skeleton) -> int:
-    matrices = np.tile(np.eye(4, dtype="<f4"), (len(skeleton.bones), 1, 1))
-    matrices[:, 3, :3] = -skeleton.rest  # column-major
-    return gltf.accessor(matrices.reshape(-1, 16))
 
 
 def _credit(gltf: Gltf, body: SkinnedBody) -> None:

@@ -4,10 +4,10 @@ import json
 
 import numpy as np
 
-from common.arrays import Floats, Ints
 from motion.rig.glb import Glb, Json
+from server.avatars.gltf_builder import INDICES, VERTICES, bounds
 from server.exports.bodies.mesh import BlendShape, Mesh, Submesh
-from server.exports.gltf.document import COMPONENT_CODES, INDICES, VERTICES, Gltf
+from server.exports.gltf.document import Gltf
 
 NO_SHAPE = BlendShape(np.zeros(1, int), np.zeros((1, 3)), np.zeros((1, 3)))  # a sparse list may not be empty
 
@@ -31,7 +31,8 @@ def add_mesh(gltf: Gltf, mesh: Mesh, source: Glb | None = None, hips: int = 0) -
 
 def _attributes(gltf: Gltf, part: Submesh, hips: int) -> dict[str, int]:
     floats = {"NORMAL": part.normals, **{f"TEXCOORD_{n}": uvs for n, uvs in enumerate(part.uvs)}}
-    attributes = {"POSITION": gltf.accessor(part.points.astype("<f4"), VERTICES, **_bounds(part.points))}
+    points = part.points.astype("<f4")
+    attributes = {"POSITION": gltf.accessor(points, VERTICES, **bounds(points))}
     if part.colours is not None:
         floats["COLOR_0"] = part.colours
     if part.skin:
@@ -43,30 +44,10 @@ def _attributes(gltf: Gltf, part: Submesh, hips: int) -> dict[str, int]:
 
 def _target(gltf: Gltf, shape: BlendShape, count: int) -> dict[str, int]:
     unmoved = np.zeros((int(len(shape.vertices) < count), 3))
-    bounds = _bounds(np.vstack([shape.shifts, unmoved]))
+    extent = bounds(np.vstack([shape.shifts, unmoved]).astype("<f4"))
     return {
-        "POSITION": gltf.add("accessors", _sparse(gltf, shape.vertices, shape.shifts, count) | bounds),
-        "NORMAL": gltf.add("accessors", _sparse(gltf, shape.vertices, shape.normal_shifts, count)),
-    }
-
-
-def _sparse(gltf: Gltf, vertices: Ints, rows: Floats, count: int) -> Json:
-    indices, values = vertices.astype("<u4"), rows.astype("<f4")
-    sparse = {
-        "count": len(indices),
-        "indices": {
-            "bufferView": gltf.view([indices.tobytes()]),
-            "componentType": COMPONENT_CODES[indices.dtype],
-        },
-        "values": {"bufferView": gltf.view([values.tobytes()])},
-    }
-    return {"componentType": COMPONENT_CODES[values.dtype], "type": "VEC3", "count": count, "sparse": sparse}
-
-
-def _bounds(points: Floats) -> Json:
-    return {
-        "min": points.astype("<f4").min(axis=0).tolist(),
-        "max": points.astype("<f4").max(axis=0).tolist(),
+        "POSITION": gltf.sparse(shape.vertices, shape.shifts, count, **extent),
+        "NORMAL": gltf.sparse(shape.vertices, shape.normal_shifts, count),
     }
 
 
@@ -99,9 +80,7 @@ def _texture(gltf: Gltf, index: int, source: Glb) -> int | None:
     if (image := source.image(index)) is None:
         return None
     if image not in gltf.made:
-        gltf.made[image] = gltf.add(
-            "images", {"bufferView": gltf.view([image.data]), "mimeType": image.mime_type}
-        )
+        gltf.made[image] = gltf.image(*image)
     texture = {"source": gltf.made[image]}
     if "sampler" in (original := source.json["textures"][index]):
         texture["sampler"] = gltf.add("samplers", source.json["samplers"][original["sampler"]])
