@@ -12,8 +12,6 @@ from tempfile import TemporaryDirectory
 
 from PIL import Image, ImageDraw
 
-from motion.rig.arkit import FACE_CHANNELS
-from motion.rig.skeleton import BONES
 from server.cli.console import console, progress
 from server.exports.options import Options
 from server.exports.plan import Report, make_plan
@@ -68,7 +66,7 @@ def _chosen_lines(path: Path) -> list[SpokenLine]:
 
 def _film(path: Path, lines: list[SpokenLine], lengths: list[int], report: Report) -> list[Image.Image]:
     """A quicker reading is slowed to fit, so that its next line is not begun too soon."""
-    with TakeReader(path) as take, Studio(BONES, FACE_CHANNELS) as studio:
+    with TakeReader(path) as take, Studio() as studio:
         covered = list(shoot(make_plan(take, Options(), (), path.parent, lambda share: None), studio, PANEL))
         ends_s = [*(line.start_s for line in lines[1:]), take.seconds]
         ticks = [

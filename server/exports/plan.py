@@ -18,7 +18,7 @@ from server.exports.errors import ExportError
 from server.exports.options import Options
 from server.exports.timing import Clock, parse_fps, start_clock
 from server.takes.describing import speaker_names
-from server.takes.reader import ActorTrack, TakeReader
+from server.takes.reader import ActorTrack, TakeReader, ThingTrack
 
 Report = Callable[[float], None]  # hears the share of the work that is done
 Item = TypeVar("Item")
@@ -91,6 +91,9 @@ class Plan:
         """The first frame that shows this tick or a later one, kept within 0 to `frames`."""
         frame = math.ceil((tick / Fraction(self.take.rate) - self.start_s) * self.fps)
         return min(max(frame, 0), self.frames)
+
+    def frames_of(self, stay: ActorTrack | ThingTrack) -> range:
+        return range(self.frame_at(stay.first_tick), self.frame_at(stay.end_tick))
 
     def part(self, start: float, end: float) -> Self:
         """The same plan, whose reports fill only this share of the progress bar."""

@@ -29,17 +29,25 @@ class Caption(NamedTuple):
 
 
 def write_srt(plan: Plan) -> None:
-    captions = sorted(_captions(plan))
-    starts = [*(caption.start_s for caption in captions), float(plan.end_s)]
-    offset_s = float(plan.clock.first_frame / plan.fps - plan.start_s)
+    captions = shown_captions(plan)
     with (plan.folder / "take.srt").open("w", encoding="utf-8", newline="\n") as file:
-        for number, (start_s, end_s, text) in enumerate(captions, 1):
-            # It stays until it can have been read, unless another is due.
-            read_s = start_s + min(max(SHORTEST_S, len(text) / READ_CHARACTERS_PER_S), LONGEST_S)
-            shown_s = max(end_s, min(read_s, starts[bisect_left(starts, end_s, number)]))
-            file.write(f"{number}\n{_time(start_s + offset_s)} --> {_time(shown_s + offset_s)}\n{text}\n\n")
+        for number, (start_ms, end_ms, text) in enumerate(captions, 1):
+            file.write(f"{number}\n{_time(start_ms)} --> {_time(end_ms)}\n{text}\n\n")
     if not captions:
         plan.notes.append("take.srt is empty, since no known words are spoken in that time.")
+
+
+def shown_captions(plan: Plan) -> list[tuple[int, int, str]]:
+    """Each text, after the milliseconds at which it appears and goes."""
+    captions, shown = sorted(_captions(plan)), []
+    starts = [*(caption.start_s for caption in captions), float(plan.end_s)]
+    offset_s = float(plan.clock.first_frame / plan.fps - plan.start_s)
+    for number, (start_s, end_s, text) in enumerate(captions, 1):
+        # It stays until it can have been read, unless another is due.
+        read_s = start_s + min(max(SHORTEST_S, len(text) / READ_CHARACTERS_PER_S), LONGEST_S)
+        gone_s = max(end_s, min(read_s, starts[bisect_left(starts, end_s, number)]))
+        shown.append((round((start_s + offset_s) * 1000), round((gone_s + offset_s) * 1000), text))
+    return shown
 
 
 def _captions(plan: Plan) -> Iterator[Caption]:
@@ -85,13 +93,12 @@ def _rows(speaker: str, words: list[Word]) -> list[str]:
     rows = textwrap.wrap(text, ROW_CHARACTERS, break_on_hyphens=False)
     # Rows of even length are easier to read.
     for width in range(len(text) // len(rows), ROW_CHARACTERS):
-        if len(even := textwrap.wrap(text, width, break_long_words=False, break_on_hyphens=False)) == len(
-            rows
-        ):
+        even = textwrap.wrap(text, width, break_long_words=False, break_on_hyphens=False)
+        if len(even) == len(rows):
             return even
     return rows
 
 
-def _time(seconds: float) -> str:
-    minutes, ms = divmod(round(seconds * 1000), 60_000)
+def _time(milliseconds: int) -> str:
+    minutes, ms = divmod(milliseconds, 60_000)
     return f"{minutes // 60:02}:{minutes % 60:02}:{ms // 1000:02},{ms % 1000:03}"

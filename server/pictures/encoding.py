@@ -111,9 +111,8 @@ def _sound(stream: AudioStream, plan: Plan, seconds: Fraction) -> Packets:
         wav = mixed_wav(plan.take, first_s, SOUND_STRETCH_S + 2 * SOUND_MARGIN_S)
         rate, pcm = wavfile.read(io.BytesIO(wav))
         length = math.ceil(min(seconds - from_s, Fraction(SOUND_STRETCH_S)) * SAMPLE_RATE)
-        heard = resample_poly(pcm.astype(np.float32) / 2**15, SAMPLE_RATE, rate)[
-            SOUND_MARGIN_S * SAMPLE_RATE :
-        ][:length]
+        resampled = resample_poly(pcm.astype(np.float32) / 2**15, SAMPLE_RATE, rate)
+        heard = resampled[SOUND_MARGIN_S * SAMPLE_RATE :][:length]
         frame = av.AudioFrame.from_ndarray(heard[None].astype(np.float32), format="fltp", layout="mono")
         frame.sample_rate, frame.pts = SAMPLE_RATE, from_s * SAMPLE_RATE
         yield from stream.encode(frame)

@@ -8,8 +8,6 @@ import numpy as np
 from common.arrays import Floats
 from common.names import actor_id
 from common.suggest import suggest
-from motion.rig.arkit import FACE_CHANNELS
-from motion.rig.skeleton import BONES
 from server.pictures.sightlines import NEAR_M, apart_m, body_hides, may_hold, piece_hides
 from server.pictures.studio import PosedBody, SetPiece, Studio
 from server.pictures.views import frame_view
@@ -28,7 +26,6 @@ class StripFrame(NamedTuple):
     """The subject at one tick, and what is around it."""
 
     offsets: Floats
-    pose: np.void
     subject: PosedBody
     others: list[PosedBody]
     things: list[SetPiece]
@@ -58,7 +55,7 @@ def filmstrip(
     moments = [_moment(take, _track_at(take, tracks, tick), tick) for tick in ticks]
     paired = any(apart_m(moment.subject, other) < PAIRED_M for moment in moments for other in moment.others)
     width = PAIR_TILE_WIDTH if paired else TILE_WIDTH
-    with Studio(BONES, FACE_CHANNELS) as studio:
+    with Studio() as studio:
         from PIL import Image, ImageDraw
 
         sheet = Image.new("RGB", (width * len(ticks), sum(TILE_HEIGHTS[view] for view in views)))
@@ -74,8 +71,8 @@ def filmstrip(
 
 
 def _draw_tile(studio: Studio, moment: StripFrame, view: str, width: int) -> "Image":
-    camera = frame_view(view, moment.offsets, moment.pose)
-    face = np.array(frame_view("face", moment.offsets, moment.pose).target)
+    camera = frame_view(view, moment.offsets, moment.subject.pose)
+    face = np.array(frame_view("face", moment.offsets, moment.subject.pose).target)
     others = [other for other in moment.others if view != "face" or not body_hides(other, face, camera)]
     things = [
         piece
@@ -87,11 +84,7 @@ def _draw_tile(studio: Studio, moment: StripFrame, view: str, width: int) -> "Im
 
 def _moment(take: TakeReader, track: ActorTrack, tick: int) -> StripFrame:
     on_stage = [other for other in take.tracks if other.first_tick <= tick < other.end_tick]
-    poses = {other: take.poses(other, tick, tick + 1)[0] for other in on_stage}
-    figures = {
-        other: PosedBody(take.avatar_file(other), pose["hips"], pose["rotations"], pose["face"])
-        for other, pose in poses.items()
-    }
+    figures = {it: PosedBody(take.avatar_file(it), take.poses(it, tick, tick + 1)[0]) for it in on_stage}
     subject = figures.pop(track)
     others = [figure for figure in figures.values() if apart_m(subject, figure) < NEAR_M]
     things = [
@@ -99,7 +92,7 @@ def _moment(take: TakeReader, track: ActorTrack, tick: int) -> StripFrame:
         for stay in take.thing_tracks
         if stay.first_tick <= tick < stay.end_tick
     ]
-    return StripFrame(take.offsets(track), poses[track], subject, others, things)
+    return StripFrame(take.offsets(track), subject, others, things)
 
 
 def _track_at(take: TakeReader, tracks: Sequence[ActorTrack], tick: int) -> ActorTrack:

@@ -5,8 +5,6 @@ from fractions import Fraction
 from pathlib import Path
 from typing import NamedTuple
 
-from motion.rig.arkit import FACE_CHANNELS
-from motion.rig.skeleton import BONES
 from server.base.overwriting import OutputGuard
 from server.exports.errors import ExportError
 from server.exports.options import Options
@@ -64,7 +62,7 @@ def render(
     with (guard or OutputGuard()).writing(path) as draft:
         plan = make_plan(take, options, (), draft.parent, report)
         report(0.0)
-        with Studio(BONES, FACE_CHANNELS) as studio:
+        with Studio() as studio:
             if suffix in (".png", ".pdf"):
                 write_storyboard(plan, studio, size, wishes.text, draft)
             else:

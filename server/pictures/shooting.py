@@ -12,8 +12,6 @@ import numpy as np
 from server.exports.plan import Plan
 from server.exports.sampling import Stretch, places_in, poses_in, stretches
 from server.pictures.studio import PosedBody, SetPiece, Shot, StagePicture, Studio
-from server.stage.frame import Event
-from server.takes.reader import ActorTrack, ThingTrack
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -46,36 +44,26 @@ def _moments(plan: Plan) -> Iterator[StagePicture]:
     cuts = {plan.frame_at(tick) for tick in take.cuts()}
     heard_until = take.tick_at(float(plan.start_s))
 
-    def staying(track: ActorTrack | ThingTrack) -> range:
-        return range(plan.frame_at(track.first_tick), plan.frame_at(track.end_tick))
-
     for stretch in stretches(plan, range(plan.frames)):
         actors = [
-            (t, staying(t), poses_in(plan, t, stretch)) for t in take.tracks if _meet(staying(t), stretch)
+            (t, stay, poses_in(plan, t, stretch))
+            for t in take.tracks
+            if _meet(stay := plan.frames_of(t), stretch)
         ]
         things = [
-            (t, staying(t), places_in(plan, t, stretch))
+            (t, stay, places_in(plan, t, stretch))
             for t in take.thing_tracks
-            if _meet(staying(t), stretch)
+            if _meet(stay := plan.frames_of(t), stretch)
         ]
         for row, frame in enumerate(stretch.frames):
             tick = float(plan.ticks_at(np.array([frame]))[0])
-            events: list[Event] = [event for _, event in take.timed_events(heard_until, int(tick) + 1)]
+            events = [event for _, event in take.timed_events(heard_until, int(tick) + 1)]
             heard_until = int(tick) + 1
-            poses = {track: poses[row] for track, frames, poses in actors if frame in frames}
-            yield StagePicture(
-                tick / take.rate,
-                frame == 0 or frame in cuts,
-                events,
-                {
-                    track.id: PosedBody(
-                        take.avatar_file(track), pose["hips"], pose["rotations"], pose["face"]
-                    )
-                    for track, pose in poses.items()
-                },
-                {track.id: pose["emotions"] for track, pose in poses.items()},
-                [SetPiece(track.thing, *places[row]) for track, frames, places in things if frame in frames],
-            )
+            figures = {
+                t.id: PosedBody(take.avatar_file(t), poses[row]) for t, stay, poses in actors if frame in stay
+            }
+            pieces = [SetPiece(t.thing, *places[row]) for t, stay, places in things if frame in stay]
+            yield StagePicture(tick / take.rate, frame == 0 or frame in cuts, events, figures, pieces)
 
 
 def _meet(frames: range, stretch: Stretch) -> bool:

@@ -1,5 +1,7 @@
 """What a picture of one actor should leave out, so that the actor can be seen."""
 
+import math
+
 import numpy as np
 
 from common.arrays import Floats
@@ -13,23 +15,21 @@ BODY_SIZE_M = (0.9, 2.2, 0.9)  # generous, since a shoulder or a leaning head al
 
 
 def apart_m(one: PosedBody, other: PosedBody) -> float:
-    return float(np.linalg.norm((one.hips - other.hips)[::2]))
+    return math.dist(one.pose["hips"][::2], other.pose["hips"][::2])
 
 
 def may_hold(figure: PosedBody, piece: SetPiece) -> bool:
-    return piece.thing.kind == "prop" and bool(np.linalg.norm((piece.position - figure.hips)[::2]) < HELD_M)
+    return piece.thing.kind == "prop" and math.dist(piece.position[::2], figure.pose["hips"][::2]) < HELD_M
 
 
 def body_hides(figure: PosedBody, face: Floats, camera: Camera) -> bool:
-    feet = figure.hips * (1, 0, 1)
+    feet = figure.pose["hips"] * (1, 0, 1)
     return _crosses_box(face - feet, np.array(camera.position) - feet, BODY_SIZE_M)
 
 
 def piece_hides(piece: SetPiece, face: Floats, camera: Camera) -> bool:
     """Whether it is in the foreground, too far off to be of use to the actor, or blocks the face."""
-    start, end = rotate(
-        inverse(piece.rotation.astype(float)), np.array([face, camera.position]) - piece.position
-    )
+    start, end = rotate(inverse(piece.rotation), np.array([face, camera.position]) - piece.position)
     towards_camera = unit(end - start)
     half_size = np.array(piece.thing.size) / 2
     middle = half_size * (0, 1, 0)

@@ -107,7 +107,7 @@ def _best_moments(
 def _fault(panel: Panel, moment: StagePicture, shot: Shot) -> float:
     line = panel.line
     share = (moment.time_s - line.start_s) / (line.end_s - line.start_s)
-    blink = max((float(figure.face[BLINK]) for figure in moment.figures.values()), default=0.0)
+    blink = max((float(figure.pose["face"][BLINK]) for figure in moment.figures.values()), default=0.0)
     return abs(share - BEST_SHARE) + BLINK_COST * blink + OFF_SPEAKER_COST * (line.actor not in shot.held)
 
 

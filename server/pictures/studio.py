@@ -8,10 +8,11 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
-import msgspec
 import numpy as np
-from numpy.typing import NDArray
 
+from common.arrays import Floats
+from motion.rig.arkit import FACE_CHANNELS
+from motion.rig.skeleton import BONES
 from server.pictures.browser import launch_browser
 from server.stage.frame import Event, Thing
 
@@ -21,29 +22,20 @@ if TYPE_CHECKING:
 _PAGE_FOLDER = Path(__file__).parents[1] / "page"
 # Nothing listens here: Playwright answers the page's requests before they reach the network.
 _ORIGIN = "http://127.0.0.1:8759"
+_CHANNELS = {"bones": BONES, "face": FACE_CHANNELS}
 
 
 class PosedBody(NamedTuple):
-    """One posed body, in the space that docs/wire.md describes."""
-
-    avatar: bytes
-    """A VRM 1.0 file. Each distinct file is loaded once."""
-    hips: NDArray[np.floating[Any]]
-    """(3,) stage position in metres."""
-    rotations: NDArray[np.floating[Any]]
-    """(bones, 4) normalised quaternions (x, y, z, w)."""
-    face: NDArray[np.floating[Any]]
-    """(face channels,) weights from 0 to 1."""
+    avatar: bytes  # a VRM 1.0 file. Each distinct one is loaded once
+    pose: np.void
 
 
 class SetPiece(NamedTuple):
     """One thing of the set, in its place."""
 
     thing: Thing
-    position: NDArray[np.floating[Any]]
-    """(3,) stage position of the middle of its base, in metres."""
-    rotation: NDArray[np.floating[Any]]
-    """(4,) quaternion (x, y, z, w)."""
+    position: Floats  # of the middle of its base
+    rotation: Floats
 
 
 class Camera(NamedTuple):
@@ -59,11 +51,8 @@ class StagePicture(NamedTuple):
 
     time_s: float
     cut: bool
-    events: Sequence[Event]
-    """Those since the moment before."""
-    figures: dict[str, PosedBody]
-    """By actor id, as are the emotions."""
-    emotions: dict[str, NDArray[np.floating[Any]]]
+    events: Sequence[Event]  # since the moment before
+    figures: dict[str, PosedBody]  # by actor id
     things: Sequence[SetPiece]
 
 
@@ -71,24 +60,15 @@ class Shot(NamedTuple):
     """What automatic coverage shows at one moment."""
 
     camera: Camera
-    number: int
-    """It changes at each cut."""
-    framing: str
-    """wide, two, over, medium, close or tight."""
-    held: Sequence[str]
-    """The actors whom it is of."""
+    number: int  # it changes at each cut
+    framing: str  # wide, two, over, medium, close or tight
+    held: Sequence[str]  # the actors whom it is of
 
 
 class Studio:
-    """A context manager that keeps one browser open for many pictures.
+    """Keeps one browser open for many pictures. Entering raises `BrowserMissing` if there is none."""
 
-    `bones` and `face` name the channels of every figure, in order. Entering raises `BrowserMissing`
-    if there is nothing to draw with.
-    """
-
-    def __init__(self, bones: Sequence[str], face: Sequence[str]) -> None:
-        self._bones = list(bones)
-        self._face = list(face)
+    def __init__(self) -> None:
         self._avatar_urls: dict[bytes, str] = {}
 
     def __enter__(self) -> Self:
@@ -118,35 +98,33 @@ class Studio:
         import PIL.Image
 
         shot = {
-            "channels": {"bones": self._bones, "face": self._face},
+            "channels": _CHANNELS,
             "subtitle": subtitle,
             "figures": [self._describe(figure) for figure in figures],
             "things": [_describe_piece(piece) for piece in things],
             "camera": {
-                "position": [float(metres) for metres in camera.position],
-                "target": [float(metres) for metres in camera.target],
-                "fovDegrees": float(camera.fov_degrees),
+                "position": camera.position,
+                "target": camera.target,
+                "fovDegrees": camera.fov_degrees,
             },
-            "sizePixels": [int(pixels) for pixels in size],
+            "sizePixels": size,
         }
-        # One string crosses to the browser much faster than Playwright's encoding of each number.
-        data_url = self._page.evaluate(
-            "shot => drawShot(JSON.parse(shot))", json.dumps(shot, allow_nan=False)
-        )
+        data_url = self._ask("drawShot", shot)
         png = base64.b64decode(data_url.partition(",")[2])
         return PIL.Image.open(io.BytesIO(png)).convert("RGB")
 
     def cover(self, moments: Sequence[StagePicture], aspect: float) -> list[Shot]:
         """The desk's automatic coverage of each moment. Each call goes on from the one before."""
         described = [self._describe_moment(moment) for moment in moments]
-        return [_shot_from(shot) for shot in self._ask("cover", aspect, described)]
+        return [_shot_from(shot) for shot in self._ask("cover", _CHANNELS, aspect, described)]
 
     def cover_speaker(self, moment: StagePicture, aspect: float, actor: str) -> Shot:
         """A shot of one actor, from the side that coverage is on. `cover` goes on as it would have."""
-        return _shot_from(self._ask("coverSpeaker", aspect, self._describe_moment(moment), actor))
+        return _shot_from(self._ask("coverSpeaker", _CHANNELS, aspect, self._describe_moment(moment), actor))
 
     def _ask(self, function: str, *arguments: object) -> Any:
-        asked = msgspec.json.encode([{"bones": self._bones, "face": self._face}, *arguments]).decode()
+        """One string crosses to the browser much faster than Playwright's encoding of each number."""
+        asked = json.dumps(arguments, allow_nan=False, default=lambda numbers: numbers.tolist())
         script = f"asked => {function}(...JSON.parse(asked)).then(JSON.stringify)"
         return json.loads(self._page.evaluate(script, asked))
 
@@ -155,26 +133,13 @@ class Studio:
             "timeS": moment.time_s,
             "cut": moment.cut,
             "events": moment.events,
-            "figures": [
-                {**self._describe(figure), "id": actor, "emotions": moment.emotions[actor].tolist()}
-                for actor, figure in moment.figures.items()
-            ],
+            "figures": [{**self._describe(figure), "id": actor} for actor, figure in moment.figures.items()],
             "things": [_describe_piece(piece) for piece in moment.things],
         }
 
     def _describe(self, figure: PosedBody) -> dict[str, object]:
-        shapes = (figure.hips.shape, figure.rotations.shape, figure.face.shape)
-        expected = ((3,), (len(self._bones), 4), (len(self._face),))
-        if shapes != expected:
-            raise ValueError(
-                f"A figure's hips, rotations and face must have shapes {expected}, not {shapes}."
-            )
-        return {
-            "avatarUrl": self._serve_avatar(figure.avatar),
-            "hips": figure.hips.tolist(),
-            "rotations": figure.rotations.ravel().tolist(),
-            "face": figure.face.tolist(),
-        }
+        values = {field: figure.pose[field].ravel() for field in ("hips", "rotations", "face", "emotions")}
+        return {"avatarUrl": self._serve_avatar(figure.avatar), **values}
 
     def _serve_page_file(self, name: str) -> None:
         path = _PAGE_FOLDER / name
@@ -199,9 +164,4 @@ def _shot_from(shot: dict[str, Any]) -> Shot:
 
 
 def _describe_piece(piece: SetPiece) -> dict[str, object]:
-    return {
-        **piece.thing._asdict(),
-        "size": [float(metres) for metres in piece.thing.size],
-        "position": [float(metres) for metres in piece.position],
-        "rotation": [float(part) for part in piece.rotation],
-    }
+    return {**piece.thing._asdict(), "position": piece.position, "rotation": piece.rotation}

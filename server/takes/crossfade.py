@@ -1,6 +1,8 @@
 """Blend the last frames of one take into the first of another."""
 
 import math
+from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
@@ -19,6 +21,20 @@ def identity(subject: CastMember | Thing) -> object:
         return subject._replace(entrance=0)
     # An older take has an older file of a built-in body, on the same skeleton.
     return subject.id, subject.avatar.name if subject.avatar.name in BODIES else subject.avatar.sha256
+
+
+def continuing(before: Cast, cast: Cast) -> Callable[[Frame], Frame]:
+    """Recasts the frames that follow a join, so that whatever is in both casts stays one track."""
+    earlier = {identity(subject): subject for subject in subjects_of(before)}
+    same: dict[object, Any] = {it: earlier.get(identity(it), it) for it in subjects_of(cast)}
+
+    def recast(frame: Frame) -> Frame:
+        members, things = (
+            tuple(same.get(it, it) for it in part) for part in (frame.cast.members, frame.cast.things)
+        )
+        return frame._replace(cast=Cast(0, members, things))
+
+    return recast
 
 
 class Crossfade:

@@ -16,7 +16,7 @@ class Ongoing:
 
     def __init__(self) -> None:
         self.clips: list[Clip] = []
-        self._starts: dict[object, Event] = {}
+        self.starts: dict[object, Event] = {}
         self._spoken: dict[object, list[str]] = {}
 
     def follow(self, frame: Frame) -> None:
@@ -29,22 +29,22 @@ class Ongoing:
     def hear(self, event: Event) -> None:
         kind, subject = event.get("event"), subject_of(event)
         if kind in STARTS:
-            self._starts[subject], self._spoken[subject] = event, []
+            self.starts[subject], self._spoken[subject] = event, []
         elif kind == "speech.word" and subject in self._spoken:
             self._spoken[subject].append(event["word"])
-        elif kind in ENDS and subject in self._starts:
-            del self._starts[subject], self._spoken[subject]
+        elif kind in ENDS and subject in self.starts:
+            del self.starts[subject], self._spoken[subject]
 
     def carried_into(self, frame: Frame) -> Frame:
         """The next frame as the first of a take, with the earlier starts and the rest of the sound."""
-        starts = [start | {"time": frame.time} for start in self._starts.values()]
+        starts = [start | {"time": frame.time} for start in self.starts.values()]
         clips = [rest_of(clip, frame.time) for clip in self.clips if end_of(clip) > frame.time]
         return frame._replace(events=[*starts, *frame.events], clips=[*clips, *frame.clips])
 
     def break_off(self, time: float, why: str) -> list[Event]:
         """An end for each action and line."""
         ends: list[Event] = []
-        for subject, start in self._starts.items():
+        for subject, start in self.starts.items():
             kept = {key: value for key, value in start.items() if key in NAMING_KEYS}
             if start["event"] == "speech.started":
                 heard = {"spoken": " ".join(self._spoken[subject]), "seconds": round(time - start["time"], 3)}
@@ -56,7 +56,7 @@ class Ongoing:
                     "error": f"It was interrupted by {why}.",
                 }
             ends.append({"time": time, **ending, **kept})
-        self._starts, self._spoken = {}, {}
+        self.starts, self._spoken = {}, {}
         return ends
 
     def silence(self) -> Sequence[str]:

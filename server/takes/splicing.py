@@ -4,10 +4,9 @@ import math
 from collections.abc import Callable, Iterator, Sequence
 from itertools import islice, pairwise
 from pathlib import Path
-from typing import Any
 
-from server.stage.frame import Cast, CastMember, Event, Frame, Thing
-from server.takes.crossfade import Crossfade, identity, subjects_of
+from server.stage.frame import Cast, Event, Frame
+from server.takes.crossfade import Crossfade, continuing, identity, subjects_of
 from server.takes.format import TakeError
 from server.takes.frames import TakeFrames
 from server.takes.ongoing import Ongoing, shifted
@@ -26,18 +25,8 @@ class _Segment:
         self.blend = blend  # the ticks that it shares with the part before
         self.take, self.first_tick, self.ongoing = take, first_tick, Ongoing()
         self._number, self._of, self._take_frames = number, of, TakeFrames(take)
-        self._continued: dict[CastMember | Thing, Any] = {}
+        self.recast = continuing(Cast(0, ()), Cast(0, ()))
         self.frames = map(self._frame, range(take.ticks))
-
-    def continue_from(self, before: Cast, own: Cast) -> None:
-        """Whatever is in both casts stays one track."""
-        earlier = {identity(subject): subject for subject in subjects_of(before)}
-        self._continued = {subject: earlier.get(identity(subject), subject) for subject in subjects_of(own)}
-
-    def recast(self, frame: Frame) -> Frame:
-        members = tuple(self._continued.get(member, member) for member in frame.cast.members)
-        things = tuple(self._continued.get(thing, thing) for thing in frame.cast.things)
-        return frame._replace(cast=Cast(0, members, things))
 
     def orders(self) -> dict[str, list[str]]:
         return {self._utterance(own): digests for own, digests in self.take.facts.orders.items()}
@@ -104,10 +93,8 @@ def _blend_ticks(leaving: TakeReader, coming: TakeReader, asked_s: float | None,
     """Unless a blend is asked for, one that would slide an actor across the floor is a cut."""
     blend = round((USUAL_BLEND_S if asked_s is None else asked_s) * leaving.rate)
     if asked_s is None and blend < min(leaving.ticks, coming.ticks):
-        old, new = (
-            TakeFrames(leaving).picture(leaving.ticks - blend + blend // 2),
-            TakeFrames(coming).picture(blend // 2),
-        )
+        old = TakeFrames(leaving).picture(leaving.ticks - blend + blend // 2)
+        new = TakeFrames(coming).picture(blend // 2)
         were = dict(zip(map(identity, old.cast.members), old.poses["hips"], strict=True))
         for member, hips in zip(new.cast.members, new.poses["hips"], strict=True):
             if (gap_m := math.dist(were.get(identity(member), hips)[::2], hips[::2])) > NOTICEABLE_SLIDE_M:
@@ -142,7 +129,7 @@ def _joined(parts: list[_Segment], notes: list[str]) -> Iterator[Frame]:
             frame = next(coming.frames)
             old = next(leaving.frames, None)
             if step == blend // 2:
-                coming.continue_from(before, frame.cast)
+                coming.recast = continuing(before, frame.cast)
                 frame = coming.recast(frame)
                 notes += _cast_notes(before, frame)
             frame = fade.mix(old, frame) if old else _broken_off(leaving.ongoing, frame, cut=not blend)
@@ -170,9 +157,6 @@ def _cast_notes(before: Cast, frame: Frame) -> Iterator[str]:
     for subjects, others, change in ((old, new, "leaves"), (new, old, "appears")):
         for subject in subjects:
             if subject not in others:
-                why = (
-                    "differs between the takes"
-                    if subject.id in (o.id for o in others)
-                    else "is in one take only"
-                )
+                differs = any(other.id == subject.id for other in others)
+                why = "differs between the takes" if differs else "is in one take only"
                 yield f'At {frame.time:.2f} s, "{subject.id}" {change}, since it {why}.'

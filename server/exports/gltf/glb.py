@@ -33,7 +33,7 @@ def write_glb(plan: Plan) -> None:
         for part, role in plan.part(0, ACTORS_SHARE).each(plan.roles):
             _write_actor(part, role, scene)
         for part, track in plan.part(ACTORS_SHARE, 1).each(plan.take.thing_tracks):
-            if frames := range(plan.frame_at(track.first_tick), plan.frame_at(track.end_tick)):
+            if frames := plan.frames_of(track):
                 _add_thing(part, track, frames, scene)
         if scene.roots:
             scene.save()

@@ -46,10 +46,8 @@ class OldTake:
             first -= 1
         while last + 1 < len(beats) and beats[last + 1].number - beats[last].number == 1:
             last += 1
-        self.is_edited_before, self.is_edited_after = (
-            _is_edited(beats[: at + 1]),
-            _is_edited(beats[last : last + 2]),
-        )
+        self.is_edited_before = _is_edited(beats[: at + 1])
+        self.is_edited_after = _is_edited(beats[last : last + 2])
         self.end_tick = beats[last + 1].tick if last + 1 < len(beats) else part.stop
         is_opened = not part.start and any(tick == 0 and _opens(event) for tick, event in events)
         from_the_top = is_opened and not first and beats[0].number == 1

@@ -38,6 +38,12 @@ class RecordedSpeech(VoiceQueue):
                 return self._take.clip(clip).speech
         return super().speech_for(utterance, order)
 
+    def name_for(self, utterance: str) -> str:
+        """After a jump the two takes count their utterances differently, and no name may be used twice."""
+        while utterance in self.kept:
+            utterance += "r"
+        return utterance
+
 
 def _letters(words: Iterable[str]) -> str:
     return "".join(filter(str.isalnum, "".join(words)))

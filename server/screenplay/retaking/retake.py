@@ -16,13 +16,7 @@ from server.screenplay.notes.notebook import Notebook
 from server.screenplay.production import Production
 from server.screenplay.retaking.catching_up import catch_up
 from server.screenplay.retaking.history import direction_of, taken_over, wait_s
-from server.screenplay.retaking.joining import (
-    OpenActions,
-    TakeJoin,
-    are_alike,
-    name_for,
-    with_kept_happenings,
-)
+from server.screenplay.retaking.joining import TakeJoin, are_alike, handed_over, with_kept_happenings
 from server.screenplay.retaking.locking import Locks
 from server.screenplay.retaking.old_take import OldTake
 from server.screenplay.retaking.recorded_speech import RecordedSpeech
@@ -31,7 +25,7 @@ from server.stage.frame import Event, Frame
 from server.stage.stage import Stage
 from server.takes.format import TakeError
 from server.takes.frames import TakeFrames
-from server.takes.ongoing import shifted
+from server.takes.ongoing import Ongoing, shifted
 from server.takes.opening import NotesFrom
 from server.takes.provenance import joins_within
 from server.takes.reader import TakeReader
@@ -90,7 +84,7 @@ class Retake:
                 if ticks % REPORT_TICKS == 0:
                     report(share(ctx.performance.next))
             orders = {
-                name_for(u, recorded_speech): its
+                recorded_speech.name_for(u): its
                 for u, its in recorded_speech.orders.items()
                 if u not in recorded_speech.stand_ins
             }
@@ -118,20 +112,21 @@ class Retake:
 
     def _frames(self, ctx: DirectorContext, recorded_speech: RecordedSpeech) -> Iterator[Frame]:
         old, take_frames, locks = self._old, TakeFrames(self._old.take), Locks(self._locked, ctx)
-        events, actions = defaultdict[int, list[Event]](list), OpenActions(self._locked)
+        events = defaultdict[int, list[Event]](list)
+        in_old, in_new = Ongoing(), Ongoing()
         for tick, event in old.events:
             events[tick].append(event)
         for tick in range(min(old.first_tick, 0), old.tick):
             if tick >= old.first_tick:
-                actions.hear_new((played := self._step(ctx, tick)).events)
+                in_new.follow(played := self._step(ctx, tick))
                 # The last time is just soon enough for the stage to show it before the join.
                 left, rate = old.tick - 2 - tick, old.take.rate
                 is_time = left % round(CATCH_UP_EVERY_S * rate) == 0 and left <= CATCH_UP_FOR_S * rate
                 if is_time and not are_alike(picture := take_frames.picture(max(tick, 0)), played):
                     catch_up(ctx, played, picture, take_frames)
             if tick >= 0:
-                actions.hear_old(events[tick])
-                yield take_frames.frame(tick)._replace(events=events[tick])
+                in_old.follow(frame := take_frames.frame(tick)._replace(events=events[tick]))
+                yield frame
         frame = take_frames.picture(max(old.tick - 1, 0))  # a recording may start with the very line
         join = TakeJoin(frame, played, blend_ticks := round(BLEND_S * old.take.rate))
         if not join.is_exact:
@@ -154,7 +149,8 @@ class Retake:
             frame = join.carried(played := self._step(ctx, tick), before or last_locked)
             frame = with_kept_happenings(frame, before, recorded_speech, self._locked if before else ())
             if tick == old.tick:
-                frame = frame._replace(events=[*actions.handed_over(frame.time), *frame.events])
+                changes = handed_over(in_old, in_new, self._locked, frame.time)
+                frame = frame._replace(events=[*changes, *frame.events])
             self.remarks += [in_words(event) for event in frame.events if event["event"] == "script.failed"]
             if is_locked and before:
                 frame = locks.shown(frame, before)

@@ -10,8 +10,6 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from motion.rig.arkit import FACE_CHANNELS
-from motion.rig.skeleton import BONES
 from server.base.overwriting import OutputGuard
 from server.cli.commands import render as command
 from server.exports.errors import ExportError
@@ -46,8 +44,8 @@ def take(tmp_path_factory):
 def studio():
     """One for all the renders, since opening it is most of their cost."""
     browser_or_skip()
-    with Studio(BONES, FACE_CHANNELS) as studio, pytest.MonkeyPatch.context() as patch:
-        patch.setattr(rendering, "Studio", lambda *channels: nullcontext(studio))
+    with Studio() as studio, pytest.MonkeyPatch.context() as patch:
+        patch.setattr(rendering, "Studio", lambda: nullcontext(studio))
         yield studio
 
 
@@ -140,10 +138,9 @@ def in_a_painted_top(avatar):
 def test_a_stand_in_has_the_pose_and_the_colours_of_its_avatar(studio):
     scene = cue("enter"), cue("walk", to=[9, 0]), cue("gesture", name="cheer")
     pose = frames_of(*scene, seconds=1.2, rate=10)[-1].poses[0]
-    figure = PosedBody(
-        bytes(in_a_painted_top(Remade().with_any_axes())), pose["hips"], pose["rotations"], pose["face"]
-    )
-    unseen = figure._replace(hips=pose["hips"] + 500)
+    figure = PosedBody(bytes(in_a_painted_top(Remade().with_any_axes())), pose)
+    unseen = figure._replace(pose=pose.copy())
+    unseen.pose["hips"] += 500
     camera = Camera((pose["hips"][0] + 3, 1, 7), (pose["hips"][0], 1, 0))
     empty, avatar, stand_in = (
         np.asarray(studio.draw(figures, camera, (96, 128)), int)
