@@ -1,10 +1,11 @@
-"""A stage as the plain data that every later version must read, and the stage that is rebuilt from it."""
+"""A stage as the contents of a save, and the stage that is rebuilt from them."""
 
-from typing import Annotated, Any
+import json
+from types import MappingProxyType
+from typing import Any
 
 import msgspec
-from msgspec import Meta
-from msgspec.structs import replace
+from msgspec.structs import asdict, replace
 
 from affect.mind.state import Mind
 from server import cues
@@ -13,6 +14,7 @@ from server.cues import Cue
 from server.cues.parsing import parse_cues
 from server.library.catalogue import KINDS, Library, built_in_library, check_entries
 from server.saves import snapshot
+from server.saves.format import LARGEST_NUMBER, SAVE_VERSION, Contents, SavedMind, SavedPerformance
 from server.screenplay.directing.director import ScreenplayDirector, performance_on
 from server.screenplay.directing.performance import Performance
 from server.screenplay.play import ID_PREFIX
@@ -20,34 +22,6 @@ from server.stage.instant.pose import poses_held
 from server.stage.mind.character import character_cues
 from server.stage.rebuilding import cues_that_rebuild
 from server.stage.stage import Stage
-
-SAVE_VERSION = 1
-LARGEST_NUMBER = 10**12  # no clock or measure comes near it, and its square is finite
-
-Speed = Annotated[float, Meta(ge=cues.SLOWEST, le=cues.FASTEST)]
-
-
-class Version(msgspec.Struct):
-    version: int
-
-
-class Heading(Version):
-    build: str
-    bodies: list[str]  # the users' own
-
-
-class Contents(Heading):
-    seed: int
-    rate: Annotated[float, Meta(ge=1, le=1000)]
-    tick: Annotated[int, Meta(ge=0, le=LARGEST_NUMBER)]
-    acted_ticks: Annotated[float, Meta(ge=0, le=LARGEST_NUMBER)]
-    library: dict[str, dict[str, Any]]  # the entries that are not built in
-    stage: list[cues.AnyCue]  # rebuilds how things stand
-    under_way: list[cues.AnyCue]
-    waiting: list[tuple[int, cues.AnyCue]]
-    minds: dict[str, Mind]
-    performance: Performance | None = None  # of a screenplay
-    speed: Speed | None = None  # the first saves have it only in their exact part
 
 
 def contents_of(stage: Stage) -> Contents:
@@ -70,10 +44,22 @@ def contents_of(stage: Stage) -> Contents:
         [*cues_that_rebuild(world), *poses_held(world, stage.tracked)],  # type: ignore[list-item]
         under_way,
         stage.waiting,  # type: ignore[arg-type]
-        {who: state.mind for who, state in states.items()},
-        performance and performance.between_beats(),
+        _as_saved({who: state.mind for who, state in states.items()}, dict[str, SavedMind]),
+        _as_saved(performance and performance.between_beats(), SavedPerformance | None),
         stage.speed,
     )
+
+
+def _as_saved(inner: object, saved: Any) -> Any:
+    """`convert` refuses NumPy's numbers, and reads a dict by the stored names, but not other mappings."""
+    text = json.dumps(msgspec.to_builtins(inner, enc_hook=snapshot.as_builtin))
+    return msgspec.convert(json.loads(text, object_hook=MappingProxyType), saved, str_keys=True)
+
+
+def _as_performance(saved: SavedPerformance) -> Performance:
+    for kept in filter(None, (role.offstage for role in saved.roles.values())):
+        kept.affect = {name: values for name, values in asdict(kept.affect).items() if values}  # type: ignore[assignment]
+    return msgspec.convert(saved, Performance, from_attributes=True)
 
 
 def _own_entries(library: Library, kind: str) -> dict[str, Any]:
@@ -92,7 +78,7 @@ def rebuild(contents: Contents) -> Stage:
     stage = Stage(contents.seed, contents.rate, library)
     stage.tick, stage.acted_ticks = contents.tick, contents.acted_ticks
     stage.take(contents.stage)
-    for who, mind in contents.minds.items():
+    for who, mind in msgspec.convert(contents.minds, dict[str, Mind], from_attributes=True).items():
         mind.needs = Mind().needs | mind.needs
         parse_cues(msgspec.to_builtins(list(character_cues(who, mind))))  # which checks its names and ranges
         stage.world.actors[who].mind = mind
@@ -100,8 +86,8 @@ def rebuild(contents: Contents) -> Stage:
             mind.intention.outcome = mind.intention.outcome or "interrupted"
     stage.speed = contents.speed or 1.0
     if contents.performance:
-        stage.director = director = ScreenplayDirector(stage, contents.performance)
-        director.give_tastes(contents.performance.tastes)
+        stage.director = director = ScreenplayDirector(stage, _as_performance(contents.performance))
+        director.give_tastes(director.performance.tastes)
     again: list[Cue] = [replace(cue, at=None) for cue in contents.under_way if not _is_directors(cue)]
     later: list[Cue] = [
         replace(c, at=min(tick / stage.rate, cues.LATEST_S))

@@ -15,7 +15,8 @@ from server.avatars.registry import avatar_named, readmit
 from server.base.drafts import drafted
 from server.base.files import read_bytes
 from server.saves import snapshot
-from server.saves.contents import SAVE_VERSION, Contents, Heading, Speed, Version, contents_of, rebuild
+from server.saves.contents import contents_of, rebuild
+from server.saves.format import SAVE_VERSION, Contents, Heading, Speed, Version
 from server.saves.seals import is_sealed, seal_of
 from server.stage.stage import Stage
 

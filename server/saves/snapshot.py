@@ -1,7 +1,7 @@
 """Copy a stage to bytes and back, so that it runs on exactly as if it had never stopped.
 
 A snapshot holds the kernels' own records, so only the build that made it can restore it.
-It is not a file format: saves.py makes one of it.
+It is not a file format: save_file.py makes one of it.
 """
 
 import hashlib

@@ -26,7 +26,7 @@ def obey(ctx: DirectorContext, cue: cues.Go | cues.Hold | cues.Jump) -> None:
 def panic(ctx: DirectorContext) -> None:
     """The play is held, and `go` takes it up at the beat that was cut off."""
     performance = ctx.performance
-    places = [errand.place for errand in performance.errands if errand.place]
+    places = [running.place for running in performance.running_moves if running.place]
     drop_all(ctx)
     for place in places:  # unless a speech has been heard since
         if all(isinstance(beat, Move) for beat in ctx.scene.beats[place.beat : performance.next.beat]):
@@ -43,8 +43,8 @@ def end(ctx: DirectorContext) -> None:
 
 def drop_all(ctx: DirectorContext) -> None:
     turns.take_back(ctx, ctx.performance.turns)
-    for errand in list(ctx.performance.errands):
-        move_runner.drop(ctx, errand)
+    for running in list(ctx.performance.running_moves):
+        move_runner.drop(ctx, running)
 
 
 def _become(ctx: DirectorContext, state: State) -> None:

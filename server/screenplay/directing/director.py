@@ -29,7 +29,7 @@ class ScreenplayDirector(DirectorContext):
             _direct(self)
         except Exception as fault:
             self.fail(self.performance.line, "fault", self.stage.excuse(cues.Go(), fault))
-            self.performance.turns, self.performance.errands = [], []
+            self.performance.turns, self.performance.running_moves = [], []
             control.obey(self, cues.Hold())
 
     def check(self, cue: cues.Go | cues.Hold | cues.Jump) -> None:
@@ -50,7 +50,7 @@ class ScreenplayDirector(DirectorContext):
 
     def hear(self, event: Event) -> None:
         if str(event.get("id")).startswith(ID_PREFIX):
-            self.performance.news.append(event)
+            self.performance.events.append(event)
 
     def note_gesture(self, who: str, gesture: str, situation: Situation) -> None:
         """So that a verdict on a line can find what the actor did in it."""
@@ -67,13 +67,13 @@ def performance_on(stage: Stage) -> Performance | None:
 
 def _direct(ctx: DirectorContext) -> None:
     performance = ctx.performance
-    while performance.news:
-        turns.hear(ctx, event := performance.news.pop(0))
+    while performance.events:
+        turns.hear(ctx, event := performance.events.pop(0))
         move_runner.hear(ctx, event)
     for turn in list(performance.turns):
         turns.follow(ctx, turn)
-    for errand in list(performance.errands):
-        move_runner.follow(ctx, errand)
+    for running in list(performance.running_moves):
+        move_runner.follow(ctx, running)
     if performance.open_scene < 0:  # even if it is held, so that there is something to see
         scenes.open_scene(ctx, performance.next)
     while performance.state == "running" and _go_on(ctx):
@@ -107,7 +107,8 @@ def _is_ready(ctx: DirectorContext, beat: Beat) -> bool:
         if beat.verb == "enter" and performance.turns:
             return False  # other moves start gently, but one who enters is seen at once
         is_said = all(now_s >= turn.end_s - TIMING.move_before_the_end_s for turn in performance.turns)
-        return is_said and (beat.together or all(_lets_by(it, beat, now_s) for it in performance.errands))
+        is_let_by = beat.together or all(_lets_by(it, beat, now_s) for it in performance.running_moves)
+        return is_said and is_let_by
     if any(turn.kept_id == f"{ID_PREFIX}{beat.number}" for turn in performance.turns):
         return False
     if beat.dual and any(turn.speech.number == beat.number - 1 for turn in performance.turns):
@@ -118,13 +119,13 @@ def _is_ready(ctx: DirectorContext, beat: Beat) -> bool:
     return all(
         turn.end_s < math.inf and now_s >= turn.understood_s + TIMING.reaction_s[1]
         for turn in performance.turns
-    ) and all(now_s >= errand.holds_until_s for errand in performance.errands)
+    ) and all(now_s >= running.holds_until_s for running in performance.running_moves)
 
 
-def _lets_by(errand: RunningMove, move: Move, now_s: float) -> bool:
+def _lets_by(running: RunningMove, move: Move, now_s: float) -> bool:
     """Another's move need not wait for the end of this one, unless it may depend on that."""
-    is_apart = errand.who != move.who and not move.prop and move.verb not in ("touch", "point", "event")
-    return is_apart and now_s >= errand.holds_until_s
+    is_apart = running.who != move.who and not move.prop and move.verb not in ("touch", "point", "event")
+    return is_apart and now_s >= running.holds_until_s
 
 
 def _can_keep_time(ctx: DirectorContext, beat: Beat) -> bool:
@@ -141,7 +142,7 @@ def _cut_to(ctx: DirectorContext, scene: int) -> bool:
 
 def _close_scene(ctx: DirectorContext) -> bool:
     performance = ctx.performance
-    if performance.turns or performance.errands:
+    if performance.turns or performance.running_moves:
         return False
     if not performance.closing:
         performance.closing, performance.wait_until_s = True, ctx.now_s + TIMING.closing_s

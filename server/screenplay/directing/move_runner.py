@@ -46,63 +46,62 @@ def begin(ctx: DirectorContext, move: Move, place: Place | None = None) -> None:
     performance.serial += 1
     holds_s, id = HOLDS_S.get(move.verb, math.inf), f"{ID_PREFIX}move.{performance.serial}"
     give_up_s = now_s + REHEARSAL.timing.longest_move_s / min(ctx.stage.speed, 1.0)
-    errand = RunningMove(
+    running = RunningMove(
         who, move.line, id, moves.cues_for(ctx, move), min(now_s + holds_s, give_up_s), give_up_s, place
     )
     if place and move.verb in ("look", "look_away", "feel"):
         performance.wait_until_s = max(performance.wait_until_s, now_s + REGISTERS_S)
-    performance.errands.append(errand)
-    follow(ctx, errand)
+    performance.running_moves.append(running)
+    follow(ctx, running)
 
 
-def follow(ctx: DirectorContext, errand: RunningMove) -> None:
+def follow(ctx: DirectorContext, running: RunningMove) -> None:
     performance = ctx.performance
-    if ctx.now_s > errand.give_up_s:
-        ctx.fail(errand.line, "blocked", f'"{errand.who}" could not finish this move in time.')
-        return _give_up(ctx, errand)
-    while errand.steps and not errand.waiting:
-        step = errand.steps[0]
-        is_speaking = any(turn.speech.speaker == errand.who for turn in performance.turns)
-        is_second = next(it for it in performance.errands if it.who == errand.who) is not errand
+    if ctx.now_s > running.give_up_s:
+        ctx.fail(running.line, "blocked", f'"{running.who}" could not finish this move in time.')
+        return _give_up(ctx, running)
+    while running.steps and not running.waiting:
+        step = running.steps[0]
+        is_speaking = any(turn.speech.speaker == running.who for turn in performance.turns)
+        is_second = next(it for it in performance.running_moves if it.who == running.who) is not running
         if (isinstance(step, cues.Exit) and is_speaking) or (is_second and cue_name(step) in VERBS):
-            errand.give_up_s += 1 / ctx.stage.rate
+            running.give_up_s += 1 / ctx.stage.rate
             return
-        del errand.steps[0]
+        del running.steps[0]
         if isinstance(step, cues.Reach) and step.target in ctx.players():
-            step = cues.Reach(errand.who, *staging.touch_point(ctx, errand.who, str(step.target)))
-        errand.waiting = cue_name(step) in VERBS
-        if not ctx.give(replace(step, id=errand.id) if errand.waiting else step, line=errand.line):
-            return _give_up(ctx, errand)
-    if not errand.waiting:
-        performance.errands.remove(errand)
+            step = cues.Reach(running.who, *staging.touch_point(ctx, running.who, str(step.target)))
+        running.waiting = cue_name(step) in VERBS
+        if not ctx.give(replace(step, id=running.id) if running.waiting else step, line=running.line):
+            return _give_up(ctx, running)
+    if not running.waiting:
+        performance.running_moves.remove(running)
 
 
 def hear(ctx: DirectorContext, event: Event) -> None:
-    errand = next((errand for errand in ctx.performance.errands if errand.id == event["id"]), None)
-    if errand and event["event"] == "cue.done":
-        errand.waiting = False
-    elif errand and event["event"] == "cue.failed":
+    running = next((running for running in ctx.performance.running_moves if running.id == event["id"]), None)
+    if running and event["event"] == "cue.done":
+        running.waiting = False
+    elif running and event["event"] == "cue.failed":
         if event["reason"] != "interrupted":
-            ctx.fail(errand.line, event["reason"], event["error"])
-        _give_up(ctx, errand)
+            ctx.fail(running.line, event["reason"], event["error"])
+        _give_up(ctx, running)
 
 
-def drop(ctx: DirectorContext, errand: RunningMove) -> None:
-    ctx.performance.errands.remove(errand)
-    if errand.who in ctx.world.actors:
+def drop(ctx: DirectorContext, running: RunningMove) -> None:
+    ctx.performance.running_moves.remove(running)
+    if running.who in ctx.world.actors:
         ctx.stage.scheduler.stop(
-            errand.who, SCRIPT, "the director", lambda action: action.cue.id == errand.id
+            running.who, SCRIPT, "the director", lambda action: action.cue.id == running.id
         )
 
 
-def _give_up(ctx: DirectorContext, errand: RunningMove) -> None:
+def _give_up(ctx: DirectorContext, running: RunningMove) -> None:
     """One who cannot reach the door still leaves."""
-    drop(ctx, errand)
-    if errand.who in ctx.world.actors and errand.steps and isinstance(errand.steps[-1], cues.Exit):
-        give_up_s = ctx.now_s + REHEARSAL.timing.longest_move_s
-        ctx.performance.errands.append(
-            RunningMove(errand.who, errand.line, f"{errand.id}.off", errand.steps[-1:], give_up_s, give_up_s)
-        )
+    drop(ctx, running)
+    if running.who in ctx.world.actors and running.steps and isinstance(running.steps[-1], cues.Exit):
+        end_s = ctx.now_s + REHEARSAL.timing.longest_move_s
+        off = RunningMove(running.who, running.line, f"{running.id}.off", running.steps[-1:], end_s, end_s)
+        ctx.performance.running_moves.append(off)
 
 
 def _come_through_the_door(ctx: DirectorContext, who: str) -> None:

@@ -1,7 +1,4 @@
-"""A play in the course of being performed, as plain data. Times are stage seconds.
-
-Saves hold it, with its play, so a new field needs a default, and names must stay.
-"""
+"""A play in the course of being performed, as plain data. Times are stage seconds."""
 
 import math
 from typing import Literal
@@ -139,14 +136,17 @@ class Performance(Struct):
     last_end_s: float = -1e9
     roles: dict[str, Role] = {}
     turns: list[SpeechTurn] = []
-    errands: list[RunningMove] = []
-    serial: int = 0  # of errands and unseen speeches
-    news: list[Event] = []  # of its own cues, since it last woke
+    running_moves: list[RunningMove] = []
+    serial: int = 0  # of running moves and unseen speeches
+    events: list[Event] = []  # of its own cues, since it last woke
 
     def between_beats(self) -> "Performance":
         """As it would be if the beats under way had yet to start."""
-        begun = [*(turn.place for turn in self.turns), *(it.place for it in self.errands if it.place)]
-        return replace(self, next=min([self.next, *begun]), turns=[], errands=[], news=[])
+        begun = [*(turn.place for turn in self.turns), *(it.place for it in self.running_moves if it.place)]
+        return replace(self, next=min([self.next, *begun]), turns=[], running_moves=[], events=[])
+
+    def is_moving(self, who: str) -> bool:
+        return any(running.who == who for running in self.running_moves)
 
     def role(self, who: str) -> Role:
         return self.roles.setdefault(who, Role())

@@ -50,8 +50,8 @@ def take_up(ctx: DirectorContext, rewrite: Rewrite, may_cut: bool) -> None:
         turn.speech = (
             replace(turn.speech, number=numbers[turn.speech.number]) if turn.speech.number else turn.speech
         )
-    for errand in performance.errands:
-        errand.place = errand.place and rewrite.place_of(errand.place)
+    for running in performance.running_moves:
+        running.place = running.place and rewrite.place_of(running.place)
     performance.told, performance.understood = (
         {numbers.get(number, 0) for number in its} for its in (performance.told, performance.understood)
     )

@@ -90,8 +90,8 @@ def before_a_move(ctx: DirectorContext, who: str) -> None:
 
 
 def _is_occupied(ctx: DirectorContext, who: str) -> bool:
-    on_errand = any(errand.who == who for errand in ctx.performance.errands)
-    return on_errand or ctx.is_claimed(who, LEGS) or external.owns_root(ctx.world[who].body)
+    is_directed = ctx.performance.is_moving(who) or ctx.is_claimed(who, LEGS)
+    return is_directed or external.owns_root(ctx.world[who].body)
 
 
 def _heading_deg(ctx: DirectorContext, who: str) -> float:

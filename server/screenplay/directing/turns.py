@@ -110,8 +110,8 @@ def take_back(ctx: DirectorContext, cut_off: list[SpeechTurn]) -> None:
         control.unschedule(ctx.stage.scheduler, "the director", partial(_is_line_of, turn))
         if action := _action_of(ctx, turn):
             scheduler.stop(turn.speech.speaker, SCRIPT, "the director", partial(is_, action))
-    ids = {turn.id for turn in performance.turns} | {errand.id for errand in performance.errands}
-    performance.news[:] = [event for event in performance.news if event["id"] in ids]
+    ids = {turn.id for turn in performance.turns} | {running.id for running in performance.running_moves}
+    performance.events[:] = [event for event in performance.events if event["id"] in ids]
 
 
 def _has_lost_an_actor(ctx: DirectorContext, turn: SpeechTurn) -> bool:

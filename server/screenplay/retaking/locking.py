@@ -56,7 +56,7 @@ class Locks:
     def _walk_to(self, who: str, x: float, z: float) -> None:
         ctx, state = self._ctx, self._ctx.world.actors[who]
         is_busy = any(LEGS in action.parts for action in state.actions)
-        is_busy |= bool(state.seat) or any(errand.who == who for errand in ctx.performance.errands)
+        is_busy |= bool(state.seat) or ctx.performance.is_moving(who)
         if not is_busy and math.dist(ctx.spot(who), (x, z)) > PLACES_APART_M:
             ctx.give(cues.Walk(who, [x, z]))
 

@@ -4,12 +4,23 @@ import json
 import re
 import zipfile
 
+import msgspec
+import pytest
+from msgspec import inspect
+
+from affect.mind.state import Mind
+from affect.state import AFFECT
 from server.saves import save_file
+from server.saves.contents import _as_saved
+from server.saves.format import SavedAffect, SavedMind, SavedPerformance
+from server.screenplay.directing.performance import Performance
 from tests.fixtures.save_fields import LIST, stored_before, stored_now
 from tests.server.saves.saving import opened
 from tests.server.screenplay.directing.rehearsing import Run
 
 MID_PLAY = LIST.with_name("version_1_mid_play.save")
+# A saved performance is between beats, where these are empty.
+UNSAVED = {Performance: {"turns", "running_moves", "events"}}
 SCRIPT = """[[Kofi hates Theo.]]
 
 INT. KITCHEN - DAY
@@ -53,11 +64,62 @@ def test_a_version_1_save_in_mid_screenplay_plays_on_to_the_end():
     stage, exact = opened(MID_PLAY)
     assert not exact
     assert set(stage.world.actors) == {"ada", "theo"}
+    kept = stage.director.performance.roles["kofi"].offstage
+    assert "theo" in {about.target for about in kept.abouts.values()}
+    assert tuple(kept.affect) == AFFECT.names
     (run := Run(SCRIPT)).stage = stage
     assert run.until().heard() == [("theo", "I know."), ("kofi", "Still here?")]
     kofi = stage.describe("kofi")
     assert kofi["liking"]["theo"] < -0.5
     assert any("insult" in memory["text"] for memory in kofi["memories"])
+
+
+def twins(inner, saved):
+    """Each struct within one type, with the format's struct in the same place within the other."""
+    if isinstance(inner, inspect.StructType) and inner.cls is not saved.cls:
+        yield inner, saved
+        stored = {field.name: field.type for field in saved.fields}
+        for field in inner.fields:
+            if field.name in stored:
+                yield from twins(field.type, stored[field.name])
+    for name in ("item_type", "value_type"):
+        if hasattr(inner, name) and hasattr(saved, name):
+            yield from twins(getattr(inner, name), getattr(saved, name))
+    if isinstance(inner, inspect.UnionType):
+        for pair in zip(inner.types, saved.types, strict=True):
+            yield from twins(*pair)
+
+
+TWINS = {
+    inner.cls: (inner, saved)
+    for types in ((Mind, SavedMind), (Performance, SavedPerformance))
+    for inner, saved in twins(*map(inspect.type_info, types))
+}
+
+
+@pytest.mark.parametrize("kind", TWINS)
+def test_the_format_stores_every_inner_field(kind):
+    inner, saved = ({field.name: field.default for field in it.fields} for it in TWINS[kind])
+    assert inner.keys() - UNSAVED.get(kind, set()) == saved.keys(), (
+        "Make the same change in server/saves/format.py, or list the field in UNSAVED."
+    )
+    if kind.__struct_config__.omit_defaults:
+        assert inner == saved, "A default that is left out would be saved as the format's. Stop omitting it."
+
+
+def test_the_format_stores_the_whole_affect_record():
+    assert set(AFFECT.names) == set(SavedAffect.__struct_fields__)
+
+
+def test_a_renamed_field_keeps_its_stored_name():
+    class Inner(msgspec.Struct):
+        after: int = 0
+
+    class Saved(msgspec.Struct):
+        after: int = msgspec.field(default=0, name="before")
+
+    assert (text := msgspec.json.encode(_as_saved(Inner(3), Saved))) == b'{"before":3}'
+    assert msgspec.convert(msgspec.json.decode(text, type=Saved), Inner, from_attributes=True) == Inner(3)
 
 
 def test_nothing_that_saves_store_is_renamed_moved_or_removed():
