@@ -14,13 +14,11 @@ from motion.rig.glb import HEADER, WIDTHS, Glb, Json
 from server.avatars.errors import AvatarError
 from server.base.value_count import TOO_MANY_VALUES, is_vast_json
 
-MAX_AVATAR_BYTES, MAX_NODES, MAX_PRIMITIVES, MAX_TRIANGLES, MAX_ATTRIBUTES = (
-    200_000_000,
-    10_000,
-    2000,
-    4_000_000,
-    24,
-)
+MAX_AVATAR_BYTES = 200_000_000
+MAX_NODES = 10_000
+MAX_PRIMITIVES = 2000
+MAX_TRIANGLES = 4_000_000
+MAX_ATTRIBUTES = 24
 MAX_NUMBERS_AT_ONCE, MAX_NUMBERS_READ = 24_000_000, 500_000_000
 TRIANGLES = 4  # a primitive's mode
 LEAST_READING = 2000  # the cost of reading an array, however short, in numbers

@@ -19,16 +19,14 @@ from motion.rig.skeleton import EYE, JAW
 from server.avatars.checking import CheckedGlb
 from server.avatars.errors import AvatarError
 from server.avatars.meshes import Primitive
+from server.avatars.presets import VRM0_NAMES
 
 ARKIT, JAW_BONE = "ARKit", "jaw bone"
 MAX_MIXED = 500
 FULL_JAW = math.radians(26)
 # In distances between the eyes: how far below them the halves of a face meet, and how softly halves are cut.
 HALVES_MEET, HALVES_BLEND, SIDES_BLEND = 0.5, 0.3, 0.35
-VRM0_PRESETS = {
-    **{"a": "aa", "i": "ih", "u": "ou", "e": "ee", "o": "oh"},
-    **{"joy": "happy", "sorrow": "sad", "fun": "relaxed"},
-}
+VRM0_PRESETS = {older.lower(): name for name, older in VRM0_NAMES.items()}
 
 Shifts = dict[int, Floats]  # of the points and normals of each part that a shape moves
 
@@ -136,9 +134,8 @@ class _Shapes:
 
     def _masked(self, shifts: Shifts, axis: int, middle_m: float, blend: float) -> Shifts:
         def share(part: int) -> Floats:
-            return (0.5 + (self._parts[part].points[:, [axis]] - middle_m) / (blend * self._eye_gap_m)).clip(
-                0, 1
-            )
+            beyond_m = self._parts[part].points[:, [axis]] - middle_m
+            return (0.5 + beyond_m / (blend * self._eye_gap_m)).clip(0, 1)
 
         return _sum([({part: moved * share(part) for part, moved in shifts.items()}, 1.0)])
 
@@ -159,9 +156,8 @@ def _morph_binds(glb: Glb) -> _Binds:
         if "mesh" in fields:
             mesh = glb.json["meshes"][fields["mesh"]]
             names = mesh.get("extras", {}).get("targetNames")
-            for target, name in enumerate(
-                names or mesh["primitives"][0].get("extras", {}).get("targetNames", ())
-            ):
+            names = names or mesh["primitives"][0].get("extras", {}).get("targetNames", ())
+            for target, name in enumerate(names):
                 binds[plain_name(name)].append((node, target, 1.0))
     return dict(binds)
 

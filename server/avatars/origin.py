@@ -32,9 +32,8 @@ class AvatarOrigin(Struct):
     unit: str
     straightened: list[str]
     bones: list[OwnBone]
-    stage_to_hips: list[
-        list[float]
-    ]  # from stage space to the hips' parent's, with the file's scene on the stage
+    # From stage space to the hips' parent's, with the file's scene on the stage.
+    stage_to_hips: list[list[float]]
     eye_gain: float  # how far its eye bones turn, against ours
     face: dict[str, str]  # what each ARKit channel is made from
     expressions: list[str]  # the names that a VRM receiver will find on it

@@ -9,6 +9,7 @@ from motion.rig.proportions import Rig
 from motion.rig.skeleton import BONE_COUNT, BONES, EYE
 from server.avatars.face import ARKIT
 from server.avatars.origin import AvatarOrigin
+from server.avatars.t_pose import FINGERS
 
 # What is lost without any bone, or without every channel, whose name holds one of these words.
 BONE_COSTS = {
@@ -17,13 +18,7 @@ BONE_COSTS = {
     ("Shoulder",): "Shrugs and breath do not lift the shoulders.",
     ("Toes",): "The feet roll without bending.",
     ("Eye",): "The eyes have no bones to aim.",
-    (
-        "Thumb",
-        "Index",
-        "Middle",
-        "Ring",
-        "Little",
-    ): "Some fingers do not move, so grips and hand shapes are rough.",
+    ("Thumb", *FINGERS): "Some fingers do not move, so grips and hand shapes are rough.",
 }
 FACE_COSTS = {
     ("jawOpen",): "The mouth does not open in speech.",

@@ -20,10 +20,8 @@ def sample_skin(parts: list[Primitive]) -> tuple[Floats, Ints]:
         np.linalg.norm(np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]), axis=1) + 1e-12
     )
     dice = np.random.default_rng(0)
-    chosen, shares = (
-        dice.choice(len(areas), SAMPLES, p=areas / areas.sum()),
-        dice.dirichlet((1, 1, 1), SAMPLES),
-    )
+    chosen = dice.choice(len(areas), SAMPLES, p=areas / areas.sum())
+    shares = dice.dirichlet((1, 1, 1), SAMPLES)
     return np.einsum("sc,sci->si", shares, corners[chosen]), bones[chosen, shares.argmax(axis=1)]
 
 

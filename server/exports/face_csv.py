@@ -7,7 +7,7 @@ from common.arrays import Floats
 from motion.rig.arkit import CHANNEL_INDEX, FACE_CHANNELS
 from motion.rig.skeleton import BONE_INDEX, HEAD, NECK
 from server.exports.plan import Plan
-from server.exports.sampling import sample
+from server.exports.sampling import actor_stretches, poses_in
 from server.stage.frame import Poses
 
 # The app's file has these two pairs the other way round from its stream.
@@ -24,7 +24,8 @@ def write_face_csv(plan: Plan) -> None:
     for part, actor in plan.each(list(plan.actors)):
         with (plan.folder / f"{plan.stems[actor]}.csv").open("w", encoding="ascii", newline="\n") as file:
             file.write(",".join(["Timecode", "BlendShapeCount", *COLUMNS]) + "\n")
-            rows = (row for poses in sample(part, plan.actors[actor]) for row in _values(poses).tolist())
+            sampled = (poses_in(part, *stretch) for stretch in actor_stretches(part, plan.actors[actor]))
+            rows = (row for poses in sampled for row in _values(poses).tolist())
             for frame, row in enumerate(rows):
                 # Unreal's importer skips a row that has drop-frame's semicolon.
                 file.write(ROW % (plan.clock.timecode(frame).replace(";", ":"), *row))

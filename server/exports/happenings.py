@@ -69,13 +69,8 @@ def _given(take: TakeReader) -> Iterator[TimelineItem]:
     for tick, cue in take.timed_cues(0, take.ticks):
         if cue["cue"] not in NOTED or cue.get("queue"):
             continue
-        note = TimelineItem(
-            cue["cue"],
-            actor_id(cue["actor"]),
-            tick,
-            tick,
-            {k: v for k, v in cue.items() if k not in ("cue", "actor", "at")},
-        )
+        details = {key: value for key, value in cue.items() if key not in ("cue", "actor", "at")}
+        note = TimelineItem(cue["cue"], actor_id(cue["actor"]), tick, tick, details)
         about = (cue.get("emotion", ""), cue["target"] if isinstance(cue.get("target"), str) else "")
         before = latest.get(control := (note.kind, note.actor, *about))
         if before and tick - before.end_tick <= FADER_GAP_S * take.rate:

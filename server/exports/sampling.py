@@ -46,12 +46,6 @@ def actor_stretches(plan: Plan, tracks: Sequence[ActorTrack]) -> Iterator[tuple[
         yield tracks[bisect_right(entrances, stretch.shot.start)], stretch
 
 
-def sample(plan: Plan, tracks: Sequence[ActorTrack]) -> Iterator[Poses]:
-    """One actor's poses at every frame of the export."""
-    for track, stretch in actor_stretches(plan, tracks):
-        yield poses_in(plan, track, stretch)
-
-
 def poses_in(plan: Plan, track: ActorTrack, stretch: Stretch) -> Poses:
     return _between_ticks(plan, track, stretch, partial(plan.take.poses, track))
 

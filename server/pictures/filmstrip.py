@@ -12,6 +12,7 @@ from server.pictures.sightlines import NEAR_M, apart_m, body_hides, may_hold, pi
 from server.pictures.studio import PosedBody, SetPiece, Studio
 from server.pictures.views import frame_view
 from server.takes.format import TakeError
+from server.takes.frames import TakeFrames
 from server.takes.reader import ActorTrack, TakeReader
 
 if TYPE_CHECKING:
@@ -52,7 +53,8 @@ def filmstrip(
     for view in views:
         if view not in TILE_HEIGHTS:
             raise TakeError(f'There is no view "{view}". {suggest(view, TILE_HEIGHTS)}')
-    moments = [_moment(take, _track_at(take, tracks, tick), tick) for tick in ticks]
+    frames = TakeFrames(take)
+    moments = [_moment(frames, _track_at(take, tracks, tick), tick) for tick in ticks]
     paired = any(apart_m(moment.subject, other) < PAIRED_M for moment in moments for other in moment.others)
     width = PAIR_TILE_WIDTH if paired else TILE_WIDTH
     with Studio() as studio:
@@ -82,17 +84,14 @@ def _draw_tile(studio: Studio, moment: StripFrame, view: str, width: int) -> "Im
     return studio.draw([moment.subject, *others], camera, (width, TILE_HEIGHTS[view]), things)
 
 
-def _moment(take: TakeReader, track: ActorTrack, tick: int) -> StripFrame:
-    on_stage = [other for other in take.tracks if other.first_tick <= tick < other.end_tick]
-    figures = {it: PosedBody(take.avatar_file(it), take.poses(it, tick, tick + 1)[0]) for it in on_stage}
-    subject = figures.pop(track)
+def _moment(frames: TakeFrames, track: ActorTrack, tick: int) -> StripFrame:
+    frame = frames.picture(tick)
+    actors = zip(frame.cast.members, frame.poses, strict=True)
+    figures = {member.entrance: PosedBody(member.avatar.vrm, pose) for member, pose in actors}
+    subject = figures.pop(track.number)
     others = [figure for figure in figures.values() if apart_m(subject, figure) < NEAR_M]
-    things = [
-        SetPiece(stay.thing, *take.places(stay, tick, tick + 1)[0])
-        for stay in take.thing_tracks
-        if stay.first_tick <= tick < stay.end_tick
-    ]
-    return StripFrame(take.offsets(track), subject, others, things)
+    things = [SetPiece(thing, *place) for thing, place in zip(frame.cast.things, frame.places, strict=True)]
+    return StripFrame(frames.take.offsets(track), subject, others, things)
 
 
 def _track_at(take: TakeReader, tracks: Sequence[ActorTrack], tick: int) -> ActorTrack:

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterator
-from contextlib import AbstractContextManager
 from itertools import pairwise
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, Self
@@ -49,7 +48,7 @@ class TakeReader:
         self._avatar_files: dict[str, bytes] = {}  # read once, since a crowd shares a few
         self._db = connect(path)
         try:
-            with self._reading(), self._db:
+            with explained(self.path), self._db:
                 self._db.execute("BEGIN")  # one view of a take that may be growing
                 self.facts: Facts = read_facts(self._db)
                 self.rate, self.ticks, self.seed = self.facts.rate, self.facts.ticks, self.facts.seed
@@ -78,35 +77,29 @@ class TakeReader:
         return range(self.tick_at(start_s), self.tick_at(end_s)) if 0 <= start_s < end_s else range(0)
 
     def count(self, table: Literal["cues", "events"]) -> int:
-        with self._reading():
-            return int(self._db.execute(f"SELECT COUNT(*) FROM {table}").fetchone()[0])
+        return int(self._select(tuple[int], f"SELECT COUNT(*) FROM {table}")[0][0])
 
     def tracks_of(self, actor: str) -> list[ActorTrack]:
         return [track for track in self.tracks if track.id == actor]
 
     def avatar_file(self, track: ActorTrack) -> bytes:
         if track.avatar not in self._avatar_files:
-            with self._reading():
+            with explained(self.path):
                 file = self._of_avatar(track, "file")
                 self._avatar_files[track.avatar] = msgspec.convert(file, bytes, builtin_types=[bytes])
         return self._avatar_files[track.avatar]
 
     def body_name(self, track: ActorTrack) -> str:
-        with self._reading():
+        with explained(self.path):
             return msgspec.convert(self._of_avatar(track, "name"), str)
 
     def offsets(self, track: ActorTrack) -> Floats:
         """Each bone's T-pose position relative to its parent."""
-        with self._reading():
+        with explained(self.path):
             return np.array(rows.decoded(self._of_avatar(track, "offsets"), rows.Offsets), np.float64)
 
     def cuts(self) -> list[int]:
-        with self._reading():
-            return [tick for (tick,) in self._select(tuple[rows.Tick], "SELECT tick FROM cuts")]
-
-    def events(self) -> Iterator[str]:
-        """Each event as JSON text, in order."""
-        return (text for _, text in self._texts("event", 0, self.ticks))
+        return [tick for (tick,) in self._select(tuple[rows.Tick], "SELECT tick FROM cuts")]
 
     def timed_events(self, start_tick: int, end_tick: int) -> Iterator[tuple[int, dict[str, Any]]]:
         return self._objects("event", start_tick, end_tick)
@@ -117,12 +110,11 @@ class TakeReader:
 
     def silences(self) -> list[tuple[int, str]]:
         """Each tick at which an utterance was silenced."""
-        with self._reading():
-            return self._select(tuple[rows.Tick, str], "SELECT tick, utterance FROM silences ORDER BY rowid")
+        return self._select(tuple[rows.Tick, str], "SELECT tick, utterance FROM silences ORDER BY rowid")
 
     def clips(self, from_s: float = 0.0, end_tick: int | None = None) -> list[StoredClip]:
         """Those announced before `end_tick` that, uncut, end after `from_s`; in the order announced."""
-        with self._reading():
+        with explained(self.path):
             found = self._select(
                 rows.ClipRow,
                 "SELECT clip, tick, utterance, actor, start_s, end_s, (SELECT MIN(tick) * 1.0 / ?"
@@ -137,7 +129,7 @@ class TakeReader:
 
     def clip(self, stored: StoredClip) -> Clip:
         """Exactly as the stage gave it."""
-        with self._reading():
+        with explained(self.path):
             (row,) = self._select(
                 rows.SoundRow,
                 "SELECT sample_rate, words, phonemes, accents, lips, audio FROM clips WHERE clip = ?",
@@ -148,7 +140,7 @@ class TakeReader:
 
     def poses(self, track: ActorTrack, start_tick: int, end_tick: int) -> Poses:
         """The poses from `start_tick` up to `end_tick`, both of which lie within the track."""
-        with self._reading():
+        with explained(self.path):
             stored, ticks = self._stored(track.number, start_tick, end_tick, POSE)
             poses = stored[start_tick - ticks[0] : end_tick - ticks[0]]
             if len(poses) != end_tick - start_tick:
@@ -158,7 +150,7 @@ class TakeReader:
 
     def places(self, track: ThingTrack, start_tick: int, end_tick: int) -> Places:
         """The places from `start_tick` up to `end_tick`, both of which lie within the track."""
-        with self._reading():
+        with explained(self.path):
             stored, ticks = self._stored(track.number, start_tick, end_tick, PLACE)
             rows.check_frames(stored)
             # Between blocks a thing stays where it was.
@@ -167,19 +159,14 @@ class TakeReader:
     def _objects(
         self, kind: Literal["event", "cue"], start_tick: int, end_tick: int
     ) -> Iterator[tuple[int, dict[str, Any]]]:
-        with self._reading():
-            for tick, text in self._texts(kind, start_tick, end_tick):
-                yield tick, rows.happening(kind, text)
-
-    def _texts(self, kind: str, start_tick: int, end_tick: int) -> Iterator[tuple[int, str]]:
         query = (
             f"SELECT tick, rowid, {kind} FROM {kind}s WHERE (tick, rowid) > (?, ?) AND tick < ?"
             " ORDER BY tick, rowid LIMIT ?"
         )
         after = start_tick, 0
-        with self._reading():
+        with explained(self.path):
             while found := self._select(tuple[int, int, str], query, (*after, end_tick, ROWS_AT_ONCE)):
-                yield from ((tick, text) for tick, _, text in found)
+                yield from ((tick, rows.happening(kind, text)) for tick, _, text in found)
                 after = found[-1][:2]
 
     def _stored(
@@ -201,17 +188,15 @@ class TakeReader:
         return records, np.concatenate([np.arange(first, first + ticks) for first, ticks, _ in blocks])
 
     def _of_avatar(self, track: ActorTrack, column: str) -> Any:
-        if row := self._db.execute(
-            f"SELECT {column} FROM avatars WHERE sha256 = ?", (track.avatar,)
-        ).fetchone():
+        query = f"SELECT {column} FROM avatars WHERE sha256 = ?"
+        if row := self._db.execute(query, (track.avatar,)).fetchone():
             return row[0]
         raise ValueError(f'the avatar of "{track.id}" is missing')
 
     def _select(self, row: Any, query: str, values: Any = ()) -> list[Any]:
         """The rows, each of which must be of the type `row`."""
-        return [
-            msgspec.convert(found, row, builtin_types=[bytes]) for found in self._db.execute(query, values)
-        ]
+        with explained(self.path):
+            return [msgspec.convert(it, row, builtin_types=[bytes]) for it in self._db.execute(query, values)]
 
     def _read_tracks(self) -> None:
         found = self._select(
@@ -229,6 +214,3 @@ class TakeReader:
             elif shape:
                 thing = Thing(id, kind, rows.known_shape(kind, shape), rows.decoded(size, rows.Size))
                 self.thing_tracks.append(ThingTrack(number, thing, first_tick, end_tick))
-
-    def _reading(self) -> AbstractContextManager[None]:
-        return explained(self.path)

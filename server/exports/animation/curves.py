@@ -5,7 +5,6 @@ import os
 import tempfile
 from array import array
 from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import IO
 
 import numpy as np
@@ -31,11 +30,9 @@ def step_keys(stretch: Stretch, step_frames: float = STEP_FRAMES) -> list[float]
     return [step - 2 * step_frames - GUARD_FRAMES, step - step_frames, step] if is_cut else []
 
 
-@contextmanager
-def spool(plan: Plan) -> Iterator[IO[bytes]]:
+def spool(plan: Plan) -> IO[bytes]:
     """Beside the export, since the system's temporary folder may be small, or held in memory."""
-    with tempfile.TemporaryFile(dir=plan.folder) as file:
-        yield file
+    return tempfile.TemporaryFile(dir=plan.folder)
 
 
 class Curve:

@@ -69,7 +69,7 @@ def _add_skeleton(scene: FbxScene, skeleton: Skeleton) -> list[Long]:
             prop("Lcl Rotation", "Lcl Rotation", 0.0, 0.0, 0.0, flags="A+"),
         )
         joint = [props(prop("Size", "double", JOINT_SIZE)), *fields(TypeFlags="Skeleton")]
-        scene.connect(scene.add("NodeAttribute", name, "NodeAttribute", "LimbNode", joint), model)
+        scene.connect(scene.add("NodeAttribute", name, *joint, role="LimbNode"), model)
         bones.append(model)
     return bones
 
@@ -81,15 +81,15 @@ def _add_animation(
     span = props(
         *(prop(kind + end, "KTime", time) for kind in ("Local", "Reference") for end, time in ends.items())
     )
-    stack = scene.add("AnimationStack", scene.take_name, "AnimStack", "", [span])
-    layer = scene.connect(scene.add("AnimationLayer", "BaseLayer", "AnimLayer", "", [props()]), stack)
+    stack = scene.add("AnimationStack", scene.take_name, span)
+    layer = scene.connect(scene.add("AnimationLayer", "BaseLayer", props()), stack)
 
     def drive(
         target: Long, driven: str, name: str, curve: Curve, columns: dict[str, int], scale: float
     ) -> None:
         firsts = (scale * next(curve.values())[0]).tolist()
         defaults = props(*(prop(f"d|{axis}", "Number", firsts[columns[axis]]) for axis in sorted(columns)))
-        node = scene.connect(scene.add("AnimationCurveNode", name, "AnimCurveNode", "", [defaults]), layer)
+        node = scene.connect(scene.add("AnimationCurveNode", name, defaults), layer)
         scene.connect(node, target, driven)
         for axis, column in sorted(columns.items()):
             scene.connect(_add_curve(scene, curve, column, scale), node, f"d|{axis}")
@@ -113,4 +113,4 @@ def _add_curve(scene: FbxScene, curve: Curve, column: int, scale: float) -> Long
         KeyAttrDataFloat=DEFAULT_TANGENTS,
         KeyAttrRefCount=np.array([curve.count], "<i4"),
     )
-    return scene.add("AnimationCurve", "", "AnimCurve", "", keys)
+    return scene.add("AnimationCurve", "", *keys)

@@ -33,21 +33,14 @@ def add_body(
         geometry = scene.connect(_geometry(scene, mesh, firsts, surfaces), model)
         scene.connect(_skin(scene, mesh, skeleton, bones), geometry)
         if mesh.shape_names:
-            shapes = scene.add(
-                "Deformer", f"{mesh.name}_shapes", "Deformer", "BlendShape", fields(Version=100)
-            )
+            shapes = scene.add("Deformer", f"{mesh.name}_shapes", *fields(Version=100), role="BlendShape")
             scene.connect(shapes, geometry)
             channels += [
                 (name, scene.connect(_shape(scene, mesh, firsts, name), shapes)) for name in mesh.shape_names
             ]
     poses = [FbxNode("PoseNode", (), fields(Node=node, Matrix=matrix)) for node, matrix in bound.items()]
-    scene.add(
-        "Pose",
-        stem,
-        "Pose",
-        "BindPose",
-        [*fields(Type="BindPose", Version=100, NbPoseNodes=len(poses)), *poses],
-    )
+    about = fields(Type="BindPose", Version=100, NbPoseNodes=len(poses))
+    scene.add("Pose", stem, *about, *poses, role="BindPose")
     return channels
 
 
@@ -66,14 +59,9 @@ def _geometry(scene: FbxScene, mesh: Mesh, firsts: Ints, surfaces: list[Surface]
     layer = [FbxNode("LayerElement", (), fields(Type=element.name, TypedIndex=0)) for element in elements]
     polygons = corners ^ np.array([0, 0, -1], "<i4")  # each one's last corner is marked
     points = CM * np.vstack([part.points for part in mesh.parts])
-    children = [*fields(Vertices=points, PolygonVertexIndex=polygons, GeometryVersion=124), *elements]
-    return scene.add(
-        "Geometry",
-        mesh.name,
-        "Geometry",
-        "Mesh",
-        [*children, FbxNode("Layer", [0], [*fields(Version=100), *layer])],
-    )
+    shape = fields(Vertices=points, PolygonVertexIndex=polygons, GeometryVersion=124)
+    layers = FbxNode("Layer", [0], [*fields(Version=100), *layer])
+    return scene.add("Geometry", mesh.name, *shape, *elements, layers, role="Mesh")
 
 
 def _element(kind: str, name: str, mapping: str, reference: str, **arrays: Value) -> FbxNode:
@@ -84,9 +72,8 @@ def _element(kind: str, name: str, mapping: str, reference: str, **arrays: Value
 
 
 def _skin(scene: FbxScene, mesh: Mesh, skeleton: Skeleton, bones: list[Long]) -> Long:
-    skin = scene.add(
-        "Deformer", f"{mesh.name}_skin", "Deformer", "Skin", fields(Version=101, Link_DeformAcuracy=50.0)
-    )
+    about = fields(Version=101, Link_DeformAcuracy=50.0)
+    skin = scene.add("Deformer", f"{mesh.name}_skin", *about, role="Skin")
     pulling = np.vstack([part.skin.bones for part in mesh.parts if part.skin]) + skeleton.hips
     weights = np.vstack([part.skin.weights for part in mesh.parts if part.skin])
     for index, (name, place) in enumerate(zip(skeleton.names, skeleton.rest, strict=True)):
@@ -95,7 +82,7 @@ def _skin(scene: FbxScene, mesh: Mesh, skeleton: Skeleton, bones: list[Long]) ->
         if pulled.any():
             children += fields(Indexes=np.nonzero(pulled)[0].astype("<i4"), Weights=weights[pulled])
         children += fields(Transform=translations(-CM * place), TransformLink=translations(CM * place))
-        cluster = scene.connect(scene.add("Deformer", name, "SubDeformer", "Cluster", children), skin)
+        cluster = scene.connect(scene.add("Deformer", name, *children, role="Cluster"), skin)
         scene.connect(bones[index], cluster)
     return skin
 
@@ -110,12 +97,10 @@ def _shape(scene: FbxScene, mesh: Mesh, firsts: Ints, name: str) -> Long:
         Vertices=CM * np.vstack([shape.shifts for shape, _ in pieces]),
         Normals=np.vstack([shape.normal_shifts for shape, _ in pieces]),
     )
-    weight = [
-        props(prop("DeformPercent", "Number", 0.0, flags="A+")),
-        *fields(Version=100, DeformPercent=0.0, FullWeights=np.array([100.0])),
-    ]
-    channel = scene.add("Deformer", name, "SubDeformer", "BlendShapeChannel", weight)
-    scene.connect(scene.add("Geometry", name, "Geometry", "Shape", arrays), channel)
+    animated = props(prop("DeformPercent", "Number", 0.0, flags="A+"))
+    weight = fields(Version=100, DeformPercent=0.0, FullWeights=np.array([100.0]))
+    channel = scene.add("Deformer", name, animated, *weight, role="BlendShapeChannel")
+    scene.connect(scene.add("Geometry", name, *arrays, role="Shape"), channel)
     return channel
 
 
@@ -129,23 +114,21 @@ def _material(scene: FbxScene, name: str, surface: Surface) -> Long:
         prop("ReflectionFactor", "Number", 0.0),
         *(prop(alias, "Number", shininess) for alias in ("Shininess", "ShininessExponent")),
     )
-    material = scene.add(
-        "Material", name, "Material", "", [*fields(Version=102, ShadingModel="Phong", MultiLayer=0), look]
-    )
+    material = scene.add("Material", name, *fields(Version=102, ShadingModel="Phong", MultiLayer=0), look)
     if surface.texture:
         if surface.texture not in scene.images:
             file = name + surface.texture.suffix
             held = fields(
                 Type="Clip", UseMipMap=0, Filename=file, RelativeFilename=file, Content=surface.texture.data
             )
-            scene.images[surface.texture] = file, scene.add("Video", name, "Video", "Clip", held)
+            scene.images[surface.texture] = file, scene.add("Video", name, *held, role="Clip")
         file, image = scene.images[surface.texture]
         about = [
             *fields(Type="TextureVideoClip", Version=202, TextureName=f"{name}\0\x01Texture"),
             props(prop("UVSet", "KString", UV_SET), prop("UseMaterial", "bool", 1)),
             *fields(FileName=file, RelativeFilename=file),
         ]
-        texture = scene.connect(scene.add("Texture", name, "Texture", "", about), material, "DiffuseColor")
+        texture = scene.connect(scene.add("Texture", name, *about), material, "DiffuseColor")
         scene.connect(image, texture)
         if surface.is_see_through:
             scene.connect(texture, material, "TransparencyFactor")

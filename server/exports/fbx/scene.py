@@ -1,7 +1,6 @@
 """An FBX scene: a flat list of objects, the connections between them, and the settings round them."""
 
 from collections import Counter
-from collections.abc import Iterable
 from fractions import Fraction
 from importlib.metadata import version
 
@@ -34,6 +33,10 @@ TIME_MODES: dict[Fraction | int, int] = {
 TIME_MODES |= {30 * NTSC: 9, 24 * NTSC: 13, 60 * NTSC: 17}
 DROP_FRAME_MODE, CUSTOM_MODE = 8, 14
 
+# What follows an object's name, by its role or its kind, where that is not the kind itself.
+_LABELS = {"Cluster": "SubDeformer", "BlendShapeChannel": "SubDeformer"} | {
+    f"Animation{part}": f"Anim{part}" for part in ("Stack", "Layer", "CurveNode", "Curve")
+}
 # A property's type, then the label and flags that go with it. "A" can be animated, and "A+" is.
 _KINDS = {
     "int": ("Integer", ""),
@@ -66,15 +69,16 @@ class FbxScene:
         self._objects: list[FbxNode] = []
         self._connections: list[FbxNode] = []
 
-    def add(self, kind: str, name: str, label: str, subkind: str, children: Iterable[FbxNode]) -> Long:
+    def add(self, kind: str, name: str, *children: FbxNode, role: str = "") -> Long:
+        label = _LABELS.get(role) or _LABELS.get(kind, kind)
         number = Long(FIRST_ID + len(self._objects))
-        self._objects.append(FbxNode(kind, [number, f"{name}\0\x01{label}", subkind], list(children)))
+        self._objects.append(FbxNode(kind, [number, f"{name}\0\x01{label}", role], children))
         return number
 
     def model(self, name: str, subkind: str, parent: Long, *properties: FbxNode) -> Long:
         settings = props(prop("InheritType", "enum", 1), prop("DefaultAttributeIndex", "int", 0), *properties)
         children = [*fields(Version=232), settings, *fields(Shading=True, Culling="CullingOff")]
-        return self.connect(self.add("Model", name, "Model", subkind, children), parent)
+        return self.connect(self.add("Model", name, *children, role=subkind), parent)
 
     def connect(self, child: Long, parent: Long, property_name: str | None = None) -> Long:
         values: list[Value] = ["OP", child, parent, property_name] if property_name else ["OO", child, parent]

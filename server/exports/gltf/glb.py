@@ -71,10 +71,8 @@ def _add_thing(plan: Plan, track: ThingTrack, frames: range, scene: Gltf) -> Non
         scene.made[look] = add_mesh(scene, mesh_of(track.thing))
     node = scene.node(None, name=track.thing.id, mesh=scene.made[look])
     with spool(plan) as file:
-        curves = {
-            "translation": Curve(file, 3, step_frames(plan)),
-            "rotation": Curve(file, 4, step_frames(plan)),
-        }
+        step = step_frames(plan)
+        curves = {"translation": Curve(file, 3, step), "rotation": Curve(file, 4, step)}
         previous = IDENTITY
         for stretch in stretches(plan, frames):
             places = places_in(plan, track, stretch)

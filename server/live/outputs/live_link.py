@@ -44,10 +44,8 @@ class LiveLinkStream(Stream):
         if self._row is None:
             return []
         poses = frame.poses[self._row : self._row + 1]
-        shapes, turns = (
-            (poses["face"][0] * self._target.gain).clip(0, 1),
-            head_and_eye_angles(poses).reshape(3, 3),
-        )
+        shapes = (poses["face"][0] * self._target.gain).clip(0, 1)
+        turns = head_and_eye_angles(poses).reshape(3, 3)
         if self._target.mirror == "on":
             shapes, turns = shapes[MIRRORED_CHANNELS], turns[[0, 2, 1]] * (-1, 1, -1)
         values = np.concatenate([shapes, (turns * self._turn_gains).ravel()]).astype(">f4")

@@ -58,10 +58,8 @@ def cues_for(ctx: DirectorContext, move: Move) -> list[cues.AnyCue]:
             return [cues.Stand(who)]
         case "turn":
             there = _spot_of(ctx, target or other) or blocking.ahead(here, 0.0, 1.0)
-            look, turn = (
-                cues.Look(who, target or other or None),
-                cues.Turn(who, blocking.open_facing_deg(here, there)),
-            )
+            look = cues.Look(who, target or other or None)
+            turn = cues.Turn(who, blocking.open_facing_deg(here, there))
             return [look] if world.actors[who].seat else [look, turn]
         case "turn_away" | "look_away":
             turns = move.verb == "turn_away" and not world.actors[who].seat

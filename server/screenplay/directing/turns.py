@@ -141,10 +141,9 @@ def _listeners(ctx: DirectorContext, turn: SpeechTurn) -> list[str]:
 
 
 def _gather_listeners(ctx: DirectorContext, turn: SpeechTurn) -> None:
-    speaker, speaking = (
-        turn.speech.speaker,
-        {it.speech.speaker for it in ctx.performance.turns if it.place > turn.place or turn.speech.dual},
-    )
+    speaker = turn.speech.speaker
+    turns = ctx.performance.turns
+    speaking = {it.speech.speaker for it in turns if it.place > turn.place or turn.speech.dual}
     for who in (who for who in _listeners(ctx, turn) if who not in speaking):
         come_to_it(ctx, turn, who, "" if turn.unseen else speaker)
         if turn.unseen and turn.speech.presence == "off_screen" and DOOR in ctx.world.set.things:

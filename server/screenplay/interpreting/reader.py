@@ -102,10 +102,8 @@ def _people(texts: list[SceneText], entrances: dict[str, cues.Enter], lexicon: L
         people.add(entrance.name or display_name(entrance.actor), who)
         people.add(who.replace("_", " "), who)
         person = people.by_id[people.known_as(who.replace("_", " "))]
-        person.seat, person.props = (
-            actor_id(entrance.seat) if entrance.seat else "",
-            tuple(filter(None, props_of(entrance))),
-        )
+        person.seat = actor_id(entrance.seat) if entrance.seat else ""
+        person.props = tuple(filter(None, props_of(entrance)))
     names = dict.fromkeys(split_cue(block[0].text)[0] for block in blocks if block[0].kind == "character")
     for name in sorted(names, key=may_be_several):
         if not (is_chorus(name) or people.together(name)):

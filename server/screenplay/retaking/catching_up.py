@@ -48,7 +48,8 @@ def catch_up(ctx: DirectorContext, played: Frame, old: Frame, take_frames: TakeF
 def _drop_what_has_gone(ctx: DirectorContext, old: Frame, take: TakeReader) -> None:
     """What the take has never had was written since, and stays."""
     had = {track.id for track in take.tracks} | {track.thing.id for track in take.thing_tracks}
-    gone = had - {it.id for it in subjects_of(old.cast)} - set(filter(ctx.performance.is_moving, had))
+    moving = {running.who for running in ctx.performance.running_moves}
+    gone = had - {it.id for it in subjects_of(old.cast)} - moving
     ctx.give(*[cues.Exit(actor=who) for who in ctx.world.actors if who in gone])
     ctx.give(*[cues.Remove(name=name) for name in ctx.world.set.things if name in gone])
 

@@ -57,7 +57,7 @@ def test_a_take_holds_what_was_performed(path, ada):
         assert pose_values(take.poses(take.tracks[0], 7, 700)) == pytest.approx(
             pose_values(ada.poses[7:700]), abs=4e-5
         )
-        assert [json.loads(event) for event in take.events()] == ada.events
+        assert [event for _, event in take.timed_events(0, take.ticks)] == ada.events
         assert take.avatar_file(take.tracks[1]) == ada.avatar.vrm
         assert take.cuts() == [181]
 

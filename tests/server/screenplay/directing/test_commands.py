@@ -1,4 +1,3 @@
-import json
 import subprocess
 import wave
 from pathlib import Path
@@ -39,7 +38,7 @@ def test_perform_writes_a_take_that_holds_its_script_and_exports_a_narrator(tmp_
     with TakeReader(path) as take:
         held = take.facts.screenplay
         assert (held.name, held.text, held.show_name, take.seed) == (script.name, NARRATED, show.name, 4)
-        assert json.loads(list(take.events())[-1])["event"] == "script.ended"
+        assert list(take.timed_events(0, take.ticks))[-1][1]["event"] == "script.ended"
     assert offbook("export", path, "-o", tmp_path, "--format", "wav,srt,otio").returncode == 0
     assert "Narrator: And so it was." in (tmp_path / "take.srt").read_text(encoding="utf-8")
     assert "narrator.wav" in (tmp_path / "take.otio").read_text(encoding="utf-8")

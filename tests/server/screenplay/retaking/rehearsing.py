@@ -1,6 +1,5 @@
 """Perform a script, give notes, retake it, and measure the takes with SciPy and NumPy."""
 
-import json
 from itertools import count
 
 import numpy as np
@@ -103,7 +102,7 @@ class Seen:
             self.facts, self.script = take.facts, describe_tracks(take).get("script")
             self.poses = {t.id: take.poses(t, t.first_tick, t.end_tick) for t in take.tracks}
             self._offsets = {track.id: take.offsets(track) for track in take.tracks}
-            self.events = [json.loads(text) for text in take.events()]
+            self.events = [event for _, event in take.timed_events(0, take.ticks)]
             self.clips = [take.clip(clip) for clip in take.clips()]
 
     def stays(self, who):
