@@ -5,7 +5,7 @@ A take moves only the humanoid bones, so what hangs on another node goes to the 
 
 import json
 import re
-from functools import lru_cache
+from functools import lru_cache, reduce
 from itertools import chain, groupby
 from typing import NamedTuple
 
@@ -77,11 +77,9 @@ def _face_binds(source: Glb) -> Binds:
 def _submesh(source: CheckedGlb, part: Primitive, binds: Binds) -> Submesh:
     shapes, vertex = {}, part.attributes
     for name, listed in binds.items():
-        if mixed := [
-            it["weight"] * part.morph(source, it["index"]) for it in listed if it["node"] == part.node
-        ]:
-            shifts = np.sum(mixed, axis=0)
-            if len(moved := np.flatnonzero(shifts.any(axis=(0, 2)))):
+        if own := [entry for entry in listed if entry["node"] == part.node]:
+            shifts = reduce(np.add, (entry["weight"] * part.morph(source, entry["index"]) for entry in own))
+            if len(moved := np.flatnonzero(shifts.any(axis=0).any(axis=1))):
                 shapes[name] = BlendShape(moved, *shifts[:, moved])
     normals = smooth_normals(part.points, part.triangles) if part.normals is None else part.normals
     for numbers in (part.points, normals, part.weights, *vertex.values(), *chain(*shapes.values())):

@@ -7,12 +7,12 @@ import pytest
 from scipy.spatial.transform import Rotation, Slerp
 
 from benchmarks.kinematics import world_pose
-from motion.rig.quaternions import IDENTITY, without_flips
+from motion.rig.quaternions import IDENTITY, slerp, without_flips
 from motion.rig.skeleton import BONES, PARENTS
 from server.avatars.registry import built_in_avatar
 from server.exports.animation.eulers import Eulers
 from server.exports.animation.motion import Motion
-from server.exports.animation.reduction import reduce_motion, slerp, thin
+from server.exports.animation.reduction import reduce_motion, thin
 from server.exports.animation.skeleton import Skeleton
 from server.stage.frame import POSE, UNIT_STEPS
 
@@ -72,9 +72,12 @@ def test_reduction_holds_when_every_bone_errs_the_same_way(tolerance_m):
     wave = 0.2 * np.sin(frames / 40)
     turns = np.repeat(Rotation.from_rotvec(np.outer(wave, [0, 0, 1])).as_quat()[:, None], len(BONES), axis=1)
     shifts = np.outer(wave, [1, 0, 0])[:, None]
-    skeleton = Skeleton(BONES, BONES, PARENTS.tolist(), offsets)
+    skeleton = Skeleton(BONES, BONES, tuple(PARENTS.tolist()), offsets)
     shift_keys, turn_keys = reduce_motion(
-        skeleton, Motion(None, shifts, turns, None), tolerance_m, lambda spans: slerp(spans, turns)
+        skeleton,
+        Motion(None, shifts, turns, None),
+        tolerance_m,
+        lambda spans: slerp(*spans.ends(turns), spans.share),
     )
     whole, reduced = np.zeros((2, len(frames)), POSE)
     whole["hips"], whole["rotations"] = shifts[:, 0], turns
