@@ -8,12 +8,11 @@ import numpy as np
 from common.arrays import Floats
 from common.names import actor_id
 from common.suggest import suggest
-from motion.rig.arkit import FACE_CHANNELS
-from motion.rig.skeleton import BONES
 from server.pictures.sightlines import NEAR_M, apart_m, body_hides, may_hold, piece_hides
 from server.pictures.studio import PosedBody, SetPiece, Studio
 from server.pictures.views import frame_view
 from server.takes.format import TakeError
+from server.takes.frames import TakeFrames
 from server.takes.reader import ActorTrack, TakeReader
 
 if TYPE_CHECKING:
@@ -28,7 +27,6 @@ class StripFrame(NamedTuple):
     """The subject at one tick, and what is around it."""
 
     offsets: Floats
-    pose: np.void
     subject: PosedBody
     others: list[PosedBody]
     things: list[SetPiece]
@@ -55,10 +53,11 @@ def filmstrip(
     for view in views:
         if view not in TILE_HEIGHTS:
             raise TakeError(f'There is no view "{view}". {suggest(view, TILE_HEIGHTS)}')
-    moments = [_moment(take, _track_at(take, tracks, tick), tick) for tick in ticks]
+    frames = TakeFrames(take)
+    moments = [_moment(frames, _track_at(take, tracks, tick), tick) for tick in ticks]
     paired = any(apart_m(moment.subject, other) < PAIRED_M for moment in moments for other in moment.others)
     width = PAIR_TILE_WIDTH if paired else TILE_WIDTH
-    with Studio(BONES, FACE_CHANNELS) as studio:
+    with Studio() as studio:
         from PIL import Image, ImageDraw
 
         sheet = Image.new("RGB", (width * len(ticks), sum(TILE_HEIGHTS[view] for view in views)))
@@ -74,8 +73,8 @@ def filmstrip(
 
 
 def _draw_tile(studio: Studio, moment: StripFrame, view: str, width: int) -> "Image":
-    camera = frame_view(view, moment.offsets, moment.pose)
-    face = np.array(frame_view("face", moment.offsets, moment.pose).target)
+    camera = frame_view(view, moment.offsets, moment.subject.pose)
+    face = np.array(frame_view("face", moment.offsets, moment.subject.pose).target)
     others = [other for other in moment.others if view != "face" or not body_hides(other, face, camera)]
     things = [
         piece
@@ -85,21 +84,14 @@ def _draw_tile(studio: Studio, moment: StripFrame, view: str, width: int) -> "Im
     return studio.draw([moment.subject, *others], camera, (width, TILE_HEIGHTS[view]), things)
 
 
-def _moment(take: TakeReader, track: ActorTrack, tick: int) -> StripFrame:
-    on_stage = [other for other in take.tracks if other.first_tick <= tick < other.end_tick]
-    poses = {other: take.poses(other, tick, tick + 1)[0] for other in on_stage}
-    figures = {
-        other: PosedBody(take.avatar_file(other), pose["hips"], pose["rotations"], pose["face"])
-        for other, pose in poses.items()
-    }
-    subject = figures.pop(track)
+def _moment(frames: TakeFrames, track: ActorTrack, tick: int) -> StripFrame:
+    frame = frames.picture(tick)
+    actors = zip(frame.cast.members, frame.poses, strict=True)
+    figures = {member.entrance: PosedBody(member.avatar.vrm, pose) for member, pose in actors}
+    subject = figures.pop(track.number)
     others = [figure for figure in figures.values() if apart_m(subject, figure) < NEAR_M]
-    things = [
-        SetPiece(stay.thing, *take.places(stay, tick, tick + 1)[0])
-        for stay in take.thing_tracks
-        if stay.first_tick <= tick < stay.end_tick
-    ]
-    return StripFrame(take.offsets(track), poses[track], subject, others, things)
+    things = [SetPiece(thing, *place) for thing, place in zip(frame.cast.things, frame.places, strict=True)]
+    return StripFrame(frames.take.offsets(track), subject, others, things)
 
 
 def _track_at(take: TakeReader, tracks: Sequence[ActorTrack], tick: int) -> ActorTrack:

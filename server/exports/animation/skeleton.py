@@ -5,40 +5,12 @@ from typing import NamedTuple
 import numpy as np
 
 from common.arrays import Floats
+from motion.rig.kinematics import forward_kinematics
+from motion.rig.quaternions import IDENTITY
 from motion.rig.skeleton import BONES, PARENTS
-from server.exports.animation.quaternions import product, rotate
+from server.avatars.bone_names import NAMES_OF
 from server.exports.options import Bones, RootMotion
 from server.exports.plan import ExportedActor, Plan
-
-# VRM's name without its side, then HumanIK's (which Mixamo's follow) and the Unreal 5 mannequin's.
-_NAMES = {
-    "root": ("Reference", "root"),
-    "hips": ("Hips", "pelvis"),
-    "spine": ("Spine", "spine_01"),
-    "chest": ("Spine1", "spine_03"),
-    "upperChest": ("Spine2", "spine_05"),
-    "neck": ("Neck", "neck_01"),
-    "head": ("Head", "head"),
-    "jaw": ("Jaw", "jaw"),
-    "Eye": ("Eye", "eye"),
-    "UpperLeg": ("UpLeg", "thigh"),
-    "LowerLeg": ("Leg", "calf"),
-    "Foot": ("Foot", "foot"),
-    "Toes": ("ToeBase", "ball"),
-    "Shoulder": ("Shoulder", "clavicle"),
-    "UpperArm": ("Arm", "upperarm"),
-    "LowerArm": ("ForeArm", "lowerarm"),
-    "Hand": ("Hand", "hand"),
-    **{
-        f"Thumb{joint}": (f"HandThumb{number}", f"thumb_0{number}")
-        for number, joint in enumerate(("Metacarpal", "Proximal", "Distal"), 1)
-    },
-    **{
-        f"{finger}{joint}": (f"Hand{name}{number}", f"{name.lower()}_0{number}")
-        for finger, name in (("Index", "Index"), ("Middle", "Middle"), ("Ring", "Ring"), ("Little", "Pinky"))
-        for number, joint in enumerate(("Proximal", "Intermediate", "Distal"), 1)
-    },
-}
 
 # A joint locks when its middle angle reaches 90 degrees, so the middle axis is the one it turns least about.
 # The first entry that a bone's name contains gives its order.
@@ -53,7 +25,7 @@ class Skeleton(NamedTuple):
 
     bones: tuple[str, ...]  # by VRM's names, after `root` if there is one
     names: tuple[str, ...]  # as the user wants them
-    parents: list[int]
+    parents: tuple[int, ...]
     offsets: Floats  # from the parent, in metres
 
     @property
@@ -68,38 +40,26 @@ class Skeleton(NamedTuple):
     @property
     def rest(self) -> Floats:
         """Where each joint is in the T-pose."""
-        places = self.offsets.copy()
-        for bone, parent in enumerate(self.parents[1:], 1):
-            places[bone] += places[parent]
-        return places
+        unturned = np.tile(IDENTITY, (len(self.bones), 1))
+        return forward_kinematics(self.offsets, self.offsets[:1], unturned, self.parents)[0]
 
     def children(self, bone: int) -> list[int]:
         return [child for child, parent in enumerate(self.parents) if parent == bone]
 
-    def joints(self, shifts: Floats, turns: Floats) -> Floats:
-        """Forward kinematics: (frames, bones, 3), from a `Motion`'s arrays."""
-        places, facings = [shifts[:, 0]], [turns[:, 0]]
-        for bone, parent in enumerate(self.parents[1:], 1):
-            offset = shifts[:, bone] if bone < shifts.shape[1] else self.offsets[bone]
-            places.append(places[parent] + rotate(facings[parent], offset))
-            facings.append(product(facings[parent], turns[:, bone]))
-        return np.stack(places, axis=1)
-
 
 def make_skeleton(plan: Plan, role: ExportedActor) -> Skeleton:
-    bones, parents, offsets = BONES, PARENTS.tolist(), plan.take.offsets(role.tracks[0])
+    bones, parents, offsets = BONES, tuple(PARENTS.tolist()), plan.take.offsets(role.tracks[0])
     if plan.options.root_motion != RootMotion.HIPS:
-        bones, parents = ("root", *bones), [-1, *(parent + 1 for parent in parents)]
+        bones, parents = ("root", *bones), (-1, *(parent + 1 for parent in parents))
         offsets = np.vstack([np.zeros(3), offsets])
     return Skeleton(bones, tuple(bone_name(bone, plan.options.bones) for bone in bones), parents, offsets)
 
 
 def bone_name(bone: str, naming: Bones) -> str:
-    side = next((side for side in ("left", "right") if bone.startswith(side)), "")
-    humanik, unreal = _NAMES[bone.removeprefix(side)]
+    side, names = NAMES_OF[bone]
     return {
         Bones.VRM: bone,
-        Bones.HUMANIK: side.title() + humanik,
-        Bones.MIXAMO: f"mixamorig:{side.title()}{humanik}",
-        Bones.UNREAL: f"{unreal}_{side[0]}" if side else unreal,
+        Bones.HUMANIK: side.title() + names.humanik,
+        Bones.MIXAMO: f"mixamorig:{side.title()}{names.humanik}",
+        Bones.UNREAL: f"{names.unreal}_{side[0]}" if side else names.unreal,
     }[naming]

@@ -5,9 +5,9 @@ from typing import IO
 
 import numpy as np
 
+from motion.rig.quaternions import IDENTITY, without_flips
 from server.exports.animation.curves import STEP_LEAD_FRAMES, Curve, spool
 from server.exports.animation.keying import Keying
-from server.exports.animation.quaternions import IDENTITY, without_flips
 from server.exports.animation.reduction import thin
 from server.exports.animation.skeleton import make_skeleton
 from server.exports.bodies.body import SkinnedBody, body_of
@@ -33,7 +33,7 @@ def write_glb(plan: Plan) -> None:
         for part, role in plan.part(0, ACTORS_SHARE).each(plan.roles):
             _write_actor(part, role, scene)
         for part, track in plan.part(ACTORS_SHARE, 1).each(plan.take.thing_tracks):
-            if frames := range(plan.frame_at(track.first_tick), plan.frame_at(track.end_tick)):
+            if frames := plan.frames_of(track):
                 _add_thing(part, track, frames, scene)
         if scene.roots:
             scene.save()
@@ -71,10 +71,8 @@ def _add_thing(plan: Plan, track: ThingTrack, frames: range, scene: Gltf) -> Non
         scene.made[look] = add_mesh(scene, mesh_of(track.thing))
     node = scene.node(None, name=track.thing.id, mesh=scene.made[look])
     with spool(plan) as file:
-        curves = {
-            "translation": Curve(file, 3, step_frames(plan)),
-            "rotation": Curve(file, 4, step_frames(plan)),
-        }
+        step = step_frames(plan)
+        curves = {"translation": Curve(file, 3, step), "rotation": Curve(file, 4, step)}
         previous = IDENTITY
         for stretch in stretches(plan, frames):
             places = places_in(plan, track, stretch)
