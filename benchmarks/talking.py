@@ -32,9 +32,7 @@ def main() -> None:
     actor_s = silent_s / ACTORS
     talker_s = actor_s + (spoken_s - silent_s) / speakers
     print(f"A silent actor: {1e6 * actor_s:.1f} us")
-    print(
-        f"A talking actor, with its listeners: {1e6 * talker_s:.0f} us, or {talker_s / actor_s:.1f} silent ones"
-    )
+    print(f"A talker, with its listeners: {1e6 * talker_s:.0f} us, or {talker_s / actor_s:.1f} silent ones")
 
 
 if __name__ == "__main__":

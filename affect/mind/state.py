@@ -1,4 +1,4 @@
-"""A mind as plain data. Saves hold it as it is, so a new field needs a default, and names must stay."""
+"""A mind as plain data. Saves store it through `server/saves/format.py`."""
 
 from typing import NamedTuple
 

@@ -1,6 +1,5 @@
 """A stage as the contents of a save, and the stage that is rebuilt from them."""
 
-import json
 from types import MappingProxyType
 from typing import Any
 
@@ -32,6 +31,7 @@ def contents_of(stage: Stage) -> Contents:
         getattr(cue, "body", None) or "" for cue in waiting + under_way
     }
     bodies = sorted(worn - {"", *BODIES})
+    minds = _plain_copy({who: state.mind for who, state in states.items()}, dict[str, Mind])
     return Contents(
         SAVE_VERSION,
         snapshot.BUILD_ID,
@@ -44,16 +44,22 @@ def contents_of(stage: Stage) -> Contents:
         [*cues_that_rebuild(world), *poses_held(world, stage.tracked)],  # type: ignore[list-item]
         under_way,
         stage.waiting,  # type: ignore[arg-type]
-        _as_saved({who: state.mind for who, state in states.items()}, dict[str, SavedMind]),
-        _as_saved(performance and performance.between_beats(), SavedPerformance | None),
+        msgspec.convert(minds, dict[str, SavedMind], from_attributes=True),
+        _saved_performance(performance) if performance else None,
         stage.speed,
     )
 
 
-def _as_saved(inner: object, saved: Any) -> Any:
-    """`convert` refuses NumPy's numbers, and reads a dict by the stored names, but not other mappings."""
-    text = json.dumps(msgspec.to_builtins(inner, enc_hook=snapshot.as_builtin))
-    return msgspec.convert(json.loads(text, object_hook=MappingProxyType), saved, str_keys=True)
+def _plain_copy(inner: Any, kind: Any) -> Any:
+    """With none of NumPy's numbers, which `convert` refuses."""
+    return msgspec.msgpack.decode(msgspec.msgpack.encode(inner, enc_hook=snapshot.as_builtin), type=kind)
+
+
+def _saved_performance(performance: Performance) -> SavedPerformance:
+    plain = _plain_copy(performance.between_beats(), Performance)
+    for kept in filter(None, (role.offstage for role in plain.roles.values())):
+        kept.affect = MappingProxyType(kept.affect)  # `convert` would read a dict by the stored names
+    return msgspec.convert(plain, SavedPerformance, from_attributes=True)
 
 
 def _as_performance(saved: SavedPerformance) -> Performance:

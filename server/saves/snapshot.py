@@ -56,7 +56,7 @@ class Snapshot(msgspec.Struct):
     events: list[Event]
     given: list[AnyCue]
     cut: bool
-    scheduled: list[tuple[int, Say]]
+    scheduled_lines: list[tuple[int, Say]]
     clips: list[Clip]
     silenced: list[str]
     library: Library
@@ -72,26 +72,33 @@ class Snapshot(msgspec.Struct):
     performance: Performance | None
 
 
-def _fields_as_they_are(stage: Stage) -> list[tuple[object, str]]:
-    """Those of a snapshot that are an attribute of the same name, each with its owner."""
-    owners = (
-        (stage, ("seed", "tick", "speed", "acted_ticks", "waiting", "events", "given", "cut")),
-        (stage.voice_queue, ("scheduled", "clips", "silenced")),
-        (stage.world, ("library", "revision", "actors", "story", "natures")),
-        (stage.world.set, ("things", "slots")),
-    )
-    return [(owner, name) for owner, names in owners for name in names]
-
-
 def save(stage: Stage) -> bytes:
+    world = stage.world
     snapshot = Snapshot(
         build=BUILD_ID,
+        seed=stage.seed,
         rate=stage.rate,
-        set_revision=stage.world.set.revision,
-        scenery=stage.world.set.records.view(np.uint8).data,
-        records=stage.world.records.view(np.uint8).data,
+        tick=stage.tick,
+        speed=stage.speed,
+        acted_ticks=stage.acted_ticks,
+        waiting=stage.waiting,  # type: ignore[arg-type]
+        events=stage.events,
+        given=stage.given,  # type: ignore[arg-type]
+        cut=stage.cut,
+        scheduled_lines=stage.voice_queue.scheduled,
+        clips=stage.voice_queue.clips,
+        silenced=stage.voice_queue.silenced,
+        library=world.library,
+        things=world.set.things,
+        slots=world.set.slots,
+        set_revision=world.set.revision,
+        scenery=world.set.records.view(np.uint8).data,
+        revision=world.revision,
+        actors=world.actors,
+        story=world.story,
+        natures=world.natures,
         performance=performance_on(stage),
-        **{name: getattr(owner, name) for owner, name in _fields_as_they_are(stage)},
+        records=world.records.view(np.uint8).data,
     )
     return msgspec.msgpack.encode(snapshot, enc_hook=as_builtin)
 
@@ -115,13 +122,18 @@ def restore(data: bytes) -> Stage:
 
 def load(stage: Stage, snapshot: Snapshot) -> None:
     """Replace all that is on a stage of the same rate. The stage takes the snapshot's data for its own."""
-    world = stage.world
-    for owner, name in _fields_as_they_are(stage):
-        setattr(owner, name, getattr(snapshot, name))
-    world.seed = snapshot.seed
-    world.set.revision = snapshot.set_revision
+    world, layout = stage.world, stage.world.set
+    stage.seed = world.seed = snapshot.seed
+    stage.tick, stage.waiting = snapshot.tick, list(snapshot.waiting)
+    stage.speed, stage.acted_ticks = snapshot.speed, snapshot.acted_ticks
+    stage.events, stage.given, stage.cut = snapshot.events, list(snapshot.given), snapshot.cut
+    stage.voice_queue.scheduled = snapshot.scheduled_lines
+    stage.voice_queue.clips, stage.voice_queue.silenced = snapshot.clips, snapshot.silenced
+    world.library, world.revision, world.actors = snapshot.library, snapshot.revision, snapshot.actors
+    world.story, world.natures = snapshot.story, snapshot.natures
     stage.director = ScreenplayDirector(stage, snapshot.performance) if snapshot.performance else None
     world.adopt(np.frombuffer(bytearray(snapshot.records), Actor.dtype))
-    world.set.records.view(np.uint8)[:] = np.frombuffer(snapshot.scenery, np.uint8)
+    layout.things, layout.slots, layout.revision = snapshot.things, snapshot.slots, snapshot.set_revision
+    layout.records.view(np.uint8)[:] = np.frombuffer(snapshot.scenery, np.uint8)
     stage.minds.senses.forget()
     stage.scheduler.next_wake_tick = world.next_thought_tick = 0

@@ -58,6 +58,7 @@ class Move(Struct, frozen=True, tag="move", tag_field="beat", omit_defaults=True
     amount: float = 0.0
     together: bool = False  # it starts with the move before it, as in "Ada and Theo sit"
     word: int = 0  # within a speech, how many of its words come first
+    beat = "move"  # for `msgspec.convert`, which reads the tag as an attribute
 
 
 class ScriptedMask(Struct, frozen=True, omit_defaults=True):
@@ -88,6 +89,7 @@ class Speech(Struct, frozen=True, tag="speech", tag_field="beat", omit_defaults=
     size: float = 1.0  # "whispering" is below 1, and "shouting" above
     moves: tuple[Move, ...] = ()  # made while speaking
     notes: tuple[str, ...] = ()  # those of the writer's [[notes]] on it that are in the notes' shorthand
+    beat = "speech"
 
 
 Beat = Speech | Move

@@ -10,10 +10,11 @@ from msgspec import inspect
 
 from affect.mind.state import Mind
 from affect.state import AFFECT
-from server.saves import save_file
-from server.saves.contents import _as_saved
+from server import cues
+from server.saves import contents, save_file
 from server.saves.format import SavedAffect, SavedMind, SavedPerformance
 from server.screenplay.directing.performance import Performance
+from server.stage.stage import Stage
 from tests.fixtures.save_fields import LIST, stored_before, stored_now
 from tests.server.saves.saving import opened
 from tests.server.screenplay.directing.rehearsing import Run
@@ -111,15 +112,16 @@ def test_the_format_stores_the_whole_affect_record():
     assert set(AFFECT.names) == set(SavedAffect.__struct_fields__)
 
 
-def test_a_renamed_field_keeps_its_stored_name():
-    class Inner(msgspec.Struct):
-        after: int = 0
+def test_a_renamed_field_keeps_its_stored_name(monkeypatch):
+    class RenamedMind(msgspec.Struct):
+        autonomy: float = msgspec.field(default=0.0, name="old_name")
 
-    class Saved(msgspec.Struct):
-        after: int = msgspec.field(default=0, name="before")
-
-    assert (text := msgspec.json.encode(_as_saved(Inner(3), Saved))) == b'{"before":3}'
-    assert msgspec.convert(msgspec.json.decode(text, type=Saved), Inner, from_attributes=True) == Inner(3)
+    stage = Stage()
+    stage.take([cues.Enter("ada"), cues.Autonomy("ada", 0.5)])
+    monkeypatch.setattr(contents, "SavedMind", RenamedMind)
+    saved = contents.contents_of(stage)
+    assert msgspec.json.encode(saved.minds) == b'{"ada":{"old_name":0.5}}'
+    assert contents.rebuild(saved).describe("ada")["autonomy"] == 0.5
 
 
 def test_nothing_that_saves_store_is_renamed_moved_or_removed():
