@@ -40,9 +40,7 @@ class VoiceWorker:
         self._warm_ups: tuple[Sentence, ...] = ()
         self._thread: threading.Thread | None = None
         self._link: VoiceProcess | None = None
-        self._proven = (
-            False  # whether this process has answered. One that dies at birth is not tried for ever
-        )
+        self._proven = False  # whether it has answered. A process that dies at birth is not tried for ever
         self.closed = False
         self.restarts = 0
         self.on_answer: Callable[[float], None] = lambda waited_s: None
@@ -50,7 +48,7 @@ class VoiceWorker:
     @property
     def pid(self) -> int | None:
         link = self._link
-        return link.pid if link and link.alive() else None
+        return link.pid if link and link.poll() is None else None
 
     def start(self, voices: Iterable[str] = ()) -> None:
         """Start the process and load `voices` in the background, now and after each restart."""
@@ -164,11 +162,11 @@ class VoiceWorker:
         return speech
 
     def _living_link(self) -> VoiceProcess:
-        if not self.closed and not (self._link and self._link.alive()):
+        if not self.closed and not (self._link and self._link.poll() is None):
             if self._link:
                 self._link.close()
                 self.restarts, self._proven = self.restarts + 1, False
-                log.warning("The voice process ended with code %s. Starting another.", self._link.exit_code)
+                log.warning("The voice process ended with code %s. Starting another.", self._link.returncode)
             link = VoiceProcess()
             with self._lock:
                 self._link = link

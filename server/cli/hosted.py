@@ -2,10 +2,8 @@
 
 import asyncio
 import logging
-import os
 import secrets
 import shutil
-import sys
 from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 
@@ -14,7 +12,7 @@ from msgspec.structs import replace
 from yarl import URL
 
 from common.errors import UserError
-from server.cli.child import stop_with_parent
+from common.processes import ParentProcess
 from server.cli.commands.serve import serve
 from server.cli.errors import explaining_errors
 from server.cli.server_options import Endpoints, ServerOptions, page_url
@@ -36,7 +34,7 @@ from server.live.tick.ticker import Source
 from server.saves.save_file import open_save, write_save
 from server.saves.seals import is_sealed, join_cluster
 
-log = logging.getLogger("server.cli.hosted")
+log = logging.getLogger(__name__)
 
 
 class HostedEndpoints(Endpoints):
@@ -103,10 +101,9 @@ def _can_be_restored(last: Fetched, save: Path) -> bool:
     return False
 
 
-def main() -> None:
+def main(parent: ParentProcess) -> None:
     stopping.leave_at_once_on_signal()
-    stop_with_parent()
-    nats, assignment = os.environ["OFFBOOK_NATS"], msgspec.json.decode(sys.argv[1], type=Assignment)
+    nats, assignment = parent.receive()
     terms, save = assignment.record.terms, Path(assignment.folder, "last.save")
     with explaining_errors(), ExitStack() as stack:
         stack.callback(shutil.rmtree, assignment.folder, ignore_errors=True)  # a killed worker cannot
@@ -124,7 +121,3 @@ def main() -> None:
             takes=Path(assignment.takes),
             restore=save if last else None,
         )
-
-
-if __name__ == "__main__":
-    main()

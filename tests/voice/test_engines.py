@@ -1,4 +1,3 @@
-import json
 import os
 import random
 import shutil
@@ -174,12 +173,15 @@ sapi, zira = com.client.CreateObject(), MagicMock(Id="zira")
 zira.GetDescription.return_value, zira.GetAttribute.return_value = "Microsoft Zira Desktop", "409"
 sapi.Voice, sapi.GetVoices.return_value = zira, [zira]
 pyttsx3.init = lambda: pyttsx3.Engine("sapi5")
-system_process.main()
+parent = MagicMock()
+parent.receive.return_value = "Hello.", "Zira", sys.argv[1]
+system_process.main(parent)
+parent.send.assert_called_once_with(["Microsoft Zira Desktop"])
 sapi.Speak.assert_called_once_with("Hello.")
 sapi.close.assert_called_once()
 """
-    order = json.dumps(["Hello.", "Zira", str(tmp_path)]).encode()
-    done = subprocess.run([sys.executable, "-c", script], input=order, capture_output=True, check=False)
+    command = [sys.executable, "-c", script, tmp_path / "line.wav"]
+    done = subprocess.run(command, capture_output=True, timeout=25, check=False)
     assert done.returncode == 0, done.stderr
 
 

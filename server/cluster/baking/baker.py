@@ -14,7 +14,7 @@ from nats.js.errors import NotFoundError
 from common.names import is_plain_name
 from server.baking.job import Baked, BakeJob
 from server.baking.line import bake_line
-from server.baking.workers import Failure, Process
+from server.baking.workers import Failure, TaskProcess
 from server.cluster.baking.orders import QueuedRow, Result, makings_of
 from server.cluster.bus import RESULTS, ROWS, TROUBLE, Bus, download, explain, new_id, patiently
 
@@ -30,7 +30,7 @@ class Baker:
     def __init__(self, bus: Bus, worker: str, scratch: Path) -> None:
         self._bus, self._worker, self._scratch = bus, worker, scratch
         self._bake = ""
-        self._process: Process | None = None
+        self._process: TaskProcess | None = None
         self._avatars: dict[str, bytes] = {}
 
     async def run(self) -> None:
@@ -45,7 +45,7 @@ class Baker:
 
     def close(self) -> None:
         if self._process:
-            self._process.end()
+            self._process.close()
         self._process, self._avatars = None, {}
 
     async def _next(self, draw: Callable[[], Awaitable[Msg]]) -> Msg:
@@ -94,9 +94,9 @@ class Baker:
         if order.avatar and order.avatar not in self._avatars:
             self._avatars[order.avatar] = await patiently(lambda: download(store, order.avatar))
         job = replace(job, player=replace(job.player, avatar=self._avatars.get(order.avatar, b"")))
-        self._process = process = self._process or Process(self._scratch)
+        self._process = process = self._process or TaskProcess(self._scratch)
         log.info("Baking row %d of the bake %s.", order.number, order.bake)
         outcome: Baked | Failure = await asyncio.to_thread(process.run, bake_line, job)
-        if not process.is_alive():
+        if process.poll() is not None:
             self.close()
         return outcome

@@ -2,11 +2,9 @@
 
 import asyncio
 import logging
-import os
 import subprocess
 import tempfile
 import time
-from asyncio.subprocess import Process
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
@@ -17,14 +15,13 @@ from msgspec.structs import replace
 from nats.aio.msg import Msg
 
 from common.names import file_stem
-from common.processes import python_running
+from common.processes import ChildProcess
 from server.cluster.bus import OUT_OF_TOUCH_S, RETRY_S, TICKETS, TROUBLE, Bus, explain, new_id, patiently
 from server.cluster.stages import register
 from server.cluster.stages.hosted_stage import Assignment
 
 GRACE_S = 2.0  # after NATS restarts, every ticket has lapsed, and holders need a moment to reconnect
 AFTER_FAILURE_S = 5.0  # until a stage that would not start is tried again
-LONGEST_LINE_BYTES = 1 << 24
 
 log = logging.getLogger(__name__)
 
@@ -87,29 +84,29 @@ async def _still_answers(bus: Bus, holder: str) -> bool:
 
 
 async def _run(bus: Bus, worker: WorkerOptions, name: str, record: register.StageRecord, receipt: str) -> str:
-    """Returns why the process failed, if it did. It ends when its input does, and so with this process."""
+    """Returns why the process failed, if it did."""
     with tempfile.TemporaryDirectory(prefix="offbook-", ignore_cleanup_errors=True) as folder:
         takes, on_air_s = str(worker.takes / name), time.monotonic() + OUT_OF_TOUCH_S * record.is_seized
         assignment = Assignment(name, record, receipt, folder, takes, worker.host, worker.osc_allow, on_air_s)
-        process = await asyncio.create_subprocess_exec(
-            *python_running(worker.stage_module),
-            msgspec.json.encode(assignment).decode(),
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
-            limit=LONGEST_LINE_BYTES,
-            env=os.environ | {"OFFBOOK_NATS": worker.nats, "PYTHONIOENCODING": "utf-8"},
-            start_new_session=True,
-        )
+        process = ChildProcess(worker.stage_module, stderr=subprocess.PIPE)
+        error = ""
+
+        def echo() -> None:
+            nonlocal error
+            process.send((worker.nats, assignment))
+            assert process.stderr
+            with process.stderr as printed:
+                for line in (raw.decode(errors="replace").rstrip() for raw in printed):
+                    worker.echo(f"[{name}] {line}")
+                    if line.startswith("Error: "):
+                        error = line.removeprefix("Error: ")
+
         standing_in = asyncio.create_task(_stand_in(bus, name, record.holder, receipt))
-        echoing = asyncio.create_task(_echo(worker, name, process))
         try:
-            code = await process.wait()
+            await process.attend(echo, register.CLOSING_S)
         finally:
             standing_in.cancel()
-            await _stop(process)
-            error = await echoing
-    return (error or f"Its process died, with code {code}.") if code else ""
+    return (error or f"Its process died, with code {code}.") if (code := process.returncode) else ""
 
 
 async def _stand_in(bus: Bus, name: str, holder: str, receipt: str) -> None:
@@ -119,23 +116,3 @@ async def _stand_in(bus: Bus, name: str, holder: str, receipt: str) -> None:
             if entry.record.holder != holder or entry.record.is_live:
                 return
             await asyncio.sleep(RETRY_S)
-
-
-async def _echo(worker: WorkerOptions, name: str, process: Process) -> str:
-    """Returns the error that it gave, if any."""
-    assert process.stdout
-    error = ""
-    async for raw in process.stdout:
-        line = raw.decode(errors="replace").rstrip()
-        await asyncio.to_thread(worker.echo, f"[{name}] {line}")  # a paused terminal must not stop the loop
-        error = line.removeprefix("Error: ") if line.startswith("Error: ") else error
-    return error
-
-
-async def _stop(process: Process) -> None:
-    assert process.stdin
-    process.stdin.close()
-    try:
-        await asyncio.wait_for(process.wait(), register.CLOSING_S)
-    except TimeoutError:
-        process.kill()

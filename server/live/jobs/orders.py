@@ -1,20 +1,20 @@
-"""What the server and a job's process say to each other, as JSON."""
+"""What the server and a job's process say to each other."""
 
 from msgspec import Struct
 
 
-class Export(Struct, tag=True):
+class Export(Struct):
     take: str
     formats: list[str]
     fps: str | None
     archive: str  # the zip to make, in a folder that the job has to itself
 
 
-class InstallVoices(Struct, tag=True):
+class InstallVoices(Struct):
     pass
 
 
-class RetakeOrder(Struct, tag=True):
+class RetakeOrder(Struct):
     script: str
     show: str | None
     take: str | None  # with none, the whole script is performed
@@ -28,7 +28,7 @@ class RetakeOrder(Struct, tag=True):
 Order = Export | InstallVoices | RetakeOrder
 
 
-class JobUpdate(Struct, omit_defaults=True):
-    progress: float | None = None
+class JobUpdate(Struct):
+    progress: float = 0.0
     notes: list[str] = []
     error: str = ""

@@ -5,16 +5,12 @@ import os
 import secrets
 import shutil
 import tempfile
-from asyncio.subprocess import DEVNULL, PIPE, Process
-from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
-import msgspec
-
-from common.processes import python_running
-from server.live.jobs.orders import Export, InstallVoices, JobUpdate, Order, RetakeOrder
+from common.processes import ChildProcess
+from server.live.jobs.orders import Export, InstallVoices, Order, RetakeOrder
 from server.live.tick.ticker import Busy
 from voice.models import voices_folder
 
@@ -104,38 +100,18 @@ class JobRunner:
 
 
 async def _run(job: Job) -> None:
-    process = await asyncio.create_subprocess_exec(
-        *python_running("server.live.jobs.worker"),
-        stdin=PIPE,
-        stdout=PIPE,
-        stderr=DEVNULL,
-        env=os.environ | {"PYTHONIOENCODING": "utf-8"},
-        start_new_session=True,
-    )
-    assert process.stdin and process.stdout
-    try:
-        process.stdin.write(msgspec.json.encode(job.order))
-        process.stdin.close()
-        async for line in process.stdout:
-            with suppress(msgspec.DecodeError):  # a library may print
-                news = msgspec.json.decode(line, type=JobUpdate)
-                job.progress = max(job.progress, news.progress or 0.0)
-                job.notes += news.notes
-                job.error = job.error or _without_folders(news.error, job.order)
-        if await process.wait():
-            job.error = job.error or DIED
-    finally:
-        await _end(process)
+    process = ChildProcess("server.live.jobs.worker")
 
+    def follow() -> None:
+        process.send(job.order)
+        for news in process.messages():
+            job.progress = max(job.progress, news.progress)
+            job.notes += news.notes
+            job.error = job.error or _without_folders(news.error, job.order)
 
-async def _end(process: Process) -> None:
-    with suppress(ProcessLookupError):
-        process.terminate()
-        try:
-            await asyncio.wait_for(process.wait(), STOPPING_S)
-        except TimeoutError:
-            process.kill()
-            await process.wait()
+    await process.attend(follow, STOPPING_S)
+    if process.returncode:
+        job.error = job.error or DIED
 
 
 async def _clear_up(job: Job) -> None:

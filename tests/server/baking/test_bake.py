@@ -195,7 +195,7 @@ def test_it_resumes_after_ctrl_c_and_after_a_kill(tmp_path):
     assert run.returncode == 130 and "Run it again" in said and "Traceback" not in said
     assert not manifest_in(out)["complete"]
 
-    with start("1") as run:
+    with start("2") as run:
         wait_for_two_more(run)
         children = psutil.Process(run.pid).children(recursive=True)
         run.kill()

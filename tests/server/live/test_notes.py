@@ -1,4 +1,5 @@
 import json
+from unittest.mock import Mock
 
 import pytest
 
@@ -102,7 +103,7 @@ def test_the_live_stage_plays_by_the_file_and_its_recording_can_be_judged_and_re
 
 def test_with_no_take_a_retake_performs_the_script(folder, tmp_path):
     script, output = str(folder / "scene.fountain"), tmp_path / "first.take"
-    worker._retake(RetakeOrder(script, None, None, 6, [], str(output), seed=0, rate=10))
+    worker._retake(Mock(), RetakeOrder(script, None, None, 6, [], str(output), seed=0, rate=10))
     assert Seen(output).sound(8)
 
 
