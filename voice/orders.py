@@ -2,8 +2,10 @@
 
 from msgspec import Struct
 
+from common.errors import UserError
 
-class VoiceError(Exception):
+
+class VoiceError(UserError):
     """An order cannot be carried out. The message says why, and how to mend it."""
 
 

@@ -71,7 +71,7 @@ def wake_face(face: Face, key: int) -> None:
 
 
 def apply_style(body: Body, style: BodyStyle) -> None:
-    """Raises TableError for a name that is not known."""
+    """Raises UserError for a name that is not known."""
     posture, layers, gait = body.posture, body.context.wanted_gains.values, body.gait.bearing.style.values
     body.context.lead = sign_of(style.lead_side)
     posture.gain[:] = gait[:] = layers[:] = 1.0

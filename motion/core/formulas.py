@@ -5,7 +5,8 @@ from pathlib import Path
 from typing import Annotated
 
 from common.arrays import Floats
-from common.tables import TableError, look_up
+from common.errors import UserError
+from common.tables import look_up
 from motion.core.compiled import Codes, NumpyRecord, kernel
 
 DATA = Path(__file__).parent.parent / "data"
@@ -23,7 +24,7 @@ class Formula(NumpyRecord):
 def write_formula(formula: Formula, gains: Mapping[str, float], index: Mapping[str, int], kind: str) -> None:
     """Fill `formula` from a table of name = gain. `index` gives each name's place in the array."""
     if len(gains) > MAX_TERMS:
-        raise TableError(f"At most {MAX_TERMS} {kind} terms fit in one line, not {len(gains)}.")
+        raise UserError(f"At most {MAX_TERMS} {kind} terms fit in one line, not {len(gains)}.")
     terms = sorted((look_up(name, index, kind), gain) for name, gain in gains.items())
     formula.terms = len(terms)
     for term, (source, gain) in enumerate(terms):

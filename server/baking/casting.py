@@ -19,7 +19,6 @@ from server.shows.show import Show, check_show
 from server.stage.state.world import World
 from voice.casting import voice_named
 from voice.models import model_files
-from voice.orders import VoiceError
 
 
 class Casting(NamedTuple):
@@ -68,8 +67,5 @@ def digest_of(data: object) -> bytes:
 
 def _voice_facts(name: str) -> object:
     """What the name means today, since installing a model changes that."""
-    try:
-        voice = voice_named(name)
-    except VoiceError as error:
-        raise UserError(str(error)) from None
+    voice = voice_named(name)
     return voice, [file_sha256(path) for path in model_files(voice.name) if voice.engine == "piper"]

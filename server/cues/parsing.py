@@ -15,6 +15,7 @@ from affect.temperament import TRAITS
 from common.errors import UserError
 from common.names import is_plain_name
 from common.suggest import suggest
+from common.tables import keys_of
 from motion.api import Gains
 from motion.rig.arkit import FACE_CHANNELS
 from motion.rig.skeleton import BONES
@@ -25,7 +26,6 @@ from server.base.value_count import TOO_MANY_VALUES, is_vast_json
 from server.cues import CUES, Cue
 from server.cues.fields import fields_of
 from voice.casting import check_voice
-from voice.orders import VoiceError
 from voice.script import read_words
 
 MAX_CUES_AT_ONCE = 10_000
@@ -77,7 +77,7 @@ def parse_cue(data: Any, folder: Path | None = None) -> Cue:
     _refuse_unknown(fields, kind.__struct_fields__, f'The "{name}" cue')
     if isinstance(traits := fields.get("temperament"), dict):
         fields["temperament"] = _lower_keys(traits)
-        _refuse_unknown(fields["temperament"], TRAITS, "A temperament")
+        _refuse_unknown(fields["temperament"], TRAITS, "A temperament", "temperament")
     for field in ("hand", "priority", "shape", "sense"):
         if isinstance(word := fields.get(field), str):
             fields[field] = word.strip().lower()
@@ -89,16 +89,14 @@ def parse_cue(data: Any, folder: Path | None = None) -> Cue:
         cue = msgspec.convert(fields, kind)
         _check_speech(cue)
     except msgspec.ValidationError as error:
-        raise UserError(_explain(error, kind, fields)) from None
-    except VoiceError as error:
-        raise UserError(str(error)) from None
+        raise _explained(error, kind, fields) from None
     return _with_known_words(cue)
 
 
 def parse_body(body: str, folder: Path | None) -> str:
     """The name of a body that is known, or of a file, which it admits."""
     if not body.strip().lower().endswith(AVATAR_SUFFIXES):
-        return str(_choose(body, {name: name for name in body_names()}, "body"))
+        return str(_choose(body, {name: name for name in body_names()}, "body", "body"))
     if not folder:
         raise UserError("Nothing from the network can name a file. Send it to POST /api/avatars first.")
     return admit_file(beside(folder, body.strip())).name
@@ -108,13 +106,15 @@ def _check_speech(cue: Cue) -> None:
     if isinstance(cue, cues.Say | cues.Enter) and cue.voice is not None:
         check_voice(cue.voice)
     if isinstance(cue, cues.Say | cues.Append) and cue.timings and not cue.audio:
-        raise UserError('"timings" say when things happen in "audio", so send that too.')
+        raise UserError('"timings" say when things happen in "audio", so send that too.', "timings")
     if isinstance(cue, cues.Say) and not (cue.audio or cue.open):
         if cue.pcm_rate:
-            raise UserError('"pcm_rate" describes "audio". Send that too, or "open": true to stream it.')
+            raise UserError(
+                '"pcm_rate" describes "audio". Send that too, or "open": true to stream it.', "pcm_rate"
+            )
         if not any(word.text for word in read_words(cue.text)):
             raise UserError(
-                'The "say" cue needs "text" with a word to speak outside any [direction], or "audio".'
+                'The "say" cue needs "text" with a word to speak outside any [direction], or "audio".', "text"
             )
     if isinstance(cue, cues.Say) and cue.pcm_rate and cue.text.strip() and not cue.audio:
         raise UserError("This line is a stream of audio. Send text with the audio that says it.")
@@ -123,51 +123,60 @@ def _check_speech(cue: Cue) -> None:
 def _with_known_words(cue: Cue) -> Cue:
     match cue:
         case cues.Feel():
-            return replace(cue, emotion=_choose(cue.emotion, EMOTION_WORDS, "emotion"))
+            return replace(cue, emotion=_choose(cue.emotion, EMOTION_WORDS, "emotion", "emotion"))
         case cues.Mask():
             words = {
-                field: _choose(word, EMOTION_WORDS, "emotion")
+                field: _choose(word, EMOTION_WORDS, "emotion", field)
                 for field, word in cues.given(cue, _MASKED).items()
             }
             if len(words) > len(set(words.values())):
-                raise UserError('A feeling cannot hide behind itself. Give "behind" another emotion.')
+                raise UserError(
+                    'A feeling cannot hide behind itself. Give "behind" another emotion.', "behind"
+                )
             return replace(cue, **words)
         case cues.Motive() | cues.Need():
             known = _MOTIVES if isinstance(cue, cues.Motive) else {name: name for name in NEEDS}
-            return replace(cue, name=_choose(cue.name, known, cues.cue_name(cue)))
+            return replace(cue, name=_choose(cue.name, known, cues.cue_name(cue), "name"))
         case cues.Gain():
-            return replace(cue, layer=_choose(cue.layer, _LAYERS, "layer"))
+            return replace(cue, layer=_choose(cue.layer, _LAYERS, "layer", "layer"))
         case cues.Mood(pleasure=None, arousal=None, dominance=None):
             raise UserError('The "mood" cue needs at least one of pleasure, arousal and dominance.')
         case cues.Turn() if (cue.to is None) == (cue.by is None):
             raise UserError(
-                'The "turn" cue needs either "to" (a facing or a place) or "by" (degrees to the left).'
+                'The "turn" cue needs either "to" (a facing or a place) or "by" (degrees to the left).', "to"
             )
         case cues.Walk() | cues.Run() if cue.follow and not isinstance(cue.to, str):
-            raise UserError('To follow, "to" must name an actor.')
+            raise UserError('To follow, "to" must name an actor.', "to")
         case cues.Enter(queue=True):
-            raise UserError('An actor who is not on stage has no queue. Give "enter" an "at" instead.')
+            raise UserError('An actor who is not on stage has no queue. Give "enter" an "at" instead.', "at")
         case cues.Record(name=str(name)) if not is_plain_name(name):
             raise UserError(
-                'A take\'s "name" is a plain one, such as "scene_1". The server chooses the folder.'
+                'A take\'s "name" is a plain one, such as "scene_1". The server chooses the folder.', "name"
             )
         case cues.Append(queue=True):
             raise UserError('"append" cannot be queued, since its line would wait for it for ever.')
         case cues.Pose():
             if flat := [bone for bone, q in cue.bones.items() if sum(c * c for c in q) < 0.25]:
-                raise UserError(f"The rotation of {_quoted(flat[0])} is not a unit quaternion [x, y, z, w].")
-            bones = {_choose(bone, _BONES, "bone"): q for bone, q in cue.bones.items()}
-            face = {_choose(name, _CHANNELS, "face channel"): value for name, value in cue.face.items()}
+                raise UserError(
+                    f"The rotation of {_quoted(flat[0])} is not a unit quaternion [x, y, z, w].",
+                    "bones",
+                    flat[0],
+                )
+            bones = {_choose(bone, _BONES, "bone", "bones", bone): q for bone, q in cue.bones.items()}
+            face = {
+                _choose(name, _CHANNELS, "face channel", "face", name): value
+                for name, value in cue.face.items()
+            }
             return replace(cue, bones=bones, face=face)
         case cues.Track():
-            return replace(cue, region=_choose(cue.region, _REGIONS, "region"))
+            return replace(cue, region=_choose(cue.region, _REGIONS, "region", "region"))
     return cue
 
 
-def _choose(word: str, known: Mapping[str, Any], kind: str) -> Any:
+def _choose(word: str, known: Mapping[str, Any], kind: str, *keys: str) -> Any:
     key = re.sub(r"[\s-]+", "_", word.strip().lower())
     if key not in known:
-        raise UserError(f"There is no {kind} {_quoted(word)}. {suggest(key, known)}")
+        raise UserError(f"There is no {kind} {_quoted(word)}. {suggest(key, known)}", *keys)
     return known[key]
 
 
@@ -178,21 +187,20 @@ def _lower_keys(data: dict[str, Any]) -> dict[str, Any]:
     return fields
 
 
-def _refuse_unknown(fields: Mapping[str, Any], known: Collection[str], owner: str) -> None:
+def _refuse_unknown(fields: Mapping[str, Any], known: Collection[str], owner: str, *keys: str) -> None:
     for name in fields:
         if name not in known:
-            raise UserError(f"{owner} has no field {_quoted(name)}. {suggest(name, known)}")
+            raise UserError(f"{owner} has no field {_quoted(name)}. {suggest(name, known)}", *keys, name)
 
 
-def _explain(error: msgspec.ValidationError, kind: type[Cue], fields: Mapping[str, Any]) -> str:
-    found = re.search(r"missing required field `(\w+)`$|`\$\.(\w+)", str(error))
-    if not found:
-        return str(error)
-    name = found[1] or found[2]
+def _explained(error: msgspec.ValidationError, kind: type[Cue], fields: Mapping[str, Any]) -> UserError:
+    if not (keys := keys_of(error)):
+        return UserError(str(error))
+    name = str(keys[0])
     wanted = ", or ".join(map(describe, fields_of(kind)[name].kinds))
-    if found[1]:
-        return f'The "{kind.__struct_config__.tag}" cue needs "{name}": {wanted}.'
-    return f'"{name}" must be {wanted}, not {_quoted(fields[name])}.'
+    if name not in fields:
+        return UserError(f'The "{kind.__struct_config__.tag}" cue needs "{name}": {wanted}.')
+    return UserError(f'"{name}" must be {wanted}, not {_quoted(fields[name])}.', name)
 
 
 def describe(kind: inspect.Type) -> str:

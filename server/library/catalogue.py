@@ -1,6 +1,5 @@
 """A library of gestures, routines, hand shapes and styles. The built-in ones are files like any user's."""
 
-import re
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import cache
@@ -10,9 +9,10 @@ from typing import Any, get_args, get_type_hints
 import msgspec
 
 from affect.mind.rules import EventRule, Goal, ThingKind
+from common.errors import UserError
 from common.names import actor_id
 from common.suggest import suggest
-from common.tables import TableError, look_up
+from common.tables import keys_of, look_up
 from motion.api import GestureDefinition, HandShape, check_gesture, hands_file
 from server import cues
 from server.base.toml_file import TomlFile
@@ -76,7 +76,7 @@ def check_entries(
     entries: Collection[tuple[str, str]],
     blaming: Callable[[str, str], AbstractContextManager[None]] = lambda kind, name: nullcontext(),
 ) -> None:
-    """Each by its kind and name. Raises TableError."""
+    """Each by its kind and name. Raises UserError."""
     steps = {}
     for kind, name in entries:
         with blaming(kind, name):
@@ -105,18 +105,22 @@ def _tables(file: TomlFile) -> dict[str, dict[str, Any]]:
 def _blaming(file: TomlFile, kind: str, name: str) -> Iterator[None]:
     try:
         yield
-    except (TableError, msgspec.ValidationError) as error:
-        raise file.blame((kind, name), f"{error}{_nearest_field(kind, error)}") from None
+    except UserError as error:
+        raise file.blame((kind, name), error) from None
+    except msgspec.ValidationError as error:
+        mistake = UserError(f"{error}{_advice(kind, error)}", *keys_of(error))
+        raise file.blame((kind, name), mistake) from None
 
 
-def _nearest_field(kind: str, error: Exception) -> str:
-    if word := re.search(r"Invalid enum value '(.*)' - at `\$\.(\w+)`", str(error)):
-        return f". Choose from: {', '.join(get_args(get_type_hints(KINDS[kind]).get(word[2])))}."
-    if not (unknown := re.search(r"unknown field `(.*?)`", str(error))):
+def _advice(kind: str, error: msgspec.ValidationError) -> str:
+    if str(error).startswith("Invalid enum value") and len(keys := keys_of(error)) == 1:
+        return f". Choose from: {', '.join(get_args(get_type_hints(KINDS[kind])[str(keys[0])]))}."
+    if not str(error).startswith("Object contains unknown field"):
         return ""
+    unknown = str(keys_of(error)[-1])
     tables = msgspec.json.schema(KINDS[kind])["$defs"].values()
-    fields = {field for table in tables for field in table["properties"]} - {unknown[1]}
-    return f". {suggest(unknown[1], sorted(fields))}"
+    fields = {field for table in tables for field in table["properties"]} - {unknown}
+    return f". {suggest(unknown, sorted(fields))}"
 
 
 def _check(entry: object, library: Library) -> list[cues.ActorCue]:
@@ -130,7 +134,7 @@ def _check(entry: object, library: Library) -> list[cues.ActorCue]:
             for quirk in entry.quirks:
                 look_up(actor_id(quirk.gesture), library.gesture, "gesture")
         case RoutineDefinition():
-            steps = list(every_cue(entry))
+            steps = list(every_cue(entry.steps))
         case ThingKind():
             check_kind(entry, library)
         case EventRule():

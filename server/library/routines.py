@@ -6,9 +6,8 @@ from typing import Annotated, Any
 
 from msgspec import Meta, Struct
 
-from common.errors import UserError
+from common.errors import Keys, UserError
 from common.names import actor_id
-from common.tables import TableError
 from server import cues
 from server.cues import ActorCue
 from server.cues.parsing import parse_cue
@@ -25,10 +24,10 @@ class RoutineDefinition(Struct, forbid_unknown_fields=True):
 def options(step: Step) -> list[Step]:
     choices = step.get("choose", [step])
     if not isinstance(choices, list) or not choices or not all(isinstance(c, dict) for c in choices):
-        raise TableError('"choose" takes a list of steps, each with an optional "chance".')
+        raise UserError('"choose" takes a list of steps, each with an optional "chance".', "choose")
     for choice in choices:
         if not isinstance(chance := choice.get("chance", 1), int | float) or not 0 < chance <= 1e6:
-            raise TableError(f'"chance" must be a number above 0, not {chance!r}.')
+            raise UserError(f'"chance" must be a number above 0, not {chance!r}.', "chance")
     return choices
 
 
@@ -43,7 +42,7 @@ def step_cue(step: Step, actor: str, target: object) -> ActorCue:
         raise UserError(f'This routine uses {TARGET}, so its cue needs a "target".')
     fields = {k: target if v == TARGET else v for k, v in step.items() if k not in ("chance", "meanwhile")}
     if refused := sorted({"actor", "at", "id", "queue", "priority"} & set(fields)):
-        raise UserError(f'A step takes no "{refused[0]}": the routine\'s own cue gives it.')
+        raise UserError(f'A step takes no "{refused[0]}": the routine\'s own cue gives it.', refused[0])
     if not issubclass(cues.CUES.get(str(step.get("cue")).lower(), ActorCue), ActorCue):
         raise UserError(f'A step is something that an actor does, which "{step["cue"]}" is not.')
     cue = parse_cue({**fields, "actor": actor})
@@ -54,12 +53,17 @@ def step_cue(step: Step, actor: str, target: object) -> ActorCue:
     return cue
 
 
-def every_cue(routine: RoutineDefinition) -> Iterator[ActorCue]:
-    for number, step in enumerate(routine.steps, 1):
+def every_cue(steps: list[Step], field: str = "steps", places: tuple[str, ...] = ()) -> Iterator[ActorCue]:
+    """`field` is the key of the steps, and `places` are the blanks that stand for a place."""
+    for index, step in enumerate(steps):
+        keys: Keys = ()
         try:
-            yield from (step_cue(option, "self", "target") for option in options(step))
-        except (UserError, TableError) as error:
-            raise TableError(f"Step {number}: {error}") from None
+            for choice, option in enumerate(options(step)):
+                keys = ("choose", choice) if "choose" in step else ()
+                filled = {name: "place" if value in places else value for name, value in option.items()}
+                yield step_cue(filled, "self", "target")
+        except UserError as error:
+            raise UserError(f"Step {index + 1}: {error}", field, index, *keys, *error.keys) from None
 
 
 class Lengths:
@@ -74,15 +78,15 @@ class Lengths:
         for cue in steps:
             length += 1 + (self._of(actor_id(cue.name), callers) if isinstance(cue, cues.Routine) else 0)
             if length > MAX_STEPS_IN_ALL:
-                raise TableError(f"With the routines that it calls, it has over {MAX_STEPS_IN_ALL:,} steps.")
+                raise UserError(f"With the routines that it calls, it has over {MAX_STEPS_IN_ALL:,} steps.")
         return length
 
     def _of(self, name: str, callers: tuple[str, ...]) -> int:
         if name in callers:
             circle = (*callers[callers.index(name) :], name)
-            raise TableError(f"Routines call each other in a circle: {', '.join(circle)}.")
+            raise UserError(f"Routines call each other in a circle: {', '.join(circle)}.")
         if len(callers) == MAX_DEPTH:
-            raise TableError(f"Routines call each other more than {MAX_DEPTH} deep.")
+            raise UserError(f"Routines call each other more than {MAX_DEPTH} deep.")
         if (key := (name, len(callers))) not in self._known:
-            self._known[key] = self.check(every_cue(self._routines[name]), (*callers, name))
+            self._known[key] = self.check(every_cue(self._routines[name].steps), (*callers, name))
         return self._known[key]

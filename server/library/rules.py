@@ -6,10 +6,11 @@ from collections.abc import Collection, Iterable
 
 from affect.emotions import EMOTIONS
 from affect.mind.rules import MOTIVES, NEEDS, STORY, TARGETS_TERMS, EventRule, Goal, Rules, ThingKind
+from common.errors import UserError
 from common.names import actor_id
-from common.tables import TableError, look_up
+from common.tables import look_up
 from server import cues
-from server.library.routines import TARGET, RoutineDefinition, every_cue, options
+from server.library.routines import TARGET, every_cue, options
 
 SPOT, SEAT = "$spot", "$seat"
 OWN_TERMS = ("always", "tiredness", *NEEDS, *MOTIVES)
@@ -47,23 +48,20 @@ def check_goal(goal: Goal, rules: Rules) -> list[cues.ActorCue]:
     _require(outside_the_story, [*OWN_TERMS, *TARGETS_TERMS, *occasions], "term of a wish")
     for aspect, _, value in (term.partition("_") for term in goal.wish):
         if aspect in STORY and not value:
-            raise TableError(f'The term "{aspect}" needs what it is to be, as in time_night.')
+            raise UserError(f'The term "{aspect}" needs what it is to be, as in time_night.', "wish", aspect)
         if aspect in STORY:
             _refuse_slip(value, STORY_WORDS[aspect], aspect)
     _require(goal.effects, NEEDS, "need")
     _require(goal.until, goal.effects, "need among the effects")
     _require(re.findall(r"\{(.*?)\}", goal.text), ("target",), "role")
-    values = (value for step in goal.plan for option in options(step) for value in option.values())
+    values = [value for step in goal.plan for option in options(step) for value in option.values()]
     blanks = (value for value in values if isinstance(value, str) and re.fullmatch(r"\$\w+|\{\w+\}", value))
     _require(blanks, (TARGET, SEAT, SPOT), "blank")
-    steps = [
-        {field: "place" if value in (SPOT, SEAT) else value for field, value in option.items()}
-        for step in goal.plan
-        for option in options(step)
-    ]
-    if goal.target == "none" and any(TARGET in step.values() for step in steps):
-        raise TableError('The plan uses $target, so the goal needs a "target", such as "thing" or "person".')
-    planned = list(every_cue(RoutineDefinition(steps)))
+    if goal.target == "none" and TARGET in values:
+        raise UserError(
+            'The plan uses $target, so the goal needs a "target", such as "thing" or "person".', "target"
+        )
+    planned = list(every_cue(goal.plan, "plan", (SPOT, SEAT)))
     if goal.effects or goal.during:
         _require([goal.during], [cues.cue_name(cue) for cue in planned], 'cue in the plan for "during" named')
     _require((cue.act for cue in planned if isinstance(cue, cues.Say) and cue.act), rules.event, "event")
@@ -76,12 +74,11 @@ def standards_of(rules: Rules) -> set[str]:
 
 def _refuse_slip(name: str, usual: Collection[str], kind: str) -> None:
     if name != (id := actor_id(name)):
-        raise TableError(f'The {kind} "{name}" would never be matched. Write it as "{id}".')
+        raise UserError(f'The {kind} "{name}" would never be matched. Write it as "{id}".', name)
     as_long = [word for word in usual if abs(len(word) - len(name)) <= 1]  # "dishonesty" is no slip
     if name not in usual and (close := difflib.get_close_matches(name, as_long, 1, SLIP_LIKENESS)):
-        raise TableError(
-            f'There is no {kind} "{name}". Did you mean "{close[0]}"? One of your own must look less like it.'
-        )
+        advice = f'Did you mean "{close[0]}"? One of your own must look less like it.'
+        raise UserError(f'There is no {kind} "{name}". {advice}', name)
 
 
 def _require(names: Iterable[str], known: Iterable[str], kind: str) -> None:

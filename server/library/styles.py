@@ -48,7 +48,7 @@ class Style(Struct, forbid_unknown_fields=True):
 
 
 def check_style(style: Style) -> None:
-    """Raises TableError for a name that is not known."""
+    """Raises UserError for a name that is not known."""
     for feeling in style.feelings:
         look_up(feeling, dict.fromkeys((*EMOTIONS, *MOOD_AXES)), "emotion or mood axis")
     for manner in chain(style.manner, *style.feelings.values()):

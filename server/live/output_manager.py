@@ -94,7 +94,10 @@ class OutputManager:
                 self.remove(line.number)
         for kind, written in new:
             if (kind, written) not in old:
-                self.add(kind, written, folder)
+                try:
+                    self.add(kind, written, folder)
+                except AddressError as error:
+                    raise UserError(str(error), kind, written) from None
 
     def send(self, frame: Frame) -> None:
         is_muted = self.is_muted()

@@ -14,7 +14,6 @@ from server.base.files import stamp_of
 from server.cues import Reload
 from server.library.catalogue import Library
 from server.live.live_stage import LiveStage
-from server.live.network.ports import AddressError
 from server.live.output_manager import OutputManager
 from server.live.tick.ticker import Ticker
 from server.shows.reloading import revise
@@ -110,11 +109,11 @@ class ShowReloader:
         try:
             try:
                 await asyncio.to_thread(self._outputs.change, old.outputs, new.outputs, new.folder)
-            except AddressError as error:
+            except UserError as error:
                 raise new.blame(("outputs",), error) from None
             await self._ticker.ask(lambda _: revise(self._stage, old, new), cue_count=0)
         except UserError:
-            with suppress(AddressError):
+            with suppress(UserError):
                 await asyncio.to_thread(self._outputs.change, new.outputs, old.outputs, old.folder)
             raise
         self._stage.show = new

@@ -8,10 +8,9 @@ import msgspec
 from msgspec.structs import asdict, replace
 
 from affect.temperament import TRAITS
-from common.errors import UserError
+from common.errors import Keys, UserError
 from common.names import actor_id, display_name
 from server import cues
-from server.base.toml_file import Keys
 from server.cues import HAND_NAMES, Cue, cue_name
 from server.library.catalogue import built_in_library
 from server.shows.show import Show

@@ -5,10 +5,11 @@ from typing import Annotated, Any, NamedTuple
 
 import msgspec
 
-from common.errors import UserError
+from common.errors import Keys, UserError
 from common.suggest import suggest
+from common.tables import keys_of
 from server.base.files import beside, check_line_count, read_text, stamp_of
-from server.base.toml_file import Keys, TomlFile
+from server.base.toml_file import TomlFile
 from server.cues import Cue
 from server.cues.parsing import decode_cues, parse_cue
 from server.library.catalogue import Library, built_in_library, extend
@@ -85,8 +86,8 @@ class Show(NamedTuple):
     def placed_cues(self) -> list[tuple[Keys, Cue]]:
         return list(zip(self.written.entries(), self.cues, strict=True))
 
-    def blame(self, keys: Keys, mistake: Exception) -> UserError:
-        return self.file.blame(keys, mistake) if self.file else UserError(str(mistake))
+    def blame(self, keys: Keys, mistake: UserError) -> UserError:
+        return self.file.blame(keys, mistake) if self.file else mistake
 
 
 def read_show(path: Path) -> Show:
@@ -135,7 +136,7 @@ def _read_written(file: TomlFile) -> Written:
     try:
         return msgspec.convert(file.tables, Written)
     except msgspec.ValidationError as error:
-        raise file.blame((), f"This is not a valid show: {error}") from None
+        raise file.blame((), UserError(f"This is not a valid show: {error}", *keys_of(error))) from None
 
 
 def read_cue_sheet(path: Path) -> list[tuple[int, Cue]]:

@@ -50,39 +50,40 @@ class CueChecker:
             raise UserError(f'A stage that is acting cannot take "{cue_name(cue)}". Only a replay can.')
         who = actor_id(cue.actor) if isinstance(cue, cues.ActorCue) else ""
         if who and not isinstance(cue, cues.Enter):
-            self.require(who, ACTOR)
+            self.require(who, ACTOR, "actor")
         subject = actor_id(cue.name) if isinstance(cue, cues.SetCue) else who
         for field, kinds in NAMED_BY_CUE.get(type(cue), NAMED).items():
             if isinstance(name := getattr(cue, field, None), str):
                 if actor_id(name) == subject and field != "name":
-                    raise UserError(f'"{subject}" cannot have itself as "{field}". Name something else.')
-                self.require(
-                    actor_id(name), ACTOR if field == "to" and getattr(cue, "follow", False) else kinds
-                )
+                    raise UserError(
+                        f'"{subject}" cannot have itself as "{field}". Name something else.', field
+                    )
+                is_followed = field == "to" and getattr(cue, "follow", False)
+                self.require(actor_id(name), ACTOR if is_followed else kinds, field)
 
         match cue:
             case cues.Gesture() | cues.Routine():
-                self._require_in_library(cue_name(cue), cue.name)
+                self._require_in_library(cue_name(cue), cue.name, "name")
             case cues.Go() | cues.Hold() | cues.Jump():
                 if not self.director:
                     raise UserError(f'"{cue_name(cue)}" needs a screenplay. Start with: offbook serve SCRIPT')
                 self.director.check(cue)
             case cues.Pursue():
-                self._require_in_library("goal", cue.goal)
+                self._require_in_library("goal", cue.goal, "goal")
             case cues.Say(act=str(act)):
-                self._require_in_library("event", act)
+                self._require_in_library("event", act, "act")
             case cues.Event():
                 self._check_event(cue)
             case cues.Standard() if actor_id(cue.name) not in (known := standards_of(self.library)):
                 raise UserError(
-                    f'There is no standard "{cue.name}". {suggest(actor_id(cue.name), sorted(known))}'
+                    f'There is no standard "{cue.name}". {suggest(actor_id(cue.name), sorted(known))}', "name"
                 )
             case cues.Nature():
                 if cue.kind:
-                    self._require_in_library("kind", cue.kind)
+                    self._require_in_library("kind", cue.kind, "kind")
             case cues.Enter():
                 if cue.style:
-                    self._require_in_library("style", cue.style)
+                    self._require_in_library("style", cue.style, "style")
                 self._add_actor(who)
             case cues.Exit(queue=False):
                 del self.kinds[who]
@@ -92,37 +93,40 @@ class CueChecker:
             case cues.SetCue():
                 self._add_thing(actor_id(cue.name), cue_name(cue))
 
-    def require(self, name: str, kinds: tuple[str, ...]) -> None:
+    def require(self, name: str, kinds: tuple[str, ...], *keys: str) -> None:
         if (found := self.kinds.get(name)) in kinds:
             return
         wanted = " or ".join(filter(None, (", ".join(kinds[:-1]), kinds[-1])))
         if found:
             raise UserError(
-                f'"{name}" is {"an" if found[0] in "ao" else "a"} {found}. Name the {wanted} that you mean.'
+                f'"{name}" is {"an" if found[0] in "ao" else "a"} {found}. Name the {wanted} that you mean.',
+                *keys,
             )
         known = sorted(other for other, kind in self.kinds.items() if kind in kinds)
         advice = [suggest(name, known)] if known else []
         if len(kinds) == 1:
             advice.append("Have one enter first." if kinds == ACTOR else "Add one first.")
-        raise UserError(" ".join([f'There is no {wanted} "{name}" on stage.', *advice]))
+        raise UserError(" ".join([f'There is no {wanted} "{name}" on stage.', *advice]), *keys)
 
-    def _require_in_library(self, kind: str, name: str) -> None:
+    def _require_in_library(self, kind: str, name: str, field: str) -> None:
         if actor_id(name) not in (known := getattr(self.library, kind)):
-            raise UserError(f'There is no {kind} "{name}". {suggest(actor_id(name), sorted(known))}')
+            raise UserError(f'There is no {kind} "{name}". {suggest(actor_id(name), sorted(known))}', field)
 
     def _check_event(self, cue: cues.Event) -> None:
         for witness in cue.witnesses or ():
-            self.require(actor_id(witness), ACTOR)
+            self.require(actor_id(witness), ACTOR, "witnesses", witness)
         if cue.good is None and cue.praise is None and cue.likelihood not in (0.0, 1.0):
             try:
-                self._require_in_library("event", cue.name)
+                self._require_in_library("event", cue.name, "name")
             except UserError as error:
-                raise UserError(f'{error} For one of your own, give "good" or "praise".') from None
+                raise UserError(
+                    f'{error} For one of your own, give "good" or "praise".', *error.keys
+                ) from None
 
     def _add_actor(self, who: str) -> None:
         if who in self.kinds:
             leave = "Have them exit" if self.kinds[who] == "actor" else "Remove it"
-            raise UserError(f'"{who}" is already on stage. {leave} first, or choose another name.')
+            raise UserError(f'"{who}" is already on stage. {leave} first, or choose another name.', "actor")
         if self.actors >= MAX_ACTORS:
             raise UserError(f"The stage is full: it admits {MAX_ACTORS:,} actors.")
         self.kinds[who] = "actor"
@@ -131,7 +135,7 @@ class CueChecker:
     def _add_thing(self, name: str, kind: str) -> None:
         if self.kinds.get(name, kind) != kind:
             raise UserError(
-                f'"{name}" is the name of the {self.kinds[name]} that is on stage. Choose another.'
+                f'"{name}" is the name of the {self.kinds[name]} that is on stage. Choose another.', "name"
             )
         if name not in self.kinds and len(self.kinds) - self.actors >= MAX_PIECES:
             raise UserError(f"The set is full: it admits {MAX_PIECES} marks, obstacles, seats and props.")

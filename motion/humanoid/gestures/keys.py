@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 import msgspec
 
-from common.tables import TableError, look_up
+from common.errors import UserError
+from common.tables import look_up
 from motion.core.vectors import Vec3, between
 from motion.humanoid.context import Qualities
 from motion.humanoid.face.muscles import face_file
@@ -130,16 +131,16 @@ def pull_targets(lead_side: int) -> dict[str, list[tuple[int, float]]]:
 
 
 def check_gesture(gesture: GestureDefinition, shapes: dict[str, HandShape]) -> None:
-    """Raise TableError now for whatever would go wrong in a performance."""
+    """Raise UserError now for whatever would go wrong in a performance."""
     if len(gesture.preparation) + len(gesture.stroke) * max(gesture.repeats) >= MAX_KEYS:
-        raise TableError(f"With its repeats it has too many keys. The most is {MAX_KEYS - 1}.")
+        raise UserError(f"With its repeats it has too many keys. The most is {MAX_KEYS - 1}.")
     for quality in (*gesture.as_beat, *(name.removeprefix("their_") for name in gesture.as_answer)):
         look_up(quality, Qualities.index, "quality")
     try:
         keys = list(lay_out(gesture, GestureParams(0, 1.0, 1.0), random.Random(0)))
     except msgspec.ValidationError as error:
-        raise TableError(f"A hand's first key needs on, at, fingers, palm and elbow: {error}.") from None
+        raise UserError(f"A hand's first key needs on, at, fingers, palm and elbow: {error}.") from None
     if len(keys[-1].pulls) > MAX_PULLS:
-        raise TableError(f"It has more than {MAX_PULLS} pulls, counting each side.")
+        raise UserError(f"It has more than {MAX_PULLS} pulls, counting each side.")
     for hand in (hand for key in keys for hand in key.hands.values()):
         write_hand_pose(HandPose.new(), hand, shapes)

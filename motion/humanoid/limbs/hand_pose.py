@@ -5,7 +5,8 @@ from typing import Annotated
 import msgspec
 
 from common.arrays import Floats
-from common.tables import TableError, look_up
+from common.errors import UserError
+from common.tables import look_up
 from motion.core.compiled import NumpyRecord, Rotation, Vector, kernel
 from motion.core.rotations import aimed, inverse, mirrored, put_quat, quat, rotate
 from motion.core.vectors import Vec3, sided, vec
@@ -55,7 +56,7 @@ def write_hand_pose(pose: HandPose, entry: HandEntry, shapes: dict[str, HandShap
     pose.landmark, pose.bone = look_up(entry.on, LANDMARKS, "landmark"), LANDMARK_BONES[entry.on]
     pose.at[:], pose.elbow[:], pose.drift = entry.at, entry.elbow, entry.drift
     if not (any(entry.fingers) and any(entry.palm) and any(entry.elbow)):
-        raise TableError("fingers, palm and elbow are directions, so none may be [0, 0, 0].")
+        raise UserError("fingers, palm and elbow are directions, so none may be [0, 0, 0].")
     pose.has_tip = False
     put_quat(pose.rotation, aimed(Vec3(*entry.fingers), Vec3(*entry.palm) * -1.0))
     shape = look_up(entry.shape, shapes, "hand shape")

@@ -4,7 +4,6 @@ from typing import Annotated
 
 from typer import Argument, Context, Option, Typer
 
-from common.errors import UserError
 from server.cli.console import console, progress
 
 app = Typer()
@@ -61,16 +60,12 @@ def install(
     from voice import installing
     from voice.casting import CAST
     from voice.models import installed_models
-    from voice.orders import VoiceError
 
-    try:
-        for model in dict.fromkeys(map(installing.model_for, names or CAST)):
-            if model in installed_models():
-                console.print(f"{model} is already installed.")
-                continue
-            with progress(f"Downloading {model}") as report:
-                installing.install(model, report)
-            card = f"{installing.CATALOGUE}/blob/main/{installing.hub_folder(model)}/MODEL_CARD"
-            console.print(f"Installed {model}. Its licence is in {card}")
-    except VoiceError as error:
-        raise UserError(str(error)) from None
+    for model in dict.fromkeys(map(installing.model_for, names or CAST)):
+        if model in installed_models():
+            console.print(f"{model} is already installed.")
+            continue
+        with progress(f"Downloading {model}") as report:
+            installing.install(model, report)
+        card = f"{installing.CATALOGUE}/blob/main/{installing.hub_folder(model)}/MODEL_CARD"
+        console.print(f"Installed {model}. Its licence is in {card}")

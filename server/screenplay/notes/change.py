@@ -155,7 +155,7 @@ def adjusted(before: Adjustment, change: Change, speech: Speech) -> Adjustment:
 
 def known(name: str, choices: dict[str, str], kind: str) -> str:
     if actor_id(name) not in choices:
-        raise UserError(f'There is no {kind} "{name}". {suggest(actor_id(name), choices)}')
+        raise UserError(f'There is no {kind} "{name}". {suggest(actor_id(name), choices)}', name)
     return choices[actor_id(name)]
 
 

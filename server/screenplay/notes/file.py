@@ -10,7 +10,7 @@ from typing import Any, Literal, NamedTuple
 import tomlkit
 from tomlkit.items import AoT
 
-from common.errors import UserError
+from common.errors import Keys, UserError
 from common.suggest import suggest
 from server.base.drafts import drafted
 from server.base.files import read_text
@@ -59,7 +59,7 @@ class NotesFile:
             if key != "version" and len(value) > MAX_ENTRIES:
                 raise self.blame((key,), f"A file holds at most {MAX_ENTRIES:,} of these.")
 
-    def blame(self, keys: tuple[str | int, ...], mistake: object) -> UserError:
+    def blame(self, keys: Keys, mistake: UserError | str) -> UserError:
         assert self._toml
         return self._toml.blame(keys, mistake)
 

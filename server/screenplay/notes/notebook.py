@@ -11,6 +11,7 @@ from msgspec.structs import replace
 from common.errors import UserError
 from common.names import actor_id
 from common.suggest import suggest
+from common.tables import keys_of
 from server.base.locks import locked
 from server.library.catalogue import Library, built_in_library
 from server.screenplay.adjustments import Adjustment, Adjustments, Tastes
@@ -167,8 +168,8 @@ def _changes(fields: dict[str, Any], setting: Setting) -> tuple[Change, ...]:
 
 def _convert(fields: dict[str, Any], shape: type[Shape]) -> Shape:
     for name in fields.keys() - set(shape.__struct_fields__):
-        raise UserError(f'There is no field "{name:.64}". {suggest(name, shape.__struct_fields__)}')
+        raise UserError(f'There is no field "{name:.64}". {suggest(name, shape.__struct_fields__)}', name)
     try:
         return msgspec.convert(fields, shape, strict=False)
     except msgspec.ValidationError as error:
-        raise UserError(f"{error}.") from None
+        raise UserError(f"{error}.", *keys_of(error)) from None
