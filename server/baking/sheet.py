@@ -1,6 +1,5 @@
 """Read a spreadsheet of lines, as spreadsheets save it."""
 
-import codecs
 import csv
 import io
 import re
@@ -12,7 +11,7 @@ from typing import NamedTuple
 import msgspec
 
 from common.errors import UserError
-from server.base.files import MAX_FILE_BYTES, check_line_count, read_bytes
+from server.base.files import MAX_FILE_BYTES, check_line_count, decode_text, read_bytes
 
 MAX_ROWS = MAX_LINE_LENGTH = 100_000
 MAX_LINES_IN_A_ROW = 100
@@ -98,15 +97,7 @@ def _text_of(path: Path) -> str:
     data, advice = read_bytes(path, MAX_FILE_BYTES), 'Save it as "CSV UTF-8", and bake that.'
     if data.startswith(WORKBOOK_STARTS):
         raise UserError(f"{path} is a workbook, not a CSV file. {advice}")
-    encoding = "utf-16" if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8-sig"
-    try:
-        text = data.decode(encoding)
-    except UnicodeDecodeError as error:
-        line = len(data[: error.start + 1].splitlines())
-        raise UserError(
-            f"{path}, line {line}: this is not UTF-8, and perhaps a legacy code page. {advice}"
-        ) from None
-    if "\0" in text:
+    if "\0" in (text := decode_text(data, path, advice)):
         raise UserError(f"{path} is not UTF-8 text. {advice}")
     return text
 

@@ -9,6 +9,7 @@ from pathlib import Path
 from stat import S_ISCHR
 
 import platformdirs
+import webencodings
 
 from common.errors import UserError
 from server.base.overwriting import note_input
@@ -59,18 +60,32 @@ def noting_names() -> Iterator[set[str]]:
         _noted.reset(before)
 
 
-def read_text(path: Path, most_bytes: int = MAX_FILE_BYTES) -> str:
+def decode_text(data: bytes, name: object, advice: str = "Save it again with the encoding UTF-8.") -> str:
+    """UTF-8, unless a byte order mark says UTF-16, as Excel's "Unicode Text" and PowerShell write."""
     try:
-        return _within(path, most_bytes).read_text(encoding="utf-8-sig")
-    except OSError as error:
-        raise UserError(f"Cannot read {path}: {error.strerror}.") from None
-    except UnicodeDecodeError:
-        raise UserError(f"{path} is not UTF-8 text. Save it again with the encoding UTF-8.") from None
+        return webencodings.decode(data, webencodings.UTF8, errors="strict")[0]
+    except UnicodeDecodeError as error:
+        line = len(error.object[: error.start + 1].splitlines())
+        cause = "this is not UTF-8, and perhaps a legacy code page"
+        raise UserError(f"{name}, line {line}: {cause}. {advice}") from None
+
+
+def read_text(path: Path, most_bytes: int = MAX_FILE_BYTES) -> str:
+    return decode_text(read_bytes(path, most_bytes), path).replace("\r\n", "\n").replace("\r", "\n")
 
 
 def read_bytes(path: Path, most_bytes: int) -> bytes:
+    if "\0" in str(path):
+        raise UserError(f"{str(path)[:300]!r} is not the name of a file.")
     try:
-        return _within(path, most_bytes).read_bytes()
+        if S_ISCHR((stat := path.stat()).st_mode):  # a device has no size, and may have no end
+            raise UserError(f"{path} is a device, and not a file.")
+        if stat.st_size > most_bytes:
+            raise UserError(
+                f"{path} is larger than {most_bytes // 10**6} MB, which is the most that is read."
+            )
+        note_input(path)
+        return path.read_bytes()
     except OSError as error:
         raise UserError(f"Cannot read {str(path)[:300]}: {error.strerror}.") from None
 
@@ -87,14 +102,3 @@ def stamp_of(path: Path) -> tuple[int, int] | None:
     except (OSError, ValueError):
         return None
     return stat.st_size, stat.st_mtime_ns
-
-
-def _within(path: Path, most_bytes: int) -> Path:
-    if "\0" in str(path):
-        raise UserError(f"{str(path)[:300]!r} is not the name of a file.")
-    if S_ISCHR((stat := path.stat()).st_mode):  # a device has no size, and may have no end
-        raise UserError(f"{path} is a device, and not a file.")
-    if stat.st_size > most_bytes:
-        raise UserError(f"{path} is larger than {most_bytes // 10**6} MB, which is the most that is read.")
-    note_input(path)
-    return path

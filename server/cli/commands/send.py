@@ -84,9 +84,11 @@ def _point(text: str) -> list[float]:
 
 
 def _read_json(words: list[str]) -> Any:
+    from server.base.files import decode_text
+
     try:
-        # As bytes, so that the encoding is found from them: PowerShell may write UTF-16 or a byte order mark.
-        return json.loads(sys.stdin.buffer.read() if words == ["-"] else " ".join(words)) or []
+        text = decode_text(sys.stdin.buffer.read(), "the input") if words == ["-"] else " ".join(words)
+        return json.loads(text) or []
     except (ValueError, RecursionError) as error:
         advice = "A shell may strip its quotes. Words are safer: offbook send feel ada anger"
         raise BadParameter(f"This is not valid JSON ({error}). {advice}") from None

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from pathlib import Path
 
-from server.base.files import read_bytes
+from server.base.files import decode_text, read_bytes
 from server.screenplay.reading.elements import Script, ScriptError
 from server.screenplay.reading.final_draft import read_final_draft
 from server.screenplay.reading.fountain import read_fountain
@@ -28,12 +28,7 @@ def script_text(path: Path) -> str:
     for start, kind in OTHER_FORMATS.items():
         if content.startswith(start):
             raise ScriptError(f"{path} is {kind}. Export it as Fountain or Final Draft (.fdx).")
-    try:
-        return content.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        raise ScriptError(
-            f"{path} is not UTF-8 text. Save it as Fountain or Final Draft (.fdx), with the encoding UTF-8."
-        ) from None
+    return decode_text(content, path, "Save it as Fountain or Final Draft (.fdx), with the encoding UTF-8.")
 
 
 def read_script(text: str, name: str) -> Script:

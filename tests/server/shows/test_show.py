@@ -41,8 +41,12 @@ def test_a_sheet_reads_the_same_however_it_was_saved(tmp_path, text):
 def test_a_sheets_errors_name_the_line_or_the_encoding(tmp_path):
     with pytest.raises(UserError, match=r'line 3: .*Did you mean "joy"'):
         read_cue_sheet(written(tmp_path, "\n" + SHEET.replace("joy", "joi")))
-    with pytest.raises(UserError, match="not UTF-8"):
-        read_cue_sheet(written(tmp_path, SHEET, "utf-16"))
+    with pytest.raises(UserError, match="line 2: this is not UTF-8"):
+        read_cue_sheet(written(tmp_path, f"\n# Zoë\n{SHEET}", "cp1252"))
+
+
+def test_a_byte_order_mark_may_say_that_a_sheet_is_utf_16(tmp_path):
+    assert read_cue_sheet(written(tmp_path, SHEET, "utf-16")) == read_cue_sheet(written(tmp_path, SHEET))
 
 
 @pytest.mark.parametrize(

@@ -12,7 +12,7 @@ BAD_FILES = {
     "is a PDF": b"%PDF-1.7\n1 0 obj",
     "ZIP archive": b"PK\x03\x04\x14\x00",
     "rich text": b"{\\rtf1 ADA}",
-    "not UTF-8": "ÉLISE\nOui.".encode("utf-16"),
+    "line 1: this is not UTF-8": "ÉLISE\nOui.".encode("cp1252"),
     "not plain text": b"ADA\n\x00\x00",
     "larger than 10 MB": b"a" * 10_000_001,
     "over 1,000,000 characters": b"ADA\nHi.\n\n" * 120_000,
@@ -35,9 +35,10 @@ def test_a_bad_file_is_refused_with_the_reason(reason, tmp_path):
         open_production(path)
 
 
-def test_a_byte_order_mark_and_loose_accents_change_nothing(tmp_path):
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_a_byte_order_mark_and_loose_accents_change_nothing(tmp_path, encoding):
     text = unicodedata.normalize("NFD", "ÉLISE\r\nDéjà?\r\n\r\nElise exits.")
-    (path := tmp_path / "a.txt").write_bytes(text.encode("utf-8-sig"))
+    (path := tmp_path / "a.txt").write_bytes(text.encode(encoding))
     play = open_production(path).play
     assert said(play) == [("elise", "Déjà?")] and play.scenes[0].beats[-1].verb == "exit"
 
