@@ -3,7 +3,9 @@
 import hashlib
 import re
 import unicodedata
+from collections.abc import Iterator
 from functools import lru_cache
+from itertools import count
 
 MAX_NAME_LENGTH = 64
 WINDOWS_DEVICES = re.compile(r"con|prn|aux|nul|com\d|lpt\d")
@@ -27,6 +29,11 @@ def file_stem(name: str) -> str:
     """A take may come from anyone, so its ids are not trusted to be ids. No stem has a hyphen."""
     stem = actor_id(name)
     return f"{stem}_" if WINDOWS_DEVICES.fullmatch(stem) else stem
+
+
+def numbered_names(stem: str, separator: str) -> Iterator[str]:
+    """To try in turn until one is free: `cup`, `cup_2`, `cup_3`..."""
+    return (f"{stem}{separator}{number}" if number > 1 else stem for number in count(1))
 
 
 def is_plain_name(name: str) -> bool:

@@ -4,11 +4,10 @@ import hashlib
 import threading
 from dataclasses import dataclass, field
 from functools import cache, cached_property
-from itertools import count
 from pathlib import Path
 
 from common.errors import UserError
-from common.names import actor_id
+from common.names import actor_id, numbered_names
 from motion.api import Landmarks, find_landmarks
 from motion.rig.proportions import Rig, measure
 from motion.rig.skin import RestSkin, read_rest_skin
@@ -121,8 +120,7 @@ def keep(avatar: Avatar) -> str:
 
 
 def _free_name(stem: str) -> str:
-    names = (f"{stem}_{number}" if number > 1 else stem for number in count(1))
-    return next(name for name in names if name not in body_names())
+    return next(name for name in numbered_names(stem, "_") if name not in body_names())
 
 
 def _measured(name: str, vrm: bytes, shape: RestSkin) -> Avatar:

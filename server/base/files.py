@@ -34,9 +34,13 @@ def beside(folder: Path, name: str) -> Path:
     return uploads_folder() / path.name if is_kept else path
 
 
+def data_folder() -> Path:
+    return platformdirs.user_data_path("offbook")
+
+
 def uploads_folder() -> Path:
     """A saved show goes wherever the browser puts it, so the avatars that it names wait in one place."""
-    return platformdirs.user_data_path("offbook") / UPLOADED
+    return data_folder() / UPLOADED
 
 
 def seal(folder: Path) -> None:

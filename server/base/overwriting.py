@@ -10,6 +10,7 @@ from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from pathlib import Path
 
+from common.errors import UserError
 from server.base.drafts import draft_folder, drafted, put_in_place
 from server.base.locks import FileBusy, locked
 from server.base.written import file_sha256, is_own, remember, remember_sources
@@ -19,7 +20,7 @@ MOST_NAMED = 5
 _watching: ContextVar["OutputGuard | None"] = ContextVar("watching", default=None)
 
 
-class OutputError(Exception):
+class OutputError(UserError):
     """A file may not be written. The message says why."""
 
 

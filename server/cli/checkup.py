@@ -43,7 +43,7 @@ def examine(port: int, osc_port: int, token: str | None, files: list[Path]) -> I
     for path in files:
         try:
             yield from _file(path, voices)
-        except (UserError, AddressError) as error:
+        except UserError as error:
             yield Finding(FAULT, str(error))
     yield from _voices(voices)
     try:

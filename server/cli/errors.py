@@ -22,8 +22,7 @@ def explaining_errors() -> Iterator[None]:
 def _explained() -> tuple[type[Exception], ...]:
     """The errors whose message is all that a user needs. Importing them is slow, so it waits until now."""
     from common.errors import UserError
-    from server.base.overwriting import OutputError
     from server.pictures.browser import BrowserMissing
     from server.takes.format import TakeError
 
-    return UserError, OutputError, TakeError, BrowserMissing, OSError, sqlite3.OperationalError
+    return UserError, TakeError, BrowserMissing, OSError, sqlite3.OperationalError

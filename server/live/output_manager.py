@@ -69,8 +69,10 @@ class OutputManager:
                     raise AddressError(f"At most {MAX_OUTPUTS} outputs can be open. Remove one.")
                 line = OpenOutput(next(self._numbers), kind, written.strip(), target, open_output())
                 self._refuse_a_clash(line.output)
-            except (AddressError, UserError) as error:
-                raise AddressError(f'{KINDS[kind]} output "{written[:200]}": {error}') from None
+            except UserError as error:
+                raise AddressError(
+                    f'{KINDS[kind]} output "{written[:200]}": {error}', kind, written
+                ) from None
             self.lines += (line,)
             log.info("%s is open.", line.output.label)
             return line
@@ -94,10 +96,7 @@ class OutputManager:
                 self.remove(line.number)
         for kind, written in new:
             if (kind, written) not in old:
-                try:
-                    self.add(kind, written, folder)
-                except AddressError as error:
-                    raise UserError(str(error), kind, written) from None
+                self.add(kind, written, folder)
 
     def send(self, frame: Frame) -> None:
         is_muted = self.is_muted()

@@ -3,8 +3,9 @@
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Option
 
+from server.cli.commands.takes import TakeArgument
 from server.cli.console import console, progress
 from server.cli.writing import Overwrite, guarded
 from server.exports.options import Bones, Options, RootMotion, VrmaFace
@@ -22,7 +23,7 @@ Faces = Annotated[VrmaFace, Option(help="Which expressions a VRMA holds.")]
 
 
 def export(
-    take_path: Annotated[Path, Argument(metavar="TAKE", help="A take file.")],
+    take_path: TakeArgument,
     output: Annotated[Path, Option("--output", "-o", help="The folder to write into.")],
     formats: Annotated[str, Option("--format", help=FORMAT_HELP)],
     fps: Annotated[

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 from common.errors import UserError
+from server.cli.commands.serve import Rate, Seed
 from server.cli.commands.takes import Output, TakeArgument
 from server.cli.console import compile_with_progress, console, progress
 from server.cli.writing import Overwrite, guarded
@@ -27,10 +28,8 @@ def perform(
     output: Output,
     show: Annotated[Path | None, Option(help="A show to play the input in.")] = None,
     seconds: Annotated[float | None, Option(help="The take's length; else until all is done.")] = None,
-    seed: Annotated[
-        int | None, Option(min=0, max=2**63 - 1, help="Another seed, another performance.")
-    ] = None,
-    rate: Annotated[int, Option(min=10, max=240, help="Frames a second.")] = 60,
+    seed: Seed = None,
+    rate: Rate = 60,
     overwrite: Overwrite = False,
 ) -> None:
     """Perform a screenplay, a cue sheet or a show into a take, faster than real time."""

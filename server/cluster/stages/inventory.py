@@ -3,11 +3,11 @@
 import asyncio
 import logging
 import os
-from itertools import count
 from pathlib import Path
 
 import msgspec
 
+from common.names import numbered_names
 from server.base.drafts import drafted
 from server.base.files import plain_file_name
 from server.base.written import file_sha256
@@ -64,7 +64,7 @@ def reserve(path: Path) -> bool:
 
 def place_for(stem: Path, suffix: str, sha256: str = "") -> Path:
     """That name, or a numbered one: the first that has this content already, or that can be reserved."""
-    paths = (Path(f"{stem}-{number}{suffix}" if number > 1 else f"{stem}{suffix}") for number in count(1))
+    paths = (Path(name + suffix) for name in numbered_names(str(stem), "-"))
     return next(path for path in paths if reserve(path) or (path.is_file() and file_sha256(path) == sha256))
 
 

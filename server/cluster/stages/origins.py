@@ -5,9 +5,9 @@ from contextlib import suppress
 from pathlib import Path
 
 import msgspec
-import platformdirs
 
 from server.base.drafts import drafted
+from server.base.files import data_folder
 
 
 class ScriptOrigin(msgspec.Struct, frozen=True):
@@ -27,4 +27,4 @@ def recall_origin(opening: str) -> ScriptOrigin | None:
 
 
 def origin_path(opening: str) -> Path:
-    return platformdirs.user_data_path("offbook") / "opened" / hashlib.sha256(opening.encode()).hexdigest()
+    return data_folder() / "opened" / hashlib.sha256(opening.encode()).hexdigest()

@@ -6,7 +6,6 @@ import msgspec
 from aiohttp import web
 
 from server.live.http.json_body import read_json
-from server.live.network.ports import AddressError
 from server.live.output_manager import OutputManager
 
 EXAMPLE = '{"kind": "vmc", "target": "ada=127.0.0.1:39539"}'
@@ -23,10 +22,7 @@ def output_routes(outputs: OutputManager) -> list[web.RouteDef]:
 
     async def add(request: web.Request) -> web.Response:
         new = await read_json(request, _NewOutput, EXAMPLE)
-        try:
-            line = await asyncio.to_thread(outputs.add, new.kind.strip().lower(), new.target, None)
-        except AddressError as error:
-            raise web.HTTPBadRequest(text=str(error)) from None
+        line = await asyncio.to_thread(outputs.add, new.kind.strip().lower(), new.target, None)
         return web.json_response(line.describe())
 
     async def remove(request: web.Request) -> web.Response:

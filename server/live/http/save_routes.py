@@ -2,14 +2,13 @@
 
 import asyncio
 import re
-from itertools import count
 from pathlib import Path
 
 import msgspec
 from aiohttp import web
 
 from common.errors import UserError
-from common.names import file_stem, is_plain_name
+from common.names import file_stem, is_plain_name, numbered_names
 from server.cues import Name
 from server.live.http.json_body import read_json
 from server.live.live_stage import LiveStage
@@ -76,7 +75,7 @@ class SaveRoutes:
             raise UserError(f"{known[name].name} {holds}, so it is not replaced. Choose another name.")
         if len(known) >= MAX_SAVES:
             raise UserError(f"The folder holds {MAX_SAVES:,} saves. Reuse a name, or delete some.")
-        stems = (f"{file_stem(name)}-{number}" if number > 1 else file_stem(name) for number in count(1))
+        stems = numbered_names(file_stem(name), "-")
         return next(path for stem in stems if not (path := self._folder / f"{stem}{SUFFIX}").exists())
 
     def _find(self, name: str) -> Path | None:

@@ -10,10 +10,9 @@ from pathlib import Path
 from common.errors import UserError
 from common.processes import ParentProcess
 from server.base.locks import FileBusy
-from server.base.overwriting import OutputError, OutputGuard
+from server.base.overwriting import OutputGuard
 from server.live.jobs.orders import Export, JobUpdate, Order, RetakeOrder
 from server.takes.format import TakeError
-from voice.orders import VoiceError
 
 WRITING_SHARE = 0.9  # of an export's progress. The rest is the zip.
 QUICKEST_DEFLATE = 1
@@ -84,7 +83,7 @@ def main(parent: ParentProcess) -> None:
                 _retake(parent, order)
         else:
             _install_voices(parent)
-    except (UserError, FileBusy, OutputError, TakeError, VoiceError) as error:
+    except (UserError, FileBusy, TakeError) as error:
         parent.send(JobUpdate(error=str(error)))
     except OSError as error:
         parent.send(JobUpdate(error=f"The server cannot write the files: {error.strerror}."))

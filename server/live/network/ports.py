@@ -4,10 +4,12 @@ import errno
 import socket
 from typing import Any
 
+from common.errors import UserError
+
 OSC_BUFFER_BYTES = 1 << 20  # room for a console's burst of faders
 
 
-class AddressError(OSError):
+class AddressError(UserError):
     """An address cannot be used. The message says why, and how to mend it."""
 
 
