@@ -9,4 +9,4 @@ def suggest(name: str, known: Collection[str]) -> str:
     if close := difflib.get_close_matches(name[:64], known, n=1):
         return f'Did you mean "{close[0]}"?'
     shown = list(known)[:30]
-    return f"Choose from: {', '.join(shown)}{', ...' * (len(known) > len(shown))}."
+    return f"Choose from: {', '.join(shown)}{', ...' if len(known) > len(shown) else ''}."

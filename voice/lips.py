@@ -72,7 +72,8 @@ def lip_curves(phonemes: Sequence[Phoneme], level_db: Curve) -> Curve:
     """A row for each of `level_db`, and the margins."""
     rows = len(level_db) + 2 * MARGIN + 1
     spans = list(_spans(phonemes, len(level_db)))
-    sound, effort = np.full(rows, SILENCE), np.ones(rows)
+    sound = np.full(rows, SILENCE)
+    effort = np.ones(rows)
     for first, after, index, stressed in spans:
         sound[first:after] = index
         effort[first:after] = UNSTRESSED_JAW if index < VOWELS and not stressed else 1.0
@@ -85,7 +86,8 @@ def lip_curves(phonemes: Sequence[Phoneme], level_db: Curve) -> Curve:
     wanted[:, JAW] *= effort * _jaw_gain(level_db)[nearest - _row(0.0)]
     curves = np.zeros((rows, len(LIP_CHANNELS)))
     for name, (before_s, after_s) in REACH_S.items():
-        channel, bell = LIP_CHANNELS.index(name), _bell(before_s, after_s)
+        channel = LIP_CHANNELS.index(name)
+        bell = _bell(before_s, after_s)
         pulls = np.stack([wanted[:, channel] * dominance[:, channel], dominance[:, channel]])
         pull, weight = correlate1d(pulls, bell, mode="nearest")
         curves[:, channel] = pull / weight

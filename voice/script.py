@@ -42,17 +42,19 @@ def read_words(text: str) -> list[Token]:
         elif kind == "space":
             spaced = True
         elif words and (_is_punctuation(part) or not (spaced or tags or _ends_wide(words[-1]))):
-            last, gap = words[-1], " " * (spaced and not tags)
+            last = words[-1]
+            gap = " " if spaced and not tags else ""
             words[-1] = replace(last, text=last.text + gap + part, emphasis=last.emphasis or emphasis)
             spaced = False
         else:
             words.append(Token(part, emphasis, tuple(tags), spaced or bool(tags)))
-            tags, spaced = [], False
+            tags = []
+            spaced = False
     return [*words, Token("", tags=tuple(tags))] if tags else words
 
 
 def plain(words: Sequence[Token]) -> str:
-    return "".join(" " * word.spaced + word.text for word in words).strip()
+    return "".join((" " if word.spaced else "") + word.text for word in words).strip()
 
 
 def joined(words: Iterable[str]) -> str:

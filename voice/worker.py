@@ -165,7 +165,8 @@ class VoiceWorker:
         if not self.closed and not (self._link and self._link.poll() is None):
             if self._link:
                 self._link.close()
-                self.restarts, self._proven = self.restarts + 1, False
+                self.restarts += 1
+                self._proven = False
                 log.warning("The voice process ended with code %s. Starting another.", self._link.returncode)
             link = VoiceProcess()
             with self._lock:

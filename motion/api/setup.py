@@ -35,7 +35,8 @@ class BodyStyle(NamedTuple):
 
 def wake_body(body: Body, slot: int, rig: Rig, landmarks: Landmarks, key: int, style: BodyStyle) -> None:
     """Stand a zeroed body at the origin, facing +Z. Other bodies know it by its slot."""
-    body.figure.rig, body.landmarks = rig, landmarks
+    body.figure.rig = rig
+    body.landmarks = landmarks
     habits = Dice.new()
     habits.key = channel_key(key, "habits")
     ctx = body.context
@@ -55,9 +56,12 @@ def wake_body(body: Body, slot: int, rig: Rig, landmarks: Landmarks, key: int, s
 
     ctx.leaks.dice.key = channel_key(key, "leaks")
     body.breath.dice.key = channel_key(key, "breath")
-    body.breath.phase, body.breath.pace, body.breath.depth = uniform(habits, 0.0, 1.0), 1.0, 1.0
+    body.breath.phase = uniform(habits, 0.0, 1.0)
+    body.breath.pace = 1.0
+    body.breath.depth = 1.0
     body.sway.dice.key = channel_key(key, "sway")
-    body.sway.goal, body.sway.resting = -ctx.lead * uniform(habits, 0.5, 0.9), True
+    body.sway.goal = -ctx.lead * uniform(habits, 0.5, 0.9)
+    body.sway.resting = True
     body.sway.wait_s = uniform(habits, *FIRST_SHIFT_S)
     body.attention.dice.key = channel_key(key, "attention")
     body.attention.spell = uniform(habits, 1.0, 2.0)
@@ -66,7 +70,9 @@ def wake_body(body: Body, slot: int, rig: Rig, landmarks: Landmarks, key: int, s
 def wake_face(face: Face, key: int) -> None:
     dice = face.blink.dice
     dice.key = channel_key(key, "blink")
-    face.blink.wait_s, face.blink.age_s, face.blink.slowness = uniform(dice, 2.5, 5.0), math.inf, 1.0
+    face.blink.wait_s = uniform(dice, 2.5, 5.0)
+    face.blink.age_s = math.inf
+    face.blink.slowness = 1.0
     face.asymmetry = uniform(dice, *FACE_ASYMMETRY)
 
 
@@ -92,7 +98,8 @@ def apply_style(body: Body, style: BodyStyle) -> None:
 
 def set_likings(body: Body, likings: Iterable[tuple[int, float]]) -> None:
     """Other actors' slots, and how much it likes each, from -1 to 1. It keeps the strongest few."""
-    relations, strongest = body.relations, sorted(likings, key=lambda liking: -abs(liking[1]))[:MAX_LIKINGS]
+    relations = body.relations
+    strongest = sorted(likings, key=lambda liking: -abs(liking[1]))[:MAX_LIKINGS]
     relations.liked_count = len(strongest)
     for i, (slot, liking) in enumerate(strongest):
         relations.liked[i], relations.liking[i] = slot, liking

@@ -43,7 +43,8 @@ class Glb:
     def array(self, accessor_index: int) -> NDArray[Any]:
         """A row for each element, with fractions as floats and sparse elements filled in."""
         accessor = self.json["accessors"][accessor_index]
-        component, width = np.dtype(COMPONENTS[accessor["componentType"]]), WIDTHS[accessor["type"]]
+        component = np.dtype(COMPONENTS[accessor["componentType"]])
+        width = WIDTHS[accessor["type"]]
         if accessor["count"] > MAX_ELEMENTS:
             raise ValueError(f"an accessor has more than {MAX_ELEMENTS:,} elements")
         rows = np.zeros((accessor["count"], width), component)
@@ -100,14 +101,16 @@ class Glb:
 
     def _rows(self, place: Json, component: np.dtype[Any], count: int, width: int) -> NDArray[Any]:
         stride = self.json["bufferViews"][place["bufferView"]].get("byteStride", component.itemsize * width)
-        data, start = self.view(place["bufferView"]), place.get("byteOffset", 0)
+        data = self.view(place["bufferView"])
+        start = place.get("byteOffset", 0)
         return np.ndarray((count, width), component, data, start, (stride, component.itemsize))
 
 
 def local_matrix(node: Json) -> Floats:
     if "matrix" in node:
         return np.reshape(node["matrix"], (4, 4)).T
-    matrix, rotation = np.eye(4), np.array(node.get("rotation", (0, 0, 0, 1)))
+    matrix = np.eye(4)
+    rotation = np.array(node.get("rotation", (0, 0, 0, 1)))
     turn = Quat(*rotation / np.linalg.norm(rotation))
     matrix[:3, :3] = np.transpose([rotate(turn, axis) for axis in (LEFT, UP, FORWARD)]) * node.get("scale", 1)
     matrix[:3, 3] = node.get("translation", 0)

@@ -92,7 +92,9 @@ def _measure_girth(rig: Rig, torso: Floats) -> None:
 
 def _measure_sole(rig: Rig, foot: Floats) -> None:
     sole, ankle, ball = rig.sole, rig.rest[bones.FOOT], rig.rest[bones.TOES]
-    sole.ankle_height, sole.ball, sole.ball_drop = ankle[1], ball[2] - ankle[2], ankle[1] - ball[1]
+    sole.ankle_height = ankle[1]
+    sole.ball = ball[2] - ankle[2]
+    sole.ball_drop = ankle[1] - ball[1]
     sole.heel, sole.toes = ankle[2] - foot[:, 2].min(), foot[:, 2].max() - ball[2]
 
 
@@ -118,8 +120,11 @@ def _outline(points: Floats, directions: Floats) -> Floats:
 @kernel
 def radius_at(table: Floats, level: float, bearing: float) -> float:
     """Read an outline between its levels and bearings."""
-    level, spoke = clamp(level, 0.0, LEVELS - 1.000001), (bearing / math.tau + 1.0) * BEARINGS
-    low, first, second = int(level), int(spoke) % BEARINGS, (int(spoke) + 1) % BEARINGS
+    level = clamp(level, 0.0, LEVELS - 1.000001)
+    spoke = (bearing / math.tau + 1.0) * BEARINGS
+    low = int(level)
+    first = int(spoke) % BEARINGS
+    second = (int(spoke) + 1) % BEARINGS
     below = mix(table[low, first], table[low, second], spoke - int(spoke))
     above = mix(table[low + 1, first], table[low + 1, second], spoke - int(spoke))
     return mix(below, above, level - low)

@@ -45,7 +45,8 @@ class Made(NamedTuple):
 
 def make_face(glb: CheckedGlb, parts: list[Primitive], joints: Floats) -> dict[str, Made]:
     """By ARKit channel, for those that can be made."""
-    shapes, face = _Shapes(glb, parts, joints), {}
+    shapes = _Shapes(glb, parts, joints)
+    face = {}
     for channel in FACE_CHANNELS:
         if own := shapes.named(channel):
             face[channel] = Made(ARKIT, own)
@@ -124,7 +125,8 @@ class _Shapes:
     @cached_property
     def _halves_meet_m(self) -> float:
         """The lids show where the eyes are better than the bones do, in a drawn face."""
-        eyes_m, moved = self._joints[EYE, 1], self.named("blink") or self.named("blinkLeft")
+        eyes_m = self._joints[EYE, 1]
+        moved = self.named("blink") or self.named("blinkLeft")
         if moved:
             heights = np.concatenate([self._parts[part].points[:, 1] for part in moved])
             eyes_m = np.average(
@@ -163,7 +165,8 @@ def _morph_binds(glb: Glb) -> _Binds:
 
 
 def _expression_binds(glb: Glb) -> _Binds:
-    expressions, binds = glb.vrm.get("expressions", {}), _Binds()
+    expressions = glb.vrm.get("expressions", {})
+    binds = _Binds()
     for name, expression in (expressions.get("custom", {}) | expressions.get("preset", {})).items():
         binds[plain_name(name)] = [
             (b["node"], b["index"], b["weight"]) for b in expression.get("morphTargetBinds", ())

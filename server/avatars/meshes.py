@@ -40,7 +40,8 @@ class Primitive:
     def morph(self, glb: CheckedGlb, target: int) -> Floats:
         """(2, vertices, 3): how a morph target shifts the points and the normals."""
         glb.spend(2 * self.points.size)
-        shifts, accessors = np.zeros((2, len(self.used), 3)), self.primitive["targets"][target]
+        shifts = np.zeros((2, len(self.used), 3))
+        accessors = self.primitive["targets"][target]
         for moved, kind in zip(shifts, ("POSITION", "NORMAL"), strict=True):
             if kind in accessors:
                 rows = np.flatnonzero((in_file := glb.array(accessors[kind])[self.used]).any(axis=1))
@@ -50,7 +51,8 @@ class Primitive:
 
 
 def read_parts(glb: CheckedGlb, matrices: Floats, carriers: Ints) -> list[Primitive]:
-    parts, vertices = [], 0
+    parts = []
+    vertices = 0
     for node, primitive in glb.primitives():
         count = glb.json["accessors"][primitive["attributes"]["POSITION"]]["count"]
         corners = (
@@ -103,11 +105,14 @@ def _bind(
     modelled with lowered arms looks as it was made when they are lowered again.
     """
     count = len(vertex["POSITION"])
-    joints, weights = np.zeros((count, 1), int), np.ones((count, 1))
-    nodes, posed = np.array([node]), matrices[[node]]
+    joints = np.zeros((count, 1), int)
+    weights = np.ones((count, 1))
+    nodes = np.array([node])
+    posed = matrices[[node]]
     if "skin" in glb.nodes[node] and "JOINTS_0" in vertex:
         skin = glb.json["skins"][glb.nodes[node]["skin"]]
-        nodes, posed = np.array(skin["joints"]), matrices[skin["joints"]]
+        nodes = np.array(skin["joints"])
+        posed = matrices[skin["joints"]]
         if "inverseBindMatrices" in skin:
             posed = posed @ glb.array(skin["inverseBindMatrices"]).reshape(-1, 4, 4).transpose(0, 2, 1)
         joints, weights = (
@@ -117,7 +122,8 @@ def _bind(
         weights[~weights.any(axis=1), 0] = 1
         weights = weights / weights.sum(axis=1, keepdims=True)
 
-    unposed, to_modelled = np.linalg.inv(posed), np.zeros((count, 4, 4))
+    unposed = np.linalg.inv(posed)
+    to_modelled = np.zeros((count, 4, 4))
     for joint, weight in zip(joints.T, weights.T, strict=True):
         to_modelled += weight[:, None, None] * unposed[joint]
     pulls = np.zeros((count, BONE_COUNT))

@@ -49,7 +49,8 @@ def normalise(data: bytes) -> tuple[bytes, RestSkin]:
 
 def _normalise(glb: CheckedGlb) -> tuple[bytes, RestSkin]:
     humanoid = find_humanoid(glb)
-    slots, (matrices, unit, straightened) = assign_slots(humanoid), stand(glb, humanoid)
+    slots = assign_slots(humanoid)
+    matrices, unit, straightened = stand(glb, humanoid)
     moved_by = carriers(glb, {node: bone for bone, node in slots.nodes.items()})
     if not (parts := read_parts(glb, matrices, moved_by)):
         raise AvatarError(
@@ -62,7 +63,8 @@ def _normalise(glb: CheckedGlb) -> tuple[bytes, RestSkin]:
     for moved in (joints, skin, *(part.points for part in parts)):
         np.add(moved, shift, out=moved)
 
-    face, eye_gain = make_face(glb, parts, joints), _eye_gain(glb)
+    face = make_face(glb, parts, joints)
+    eye_gain = _eye_gain(glb)
     for part in parts:
         _calm_eyes(part, eye_gain)
     origin = AvatarOrigin(
@@ -98,7 +100,8 @@ def _check_limbs(joints: Floats) -> None:
 
 def _to_the_floor(joints: Floats, skin: Floats, skin_bones: Ints) -> Floats:
     """The shift that puts the soles on the floor, and the hips over the origin."""
-    leg_m, ankle_m = joints[UPPER_LEG, 1] - joints[FOOT, 1], joints[FOOT, 1]
+    leg_m = joints[UPPER_LEG, 1] - joints[FOOT, 1]
+    ankle_m = joints[FOOT, 1]
     soles = skin[np.isin(skin_bones, (FOOT, TOES)), 1]
     floor_m = (
         min(soles.min(), ankle_m - LOWEST_ANKLE_LEGS * leg_m) if len(soles) else ankle_m - ANKLE_LEGS * leg_m

@@ -80,8 +80,8 @@ def in_words(report: Report, every_bone: bool) -> list[str]:
         else "Rest pose: a T.",
         f"Bones: {len(report.bones)} of {BONE_COUNT}.{_missing(report.missing_bones)}",
         *(f"  {name:<24}{node}" for name, node in report.bones.items() if every_bone),
-        f"Face: {len(report.face)} of {CHANNEL_COUNT} channels{f' ({sources})' * bool(sources)}."
-        + _missing(report.missing_face) * bool(sources),
+        f"Face: {len(report.face)} of {CHANNEL_COUNT} channels{f' ({sources})' if sources else ''}."
+        + (_missing(report.missing_face) if sources else ""),
     ]
     return [*lines, "What that costs:", *(f"  {cost}" for cost in report.costs)] if report.costs else lines
 

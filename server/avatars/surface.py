@@ -38,7 +38,8 @@ def shape_of(joints: Floats, skin: Floats, bones: Ints) -> RestSkin:
 
 def _core(joints: Floats) -> tuple[Floats, Ints]:
     """A thin body round the bones, which counts only where the avatar has none."""
-    dice, eyes = np.random.default_rng(0), joints[[EYE, on_side(EYE, 1)]].mean(axis=0)
+    dice = np.random.default_rng(0)
+    eyes = joints[[EYE, on_side(EYE, 1)]].mean(axis=0)
     radius_m = CORE_LEGS * (joints[UPPER_LEG, 1] - joints[FOOT, 1])
     ankles = joints[[FOOT, on_side(FOOT, 1)]].mean(axis=0)
     spans = {

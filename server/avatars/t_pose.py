@@ -68,7 +68,8 @@ class _Posing:
 
     def mend(self, side: int, limb: str) -> bool:
         """Whether it needed it."""
-        outward, side_name = np.array([sign_of(side), 0.0, 0.0]), SIDE_NAMES[side]
+        outward = np.array([sign_of(side), 0.0, 0.0])
+        side_name = SIDE_NAMES[side]
         if limb == "arm":
             return self._straighten([side_name + bone for bone in ("UpperArm", "LowerArm", "Hand")], outward)
         if limb == "hand":
@@ -114,8 +115,10 @@ class _Posing:
         for node, parent in self.glb.order:
             if parent in moved:
                 moved.add(node)
-        matrix, pivot = np.eye(4), self.matrices[self.humanoid[bone], :3, 3]
-        matrix[:3, :3], matrix[:3, 3] = turn.as_matrix(), pivot - turn.apply(pivot)
+        matrix = np.eye(4)
+        pivot = self.matrices[self.humanoid[bone], :3, 3]
+        matrix[:3, :3] = turn.as_matrix()
+        matrix[:3, 3] = pivot - turn.apply(pivot)
         self.matrices[list(moved)] = matrix @ self.matrices[list(moved)]
 
 

@@ -124,7 +124,8 @@ def _embedded(source: Glb, image: Json) -> tuple[bytes, str]:
 
 def _meta(source: Glb) -> Json:
     """The credit and the licence go wherever the avatar does. What is left unsaid is not allowed."""
-    old, credit = source.vrm0.get("meta", {}), source.json.get("asset", {}).get("copyright")
+    old = source.vrm0.get("meta", {})
+    credit = source.json.get("asset", {}).get("copyright")
     meta = {"name": old.get("title") or "Avatar", "authors": [str(old.get("author") or credit or "Unknown")]}
     if terms := "; ".join(f"{key}: {value}" for key, value in old.items() if value and key != "texture"):
         meta["thirdPartyLicenses"] = terms

@@ -49,7 +49,8 @@ class BakeCast:
 
     def _prepare(self, written: cues.Enter, is_recorded: bool) -> Casting:
         """The actor alone at the origin, without the place, seat and props that it has in the show."""
-        who, world = actor_id(written.actor), World(0, self.library)
+        who = actor_id(written.actor)
+        world = World(0, self.library)
         body = written.body or world.own_body(who)
         voice = written.voice or world.own_voice(who, body)
         entrance = replace(written, position=[0.0, 0.0], facing=0.0, body=body, at=None, id=None)

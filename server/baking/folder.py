@@ -21,7 +21,9 @@ WORK_FOLDER = ".offbook-bake"  # Unity and Godot do not import what starts with 
 
 class Folder:
     def __init__(self, path: Path, guard: OutputGuard) -> None:
-        self.path, self.scratch, self.guard = path, path / WORK_FOLDER / "scratch", guard
+        self.path = path
+        self.scratch = path / WORK_FOLDER / "scratch"
+        self.guard = guard
         # Lines are noted here one by one, as writing the whole manifest for each would take too long.
         self._journal = path / WORK_FOLDER / "journal.jsonl"
         manifest, is_as_written = read_manifest(path / MANIFEST_NAME)

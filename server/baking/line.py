@@ -57,7 +57,9 @@ def bake_line(job: BakeJob) -> Baked:
 
 def _perform(job: BakeJob, writer: TakeWriter) -> list[str]:
     """Returns the warnings."""
-    actor, who, warnings = job.player, job.line.actor, list[str]()
+    actor = job.player
+    who = job.line.actor
+    warnings = list[str]()
     if actor.avatar and actor.entrance.body:
         body = readmit(actor.entrance.body, actor.avatar).name
         actor = replace(actor, entrance=replace(actor.entrance, body=body))
@@ -76,7 +78,8 @@ def _perform(job: BakeJob, writer: TakeWriter) -> list[str]:
             warnings.extend(f"[{tag}] was not understood." for tag in event.get("ignored", ()))
         return frame
 
-    first, line = step(), replace(job.line, at=WARM_UP_TICKS / RATE + job.settings.lead_s)
+    first = step()
+    line = replace(job.line, at=WARM_UP_TICKS / RATE + job.settings.lead_s)
     stage.take([cues.Gain(who, "sway", 1.0), *job.feelings, line])
     while stage.is_busy():
         step()
@@ -100,7 +103,8 @@ def _is_near(frame: Frame, rest: Frame) -> bool:
 
 def _named(job: BakeJob, path: Path) -> tuple[str, bytes]:
     """An exported file, under the line's name. Textures keep theirs, since an actor's lines share them."""
-    actor, data = file_stem(job.line.actor), path.read_bytes()
+    actor = file_stem(job.line.actor)
+    data = path.read_bytes()
     if path.suffix == ".otio":
         data = re.sub(rf'("target_url": ?"){actor}\.'.encode(), rf"\g<1>{quote(job.stem)}.".encode(), data)
     return path.name if path.name.startswith(f"{actor}-") else job.stem + path.suffix, data

@@ -76,7 +76,8 @@ def _check_cells(row: Row) -> None:
 
 def _feelings(row: Row, library: Library) -> dict[str, float]:
     """Such as `angry`, `Sadly` or `afraid 0.4, hopeful 30%`."""
-    felt, usual = {}, _share(row.intensity) if row.intensity.lower() not in NOTHING else USUAL_INTENSITY
+    felt = {}
+    usual = _share(row.intensity) if row.intensity.lower() not in NOTHING else USUAL_INTENSITY
     for part in re.split(r"[;+&]|,(?!\d)| and ", row.feeling.lower()):
         if part.strip() in NOTHING:
             continue

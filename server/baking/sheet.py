@@ -59,7 +59,8 @@ Record = tuple[int, list[str] | None]  # a row's number, and its cells unless it
 
 def read_sheet(path: Path) -> Sheet:
     check_line_count(path, text := _text_of(path))
-    lines, delimiters = io.StringIO(text, newline="").readlines(), DELIMITERS
+    lines = io.StringIO(text, newline="").readlines()
+    delimiters = DELIMITERS
     if max(map(len, lines), default=0) > MAX_LINE_LENGTH:
         raise UserError(
             f"{path} has a line of more than {MAX_LINE_LENGTH:,} characters. Save it as CSV again."
@@ -94,7 +95,8 @@ def read_sheet(path: Path) -> Sheet:
 
 
 def _text_of(path: Path) -> str:
-    data, advice = read_bytes(path, MAX_FILE_BYTES), 'Save it as "CSV UTF-8", and bake that.'
+    data = read_bytes(path, MAX_FILE_BYTES)
+    advice = 'Save it as "CSV UTF-8", and bake that.'
     if data.startswith(WORKBOOK_STARTS):
         raise UserError(f"{path} is a workbook, not a CSV file. {advice}")
     if "\0" in (text := decode_text(data, path, advice)):

@@ -13,7 +13,8 @@ HASH_DIGITS = 8
 
 def stems_for(ids: Iterable[str]) -> dict[str, str]:
     """An id is its own stem if it can be. Any other ends in a hash of the id, so it too stays the same."""
-    stems, taken = {}, set()
+    stems = {}
+    taken = set()
     for id in dict.fromkeys(ids):
         stem = id if _is_safe(id) else _hashed(id)
         while folded(stem) in taken:

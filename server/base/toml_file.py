@@ -29,7 +29,8 @@ _DEEP_KEY = re.compile(rf"(?:^|[{{,[])(?:{_KEY_PART}\.){{{MAX_KEY_PARTS}}}", re.
 
 class TomlFile:
     def __init__(self, path: Path) -> None:
-        self.path, self.text = path, read_text(path, MAX_TOML_BYTES)
+        self.path = path
+        self.text = read_text(path, MAX_TOML_BYTES)
         if count_marks(self.text, ",[{=.") > MAX_TOML_VALUES:
             raise UserError(f"{path} has more than {MAX_TOML_VALUES:,} keys and values. Split it.")
         if deep := _DEEP_KEY.search(self.text):
@@ -53,7 +54,8 @@ class TomlFile:
     def _line_of(self, keys: Keys) -> int:
         """A key that the file lacks is passed over."""
         try:
-            value, lines = self.tables, _tables_in(_with_lines_for_values(self.text))
+            value = self.tables
+            lines = _tables_in(_with_lines_for_values(self.text))
         except RecursionError:  # it was nested just shallowly enough for the first reading
             return 1
         for key in keys:

@@ -73,7 +73,8 @@ def _running_server(port: int, token: str | None, otherwise: str) -> Iterator[Fi
         if "token" in status.get("error", ""):
             yield Finding(NOTE, f"A server is running on port {port}. Give --token to look at it.")
             return
-        late, ticks = status["late_ticks"], max(status["tick"], 1)
+        late = status["late_ticks"]
+        ticks = max(status["tick"], 1)
         yield Finding(
             FINE,
             f"A server is running on port {port}: {status['actors']} actors, {status['clients']} clients.",

@@ -73,7 +73,7 @@ class HostedEndpoints(Endpoints):
                 self._outputs.add(kind, written, Path(self._assignment.folder))
             except AddressError as error:
                 log.warning("The stage goes on without an output. %s", error)
-        stage.take([Record()] * last.is_recording + [Pause()] * last.is_paused)
+        stage.take(([Record()] if last.is_recording else []) + ([Pause()] if last.is_paused else []))
 
 
 async def _fetch(
@@ -104,7 +104,8 @@ def _can_be_restored(last: Fetched, save: Path) -> bool:
 def main(parent: ParentProcess) -> None:
     stopping.leave_at_once_on_signal()
     nats, assignment = parent.receive()
-    terms, save = assignment.record.terms, Path(assignment.folder, "last.save")
+    terms = assignment.record.terms
+    save = Path(assignment.folder, "last.save")
     with explaining_errors(), ExitStack() as stack:
         stack.callback(shutil.rmtree, assignment.folder, ignore_errors=True)  # a killed worker cannot
         files, last, inventory = asyncio.run(_fetch(nats, assignment, save))

@@ -227,7 +227,8 @@ def explain(error: BaseException) -> str:
 
 
 async def _connect(addresses: list[str]) -> Client:
-    nats, places = Client(), ", ".join(map(_place, addresses))
+    nats = Client()
+    places = ", ".join(map(_place, addresses))
     failures: asyncio.Queue[Exception] = asyncio.Queue()
 
     async def note(error: Exception) -> None:

@@ -36,7 +36,8 @@ log = logging.getLogger(__name__)
 
 
 def gateway_app(bus: Bus, guard: Guard) -> web.Application:
-    app, gateway = guarded_app(guard, ROOT), Gateway(bus)
+    app = guarded_app(guard, ROOT)
+    gateway = Gateway(bus)
     app.add_routes([web.get("/", gateway.lobby), web.get("/api/stages", gateway.stages), *page_routes(ROOT)])
     # The stage knows how large a body each of its routes takes.
     app.add_routes([web.route("*", ROOT + "/{rest:.+}", gateway.relay, name=f"{UPLOAD}-to-stage")])

@@ -18,12 +18,14 @@ FINGERTIP_SHARE = 0.9  # of the bone before it
 def write_bvh(plan: Plan) -> None:
     for part, role in plan.each(plan.roles):
         skeleton = make_skeleton(plan, role)
-        eulers, order = Eulers(skeleton.euler_orders), list(_depth_first(skeleton, 0))
+        eulers = Eulers(skeleton.euler_orders)
+        order = list(_depth_first(skeleton, 0))
         with (plan.folder / f"{role.stem}.bvh").open("w", encoding="ascii", newline="\n") as file:
             file.writelines(f"{line}\n" for line in ("HIERARCHY", *_joint(skeleton, 0)))
             file.write(f"MOTION\nFrames: {plan.frames}\nFrame Time: {float(1 / plan.fps):.12f}\n")
             for motion in motions(part, role):
-                angles, columns = eulers.follow(motion.turns), []
+                angles = eulers.follow(motion.turns)
+                columns = []
                 for bone in order:
                     columns += [motion.shifts[:, bone] * CM] if bone <= skeleton.hips else []
                     columns.append(angles[:, bone])

@@ -42,7 +42,9 @@ class TimelineItem:
 
 def actions_and_notes(take: TakeReader) -> tuple[list[TimelineItem], list[TimelineItem]]:
     """Each in order of its start. Lines are not among the actions."""
-    actions, notes, under_way = [], list(_given(take)), {}
+    actions = []
+    notes = list(_given(take))
+    under_way = {}
     for tick, event in take.timed_events(0, take.ticks):
         kind, actor = event.get("cue"), event.get("actor")
         if not (kind and actor):
@@ -57,7 +59,8 @@ def actions_and_notes(take: TakeReader) -> tuple[list[TimelineItem], list[Timeli
                 )
                 under_way[subject_of(event)] = actions[-1]
         elif event["event"] in ENDS and (action := under_way.pop(subject_of(event), None)):
-            action.end_tick, action.details["outcome"] = tick, event.get("reason", "done")
+            action.end_tick = tick
+            action.details["outcome"] = event.get("reason", "done")
         if event["event"] == "cue.failed" and event.get("reason") != "interrupted":
             failure = {key: event.get(key) for key in ("cue", "reason", "error")}
             notes.append(TimelineItem("failed", actor, tick, tick, failure))
@@ -74,7 +77,8 @@ def _given(take: TakeReader) -> Iterator[TimelineItem]:
         about = (cue.get("emotion", ""), cue["target"] if isinstance(cue.get("target"), str) else "")
         before = latest.get(control := (note.kind, note.actor, *about))
         if before and tick - before.end_tick <= FADER_GAP_S * take.rate:
-            before.end_tick, before.details = tick, before.details | note.details
+            before.end_tick = tick
+            before.details = before.details | note.details
         else:
             latest[control] = note
             yield note

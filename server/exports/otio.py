@@ -33,14 +33,16 @@ class _TimelineClip(NamedTuple):
 
 
 def write_otio(plan: Plan) -> None:
-    (actions, notes), lines = actions_and_notes(plan.take), spoken_lines(plan.take)
+    actions, notes = actions_and_notes(plan.take)
+    lines = spoken_lines(plan.take)
     own: dict[tuple[str, str], list[Any]] = defaultdict(list)
     for kind, items in (("actions", actions), ("notes", notes), ("lines", lines)):
         for item in items:
             own[kind, item.actor].append(item)
     video, audio = [], []
     for actor, stays in plan.actors.items():
-        name, markers = stays[0].name, list(_markers(plan, actor, own["notes", actor]))
+        name = stays[0].name
+        markers = list(_markers(plan, actor, own["notes", actor]))
         for number, lane in enumerate(_lanes(plan, own["actions", actor]), 1):
             video.append(_track(plan, name if number == 1 else f"{name} ({number})", "Video", actor, lane))
             video[-1]["markers"] = markers if number == 1 else []
@@ -107,7 +109,8 @@ def _marker(plan: Plan, note: TimelineItem) -> Node:
 
 
 def _track(plan: Plan, name: str, kind: str, actor: str, spans: list[_TimelineClip]) -> Node:
-    children, filled = [], 0
+    children = []
+    filled = 0
     for span in spans:
         children += [*_gap(plan, span.frames.start - filled), _clip(plan, span)]
         filled = span.frames.stop
@@ -121,7 +124,8 @@ def _gap(plan: Plan, frames: int) -> list[Node]:
 
 def _clip(plan: Plan, span: _TimelineClip) -> Node:
     """The exported files all begin at the start timecode."""
-    first, media = plan.clock.first_frame, _node("MissingReference.1", "", {})
+    first = plan.clock.first_frame
+    media = _node("MissingReference.1", "", {})
     if span.media:
         available = _range(plan, range(plan.frames), first)
         media = _node("ExternalReference.1", span.media, {}) | {

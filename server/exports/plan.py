@@ -55,7 +55,8 @@ class Plan:
 
     @property
     def roles(self) -> list[ExportedActor]:
-        roles, uses = [], Counter[str]()
+        roles = []
+        uses = Counter[str]()
         for actor, tracks in self.actors.items():
             for avatar in dict.fromkeys(track.avatar for track in tracks):
                 uses[stem := file_stem(actor)] += 1

@@ -39,7 +39,8 @@ def write_srt(plan: Plan) -> None:
 
 def shown_captions(plan: Plan) -> list[tuple[int, int, str]]:
     """Each text, after the milliseconds at which it appears and goes."""
-    captions, shown = sorted(_captions(plan)), []
+    captions = sorted(_captions(plan))
+    shown = []
     starts = [*(caption.start_s for caption in captions), float(plan.end_s)]
     offset_s = float(plan.clock.first_frame / plan.fps - plan.start_s)
     for number, (start_s, end_s, text) in enumerate(captions, 1):
@@ -80,7 +81,7 @@ def _halved(speaker: str, words: list[Word]) -> Iterator[list[Word]]:
         return
 
     def awkwardness(at: int) -> float:
-        return abs(at / len(words) - 0.5) + 0.25 * words[at - 1].text[-1:].isalnum()
+        return abs(at / len(words) - 0.5) + (0.25 if words[at - 1].text[-1:].isalnum() else 0.0)
 
     at = min(range(1, len(words)), key=awkwardness)
     yield from _halved(speaker, words[:at])

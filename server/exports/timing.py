@@ -45,6 +45,6 @@ def start_clock(fps: Fraction, timecode: str, may_drop_frames: bool) -> Clock:
     clock = Clock(fps, start.drop_frame, start.frame_number)
     # A label that is out of range, or that drop-frame skips, comes back as another.
     if [start.hrs, start.mins, start.secs, start.frs] != [int(field) for field in fields.groups()]:
-        rate = f"{float(fps):.5g} fps{' drop-frame' * clock.drop_frame}"
+        rate = f"{float(fps):.5g} fps{' drop-frame' if clock.drop_frame else ''}"
         raise ExportError(f"There is no timecode {timecode} at {rate}. There is {clock.timecode(0)}.")
     return clock

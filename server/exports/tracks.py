@@ -38,7 +38,8 @@ def describe_tracks(take: TakeReader, served: Production | None = None) -> dict[
         for start, end, emotion in _strongest_feelings(take, track, stride):
             add(track.id, "feelings", start / take.rate, end / take.rate, emotion)
 
-    kinds, names = ("speech", "actions", "feelings"), speaker_names(take)
+    kinds = ("speech", "actions", "feelings")
+    names = speaker_names(take)
     actors = [
         {"id": id, "name": name, "tracks": {kind: spans[id, kind] for kind in kinds}}
         for id, name in names.items()

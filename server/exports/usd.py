@@ -29,7 +29,8 @@ def write_usd(plan: Plan) -> None:
 
 
 def _write(plan: Plan, role: ExportedActor) -> None:
-    skeleton, body = make_skeleton(plan, role), body_of(plan, role)
+    skeleton = make_skeleton(plan, role)
+    body = body_of(plan, role)
     stage = Usd.Stage.CreateNew(str(plan.folder / f"{role.stem}.usdc"))
     UsdGeom.SetStageUpAxis(stage, UsdGeom.Tokens.y)
     UsdGeom.SetStageMetersPerUnit(stage, UsdGeom.LinearUnits.meters)
@@ -41,7 +42,8 @@ def _write(plan: Plan, role: ExportedActor) -> None:
     stage.SetDefaultPrim(root.GetPrim())
     bones, animation = _add_skeleton(root, skeleton)
 
-    names, textures = ["Skeleton", "Looks"], dict[Image, str]()
+    names = ["Skeleton", "Looks"]
+    textures = dict[Image, str]()
     looks = UsdGeom.Scope.Define(stage, root.GetPath().AppendChild("Looks"))
     for mesh in body.meshes:
         for part in mesh.parts:
@@ -86,7 +88,8 @@ def _animate(
     )
     saved = 0
     for motion in motions(plan, role):
-        frames, weights = motion.stretch.frames, face_weights(motion.face)
+        frames = motion.stretch.frames
+        weights = face_weights(motion.face)
         offsets = np.tile(skeleton.offsets, (len(frames), 1, 1))
         offsets[:, : skeleton.hips + 1] = motion.shifts
         face = np.reshape([weights[name] for name in shapes], (len(shapes), len(frames))).T
@@ -120,7 +123,8 @@ def _add_mesh(mesh: UsdGeom.Mesh, part: Submesh, surface: Surface) -> UsdGeom.Me
 
 def _bind(mesh: UsdGeom.Mesh, part: Submesh, bones: UsdSkel.Skeleton, hips: int) -> None:
     assert part.skin
-    binding, width = UsdSkel.BindingAPI.Apply(mesh.GetPrim()), part.skin.bones.shape[1]
+    binding = UsdSkel.BindingAPI.Apply(mesh.GetPrim())
+    width = part.skin.bones.shape[1]
     binding.CreateSkeletonRel().AddTarget(bones.GetPath())
     binding.CreateGeomBindTransformAttr(_translations(np.zeros((1, 3)))[0])
     binding.CreateJointIndicesPrimvar(False, width).Set((part.skin.bones + hips).ravel().tolist())

@@ -34,7 +34,8 @@ def write_wav(plan: Plan) -> None:
             f"A WAV at {rate:,} Hz holds {hours:.1f} hours. Export parts, with --start and --end."
         )
     for part, actor in plan.each(list(plan.voices)):
-        path, own = plan.folder / f"{plan.stems[actor]}.wav", [clip for clip in clips if clip.actor == actor]
+        path = plan.folder / f"{plan.stems[actor]}.wav"
+        own = [clip for clip in clips if clip.actor == actor]
         with wave.open(str(path), "wb") as file:
             file.setparams((1, 2, rate, length, "NONE", ""))
             for from_s in range(0, math.ceil(length / rate), STRETCH_S):
@@ -61,7 +62,8 @@ def _pcm(samples: Samples) -> bytes:
 
 def _stretch(take: TakeReader, clips: list[StoredClip], start_s: float | Fraction, rate: int) -> Samples:
     """Clips of one rate are laid together before they are resampled, so that their joins stay clean."""
-    first_s, span_s = float(start_s - MARGIN_S), STRETCH_S + 2 * MARGIN_S
+    first_s = float(start_s - MARGIN_S)
+    span_s = STRETCH_S + 2 * MARGIN_S
     near = [clip for clip in clips if clip.start_s < first_s + span_s and clip.heard_until_s > first_s]
     mixed = np.zeros(span_s * rate, np.float32)
     for own_rate in {clip.sample_rate for clip in near}:
@@ -77,7 +79,8 @@ def _lay(take: TakeReader, clip: StoredClip, layer: Samples, first_s: float) -> 
     def sample_at(seconds: float) -> int:
         return math.floor((seconds - first_s) * clip.sample_rate + 0.5 + TIE_BREAK)
 
-    pcm, start = np.frombuffer(take.clip(clip).speech.pcm, "<i2"), sample_at(clip.start_s)
+    pcm = np.frombuffer(take.clip(clip).speech.pcm, "<i2")
+    start = sample_at(clip.start_s)
     places = np.arange(max(start, 0), min(start + len(pcm), len(layer)))
     gain = np.ones(len(places))
     if clip.cut_s is not None:

@@ -32,12 +32,15 @@ class HealthMonitor:
         self._look_at_outputs()
 
     def _look_at_timing(self, since_s: float) -> None:
-        timing, before, self._skipped = self._timing, self._skipped, self._timing.skipped_ticks
+        timing = self._timing
+        before = self._skipped
+        self._skipped = self._timing.skipped_ticks
         skipped = self._skipped - before
         is_heavy = skipped >= OVERLOAD_SHARE * since_s * self._broadcaster.rate
         self._calm_looks = 0 if is_heavy else self._calm_looks + 1
         if is_heavy and not timing.overloaded:
-            timing.overloaded, self._skipped_before_overload = True, before
+            timing.overloaded = True
+            self._skipped_before_overload = before
             log.warning(
                 "The stage is overloaded, or was held up: it has skipped %d ticks. "
                 "If it goes on, use fewer actors or a lower --rate, or close other programs.",
@@ -45,7 +48,8 @@ class HealthMonitor:
             )
             self._tell("stage.overloaded", skipped)
         elif timing.overloaded and self._calm_looks >= CALM_LOOKS:
-            timing.overloaded, skipped = False, self._skipped - self._skipped_before_overload
+            timing.overloaded = False
+            skipped = self._skipped - self._skipped_before_overload
             log.info("The stage is keeping time again. It skipped %d ticks in all.", skipped)
             self._tell("stage.recovered", skipped)
 
@@ -55,7 +59,8 @@ class HealthMonitor:
         )
 
     def _look_at_outputs(self) -> None:
-        before, self._problems = self._problems, {}
+        before = self._problems
+        self._problems = {}
         for line in self._outputs.lines:
             self._problems[line.number] = problem = line.output.status()["problem"]
             if problem and problem != before.get(line.number):

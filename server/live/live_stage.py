@@ -81,7 +81,8 @@ class LiveStage(Stage):
             for line in state.lines:
                 self.voice_queue.withdraw(line.utterance)
             self.scheduler.stop(who, len(PRIORITIES), "a restore")
-        farewells, revisions = self.events, (world.revision + 1, layout.revision)
+        farewells = self.events
+        revisions = (world.revision + 1, layout.revision)
         snapshot.load(self, saved)
         self.events[:0] = farewells
         # Clients tell casts and their members apart by these numbers, so none may come round again.
@@ -92,7 +93,10 @@ class LiveStage(Stage):
             layout.revision += 1
             layout.things[name] = thing._replace(entrance=layout.revision)
         self.voice_queue.silenced += dict.fromkeys(sounding)
-        self.cut, self._shown, self._sound, self._held = True, None, Ongoing(), None
+        self.cut = True
+        self._shown = None
+        self._sound = Ongoing()
+        self._held = None
 
     def describe(self, name: str) -> dict[str, Any]:
         described = super().describe(name)
@@ -125,7 +129,10 @@ class LiveStage(Stage):
 
     def _hold(self, shown: Frame) -> Frame:
         """The last picture again, with what has been changed since, the news, and no sound."""
-        given, events, self.given, self.events = self.given, self.events, [], []
+        given = self.given
+        events = self.events
+        self.given = []
+        self.events = []
         if self.recorder:
             self.recorder.obey(given)
         self._held_cues += (_without_sound(cue) for cue in given if not isinstance(cue, Record))
@@ -139,7 +146,8 @@ class LiveStage(Stage):
 
     def _as_changed(self, shown: Frame) -> Frame:
         """With the present cast, set and feelings. The bodies hold, unless one has come, gone or jumped."""
-        world, (poses, places) = self.world, self.world.foresee(1 / self.rate)
+        world = self.world
+        poses, places = world.foresee(1 / self.rate)
         if world.cast.members == shown.cast.members and not self.cut:
             for part in ("hips", "rotations", "face"):
                 poses[part] = shown.poses[part]

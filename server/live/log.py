@@ -44,13 +44,15 @@ class _RateLimitFilter(logging.Filter):
         lines, period_s = (NEWS_BURST_LINES, NEWS_BURST_S) if is_news else (BURST_LINES, BURST_S)
         burst = self._bursts.setdefault((record.pathname, record.lineno), _Burst())
         if (now_s := time.monotonic()) >= burst.end_s:
-            burst.end_s, burst.passed = now_s + period_s, 0
+            burst.end_s = now_s + period_s
+            burst.passed = 0
         if burst.passed >= lines:
             burst.left_out += 1
             return False
         if burst.left_out:
             record.msg = f"{record.msg} ({burst.left_out:,} earlier lines like this were left out.)"
-        burst.passed, burst.left_out = burst.passed + 1, 0
+        burst.passed += 1
+        burst.left_out = 0
         return True
 
 

@@ -51,7 +51,8 @@ class OutputManager:
     def __init__(self, rate: float) -> None:
         self.lines: tuple[OpenOutput, ...] = ()  # replaced whole, so that any thread can read it
         self.is_muted: Callable[[], bool] = lambda: False  # asked on each tick
-        self._rate, self._numbers = rate, count(1)
+        self._rate = rate
+        self._numbers = count(1)
         self._changing, self._sending = threading.Lock(), threading.Lock()
 
     def add(self, kind: str, written: str, folder: Path | None) -> OpenOutput:

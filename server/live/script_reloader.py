@@ -53,7 +53,8 @@ class ScriptReloader:
             if is_edited or notes_changed or notes_stamp != self._notes_stamp:
                 await self._read_notes(is_edited)
             self._script_stamp, self._notes_stamp = script_stamp, notes_stamp
-            performance, production = performance_on(self._stage), self.production
+            performance = performance_on(self._stage)
+            production = self.production
             play = performance.play if performance else production.play
             if production is not before or play is not self._played:  # a restored save brings its own play
                 rewrite = await asyncio.to_thread(_rewrite, play, before.play, production.play)
@@ -98,7 +99,8 @@ class ScriptReloader:
                 )
 
     def _play_by(self, production: Production, rewrite: Rewrite | None, may_cut: bool) -> None:
-        stage, performance = self._stage, performance_on(self._stage)
+        stage = self._stage
+        performance = performance_on(self._stage)
         stage.production = production
         if stage.recorder:
             stage.recorder.screenplay = production.screenplay

@@ -60,7 +60,8 @@ async def on_air(
     first = stage.step()
     outputs.send(first)
     broadcaster = Broadcaster(stage.rate, first, time.time())
-    choices, job_runner = Choices(), JobRunner()
+    choices = Choices()
+    job_runner = JobRunner()
     ticker = Ticker(stage, broadcaster.publish, [outputs.send, choices.follow, count_failures])
     ticker.timing.on_tick = time_tick
     if voices := stage.voice_queue.voices if isinstance(stage, LiveStage) else None:

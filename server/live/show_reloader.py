@@ -44,10 +44,8 @@ class ShowReloader:
         return self._stage.world.library
 
     async def as_a_show(self) -> str:
-        stage, outputs = (
-            self._stage,
-            [(it.kind, it.written, getattr(it.target, "avatar", "")) for it in self._outputs.lines],
-        )
+        stage = self._stage
+        outputs = [(it.kind, it.written, getattr(it.target, "avatar", "")) for it in self._outputs.lines]
         rebuilding = await self._ticker.ask(lambda _: cues_that_rebuild(stage.world))
         return await asyncio.to_thread(write_show, rebuilding, stage.seed, outputs, stage.show)
 
@@ -57,7 +55,8 @@ class ShowReloader:
             tasks.create_task(self._watch())
             while await self._due.wait():
                 self._due.clear()
-                asked, self._asked = self._asked, []
+                asked = self._asked
+                self._asked = []
                 error = await self._reload()
                 await self._ticker.ask(partial(self._tell, asked, error), cue_count=0)
 
@@ -121,7 +120,8 @@ class ShowReloader:
             log.warning("A show's new seed, takes folder or tracking is used only after a restart.")
 
     def _tell(self, asked: list[Reload], error: str, _: object) -> None:
-        stage, failure = self._stage, {"error": error} if error else {}
+        stage = self._stage
+        failure = {"error": error} if error else {}
         stage.events.append(
             {"time": stage.time, "event": "reload.failed" if error else "library.reloaded", **failure}
         )

@@ -40,7 +40,8 @@ def serve_until_signal(serving: AbstractAsyncContextManager[object], when_ready:
     """The first signal winds `serving` down, and a second does not wait for that."""
 
     async def run() -> None:
-        loop, stop = asyncio.get_running_loop(), asyncio.Event()
+        loop = asyncio.get_running_loop()
+        stop = asyncio.Event()
         async with serving:
             _on_signal(lambda: loop.call_soon_threadsafe(stop.set))
             try:

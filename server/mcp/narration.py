@@ -44,7 +44,8 @@ class Narrator:
         """The hearer has just sent the cues with `own_ids`, and needs no word of the instant ones."""
         lines = []
         for event in events:
-            name, action = event["event"], (event.get("actor"), event.get("action"))
+            name = event["event"]
+            action = (event.get("actor"), event.get("action"))
             if name == "cue.started":
                 self._begun[action] = event["fields"]
             elif name in PASSED_OVER or (

@@ -13,7 +13,8 @@ STARTING = "The stage is still starting: its first start of all compiles for a f
 
 class McpSession:
     def __init__(self, opener: Callable[[], AbstractAsyncContextManager[AsyncStage]]) -> None:
-        self._opener, self._stack = opener, AsyncExitStack()
+        self._opener = opener
+        self._stack = AsyncExitStack()
         self._opening: asyncio.Task[AsyncStage]
         self._events: AsyncStream[Event]
         self._narrator = Narrator()

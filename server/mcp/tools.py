@@ -79,7 +79,8 @@ class Tools:
 
         An emotion fades within seconds, while you think, unless it has "hold". Intensity 0 or `calm` ends it.
         """
-        stage, deadline_s = await self._session.stage(), time.monotonic() + min(timeout, MAX_WAIT_S)
+        stage = await self._session.stage()
+        deadline_s = time.monotonic() + min(timeout, MAX_WAIT_S)
         cues = cues if isinstance(cues, list) else [cues]
         ids: list[str | int] = []
         if in_turn:

@@ -114,7 +114,8 @@ def _sound(stream: AudioStream, plan: Plan, seconds: Fraction) -> Packets:
         resampled = resample_poly(pcm.astype(np.float32) / 2**15, SAMPLE_RATE, rate)
         heard = resampled[SOUND_MARGIN_S * SAMPLE_RATE :][:length]
         frame = av.AudioFrame.from_ndarray(heard[None].astype(np.float32), format="fltp", layout="mono")
-        frame.sample_rate, frame.pts = SAMPLE_RATE, from_s * SAMPLE_RATE
+        frame.sample_rate = SAMPLE_RATE
+        frame.pts = from_s * SAMPLE_RATE
         yield from stream.encode(frame)
     yield from stream.encode()
 
@@ -125,5 +126,7 @@ def _subtitles(stream: SubtitleStream, subtitles: Subtitles, seconds: Fraction) 
         if end_ms > start_ms:
             packet = av.Packet(struct.pack(">H", len(text.encode())) + text.encode())
             packet.stream, packet.time_base = stream, MILLISECOND
-            packet.pts, packet.dts, packet.duration = start_ms, start_ms, end_ms - start_ms
+            packet.pts = start_ms
+            packet.dts = start_ms
+            packet.duration = end_ms - start_ms
             yield packet

@@ -37,7 +37,8 @@ class Panel(NamedTuple):
 
 
 def write_storyboard(plan: Plan, studio: Studio, size: Size, lettered: bool, path: Path) -> None:
-    panels, is_pdf = _panels(plan), path.suffix == ".pdf"
+    panels = _panels(plan)
+    is_pdf = path.suffix == ".pdf"
     if not is_pdf and len(panels) * size[0] * size[1] > MOST_PNG_PIXELS:
         raise ExportError(
             f"{len(panels)} panels of that size are too many for one PNG. "
@@ -90,7 +91,8 @@ def _best_moments(
     panels: list[Panel], covered: Iterator[tuple[StagePicture, Shot]]
 ) -> Iterator[tuple[Panel, StagePicture, Shot]]:
     """Each as soon as its line is over, so that few moments are kept."""
-    waiting, begun = panels[::-1], dict[int, tuple[Panel, StagePicture, Shot]]()
+    waiting = panels[::-1]
+    begun = dict[int, tuple[Panel, StagePicture, Shot]]()
     for moment, shot in covered:
         while waiting and waiting[-1].line.start_s <= moment.time_s:
             panel = waiting.pop()
@@ -108,7 +110,8 @@ def _fault(panel: Panel, moment: StagePicture, shot: Shot) -> float:
     line = panel.line
     share = (moment.time_s - line.start_s) / (line.end_s - line.start_s)
     blink = max((float(figure.pose["face"][BLINK]) for figure in moment.figures.values()), default=0.0)
-    return abs(share - BEST_SHARE) + BLINK_COST * blink + OFF_SPEAKER_COST * (line.actor not in shot.held)
+    off_speaker = 0.0 if line.actor in shot.held else OFF_SPEAKER_COST
+    return abs(share - BEST_SHARE) + BLINK_COST * blink + off_speaker
 
 
 def _caption(plan: Plan, panel: Panel, moment: StagePicture, shot: Shot) -> str:

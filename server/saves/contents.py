@@ -24,8 +24,10 @@ from server.stage.stage import Stage
 
 
 def contents_of(stage: Stage) -> Contents:
-    world, performance = stage.world, performance_on(stage)
-    states, waiting = world.actors, [cue for _, cue in stage.waiting]
+    world = stage.world
+    performance = performance_on(stage)
+    states = world.actors
+    waiting = [cue for _, cue in stage.waiting]
     under_way = [a.cue for state in states.values() for a in state.actions if a.reports]
     worn = {state.body for state in states.values()} | {
         getattr(cue, "body", None) or "" for cue in waiting + under_way
@@ -104,7 +106,9 @@ def rebuild(contents: Contents) -> Stage:
     stage.waiting = [(stage.tick, cue) for cue in again]
     stage.take([cue for cue in later if stage.due_tick(cue) > stage.tick])
     stage.waiting[:0] = [(stage.tick, cue) for cue in later if stage.due_tick(cue) <= stage.tick]
-    stage.events, stage.given, stage.world.next_thought_tick = [], [], 0
+    stage.events = []
+    stage.given = []
+    stage.world.next_thought_tick = 0
     return stage
 
 

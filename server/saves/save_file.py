@@ -85,7 +85,8 @@ def write_save(packed: Packed, path: Path, name: str = "", seal: str | None = No
 def given_name(path: Path) -> str | None:
     """What the user called a save, or None for a file that is not a save as Offbook wrote it."""
     with suppress(*DAMAGE), zipfile.ZipFile(path) as archive:
-        label, contents = _label(archive), _member(archive, CONTENTS)
+        label = _label(archive)
+        contents = _member(archive, CONTENTS)
         if label.sha256 in ("", hashlib.sha256(contents).hexdigest()):
             return label.name or path.stem
     return None

@@ -36,7 +36,8 @@ def _seals(parts: Iterable[bytes]) -> list[str]:
 @cache
 def _key() -> bytes:
     """The user's own. Where none can be kept, a save is exact only for the server that made it."""
-    path, fresh = data_folder() / "saves.key", secrets.token_bytes(KEY_BYTES)
+    path = data_folder() / "saves.key"
+    fresh = secrets.token_bytes(KEY_BYTES)
     with suppress(OSError):
         path.parent.mkdir(parents=True, exist_ok=True)
         with open(path, "xb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:

@@ -124,9 +124,12 @@ def load(stage: Stage, snapshot: Snapshot) -> None:
     """Replace all that is on a stage of the same rate. The stage takes the snapshot's data for its own."""
     world, layout = stage.world, stage.world.set
     stage.seed = world.seed = snapshot.seed
-    stage.tick, stage.waiting = snapshot.tick, list(snapshot.waiting)
+    stage.tick = snapshot.tick
+    stage.waiting = list(snapshot.waiting)
     stage.speed, stage.acted_ticks = snapshot.speed, snapshot.acted_ticks
-    stage.events, stage.given, stage.cut = snapshot.events, list(snapshot.given), snapshot.cut
+    stage.events = snapshot.events
+    stage.given = list(snapshot.given)
+    stage.cut = snapshot.cut
     stage.voice_queue.scheduled = snapshot.scheduled_lines
     stage.voice_queue.clips, stage.voice_queue.silenced = snapshot.clips, snapshot.silenced
     world.library, world.revision, world.actors = snapshot.library, snapshot.revision, snapshot.actors

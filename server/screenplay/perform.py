@@ -22,7 +22,8 @@ def perform_play(
     performance = performance_on(stage)
     assert performance
     failures = []
-    end, share = math.ceil((seconds or LONGEST_S) * stage.rate - 1e-6), share_done(performance.play)
+    end = math.ceil((seconds or LONGEST_S) * stage.rate - 1e-6)
+    share = share_done(performance.play)
     with drafting(path, stage.rate, stage.seed) as writer:
         writer.note(screenplay=screenplay)
         while stage.tick < max(end, 1) and (seconds or performance.state == "running" or stage.waiting):

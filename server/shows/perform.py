@@ -69,7 +69,9 @@ def perform(stage: Stage, seconds: float | None, path: Path, report: Callable[[f
     planned = max(
         1, math.ceil((seconds or _planned_s([cue for _, cue in stage.waiting])) * stage.rate - 1e-6)
     )
-    end, latest, failures = planned, planned + round(OVERRUN_S * stage.rate), []
+    end = planned
+    latest = planned + round(OVERRUN_S * stage.rate)
+    failures = []
     with drafting(path, stage.rate, stage.seed) as writer:
         while stage.tick < end:
             writer.add(frame := stage.step())

@@ -26,7 +26,9 @@ Entries = dict[tuple[str, str], tuple[Keys, Any]]  # the cue of each, by its kin
 
 def revise(stage: Stage, old: Show, new: Show) -> None:
     """All of them, or else raise UserError and change nothing."""
-    world, before, after = stage.world, _entries(old), _entries(new)
+    world = stage.world
+    before = _entries(old)
+    after = _entries(new)
     changes = [*_entry_changes(world, before, after), *_new_cues(stage, old, new)]
     checker = stage.checker()
     checker.library = new.library or built_in_library()
@@ -88,7 +90,7 @@ def _redress(world: World, name: str, was: Any, cue: Any) -> list[Cue]:
     wanted = cue if world.holder_of(name) else replace(cue, **{field: present[field] for field in unedited})
     # Naming a thing again would keep the fields that are now left out.
     afresh = any(value is None and getattr(was, field) is not None for field, value in asdict(cue).items())
-    return [*[cues.Remove(name=name)] * afresh, wanted]
+    return [*([cues.Remove(name=name)] if afresh else []), wanted]
 
 
 def _directions(world: World, who: str, was: cues.Enter, cue: cues.Enter) -> Iterator[Cue]:
@@ -119,7 +121,8 @@ def _recast(world: World, who: str, was: cues.Enter, cue: cues.Enter) -> None:
     """The fields of an entrance that no cue can change."""
     state = world.actors[who]
     if (cue.name, cue.actor) != (was.name, was.actor):
-        state.name, world.revision = cue.name or display_name(cue.actor), world.revision + 1
+        state.name = cue.name or display_name(cue.actor)
+        world.revision += 1
     if (cue.voice, cue.body) != (was.voice, was.body):
         state.voice = cue.voice or world.own_voice(who, cue.body or who)
     if cue.language != was.language:

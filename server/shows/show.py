@@ -91,7 +91,8 @@ class Show(NamedTuple):
 
 
 def read_show(path: Path) -> Show:
-    written, cues = _read_written(file := TomlFile(path)), []
+    written = _read_written(file := TomlFile(path))
+    cues = []
     for keys, entry in written.entries().items():
         try:
             cues.append(parse_cue(entry, path.parent))

@@ -50,7 +50,8 @@ def decode_audio(flac: bytes, sample_rate: int, seconds: float) -> bytes:
     """Silence packs into next to nothing, so reading stops once it is too long."""
     if not flac:
         return b""
-    pcm, size = bytearray(), 2 * round(seconds * sample_rate)
+    pcm = bytearray()
+    size = 2 * round(seconds * sample_rate)
     with suppress(av.FFmpegError), av.open(io.BytesIO(flac), "r", "flac") as container:
         container.streams.audio[0].codec_context.options = {"err_detect": "crccheck+explode"}
         for frame in container.decode(audio=0):

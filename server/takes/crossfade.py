@@ -57,7 +57,8 @@ class Crossfade:
             self.gaps_m = {who: math.dist(*(p["hips"][0, ::2] for p in pair)) for who, pair in shared if pair}
 
         shown = old if self._step < self._ticks // 2 else new
-        self._step, self._pairs = self._step + 1, pairs
+        self._step += 1
+        self._pairs = pairs
         share = _eased(self._step / (self._ticks + 1))
         mixed = shown._replace(poses=shown.poses.copy(), places=shown.places.copy())
         for subject, record in _records(mixed).items():

@@ -57,7 +57,8 @@ def speaker_names(take: TakeReader) -> dict[str, str]:
     names = {track.id: track.name for track in take.tracks}
     unseen = {clip.actor: display_name(clip.actor) for clip in take.clips() if clip.actor not in names}
     for _, event in take.timed_events(0, take.ticks) if unseen else ():
-        who, name = str(event.get("actor")), event.get("name")
+        who = str(event.get("actor"))
+        name = event.get("name")
         if event["event"] == "speech.started" and who in unseen and isinstance(name, str):
             unseen[who] = name
     return names | unseen
@@ -65,7 +66,8 @@ def speaker_names(take: TakeReader) -> dict[str, str]:
 
 def describe_actor(frame: Frame, name: str) -> dict[str, Any]:
     """Those of a live stage's answers that a frame holds. The hips stand in for the root."""
-    ids, who = [member.id for member in frame.cast.members], actor_id(name)
+    ids = [member.id for member in frame.cast.members]
+    who = actor_id(name)
     if who not in ids:
         advice = suggest(who, ids) if ids else "Seek to a time when there is."
         raise UserError(f'There is no actor "{who}" on stage at {frame.time:g} s. {advice}')

@@ -25,7 +25,8 @@ class _Strip:
 
     def __init__(self, track: ActorTrack | ThingTrack, read: Callable[[int, int], Records]) -> None:
         self._track, self._read = track, read
-        self._ticks, self._rows = range(0), list[bytes]()
+        self._ticks = range(0)
+        self._rows = list[bytes]()
 
     def row(self, tick: int) -> bytes:
         if tick not in self._ticks:
@@ -33,7 +34,8 @@ class _Strip:
             end = tick + WINDOW_TICKS - (tick + self._track.number) % WINDOW_TICKS
             # Slow motion looks one tick back.
             start, end = max(tick - 1, self._track.first_tick), min(end, self._track.end_tick)
-            self._rows, self._ticks = [row.tobytes() for row in self._read(start, end)], range(start, end)
+            self._rows = [row.tobytes() for row in self._read(start, end)]
+            self._ticks = range(start, end)
         return self._rows[tick - self._ticks.start]
 
 
@@ -97,7 +99,8 @@ class TakeFrames:
 
     def _read_happenings(self, start: int) -> tuple[dict[int, list[Event]], list[StoredClip]]:
         """A window's events by tick, and its clips among some earlier ones."""
-        events, end = defaultdict(list), start + WINDOW_TICKS
+        events = defaultdict(list)
+        end = start + WINDOW_TICKS
         for tick, event in self.take.timed_events(start, end):
             events[tick].append(event)
         return events, self.take.clips((start - 1) / self.take.rate, end)

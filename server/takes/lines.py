@@ -30,7 +30,8 @@ def spoken_lines(take: TakeReader) -> list[SpokenLine]:
         utterances.setdefault(clip.utterance, []).append(clip)
     lines = []
     for utterance, clips in utterances.items():
-        start_s, end_s = clips[0].start_s, min(take.seconds, max(clip.heard_until_s for clip in clips))
+        start_s = clips[0].start_s
+        end_s = min(take.seconds, max(clip.heard_until_s for clip in clips))
         words = [
             Word(word.text, clip.start_s + word.start_s, min(end_s, clip.start_s + word.end_s))
             for clip in clips

@@ -27,7 +27,8 @@ class Ongoing:
             self.clips = [clip for clip in uncut if end_of(clip) > frame.time]
 
     def hear(self, event: Event) -> None:
-        kind, subject = event.get("event"), subject_of(event)
+        kind = event.get("event")
+        subject = subject_of(event)
         if kind in STARTS:
             self.starts[subject], self._spoken[subject] = event, []
         elif kind == "speech.word" and subject in self._spoken:
@@ -61,7 +62,8 @@ class Ongoing:
 
     def silence(self) -> Sequence[str]:
         """The utterances that a frame must silence for all sound to stop."""
-        clips, self.clips = self.clips, []
+        clips = self.clips
+        self.clips = []
         return list(dict.fromkeys(clip.utterance for clip in clips))
 
 

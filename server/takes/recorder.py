@@ -55,7 +55,8 @@ class Recorder:
     def news(self) -> list[Event]:
         """Events, still without their times, for what the writers' threads have done since the last call."""
         for recording, told in list(self._open.items()):
-            closed, about = recording.is_closed(), _about(recording)
+            closed = recording.is_closed()
+            about = _about(recording)
             if recording.path and "started" not in told:
                 told.add("started")
                 log.info("Recording %s from %.1f s of stage time.", recording.path, recording.start_s)
@@ -76,7 +77,8 @@ class Recorder:
                 if recording.saved_s:
                     log.info(CLOSED, recording.path, recording.saved_s)
                     self._news.append({"event": "recording.stopped", **about, "seconds": recording.saved_s})
-        news, self._news = self._news, []
+        news = self._news
+        self._news = []
         return news
 
     def status(self) -> dict[str, Any]:

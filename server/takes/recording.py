@@ -9,8 +9,7 @@ from collections.abc import Iterable
 from contextlib import ExitStack, suppress
 from pathlib import Path
 
-import platformdirs
-
+from server.base.files import data_folder
 from server.base.locks import FileBusy, locked, sweep
 from server.cues import cue_name
 from server.stage.frame import Frame
@@ -121,7 +120,8 @@ class TakeRecording:
                     drop_journal(path)
                     self._old_take = path.rename(path.with_stem(f"replaced-{secrets.token_hex(4)}"))
                     attempt.callback(self._bring_back_old_take, path)
-                writer, self.path = TakeWriter(path, self._rate, seed), path
+                writer = TakeWriter(path, self._rate, seed)
+                self.path = path
                 stack.push(attempt.pop_all())
                 return writer
         raise FileExistsError(0, "a file of that name exists")
@@ -158,7 +158,8 @@ class TakeRecording:
         """The server is stopping, so what is held goes to the user's own disk, which may be another."""
         assert self.path
         name = f"{self.path.stem}-{secrets.token_hex(4)}{self.path.suffix}"
-        cause, spare = self.obstacle, platformdirs.user_data_path("offbook") / "rescued" / name
+        cause = self.obstacle
+        spare = data_folder() / "rescued" / name
         try:
             spare.parent.mkdir(parents=True, exist_ok=True)
             writer.go_on_in(spare, self.path)

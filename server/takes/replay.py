@@ -24,7 +24,9 @@ log = logging.getLogger(__name__)
 
 class Replay:
     def __init__(self, take: TakeReader) -> None:
-        self.rate, self._take, self._take_frames = take.rate, take, TakeFrames(take)
+        self.rate = take.rate
+        self._take = take
+        self._take_frames = TakeFrames(take)
         self._paused, self._looping, self._speed = False, False, 1.0
         self._range = range(take.ticks)  # that is played
         self._position = 0.0  # in ticks
@@ -102,7 +104,8 @@ class Replay:
             case cues.Seek():
                 self._jump(min(self._take.tick_at(cue.to), self._take.ticks - 1))
             case cues.Loop():
-                self._looping, self._range = cue.on, self._take.ticks_between(cue.start, cue.end)
+                self._looping = cue.on
+                self._range = self._take.ticks_between(cue.start, cue.end)
                 if int(self._position) not in self._range:
                     self._jump(self._range.start)
         self._tell("cue.done", cue=cue_name(cue), **cues.given(cue, ("id",)))
@@ -135,7 +138,8 @@ class Replay:
         )
 
     def _picture(self) -> Frame:
-        tick, share = int(self._position), self._position % 1
+        tick = int(self._position)
+        share = self._position % 1
         frame = self._take_frames.picture(tick)._replace(time=self._position / self.rate)
         if not share or (after := self._take_frames.picture(tick + 1)).cut or after.cast != frame.cast:
             return frame
@@ -148,7 +152,8 @@ class Replay:
         wanted = not self._paused and self._speed == 1
         if wanted and self._audible and not self._jumped:
             return passed[0].clips, passed[0].silenced
-        silenced, tick = self._ongoing.silence(), int(self._position)
+        silenced = self._ongoing.silence()
+        tick = int(self._position)
         rest = self._take_frames.sounding(tick, announced_before=tick + 1) if wanted else []
         # A frame's silences apply to its own clips too, so after a jump within a line the rest waits a frame.
         self._audible = wanted and all(clip.utterance not in silenced for clip in rest)

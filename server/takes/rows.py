@@ -102,6 +102,7 @@ def known_shape(kind: str, shape: str) -> str:
 
 
 def check_frames(records: Records) -> None:
-    units, turns = records.view(np.float32).reshape(len(records), -1)[:, 3:], turns_of(records)
+    units = records.view(np.float32).reshape(len(records), -1)[:, 3:]
+    turns = turns_of(records)
     if abs(units).max() > 1.0001 or abs(dot(turns, turns) - 1).max() > NEAR_UNIT:
         raise ValueError("a frame has values out of range")

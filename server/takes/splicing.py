@@ -23,8 +23,12 @@ class _Segment:
 
     def __init__(self, take: TakeReader, number: int, of: int, first_tick: int, blend: int) -> None:
         self.blend = blend  # the ticks that it shares with the part before
-        self.take, self.first_tick, self.ongoing = take, first_tick, Ongoing()
-        self._number, self._of, self._take_frames = number, of, TakeFrames(take)
+        self.take = take
+        self.first_tick = first_tick
+        self.ongoing = Ongoing()
+        self._number = number
+        self._of = of
+        self._take_frames = TakeFrames(take)
         self.recast = continuing(Cast(0, ()), Cast(0, ()))
         self.frames = map(self._frame, range(take.ticks))
 
@@ -33,7 +37,7 @@ class _Segment:
 
     def joins(self) -> list[Overlap]:
         """That with the part before, and any that it had already."""
-        joins = [Overlap(0, self.blend)] * (self._number > 0) + list(self.take.facts.joins)
+        joins = ([Overlap(0, self.blend)] if self._number else []) + list(self.take.facts.joins)
         return [Overlap(self.first_tick + first, self.first_tick + end) for first, end in joins]
 
     def _frame(self, tick: int) -> Frame:
@@ -61,7 +65,10 @@ def splice(
     takes: Sequence[TakeReader], blend_s: float | None, path: Path, report: Callable[[float], None]
 ) -> tuple[int, list[str]]:
     """Returns the new take's length in ticks, and what the user should know of the joins."""
-    first, parts, ticks, notes = takes[0], [], 0, list[str]()
+    first = takes[0]
+    parts = []
+    ticks = 0
+    notes = list[str]()
     blends = [0, *(_blend_ticks(*pair, blend_s, notes) for pair in pairwise(takes)), 0]
     for number, take in enumerate(takes):
         parts.append(_Segment(take, number, len(takes), ticks - blends[number], blends[number]))
@@ -123,7 +130,8 @@ def _joined(parts: list[_Segment], notes: list[str]) -> Iterator[Frame]:
     for (leaving, coming), next_blend in zip(
         pairwise(parts), [*(it.blend for it in parts[2:]), 0], strict=True
     ):
-        fade, before = Crossfade(blend := coming.blend), frame.cast
+        fade = Crossfade(blend := coming.blend)
+        before = frame.cast
         # The cast changes over half way. With no blend, that is at the first frame of what is coming.
         for step in range(blend + 1):
             frame = next(coming.frames)

@@ -15,14 +15,16 @@ def trim(
     take: TakeReader, start_s: float, end_s: float | None, path: Path, report: Callable[[float], None]
 ) -> int:
     """Returns the new take's length in ticks. What is under way at the start is carried into it."""
-    take_frames, ongoing = TakeFrames(take), Ongoing()
+    take_frames = TakeFrames(take)
+    ongoing = Ongoing()
     if not (kept := take.ticks_between(start_s, end_s)):
         raise TakeError(f"--start must come before --end, and lie within the take's {take.seconds:g} s.")
     for _, event in take.timed_events(0, kept.start):
         ongoing.hear(event)
     ongoing.clips = take_frames.sounding(kept.start, announced_before=kept.start)
     with drafting(path, take.rate, take.seed) as writer:
-        dropped_s, facts = kept.start / take.rate, take.facts
+        dropped_s = kept.start / take.rate
+        facts = take.facts
         writer.note(
             stage_time=facts.stage_time + dropped_s,
             wall_clock=facts.wall_clock and facts.wall_clock + dropped_s,

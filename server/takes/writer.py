@@ -130,7 +130,8 @@ class TakeWriter:
                     self._db.execute(*statement)
             self._batches.popleft()
             self._batches = self._batches or deque([_Transaction(self._ticks)])
-            self.saved_ticks, self.unsaved_bytes = batch.ticks, self.unsaved_bytes - batch.size_bytes
+            self.saved_ticks = batch.ticks
+            self.unsaved_bytes -= batch.size_bytes
 
     def go_on_in(self, path: Path, old: Path) -> None:
         """In a copy of what has been saved at `old`, for when that disk will take no more."""
@@ -141,7 +142,8 @@ class TakeWriter:
         self._db = sqlite3.connect(path, timeout=LOCK_PATIENCE_S)
 
     def end_block(self) -> None:
-        frames, self._frames = self._frames, []
+        frames = self._frames
+        self._frames = []
         if not frames:
             return
         first = frames[0]
@@ -208,7 +210,8 @@ class TakeWriter:
         self._insert("blocks", track, first_tick, len(records), encode_block(records))
 
     def _store_clip(self, tick: int, clip: Clip) -> None:
-        speech, place = clip.speech, (tick, clip.utterance, clip.actor, clip.start_s, end_of(clip))
+        speech = clip.speech
+        place = (tick, clip.utterance, clip.actor, clip.start_s, end_of(clip))
         timings = map(_json, (speech.words, speech.phonemes, speech.accents))
         self._insert("clips", None, *place, speech.sample_rate, *timings, speech.lips, encode_audio(speech))
 

@@ -142,7 +142,8 @@ def spell(words: tuple[str, ...], name: str) -> list[str]:
         _choose(name)
         for word in words:
             text = ctypes.c_char_p(word.encode(errors="ignore"))
-            rest, ipa = ctypes.cast(text, ctypes.c_char_p), b""
+            rest = ctypes.cast(text, ctypes.c_char_p)
+            ipa = b""
             while rest:  # the library moves it on by a clause, and clears it at the end
                 ipa += _library().espeak_TextToPhonemes(ctypes.byref(rest), _UTF8, _IPA) or b""
             spelt.append(_LANGUAGE_SWITCH.sub("", ipa.decode(errors="ignore")))

@@ -68,7 +68,8 @@ def _sounds(symbols: list[str], edges_s: list[float]) -> list[DraftPhoneme]:
     waiting, from_s = "", edges_s[0]  # the marks since the last phoneme, and when they began
     for before, symbol, end_s in zip(["", *symbols], symbols, edges_s[1:], strict=False):
         if symbol in _PAUSES or (symbol == " " and before in _PAUSES):
-            waiting, from_s = " ", end_s
+            waiting = " "
+            from_s = end_s
         elif symbol in (" ", PRIMARY, SECONDARY):
             waiting += symbol
         else:
@@ -79,7 +80,8 @@ def _sounds(symbols: list[str], edges_s: list[float]) -> list[DraftPhoneme]:
                 sounds[-1].end_s = end_s
             elif sound.symbol:
                 sounds.append(sound)
-            waiting, from_s = "", end_s
+            waiting = ""
+            from_s = end_s
     return sounds
 
 

@@ -68,7 +68,8 @@ def _matches(heard: list[str], expected: list[str]) -> list[int]:
         row[1:] = np.minimum(row[1:], costs[-1][:-1] + changes(letter))
         costs.append(np.minimum.accumulate(row - steps) + steps)
 
-    matches, column = [], len(expected)
+    matches = []
+    column = len(expected)
     for line in range(len(heard), 0, -1):
         while column and costs[line][column] == costs[line][column - 1] + 2:
             column -= 1

@@ -40,7 +40,9 @@ def find_accents(
     ranked = sorted(
         range(len(vowels)), key=lambda n: (owners[n] in emphasised, vowels[n].stressed, points[n])
     )
-    accents, crowded, owed = [], np.zeros(len(vowels), bool), set(emphasised)
+    accents = []
+    crowded = np.zeros(len(vowels), bool)
+    owed = set(emphasised)
     for n in reversed(ranked):
         if owners[n] in owed:
             owed.remove(owners[n])

@@ -12,7 +12,11 @@ def aligned(audio: bytes, words: tuple[str, ...], language: str) -> Reading:
     ends_s = [word.end_s for word in speech.words[:-1]]
     sounds = [
         DraftPhoneme(
-            p.symbol, p.start_s, p.end_s, 2 * p.stressed, bisect_right(ends_s, (p.start_s + p.end_s) / 2)
+            p.symbol,
+            p.start_s,
+            p.end_s,
+            2 if p.stressed else 0,
+            bisect_right(ends_s, (p.start_s + p.end_s) / 2),
         )
         for p in speech.phonemes
     ]

@@ -40,7 +40,8 @@ def decode(audio: bytes, pcm_rate: int = 0) -> tuple[Samples, int]:
     samples, rate = _from_pcm(audio, pcm_rate) if pcm_rate else _from_file(audio)
     if rate > MAX_KEPT_RATE:
         kept = 44_100 if rate % 44_100 == 0 else MAX_KEPT_RATE
-        samples, rate = resampled(samples, rate, kept), kept
+        samples = resampled(samples, rate, kept)
+        rate = kept
     return samples, rate
 
 
@@ -66,15 +67,19 @@ def _from_pcm(audio: bytes, rate: int) -> tuple[Samples, int]:
 
 def _from_file(audio: bytes) -> tuple[Samples, int]:
     """Two passes in blocks, since ten minutes of many channels would not fit in memory."""
-    files, seconds, top_rate = joined_files(audio), 0.0, 0
+    files = joined_files(audio)
+    seconds = 0.0
+    top_rate = 0
     products: dict[int, NDArray[np.float64]] = defaultdict(lambda: np.zeros(()))  # by the count of channels
     for rate, block in _blocks(files):
-        seconds, top_rate = seconds + len(block) / rate, max(top_rate, rate)
+        seconds = seconds + len(block) / rate
+        top_rate = max(top_rate, rate)
         _check_size(round(seconds, 6), rate)
         products[block.shape[1]] = products[block.shape[1]] + block.T @ block
     if not seconds:
         raise VoiceError(f"The audio file holds no sound. {SEND_WHOLE}")
-    mixes, stretches = {channels: _mix(sums) for channels, sums in products.items()}, []
+    mixes = {channels: _mix(sums) for channels, sums in products.items()}
+    stretches = []
     for rate, blocks in groupby(_blocks(files), itemgetter(0)):
         mono = np.concatenate([block @ mixes[block.shape[1]] for _, block in blocks])
         stretches.append(resampled(mono, rate, top_rate))

@@ -42,7 +42,8 @@ def hear(order: Recording) -> SpeechAudio:
 
 def _by_transcript(likely: Grid, texts: Sequence[str], language: str) -> tuple[list[Word], list[Phoneme]]:
     """A transcript that cannot be of this sound is only captioned, and the lips follow the sound."""
-    heard, seconds = free_phonemes(likely), len(likely) / LIP_RATE
+    heard = free_phonemes(likely)
+    seconds = len(likely) / LIP_RATE
     possible = heard and 0 < sum(map(len, texts)) <= MOST_LETTERS_A_SECOND * seconds
     fit = aligned(likely, spell(texts, language)) if possible else None
     if not fit or fit[1] > WORST_MISFIT:

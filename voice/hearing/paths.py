@@ -68,7 +68,8 @@ def aligned(likely: Grid, spellings: Sequence[Spelling]) -> tuple[list[list[Phon
         return None
 
     scores = np.log(likely @ _KIN + FLOOR)
-    best, spoken = scores.max(axis=1), scores.argmax(axis=1) != SILENCE
+    best = scores.max(axis=1)
+    spoken = scores.argmax(axis=1) != SILENCE
     scores[:, SILENCE] = np.maximum(scores[:, SILENCE], best - UNWRITTEN_COST)
     path = _forced_path(scores, sounds)
     timed: list[list[Phoneme]] = [[] for _ in spellings]
@@ -83,7 +84,8 @@ def aligned(likely: Grid, spellings: Sequence[Spelling]) -> tuple[list[list[Phon
 def _forced_path(scores: Grid, sounds: Path) -> Path:
     """Each row stays in its state, moves to the next, or skips a pause. Both end states are pauses."""
     rows, count = len(scores), len(sounds)
-    width, pause = min(BEAM_STATES, count), sounds == SILENCE
+    width = min(BEAM_STATES, count)
+    pause = sounds == SILENCE
     step_cost = np.where(pause, PAUSE_COST, 0.0)
     step_cost[-1] = 0.0
     skip_cost = np.where(np.roll(pause, 1), 0.0, np.inf)
@@ -92,21 +94,23 @@ def _forced_path(scores: Grid, sounds: Path) -> Path:
 
     total = np.full(count + 2, -np.inf)  # two spare at the front, so state n is at n + 2
     total[2] = 0.0
-    moves, lows, low = np.zeros((rows, width), np.int8), np.zeros(rows, np.intp), 0
+    moves = np.zeros((rows, width), np.int8)
+    lows = np.zeros(rows, np.intp)
+    low = 0
     for row in range(rows):
         beam, held = slice(low, low + width), slice(low + 2, low + width + 2)
-        stay, step, skip = (
-            total[held],
-            total[low + 1 : low + width + 1] - step_cost[beam],
-            total[beam] - skip_cost[beam],
-        )
+        stay = total[held]
+        step = total[low + 1 : low + width + 1] - step_cost[beam]
+        skip = total[beam] - skip_cost[beam]
         best = np.maximum(np.maximum(stay, step), skip)
-        moves[row], lows[row] = np.where(best == stay, 0, np.where(best == step, 1, 2)), low
+        moves[row] = np.where(best == stay, 0, np.where(best == step, 1, 2))
+        lows[row] = low
         total[held] = best + scores[row, sounds[beam]]
         total[low : max(low, earliest[row]) + 2] = -np.inf
         low = min(max(low, low + int(total[held].argmax()) - width // 2), count - width)
 
-    path, state = np.zeros(rows, np.intp), int(lows[-1] + total[lows[-1] + 2 :].argmax())
+    path = np.zeros(rows, np.intp)
+    state = int(lows[-1] + total[lows[-1] + 2 :].argmax())
     for row in range(rows - 1, -1, -1):
         path[row] = state
         state -= int(moves[row, state - lows[row]])

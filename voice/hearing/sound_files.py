@@ -70,7 +70,8 @@ def is_sound_file(audio: bytes) -> bool:
 
 def joined_files(audio: bytes) -> list[SoundFile]:
     """Without their ID3 tags, whose pictures could hold anything."""
-    files, at = list[SoundFile](), 0
+    files = list[SoundFile]()
+    at = 0
     for _ in range(2 * MAX_JOINED):  # each may have a tag
         if at >= len(audio):
             return files

@@ -52,5 +52,6 @@ def hear_piece(order: Recording) -> SpeechAudio:
 
 
 def _heard(samples: Samples, rate: int) -> tuple[list[Phoneme], Curve, Curve]:
-    phonemes, level_db = free_phonemes(likelihoods(samples, rate)), loudness_db(samples, rate)
+    phonemes = free_phonemes(likelihoods(samples, rate))
+    level_db = loudness_db(samples, rate)
     return phonemes, level_db, lip_curves(phonemes, level_db)

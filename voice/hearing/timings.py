@@ -51,7 +51,8 @@ def _phonemes(names: Sequence[str], spans: Sequence[tuple[float, float]]) -> lis
     known = [name for name, _ in sounding if from_arpabet(name) and (name.isupper() or len(name) > 1)]
     arpabet = bool(known) and all(name.isascii() for name, _ in sounding)
     marked = any(PRIMARY in name or (arpabet and name.endswith("1")) for name, _ in sounding)
-    phonemes, stress_due = [], False
+    phonemes = []
+    stress_due = False
     for name, span in sounding:
         symbol = (arpabet and from_arpabet(name)) or re.sub(f"[{STRESS_MARKS}]", "", name)
         stress_due = stress_due or PRIMARY in name or (arpabet and name.endswith("1"))

@@ -81,7 +81,8 @@ def _best_path(hz: Curve, strength: Curve) -> Curve:
     costs[:, :-1, :-1] = JUMP_COST * np.abs(octaves[1:, :, None] - octaves[:-1, None, :])
     costs[:, -1, -1] = 0
     gains = np.pad(strength, ((0, 0), (0, 1)), constant_values=VOICED_ABOVE)
-    score, origins = gains[0], []
+    score = gains[0]
+    origins = []
     for cost, gain in zip(costs, gains[1:], strict=True):
         options = score - cost
         origins.append(options.argmax(axis=1))
@@ -96,8 +97,11 @@ def _follow(signal: Curve, start: int, periods: Curve, hop: int) -> Curve:
     """Step through a voiced run, each time to where the wave is most like it was a period ago."""
     marks = [float(start)]
     while (frame := round((marks[-1] - start) / hop)) < len(periods):
-        at, period = round(marks[-1]), periods[frame]
-        half, least, most = round(period / 2), int(period * 0.9), int(period * 1.1) + 1
+        at = round(marks[-1])
+        period = periods[frame]
+        half = round(period / 2)
+        least = int(period * 0.9)
+        most = int(period * 1.1) + 1
         ahead = signal[at + least - half : at + most + half]
         power = np.convolve(ahead**2, np.ones(2 * half), "valid")
         likeness = np.correlate(ahead, signal[at - half : at + half]) / np.sqrt(power + 1e-12)

@@ -24,21 +24,26 @@ def resynthesise(samples: Samples, rate: int, pulses: Pulses, periods: Curve, so
     new = np.zeros(len(source) + 2 * margin)
     marks, old_periods, new_periods = pulses.at.tolist(), pulses.period.tolist(), periods.tolist()
     chance = random.Random(0)
-    at, last_hop = 0.0, NOISE_HOP_S[0] * rate
+    at = 0.0
+    last_hop = NOISE_HOP_S[0] * rate
     while at < len(source):
         centre = min(max(round(source[int(at)]), 0), len(samples))
         pulse = _nearest(marks, centre)
         if marks and abs(marks[pulse] - centre) < 0.75 * old_periods[pulse]:
-            centre, hop, widest = min(marks[pulse], len(samples)), new_periods[pulse], old_periods[pulse]
+            centre = min(marks[pulse], len(samples))
+            hop = new_periods[pulse]
+            widest = old_periods[pulse]
         else:
-            hop, widest = chance.uniform(*NOISE_HOP_S) * rate, margin
+            hop = chance.uniform(*NOISE_HOP_S) * rate
+            widest = margin
         rise, fall = round(min(last_hop, widest)), round(min(hop, widest))
         grain = old[margin + centre - rise : margin + centre + fall]
         loudness = max(1.0, hop / widest) ** 0.5  # fewer pulses must each be stronger
         to = margin + round(at)
         new[to - rise : to] += loudness * grain[:rise] * _fade_in(rise)
         new[to : to + fall] += loudness * grain[rise:] * (1 - _fade_in(fall))
-        at, last_hop = at + hop, hop
+        at = at + hop
+        last_hop = hop
     return new[margin : margin + len(source)]
 
 

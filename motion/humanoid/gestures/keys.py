@@ -58,7 +58,8 @@ def lay_out(gesture: GestureDefinition, delivery: GestureParams, dice: random.Ra
             for role, hand in hands.items()
         }
         start_s = time_s - OVERLAP * min(seconds, open_to_overlap_s)
-        time_s, open_to_overlap_s = time_s + seconds, 0.0 if entry.impact else seconds
+        time_s = time_s + seconds
+        open_to_overlap_s = 0.0 if entry.impact else seconds
         yield Key(start_s, time_s, entry.impact, posed, dict(pulls))
 
 
@@ -84,7 +85,8 @@ def _turned(hand: HandEntry, delivery: GestureParams, role: int) -> HandEntry:
 
 def land_at(keys: list[Key], apex: int, apex_s: float) -> list[Key]:
     """Retime keys so that key `apex` is reached at `apex_s`. The preparation takes most of the change."""
-    usual_s, prepared_s = keys[apex].end_s, keys[apex - 1].end_s if apex else 0.0
+    usual_s = keys[apex].end_s
+    prepared_s = keys[apex - 1].end_s if apex else 0.0
     stroke_s = (usual_s - prepared_s) * min(math.sqrt(apex_s / usual_s), 1.0)
     stroke_s = min(stroke_s, MOST_STROKE_SHARE * apex_s) if apex else apex_s
 
@@ -116,8 +118,10 @@ def _short_of(key: Key, apex: Key, share: float) -> Key:
 @cache
 def pull_targets(lead_side: int) -> dict[str, list[tuple[int, float]]]:
     """Each name that `pulls` may use, and the entries of the array that it moves, with their signs."""
-    controllers, muscles = load_controllers()[1], face_file().muscles
-    sign, roles = sign_of(lead_side), {SIDE_NAMES[lead_side]: "lead", SIDE_NAMES[1 - lead_side]: "other"}
+    controllers = load_controllers()[1]
+    muscles = face_file().muscles
+    sign = sign_of(lead_side)
+    roles = {SIDE_NAMES[lead_side]: "lead", SIDE_NAMES[1 - lead_side]: "other"}
     targets = {name: [(FIRST_MUSCLE + row, 1.0)] for row, name in enumerate(muscles)}
     targets |= {"glance_aside": [(GLANCE_LEFT, sign)], "glance_down": [(GLANCE_DOWN, 1.0)]}
     for row, name in enumerate(controllers):

@@ -53,7 +53,8 @@ class HandPose(NumpyRecord):
 
 
 def write_hand_pose(pose: HandPose, entry: HandEntry, shapes: dict[str, HandShape]) -> None:
-    pose.landmark, pose.bone = look_up(entry.on, LANDMARKS, "landmark"), LANDMARK_BONES[entry.on]
+    pose.landmark = look_up(entry.on, LANDMARKS, "landmark")
+    pose.bone = LANDMARK_BONES[entry.on]
     pose.at[:], pose.elbow[:], pose.drift = entry.at, entry.elbow, entry.drift
     if not (any(entry.fingers) and any(entry.palm) and any(entry.elbow)):
         raise UserError("fingers, palm and elbow are directions, so none may be [0, 0, 0].")
@@ -68,7 +69,8 @@ def solve_hand_pose(
     arm: ArmPose, hand: HandPose, drift: Vec3, figure: Figure, landmarks: Landmarks, side: int
 ) -> None:
     """Set the arm's joints to make the pose on this side of the placed trunk."""
-    sign, rig = sign_of(side), figure.rig
+    sign = sign_of(side)
+    rig = figure.rig
     bone = on_side(UPPER_LEG, side) if hand.bone == UPPER_LEG else hand.bone
     palm = vec(landmarks.at[hand.landmark]) + (vec(hand.at) + drift * hand.drift) * rig.arm_length
     tip = vec(hand.tip) if hand.has_tip else PALM_CENTRE_PALMS * rig.palm_length
@@ -76,13 +78,15 @@ def solve_hand_pose(
     wrist = from_stage(figure, UPPER_CHEST, to_stage(figure, bone, sided(wrist, sign)))
     shoulder = from_stage(figure, UPPER_CHEST, position_of(figure, on_side(UPPER_ARM, side)))
     to_arm_space = mirrored(inverse(rotation_of(figure, UPPER_CHEST)) * rotation_of(figure, bone), sign)
-    elbow, rotation = rotate(to_arm_space, vec(hand.elbow)), to_arm_space * quat(hand.rotation)
+    elbow = rotate(to_arm_space, vec(hand.elbow))
+    rotation = to_arm_space * quat(hand.rotation)
     if hand.has_tip:
         elbow = vec(hand.elbow)  # it hangs from the chest, however the head turns
-    limb, to_wrist = arm_limb(figure, side), sided(wrist - shoulder, sign)
+    limb = arm_limb(figure, side)
+    to_wrist = sided(wrist - shoulder, sign)
     reach_for(arm, limb, to_wrist, elbow, rotation)
     # A wrist at its limit turns the prop less than was asked, and the arm makes up the miss.
-    for _ in range(TIP_PASSES * hand.has_tip):
+    for _ in range(TIP_PASSES if hand.has_tip else 0):
         turned = upper_arm_of(arm) * forearm_of(arm, limb) * hand_of(arm, limb)
         reach_for(arm, limb, to_wrist + rotate(rotation, tip) - rotate(turned, tip), elbow, rotation)
     for finger in range(5):

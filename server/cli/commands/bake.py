@@ -60,7 +60,8 @@ def bake(
 
     options = Options(fps, bones=bones, root_motion=root_motion, reduce_mm=reduce, vrma_face=vrma_face)
     with OutputGuard(overwrite).watching() as guard:
-        settings, sheet = _settings(formats, options, lead), read_sheet(sheet_path)
+        settings = _settings(formats, options, lead)
+        sheet = read_sheet(sheet_path)
         cast = read_show(show) if show else Show([])
     common = SheetSettings(sheet_path.parent, BakeCast(cast), settings, cast.seed if seed is None else seed)
     if sheet.unused_columns:
@@ -123,4 +124,4 @@ def _tell(problem: "Problem") -> None:
 
 
 def _counted(count: int, thing: str) -> str:
-    return f"{count:,} {thing}{'s' * (count != 1)}"
+    return f"{count:,} {thing}{'s' if count != 1 else ''}"

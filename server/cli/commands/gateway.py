@@ -24,7 +24,7 @@ def gateway(
         address, port = listener.getsockname()[:2]
         guard = guard_for(host, address, token, ())
         lines = [f"The gateway is at {page_url(address, port, guard.token)}"]
-        lines += [f"Other machines need the token {guard.token}."] * guard.exposed
+        lines += [f"Other machines need the token {guard.token}."] if guard.exposed else []
         welcome = "\n".join([*lines, "Press Ctrl-C to stop."])
         with keeping_log("info", None, guard.token):
             stopping.serve_until_signal(_serving(nats, listener, guard), lambda: console.print(welcome))

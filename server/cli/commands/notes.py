@@ -101,8 +101,8 @@ def _list(notebook: "Notebook", numbers: list[int]) -> None:
 
 
 def _in_words(note: "Note") -> str:
-    return f"     [{note.id or 'in the script'}] {note.text}" + f" (Not played. {note.problem})" * bool(
-        note.problem
+    return f"     [{note.id or 'in the script'}] {note.text}" + (
+        f" (Not played. {note.problem})" if note.problem else ""
     )
 
 

@@ -29,7 +29,7 @@ def play(
     take = endpoints.stack.enter_context(TakeReader(take_path))
     replay = Replay(take)
     replay.take([Loop(on=loop, start=start, end=end)])
-    replay.take([Speed(value=speed), *[Pause()] * paused])
+    replay.take([Speed(value=speed), *([Pause()] if paused else [])])
     endpoints.open_outputs(take.rate)
     endpoints.notices.append(f"Playing {take_path}: {take.seconds:g} s.")
     endpoints.run(replay, takes=None)

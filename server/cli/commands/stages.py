@@ -68,7 +68,8 @@ def open_stage(
         raise UserError("Give the stage a name, such as lobby.")
     if math.isnan(save_every):
         raise UserError("--save-every takes a number of seconds.")
-    name, source = file_stem(name), source or WELCOME_SHOW
+    name = file_stem(name)
+    source = source or WELCOME_SHOW
     if (show_path or hold) and not is_screenplay(source):
         raise UserError(ONLY_FOR_A_SCREENPLAY)
     bundle, remarks = gather(source, show_path)

@@ -99,6 +99,8 @@ def _in_words(facts: dict[str, Any]) -> list[str]:
         ],
     }
     for title, rows in sections.items():
-        more = [f"  and {len(rows) - ROWS_SHOWN:,} more, which --json lists"] * (len(rows) > ROWS_SHOWN)
+        more = (
+            [f"  and {len(rows) - ROWS_SHOWN:,} more, which --json lists"] if len(rows) > ROWS_SHOWN else []
+        )
         lines += [title, *rows[:ROWS_SHOWN], *more] if rows else []
     return lines

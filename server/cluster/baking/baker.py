@@ -55,7 +55,8 @@ class Baker:
         return await draw()
 
     async def _attend(self, message: Msg) -> None:
-        bus, order = self._bus, msgspec.json.decode(message.data, type=QueuedRow)
+        bus = self._bus
+        order = msgspec.json.decode(message.data, type=QueuedRow)
         if order.bake != self._bake:  # a process knows avatars by name, and another bake's may differ
             self.close()
             self._bake = order.bake
@@ -77,7 +78,8 @@ class Baker:
         outcome = await self._outcome(order)
         if isinstance(outcome, Failure):
             return Result(order.number, error=f"{outcome.error} (On {self._worker}.)")
-        name, data = f"{order.bake}/baked/{new_id()}", msgspec.msgpack.encode(outcome)
+        name = f"{order.bake}/baked/{new_id()}"
+        data = msgspec.msgpack.encode(outcome)
         await patiently(lambda: self._bus.bakes.put(name, data))
         return Result(order.number, name)
 

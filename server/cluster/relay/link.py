@@ -41,8 +41,10 @@ class Link:
     def __init__(self, nats: Client, theirs: str) -> None:
         self._nats, self._theirs = nats, theirs
         self._chunk_bytes = min(CHUNK_BYTES, nats.max_payload - NUMBER.size)
-        self._unsent, self._sent_number = bytearray(), 1
-        self._partial, self._heard_number = bytearray(), 1
+        self._unsent = bytearray()
+        self._sent_number = 1
+        self._partial = bytearray()
+        self._heard_number = 1
         self._unread: deque[tuple[MessageKind, bytes]] = deque()
         self._unread_bytes = 0
         self._is_lost = False

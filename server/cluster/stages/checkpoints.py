@@ -91,7 +91,8 @@ async def fetch_checkpoint(bus: Bus, record: register.StageRecord) -> Fetched | 
     if not record.checkpoint:
         return None
     try:
-        unpacker, data = zlib.decompressobj(), await download(bus.shows, record.checkpoint)
+        unpacker = zlib.decompressobj()
+        data = await download(bus.shows, record.checkpoint)
         checkpoint = msgspec.msgpack.decode(unpacker.decompress(data), type=Checkpoint)
         avatars = {body: await download(bus.shows, name) for body, name in checkpoint.avatars.items()}
     except (*SPOILT, zlib.error, ValueError):

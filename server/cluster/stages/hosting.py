@@ -50,7 +50,7 @@ async def _take_up(bus: Bus, worker: WorkerOptions, ticket: Msg) -> None:
     name = file_stem(ticket.subject.rpartition(".")[2])
     try:
         if record := await _claim(bus, worker, name, ticket):
-            log.info("Taking up the stage %s%s.", name, ", from its last save" * bool(record.checkpoint))
+            log.info("Taking up the stage %s%s.", name, ", from its last save" if record.checkpoint else "")
             error = await _run(bus, worker, name, record, ticket.reply)
             log.info("The stage %s has left this worker.", name)
             if await register.release(bus, name, record.holder, error):
@@ -86,7 +86,8 @@ async def _still_answers(bus: Bus, holder: str) -> bool:
 async def _run(bus: Bus, worker: WorkerOptions, name: str, record: register.StageRecord, receipt: str) -> str:
     """Returns why the process failed, if it did."""
     with tempfile.TemporaryDirectory(prefix="offbook-", ignore_cleanup_errors=True) as folder:
-        takes, on_air_s = str(worker.takes / name), time.monotonic() + OUT_OF_TOUCH_S * record.is_seized
+        takes = str(worker.takes / name)
+        on_air_s = time.monotonic() + (OUT_OF_TOUCH_S if record.is_seized else 0.0)
         assignment = Assignment(name, record, receipt, folder, takes, worker.host, worker.osc_allow, on_air_s)
         process = ChildProcess(worker.stage_module, stderr=subprocess.PIPE)
         error = ""

@@ -53,7 +53,8 @@ class Mirror:
         here = await asyncio.to_thread(self._look)
         await asyncio.to_thread(self._reserve_names)
         for name, copy in list(self._awaited.items()):
-            wanted, found = path_in(self._folder, name), here.get(name)
+            wanted = path_in(self._folder, name)
+            found = here.get(name)
             if not (found and found.sha256 == copy.sha256):
                 path = self._reserved[name] = self._reserved.get(name) or await asyncio.to_thread(
                     place_for, wanted.with_suffix(""), wanted.suffix, copy.sha256
@@ -70,7 +71,8 @@ class Mirror:
     async def send(self, bus: Bus) -> None:
         """Renames and deletions come first, since they take no time, and may make room."""
         async with self._sending:
-            here, before = await asyncio.to_thread(self._look), self._inventory.files
+            here = await asyncio.to_thread(self._look)
+            before = self._inventory.files
             kept = {copy.sha256 for copy in before.values()}
             ready = {name: copy for name, copy in here.items() if copy and copy.sha256 in kept}
             files = {name: copy for name, copy in before.items() if name in here} | ready | self._awaited
@@ -94,7 +96,8 @@ class Mirror:
         await register.store(
             bus, self._name, self._record.holder, "inventory", msgspec.json.encode(inventory)
         )
-        self._inventory, needed = inventory, {copy.sha256 for copy in files.values()}
+        self._inventory = inventory
+        needed = {copy.sha256 for copy in files.values()}
         for copy in before.files.values():
             if copy.sha256 not in needed:
                 await discard(bus.shows, copy.kept_as(self._record.opening))

@@ -101,7 +101,8 @@ async def store(
     """Never in the object that the record names, so that one who has been relieved spoils nothing."""
     if not (entry := await look_up(bus, name)) or entry.record.holder != holder:
         raise BusError(RELIEVED)
-    old, stem = getattr(entry.record, what), f"{entry.record.opening}/{what}/{holder}"
+    old = getattr(entry.record, what)
+    stem = f"{entry.record.opening}/{what}/{holder}"
     await bus.shows.put(new := f"{stem}/b" if old == f"{stem}/a" else f"{stem}/a", data)
     if not await amend(bus, name, holder, **{what: new}):
         await discard(bus.shows, new)

@@ -24,10 +24,12 @@ async def send_uploaded(bus: Bus, opening: str) -> None:
 
 async def fetch_uploaded(bus: Bus, opening: str) -> list[Path]:
     """Gives the files that are new here."""
-    new, prefix = [], f"{opening}/{UPLOADED}/"
+    new = []
+    prefix = f"{opening}/{UPLOADED}/"
     for kept_as in await bus.show_names():
         if kept_as.startswith(prefix):
-            name, vrm = kept_as.removeprefix(prefix).partition(".")[0], await download(bus.shows, kept_as)
+            name = kept_as.removeprefix(prefix).partition(".")[0]
+            vrm = await download(bus.shows, kept_as)
             if not (path := kept_path(actor_id(name), hashlib.sha256(vrm).hexdigest())).exists():
                 with drafted(path) as draft:
                     draft.write_bytes(vrm)

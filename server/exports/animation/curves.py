@@ -26,7 +26,8 @@ GUARD_FRAMES = 0.02
 def step_keys(stretch: Stretch, step_frames: float = STEP_FRAMES) -> list[float]:
     """If a cut comes before it: the frames of two last keys of the old pose, and the first of the new."""
     first = stretch.frames.start
-    is_cut, step = first == stretch.shot.start and first > 0, first - STEP_LEAD_FRAMES
+    is_cut = first == stretch.shot.start and first > 0
+    step = first - STEP_LEAD_FRAMES
     return [step - 2 * step_frames - GUARD_FRAMES, step - step_frames, step] if is_cut else []
 
 
@@ -52,7 +53,8 @@ class Curve:
         if keys is not None:
             frames, values = frames[keys], values[keys]
         if self.last is not None and (step := step_keys(stretch, self._step_frames)):
-            frames, values = np.append(step, frames), np.vstack([self.last, self.last, values[0], values])
+            frames = np.append(step, frames)
+            values = np.vstack([self.last, self.last, values[0], values])
         self.append(frames, values)
 
     def append(self, frames: Floats, values: Floats) -> None:

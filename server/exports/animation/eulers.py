@@ -43,7 +43,8 @@ class Eulers:
     def _split(self, turns: Floats) -> Floats:
         """Each angle is found from those before it, so the inner one makes up for a held outer one."""
         aim, side = rotate(turns, self._inner), rotate(turns, self._middle)
-        across, along = -self._handedness * dot(aim, self._middle), dot(aim, self._inner)
+        across = -self._handedness * dot(aim, self._middle)
+        along = dot(aim, self._inner)
         outer = np.concatenate([self._previous[None, :, 0], np.arctan2(across, along)])
         rows = np.arange(1, len(outer))[:, None]
         last_free = np.maximum.accumulate(np.where(np.hypot(across, along) > LOCK, rows, 0), axis=0)

@@ -30,7 +30,8 @@ def motions(plan: Plan, role: ExportedActor) -> Iterator[Motion]:
             hips = rotate(inverse(heading), shifts - place)
             turns[:, :1] = product(inverse(heading), turns[:, :1])
             if plan.options.root_motion == RootMotion.IN_PLACE:
-                place[:], heading[:] = 0, IDENTITY
+                place[:] = 0
+                heading[:] = IDENTITY
             shifts, turns = np.hstack([place, hips]), np.hstack([heading, turns])
         turns = without_flips(turns, previous)
         previous = turns[-1]

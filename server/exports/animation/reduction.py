@@ -78,7 +78,8 @@ def reduce_motion(
     truth = forward_kinematics(skeleton.offsets, motion.shifts, motion.turns, skeleton.parents)[0]
     while True:
         kept = shift_keys.sum() + turn_keys.sum()
-        shifts, spans = _spans(shift_keys).blend(motion.shifts), _spans(turn_keys)
+        shifts = _spans(shift_keys).blend(motion.shifts)
+        spans = _spans(turn_keys)
         for read in (reading(spans), unit(spans.blend(motion.turns))):
             turns = read * np.copysign(1, dot(read, motion.turns))[..., None]
             places, _ = forward_kinematics(skeleton.offsets, shifts, turns, skeleton.parents)

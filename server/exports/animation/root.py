@@ -26,7 +26,8 @@ LEG_PARENTS, FEET = (-1, 0, 1, 2, 0, 4, 5), [3, 6]  # within those
 def root_path(plan: Plan, track: ActorTrack, stretch: Stretch) -> tuple[Floats, Floats]:
     """Positions and rotations. It is smoothed over ticks, so the frame rate and range do not change it."""
     ticks = plan.ticks_at(np.array(stretch.frames)).clip(track.first_tick, track.end_tick - 1)
-    first, width = int(ticks[0] + TICK_ROUNDING), SMOOTHING_S * plan.take.rate
+    first = int(ticks[0] + TICK_ROUNDING)
+    width = SMOOTHING_S * plan.take.rate
     margin = math.ceil(REACH_SD * width) + 2
     cuts = stretch.cuts
     start = cuts[cuts <= first].max(initial=max(track.first_tick, first - margin))
@@ -42,7 +43,8 @@ def _stance(poses: Poses, offsets: Floats) -> Floats:
     places, axes = forward_kinematics(
         offsets[LEGS], poses["hips"][:, None], poses["rotations"][:, LEGS], LEG_PARENTS
     )
-    middle, rest = places[:, FEET].mean(axis=1), offsets[HIPS] + offsets[LEGS[1:]].sum(axis=0) / 2
+    middle = places[:, FEET].mean(axis=1)
+    rest = offsets[HIPS] + offsets[LEGS[1:]].sum(axis=0) / 2
     left = axes[:, FEET, 0].sum(axis=1)  # unlike the way it points, this holds as a foot rolls
     heading = np.unwrap(np.arctan2(-left[:, 2], left[:, 0]))
     middle -= rotate(about(UP, heading), rest)

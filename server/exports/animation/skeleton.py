@@ -48,7 +48,9 @@ class Skeleton(NamedTuple):
 
 
 def make_skeleton(plan: Plan, role: ExportedActor) -> Skeleton:
-    bones, parents, offsets = BONES, tuple(PARENTS.tolist()), plan.take.offsets(role.tracks[0])
+    bones = BONES
+    parents = tuple(PARENTS.tolist())
+    offsets = plan.take.offsets(role.tracks[0])
     if plan.options.root_motion != RootMotion.HIPS:
         bones, parents = ("root", *bones), (-1, *(parent + 1 for parent in parents))
         offsets = np.vstack([np.zeros(3), offsets])

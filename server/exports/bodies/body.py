@@ -51,7 +51,8 @@ def read_body(avatar: bytes) -> SkinnedBody:
     json.dumps(source.json, allow_nan=False)  # parts of it are copied into exports
     humanoid = source.vrm["humanoid"]["humanBones"]
     moved_by = carriers(source, {bone["node"]: BONE_INDEX[name] for name, bone in humanoid.items()})
-    binds, meshes = _face_binds(source), list[Mesh]()
+    binds = _face_binds(source)
+    meshes = list[Mesh]()
     # Programs take the pose that a mesh is bound in as its rest, so it is bound anew in the T-pose.
     for node, primitives in groupby(read_parts(source, source.rest, moved_by), lambda part: part.node):
         parts = [_submesh(source, primitive, binds) for primitive in primitives]
@@ -75,7 +76,8 @@ def _face_binds(source: Glb) -> Binds:
 
 
 def _submesh(source: CheckedGlb, part: Primitive, binds: Binds) -> Submesh:
-    shapes, vertex = {}, part.attributes
+    shapes = {}
+    vertex = part.attributes
     for name, listed in binds.items():
         if own := [entry for entry in listed if entry["node"] == part.node]:
             shifts = reduce(np.add, (entry["weight"] * part.morph(source, entry["index"]) for entry in own))

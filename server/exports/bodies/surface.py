@@ -26,10 +26,13 @@ class Surface(NamedTuple):
 
 def surface_of(source: Glb, part: Submesh) -> Surface:
     physical = part.material.get("pbrMetallicRoughness", {})
-    colour, base = physical.get("baseColorFactor", [1.0] * 4)[:3], physical.get("baseColorTexture")
-    texture, uvs = None, np.zeros((len(part.points), 2))
+    colour = physical.get("baseColorFactor", [1.0] * 4)[:3]
+    base = physical.get("baseColorTexture")
+    texture = None
+    uvs = np.zeros((len(part.points), 2))
     if base and base.get("texCoord", 0) < len(part.uvs):
-        texture, uvs = source.image(base["index"]), part.uvs[base.get("texCoord", 0)].astype(float)
+        texture = source.image(base["index"])
+        uvs = part.uvs[base.get("texCoord", 0)].astype(float)
     is_see_through = texture is not None and part.material.get("alphaMode", "OPAQUE") != "OPAQUE"
     colours = part.colours[:, :3] * colour if texture is None and part.colours is not None else None
     # Without its texture, a glow would light the whole part.
@@ -49,7 +52,8 @@ def with_colours_as_texture(surface: Surface) -> Surface:
     mean = colours.mean(axis=0)
     plane = np.linalg.eigh((colours - mean).T @ (colours - mean)).eigenvectors[:, 1:]
     places = (colours - mean) @ plane
-    low, span = places.min(axis=0), np.ptp(places, axis=0).clip(1e-6)
+    low = places.min(axis=0)
+    span = np.ptp(places, axis=0).clip(1e-6)
     steps = np.linspace(0, 1, RAMP_PIXELS)
     linear = (mean + (low + span * np.stack(np.meshgrid(steps, steps), axis=-1)) @ plane.T).clip(0, 1)
     srgb = np.where(linear < 0.0031308, 12.92 * linear, 1.055 * linear ** (1 / 2.4) - 0.055)

@@ -56,7 +56,8 @@ class Solid(NamedTuple):
 
 
 def mesh_of(thing: Thing) -> Mesh:
-    solids, parts = _solids(thing), []
+    solids = _solids(thing)
+    parts = []
     for clay in dict.fromkeys(solid.clay for solid in solids):
         alike = [solid for solid in solids if solid.clay == clay]
         points = np.vstack([solid.points for solid in alike])
@@ -100,7 +101,8 @@ def _modelled(part: ModelPart, model: Model, thing: Thing) -> Solid:
         solid = _block((1, 1, 1), (0, 0, 0), part.clay)
     else:
         solid = _turned(BALL if part.form == "ball" else ROD, (0.5, 1, 0.5), part.clay)
-    middle, laid_down = np.array([0, 0.5, 0]), {"rod_x": -1, "rod_z": 1}.get(part.form, 0)
+    middle = np.array([0, 0.5, 0])
+    laid_down = {"rod_x": -1, "rod_z": 1}.get(part.form, 0)
     points = (np.roll(solid.points - middle, laid_down, axis=1) + middle) * part.size
     points[:, 2] += part.lean * points[:, 1]
     return solid._replace(points=(points + part.base) * np.divide(thing.size, model.size))
@@ -137,7 +139,8 @@ def _furniture(width: float, height: float, depth: float, style: Furniture) -> l
 def _book(width: float, height: float, depth: float) -> list[Solid]:
     """Its spine faces +Z. It stands, or lies flat if it is wider than it is high."""
     if width > height:
-        laid_down, shift = np.array([(0, 1, 0), (-1, 0, 0), (0, 0, 1)]), (width / 2, height / 2, 0)
+        laid_down = np.array([(0, 1, 0), (-1, 0, 0), (0, 0, 1)])
+        shift = (width / 2, height / 2, 0)
         return [
             solid._replace(points=solid.points @ laid_down + shift) for solid in _book(height, width, depth)
         ]

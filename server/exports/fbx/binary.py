@@ -55,7 +55,8 @@ def write_records(file: BinaryIO, records: Iterable[FbxNode], check_size: Callab
     """`check_size` hears the size so far, before any offset can overflow."""
 
     def write(record: FbxNode) -> None:
-        start, name = file.tell(), record.name.encode()
+        start = file.tell()
+        name = record.name.encode()
         file.write(bytes(12) + bytes([len(name)]) + name)
         for value in record.values:
             file.writelines(_encode(value))

@@ -32,8 +32,11 @@ def write_fbx(plan: Plan) -> None:
 
 
 def _write(plan: Plan, role: ExportedActor, curves: IO[bytes]) -> None:
-    scene, skeleton, body = FbxScene(plan), make_skeleton(plan, role), body_of(plan, role)
-    path, bones = plan.folder / f"{role.stem}.fbx", _add_skeleton(scene, skeleton)
+    scene = FbxScene(plan)
+    skeleton = make_skeleton(plan, role)
+    body = body_of(plan, role)
+    path = plan.folder / f"{role.stem}.fbx"
+    bones = _add_skeleton(scene, skeleton)
     channels = add_body(scene, role.stem, body, skeleton, bones)
     if not plan.options.reduce_mm:
         curve_count = 3 * (skeleton.hips + 1 + len(bones)) + len(channels)
@@ -58,7 +61,8 @@ def _write(plan: Plan, role: ExportedActor, curves: IO[bytes]) -> None:
 def _add_skeleton(scene: FbxScene, skeleton: Skeleton) -> list[Long]:
     bones: list[Long] = []
     for bone, (name, order) in enumerate(zip(skeleton.names, skeleton.euler_orders, strict=True)):
-        offset, moves = (CM * skeleton.offsets[bone]).tolist(), bone <= skeleton.hips
+        offset = (CM * skeleton.offsets[bone]).tolist()
+        moves = bone <= skeleton.hips
         model = scene.model(
             name,
             "LimbNode",

@@ -19,7 +19,8 @@ def add_body(
     scene: FbxScene, stem: str, body: SkinnedBody, skeleton: Skeleton, bones: list[Long]
 ) -> list[tuple[str, Long]]:
     """Returns each blend shape's name and channel."""
-    channels, material_names = [], list[str]()
+    channels = []
+    material_names = list[str]()
     bound = {bone: translations(CM * place) for bone, place in zip(bones, skeleton.rest, strict=True)}
     for mesh in body.meshes:
         model = scene.model(plain_name(mesh.name, list(skeleton.names)), "Mesh", ROOT)

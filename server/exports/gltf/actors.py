@@ -10,7 +10,8 @@ from server.exports.plan import ExportedActor
 
 def add_bones(gltf: Gltf, keying: Keying, parent: int | None, bones: list[int]) -> dict[int, int]:
     """Some of a skeleton's bones, with their curves. Returns the node of each."""
-    skeleton, nodes = keying.skeleton, dict[int, int]()
+    skeleton = keying.skeleton
+    nodes = dict[int, int]()
     for bone in bones:
         above = nodes.get(skeleton.parents[bone], parent)
         nodes[bone] = gltf.node(above, name=skeleton.names[bone], translation=skeleton.offsets[bone].tolist())
@@ -22,7 +23,8 @@ def add_bones(gltf: Gltf, keying: Keying, parent: int | None, bones: list[int]) 
 
 def add_actor(gltf: Gltf, role: ExportedActor, body: SkinnedBody, keying: Keying, prefix: str = "") -> int:
     """Returns the node that holds its skeleton. `prefix` goes before the names of its meshes."""
-    skeleton, holder = keying.skeleton, gltf.node(None, name=role.stem)
+    skeleton = keying.skeleton
+    holder = gltf.node(None, name=role.stem)
     joints = list(add_bones(gltf, keying, holder, list(range(len(skeleton.bones)))).values())
     binds = gltf.accessor(translations(-skeleton.rest).astype("<f4").reshape(-1, 16))
     skin = gltf.add("skins", {"name": role.stem, "joints": joints, "inverseBindMatrices": binds})

@@ -40,12 +40,14 @@ def write_glb(plan: Plan) -> None:
 
 
 def _frame_bytes(plan: Plan, role: ExportedActor) -> int:
-    skeleton, meshes = make_skeleton(plan, role), body_of(plan, role).meshes
+    skeleton = make_skeleton(plan, role)
+    meshes = body_of(plan, role).meshes
     return 4 * (3 * (skeleton.hips + 1) + 4 * len(skeleton.bones) + sum(len(m.shape_names) for m in meshes))
 
 
 def _write_actor(plan: Plan, role: ExportedActor, scene: Gltf) -> None:
-    body, in_place = body_of(plan, role), plan.options.root_motion == RootMotion.IN_PLACE
+    body = body_of(plan, role)
+    in_place = plan.options.root_motion == RootMotion.IN_PLACE
     with spool(plan) as curves, spool(plan) as data:
         keying = _key(plan.part(0, 0.45 if in_place else 0.9), role, body, curves)
         own = Gltf(plan, f"{role.stem}.glb", data)
@@ -98,6 +100,7 @@ def _hide_off_stage(
         scales[plan.frame_at(stay.end_tick)] = 0.0
     scales.pop(plan.frames, None)
     if not all(scales.values()):
-        curve, frames = Curve(file, 3), np.array(list(scales)) - STEP_LEAD_FRAMES
+        curve = Curve(file, 3)
+        frames = np.array(list(scales)) - STEP_LEAD_FRAMES
         curve.append(frames.clip(0), np.outer(list(scales.values()), np.ones(3)))
         scene.animate(node, "scale", curve, "STEP")

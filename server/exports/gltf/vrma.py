@@ -36,11 +36,13 @@ def write_vrma(plan: Plan) -> None:
 def _write(plan: Plan, role: ExportedActor, gltf: Gltf, curves: IO[bytes]) -> None:
     # The format has its own names, and no root bone.
     plain = replace(plan, options=plan.options._replace(bones=Bones.VRM, root_motion=RootMotion.HIPS))
-    skeleton, expressions = make_skeleton(plain, role), EXPRESSIONS[plan.options.vrma_face]
+    skeleton = make_skeleton(plain, role)
+    expressions = EXPRESSIONS[plan.options.vrma_face]
     if not plan.options.reduce_mm:
         gltf.expect(4 * plan.frames * (4 * len(skeleton.bones) + 3 * len(expressions)))
     keying = Keying(plan, skeleton, [[name] for name in expressions], curves, step_frames=step_frames(plan))
-    gaze, in_place = Curve(curves, 4, step_frames(plan)), plan.options.root_motion == RootMotion.IN_PLACE
+    gaze = Curve(curves, 4, step_frames(plan))
+    in_place = plan.options.root_motion == RootMotion.IN_PLACE
     for motion in motions(plan if in_place else plain, role):
         keying.add(
             motion._replace(shifts=motion.shifts[:, -1:], turns=motion.turns[:, -len(skeleton.bones) :])

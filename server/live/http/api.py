@@ -72,7 +72,8 @@ class Api:
             raise web.HTTPNotFound(text=str(error)) from None
 
     async def why(self, request: web.Request) -> web.Response:
-        name, about = request.match_info["name"], request.query.get("about", "")
+        name = request.match_info["name"]
+        about = request.query.get("about", "")
         if actor_id(name) not in (member.id for member in self._broadcaster.latest.frame.cast.members):
             return await self.actor(request)  # which says who is on stage
         return web.json_response({"because": await self._ticker.ask(lambda stage: stage.why(name, about))})

@@ -41,7 +41,8 @@ def make_app(
     job_runner: JobRunner,
 ) -> web.Application:
     app = guarded_app(guard)
-    replay_sessions, jobs = ReplaySessions(take_routes, broadcaster), JobRoutes(take_routes, job_runner)
+    replay_sessions = ReplaySessions(take_routes, broadcaster)
+    jobs = JobRoutes(take_routes, job_runner)
     take_routes.users += [partial(_use_by_stage, ticker), replay_sessions.use_of, job_runner.use_of]
     websocket = WebSocketRoute(ticker, broadcaster, replay_sessions)
     app.add_routes(

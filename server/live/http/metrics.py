@@ -36,7 +36,8 @@ class Metrics(Collector):
         self, ticker: Ticker, broadcaster: Broadcaster, outputs: OutputManager, voices: VoiceWorker | None
     ) -> None:
         self._ticker, self._broadcaster, self._outputs, self._voices = ticker, broadcaster, outputs, voices
-        self._version, self._process = version("offbook"), psutil.Process()
+        self._version = version("offbook")
+        self._process = psutil.Process()
 
     def routes(self) -> list[web.RouteDef]:
         return [web.get("/metrics", self.scrape)]

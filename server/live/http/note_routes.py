@@ -86,10 +86,8 @@ class NoteRoutes:
         return _json({"removed": request.match_info["id"]})
 
     async def judge(self, request: web.Request) -> web.Response:
-        asked, choices = (
-            await read_json(request, _VerdictRequest, '{"number": 6, "verdict": "dislike"}'),
-            self._choices,
-        )
+        asked = await read_json(request, _VerdictRequest, '{"number": 6, "verdict": "dislike"}')
+        choices = self._choices
         if (asked.take or asked.number not in choices.by_number) and (path := await self._take(asked.take)):
             with refusing_damage(path):
                 choices = await asyncio.to_thread(_choices_in, path, self._production().play)
@@ -101,17 +99,16 @@ class NoteRoutes:
         return _json({"verdicts": await self._change(judge)})
 
     async def retake(self, request: web.Request) -> web.Response:
-        asked, production = (
-            await read_json(request, _RetakeRequest, '{"number": 6, "lock": ["theo"]}'),
-            self._production(),
-        )
+        asked = await read_json(request, _RetakeRequest, '{"number": 6, "lock": ["theo"]}')
+        production = self._production()
         await self._script().refresh()  # the job reads the file, which must be what the caller has been shown
         if self._script().error:
             raise UserError(f"The script cannot be retaken until it is mended. {self._script().error}")
         if self._production().play != production.play:
             raise UserError("The script has just been edited. Look at it again, and choose the line.")
         actors = (await self._with(lambda notebook: notebook.setting(asked.number))).actors()
-        lock, old = [known(name, actors, "character") for name in asked.lock], await self._take(asked.take)
+        lock = [known(name, actors, "character") for name in asked.lock]
+        old = await self._take(asked.take)
         if lock and not old:
             raise UserError("There is no take yet to lock anyone to. Retake once with nobody locked.")
         names = free_paths(self._takes, production.path.stem)
@@ -145,7 +142,8 @@ class NoteRoutes:
         )
 
     async def _with(self, work: Callable[[Notebook], Answer]) -> Answer:
-        production, library = self._production(), self._stage.world.library
+        production = self._production()
+        library = self._stage.world.library
         async with self._busy:
             try:
                 return await asyncio.to_thread(

@@ -49,7 +49,8 @@ class ReplaySessions:
         async with self._places:
             path = await self._take_routes.find(name)
             # One thread opens the take, plays it and closes it, so those cannot overlap.
-            thread, on_thread = ThreadPoolExecutor(1, "replay"), ExitStack()
+            thread = ThreadPoolExecutor(1, "replay")
+            on_thread = ExitStack()
             with ExitStack() as stack:
                 self._playing.append(path)
                 stack.callback(self._playing.remove, path)

@@ -49,7 +49,8 @@ class SoundRoutes:
         clip = self._find_clip(int(request.match_info["number"]))
         if clip is None:
             raise web.HTTPNotFound(text="There is no such clip now. Fetch each soon after its event.")
-        header, pcm = _wav_header(clip.speech), memoryview(clip.speech.pcm)
+        header = _wav_header(clip.speech)
+        pcm = memoryview(clip.speech.pcm)
         # A restarted server uses the same numbers again.
         response = web.StreamResponse(headers={"Content-Type": "audio/wav", "Cache-Control": "no-store"})
         response.content_length = len(header) + len(pcm)
@@ -86,7 +87,8 @@ def _value(name: str, text: str) -> Any:
 
 
 def _wav_header(speech: SpeechAudio) -> bytes:
-    size, rate = len(speech.pcm), speech.sample_rate
+    size = len(speech.pcm)
+    rate = speech.sample_rate
     mono_16_bit = 1, 1, rate, 2 * rate, 2, 16
     whole = _WAV_HEADER.size - 8 + size
     return _WAV_HEADER.pack(b"RIFF", whole, b"WAVE", b"fmt ", 16, *mono_16_bit, b"data", size)

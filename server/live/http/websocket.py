@@ -68,10 +68,8 @@ class WebSocketRoute:
             sender.cancel()
             broadcaster.clients.remove(client)
             self._sockets.remove(socket)
-            missed = f" Frames that it was too slow for: {client.dropped_frames:,}." * bool(
-                client.dropped_frames
-            )
-            log.info("%s has left.%s", name, missed)
+            missed = f" Frames that it was too slow for: {client.dropped_frames:,}."
+            log.info("%s has left.%s", name, missed if client.dropped_frames else "")
         return socket
 
 

@@ -116,7 +116,8 @@ def _values(cue: str, word: str | None, arguments: list[Argument]) -> dict[str, 
             hint = suggest(word, names) if names else "End the address at the cue."
             raise UserError(f'This cue has no field "{word[:MAX_NAME_LENGTH]}". {hint}')
         values[fields[0].name] = word
-        fields, number_is_due = fields[1:], is_fader(cue)
+        fields = fields[1:]
+        number_is_due = is_fader(cue)
     match arguments:
         # A lone number that has no place can only be from a button.
         case [float(pressed)] if not number_is_due:

@@ -35,7 +35,8 @@ class Echo:
 
     def absorbs(self, packet: bytes, sender: str) -> bool:
         """Takes note of a message, and says whether it is for the echo alone."""
-        address, host = address_of(packet), sender.removeprefix("::ffff:")
+        address = address_of(packet)
+        host = sender.removeprefix("::ffff:")
         surfaces = [listener.surface for listener in self._listeners() if listener.surface.host == host]
         if address == REFRESH:
             for surface in surfaces:

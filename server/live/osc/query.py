@@ -65,7 +65,8 @@ class _QueryClient:
         self.news.set()
 
     def take_messages(self) -> list[bytes]:
-        unsent, self._unsent = self._unsent, {}
+        unsent = self._unsent
+        self._unsent = {}
         self.news.clear()
         return [level_message(*item) for item in unsent.items()]
 

@@ -80,7 +80,9 @@ class OscReceiver(asyncio.DatagramProtocol):
     def _heed_panic(self) -> None:
         """From whichever door, it cancels what waits here."""
         if self._panics != self._ticker.panics:
-            self._panics, self._inbox, self._cues = self._ticker.panics, Inbox(), 0
+            self._panics = self._ticker.panics
+            self._inbox = Inbox()
+            self._cues = 0
             self._due.clear()
             self._keys.clear()
 
@@ -105,7 +107,10 @@ class OscReceiver(asyncio.DatagramProtocol):
 
     def _begin_tick(self, ticked: asyncio.Future[None]) -> None:
         ticked.exception()  # a full queue is told of by the cues that it refuses
-        self._keys, self._cues, self._parsing_s, self._awaiting_tick = set(), 0, 0.0, False
+        self._keys = set()
+        self._cues = 0
+        self._parsing_s = 0.0
+        self._awaiting_tick = False
         self._heed_panic()
         self._hand_over()
 
@@ -118,7 +123,8 @@ class OscReceiver(asyncio.DatagramProtocol):
             log.exception("A fault in Offbook cost an OSC message.")
 
     def _parse(self, packet: bytes) -> list[Addressed]:
-        message, cast_index = read_message(packet), self._broadcaster.latest.cast_index
+        message = read_message(packet)
+        cast_index = self._broadcaster.latest.cast_index
         addresses = expand(message.address, cast_index.cast)
         return [(plain, cues_of(message._replace(address=plain), cast_index.ids)) for plain in addresses]
 
@@ -143,7 +149,8 @@ class OscReceiver(asyncio.DatagramProtocol):
 
     def _refuse(self, what: str, error: BaseException) -> None:
         counters.osc_refusals.inc()
-        now_s, told_s = time.monotonic(), self._refusals_s
+        now_s = time.monotonic()
+        told_s = self._refusals_s
         if len(told_s) == REFUSALS_A_SECOND and now_s - told_s[0] < 1:
             return
         told_s.append(now_s)

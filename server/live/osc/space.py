@@ -33,7 +33,8 @@ def faders_of(cue: str, others: Sequence[str]) -> dict[str, Field]:
 
 @cache
 def _faders(cue: str) -> dict[str, Field]:
-    fields, numbers = particular_fields(CUES[cue]), _numbers(cue)
+    fields = particular_fields(CUES[cue])
+    numbers = _numbers(cue)
     if is_fader(cue) and fields[0].words:
         # Everyday words for emotions work too, but each fader is listed once.
         return {word: numbers[0] for word in fields[0].words if EMOTION_WORDS.get(word, word) == word}

@@ -47,7 +47,8 @@ class Tree:
         )
 
     def _cue(self, subject: str, cue: str, levels: Levels) -> Node:
-        path, summary = f"/{ROOT}/{subject}/{cue}", (CUES[cue].__doc__ or "").strip().splitlines()[0]
+        path = f"/{ROOT}/{subject}/{cue}"
+        summary = (CUES[cue].__doc__ or "").strip().splitlines()[0]
         faders = faders_of(cue, self._named(("actor",), subject))
         if faders or cue == "like":
             nodes = [
@@ -104,7 +105,8 @@ def _is_a_button(cue: str, first: Field) -> bool:
 def _number(path: str, description: str, field: Field, levels: Levels) -> Node:
     least, most = getattr(field.kinds[0], "ge", 0.0), getattr(field.kinds[0], "le", 1.0)
     if most == MAX_TURN_DEGREES:  # a hundred turns would make a poor dial
-        least, most = -180, 180
+        least = -180
+        most = 180
     level = levels.get(path, float(min(max(0.0, least), most)))
     node = method(path, description, "f", [level], READ_AND_WRITE if path in levels else WRITE)
     return node | {"RANGE": [{"MIN": least, "MAX": most}]}

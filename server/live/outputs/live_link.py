@@ -25,7 +25,8 @@ MIRRORED_CHANNELS = [
 
 class LiveLinkStream(Stream):
     def __init__(self, target: LiveLinkTarget, stage_rate: float) -> None:
-        self._target, self._rate = target, round(min(target.rate, stage_rate))
+        self._target = target
+        self._rate = round(min(target.rate, stage_rate))
         self._row: int | None = None
         subject = target.subject or target.actors[0]
         # Unreal drops a subject when another name comes with its device's id, so each has its own for good.
@@ -47,7 +48,8 @@ class LiveLinkStream(Stream):
         shapes = (poses["face"][0] * self._target.gain).clip(0, 1)
         turns = head_and_eye_angles(poses).reshape(3, 3)
         if self._target.mirror == "on":
-            shapes, turns = shapes[MIRRORED_CHANNELS], turns[[0, 2, 1]] * (-1, 1, -1)
+            shapes = shapes[MIRRORED_CHANNELS]
+            turns = turns[[0, 2, 1]] * (-1, 1, -1)
         values = np.concatenate([shapes, (turns * self._turn_gains).ravel()]).astype(">f4")
         self._number += 1
         timing = TIME_AND_COUNT.pack(self._number, 0.0, self._rate, 1, CHANNEL_COUNT + turns.size)

@@ -21,11 +21,13 @@ MOST_TEXT = 2000  # characters, to keep a datagram within what every system send
 
 class OscStream(Stream):
     def __init__(self, target: OscTarget) -> None:
-        self._parts, self._actors = {part.strip() for part in target.parts.split("+")}, target.actors
+        self._parts = {part.strip() for part in target.parts.split("+")}
+        self._actors = target.actors
         self._templates: dict[str, Template] = {}
 
     def recast(self, members: dict[int, CastMember], cast: Cast) -> None:
-        self._rows, known = list(members), self._templates
+        self._rows = list(members)
+        known = self._templates
         self._offsets = np.array([member.avatar.rig.offset for member in members.values()])
         self._templates = {
             member.id: known.get(member.id) or Template(self._actor_messages(member.id))
@@ -35,7 +37,8 @@ class OscStream(Stream):
         self._closing = Template([*things, blank("/stage/frame", 2)])
 
     def encode(self, frame: Frame) -> list[bytes]:
-        poses, datagrams = frame.poses[self._rows], []
+        poses = frame.poses[self._rows]
+        datagrams = []
         for template, values in zip(self._templates.values(), self._values(poses), strict=False):
             datagrams += template.fill(values)
         places = frame.places.view(np.float32) if "things" in self._parts else ()

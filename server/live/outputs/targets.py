@@ -69,7 +69,8 @@ EXAMPLES: dict[type[Target], str] = {
 
 def parse_target(kind: type[Kind], text: str, folder: Path | None) -> Kind:
     """With no `folder` it came over the network, and cannot name a file."""
-    found, of_many = _FORM.fullmatch(text.strip()), kind in (OscTarget, EchoTarget)
+    found = _FORM.fullmatch(text.strip())
+    of_many = kind in (OscTarget, EchoTarget)
     if not found or not (found["actors"] or of_many):
         raise AddressError(f"Write {EXAMPLES[kind]}.")
     if "+" in (found["actors"] or "") and not of_many:

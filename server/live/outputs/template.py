@@ -18,7 +18,8 @@ class Template:
     """Its bundles are flat, because some receivers misread nested ones."""
 
     def __init__(self, messages: Iterable[Blank]) -> None:
-        data, starts = bytearray(BUNDLE_HEADER), [0]
+        data = bytearray(BUNDLE_HEADER)
+        starts = [0]
         slots: list[int] = []  # of the floats, counted in words
         for fixed, float_count in messages:
             message = fixed + bytes(WORD_BYTES * float_count)
@@ -27,7 +28,8 @@ class Template:
                 data += BUNDLE_HEADER
             data += struct.pack(">i", len(message)) + message
             slots += range(len(data) // WORD_BYTES - float_count, len(data) // WORD_BYTES)
-        self.words, self.slots = np.frombuffer(data, np.uint32), np.array(slots, np.int64)
+        self.words = np.frombuffer(data, np.uint32)
+        self.slots = np.array(slots, np.int64)
         self._floats = np.frombuffer(data, ">f4")
         self._copiers = [memoryview(data)[start:end].tobytes for start, end in pairwise([*starts, len(data)])]
 

@@ -50,10 +50,12 @@ class UdpOutput:
         if frame.cast is not self._cast:
             self._recast(frame.cast)
         datagrams = self._stream.encode_events(frame)
-        self._ticks, per_tick = self._ticks + 1, min(self.target.rate / self._stage_rate, 1.0)
+        self._ticks += 1
+        per_tick = min(self.target.rate / self._stage_rate, 1.0)
         due = math.ceil(self._ticks * per_tick - 1e-9) > math.ceil((self._ticks - 1) * per_tick - 1e-9)
         if due and (encoded := self._stream.encode(frame)):
-            datagrams, self._frames = datagrams + encoded, self._frames + 1
+            datagrams = datagrams + encoded
+            self._frames += 1
         self._held.append(datagrams)
         if len(self._held) > round(self.target.delay * self._stage_rate):
             for datagram in self._held.popleft():
@@ -64,7 +66,10 @@ class UdpOutput:
         recent = (
             self._ticks - self._trouble_tick < (REFUSAL_LASTS_S + 1 / self.target.rate) * self._stage_rate
         )
-        problems = [*(f'"{actor}" is not on stage.' for actor in self._absent), self._trouble * recent]
+        problems = [
+            *(f'"{actor}" is not on stage.' for actor in self._absent),
+            self._trouble if recent else "",
+        ]
         counts = {"frames": self._frames, "packets": self._packets, "dropped": self._dropped}
         return counts | {"problem": " ".join(filter(None, problems)) or None}
 
@@ -72,7 +77,8 @@ class UdpOutput:
         self._socket.close()
 
     def _recast(self, cast: Cast) -> None:
-        wanted, self._cast = self.target.actors, cast
+        wanted = self.target.actors
+        self._cast = cast
         members = {
             row: member for row, member in enumerate(cast.members) if not wanted or member.id in wanted
         }
@@ -93,6 +99,7 @@ class UdpOutput:
             except BlockingIOError:
                 break
             except OSError as error:
-                self._trouble, self._trouble_tick = f"It cannot be sent ({error.strerror}).", self._ticks
+                self._trouble = f"It cannot be sent ({error.strerror})."
+                self._trouble_tick = self._ticks
                 break
         self._dropped += 1

@@ -36,7 +36,8 @@ class VmcStream(Stream):
     def recast(self, members: dict[int, CastMember], cast: Cast) -> None:
         self._row = next(iter(members), None)
         if self._row is not None and (worn := members[self._row].avatar) is not self._worn:
-            self._worn, self._encoder = worn, VmcEncoder(self._target, worn)
+            self._worn = worn
+            self._encoder = VmcEncoder(self._target, worn)
 
     def encode(self, frame: Frame) -> list[bytes]:
         return [] if self._row is None else self._encoder.encode(frame.poses, self._row, frame.time)
@@ -49,17 +50,21 @@ class VmcEncoder:
         face = FACES[_face_for(origin) if target.face == "auto" else target.face]
         # Only a VRM's own bones can be known to a receiver.
         if origin and origin.kind != "glTF" and target.rotations == "own":
-            bones, to_hips = origin.bones, np.array(origin.stage_to_hips)
+            bones = origin.bones
+            to_hips = np.array(origin.stage_to_hips)
             mirror = MIRRORED_Z if origin.kind == "VRM 0.x" else MIRRORED_X
         else:
-            bones, to_hips, mirror = _normalised_bones(shown), np.eye(4), MIRRORED_X
+            bones = _normalised_bones(shown)
+            to_hips = np.eye(4)
+            mirror = MIRRORED_X
         names = [unity_name(bone.name, target.thumbs) for bone in bones]
         self._template = Template(_messages(names, face.names))
         # Most receivers apply every bone's position, so zeros would collapse the avatar.
         at_rest = np.array([[*bone.translation, *NO_TURN] for bone in bones]) * mirror
         self._template.fill([*at_rest.ravel(), *[0.0] * len(face.names), 0.0])
 
-        self._fill, self._receivers = compiled_fill(), np.zeros(1, Receiver.dtype)
+        self._fill = compiled_fill()
+        self._receivers = np.zeros(1, Receiver.dtype)
         receiver: Receiver = with_attributes(self._receivers)[0]
         receiver.slots[: len(self._template.slots)], receiver.mirror[:] = self._template.slots, mirror
         receiver.hips_axes[:] = to_hips[:3, :3] * shown.rig.offset[HIPS, 1] / worn.rig.offset[HIPS, 1]
@@ -77,7 +82,9 @@ class VmcEncoder:
 def _list_bones(receiver: Receiver, bones: list[OwnBone]) -> None:
     receiver.bone_count = len(bones)
     for sent, bone in zip(receiver.bones, bones, strict=False):
-        sent.links, sent.before[:], sent.after[:] = len(bone.turned_by), bone.before, bone.after
+        sent.links = len(bone.turned_by)
+        sent.before[:] = bone.before
+        sent.after[:] = bone.after
         sent.chain[: sent.links] = [BONE_INDEX[name] for name in bone.turned_by]
 
 

@@ -28,7 +28,8 @@ class SoundOutput:
         self._rate = round(device["default_samplerate"])
         self._mixer = Mixer(self._rate, target.actor)
         self._asked_s = self._sent_s = time.perf_counter()
-        self._gone, self._actor_checked = False, target.actor is None
+        self._gone = False
+        self._actor_checked = target.actor is None
         try:
             self._stream = library.OutputStream(
                 self._rate,
@@ -51,7 +52,8 @@ class SoundOutput:
         if now_s - self._sent_s > GONE_S / 2 and not self._gone:
             self._asked_s = now_s  # it was this process that stood still, and the device could not ask
         self._sent_s = now_s
-        was_gone, self._gone = self._gone, now_s - self._asked_s > GONE_S
+        was_gone = self._gone
+        self._gone = now_s - self._asked_s > GONE_S
         if not self._gone:
             self._mixer.hear(frame, now_s + self.target.delay_s)
         elif not was_gone:
@@ -70,7 +72,8 @@ class SoundOutput:
 
     def _fill(self, block: Samples, count: int, *_: object) -> None:
         # PortAudio's own times are zero with some drivers.
-        self._asked_s, self._blocks = time.perf_counter(), self._blocks + 1
+        self._asked_s = time.perf_counter()
+        self._blocks += 1
         block[:] = self._mixer.render(count, self._asked_s + self._latency_s)[:, None]
         if self.is_muted:
             block[:] = 0

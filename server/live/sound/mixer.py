@@ -91,8 +91,10 @@ class Mixer:
         return block.clip(-1, 1)
 
     def _read_clock(self, news: _MixerUpdate) -> None:
-        readings, reading = self._stage_minus_clock_s, news.stage_s - news.clock_s
-        paused, self._read_stage_s = news.stage_s == self._read_stage_s, news.stage_s
+        readings = self._stage_minus_clock_s
+        reading = news.stage_s - news.clock_s
+        paused = news.stage_s == self._read_stage_s
+        self._read_stage_s = news.stage_s
         if paused or (readings and abs(reading - readings[-1]) > JUMP_S):
             readings.clear()
         readings.append(reading)
@@ -116,7 +118,8 @@ class Mixer:
         return now_s - clip.start_s if 0 < now_s - clip.start_s <= MAX_LATE_S else 0.0
 
     def _mix(self, from_s: float, count: int) -> Samples:
-        block, times_s = np.zeros(count, np.float32), from_s + np.arange(count) / self._rate
+        block = np.zeros(count, np.float32)
+        times_s = from_s + np.arange(count) / self._rate
         for playing in self._playing:
             if playing.start_s - FADE_S < times_s[-1]:
                 speech = playing.clip.speech
@@ -132,7 +135,8 @@ def _interpolated(pcm: NDArray[np.int16], positions: NDArray[np.float64], kernel
     whole, phase = np.divmod(np.rint(positions * SINC_PHASES).astype(np.int64), SINC_PHASES)
     taps = kernel.shape[1]
     first, end = int(whole[0]) - taps // 2 + 1, int(whole[-1]) + taps // 2 + 1
-    near, known = np.zeros(end - first, np.float32), pcm[max(first, 0) : max(end, 0)]
+    near = np.zeros(end - first, np.float32)
+    known = pcm[max(first, 0) : max(end, 0)]
     near[max(-first, 0) :][: len(known)] = known / FULL_SCALE
     windows = np.lib.stride_tricks.sliding_window_view(near, taps)[whole - whole[0]]
     return np.asarray(np.einsum("ij,ij->i", windows, kernel[phase]), np.float32)

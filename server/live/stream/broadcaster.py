@@ -38,7 +38,8 @@ class SendPace:
 
     def misses(self, cached: CachedFrame) -> bool:
         """Whether this new frame replaces one that was due, and was never sent."""
-        owed, self._owed_beat = self._owed_beat, self._beat(cached)
+        owed = self._owed_beat
+        self._owed_beat = self._beat(cached)
         return owed not in (None, self._owed_beat, self._sent_beat)
 
     def is_due(self, cached: CachedFrame) -> bool:
@@ -46,7 +47,9 @@ class SendPace:
 
     def send(self, cached: CachedFrame) -> bool:
         """Whether that frame is to be flagged as a cut."""
-        cut, self.cut, self._sent_beat = self.cut, False, self._beat(cached)
+        cut = self.cut
+        self.cut = False
+        self._sent_beat = self._beat(cached)
         return cut
 
     def _beat(self, cached: CachedFrame) -> int:
@@ -101,7 +104,8 @@ class ClientQueue:
         self._news.set()
 
     def acknowledge(self) -> None:
-        self._unanswered, self._has_answered = max(0, self._unanswered - 1), True
+        self._unanswered = max(0, self._unanswered - 1)
+        self._has_answered = True
         self._news.set()
 
     async def messages(self) -> AsyncIterator[str | bytes]:
@@ -112,7 +116,8 @@ class ClientQueue:
         while True:
             self._news.clear()
             # Taken together, so that neither events nor frames can starve the other.
-            cached, events = self._broadcaster.latest, self._take_events()
+            cached = self._broadcaster.latest
+            events = self._take_events()
             messages: list[str | bytes] = [*events, *self._feed.messages(cached.frame.time, self.heard)]
             self._selection.follow(cached)
             if self._selection.listing is not announced:

@@ -66,7 +66,8 @@ class Selection:
         return self._once(wire.FRAME_MARK, cut, lambda moment: wire.encode_frame(moment, self._rows))
 
     def others(self, cut: bool) -> bytes:
-        rows, whole = self._other_rows, self._others == "poses"
+        rows = self._other_rows
+        whole = self._others == "poses"
         return self._once(wire.OTHERS_MARK, cut, lambda moment: wire.encode_others(moment, rows, whole))
 
     def _once(self, mark: bytes, cut: bool, encode: Callable[[wire.StampedFrame], bytes]) -> bytes:

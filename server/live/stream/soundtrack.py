@@ -48,7 +48,8 @@ class SoundCursor:
         self._sent_samples: dict[int, int] = {}  # for each clip that it has been told of
 
     def messages(self, now_s: float, actors: frozenset[str] | None = None) -> Iterator[str | bytes]:
-        before, self._sent_samples = self._sent_samples, {}
+        before = self._sent_samples
+        self._sent_samples = {}
         for number, clip in self._soundtrack.coming.items():
             if actors is not None and clip.actor not in actors:
                 continue

@@ -25,7 +25,8 @@ class FrameQueue:
     """While the loop is behind, the newest parcel stands for all the ticks that do not fit."""
 
     def __init__(self, deliver: Callable[[TickResult], None]) -> None:
-        self._deliver, self._loop = deliver, asyncio.get_running_loop()
+        self._deliver = deliver
+        self._loop = asyncio.get_running_loop()
         self._waiting: deque[TickResult] = deque()
         self._lock = threading.Lock()
 

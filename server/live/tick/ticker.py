@@ -85,9 +85,12 @@ class Ticker:
         self._loop = asyncio.get_running_loop()
         self._requests: deque[_Request] = deque()
         self._panics: deque[_Request] = deque()
-        self._numbers, self._last_panic = count(), -1
-        self._queued_cues, self._rate_limits = 0, RateLimits()
-        self._frame_queue, self._wall_clock = FrameQueue(self._deliver), WallClock()
+        self._numbers = count()
+        self._last_panic = -1
+        self._queued_cues = 0
+        self._rate_limits = RateLimits()
+        self._frame_queue = FrameQueue(self._deliver)
+        self._wall_clock = WallClock()
 
     def take(self, cues: Sequence[Cue], sender: Hashable = None) -> asyncio.Future[None]:
         """Cues that start with a panic pass every limit, go ahead of the queue, and cancel those in it."""
@@ -132,7 +135,8 @@ class Ticker:
         while not stopping.is_set():
             began_s = time.perf_counter()
             self._tick(dt)
-            ended_s, lateness_s = time.perf_counter(), max(0.0, began_s - deadline_s)
+            ended_s = time.perf_counter()
+            lateness_s = max(0.0, began_s - deadline_s)
             deadline_s, missed = next_deadline(deadline_s, ended_s, dt)
             self.timing.note(ended_s - began_s, lateness_s, missed)
             # On Windows, only `sleep` and `perf_counter` are finer than 15 ms.

@@ -52,12 +52,16 @@ class TrackerFeed:
     """`hear` is for the event loop's thread, and `read` for the tick's."""
 
     def __init__(self, kind: str, written: str) -> None:
-        self.kind, self.wish = kind, _parse(kind, written)
+        self.kind = kind
+        self.wish = _parse(kind, written)
         self._reader = self.wish.reader()
         zones = [ZONES.index(zone) for region in _regions(self.wish) for zone in REGIONS[region]]
         self._wanted = np.isin(ZONE_OF, zones)
-        self.sender, self.packets, self.heard_s = "", 0, -math.inf
-        self._read_packets, self._reading = 0, TrackerReading()
+        self.sender = ""
+        self.packets = 0
+        self.heard_s = -math.inf
+        self._read_packets = 0
+        self._reading = TrackerReading()
 
     def is_live(self, now_s: float) -> bool:
         return now_s - self.heard_s < LOST_AFTER_S
@@ -76,7 +80,8 @@ class TrackerFeed:
     def read(self) -> TrackerReading:
         """The same object until there is news."""
         if self._read_packets != self.packets:
-            self._read_packets, self._reading = self.packets, self._reader.read()
+            self._read_packets = self.packets
+            self._reading = self._reader.read()
             if self.wish.mirror == "on":
                 self._reading.mirror()
             self._reading.match_the_eyes()

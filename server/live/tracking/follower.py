@@ -70,7 +70,8 @@ class Follower:
 
     def hold(self) -> None:
         """While the stage is paused, so that the actor goes on from where it was and eases into the pose."""
-        self._walked, self._heard_s = None, ()
+        self._walked = None
+        self._heard_s = ()
 
     def _carry_the_body(self, body: Body, reading: TrackerReading | None, legs: float, root: float) -> None:
         scale = _scale(body, reading) if reading else None

@@ -42,11 +42,13 @@ class LiveLinkReader:
         return True
 
     def read(self) -> TrackerReading:
-        values, reading = np.frombuffer(self._values, ">f4").astype(np.float64), TrackerReading()
+        values = np.frombuffer(self._values, ">f4").astype(np.float64)
+        reading = TrackerReading()
         reading.face = values[:CHANNEL_COUNT].clip(0, 1)
         turn = turned(*(values[CHANNEL_COUNT:][:3] * HEAD_SIGNS).tolist())
         neck = blend(IDENTITY, turn, NECK_SHARE)
-        reading.rotations[NECK], reading.rotations[HEAD] = neck, inverse(neck) * turn
+        reading.rotations[NECK] = neck
+        reading.rotations[HEAD] = inverse(neck) * turn
         reading.carried[OF_FACE] = reading.carried[[NECK, HEAD]] = True
         return reading
 

@@ -21,11 +21,14 @@ log = logging.getLogger(__name__)
 
 class _Port(asyncio.DatagramProtocol):
     def __init__(self, opened: socket.socket, guard: Guard) -> None:
-        self.socket, self.number, self._guard = opened, opened.getsockname()[1], guard
+        self.socket = opened
+        self.number = opened.getsockname()[1]
+        self._guard = guard
         self.feeds: list[TrackerFeed] = []
 
     def datagram_received(self, data: bytes, addr: tuple[Any, ...]) -> None:
-        sender, now_s = addr[0], time.perf_counter()
+        sender = addr[0]
+        now_s = time.perf_counter()
         if not self._guard.allows_osc(sender):
             log.warning("Tracking from %s is ignored. To admit it, add --osc-allow %s", sender, sender)
             return

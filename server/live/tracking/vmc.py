@@ -53,12 +53,14 @@ class VmcReader:
         try:
             for message in split_packet(packet):
                 if (row := self._rows.get(message[:-PLACE_BYTES])) is not None:
-                    self._places[row], posed = message[-PLACE_BYTES:], True
+                    self._places[row] = message[-PLACE_BYTES:]
+                    posed = True
                 elif message.startswith(WEIGHT) and len(message) <= LONGEST_MESSAGE_BYTES:
                     if (row := _expression_row(message[len(WEIGHT) : -WEIGHT_BYTES])) is not None:
                         self._weights[row] = message[-WEIGHT_BYTES:]
                 elif message.startswith(APPLY):
-                    self._applied, posed = self._weights.copy(), True
+                    self._applied = self._weights.copy()
+                    posed = True
                 elif not message.startswith(b"/VMC/"):
                     raise NotTracking(NOT_VMC)
                 else:
@@ -74,7 +76,8 @@ class VmcReader:
             weights = _numbers(self._applied)
         sizes = np.sqrt((places[:, 3:] ** 2).sum(axis=1))
         sound = (np.abs(places) <= FLOOR_M).all(axis=1) & (sizes > 0.5)
-        places[~sound], sizes[~sound] = (0, 0, 0, 0, 0, 0, 1), 1
+        places[~sound] = (0, 0, 0, 0, 0, 0, 1)
+        sizes[~sound] = 1
         places[:, 3:] /= sizes[:, None]
         reading.rotations, reading.carried[OF_BONES] = places[:ROOT, 3:], sound[:ROOT]
         # Many avatars have no upper chest, and their arms hang from the chest itself.

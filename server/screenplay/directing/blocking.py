@@ -101,7 +101,7 @@ def _faults(ctx: DirectorContext, who: str, spots: Floats, among: list[str]) -> 
     for other in (other for other in among if other != who):
         offsets = spots - ctx.spot(other)
         cost += BY_MASKING * np.clip(1.0 - np.abs(offsets[..., 0]) / MASKS_WITHIN_M, 0.0, 1.0) ** 0.5
-        room_m = CLEAR_OF_ACTORS_M + BEFORE_A_SEAT_M * bool(ctx.world.actors[other].seat) / 2
+        room_m = CLEAR_OF_ACTORS_M + (BEFORE_A_SEAT_M if ctx.world.actors[other].seat else 0.0) / 2
         cost += BY_CROWDING * (np.linalg.norm(offsets, axis=-1) < room_m)
     for name, thing in layout.things.items():
         if thing.kind == "seat":  # leave the way to it clear

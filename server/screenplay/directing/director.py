@@ -90,7 +90,8 @@ def _go_on(ctx: DirectorContext) -> bool:
     beat = ctx.scene.beats[place.beat]
     if not (_is_ready(ctx, beat) if due_s is None else _can_keep_time(ctx, beat)):
         return False
-    performance.next, performance.line = Place(place.scene, place.beat + 1), beat.line
+    performance.next = Place(place.scene, place.beat + 1)
+    performance.line = beat.line
     if isinstance(beat, Speech):
         performance.number = beat.number
         ctx.tell("script.beat", line=beat.line, number=beat.number, speaker=beat.speaker)
@@ -145,7 +146,8 @@ def _close_scene(ctx: DirectorContext) -> bool:
     if performance.turns or performance.running_moves:
         return False
     if not performance.closing:
-        performance.closing, performance.wait_until_s = True, ctx.now_s + TIMING.closing_s
+        performance.closing = True
+        performance.wait_until_s = ctx.now_s + TIMING.closing_s
     elif (following := performance.open_scene + 1) < len(performance.play.scenes):
         scenes.open_scene(ctx, Place(following))
     else:

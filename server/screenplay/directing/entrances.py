@@ -24,7 +24,8 @@ def bring_on(
     seat: str = "",
 ) -> None:
     """With no seat or prop to be had, it comes without."""
-    character, world = ctx.character(who), ctx.world
+    character = ctx.character(who)
+    world = ctx.world
     entrance = character.entrance if character else cues.Enter(actor=who)
     bare = replace(entrance, position=position, facing=facing_deg, seat=None, left_hand=None, right_hand=None)
     props = [prop for prop in props if prop in world.set.things and not world.holder_of(prop)]
@@ -50,11 +51,13 @@ def arrive(ctx: DirectorContext, who: str) -> None:
     """An actor has just entered, on whoever's cue."""
     if not ctx.character(who):
         return
-    role, state = ctx.performance.role(who), ctx.world.actors[who]
+    role = ctx.performance.role(who)
+    state = ctx.world.actors[who]
     state.taste = ctx.performance.tastes.get(who, {})
     if role.offstage:
         _remember(ctx, who, role.offstage)
-        role.offstage, state.mask = None, role.mask_given
+        role.offstage = None
+        state.mask = role.mask_given
     if not role.has_entered:
         role.has_entered = True
         _tell_the_past(ctx, who)

@@ -30,7 +30,8 @@ def stir_undercurrent(ctx: DirectorContext, who: str, other: str) -> None:
 
 def press(ctx: DirectorContext, who: str, other: str, act: str) -> None:
     """A line that matters between two people, kind or cruel, adds to what has built up between them."""
-    rule, pressure = ctx.world.library.event.get(act, NO_RULE), ctx.performance.role(who).pressure
+    rule = ctx.world.library.event.get(act, NO_RULE)
+    pressure = ctx.performance.role(who).pressure
     charge = abs(rule.good + rule.by_liking * ctx.world.actors[who].liking.get(other, 0.0))
     pressure[other] = UNDERCURRENT.pressure_kept * pressure.get(other, 0.0) + charge
 
@@ -42,14 +43,17 @@ def let_the_past_fade(ctx: DirectorContext, who: str) -> None:
 
 
 def _undercurrent(ctx: DirectorContext, who: str, other: str) -> dict[tuple[str, About], float]:
-    state, now_s, wanted = ctx.world.actors[who], ctx.stage.minds.now_s, {}
+    state = ctx.world.actors[who]
+    now_s = ctx.stage.minds.now_s
+    wanted = {}
     liking, pressure = state.liking.get(other, 0.0), ctx.performance.role(who).pressure.get(other, 0.0)
-    regard = UNDERCURRENT.regard * liking**2 * (abs(liking) >= UNDERCURRENT.regard_from)
+    regard = UNDERCURRENT.regard * liking**2 if abs(liking) >= UNDERCURRENT.regard_from else 0.0
     shared = [it for it in state.mind.episodes if it.other == other and it.emotion not in FLEETING]
     if shared:
         episode = max(shared, key=lambda it: it.intensity * memory.strength(it, now_s))
-        weight, is_sore = episode.intensity * memory.strength(episode, now_s), episode.emotion not in PLEASANT
-        share = UNDERCURRENT.memory + UNDERCURRENT.sore_spot * pressure * is_sore
+        weight = episode.intensity * memory.strength(episode, now_s)
+        is_sore = episode.emotion not in PLEASANT
+        share = UNDERCURRENT.memory + (UNDERCURRENT.sore_spot * pressure if is_sore else 0.0)
         wanted[episode.emotion, About(other, (MEMORY + episode.text)[:200])] = min(share, 1.0) * weight
         if episode.emotion in CONSCIENCE:
             regard *= 1.0 - weight
@@ -87,7 +91,8 @@ def as_cue(who: str, mask: ScriptedMask) -> cues.Mask:
 
 def note_mask(ctx: DirectorContext, who: str) -> None:
     """A mask that came from anywhere else is the character's own from now on."""
-    role, worn = ctx.performance.role(who), ctx.world.actors[who].mask
+    role = ctx.performance.role(who)
+    worn = ctx.world.actors[who].mask
     if worn != role.mask_given:
         role.mask = role.mask_given = worn
 
@@ -95,7 +100,8 @@ def note_mask(ctx: DirectorContext, who: str) -> None:
 def wear_mask(ctx: DirectorContext, who: str, for_the_line: ScriptedMask | None = None) -> None:
     """A mask is for those who can see the face. With the back turned it slips, and the audience sees."""
     note_mask(ctx, who)
-    role, state = ctx.performance.role(who), ctx.world.actors[who]
+    role = ctx.performance.role(who)
+    state = ctx.world.actors[who]
     wanted = as_cue(who, for_the_line) if for_the_line else role.mask
     if wanted and not for_the_line and (role.averted or len(ctx.players()) == 1):
         wanted = replace(wanted, effort=wanted.effort * UNDERCURRENT.mask_when_unseen)

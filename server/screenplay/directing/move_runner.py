@@ -44,7 +44,8 @@ def begin(ctx: DirectorContext, move: Move, place: Place | None = None) -> None:
         return
     _mind_the_script(ctx, move)
     performance.serial += 1
-    holds_s, id = HOLDS_S.get(move.verb, math.inf), f"{ID_PREFIX}move.{performance.serial}"
+    holds_s = HOLDS_S.get(move.verb, math.inf)
+    id = f"{ID_PREFIX}move.{performance.serial}"
     give_up_s = now_s + REHEARSAL.timing.longest_move_s / min(ctx.stage.speed, 1.0)
     running = RunningMove(
         who, move.line, id, moves.cues_for(ctx, move), min(now_s + holds_s, give_up_s), give_up_s, place
@@ -105,7 +106,8 @@ def _give_up(ctx: DirectorContext, running: RunningMove) -> None:
 
 
 def _come_through_the_door(ctx: DirectorContext, who: str) -> None:
-    layout, others = ctx.world.set, ctx.players()
+    layout = ctx.world.set
+    others = ctx.players()
     x, _, z = layout.position(DOOR) if DOOR in layout.things else (CENTRE[0], 0, CENTRE[1])
     spot = blocking.doorway(ctx, (float(x), float(z)))
     entrances.bring_on(
@@ -121,10 +123,12 @@ def _come_through_the_door(ctx: DirectorContext, who: str) -> None:
 
 def _mind_the_script(ctx: DirectorContext, move: Move) -> None:
     """The director does not undo what the writer has just asked for."""
-    role, number = ctx.performance.role(move.who), ctx.performance.number
+    role = ctx.performance.role(move.who)
+    number = ctx.performance.number
     if move.verb in (*moves.PLACING, "exit"):
         staging.before_a_move(ctx, move.who)
-        role.placed_until, role.averted = number + SPEECHES_PLACED, False
+        role.placed_until = number + SPEECHES_PLACED
+        role.averted = False
         # A walk to someone only starts the negotiation.
         if move.verb in ("walk", "run", "give", "touch") and move.target in ctx.world.actors:
             role.placed_until = number + 1

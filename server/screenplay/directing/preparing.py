@@ -85,7 +85,8 @@ def _start_s(ctx: DirectorContext, turn: SpeechTurn, is_seen: bool) -> float:
 
 
 def _give_line(ctx: DirectorContext, turn: SpeechTurn) -> None:
-    speech, note = turn.speech, turn.adjustment(turn.speech.speaker)
+    speech = turn.speech
+    note = turn.adjustment(turn.speech.speaker)
     is_heard = not speech.aside and speech.number not in ctx.performance.understood
     say = cues.Say(
         speech.speaker,

@@ -102,7 +102,10 @@ def propose(ctx: DirectorContext, who: str, other: str, speaking: bool = False) 
 
 def settle_distance_m(ctx: DirectorContext, mover: str, other: str) -> float:
     """Whoever is to move has the greater say. So one who wants to be near pursues one who does not."""
-    space, own, theirs = REHEARSAL.space, propose(ctx, mover, other), propose(ctx, other, mover)
-    own_say, their_say = max(own.weight, 0.1) * space.speakers_say, max(theirs.weight, 0.1)
+    space = REHEARSAL.space
+    own = propose(ctx, mover, other)
+    theirs = propose(ctx, other, mover)
+    own_say = max(own.weight, 0.1) * space.speakers_say
+    their_say = max(theirs.weight, 0.1)
     logarithm = (own.log_distance * own_say + theirs.log_distance * their_say) / (own_say + their_say)
     return min(max(math.exp(logarithm), space.nearest_m), space.furthest_m)

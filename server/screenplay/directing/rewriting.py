@@ -46,7 +46,8 @@ def take_up(ctx: DirectorContext, rewrite: Rewrite, may_cut: bool) -> None:
         scenes.strike(ctx)
         place = rewrite.place_of(performance.next)
     for turn in performance.turns:
-        turn.kept_id, turn.place = turn.id, rewrite.place_of(turn.place)
+        turn.kept_id = turn.id
+        turn.place = rewrite.place_of(turn.place)
         turn.speech = (
             replace(turn.speech, number=numbers[turn.speech.number]) if turn.speech.number else turn.speech
         )
@@ -60,7 +61,8 @@ def take_up(ctx: DirectorContext, rewrite: Rewrite, may_cut: bool) -> None:
     performance.play, performance.next, performance.closing = rewrite.new, place, False
     performance.number = numbers.get(performance.number, 0)
     if performance.open_scene >= 0:
-        performance.open_scene, beats = place.scene, rewrite.new.scenes[place.scene].beats
+        performance.open_scene = place.scene
+        beats = rewrite.new.scenes[place.scene].beats
         performance.line = beats[place.beat - 1].line if place.beat else ctx.scene.line
     if needs_cut:
         scenes.open_scene(ctx, place)

@@ -28,7 +28,8 @@ def open_scene(ctx: DirectorContext, place: Place) -> None:
     if not is_first:
         strike(ctx)
     performance.open_scene, performance.next, performance.closing = place.scene, place, False
-    performance.last_speakers, performance.wait_until_s = [], ctx.now_s + REHEARSAL.timing.opening_s
+    performance.last_speakers = []
+    performance.wait_until_s = ctx.now_s + REHEARSAL.timing.opening_s
     scene = ctx.scene
     to_come = scene.beats[place.beat :]
     performance.line = to_come[0].line if place.beat else scene.line
@@ -47,7 +48,9 @@ def strike(ctx: DirectorContext) -> None:
 
 
 def tableau(scene: Scene, beat: int) -> Tableau:
-    present, seated, holders = dict.fromkeys(scene.present), dict(scene.seated), dict[str, str]()
+    present = dict.fromkeys(scene.present)
+    seated = dict(scene.seated)
+    holders = dict[str, str]()
     for done in scene.beats[:beat]:
         for move in done.moves if isinstance(done, Speech) else [done]:
             match move:
@@ -65,7 +68,8 @@ def tableau(scene: Scene, beat: int) -> Tableau:
 
 
 def _discover(ctx: DirectorContext, found: Tableau) -> None:
-    world, placed = ctx.world, []
+    world = ctx.world
+    placed = []
     for who in found.present:
         if who not in world.actors:
             held = [prop for prop, holder in found.holders.items() if holder == who]

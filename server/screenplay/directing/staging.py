@@ -24,7 +24,9 @@ LAYERS_BY_SIZE = 0.6  # an exponent
 
 def stage_actor(ctx: DirectorContext, turn: SpeechTurn, who: str, partner: str) -> None:
     """The speaker may move, and a listener only gives way or turns."""
-    role, note, number = ctx.performance.role(who), turn.adjustment(who), turn.speech.number
+    role = ctx.performance.role(who)
+    note = turn.adjustment(who)
+    number = turn.speech.number
     speaks = who == turn.speech.speaker
     if partner and not _is_occupied(ctx, who):
         wish = propose(ctx, who, partner, speaks)
@@ -101,11 +103,14 @@ def _heading_deg(ctx: DirectorContext, who: str) -> float:
 def _take_place(
     ctx: DirectorContext, who: str, partner: str, wish: Proposal, note: Adjustment, speaks: bool
 ) -> None:
-    role, here, there = ctx.performance.role(who), ctx.spot(who), ctx.spot(partner)
+    role = ctx.performance.role(who)
+    here = ctx.spot(who)
+    there = ctx.spot(partner)
     if ctx.world.actors[who].seat:
         role.averted = False
         return
-    spot, apart_m = here, max(math.dist(here, there), SPACE.nearest_m)
+    spot = here
+    apart_m = max(math.dist(here, there), SPACE.nearest_m)
     # A note is about the distance that the director sees.
     wanted_m = settle_distance_m(ctx, who, partner) if note.distance == 1.0 else apart_m * note.distance
     wanted_m = max(wanted_m, SPACE.nearest_m)
@@ -118,7 +123,8 @@ def _take_place(
     elif is_rested and blocking.is_masking(ctx, who):
         spot = blocking.spot_by(ctx, who, partner, apart_m, ctx.players())
     steps = math.dist(spot, here) >= SPACE.least_step_m
-    was_averted, role.averted = role.averted, wish.aversion >= URGENT and not note.look_at
+    was_averted = role.averted
+    role.averted = wish.aversion >= URGENT and not note.look_at
     face = blocking.averted_facing_deg if role.averted else blocking.open_facing_deg
     facing_deg = face(spot if steps else here, there)
     is_walking = any(action.kind in ("walk", "turn") for action in ctx.world.actors[who].actions)
@@ -134,7 +140,8 @@ def _take_place(
 
 
 def _use_hands(ctx: DirectorContext, who: str, wish: Proposal, speaks: bool, act: str) -> None:
-    role, state = ctx.performance.role(who), ctx.world.actors[who]
+    role = ctx.performance.role(who)
+    state = ctx.world.actors[who]
     is_busy = any(not set(HANDS).isdisjoint(a.parts) and a.priority for a in state.actions)
     if wish.touch < URGENT or (role.touching and ctx.now_s > role.touched_s + SPACE.between_touches_s):
         let_go(ctx, who)
@@ -159,7 +166,8 @@ def _drop_pose(ctx: DirectorContext, who: str) -> None:
 
 def offer_touch(ctx: DirectorContext, turn: SpeechTurn, who: str, other: str) -> None:
     """One who wants to lays a hand on the other, in speaking or on a turned back. Nobody touches a foe."""
-    states, role = ctx.world.actors, ctx.performance.role(who)
+    states = ctx.world.actors
+    role = ctx.performance.role(who)
     if role.touching:  # the eyes stay on the face, and do not follow the hand
         eyes.end_glance(ctx.world[who].body)
     if role.touching or role.averted or ctx.stage.tick % TOUCH_CHECK_TICKS or turn.adjustment(who).still:

@@ -36,7 +36,8 @@ def rehearse_after(ctx: DirectorContext, place: Place) -> None:
 
 def come_to_it(ctx: DirectorContext, turn: SpeechTurn, who: str, partner: str) -> None:
     """Feelings first, since what the actor asks for comes from them."""
-    speech, note = turn.speech, turn.adjustment(who)
+    speech = turn.speech
+    note = turn.adjustment(who)
     speaks = who == speech.speaker
     inner_life.note_mask(ctx, who)
     inner_life.leave_line(ctx, who)
@@ -155,7 +156,9 @@ def _gather_listeners(ctx: DirectorContext, turn: SpeechTurn) -> None:
 
 def _understand(ctx: DirectorContext, turn: SpeechTurn) -> None:
     """Its hearers appraise it now, so that the answer can be prepared while it ends."""
-    stage, speech, listeners = ctx.stage, turn.speech, _listeners(ctx, turn)
+    stage = ctx.stage
+    speech = turn.speech
+    listeners = _listeners(ctx, turn)
     turn.understood_s = ctx.now_s
     if speech.number in ctx.performance.understood:
         return

@@ -29,7 +29,8 @@ def voice_of(ctx: DirectorContext, who: str) -> tuple[str, str]:
 
 
 def begin(ctx: DirectorContext, turn: SpeechTurn) -> None:
-    speech, note = turn.speech, turn.adjustment(turn.speech.speaker)
+    speech = turn.speech
+    note = turn.adjustment(turn.speech.speaker)
     feeling = (note.feeling, note.intensity) if note.feeling else (speech.feeling, speech.intensity)
     ctx.performance.serial += 1
     spoken = [words for words in sentences(read_words(speech.text)) if not is_unspeakable(words)]
@@ -69,7 +70,8 @@ def silence(ctx: DirectorContext, turn: SpeechTurn, unseen: Unseen) -> None:
 def _place(ctx: DirectorContext, turn: SpeechTurn, unseen: Unseen) -> bool:
     """Whether the next sentence was ready."""
     speech, feeling = turn.speech, unseen.feeling
-    words, pause_s = list[Directed](), 0.0
+    words = list[Directed]()
+    pause_s = 0.0
     for word in filter(lambda word: word.text, unseen.sentences[0]):
         directions = interpret(word.tags, ctx.world.library)
         feeling = directions.feeling or feeling
@@ -84,9 +86,11 @@ def _place(ctx: DirectorContext, turn: SpeechTurn, unseen: Unseen) -> bool:
     ctx.stage.voice_queue.clips.append(Clip(unseen.utterance, speech.speaker, start_s, sound))
     timed = zip(words, sound.words, strict=False)
     unseen.words += [
-        (start_s + it.start_s * bool(unseen.words or i), word.text) for i, (word, it) in enumerate(timed)
+        (start_s + (it.start_s if unseen.words or i else 0.0), word.text)
+        for i, (word, it) in enumerate(timed)
     ]
-    unseen.feeling, unseen.next_s = feeling, start_s + sound.seconds + pause_after_s(words[-1])
+    unseen.feeling = feeling
+    unseen.next_s = start_s + sound.seconds + pause_after_s(words[-1])
     turn.end_s = start_s + sound.seconds if len(unseen.sentences) == 1 else math.inf
     return True
 

@@ -93,11 +93,11 @@ def _fact(
     other = person_in(words, state, who)
     if (liking := _LIKINGS.first(words[:5])) and other:
         others = dict.fromkeys([other, *(word.who for word in words if word.who and not word.owner)])
-        hidden = [cues.Mask(who, "love" if liking.meaning > 0 else "hate")] * secret
+        hidden = [cues.Mask(who, "love" if liking.meaning > 0 else "hate")] if secret else []
         return [*(cues.Like(who, each, liking.meaning) for each in others), *hidden]
     if words[0].text in COPULAS and (feeling := feeling_in(words)):
         felt = cues.Feel(who, feeling.emotion, feeling.intensity, hold=True, target=other or None)
-        return [felt, *[cues.Mask(who, feeling.emotion)] * secret]
+        return [felt, *([cues.Mask(who, feeling.emotion)] if secret else [])]
     if event := _event_phrases(tuple(library.event)).first(head):
         return [_event(event.meaning, who, other, words[event.end :], state, secret, knowers)]
     raise Unclear(HOW)

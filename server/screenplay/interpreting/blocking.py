@@ -61,7 +61,7 @@ def _moves_for(who: str, clause: Clause, state: SceneState, line: int) -> list[M
     if not enters:
         state.need(who)
     if mask := mask_in(predicate, state.lexicon):
-        hidden = [Move(line, who, "feel", name=mask.emotion, amount=USUAL_INTENSITY)] * bool(mask.emotion)
+        hidden = [Move(line, who, "feel", name=mask.emotion, amount=USUAL_INTENSITY)] if mask.emotion else []
         return [*hidden, Move(line, who, "mask", mask.behind, name=mask.emotion)]
     feeling = feeling_in(predicate, adverbs_only=bool(verb) or not _describes(clause))
     felt = [Move(line, who, "feel", name=feeling.emotion, amount=feeling.intensity)] if feeling else []
@@ -162,7 +162,8 @@ def _attend(verb: str, who: str, rest: Words, state: SceneState, line: int) -> I
 
 def _face(verb: str, who: str, rest: Words, state: SceneState, line: int) -> Move:
     """Turning, looking and pointing."""
-    direct, aim = direct_object(rest), after(rest, *AT)
+    direct = direct_object(rest)
+    aim = after(rest, *AT)
     if verb == "turn" and not aim:  # "faces her", but not "turns the key"
         aim = [word for word in direct if word.who or word.text in ("him", "her", "each", "other")]
     target = place_in(direct, state, who, by_body=True) if verb != "turn" else ""

@@ -23,9 +23,10 @@ class Paragraph:
         for at, (text, following) in enumerate(pairwise(texts)):
             # A short line with no stop, before a capital, is a sentence of its own.
             is_whole = text[-1:].isalnum() and following[:1].isupper() and len(text.split()) < 5
-            texts[at] += "." * is_whole
+            texts[at] += "." if is_whole else ""
         self.text = " ".join(texts)
-        self._block, self._ends = block, list(accumulate(len(text) + 1 for text in texts))
+        self._block = block
+        self._ends = list(accumulate(len(text) + 1 for text in texts))
 
     def line_at(self, offset: int) -> int:
         return self._block[bisect_right(self._ends, offset)].line

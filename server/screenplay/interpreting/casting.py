@@ -73,7 +73,8 @@ def _read_introduction(person: Person, sentence: Words, at: int, tally: dict[str
 
 
 def _count_pronoun(sentence: Words, at: int, tally: dict[str, float]) -> None:
-    text, following = sentence[at].text.removesuffix("'s"), sentence[at + 1 : at + 2]
+    text = sentence[at].text.removesuffix("'s")
+    following = sentence[at + 1 : at + 2]
     if text in _SEX_OF_PRONOUN:
         tally[_SEX_OF_PRONOUN[text]] += PRONOUN
     elif text == "him" or (text == "her" and _ends_phrase(following)):

@@ -128,13 +128,13 @@ def _subject(words: Words, state: SceneState) -> tuple[tuple[str, ...], Words]:
     if verb and words[0].text in _INVERTING and any(word.who for word in words[verb.end :][:2]):
         return (next(word.who for word in words[verb.end :] if word.who),), words[: verb.end]
     if first.text in _PRONOUNS:
-        copula = [first._replace(text="is")] * first.text.endswith("'s")
+        copula = [first._replace(text="is")] if first.text.endswith("'s") else []
         return (state.meant_by(first),), [*copula, *words[at + 1 :]]
     if first.text == "who" and state.recent:
         return (state.recent[-1],), words[at + 1 :]
     for lead in (0, at):
         if lead < len(words) and words[lead].text in _EVERYONE and not words[lead].who:
-            rest = words[lead + (words[lead].text != "exeunt") :]
+            rest = words[lead:] if words[lead].text == "exeunt" else words[lead + 1 :]
             if words[lead].text in ("both", "all") and not _is_doing(rest, state):
                 continue
             return state.subjects if len(state.subjects) > 1 else tuple(state.world()), rest
@@ -241,7 +241,8 @@ def _is_doing(words: Words, state: SceneState) -> bool:
 
 def _carries_on(words: Words, state: SceneState) -> bool:
     """As in "Ada hangs up. Looks at the card." """
-    verb, first = _verb(words, state), words[min(_skip(words), len(words) - 1)]
+    verb = _verb(words, state)
+    first = words[min(_skip(words), len(words) - 1)]
     if not (state.subjects and first.text.endswith("s") and _is_doing(words, state)):
         return False
     if not verb:

@@ -12,7 +12,8 @@ class Continuity:
     """After it, whoever acts or is touched is on stage, and holds what they use."""
 
     def __init__(self, state: SceneState) -> None:
-        self.state, self.on_stage = state, set(state.present)
+        self.state = state
+        self.on_stage = set(state.present)
         self.holders = {prop: who for who, props in state.found_holding.items() for prop in props}
 
     def mend(self, beat: Beat) -> Iterator[Beat]:
@@ -30,7 +31,8 @@ class Continuity:
             yield from (move for _ in self._bring_on(who, line))
             return
         if move.verb == "exit":
-            yield from [move] * (who in self.on_stage)
+            if who in self.on_stage:
+                yield move
             self.on_stage.discard(who)
             self.holders = {prop: holder for prop, holder in self.holders.items() if holder != who}
             return
@@ -46,7 +48,8 @@ class Continuity:
             yield from self._fill_hand(target, move.prop, line)
         elif move.verb == "put":
             del self.holders[move.prop]
-        yield from [move] * (move.verb != "take")
+        if move.verb != "take":
+            yield move
 
     def _bring_on(self, who: str, line: int) -> Iterator[Move]:
         if who not in self.on_stage:

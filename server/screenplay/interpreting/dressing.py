@@ -2,10 +2,9 @@
 
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
-from itertools import count
 from typing import Any, NamedTuple
 
-from common.names import actor_id
+from common.names import actor_id, numbered_names
 from server.cues import cue_name
 from server.screenplay.play import DOOR, SetPiece
 from server.screenplay.words.lexicon import DETERMINERS, GRAMMAR, JOINTS, PREPOSITIONS, word_lists
@@ -67,7 +66,8 @@ class Dressing:
 
     def nouns(self, words: Words) -> Iterator[Found[Noun]]:
         """Of "a cup of tea" just the cup, and of "the coffee table" just the table."""
-        at, last = 0, -2
+        at = 0
+        last = -2
         while at < len(words):
             found = self._noun_at(words, at)
             is_contents = at == last + 1 and words[last].text == "of"
@@ -83,7 +83,8 @@ class Dressing:
 
     def mention(self, sentence: Words) -> Iterator[str]:
         """Adds what a sentence speaks of, as far as there is room, and gives the ids."""
-        surface, props = "", []
+        surface = ""
+        props = []
         for found in self.nouns(sentence):
             before = sentence[max(found.start - 1 - MOST_ADJECTIVES, 0) : found.start]
             if not _leads_to_noun(before):
@@ -95,7 +96,8 @@ class Dressing:
             while len(self.like(found.meaning)) < wanted and self._has_room(found.meaning):
                 self.add(found.meaning, used=False)
             surface = name if self.things[name].is_surface else surface
-            props += [name] * (found.meaning.kind == "prop")
+            if found.meaning.kind == "prop":
+                props.append(name)
             yield name
         for name in props:
             if not self.things[name].used:
@@ -121,7 +123,7 @@ class Dressing:
     def add(self, noun: Noun, used: bool = True, beyond_limit: bool = False) -> str:
         if not (beyond_limit or self._has_room(noun)):
             raise Unclear(f"The plain set has no room for the {noun.name}. Put it in a show's set.")
-        names = (f"{noun.name}_{number}" if number > 1 else noun.name for number in count(1))
+        names = numbered_names(noun.name, "_")
         name = next(name for name in names if name not in self.things and name not in self.actors)
         self.things[name] = NeededThing(noun, used=used)
         return name

@@ -15,10 +15,11 @@ _MOVES_OF_A_PERSON = (*_ARRIVALS, "exit", "stand", "rise", "walk", "look", "pick
 def silent_names(sentence: Words, lexicon: Lexicon) -> Iterator[str]:
     opening = lexicon.verbs.at(sentence) if sentence[0].text in ("enter", "in") else None
     inverted = opening is not None  # "In walks BORIS"
-    names, at = [], opening.end if opening else 0
+    names = []
+    at = opening.end if opening else 0
     while at < len(sentence):
         article = sentence[at].text in _ARTICLES
-        start = at = at + article
+        start = at = at + 1 if article else at
         while at < len(sentence) and sentence[at].written[0].isupper() and not lexicon.verbs.at(sentence, at):
             at += 1
         names.append((sentence[start:at], article))

@@ -56,13 +56,15 @@ def _held_person(words: Words, state: SceneState, who: str) -> str:
 def bring_along(who: str, rest: Words, state: SceneState) -> None:
     """As in "enters with a tray"."""
     carried = after(rest, "carrying", "holding", "clutching")
-    phrase, unlisted = carried or after(rest, "with"), _is_new(carried)
+    phrase = carried or after(rest, "with")
+    unlisted = _is_new(carried)
     if (unlisted or noun_in(phrase, state, "prop")) and (prop := prop_in(phrase, state, who, unlisted)):
         state.bring(who, prop)
 
 
 def _have(who: str, prop: str, state: SceneState, line: int, brought: bool) -> list[Move]:
-    holder, state.it = state.holders.get(prop), prop
+    holder = state.holders.get(prop)
+    state.it = prop
     if holder == who or (brought and state.bring(who, prop)):
         return []
     state.hold(who, prop)
@@ -116,7 +118,8 @@ def _names_first(words: Words) -> bool:
 
 
 def _consume(drinks: bool, who: str, rest: Words, state: SceneState, line: int) -> list[Move]:
-    things, shapes = state.dressing.things, ("cup", "bottle", "can") if drinks else ("snack",)
+    things = state.dressing.things
+    shapes = ("cup", "bottle", "can") if drinks else ("snack",)
     phrase = direct_object(rest) if noun_in(direct_object(rest), state) else after(rest, "from", "of")
     prop = prop_in(phrase, state, who) if phrase else ""
     free = [name for name in things if name not in state.holders]

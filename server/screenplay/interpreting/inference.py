@@ -124,7 +124,8 @@ def _suggested(words: Words) -> Iterator[int]:
     marked = [TextWord("^", "", 0, 0)]
     for word in words:
         marked += [TextWord("$", "", 0, 0)] if word.is_mark else [word._replace(who="")]
-        marked += [TextWord("^", "", 0, 0)] * (word.text[0] in STOPS)
+        if word.text[0] in STOPS:
+            marked.append(TextWord("^", "", 0, 0))
     marked.append(TextWord("$", "", 0, 0))
     for at in range(len(marked)):
         found = _PHRASES.at(marked, at)

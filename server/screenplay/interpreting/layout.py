@@ -69,11 +69,13 @@ def _row(things: dict[str, NeededThing], z: float, off_centre: bool) -> Iterator
     """From the middle outward, on alternate sides. The back row keeps out from behind the table."""
     first = next(iter(things.values()), None)
     centred = bool(first and not off_centre and (first.noun.kind != "seat" or len(things) % 2))
-    reach = dict.fromkeys((1, -1), GAP_M / 2 + GAP_M * off_centre)
+    reach = dict.fromkeys((1, -1), GAP_M / 2 + (GAP_M if off_centre else 0.0))
     for index, (name, thing) in enumerate(things.items()):
-        width, side = _size(thing)[0], 1 if index % 2 == 0 else -1
+        width = _size(thing)[0]
+        side = 1 if index % 2 == 0 else -1
         if centred and index == 0:
-            x, gap = 0.0, BESIDE_TABLE_M if thing.noun.shape == "table" else GAP_M
+            x = 0.0
+            gap = BESIDE_TABLE_M if thing.noun.shape == "table" else GAP_M
             reach = dict.fromkeys(reach, width / 2 + gap)
         else:
             x = side * (reach[side] + width / 2)
@@ -101,7 +103,8 @@ def _props(
             across = (placed[on] + 1) // 2 * (-1) ** placed[on] * PROP_SPACING_M
             x, z = _on(surfaces[on], across, _size(things[on])[1] / 2 - PROP_INSET_M)
         else:
-            x, z = MARK_X_M / 2 - placed[on] * PROP_SPACING_M, DOOR_Z_M
+            x = MARK_X_M / 2 - placed[on] * PROP_SPACING_M
+            z = DOOR_Z_M
         placed[on] += 1
         yield cues.Prop(name, [round(x, DECIMALS), round(z, DECIMALS)], prop.noun.shape, prop.noun.size)
 

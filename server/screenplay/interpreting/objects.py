@@ -97,7 +97,8 @@ def place_in(phrase: Words, state: SceneState, doer: str, by_body: bool = False)
 
 
 def prop_in(phrase: Words, state: SceneState, doer: str, unlisted: bool = False) -> str:
-    things, held = state.dressing.things, state.held_by(doer)
+    things = state.dressing.things
+    held = state.held_by(doer)
     if is_it(phrase):
         is_prop = state.dressing.is_prop(state.it)
         if not (is_prop or held):

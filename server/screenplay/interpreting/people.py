@@ -44,7 +44,8 @@ def split_cue(cue: str) -> tuple[str, list[str]]:
     name, bracket, rest = _CONTINUED.sub("", cue).partition("(")
     extensions = [part.strip() for part in re.split(r"[()]", rest) if part.strip()] if bracket else []
     if bare := _BARE_EXTENSION.search(name):
-        name, extensions = name[: bare.start()], [bare[1], *extensions]
+        name = name[: bare.start()]
+        extensions = [bare[1], *extensions]
     return name.strip().rstrip(":").strip() or cue, extensions
 
 
@@ -102,7 +103,9 @@ class People:
 
     def read(self, text: str, at_hand: Collection[str] | None = None) -> list[TextWord]:
         """Its words, with each name as one. "The guard" is GUARD only if he is `at_hand`, or just named."""
-        words, read, at = list(_without_abbreviation_stops(words_of(text))), list[TextWord](), 0
+        words = list(_without_abbreviation_stops(words_of(text)))
+        read = list[TextWord]()
+        at = 0
         named: set[str] = set()
         while at < len(words):
             word, end = self._name_at(words, at) or (words[at], at + 1)
@@ -111,7 +114,8 @@ class People:
                 and word.written.islower()
                 and not (at_hand is None or word.who in {*at_hand, *named})
             ):
-                word, end = words[at], at + 1
+                word = words[at]
+                end = at + 1
             at = end
             named.add(word.who)
             if word.who and read and read[-1].who == word.who and not read[-1].owner:
@@ -123,7 +127,8 @@ class People:
         return read
 
     def _name_at(self, words: Words, at: int) -> tuple[TextWord, int] | None:
-        first, before = words[at], [word.text for word in words[max(at - 2, 0) : at]]
+        first = words[at]
+        before = [word.text for word in words[max(at - 2, 0) : at]]
         # "will" and "rose" name nobody, but "the guard" and "to theo" do.
         if first.written.islower() and not (
             before[-1:] in (["to"], ["at"]) or ("the" in before and first.text not in SEX_OF_NAME)
@@ -143,7 +148,8 @@ class People:
 
     def _is_namesake(self, before: list[str], who: str) -> bool:
         """Mrs. Hale is not HALE, nor is Mr. Hale MRS. HALE."""
-        title, own = before[-1] if before else "", who.partition("_")[0]
+        title = before[-1] if before else ""
+        own = who.partition("_")[0]
         if title not in TITLES or title not in SEX_OF_WORD:
             return False
         return SEX_OF_WORD[own] != SEX_OF_WORD[title] if own in SEX_OF_WORD else title == "mrs"

@@ -54,7 +54,8 @@ def nothing_to_perform(play: Play, name: str) -> str:
 
 def interpret(text: str, name: str, show: Show | None = None) -> Play:
     """The play may have no scenes."""
-    script, given = read_script(text, name), [cue for cue in (show.cues if show else ()) if not cue.at]
+    script = read_script(text, name)
+    given = [cue for cue in (show.cues if show else ()) if not cue.at]
     lexicon = Lexicon(show.library) if show and show.library else built_in_lexicon()
     entrances = {actor_id(cue.actor): cue for cue in given if isinstance(cue, cues.Enter)}
     pieces = [cue for cue in given if isinstance(cue, SetPiece)]
@@ -70,12 +71,15 @@ def interpret(text: str, name: str, show: Show | None = None) -> Play:
     before_all = floor_for(list(people.by_id))
     for line, note in _take_opening_notes(texts[0]):
         backstory += backstory_in(note, line, before_all)
-    scenes, story, themes = [], cues.Story(), dict[str, str]()
+    scenes = []
+    story = cues.Story()
+    themes = dict[str, str]()
     for scene_text in texts:
         reader = SceneReader(floor_for(_speakers(scene_text, people)), description)
         reader.story |= themes
         scene = reader.read(scene_text, story)
-        story, themes = scene.story, {key: value for key, value in reader.story.items() if key == "theme"}
+        story = scene.story
+        themes = {key: value for key, value in reader.story.items() if key == "theme"}
         if any(isinstance(beat, Speech) or beat.who for beat in scene.beats) or scene.present:
             scenes.append(scene)
     scenes = _numbered(scenes)
@@ -97,7 +101,8 @@ def _doer(beat: Beat) -> str:
 
 
 def _people(texts: list[SceneText], entrances: dict[str, cues.Enter], lexicon: Lexicon) -> People:
-    people, blocks = People(), [block for text in texts for block in text.blocks]
+    people = People()
+    blocks = [block for text in texts for block in text.blocks]
     for who, entrance in entrances.items():
         people.add(entrance.name or display_name(entrance.actor), who)
         people.add(who.replace("_", " "), who)

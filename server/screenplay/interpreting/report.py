@@ -10,10 +10,10 @@ _MARGIN = " " * 7
 
 def report(play: Play) -> Iterator[str]:
     yield play.title
-    yield from ["", "Cast"] * bool(play.characters)
+    yield from ["", "Cast"] if play.characters else []
     for character in play.characters:
         yield f"{_MARGIN}{character.name} ({character.id}): body {character.body}, voice {character.voice}"
-    yield from ["", "Backstory"] * bool(play.backstory)
+    yield from ["", "Backstory"] if play.backstory else []
     for cue in play.backstory:
         fields = ", ".join(f"{name} {_shown(value)}" for name, value in own_fields(cue).items())
         yield (
@@ -45,15 +45,18 @@ def _scene(scene: Scene) -> Iterator[str]:
 def _speech(speech: Speech) -> Iterator[str]:
     mask = speech.mask
     how = [
-        speech.act + f" about {speech.topic}" * bool(speech.topic),
-        f"{speech.feeling} {speech.intensity:g}{'?' * (not speech.written_feeling)}" * bool(speech.feeling),
-        f"hiding {mask.emotion or 'all'}{f' behind {mask.behind}' * bool(mask.behind)}" if mask else "",
-        speech.presence.replace("_", " ") * (speech.presence != "on_stage"),
+        speech.act + (f" about {speech.topic}" if speech.topic else ""),
+        f"{speech.feeling} {speech.intensity:g}{'?' if not speech.written_feeling else ''}"
+        if speech.feeling
+        else "",
+        f"hiding {mask.emotion or 'all'}{f' behind {mask.behind}' if mask.behind else ''}" if mask else "",
+        "" if speech.presence == "on_stage" else speech.presence.replace("_", " "),
         *(name.replace("_", " ") for name in ("dual", "cuts_in", "aside") if getattr(speech, name)),
         *(f"{name} {getattr(speech, name):g}" for name in ("pace", "size") if getattr(speech, name) != 1),
     ]
-    manner, to = ", ".join(part.strip() for part in how if part), f" to {speech.to}" * bool(speech.to)
-    who = f"{speech.speaker}{to}{f' ({manner})' * bool(manner)}"
+    manner = ", ".join(part.strip() for part in how if part)
+    to = f" to {speech.to}" if speech.to else ""
+    who = f"{speech.speaker}{to}{f' ({manner})' if manner else ''}"
     yield f"{speech.line:5}  {speech.number}. {who}: {speech.text}"
     yield from (f"{_MARGIN}   note: {note}" for note in speech.notes)
     for move in speech.moves:
@@ -61,9 +64,9 @@ def _speech(speech: Speech) -> Iterator[str]:
 
 
 def _move(move: Move) -> str:
-    amount, target = f"{move.amount:g}" * bool(move.amount), f"> {move.target}" * bool(move.target)
+    amount, target = f"{move.amount:g}" if move.amount else "", f"> {move.target}" if move.target else ""
     parts = (
-        "and" * move.together,
+        "and" if move.together else "",
         move.who,
         move.verb.replace("_", " "),
         move.name,
@@ -75,6 +78,6 @@ def _move(move: Move) -> str:
 
 
 def _remarks(title: str, remarks: tuple[Remark, ...], why: bool) -> Iterator[str]:
-    yield from ["", title] * bool(remarks)
+    yield from ["", title] if remarks else []
     for remark in remarks:
-        yield f"{remark.line:5}  {remark.text}{f'  <- {remark.why}' * why}"
+        yield f"{remark.line:5}  {remark.text}{f'  <- {remark.why}' if why else ''}"

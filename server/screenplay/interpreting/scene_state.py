@@ -101,11 +101,13 @@ class SceneState:
             del self.holders[spare]
         self.holders[prop] = who
         self.handled.add(prop)
-        self.dressing.things[prop].used, self.it = True, prop
+        self.dressing.things[prop].used = True
+        self.it = prop
 
     def bring(self, who: str, prop: str) -> bool:
         """Has them hold it from their first appearance, unless it is known to be elsewhere."""
-        thing, brought = self.dressing.things[prop], self.found_holding.get(who, ())
+        thing = self.dressing.things[prop]
+        brought = self.found_holding.get(who, ())
         busy = {*brought, *(prop for prop in self.handled if self.holders.get(prop, who) == who)}
         if prop in self.handled or thing.on or thing.given or len(busy) >= HANDS or who in self.gone:
             return False
@@ -120,7 +122,8 @@ class SceneState:
         return name
 
     def free_seat(self, noun: Noun | None, beside: str = "") -> str:
-        things, sitters = self.dressing.things, list(self.seats.values())
+        things = self.dressing.things
+        sitters = list(self.seats.values())
         fitting = self.dressing.like(noun) if noun else [self.seats.get(beside, ""), *things]
         for name in fitting:
             shape = things[name].noun.shape if name else ""

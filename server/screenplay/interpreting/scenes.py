@@ -93,7 +93,8 @@ class SceneReader:
                     self.heard.append(Heard(beat, addressed, entered, frozenset(absent)))
 
     def _action(self, block: Block) -> None:
-        paragraph, line = Paragraph(block), block[0].line
+        paragraph = Paragraph(block)
+        line = block[0].line
         text = paragraph.text
         if text.isupper() and self.state.people.known_as(split_cue(text)[0]):
             return self.state.not_understood.append(Remark(line, text, LOOSE_NAME))
@@ -107,7 +108,8 @@ class SceneReader:
         """Lines of action that are just a character's name, and not part of a wrapped sentence."""
         texts = [".", *(element.text for element in block), ""]
         for element, before, following in zip(block, texts, texts[2:], strict=False):
-            text, name = element.text, split_cue(element.text)[0]
+            text = element.text
+            name = split_cue(element.text)[0]
             is_wrapped = before[-1:].isalnum() or (following[:1].islower() and not text.islower())
             if not is_wrapped and self.state.people.known_as(name) and _NAME_ALONE.fullmatch(text):
                 why = LOOSE_NAME if name.isupper() else SMALL_NAME.format(name=name)
@@ -115,7 +117,8 @@ class SceneReader:
 
     def _sentence(self, sentence: Words, paragraph: Paragraph) -> bool:
         """Whether any of it is a direction."""
-        state, directs = self.state, False
+        state = self.state
+        directs = False
         mentioned = list(state.dressing.mention(sentence))
         for clause in clauses(sentence, state):
             start, end = clause.words[0].start, clause.words[-1].end

@@ -38,7 +38,8 @@ def fragments(words: Words) -> Iterator[tuple[str, list[TextWord]]]:
         if not quoted and (is_joint or word.text in _BREAKS or word.text[0] in f"-{STOPS}"):
             if fragment:
                 yield joint, fragment
-            joint, fragment = word.text, []
+            joint = word.text
+            fragment = []
         elif not (quoted or word.is_mark):
             fragment.append(word)
     if fragment:

@@ -58,12 +58,15 @@ class _Draft:
 
 def beats_of(block: list[Element], speaker: str, state: SceneState) -> Iterator[tuple[Beat, bool]]:
     """A speech, not yet numbered, and whether the writer has said to whom. It may be only moves."""
-    cue, presence = block[0], presence_of(block)
+    cue = block[0]
+    presence = presence_of(block)
     if presence == "on_stage":
         state.need(speaker)
-    state.begun, state.subjects = True, (speaker,)
+    state.begun = True
+    state.subjects = (speaker,)
     state.notice(speaker)
-    draft, dual = _Draft(speaker, state), cue.dual
+    draft = _Draft(speaker, state)
+    dual = cue.dual
     for extension in split_cue(cue.text)[1]:
         _direct(draft, extension, cue.line)
     for element in block:
@@ -123,7 +126,8 @@ def _pieces(draft: _Draft, run: TextRun, line: int) -> Iterator[str]:
 
 def _is_direction(bracketed: str, before: str) -> bool:
     """Square brackets hold one, but for such as [A]. Round ones do if they stand apart from any sentence."""
-    inside, before = bracketed.strip("[]()"), before.rstrip(" *")
+    inside = bracketed.strip("[]()")
+    before = before.rstrip(" *")
     if bracketed[0] == "[":
         return bool(re.search(r"[^\W\d_]{2}", inside))
     is_apart = not before or before[-1] in ".!?…-\u2014]"
@@ -149,7 +153,8 @@ def _direct(draft: _Draft, text: str, line: int, strictly: bool = False) -> None
 
 
 def _take(draft: _Draft, delivery: Delivery, line: int, within: bool) -> None:
-    fields, tags = draft.fields, [f"pause {delivery.pause_s:g}"] * bool(delivery.pause_s)
+    fields = draft.fields
+    tags = [f"pause {delivery.pause_s:g}"] if delivery.pause_s else []
     if within and delivery.to and delivery.to in draft.state.on_stage:
         delivery.moves.insert(0, Move(line, draft.speaker, "look", delivery.to))
     for name in _FIELDS:

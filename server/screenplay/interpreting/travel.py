@@ -129,7 +129,8 @@ def _sit(who: str, rest: Words, state: SceneState, line: int) -> list[Move]:
 
 
 def _stand(who: str, rest: Words, state: SceneState, line: int, rises: bool) -> list[Move]:
-    opening, was_seated = _is_opening(who, state), state.seats.pop(who, None)
+    opening = _is_opening(who, state)
+    was_seated = state.seats.pop(who, None)
     seat = noun_in(after(rest, "from"), state, "seat")
     rises = rises or not (opening or rest)
     if rises and not was_seated and who in state.present and who not in state.moved:
@@ -141,4 +142,6 @@ def _stand(who: str, rest: Words, state: SceneState, line: int, rises: bool) -> 
         state.moved.add(who)
     elif rises:
         raise Unclear("They are not sitting.")
-    return [Move(line, who, "stand")] * bool(was_seated) + [Move(line, who, "walk", place)] * bool(place)
+    return ([Move(line, who, "stand")] if was_seated else []) + (
+        [Move(line, who, "walk", place)] if place else []
+    )

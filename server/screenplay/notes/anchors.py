@@ -75,7 +75,8 @@ def _quoted(anchor: Anchor, speeches: Sequence[Speech]) -> list[int]:
 
 
 def _unchanged(anchor: Anchor, speeches: Sequence[Speech]) -> list[int]:
-    (nth, count), same = anchor.repeat, _same(anchor.speaker, anchor.words, speeches)
+    nth, count = anchor.repeat
+    same = _same(anchor.speaker, anchor.words, speeches)
     if len(same) < count:  # the one that has gone may be this one
         return []
     if len(same) == 1 and len(anchor.words.split()) >= DISTINCTIVE_WORDS:
@@ -91,7 +92,8 @@ def _edited(anchor: Anchor, speeches: Sequence[Speech]) -> list[int]:
     """A line that is much as it was, and where it was. Its speaker may have been renamed."""
     if anchor.twinned:
         return []
-    speakers, found = {speech.speaker for speech in speeches}, []
+    speakers = {speech.speaker for speech in speeches}
+    found = []
     for index, speech in enumerate(speeches):
         if speech.speaker != actor_id(anchor.speaker) and actor_id(anchor.speaker) in speakers:
             continue
@@ -128,21 +130,21 @@ def _support(anchor: Anchor, index: int, speeches: Sequence[Speech]) -> int:
 
     None if that is too little, or if a neighbour has changed sides, as it has for a like line close by.
     """
-    (earlier, later), own, support = _around(index, speeches), _bare(_opening(speeches[index])), 0
+    earlier, later = _around(index, speeches)
+    own = _bare(_opening(speeches[index]))
+    support = 0
     for recorded, side, other_side in ((anchor.before[::-1], earlier, later), (anchor.after, later, earlier)):
         for place, line in enumerate(map(_bare, recorded)):
             if line not in side and line in (own, *other_side) and _is_unique(line, speeches):
                 return 0
-            support += (line in side) + ([line] == side[place : place + 1])
+            support += sum((line in side, [line] == side[place : place + 1]))
     return support if support >= LEAST_SUPPORT else 0
 
 
 def _around(index: int, speeches: Sequence[Speech]) -> tuple[list[str], list[str]]:
     """The lines before and after, each with the nearest first."""
-    earlier, later = (
-        speeches[max(index - NEARBY_LINES, 0) : index],
-        speeches[index + 1 : index + 1 + NEARBY_LINES],
-    )
+    earlier = speeches[max(index - NEARBY_LINES, 0) : index]
+    later = speeches[index + 1 : index + 1 + NEARBY_LINES]
     return [_bare(_opening(speech)) for speech in earlier[::-1]], [
         _bare(_opening(speech)) for speech in later
     ]

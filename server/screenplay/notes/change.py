@@ -134,7 +134,9 @@ def adjusted(before: Adjustment, change: Change, speech: Speech) -> Adjustment:
         still=before.still or change.still,
     )
     if change.look:
-        after = replace(after, look_away=change.look == AWAY, look_at=change.look * (change.look != AWAY))
+        after = replace(
+            after, look_away=change.look == AWAY, look_at="" if change.look == AWAY else change.look
+        )
     if change.feeling:
         intensity = USUAL_INTENSITY if change.intensity is None else change.intensity
         after = replace(after, feeling=change.feeling, intensity=intensity)
@@ -164,7 +166,8 @@ def within(value: float, limits: tuple[float, float]) -> float:
 
 
 def _other(who: str, setting: Setting) -> str:
-    speech, others = setting.speech, [other for other in setting.actor_ids() if other != who]
+    speech = setting.speech
+    others = [other for other in setting.actor_ids() if other != who]
     if other := speech.speaker if who != speech.speaker else speech.to:
         return other
     if len(others) != 1:

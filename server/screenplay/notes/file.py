@@ -64,7 +64,8 @@ class NotesFile:
         return self._toml.blame(keys, mistake)
 
     def entries(self, kind: Kind) -> list[NoteEntry]:
-        entries, seen = [], Counter[str]()
+        entries = []
+        seen = Counter[str]()
         for index, written in enumerate(self._tables.get(kind, [])):
             fields = {key.lower(): value for key, value in written.items()}
             seen[content := repr(sorted(fields.items()))] += 1
@@ -88,7 +89,8 @@ class NotesFile:
 
     def remove(self, kind: Kind, entry: NoteEntry) -> None:
         document, key = self._document(kind)
-        tables, mark = document[key], f"removed_{secrets.token_hex()}"
+        tables = document[key]
+        mark = f"removed_{secrets.token_hex()}"
         if isinstance(tables, AoT):
             # The comments above the next entry count as part of this one, so its table is emptied instead.
             tables[entry.place].clear()

@@ -44,8 +44,10 @@ class Notebook:
     """As the file was when this was opened."""
 
     def __init__(self, play: Play, script: Path, library: Library | None = None) -> None:
-        self._play, self._library = play, library or built_in_library()
-        self._settings, self._speeches = settings_of(play, self._library), list(play.speeches())
+        self._play = play
+        self._library = library or built_in_library()
+        self._settings = settings_of(play, self._library)
+        self._speeches = list(play.speeches())
         self._file = NotesFile(notes_path(script))
 
     def setting(self, number: int) -> Setting:
@@ -77,7 +79,8 @@ class Notebook:
 
     def judge(self, verdicts: list[Verdict]) -> list[Verdict]:
         """Each is counted with its like in the file. Returns them as they now stand."""
-        counted, changes = [], list[tuple[NoteEntry | None, dict[str, Any]]]()
+        counted = []
+        changes = list[tuple[NoteEntry | None, dict[str, Any]]]()
         with self._editing() as file:
             standing = {replace(self._verdict(entry), times=1): entry for entry in file.entries("verdict")}
             for verdict in dict.fromkeys(verdicts):
@@ -137,11 +140,13 @@ def notes_for(
 ) -> tuple[Adjustments, Tastes, list[str]]:
     """What to perform the script at that path with, and a sentence on each note that cannot be played."""
     notebook = Notebook(play, script, library)
-    notes, adjustments = notebook.notes(), Adjustments()
+    notes = notebook.notes()
+    adjustments = Adjustments()
     for note in notes:
         for change in note.changes:
             speech = notebook.setting(note.number or 0).speech
-            actors, who = adjustments.setdefault(speech.number, {}), change.actor or speech.speaker
+            actors = adjustments.setdefault(speech.number, {})
+            who = change.actor or speech.speaker
             actors[who] = adjusted(actors.get(who, Adjustment()), change, speech)
     unplayed = [f'The note "{note.text}" is not played. {note.problem}' for note in notes if note.problem]
     return adjustments, tastes_from(notebook.verdicts()), unplayed

@@ -23,7 +23,9 @@ def new_numbers(old: Sequence[Speech], new: Sequence[Speech]) -> dict[int, int]:
     if not found:  # none has moved, or none can be recognised
         return {it.number: it.number if it.number <= len(new) else CUT for it in old}
     # Each of the rest follows the line before it, or at the start leads up to the first that was found.
-    numbers, taken, first = dict(found), set(found.values()), min(found)
+    numbers = dict(found)
+    taken = set(found.values())
+    first = min(found)
     for speech in old:
         if (number := speech.number) not in found:
             before = (numbers[its] for its in range(number - 1, old[0].number - 1, -1) if numbers[its])
@@ -40,7 +42,9 @@ def renumbered(events: Iterable[tuple[int, Event]], play: Play) -> list[tuple[in
     for run in _runs(timed):
         numbers = new_numbers(list(run.values()), speeches)
         by_beat |= {index: numbers[speech.number] for index, speech in run.items()}
-    now, lines_moved, result = dict[int, int](), 0, []
+    now = dict[int, int]()
+    lines_moved = 0
+    result = []
     for index, (tick, event) in enumerate(timed):
         changes: Event = {}
         if index in by_beat:

@@ -204,4 +204,4 @@ def _suggestions(clause: str, names: KnownNames) -> str:
         f'"{sayable[plain]}"'
         for plain in difflib.get_close_matches(clause, sayable, SUGGESTIONS, LIKE_ENOUGH)
     ]
-    return f"Did you mean {' or '.join(near)}? " * bool(near) + f"Notes are such as {EXAMPLES}."
+    return (f"Did you mean {' or '.join(near)}? " if near else "") + f"Notes are such as {EXAMPLES}."

@@ -33,7 +33,8 @@ _TITLE_TEXT = ("FinalDraft", "TitlePage", "Content", "Paragraph", "Text")
 
 
 def read_final_draft(text: str) -> Script:
-    reader, source = _Reader(), InputSource()
+    reader = _Reader()
+    source = InputSource()
     source.setCharacterStream(io.StringIO(text))
     try:
         parse(source, reader, forbid_dtd=True)
@@ -79,7 +80,8 @@ class _Reader(ContentHandler):
         elif name == "DualDialogue":
             self.dual_speakers = 0
         elif name == "Text":
-            self.text, self.styles = [], set(attrs.get("Style", "").split("+"))
+            self.text = []
+            self.styles = set(attrs.get("Style", "").split("+"))
             if self.path[:-1] in (_PARAGRAPH, _DUAL_PARAGRAPH):
                 self.paragraph.line = self.paragraph.line or self.locator.getLineNumber() or 0
 
@@ -105,7 +107,8 @@ class _Reader(ContentHandler):
             self.paragraph.runs += _with_notes(TextRun(text, "stress" if self.styles & STRESSES else "plain"))
 
     def _end_paragraph(self) -> None:
-        paragraph, self.paragraph = self.paragraph, _FdxParagraph()
+        paragraph = self.paragraph
+        self.paragraph = _FdxParagraph()
         element = Element(paragraph.line, paragraph.kind, tuple(paragraph.runs))
         if element.kind == "character" and self.path == _DUAL_PARAGRAPH:
             element = element._replace(dual=self.dual_speakers > 0)
@@ -122,7 +125,7 @@ def _with_notes(run: TextRun) -> list[TextRun]:
     runs = []
     for index, line in enumerate(lines_of(run.text)):
         first, *others = line.marked.split(NOTE)
-        runs.append(TextRun(" " * bool(index) + first, run.style))
+        runs.append(TextRun((" " if index else "") + first, run.style))
         for note, after in zip(line.notes, others, strict=True):
             runs += [TextRun(note, "note"), TextRun(after, run.style)]
     return runs

@@ -46,7 +46,8 @@ def _title_page(lines: list[SourceLine]) -> tuple[str, int]:
     page = [line for line in lines[start:end] if line.text]
     if not page or ":" not in page[0].text or not any(_TITLE_KEY.match(line.text) for line in page):
         return "", 0
-    key, title = "", []
+    key = ""
+    title = []
     for line in page:
         value = line.text
         if not line.marked[0].isspace() or _TITLE_KEY.match(value):
@@ -107,7 +108,8 @@ def _read_speech(lines: list[SourceLine], at: int, elements: list[Element]) -> i
             whole = SourceLine(wrapped[0].number, notes=[note for line in wrapped for note in line.notes])
             elements.append(_element(whole, "parenthetical", " ".join(line.marked for line in wrapped)))
         else:
-            line, at = lines[following], following + 1
+            line = lines[following]
+            at = following + 1
             sung = line.text.startswith("~")
             elements.append(_element(line, "dialogue", line.marked.replace("~", "", sung)))
     while at < len(lines) and lines[at].cut and not lines[at].text:
@@ -139,4 +141,6 @@ def _notes_alone(line: SourceLine, within: bool = False) -> list[Element]:
 
 
 def _element(line: SourceLine, kind: LineKind, marked: str, notes_last: bool = False) -> Element:
-    return Element(line.number, kind, runs_of(marked + NOTE * len(line.notes) * notes_last, line.notes))
+    return Element(
+        line.number, kind, runs_of(marked + (NOTE * len(line.notes) if notes_last else ""), line.notes)
+    )

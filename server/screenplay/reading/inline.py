@@ -28,36 +28,48 @@ class SourceLine:
 
 def lines_of(text: str) -> Iterator[SourceLine]:
     """A boneyard or note that spans lines joins what is before it to what is after it."""
-    number, at, last_closing = 1, 0, text.rfind("*/")
-    line, parts, begun = SourceLine(1), [], False
+    number = 1
+    at = 0
+    last_closing = text.rfind("*/")
+    line = SourceLine(1)
+    parts = []
+    begun = False
     while True:
         found = _OPENING.search(text, at)
         start, end = found.span() if found else (len(text), len(text))
         parts.append(text[at:start])
         if not begun and parts[-1].strip():
-            line.number, begun = number, True
+            line.number = number
+            begun = True
         if not found or found[0] == "\n":
             line.marked = "".join(parts)
             yield line
             if not found:
                 return
-            line, parts, begun = SourceLine(number + 1), [], False
+            line = SourceLine(number + 1)
+            parts = []
+            begun = False
         elif found[0] == "/*" and last_closing >= end:
-            end, line.cut = text.index("*/", end) + 2, True
+            end = text.index("*/", end) + 2
+            line.cut = True
         elif note := _NOTE.match(text, start):
-            end, line.cut = note.end(), True
+            end = note.end()
+            line.cut = True
             line.notes.append(note[1].strip())
             parts.append(NOTE)
         else:
             parts.append(found[0])
-        number, at = number + text.count("\n", start, end), end
+        number = number + text.count("\n", start, end)
+        at = end
 
 
 def runs_of(marked: str, notes: list[str]) -> tuple[TextRun, ...]:
     """Italics, bold and underlining are all stress. A mark with no partner on its line is text."""
     parts = _MARK.split(marked)
-    turns, waiting = _pairs(parts), iter(notes)
-    runs, depth = [], 0
+    turns = _pairs(parts)
+    waiting = iter(notes)
+    runs = []
+    depth = 0
     for index, part in enumerate(parts):
         if index in turns:
             depth += turns[index]

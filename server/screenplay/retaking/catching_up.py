@@ -57,7 +57,9 @@ def _drop_what_has_gone(ctx: DirectorContext, old: Frame, take: TakeReader) -> N
 def _match_cast(ctx: DirectorContext, old: Frame) -> None:
     world = ctx.world
     for member, pose in zip(old.cast.members, old.poses, strict=True):
-        who, avatar, (x, _, z) = member.id, member.avatar, pose["hips"].tolist()
+        who = member.id
+        avatar = member.avatar
+        x, _, z = pose["hips"].tolist()
         if who not in world.actors:
             if ctx.character(who):
                 entrances.bring_on(ctx, who, [x, z], (), math.degrees(heading(pose["rotations"][HIPS])))
@@ -72,7 +74,9 @@ def _match_things(ctx: DirectorContext, played: Frame, old: Frame) -> None:
     world = ctx.world
     replayed = {thing.id: place for thing, place in zip(played.cast.things, played.places, strict=True)}
     for thing, place in zip(old.cast.things, old.places, strict=True):
-        position, yaw, now = place["position"].tolist(), heading(place["rotation"]), replayed.get(thing.id)
+        position = place["position"].tolist()
+        yaw = heading(place["rotation"])
+        now = replayed.get(thing.id)
         if (
             now is not None
             and math.dist(now["position"], position) < THING_OUT[0]
@@ -129,7 +133,8 @@ def _is_ordered(ctx: DirectorContext, who: str, kind: str) -> bool:
 def _match_place(ctx: DirectorContext, member: CastMember, pose: np.void) -> None:
     """By the feet, since the hips sway."""
     body = ctx.world[member.id].body
-    here, there = placement.between_feet(body), _between_feet(member, pose)
+    here = placement.between_feet(body)
+    there = _between_feet(member, pose)
     turn = wrap(heading(pose["rotations"][HIPS]) - heading(np.array(placement.joint_rotation(body, HIPS))))
     most_m, most_turn = WALKING_OUT if walking.progress(body).walking else STANDING_OUT
     if math.dist(there, here) > most_m or abs(turn) > most_turn:
@@ -139,7 +144,8 @@ def _match_place(ctx: DirectorContext, member: CastMember, pose: np.void) -> Non
 
 def _match_walk(ctx: DirectorContext, who: str, way: list[Vec3]) -> None:
     """The replay's actors choose their own small moves, which give way to the old take's."""
-    world, is_walking = ctx.world, len(way) > 2
+    world = ctx.world
+    is_walking = len(way) > 2
     moves = [action for action in world.actors[who].actions if LEGS in action.parts]
     if any(action.cue.id or action.kind not in ("walk", "turn") for action in moves):
         return  # the script's, which both make
@@ -152,7 +158,8 @@ def _match_walk(ctx: DirectorContext, who: str, way: list[Vec3]) -> None:
 
 def _way_ahead(who: str, tick: int, take_frames: TakeFrames) -> list[Vec3]:
     """Where the actor is in the old take, and then at each stride until it stands still."""
-    stride, way = round(STRIDE_S * take_frames.take.rate), list[Vec3]()
+    stride = round(STRIDE_S * take_frames.take.rate)
+    way = list[Vec3]()
     for later in range(
         tick, min(tick + round(LONGEST_WALK_S * take_frames.take.rate), take_frames.take.ticks), stride
     ):

@@ -47,7 +47,8 @@ class Locks:
         world, stage = self._ctx.world, self._ctx.stage
         for member, pose in zip(old.cast.members, old.poses, strict=True):
             if member.id in self._actors and member.id in world.actors:
-                body, shown = world[member.id].body, _eyes(member, pose)
+                body = world[member.id].body
+                shown = _eyes(member, pose)
                 if math.dist(eyes.position(body), shown) > EYES_APART_M:
                     eyes.show_eyes_at(body, shown)
                 if stage.tick % math.ceil(CHECK_PLACE_S * stage.rate) == 0:

@@ -96,7 +96,9 @@ class OldTake:
 
     def timetable(self, to_the_end: bool) -> Timetable:
         """On the new stage's clock. It ends as the retaken line is prepared, unless `to_the_end`."""
-        timetable, places, place = Timetable(), _places_of_speeches(self._play), Place()
+        timetable = Timetable()
+        places = _places_of_speeches(self._play)
+        place = Place()
         # Scenes may have been put in or cut before this one.
         opened = [
             e["scene"] - 1 for tick, e in self.events if e["event"] == "script.scene" and tick <= self.tick

@@ -16,7 +16,8 @@ class RecordedSpeech(VoiceQueue):
     def __init__(self, old: OldTake, locked: Collection[str], revoiced: Collection[str]) -> None:
         """`revoiced` actors have another voice than in the old take."""
         super().__init__(old.take.rate, waits=True)
-        self._take, numbers = old.take, old.utterances()
+        self._take = old.take
+        numbers = old.utterances()
         clips = [clip for clip in old.take.clips() if clip.utterance in numbers]
         # The old utterances that the new take has whole, and the stage's own that stand in for them.
         self.kept = set(old.kept_speech(locked))

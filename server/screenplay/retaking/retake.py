@@ -59,7 +59,8 @@ class Retake:
             elif old.speaker_of(its) in self._locked:
                 old.check_words(its, f'Retake without locking "{old.speaker_of(its)}".')
         self._tastes: dict[int, Tastes] = {}  # by the tick from which they hold
-        were, heard = voices_in(take, production.screenplay.voices), old.kept_speech(self._locked).values()
+        were = voices_in(take, production.screenplay.voices)
+        heard = old.kept_speech(self._locked).values()
         self._production, self.remarks = with_old_voices(production, take, were, set(heard))
         self._revoiced = {
             who for who, voice in self._production.screenplay.voices.items() if were.get(who) != voice
@@ -75,7 +76,8 @@ class Retake:
         ctx, recorded_speech = self._set_up()
         history = [entry for entry in self._history if entry.number < old.number]
         history += [NotesFrom(old.number, entry.text) for entry in screenplay.notes[-1:]]
-        share, ticks = share_done(self._production.play), 0
+        share = share_done(self._production.play)
+        ticks = 0
         with drafting(path, take.rate, take.seed) as writer:
             for tick, cue in takewhile(lambda timed: timed[0] < old.tick, old.cues):
                 writer.add_cue(tick, cue)
@@ -100,7 +102,8 @@ class Retake:
         stage = Stage(old.take.seed, old.take.rate, production.show.library)
         stage.voice_queue = recorded_speech = RecordedSpeech(old, self._locked, self._revoiced)
         performance = production.put_on(stage)
-        performance.adjustments, performance.timetable = now.adjustments, old.timetable(bool(self._locked))
+        performance.adjustments = now.adjustments
+        performance.timetable = old.timetable(bool(self._locked))
         for number in (starts_s := performance.timetable.speeches_s):
             starts_s[number] += wait_s(now.adjustments, number) - wait_s(was.adjustments, number)
         # A taste holds from the tick at which its line is prepared, and the first from the start.
@@ -111,7 +114,9 @@ class Retake:
         return DirectorContext(stage, performance), recorded_speech
 
     def _frames(self, ctx: DirectorContext, recorded_speech: RecordedSpeech) -> Iterator[Frame]:
-        old, take_frames, locks = self._old, TakeFrames(self._old.take), Locks(self._locked, ctx)
+        old = self._old
+        take_frames = TakeFrames(self._old.take)
+        locks = Locks(self._locked, ctx)
         events = defaultdict[int, list[Event]](list)
         in_old, in_new = Ongoing(), Ongoing()
         for tick, event in old.events:
@@ -120,7 +125,8 @@ class Retake:
             if tick >= old.first_tick:
                 in_new.follow(played := self._step(ctx, tick))
                 # The last time is just soon enough for the stage to show it before the join.
-                left, rate = old.tick - 2 - tick, old.take.rate
+                left = old.tick - 2 - tick
+                rate = old.take.rate
                 is_time = left % round(CATCH_UP_EVERY_S * rate) == 0 and left <= CATCH_UP_FOR_S * rate
                 if is_time and not are_alike(picture := take_frames.picture(max(tick, 0)), played):
                     catch_up(ctx, played, picture, take_frames)
@@ -144,7 +150,8 @@ class Retake:
                 self.remarks.append(
                     f"The scene outlasts the old take, so the locks end at {frame.time:.2f} s."
                 )
-                join, last_locked = TakeJoin(frame, played, blend_ticks), frame
+                join = TakeJoin(frame, played, blend_ticks)
+                last_locked = frame
             before = take_frames.frame(tick)._replace(events=events[tick]) if tick < old.end_tick else None
             frame = join.carried(played := self._step(ctx, tick), before or last_locked)
             frame = with_kept_happenings(frame, before, recorded_speech, self._locked if before else ())

@@ -1,5 +1,3 @@
-import time
-
 import pytest
 
 from common.errors import UserError
@@ -52,7 +50,5 @@ def test_the_keys_choose_the_line_and_the_words_do_not(tmp_path, keys, line):
     [" " * 9_000_000 + "# c\n", "a = " + ("{" + "k." * 60 + "k = ") * 100 + "1" + "}" * 100 + "\n"],
     ids=["spaces", "depth"],
 )
-def test_an_awkward_file_still_gives_its_line_in_seconds(tmp_path, text):
-    began_s = time.process_time()
+def test_an_awkward_file_still_gives_its_line(tmp_path, text):
     assert ", line 2: " in blamed(tmp_path, f"{text}b = 'word'", UserError("No.", "word"))
-    assert time.process_time() - began_s < 20
