@@ -7,14 +7,13 @@ from motion.core.compiled import Codes, NumpyRecord, kernel
 from motion.core.formulas import Formula
 from motion.core.scalars import clamp
 
-MAX_JOINTS = 40
+MAX_JOINTS = 39  # a constant, since that makes the tick faster. A body with fewer leaves the rest at zero.
 EASE_WEIGHT = 0.001  # a faint wish for zero, so that a joint which nobody wants has an answer
 LIMIT_WEIGHT = 1e7
 MAX_ROUNDS = 12
 
 
 class Joints(NumpyRecord):
-    count: int
     low: Annotated[Floats, MAX_JOINTS]
     high: Annotated[Floats, MAX_JOINTS]
     first_partner: Annotated[Codes, MAX_JOINTS]  # the first joint that shares a controller with each
@@ -33,7 +32,7 @@ class Equations(NumpyRecord):
 
 @kernel
 def clear_wishes(equations: Equations, joints: Joints) -> None:
-    for row in range(joints.count):
+    for row in range(MAX_JOINTS):
         for column in range(joints.first_partner[row], row):
             equations.matrix[row, column] = 0.0
         equations.matrix[row, row] = EASE_WEIGHT
@@ -62,7 +61,7 @@ def settle(equations: Equations, joints: Joints, angles: Floats) -> None:
     for _ in range(MAX_ROUNDS):
         _solve(equations, joints, angles)
         changed = False
-        for joint in range(joints.count):
+        for joint in range(MAX_JOINTS):
             side = int(angles[joint] > equations.high[joint]) - int(angles[joint] < joints.low[joint])
             if side != equations.pinned[joint]:
                 # A joint is freed before it may be tied to its other limit, or the rounds could cycle.
@@ -70,7 +69,7 @@ def settle(equations: Equations, joints: Joints, angles: Floats) -> None:
                 changed = True
         if not changed:
             break
-    for joint in range(joints.count):
+    for joint in range(MAX_JOINTS):
         angles[joint] = clamp(angles[joint], joints.low[joint], equations.high[joint])
 
 
@@ -78,7 +77,7 @@ def settle(equations: Equations, joints: Joints, angles: Floats) -> None:
 def _solve(equations: Equations, joints: Joints, angles: Floats) -> None:
     """An L·D·Lᵀ solve that skips the zeros before each row's first partner."""
     factor, compliance = equations.factor, equations.compliance
-    for row in range(joints.count):
+    for row in range(MAX_JOINTS):
         first = joints.first_partner[row]
         pivot, pull = equations.matrix[row, row], equations.pull[row]
         if equations.pinned[row] != 0:
@@ -96,8 +95,8 @@ def _solve(equations: Equations, joints: Joints, angles: Floats) -> None:
             pull -= factor[row, column] * angles[column]
         compliance[row] = 1.0 / pivot
         angles[row] = pull
-    for row in range(joints.count):
+    for row in range(MAX_JOINTS):
         angles[row] *= compliance[row]
-    for row in range(joints.count - 1, 0, -1):
+    for row in range(MAX_JOINTS - 1, 0, -1):
         for column in range(joints.first_partner[row], row):
             angles[column] -= factor[row, column] * angles[row]

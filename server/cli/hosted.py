@@ -65,7 +65,7 @@ class HostedEndpoints(Endpoints):
         stopping.serve_until_signal(serving, lambda: None)
 
     def _go_on_as_it_was(self, stage: LiveStage, last: Checkpoint) -> None:
-        for line in self._outputs.lines:
+        for line in self._outputs.open:
             if (line.kind, line.written) not in last.outputs:
                 self._outputs.remove(line.number)
         for kind, written in last.outputs:

@@ -120,8 +120,8 @@ class Endpoints:
                 self._outputs.add(kind, target, Path())
         self.output_guard.remember_inputs()
         self._open_log()
-        self.notices += [line.output.label for line in self._outputs.lines]
-        if any(line.kind == "vmc" and "avatar" not in line.written for line in self._outputs.lines):
+        self.notices += [line.output.label for line in self._outputs.open]
+        if any(line.kind == "vmc" and "avatar" not in line.written for line in self._outputs.open):
             self.notices.append(
                 "VMC carries the proportions of the body that the actor wears. "
                 "If the receiver has another, add ,avatar=FILE.vrm."
@@ -175,7 +175,7 @@ class Endpoints:
 
 
 def with_server_options(command: Callable[..., None]) -> Callable[..., None]:
-    """Adds the door options to a command's own, and passes it the open doors as its first argument."""
+    """Adds the server's options to a command's own, and passes the open endpoints as its first argument."""
     own = list(inspect.signature(command).parameters.values())[1:]
     shared = inspect.signature(ServerOptions).parameters
 

@@ -88,12 +88,12 @@ def _voice(plan: Plan, lines: list[SpokenLine]) -> Iterator[_TimelineClip]:
 
 
 def _markers(plan: Plan, actor: str, notes: list[TimelineItem]) -> Iterator[Node]:
-    doors = [
+    entrances = [
         TimelineItem(kind, actor, tick, tick, {})
         for stay in plan.actors[actor]
         for kind, tick in (("enter", stay.first_tick), ("exit", stay.end_tick))
     ]
-    for note in sorted(doors + notes, key=lambda note: note.start_tick):
+    for note in sorted(entrances + notes, key=lambda note: note.start_tick):
         if _is_in(plan, note.start_tick):
             yield _marker(plan, note)
 

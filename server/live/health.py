@@ -61,7 +61,7 @@ class HealthMonitor:
     def _look_at_outputs(self) -> None:
         before = self._problems
         self._problems = {}
-        for line in self._outputs.lines:
+        for line in self._outputs.open:
             self._problems[line.number] = problem = line.output.status()["problem"]
             if problem and problem != before.get(line.number):
                 log.warning("%s: %s", line.output.label, problem)

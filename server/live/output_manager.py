@@ -49,7 +49,7 @@ class OpenOutput(NamedTuple):
 
 class OutputManager:
     def __init__(self, rate: float) -> None:
-        self.lines: tuple[OpenOutput, ...] = ()  # replaced whole, so that any thread can read it
+        self.open: tuple[OpenOutput, ...] = ()  # replaced whole, so that any thread can read it
         self.is_muted: Callable[[], bool] = lambda: False  # asked on each tick
         self._rate = rate
         self._numbers = count(1)
@@ -63,25 +63,25 @@ class OutputManager:
             try:
                 target, open_output = self._read(kind, written, folder)
                 if same := next(
-                    (line for line in self.lines if (line.kind, line.target) == (kind, target)), None
+                    (opened for opened in self.open if (opened.kind, opened.target) == (kind, target)), None
                 ):
                     return same
-                if len(self.lines) >= MAX_OUTPUTS:
+                if len(self.open) >= MAX_OUTPUTS:
                     raise AddressError(f"At most {MAX_OUTPUTS} outputs can be open. Remove one.")
-                line = OpenOutput(next(self._numbers), kind, written.strip(), target, open_output())
-                self._refuse_a_clash(line.output)
+                opened = OpenOutput(next(self._numbers), kind, written.strip(), target, open_output())
+                self._refuse_a_clash(opened.output)
             except UserError as error:
                 raise AddressError(
                     f'{KINDS[kind]} output "{written[:200]}": {error}', kind, written
                 ) from None
-            self.lines += (line,)
-            log.info("%s is open.", line.output.label)
-            return line
+            self.open += (opened,)
+            log.info("%s is open.", opened.output.label)
+            return opened
 
     def remove(self, number: int) -> OpenOutput | None:
         with self._changing:
-            gone = next((line for line in self.lines if line.number == number), None)
-            self.lines = tuple(line for line in self.lines if line is not gone)
+            gone = next((opened for opened in self.open if opened.number == number), None)
+            self.open = tuple(opened for opened in self.open if opened is not gone)
         if gone:
             with self._sending:  # the tick may be in the middle of it
                 pass
@@ -92,9 +92,9 @@ class OutputManager:
     def change(self, old: Sequence[tuple[str, str]], new: Sequence[tuple[str, str]], folder: Path) -> None:
         """From one list of kinds and targets to another. Those that are in both play on undisturbed."""
         gone = {(kind, written.strip()) for kind, written in old if (kind, written) not in new}
-        for line in self.lines:
-            if (line.kind, line.written) in gone:
-                self.remove(line.number)
+        for opened in self.open:
+            if (opened.kind, opened.written) in gone:
+                self.remove(opened.number)
         for kind, written in new:
             if (kind, written) not in old:
                 self.add(kind, written, folder)
@@ -102,16 +102,16 @@ class OutputManager:
     def send(self, frame: Frame) -> None:
         is_muted = self.is_muted()
         with self._sending:
-            for line in self.lines:
+            for opened in self.open:
                 try:
-                    line.output.is_muted = is_muted
-                    line.output.send(frame)
+                    opened.output.is_muted = is_muted
+                    opened.output.send(frame)
                 except Exception:
-                    log.exception("A fault in Offbook cost a frame of %s.", line.output.label)
+                    log.exception("A fault in Offbook cost a frame of %s.", opened.output.label)
 
     def close(self) -> None:
-        for line in self.lines:
-            self.remove(line.number)
+        for opened in self.open:
+            self.remove(opened.number)
 
     def _read(self, kind: str, written: str, folder: Path | None) -> tuple[object, Callable[[], Output]]:
         if kind == "sound":
@@ -134,7 +134,7 @@ class OutputManager:
     def _refuse_a_clash(self, new: Output) -> None:
         if not isinstance(new, UdpOutput):
             return
-        for old in (line.output for line in self.lines):
+        for old in (opened.output for opened in self.open):
             if isinstance(old, UdpOutput) and old.address == new.address and (clash := _clash(old, new)):
                 new.close()
                 raise AddressError(f"{old.label} is open. {clash}")

@@ -85,7 +85,7 @@ async def on_air(
         if script:
             stack.callback(tasks.create_task(script.keep_up()).cancel)
         await serve_app(app, http_port, stack)
-        echo = Echo(ticker, broadcaster, lambda: [line.output for line in outputs.lines])
+        echo = Echo(ticker, broadcaster, lambda: [line.output for line in outputs.open])
         stack.callback(tasks.create_task(echo.run()).cancel)
         receiver = OscReceiver(ticker, broadcaster, guard, echo)
         osc, _ = await asyncio.get_running_loop().create_datagram_endpoint(lambda: receiver, sock=osc_port)

@@ -45,7 +45,7 @@ class ShowReloader:
 
     async def as_a_show(self) -> str:
         stage = self._stage
-        outputs = [(it.kind, it.written, getattr(it.target, "avatar", "")) for it in self._outputs.lines]
+        outputs = [(it.kind, it.written, getattr(it.target, "avatar", "")) for it in self._outputs.open]
         rebuilding = await self._ticker.ask(lambda _: cues_that_rebuild(stage.world))
         return await asyncio.to_thread(write_show, rebuilding, stage.seed, outputs, stage.show)
 

@@ -39,7 +39,7 @@ def test_only_so_many_outputs_are_open():
         with pytest.raises(AddressError, match="At most 256 outputs"):
             for n in range(257):
                 board.add("livelink", f"actor_{n}=127.0.0.1:{port}", None)
-        assert len(board.lines) == 256
+        assert len(board.open) == 256
 
 
 def test_an_osc_pattern_matches_only_so_many_addresses():

@@ -26,7 +26,7 @@ def test_the_solver_finds_scipys_bounded_least_squares_answer(seed):
         targets.append(wanted * np.sqrt(weight))
     angles, limits = (
         np.zeros(JOINT_COUNT),
-        (controllers.joints.low[:JOINT_COUNT], controllers.joints.high[:JOINT_COUNT]),
+        (controllers.joints.low, controllers.joints.high),
     )
     solver.settle(equations, controllers.joints, angles)
     assert angles == pytest.approx(lsq_linear(np.array(rows), targets, limits, "bvls", 1e-14).x, abs=0.02)

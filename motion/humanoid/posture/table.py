@@ -61,8 +61,7 @@ def load_controllers() -> tuple[Controllers, list[str]]:
         joints.low[span], joints.high[span] = look_up(name, file.limits, "limit for")
 
     names: list[str] = []
-    joints.count = JOINT_COUNT
-    joints.first_partner[:JOINT_COUNT] = range(JOINT_COUNT)
+    joints.first_partner[:] = range(JOINT_COUNT)
     for name, entry in file.controller.items():
         paired = not PAIRED.isdisjoint(entry.measure)
         for side in range(2 if paired else 1):

@@ -1,4 +1,4 @@
-"""The command that replays a take through the live server's doors."""
+"""The command that replays a take on the live server's ports and outputs."""
 
 from typing import Annotated
 

@@ -61,7 +61,7 @@ class Saver:
                 packed.contents,
                 packed.exact,
                 avatars,
-                [(line.kind, line.written) for line in self._outputs.lines],
+                [(line.kind, line.written) for line in self._outputs.open],
                 self._stored_notes,
                 status["paused"],
                 status["recording"]["on"] or self.was_recording,

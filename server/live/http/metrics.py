@@ -73,7 +73,7 @@ class Metrics(Collector):
 
     def _of_outputs(self) -> Iterator[Metric]:
         opened, failing = dict.fromkeys(KINDS, 0), dict.fromkeys(KINDS, 0)
-        for line in self._outputs.lines:
+        for line in self._outputs.open:
             opened[line.kind] += 1
             failing[line.kind] += bool(line.output.status()["problem"])
         yield _gauges("outputs", "Outputs that are open.", "kind", opened)

@@ -18,7 +18,7 @@ class _NewOutput(msgspec.Struct, forbid_unknown_fields=True):
 
 def output_routes(outputs: OutputManager) -> list[web.RouteDef]:
     async def listing(request: web.Request) -> web.Response:
-        return web.json_response([line.describe() for line in outputs.lines])
+        return web.json_response([line.describe() for line in outputs.open])
 
     async def add(request: web.Request) -> web.Response:
         new = await read_json(request, _NewOutput, EXAMPLE)

@@ -1,4 +1,4 @@
-"""Private replays. Each has a thread, a clock and an audience of its own, beside the live stage's."""
+"""Private replays. Each has a thread, a clock and clients of its own, beside the live stage's."""
 
 import asyncio
 import time

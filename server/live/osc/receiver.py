@@ -22,7 +22,7 @@ from server.live.tick import counters
 from server.live.tick.ticker import Overtaken, Ticker
 
 SHOWN_ADDRESS_LENGTH = 100
-# OSC's share of a tick. The other doors' cues never wait behind more than this.
+# OSC's share of a tick. HTTP and WebSocket cues never wait behind more than this.
 CUES_A_TICK, PARSING_A_TICK_S = 64, 0.004
 ID_WINDOW_S, MAX_IDS = 5.0, 10_000
 REFUSALS_A_SECOND = 20
@@ -78,7 +78,7 @@ class OscReceiver(asyncio.DatagramProtocol):
         return False
 
     def _heed_panic(self) -> None:
-        """From whichever door, it cancels what waits here."""
+        """By whichever protocol it comes, it cancels what waits here."""
         if self._panics != self._ticker.panics:
             self._panics = self._ticker.panics
             self._inbox = Inbox()

@@ -1,4 +1,4 @@
-"""The running totals behind /metrics. A process serves one stage, so any door may add to them."""
+"""The running totals behind /metrics. A process serves one stage, so any part may add to them."""
 
 from prometheus_client import CollectorRegistry, Counter, Histogram, disable_created_metrics
 
@@ -23,7 +23,7 @@ speech_latency = _histogram("speech_latency", "From ordering a sentence to havin
 
 dropped_frames = _counter("client_frames_dropped", "Frames that a slow client was due and did not get.")
 dropped_events = _counter("client_events_dropped", "Events that a slow client did not get.")
-taken_cues = _counter("cues_taken", "Cues that came by a door and were taken.")
+taken_cues = _counter("cues_taken", "Cues that came over HTTP, the WebSocket or OSC, and were taken.")
 failed_cues = _counter("cues_failed", "Cues that were taken and could not be carried out.", "reason")
 failed_takes = _counter("recording_failures", "Takes that could not start, or were cut short.")
 

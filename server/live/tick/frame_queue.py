@@ -22,7 +22,7 @@ class TickResult(NamedTuple):
 
 
 class FrameQueue:
-    """While the loop is behind, the newest parcel stands for all the ticks that do not fit."""
+    """While the loop is behind, the newest result stands for all the ticks that do not fit."""
 
     def __init__(self, deliver: Callable[[TickResult], None]) -> None:
         self._deliver = deliver

@@ -79,7 +79,7 @@ class Ticker:
         outputs: Sequence[Callable[[Frame], None]] = (),
     ) -> None:
         self.timing = TickTiming(stage.rate)
-        self.panics = 0  # taken so far, for a door that keeps a queue of its own
+        self.panics = 0  # taken so far, for a receiver that keeps a queue of its own
         self.status = stage.status()  # as of the last frame published
         self._stage, self._publish, self._outputs = stage, publish, outputs
         self._loop = asyncio.get_running_loop()

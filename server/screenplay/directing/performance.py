@@ -82,7 +82,7 @@ class RunningMove(Struct, eq=False):
 
 
 class Offstage(Struct):
-    """What a character takes into the wings."""
+    """What a character keeps while it is off stage."""
 
     mind: Mind
     liking: dict[str, float]

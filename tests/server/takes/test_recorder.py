@@ -123,9 +123,7 @@ def stage_that_fills_its_disk(folder, monkeypatch):
 @pytest.mark.parametrize("outgrows_memory", [False, True])
 def test_a_disk_that_stays_full_keeps_what_was_written(tmp_path, monkeypatch, outgrows_memory):
     stage = stage_that_fills_its_disk(tmp_path, monkeypatch)
-    monkeypatch.setattr(
-        recording.platformdirs, "user_data_path", lambda _: tmp_path / "take-001.take"
-    )  # no use either
+    monkeypatch.setattr(recording, "data_folder", lambda: tmp_path / "take-001.take")  # no use either
     if outgrows_memory:
         monkeypatch.setattr(recording, "MAX_BACKLOG_BYTES", 1_000_000)
         assert "the disk is full" in told(stage, "recording.failed")["error"]
@@ -138,7 +136,7 @@ def test_a_disk_that_stays_full_keeps_what_was_written(tmp_path, monkeypatch, ou
 
 def test_what_is_still_held_when_the_server_stops_goes_to_the_user_s_own_disk(tmp_path, monkeypatch):
     stage = stage_that_fills_its_disk(tmp_path / "full", monkeypatch)
-    monkeypatch.setattr(recording.platformdirs, "user_data_path", lambda _: tmp_path)
+    monkeypatch.setattr(recording, "data_folder", lambda: tmp_path)
     (line,), (path,) = stage.recorder.close(), tmp_path.glob("rescued/*")
     with TakeReader(path) as take:
         assert (
