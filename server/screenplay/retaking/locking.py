@@ -5,22 +5,28 @@ from collections.abc import Collection
 
 import numpy as np
 
-from motion.api import eyes
+from common.arrays import Floats
+from motion.api import eyes, placement
 from motion.core.vectors import Vec3, vec
 from motion.rig.kinematics import posed
+from motion.rig.quaternions import unit
 from motion.rig.skeleton import EYE, HEAD
 from server import cues
+from server.screenplay.directing import blocking
 from server.screenplay.directing.context import DirectorContext
 from server.stage.frame import PLACE, POSE, Cast, CastMember, Frame
 from server.stage.state.action import LEGS
+from server.takes.frames import TakeFrames
 
 EYES_APART_M, PLACES_APART_M = 0.03, 0.3  # how far an understudy may be out
 CHECK_PLACE_S = 0.5
+LOOK_AHEAD_S = 4.0
+TOO_NEAR_M, ROOM_M = 0.5, 0.85  # between hips
 
 
 class Locks:
-    def __init__(self, actors: Collection[str], ctx: DirectorContext) -> None:
-        self._actors, self._ctx = actors, ctx
+    def __init__(self, actors: Collection[str], ctx: DirectorContext, old_frames: TakeFrames) -> None:
+        self._actors, self._ctx, self._old_frames = actors, ctx, old_frames
         self._props: set[str] = set()  # that a locked actor has, or had last
 
     def shown(self, new: Frame, old: Frame) -> Frame:
@@ -53,6 +59,26 @@ class Locks:
                     eyes.show_eyes_at(body, shown)
                 if stage.tick % math.ceil(CHECK_PLACE_S * stage.rate) == 0:
                     self._walk_to(member.id, float(pose["hips"][0]), float(pose["hips"][2]))
+                    self._make_way(member.id, old.tick)
+
+    def _make_way(self, locked: str, tick: int) -> None:
+        """A locked actor cannot steer round anyone, so whoever is now bound for its old path keeps back."""
+        ctx, take = self._ctx, self._old_frames.take
+        end = min(tick + round(LOOK_AHEAD_S * take.rate), take.ticks)
+        frames = map(self._old_frames.picture, range(tick, end, math.ceil(CHECK_PLACE_S * take.rate)))
+        ahead = [spots for spots in map(_spots, frames) if locked in spots]
+        for who, state in ctx.world.actors.items():
+            if who in self._actors or state.seat or ctx.performance.is_moving(who):
+                continue
+            body = ctx.world[who].body
+            spot = ctx.spot(who)
+            nearest = min(ahead, key=lambda spots: math.dist(spots[locked], spot))
+            is_as_before = who in nearest and math.dist(nearest[who], spot) < PLACES_APART_M
+            if math.dist(nearest[locked], spot) < TOO_NEAR_M and not is_as_before:
+                away = unit(placement.position(body)[::2] - ahead[0][locked])
+                last = max(ahead, key=lambda spots: spots[locked] @ away)[locked]
+                facing_deg = blocking.open_facing_deg(clear := (last + ROOM_M * away).tolist(), last.tolist())
+                ctx.give(cues.Walk(who, clear, facing=facing_deg))
 
     def _walk_to(self, who: str, x: float, z: float) -> None:
         ctx, state = self._ctx, self._ctx.world.actors[who]
@@ -60,6 +86,10 @@ class Locks:
         is_busy |= bool(state.seat) or ctx.performance.is_moving(who)
         if not is_busy and math.dist(ctx.spot(who), (x, z)) > PLACES_APART_M:
             ctx.give(cues.Walk(who, [x, z]))
+
+
+def _spots(frame: Frame) -> dict[str, Floats]:
+    return {it.id: pose["hips"][::2] for it, pose in zip(frame.cast.members, frame.poses, strict=True)}
 
 
 def _eyes(member: CastMember, pose: np.void) -> Vec3:

@@ -116,7 +116,7 @@ class Retake:
     def _frames(self, ctx: DirectorContext, recorded_speech: RecordedSpeech) -> Iterator[Frame]:
         old = self._old
         take_frames = TakeFrames(self._old.take)
-        locks = Locks(self._locked, ctx)
+        locks = Locks(self._locked, ctx, TakeFrames(old.take))
         events = defaultdict[int, list[Event]](list)
         in_old, in_new = Ongoing(), Ongoing()
         for tick, event in old.events:

@@ -151,6 +151,22 @@ def test_a_locked_actor_is_as_before_and_comes_in_on_time_over_a_line_that_runs_
 
 
 @slow
+def test_an_actor_makes_way_for_a_locked_one_whose_old_path_it_now_stands_on(tmp_path):
+    script = (
+        "INT. ROOM - DAY\n\n[[Ada loves Theo.]]\n\nTHEO\nStay there.\n\nADA\nWhy should I?\n\nTHEO\nPlease.\n"
+    )
+    rehearsal = Rehearsal(tmp_path, script)
+    rehearsal.notebook().add(2, {"text": "much closer"})
+    old = rehearsal.perform()
+    new = rehearsal.retake(old, 1, "much closer", lock=["ada"])
+    ticks = len(old.poses["ada"])
+    apart_m = np.linalg.norm(
+        (new.poses["ada"]["hips"][:ticks] - new.poses["theo"]["hips"][:ticks])[:, ::2], axis=1
+    )
+    assert apart_m.min() > 0.45
+
+
+@slow
 def test_a_retaken_actor_still_appraises_a_locked_one(tmp_path):
     rehearsal = Rehearsal(tmp_path, SCRIPT.replace("Then tell me once more.", "You fool. [[insult]]"))
     new = rehearsal.retake(rehearsal.perform(), 6, "flat", lock=["ada"])
