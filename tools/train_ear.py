@@ -16,7 +16,7 @@ from scipy.signal import lfilter
 
 from voice.hearing import ear
 from voice.hearing.ear import Grid
-from voice.hearing.paths import Path as Labels
+from voice.hearing.viterbi import Path as Labels
 from voice.sounds import SILENCE, parts_of
 from voice.speech import LIP_RATE, SpeechAudio
 

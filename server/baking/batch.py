@@ -9,13 +9,13 @@ from typing import Any
 from msgspec.structs import replace
 
 from common.errors import UserError
+from server.baking.file_names import stems_for
 from server.baking.folder import Folder, file_of
 from server.baking.job import Baked, BakeJob
 from server.baking.line import RATE, bake_line
 from server.baking.manifest import Manifest, ManifestFile, ManifestLine
 from server.baking.rows import RowJob, SheetSettings, has_audio, order_for
 from server.baking.sheet import Problem, Row, Sheet
-from server.baking.stems import stems_for
 from server.baking.workers import Failure, run_all
 from server.base.files import beside
 from server.base.overwriting import OutputError

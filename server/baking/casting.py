@@ -13,7 +13,7 @@ from common.suggest import suggest
 from server import cues
 from server.avatars.registry import BODIES, avatar_named
 from server.baking.job import BakeActor
-from server.base.written import file_sha256
+from server.base.written_hashes import file_sha256
 from server.library.catalogue import built_in_library
 from server.shows.show import Show, check_show
 from server.stage.state.world import World

@@ -10,11 +10,11 @@ import msgspec
 from filelock import FileLock, Timeout
 
 from common.errors import UserError
+from server.baking.file_names import folded
 from server.baking.manifest import MANIFEST_NAME, Manifest, ManifestFile, ManifestLine, read_manifest
-from server.baking.stems import folded
 from server.base.drafts import drafted
 from server.base.overwriting import OutputGuard
-from server.base.written import file_sha256
+from server.base.written_hashes import file_sha256
 
 WORK_FOLDER = ".offbook-bake"  # Unity and Godot do not import what starts with a dot
 

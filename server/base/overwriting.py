@@ -13,7 +13,7 @@ from pathlib import Path
 from common.errors import UserError
 from server.base.drafts import draft_folder, drafted, put_in_place
 from server.base.locks import FileBusy, locked
-from server.base.written import file_sha256, is_own, remember, remember_sources
+from server.base.written_hashes import file_sha256, is_own, remember, remember_sources
 
 MOST_NAMED = 5
 

@@ -26,7 +26,7 @@ from server.base.value_count import TOO_MANY_VALUES, is_vast_json
 from server.cues import CUES, Cue
 from server.cues.fields import fields_of
 from voice.casting import check_voice
-from voice.script import read_words
+from voice.markup import read_words
 
 MAX_CUES_AT_ONCE = 10_000
 

@@ -6,8 +6,8 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from server.exports.happenings import TimelineItem, actions_and_notes
 from server.exports.plan import Plan
+from server.exports.timeline_items import TimelineItem, actions_and_notes
 from server.takes.lines import SpokenLine, spoken_lines
 
 Node = dict[str, Any]

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from server.exports.plan import Plan
 from server.takes.clips import middle_of
 from server.takes.lines import spoken_lines
-from voice.script import joined
+from voice.markup import joined
 from voice.speech import Word
 
 ROW_CHARACTERS, ROWS = 42, 2

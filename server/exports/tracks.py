@@ -7,7 +7,7 @@ from itertools import groupby
 from typing import Any
 
 from affect.emotions import EMOTIONS
-from server.exports.happenings import actions_and_notes
+from server.exports.timeline_items import actions_and_notes
 from server.screenplay.notes.renumbering import CUT, renumbered
 from server.screenplay.play import ID_PREFIX
 from server.screenplay.production import Production

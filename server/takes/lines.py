@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from server.takes.clips import StoredClip, middle_of
 from server.takes.reader import TakeReader
-from voice.script import joined
+from voice.markup import joined
 from voice.speech import Word
 
 

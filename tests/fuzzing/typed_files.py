@@ -12,9 +12,9 @@ import msgspec
 
 from common.errors import UserError
 from server.baking.casting import BakeCast
+from server.baking.file_names import stems_for
 from server.baking.rows import SheetSettings, order_for
 from server.baking.sheet import read_sheet
-from server.baking.stems import stems_for
 from server.cues.parsing import parse_cues
 from server.library.catalogue import BUILT_IN, KINDS, built_in_library, extend
 from server.screenplay.interpreting.report import report

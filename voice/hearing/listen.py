@@ -9,10 +9,10 @@ from scipy.ndimage import maximum_filter1d
 from voice.hearing.accents import find_accents
 from voice.hearing.decoding import decode
 from voice.hearing.ear import Grid, likelihoods
-from voice.hearing.paths import Spelling, aligned, free_phonemes
 from voice.hearing.spelling import spell
 from voice.hearing.stream import hear_piece
 from voice.hearing.timings import matched, read_timings, spread
+from voice.hearing.viterbi import Spelling, aligned, free_phonemes
 from voice.loudness import loudness_db
 from voice.orders import Recording
 from voice.speech import LIP_RATE, Phoneme, SpeechAudio, Word, to_pcm

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 from voice.hearing.accents import find_accents
 from voice.hearing.decoding import decode
 from voice.hearing.ear import likelihoods
-from voice.hearing.paths import free_phonemes
+from voice.hearing.viterbi import free_phonemes
 from voice.lips import MARGIN, PRESENCE, ease, lip_curves, to_bytes
 from voice.loudness import Curve, loudness_db
 from voice.orders import Recording

@@ -20,8 +20,8 @@ from motion.core.vectors import FORWARD, UP, Vec3, cross, dot, length, sided, un
 from motion.humanoid.context import Qualities, TickContext
 from motion.humanoid.limbs.arm_pose import ArmPose, arm_limb, forearm_of, hand_of, reach_for, upper_arm_of
 from motion.humanoid.limbs.clearance import out_of_body
+from motion.humanoid.limbs.controls import tap, work_offset
 from motion.humanoid.limbs.hand_task import HandTask
-from motion.humanoid.limbs.working import tap, work_offset
 from motion.rig.figure import Figure, position_of, rotation_of
 from motion.rig.skeleton import UPPER_ARM, UPPER_CHEST, on_side, sign_of
 

@@ -10,7 +10,7 @@ import msgspec
 from common.names import numbered_names
 from server.base.drafts import drafted
 from server.base.files import plain_file_name
-from server.base.written import file_sha256
+from server.base.written_hashes import file_sha256
 from server.cluster.bus import SPOILT, Bus, download, download_into
 from server.cluster.stages.register import StageRecord
 from server.saves import save_file

@@ -12,7 +12,7 @@ import msgspec
 
 from server.base.files import stamp_of
 from server.base.locks import locked
-from server.base.written import file_sha256
+from server.base.written_hashes import file_sha256
 from server.cluster.bus import SPOILT, Bus, discard, patiently
 from server.cluster.stages import register
 from server.cluster.stages.inventory import SUFFIXES, Copy, Inventory, fetch_file, path_in, place_for, reserve

@@ -13,7 +13,7 @@ from server.screenplay.adjustments import Adjustment, Adjustments, Tastes
 from server.screenplay.directing.places import Place
 from server.screenplay.play import ID_PREFIX, PLAIN_ACT, Move, Play, Speech
 from server.stage.frame import Event
-from voice.script import Token
+from voice.markup import Token
 
 AS_REHEARSED = Adjustment()
 

@@ -3,7 +3,7 @@
 from msgspec.structs import replace
 
 from server import cues
-from server.screenplay.directing import entrances, inner_life, move_runner, turns, unseen
+from server.screenplay.directing import entrances, inner_life, move_runner, turns, voice_over
 from server.screenplay.directing.context import DirectorContext
 from server.screenplay.directing.performance import SpeechTurn
 from server.screenplay.directing.places import Place
@@ -32,7 +32,7 @@ def prepare(ctx: DirectorContext, place: Place, speech: Speech) -> None:
     if is_seen:
         _give_line(ctx, turn)
     else:
-        unseen.begin(ctx, turn)
+        voice_over.begin(ctx, turn)
     turns.rehearse_after(ctx, place)
 
 

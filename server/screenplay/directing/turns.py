@@ -8,7 +8,7 @@ from operator import is_
 from msgspec.structs import replace
 
 from server import cues
-from server.screenplay.directing import inner_life, move_runner, staging, unseen
+from server.screenplay.directing import inner_life, move_runner, staging, voice_over
 from server.screenplay.directing.context import SCRIPT, DirectorContext
 from server.screenplay.directing.performance import SpeechTurn
 from server.screenplay.directing.places import Place
@@ -17,8 +17,8 @@ from server.screenplay.play import DOOR, Speech
 from server.stage.frame import Event
 from server.stage.instant import control
 from server.stage.state.action import Action
+from voice.markup import read_words, sentences
 from voice.orders import Directed, Sentence
-from voice.script import read_words, sentences
 
 TIMING = REHEARSAL.timing
 SPEECHES_AHEAD, BEATS_AHEAD, SENTENCES_AHEAD = 2, 8, 2
@@ -31,7 +31,9 @@ def rehearse_after(ctx: DirectorContext, place: Place) -> None:
     for speech in itertools.islice((beat for beat in coming if isinstance(beat, Speech)), SPEECHES_AHEAD):
         for sentence in sentences(read_words(speech.text))[:SENTENCES_AHEAD]:
             if words := tuple(Directed(word.text) for word in sentence if word.text):
-                ctx.stage.voice_queue.voices.prepare(Sentence(words, *unseen.voice_of(ctx, speech.speaker)))
+                ctx.stage.voice_queue.voices.prepare(
+                    Sentence(words, *voice_over.voice_of(ctx, speech.speaker))
+                )
 
 
 def come_to_it(ctx: DirectorContext, turn: SpeechTurn, who: str, partner: str) -> None:
@@ -58,7 +60,7 @@ def come_to_it(ctx: DirectorContext, turn: SpeechTurn, who: str, partner: str) -
 def follow(ctx: DirectorContext, turn: SpeechTurn) -> None:
     now_s = ctx.now_s
     if turn.unseen:
-        unseen.follow(ctx, turn, turn.unseen)
+        voice_over.follow(ctx, turn, turn.unseen)
     elif turn.end_s == math.inf:
         _find_end(ctx, turn)
     if not turn.started:
@@ -106,7 +108,7 @@ def take_back(ctx: DirectorContext, cut_off: list[SpeechTurn]) -> None:
     for turn in [turn for turn in performance.turns if turn.place >= performance.next]:
         _close(ctx, turn)
         if turn.unseen:
-            unseen.silence(ctx, turn, turn.unseen)
+            voice_over.silence(ctx, turn, turn.unseen)
             continue
         control.unschedule(ctx.stage.scheduler, "the director", partial(_is_line_of, turn))
         if action := _action_of(ctx, turn):

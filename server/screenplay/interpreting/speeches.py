@@ -17,7 +17,7 @@ from server.screenplay.play import Beat, Move, Presence, Remark, Speech
 from server.screenplay.reading.elements import Element, TextRun
 from server.screenplay.words.lexicon import USUAL_INTENSITY
 from server.screenplay.words.phrases import words_of
-from voice.script import ends_sentence, is_unspeakable, plain, read_words
+from voice.markup import ends_sentence, is_unspeakable, plain, read_words
 
 SILENCE_S = 1.0  # of a speech that is only "..."
 MOST_STRESSED_WORDS = 6  # more italics than this mark a foreign tongue or a song, and not stress

@@ -16,7 +16,7 @@ from server.stage.scheduler import ActionContext, Scheduler
 from server.stage.set.furniture import SITTING_PLACES
 from server.stage.state import places
 from server.stage.state.action import Action, ActionError
-from server.stage.state.users import claims_on
+from server.stage.state.occupancy import claims_on
 from server.stage.state.world import World
 from server.stage.verbs.sit import before_seat, seat_top
 from server.stage.verbs.take_put import hold

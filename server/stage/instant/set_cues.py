@@ -17,7 +17,7 @@ from server.stage.scheduler import Scheduler
 from server.stage.set.furniture import FIRST_SHAPES, SITTING_PLACES, SIZES_M
 from server.stage.state import places
 from server.stage.state.action import LEGS
-from server.stage.state.users import astride_of
+from server.stage.state.occupancy import astride_of
 from server.stage.state.world import World
 from server.stage.verbs.sit import ROOM_BEFORE_SEAT_M, before_seat, seat_top
 

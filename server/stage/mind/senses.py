@@ -11,7 +11,7 @@ from motion.api import crowd, eyes, placement
 from motion.core.records import with_attributes
 from server.stage.kernel.sight import Outlook, compiled_sight
 from server.stage.state.actor import ActorState
-from server.stage.state.users import places_in, things_used
+from server.stage.state.occupancy import places_in, things_used
 from server.stage.state.world import World
 from server.stage.verbs.using import USING
 from server.stage.verbs.vending import is_bought

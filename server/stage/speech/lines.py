@@ -3,12 +3,12 @@
 from common.names import actor_id
 from server import cues
 from server.stage.scheduler import ActionContext, ActorContext, Scheduler
-from server.stage.speech import feeding, listening
-from server.stage.speech.ordering import rehearsal
+from server.stage.speech import chunks, listening
 from server.stage.speech.speaking import leave_feeling, report
+from server.stage.speech.voice_requests import rehearsal
 from server.stage.state.action import Action, ActionError
 from server.stage.state.line import Line
-from voice.script import plain, read_words, sentences
+from voice.markup import plain, read_words, sentences
 
 
 def look_ahead(scheduler: Scheduler) -> None:
@@ -81,7 +81,7 @@ def append(ctx: ActorContext, cue: cues.Append) -> None:
         raise ActionError(
             "no_open_line", f'"{ctx.who}" has no such open line. Begin one with "say" and "open": true.'
         )
-    feeding.feed(lines[-1], cue, ctx.now_s)
+    chunks.feed(lines[-1], cue, ctx.now_s)
     ctx.scheduler.rouse(ctx.who)
 
 
@@ -127,7 +127,7 @@ def _new_line(ctx: ActorContext, cue: cues.Say, due_tick: int) -> Line:
     line = Line(f"{ctx.who}-{state.entrance}-{state.lines_given}", state.lines_given, cue, due_tick)
     line.partner = _partner(ctx, cue)
     line.order_tick = scheduler.stage.tick + 1
-    feeding.feed(line, cue, ctx.now_s)
+    chunks.feed(line, cue, ctx.now_s)
     state.lines.append(line)
     return line
 

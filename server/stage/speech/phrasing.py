@@ -6,7 +6,7 @@ from motion.api import Lips
 from server.library.catalogue import Library
 from server.stage.speech.directions import interpret
 from server.stage.state.line import FeelingChange, Line, PhraseEnd, WordStart
-from voice.script import Token
+from voice.markup import Token
 from voice.speech import LIP_MARGIN_S, LIP_RATE, SpeechAudio
 
 FEELING_LEADS_S = 0.3  # a thought shows on the face before it is put into words

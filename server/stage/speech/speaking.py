@@ -8,11 +8,11 @@ from motion.api import eyes, talk
 from server.stage.scheduler import ActionContext, ActorContext
 from server.stage.speech import listening
 from server.stage.speech.directions import interpret
-from server.stage.speech.placing import place_pieces
 from server.stage.speech.strokes import begin_stroke
+from server.stage.speech.timing import place_pieces
 from server.stage.state.action import NEVER, ActionError
 from server.stage.state.line import FeelingChange, Glance, Line, LineMark, PhraseEnd, Start, Stroke, WordStart
-from voice.script import plain, read_words
+from voice.markup import plain, read_words
 
 BLINK_AT_A_PAUSE = 0.65
 # People change their stance most as they take a turn or begin a new thought.

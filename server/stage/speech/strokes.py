@@ -16,7 +16,7 @@ from server.stage.speech.directions import interpret
 from server.stage.state.action import HANDS, Timed
 from server.stage.state.line import Line, Stroke
 from server.stage.state.taste import Situation, choose, liking_for, situation_of
-from voice.script import Token
+from voice.markup import Token
 from voice.speech import SpeechAudio
 
 APEX_LEADS_S = 0.03  # before the vowel, since late looks worse than early

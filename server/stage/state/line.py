@@ -7,8 +7,8 @@ from msgspec import Struct, field
 
 from motion.api import TalkPlan
 from server.cues import Say
+from voice.markup import Token
 from voice.orders import Order, Timing
-from voice.script import Token
 
 
 class LinePiece(Struct):

@@ -8,7 +8,7 @@ from server import cues
 from server.stage.scheduler import ActionContext
 from server.stage.set.furniture import MACHINE_CONTROLS, MACHINE_SCREEN
 from server.stage.state.action import ActionError
-from server.stage.state.users import claims_on
+from server.stage.state.occupancy import claims_on
 from server.stage.verbs.gesture import perform
 from server.stage.verbs.reach import require_height
 from server.stage.verbs.routing import go

@@ -11,7 +11,7 @@ from server.stage.scheduler import ActionContext
 from server.stage.set.furniture import SEESAW_HANDLE, SEESAW_SEAT
 from server.stage.state.action import LEGS, ActionError
 from server.stage.state.looking import attend_to
-from server.stage.state.users import astride_of, claims_on
+from server.stage.state.occupancy import astride_of, claims_on
 from server.stage.verbs.routing import Destination, go
 from server.stage.verbs.using import USING, claim_free_hands, claim_place, lasting_s, require_shape
 from server.stage.verbs.walk import get_up

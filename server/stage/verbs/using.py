@@ -11,7 +11,7 @@ from server.stage.scheduler import ActionContext
 from server.stage.set.furniture import FRONT, SITTING_PLACES
 from server.stage.state import places
 from server.stage.state.action import HANDS, ActionError
-from server.stage.state.users import claims_on
+from server.stage.state.occupancy import claims_on
 from server.stage.verbs.routing import Destination
 
 USING = "using"  # in an action's steps while the activity proper goes on

@@ -14,7 +14,7 @@ from server.stage.scheduler import ActionContext
 from server.stage.set import furniture
 from server.stage.state import places
 from server.stage.state.action import Action, ActionError
-from server.stage.state.users import claims_on
+from server.stage.state.occupancy import claims_on
 from server.stage.verbs.crowding import free_spot
 from server.stage.verbs.reach import move_hand, require_height
 from server.stage.verbs.routing import Destination, go

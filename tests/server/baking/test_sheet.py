@@ -4,8 +4,8 @@ import io
 import pytest
 
 from common.errors import UserError
+from server.baking.file_names import stems_for
 from server.baking.sheet import Row, read_sheet
-from server.baking.stems import stems_for
 
 CELLS = [
     ["id", "actor", "text", "feeling"],

@@ -11,7 +11,7 @@ import msgspec
 import pytest
 
 from server.base.locks import locked
-from server.base.written import file_sha256
+from server.base.written_hashes import file_sha256
 from server.cluster.bus import BusError, connected, new_id
 from server.cluster.stages import delivery, register
 from server.cluster.stages.bundle import Bundle, BundledFile

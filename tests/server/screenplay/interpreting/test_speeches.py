@@ -6,7 +6,7 @@ from server.screenplay.play import ScriptedMask
 from server.screenplay.words.lexicon import word_lists
 from server.stage.speech.directions import interpret
 from tests.scripts import moves, play_of, said, told, unclear
-from voice.script import read_words
+from voice.markup import read_words
 
 OPENING = "Mei and Theo stand there. A table.\n\nMEI\nWell.\n\nADA\n"
 

@@ -11,7 +11,7 @@ from server.screenplay.production import open_production
 from server.screenplay.reading.elements import ScriptError
 from server.screenplay.reading.source import script_text
 from tests.scripts import play_of, said, samples, unclear
-from voice.script import plain, read_words
+from voice.markup import plain, read_words
 
 
 def said_by_screenplain(text):

@@ -11,7 +11,7 @@ from motion.rig.skin import read_rest_skin
 from server.cues.parsing import parse_cues
 from server.exports.bodies.things import mesh_of
 from server.saves.snapshot import restore, save
-from server.stage.state.users import astride_of, places_in, things_used
+from server.stage.state.occupancy import astride_of, places_in, things_used
 from tests.acting import CAST, RATE, Performance, act, angle_deg, cue, held, piece, run, stage_with
 from tests.limits import out_of_range
 from tests.skin import deepest_arm_joint, lowest_sole_m

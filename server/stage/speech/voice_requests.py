@@ -11,8 +11,8 @@ from server.cues import Cue, given
 from server.stage.speech.directions import interpret
 from server.stage.state.line import Line, LinePiece
 from server.stage.state.world import World
+from voice.markup import Token
 from voice.orders import Directed, Order, Recording, Sentence
-from voice.script import Token
 from voice.tone import tone_of
 
 UNDER_A_DIRECTION = 0.25  # what is left in the voice of the other feelings

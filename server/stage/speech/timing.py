@@ -5,11 +5,11 @@ import math
 from motion.api import HABITS, manner, weigh
 from server.stage.frame import Clip
 from server.stage.scheduler import ActorContext
-from server.stage.speech import feeding
+from server.stage.speech import chunks
 from server.stage.speech.directions import interpret
-from server.stage.speech.ordering import forecast, order_for, rehearsal
 from server.stage.speech.phrasing import lay_speech, lay_words
 from server.stage.speech.strokes import plan_closing_gestures, plan_strokes
+from server.stage.speech.voice_requests import forecast, order_for, rehearsal
 from server.stage.state.line import FeelingChange, Glance, Line, LinePiece, Start
 from server.stage.state.voice_queue import FULL_LEAD_S, cues_for
 from voice.orders import Sentence, VoiceError
@@ -26,8 +26,8 @@ AVERTS_FROM_S, AVERTS_BEFORE_S, HANDS_OVER_S = 1.6, 0.3, 0.9
 
 def place_pieces(ctx: ActorContext, line: Line) -> float:
     """Returns the time at which to be called again."""
-    feeding.mind_the_sender(line, ctx.now_s)
-    while not line.error and (piece := feeding.next_piece(line, ctx.now_s)):
+    chunks.mind_the_sender(line, ctx.now_s)
+    while not line.error and (piece := chunks.next_piece(line, ctx.now_s)):
         if line.is_placed and ctx.now_s < line.next_s - FULL_LEAD_S:
             return line.next_s - FULL_LEAD_S
         try:
@@ -36,7 +36,7 @@ def place_pieces(ctx: ActorContext, line: Line) -> float:
         except VoiceError as error:
             line.give_up(str(error))
     if line.open:
-        return ctx.now_s + feeding.STALLED_S / 2
+        return ctx.now_s + chunks.STALLED_S / 2
     if line.is_placed and not line.handed_over:
         line.handed_over = True
         line.mark(Glance(max(line.end_s - HANDS_OVER_S, line.start_s), away=False))

@@ -9,12 +9,12 @@ from server.screenplay.directing.context import DirectorContext
 from server.screenplay.directing.performance import SpeechTurn, Unseen
 from server.stage.frame import Clip
 from server.stage.speech.directions import interpret
-from server.stage.speech.ordering import delivered
-from server.stage.speech.placing import LEAST_NOTICE_S
+from server.stage.speech.timing import LEAST_NOTICE_S
+from server.stage.speech.voice_requests import delivered
 from server.stage.state.voice_queue import FULL_LEAD_S
+from voice.markup import is_unspeakable, read_words, sentences
 from voice.orders import Directed, Sentence, VoiceError
 from voice.prosody.pauses import pause_after_s
-from voice.script import is_unspeakable, read_words, sentences
 from voice.tone import tone_of
 
 NO_MOOD = (0.0, 0.0, 0.0)

@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from voice.script import MOST_WORDS, plain, read_words, sentences, whole_sentences
+from voice.markup import MOST_WORDS, plain, read_words, sentences, whole_sentences
 
 
 @pytest.mark.parametrize(

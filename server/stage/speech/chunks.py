@@ -3,7 +3,7 @@
 from server import cues
 from server.stage.state.action import ActionError
 from server.stage.state.line import Line, LinePiece
-from voice.script import Token, ends_sentence, is_unspeakable, read_words, sentences, whole_sentences
+from voice.markup import Token, ends_sentence, is_unspeakable, read_words, sentences, whole_sentences
 
 LEAST_STREAMED_S, MOST_STREAMED_S = 0.2, 1.0  # of a live stream in one piece
 MAX_LINE_WORDS, MAX_WAITING_AUDIO_BYTES = 10_000, 100_000_000
