@@ -22,6 +22,7 @@ from server.stage.state.actor import ActorState
 
 # The folders whose code gives a snapshot its meaning.
 BEHAVIOUR = (
+    "common",
     "affect",
     "motion",
     "server/cues",
