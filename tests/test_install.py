@@ -22,7 +22,7 @@ SCRIPTS = "Scripts" if sys.platform == "win32" else "bin"
 SAME_NUMBA = f"numba=={version('numba')}"
 CLIENT = """
 import importlib.resources, offbook, sys
-from server.stage.compiler import kernel_hash
+from server.stage.kernel.compiler import kernel_hash
 
 assert importlib.resources.files(offbook).joinpath("py.typed").is_file()
 with offbook.connect(sys.argv[1]) as stage:

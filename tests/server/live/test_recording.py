@@ -101,16 +101,17 @@ def test_a_take_with_a_crashs_journal_opens_from_a_read_only_folder(tmp_path):
             Path(shutil.copy(file, folder)).chmod(0o444)
         Path(folder).chmod(0o555)
         script = (
-            "import os, sys, pathlib; from server.takes.reader import Take\n"
+            "import os, sys, pathlib; from server.takes.reader import TakeReader\n"
             "if os.getuid() == 0: os.setuid(65534)\n"  # root may write anywhere
-            "take = Take(pathlib.Path(sys.argv[1])); print(len(take.poses(take.tracks[0], 0, take.ticks)))"
+            "take = TakeReader(pathlib.Path(sys.argv[1]))\n"
+            "print(len(take.poses(take.tracks[0], 0, take.ticks)))"
         )
         command = [sys.executable, "-c", script, str(Path(folder, path.name))]
         assert subprocess.check_output(command, text=True) == "60\n"
         assert len(list(Path(folder).iterdir())) == 2
 
 
-async def test_play_streams_a_take_through_the_same_doors_without_compiling_the_actors(tmp_path, session):
+async def test_play_streams_a_take_on_the_same_ports_without_compiling_the_actors(tmp_path, session):
     frames = frames_of(
         cue("enter"), cue("cut", position=[7, 0], at=1), cue("calm", id="x", at=1.2), seconds=1.5
     )
