@@ -22,8 +22,8 @@ BEAT_S = 15
 RSS_UNITS_PER_MB = 2**20 if sys.platform == "darwin" else 2**10
 READING = """
 import sys, pathlib
-from server.takes.reader import Take
-with Take(pathlib.Path(sys.argv[1])) as take:
+from server.takes.reader import TakeReader
+with TakeReader(pathlib.Path(sys.argv[1])) as take:
     for track in take.tracks:
         for tick in range(0, take.ticks, 1200):
             take.poses(track, tick, min(tick + 1200, take.ticks))

@@ -58,34 +58,34 @@ def timed(owner: object, method: str, spent_s: list[float]) -> None:
 def main() -> None:
     stage = LiveStage(rate=RATE)
     stage.take(parse_cues(malls()))
-    states: dict[str, list[float]] = {"minds": [], "actions": [], "bodies": [], "whole tick": []}
-    for owner, method, state in (
+    parts: dict[str, list[float]] = {"minds": [], "actions": [], "bodies": [], "whole tick": []}
+    for owner, method, part in (
         (stage.minds, "wake", "minds"),
         (stage.scheduler, "wake", "actions"),
         (stage.world, "step", "bodies"),
         (stage, "step", "whole tick"),
     ):
-        timed(owner, method, states[state])
+        timed(owner, method, parts[part])
     goals, late = Counter[str](), 0
     with stage.voice_queue.voices as voices:
         voices.start(state.voice for state in stage.world.actors.values())
         gc.freeze()
         for _ in range(SECONDS * RATE):
             start_s = time.perf_counter()
-            for spent_s in states.values():
+            for spent_s in parts.values():
                 spent_s.append(0.0)
             goals.update(event["goal"] for event in stage.step().events if event["event"] == "goal.started")
             left_s = 1 / RATE - (time.perf_counter() - start_s)
             late += left_s < 0
             time.sleep(max(left_s, 0.0))
 
-    actors, bodies_s = len(stage.world.actors), np.mean(states["bodies"])
+    actors, bodies_s = len(stage.world.actors), np.mean(parts["bodies"])
     print(f"{actors} actors, {SECONDS} s, goals: {dict(goals.most_common())}")
     print(f"{'CPU time':12}{'us/actor':>10}{'of bodies':>11}{'99th ms':>9}{'worst ms':>10}")
-    for state, spent_s in states.items():
+    for part, spent_s in parts.items():
         mean_s, high_ms, worst_ms = np.mean(spent_s), 1e3 * np.percentile(spent_s, 99), 1e3 * max(spent_s)
         print(
-            f"{state:12}{1e6 * mean_s / actors:10.1f}{mean_s / bodies_s:11.2f}{high_ms:9.1f}{worst_ms:10.1f}"
+            f"{part:12}{1e6 * mean_s / actors:10.1f}{mean_s / bodies_s:11.2f}{high_ms:9.1f}{worst_ms:10.1f}"
         )
     print(f"Ticks longer than {1e3 / RATE:.1f} ms by the clock: {late} of {SECONDS * RATE}")
 
