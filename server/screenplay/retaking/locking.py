@@ -22,6 +22,7 @@ EYES_APART_M, PLACES_APART_M = 0.03, 0.3  # how far an understudy may be out
 CHECK_PLACE_S = 0.5
 LOOK_AHEAD_S = 4.0
 TOO_NEAR_M, ROOM_M = 0.5, 0.85  # between hips
+SWAY_M = 0.1  # two who stood close in the old take may be this much closer
 
 
 class Locks:
@@ -73,8 +74,8 @@ class Locks:
             body = ctx.world[who].body
             spot = ctx.spot(who)
             nearest = min(ahead, key=lambda spots: math.dist(spots[locked], spot))
-            is_as_before = who in nearest and math.dist(nearest[who], spot) < PLACES_APART_M
-            if math.dist(nearest[locked], spot) < TOO_NEAR_M and not is_as_before:
+            old_gap_m = math.dist(nearest[locked], nearest[who]) if who in nearest else math.inf
+            if math.dist(nearest[locked], spot) < min(TOO_NEAR_M, old_gap_m - SWAY_M):
                 away = unit(placement.position(body)[::2] - ahead[0][locked])
                 last = max(ahead, key=lambda spots: spots[locked] @ away)[locked]
                 facing_deg = blocking.open_facing_deg(clear := (last + ROOM_M * away).tolist(), last.tolist())

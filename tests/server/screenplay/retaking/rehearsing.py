@@ -51,19 +51,20 @@ No.
 
 
 class Rehearsal:
-    def __init__(self, folder, text=SCRIPT):
+    def __init__(self, folder, text=SCRIPT, show=None):
         self.script, self._numbers = folder / "scene.fountain", count()
+        self._show = show
         self.script.write_text(text, encoding="utf-8")
         self.remarks = []
 
     def notebook(self):
-        return Notebook(open_production(self.script).play, self.script)
+        return Notebook(open_production(self.script, self._show).play, self.script)
 
     def forget_notes(self):
         self.script.with_suffix(".notes.toml").unlink(missing_ok=True)
 
     def perform(self, *cues):
-        production, path = open_production(self.script), self._new_path()
+        production, path = open_production(self.script, self._show), self._new_path()
         production.put_on(stage := Stage(rate=RATE))
         stage.take(cues)
         assert not perform_play(stage, production.screenplay, None, path, silent)
@@ -73,7 +74,7 @@ class Rehearsal:
         if note:
             self.notebook().add(number, {"text": note})
         with TakeReader(old.path) as take:
-            again = Retake(open_production(self.script), take, number, lock)
+            again = Retake(open_production(self.script, self._show), take, number, lock)
             again.write(path := self._new_path(), silent)
         self.remarks = again.remarks
         return Seen(path)

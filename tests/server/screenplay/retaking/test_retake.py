@@ -1,3 +1,4 @@
+import math
 import sqlite3
 from collections import Counter
 from contextlib import closing
@@ -11,12 +12,28 @@ from server.screenplay.notes.choices import Choices
 from server.screenplay.production import open_production
 from server.stage.state.voice_queue import shared_worker
 from server.takes.format import TakeError
+from server.takes.frames import TakeFrames
 from server.takes.reader import TakeReader
+from tests.server.screenplay.directing.rehearsing import SHOWCASE
 from tests.server.screenplay.retaking.rehearsing import RATE, SCRIPT, Rehearsal
 from tests.voice.speaking import natural_voices
 from voice.casting import CAST
 
 slow = pytest.mark.slow
+
+
+def least_gap_m(take):
+    with TakeReader(take.path) as reader:
+        hips = [frame.poses["hips"][:, ::2] for frame in map(TakeFrames(reader).picture, range(reader.ticks))]
+    return min(math.dist(*pair) for pair in hips if len(pair) == 2)
+
+
+@pytest.fixture
+def piper(monkeypatch):
+    monkeypatch.setenv("OFFBOOK_VOICES", str(natural_voices()))
+    shared_worker().close()  # so that the next has these voices
+    yield
+    shared_worker().close()
 
 
 @pytest.fixture(scope="module")
@@ -159,11 +176,16 @@ def test_an_actor_makes_way_for_a_locked_one_whose_old_path_it_now_stands_on(tmp
     rehearsal.notebook().add(2, {"text": "much closer"})
     old = rehearsal.perform()
     new = rehearsal.retake(old, 1, "much closer", lock=["ada"])
-    ticks = len(old.poses["ada"])
-    apart_m = np.linalg.norm(
-        (new.poses["ada"]["hips"][:ticks] - new.poses["theo"]["hips"][:ticks])[:, ::2], axis=1
-    )
-    assert apart_m.min() > 0.45
+    assert least_gap_m(new) > 0.45
+
+
+@slow
+def test_an_actor_makes_way_when_a_short_step_has_halved_the_old_gap(tmp_path, piper):
+    script = (SHOWCASE / "last_train.fountain").read_text(encoding="utf-8")
+    rehearsal = Rehearsal(tmp_path, script, SHOWCASE / "betrayal.toml")
+    old = rehearsal.perform()
+    new = rehearsal.retake(old, 4, "very angry, look away", lock=["ada"])
+    assert least_gap_m(new) > 0.45
 
 
 @slow
@@ -387,15 +409,10 @@ def test_an_actor_keeps_the_old_take_s_voice_unless_none_of_its_speech_is_kept(r
 
 
 @slow
-def test_the_voices_of_a_take_that_does_not_name_them_are_told_by_their_sound(rehearsal, old, monkeypatch):
-    monkeypatch.setenv("OFFBOOK_VOICES", str(natural_voices()))
-    shared_worker().close()  # so that the next has these voices
-    try:
-        takes = {"espeak": rehearsal.trim(old, 0), "piper": rehearsal.perform()}
-        for engine, made in takes.items():
-            with closing(sqlite3.connect(made.path)) as db, db:
-                db.execute("UPDATE meta SET value = json_remove(value, '$.voices') WHERE key = 'screenplay'")
-            voices = rehearsal.retake(made, 8).facts.screenplay.voices
-            assert voices == {"ada": f"{engine}:ada", "theo": f"{engine}:theo"}
-    finally:
-        shared_worker().close()
+def test_the_voices_of_a_take_that_does_not_name_them_are_told_by_their_sound(rehearsal, old, piper):
+    takes = {"espeak": rehearsal.trim(old, 0), "piper": rehearsal.perform()}
+    for engine, made in takes.items():
+        with closing(sqlite3.connect(made.path)) as db, db:
+            db.execute("UPDATE meta SET value = json_remove(value, '$.voices') WHERE key = 'screenplay'")
+        voices = rehearsal.retake(made, 8).facts.screenplay.voices
+        assert voices == {"ada": f"{engine}:ada", "theo": f"{engine}:theo"}
