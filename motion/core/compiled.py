@@ -7,7 +7,7 @@ import numpy as np
 from numba.extending import register_jitable
 from numpy.typing import NDArray
 
-from common.arrays import Floats, Ints
+from common.arrays import Floats, Ints, Singles
 
 Codes = NDArray[np.uint8]  # small indices. Having no sign, they cost no check for counting from the end.
 Vector = Annotated[Floats, 3]
@@ -76,7 +76,8 @@ def _field_type(kind: Any) -> np.dtype[Any]:
             return cast(np.dtype[Any], shape[0])
         if get_origin(container) is list:
             return np.dtype((_field_type(get_args(container)[0]), tuple(shape)))
-        return np.dtype(({Floats: np.float64, Ints: np.int64, Codes: np.uint8}[container], tuple(shape)))
+        items = {Floats: np.float64, Singles: np.float32, Ints: np.int64, Codes: np.uint8}
+        return np.dtype((items[container], tuple(shape)))
     if issubclass(kind, NumpyRecord):
         return cast(np.dtype[Any], kind.dtype)
     return np.dtype({float: np.float64, int: np.int64, bool: np.bool_}[kind])
