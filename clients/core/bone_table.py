@@ -1,18 +1,18 @@
 """Written by `uv run python -m tools.generate`, from server/avatars/bones.toml."""
 
 MIDDLE_STEMS = {
-    "head": ["head"],
+    "head": ["head", "spine6", "face"],
     "jaw": ["jaw", "jawroot"],
 }
 
 SIDED_STEMS = {
-    "UpperLeg": ["upperleg", "upleg", "thigh"],
+    "UpperLeg": ["upperleg", "upleg", "thigh", "thighbend", "femur", "upperleg1", "hip"],
     "Eye": ["eye", "faceeye"],
-    "LowerLeg": ["lowerleg", "calf", "shin", "knee", "leg"],
+    "LowerLeg": ["lowerleg", "calf", "shin", "knee", "tibia", "lowleg", "lowerleg1", "leg"],
     "Foot": ["foot", "ankle"],
     "Toes": ["toebase", "toes", "toe", "ball", "toe0"],
-    "LowerArm": ["lowerarm", "forearm", "elbow"],
-    "UpperArm": ["upperarm", "arm"],
+    "LowerArm": ["lowerarm", "forearm", "forearmbend", "elbow", "radius", "lowarm", "lowerarm1"],
+    "UpperArm": ["upperarm", "arm", "uparm", "shldr", "shldrbend", "humerus", "upperarm1", "shoulder"],
     "Hand": ["hand", "wrist"],
     "ThumbDistal": ["thumb3", "thumbdistal"],
     "ThumbProximal": ["thumb2", "thumbintermediate", "thumbproximal"],

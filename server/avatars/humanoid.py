@@ -6,10 +6,14 @@ from motion.rig.glb import Glb
 from motion.rig.skeleton import BONE_INDEX, BONES, PARENTS, SIDE_NAMES
 from server.avatars.bone_names import BONE_TABLE, NAMES_OF, VRM0_BONES
 from server.avatars.errors import AvatarError
+from server.avatars.nodes import NodeTree, tree_of
 
 _LIMBS = ("UpperLeg", "LowerLeg", "Foot", "UpperArm", "LowerArm", "Hand")
 REQUIRED = ("hips", "spine", "head", *(side + limb for side in SIDE_NAMES for limb in _LIMBS))
 _SIDES = {"l": "left", "left": "left", "r": "right", "right": "right"}
+_SIDED_STEMS = "|".join(stem for names in BONE_TABLE.sided.values() for stem in names.stems)
+_JOINED_SIDE = re.compile(f"(left|right|l|r)({_SIDED_STEMS})")  # as in "lfemur"
+_DIGITS = ("Thumb", "Index", "Middle", "Ring", "Pinky")
 _FROM_VRM0 = {older: bone for bone, older in VRM0_BONES.items()}
 
 Humanoid = dict[str, int]  # the node of each bone that the file has, by its VRM 1.0 name
@@ -22,7 +26,7 @@ def find_humanoid(glb: Glb) -> Humanoid:
         listed = glb.vrm0["humanoid"]["humanBones"]
         found = {_FROM_VRM0.get(bone["bone"], bone["bone"]): bone.get("node", -1) for bone in listed}
     else:
-        found = _by_name(glb)
+        found = _by_name(tree_of(glb))
     found = {name: found[name] for name in BONES if found.get(name) in glb.parents}
     if missing := [name for name in REQUIRED if name not in found]:
         # Without its limbs, the trunk of a plain glTF cannot even be looked for.
@@ -45,47 +49,61 @@ def present_parent(name: str, humanoid: Humanoid) -> str:
     return name
 
 
-def _by_name(glb: Glb) -> Humanoid:
-    joints = {joint for skin in glb.json.get("skins", ()) for joint in skin["joints"]}
+def bones_by_name(tree: NodeTree) -> Humanoid:
+    """The head, limbs and fingers. The trunk is found by its place."""
     nodes: dict[tuple[str, str], int] = {}
     # Some sites add a serial number to every name, so each is tried without its last number too.
     for numbered in (False, True):
-        for node, _ in sorted(glb.order, key=lambda pair: pair[0] not in joints):
-            name = str(glb.nodes[node].get("name", ""))
-            nodes.setdefault(_side_and_stem(re.sub(r"_\d+$", "", name) if numbered else name), node)
+        for node in sorted(tree.parents, key=lambda node: node not in tree.joints):
+            name = tree.names[node]
+            nodes.setdefault(side_and_stem(re.sub(r"_\d+$", "", name) if numbered else name), node)
     found: Humanoid = {}
     for bone, (side, names) in NAMES_OF.items():
         named = (nodes[side, stem] for stem in names.stems if (side, stem) in nodes)
         if (free := next((node for node in named if node not in found.values()), None)) is not None:
             found[bone] = free
-    return found | _trunk(glb, found) if set(REQUIRED[2:]) <= set(found) else found
+    return found
 
 
-def _side_and_stem(name: str) -> tuple[str, str]:
+def side_and_stem(name: str) -> tuple[str, str]:
     bare = re.sub(r"^(?i:mixamorig|bip)\d*", "", re.split("[:|]", name)[-1])
+    # 3ds Max counts fingers and their joints from 0, and leaves out a second 0.
+    bare = re.sub(r"Finger([0-4])([12]?)$", lambda it: f"{_DIGITS[int(it[1])]}{int(it[2] or 0) + 1}", bare)
     words = [word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+", bare)]
     side = next((_SIDES[word] for word in words if word in _SIDES), "")
     kept = (word.lstrip("0") or "0" for word in words if word not in _SIDES and word not in BONE_TABLE.noise)
-    return side, re.sub("^hand(?=[a-z])", "", "".join(kept))
+    stem = "".join(kept)
+    if not side and (joined := _JOINED_SIDE.fullmatch(stem)):
+        side, stem = _SIDES[joined[1]], joined[2]
+    return side, re.sub("^hand(?=[a-z])", "", stem)
 
 
-def _trunk(glb: Glb, limbs: Humanoid) -> Humanoid:
+def fork_of(tree: NodeTree, limbs: Humanoid, limb: str) -> int:
+    """How far along the line from the root to the head both of a pair of limbs branch off, or -1."""
+    lines = (tree.ancestors(limbs[side + limb]) for side in SIDE_NAMES)
+    return len(set(tree.ancestors(limbs["head"])).intersection(*lines)) - 1
+
+
+def spine_bones(spine: list[int]) -> Humanoid:
+    """Of any number of nodes, from above the hips to the one that carries the arms."""
+    if len(spine) > 2:
+        return {"spine": spine[0], "chest": spine[len(spine) // 2], "upperChest": spine[-1]}
+    return dict(zip(("spine", "chest"), spine, strict=False))
+
+
+def _by_name(tree: NodeTree) -> Humanoid:
+    found = bones_by_name(tree)
+    return found | _trunk(tree, found) if set(REQUIRED[2:]) <= set(found) else found
+
+
+def _trunk(tree: NodeTree, limbs: Humanoid) -> Humanoid:
     """Rigs number their spines in every way, but the limbs always branch from the same places."""
-    to_head = glb.ancestors(limbs["head"])[::-1]
-
-    def fork(limb: str) -> int:
-        lines = (set(glb.ancestors(limbs[side + limb])) for side in SIDE_NAMES)
-        return len(set(to_head).intersection(*lines)) - 1
-
-    hips, top = fork("UpperLeg"), fork("UpperArm")
+    to_head = tree.ancestors(limbs["head"])[::-1]
+    hips, top = fork_of(tree, limbs, "UpperLeg"), fork_of(tree, limbs, "UpperArm")
     if not (spine := to_head[hips + 1 : top + 1]) or hips < 0:
         return {}
-    trunk = {"hips": to_head[hips], "spine": spine[0]}
-    if len(spine) > 2:
-        trunk |= {"chest": spine[len(spine) // 2], "upperChest": spine[-1]}
-    elif len(spine) == 2:
-        trunk["chest"] = spine[1]
+    trunk = {"hips": to_head[hips], **spine_bones(spine)}
     for bone, end in (("neck", "head"), ("leftShoulder", "leftUpperArm"), ("rightShoulder", "rightUpperArm")):
-        if between := glb.ancestors(limbs[end])[::-1][top + 1 :]:
+        if between := tree.ancestors(limbs[end])[::-1][top + 1 :]:
             trunk[bone] = between[0]
     return trunk
