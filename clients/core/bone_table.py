@@ -2,7 +2,7 @@
 
 MIDDLE_STEMS = {
     "head": ["head", "spine6", "face"],
-    "jaw": ["jaw", "jawroot"],
+    "jaw": ["jaw", "jawroot", "mjaw", "lowerjaw"],
 }
 
 SIDED_STEMS = {

@@ -14,7 +14,7 @@ from msgspec import Struct
 from common.arrays import Floats
 from common.tables import read_table
 from motion.rig.arkit import FACE_CHANNELS
-from motion.rig.glb import Glb
+from motion.rig.glb import Glb, Json
 from motion.rig.skeleton import EYE, JAW
 from server.avatars.checking import CheckedGlb
 from server.avatars.errors import AvatarError
@@ -65,6 +65,11 @@ def plain_name(name: str) -> str:
     )
     name = re.sub(r"^a\d\d_|^.*(?=fcl_)", "", name.rpartition(".")[2].lower())
     return re.sub(r"[\W_]", "", name)
+
+
+def target_names(mesh: Json) -> list[str]:
+    names = mesh.get("extras", {}).get("targetNames")
+    return list(names or mesh["primitives"][0].get("extras", {}).get("targetNames", ()))
 
 
 @cache
@@ -156,10 +161,7 @@ def _morph_binds(glb: Glb) -> _Binds:
     binds: _Binds = defaultdict(list)
     for node, fields in enumerate(glb.nodes):
         if "mesh" in fields:
-            mesh = glb.json["meshes"][fields["mesh"]]
-            names = mesh.get("extras", {}).get("targetNames")
-            names = names or mesh["primitives"][0].get("extras", {}).get("targetNames", ())
-            for target, name in enumerate(names):
+            for target, name in enumerate(target_names(glb.json["meshes"][fields["mesh"]])):
                 binds[plain_name(name)].append((node, target, 1.0))
     return dict(binds)
 

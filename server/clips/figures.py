@@ -13,7 +13,7 @@ from server.avatars.nodes import NodeTree
 from server.avatars.t_pose import FINGERS
 from server.clips.errors import ClipError
 from server.clips.limits import MAX_DEPTH, check_animation_count
-from server.clips.source import Source
+from server.clips.source import SourceFile
 
 HIPS_STEMS = ("hips", "hip", "pelvis")
 COLLAR_STEMS = ("shoulder", "clavicle", "collar")
@@ -27,7 +27,7 @@ class SourceFigure(NamedTuple):
     unturned: frozenset[str]  # bones whose node only marks where they are
 
 
-def find_figures(source: Source) -> list[SourceFigure]:
+def find_figures(source: SourceFile) -> list[SourceFigure]:
     tree = source.tree
     _check_depth(tree)
     if source.humanoid is not None:
@@ -64,7 +64,7 @@ def _tops(tree: NodeTree) -> list[int]:
     return [line[-1] for line in own if line] if len(lines) > 1 else []
 
 
-def _figure(source: Source, tree: NodeTree) -> SourceFigure:
+def _figure(source: SourceFile, tree: NodeTree) -> SourceFigure:
     found = bones_by_name(tree)
     unturned = set()
     for side, (end, limb) in product(SIDE_NAMES, LIMB_ENDS.items()):

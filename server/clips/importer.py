@@ -1,9 +1,12 @@
 """Have a child process import files, so that no tick waits for one, and no crash reaches the server."""
 
+import sys
 import threading
 import time
 from collections.abc import Iterator
 from typing import Any
+
+import psutil
 
 from common.errors import UserError
 from common.processes import ONE_THREAD, ChildEnded, ChildProcess
@@ -13,6 +16,7 @@ from server.clips.orders import ClipParcel, ImportOrder, Stamps
 
 # By name, since it reads takes too, which lie above this package.
 MODULE = "server.importing.process"
+MOST_KEPT_BYTES = 700_000_000  # of memory. ufbx frees nothing, so a process that holds more is replaced.
 PIECE_BYTES = 256_000  # pickling holds the GIL, so a file goes in pieces
 
 
@@ -34,6 +38,8 @@ class ClipImporter:
             except BaseException:
                 self.close()  # or the rest of these answers would be taken for the next order's
                 raise
+            if _is_bloated(child):
+                self.close()
         if isinstance(last, UserError):
             raise last
         return parcels, last
@@ -63,6 +69,16 @@ class ClipImporter:
             late = time.monotonic() >= due_s
             cause = f"Reading it took more than {self._limit_s:g} s" if late else "It crashed the reader"
             raise UserError(ClipError(f"{cause}. Export it again.").naming(order.file_name)) from None
+
+
+def _is_bloated(child: ChildProcess) -> bool:
+    """On Windows the child is a launcher, and the interpreter is its child."""
+    try:
+        process = psutil.Process(child.pid)
+        family = [process, *process.children()] if sys.platform == "win32" else [process]
+        return sum(it.memory_info().rss for it in family) > MOST_KEPT_BYTES
+    except psutil.Error:
+        return True
 
 
 IMPORTER = ClipImporter()

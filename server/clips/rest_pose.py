@@ -25,8 +25,9 @@ from server.avatars.t_pose import (
 LEFT = np.array([1.0, 0.0, 0.0])
 ARM, LEG = ("UpperArm", "LowerArm", "Hand"), ("UpperLeg", "LowerLeg", "Foot")
 TRUNK = ("hips", "spine", "chest", "upperChest", "neck", "head")
-# What a rest pose may have: a lean of the trunk, a splay of the legs, and sides that differ by this in legs.
-MOST_LEAN, MOST_SPLAY, MOST_LOPSIDED = math.radians(15), math.radians(35), 0.12
+T_POSE, A_POSE, ARMS_DOWN = "a T", "an A", "arms down"
+MOST_LEAN, MOST_SPLAY = math.radians(15), math.radians(35)  # of a rest pose's trunk and legs
+MOST_LOPSIDED, MOST_LOPSIDED_HANGING = 0.12, 0.02  # how far its sides may differ, in legs
 ON_AXIS = math.cos(math.radians(20))  # for a bone to count as lying along an axis of its own
 LEAST_BEND = math.sin(math.radians(10))  # that shows the hinge of an elbow or a knee
 PLANTED_LEGS = 0.03  # how far above its lowest an ankle may be
@@ -44,10 +45,12 @@ def resting_turn(places: dict[str, Floats]) -> Floats | None:
     pairs = (pairs - pairs[3].mean(axis=0)) @ turn.T
     legs = np.diff(pairs[3:], axis=0).reshape(-1, 3)
     lopsided = np.linalg.norm(pairs[:, 0] * (-1, 1, 1) - pairs[:, 1], axis=1).max()
+    # Arms that hang are more often a frame of someone standing, so then the sides must match closely.
+    most_lopsided = MOST_LOPSIDED_HANGING if pose_name(places) == ARMS_DOWN else MOST_LOPSIDED
     rests = (
         angle_between(turn @ trunk, UP) < MOST_LEAN
         and all(angle_between(leg, -UP) < MOST_SPLAY for leg in legs)
-        and lopsided < MOST_LOPSIDED * np.linalg.norm(legs, axis=1).sum() / 2
+        and lopsided < most_lopsided * np.linalg.norm(legs, axis=1).sum() / 2
     )
     return turn if rests else None
 
@@ -58,8 +61,8 @@ def pose_name(places: dict[str, Floats]) -> str:
     out = places["leftUpperArm"] - places["rightUpperArm"]
     arms = [places[side + "Hand"] - places[side + "UpperArm"] for side in SIDE_NAMES]
     if max(angle_between(arms[0], out), angle_between(arms[1], -out)) < 2 * NEAR_ENOUGH:
-        return "a T"
-    return "arms down" if max(angle_between(arm, down) for arm in arms) < 2 * NEAR_ENOUGH else "an A"
+        return T_POSE
+    return ARMS_DOWN if max(angle_between(arm, down) for arm in arms) < 2 * NEAR_ENOUGH else A_POSE
 
 
 class ClipPosing(Posing):

@@ -33,7 +33,7 @@ from server.clips.figures import SourceFigure, find_figures
 from server.clips.format import check_values
 from server.clips.limits import check_animation_count, check_room
 from server.clips.origin import ClipOrigin, Contents, ReadAnimation
-from server.clips.source import Source, SourceMotion
+from server.clips.source import SourceFile, SourceMotion
 from server.clips.standing import checked_matrices, stand_figure
 
 FRAMES_AT_ONCE = 4096  # which bounds the memory that the nodes' matrices take
@@ -43,7 +43,7 @@ SOLES = [on_side(bone, side) for side in range(2) for bone in (FOOT, TOES)]
 FORKS = (HIPS, UPPER_CHEST, HEAD, HAND, on_side(HAND, 1))  # which have no one child to point at
 
 
-def contents_of(source: Source) -> Contents:
+def contents_of(source: SourceFile) -> Contents:
     figures = find_figures(source)
     check_animation_count(len(source.motions) * len(figures))
     played = []
@@ -64,7 +64,7 @@ def contents_of(source: Source) -> Contents:
 
 
 def _retarget(
-    source: Source, figure: SourceFigure, motion: SourceMotion, excerpt: Excerpt, room_frames: int
+    source: SourceFile, figure: SourceFigure, motion: SourceMotion, excerpt: Excerpt, room_frames: int
 ) -> ReadAnimation:
     humanoid = figure.humanoid
     # Checked before any frame is read. A calibration pose can only make it shorter.

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from common.arrays import Floats, Ints
+from motion.rig.quaternions import rotate
 from server.avatars.humanoid import Humanoid
 from server.avatars.nodes import NodeTree
 
@@ -23,7 +24,7 @@ class SourceMotion(NamedTuple):
     shapes: Callable[[int], Mapping[str, Callable[[Ints], Floats]]]  # the face's, on the figure of a head
 
 
-class Source(NamedTuple):
+class SourceFile(NamedTuple):
     kind: str
     tree: NodeTree
     # Each node's matrix in the scene, and last the scene's own, by what that pose is. The likeliest is first.
@@ -53,10 +54,19 @@ def scene_matrices(
 
 
 def pose_from(tree: NodeTree, local: Callable[[int], Floats], known: Mapping[int, Floats] = {}) -> Floats:
-    """In the form of `Source.rests`. `known` are matrices in the scene."""
+    """In the form of `SourceFile.rests`. `known` are matrices in the scene."""
     matrices = np.tile(np.eye(4), (len(tree.names) + 1, 1, 1))
     for node, parent in tree.parents.items():
         matrices[node] = known[node] if node in known else matrices[parent] @ local(node)
+    return matrices
+
+
+def composed(shifts: Floats, turns: Floats, scales: Floats) -> Floats:
+    """A matrix for each frame."""
+    matrices = np.tile(np.eye(4), (len(shifts), 1, 1))
+    turns = turns / np.linalg.norm(turns, axis=1, keepdims=True)
+    matrices[:, :3, :3] = rotate(turns[:, None], np.eye(3)).swapaxes(1, 2) * scales[:, None]
+    matrices[:, :3, 3] = shifts
     return matrices
 
 

@@ -7,8 +7,8 @@ import numpy as np
 from common.arrays import Floats, Ints
 from server.avatars.humanoid import Humanoid
 from server.clips.errors import ClipError
-from server.clips.rest_pose import LEG, ClipPosing, pose_name, resting_turn
-from server.clips.source import Source, SourceMotion, pose_from, scene_matrices
+from server.clips.rest_pose import LEG, T_POSE, ClipPosing, pose_name, resting_turn
+from server.clips.source import SourceFile, SourceMotion, pose_from, scene_matrices
 from server.clips.space import Tracks, nearest_axis, unit_of, up_axis, upright_turn
 
 GLIMPSES = 120  # frames from all through a motion, so that every excerpt of it stands the same
@@ -25,7 +25,7 @@ class StoodFigure(NamedTuple):
     first_frame: int  # 1, if a calibration pose comes before it
 
 
-def stand_figure(source: Source, humanoid: Humanoid, motion: SourceMotion) -> StoodFigure:
+def stand_figure(source: SourceFile, humanoid: Humanoid, motion: SourceMotion) -> StoodFigure:
     frames = np.union1d(np.linspace(0, motion.frames - 1, GLIMPSES).astype(int), range(min(3, motion.frames)))
     seen = checked_matrices(source, humanoid, motion, frames)
     tracks = {bone: seen[node][:, :3, 3] for bone, node in humanoid.items()}
@@ -54,7 +54,7 @@ def stand_figure(source: Source, humanoid: Humanoid, motion: SourceMotion) -> St
 
 
 def checked_matrices(
-    source: Source, humanoid: Humanoid, motion: SourceMotion, frames: Ints
+    source: SourceFile, humanoid: Humanoid, motion: SourceMotion, frames: Ints
 ) -> dict[int, Floats]:
     matrices = scene_matrices(source.tree, motion, humanoid.values(), frames)
     for node, found in matrices.items():
@@ -92,7 +92,7 @@ def _height(tracks: Tracks) -> float:
 
 
 def _is_t_pose(tracks: Tracks, frame: int) -> bool:
-    return pose_name({bone: track[frame] for bone, track in tracks.items()}) == "a T"
+    return pose_name({bone: track[frame] for bone, track in tracks.items()}) == T_POSE
 
 
 def _starts_with_calibration(tracks: Tracks, height: float) -> bool:

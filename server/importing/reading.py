@@ -1,8 +1,9 @@
 """Read the animations of any file, in this process. A server goes through `server.clips.registry`."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
-from pathlib import Path
+from contextlib import ExitStack, contextmanager
+from pathlib import Path, PurePosixPath
+from tempfile import TemporaryDirectory
 
 import numpy as np
 
@@ -15,12 +16,18 @@ from server.base.files import decode_text, read_bytes, stamp_of
 from server.clips.errors import ClipError
 from server.clips.excerpt import WHOLE, Excerpt, choose_animation, frames_within
 from server.clips.format import SUFFIX, decode_clip, frames_in
-from server.clips.limits import MAX_CLIP_FILE_BYTES, MAX_HELD_FRAMES, check_room
+from server.clips.limits import MAX_CLIP_FILE_BYTES, MAX_HELD_FRAMES, check_animation_count, check_room
 from server.clips.orders import ImportOrder, Stamps
 from server.clips.origin import ClipOrigin, Contents, ReadAnimation
 from server.clips.readers.bvh import read_bvh
+from server.clips.readers.fbx import read_fbx
+from server.clips.readers.gltf import read_gltf
 from server.clips.registry import CLIP_SUFFIXES
 from server.clips.retargeting import contents_of
+from server.importing.take import actors_of
+from server.takes.folder import SUFFIX as TAKE_SUFFIX
+from server.takes.format import TakeError
+from server.takes.reader import TakeReader
 
 
 def read_animation(path: Path, excerpt: Excerpt = WHOLE, data: bytes | None = None) -> Animation:
@@ -45,30 +52,56 @@ class ClipFile:
         self.stamps: Stamps = {}
 
     def animations(self) -> Iterator[tuple[str, ReadAnimation]]:
-        """Each with its name, which is empty if the file has no other."""
-        excerpt, room_frames = self.order.excerpt, self.order.room_frames
-        with explaining(self.order.file_name):
-            contents = self._contents()
-            names = (
-                list(contents) if excerpt is None else [choose_animation(list(contents), excerpt.animation)]
-            )
-        for name in names:
-            own = name if len(contents) > 1 else ""
-            with explaining(f'{self.order.file_name} ("{own}")' if own else self.order.file_name):
-                read = contents[name](excerpt or WHOLE, room_frames)
-            room_frames -= len(read.animation.hips)
-            yield own, read
+        """Each with its name, which is empty if it was not chosen from among others."""
+        file_name, _, excerpt, room_frames = self.order
+        with ExitStack() as open_files:
+            with explaining(file_name):
+                names = list(contents := self._contents(open_files))
+                if excerpt is not None:
+                    names = [choose_animation(names, excerpt.animation)]
+                check_animation_count(len(names))
+            for name in names:
+                with explaining(f'{file_name} ("{name}")' if len(contents) > 1 else file_name):
+                    read = contents[name](excerpt or WHOLE, room_frames)
+                room_frames -= len(read.animation.hips)
+                yield name if len(contents) > 1 else "", read
 
-    def _contents(self) -> Contents:
+    def _contents(self, open_files: ExitStack) -> Contents:
+        path = self.order.path
         if self.suffix not in CLIP_SUFFIXES:
             raise ClipError(f"A clip's name ends in one of: {', '.join(CLIP_SUFFIXES)}.")
-        if self.order.path:
-            self.data = self._read_file(self.order.path)
         if len(self.data) > MAX_CLIP_FILE_BYTES:
-            raise ClipError(f"It is larger than {MAX_CLIP_FILE_BYTES // 10**6} MB. Export it without meshes.")
+            raise ClipError(
+                f"It is larger than {MAX_CLIP_FILE_BYTES // 10**6} MB, which is the most that is read."
+            )
+        if self.suffix == TAKE_SUFFIX:
+            if path:
+                self.stamps[path] = stamp_of(path)
+            else:
+                path = Path(open_files.enter_context(TemporaryDirectory()), "uploaded.take")
+                path.write_bytes(self.data)
+            return actors_of(open_files.enter_context(TakeReader(path)))
+        if path:
+            self.data = self._read_file(path)
+        if not self.data:
+            raise ClipError("It is empty.")
         if self.suffix == SUFFIX:
             return {"": self._own_clip}
-        return contents_of(read_bvh(decode_text(self.data, self.order.file_name)))
+        if self.suffix == ".bvh":
+            return contents_of(read_bvh(decode_text(self.data, self.order.file_name)))
+        return contents_of(
+            read_fbx(self.data) if self.suffix == ".fbx" else read_gltf(self.data, self._read_beside)
+        )
+
+    def _read_beside(self, name: PurePosixPath) -> bytes:
+        if not self.order.path:
+            raise ClipError(f'Its data is in another file, "{name}". Export it as one .glb.')
+        folder = self.order.path.parent
+        if not (path := folder / name).resolve().is_relative_to(folder.resolve()):
+            raise ClipError(f'Its data is at "{name}", outside its folder. Export it as one .glb.')
+        if not path.is_file():
+            raise ClipError(f'Its data is in "{name}", which is not beside it. Copy that too.')
+        return self._read_file(path)
 
     def _read_file(self, path: Path) -> bytes:
         self.stamps[path] = stamp_of(path)
@@ -95,7 +128,7 @@ def explaining(file_name: str) -> Iterator[None]:
         raise
     except ClipError as error:
         raise UserError(error.naming(file_name)) from None
-    except AvatarError as error:
+    except (AvatarError, TakeError) as error:
         raise UserError(ClipError(str(error)).naming(file_name)) from None
     except DAMAGE as error:
         cause = f"It is damaged ({type(error).__name__}: {str(error)[:200]}). Export it again."

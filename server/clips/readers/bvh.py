@@ -13,7 +13,7 @@ from common.arrays import Floats, Ints
 from server.avatars.nodes import NodeTree
 from server.clips.errors import ClipError
 from server.clips.limits import SLOWEST_RATE, check_joint_count
-from server.clips.source import Source, SourceMotion, pose_from, usual_rate
+from server.clips.source import SourceFile, SourceMotion, pose_from, usual_rate
 
 CHANNELS = ("xposition", "yposition", "zposition", "xrotation", "yrotation", "zrotation")
 LARGEST_VALUE = 1e8
@@ -31,7 +31,7 @@ class _BvhJoint:
     columns: list[tuple[int, int]] = field(default_factory=list)  # each with its index in CHANNELS
 
 
-def read_bvh(text: str) -> Source:
+def read_bvh(text: str) -> SourceFile:
     text = text.replace("\r\n", "\n").replace("\r", "\n")
     words = _BvhWords(text)
     joints = _hierarchy(words)
@@ -46,7 +46,7 @@ def read_bvh(text: str) -> Source:
     moved = frozenset(node for node, joint in enumerate(joints) if joint.columns)
     motion = SourceMotion("", usual_rate(1 / frame_s), len(rows.lines), moved, rows.local, lambda _: {})
     tips = frozenset(node for node, joint in enumerate(joints) if joint.is_tip)
-    return Source("BVH", tree, {"zero pose": pose_from(tree, rows.unturned)}, [motion], tips=tips)
+    return SourceFile("BVH", tree, {"zero pose": pose_from(tree, rows.unturned)}, [motion], tips=tips)
 
 
 class _BvhWords:
