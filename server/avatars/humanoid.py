@@ -1,6 +1,7 @@
 """Find which node of a file is which humanoid bone."""
 
 import re
+from functools import lru_cache
 
 from motion.rig.glb import Glb
 from motion.rig.skeleton import BONE_INDEX, BONES, PARENTS, SIDE_NAMES
@@ -65,6 +66,7 @@ def bones_by_name(tree: NodeTree) -> Humanoid:
     return found
 
 
+@lru_cache(maxsize=4096)  # a folder of clips has the same names in each
 def side_and_stem(name: str) -> tuple[str, str]:
     bare = re.sub(r"^(?i:mixamorig|bip)\d*", "", re.split("[:|]", name)[-1])
     # 3ds Max counts fingers and their joints from 0, and leaves out a second 0.

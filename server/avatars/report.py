@@ -44,8 +44,8 @@ class Report(Struct):
 def report_on(origin: AvatarOrigin, rig: Rig) -> Report:
     bones = {bone.name: bone.node for bone in origin.bones}
     missing_bones = [name for name in BONES if name not in bones]
-    costs = [cost for words, cost in BONE_COSTS.items() if _any_holds(missing_bones, words)]
-    costs += [cost for words, cost in FACE_COSTS.items() if not _any_holds(list(origin.face), words)]
+    costs = [cost for words, cost in BONE_COSTS.items() if any_holds(missing_bones, words)]
+    costs += [cost for words, cost in FACE_COSTS.items() if not any_holds(list(origin.face), words)]
     if set(origin.face.values()) - {ARKIT}:
         costs.append(
             "Stand-in shapes are coarser than ARKit's own. Add those for the full range of the face."
@@ -78,17 +78,17 @@ def in_words(report: Report, every_bone: bool) -> list[str]:
         f"Rest pose: straightened the {', '.join(report.straightened)}."
         if report.straightened
         else "Rest pose: a T.",
-        f"Bones: {len(report.bones)} of {BONE_COUNT}.{_missing(report.missing_bones)}",
+        f"Bones: {len(report.bones)} of {BONE_COUNT}.{missing_in_words(report.missing_bones)}",
         *(f"  {name:<24}{node}" for name, node in report.bones.items() if every_bone),
         f"Face: {len(report.face)} of {CHANNEL_COUNT} channels{f' ({sources})' if sources else ''}."
-        + (_missing(report.missing_face) if sources else ""),
+        + (missing_in_words(report.missing_face) if sources else ""),
     ]
     return [*lines, "What that costs:", *(f"  {cost}" for cost in report.costs)] if report.costs else lines
 
 
-def _any_holds(names: list[str], words: tuple[str, ...]) -> bool:
+def any_holds(names: list[str], words: tuple[str, ...]) -> bool:
     return any(word in name for name in names for word in words)
 
 
-def _missing(names: list[str]) -> str:
+def missing_in_words(names: list[str]) -> str:
     return f" Missing: {', '.join(names)}." if names else ""

@@ -127,7 +127,8 @@ def unit_vector(vector: Floats) -> Floats:
 
 
 def angle_between(a: Floats, b: Floats) -> float:
-    return math.atan2(float(np.linalg.norm(np.cross(a, b))), float(a @ b))
+    along = float(a @ b)
+    return math.atan2(math.sqrt(max(0.0, (a @ a) * (b @ b) - along**2)), along)
 
 
 def shortest_turn(start: Floats, end: Floats) -> Rotation:

@@ -11,6 +11,7 @@ import zlib
 
 import numpy as np
 
+from common.arrays import Floats
 from motion.clips.animation import Animation
 from motion.rig.arkit import CHANNEL_COUNT
 from motion.rig.quaternions import IDENTITY
@@ -80,14 +81,17 @@ def decode_clip(data: bytes) -> Animation:
     return animation
 
 
-def check_values(animation: Animation) -> None:
-    """Each test is written so that NaN fails it."""
-    rest = animation.rest
-    if not abs(animation.hips).max() <= FARTHEST_M:
-        raise ClipError(f"Its hips go more than {FARTHEST_M / 1000:g} km from the origin. Mend its root.")
+def check_rest(rest: Floats) -> None:
     limbs_m = np.linalg.norm(rest[LIMB_ENDS] - rest[PARENTS[LIMB_ENDS]], axis=1)
     if not (limbs_m.min() >= SHORTEST_LIMB_M and abs(rest).max() <= FARTHEST_JOINT_M):
         raise ClipError("A limb has no length, or a joint is far from the body. Mend its skeleton.")
+
+
+def check_values(animation: Animation) -> None:
+    """Each test is written so that NaN fails it."""
+    check_rest(animation.rest)
+    if not abs(animation.hips).max() <= FARTHEST_M:
+        raise ClipError(f"Its hips go more than {FARTHEST_M / 1000:g} km from the origin. Mend its root.")
     squares = np.einsum("fbi,fbi->fb", animation.rotations, animation.rotations)
     if not (abs(squares - 1).max() < 0.01 and 0 <= animation.face.min() <= animation.face.max() <= 1):
         raise ClipError("It has rotations or face weights that are out of range. Export it again.")

@@ -32,6 +32,7 @@ ON_AXIS = math.cos(math.radians(20))  # for a bone to count as lying along an ax
 LEAST_BEND = math.sin(math.radians(10))  # that shows the hinge of an elbow or a knee
 PLANTED_LEGS = 0.03  # how far above its lowest an ankle may be
 STANDING_SHIN = math.cos(math.radians(30))
+NECK_LEAN = math.radians(15)  # up to this is taken for the build of a neck, and not for its pose
 TOE_OUT = math.radians(6)  # that is left as it is
 
 Glimpses = dict[str, Floats]  # each bone's matrix in stage space, in frames from all through the motion
@@ -107,8 +108,13 @@ class ClipPosing(Posing):
         bones = [bone for bone in TRUNK if bone in self.humanoid]
         # Bones that lie along their own axes show their twist, and which way the head looks.
         if all(self._lies_on_axis(*pair) for pair in pairwise(bones[1:])):
+            _, rise, lean = self.way(bones[-2], "head")
             for bone in bones[1:]:
                 self._square(bone)
+            if "neck" in bones:
+                pitch = Rotation.from_rotvec(np.clip(math.atan2(lean, rise), 0, NECK_LEAN) * LEFT)
+                self.turn("neck", pitch)
+                self.turn("head", pitch.inv())
 
     def _unbend(self, limb: list[str], along: Floats, bends_to: Floats) -> None:
         upper, lower, end = limb

@@ -3,6 +3,7 @@
 So it does not matter which nodes lie between two bones, or what a bone hangs from.
 """
 
+import math
 from functools import partial
 
 import numpy as np
@@ -30,9 +31,9 @@ from server.clips.errors import ClipError
 from server.clips.excerpt import Excerpt, frames_within
 from server.clips.face import face_curves
 from server.clips.figures import SourceFigure, find_figures
-from server.clips.format import check_values
+from server.clips.format import check_rest, check_values
 from server.clips.limits import check_animation_count, check_room
-from server.clips.origin import ClipOrigin, Contents, ReadAnimation
+from server.clips.origin import ClipOrigin, Contents, ReadAnimation, leg_m
 from server.clips.source import SourceFile, SourceMotion
 from server.clips.standing import checked_matrices, stand_figure
 
@@ -74,6 +75,7 @@ def _retarget(
     frames = np.resize(kept, max(2, len(kept)))
     slots = assign_slots(humanoid)
     rest = place_joints(slots, stood.t_pose, np.empty((0, 3)), np.empty(0, np.int64))
+    check_rest(rest - rest[HIPS])
     bones, nodes = list(slots.nodes), list(slots.nodes.values())
     has_bone = np.isin(range(BONE_COUNT), [bone for bone in bones if BONES[bone] not in figure.unturned])
     from_t_pose = np.linalg.inv(unit(stood.t_pose[nodes, :3, :3].swapaxes(1, 2)))
@@ -97,7 +99,9 @@ def _retarget(
     )
     check_values(animation)
     named = {bone: source.tree.names[node] for bone, node in humanoid.items() if bone not in figure.unturned}
-    origin = ClipOrigin(source.kind, named, stood.unit, stood.up, stood.rest_pose, bool(stood.first_frame))
+    origin = ClipOrigin(
+        source.kind, named, leg_m(animation), stood.unit, stood.up, stood.rest_pose, bool(stood.first_frame)
+    )
     return ReadAnimation(animation, origin)
 
 
@@ -111,31 +115,26 @@ def _quaternions(axes: Floats) -> Floats:
 
 def _aim(world: dict[int, Floats], places: dict[int, Floats], rest: Floats) -> None:
     """Point each bone at its child, which a joint between the two, or a position key, may have moved."""
+    children = {}
     for child in places:
         bone = int(PARENTS[child])
         while bone >= 0 and bone not in places:
             bone = int(PARENTS[bone])
-        if (
-            bone in world
-            and bone not in FORKS
-            and np.linalg.norm(rest[child] - rest[bone]) > SHORTEST_AIMED_M
-        ):
-            now, wanted = (
-                rotate(world[bone], unit(rest[child] - rest[bone])),
-                unit(places[child] - places[bone]),
-            )
-            swing = np.column_stack([np.cross(now, wanted), 1 + 1e-12 + dot(now, wanted)])
-            world[bone] = product(unit(swing), world[bone])
+        if bone in world and bone not in FORKS and math.dist(rest[child], rest[bone]) > SHORTEST_AIMED_M:
+            children[bone] = child
+    turns = np.array([world[bone] for bone in children])
+    now = rotate(turns, unit(rest[list(children.values())] - rest[list(children)])[:, None])
+    wanted = unit(np.array([places[child] - places[bone] for bone, child in children.items()]))
+    swings = np.dstack([np.cross(now, wanted), 1 + 1e-12 + dot(now, wanted)])
+    world.update(zip(children, product(unit(swings), turns), strict=True))
 
 
 def _from_parents(world: dict[int, Floats]) -> Floats:
-    rotations = np.tile(IDENTITY, (len(world[HIPS]), BONE_COUNT, 1))
-    rotations[:, HIPS] = world[HIPS]
-    carried = dict(world)
+    carried = [world[HIPS]]
     for bone in range(1, BONE_COUNT):
-        above = carried[int(PARENTS[bone])]
-        if bone in world:
-            rotations[:, bone] = product(inverse(above), world[bone])
-        else:
-            carried[bone] = above
+        carried.append(world.get(bone, carried[PARENTS[bone]]))
+    turns, moved = np.stack(carried, axis=1), [bone for bone in world if bone != HIPS]
+    rotations = np.tile(IDENTITY, (len(turns), BONE_COUNT, 1))
+    rotations[:, HIPS] = world[HIPS]
+    rotations[:, moved] = product(inverse(turns[:, PARENTS[moved]]), turns[:, moved])
     return rotations

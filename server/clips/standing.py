@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from common.arrays import Floats, Ints
-from server.avatars.humanoid import Humanoid
+from server.avatars.humanoid import REQUIRED, Humanoid
 from server.clips.errors import ClipError
 from server.clips.rest_pose import LEG, T_POSE, ClipPosing, pose_name, resting_turn
 from server.clips.source import SourceFile, SourceMotion, pose_from, scene_matrices
@@ -27,8 +27,9 @@ class StoodFigure(NamedTuple):
 
 def stand_figure(source: SourceFile, humanoid: Humanoid, motion: SourceMotion) -> StoodFigure:
     frames = np.union1d(np.linspace(0, motion.frames - 1, GLIMPSES).astype(int), range(min(3, motion.frames)))
-    seen = checked_matrices(source, humanoid, motion, frames)
-    tracks = {bone: seen[node][:, :3, 3] for bone, node in humanoid.items()}
+    limbs = {bone: humanoid[bone] for bone in REQUIRED}
+    seen = checked_matrices(source, limbs, motion, frames)
+    tracks = {bone: seen[node][:, :3, 3] for bone, node in limbs.items()}
     height = _height(tracks)
     unit, unit_m = unit_of(height, source.unit_m)
     rests = ((name, pose, resting_turn(_places(pose, humanoid))) for name, pose in source.rests.items())
@@ -36,7 +37,7 @@ def stand_figure(source: SourceFile, humanoid: Humanoid, motion: SourceMotion) -
     up = up_axis(tracks, height, None if turn is None else nearest_axis(turn[1]), source.up)
     to_stage = _matrix(unit_m * upright_turn(up))
     first_frame = int(_starts_with_calibration(tracks, height))
-    glimpses = {bone: to_stage @ seen[node][first_frame:] for bone, node in humanoid.items()}
+    glimpses = {bone: to_stage @ seen[node][first_frame:] for bone, node in limbs.items()}
     if turn is None:
         frame = frames[[_straightest(tracks)]]
         t_pose = to_stage @ pose_from(source.tree, lambda node: motion.local(node, frame)[0])
@@ -58,7 +59,8 @@ def checked_matrices(
 ) -> dict[int, Floats]:
     matrices = scene_matrices(source.tree, motion, humanoid.values(), frames)
     for node, found in matrices.items():
-        sound = np.isfinite(found).all(axis=(1, 2)) & found[:, :3, :3].any(axis=1).all(axis=1)
+        sizes = np.einsum("fij,fij->fj", found, found)
+        sound = np.all(np.isfinite(sizes) & (sizes > 0), axis=1)
         if not sound.all():
             place = f'At {frames[sound.argmin()] / motion.rate:.2f} s, "{source.tree.names[node]}"'
             raise ClipError(f"{place} has a value that is not a number, or a scale of 0. Export it again.")

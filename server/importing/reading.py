@@ -18,7 +18,7 @@ from server.clips.excerpt import WHOLE, Excerpt, choose_animation, frames_within
 from server.clips.format import SUFFIX, decode_clip, frames_in
 from server.clips.limits import MAX_CLIP_FILE_BYTES, MAX_HELD_FRAMES, check_animation_count, check_room
 from server.clips.orders import ImportOrder, Stamps
-from server.clips.origin import ClipOrigin, Contents, ReadAnimation
+from server.clips.origin import ClipOrigin, Contents, ReadAnimation, leg_m
 from server.clips.readers.bvh import read_bvh
 from server.clips.readers.fbx import read_fbx
 from server.clips.readers.gltf import read_gltf
@@ -116,7 +116,7 @@ class ClipFile:
             hips=whole.hips[frames], rotations=whole.rotations[frames], face=whole.face[frames]
         )
         bones = {bone: bone for bone, has in zip(BONES, whole.has_bone, strict=True) if has}
-        return ReadAnimation(part, ClipOrigin("Offbook clip", bones))
+        return ReadAnimation(part, ClipOrigin("Offbook clip", bones, leg_m(part)))
 
 
 @contextmanager

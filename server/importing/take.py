@@ -13,7 +13,7 @@ from server.clips.errors import ClipError
 from server.clips.excerpt import ROUNDING_FRAMES, Excerpt, frames_within
 from server.clips.format import check_values
 from server.clips.limits import check_room
-from server.clips.origin import ClipOrigin, Contents, ReadAnimation
+from server.clips.origin import ClipOrigin, Contents, ReadAnimation, leg_m
 from server.takes.reader import TakeReader
 
 TICKS_AT_ONCE = 4096
@@ -46,4 +46,6 @@ def _animation(take: TakeReader, actor: str, excerpt: Excerpt, room_frames: int)
         np.ones(CHANNEL_COUNT, bool),
     )
     check_values(animation)
-    return ReadAnimation(animation, ClipOrigin("Offbook take", {bone: bone for bone in BONES}))
+    return ReadAnimation(
+        animation, ClipOrigin("Offbook take", {bone: bone for bone in BONES}, leg_m(animation))
+    )

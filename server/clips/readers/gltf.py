@@ -49,7 +49,7 @@ def _add_eyes(gltf: AnimatedGltf, look_at: Json, humanoid: Humanoid) -> dict[int
     """Gives the node whose rotation each new one takes."""
     if (head := humanoid.get("head")) is None:
         return {}
-    from_head = np.linalg.inv(gltf.rest[head, :3, :3])
+    from_head = np.linalg.inv(gltf.rest[head, :3, :3]).astype(float)
     level = Rotation.from_matrix(unit(from_head)).as_quat().tolist()
     for side, name in enumerate(SIDE_NAMES):
         middle = look_at.get("offsetFromHeadBone", EYES_FROM_HEAD_M)

@@ -35,7 +35,7 @@ class KeyedCurve(NamedTuple):
             return np.asarray(start + t * t * (3 - 2 * t) * (end - start) + bow)
         start, end = self.values[before], self.values[after]
         if self.interpolation == "STEP":
-            return start
+            return np.asarray(start)
         if is_rotation:
             return slerp(unit(start), unit(end) * np.copysign(1, dot(start, end))[:, None], share)
         return np.asarray(start + t * (end - start))
