@@ -28,7 +28,7 @@ def solve(bodies: Any, centres: Any, first_phase: float) -> None:
         circling = Vec3(math.sin(phase), math.cos(phase), 2 * math.sin(phase)) * RADIUS_M
         place_upper_body(body.figure)
         body.gaze.yaw = circling.x
-        aim_eyes(body.gaze, body.figure)
+        aim_eyes(body.gaze, body.figure, (0.0, 0.0), 0.0)
         for side in range(2):
             _solve_arm(body, side, vec(centres[2 * side]) + circling)
             put_vec(body.feet[side].ankle, vec(centres[2 * side + 1]) + circling)

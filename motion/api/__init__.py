@@ -7,7 +7,7 @@ in radians. A command takes effect from the next tick, and nothing pops unless i
 from motion.humanoid.context import Gains, Manner
 from motion.humanoid.eyes.attention import PERSON, SILENT, SPEAKING, THING, THINKING
 from motion.humanoid.face.expression import Face
-from motion.humanoid.gestures.definition import GestureDefinition
+from motion.humanoid.gestures.definition import ClipOutline, GestureDefinition
 from motion.humanoid.gestures.keys import check_gesture
 from motion.humanoid.gestures.planning import GestureRequest, SpeechTiming
 from motion.humanoid.limbs.grips import grip_shape
@@ -22,7 +22,7 @@ from motion.humanoid.walking.avoidance import by_liking
 
 __all__ = [
     "BUTTONS", "HABITS", "PERSON", "SILENT", "SPEAKING", "STICK", "THING", "THINKING",
-    "Body", "Face", "Gains", "GestureDefinition", "GestureRequest", "HandShape", "Landmarks", "Lips",
-    "Manner", "SpeechTiming", "TalkPlan",
+    "Body", "ClipOutline", "Face", "Gains", "GestureDefinition", "GestureRequest", "HandShape", "Landmarks",
+    "Lips", "Manner", "SpeechTiming", "TalkPlan",
     "by_liking", "check_gesture", "find_landmarks", "grip_shape", "hands_file", "weigh",
 ]  # fmt: skip

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from common.arrays import Floats
 from motion.core.vectors import Vec3
-from motion.humanoid.state import Body
+from motion.humanoid.state import Body, give_base
 
 Mask = NDArray[np.bool_]
 
@@ -37,6 +37,8 @@ def set_values(body: Body, values: Controls, bones: Mask, face: Mask) -> None:
 def set_hips(body: Body, weight: float, height_m: float | None = None) -> None:
     """Posed legs meet the floor only if the hips go with them."""
     body.external.hips_weight = weight
+    if weight:
+        give_base(body)
     if height_m is not None:
         body.external.hips_height = height_m
 

@@ -1,12 +1,13 @@
 """Where a body and its joints are, and putting it somewhere else."""
 
 from common.arrays import Floats
-from motion.core.rotations import Quat, rotate, yawed
+from motion.core.rotations import Quat, quat, rotate, yawed
 from motion.core.scalars import wrap
 from motion.core.vectors import FORWARD, Vec3, vec
 from motion.humanoid.state import Body
 from motion.rig.figure import position_of, rotation_of
 from motion.rig.proportions import Rig
+from motion.rig.skeleton import HIPS
 
 
 def position(body: Body) -> Vec3:
@@ -77,6 +78,20 @@ def put_at_once(body: Body, position: Vec3, heading: float) -> None:
         foot.footprint_yaw += turn
         foot.swing.start_yaw += turn
     carry(gaze.eyes, body.sitting.hips, body.sitting.saddle.on, body.sitting.saddle.off, root.position)
+    if body.has_base:
+        base, turned = body.base_pose, yawed(turn)
+        hips, hips_turn = base.hips, base.bones[HIPS]
+        carry(hips.last[:3], hips.before[:3])
+        for rotation in (hips_turn.last, hips_turn.before):
+            rotation[:] = turned * quat(rotation)
+        for vector in (hips.offset, hips.drift, hips_turn.offset, hips_turn.drift, base.legs.root_lead):
+            vector[:] = rotate(turned, vec(vector))
+        for footing in base.legs.feet:
+            for place in (footing.wanted, footing.shown, footing.hold):
+                place.x, _, place.z = position + rotate(turned, Vec3(place.x, 0.0, place.z) - origin)
+                place.yaw += turn
+            for gap in (footing.offset, footing.velocity, footing.start, footing.start_velocity):
+                gap.x, _, gap.z = rotate(turned, Vec3(gap.x, 0.0, gap.z))
     gaze.yaw += turn
     gaze.start_yaw += turn
     root.heading = guide.heading = guide.wished_heading = body.external.heading = root.heading + turn

@@ -10,6 +10,7 @@ from motion.core.compiled import NumpyRecord, kernel
 from motion.core.records import with_attributes
 from motion.core.rotations import Quat
 from motion.core.vectors import UP, Vec3, across, put_vec, vec
+from motion.humanoid.base.colouring import load_colours
 from motion.humanoid.body import step_body
 from motion.humanoid.context import begin_tick
 from motion.humanoid.eyes.attention import PERSON, THING
@@ -20,6 +21,7 @@ from motion.humanoid.face.subtext import play_subtext
 from motion.humanoid.gestures.pulls import pull_face
 from motion.humanoid.leaks import time_leaks
 from motion.humanoid.limbs.stances import load_stances
+from motion.humanoid.playing.face import lay_clip_on_face
 from motion.humanoid.posture.table import load_controllers
 from motion.humanoid.riding import ride_piece
 from motion.humanoid.state import Body, BodyTables, Scratch
@@ -33,7 +35,7 @@ from motion.world.pieces import Scenery
 # The large fields of a body that most ticks do not read.
 RARELY_READ = (
     "route.points", "hand_paths", "score.curves", "external", "pulls.tracks", "pulls.left_over",
-    "figure.rig.girth.radius", "figure.rig.skull.radius",
+    "figure.rig.girth.radius", "figure.rig.skull.radius", "figure.rig.straightening", "base_pose",
 )  # fmt: skip
 
 
@@ -51,6 +53,7 @@ def new_workspace(emotions: Sequence[str], mood_axes: Sequence[str]) -> np.ndarr
     tables.controllers = load_controllers()[0]
     load_stances(tables.stances)
     load_carriage(tables.carriage)
+    load_colours(tables.colours)
     load_muscles(tables.muscles, emotions, mood_axes)
     return workspace
 
@@ -86,9 +89,9 @@ def set_manner(body: Body, manner: Floats, hidden_manner: Floats, hidden_feeling
 
 
 @kernel
-def move(body: Body, around: Surroundings, workspace: Workspace) -> bool:
-    """Returns whether it has an event."""
-    step_body(body, workspace.tables, around, workspace.scratch)
+def move(body: Body, around: Surroundings, clips: Any, workspace: Workspace) -> bool:
+    """Returns whether it has an event. `clips` are the store's frames."""
+    step_body(body, workspace.tables, around, clips, workspace.scratch)
     return body.has_event
 
 
@@ -101,6 +104,8 @@ def express(
     play_subtext(face, muscles, hidden, _most(feigned), ctx)
     pull_face(face, body.pulls)
     move_face(face, muscles, body.gaze, body.score, ctx)
+    if body.has_base:
+        lay_clip_on_face(face.channels, body.base_pose, workspace.scratch.samples, body.score.now.presence)
     blend_external_face(face.channels, body.external, body.score.now.presence, ctx.dt)
 
 

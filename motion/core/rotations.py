@@ -61,8 +61,13 @@ def nearest(q: Quat, to: Quat) -> Quat:
 
 @kernel
 def blend(start: Quat, end: Quat, share: float) -> Quat:
-    a = start
-    b = nearest(end, start)
+    """The short way round."""
+    return blend_as_signed(start, nearest(end, start), share)
+
+
+@kernel
+def blend_as_signed(a: Quat, b: Quat, share: float) -> Quat:
+    """The way round that their signs give, which does not change as they pass half a turn apart."""
     keep = 1.0 - share
     x, y = a.x * keep + b.x * share, a.y * keep + b.y * share
     return normalised(Quat(x, y, a.z * keep + b.z * share, a.w * keep + b.w * share))
@@ -130,6 +135,14 @@ def to_turn(q: Quat) -> Vec3:
     short = nearest(q, IDENTITY)
     axis = Vec3(short.x, short.y, short.z)
     return unit(axis) * (2.0 * atan2(length(axis), short.w))
+
+
+@kernel
+def swing_between(start: Vec3, end: Vec3) -> Quat:
+    """The least rotation that takes one direction to another."""
+    a, b = unit(start), unit(end)
+    axis = cross(a, b)
+    return normalised(Quat(axis.x, axis.y, axis.z, max(1.0 + dot(a, b), 1e-9)))
 
 
 @kernel

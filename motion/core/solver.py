@@ -24,7 +24,9 @@ class Equations(NumpyRecord):
 
     matrix: Annotated[Floats, MAX_JOINTS, MAX_JOINTS]
     factor: Annotated[Floats, MAX_JOINTS, MAX_JOINTS]
-    high: Annotated[Floats, MAX_JOINTS]  # the joints' upper limits, which a pose may tighten
+    # The joints' limits, which a pose may tighten.
+    low: Annotated[Floats, MAX_JOINTS]
+    high: Annotated[Floats, MAX_JOINTS]
     pull: Annotated[Floats, MAX_JOINTS]
     compliance: Annotated[Floats, MAX_JOINTS]  # one over each pivot
     pinned: Annotated[Ints, MAX_JOINTS]  # -1 at the low limit, 1 at the high one
@@ -36,7 +38,8 @@ def clear_wishes(equations: Equations, joints: Joints) -> None:
         for column in range(joints.first_partner[row], row):
             equations.matrix[row, column] = 0.0
         equations.matrix[row, row] = EASE_WEIGHT
-        equations.pull[row], equations.high[row] = 0.0, joints.high[row]
+        equations.low[row], equations.high[row] = joints.low[row], joints.high[row]
+        equations.pull[row] = 0.0
         equations.pinned[row] = 0
 
 
@@ -62,7 +65,7 @@ def settle(equations: Equations, joints: Joints, angles: Floats) -> None:
         _solve(equations, joints, angles)
         changed = False
         for joint in range(MAX_JOINTS):
-            side = int(angles[joint] > equations.high[joint]) - int(angles[joint] < joints.low[joint])
+            side = int(angles[joint] > equations.high[joint]) - int(angles[joint] < equations.low[joint])
             if side != equations.pinned[joint]:
                 # A joint is freed before it may be tied to its other limit, or the rounds could cycle.
                 equations.pinned[joint] = side if equations.pinned[joint] == 0 else 0
@@ -70,7 +73,7 @@ def settle(equations: Equations, joints: Joints, angles: Floats) -> None:
         if not changed:
             break
     for joint in range(MAX_JOINTS):
-        angles[joint] = clamp(angles[joint], joints.low[joint], equations.high[joint])
+        angles[joint] = clamp(angles[joint], equations.low[joint], equations.high[joint])
 
 
 @kernel
@@ -82,7 +85,7 @@ def _solve(equations: Equations, joints: Joints, angles: Floats) -> None:
         pivot, pull = equations.matrix[row, row], equations.pull[row]
         if equations.pinned[row] != 0:
             pivot += LIMIT_WEIGHT
-            pull += LIMIT_WEIGHT * (equations.high[row] if equations.pinned[row] > 0 else joints.low[row])
+            pull += LIMIT_WEIGHT * (equations.high[row] if equations.pinned[row] > 0 else equations.low[row])
         for column in range(first, row):
             entry = equations.matrix[row, column]
             for k in range(max(first, joints.first_partner[column]), column):

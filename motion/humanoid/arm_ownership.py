@@ -1,8 +1,10 @@
 """Who has an arm: a task, else the thing that it carries, else a stance, else the posture."""
 
 from motion.core.compiled import kernel
+from motion.core.scalars import mix
 from motion.core.springs import follow
 from motion.core.vectors import Vec3, length, vec
+from motion.humanoid.base.external import external_weight
 from motion.humanoid.gestures.hand_path import follow_path
 from motion.humanoid.limbs.arms import (
     crossfade_to_owner,
@@ -12,13 +14,15 @@ from motion.humanoid.limbs.arms import (
     pose_arm,
     stir_fingers,
 )
+from motion.humanoid.limbs.clearance import Yielding, clear_arm
 from motion.humanoid.limbs.hand_pose import solve_hand_pose
 from motion.humanoid.limbs.hand_task import FREE, GESTURE, POINT, REACH
 from motion.humanoid.limbs.reaching import solve_point, solve_reach
 from motion.humanoid.limbs.stances import HANGING, MAX_STANCES, Stances
+from motion.humanoid.playing.exactness import allowed_turn
 from motion.humanoid.state import Body, Scratch
 from motion.rig.figure import position_of
-from motion.rig.skeleton import HAND, on_side, sign_of
+from motion.rig.skeleton import HAND, UPPER_ARM, on_side, sign_of
 
 CARRYING, FIRST_TASK = MAX_STANCES, MAX_STANCES + 1  # owners, after the stances
 OTHER_HAND_LAG_S = 0.16  # two hands never arrive together
@@ -28,6 +32,7 @@ FIRM_FROM, FIRMNESS_HALF_LIFE_S = 0.7, 0.1
 
 @kernel
 def drive_arm(body: Body, side: int, stances: Stances, scratch: Scratch) -> None:
+    """Pose the arm as the actor itself would have it."""
     arm, task, ctx = body.arms[side], body.hand_tasks[side], body.context
     path = body.hand_paths[side]
     if task.kind == GESTURE:
@@ -53,10 +58,22 @@ def drive_arm(body: Body, side: int, stances: Stances, scratch: Scratch) -> None
 
     crossfade_to_owner(arm, owner, task.move_s if task.kind != FREE else 0.0, linger_s, ctx)
     move_arm(arm, ctx.dt)
+    pose_arm(body.figure, side, arm.shown)
+
+
+@kernel
+def finish_arm(body: Body, side: int) -> None:
+    """Keep it out of the body, wherever its pose came from, and see whether it has arrived."""
+    arm, task, ctx = body.arms[side], body.hand_tasks[side], body.context
     # A hand is firm once it is nearly there, and stays so while only its fingers move.
     firm = task.kind == REACH and (arm.moving_s > FIRM_FROM * arm.move_s or arm.passing == 0.0)
     firmness = follow(task.firmness, 1.0 if firm else 0.0, FIRMNESS_HALF_LIFE_S, ctx.dt)
-    pose_arm(body.figure, side, arm, firmness, ctx.dt)
+    freedom = body.base_pose.arm_freedom[side].value if body.has_base else 1.0
+    posed = external_weight(body.external, on_side(UPPER_ARM, side))
+    yielding = Yielding(
+        firmness * (1.0 - posed), freedom * (1.0 - posed), allowed_turn(mix(freedom, 1.0, posed))
+    )
+    clear_arm(body.figure, side, arm.giving, yielding, ctx.dt)
     if task.kind >= REACH and not task.arrived and arm.moving_s >= arm.move_s:
         # The trunk may still be on its way.
         task.overdue_s += ctx.dt

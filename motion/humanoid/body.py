@@ -1,20 +1,30 @@
 """One actor's body, stepped in the order of Ken Perlin's "Building Virtual Actors Who Can Really Act"."""
 
+from typing import Any
+
 from motion.core.compiled import kernel
 from motion.core.scalars import DEGREE
-from motion.humanoid.arm_ownership import drive_arm
-from motion.humanoid.external_pose import (
-    blend_external_limbs,
+from motion.humanoid.arm_ownership import drive_arm, finish_arm
+from motion.humanoid.base.external import (
+    blend_external_arm,
+    blend_external_eye,
+    blend_external_leg,
     blend_external_trunk,
     carry_external_hips,
     follow_external_pose,
 )
+from motion.humanoid.base.tracks import LEGS
 from motion.humanoid.eyes.attention import attend
 from motion.humanoid.eyes.gaze import aim_eyes, direct_gaze
 from motion.humanoid.gestures.pulls import GLANCE_DOWN, GLANCE_LEFT, play_pulls
 from motion.humanoid.limbs.arms import signal_arm
 from motion.humanoid.limbs.stances import choose_stance
 from motion.humanoid.limbs.stretching import ask_trunk_to_help, bend_spine_to_reach, sink_to_reach, spare_bend
+from motion.humanoid.playing.arms import lay_clip_on_arm
+from motion.humanoid.playing.feet import keep_feet
+from motion.humanoid.playing.legs import lay_clip_on_legs
+from motion.humanoid.playing.sources import play_clips
+from motion.humanoid.playing.trunk import eyes_in_head, lay_clip_on_trunk, tell_posture
 from motion.humanoid.posture.breath import breathe
 from motion.humanoid.posture.controllers import negotiate
 from motion.humanoid.posture.idle import bounce, shift_weight, tremble
@@ -31,41 +41,68 @@ from motion.world.neighbours import Surroundings
 
 
 @kernel
-def step_body(body: Body, tables: BodyTables, around: Surroundings, scratch: Scratch) -> None:
-    figure, ctx = body.figure, body.context
+def step_body(body: Body, tables: BodyTables, around: Surroundings, clips: Any, scratch: Scratch) -> None:
+    figure, ctx, samples = body.figure, body.context, scratch.samples
 
-    # 1. Position and heading.
+    # 1. The base pose, of whichever parts a clip or a tracker has.
+    if body.has_base:
+        play_clips(body, samples, tables.colours, clips)
+    follow_external_pose(body.external, ctx.dt)
+
+    # 2. Position and heading.
     travel(body, tables.carriage, around)
 
-    # 2. Joint angles and weight shift, negotiated by the competing controllers.
+    # 3. Joint angles and weight shift, negotiated by the competing controllers and added to the base pose.
     play_pulls(body.pulls, ctx.dt)
     play_score(body.score, ctx.dt)
     _gather_signals(body)
+    if body.has_base:
+        tell_posture(body, samples)
     negotiate(body.posture, tables.controllers, body.pulls.total, ctx, scratch.equations)
     pose_trunk(figure, body.posture.angles)
-    follow_external_pose(body.external, ctx.dt)
+    if body.has_base:
+        lay_clip_on_trunk(body, samples)
     blend_external_trunk(figure, body.external)
 
-    # 3. Where the hands and feet must be.
+    # 4. The legs and the trunk, each placed from the hips.
+    if body.has_base and body.base_pose.legs.from_clip:
+        lay_clip_on_legs(body, samples[body.base_pose.sources[LEGS]])
+        carry_external_hips(figure, body.external, body.root.heading, ctx.dt)
+    else:
+        _stand_on_own_legs(body)
+    for side in range(2):
+        blend_external_leg(figure, body.external, side)
+
+    # 5. Contacts, last, because they are hard constraints: the feet, the eyes and then the hands.
+    if body.has_base:
+        keep_feet(body, samples)
+    in_head = eyes_in_head(body, samples) if body.has_base else (0.0, 0.0)
+    aim_eyes(body.gaze, figure, in_head, body.base_pose.eyes_with_head.value if body.has_base else 0.0)
     choose_stance(body.stance, tables.stances, ctx)
     for side in range(2):
-        move_foot(body.feet, side, body.gait, body.root, figure.rig, ctx.dt)
+        blend_external_eye(figure, body.external, side)
+        drive_arm(body, side, tables.stances, scratch)
+        if body.has_base:
+            lay_clip_on_arm(body, side, samples, tables.controllers.at_ease)
+        blend_external_arm(figure, body.external, side)
+        finish_arm(body, side)
 
-    # 4. Forward kinematics.
+
+@kernel
+def _stand_on_own_legs(body: Body) -> None:
+    """The gait says where the feet must be. The trunk helps a reach before the legs are solved."""
+    figure, dt = body.figure, body.context.dt
+    for side in range(2):
+        move_foot(body.feet, side, body.gait, body.root, figure.rig, dt)
     place_hips(body)
-    carry_external_hips(figure, body.external, body.root.heading, ctx.dt)
+    carry_external_hips(figure, body.external, body.root.heading, dt)
     place_upper_body(figure)
-
-    # 5. Inverse kinematics, last, because contacts are hard constraints.
     spare = spare_bend(body.posture.angles)
     for side in range(2):
         spare = bend_spine_to_reach(figure, body.hand_tasks[side], side, spare)
         sink_to_reach(figure, body.hand_tasks[side], side, body.posture.signals.squat)
-    aim_eyes(body.gaze, figure)
     for side in range(2):
         place_leg(body, side)
-        drive_arm(body, side, tables.stances, scratch)
-        blend_external_limbs(figure, body.external, side)
 
 
 @kernel

@@ -4,8 +4,11 @@ from typing import Annotated
 
 from motion.core.compiled import NumpyRecord
 from motion.core.solver import Equations
+from motion.humanoid.base.colouring import ColourTable
+from motion.humanoid.base.external import ExternalPose
+from motion.humanoid.base.pose import BasePose, wake_base
+from motion.humanoid.base.tracks import Samples
 from motion.humanoid.context import TickContext
-from motion.humanoid.external_pose import ExternalPose
 from motion.humanoid.eyes.attention import Attention
 from motion.humanoid.eyes.gaze import Gaze
 from motion.humanoid.face.muscles import Muscles
@@ -35,6 +38,7 @@ class BodyTables(NumpyRecord):
     stances: Stances
     carriage: CarriageTable
     muscles: Muscles
+    colours: ColourTable
 
 
 class Scratch(NumpyRecord):
@@ -42,10 +46,12 @@ class Scratch(NumpyRecord):
 
     equations: Equations
     keys: Annotated[list[ArmPose], 2]
+    samples: Samples
 
 
 class Body(NumpyRecord):
     has_event: bool  # something that an action waits for has happened
+    has_base: bool  # false once no clip or tracker has left a trace, so that they cost nothing
     context: TickContext
     root: Root
     relations: Relations
@@ -67,3 +73,10 @@ class Body(NumpyRecord):
     pulls: Pulls
     external: ExternalPose
     score: Score
+    base_pose: BasePose
+
+
+def give_base(body: Body) -> None:
+    if not body.has_base:
+        body.has_base = True
+        wake_base(body.base_pose)

@@ -9,6 +9,7 @@ from motion.core.scalars import DEGREE, clamp, mix, ramp, wrap
 from motion.core.vectors import FORWARD, ORIGIN, Vec3, dot, length, put_vec, unit, vec
 from motion.humanoid.eyes.attention import NOTHING
 from motion.humanoid.limbs.hand_task import REACH
+from motion.humanoid.playing.root_motion import carries_root, follow_clip, settle_who_has_legs
 from motion.humanoid.root import follow_guide
 from motion.humanoid.state import Body
 from motion.humanoid.walking.avoidance import step_out
@@ -41,7 +42,10 @@ def travel(body: Body, table: CarriageTable, around: Surroundings) -> None:
     if route.active and route.speed > 0.0:
         cruise_m_s = route.speed
 
-    if body.external.owns_root:
+    carried = body.has_base and carries_root(body)
+    if carried:
+        follow_clip(body)
+    elif body.external.owns_root:
         _obey_owner(body)
         if body.sitting.saddle.phase != OFF and body.sitting.down.value < STEPS_OFF_FROM:
             straddle(body.sitting.saddle, body.feet, False)
@@ -51,9 +55,13 @@ def travel(body: Body, table: CarriageTable, around: Surroundings) -> None:
     else:
         _turn_to_focus(body)
         cruise_m_s = _go_freely(body, cruise_m_s, around)
-    turn_guide(root.guide, body.feet, dt)
-    follow_guide(root, dt)
-    decide_to_step(gait, body.feet, root, body.posture.signals.sway)
+    if not carried:
+        turn_guide(root.guide, body.feet, dt)
+        follow_guide(root, dt)
+    if body.has_base:
+        settle_who_has_legs(body, carried)
+    if not (body.has_base and body.base_pose.legs.from_clip):
+        decide_to_step(gait, body.feet, root, body.posture.signals.sway)
     gait.hurry = _hurry(body) if gait.stepping else 1.0
     keep_time(gait, root, cruise_m_s, leg_m, ctx)
 

@@ -1,6 +1,7 @@
 """The 52 ARKit face channels, in the order that Live Link sends them. Left is the actor's own left."""
 
 import math
+import re
 
 _EYE = ("eyeBlink", "eyeLookDown", "eyeLookIn", "eyeLookOut", "eyeLookUp", "eyeSquint", "eyeWide")
 
@@ -24,6 +25,10 @@ FACE_CHANNELS = (
 )
 CHANNEL_COUNT = len(FACE_CHANNELS)
 CHANNEL_INDEX = {name: index for index, name in enumerate(FACE_CHANNELS)}
+_OTHER_SIDE = {"Left": "Right", "Right": "Left"}
+MIRRORED_CHANNELS = [
+    CHANNEL_INDEX[re.sub("Left|Right", lambda side: _OTHER_SIDE[side[0]], name)] for name in FACE_CHANNELS
+]
 
 # The left eye's channels. The right eye's are CHANNELS_PER_EYE further on.
 EYE_BLINK, LOOK_DOWN, LOOK_IN, LOOK_OUT, LOOK_UP, EYE_SQUINT, EYE_WIDE = range(len(_EYE))

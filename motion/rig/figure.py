@@ -6,7 +6,7 @@ import numpy as np
 
 from common.arrays import Floats
 from motion.core.compiled import NumpyRecord, kernel
-from motion.core.rotations import Quat, put_quat, quat, rotate, unrotate
+from motion.core.rotations import Quat, inverse, put_quat, quat, rotate, unrotate
 from motion.core.vectors import Vec3, put_vec, vec
 from motion.rig.proportions import Rig
 from motion.rig.skeleton import BONE_COUNT, HEAD, PARENTS, SHOULDER, SPINE, UPPER_ARM, on_side
@@ -17,6 +17,7 @@ PARENT_CODES = PARENTS.astype(np.uint8)
 class Figure(NumpyRecord):
     rig: Rig
     floor: float  # its height
+    thighs_solid: float  # 1 when they may be anywhere, so that the outline of the torso cannot stand for them
     local: Annotated[Floats, BONE_COUNT, 4]  # normalised rotations, relative to the parent
     # In stage space. Only bones that have been through `place_bone` this tick are current.
     position: Annotated[Floats, BONE_COUNT, 3]
@@ -26,6 +27,12 @@ class Figure(NumpyRecord):
 @kernel
 def turn_bone(figure: Figure, bone: int, local: Quat) -> None:
     put_quat(figure.local[bone], local)
+
+
+@kernel
+def fitted(rig: Rig, bone: int, local: Quat) -> Quat:
+    """A rotation that was made for limbs which lie exactly along the axes, as this rig needs it."""
+    return inverse(quat(rig.straightening[PARENT_CODES[bone]])) * local * quat(rig.straightening[bone])
 
 
 @kernel

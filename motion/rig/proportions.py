@@ -7,7 +7,9 @@ import numpy as np
 
 from common.arrays import Floats
 from motion.core.compiled import NumpyRecord, Vector, kernel
+from motion.core.rotations import IDENTITY, swing_between
 from motion.core.scalars import clamp, mix
+from motion.core.vectors import LEFT, UP, vec
 from motion.rig import skeleton as bones
 from motion.rig.skin import RestSkin
 
@@ -55,6 +57,7 @@ class Rig(NumpyRecord):
 
     offset: Annotated[Floats, bones.BONE_COUNT, 3]  # from the parent bone
     rest: Annotated[Floats, bones.BONE_COUNT, 3]  # from the floor between the feet
+    straightening: Annotated[Floats, bones.BONE_COUNT, 4]  # see `straightening_of`
     leg_length: float  # hip joint to ankle
     arm_length: float  # shoulder joint to wrist
     palm_length: float  # wrist to knuckles
@@ -67,6 +70,7 @@ def measure(shape: RestSkin) -> Rig:
     rig = Rig.new()
     rig.rest[:] = rig.offset[:] = shape.joints
     rig.offset[1:] -= shape.joints[bones.PARENTS[1:]]
+    rig.straightening[:] = straightening_of(rig.offset)
     lengths = np.linalg.norm(rig.offset, axis=1)
     rig.leg_length = lengths[bones.LOWER_LEG] + lengths[bones.FOOT]
     rig.arm_length = lengths[bones.LOWER_ARM] + lengths[bones.HAND]
@@ -76,6 +80,23 @@ def measure(shape: RestSkin) -> Rig:
     head = shape.skin[shape.skin_bones == bones.HEAD] - rig.rest[bones.HEAD]
     _measure_skull(rig.skull, head, rig.offset[bones.EYE])
     return rig
+
+
+def straightening_of(offsets: Floats) -> Floats:
+    """The turn that lays each bone of an arm or leg exactly along its axis. No two bodies' T-poses agree."""
+    turns = np.tile(IDENTITY, (bones.BONE_COUNT, 1))
+    for side in range(2):
+        outward, down = LEFT * bones.sign_of(side), UP * -1.0
+        limbs = {
+            bones.UPPER_ARM: outward,
+            bones.LOWER_ARM: outward,
+            bones.UPPER_LEG: down,
+            bones.LOWER_LEG: down,
+        }
+        for left_bone, axis in limbs.items():
+            bone = bones.on_side(left_bone, side)
+            turns[bone] = swing_between(vec(offsets[bone + 1]), axis)
+    return turns
 
 
 def _measure_girth(rig: Rig, torso: Floats) -> None:

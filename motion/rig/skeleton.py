@@ -50,6 +50,7 @@ THUMB = BONE_INDEX["leftThumbMetacarpal"]  # each finger is three bones in a row
 MIDDLE_FINGER = BONE_INDEX["leftMiddleProximal"]
 FINGERTIP = BONE_INDEX["leftLittleDistal"]  # the last bone of a side
 BONES_PER_SIDE = BONE_INDEX["rightEye"] - EYE
+MIRRORED_BONES = [*range(EYE), *range(EYE + BONES_PER_SIDE, BONE_COUNT), *range(EYE, EYE + BONES_PER_SIDE)]
 
 
 @kernel

@@ -5,6 +5,7 @@ from server.cues.activities import *
 from server.cues.base import *
 from server.cues.body import *
 from server.cues.cast import *
+from server.cues.clips import *
 from server.cues.control import *
 from server.cues.feelings import *
 from server.cues.mind import *
@@ -16,7 +17,7 @@ from server.cues.tracking import *
 AnyCue = (
     Enter | Exit | Wear | Cut | Feel | Mood | Temperament | Calm | Like | Look | Stop | Gain | Pose | Track
     | Walk | Run | Turn | Sit | Stand | Reach | Point | Release | Take | Put | Give | Gesture | Routine | Wait
-    | Drink | Eat | Operate | Ride | Join | Flee
+    | PlayClip | Drink | Eat | Operate | Ride | Join | Flee
     | Say | Append | Hush | Listen | Think | TestPattern
     | Autonomy | Event | Story | Mask | Motive | Need | Standard | Senses | Pursue | Nature
     | Mark | Obstacle | Seat | Prop | Remove

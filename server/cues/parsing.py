@@ -24,6 +24,7 @@ from server.avatars.registry import AVATAR_SUFFIXES, admit_file, body_names
 from server.base.files import beside, read_bytes
 from server.base.value_count import TOO_MANY_VALUES, is_vast_json
 from server.cues import CUES, Cue
+from server.cues.clip_parsing import with_clip_admitted
 from server.cues.fields import fields_of
 from voice.casting import check_voice
 from voice.markup import read_words
@@ -90,7 +91,7 @@ def parse_cue(data: Any, folder: Path | None = None) -> Cue:
         _check_speech(cue)
     except msgspec.ValidationError as error:
         raise _explained(error, kind, fields) from None
-    return _with_known_words(cue)
+    return with_clip_admitted(cue, folder) if isinstance(cue, cues.PlayClip) else _with_known_words(cue)
 
 
 def parse_body(body: str, folder: Path | None) -> str:

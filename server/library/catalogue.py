@@ -1,4 +1,4 @@
-"""A library of gestures, routines, hand shapes and styles. The built-in ones are files like any user's."""
+"""A library of gestures, clips, routines, hand shapes and styles. The built-in ones are like any user's."""
 
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
@@ -16,6 +16,8 @@ from common.tables import keys_of, look_up
 from motion.api import GestureDefinition, HandShape, check_gesture, hands_file
 from server import cues
 from server.base.toml_file import TomlFile
+from server.cues.clip_parsing import parse_parts
+from server.library.clips import ClipDefinition, admitted, as_gesture, clips_in, named_paths, steps_with_files
 from server.library.routines import Lengths, RoutineDefinition, every_cue
 from server.library.rules import check_event, check_goal, check_kind
 from server.library.styles import Style, check_style
@@ -25,6 +27,7 @@ BUILT_IN = Path(__file__).with_name("built_in")
 PLAIN_STYLE = "plain"
 KINDS: dict[str, Any] = {
     "shape": HandShape,
+    "clip": ClipDefinition,
     "gesture": GestureDefinition,
     "routine": RoutineDefinition,
     "style": Style,
@@ -37,6 +40,7 @@ KINDS: dict[str, Any] = {
 class Library(msgspec.Struct):
     shape: dict[str, HandShape]
     gesture: dict[str, GestureDefinition] = {}
+    clip: dict[str, ClipDefinition] = {}
     routine: dict[str, RoutineDefinition] = {}
     style: dict[str, Style] = {}
     kind: dict[str, ThingKind] = {}
@@ -57,10 +61,11 @@ def extend(base: Library, paths: Sequence[Path], checked: bool = True) -> Librar
     library = Library(**{kind: dict(getattr(base, kind)) for kind in KINDS})
     sources: dict[tuple[str, str], tuple[TomlFile, str]] = {}
     for file in map(TomlFile, paths):
+        add_clips(library, file)
         for kind, entries in _tables(file).items():
             for typed, entry in entries.items():
                 with _blaming(file, kind, typed):
-                    getattr(library, kind)[actor_id(typed)] = msgspec.convert(entry, KINDS[kind])
+                    _add(library, kind, actor_id(typed), entry, file.path.parent)
                 sources[kind, actor_id(typed)] = file, typed
     if checked:
         check_entries(
@@ -69,6 +74,26 @@ def extend(base: Library, paths: Sequence[Path], checked: bool = True) -> Librar
             lambda kind, name: _blaming(sources[kind, name][0], kind, sources[kind, name][1]),
         )
     return library
+
+
+def add_clips(library: Library, file: TomlFile) -> None:
+    """All those in the folders and files that a library or a show lists as its `clips`."""
+    try:
+        for path in named_paths(file.tables.get("clips", []), file.path.parent):
+            for name, clip in clips_in(path).items():
+                library.clip[name], library.gesture[name] = clip, as_gesture(clip)
+    except UserError as error:
+        raise file.blame(("clips",), error) from None
+
+
+def _add(library: Library, kind: str, name: str, entry: object, folder: Path) -> None:
+    for step in steps_with_files(entry):
+        excerpt = {field: step.pop(field) for field in ("file", "animation", "start", "end") if field in step}
+        step["file"] = admitted(msgspec.convert(excerpt, ClipDefinition), folder).file
+    getattr(library, kind)[name] = msgspec.convert(entry, KINDS[kind])
+    if kind == "clip":
+        library.clip[name] = admitted(library.clip[name], folder)
+        library.gesture[name] = as_gesture(library.clip[name])
 
 
 def check_entries(
@@ -80,7 +105,7 @@ def check_entries(
     steps = {}
     for kind, name in entries:
         with blaming(kind, name):
-            steps[kind, name] = _check(getattr(library, kind)[name], library)
+            steps[kind, name] = _check(name, getattr(library, kind)[name], library)
     # Only now is it known that every routine which is called can be read.
     lengths = Lengths(library.routine)
     for (kind, name), its_steps in steps.items():
@@ -89,7 +114,7 @@ def check_entries(
 
 
 def _tables(file: TomlFile) -> dict[str, dict[str, Any]]:
-    tables = dict(file.tables)
+    tables = {key: value for key, value in file.tables.items() if key != "clips"}
     if (version := tables.pop("version", LIBRARY_VERSION)) != LIBRARY_VERSION:
         mistake = f"It has version = {version!r}, and this Offbook reads version = {LIBRARY_VERSION}."
         raise file.blame(("version",), mistake)
@@ -123,14 +148,21 @@ def _advice(kind: str, error: msgspec.ValidationError) -> str:
     return f". {suggest(unknown, sorted(fields))}"
 
 
-def _check(entry: object, library: Library) -> list[cues.ActorCue]:
+def _check(name: str, entry: object, library: Library) -> list[cues.ActorCue]:
     """Returns every cue that it could give."""
     steps = []
     match entry:
+        case ClipDefinition():
+            parse_parts(entry.parts)
+            check_gesture(as_gesture(entry), library.shape)
         case GestureDefinition():
+            if entry.clip:
+                look_up(name, library.clip, "clip")
             check_gesture(entry, library.shape)
         case Style():
             check_style(entry)
+            if entry.idle:
+                look_up(actor_id(entry.idle), library.clip, "clip")
             for quirk in entry.quirks:
                 look_up(actor_id(quirk.gesture), library.gesture, "gesture")
         case RoutineDefinition():
@@ -142,6 +174,6 @@ def _check(entry: object, library: Library) -> list[cues.ActorCue]:
         case Goal():
             steps = check_goal(entry, library)
     for cue in steps:
-        if isinstance(cue, cues.Gesture | cues.Routine):
+        if isinstance(cue, cues.Gesture | cues.Routine | cues.PlayClip) and cue.name:
             look_up(actor_id(cue.name), getattr(library, cues.cue_name(cue)), cues.cue_name(cue))
     return steps

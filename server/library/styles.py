@@ -33,6 +33,7 @@ class Style(Struct, forbid_unknown_fields=True):
     gait: dict[str, Multiple] = {}
     feelings: dict[str, dict[str, Signed]] = {}
     quirks: list[Quirk] = []
+    idle: str = ""  # a clip
 
     def __post_init__(self) -> None:
         sides = {side: side for side in SIDE_NAMES}

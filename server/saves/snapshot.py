@@ -10,6 +10,7 @@ import msgspec
 import numpy as np
 
 from affect.mind.state import ThingNature
+from motion.api import clips
 from server.cues import AnyCue, Say
 from server.library.catalogue import Library
 from server.screenplay.directing.director import ScreenplayDirector, performance_on
@@ -25,6 +26,7 @@ BEHAVIOUR = (
     "common",
     "affect",
     "motion",
+    "server/clips",
     "server/cues",
     "server/library",
     "server/stage",
@@ -137,6 +139,7 @@ def load(stage: Stage, snapshot: Snapshot) -> None:
     world.story, world.natures = snapshot.story, snapshot.natures
     stage.director = ScreenplayDirector(stage, snapshot.performance) if snapshot.performance else None
     world.adopt(np.frombuffer(bytearray(snapshot.records), Actor.dtype))
+    clips.find_again(world.bodies)
     layout.things, layout.slots, layout.revision = snapshot.things, snapshot.slots, snapshot.set_revision
     layout.records.view(np.uint8)[:] = np.frombuffer(snapshot.scenery, np.uint8)
     stage.minds.senses.forget()

@@ -6,6 +6,7 @@ from common.suggest import suggest
 from motion.world.neighbours import MAX_ACTORS
 from motion.world.pieces import MAX_PIECES
 from server import cues
+from server.clips.registry import clip_with_id
 from server.cues import Cue, cue_name
 from server.library.catalogue import Library
 from server.library.rules import standards_of
@@ -64,6 +65,14 @@ class CueChecker:
         match cue:
             case cues.Gesture() | cues.Routine():
                 self._require_in_library(cue_name(cue), cue.name, "name")
+            case cues.PlayClip(name=str(name)):
+                if not self.library.clip:
+                    raise UserError(
+                        f'There is no clip "{name}". Name it in a library, or give its "file".', "name"
+                    )
+                self._require_in_library("clip", name, "name")
+            case cues.PlayClip(file=str(file)) if not clip_with_id(file):
+                raise UserError(f'The clip "{file}" is not on this server.', "file")
             case cues.Go() | cues.Hold() | cues.Jump():
                 if not self.director:
                     raise UserError(f'"{cue_name(cue)}" needs a screenplay. Start with: offbook serve SCRIPT')

@@ -9,14 +9,14 @@ from typing import Any, NamedTuple, cast
 
 from common.errors import UserError
 from common.names import actor_id
-from motion.api import Body, gestures, hands, walking
+from motion.api import Body, clips, gestures, hands, walking
 from motion.core.chance import channel_key
 from motion.core.vectors import Vec3
 from server import cues
 from server.cues import PRIORITIES, ActorCue, cue_name, own_fields
 from server.stage.host import Host
 from server.stage.quirks import due_quirk
-from server.stage.state.action import HANDS, HEAD, LEGS, NEVER, Action, ActionError
+from server.stage.state.action import CLIP, HANDS, HEAD, LEGS, NEVER, Action, ActionError
 from server.stage.state.actor import ActorState
 from server.stage.state.world import World
 
@@ -298,7 +298,7 @@ class Scheduler:
         ctx.action.parts += [part for part in parts if part not in ctx.action.parts]
 
     def is_at_work(self, ctx: ActionContext, side: int) -> bool:
-        return any(owner.kind != "gesture" for owner in self._owners(ctx, [HANDS[side]]))
+        return any(owner.kind not in ("gesture", "clip") for owner in self._owners(ctx, [HANDS[side]]))
 
     def let_go_of_reaches(self, ctx: ActionContext) -> None:
         """A hand cannot stay on its target while the actor moves off."""
@@ -357,7 +357,9 @@ class Scheduler:
         self.let_go_of_hands(ctx)
 
     def let_go_of_hands(self, ctx: ActionContext) -> None:
-        """And of any gesture that the action was making."""
+        """And of any gesture or clip that the action was playing."""
+        if CLIP in ctx.action.numbers:
+            clips.stop(ctx.body, int(ctx.action.numbers.pop(CLIP)))
         sides = ctx.action.sides
         for side in sides:
             hands.free(ctx.body, side)

@@ -5,6 +5,7 @@ from server.stage.scheduler import ActionContext, Verb
 from server.stage.speech import lines, listening
 from server.stage.state.action import LEGS, VOICE
 from server.stage.verbs import (
+    clip,
     consume,
     flee,
     gesture,
@@ -51,6 +52,7 @@ VERBS = {
     "join": Verb(walk.join),
     "flee": Verb(flee.flee, _legs),
     "gesture": Verb(gesture.gesture, gesture.gesture_parts),
+    "clip": Verb(clip.clip, clip.clip_parts),
     "routine": Verb(routine.routine),
     "pursue": Verb(pursuing.pursue, ended=pursuing.end_pursuit),
     "wait": Verb(routine.wait, carries_on=_never),

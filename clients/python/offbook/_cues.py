@@ -326,6 +326,32 @@ class ActorCues(Sender[Handle]):
         """
         return self._cue("wait", locals())
 
+    def clip(
+        self, name: str | None = None, file: str | None = None, loop: bool | None = None,
+        mood: float | None = None, pace: float | None = None, mirror: bool | None = None,
+        parts: Sequence[str] | str | None = None, root_motion: bool | None = None, *, hold: bool = False,
+        seconds: float | None = None, animation: str = "", start: float = 0.0, end: float | None = None,
+        **common: Unpack[Ranked],
+    ) -> Handle:
+        """Plays one of your own animation clips, under the actor's mood. Give either `name` or `file`.
+        What is left out is as the library has it, or else as each field says.
+
+        name: A clip in the library.
+        file: A BVH, FBX, GLB, glTF, VRMA or take beside the show, or one that was uploaded.
+        loop: Go round until it is stopped, or for `seconds`. By default once.
+        mood: How far the mood colours it. 0 is the clip exactly. By default 1.
+        pace: Scales its speed. By default 1.
+        mirror: Swap left and right.
+        parts: The parts of the body, such as `upper_body` or `right_arm+head`. By default all.
+        root_motion: If false, a clip that travels is played on the spot.
+        hold: Keep its last pose until `release` or `stop`.
+        seconds: End after this long, if it has not ended by then.
+        animation: Which one, in a `file` of several. In a take, which actor.
+        start: Use the `file` only from this many seconds.
+        end: And only up to this many.
+        """
+        return self._cue("clip", locals())
+
     def drink(self, target: str, seconds: float | None = None, **common: Unpack[Ranked]) -> Handle:
         """Drinks in sips. A can from a vending machine is gone afterwards.
 

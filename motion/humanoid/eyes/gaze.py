@@ -130,8 +130,11 @@ def _saccade(gaze: Gaze, yaw: float, pitch: float, dt: float) -> None:
 
 
 @kernel
-def aim_eyes(gaze: Gaze, figure: Figure) -> None:
-    """Turn the eyes in the placed head. Doing it last holds them on their mark however the head moves."""
+def aim_eyes(gaze: Gaze, figure: Figure, in_head: tuple[float, float], with_head: float) -> None:
+    """Turn the eyes in the placed head. Doing it last holds them on their mark however the head moves.
+
+    By the share `with_head`, they go along with the head instead, at the yaw and pitch `in_head`.
+    """
     middle = between(
         offset_of(figure, on_side(EYE, LEFT_SIDE)), offset_of(figure, on_side(EYE, RIGHT_SIDE)), 0.5
     )
@@ -143,6 +146,7 @@ def aim_eyes(gaze: Gaze, figure: Figure) -> None:
     owed = gaze.focus_yaw - gaze.head_yaw.trail.value
     if abs(yaw) > 0.5 * math.pi:
         yaw = math.copysign(yaw, owed)
+    yaw, pitch = mix(yaw, in_head[0], with_head), mix(pitch, in_head[1], with_head)
     gaze.eye_yaw = soft_clamp(yaw, -EYE_YAW_LIMIT, EYE_YAW_LIMIT, EYE_LIMIT_SOFTNESS)
     gaze.eye_pitch = soft_clamp(pitch, -EYE_UP_LIMIT, EYE_DOWN_LIMIT, EYE_LIMIT_SOFTNESS)
     for side in range(2):

@@ -6,7 +6,7 @@ from common.arrays import Floats
 from motion.core.compiled import kernel
 from motion.core.scalars import clamp, mix
 from motion.core.springs import follow, glide
-from motion.humanoid.external_pose import CROSSFADE_HALF_LIFE_S, ExternalPose, half_life_with_slack
+from motion.humanoid.base.external import CROSSFADE_HALF_LIFE_S, ExternalPose, half_life_with_slack
 from motion.rig.arkit import CHANNEL_COUNT, FACE_CHANNELS, JAW_OPEN, MOUTH_CLOSE
 
 FACE_HALF_LIFE_S = 0.015  # any slower, and a blink would not close

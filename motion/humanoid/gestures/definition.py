@@ -40,8 +40,17 @@ class KeyEntry(Struct, forbid_unknown_fields=True):
     impact: bool = False
 
 
+class ClipOutline(Struct, forbid_unknown_fields=True):
+    """What speech needs to know of a gesture that is played from the clip of the same name."""
+
+    apex_s: float
+    seconds: float
+    hands: Annotated[int, Meta(ge=0, le=2)]
+
+
 class GestureDefinition(Struct, forbid_unknown_fields=True):
-    stroke: Annotated[list[KeyEntry], Meta(min_length=1)]
+    stroke: list[KeyEntry] = []
+    clip: ClipOutline | None = None
     preparation: list[KeyEntry] = []
     repeats: tuple[Repeats, Repeats] = (1, 1)
     hold_s: Annotated[float, Meta(ge=0, le=60)] = 0.0
@@ -57,20 +66,28 @@ class GestureDefinition(Struct, forbid_unknown_fields=True):
     silence_s: Annotated[float, Meta(ge=0, le=10)] = 0.0
 
     def __post_init__(self) -> None:
+        if not (self.stroke or self.clip):
+            raise ValueError("A gesture needs a `stroke` of at least one key")
         self.words = [" ".join(text.lower().split()) for text in self.words]
 
     @property
     def lead_s(self) -> float:
         """From its start to its apex, which is the first key of its stroke."""
+        if self.clip:
+            return self.clip.apex_s
         return sum(key.seconds for key in (*self.preparation, self.stroke[0]))
 
     @property
     def follow_through_s(self) -> float:
+        if self.clip:
+            return self.clip.seconds - self.clip.apex_s
         return (
             sum(key.seconds for key in self.stroke * min(self.repeats)) - self.stroke[0].seconds + self.hold_s
         )
 
     def roles(self) -> list[int]:
+        if self.clip:
+            return list(range(self.clip.hands))
         keys = (*self.preparation, *self.stroke)
         return [
             role

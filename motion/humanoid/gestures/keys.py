@@ -140,6 +140,8 @@ def check_gesture(gesture: GestureDefinition, shapes: dict[str, HandShape]) -> N
         raise UserError(f"With its repeats it has too many keys. The most is {MAX_KEYS - 1}.")
     for quality in (*gesture.as_beat, *(name.removeprefix("their_") for name in gesture.as_answer)):
         look_up(quality, Qualities.index, "quality")
+    if gesture.clip:
+        return
     try:
         keys = list(lay_out(gesture, GestureParams(0, 1.0, 1.0), random.Random(0)))
     except msgspec.ValidationError as error:

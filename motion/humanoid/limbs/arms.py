@@ -5,23 +5,18 @@ import math
 import numpy as np
 
 from motion.core.chance import noise
-from motion.core.compiled import NumpyRecord, Vector, kernel
+from motion.core.compiled import NumpyRecord, kernel
 from motion.core.rotations import (
-    IDENTITY,
-    about,
-    from_turn,
+    Quat,
     inverse,
     mirrored,
-    nearest,
     pitched,
     quat,
     rolled,
     rotate,
-    to_turn,
-    unrotate,
 )
 from motion.core.scalars import DEGREE, clamp, ease, mix, ramp
-from motion.core.vectors import FORWARD, LEFT, Vec3, length, put_vec, sided, unit, vec
+from motion.core.vectors import LEFT, Vec3, length, vec
 from motion.humanoid.context import TickContext
 from motion.humanoid.leaks import clench
 from motion.humanoid.limbs.arm_pose import (
@@ -37,14 +32,13 @@ from motion.humanoid.limbs.arm_pose import (
     set_upper_arm,
     upper_arm_of,
 )
-from motion.humanoid.limbs.clearance import give_way
+from motion.humanoid.limbs.clearance import Giving
 from motion.humanoid.limbs.fingers import pose_fingers
 from motion.humanoid.posture.angles import Angles, Signals
-from motion.rig.figure import Figure, place_bone, position_of, rotation_of, turn_bone
-from motion.rig.skeleton import HAND, LOWER_ARM, SHOULDER, UPPER_ARM, UPPER_CHEST, on_side, sign_of
+from motion.rig.figure import Figure, turn_bone
+from motion.rig.skeleton import HAND, LOWER_ARM, SHOULDER, UPPER_ARM, on_side, sign_of
 
 RELAXED_CURL = np.array([0.2, 0.2, 0.28, 0.34, 0.4])  # a resting hand curls more towards the little finger
-INDEX_PALMS, LITTLE_PALMS = (0.75, 0.3), (0.5, -0.5)  # length, and how far to the side of the thumb
 RELAXED_SPREAD = 0.2
 FIDGET_LEAKS, LOOSELY_CLOSED = 3.0, (0.05, 0.18)
 FINGER_NOISE, FINGER_NOISE_HZ, FINGER_NOISE_SIZE = 400, 0.25, 0.045
@@ -57,7 +51,7 @@ HAND_TRAILS = 0.15  # the wrist and fingers start this share of a move later tha
 # On its way, a long arm folds and a folded one opens, which lifts the hand off the body and round it.
 PASSING_ELBOW, PASSING_SHARE = 80.0 * DEGREE, 0.42
 ELBOW_CHANNEL, FIRST_FINGER_CHANNEL = ArmPose.index["elbow"], ArmPose.index["curl"]
-FASTEST_GOAL, FASTEST_GIVING = 25.0, 5.0  # radians a second
+FASTEST_GOAL = 25.0  # radians a second
 COAST_S = 0.12  # how long the speed that an arm had takes to die away
 
 
@@ -73,17 +67,20 @@ class Arm(NumpyRecord):
     move_s: float
     passing_elbow: float
     passing: float  # how far the elbow goes towards that, half way through
-    # How it is giving way to the body, in the frame of the chest.
-    given_swing: Vector
-    given_bend: float
+    giving: Giving
     owner: int  # whatever the goal comes from; a change of owner starts a move
+
+
+@kernel
+def hanging_upper_arm(angles: Angles, side: int) -> Quat:
+    lift = pitched(-angles.arm_forward[side] * DEGREE) * rolled(angles.arm_out[side] * DEGREE)
+    return lift * HANGING * pitched(angles.arm_twist[side] * DEGREE)
 
 
 @kernel
 def hang_arm(pose: ArmPose, angles: Angles, side: int) -> None:
     """The pose that the postural controllers settled on."""
-    lift = pitched(-angles.arm_forward[side] * DEGREE) * rolled(angles.arm_out[side] * DEGREE)
-    set_upper_arm(pose, lift * HANGING * pitched(angles.arm_twist[side] * DEGREE))
+    set_upper_arm(pose, hanging_upper_arm(angles, side))
     pose.elbow, pose.turn = angles.elbow[side] * DEGREE, angles.forearm_turn[side] * DEGREE
     pose.flex, pose.deviation = angles.wrist_flex[side] * DEGREE, angles.wrist_side[side] * DEGREE
     grip = angles.grip[side] / 100.0
@@ -164,49 +161,11 @@ def move_arm(arm: Arm, dt: float) -> None:
 
 
 @kernel
-def pose_arm(figure: Figure, side: int, arm: Arm, firmness: float, dt: float) -> None:
-    """Write the pose into the bones. Unless it is firm, the arm gives way where it would enter the body."""
-    pose = arm.shown
-    sign = sign_of(side)
-    limb = arm_limb(figure, side)
-    chest = rotation_of(figure, UPPER_CHEST)
-    upper_arm = chest * mirrored(upper_arm_of(pose), sign)
-    forearm, hand = mirrored(forearm_of(pose, limb), sign), mirrored(hand_of(pose, limb), sign)
-
-    elbow = rotate(upper_arm, sided(limb.upper, sign))
-    wrist = elbow + rotate(upper_arm * forearm, sided(limb.lower, sign))
-    palm_m = figure.rig.palm_length
-    hand_on_stage = upper_arm * forearm * hand
-    knuckles = wrist + rotate(hand_on_stage, LEFT * (sign * palm_m))
-    index = knuckles + rotate(hand_on_stage, sided(_fingertip(pose.curl[1], INDEX_PALMS), sign) * palm_m)
-    little = knuckles + rotate(hand_on_stage, sided(_fingertip(pose.curl[4], LITTLE_PALMS), sign) * palm_m)
-    points = (elbow, (elbow + wrist) * 0.5, wrist, knuckles, index, little)
-    hinge = limb.axis * sign
-    swing, bend = give_way(
-        figure, position_of(figure, on_side(UPPER_ARM, side)), points, rotate(upper_arm, hinge)
-    )
-    # Deep in a corner the way out can change sides, and the arm must not leap with it.
-    change, most = unrotate(chest, to_turn(swing)) - vec(arm.given_swing), FASTEST_GIVING * dt
-    put_vec(arm.given_swing, vec(arm.given_swing) + unit(change) * min(length(change), most))
-    arm.given_bend += clamp(bend - arm.given_bend, -most, most)
-    bend = clamp(pose.elbow + arm.given_bend, LEAST[ELBOW_CHANNEL], MOST[ELBOW_CHANNEL]) - pose.elbow
-    upper_arm = from_turn(rotate(chest, vec(arm.given_swing)) * (1.0 - firmness)) * upper_arm
-    forearm = about(hinge, bend * (1.0 - firmness)) * forearm
-
-    collar = chest * quat(figure.local[on_side(SHOULDER, side)])
-    turn_bone(figure, on_side(UPPER_ARM, side), nearest(inverse(collar) * upper_arm, IDENTITY))
-    turn_bone(figure, on_side(LOWER_ARM, side), forearm)
-    turn_bone(figure, on_side(HAND, side), hand)
+def pose_arm(figure: Figure, side: int, pose: ArmPose) -> None:
+    """Write the pose into the bones."""
+    sign, limb = sign_of(side), arm_limb(figure, side)
+    collar = quat(figure.local[on_side(SHOULDER, side)])
+    turn_bone(figure, on_side(UPPER_ARM, side), inverse(collar) * mirrored(upper_arm_of(pose), sign))
+    turn_bone(figure, on_side(LOWER_ARM, side), mirrored(forearm_of(pose, limb), sign))
+    turn_bone(figure, on_side(HAND, side), mirrored(hand_of(pose, limb), sign))
     pose_fingers(figure, side, pose)
-    for bone in range(on_side(UPPER_ARM, side), on_side(HAND, side) + 1):
-        place_bone(figure, bone)
-
-
-@kernel
-def _fingertip(curl: float, finger: tuple[float, float]) -> Vec3:
-    """Roughly where a left hand's fingertip is, in palm lengths from the knuckles."""
-    angle = 145.0 * DEGREE * curl
-    return (
-        Vec3(math.cos(angle), -math.sin(angle), 0.0) * (finger[0] * mix(1.0, 0.5, curl * curl))
-        + FORWARD * finger[1]
-    )

@@ -1,13 +1,57 @@
-"""Keep an arm out of the torso, the head and the floor, by giving way at the shoulder and elbow."""
+"""Keep an arm out of the body and the floor, by giving way at the shoulder and elbow."""
 
-from motion.core.compiled import kernel
-from motion.core.rotations import Quat, about, normalised, rotate
-from motion.core.scalars import ramp, soft_max
-from motion.core.trigonometry import atan2, hypot
-from motion.core.vectors import ORIGIN, UP, Vec3, between, cross, dot, length, unit, vec
-from motion.rig.figure import Figure, from_stage, position_of, rotation_of
+from typing import NamedTuple
+
+from motion.core.compiled import NumpyRecord, Vector, kernel
+from motion.core.rotations import (
+    IDENTITY,
+    Quat,
+    about,
+    from_turn,
+    inverse,
+    nearest,
+    normalised,
+    quat,
+    rotate,
+    to_turn,
+    unrotate,
+)
+from motion.core.scalars import DEGREE, clamp, mix, ramp, soft_max
+from motion.core.trigonometry import atan2, hypot, sine_and_cosine
+from motion.core.vectors import (
+    FORWARD,
+    LEFT,
+    ORIGIN,
+    UP,
+    Vec3,
+    between,
+    cross,
+    dot,
+    length,
+    put_vec,
+    sided,
+    unit,
+    vec,
+)
+from motion.humanoid.limbs.arm_pose import ELBOW_STRAIGHTEST, ELBOW_TIGHTEST, arm_limb
+from motion.humanoid.limbs.fingers import FIST
+from motion.humanoid.limbs.ik import Limb, rest_bend
+from motion.rig.figure import Figure, from_stage, offset_of, place_bone, position_of, rotation_of, turn_bone
 from motion.rig.proportions import LEVELS, girth_at, skull_at
-from motion.rig.skeleton import HEAD, HIPS, UPPER_CHEST
+from motion.rig.skeleton import (
+    HAND,
+    HEAD,
+    HIPS,
+    LOWER_ARM,
+    LOWER_LEG,
+    SHOULDER,
+    THUMB,
+    UPPER_ARM,
+    UPPER_CHEST,
+    UPPER_LEG,
+    on_side,
+    sign_of,
+)
 
 # The radius of the arm at the elbow, mid-forearm, wrist, knuckles and outer fingertips, in arm lengths.
 THICKNESS_ARMS = (0.07, 0.065, 0.045, 0.03, 0.018, 0.018)
@@ -16,7 +60,83 @@ CUSHION_M = 0.02  # the push grows gradually over this depth, so that touching m
 PASSES = 3
 SHORTEST_LEVER_M = 0.08  # a push along the arm cannot be met by swinging it, and must not fling it
 
+THIGH_RADIUS_LEGS = (0.1, 0.065)  # at the hip and at the knee
+INDEX_PALMS, LITTLE_PALMS = (0.75, 0.3), (0.5, -0.5)  # length, and how far to the side of the thumb
+INDEX, LITTLE, FIST_TIP_TURN = 1, 4, 145.0 * DEGREE
+FASTEST_GIVING = 5.0  # radians a second
+
 ArmPoints = tuple[Vec3, Vec3, Vec3, Vec3, Vec3, Vec3]
+
+
+class Giving(NumpyRecord):
+    """How an arm is giving way to the body, in the frame of the chest."""
+
+    swing: Vector
+    bend: float
+
+
+class Yielding(NamedTuple):
+    """How far an arm may be moved."""
+
+    firmness: float  # 1 if not at all
+    cushion: (
+        float  # 1 to ease away before it touches, and 0 for a pose that is already someone's finished work
+    )
+    most: float  # radians
+
+
+@kernel
+def clear_arm(figure: Figure, side: int, giving: Giving, yielding: Yielding, dt: float) -> None:
+    """Move a posed arm where it would enter the body, and place its bones."""
+    sign, limb, chest = sign_of(side), arm_limb(figure, side), rotation_of(figure, UPPER_CHEST)
+    upper_bone, lower_bone, hand_bone = (
+        on_side(UPPER_ARM, side),
+        on_side(LOWER_ARM, side),
+        on_side(HAND, side),
+    )
+    collar = rotation_of(figure, on_side(SHOULDER, side))
+    upper_arm, forearm = collar * quat(figure.local[upper_bone]), quat(figure.local[lower_bone])
+    hand = upper_arm * forearm * quat(figure.local[hand_bone])
+
+    lower = rotate(forearm, sided(limb.lower, sign))
+    elbow = rotate(upper_arm, sided(limb.upper, sign))
+    wrist = elbow + rotate(upper_arm, lower)
+    knuckles = wrist + rotate(hand, LEFT * (sign * figure.rig.palm_length))
+    index = knuckles + rotate(hand, _fingertip(figure, side, INDEX, INDEX_PALMS))
+    little = knuckles + rotate(hand, _fingertip(figure, side, LITTLE, LITTLE_PALMS))
+    points = (elbow, (elbow + wrist) * 0.5, wrist, knuckles, index, little)
+    hinge = limb.axis * sign
+    slimmer_m = CUSHION_M * (1.0 - yielding.cushion)
+    swing, bend = _give_way(
+        figure, position_of(figure, upper_bone), points, rotate(upper_arm, hinge), slimmer_m
+    )
+
+    # Deep in a corner the way out can change sides, and the arm must not leap with it.
+    change, most = unrotate(chest, to_turn(swing)) - vec(giving.swing), FASTEST_GIVING * dt
+    put_vec(giving.swing, vec(giving.swing) + unit(change) * min(length(change), most))
+    giving.bend += clamp(bend - giving.bend, -most, most)
+    given = length(vec(giving.swing)) + abs(giving.bend)
+    if given > 0.0:
+        share = (1.0 - yielding.firmness) * min(yielding.most / given, 1.0)
+        bent = rest_bend(Limb(limb.upper, sided(lower, sign), limb.axis))
+        bend = clamp(bent + giving.bend, min(bent, ELBOW_STRAIGHTEST), max(bent, ELBOW_TIGHTEST)) - bent
+        upper_arm = from_turn(rotate(chest, vec(giving.swing)) * share) * upper_arm
+        turn_bone(figure, lower_bone, about(hinge, bend * share) * forearm)
+    turn_bone(figure, upper_bone, nearest(inverse(collar) * upper_arm, IDENTITY))
+    for bone in range(upper_bone, hand_bone + 1):
+        place_bone(figure, bone)
+
+
+@kernel
+def _fingertip(figure: Figure, side: int, finger: int, size: tuple[float, float]) -> Vec3:
+    """Roughly where it is, from the knuckles. Its two first joints say how far it is curled."""
+    knuckle = on_side(THUMB, side) + 3 * finger
+    folded = (quat(figure.local[knuckle]), quat(figure.local[knuckle + 1]))
+    half = atan2(folded[0].z, folded[0].w) + atan2(folded[1].z, folded[1].w)
+    curl = -2.0 * sign_of(side) * half / (FIST[0] + FIST[1])
+    sine, cosine = sine_and_cosine(FIST_TIP_TURN * curl)
+    tip = Vec3(cosine, -sine, 0.0) * (size[0] * mix(1.0, 0.5, min(curl * curl, 1.0))) + FORWARD * size[1]
+    return sided(tip, sign_of(side)) * figure.rig.palm_length
 
 
 @kernel
@@ -29,7 +149,7 @@ def _out_of_torso(figure: Figure, point: Vec3, thickness: float) -> Vec3:
     upper = ramp((by_hips.y + by_chest.y) / 2, rig.rest[HIPS, 1], rig.rest[UPPER_CHEST, 1])
     at_rest = between(by_hips, by_chest, upper)
     outward = Vec3(at_rest.x, 0.0, at_rest.z - girth.centre_z)
-    gap = length(outward) - max(thickness, LEAST_FROM_TORSO_ARMS * rig.arm_length)
+    gap = length(outward) - thickness
     if gap > girth.widest + CUSHION_M:
         return ORIGIN
     top = girth.bottom + girth.level_height * LEVELS
@@ -58,13 +178,31 @@ def _out_of_head(figure: Figure, point: Vec3, thickness: float) -> Vec3:
 
 
 @kernel
-def out_of_body(figure: Figure, point: Vec3, thickness: float) -> Vec3:
-    push = _out_of_torso(figure, point, thickness) + _out_of_head(figure, point, thickness)
+def _out_of_thigh(figure: Figure, side: int, point: Vec3, thickness: float) -> Vec3:
+    bone = on_side(UPPER_LEG, side)
+    from_hip = point - position_of(figure, bone)
+    thigh = rotate(rotation_of(figure, bone), offset_of(figure, on_side(LOWER_LEG, side)))
+    along = clamp(dot(from_hip, thigh) / dot(thigh, thigh), 0.0, 1.0)
+    outward = from_hip - thigh * along
+    radius = mix(THIGH_RADIUS_LEGS[0], THIGH_RADIUS_LEGS[1], along) * figure.rig.leg_length
+    return unit(outward) * soft_max(radius + thickness - length(outward), 0.0, CUSHION_M)
+
+
+@kernel
+def out_of_body(figure: Figure, point: Vec3, thickness: float, slimmer_m: float = 0.0) -> Vec3:
+    from_torso = max(thickness, LEAST_FROM_TORSO_ARMS * figure.rig.arm_length) - slimmer_m
+    thickness -= slimmer_m
+    push = _out_of_torso(figure, point, from_torso) + _out_of_head(figure, point, thickness)
+    if figure.thighs_solid > 0.0:
+        thighs = _out_of_thigh(figure, 0, point, thickness) + _out_of_thigh(figure, 1, point, thickness)
+        push += thighs * figure.thighs_solid
     return push + UP * soft_max(figure.floor - point.y, 0.0, CUSHION_M)
 
 
 @kernel
-def give_way(figure: Figure, shoulder: Vec3, points: ArmPoints, elbow_axis: Vec3) -> tuple[Quat, float]:
+def _give_way(
+    figure: Figure, shoulder: Vec3, points: ArmPoints, elbow_axis: Vec3, slimmer_m: float
+) -> tuple[Quat, float]:
     """The stage-space turn about `shoulder`, and the further bend of the elbow, that free the arm.
 
     `points` are measured from the shoulder, the elbow first. Each is pushed out in turn by the least change.
@@ -81,7 +219,7 @@ def give_way(figure: Figure, shoulder: Vec3, points: ArmPoints, elbow_axis: Vec3
             forearm = points[i] - elbow if bend == 0.0 else rotate(about(elbow_axis, bend), points[i] - elbow)
             lever = rotate(swing, elbow + forearm)
             thickness = THICKNESS_ARMS[i] * figure.rig.arm_length
-            push = out_of_body(figure, shoulder + lever, thickness)
+            push = out_of_body(figure, shoulder + lever, thickness, slimmer_m)
             if dot(push, push) > 0.0:
                 touching = True
                 by_swing = cross(lever, unit(push))

@@ -2,10 +2,13 @@
 
 from typing import Annotated
 
+import numpy as np
+
 from common.arrays import Floats
 from motion.core.chance import wander
-from motion.core.compiled import NumpyRecord, kernel
+from motion.core.compiled import Channels, NumpyRecord, Vector, kernel
 from motion.core.formulas import Formula, evaluate
+from motion.core.scalars import clamp
 from motion.core.solver import Equations, Joints, add_wish, clear_wishes, settle
 from motion.core.springs import Spring, follow
 from motion.humanoid.context import TickContext
@@ -41,9 +44,25 @@ class Controllers(NumpyRecord):
     count: int
     each: Annotated[list[Controller], MAX_CONTROLLERS]
     joints: Joints
+    at_ease: Angles  # the arms of an actor with no mood
+
+
+class Taken(Channels):
+    """The degrees of pitch, yaw and roll that a base pose has used of each joint's range."""
+
+    waist: Vector
+    chest: Vector
+    neck: Vector
+    head: Vector
+
+
+TAKEN_JOINTS = np.array(
+    [Angles.index[f"{at}_{way}"] for at in Taken.index for way in ("pitch", "yaw", "roll")]
+)
 
 
 class Posture(NumpyRecord):
+    taken: Taken
     angles: Angles
     signals: Signals
     noise_time: float  # runs faster in a lively actor
@@ -69,6 +88,10 @@ def negotiate(
     # A raised thigh leaves the pelvis less room to tip.
     thigh_deg = max(THIGH_BY_KNEE * posture.angles.knee_bend, SEATED_THIGH_DEG * ctx.qualities.seated)
     equations.high[HIPS_PITCH] = min(equations.high[HIPS_PITCH], HIP_FOLDS_DEG - thigh_deg)
+    for i in range(len(TAKEN_JOINTS)):
+        joint = TAKEN_JOINTS[i]
+        equations.low[joint] -= clamp(posture.taken.values[i], equations.low[joint], 0.0)
+        equations.high[joint] -= clamp(posture.taken.values[i], 0.0, equations.high[joint])
     for i in range(controllers.count):
         controller = controllers.each[i]
         half_life_s = controller.half_life_s * slowness

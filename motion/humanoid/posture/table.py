@@ -68,6 +68,8 @@ def load_controllers() -> tuple[Controllers, list[str]]:
             controller = controllers.each[len(names)]
             _write_controller(controller, entry, side)
             names.append(f"{SIDE_NAMES[side]}_{name}" if paired else name)
+            for joint in PAIRED.intersection(entry.measure):
+                controllers.at_ease.values[Angles.index[joint] + side] += entry.rest
             partners = controller.measure.source[: controller.measure.terms]
             joints.first_partner[partners] = joints.first_partner[partners].clip(max=partners[0])
     controllers.count = len(names)

@@ -29,12 +29,18 @@ SWIVEL_RATE, SWIVEL_FROM, SWIVEL_BY = 240.0 * DEGREE, 18.0 * DEGREE, 45.0 * DEGR
 
 
 @kernel
+def root_is_moving(root: Root) -> bool:
+    """Or is about to, by more than the feet can stay put for."""
+    moving = max(length(vec(root.guide.wish)), length(vec(root.velocity))) > STILL_M_S
+    return moving or abs(root.guide.wished_heading - root.heading) > AT_HOME_YAW
+
+
+@kernel
 def decide_to_step(gait: Gait, feet: Feet, root: Root, weight_on_left: float) -> None:
     """Start stepping when the root leaves the feet, and stop on both once they are back under it."""
     guide = root.guide
-    moving = max(length(vec(guide.wish)), length(vec(root.velocity))) > STILL_M_S
     turn = guide.wished_heading - root.heading
-    wanted = moving or abs(turn) > AT_HOME_YAW or _is_astray(feet[0], root) or _is_astray(feet[1], root)
+    wanted = root_is_moving(root) or _is_astray(feet[0], root) or _is_astray(feet[1], root)
     if gait.stepping:
         gait.stepping = wanted or not (feet[0].planted and feet[1].planted)
     elif wanted:

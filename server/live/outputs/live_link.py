@@ -1,13 +1,12 @@
 """One actor's face, as the Live Link Face app sends it to Unreal."""
 
-import re
 import struct
 import uuid
 from datetime import datetime
 
 import numpy as np
 
-from motion.rig.arkit import CHANNEL_COUNT, CHANNEL_INDEX, FACE_CHANNELS
+from motion.rig.arkit import CHANNEL_COUNT, MIRRORED_CHANNELS
 from server.exports.face_csv import head_and_eye_angles
 from server.live.outputs.targets import LiveLinkTarget
 from server.live.outputs.udp import Stream
@@ -16,11 +15,6 @@ from server.stage.frame import Cast, CastMember, Frame
 PACKET_VERSION = 6
 DEVICE_IDS = uuid.UUID("0ffb00c0-7d1e-4c52-9a3b-5f6e8d2c4a10")
 TIME_AND_COUNT = struct.Struct(">ifiiB")
-
-_OTHER_SIDE = {"Left": "Right", "Right": "Left"}
-MIRRORED_CHANNELS = [
-    CHANNEL_INDEX[re.sub("Left|Right", lambda side: _OTHER_SIDE[side[0]], name)] for name in FACE_CHANNELS
-]
 
 
 class LiveLinkStream(Stream):

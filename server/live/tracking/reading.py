@@ -9,10 +9,9 @@ from common.arrays import Floats
 from motion.core.rotations import IDENTITY, Quat, quat, rotate, turned
 from motion.core.vectors import FORWARD
 from motion.rig import arkit
-from motion.rig.arkit import CHANNEL_COUNT, FACE_CHANNELS, FULL_LOOK
-from motion.rig.skeleton import BONE_COUNT, BONES, EYE, on_side, sign_of
+from motion.rig.arkit import CHANNEL_COUNT, FACE_CHANNELS, FULL_LOOK, MIRRORED_CHANNELS
+from motion.rig.skeleton import BONE_COUNT, BONES, EYE, MIRRORED_BONES, on_side, sign_of
 from server.cues import ZONES
-from server.live.outputs.live_link import MIRRORED_CHANNELS
 
 Flags = NDArray[np.bool_]
 
@@ -42,11 +41,7 @@ ZONE_OF = np.array(
     ]
 )
 
-_OTHER_BONE = [
-    BONES.index(name.replace("left", "right") if "left" in name else name.replace("right", "left"))
-    for name in BONES
-]
-_OTHER_CONTROL = [*_OTHER_BONE, *(BONE_COUNT + channel for channel in MIRRORED_CHANNELS), OF_ROOT]
+_OTHER_CONTROL = [*MIRRORED_BONES, *(BONE_COUNT + channel for channel in MIRRORED_CHANNELS), OF_ROOT]
 _LOOKS = np.array([name.startswith("eyeLook") for name in FACE_CHANNELS])
 _EYES = [EYE, on_side(EYE, 1)]
 _GAZE = np.equal(ZONE_OF, ZONES.index("gaze"))
@@ -71,7 +66,7 @@ class TrackerReading:
 
     def mirror(self) -> None:
         self.carried, self.face = self.carried[_OTHER_CONTROL], self.face[MIRRORED_CHANNELS]
-        self.rotations = self.rotations[_OTHER_BONE] * (1, -1, -1, 1)
+        self.rotations = self.rotations[MIRRORED_BONES] * (1, -1, -1, 1)
         self.hips[0], self.heading = -self.hips[0], -self.heading
 
     def match_the_eyes(self) -> None:

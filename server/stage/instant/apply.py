@@ -90,6 +90,6 @@ def _release(cue: cues.Release, who: str, scheduler: Scheduler) -> None:
     def lets_go(action: Action) -> bool:
         if cue.hand:
             return f"{cue.hand} hand" in action.parts
-        return action.lingering or not set(HANDS).isdisjoint(action.parts)
+        return action.lingering or action.kind == "clip" or not set(HANDS).isdisjoint(action.parts)
 
     scheduler.stop(who, PRIORITIES.index(cue.priority), f'"{cue_name(cue)}"', lets_go)

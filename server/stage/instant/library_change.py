@@ -2,13 +2,15 @@
 
 from common.names import actor_id
 from motion.api import manner, setup
+from motion.core.chance import channel_key
 from server import cues
 from server.library.catalogue import Library
 from server.library.styles import Style
 from server.stage.kernel.manner import styled_manner_map
 from server.stage.scheduler import Scheduler
-from server.stage.state.action import Action
+from server.stage.state.action import CLIP, Action
 from server.stage.state.line import Stroke
+from server.stage.state.playback import set_idle
 from server.stage.state.world import World
 
 
@@ -19,6 +21,8 @@ def change_library(scheduler: Scheduler, library: Library) -> None:
     def has_lost_its_words(action: Action) -> bool:
         if isinstance(action.cue, cues.Gesture):
             return actor_id(action.cue.name) not in library.gesture and "seconds" not in action.numbers
+        if isinstance(action.cue, cues.PlayClip) and action.cue.name:
+            return actor_id(action.cue.name) not in library.clip and CLIP not in action.numbers
         return isinstance(action.cue, cues.Routine) and actor_id(action.cue.name) not in library.routine
 
     old = world.library
@@ -27,7 +31,7 @@ def change_library(scheduler: Scheduler, library: Library) -> None:
         return
     for who, state in world.actors.items():
         style = state.style if state.style in library.style else world.own_style(who)
-        if (style, library.style[style]) != (state.style, old.style[state.style]):
+        if _style_in(library, style) != _style_in(old, state.style):
             restyle(world, who, old.style[state.style], style)
         scheduler.stop(who, len(cues.PRIORITIES), "a reload", has_lost_its_words)
         for line in state.lines:
@@ -38,6 +42,11 @@ def change_library(scheduler: Scheduler, library: Library) -> None:
             ]
 
 
+def _style_in(library: Library, name: str) -> object:
+    style = library.style[name]
+    return name, style, library.clip[actor_id(style.idle)] if style.idle else None
+
+
 def restyle(world: World, who: str, old: Style, name: str) -> None:
     """A layer's gain that the director has set stays, unless the style's own has changed."""
     state, actor, new = world.actors[who], world[who], world.library.style[name]
@@ -45,6 +54,7 @@ def restyle(world: World, who: str, old: Style, name: str) -> None:
     kept = {layer: gain for layer, gain in gains if old.layers.get(layer) == new.layers.get(layer)}
     actor.manner_map = styled_manner_map(new)
     setup.apply_style(actor.body, new.of_body)
+    set_idle(actor.body, new, world.library, channel_key(world.seed, who))
     manner.set_gains(actor.body, kept)
     state.style = name
     state.quirk_tick = 0

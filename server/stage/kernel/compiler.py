@@ -16,6 +16,7 @@ import platformdirs
 from numba.core import event
 
 from motion.api import stepping
+from motion.clips.store import STORE
 from motion.core.compiled import COMPILE_OPTIONS, KERNELS, Function
 from motion.world.pieces import Scenery
 from server.stage.frame import POSE
@@ -88,7 +89,7 @@ def _tick() -> Tick:
     # The short calls keep the GIL, since getting it back can take longer than they do.
     return Tick(
         compiled(look_round, actors, slots, scenery),
-        compiled(step_actors, actors, slots, workspace, scenery, poses, 0.0, frees_gil=True),
+        compiled(step_actors, actors, slots, workspace, scenery, STORE.frames, poses, 0.0, frees_gil=True),
         compiled(move_set, actors, scenery, 0.0),
     )
 

@@ -11,6 +11,7 @@ import numpy as np
 from affect.emotions import EMOTIONS, MOOD_AXES
 from common.arrays import Ints
 from motion.api import stepping
+from motion.clips.store import STORE
 from server.stage.frame import Poses
 from server.stage.kernel.compiler import compiled_tick
 
@@ -33,7 +34,7 @@ class TickRunner:
             self._workspaces.append(_workspace().copy())
         edges = (len(slots) * thread // threads for thread in range(threads + 1))
         own, *others = (
-            (actors, slots[start:end], workspace, scenery, poses[start:end], dt)
+            (actors, slots[start:end], workspace, scenery, STORE.frames, poses[start:end], dt)
             for (start, end), workspace in zip(pairwise(edges), self._workspaces, strict=False)
         )
         self._tick.look_round(actors, slots, scenery)

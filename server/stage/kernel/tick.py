@@ -47,7 +47,9 @@ def look_round(actors: Any, slots: Ints, scenery: Any) -> None:
     sort_into_cells(around, len(slots))
 
 
-def step_actors(actors: Any, slots: Ints, workspace: Any, scenery: Any, poses: Any, dt: float) -> int:
+def step_actors(
+    actors: Any, slots: Ints, workspace: Any, scenery: Any, clips: Any, poses: Any, dt: float
+) -> int:
     """Step the actors in `slots`, write one pose for each, and count those with an event.
 
     It changes only them and the workspace, which is an array of one, so shares of a cast can run at once.
@@ -57,7 +59,7 @@ def step_actors(actors: Any, slots: Ints, workspace: Any, scenery: Any, poses: A
         actor = actors[slots[row]]
         if len(actors) > CACHE_HOLDS and row + 1 < len(slots):
             prefetch(actors[slots[row + 1]], IN_CONSTANT_USE)
-        events += _step_actor(actor, workspace[0], scenery[0].around, poses[row], dt)
+        events += _step_actor(actor, workspace[0], scenery[0].around, clips, poses[row], dt)
     return events
 
 
@@ -78,13 +80,13 @@ def parent_of(piece: Piece, actors: Any) -> tuple[Vec3, Quat]:
 
 @kernel
 def _step_actor(
-    actor: Actor, workspace: stepping.Workspace, around: Surroundings, pose: np.record, dt: float
+    actor: Actor, workspace: stepping.Workspace, around: Surroundings, clips: Any, pose: np.record, dt: float
 ) -> bool:
     affect, body, face = actor.affect, actor.body, actor.face
     step_affect(affect, dt)
     find_manner(actor.manner.values, actor.hidden_manner.values, affect, actor.manner_map)
     stepping.set_manner(body, actor.manner.values, actor.hidden_manner.values, affect.hidden, dt)
-    has_event = stepping.move(body, around, workspace)
+    has_event = stepping.move(body, around, clips, workspace)
     stepping.express(face, body, affect.shown, affect.shown_mood, affect.hidden, affect.feigned, workspace)
     stepping.write_pose(pose, body, face)
     stepping.copy(pose.mood, affect.mood)

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
-from motion.api import HABITS, GestureDefinition, hands, manner, weigh
+from motion.api import HABITS, GestureDefinition, clips, hands, manner, weigh
 from server import cues
 from server.library.catalogue import Library
 from server.stage.scheduler import ActorContext
@@ -185,7 +185,8 @@ def _least_s(ctx: ActorContext, gesture: GestureDefinition, free: list[int]) -> 
 
 def _is_free(ctx: ActorContext, side: int) -> bool:
     owners = (action for action in ctx.state.actions if HANDS[side] in action.parts)
-    return not ctx.state.holding[side] and all(a.kind == "gesture" and not a.priority for a in owners)
+    in_use = ctx.state.holding[side] or clips.is_arm_busy(ctx.body, side)
+    return not in_use and all(a.kind == "gesture" and not a.priority for a in owners)
 
 
 def _choose_beat(

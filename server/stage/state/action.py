@@ -6,6 +6,7 @@ from server.cues import AnyCue, Look
 
 LEGS, HEAD, VOICE = "legs", "head", "voice"
 HANDS = ("left hand", "right hand")
+CLIP = "clip"  # the key in `numbers` of the serial of the clip that an action plays
 NEVER = 2**62
 
 

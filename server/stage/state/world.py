@@ -22,6 +22,7 @@ from server.stage.kernel.runner import TickRunner
 from server.stage.kernel.tick import Actor, parent_of
 from server.stage.set.layout import Set
 from server.stage.state.actor import ActorState, Focus
+from server.stage.state.playback import set_idle
 
 # A new actor is run for a moment out of sight, so that its first frame is already at ease.
 SETTLING_STEPS, SETTLING_DT = 8, 0.25
@@ -118,6 +119,7 @@ class World:
         avatar = avatar_named(state.body)
         style = self.library.style[state.style]
         setup.wake_body(actor.body, state.slot, avatar.rig, avatar.landmarks, key, style.of_body)
+        set_idle(actor.body, style, self.library, key)
         actor.manner_map = styled_manner_map(style)
 
     def settle(self, actor_id: str) -> None:

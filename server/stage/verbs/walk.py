@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from common.names import actor_id
-from motion.api import by_liking, placement, seats, walking
+from motion.api import by_liking, clips, placement, seats, walking
 from motion.core.vectors import Vec3, heading_to
 from motion.world.crowd import rings
 from motion.world.neighbours import BODY_RADIUS_M
@@ -74,6 +74,9 @@ def get_up(ctx: ActionContext, name: str = "get up") -> bool:
     def is_up() -> bool:
         if seats.is_crouching(ctx.body):
             ctx.scheduler.let_go_of_reaches(ctx)
+            ctx.look_again_in(0.05)
+            return False
+        if not clips.is_back_on_its_feet(ctx.body):
             ctx.look_again_in(0.05)
             return False
         return seats.is_settled(ctx.body)

@@ -1,4 +1,4 @@
-"""A pose from a tracker or an engine, which is masked, weighted and blended over the actor's own."""
+"""A pose from a tracker or an engine, which is blended over the actor's own before its contacts are kept."""
 
 from typing import Annotated
 
@@ -8,17 +8,17 @@ from motion.core.rotations import Quat, blend, nearest, normalised, put_quat, qu
 from motion.core.scalars import mix, wrap
 from motion.core.springs import Glide, Spring, follow, glide
 from motion.rig.arkit import CHANNEL_COUNT
-from motion.rig.figure import Figure, place_bone, turn_bone
+from motion.rig.figure import Figure, turn_bone
 from motion.rig.skeleton import (
     BONE_COUNT,
     EYE,
     FINGERTIP,
-    HAND,
     HIPS,
     JAW,
     SHOULDER,
     TOES,
     UPPER_ARM,
+    UPPER_LEG,
     on_side,
 )
 
@@ -87,7 +87,6 @@ def _shown_rotation(external: ExternalPose, bone: int) -> Quat:
 
 @kernel
 def blend_external_trunk(figure: Figure, external: ExternalPose) -> None:
-    """Before IK, so that planted feet and held hands stay where they are."""
     _blend_bones(figure, external, HIPS, JAW)
     for side in range(2):
         _blend_bones(figure, external, on_side(SHOULDER, side), on_side(SHOULDER, side))
@@ -120,13 +119,23 @@ def carry_external_hips(figure: Figure, external: ExternalPose, heading: float, 
 
 
 @kernel
-def blend_external_limbs(figure: Figure, external: ExternalPose, side: int) -> None:
-    """An eye or limb that is itself posed from outside gives up its own aim by that much."""
-    _blend_bones(figure, external, on_side(EYE, side), on_side(TOES, side))
+def blend_external_eye(figure: Figure, external: ExternalPose, side: int) -> None:
+    _blend_bones(figure, external, on_side(EYE, side), on_side(EYE, side))
+
+
+@kernel
+def blend_external_leg(figure: Figure, external: ExternalPose, side: int) -> None:
+    _blend_bones(figure, external, on_side(UPPER_LEG, side), on_side(TOES, side))
+
+
+@kernel
+def blend_external_arm(figure: Figure, external: ExternalPose, side: int) -> None:
     _blend_bones(figure, external, on_side(UPPER_ARM, side), on_side(FINGERTIP, side))
-    if external.active:  # so that what the hand holds goes with it
-        for bone in range(on_side(UPPER_ARM, side), on_side(HAND, side) + 1):
-            place_bone(figure, bone)
+
+
+@kernel
+def external_weight(external: ExternalPose, bone: int) -> float:
+    return external.shown_weight[bone].trail.value if external.active else 0.0
 
 
 @kernel

@@ -1,0 +1,170 @@
+"""A clip on an arm and hand: coloured by the mood, and then put back on whatever the hand was touching."""
+
+import math
+
+from motion.clips.frames import FAR_THIGH, PELVIS, ROOM, SHOULDERS, SKULL
+from motion.clips.sampling import ClipSample, rotation_in
+from motion.core.compiled import kernel
+from motion.core.joins import join_rotation
+from motion.core.rotations import (
+    IDENTITY,
+    Quat,
+    about,
+    blend,
+    blend_as_signed,
+    from_turn,
+    inverse,
+    mirrored,
+    nearest,
+    quat,
+    rolled,
+    rotate,
+    yawed,
+)
+from motion.core.scalars import DEGREE, clamp, mix, soft_clamp, soft_min
+from motion.core.springs import follow
+from motion.core.vectors import LEFT, Vec3, between, length, sided, unit, vec
+from motion.humanoid.base import tracks
+from motion.humanoid.base.tracks import ARM, LEGS, OWN, Samples
+from motion.humanoid.limbs.arm_pose import ELBOW_AXIS, arm_limb
+from motion.humanoid.limbs.arms import hanging_upper_arm
+from motion.humanoid.limbs.ik import Limb, nudge_limb
+from motion.humanoid.playing.exactness import FREEDOM_HALF_LIFE_S, freedom_of
+from motion.humanoid.posture.angles import Angles
+from motion.humanoid.state import Body
+from motion.rig.figure import fitted, position_of, rotation_of, turn_bone
+from motion.rig.skeleton import (
+    FINGERTIP,
+    HAND,
+    HEAD,
+    HIPS,
+    LOWER_ARM,
+    SHOULDER,
+    THUMB,
+    UPPER_ARM,
+    UPPER_CHEST,
+    UPPER_LEG,
+    on_side,
+    sign_of,
+)
+
+# The share of the mood's way of hanging an arm that a busy one takes, at the joints and in the fingers.
+BUSY_POSTURE, BUSY_GRIP = 0.45, 0.6
+DROOP_FOLDS = 0.9  # as a raised arm sinks, the elbow bends to keep the hand up
+STRAIGHTEST, TIGHTEST, ELBOW_SOFTNESS = 5.0 * DEGREE, 140.0 * DEGREE, 10.0 * DEGREE
+LONGEST_ARMS, REACH_SOFTNESS_ARMS = 0.995, 0.02
+FINGER_IMPORTANCE, WRIST_IMPORTANCE = 0.1, 0.4
+
+
+@kernel
+def lay_clip_on_arm(body: Body, side: int, samples: Samples, at_ease: Angles) -> None:
+    """The figure holds the actor's own arm, which is kept wherever there is no clip."""
+    base = body.base_pose
+    of_arm, of_hand = base.sources[ARM + side], base.sources[tracks.HAND + side]
+    if of_hand != OWN:
+        _lay_hand(body, side, samples[of_hand], of_hand, at_ease)
+    freedom = 1.0
+    if of_arm != OWN:
+        mood, sample = base.tracks[of_arm].mood, samples[of_arm]
+        _lay_arm(body, side, sample, mood, base.tracks[of_arm].is_gait, at_ease)
+        freedom = freedom_of(mood)
+        can_touch = sample.anchors[side] != ROOM or base.sources[LEGS] == of_arm
+        if can_touch and sample.pose.touch[side] * freedom > 0.0:
+            _touch(body, side, sample, min(sample.pose.touch[side], 1.0) * freedom)
+    _join_arm(body, side)
+    follow(base.arm_freedom[side], freedom, FREEDOM_HALF_LIFE_S, body.context.dt)
+
+
+@kernel
+def _lay_arm(body: Body, side: int, sample: ClipSample, mood: float, is_gait: bool, at_ease: Angles) -> None:
+    figure, pose, angles, colour = body.figure, sample.pose, body.posture.angles, body.base_pose.colouring.now
+    sign, collar = sign_of(side), on_side(SHOULDER, side)
+    upper_bone, lower_bone = on_side(UPPER_ARM, side), on_side(LOWER_ARM, side)
+    resting = clamp(pose.resting[side], 0.0, 1.0)
+    posture = mood * body.base_pose.upright * mix(BUSY_POSTURE, 1.0, resting)
+    larger = math.exp2(mood * (colour.arm_swing if is_gait else colour.vigour)) - 1.0
+
+    # In the chest's frame, so that a hunched shoulder does not swing the arm.
+    upper = rotation_in(sample, collar) * rotation_in(sample, upper_bone)
+    upper = from_turn(vec(pose.quick_swing[side]) * larger) * upper
+    hanging = mirrored(hanging_upper_arm(angles, side), sign)
+    upper = (
+        blend(IDENTITY, hanging * inverse(mirrored(hanging_upper_arm(at_ease, side), sign)), posture) * upper
+    )
+    height = rotate(upper, LEFT * sign).y
+    droop = colour.droop * mood * body.base_pose.upright * (1.0 - resting)
+    upper = blend_as_signed(nearest(upper, IDENTITY), hanging, droop)
+
+    bend = pose.quick_elbow[side] * larger + (angles.elbow[side] - at_ease.elbow[side]) * DEGREE * posture
+    bend += DROOP_FOLDS * (height - rotate(upper, LEFT * sign).y)
+    elbow, softness = pose.elbow[side], ELBOW_SOFTNESS * mood + 1e-9
+    bend = soft_clamp(elbow + bend, min(elbow, STRAIGHTEST), max(elbow, TIGHTEST), softness) - elbow
+    lower = about(ELBOW_AXIS * sign, bend) * rotation_in(sample, lower_bone)
+    turn_bone(figure, upper_bone, fitted(figure.rig, upper_bone, inverse(quat(figure.local[collar])) * upper))
+    turn_bone(figure, lower_bone, fitted(figure.rig, lower_bone, lower))
+
+
+@kernel
+def _lay_hand(body: Body, side: int, sample: ClipSample, index: int, at_ease: Angles) -> None:
+    figure, angles, track, hand = (
+        body.figure,
+        body.posture.angles,
+        body.base_pose.tracks[index],
+        on_side(HAND, side),
+    )
+    resting, free = clamp(sample.pose.resting[side], 0.0, 1.0), 1.0 - clamp(sample.pose.touch[side], 0.0, 1.0)
+    flex = (angles.wrist_flex[side] - at_ease.wrist_flex[side]) * DEGREE * track.mood * free
+    turn = rotation_in(sample, hand) * rolled(-sign_of(side) * flex)
+    turn_bone(figure, hand, fitted(figure.rig, hand, turn))
+    if track.has_fingers:
+        # The actor's own fingers are a fist in anger and spread in fear, and show by as much.
+        grip = min(abs(angles.grip[side]) / 100.0, 1.0) * track.mood * mix(BUSY_GRIP * free, 1.0, resting)
+        for bone in range(on_side(THUMB, side), on_side(FINGERTIP, side) + 1):
+            turn_bone(figure, bone, blend(quat(sample.pose.rotations[bone]), quat(figure.local[bone]), grip))
+
+
+@kernel
+def _anchor(body: Body, anchor: int, side: int) -> tuple[Vec3, Quat]:
+    figure = body.figure
+    if anchor == ROOM:
+        return vec(body.root.position), yawed(body.root.heading)
+    if anchor in (PELVIS, SHOULDERS):
+        bone, joint = (HIPS, UPPER_LEG) if anchor == PELVIS else (UPPER_CHEST, UPPER_ARM)
+        middle = between(position_of(figure, joint), position_of(figure, on_side(joint, 1)), 0.5)
+        return middle, rotation_of(figure, bone)
+    bone = HEAD if anchor == SKULL else on_side(UPPER_LEG, side ^ int(anchor == FAR_THIGH))
+    return position_of(figure, bone), rotation_of(figure, bone)
+
+
+@kernel
+def _touch(body: Body, side: int, sample: ClipSample, share: float) -> None:
+    figure, sign = body.figure, sign_of(side)
+    upper_bone, lower_bone, hand_bone = (
+        on_side(UPPER_ARM, side),
+        on_side(LOWER_ARM, side),
+        on_side(HAND, side),
+    )
+    left = arm_limb(figure, side)
+    limb = Limb(sided(left.upper, sign), sided(left.lower, sign), left.axis * sign)
+    collar = rotation_of(figure, on_side(SHOULDER, side))
+    upper, lower = collar * quat(figure.local[upper_bone]), quat(figure.local[lower_bone])
+    hand = upper * lower * quat(figure.local[hand_bone])
+
+    origin, turn = _anchor(body, int(sample.anchors[side]), side)
+    mark = origin + rotate(turn, vec(sample.pose.touch_at[side]) * figure.rig.leg_length)
+    to_mark, arm_m = mark - position_of(figure, upper_bone), figure.rig.arm_length
+    to_mark = unit(to_mark) * soft_min(length(to_mark), LONGEST_ARMS * arm_m, REACH_SOFTNESS_ARMS * arm_m)
+    to_wrist = rotate(upper, limb.upper + rotate(lower, limb.lower))
+    upper, lower = nudge_limb(limb, upper, lower, between(to_wrist, to_mark, share), math.pi)
+    turn_bone(figure, upper_bone, inverse(collar) * upper)
+    turn_bone(figure, lower_bone, lower)
+    turn_bone(figure, hand_bone, inverse(upper * lower) * hand)
+
+
+@kernel
+def _join_arm(body: Body, side: int) -> None:
+    base, figure, hand = body.base_pose, body.figure, on_side(HAND, side)
+    for bone in range(on_side(UPPER_ARM, side), on_side(FINGERTIP, side) + 1):
+        importance = 1.0 if bone < hand else WRIST_IMPORTANCE if bone == hand else FINGER_IMPORTANCE
+        wanted = nearest(quat(figure.local[bone]), IDENTITY)
+        turn_bone(figure, bone, join_rotation(base.arm_joins[side], base.bones[bone], wanted, importance))

@@ -1,0 +1,75 @@
+"""A clip on the hips and legs, before the feet are kept."""
+
+from motion.clips.sampling import ClipSample, rotation_in
+from motion.core.compiled import kernel
+from motion.core.joins import join_point, join_rotation
+from motion.core.rotations import put_quat, quat, rotate, yawed
+from motion.core.scalars import soft_max
+from motion.core.vectors import UP, Vec3, put_vec, vec
+from motion.humanoid.state import Body
+from motion.rig.figure import (
+    Figure,
+    fitted,
+    offset_of,
+    place_bone,
+    place_upper_body,
+    position_of,
+    to_stage,
+    turn_bone,
+)
+from motion.rig.skeleton import HEAD, HIPS, LOWER_LEG, TOES, UPPER_CHEST, UPPER_LEG, on_side
+
+LOW_LEGS = 0.7  # with the pelvis any higher, only feet and hands can be on the floor
+# How far each stays above the floor, in leg lengths.
+PELVIS_LEGS, KNEE_LEGS, CHEST_LEGS, HEAD_LEGS, FLOOR_SOFTNESS_LEGS = 0.11, 0.06, 0.11, 0.09, 0.03
+# How much each counts towards the length of a join. Getting up off the floor takes well over a second.
+HIPS_IMPORTANCE_PER_LEG, HIPS_TURN_IMPORTANCE, LEG_IMPORTANCE = 11.0, 3.0, 1.0
+
+
+@kernel
+def lay_clip_on_legs(body: Body, sample: ClipSample) -> None:
+    """The pelvis is scaled by the length of the legs, which keeps the feet near the floor."""
+    figure, rig = body.figure, body.figure.rig
+    heading = yawed(body.root.heading)
+    hips = heading * rotation_in(sample, HIPS)
+    figure.floor = body.root.position[1]
+    pelvis = rotate(heading, vec(sample.pose.pelvis) * rig.leg_length) + UP * rig.sole.ankle_height
+    pelvis += vec(body.root.position)
+    between_hips = Vec3(0.0, rig.offset[UPPER_LEG, 1], rig.offset[UPPER_LEG, 2])
+    turn_bone(figure, HIPS, hips)
+    put_quat(figure.rotation[HIPS], hips)
+    put_vec(figure.position[HIPS], pelvis - rotate(hips, between_hips))
+    for side in range(2):
+        for bone in range(on_side(UPPER_LEG, side), on_side(TOES, side) + 1):
+            turn_bone(figure, bone, fitted(rig, bone, rotation_in(sample, bone)))
+    if sample.pose.pelvis[1] < LOW_LEGS:
+        figure.position[HIPS, 1] += _depth_in_floor_m(figure, pelvis.y)
+
+
+@kernel
+def _depth_in_floor_m(figure: Figure, pelvis_y: float) -> float:
+    """A body that is stouter than the clip's, or longer in the thigh, would sink in as it kneels or lies."""
+    leg_m = figure.rig.leg_length
+    place_upper_body(figure)
+    lowest = min(pelvis_y - PELVIS_LEGS * leg_m, position_of(figure, UPPER_CHEST).y - CHEST_LEGS * leg_m)
+    lowest = min(lowest, to_stage(figure, HEAD, vec(figure.rig.skull.centre)).y - HEAD_LEGS * leg_m)
+    for side in range(2):
+        place_bone(figure, on_side(UPPER_LEG, side))
+        knee = to_stage(figure, on_side(UPPER_LEG, side), offset_of(figure, on_side(LOWER_LEG, side)))
+        lowest = min(lowest, knee.y - KNEE_LEGS * leg_m)
+    return soft_max(figure.floor - lowest, 0.0, FLOOR_SOFTNESS_LEGS * leg_m)
+
+
+@kernel
+def join_legs(body: Body) -> None:
+    base, figure, join = body.base_pose, body.figure, body.base_pose.legs_join
+    importance = HIPS_IMPORTANCE_PER_LEG / figure.rig.leg_length
+    put_vec(figure.position[HIPS], join_point(join, base.hips, position_of(figure, HIPS), importance))
+    hips = join_rotation(join, base.bones[HIPS], quat(figure.local[HIPS]), HIPS_TURN_IMPORTANCE)
+    turn_bone(figure, HIPS, hips)
+    put_quat(figure.rotation[HIPS], hips)
+    for side in range(2):
+        for bone in range(on_side(UPPER_LEG, side), on_side(TOES, side) + 1):
+            turn_bone(
+                figure, bone, join_rotation(join, base.bones[bone], quat(figure.local[bone]), LEG_IMPORTANCE)
+            )

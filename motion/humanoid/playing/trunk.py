@@ -1,0 +1,131 @@
+"""A clip on the spine and head, with what the controllers add to it."""
+
+from common.arrays import Floats
+from motion.clips.sampling import rotation_in
+from motion.core.compiled import kernel
+from motion.core.joins import join_rotation
+from motion.core.rotations import IDENTITY, Quat, blend, nearest, put_quat, quat, rotate
+from motion.core.scalars import DEGREE, mix, ramp, soft_clamp
+from motion.core.springs import follow
+from motion.core.trigonometry import atan2, hypot
+from motion.core.vectors import FORWARD, UP, Vec3, between, put_vec, vec
+from motion.humanoid.base import tracks
+from motion.humanoid.base.pose import BasePose
+from motion.humanoid.base.tracks import ARM, LEGS, OWN, TORSO, Samples
+from motion.humanoid.eyes.attention import NOTHING
+from motion.humanoid.state import Body
+from motion.rig.figure import turn_bone
+from motion.rig.skeleton import CHEST, HEAD, HIPS, NECK, SHOULDER, SPINE, UPPER_CHEST, on_side
+
+LYING, UPRIGHT = 0.2, 0.75  # the height of the chest's own up
+ROOM_HALF_LIFE_S = 0.12
+# The head is turned to its mark more slowly than it nods or shakes, so that those stay in the clip.
+AIM_HALF_LIFE_S, MOST_AIM = 0.35, 70.0 * DEGREE
+EYES_HALF_LIFE_S = 0.15
+LYING_MOOD = 0.3  # the share of its posture that a mood keeps when the trunk is not upright
+TRUNK_IMPORTANCE = 2.5  # a turn of the spine moves more than one of an arm
+
+
+@kernel
+def _clip_bone(base: BasePose, samples: Samples, bone: int) -> Quat:
+    """A bone from the hips to the head, or no turn if it has no clip."""
+    index = base.sources[LEGS if bone == HIPS else TORSO if bone < NECK else tracks.HEAD]
+    if index == OWN:
+        return IDENTITY
+    turn = rotation_in(samples[index], bone)
+    if bone == SPINE and base.sources[LEGS] != index:
+        # On other hips, the chest must still lean and turn as it did.
+        return rotation_in(samples[index], HIPS) * turn
+    return turn
+
+
+@kernel
+def tell_posture(body: Body, samples: Samples) -> None:
+    """Before the controllers meet: how far the clip has already turned each joint, and the head."""
+    base, ctx, signals, taken = body.base_pose, body.context, body.posture.signals, body.posture.taken
+    spine, chest, upper = (
+        _clip_bone(base, samples, SPINE),
+        _clip_bone(base, samples, CHEST),
+        _clip_bone(base, samples, UPPER_CHEST),
+    )
+    neck, head = _clip_bone(base, samples, NECK), _clip_bone(base, samples, HEAD)
+    ribs = _clip_bone(base, samples, HIPS) * spine * chest * upper
+    base.upright = ramp(rotate(ribs, UP).y, LYING, UPRIGHT)
+
+    share, middle = min(ctx.dt / ROOM_HALF_LIFE_S, 1.0), _degrees(chest) * 0.5
+    _take(taken.waist, _degrees(spine) + middle, share)
+    _take(taken.chest, _degrees(upper) + middle, share)
+    _take(taken.neck, _degrees(neck), share)
+    _take(taken.head, _degrees(head), share)
+
+    index = base.sources[tracks.HEAD]
+    mood = 1.0 if index == OWN else base.tracks[index].mood
+    attending = body.attention.kind != NOTHING or body.attention.task_focus_s > 0.0
+    aiming = base.upright if attending else 0.0
+    sight = rotate(ribs * neck * head, FORWARD)
+    yaw = soft_clamp(atan2(sight.x, sight.z), -MOST_AIM, MOST_AIM, 0.2) * ramp(sight.z, -0.6, 0.0)
+    pitch = atan2(-sight.y, hypot(sight.x, sight.z))
+    signals.gaze_yaw -= follow(base.head_yaw, yaw * aiming, AIM_HALF_LIFE_S, ctx.dt) / DEGREE
+    signals.gaze_pitch -= follow(base.head_pitch, pitch * aiming, AIM_HALF_LIFE_S, ctx.dt) / DEGREE
+    carried = index != OWN or base.sources[TORSO] != OWN or base.sources[LEGS] != OWN
+    follow(base.eyes_with_head, 1.0 - aiming * mood if carried else 0.0, EYES_HALF_LIFE_S, ctx.dt)
+
+    # A clip has its own shifts of weight, and a walk has no place for a stance.
+    signals.sway *= 1.0 - base.legs.mood.value
+    signals.bounce *= 1.0 - base.legs.gait.value
+    ctx.qualities.walking = max(ctx.qualities.walking, base.legs.gait.value)
+
+
+@kernel
+def _degrees(turn: Quat) -> Vec3:
+    """Roughly its pitch, yaw and roll."""
+    short = nearest(turn, IDENTITY)
+    return Vec3(short.x, short.y, short.z) * (2.0 / DEGREE)
+
+
+@kernel
+def _take(taken: Floats, degrees: Vec3, share: float) -> None:
+    put_vec(taken, between(vec(taken), degrees, share))
+
+
+@kernel
+def lay_clip_on_trunk(body: Body, samples: Samples) -> None:
+    """The figure holds the controllers' turns. Each becomes the clip's, and then that turn as well."""
+    base, figure = body.base_pose, body.figure
+    put_quat(base.legs.hips_turn, quat(figure.local[HIPS]))
+    for bone in range(SPINE, HEAD + 1):
+        index = base.sources[TORSO if bone < NECK else tracks.HEAD]
+        if index != OWN:
+            mood = base.tracks[index].mood * mix(LYING_MOOD, 1.0, base.upright)
+            added = blend(IDENTITY, quat(figure.local[bone]), mood)
+            turn_bone(figure, bone, _clip_bone(base, samples, bone) * added)
+    for side in range(2):
+        index, collar = base.sources[ARM + side], on_side(SHOULDER, side)
+        if index != OWN:
+            added = blend(IDENTITY, quat(figure.local[collar]), base.tracks[index].mood)
+            turn_bone(figure, collar, rotation_in(samples[index], collar) * added)
+    _join_trunk(body)
+
+
+@kernel
+def _join_trunk(body: Body) -> None:
+    base, figure = body.base_pose, body.figure
+    for bone in range(SPINE, HEAD + 1):
+        joined = join_rotation(base.trunk_join, base.bones[bone], quat(figure.local[bone]), TRUNK_IMPORTANCE)
+        turn_bone(figure, bone, joined)
+    for side in range(2):
+        collar = on_side(SHOULDER, side)
+        joined = join_rotation(base.arm_joins[side], base.bones[collar], quat(figure.local[collar]), 1.0)
+        turn_bone(figure, collar, joined)
+
+
+@kernel
+def eyes_in_head(body: Body, samples: Samples) -> tuple[float, float]:
+    """Where the eyes turn, to the left and down, when they go along with a clip's head."""
+    gaze, index = body.gaze, body.base_pose.sources[tracks.HEAD]
+    yaw = gaze.yaw - body.root.heading - gaze.head_yaw.trail.value
+    pitch = gaze.pitch - gaze.head_pitch.trail.value
+    if index == OWN or not body.base_pose.tracks[index].has_eyes:
+        return yaw, pitch
+    eyes, mood = samples[index].pose.eyes, body.base_pose.tracks[index].mood
+    return eyes[0] + yaw * mood, eyes[1] + pitch * mood
