@@ -9,7 +9,7 @@ from scipy.spatial.transform import Rotation
 from common.arrays import Floats
 from motion.rig.quaternions import dot, unit
 from motion.rig.skeleton import SIDE_NAMES, sign_of
-from server.avatars.humanoid import Humanoid
+from server.avatars.humanoid import Humanoid, present_parent
 from server.avatars.nodes import NodeTree
 from server.avatars.t_pose import (
     FINGERS,
@@ -70,7 +70,8 @@ class ClipPosing(Posing):
     """A clip has no skin to show its shape, but its motion shows its hinges and its soles."""
 
     def __init__(self, tree: NodeTree, humanoid: Humanoid, matrices: Floats, glimpses: Glimpses) -> None:
-        super().__init__(tree, humanoid | tips_of(tree, humanoid, matrices), matrices)
+        tree = _hung_as_humanoid(tree, humanoid)
+        super().__init__(tree, humanoid | _tips_of(tree, humanoid, matrices), matrices)
         self.glimpses = glimpses
 
     def mend_rest(self) -> None:
@@ -130,7 +131,7 @@ class ClipPosing(Posing):
     def _mend_leg(self, side: int) -> None:
         name = SIDE_NAMES[side]
         foot, shin = self._axes(name + "Foot"), self._axes(name + "LowerLeg")
-        if not (self.straighten([name + bone for bone in LEG], -UP) or self.mend(side, "leg")):
+        if not (self.mend(side, "leg") | self.straighten([name + bone for bone in LEG], -UP)):
             return
         # In most rigs the soles rest flat under splayed legs. In CMU's they tilt with the legs.
         kept = foot @ self._axes(name + "Foot").T
@@ -183,7 +184,16 @@ class ClipPosing(Posing):
         self.turn(bone, Rotation.from_matrix(quarter_turn(x, y).T @ np.array([x, y, np.cross(x, y)])))
 
 
-def tips_of(tree: NodeTree, humanoid: Humanoid, matrices: Floats) -> Humanoid:
+def _hung_as_humanoid(tree: NodeTree, humanoid: Humanoid) -> NodeTree:
+    """So that turning a bone carries the bones that it would carry in a person, and no others."""
+    parents = {
+        node: -1 if bone == "hips" else humanoid[present_parent(bone, humanoid)]
+        for bone, node in humanoid.items()
+    }
+    return tree._replace(parents=parents | {it: up for it, up in tree.parents.items() if it not in parents})
+
+
+def _tips_of(tree: NodeTree, humanoid: Humanoid, matrices: Floats) -> Humanoid:
     """For each hand, foot and last finger bone, the node beyond it that shows which way it points."""
     tips = {}
     for bone, node in humanoid.items():

@@ -99,7 +99,7 @@ def use_avatar(path, tally):
 
 
 @cache
-def _small_take():
+def small_take():
     with forgetting_avatars(), tempfile.TemporaryDirectory() as folder:
         body = registry.admit("small.vrm", small_avatar()).name
         opening = [each | {"body": body} if each["cue"] == "enter" else each for each in OPENING[-4:]]
@@ -110,7 +110,7 @@ def _small_take():
 
 
 def make_take(dice):
-    whole = _small_take() if dice.random() < 0.8 else (FIXTURES / "version_1.take").read_bytes()
+    whole = small_take() if dice.random() < 0.8 else (FIXTURES / "version_1.take").read_bytes()
     if dice.random() < 0.1:
         return mutated_bytes(whole, dice)
     with closing(sqlite3.connect(":memory:")) as db:

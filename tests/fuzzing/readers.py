@@ -2,9 +2,9 @@
 
 import random
 
-from tests.fuzzing import cues, made_files, packets, typed_files
+from tests.fuzzing import clips, cues, made_files, packets, typed_files
 
-READERS = cues.READERS | packets.READERS | typed_files.READERS | made_files.READERS
+READERS = cues.READERS | packets.READERS | typed_files.READERS | made_files.READERS | clips.READERS
 
 
 def write_input(name, seed, number, folder):

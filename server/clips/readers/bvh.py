@@ -17,6 +17,7 @@ from server.clips.source import SourceFile, SourceMotion, pose_from, usual_rate
 
 CHANNELS = ("xposition", "yposition", "zposition", "xrotation", "yrotation", "zrotation")
 LARGEST_VALUE = 1e8
+NEAR_ZERO = 0.2  # of a position, in lengths of its offset
 SHORTEST_FRAME_S = 1e-4
 _WORD = re.compile(r"[{}]|[^\s{}]+")
 _TIMING = re.compile(r"\s*Frames\s*:?\s*\d+\s+Frame\s*Time\s*:?\s*(\S+)", re.I)
@@ -32,7 +33,7 @@ class _BvhJoint:
 
 
 def read_bvh(text: str) -> SourceFile:
-    text = text.replace("\r\n", "\n").replace("\r", "\n")
+    text = text.rstrip("\0\x1a").replace("\r\n", "\n").replace("\r", "\n")
     words = _BvhWords(text)
     joints = _hierarchy(words)
     if not (timing := _TIMING.match(text, words.end)):
@@ -171,13 +172,12 @@ class _BvhRows:
 
     def _adds_offsets(self) -> bool:
         """Most tools write a joint's whole position. Some write how far it is from its offset."""
-        pairs = [
-            (self.first[column], joint.offset[channel])
-            for joint in self.joints
-            for column, channel in joint.columns
-            if joint.parent >= 0 and 0 <= channel < 3
-        ]
-        return bool(sum(abs(value) - abs(value - offset) for value, offset in pairs) < 0)
+        votes = []
+        for joint in self.joints:
+            position = [self.first[column] for column, channel in joint.columns if 0 <= channel < 3]
+            if joint.parent >= 0 and position and any(joint.offset):
+                votes.append(math.hypot(*position) < NEAR_ZERO * math.hypot(*joint.offset))
+        return 2 * sum(votes) > len(votes)
 
     def _row(self, number: int) -> list[float]:
         if len(words := self.lines[number].split()) != self.width:
