@@ -109,13 +109,17 @@ class ClipPosing(Posing):
         bones = [bone for bone in TRUNK if bone in self.humanoid]
         # Bones that lie along their own axes show their twist, and which way the head looks.
         if all(self._lies_on_axis(*pair) for pair in pairwise(bones[1:])):
-            _, rise, lean = self.way(bones[-2], "head")
+            lean = min(self._lean(bones[-2], "head"), NECK_LEAN)
             for bone in bones[1:]:
                 self._square(bone)
             if "neck" in bones:
-                pitch = Rotation.from_rotvec(np.clip(math.atan2(lean, rise), 0, NECK_LEAN) * LEFT)
+                pitch = Rotation.from_rotvec(max(lean - self._lean("neck", "head"), 0) * LEFT)
                 self.turn("neck", pitch)
                 self.turn("head", pitch.inv())
+
+    def _lean(self, bone: str, child: str) -> float:
+        _, up, forward = self.way(bone, child)
+        return math.atan2(forward, up)
 
     def _unbend(self, limb: list[str], along: Floats, bends_to: Floats) -> None:
         upper, lower, end = limb

@@ -1,25 +1,29 @@
 """Real files, read by us and by programs that we did not write."""
 
+import re
+import shutil
+
 import numpy as np
 import pytest
 
 from motion.rig.arkit import CHANNEL_INDEX
+from motion.rig.glb import Glb
 from motion.rig.skeleton import BONE_INDEX, EYE, FOOT, HEAD, on_side
 from server.clips.limits import MAX_HELD_FRAMES
 from server.clips.orders import ImportOrder
 from server.clips.registry import CLIP_SUFFIXES
 from server.importing.reading import ClipFile, read_animation, read_animations
 from tests.clip_files import LIMBS, Acted, angles_deg, limb_error_deg, others_clips, played, saved
+from tests.server.exports.outsiders import through_autodesk
 
 BLENDER_READS = (
-    *(
-        "mocap/walk/12_01.bvh",
-        "mocap/walk/02_01.bvh",
-        "mocap/style/rushed.bvh",
-        "capture/cmu/floor/140_08.bvh",
-    ),
-    *("capture/rocketbox/walk/f_walk_drunk.bvh", "capture/fbx/cmu_18_08.fbx"),
-    *("capture/fbx/rocketbox_m_wave_02.fbx", "capture/fbx/rocketbox_m_walk_neutral.fbx"),
+    "mocap/walk/12_01.bvh",
+    "mocap/walk/02_01.bvh",
+    "mocap/style/rushed.bvh",
+    "capture/cmu/floor/140_08.bvh",
+    "capture/rocketbox/walk/f_walk_drunk.bvh",
+    "capture/fbx/rocketbox_m_wave_02.fbx",
+    "capture/fbx/rocketbox_m_walk_neutral.fbx",
 )
 
 
@@ -62,7 +66,14 @@ def test_every_clip_imports_with_a_sound_t_pose(folder):
 @pytest.mark.parametrize("name", BLENDER_READS)
 def test_limbs_point_as_in_blender(name, python, record_property):
     (path,) = others_clips(name)
-    worst = worst_limb_deg(path, lambda times, fps: python("blender", path, times=times, fps=fps))
+    # Blender takes a rounded frame time at its word.
+    written = re.search(rb"Frame Time:\s*(\S+)", path.read_bytes())
+
+    def ask(times, fps):
+        stretch = float(written[1]) * fps if written else 1
+        return python("blender", path, times=[time * stretch for time in times], fps=fps)
+
+    worst = worst_limb_deg(path, ask)
     record_property("degrees", worst)
     assert worst < 0.1
 
@@ -71,14 +82,27 @@ def test_limbs_point_as_in_blender(name, python, record_property):
 @pytest.mark.parametrize("name", ["base", "addon"])
 def test_limbs_point_as_in_three_js(name, node, record_property):
     (path,) = others_clips(f"capture/mesh2motion/human-{name}-animations.glb")
-    worst = worst_limb_deg(path, lambda times, _: node("gltf", path, times=times))
+    file = Glb(path.read_bytes())
+    start_s = min(float(file.array(it["input"]).min()) for it in file.json["animations"][0]["samplers"])
+    worst = worst_limb_deg(path, lambda times, _: node("gltf", path, times=[start_s + it for it in times]))
+    record_property("degrees", worst)
+    assert worst < 0.1
+
+
+@pytest.mark.slow
+def test_limbs_point_as_in_autodesks_sdk(node, tmp_path, record_property):
+    """This file is of a version that Blender does not read."""
+    path = shutil.copyfile(*others_clips("capture/fbx/cmu_18_08.fbx"), tmp_path / "old.fbx")
+    worst = worst_limb_deg(
+        path, lambda times, fps: node("gltf", through_autodesk(path, round(fps)), times=times)
+    )
     record_property("degrees", worst)
     assert worst < 0.1
 
 
 @pytest.mark.slow
 def test_the_files_that_these_tests_make_mean_the_same_to_others(python, node, tmp_path):
-    acted = Acted("biped", "A")
+    acted = Acted("unreal", "A")
     bvh, glb = saved(tmp_path / "a.bvh", acted.bvh("YXZ", "all")), saved(tmp_path / "a.glb", acted.gltf())
     assert worst_limb_deg(bvh, lambda times, fps: python("blender", bvh, times=times, fps=fps)) < 0.1
     assert worst_limb_deg(glb, lambda times, _: node("gltf", glb, times=times)) < 0.1

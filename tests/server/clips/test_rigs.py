@@ -61,7 +61,7 @@ def test_a_zero_pose_with_every_bone_along_one_axis(family):
     acted = Acted(family, "along X")
     animation = from_bvh(acted.bvh())
     place_mm, turn_deg = acted.errors(animation)
-    assert place_mm < 0.1 and turn_deg < 15
+    assert place_mm < 0.1 and turn_deg < 6
 
 
 @pytest.mark.parametrize("unit_m", [1, 0.01, 0.001])
