@@ -50,6 +50,9 @@ class AnimationReport(Struct):
     travel_m: float
     turn_deg: float  # to the left
     runs_on_the_spot: bool
+    stays_seated: bool
+    is_gait: bool
+    is_seamless: bool
     foot_contacts: tuple[int, int]
     hand_contacts: tuple[int, int]
     needs_legs: bool
@@ -90,6 +93,9 @@ def _report(parcel: ClipParcel) -> AnimationReport:
         travel_m=round(facts.travel_legs * origin.leg_m, 2),
         turn_deg=round(math.degrees(facts.turn), 1),
         runs_on_the_spot=facts.runs_on_the_spot,
+        stays_seated=facts.stays_seated,
+        is_gait=facts.is_gait,
+        is_seamless=facts.is_seamless,
         foot_contacts=facts.foot_contacts,
         hand_contacts=facts.hand_contacts,
         needs_legs=facts.needs_legs,
@@ -137,6 +143,9 @@ def _motion_in_words(report: AnimationReport) -> str:
         else "Stays in place",
         f"Turns {abs(report.turn_deg):.0f} degrees {SIDE_NAMES[report.turn_deg < 0]}"
         * (abs(report.turn_deg) >= LEAST_TURN_DEG),
+        "Stays seated" * report.stays_seated,
+        "Walks or runs throughout" * report.is_gait,
+        "Ends as it began" * report.is_seamless,
         f"Contacts: {sum(report.foot_contacts)} of the feet, {sum(report.hand_contacts)} of the hands",
         f"Face: {len(report.face)} of {CHANNEL_COUNT} channels" if report.face else "No face curves",
     ]

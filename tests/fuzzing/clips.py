@@ -90,7 +90,7 @@ def make_clip(dice):
 
 
 def _check_frames(frames):
-    assert np.isfinite(frames["rotations"]).all() and np.isfinite(frames["face"]).all()
+    assert all(np.isfinite(frames[field]).all() for field in frames.dtype.names)
 
 
 def use_clips(path, tally):

@@ -1,7 +1,6 @@
 """Read FBX, through ufbx."""
 
 import ctypes
-import math
 from collections.abc import Callable
 from functools import partial
 
@@ -12,7 +11,7 @@ from common.arrays import Floats, Ints
 from server.avatars.nodes import NodeTree
 from server.clips.errors import ClipError
 from server.clips.limits import MAX_DEPTH, check_animation_count, check_joint_count
-from server.clips.readers.keys import LEAST_KEPT_RATE, USUAL_RATE, rate_of
+from server.clips.readers.keys import LEAST_KEPT_RATE, MOST_KEPT_RATE, USUAL_RATE, rate_of
 from server.clips.source import SourceFile, SourceMotion, composed, pose_from
 
 UP_AXES = np.array([(1, 0, 0), (-1, 0, 0), (0, 1, 0), (0, -1, 0), (0, 0, 1), (0, 0, -1), (0, 1, 0)], float)
@@ -69,14 +68,17 @@ def _motion(scene: ufbx.Scene, nodes: list[ufbx.Node], stack: ufbx.AnimStack) ->
     curves = [
         (element, curve) for element, value in keyed for curve in value.curves if curve and curve.keyframes
     ]
-    elements = {element for element, _ in keyed}
+    elements = {element for element, _ in curves}
     start_s, end_s = stack.time_begin, stack.time_end
     if end_s <= start_s and curves:
         start_s, end_s = min(it.min_time for _, it in curves), max(it.max_time for _, it in curves)
     densest = sorted((curve for _, curve in curves), key=lambda curve: -len(curve.keyframes))[:TIMED_CURVES]
     stated = scene.settings.frames_per_second
     times_s = np.array([key.time for curve in densest for key in curve.keyframes]) - start_s
-    rate = rate_of(times_s, stated if LEAST_KEPT_RATE <= stated < math.inf else USUAL_RATE)
+    stated = stated if LEAST_KEPT_RATE <= stated <= MOST_KEPT_RATE else USUAL_RATE
+    rate = rate_of(times_s, stated)
+    if stated % rate == 0:  # keys on every other frame have curves between them
+        rate = stated
     anim = stack.anim
     moved = frozenset(node.typed_id for node in nodes if node.element_id in elements)
 
