@@ -19,22 +19,21 @@ def inspect(
     """Say what of an avatar or a clip an actor can use, what is missing, and what that costs."""
     import msgspec
 
-    from server.avatars.registry import admit_file
+    from server.avatars.registry import AVATAR_SUFFIXES, admit_file
     from server.avatars.report import in_words, report_on
     from server.clips.registry import CLIP_SUFFIXES
     from server.clips.report import clips_in_words, is_animated_glb, report_on_clips
 
-    is_glb = path.suffix.lower() == ".glb"  # which may be either, or both
-    is_clip = is_animated_glb(path) if is_glb else path.suffix.lower() in CLIP_SUFFIXES
+    suffix = path.suffix.lower()
+    is_clip = is_animated_glb(path) if suffix == ".glb" else suffix in CLIP_SUFFIXES
     facts: dict[str, Any] = {}
+    errors: dict[str, str] = {}
     lines: list[str] = []
-    if is_glb or not is_clip:
+    if suffix in AVATAR_SUFFIXES or not is_clip:
         try:
             avatar = admit_file(path)
         except UserError as error:
-            if not is_clip:
-                raise
-            facts["avatar_error"] = str(error)
+            errors["avatar_error"] = str(error)
         else:
             assert avatar.origin
             report = report_on(avatar.origin, avatar.rig)
@@ -43,10 +42,11 @@ def inspect(
         try:
             facts["animations"] = report_on_clips(path)
         except UserError as error:
-            if not lines:
-                raise
-            facts["clip_error"] = str(error)
+            errors["clip_error"] = str(error)
         else:
             lines += ["", "As a clip:"] * bool(lines) + clips_in_words(facts["animations"], bones)
-    lines += [facts[key] for key in ("avatar_error", "clip_error") if key in facts]
+    if not facts:
+        raise UserError("\n".join(dict.fromkeys(errors.values())))
+    if suffix == ".glb":  # the only kind that can be both
+        facts, lines = facts | errors, [*lines, *errors.values()]
     console.print(msgspec.json.encode(facts).decode() if as_json else "\n".join(lines))

@@ -147,3 +147,9 @@ def test_inspect_describes_a_glb_as_all_that_it_is(take, tmp_path):
     assert both["eye_height_m"] > 1 and both["animations"][0]["frames"] == 12
     words = inspected(saved(tmp_path / "pack.glb", ACTED.gltf("Walk", "Run")))
     assert "2 animations:" in words and "Run: 0.63 s" in words and "no mesh" in " ".join(words.split())
+
+
+def test_inspect_says_why_a_file_is_neither(tmp_path):
+    (file := ACTED.gltf()).json.pop("animations")
+    result = CliRunner().invoke(app, ["inspect", str(saved(tmp_path / "still.gltf", file.as_text()))])
+    assert "cannot be worn" in str(result.exception) and "no animation" in str(result.exception)
