@@ -128,7 +128,7 @@ def unit_vector(vector: Floats) -> Floats:
 
 def angle_between(a: Floats, b: Floats) -> float:
     along = float(a @ b)
-    return math.atan2(math.sqrt(max(0.0, (a @ a) * (b @ b) - along**2)), along)
+    return math.atan2(math.sqrt(max(0.0, float(a @ a) * float(b @ b) - along**2)), along)
 
 
 def shortest_turn(start: Floats, end: Floats) -> Rotation:
