@@ -51,7 +51,7 @@ def test_each_spelling_reads_the_same(spelling):
     assert all(np.array_equal(a, b) for a, b in zip(found, clean, strict=True))
 
 
-@pytest.mark.parametrize("order", map("".join, permutations("XYZ")))
+@pytest.mark.parametrize("order", ["".join(axes) for axes in permutations("XYZ")])
 def test_any_order_of_channels(order):
     assert max(ACTED.errors(read(ACTED.bvh(order)))) < 0.01
 
