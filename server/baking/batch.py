@@ -14,7 +14,7 @@ from server.baking.folder import Folder, file_of
 from server.baking.job import Baked, BakeJob
 from server.baking.line import RATE, bake_line
 from server.baking.manifest import Manifest, ManifestFile, ManifestLine
-from server.baking.rows import RowJob, SheetSettings, has_audio, order_for
+from server.baking.rows import RowJob, SheetSettings, files_named, order_for
 from server.baking.sheet import Problem, Row, Sheet
 from server.baking.workers import Failure, run_all
 from server.base.files import beside
@@ -31,8 +31,9 @@ class Bake:
         """`tell` hears of each bad row as it is found."""
         self._sheet, self._common, self._folder, self._tell = sheet, common, folder, tell
         self._stems = stems_for(row.id for row in sheet.rows)
-        for row in filter(has_audio, sheet.rows):  # even one that is refused before its recording is read
-            folder.guard.protect(beside(common.folder, row.audio))
+        for row in sheet.rows:  # even one that is refused before its files are read
+            for name in files_named(row):
+                folder.guard.protect(beside(common.folder, name))
         folder.guard.remember_inputs()
         self.unchanged: list[ManifestLine] = []
         self.baked: list[ManifestLine] = []
@@ -97,7 +98,7 @@ class Bake:
         line = ManifestLine(
             row.id,
             row.number,
-            order.job.line.actor,
+            order.job.player.id,
             baked.text,
             {cue.emotion: cue.intensity for cue in order.job.feelings},
             [file_of(name, data) for name, data in baked.files.items()],

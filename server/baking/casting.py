@@ -12,6 +12,7 @@ from common.names import actor_id
 from common.suggest import suggest
 from server import cues
 from server.avatars.registry import BODIES, avatar_named
+from server.baking.clips import unasked_clips, without_clips
 from server.baking.job import BakeActor
 from server.base.written_hashes import file_sha256
 from server.library.catalogue import built_in_library
@@ -23,7 +24,8 @@ from voice.models import model_files
 
 class Casting(NamedTuple):
     player: BakeActor
-    digest: bytes  # changes with whatever would change how it acts or sounds
+    digest: bytes  # changes with whatever would change how it acts or sounds, other than a clip
+    unasked_clips: set[str]
 
 
 class BakeCast:
@@ -58,8 +60,10 @@ class BakeCast:
         entrance = replace(entrance, voice=None if is_recorded else voice)
         avatar = avatar_named(body)
         player = BakeActor(entrance, b"" if body in BODIES else avatar.vrm, self.library)
-        facts = version("offbook"), player, avatar.sha256, None if is_recorded else _voice_facts(voice)
-        return Casting(player, digest_of(facts))
+        clipless = replace(player, library=without_clips(self.library))
+        facts = version("offbook"), clipless, avatar.sha256, None if is_recorded else _voice_facts(voice)
+        style = actor_id(written.style) if written.style else world.own_style(who)
+        return Casting(player, digest_of(facts), unasked_clips(self.library, style))
 
 
 def digest_of(data: object) -> bytes:

@@ -2,6 +2,7 @@
 
 import msgspec
 
+from common.names import actor_id
 from server import cues
 from server.exports.options import Options
 from server.library.catalogue import Library
@@ -20,14 +21,20 @@ class BakeActor(msgspec.Struct, frozen=True):
     avatar: bytes  # empty for a built-in body
     library: Library
 
+    @property
+    def id(self) -> str:
+        return actor_id(self.entrance.actor)
+
 
 class BakeJob(msgspec.Struct, frozen=True):
     stem: str  # of its files, and the name of its clip
     player: BakeActor
     feelings: tuple[cues.Feel, ...]
-    line: cues.Say
+    line: cues.Say | None
     seed: int
     settings: Settings
+    clip: cues.PlayClip | None = None  # which starts with the line
+    clips: dict[str, bytes] = {}  # the stored form of each that it may play, by id
 
 
 class BakedWord(msgspec.Struct, frozen=True):

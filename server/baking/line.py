@@ -1,4 +1,4 @@
-"""Bake one line: the actor leaves its rest, speaks, and comes back to rest."""
+"""Bake one line: the actor leaves its rest, speaks or plays a clip, and comes back to rest."""
 
 import math
 import re
@@ -16,10 +16,12 @@ from motion.rig.skeleton import BONES
 from server import cues
 from server.avatars.registry import readmit
 from server.baking.job import Baked, BakedTiming, BakedWord, BakeJob
+from server.clips.carrying import readmit_all
 from server.exports.export import write_files
 from server.exports.gltf.glb import SCENE_NAME
 from server.stage.frame import Frame
 from server.stage.stage import Stage
+from server.stage.state.action import CLIP, Action
 from server.takes.lines import spoken_lines
 from server.takes.ongoing import shifted
 from server.takes.reader import TakeReader
@@ -46,10 +48,13 @@ def bake_line(job: BakeJob) -> Baked:
             paths, notes = write_files(
                 take, Path(folder, "out"), settings.formats, settings.options, lambda _: None
             )
-            if not (lines := spoken_lines(take)):
+            lines, seconds = spoken_lines(take), take.seconds
+            if job.line and not lines:
                 raise UserError("The line makes no sound.")
-            line, seconds = lines[0], take.seconds
         files = dict(_named(job, path) for path in paths if path.name != SCENE_NAME)
+    if not lines:
+        return Baked(files, "", BakedTiming(round(seconds, 3), 0.0, 0.0, []), warnings + notes)
+    line = lines[0]
     words = [BakedWord(word.text, round(word.start_s, 3), round(word.end_s, 3)) for word in line.words]
     timing = BakedTiming(round(seconds, 3), round(line.start_s, 3), round(line.end_s, 3), words)
     return Baked(files, line.text, timing, warnings + notes)
@@ -58,11 +63,12 @@ def bake_line(job: BakeJob) -> Baked:
 def _perform(job: BakeJob, writer: TakeWriter) -> list[str]:
     """Returns the warnings."""
     actor = job.player
-    who = job.line.actor
+    who = actor.id
     warnings = list[str]()
     if actor.avatar and actor.entrance.body:
         body = readmit(actor.entrance.body, actor.avatar).name
         actor = replace(actor, entrance=replace(actor.entrance, body=body))
+    readmit_all(job.clips)
     stage = Stage(job.seed, RATE, actor.library)
     # At rest the weight is on both feet, so that any clip can follow any other.
     centred = cues.Gain(who, "sway", 0.0)
@@ -73,25 +79,32 @@ def _perform(job: BakeJob, writer: TakeWriter) -> list[str]:
     def step() -> Frame:
         writer.add(frame := shifted(stage.step(), -WARM_UP_TICKS, RATE))
         for event in frame.events:
-            if event["event"] == "cue.failed" and event["cue"] == "say":
+            if event["event"] == "cue.failed" and event["cue"] in ("say", "clip"):
                 raise UserError(event["error"])
             warnings.extend(f"[{tag}] was not understood." for tag in event.get("ignored", ()))
         return frame
 
     first = step()
-    line = replace(job.line, at=WARM_UP_TICKS / RATE + job.settings.lead_s)
-    stage.take([cues.Gain(who, "sway", 1.0), *job.feelings, line])
+    start_s = WARM_UP_TICKS / RATE + job.settings.lead_s
+    acts = [replace(cue, at=start_s) for cue in (job.clip, job.line) if cue]
+    stage.take([cues.Gain(who, "sway", 1.0), *job.feelings, *acts])
     while stage.is_busy():
         step()
     for _ in range(round(GESTURE_S * RATE)):
-        if not any(action.line and not action.lingering for action in stage.world.actors[who].actions):
+        if not _gestures_of_the_line(stage, who):
             break
+        step()
+    while any(CLIP in action.numbers for action in _gestures_of_the_line(stage, who)):  # however long it is
         step()
     stage.take([cues.Calm(actor=who), cues.Release(actor=who), centred])
     for _ in range(round(SETTLING_S * RATE)):
         if _is_near(step(), first):
             break
     return warnings
+
+
+def _gestures_of_the_line(stage: Stage, who: str) -> list[Action]:
+    return [action for action in stage.world.actors[who].actions if action.line and not action.lingering]
 
 
 def _is_near(frame: Frame, rest: Frame) -> bool:
@@ -103,7 +116,7 @@ def _is_near(frame: Frame, rest: Frame) -> bool:
 
 def _named(job: BakeJob, path: Path) -> tuple[str, bytes]:
     """An exported file, under the line's name. Textures keep theirs, since an actor's lines share them."""
-    actor = file_stem(job.line.actor)
+    actor = file_stem(job.player.id)
     data = path.read_bytes()
     if path.suffix == ".otio":
         data = re.sub(rf'("target_url": ?"){actor}\.'.encode(), rf"\g<1>{quote(job.stem)}.".encode(), data)

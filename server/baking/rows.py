@@ -12,10 +12,14 @@ from common.names import actor_id
 from common.suggest import suggest
 from server import cues
 from server.baking.casting import BakeCast, digest_of
+from server.baking.clips import clips_in_text
 from server.baking.job import BakeJob, Settings
 from server.baking.sheet import Row
+from server.clips.carrying import stored_forms
+from server.clips.registry import CLIP_SUFFIXES
 from server.cues.parsing import parse_cue
 from server.library.catalogue import Library
+from server.stage.checking import CueChecker
 from server.stage.speech.directions import USUAL_INTENSITY, interpret
 
 MAX_ID_LENGTH = 200
@@ -41,23 +45,52 @@ class SheetSettings(NamedTuple):
 
 def order_for(row: Row, stem: str, common: SheetSettings) -> RowJob:
     _check_cells(row)
-    actor, player_digest = common.bake_cast.cast(row.actor, is_recorded=has_audio(row))
-    who = actor_id(actor.entrance.actor)
-    fields = {"cue": "say", "actor": who, "text": " ".join(row.text.split())}
-    line = parse_cue(fields | ({"audio": row.audio} if has_audio(row) else {}), common.folder)
-    assert isinstance(line, cues.Say)
-    if has_audio(row) and not line.audio:
-        raise UserError(f"{row.audio} is empty.")
-    felt = _feelings(row, actor.library).items()
+    actor, player_digest, unasked = common.bake_cast.cast(row.actor, has_audio(row) or not row.text)
+    who, library = actor_id(actor.entrance.actor), actor.library
+    line = _line(row, who, common.folder) if row.text or has_audio(row) else None
+    clip = _clip(row, who, common.folder, library) if has_clip(row) else None
+    felt = _feelings(row, library).items()
     feelings = tuple(cues.Feel(who, emotion, intensity, hold=True) for emotion, intensity in felt)
     # By its id, so that no two lines move alike, and sorting the sheet changes none.
     seed = int.from_bytes(digest_of((common.seed, row.id, row.seed))[:SEED_BYTES])
-    job = BakeJob(stem, actor, feelings, line, seed, common.settings)
-    return RowJob(job, digest_of(replace(job, player=player_digest)).hex())
+    job = BakeJob(stem, actor, feelings, line, seed, common.settings, clip)
+    names = (
+        unasked | clips_in_text(row.text, library) | ({actor_id(clip.name)} if clip and clip.name else set())
+    )
+    played = {name: library.clip[name] for name in names}
+    ids = [it.file for it in played.values()] + ([clip.file] if clip and clip.file else [])
+    fingerprint = digest_of((replace(job, player=player_digest), played)).hex()
+    return RowJob(replace(job, clips=stored_forms(ids)), fingerprint)
 
 
 def has_audio(row: Row) -> bool:
     return row.audio.lower() not in NOTHING
+
+
+def has_clip(row: Row) -> bool:
+    return row.clip.lower() not in NOTHING
+
+
+def files_named(row: Row) -> list[str]:
+    return [row.audio] * has_audio(row) + [row.clip] * row.clip.lower().endswith(CLIP_SUFFIXES)
+
+
+def _line(row: Row, who: str, folder: Path) -> cues.Say:
+    fields = {"cue": "say", "actor": who, "text": " ".join(row.text.split())}
+    line = parse_cue(fields | ({"audio": row.audio} if has_audio(row) else {}), folder)
+    assert isinstance(line, cues.Say)
+    if has_audio(row) and not line.audio:
+        raise UserError(f"{row.audio} is empty.")
+    return line
+
+
+def _clip(row: Row, who: str, folder: Path, library: Library) -> cues.PlayClip:
+    """Once through, even if the library has it loop."""
+    field = "file" if row.clip in files_named(row) else "name"
+    clip = parse_cue({"cue": "clip", "actor": who, field: row.clip, "loop": False}, folder)
+    assert isinstance(clip, cues.PlayClip)
+    CueChecker(library, {who: "actor"}, 1).check(clip)
+    return clip
 
 
 def _check_cells(row: Row) -> None:
@@ -67,7 +100,7 @@ def _check_cells(row: Row) -> None:
         raise UserError(f"Its id is longer than {MAX_ID_LENGTH} characters.")
     if not row.actor:
         raise UserError("It has no actor.")
-    if not (row.text or has_audio(row)):
+    if not (row.text or has_audio(row) or has_clip(row)):
         raise UserError("It has neither text nor audio.")
     for cell in (row.id, row.text):
         if FORMULA_ERROR.fullmatch(cell):

@@ -27,6 +27,7 @@ HEADINGS = {
     "intensity": "intensity strength",
     "audio": "audio audiofile audiopath audiofilename wav wavfile recording soundfile sound",
     "seed": "seed",
+    "clip": "clip animationclip",
 }
 
 
@@ -39,6 +40,7 @@ class Row(NamedTuple):
     intensity: str = ""
     audio: str = ""
     seed: str = ""
+    clip: str = ""
 
 
 class Problem(msgspec.Struct, frozen=True):
@@ -112,7 +114,7 @@ def _from_header(path: Path, lines: list[str], delimiters: str) -> tuple[list[st
         for _, cells in islice(records, HEADER_WITHIN_ROWS):
             found = _columns(cells or [])
             missing = [name for name in ("id", "actor") if name not in found]
-            missing += [] if "text" in found or "audio" in found else ["text"]
+            missing += [] if found.keys() & {"text", "audio", "clip"} else ["text"]
             if cells and not missing:
                 return cells, records
             nearest = min(nearest, missing, key=len)

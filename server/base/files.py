@@ -12,6 +12,7 @@ import platformdirs
 import webencodings
 
 from common.errors import UserError
+from server.base.drafts import drafted
 from server.base.overwriting import note_input
 
 MAX_FILE_BYTES, MAX_FILE_LINES = 50_000_000, 1_100_000  # a spreadsheet has up to 1,048,576 rows
@@ -39,8 +40,19 @@ def data_folder() -> Path:
 
 
 def uploads_folder() -> Path:
-    """A saved show goes wherever the browser puts it, so the avatars that it names wait in one place."""
+    """A saved show goes wherever the browser puts it, so the uploads that it names wait in one place."""
     return data_folder() / UPLOADED
+
+
+def keep_upload(path: Path, data: bytes) -> str:
+    """`path` is in the folder of uploads. Gives the name by which any show finds it there."""
+    if not path.exists():
+        try:
+            with drafted(path) as draft:
+                draft.write_bytes(data)
+        except OSError as error:
+            raise UserError(f"{path.name} cannot be kept: {error.strerror}.") from None
+    return f"{UPLOADED}/{path.name}"
 
 
 def seal(folder: Path) -> None:

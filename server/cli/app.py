@@ -8,6 +8,7 @@ from typing import Annotated
 import typer
 
 from server.base.cpp_runtime import require_cpp_runtime
+from server.base.progress import showing_progress
 from server.cli.commands import (
     bake,
     doctor,
@@ -30,7 +31,7 @@ from server.cli.commands import (
     why,
     worker,
 )
-from server.cli.console import console
+from server.cli.console import console, progress
 from server.cli.errors import explaining_errors
 from server.cli.server_options import with_server_options
 
@@ -83,5 +84,5 @@ def main() -> None:
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
 
     require_cpp_runtime()
-    with explaining_errors():
+    with explaining_errors(), showing_progress(progress):
         app()

@@ -13,6 +13,7 @@ from common.errors import UserError
 from server import cues
 from server.avatars.registry import Avatar, admit_file, avatar_named
 from server.avatars.report import report_on
+from server.clips.registry import CLIP_SUFFIXES, admit_all
 from server.live.http.page import page_files
 from server.live.network.ports import AddressError, open_http_port, open_osc_port
 from server.live.output_manager import OutputManager
@@ -104,6 +105,9 @@ def _get(port: int, path: str, token: str | None) -> Any:
 
 def _file(path: Path, voices: set[str]) -> Iterator[Finding]:
     """Adds the voices that a show names."""
+    if path.suffix.lower() in CLIP_SUFFIXES and path.suffix.lower() != ".glb":  # which may be an avatar
+        yield Finding(FINE, f"{path} can be played. Animations: {len(admit_all(path)):,}.")
+        return
     if path.suffix.lower() not in (".toml", *SHEET_SUFFIXES):
         yield from _avatar(admit_file(path))
         return

@@ -16,6 +16,8 @@ from common.processes import ParentProcess
 from server.cli.commands.serve import serve
 from server.cli.errors import explaining_errors
 from server.cli.server_options import Endpoints, ServerOptions, page_url
+from server.clips.carrying import readmit_all
+from server.clips.uploads import remember
 from server.cluster.bus import connected, download
 from server.cluster.stages import register
 from server.cluster.stages.autosave import Autosave
@@ -87,6 +89,8 @@ async def _fetch(
         notes = await fetch_notes(bus, record) or bundle.notes
     files = unpack(replace(bundle, notes=notes), Path(assignment.folder))
     if last and _can_be_restored(last, save):
+        readmit_all(last.uploaded_clips)
+        remember(last.checkpoint.uploads)
         return files, last.checkpoint, inventory
     if record.checkpoint:
         log.warning("The stage's last save is damaged beyond use, so it starts again from its show.")

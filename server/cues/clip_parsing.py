@@ -3,13 +3,16 @@
 import re
 from pathlib import Path
 
-from msgspec.structs import replace
+from msgspec.structs import asdict, replace
 
 from common.errors import UserError
 from common.suggest import suggest
-from server.base.files import beside
-from server.clips.registry import Excerpt, admit_file, clip_with_id
+from server.clips.finding import ClipReference, find_clips
+from server.clips.registry import Excerpt, clip_with_id
+from server.clips.uploads import uploaded_id
 from server.cues.clips import CLIP_PARTS, PlayClip
+
+SOURCE_FIELDS = ("file", "animation", "start", "end")
 
 
 def with_clip_admitted(cue: PlayClip, folder: Path | None) -> PlayClip:
@@ -21,7 +24,8 @@ def with_clip_admitted(cue: PlayClip, folder: Path | None) -> PlayClip:
     excerpt = Excerpt(cue.animation, cue.start, cue.end)
     cue = replace(cue, parts=None if cue.parts is None else parse_parts(cue.parts))
     if cue.file is not None:
-        return replace(cue, file=clip_id(cue.file, excerpt, folder), animation="", start=0.0, end=None)
+        manner = {field: value for field, value in asdict(cue).items() if field not in SOURCE_FIELDS}
+        return PlayClip(file=clip_id(cue.file, excerpt, folder), **manner)
     if excerpt != Excerpt():
         raise UserError(
             '"animation", "start" and "end" choose from a "file". Put them in the library.', "name"
@@ -30,12 +34,16 @@ def with_clip_admitted(cue: PlayClip, folder: Path | None) -> PlayClip:
 
 
 def clip_id(file: str, excerpt: Excerpt, folder: Path | None) -> str:
+    """With no folder, as for a cue from the network, it reads nothing and does not wait."""
     if excerpt == Excerpt() and clip_with_id(file):
         return file
-    if not folder:
-        raise UserError("Nothing from the network can name a file. Send it to POST /api/clips first.", "file")
+    if clip_with_id(file) and not folder:
+        raise UserError('An id names a whole clip, so it takes no "animation", "start" or "end".', "file")
     try:
-        return admit_file(beside(folder, file.strip()), excerpt).id
+        if not folder:
+            return uploaded_id(file, excerpt)
+        (clip,) = find_clips(folder, ClipReference(file.strip(), excerpt)).values()
+        return clip.id
     except UserError as error:
         raise UserError(str(error), "file") from None
 

@@ -16,8 +16,16 @@ from common.tables import keys_of, look_up
 from motion.api import GestureDefinition, HandShape, check_gesture, hands_file
 from server import cues
 from server.base.toml_file import TomlFile
+from server.clips.finding import find_clips
 from server.cues.clip_parsing import parse_parts
-from server.library.clips import ClipDefinition, admitted, as_gesture, clips_in, named_paths, steps_with_files
+from server.library.clips import (
+    ClipDefinition,
+    admit_steps,
+    admitted,
+    as_gesture,
+    cues_with_files,
+    listed_references,
+)
 from server.library.routines import Lengths, RoutineDefinition, every_cue
 from server.library.rules import check_event, check_goal, check_kind
 from server.library.styles import Style, check_style
@@ -53,15 +61,20 @@ def built_in_library() -> Library:
     return extend(Library(hands_file().shapes), sorted(BUILT_IN.glob("*.toml")), checked=False)
 
 
-def extend(base: Library, paths: Sequence[Path], checked: bool = True) -> Library:
+def extend(
+    base: Library, paths: Sequence[Path], checked: bool = True, show: TomlFile | None = None
+) -> Library:
     """A library with these files laid over another. A name that is used again replaces the earlier entry.
 
+    A show's `clips` come first, so that its libraries can use them.
     Checking costs time at every start, so the built-in files are checked by a test instead.
     """
     library = Library(**{kind: dict(getattr(base, kind)) for kind in KINDS})
     sources: dict[tuple[str, str], tuple[TomlFile, str]] = {}
+    if show:
+        _add_clips(library, show)
     for file in map(TomlFile, paths):
-        add_clips(library, file)
+        _add_clips(library, file)
         for kind, entries in _tables(file).items():
             for typed, entry in entries.items():
                 with _blaming(file, kind, typed):
@@ -76,20 +89,25 @@ def extend(base: Library, paths: Sequence[Path], checked: bool = True) -> Librar
     return library
 
 
-def add_clips(library: Library, file: TomlFile) -> None:
+def clip_ids(library: Library) -> set[str]:
+    """Of all that it can play."""
+    plans = [it.steps for it in library.routine.values()] + [it.plan for it in library.goal.values()]
+    return {clip.file for clip in library.clip.values()} | {step["file"] for step in cues_with_files(plans)}
+
+
+def _add_clips(library: Library, file: TomlFile) -> None:
     """All those in the folders and files that a library or a show lists as its `clips`."""
     try:
-        for path in named_paths(file.tables.get("clips", []), file.path.parent):
-            for name, clip in clips_in(path).items():
-                library.clip[name], library.gesture[name] = clip, as_gesture(clip)
+        for reference in listed_references(file.tables):
+            for name, found in find_clips(file.path.parent, reference).items():
+                clip = library.clip[actor_id(name)] = ClipDefinition(found.id)
+                library.gesture[actor_id(name)] = as_gesture(clip)
     except UserError as error:
         raise file.blame(("clips",), error) from None
 
 
 def _add(library: Library, kind: str, name: str, entry: object, folder: Path) -> None:
-    for step in steps_with_files(entry):
-        excerpt = {field: step.pop(field) for field in ("file", "animation", "start", "end") if field in step}
-        step["file"] = admitted(msgspec.convert(excerpt, ClipDefinition), folder).file
+    admit_steps(entry, folder)
     getattr(library, kind)[name] = msgspec.convert(entry, KINDS[kind])
     if kind == "clip":
         library.clip[name] = admitted(library.clip[name], folder)

@@ -1,22 +1,21 @@
 """A library's clips. Each is a gesture too, so it can go wherever one can."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Any
 
+import msgspec
 from msgspec import Meta, Struct
 from msgspec.structs import replace
 
 from common.errors import UserError
-from common.names import actor_id, file_stem
 from motion.api import ClipOutline, GestureDefinition
 from motion.clips.store import StoredClip
-from server.base.files import beside
-from server.clips.registry import CLIP_SUFFIXES, Excerpt, admit_all, clip_with_id
+from server.clips.finding import ClipReference
+from server.clips.registry import Excerpt, clip_with_id
 from server.cues import ClipPace, ClipParts, FileName, Label, Seconds, Share, StageTime
-from server.cues.clip_parsing import clip_id, parse_parts
-
-MAX_FILES_IN_FOLDER = 2000
+from server.cues.clip_parsing import SOURCE_FIELDS, clip_id, parse_parts
 
 
 class ClipDefinition(Struct, forbid_unknown_fields=True, omit_defaults=True):
@@ -62,54 +61,59 @@ def as_gesture(clip: ClipDefinition) -> GestureDefinition:
     )
 
 
-def clips_in(path: Path) -> dict[str, ClipDefinition]:
-    """Every animation of a file, or of each file in a folder, by its own name or else by its file's."""
-    clips: dict[str, ClipDefinition] = {}
-    homes: dict[str, Path] = {}
-    for file in clip_files(path):
-        for animation, clip in admit_all(file).items():
-            name = actor_id(file_stem(animation.rpartition("|")[2] or file.stem))
-            if name in clips and clips[name].file != clip.id:
-                raise UserError(
-                    f'{homes[name].name} and {file.name} both have a clip "{name}". Rename one, or move it '
-                    "out of the folder and give it a [clip.NAME] of its own."
-                )
-            clips[name], homes[name] = ClipDefinition(clip.id), file
-    return clips
-
-
-def clip_files(path: Path) -> list[Path]:
-    if not path.is_dir():
-        return [path]
-    # macOS leaves a ._ file beside each on a foreign disk, and a take is no clip until an actor is chosen.
-    suffixes = set(CLIP_SUFFIXES) - {".take"}
-    files = sorted(
-        it for it in path.iterdir() if it.suffix.lower() in suffixes and not it.name.startswith(".")
-    )
-    if not files:
-        raise UserError(
-            f"The folder {path} has no clips: no file there ends in {', '.join(sorted(suffixes))}."
-        )
-    if len(files) > MAX_FILES_IN_FOLDER:
-        raise UserError(f"The folder {path} has over {MAX_FILES_IN_FOLDER:,} clips. Split it.")
-    return files
-
-
-def named_paths(names: object, folder: Path) -> list[Path]:
-    """Those of a file's `clips`."""
+def listed_references(tables: Mapping[str, Any]) -> list[ClipReference]:
+    """The `clips` of a show or a library."""
+    names = tables.get("clips", [])
     listed = [names] if isinstance(names, str) else names
-    if not isinstance(listed, list) or not all(isinstance(name, str) and name for name in listed):
+    if not isinstance(listed, list) or not all(isinstance(name, str) and name.strip() for name in listed):
         raise UserError('"clips" is a list of folders and files, such as ["animations"].')
-    return [beside(folder, name) for name in listed]
+    return [ClipReference(name.strip()) for name in listed]
 
 
-def steps_with_files(entry: object) -> Iterator[dict[str, Any]]:
-    """The steps of a routine or a plan, at any depth, that play a clip from a file."""
-    if (
-        isinstance(entry, dict)
-        and str(entry.get("cue")).lower() == "clip"
-        and isinstance(entry.get("file"), str)
-    ):
-        yield entry
-    for inner in entry.values() if isinstance(entry, dict) else entry if isinstance(entry, list) else ():
-        yield from steps_with_files(inner)
+def references_in(tables: Mapping[str, Any]) -> list[ClipReference]:
+    """To every clip that a show or a library names by its file. It reads none, and skips mistakes."""
+    found = []
+    with suppress(UserError):
+        found += listed_references(tables)
+    entries = tables["clip"].values() if isinstance(tables.get("clip"), dict) else ()
+    for entry in (*entries, *cues_with_files(list(tables.values()))):
+        with suppress(msgspec.ValidationError):
+            found += [reference_of(entry)] if isinstance(entry, dict) else []
+    return list(dict.fromkeys(found))
+
+
+def reference_of(entry: Mapping[str, Any]) -> ClipReference:
+    """Of a clip's entry or cue, as it is written."""
+    clip = msgspec.convert(source_fields(entry), ClipDefinition)
+    return ClipReference(clip.file.strip(), Excerpt(clip.animation, clip.start, clip.end))
+
+
+def source_fields(entry: Mapping[str, Any]) -> dict[str, Any]:
+    return {key: value for key, value in _lower_keys(entry).items() if key in SOURCE_FIELDS}
+
+
+def admit_steps(entry: object, folder: Path) -> None:
+    """Each step of a routine or a plan that names a file is given that clip's id instead."""
+    for step in cues_with_files(entry):
+        id = admitted(msgspec.convert(source_fields(step), ClipDefinition), folder).file
+        for key in [key for key in step if key.strip().lower() in SOURCE_FIELDS]:
+            del step[key]
+        step["file"] = id
+
+
+def cues_with_files(data: object) -> Iterator[dict[str, Any]]:
+    """The tables, at any depth, that are cues to play a clip from a file."""
+    waiting = [data]  # TOML can nest deeper than calls can
+    while waiting:
+        if isinstance(part := waiting.pop(), list):
+            waiting += reversed(part)
+        elif isinstance(part, dict):
+            fields = _lower_keys(part)
+            if str(fields.get("cue")).strip().lower() == "clip" and isinstance(fields.get("file"), str):
+                yield part
+            else:
+                waiting += reversed(part.values())
+
+
+def _lower_keys(entry: Mapping[str, Any]) -> dict[str, Any]:
+    return {key.strip().lower(): value for key, value in entry.items()}

@@ -15,6 +15,7 @@ from aiohttp import web
 
 from server.live.health import HealthMonitor
 from server.live.http.app import guarded_app, make_app
+from server.live.http.clip_routes import ClipRoutes
 from server.live.http.metrics import Metrics, count_failures, time_tick
 from server.live.http.note_routes import NoteRoutes
 from server.live.http.save_routes import SaveRoutes
@@ -69,7 +70,7 @@ async def on_air(
     take_routes = TakeRoutes(takes, lambda: stage.production if isinstance(stage, LiveStage) else None)
     app = make_app(ticker, broadcaster, guard, take_routes, outputs, job_runner)
     show = ShowReloader(stage, ticker, outputs) if isinstance(stage, LiveStage) else None
-    app.add_routes([*show_routes(show), *script_routes(stage)])
+    app.add_routes([*show_routes(show), *ClipRoutes(show).routes(), *script_routes(stage)])
     app.add_routes(Metrics(ticker, broadcaster, outputs, voices).routes())
     script = None
     if isinstance(stage, LiveStage) and takes:

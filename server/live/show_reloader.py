@@ -11,15 +11,16 @@ from watchfiles import awatch
 
 from common.errors import UserError
 from server.base.files import stamp_of
+from server.clips.finding import files_in
 from server.cues import Reload
 from server.library.catalogue import Library
 from server.live.live_stage import LiveStage
 from server.live.output_manager import OutputManager
 from server.live.tick.ticker import Ticker
 from server.shows.reloading import revise
-from server.shows.show import Show, check_show, library_files, read_show
+from server.shows.show import Show, check_show, named_paths, read_show
 from server.shows.writing import write_show
-from server.stage.rebuilding import cues_that_rebuild
+from server.stage.rebuilding import clips_that_stay, cues_that_rebuild
 
 LOOK_EVERY_MS = 1000  # for a change that came while nobody was watching
 QUIET_MS = 100  # an editor may save in several steps
@@ -46,7 +47,9 @@ class ShowReloader:
     async def as_a_show(self) -> str:
         stage = self._stage
         outputs = [(it.kind, it.written, getattr(it.target, "avatar", "")) for it in self._outputs.open]
-        rebuilding = await self._ticker.ask(lambda _: cues_that_rebuild(stage.world))
+        rebuilding = await self._ticker.ask(
+            lambda _: cues_that_rebuild(stage.world) + clips_that_stay(stage.world)
+        )
         return await asyncio.to_thread(write_show, rebuilding, stage.seed, outputs, stage.show)
 
     async def keep_up(self) -> None:
@@ -87,7 +90,8 @@ class ShowReloader:
             async for _ in changes:
                 stamps = await asyncio.to_thread(_stamps, self._stage.show, self._stamps)
                 # An empty file is a valid show, but is far more likely to be half saved.
-                if stamps != self._stamps and all(stamp is None or stamp[0] for stamp in stamps.values()):
+                empty = (path for path, stamp in stamps.items() if stamp and not stamp[0])
+                if stamps != self._stamps and not any(path.suffix.lower() == ".toml" for path in empty):
                     self._stamps = stamps
                     return
 
@@ -140,13 +144,26 @@ def _read_again(show: Show) -> Show:
 
 
 def _stamps(show: Show, known: Stamps) -> Stamps:
-    """Of the show and the libraries that it names now, or that it did if it cannot be read."""
+    """Of the show and the libraries and clips that it names now, or that it did if it cannot be read."""
     if not show.file:
         return {}
-    if known and all(stamp_of(path) == stamp for path, stamp in known.items()):
+    if known and all(_stamp(path) == stamp for path, stamp in known.items()):
         return known
     try:
-        paths = [show.file.path, *library_files(show.file.path)]
+        paths = [show.file.path, *named_paths(show.file.path)]
     except UserError:
         paths = [show.file.path, *known]
-    return {path: stamp_of(path) for path in paths}
+    stamps = {path: _stamp(path) for path in paths}
+    return stamps | {file: stamp_of(file) for path in paths for file in _clip_files(path)}
+
+
+def _stamp(path: Path) -> tuple[int, int] | None:
+    """A folder changes only with the names of its clips, since a take may be recorded into it too."""
+    files = _clip_files(path)
+    return (len(files), hash(tuple(files))) if files else stamp_of(path)
+
+
+def _clip_files(path: Path) -> list[Path]:
+    with suppress(UserError):
+        return files_in(path) if stamp_of(path) and path.is_dir() else []
+    return []

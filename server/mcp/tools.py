@@ -34,7 +34,7 @@ class Tools:
         self._session = session
 
     async def see_stage(self, actors: list[str] | None = None) -> str:
-        """Who is on stage, where, doing and feeling what; the set; and the gestures and routines.
+        """Who is on stage, where, doing and feeling what; the set; and the gestures, routines and clips.
 
         Name `actors` to see only them. Places are [x, z] in metres. The audience is towards +Z, which is
         facing 0; facing 90 is +X.
@@ -52,6 +52,8 @@ class Tools:
             lines += ["Set:", *(things or ["- bare"])]
             library = await stage.get("library")
             lines += [f"{kind.capitalize()}: {', '.join(known)}" for kind, known in library.items() if known]
+            if uploaded := (await stage.get("clips"))["uploaded"]:
+                lines.append(f"Uploaded clips, each a `file`: {', '.join(clip['id'] for clip in uploaded)}")
         return "\n".join(lines)
 
     async def list_cues(self, names: list[str] | None = None) -> str:

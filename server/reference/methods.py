@@ -22,7 +22,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any, Literal, TypedDict, Unpack
 
 from offbook._sending import Handle, Sender
-from offbook._types import Numbers, Sound
+from offbook._types import ClipFile, Numbers, Sound
 '''
 
 
@@ -79,6 +79,8 @@ def _parameter(field: Field) -> str:
 
 
 def _type(field: Field) -> str:
+    if field.name == "file":
+        return "ClipFile"
     if set(field.words) == set(EMOTION_WORDS):
         return "Emotion"
     if field.words:

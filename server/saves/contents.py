@@ -7,11 +7,13 @@ import msgspec
 from msgspec.structs import asdict, replace
 
 from affect.mind.state import Mind
+from motion.api import clips
 from server import cues
 from server.avatars.registry import BODIES
+from server.clips.carrying import held_clips
 from server.cues import Cue
 from server.cues.parsing import parse_cues
-from server.library.catalogue import KINDS, Library, built_in_library, check_entries
+from server.library.catalogue import KINDS, Library, built_in_library, check_entries, clip_ids
 from server.saves import snapshot
 from server.saves.format import LARGEST_NUMBER, SAVE_VERSION, Contents, SavedMind, SavedPerformance
 from server.screenplay.directing.director import ScreenplayDirector, performance_on
@@ -50,6 +52,16 @@ def contents_of(stage: Stage) -> Contents:
         _saved_performance(performance) if performance else None,
         stage.speed,
     )
+
+
+def clip_ids_on(stage: Stage) -> set[str]:
+    """Of all that it may yet play. A clip can outlast both its action and its place in the library."""
+    world = stage.world
+    given = [cue for _, cue in stage.waiting] + [a.cue for it in world.actors.values() for a in it.actions]
+    keys = clips.keys_in_use(world.bodies)
+    playing = {clip.id for clip in held_clips() if clip.stored.key in keys}
+    cued = {cue.file for cue in given if isinstance(cue, cues.PlayClip) and cue.file}
+    return clip_ids(world.library) | cued | playing
 
 
 def _plain_copy(inner: Any, kind: Any) -> Any:

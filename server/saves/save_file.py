@@ -14,15 +14,17 @@ from common.errors import UserError
 from server.avatars.registry import avatar_named, readmit
 from server.base.drafts import drafted
 from server.base.files import read_bytes
+from server.clips.carrying import StoredForms, readmit_all, stored_forms
+from server.clips.format import SUFFIX as CLIP_SUFFIX
 from server.saves import snapshot
-from server.saves.contents import contents_of, rebuild
+from server.saves.contents import clip_ids_on, contents_of, rebuild
 from server.saves.format import SAVE_VERSION, Contents, Heading, Speed, Version
 from server.saves.seals import is_sealed, seal_of
 from server.stage.stage import Stage
 
 SUFFIX = ".save"
 MAX_SAVE_BYTES = 3_000_000_000  # packed or unpacked
-CONTENTS, EXACT, LABEL, AVATARS = "stage.json", "exact.msgpack", "label.json", "avatars/"
+CONTENTS, EXACT, LABEL, AVATARS, CLIPS = "stage.json", "exact.msgpack", "label.json", "avatars/", "clips/"
 DAMAGE = (
     zipfile.BadZipFile,
     zlib.error,
@@ -51,9 +53,15 @@ class Packed(NamedTuple):
     contents: bytes
     exact: bytes
     avatars: dict[str, bytes]
+    clips: StoredForms
 
     def parts(self) -> list[bytes]:
-        return [self.contents, self.exact, *self.avatars.values()]
+        return [
+            self.contents,
+            self.exact,
+            *self.avatars.values(),
+            *(self.clips[id] for id in sorted(self.clips)),
+        ]
 
 
 class Opened(NamedTuple):
@@ -64,7 +72,8 @@ class Opened(NamedTuple):
 def pack(stage: Stage) -> Packed:
     contents = contents_of(stage)
     encoded = msgspec.json.encode(contents, enc_hook=snapshot.as_builtin)
-    return Packed(encoded, snapshot.save(stage), {name: avatar_named(name).vrm for name in contents.bodies})
+    avatars = {name: avatar_named(name).vrm for name in contents.bodies}
+    return Packed(encoded, snapshot.save(stage), avatars, stored_forms(clip_ids_on(stage)))
 
 
 def write_save(packed: Packed, path: Path, name: str = "", seal: str | None = None) -> None:
@@ -78,6 +87,8 @@ def write_save(packed: Packed, path: Path, name: str = "", seal: str | None = No
             archive.writestr(LABEL, msgspec.json.encode(label))
             for body, vrm in packed.avatars.items():
                 archive.writestr(f"{AVATARS}{body}.vrm", vrm, zipfile.ZIP_STORED)
+            for id, data in packed.clips.items():
+                archive.writestr(CLIPS + id, data, zipfile.ZIP_STORED)
     except OSError as error:
         raise UserError(f"Cannot write {path.name}: {error.strerror}.") from None
 
@@ -103,7 +114,8 @@ def open_save(path: Path) -> Opened:
             raise UserError(f"{path.name} is a version {version} save. Upgrade Offbook to open it.")
         heading = msgspec.json.decode(text, type=Heading)
         avatars = {name: _member(archive, f"{AVATARS}{name}.vrm") for name in heading.bodies}
-        packed = Packed(contents, _exact_part(archive), avatars)
+        packed = Packed(contents, _exact_part(archive), avatars, _clips(archive))
+        readmit_all(packed.clips)
         renamed = {name: now for name, vrm in avatars.items() if (now := readmit(name, vrm).name) != name}
         if heading.build == snapshot.BUILD_ID and is_sealed(packed.parts(), _label(archive).seal):
             return Opened(snapshot.decode(_rename_bodies(packed.exact, renamed, msgspec.msgpack)), exact=True)
@@ -147,6 +159,11 @@ def _exact_part(archive: zipfile.ZipFile) -> bytes:
     with suppress(*DAMAGE):
         return _member(archive, EXACT)
     return b""
+
+
+def _clips(archive: zipfile.ZipFile) -> StoredForms:
+    names = (name for name in archive.namelist() if name.startswith(CLIPS) and name.endswith(CLIP_SUFFIX))
+    return {name.removeprefix(CLIPS): _member(archive, name) for name in names}
 
 
 def _label(archive: zipfile.ZipFile) -> Label:

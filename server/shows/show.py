@@ -1,5 +1,6 @@
 """Shows and cue sheets: the files that tell a stage what to do."""
 
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Any, NamedTuple
 
@@ -13,6 +14,7 @@ from server.base.toml_file import TomlFile
 from server.cues import Cue
 from server.cues.parsing import decode_cues, parse_cue
 from server.library.catalogue import Library, built_in_library, extend
+from server.library.clips import references_in
 from server.stage.checking import CueChecker
 from server.stage.mind.character import split_character
 from server.stage.stage import MAX_WAITING_CUES
@@ -47,6 +49,7 @@ class Written(msgspec.Struct):
     version: int = SHOW_VERSION
     seed: Seed = 0
     library: Annotated[list[str], msgspec.Meta(max_length=MAX_LIBRARY_FILES)] = []
+    clips: list[str] | str = []
     marks: Entries = {}
     obstacles: Entries = {}
     seats: Entries = {}
@@ -102,15 +105,21 @@ def read_show(path: Path) -> Show:
     for index, library_file in enumerate(files):
         if not (stamp_of(library_file) and library_file.is_file()):
             raise file.blame(("library", index), f"There is no file {library_file}.")
-    library = extend(built_in_library(), files) if files else None
+    library = extend(built_in_library(), files, show=file) if files or written.clips else None
     takes = beside(path.parent, written.outputs.takes) if written.outputs.takes else None
     outputs = ((kind, target) for kind in OUTPUT_KINDS for target in getattr(written.outputs, kind))
     return Show(cues, written.seed, tuple(outputs), library, takes, path.parent, file, written)
 
 
-def library_files(path: Path) -> list[Path]:
-    """Those that a show names, whether or not they can be read."""
-    return [beside(path.parent, name) for name in _read_written(TomlFile(path)).library]
+def named_paths(path: Path) -> list[Path]:
+    """A show's libraries, and where its clips and theirs are, whether or not they can be read."""
+    show = TomlFile(path)
+    paths = [beside(path.parent, name) for name in _read_written(show).library]
+    files = [show]
+    for library in paths:
+        with suppress(UserError):
+            files.append(TomlFile(library))
+    return paths + [beside(it.path.parent, clips.name) for it in files for clips in references_in(it.tables)]
 
 
 def check_show(show: Show) -> None:

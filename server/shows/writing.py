@@ -9,7 +9,9 @@ import tomli_w
 
 from server import cues
 from server.avatars.registry import BODIES, avatar_named, keep
+from server.clips.carrying import keep_clip
 from server.cues import Cue
+from server.library.clips import source_fields
 from server.shows.show import PIECE_KINDS, SHOW_VERSION, Show
 
 _AVATAR_SETTING = re.compile(r",\s*avatar\s*=\s*(.*?)\s*(?=,\s*\w+\s*=|$)", re.IGNORECASE)
@@ -20,9 +22,9 @@ def write_show(
     rebuilding: Iterable[Cue], seed: int, outputs: Iterable[tuple[str, str, str]], running: Show
 ) -> str:
     """Each output is its kind, its target as it was written, and the body that it is for, if any."""
-    tables: dict[str, Any] = {"library": running.written.library, "cues": []}
+    tables: dict[str, Any] = {"library": running.written.library, "clips": running.written.clips, "cues": []}
     tables |= {f"{kind}s": {} for kind in PIECE_KINDS} | {"cast": {}, "outputs": {}}
-    bodies = _bodies(running)
+    bodies, clips = _bodies(running), _clips(running)
 
     def written(body: str) -> str:
         return bodies.get(body) or keep(avatar_named(body))
@@ -34,6 +36,8 @@ def write_show(
         elif isinstance(cue, cues.Enter):
             body = {"body": written(cue.body)} if cue.body else {}
             tables["cast"][cue.actor] = body | _without(fields, "cue", "actor", "body")
+        elif isinstance(cue, cues.PlayClip) and cue.file:
+            tables["cues"].append(fields | (clips.get(cue.file) or {"file": keep_clip(cue.file)}))
         elif not isinstance(cue, cues.Feel | cues.Mood) or cue.hold:
             tables["cues"].append(fields)
     own_outputs = {(kind, target.strip()) for kind, target in running.outputs}
@@ -60,6 +64,12 @@ def _bodies(show: Show) -> dict[str | None, str]:
                 if key.strip().lower() == "body":
                     bodies.setdefault(cue.body, value)
     return bodies
+
+
+def _clips(show: Show) -> dict[str | None, dict[str, Any]]:
+    """The fields by which it names each clip's file."""
+    written = zip(show.written.entries().values(), show.cues, strict=True)
+    return {cue.file: source_fields(entry) for entry, cue in written if isinstance(cue, cues.PlayClip)}
 
 
 def _without(fields: dict[str, Any], *names: str) -> dict[str, Any]:

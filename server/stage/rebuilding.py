@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 import msgspec
+from msgspec.structs import replace
 
 from affect import direction
 from affect.emotions import MOOD_AXES
@@ -19,6 +20,7 @@ from server.stage.frame import Thing
 from server.stage.mind.character import character_cues
 from server.stage.set.furniture import SITTING_PLACES
 from server.stage.speech.speaking import IN_A_LINE
+from server.stage.state.playback import definition_for
 from server.stage.state.world import World
 
 DECIMALS = 4
@@ -37,6 +39,20 @@ def cues_that_rebuild(world: World) -> list[Cue]:
             for name, it in world.natures.items()
         ),
         *([msgspec.convert(world.story, cues.Story)] if world.story else ()),
+    ]
+
+
+def clips_that_stay(world: World) -> list[Cue]:
+    """Those that loop or hold until they are stopped. To a show, that is how things stand."""
+    actions = (action for state in world.actors.values() for action in state.actions)
+    given = (action.cue for action in actions if action.reports and action.started)
+    return [
+        replace(cue, at=None, id=None, queue=False)
+        for cue in given
+        if isinstance(cue, cues.PlayClip)
+        and cue.seconds is None
+        and (cue.file or actor_id(cue.name or "") in world.library.clip)
+        if cue.hold or definition_for(cue, world.library).loop
     ]
 
 

@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any, Literal, TypedDict, Unpack
 
 from offbook._sending import Handle, Sender
-from offbook._types import Numbers, Sound
+from offbook._types import ClipFile, Numbers, Sound
 
 Emotion = Literal[
     "joy", "distress", "happy_for", "pity", "resentment", "gloating", "hope", "fear", "satisfaction",
@@ -327,7 +327,7 @@ class ActorCues(Sender[Handle]):
         return self._cue("wait", locals())
 
     def clip(
-        self, name: str | None = None, file: str | None = None, loop: bool | None = None,
+        self, name: str | None = None, file: ClipFile | None = None, loop: bool | None = None,
         mood: float | None = None, pace: float | None = None, mirror: bool | None = None,
         parts: Sequence[str] | str | None = None, root_motion: bool | None = None, *, hold: bool = False,
         seconds: float | None = None, animation: str = "", start: float = 0.0, end: float | None = None,

@@ -18,6 +18,7 @@ from offbook._types import Cue
 
 DEFAULT_ADDRESS = "http://127.0.0.1:8760"
 PATIENCE_S = 30
+IMPORT_PATIENCE_S = 600  # a pack of clips may take minutes
 HEARTBEAT_S = 20
 
 
@@ -26,6 +27,7 @@ class Request(NamedTuple):
     route: Sequence[str]  # under /api
     query: Mapping[str, str]
     body: bytes | None = None
+    patience_s: float = PATIENCE_S
 
 
 class Http:
@@ -35,7 +37,7 @@ class Http:
         self.url = _root(url)
         self._session = aiohttp.ClientSession(
             headers={"Authorization": f"Bearer {token}"} if token else {},
-            timeout=aiohttp.ClientTimeout(sock_connect=PATIENCE_S, sock_read=PATIENCE_S),
+            timeout=_timeout(PATIENCE_S),
         )
 
     async def close(self) -> None:
@@ -55,10 +57,12 @@ class Http:
         return await self.ask(Request("GET", route, query))
 
     async def ask(self, request: Request) -> Any:
-        method, route, query, body = request
+        method, route, query, body, patience_s = request
         url = self.url.joinpath("api", *(quote(part, safe="") for part in route), encoded=True)
         try:
-            async with self._session.request(method, url % query, data=body and io.BytesIO(body)) as response:
+            async with self._session.request(
+                method, url % query, data=body and io.BytesIO(body), timeout=_timeout(patience_s)
+            ) as response:
                 answer = await response.json()
         except aiohttp.ContentTypeError:
             if body:  # the web server itself turned it away, before Offbook could explain
@@ -80,6 +84,10 @@ def cue_request(cues: Sequence[Cue]) -> Request:
     fields = {key: value for key, value in cues[0].items() if key not in ("cue", "actor", "audio")}
     query = {key: value if isinstance(value, str) else encode(value) for key, value in fields.items()}
     return Request("POST", ["actors", cues[0]["actor"], "say"], query, _read_sound(cues[0]["audio"]))
+
+
+def _timeout(patience_s: float) -> aiohttp.ClientTimeout:
+    return aiohttp.ClientTimeout(sock_connect=PATIENCE_S, sock_read=patience_s)
 
 
 def _read_address(address: str) -> URL:

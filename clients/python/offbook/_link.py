@@ -13,9 +13,10 @@ from aiohttp import ClientWebSocketResponse, WSMsgType
 
 from offbook._errors import CLOSED, Disconnected, Refused
 from offbook._frames import FRAME_MARK, OTHERS_MARK, WIRE_VERSION, Channels, Received
-from offbook._http import PATIENCE_S, Http, Request, cue_request, encode
+from offbook._http import PATIENCE_S, Http, encode
 from offbook._streams import EventStream, FrameStream
 from offbook._types import Cue, Event
+from offbook._uploading import Posting
 
 LOST = "Events came faster than they were read, and this cue's end may have been among those dropped."
 ENDINGS = ("cue.done", "cue.failed", "subscribed")
@@ -53,8 +54,7 @@ class Link:
         return given if "id" in given else given | {"id": next(self._ids)}
 
     def send(self, cues: Sequence[Cue]) -> asyncio.Task[list[Ending]]:
-        """They are encoded now, since the caller may change its arrays before they go."""
-        return self._start(self._post(cues, cue_request(cues)))
+        return self._start(self._post(cues, Posting(cues)))
 
     async def subscribe(self, fields: Cue) -> list[str]:
         self._require_open()
@@ -100,14 +100,14 @@ class Link:
         if self._tasks:
             await asyncio.wait(self._tasks)
 
-    async def _post(self, cues: Sequence[Cue], request: Request) -> list[Ending]:
+    async def _post(self, cues: Sequence[Cue], posting: Posting) -> list[Ending]:
         async with self._in_order:
             self._require_open()
             endings: list[Ending] = [asyncio.Future() for _ in cues]
             for cue, ending in zip(cues, endings, strict=True):
                 self._endings[_key(cue)].append(ending)
             try:
-                await self._http.ask(request)
+                await posting.send(self._http)
             except BaseException:
                 for cue, ending in zip(cues, endings, strict=True):
                     self._forget(_key(cue), ending)

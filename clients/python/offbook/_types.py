@@ -11,6 +11,7 @@ Event: TypeAlias = dict[str, Any]
 Cue: TypeAlias = Mapping[str, Any]
 Numbers: TypeAlias = "Sequence[float] | NDArray[Any]"
 Sound: TypeAlias = bytes | PathLike[str]
+ClipFile: TypeAlias = str | PathLike[str]  # a path is uploaded first, and text names what the server has
 Others: TypeAlias = Literal["none", "names", "places", "poses"]
 Events: TypeAlias = Literal["all", "actors"]
 

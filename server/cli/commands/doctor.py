@@ -10,7 +10,8 @@ from server.cli.console import console
 
 def doctor(
     files: Annotated[
-        list[Path] | None, Argument(metavar="[FILE]...", help="Shows, cue sheets and avatars to check too.")
+        list[Path] | None,
+        Argument(metavar="[FILE]...", help="Shows, cue sheets, avatars and clips to check too."),
     ] = None,
     port: Annotated[int, Option(min=0, max=65535, help="The server's port.")] = 8760,
     osc_port: Annotated[int, Option(min=0, max=65535, help="Its port for OSC cues.")] = 8761,

@@ -60,7 +60,18 @@ def cue_from_words(words: list[str], definitions: dict[str, Any]) -> dict[str, A
         advice = 'Put text with spaces in "double quotes", and write a point as 0,3.'
         raise BadParameter(f'"{name}" has no field left for "{bare[len(free)]}". {advice}')
     given = dict(zip(free, bare, strict=False)) | named
-    return {"cue": name} | {field: _value(text, rules.get(field, {})) for field, text in given.items()}
+    cue = {"cue": name} | {field: _value(text, rules.get(field, {})) for field, text in given.items()}
+    return _with_local_clip(cue) if name == "clip" else cue
+
+
+def _with_local_clip(cue: dict[str, Any]) -> dict[str, Any]:
+    """A word with a file's ending is a `file`. One that is on this machine is uploaded."""
+    if "file" not in cue and re.search(r"\.[a-z]{3,4}$", cue.get("name", ""), re.IGNORECASE):
+        cue["file"] = cue.pop("name")
+    with suppress(OSError):
+        if (path := Path(cue.get("file", ""))).is_file():
+            cue["file"] = path
+    return cue
 
 
 def _value(text: str, rule: Rule) -> Any:

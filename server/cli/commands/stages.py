@@ -113,7 +113,7 @@ def list_stages(
 
 @app.command("fetch")
 def fetch_from_stage(name: Name, takes: Folder = TAKES_FOLDER, nats: Nats = USUAL_NATS) -> None:
-    """Bring an open stage's notes into your notes file, and the avatars that its saved shows name."""
+    """Bring an open stage's notes into your notes file, and the uploads that its saved shows name."""
     require_cluster_extra()
     from server.cluster.stages import delivery
 

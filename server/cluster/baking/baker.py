@@ -15,7 +15,7 @@ from common.names import is_plain_name
 from server.baking.job import Baked, BakeJob
 from server.baking.line import bake_line
 from server.baking.workers import Failure, TaskProcess
-from server.cluster.baking.orders import QueuedRow, Result, makings_of
+from server.cluster.baking.orders import QueuedRow, Result, clip_object, makings_of
 from server.cluster.bus import RESULTS, ROWS, TROUBLE, Bus, download, explain, new_id, patiently
 
 MOST_TRIES = 10  # of a row whose workers keep dying
@@ -31,7 +31,7 @@ class Baker:
         self._bus, self._worker, self._scratch = bus, worker, scratch
         self._bake = ""
         self._process: TaskProcess | None = None
-        self._avatars: dict[str, bytes] = {}
+        self._shared: dict[str, bytes] = {}  # avatars and clips, by their objects
 
     async def run(self) -> None:
         """Until cancelled."""
@@ -46,7 +46,7 @@ class Baker:
     def close(self) -> None:
         if self._process:
             self._process.close()
-        self._process, self._avatars = None, {}
+        self._process, self._shared = None, {}
 
     async def _next(self, draw: Callable[[], Awaitable[Msg]]) -> Msg:
         with suppress(TimeoutError):
@@ -93,12 +93,17 @@ class Baker:
             return Failure(f"It needs {order.makings}, but the worker has {ours}. Install the same on both.")
         if not is_plain_name(job.stem):
             return Failure("Its files are named by a path.")
-        if order.avatar and order.avatar not in self._avatars:
-            self._avatars[order.avatar] = await patiently(lambda: download(store, order.avatar))
-        job = replace(job, player=replace(job.player, avatar=self._avatars.get(order.avatar, b"")))
+        avatar = await self._fetch_shared(order.avatar) if order.avatar else b""
+        clips = {id: await self._fetch_shared(clip_object(order.bake, id)) for id in job.clips}
+        job = replace(job, player=replace(job.player, avatar=avatar), clips=clips)
         self._process = process = self._process or TaskProcess(self._scratch)
         log.info("Baking row %d of the bake %s.", order.number, order.bake)
         outcome: Baked | Failure = await asyncio.to_thread(process.run, bake_line, job)
         if process.poll() is not None:
             self.close()
         return outcome
+
+    async def _fetch_shared(self, name: str) -> bytes:
+        if name not in self._shared:
+            self._shared[name] = await patiently(lambda: download(self._bus.bakes, name))
+        return self._shared[name]

@@ -12,7 +12,7 @@ from voice.orders import VoiceError
 class QueuedRow(msgspec.Struct, frozen=True):
     bake: str
     number: int
-    job: str  # without its avatar, which many rows share
+    job: str  # without its avatar and its clips' data, which many rows share
     avatar: str  # empty for a built-in body
     makings: str
 
@@ -21,6 +21,10 @@ class Result(msgspec.Struct, frozen=True):
     number: int
     baked: str = ""
     error: str = ""
+
+
+def clip_object(bake: str, id: str) -> str:
+    return f"{bake}/clips/{id}"
 
 
 def makings_of(job: BakeJob) -> str:

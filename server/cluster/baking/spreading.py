@@ -13,7 +13,7 @@ from nats.aio.msg import Msg
 from common.names import is_plain_name
 from server.baking.job import Baked, BakeJob
 from server.baking.workers import Failure
-from server.cluster.baking.orders import QueuedRow, Result, makings_of
+from server.cluster.baking.orders import QueuedRow, Result, clip_object, makings_of
 from server.cluster.bus import (
     RESULTS,
     ROWS,
@@ -58,19 +58,22 @@ class _Spread(Generic[Key]):
     def __init__(self, bus: Bus, bake: str, draw: Callable[[], Awaitable[Msg]]) -> None:
         self._bus, self._bake, self._draw = bus, bake, draw
         self.out: dict[int, tuple[Key, QueuedRow]] = {}
-        self.avatars: set[str] = set()
+        self.shared: set[str] = set()  # the objects that hold avatars and clips
         self._sent = 0
 
     async def send(self, key: Key, job: BakeJob) -> None:
         bus, actor = self._bus, job.player
         avatar = f"{self._bake}/avatars/{actor.entrance.body}" if actor.avatar else ""
-        if avatar and avatar not in self.avatars:
-            self.avatars.add(avatar)
-            await patiently(lambda: bus.bakes.put(avatar, actor.avatar))
+        if avatar:
+            await self._share(avatar, actor.avatar)
+        for id, data in job.clips.items():
+            await self._share(clip_object(self._bake, id), data)
         self._sent += 1
         order = QueuedRow(self._bake, self._sent, f"{self._bake}/jobs/{self._sent}", avatar, makings_of(job))
         self.out[order.number] = key, order
-        light = msgspec.msgpack.encode(replace(job, player=replace(actor, avatar=b"")))
+        light = msgspec.msgpack.encode(
+            replace(job, player=replace(actor, avatar=b""), clips=dict.fromkeys(job.clips, b""))
+        )
         await patiently(lambda: bus.bakes.put(order.job, light))
         await patiently(lambda: bus.jetstream.publish(ROWS.subject(self._bake), msgspec.json.encode(order)))
 
@@ -85,6 +88,11 @@ class _Spread(Generic[Key]):
                 await self._settle(message, result.baked, order.job)
                 return key, outcome
             await self._settle(message, result.baked)
+
+    async def _share(self, name: str, data: bytes) -> None:
+        if name not in self.shared:
+            self.shared.add(name)
+            await patiently(lambda: self._bus.bakes.put(name, data))
 
     async def _next_message(self) -> Msg:
         while True:
@@ -123,5 +131,5 @@ async def _spreading(nats: str) -> AsyncIterator[_Spread[Key]]:
                     async with asyncio.timeout(TIDYING_S):
                         await bus.jetstream.delete_consumer(RESULTS.stream, bake)
                         # A row without its job is thrown away by whoever draws it.
-                        for name in [*(order.job for _, order in spread.out.values()), *spread.avatars]:
+                        for name in [*(order.job for _, order in spread.out.values()), *spread.shared]:
                             await discard(bus.bakes, name)

@@ -9,6 +9,8 @@ import msgspec
 from msgspec.structs import replace
 
 from server.avatars.registry import avatar_named
+from server.clips.carrying import StoredForms, stored_forms
+from server.clips.uploads import UploadedClip, uploaded_clips
 from server.cluster.bus import SPOILT, Bus, download
 from server.cluster.stages import register
 from server.cluster.stages.bundle import notes_beside
@@ -30,11 +32,15 @@ class Checkpoint(msgspec.Struct, frozen=True):
     is_paused: bool
     is_recording: bool
     seal: str = ""
+    clips: dict[str, str] = {}  # as `avatars`, by id: the save's, and those that were uploaded
+    saved_clips: list[str] = []
+    uploads: list[UploadedClip] = []
 
 
 class Fetched(NamedTuple):
     checkpoint: Checkpoint
     packed: Packed
+    uploaded_clips: StoredForms
 
 
 class Saver:
@@ -42,7 +48,7 @@ class Saver:
         self, name: str, record: register.StageRecord, stage: LiveStage, outputs: OutputManager
     ) -> None:
         self._name, self._record, self._stage, self._outputs = name, record, stage, outputs
-        self._stored_avatars: set[str] = set()
+        self._stored_objects: set[str] = set()
         self._stored_notes: bytes | None = None
         self._saving, self._noting = asyncio.Lock(), asyncio.Lock()
         self.was_recording = False  # until its take was ended for a move
@@ -53,10 +59,11 @@ class Saver:
             await self.save_notes(bus)
             packed, status = await ticker.ask(lambda _: (pack(stage), stage.status()), cue_count=0)
             avatars = {body: f"{opening}/avatars/{avatar_named(body).sha256}" for body in packed.avatars}
-            for body, kept_as in avatars.items():
-                if kept_as not in self._stored_avatars:
-                    await bus.shows.put(kept_as, packed.avatars[body])
-                    self._stored_avatars.add(kept_as)
+            await self._store_once(bus, avatars, packed.avatars)
+            uploads = uploaded_clips()
+            forms = packed.clips | stored_forms(clip.id for clip in uploads)
+            clips = {id: f"{opening}/clips/{id}" for id in forms}
+            await self._store_once(bus, clips, forms)
             checkpoint = Checkpoint(
                 packed.contents,
                 packed.exact,
@@ -66,9 +73,18 @@ class Saver:
                 status["paused"],
                 status["recording"]["on"] or self.was_recording,
                 await asyncio.to_thread(seal_of, packed.parts()),
+                clips,
+                list(packed.clips),
+                uploads,
             )
             data = await asyncio.to_thread(encode_checkpoint, checkpoint)
             await register.store(bus, self._name, holder, "checkpoint", data)
+
+    async def _store_once(self, bus: Bus, objects: dict[str, str], contents: dict[str, bytes]) -> None:
+        for name, kept_as in objects.items():
+            if kept_as not in self._stored_objects:
+                await bus.shows.put(kept_as, contents[name])
+                self._stored_objects.add(kept_as)
 
     async def save_notes(self, bus: Bus) -> None:
         """By themselves too, so that each is kept at once, and a damaged checkpoint costs none."""
@@ -95,11 +111,14 @@ async def fetch_checkpoint(bus: Bus, record: register.StageRecord) -> Fetched | 
         data = await download(bus.shows, record.checkpoint)
         checkpoint = msgspec.msgpack.decode(unpacker.decompress(data), type=Checkpoint)
         avatars = {body: await download(bus.shows, name) for body, name in checkpoint.avatars.items()}
-    except (*SPOILT, zlib.error, ValueError):
+        clips = {id: await download(bus.shows, name) for id, name in checkpoint.clips.items()}
+        saved = {id: clips[id] for id in checkpoint.saved_clips}
+        uploaded = {clip.id: clips[clip.id] for clip in checkpoint.uploads}
+    except (*SPOILT, zlib.error, ValueError, KeyError):
         return None
     with suppress(zlib.error):
         checkpoint = replace(checkpoint, exact=zlib.decompress(unpacker.unused_data))
-    return Fetched(checkpoint, Packed(checkpoint.contents, checkpoint.exact, avatars))
+    return Fetched(checkpoint, Packed(checkpoint.contents, checkpoint.exact, avatars, saved), uploaded)
 
 
 async def fetch_notes(bus: Bus, record: register.StageRecord) -> bytes | None:

@@ -32,7 +32,7 @@ async def fetch(bus: Bus, name: str, folder: Path, tell: Tell) -> None:
     if not (entry := await register.look_up(bus, name)):
         raise BusError(register.no_such_stage(name))
     tell(await _notes(bus, entry.record, folder / name) or "The stage has no new notes.")
-    await _avatars(bus, entry.record, tell)
+    await _uploads(bus, entry.record, tell)
 
 
 async def close(bus: Bus, name: str, folder: Path, tell: Tell) -> None:
@@ -45,7 +45,7 @@ async def close(bus: Bus, name: str, folder: Path, tell: Tell) -> None:
     with _keeping_it(folder):
         if outcome := await _notes(bus, record, folder / name):
             tell(outcome)
-        await _avatars(bus, record, tell)
+        await _uploads(bus, record, tell)
         await _takes(bus, record, folder / name, tell)
         tell(await _last_save(bus, record, folder / name))
     await register.close(bus, name)
@@ -77,9 +77,9 @@ async def _notes(bus: Bus, record: register.StageRecord, stem: Path) -> str:
         return f"Its notes are in {path}, since they could not be merged into the script's own. {error}"
 
 
-async def _avatars(bus: Bus, record: register.StageRecord, tell: Tell) -> None:
+async def _uploads(bus: Bus, record: register.StageRecord, tell: Tell) -> None:
     for path in await fetch_uploaded(bus, record.opening):
-        tell(f"An avatar that a saved show names is in {path}.")
+        tell(f"{'An avatar' if path.suffix == '.vrm' else 'A clip'} that a saved show names is in {path}.")
 
 
 async def _takes(bus: Bus, record: register.StageRecord, folder: Path, tell: Tell) -> None:

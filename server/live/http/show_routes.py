@@ -10,7 +10,7 @@ def show_routes(show: ShowReloader | None) -> list[web.RouteDef]:
     """A replay has no show."""
 
     async def library(request: web.Request) -> web.Response:
-        kinds = ("gesture", "routine", "style")
+        kinds = ("gesture", "routine", "style", "clip")
         names = {f"{kind}s": sorted(getattr(show.library, kind)) if show else [] for kind in kinds}
         return web.json_response(names | {"bodies": body_names() if show else []})
 

@@ -157,6 +157,8 @@ def is_fader(cue: str) -> bool:
     """Whether it takes a level at /CUE/WORD. Any other cue there is a button, whose 1 is no speed or size."""
     if cue not in CUES or _family(cue) is not ActorCue:
         return False
+    if cue == "clip":  # its mood is a level, but /clip/wipe is a button, as /gesture/wave is
+        return False
     named = cue == "mood" or any(field.takes_text for field in _fields(cue)[:1])
     return named and next((field.is_level for field in _fields(cue) if field.takes_number), False)
 

@@ -25,6 +25,7 @@ CLOSING_S = 0.5
 ATTRIBUTES = ("FULL_PATH", "CONTENTS", "TYPE", "ACCESS", "VALUE", "RANGE", "DESCRIPTION")
 LIBRARY_TABLES = {
     "gesture": "gesture",
+    "clip": "clip",
     "routine": "routine",
     "event": "event",
     "pursue": "goal",

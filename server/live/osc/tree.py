@@ -14,6 +14,7 @@ from server.stage.frame import Cast
 
 NO_VALUE, READ, WRITE, READ_AND_WRITE = range(4)
 MAX_CHOICES = 200
+NEED_THEIR_FIRST_FIELD = ("say", "append", "look", "turn", "story", "nature", "clip")
 
 Node = dict[str, Any]
 
@@ -99,7 +100,7 @@ class Tree:
 def _is_a_button(cue: str, first: Field) -> bool:
     """Whether it is mostly given with nothing, as `hush` is. A few need their optional first field."""
     is_a_control = isinstance(first.default, bool | float)
-    return not (first.required or is_a_control or cue in ("say", "append", "look", "turn", "story", "nature"))
+    return not (first.required or is_a_control or cue in NEED_THEIR_FIRST_FIELD)
 
 
 def _number(path: str, description: str, field: Field, levels: Levels) -> Node:

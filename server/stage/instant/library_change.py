@@ -7,10 +7,10 @@ from server import cues
 from server.library.catalogue import Library
 from server.library.styles import Style
 from server.stage.kernel.manner import styled_manner_map
-from server.stage.scheduler import Scheduler
+from server.stage.scheduler import ActionContext, Scheduler
 from server.stage.state.action import CLIP, Action
 from server.stage.state.line import Stroke
-from server.stage.state.playback import set_idle
+from server.stage.state.playback import definition_for, set_idle
 from server.stage.state.world import World
 
 
@@ -34,12 +34,23 @@ def change_library(scheduler: Scheduler, library: Library) -> None:
         if _style_in(library, style) != _style_in(old, state.style):
             restyle(world, who, old.style[state.style], style)
         scheduler.stop(who, len(cues.PRIORITIES), "a reload", has_lost_its_words)
+        _restart_edited_loops(scheduler, who, old)
         for line in state.lines:
             line.marks = [
                 mark
                 for mark in line.marks
                 if not isinstance(mark, Stroke) or not mark.name or mark.name in library.gesture
             ]
+
+
+def _restart_edited_loops(scheduler: Scheduler, who: str, old: Library) -> None:
+    """A loop has no end at which it would take up an edit."""
+    world = scheduler.world
+    for action in world.actors[who].actions:
+        if isinstance(cue := action.cue, cues.PlayClip) and cue.name and CLIP in action.numbers:
+            was, now = (it.clip.get(actor_id(cue.name)) for it in (old, world.library))
+            if was and now and was != now and not cue.hold and definition_for(cue, old).loop:
+                scheduler.let_go_of_hands(ActionContext(scheduler, who, action))
 
 
 def _style_in(library: Library, name: str) -> object:

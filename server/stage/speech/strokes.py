@@ -171,6 +171,8 @@ def _least_s(ctx: ActorContext, gesture: GestureDefinition, free: list[int]) -> 
     hand_count = len(gesture.roles())
     if hand_count > len(free):
         return math.inf
+    if gesture.clip:  # it lifts the hands as fast as its animator had it
+        return MOST_HURRIED * gesture.lead_s
     lifting_s = (
         FROM_THE_AIR_S
         if all(hands.is_gesturing(ctx.body, side) for side in free[:hand_count])
