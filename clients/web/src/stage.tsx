@@ -4,9 +4,9 @@ import { CleanView } from "./desk/clean";
 import { Desk } from "./desk/desk";
 import { listenForShortcuts } from "./desk/shortcuts";
 import { pageQuery } from "./net/server";
+import { acceptDroppedFiles } from "./state/dropping";
 import { keepHistory } from "./state/history";
 import { connection } from "./state/stage";
-import { acceptDroppedAvatars } from "./state/wardrobe";
 
 if (pageQuery.get("view") === "clean") {
   document.documentElement.classList.add("clean");
@@ -14,7 +14,7 @@ if (pageQuery.get("view") === "clean") {
 } else {
   render(<Desk />, document.body);
   listenForShortcuts();
-  acceptDroppedAvatars();
+  acceptDroppedFiles();
   keepHistory();
 }
 connection.open();

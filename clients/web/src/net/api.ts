@@ -41,7 +41,19 @@ export interface Library {
   gestures: string[];
   routines: string[];
   styles: string[];
+  clips: string[];
   bodies: string[];
+}
+
+export interface ListedClip {
+  name: string;
+  id: string;
+  seconds: number;
+}
+
+export interface ClipList {
+  library: ListedClip[];
+  uploaded: ListedClip[];
 }
 
 export interface Voices {

@@ -3,6 +3,7 @@ import { computed, signal } from "@preact/signals";
 import {
   type ActorDetail,
   actorPath,
+  type ClipList,
   type Format,
   type Library,
   type ListedTake,
@@ -34,6 +35,7 @@ export const detail = polled<ActorDetail>(
   EVERY_MS.actor,
 );
 export const library = polled<Library>(() => (status.value && isActing.value ? "/api/library" : undefined));
+export const clips = polled<ClipList>(() => (status.value && isActing.value ? "/api/clips" : undefined));
 export const voices = polled<Voices>(() => (status.value && isActing.value ? "/api/voices" : undefined));
 export const formats = polled<Format[]>(() => "/api/formats");
 export const outputs = polled<Output[]>(() => "/api/outputs", EVERY_MS.outputs);
@@ -51,6 +53,7 @@ connection.listen({
     if (event === "recording.started" || event === "recording.stopped") takes.refresh();
     if (event !== "library.reloaded") return;
     library.refresh();
+    clips.refresh();
     tell({ text: "Your edits to the show's files are loaded." });
   },
 });

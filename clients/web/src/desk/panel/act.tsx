@@ -4,10 +4,11 @@ import { detail, library } from "../../state/server";
 import { actors, channels, direct, selectedId, things } from "../../state/stage";
 import { tryOn } from "../../state/wardrobe";
 import { titleOf } from "../stage/menu";
-import { Button, SelectRow } from "../widgets/buttons";
+import { Button, FileButton, SelectRow } from "../widgets/buttons";
 import { Fader } from "../widgets/fader";
 import { Fold, Section } from "../widgets/section";
 import { titled } from "../words";
+import { Clips } from "./clips";
 import { ActorHeading } from "./heading";
 
 // biome-ignore format: as the palette lays them out
@@ -29,6 +30,7 @@ export function Act() {
         </Button>
       </ActorHeading>
       <Gestures />
+      <Clips />
       <Surroundings />
       <section>
         <Fold title="Layer gains">
@@ -43,7 +45,8 @@ export function Act() {
 }
 
 function Gestures() {
-  const { gestures = [], routines = [] } = library.value ?? {};
+  const { gestures = [], routines = [], clips = [] } = library.value ?? {};
+  const elsewhere = new Set([...MAIN_GESTURES, ...clips]);
   const palette = (cue: string, names: string[]) => (
     <div class="palette">
       {names.map((name) => (
@@ -57,7 +60,7 @@ function Gestures() {
     <Section title="Gestures">
       {palette("gesture", MAIN_GESTURES)}
       <Fold title="More gestures">
-        {palette("gesture", gestures.filter((name) => !MAIN_GESTURES.includes(name)).sort())}
+        {palette("gesture", gestures.filter((name) => !elsewhere.has(name)).sort())}
       </Fold>
       <Fold title="Routines">{palette("routine", routines)}</Fold>
     </Section>
@@ -133,18 +136,9 @@ function Body() {
         onChange={(body) => direct({ cue: "wear", body })}
       />
       <div class="chips">
-        <label class="button">
+        <FileButton accept=".vrm,.glb" onChoose={tryOn}>
           Wear a VRM or GLB…
-          <input
-            class="unseen"
-            type="file"
-            accept=".vrm,.glb"
-            onChange={({ currentTarget: input }) => {
-              void tryOn(input.files?.[0]);
-              input.value = ""; // or the same file, chosen again, would be no change
-            }}
-          />
-        </label>
+        </FileButton>
         <Button look="danger" onClick={() => direct({ cue: "exit" })}>
           Exit
         </Button>

@@ -5,7 +5,7 @@ import { pictureNews, theatre } from "../../state/picture";
 import { canDirect, isLive, status } from "../../state/server";
 import { actors, connection, selectedId } from "../../state/stage";
 import { placeAt, placing } from "../../state/things";
-import { wardrobeNews } from "../../state/wardrobe";
+import { uploadNews } from "../../state/uploads";
 import { Button } from "../widgets/buttons";
 import { CLICK, spaced } from "../words";
 
@@ -27,7 +27,7 @@ export function Notices() {
 }
 
 function Standing() {
-  const news = connection.outage.value || wardrobeNews.value;
+  const news = connection.outage.value || uploadNews.value;
   if (news) return <p>{news}</p>;
   if (canDirect.value && placing.value) {
     const ahead = () => theatre?.troupe?.figures.get(selectedId.value ?? "")?.place("hips", AHEAD_M);

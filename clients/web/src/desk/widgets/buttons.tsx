@@ -31,6 +31,29 @@ export function Button({ look, icon, label, tip, pressed, children, ...rest }: B
   );
 }
 
+interface FileProps {
+  accept: string;
+  onChoose(file: File): unknown;
+  children: ComponentChildren;
+}
+
+export function FileButton({ accept, onChoose, children }: FileProps) {
+  return (
+    <label class="button">
+      {children}
+      <input
+        class="unseen"
+        type="file"
+        accept={accept}
+        onChange={({ currentTarget: input }) => {
+          if (input.files?.[0]) onChoose(input.files[0]);
+          input.value = ""; // or the same file, chosen again, would be no change
+        }}
+      />
+    </label>
+  );
+}
+
 interface ChoiceProps {
   label: string;
   value: string;
