@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from motion.clips.frames import ClipPose
-from motion.clips.store import STORE, StoredClip
+from motion.clips.store import STORE, LoadedClip
 from motion.humanoid.base import tracks
 from motion.humanoid.base.tracks import IDLE_TRACK, OWN, ClipTrack
 from motion.humanoid.state import Body, give_base
@@ -28,7 +28,7 @@ SETTLED_SHARE = 0.25  # of a join that is still to go, when the gait may walk of
 
 
 class Playback(NamedTuple):
-    clip: StoredClip
+    clip: LoadedClip
     parts: Collection[str] = tuple(PARTS)  # as shown, after any mirror
     loop: bool = False
     hold: bool = False  # its last frame, until it is stopped
@@ -69,6 +69,7 @@ def _write(body: Body, track: ClipTrack, playback: Playback) -> int:
     end = STORE.frames_of(clip)["pose"][-1, ClipPose.index["root"] :][:3]
     track.end_root[:] = end * (-1, -1, 1) if playback.mirrored else end
     track.parts = sum(1 << PARTS[part] for part in set(playback.parts) if part != "face" or channels)
+    track.uses_arm[:] = facts.uses_arm[:: -1 if playback.mirrored else 1]
     track.has_fingers = any(THUMB <= bone <= FINGERTIP for bone in facts.bones)
     track.has_eyes, track.is_gait, track.is_seamless = EYE in facts.bones, facts.is_gait, facts.is_seamless
     track.loop, track.hold, track.root_motion = playback.loop, playback.hold, playback.root_motion
@@ -93,7 +94,7 @@ def is_arm_busy(body: Body, side: int) -> bool:
     index = body.base_pose.sources[tracks.ARM + side] if body.has_base else OWN
     if index in (OWN, IDLE_TRACK) or not (track := body.base_pose.tracks[index]).serial:
         return False
-    return STORE.clips[int(track.key)].facts.uses_arm[side ^ bool(track.reel.mirrored)]
+    return bool(track.uses_arm[side])
 
 
 def is_back_on_its_feet(body: Body) -> bool:

@@ -1,13 +1,16 @@
 """Find a clip's floor, and when each foot is planted. Lengths are in leg lengths."""
 
+import math
+
 import numpy as np
 from numpy.typing import NDArray
+from scipy.ndimage import grey_opening
 
 from common.arrays import Floats
-from motion.clips.frames import ON_FLOOR, ON_STEP
+from motion.clips.frames import LIFTED, ON_FLOOR, ON_STEP
 from motion.clips.performer import Mask, Performer, spells, without_short
 from motion.rig import quaternions
-from motion.rig.skeleton import FOOT, HEAD, LOWER_LEG, TOES, on_side
+from motion.rig.skeleton import FOOT, HEAD, LOWER_LEG, TOES, UPPER_ARM, UPPER_LEG, on_side
 
 # Files do not say where the sole is, so every foot is taken to be a usual one.
 ANKLE_HEIGHT, HEEL_BEHIND, BALL_AHEAD, TOES_LONG = 0.09, 0.07, 0.15, 0.08
@@ -15,7 +18,11 @@ SOLE_DOWN, SHIN_UPRIGHT = 0.05, 0.94  # the least height of the foot's own up, a
 # A foot is still if it is within this many times the clip's own drift, and between these speeds a second.
 DRIFTS, STILLEST, LOOSEST = 5.0, 0.03, 0.3
 STILL_PER_BODY_SPEED, STILL_PER_RADIAN = 0.12, 0.04
-NEAR_FLOOR, FLOOR_CLUSTER = 0.09, 0.03
+NEAR_FLOOR, FLOOR_WANDERS, FLOOR_CLUSTER, FLOOR_SMOOTHING_S = 0.05, 0.1, 0.03, 0.25
+LONGEST_LEAP_S, STEADY_SHARE = 1.2, 0.6
+_RADII = {UPPER_LEG: 0.1, LOWER_LEG: 0.06, UPPER_ARM: 0.07}
+LAIN_ON = [on_side(bone, side) for bone in _RADII for side in range(2)]
+LAIN_ON_RADII = np.repeat(list(_RADII.values()), 2)
 SHORTEST_S, SHORTEST_LIFT_S, LEAST_STEP, ON_STEP_S = 0.05, 0.25, 0.05, 0.2
 LEAST_TILT, MOST_TILT = np.radians(1.5), np.radians(28.0)
 LEAST_STANDING_S = 0.1
@@ -89,18 +96,42 @@ def with_level_feet(body: Performer) -> Performer:
     return body._replace(turns=turns)
 
 
+def on_the_floor(body: Performer) -> Performer:
+    """With its floor at 0 throughout, though a studio's slopes and a converted file's may wander."""
+    body = body.moved(quaternions.UP * -floor_height(body))
+    contacts = foot_contacts(body, FLOOR_WANDERS)
+    heights = np.column_stack([_height(sole_of(body, side)) for side in range(2)])
+    levels = np.where(contacts == ON_FLOOR, heights, np.inf).min(axis=1)
+
+    # With no foot down for long, someone is lying on the floor, unless they keep to a level such as a bed's.
+    lowest = (body.places[:, LAIN_ON, 1] - LAIN_ON_RADII).min(axis=1)
+    lowest = np.minimum(lowest, heights.min(axis=1))
+    for spell in spells(contacts.max(axis=1) == LIFTED):
+        if spell.stop - spell.start > LONGEST_LEAP_S * body.rate:
+            gaps = lowest[spell]
+            steady = np.mean(np.abs(gaps - np.median(gaps)) < FLOOR_CLUSTER) > STEADY_SHARE
+            if not steady or np.median(gaps) < NEAR_FLOOR:
+                levels[spell] = grey_opening(
+                    gaps, (math.ceil(LONGEST_LEAP_S * body.rate / 2),), mode="nearest"
+                )
+    if not len(known := np.flatnonzero(np.isfinite(levels))):
+        return body
+    floor = body.smoothed(np.interp(np.arange(len(levels)), known, levels[known]), FLOOR_SMOOTHING_S)
+    return body.moved(floor[:, None] * -quaternions.UP)
+
+
 def floor_height(body: Performer) -> float:
     """The lowest level at which the feet often rest."""
     rests = np.concatenate([_height(sole_of(body, side))[_still(body, side)] for side in range(2)])
     lowest = float(np.percentile(body.places[..., 1].min(axis=1), 5))
-    if len(rests) and (low := np.percentile(rests, 8)) < lowest + NEAR_FLOOR:
+    if len(rests) and (low := np.percentile(rests, 8)) < lowest + FLOOR_WANDERS:
         return float(np.median(rests[rests < low + FLOOR_CLUSTER]))
     if FILES_FLOOR[0] < lowest < FILES_FLOOR[1]:
         return 0.0
-    return lowest - (ANKLE_HEIGHT if body.places[:, HEAD, 1].min() > lowest + 1.0 else NEAR_FLOOR)
+    return lowest - (ANKLE_HEIGHT if body.places[:, HEAD, 1].min() > lowest + 1.0 else FLOOR_WANDERS)
 
 
-def foot_contacts(body: Performer) -> NDArray[np.uint8]:
+def foot_contacts(body: Performer, near_floor: float = NEAR_FLOOR) -> NDArray[np.uint8]:
     """(frames, 2), for a performer whose floor is at 0."""
     contacts = np.zeros((len(body.places), 2), np.uint8)
     soles = [sole_of(body, side) for side in range(2)]
@@ -113,8 +144,9 @@ def foot_contacts(body: Performer) -> NDArray[np.uint8]:
             if gap.stop - gap.start < SHORTEST_LIFT_S * body.rate and moved < LEAST_STEP and still.any():
                 still[gap] = gap.start > 0 and gap.stop < len(sole)
         for spell in spells(without_short(still, SHORTEST_S * body.rate)):
-            if np.median(height[spell]) < NEAR_FLOOR:
-                contacts[spell, side] = ON_FLOOR
+            if height[spell].min() < near_floor:
+                touching = sole[spell, :, 1].min(axis=1) < near_floor
+                contacts[spell, side] = ON_FLOOR * touching
             elif spell.stop - spell.start > ON_STEP_S * body.rate:
                 bears_weight = (height[spell] < _height(soles[1 - side])[spell] + FLOOR_CLUSTER).any()
                 contacts[spell, side] = ON_STEP * bears_weight

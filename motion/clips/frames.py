@@ -71,5 +71,5 @@ class ClipFacts(Struct, frozen=True):
 
 
 class PreparedClip(NamedTuple):
-    frames: np.ndarray[Any, Any]  # of ClipFrame
+    frames: np.ndarray[Any, Any]  # of ClipFrame, with one more before and one more after, to interpolate by
     facts: ClipFacts

@@ -8,7 +8,7 @@ from scipy.spatial.transform import Rotation
 
 from common.arrays import Floats
 from motion.clips.animation import Animation
-from motion.clips.foot_contacts import ANKLE_HEIGHT, belt_speed, floor_height, foot_contacts, with_level_feet
+from motion.clips.foot_contacts import ANKLE_HEIGHT, belt_speed, foot_contacts, on_the_floor, with_level_feet
 from motion.clips.frames import ClipFacts, ClipFrame, ClipPose, PreparedClip
 from motion.clips.hand_contacts import is_hanging, resting_share, touches_of
 from motion.clips.performer import Performer, performer_of, spells
@@ -47,27 +47,25 @@ LOOKS = [
     for eye in range(2)
     for look in range(arkit.LOOK_DOWN, arkit.LOOK_UP + 1)
 ]
+ROOT = ClipPose.index["root"]
 
 Poses = np.ndarray[Any, Any]  # of ClipPose
 
 
 def prepare(animation: Animation) -> PreparedClip:
     body = performer_of(animation)
+    is_seamless = _ends_as_it_began(body)
     belt = belt_speed(body)
     body = with_level_feet(body.moved(np.arange(len(body.places))[:, None] / body.rate * belt))
-    body = body.moved(quaternions.UP * -floor_height(body))
+    body = on_the_floor(body)
     root = root_path(body)
     is_gait = bool(np.mean(body.speed(root.places) > GAIT_FROM) > GAIT_SHARE)
 
     frames, poses = np.zeros(len(body.places), ClipFrame.dtype), np.zeros(len(body.places), ClipPose.dtype)
     frames["feet"] = foot_contacts(body)
-    poses["rotations"] = rotations = _straightened(body, root)
+    poses["rotations"] = _straightened(body, root)
     poses["root"] = root.from_start()
     poses["pelvis"] = root.local(body.pelvis) - (0.0, ANKLE_HEIGHT, 0.0)
-    seam = np.abs(quaternions.dot(rotations[0], rotations[-1])).min()
-    is_seamless = (
-        seam > np.cos(SEAMLESS_WITHIN / 2) and np.ptp(poses["pelvis"][[0, -1]], axis=0).max() < SEAMLESS_LEGS
-    )
     height = body.pelvis[:, 1]
     poses["dip"] = (
         body.smoothed(maximum_filter1d(height, max(round(STEP_S * body.rate), 1)), QUICK_S) - height
@@ -80,9 +78,12 @@ def prepare(animation: Animation) -> PreparedClip:
         frames["anchors"][:, side] = touch.anchors
         poses["touch"][:, side], poses["touch_at"][:, side] = touch.weights, touch.wrists
         poses["resting"][:, side] = resting_share(body, hanging, touch)
-        _find_quick_arm(poses, body, side, is_gait or bool(is_seamless))
+        _find_quick_arm(poses, body, side, is_gait or is_seamless)
         uses_arm.append(bool(poses["resting"][:, side].min() < 0.5))
     bones, channels = _fill_face(poses, animation)
+    if is_seamless:  # smoothing has left its two ends a little apart
+        for name in ("pelvis", "dip", "quick_swing", "quick_elbow"):
+            poses[name] -= np.multiply.outer(np.linspace(0, 1, len(poses)), poses[name][-1] - poses[name][0])
     frames["pose"] = poses["values"]
 
     reaches = [_hand_reach(body, side) for side in range(2)]
@@ -104,10 +105,28 @@ def prepare(animation: Animation) -> PreparedClip:
         apex_s=float(np.argmax(reaches[lead_side] >= APEX_SHARE * reaches[lead_side].max()) / body.rate),
         stays_seated=bool(not path.any() and SEATED[0] < height.min() and height.max() < SEATED[1]),
         is_gait=is_gait,
-        is_seamless=bool(is_seamless),
+        is_seamless=is_seamless and np.allclose(poses["touch"][0], poses["touch"][-1], atol=0.05),
         lead_side=lead_side,
     )
-    return PreparedClip(frames, facts)
+    return PreparedClip(_with_outer_frames(frames, facts.is_seamless), facts)
+
+
+def _with_outer_frames(frames: np.ndarray[Any, Any], is_seamless: bool) -> np.ndarray[Any, Any]:
+    """Beyond its ends a clip goes straight on, or if it is seamless, round."""
+    longer = frames[[0, *range(len(frames)), -1]]
+    poses, outer = frames["pose"], longer["pose"]
+    outer[0], outer[-1] = 2 * poses[0] - poses[1], 2 * poses[-1] - poses[-2]
+    if is_seamless and np.allclose(poses[0, :ROOT], poses[-1, :ROOT], atol=0.1):
+        carried_on = outer[[0, -1], ROOT : ROOT + 3]
+        outer[0], outer[-1] = poses[0] + poses[-2] - poses[-1], poses[-1] + poses[1] - poses[0]
+        outer[[0, -1], ROOT : ROOT + 3] = carried_on
+    return longer
+
+
+def _ends_as_it_began(body: Performer) -> bool:
+    first, last = body.turns[[0, -1]]
+    alike = np.abs(quaternions.dot(first, last)).min() > np.cos(SEAMLESS_WITHIN / 2)
+    return bool(alike and np.ptp(body.pelvis[[0, -1], 1]) < SEAMLESS_LEGS)
 
 
 def _straightened(body: Performer, root: RootPath) -> Floats:

@@ -51,14 +51,13 @@ def sample_clip(sample: ClipSample, reel: Reel, store: Any, time_s: float) -> No
     t = min(at - frame, 1.0)
     a, b = t * ((2.0 - t) * t - 1.0) / 2, (t * t * (3.0 * t - 5.0) + 2.0) / 2
     c, d = t * ((4.0 - 3.0 * t) * t + 1.0) / 2, t * t * (t - 1.0) / 2
-    # Beyond its ends, a clip is taken to go straight on.
-    if frame == 0:
-        a, b, c = 0.0, b + 2.0 * a, c - a
-    if frame == last - 1:
-        b, c, d = b - d, c + 2.0 * d, 0.0
     here = reel.first_frame + frame
-    before, start = store[here - min(frame, 1)].pose, store[here].pose
-    end, after = store[here + 1].pose, store[reel.first_frame + min(frame + 2, last)].pose
+    before, start, end, after = (
+        store[here - 1].pose,
+        store[here].pose,
+        store[here + 1].pose,
+        store[here + 2].pose,
+    )
 
     values = sample.pose.values
     count = POSE_CHANNELS if reel.channels else FIRST_FACE_CHANNEL

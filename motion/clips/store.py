@@ -10,7 +10,7 @@ from motion.clips.frames import ClipFacts, ClipFrame, PreparedClip
 FIRST_ROOM_FRAMES = 4096
 
 
-class StoredClip(NamedTuple):
+class LoadedClip(NamedTuple):
     key: int
     first_frame: int  # in the store. It differs from process to process, so nothing saved relies on it.
     facts: ClipFacts
@@ -22,10 +22,10 @@ class ClipStore:
     def __init__(self) -> None:
         self.frames: np.ndarray[Any, Any] = np.zeros(FIRST_ROOM_FRAMES, ClipFrame.dtype)
         self.used_frames = 0
-        self.clips: dict[int, StoredClip] = {}
+        self.clips: dict[int, LoadedClip] = {}
         self._adding = threading.Lock()
 
-    def add(self, key: int, clip: PreparedClip) -> StoredClip:
+    def add(self, key: int, clip: PreparedClip) -> LoadedClip:
         """`key` is from 1 to 2**63 - 1, and always stands for the same clip."""
         with self._adding:
             if key not in self.clips:
@@ -37,10 +37,10 @@ class ClipStore:
                     frames[:start].view(np.uint8)[:] = self.frames[:start].view(np.uint8)
                 frames[start:end].view(np.uint8)[:] = clip.frames.view(np.uint8)
                 self.frames, self.used_frames = frames, end
-                self.clips[key] = StoredClip(key, start, clip.facts)
+                self.clips[key] = LoadedClip(key, start + 1, clip.facts)
             return self.clips[key]
 
-    def frames_of(self, clip: StoredClip) -> np.ndarray[Any, Any]:
+    def frames_of(self, clip: LoadedClip) -> np.ndarray[Any, Any]:
         return self.frames[clip.first_frame :][: clip.facts.frames]
 
 

@@ -10,14 +10,15 @@ import math
 from motion.core.compiled import NumpyRecord, Rotation, Vector, kernel
 from motion.core.rotations import Quat, blend, from_turn, inverse, nearest, put_quat, quat, to_turn
 from motion.core.scalars import ease
-from motion.core.vectors import Vec3, between, length, put_vec, vec
+from motion.core.vectors import Vec3, between, length, put_vec, unit, vec
 
 SHORTEST_S, S_PER_ROOT_RADIAN = 0.22, 0.36
 COAST_S = 0.09  # how long the difference in speed takes to die away
+FASTEST_PARTING = 14.0  # radians a second. Any more is a glitch in a source, and is not carried on.
 DITHER_DRAG = 0.8  # a source that changes on every tick must not leave the value going straight on for ever
 
 
-class Join(NumpyRecord):
+class JoinClock(NumpyRecord):
     """The clock that values which change source together share."""
 
     source: int
@@ -52,7 +53,7 @@ def coasted(time_s: float) -> float:
 
 
 @kernel
-def advance_join(join: Join, source: int, dt: float) -> None:
+def advance_join(join: JoinClock, source: int, dt: float) -> None:
     join.onward = dt / join.last_dt if join.last_dt > 0.0 else 0.0
     join.last_dt = dt
     if source != join.source:
@@ -68,7 +69,7 @@ def advance_join(join: Join, source: int, dt: float) -> None:
 
 
 @kernel
-def join_rotation(join: Join, value: Joined, wanted: Quat, importance: float) -> Quat:
+def join_rotation(join: JoinClock, value: Joined, wanted: Quat, importance: float) -> Quat:
     """`importance` is how much its angle counts towards the length of the join."""
     last, shown = quat(value.last), wanted
     if join.active and join.ticks < 2:
@@ -78,7 +79,8 @@ def join_rotation(join: Join, value: Joined, wanted: Quat, importance: float) ->
             join.distance = max(join.distance, importance * length(vec(value.offset)))
         else:
             parted = to_turn(shown * inverse(from_turn(vec(value.offset)) * wanted))
-            put_vec(value.drift, parted * (1.0 / join.coasted_s))
+            speed = min(length(parted) / join.coasted_s, FASTEST_PARTING)
+            put_vec(value.drift, unit(parted) * speed)
     elif join.active:
         drifted = from_turn(vec(value.drift) * (join.coasted_s * join.kept))
         shown = nearest(drifted * from_turn(vec(value.offset) * join.kept) * wanted, last)
@@ -88,7 +90,7 @@ def join_rotation(join: Join, value: Joined, wanted: Quat, importance: float) ->
 
 
 @kernel
-def join_point(join: Join, value: Joined, wanted: Vec3, importance: float) -> Vec3:
+def join_point(join: JoinClock, value: Joined, wanted: Vec3, importance: float) -> Vec3:
     last, shown = vec(value.last), wanted
     if join.active and join.ticks < 2:
         shown = between(vec(value.before), last, 1.0 + join.onward)

@@ -24,7 +24,7 @@ from motion.humanoid.playing.arms import lay_clip_on_arm
 from motion.humanoid.playing.feet import keep_feet
 from motion.humanoid.playing.legs import lay_clip_on_legs
 from motion.humanoid.playing.sources import play_clips
-from motion.humanoid.playing.trunk import eyes_in_head, lay_clip_on_trunk, tell_posture
+from motion.humanoid.playing.trunk import eyes_in_head, lay_clip_on_trunk, tell_posture, tell_stances
 from motion.humanoid.posture.breath import breathe
 from motion.humanoid.posture.controllers import negotiate
 from motion.humanoid.posture.idle import bounce, shift_weight, tremble
@@ -62,6 +62,7 @@ def step_body(body: Body, tables: BodyTables, around: Surroundings, clips: Any, 
     pose_trunk(figure, body.posture.angles)
     if body.has_base:
         lay_clip_on_trunk(body, samples)
+        tell_stances(body)
     blend_external_trunk(figure, body.external)
 
     # 4. The legs and the trunk, each placed from the hips.

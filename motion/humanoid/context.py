@@ -65,6 +65,7 @@ class Qualities(Channels):
     seated: float
     crouched: float
     talking: float  # 1 in a conversation, on either side of it
+    playing: float  # 1 while a clip has the trunk or an arm
     always: float  # 1, for the constant term of a formula
 
 

@@ -29,6 +29,8 @@ HIP_TILT_ALLOWANCE = 0.085  # of the half-width of the pelvis, by which the stan
 STANDING_HEADROOM_M = 0.03  # lifts the gait's height clear, so that standing is left to the knees
 # The hips pass from one limit to another over this much height: more when the foot is out in a stride.
 HANDOVER_LEGS, STRIDING_HANDOVER_LEGS = 0.004, 0.02
+# A step that lands far out brings them down a long way, and must begin to do so gently.
+LUNGE_HANDOVER_LEGS, LUNGE_FROM_LEGS = 0.06, (0.01, 0.03)
 SWING_HEADROOM_LEGS = 0.22  # how far above its landing's limit the hips may be as a swing begins
 HEEL_ALLOWANCE, HEEL_ALLOWANCE_USED = 45.0 * DEGREE, 0.75
 SAG_HALF_LIFE_S = 0.09
@@ -64,8 +66,14 @@ def place_hips(body: Body) -> None:
                 foot.pitch + SQUAT_HEEL_PITCH * ramp(body.posture.signals.squat, 0.3, 1.0),
             )
         striding = going * ramp(length(across(vec(foot.ankle) - over, UP)) / leg_m, 0.1, 0.35)
-        limit = _height_limit(body, side, over, hips, mix(knee_bend, STRAIGHTEST_KNEE, going))
-        height = soft_min(height, limit, mix(HANDOVER_LEGS, STRIDING_HANDOVER_LEGS, striding) * leg_m)
+        # Someone who steps while still down in a squat does not spring up out of it.
+        unbending = going * (1.0 - body.posture.signals.squat)
+        limit = _height_limit(body, side, over, hips, mix(knee_bend, STRAIGHTEST_KNEE, unbending))
+        handover_legs = mix(HANDOVER_LEGS, STRIDING_HANDOVER_LEGS, striding)
+        if not foot.planted:
+            lunging = ramp(gait.sag.value / leg_m, *LUNGE_FROM_LEGS) * ramp(foot.swing.progress, 0.8, 0.45)
+            handover_legs += LUNGE_HANDOVER_LEGS * lunging
+        height = soft_min(height, limit, handover_legs * leg_m)
 
     # Legs may hold the hips down at once, but let them up gently.
     if follow(gait.sag, wanted - height, SAG_HALF_LIFE_S, body.context.dt) < wanted - height:

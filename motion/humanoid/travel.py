@@ -45,6 +45,7 @@ def travel(body: Body, table: CarriageTable, around: Surroundings) -> None:
     carried = body.has_base and carries_root(body)
     if carried:
         follow_clip(body)
+        cruise_m_s = max(length(vec(root.velocity)), SLOWEST_CADENCE * cruise_m_s)
     elif body.external.owns_root:
         _obey_owner(body)
         if body.sitting.saddle.phase != OFF and body.sitting.down.value < STEPS_OFF_FROM:

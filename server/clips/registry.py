@@ -11,7 +11,7 @@ import numpy as np
 from common.errors import UserError
 from common.names import file_stem
 from motion.clips.frames import ClipFrame, PreparedClip
-from motion.clips.store import STORE, StoredClip
+from motion.clips.store import STORE, LoadedClip
 from server.base.files import plain_file_name, stamp_of
 from server.base.overwriting import note_input
 from server.clips.excerpt import WHOLE, Excerpt
@@ -41,7 +41,7 @@ _ID = re.compile(rf"([a-z0-9_]{{1,64}})\.([0-9a-f]{{{HASH_DIGITS}}})\{SUFFIX}")
 class ImportedClip:
     id: str  # a file name too, such as wave.3fa9c2d1e0b4a1b2.clip
     data: bytes = field(repr=False)
-    stored: StoredClip = field(repr=False)
+    stored: LoadedClip = field(repr=False)
 
 
 _Clips = dict[str, ImportedClip]

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from common.errors import UserError
 from motion.api import ClipOutline, GestureDefinition
-from motion.clips.store import StoredClip
+from motion.clips.store import LoadedClip
 from server.clips.finding import ClipReference
 from server.clips.registry import Excerpt, clip_with_id
 from server.cues import ClipPace, ClipParts, FileName, Label, Seconds, Share, StageTime
@@ -38,7 +38,7 @@ class ClipDefinition(Struct, forbid_unknown_fields=True, omit_defaults=True):
     apex_s: Seconds | None = None  # the moment that lands on a word
 
     @property
-    def stored(self) -> StoredClip:
+    def stored(self) -> LoadedClip:
         if not (clip := clip_with_id(self.file)):
             raise UserError(f'The clip "{self.file}" is not on this server.', "file")
         return clip.stored

@@ -13,7 +13,7 @@ from motion.core.rotations import Quat, inverse, rolled, rotate, turned, yawed
 from motion.core.scalars import DEGREE, clamp, ease, ramp, soft_max, wrap
 from motion.core.springs import Spring, follow
 from motion.core.trigonometry import atan2, hypot
-from motion.core.vectors import FORWARD, LEFT, Vec3
+from motion.core.vectors import FORWARD, LEFT, UP, Vec3, length
 from motion.humanoid.limbs.foot import roll_offset, toe_bend_at
 from motion.rig.proportions import Rig, Sole
 
@@ -23,10 +23,13 @@ MOST_ROLL = 40.0 * DEGREE  # of a foot that can be stood on
 LOW_TO_HOLD, LOW_TO_KEEP, SLOW_TO_HOLD, SLOW_TO_KEEP = 0.035, 0.055, 0.28, 0.55
 # One that is said to be planted may still be on its way there in a join.
 LOW_IF_PLANTED, SLOW_IF_PLANTED, SLOW_PER_ROOT_SPEED = 0.12, 0.5, 0.35
-SETTLE_S = 0.12
-FLAT_WITHIN, TRUE_FROM = 3.5 * DEGREE, 12.0 * DEGREE  # recorded feet rock a little when they are really flat
+SETTLE_S, SETTLE_S_PER_M = 0.1, 4.0
+FLAT_WITHIN, TRUE_FROM = 3.0 * DEGREE, 9.0 * DEGREE  # recorded feet rock a little when they are really flat
 SWIVEL_FROM, SWIVEL_BY = 1.0 * DEGREE, 4.0 * DEGREE  # of pitch. With its heel up, it may turn on the ball.
-SKIM_LEGS, SKIM_FROM, SKIM_BY, SPEED_HALF_LIFE_S = 0.022, 0.1, 0.7, 0.025  # a foot that moves is lifted
+ONTO_TOE_TIPS = (28.0 * DEGREE, 38.0 * DEGREE)
+# A foot that is not held is clear of the floor, and more so as it goes faster.
+HOVER_LEGS, HOVER_BY_S = 0.006, 0.025
+SKIM_LEGS, SKIM_FROM, SKIM_BY, SPEED_HALF_LIFE_S = 0.006, 0.2, 1.2, 0.02
 STEP_LIFT_LEGS, STEP_LANDS_AT = 0.035, 0.85
 
 
@@ -49,6 +52,10 @@ class Footing(NumpyRecord):
     wanted_speed: float  # leg lengths a second, over the ground
     shown: Print
     speed: Spring
+    # What keeps the knee as it was in the source: a held heel rises, and a lifted foot in front goes further.
+    heel: Spring
+    reach: Spring
+    raised_m: float  # by the floor, above where the source has it
     held: bool
     hold: Print  # where it is held
     # What is added to the wanted print, and what that was when the foot was last held or let go.
@@ -67,12 +74,13 @@ Footings = Annotated[list[Footing], 2]
 @kernel
 def _ankle_from_print(foot: Print, sole: Sole) -> Vec3:
     pitch = clamp(foot.pitch, HEEL_DOWN_MOST, HEEL_UP_MOST)
-    return rotate(yawed(foot.yaw), roll_offset(sole, pitch, toe_bend_at(pitch)))
+    upright = UP * sole.ankle_height + roll_offset(sole, pitch, toe_bend_at(pitch))
+    return rotate(yawed(foot.yaw) * rolled(foot.roll), upright)
 
 
 @kernel
 def ankle_of(foot: Print, sole: Sole, floor: float) -> Vec3:
-    return Vec3(foot.x, floor + sole.ankle_height + foot.height, foot.z) + _ankle_from_print(foot, sole)
+    return Vec3(foot.x, floor + foot.height, foot.z) + _ankle_from_print(foot, sole)
 
 
 @kernel
@@ -87,7 +95,7 @@ def want_foot(footing: Footing, ankle: Vec3, turn: Quat, rig: Rig, floor: float)
     tipped = inverse(yawed(wanted.yaw) * rolled(wanted.roll)) * turn
     wanted.pitch = wrap(2.0 * atan2(tipped.x, tipped.w))
     flat = ankle - _ankle_from_print(wanted, rig.sole)
-    wanted.x, wanted.z, wanted.height = flat.x, flat.z, flat.y - floor - rig.sole.ankle_height
+    wanted.x, wanted.z, wanted.height = flat.x, flat.z, flat.y - floor
 
 
 @kernel
@@ -101,7 +109,7 @@ def sole_is_down(foot: Print) -> float:
 
 @kernel
 def gap_legs(footing: Footing, leg_m: float) -> float:
-    return hypot(footing.offset.x, footing.offset.z) / leg_m
+    return length(Vec3(footing.offset.x, footing.offset.height, footing.offset.z)) / leg_m
 
 
 @kernel
@@ -138,10 +146,11 @@ def hold_if_landed(footing: Footing, on_step: bool, root_speed_legs: float, leg_
 
 @kernel
 def hold(footing: Footing, height: float) -> None:
-    _change(footing, True, SETTLE_S)
+    _change(footing, True, SETTLE_S + SETTLE_S_PER_M * abs(footing.wanted.height - height))
     footing.stepping = False
     footing.hold.x, footing.hold.z, footing.hold.yaw = footing.shown.x, footing.shown.z, footing.shown.yaw
     footing.hold.height = height
+    footing.reach.value = footing.reach.velocity = 0.0
 
 
 @kernel
@@ -162,18 +171,18 @@ def take_over(footing: Footing) -> None:
 def swivel(footing: Footing, turn: float, sole: Sole) -> None:
     held = footing.hold
     turn *= ramp(footing.shown.pitch, SWIVEL_FROM, SWIVEL_BY)
-    ball = FORWARD * sole.ball
-    moved = rotate(yawed(held.yaw), ball) - rotate(yawed(held.yaw + turn), ball)
+    pivot = FORWARD * (sole.ball + sole.toes * ramp(footing.shown.pitch, *ONTO_TOE_TIPS))
+    moved = rotate(yawed(held.yaw), pivot) - rotate(yawed(held.yaw + turn), pivot)
     held.x, held.z, held.yaw = held.x + moved.x, held.z + moved.z, held.yaw + turn
 
 
 @kernel
-def move_footing(footing: Footing, belt: Vec3, heel: float, polish: float, leg_m: float, dt: float) -> None:
-    """Find the print that is shown.
+def move_footing(footing: Footing, belt: Vec3, polish: float, leg_m: float, dt: float) -> None:
+    """Find the print that is shown. `belt` is how far the ground has moved under it.
 
-    `belt` is how far the ground has moved under it, and `heel` the least pitch that its leg needs. `polish`
-    is 0 to leave the wanted foot alone but for its hold, and 1 to flatten it and lift it too.
+    `polish` is 0 to leave the wanted foot alone but for its hold, and 1 to flatten it and lift it too.
     """
+    heel = footing.heel.value
     wanted, shown, held = footing.wanted, footing.shown, footing.hold
     last_x, last_z = shown.x + belt.x, shown.z + belt.z
     footing.since_s += dt
@@ -183,8 +192,9 @@ def move_footing(footing: Footing, belt: Vec3, heel: float, polish: float, leg_m
     lift_m = 0.0
     if footing.held:
         held.x, held.z = held.x + belt.x, held.z + belt.z
-        held.pitch = wanted.pitch * (1.0 - polish * ramp(abs(wanted.pitch), TRUE_FROM, FLAT_WITHIN))
-        held.pitch += soft_max(heel - held.pitch, 0.0, heel + 1e-9) * ramp(heel, 0.0, TRUE_FROM)
+        flat = polish * ramp(abs(wanted.pitch), TRUE_FROM, FLAT_WITHIN) * ramp(heel, FLAT_WITHIN, 0.0)
+        held.pitch = wanted.pitch * (1.0 - flat)
+        held.pitch = min(held.pitch + heel * polish, HEEL_UP_MOST)
         held.yaw = wanted.yaw + wrap(held.yaw - wanted.yaw)
     elif footing.stepping:
         lift_m = STEP_LIFT_LEGS * leg_m * math.pow(abs(math.sin(math.pi * progress)), 1.5)
@@ -195,11 +205,17 @@ def move_footing(footing: Footing, belt: Vec3, heel: float, polish: float, leg_m
             to_hold = held.values[i] - wanted.values[i]
             offset = to_hold if i < FIRST_SETTLING else offset + to_hold * (1.0 - kept)
         shown.values[i] = wanted.values[i] + offset
+    if not footing.held:
+        ahead = rotate(yawed(wanted.yaw), FORWARD) * (footing.reach.value * polish)
+        shown.x, shown.z = shown.x + ahead.x, shown.z + ahead.z
     speed = hypot(shown.x - last_x, shown.z - last_z) / (dt * leg_m)
     speed = follow(footing.speed, speed, SPEED_HALF_LIFE_S, dt)
-    shown.height = max(shown.height, min(wanted.height, 0.0)) + lift_m
+    shown.height = max(shown.height, min(wanted.height, 0.0) * (1.0 - polish * sole_is_down(wanted))) + lift_m
     if not footing.held:
-        skim_m = SKIM_LEGS * leg_m * ramp(speed, SKIM_FROM, SKIM_BY) * polish * sole_is_down(wanted)
+        skim_legs = HOVER_LEGS * min(footing.since_s / HOVER_BY_S, 1.0) + SKIM_LEGS * ramp(
+            speed, SKIM_FROM, SKIM_BY
+        )
+        skim_m = skim_legs * leg_m * polish * sole_is_down(wanted)
         shown.height += soft_max(skim_m - max(shown.height, 0.0), 0.0, skim_m + 1e-9)
 
     for i in range(PRINT_CHANNELS):

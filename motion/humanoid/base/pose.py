@@ -3,8 +3,8 @@
 from typing import Annotated
 
 from common.arrays import Floats, Ints
-from motion.core.compiled import NumpyRecord, Rotation, Vector
-from motion.core.joins import Join, Joined
+from motion.core.compiled import NumpyRecord, Vector
+from motion.core.joins import JoinClock, Joined
 from motion.core.springs import Spring
 from motion.humanoid.base.colouring import Colouring
 from motion.humanoid.base.footing import Footings
@@ -32,7 +32,8 @@ class ClipLegs(NumpyRecord):
     mood: Spring  # how much the mood shifts the hips
     gait: Spring  # the same, for a walk or a run
     striding: Spring  # the same, for one that is looped, so that it need not arrive anywhere
-    hips_turn: Rotation  # that the controllers want
+    # What the controllers want of the hips: pitch, yaw and roll, and then to the left and forward.
+    stance: Annotated[list[Spring], 5]
     rise: Spring  # of the hips, to keep the knees as they were in the source
     sag: Spring  # how far legs at full stretch hold them down
     feet: Footings
@@ -50,10 +51,10 @@ class BasePose(NumpyRecord):
     head_pitch: Spring
     eyes_with_head: Spring
     arm_freedom: Annotated[list[Spring], 2]
-    legs_join: Join
-    trunk_join: Join
-    arm_joins: Annotated[list[Join], 2]
-    face_join: Join
+    legs_join: JoinClock
+    trunk_join: JoinClock
+    arm_joins: Annotated[list[JoinClock], 2]
+    face_join: JoinClock
     hips: Joined
     bones: Annotated[list[Joined], BONE_COUNT]
     last_face: Annotated[Floats, CHANNEL_COUNT]

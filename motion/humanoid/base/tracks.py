@@ -4,7 +4,7 @@ import math
 from typing import Annotated, Any
 
 from motion.clips.sampling import ClipSample, Reel, sample_clip
-from motion.core.compiled import NumpyRecord, Vector, kernel
+from motion.core.compiled import Codes, NumpyRecord, Vector, kernel
 from motion.core.rotations import rotate, unrotate, yawed
 from motion.core.vectors import Vec3, put_vec, vec
 
@@ -21,6 +21,7 @@ class ClipTrack(NumpyRecord):
     reel: Reel
     end_root: Vector
     parts: int  # a bit for each that it plays on
+    uses_arm: Annotated[Codes, 2]
     has_fingers: bool
     has_eyes: bool
     is_gait: bool

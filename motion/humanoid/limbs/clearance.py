@@ -16,8 +16,8 @@ from motion.core.rotations import (
     to_turn,
     unrotate,
 )
-from motion.core.scalars import DEGREE, clamp, mix, ramp, soft_max
-from motion.core.trigonometry import atan2, hypot, sine_and_cosine
+from motion.core.scalars import clamp, mix, ramp, soft_max
+from motion.core.trigonometry import atan2, hypot
 from motion.core.vectors import (
     FORWARD,
     LEFT,
@@ -34,7 +34,6 @@ from motion.core.vectors import (
     vec,
 )
 from motion.humanoid.limbs.arm_pose import ELBOW_STRAIGHTEST, ELBOW_TIGHTEST, arm_limb
-from motion.humanoid.limbs.fingers import FIST
 from motion.humanoid.limbs.ik import Limb, rest_bend
 from motion.rig.figure import Figure, from_stage, offset_of, place_bone, position_of, rotation_of, turn_bone
 from motion.rig.proportions import LEVELS, girth_at, skull_at
@@ -53,19 +52,19 @@ from motion.rig.skeleton import (
     sign_of,
 )
 
-# The radius of the arm at the elbow, mid-forearm, wrist, knuckles and outer fingertips, in arm lengths.
-THICKNESS_ARMS = (0.07, 0.065, 0.045, 0.03, 0.018, 0.018)
+# The radius of the arm at the elbow, mid-forearm, wrist, knuckles and fingertips, in arm lengths.
+THICKNESS_ARMS = (0.07, 0.065, 0.045, 0.03, 0.018, 0.018, 0.018)
 LEAST_FROM_TORSO_ARMS = 0.032  # a slumped belly bulges past its outline, and would catch a fingertip
+BULGE_ARMS, BULGES_FROM = 0.035, (0.2, 0.7)  # and further still in a clip that folds the trunk over
 CUSHION_M = 0.02  # the push grows gradually over this depth, so that touching makes no jolt
 PASSES = 3
 SHORTEST_LEVER_M = 0.08  # a push along the arm cannot be met by swinging it, and must not fling it
 
 THIGH_RADIUS_LEGS = (0.1, 0.065)  # at the hip and at the knee
-INDEX_PALMS, LITTLE_PALMS = (0.75, 0.3), (0.5, -0.5)  # length, and how far to the side of the thumb
-INDEX, LITTLE, FIST_TIP_TURN = 1, 4, 145.0 * DEGREE
+INDEX, MIDDLE, LITTLE, LAST_BONE_SHARE = 1, 2, 4, 0.5
 FASTEST_GIVING = 5.0  # radians a second
 
-ArmPoints = tuple[Vec3, Vec3, Vec3, Vec3, Vec3, Vec3]
+ArmPoints = tuple[Vec3, Vec3, Vec3, Vec3, Vec3, Vec3, Vec3]
 
 
 class Giving(NumpyRecord):
@@ -102,9 +101,10 @@ def clear_arm(figure: Figure, side: int, giving: Giving, yielding: Yielding, dt:
     elbow = rotate(upper_arm, sided(limb.upper, sign))
     wrist = elbow + rotate(upper_arm, lower)
     knuckles = wrist + rotate(hand, LEFT * (sign * figure.rig.palm_length))
-    index = knuckles + rotate(hand, _fingertip(figure, side, INDEX, INDEX_PALMS))
-    little = knuckles + rotate(hand, _fingertip(figure, side, LITTLE, LITTLE_PALMS))
-    points = (elbow, (elbow + wrist) * 0.5, wrist, knuckles, index, little)
+    index = wrist + rotate(hand, _fingertip(figure, side, INDEX))
+    middle = wrist + rotate(hand, _fingertip(figure, side, MIDDLE))
+    little = wrist + rotate(hand, _fingertip(figure, side, LITTLE))
+    points = (elbow, (elbow + wrist) * 0.5, wrist, knuckles, index, middle, little)
     hinge = limb.axis * sign
     slimmer_m = CUSHION_M * (1.0 - yielding.cushion)
     swing, bend = _give_way(
@@ -128,15 +128,13 @@ def clear_arm(figure: Figure, side: int, giving: Giving, yielding: Yielding, dt:
 
 
 @kernel
-def _fingertip(figure: Figure, side: int, finger: int, size: tuple[float, float]) -> Vec3:
-    """Roughly where it is, from the knuckles. Its two first joints say how far it is curled."""
+def _fingertip(figure: Figure, side: int, finger: int) -> Vec3:
+    """The middle of its last bone, in the hand's frame."""
     knuckle = on_side(THUMB, side) + 3 * finger
-    folded = (quat(figure.local[knuckle]), quat(figure.local[knuckle + 1]))
-    half = atan2(folded[0].z, folded[0].w) + atan2(folded[1].z, folded[1].w)
-    curl = -2.0 * sign_of(side) * half / (FIST[0] + FIST[1])
-    sine, cosine = sine_and_cosine(FIST_TIP_TURN * curl)
-    tip = Vec3(cosine, -sine, 0.0) * (size[0] * mix(1.0, 0.5, min(curl * curl, 1.0))) + FORWARD * size[1]
-    return sided(tip, sign_of(side)) * figure.rig.palm_length
+    tip = offset_of(figure, knuckle + 2) * LAST_BONE_SHARE
+    for joint in range(2, -1, -1):
+        tip = offset_of(figure, knuckle + joint) + rotate(quat(figure.local[knuckle + joint]), tip)
+    return tip
 
 
 @kernel
@@ -191,11 +189,14 @@ def _out_of_thigh(figure: Figure, side: int, point: Vec3, thickness: float) -> V
 @kernel
 def out_of_body(figure: Figure, point: Vec3, thickness: float, slimmer_m: float = 0.0) -> Vec3:
     from_torso = max(thickness, LEAST_FROM_TORSO_ARMS * figure.rig.arm_length) - slimmer_m
+    if figure.any_pose > 0.0:
+        folded = dot(rotate(rotation_of(figure, UPPER_CHEST), UP), rotate(rotation_of(figure, HIPS), FORWARD))
+        from_torso += BULGE_ARMS * figure.rig.arm_length * ramp(folded, *BULGES_FROM) * figure.any_pose
     thickness -= slimmer_m
     push = _out_of_torso(figure, point, from_torso) + _out_of_head(figure, point, thickness)
-    if figure.thighs_solid > 0.0:
+    if figure.any_pose > 0.0:
         thighs = _out_of_thigh(figure, 0, point, thickness) + _out_of_thigh(figure, 1, point, thickness)
-        push += thighs * figure.thighs_solid
+        push += thighs * figure.any_pose
     return push + UP * soft_max(figure.floor - point.y, 0.0, CUSHION_M)
 
 

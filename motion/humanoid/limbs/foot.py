@@ -1,6 +1,5 @@
 """A foot, and how it rolls on the floor: over the heel, flat, over the ball, and off the toes."""
 
-import math
 from typing import Annotated
 
 from motion.core.compiled import NumpyRecord, Vector, kernel
@@ -67,9 +66,13 @@ def roll_offset(sole: Sole, pitch: float, toe_bend: float) -> Vec3:
             -sole.heel * sine - sole.ankle_height * versine,
             sole.ankle_height * sine - sole.heel * versine,
         )
-    tipped = pitch - toe_bend
-    up = sole.ball * sine - sole.ball_drop * versine + sole.toes * math.sin(tipped)
-    return Vec3(0.0, up, sole.ball * versine + sole.ball_drop * sine + sole.toes * (1.0 - math.cos(tipped)))
+    tip_sine, tip_cosine = sine_and_cosine(pitch - toe_bend)
+    ball_height = sole.ankle_height - sole.ball_drop
+    up = sole.ball * sine - sole.ball_drop * versine + sole.toes * tip_sine - ball_height * (1.0 - tip_cosine)
+    ahead = (
+        sole.ball * versine + sole.ball_drop * sine + sole.toes * (1.0 - tip_cosine) + ball_height * tip_sine
+    )
+    return Vec3(0.0, up, ahead)
 
 
 @kernel

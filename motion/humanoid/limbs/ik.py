@@ -4,12 +4,10 @@ import math
 from typing import NamedTuple
 
 from motion.core.compiled import kernel
-from motion.core.rotations import Quat, about, aimed, blend, inverse, rotate, swing_between
-from motion.core.scalars import DEGREE, clamp, ramp
+from motion.core.rotations import Quat, about, aimed, inverse, rotate, swing_between
+from motion.core.scalars import clamp
 from motion.core.trigonometry import atan2, sine_and_cosine
-from motion.core.vectors import Vec3, across, cross, dot, length, unit
-
-LOCKED_WITHIN = 12.0 * DEGREE  # a hinge that is bent backwards stays so until it has to bend by this much
+from motion.core.vectors import Vec3, across, cross, dot, length
 
 
 class Limb(NamedTuple):
@@ -63,23 +61,11 @@ def aim_limb(limb: Limb, hinge: Quat, to_target: Vec3, pole: Vec3) -> Quat:
 
 
 @kernel
-def nudge_limb(limb: Limb, upper: Quat, hinge: Quat, to_target: Vec3, most: float) -> tuple[Quat, Quat]:
-    """The least change to a posed limb that puts its end on a target, turning neither bone by over `most`.
+def nudge_limb(limb: Limb, upper: Quat, hinge: Quat, to_target: Vec3) -> tuple[Quat, Quat]:
+    """The least change to a posed limb that puts its end on a target.
 
     `upper` is in the space of `to_target`, and `hinge` is from the upper bone.
     """
     posed = Limb(limb.upper, rotate(hinge, limb.lower), limb.axis)
-    bend = rest_bend(posed)
-    more = bend_for(posed, length(to_target)) - abs(bend)
-    more += 2.0 * max(-bend, 0.0) * ramp(more, 0.0, LOCKED_WITHIN) if more > 0.0 else 0.0
-    new_hinge = about(limb.axis, -more if bend < 0.0 and more < 0.0 else more) * hinge
-    new_upper = swing_between(rotate(upper, limb.upper + rotate(new_hinge, limb.lower)), to_target) * upper
-    if most >= math.pi:
-        return new_upper, new_hinge
-    upper_way, lower_way = unit(limb.upper), unit(limb.lower)
-    turned = max(
-        length(rotate(new_upper, upper_way) - rotate(upper, upper_way)),
-        length(rotate(new_upper * new_hinge, lower_way) - rotate(upper * hinge, lower_way)),
-    )
-    share = min(most / max(turned, 1e-9), 1.0)
-    return blend(upper, new_upper, share), blend(hinge, new_hinge, share)
+    hinge = about(limb.axis, bend_for(posed, length(to_target)) - rest_bend(posed)) * hinge
+    return swing_between(rotate(upper, limb.upper + rotate(hinge, limb.lower)), to_target) * upper, hinge

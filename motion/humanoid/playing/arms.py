@@ -16,14 +16,16 @@ from motion.core.rotations import (
     inverse,
     mirrored,
     nearest,
+    put_quat,
     quat,
     rolled,
     rotate,
+    swing_between,
     yawed,
 )
-from motion.core.scalars import DEGREE, clamp, mix, soft_clamp, soft_min
+from motion.core.scalars import DEGREE, clamp, mix, ramp, soft_clamp, soft_min
 from motion.core.springs import follow
-from motion.core.vectors import LEFT, Vec3, between, length, sided, unit, vec
+from motion.core.vectors import LEFT, Vec3, between, dot, length, sided, unit, vec
 from motion.humanoid.base import tracks
 from motion.humanoid.base.tracks import ARM, LEGS, OWN, Samples
 from motion.humanoid.limbs.arm_pose import ELBOW_AXIS, arm_limb
@@ -50,9 +52,11 @@ from motion.rig.skeleton import (
 
 # The share of the mood's way of hanging an arm that a busy one takes, at the joints and in the fingers.
 BUSY_POSTURE, BUSY_GRIP = 0.45, 0.6
-DROOP_FOLDS = 0.9  # as a raised arm sinks, the elbow bends to keep the hand up
+DROOP_FOLDS, FOLDS_BELOW = 0.9, 40.0 * DEGREE
 STRAIGHTEST, TIGHTEST, ELBOW_SOFTNESS = 5.0 * DEGREE, 140.0 * DEGREE, 10.0 * DEGREE
 LONGEST_ARMS, REACH_SOFTNESS_ARMS = 0.995, 0.02
+PASSES_BELOW, PASSING_TWIST = (0.0, -0.5), (35.0 * DEGREE, 90.0 * DEGREE)
+PASSING_OUT, PASSING_OPENS = 14.0 * DEGREE, 0.8
 FINGER_IMPORTANCE, WRIST_IMPORTANCE = 0.1, 0.4
 
 
@@ -91,15 +95,18 @@ def _lay_arm(body: Body, side: int, sample: ClipSample, mood: float, is_gait: bo
     upper = (
         blend(IDENTITY, hanging * inverse(mirrored(hanging_upper_arm(at_ease, side), sign)), posture) * upper
     )
-    height = rotate(upper, LEFT * sign).y
-    droop = colour.droop * mood * body.base_pose.upright * (1.0 - resting)
-    upper = blend_as_signed(nearest(upper, IDENTITY), hanging, droop)
-
-    bend = pose.quick_elbow[side] * larger + (angles.elbow[side] - at_ease.elbow[side]) * DEGREE * posture
-    bend += DROOP_FOLDS * (height - rotate(upper, LEFT * sign).y)
     elbow, softness = pose.elbow[side], ELBOW_SOFTNESS * mood + 1e-9
+    bend = pose.quick_elbow[side] * larger + (angles.elbow[side] - at_ease.elbow[side]) * DEGREE * posture
     bend = soft_clamp(elbow + bend, min(elbow, STRAIGHTEST), max(elbow, TIGHTEST), softness) - elbow
     lower = about(ELBOW_AXIS * sign, bend) * rotation_in(sample, lower_bone)
+
+    droop = colour.droop * mood * body.base_pose.upright * (1.0 - resting)
+    if droop != 0.0:
+        # The elbow sinks, and the forearm points as it did, so that a wave is still a wave.
+        sunk = rotate(blend_as_signed(nearest(upper, IDENTITY), hanging, droop), LEFT * sign)
+        sunken = swing_between(rotate(upper, LEFT * sign), sunk) * upper
+        folds = DROOP_FOLDS * ramp(elbow + bend, TIGHTEST, FOLDS_BELOW) if droop > 0.0 else 0.0
+        upper, lower = sunken, blend(IDENTITY, inverse(sunken) * upper, folds) * lower
     turn_bone(figure, upper_bone, fitted(figure.rig, upper_bone, inverse(quat(figure.local[collar])) * upper))
     turn_bone(figure, lower_bone, fitted(figure.rig, lower_bone, lower))
 
@@ -154,8 +161,8 @@ def _touch(body: Body, side: int, sample: ClipSample, share: float) -> None:
     mark = origin + rotate(turn, vec(sample.pose.touch_at[side]) * figure.rig.leg_length)
     to_mark, arm_m = mark - position_of(figure, upper_bone), figure.rig.arm_length
     to_mark = unit(to_mark) * soft_min(length(to_mark), LONGEST_ARMS * arm_m, REACH_SOFTNESS_ARMS * arm_m)
-    to_wrist = rotate(upper, limb.upper + rotate(lower, limb.lower))
-    upper, lower = nudge_limb(limb, upper, lower, between(to_wrist, to_mark, share), math.pi)
+    touching_upper, touching_lower = nudge_limb(limb, upper, lower, to_mark)
+    upper, lower = blend(upper, touching_upper, share), blend(lower, touching_lower, share)
     turn_bone(figure, upper_bone, inverse(collar) * upper)
     turn_bone(figure, lower_bone, lower)
     turn_bone(figure, hand_bone, inverse(upper * lower) * hand)
@@ -168,3 +175,22 @@ def _join_arm(body: Body, side: int) -> None:
         importance = 1.0 if bone < hand else WRIST_IMPORTANCE if bone == hand else FINGER_IMPORTANCE
         wanted = nearest(quat(figure.local[bone]), IDENTITY)
         turn_bone(figure, bone, join_rotation(base.arm_joins[side], base.bones[bone], wanted, importance))
+    join = base.arm_joins[side]
+    if join.active:
+        _pass_the_body(body, side, 4.0 * join.kept * (1.0 - join.kept))
+
+
+@kernel
+def _pass_the_body(body: Body, side: int, midway: float) -> None:
+    """A low arm that has far to twist would sweep its forearm through the belly, so it opens to go round."""
+    figure, bones, sign = body.figure, body.base_pose.bones, sign_of(side)
+    upper_bone, lower_bone = on_side(UPPER_ARM, side), on_side(LOWER_ARM, side)
+    upper = quat(figure.local[upper_bone])
+    way, offset = rotate(upper, LEFT * sign), vec(bones[upper_bone].offset)
+    low = midway * ramp(way.y, *PASSES_BELOW)
+    twisting = low * ramp(abs(dot(offset, way)), *PASSING_TWIST)
+    upper = rolled(sign * PASSING_OUT * low * ramp(length(offset), *PASSING_TWIST)) * upper
+    lower = blend(quat(figure.local[lower_bone]), IDENTITY, PASSING_OPENS * twisting)
+    for bone, turn in ((upper_bone, upper), (lower_bone, lower)):
+        turn_bone(figure, bone, turn)
+        put_quat(bones[bone].last, turn)

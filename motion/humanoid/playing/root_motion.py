@@ -4,9 +4,9 @@ import math
 
 from motion.core.compiled import kernel
 from motion.core.rotations import rotate, yawed
-from motion.core.scalars import ease, ramp, wrap
+from motion.core.scalars import clamp, ease, mix, ramp, wrap
 from motion.core.springs import follow
-from motion.core.vectors import ORIGIN, UP, Vec3, across, dot, length, put_vec, unit, vec
+from motion.core.vectors import FORWARD, ORIGIN, UP, Vec3, across, dot, length, put_vec, vec
 from motion.humanoid.base.footing import ankle_of
 from motion.humanoid.base.tracks import LEGS, OWN, source_code
 from motion.humanoid.limbs.foot import Foot, roll_foot
@@ -18,11 +18,15 @@ from motion.rig.skeleton import HIPS
 LEAD_LASTS_S = 0.6
 STANDING_SHARE = 0.7  # with the hips any lower, the gait cannot take over in mid-step
 WALKING_M_S = 0.3
-SWING_BEGINS_LEGS, SWING_SPAN_LEGS, LATEST_SWING = (
-    -0.45,
-    1.3,
-    0.55,
-)  # how far along a lifted foot is taken to be
+IN_STEP_RATE = 2.0
+STRIKES_AT_LEGS, LEAVES_AT_LEGS = (
+    0.45,
+    -0.7,
+)  # how far ahead of the root a foot is as its stance begins and ends
+# In its cycle. A foot is never put so late in it that the other has too little time left to swing.
+EARLIEST_STANCE, LANDING_SOON = 0.06, 0.72
+LATEST_STANCE, LATEST_DOUBLE_STANCE, LATEST_RUN_STANCE = 0.27, 0.1, 0.14
+SWING_PITCH = (-0.3, 1.1)
 
 
 @kernel
@@ -85,7 +89,8 @@ def settle_who_has_legs(body: Body, carried: bool) -> None:
     from_clip = base.sources[LEGS] != OWN
     put_vec(legs.belt, ORIGIN)
     if from_clip:
-        body.gait.stepping = False
+        body.gait.stepping = carried and length(vec(body.root.velocity)) > WALKING_M_S
+        _keep_in_step(body)
         for foot in body.feet:
             home = vec(body.root.position) + rotate(yawed(body.root.heading), vec(foot.home))
             _plant(foot, home, body.root.heading + foot.home_yaw, body)
@@ -108,27 +113,50 @@ def _plant(foot: Foot, footprint: Vec3, yaw: float, body: Body) -> None:
 
 
 @kernel
+def _keep_in_step(body: Body) -> None:
+    """The gait's clock runs on with the clip's feet, for any arm that is still the actor's own."""
+    gait, angle = body.gait, math.tau * body.gait.phase
+    if gait.stepping:
+        apart_legs = _ahead_legs(body, 0) - _ahead_legs(body, 1)
+        miss = apart_legs - gait.step_legs.value * math.cos(angle)
+        gait.phase -= IN_STEP_RATE * miss * math.sin(angle) * body.context.dt
+
+
+@kernel
+def _ahead_legs(body: Body, side: int) -> float:
+    shown = body.base_pose.legs.feet[side].shown
+    from_root = Vec3(shown.x, 0.0, shown.z) - vec(body.root.position)
+    return dot(from_root, rotate(yawed(body.root.heading), FORWARD)) / body.figure.rig.leg_length
+
+
+@kernel
 def _take_up_the_step(body: Body) -> None:
     """Start the gait from where the clip has left the feet, in the same part of its cycle."""
     root, gait, footings, rig = body.root, body.gait, body.base_pose.legs.feet, body.figure.rig
-    way = unit(vec(root.velocity))
     for side in range(2):
         shown, foot = footings[side].shown, body.feet[side]
         footprint = Vec3(shown.x, root.position[1] + foot.home[1], shown.z)
         _plant(foot, footprint, root.heading + wrap(shown.yaw - root.heading), body)
-    left_behind = dot(vec(body.feet[0].footprint) - vec(body.feet[1].footprint), way) < 0.0
-    left, right = footings[0], footings[1]
-    if left.held and right.held and length(vec(root.velocity)) < WALKING_M_S:
+    left, right = footings[0].held, footings[1].held
+    if left and right and not gait.stepping:
         return
-    # The foot that is to swing is the one in the air, or if both or neither are, the one behind.
-    side = int(left.held if left.held != right.held else not left_behind)
-    foot, cycle = body.feet[side], gait.stance
-    if not footings[side].held:
-        ahead_legs = dot(vec(foot.footprint) - vec(root.position), way) / rig.leg_length
-        along = LATEST_SWING * ramp(ahead_legs, SWING_BEGINS_LEGS, SWING_BEGINS_LEGS + SWING_SPAN_LEGS)
-        cycle += (1.0 - cycle) * along
-        put_vec(foot.ankle, ankle_of(footings[side].shown, rig.sole, body.figure.floor))
-        put_vec(foot.velocity, ORIGIN)
-        lift_foot(foot, cycle, gait.easy_cycle_hz)
-    gait.stepping, gait.phase = True, (cycle + 0.5 * side) % 1.0
+    # The clock is set by the foot that is down, or if both or neither are, by the one in front.
+    first = int(right if left != right else _ahead_legs(body, 1) > _ahead_legs(body, 0))
+    cycle = LANDING_SOON
+    if footings[first].held:
+        through = ramp(_ahead_legs(body, first), STRIKES_AT_LEGS, LEAVES_AT_LEGS) if gait.stepping else 0.0
+        latest = (
+            LATEST_DOUBLE_STANCE
+            if left and right
+            else mix(LATEST_STANCE, LATEST_RUN_STANCE, gait.running.value)
+        )
+        cycle = clamp(through * gait.stance, EARLIEST_STANCE, latest)
+    gait.stepping, gait.phase = True, (cycle + 0.5 * first) % 1.0
     gait.cycle_hz.value, gait.cycle_hz.velocity = gait.easy_cycle_hz, 0.0
+    for side in range(2):
+        footing, foot = footings[side], body.feet[side]
+        if not footing.held:
+            foot.pitch = clamp(footing.shown.pitch, SWING_PITCH[0], SWING_PITCH[1])
+            put_vec(foot.ankle, ankle_of(footing.shown, rig.sole, body.figure.floor))
+            put_vec(foot.velocity, vec(root.velocity))
+            lift_foot(foot, (gait.phase + 0.5 * side) % 1.0, gait.easy_cycle_hz)

@@ -56,9 +56,8 @@ def play_clips(body: Body, samples: Samples, table: ColourTable, store: Any) -> 
     advance_join(base.face_join, _code(body, FACE), dt)
     joining = base.trunk_join.active or base.face_join.active
     for side in range(2):
-        # Where a hand touches the room depends on whose the legs are.
-        legs = _code(body, LEGS) if base.sources[ARM + side] != OWN else 0
-        code = _code(body, ARM + side) + CODES * (_code(body, HAND + side) + CODES * legs)
+        # An arm swings with the legs, and touches the room only if they are its clip's.
+        code = _code(body, ARM + side) + CODES * (_code(body, HAND + side) + CODES * _code(body, LEGS))
         advance_join(base.arm_joins[side], code, dt)
         joining |= base.arm_joins[side].active
     base.ticks += 1
@@ -89,7 +88,8 @@ def _is_taken_back(body: Body, part: int, index: int, samples: Samples) -> bool:
     task = body.hand_tasks[side]
     if task.kind != FREE or (task.carrying and index == IDLE_TRACK):
         return True
-    has_stance = body.stance.current != HANGING and track.mood >= STANCES_FROM_MOOD
+    spare = track.loop or not track.uses_arm[side]  # there is no time for a stance between two waves
+    has_stance = spare and body.stance.current != HANGING and track.mood >= STANCES_FROM_MOOD
     return samples[index].pose.resting[side] > 0.5 and (busy_below or task.carrying or has_stance)
 
 

@@ -4,7 +4,7 @@ from common.arrays import Floats
 from motion.clips.sampling import rotation_in
 from motion.core.compiled import kernel
 from motion.core.joins import join_rotation
-from motion.core.rotations import IDENTITY, Quat, blend, nearest, put_quat, quat, rotate
+from motion.core.rotations import IDENTITY, Quat, blend, nearest, quat, rotate
 from motion.core.scalars import DEGREE, mix, ramp, soft_clamp
 from motion.core.springs import follow
 from motion.core.trigonometry import atan2, hypot
@@ -70,10 +70,34 @@ def tell_posture(body: Body, samples: Samples) -> None:
     carried = index != OWN or base.sources[TORSO] != OWN or base.sources[LEGS] != OWN
     follow(base.eyes_with_head, 1.0 - aiming * mood if carried else 0.0, EYES_HALF_LIFE_S, ctx.dt)
 
-    # A clip has its own shifts of weight, and a walk has no place for a stance.
+    _leave_out_own_rhythms(body)
+
+
+@kernel
+def _leave_out_own_rhythms(body: Body) -> None:
+    """A clip has its own shifts of weight and its own swing. The joins hide the change."""
+    base, signals = body.base_pose, body.posture.signals
     signals.sway *= 1.0 - base.legs.mood.value
-    signals.bounce *= 1.0 - base.legs.gait.value
-    ctx.qualities.walking = max(ctx.qualities.walking, base.legs.gait.value)
+    if base.sources[LEGS] != OWN:
+        signals.step_sway = signals.step_roll = signals.step_hip_twist = signals.lean_forward = 0.0
+    if base.sources[TORSO] != OWN:
+        signals.step_chest_twist = signals.step_nod = 0.0
+    for side in range(2):
+        if base.sources[ARM + side] != OWN:
+            signals.arm_swing[side] = signals.forearm_swing[side] = signals.hand_drag[side] = 0.0
+    qualities = body.context.qualities
+    if base.sources[LEGS] != OWN and base.sources[TORSO] != OWN:  # it has its own lean and bent arms too
+        qualities.walking = qualities.running = 0.0
+
+
+@kernel
+def tell_stances(body: Body) -> None:
+    """After the controllers have met. A stance should suit what the clip is doing."""
+    base, qualities = body.base_pose, body.context.qualities
+    qualities.walking = max(qualities.walking, base.legs.gait.value)
+    qualities.playing = (
+        1.0 if max(base.sources[ARM], base.sources[ARM + 1], base.sources[TORSO]) != OWN else 0.0
+    )
 
 
 @kernel
@@ -92,7 +116,6 @@ def _take(taken: Floats, degrees: Vec3, share: float) -> None:
 def lay_clip_on_trunk(body: Body, samples: Samples) -> None:
     """The figure holds the controllers' turns. Each becomes the clip's, and then that turn as well."""
     base, figure = body.base_pose, body.figure
-    put_quat(base.legs.hips_turn, quat(figure.local[HIPS]))
     for bone in range(SPINE, HEAD + 1):
         index = base.sources[TORSO if bone < NECK else tracks.HEAD]
         if index != OWN:
