@@ -1,6 +1,7 @@
 """Whether a joint is inside the body, judged by the avatar's own mesh and not by the solver's outline."""
 
 import numpy as np
+from scipy.ndimage import find_objects, label
 from scipy.spatial import ConvexHull
 
 from motion.rig.skeleton import BONE_INDEX
@@ -45,3 +46,29 @@ def lowest_sole_m(performance):
             )[:, 1]
             lowest.append(heights.min() - end[1])
     return min(lowest)
+
+
+def soles(performance, side):
+    """(frames, 3, 3): the heel, ball and tip of a shoe, from its mesh."""
+    shape, points = read_rest_skin(performance.avatar.vrm), []
+    for bone, ends in (("Foot", [np.min]), ("Toes", [None, np.max])):
+        joint = shape.joints[BONE_INDEX[side + bone]]
+        along = shape.skin[shape.skin_bones == BONE_INDEX[side + bone]][:, 2] - joint[2]
+        for end in ends:
+            point = (0, -joint[1], end(along) if end else 0)
+            points.append(performance.place(side + bone) + performance.turn(side + bone).apply(point))
+    return np.stack(points, axis=1)
+
+
+def worst_slide_m(performance):
+    """The furthest that a shoe moves while it is within 2 mm of the floor, by the point that it pivots on."""
+    worst = 0.0
+    for side in ("left", "right"):
+        points = soles(performance, side)
+        down = np.maximum(points[1:, :, 1], points[:-1, :, 1]) < 0.002
+        moves = np.diff(points[..., ::2], axis=0)
+        pivots = np.where(down, np.linalg.norm(moves, axis=2), np.inf).argmin(axis=1)
+        steps = moves[np.arange(len(moves)), pivots]
+        for (contact,) in find_objects(label(down.any(axis=1))[0]):
+            worst = max(worst, np.linalg.norm(np.cumsum(steps[contact], axis=0), axis=1).max())
+    return worst

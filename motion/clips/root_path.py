@@ -12,7 +12,7 @@ from motion.rig.skeleton import FOOT, HIPS, UPPER_CHEST
 STAYS_WITHIN, FACES_WITHIN = 0.35, np.radians(50.0)  # a clip that keeps within these leaves the root alone
 PATH_SMOOTHING_S, HEADING_SMOOTHING_S = 0.25, 0.3
 AT_REST, UPRIGHT = 0.25, 0.6
-FEET_UNDER_HIPS = 0.25
+FEET_UNDER_HIPS, ON_ITS_MARK = 0.25, 0.07
 # One that begins near its file's origin and facing +Z was placed there on purpose.
 PLACED_WITHIN, PLACED_FACING = 0.35, np.radians(50.0)
 STRAIGHT_FROM, STRAIGHT_WITHIN = 1.0, np.radians(25.0)
@@ -57,7 +57,8 @@ def root_path(body: Performer) -> RootPath:
     # It starts over the feet if they are under it, since that is where the actor's are.
     feet = body.middle(FOOT)[0] * (1, 0, 1)
     standing = body.speed(under_hips)[0] < AT_REST and np.linalg.norm(feet - under_hips[0]) < FEET_UNDER_HIPS
-    return RootPath(path + (feet if standing else under_hips[0]), heading + turned)
+    start = np.zeros(3) if np.linalg.norm(feet) < ON_ITS_MARK else feet
+    return RootPath(path + (start if standing else under_hips[0]), heading + turned)
 
 
 def _facing(body: Performer) -> Floats:

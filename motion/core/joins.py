@@ -8,13 +8,14 @@ from the new source, and the second how fast they are parting.
 import math
 
 from motion.core.compiled import NumpyRecord, Rotation, Vector, kernel
-from motion.core.rotations import Quat, blend, from_turn, inverse, nearest, put_quat, quat, to_turn
+from motion.core.rotations import Quat, about, blend, from_turn, inverse, nearest, put_quat, quat, to_turn
 from motion.core.scalars import ease
 from motion.core.vectors import Vec3, between, length, put_vec, unit, vec
 
 SHORTEST_S, S_PER_ROOT_RADIAN = 0.22, 0.36
 COAST_S = 0.09  # how long the difference in speed takes to die away
 FASTEST_PARTING = 14.0  # radians a second. Any more is a glitch in a source, and is not carried on.
+FURTHEST_COAST = 0.6  # radians. A joint that was flung stops short of its limit.
 DITHER_DRAG = 0.8  # a source that changes on every tick must not leave the value going straight on for ever
 
 
@@ -82,7 +83,8 @@ def join_rotation(join: JoinClock, value: Joined, wanted: Quat, importance: floa
             speed = min(length(parted) / join.coasted_s, FASTEST_PARTING)
             put_vec(value.drift, unit(parted) * speed)
     elif join.active:
-        drifted = from_turn(vec(value.drift) * (join.coasted_s * join.kept))
+        carried = FURTHEST_COAST * math.tanh(length(vec(value.drift)) * join.coasted_s / FURTHEST_COAST)
+        drifted = about(unit(vec(value.drift)), carried * join.kept)
         shown = nearest(drifted * from_turn(vec(value.offset) * join.kept) * wanted, last)
     put_quat(value.before, last)
     put_quat(value.last, shown)

@@ -14,12 +14,11 @@ from motion.humanoid.limbs.arms import (
     pose_arm,
     stir_fingers,
 )
-from motion.humanoid.limbs.clearance import Yielding, clear_arm
+from motion.humanoid.limbs.clearance import clear_arm
 from motion.humanoid.limbs.hand_pose import solve_hand_pose
 from motion.humanoid.limbs.hand_task import FREE, GESTURE, POINT, REACH
 from motion.humanoid.limbs.reaching import solve_point, solve_reach
 from motion.humanoid.limbs.stances import HANGING, MAX_STANCES, Stances
-from motion.humanoid.playing.exactness import allowed_turn
 from motion.humanoid.state import Body, Scratch
 from motion.rig.figure import position_of
 from motion.rig.skeleton import HAND, UPPER_ARM, on_side, sign_of
@@ -70,10 +69,7 @@ def finish_arm(body: Body, side: int) -> None:
     firmness = follow(task.firmness, 1.0 if firm else 0.0, FIRMNESS_HALF_LIFE_S, ctx.dt)
     freedom = body.base_pose.arm_freedom[side].value if body.has_base else 1.0
     posed = external_weight(body.external, on_side(UPPER_ARM, side))
-    yielding = Yielding(
-        firmness * (1.0 - posed), freedom * (1.0 - posed), allowed_turn(mix(freedom, 1.0, posed))
-    )
-    clear_arm(body.figure, side, arm.giving, yielding, ctx.dt)
+    clear_arm(body.figure, side, arm.giving, mix(freedom * (1.0 - firmness), 1.0, posed), 1.0 - posed, ctx.dt)
     if task.kind >= REACH and not task.arrived and arm.moving_s >= arm.move_s:
         # The trunk may still be on its way.
         task.overdue_s += ctx.dt

@@ -22,9 +22,15 @@ from motion.humanoid.limbs.stances import choose_stance
 from motion.humanoid.limbs.stretching import ask_trunk_to_help, bend_spine_to_reach, sink_to_reach, spare_bend
 from motion.humanoid.playing.arms import lay_clip_on_arm
 from motion.humanoid.playing.feet import keep_feet
-from motion.humanoid.playing.legs import lay_clip_on_legs
+from motion.humanoid.playing.legs import join_legs, lay_clip_on_legs
 from motion.humanoid.playing.sources import play_clips
-from motion.humanoid.playing.trunk import eyes_in_head, lay_clip_on_trunk, tell_posture, tell_stances
+from motion.humanoid.playing.trunk import (
+    eyes_in_head,
+    join_trunk,
+    lay_clip_on_trunk,
+    tell_posture,
+    tell_stances,
+)
 from motion.humanoid.posture.breath import breathe
 from motion.humanoid.posture.controllers import negotiate
 from motion.humanoid.posture.idle import bounce, shift_weight, tremble
@@ -74,9 +80,14 @@ def step_body(body: Body, tables: BodyTables, around: Surroundings, clips: Any, 
     for side in range(2):
         blend_external_leg(figure, body.external, side)
 
+    if body.has_base:
+        join_legs(body)
+        join_trunk(body)
+
     # 5. Contacts, last, because they are hard constraints: the feet, the eyes and then the hands.
     if body.has_base:
         keep_feet(body, samples)
+        place_upper_body(figure)
     in_head = eyes_in_head(body, samples) if body.has_base else (0.0, 0.0)
     aim_eyes(body.gaze, figure, in_head, body.base_pose.eyes_with_head.value if body.has_base else 0.0)
     choose_stance(body.stance, tables.stances, ctx)

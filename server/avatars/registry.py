@@ -15,8 +15,7 @@ from server.avatars.checking import MAX_AVATAR_BYTES, CheckedGlb, explaining_dam
 from server.avatars.errors import AvatarError
 from server.avatars.normalise import normalise
 from server.avatars.origin import AvatarOrigin, origin_of
-from server.base.drafts import drafted
-from server.base.files import UPLOADED, read_bytes, uploads_folder
+from server.base.files import keep_upload, read_bytes, uploads_folder
 
 CAST_FOLDER = Path(__file__).parent.parent / "cast"
 BODIES = ("ada", "kofi", "mei", "theo")
@@ -109,14 +108,7 @@ def kept_path(name: str, sha256: str) -> Path:
 
 def keep(avatar: Avatar) -> str:
     """Put it in the user's folder of uploads, and give the name by which any show finds it there."""
-    path = kept_path(avatar.name, avatar.sha256)
-    if not path.exists():
-        try:
-            with drafted(path) as draft:
-                draft.write_bytes(avatar.vrm)
-        except OSError as error:
-            raise UserError(f'The avatar "{avatar.name}" cannot be kept: {error.strerror}.') from None
-    return f"{UPLOADED}/{path.name}"
+    return keep_upload(kept_path(avatar.name, avatar.sha256), avatar.vrm)
 
 
 def _free_name(stem: str) -> str:

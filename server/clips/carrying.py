@@ -5,13 +5,9 @@ from pathlib import Path
 
 from common.errors import UserError
 from server.base.files import keep_upload, uploads_folder
-from server.clips.registry import ImportedClip, _by_id, clip_with_id, readmit
+from server.clips.registry import clip_with_id, readmit
 
 StoredForms = dict[str, bytes]  # by id
-
-
-def held_clips() -> list[ImportedClip]:
-    return list(_by_id.values())
 
 
 def stored_forms(ids: Iterable[str]) -> StoredForms:

@@ -29,6 +29,7 @@ __all__ = [
     "admit_every",
     "admit_file",
     "clip_with_id",
+    "held_clips",
     "readmit",
 ]
 
@@ -55,6 +56,10 @@ _admitting = threading.Lock()
 
 def clip_with_id(id: str) -> ImportedClip | None:
     return _by_id.get(id)
+
+
+def held_clips() -> list[ImportedClip]:
+    return list(_by_id.values())
 
 
 def admit_file(path: Path, excerpt: Excerpt = WHOLE) -> ImportedClip:

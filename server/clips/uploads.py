@@ -10,10 +10,9 @@ from msgspec import Struct
 from common.errors import UserError
 from common.suggest import suggest
 from server.base.files import plain_file_name
-from server.clips.carrying import held_clips
 from server.clips.errors import ClipError
 from server.clips.excerpt import WHOLE, Excerpt, choose_animation
-from server.clips.registry import admit, admit_every
+from server.clips.registry import admit, admit_every, held_clips
 
 MAX_UPLOADED_FILES, MAX_HELD_BYTES = 2000, 2_000_000_000
 HOW_TO_UPLOAD = "Send it to POST /api/clips first."

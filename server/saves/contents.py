@@ -10,7 +10,7 @@ from affect.mind.state import Mind
 from motion.api import clips
 from server import cues
 from server.avatars.registry import BODIES
-from server.clips.carrying import held_clips
+from server.clips.registry import held_clips
 from server.cues import Cue
 from server.cues.parsing import parse_cues
 from server.library.catalogue import KINDS, Library, built_in_library, check_entries, clip_ids

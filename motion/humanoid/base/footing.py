@@ -14,7 +14,7 @@ from motion.core.scalars import DEGREE, clamp, ease, ramp, soft_max, wrap
 from motion.core.springs import Spring, follow
 from motion.core.trigonometry import atan2, hypot
 from motion.core.vectors import FORWARD, LEFT, UP, Vec3, length
-from motion.humanoid.limbs.foot import roll_offset, toe_bend_at
+from motion.humanoid.limbs.foot import roll_offset, swivel_shift, toe_bend_at
 from motion.rig.proportions import Rig, Sole
 
 HEEL_DOWN_MOST, HEEL_UP_MOST, SOLE_UP_FROM = -60.0 * DEGREE, 85.0 * DEGREE, 110.0 * DEGREE
@@ -26,7 +26,6 @@ LOW_IF_PLANTED, SLOW_IF_PLANTED, SLOW_PER_ROOT_SPEED = 0.12, 0.5, 0.35
 SETTLE_S, SETTLE_S_PER_M = 0.1, 4.0
 FLAT_WITHIN, TRUE_FROM = 3.0 * DEGREE, 9.0 * DEGREE  # recorded feet rock a little when they are really flat
 SWIVEL_FROM, SWIVEL_BY = 1.0 * DEGREE, 4.0 * DEGREE  # of pitch. With its heel up, it may turn on the ball.
-ONTO_TOE_TIPS = (28.0 * DEGREE, 38.0 * DEGREE)
 # A foot that is not held is clear of the floor, and more so as it goes faster.
 HOVER_LEGS, HOVER_BY_S = 0.006, 0.025
 SKIM_LEGS, SKIM_FROM, SKIM_BY, SPEED_HALF_LIFE_S = 0.006, 0.2, 1.2, 0.02
@@ -171,8 +170,7 @@ def take_over(footing: Footing) -> None:
 def swivel(footing: Footing, turn: float, sole: Sole) -> None:
     held = footing.hold
     turn *= ramp(footing.shown.pitch, SWIVEL_FROM, SWIVEL_BY)
-    pivot = FORWARD * (sole.ball + sole.toes * ramp(footing.shown.pitch, *ONTO_TOE_TIPS))
-    moved = rotate(yawed(held.yaw), pivot) - rotate(yawed(held.yaw + turn), pivot)
+    moved = swivel_shift(sole, footing.shown.pitch, held.yaw, turn)
     held.x, held.z, held.yaw = held.x + moved.x, held.z + moved.z, held.yaw + turn
 
 

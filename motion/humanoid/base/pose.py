@@ -46,6 +46,7 @@ class BasePose(NumpyRecord):
     tracks: Tracks
     colouring: Colouring
     legs: ClipLegs
+    any_pose: Spring
     upright: float  # 1 while the chest is, and 0 for someone who lies
     head_yaw: Spring  # the clip's own turn of the head, while the actor looks at something
     head_pitch: Spring

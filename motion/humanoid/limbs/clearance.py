@@ -1,7 +1,8 @@
 """Keep an arm out of the body and the floor, by giving way at the shoulder and elbow."""
 
-from typing import NamedTuple
+import math
 
+from common.arrays import Floats
 from motion.core.compiled import NumpyRecord, Vector, kernel
 from motion.core.rotations import (
     IDENTITY,
@@ -16,7 +17,7 @@ from motion.core.rotations import (
     to_turn,
     unrotate,
 )
-from motion.core.scalars import clamp, mix, ramp, soft_max
+from motion.core.scalars import DEGREE, clamp, mix, ramp, soft_max
 from motion.core.trigonometry import atan2, hypot
 from motion.core.vectors import (
     FORWARD,
@@ -61,8 +62,10 @@ PASSES = 3
 SHORTEST_LEVER_M = 0.08  # a push along the arm cannot be met by swinging it, and must not fling it
 
 THIGH_RADIUS_LEGS = (0.1, 0.065)  # at the hip and at the knee
+THIGH_EXIT = 0.7
 INDEX, MIDDLE, LITTLE, LAST_BONE_SHARE = 1, 2, 4, 0.5
-FASTEST_GIVING = 5.0  # radians a second
+FASTEST_GIVING, HARDEST_GIVING = 5.0, 90.0  # radians a second, and a second squared
+FOLDS_NO_MORE_WITHIN = 12.0 * DEGREE
 
 ArmPoints = tuple[Vec3, Vec3, Vec3, Vec3, Vec3, Vec3, Vec3]
 
@@ -71,22 +74,17 @@ class Giving(NumpyRecord):
     """How an arm is giving way to the body, in the frame of the chest."""
 
     swing: Vector
-    bend: float
-
-
-class Yielding(NamedTuple):
-    """How far an arm may be moved."""
-
-    firmness: float  # 1 if not at all
-    cushion: (
-        float  # 1 to ease away before it touches, and 0 for a pose that is already someone's finished work
-    )
-    most: float  # radians
+    swing_speed: Vector
+    bend: Vector  # of which only the first is used
+    bend_speed: Vector
 
 
 @kernel
-def clear_arm(figure: Figure, side: int, giving: Giving, yielding: Yielding, dt: float) -> None:
-    """Move a posed arm where it would enter the body, and place its bones."""
+def clear_arm(figure: Figure, side: int, giving: Giving, share: float, cushion: float, dt: float) -> None:
+    """Move a posed arm by a `share` of what takes it out of the body, and place its bones.
+
+    `cushion` is 1 to ease away before it touches, and 0 for a pose that is already someone's finished work.
+    """
     sign, limb, chest = sign_of(side), arm_limb(figure, side), rotation_of(figure, UPPER_CHEST)
     upper_bone, lower_bone, hand_bone = (
         on_side(UPPER_ARM, side),
@@ -106,25 +104,31 @@ def clear_arm(figure: Figure, side: int, giving: Giving, yielding: Yielding, dt:
     little = wrist + rotate(hand, _fingertip(figure, side, LITTLE))
     points = (elbow, (elbow + wrist) * 0.5, wrist, knuckles, index, middle, little)
     hinge = limb.axis * sign
-    slimmer_m = CUSHION_M * (1.0 - yielding.cushion)
-    swing, bend = _give_way(
-        figure, position_of(figure, upper_bone), points, rotate(upper_arm, hinge), slimmer_m
-    )
+    bent = rest_bend(Limb(limb.upper, sided(lower, sign), limb.axis))
+    shoulder, room = position_of(figure, upper_bone), ELBOW_TIGHTEST - bent
+    swing, bend = _give_way(figure, shoulder, points, rotate(upper_arm, hinge), room, cushion)
 
-    # Deep in a corner the way out can change sides, and the arm must not leap with it.
-    change, most = unrotate(chest, to_turn(swing)) - vec(giving.swing), FASTEST_GIVING * dt
-    put_vec(giving.swing, vec(giving.swing) + unit(change) * min(length(change), most))
-    giving.bend += clamp(bend - giving.bend, -most, most)
-    given = length(vec(giving.swing)) + abs(giving.bend)
-    if given > 0.0:
-        share = (1.0 - yielding.firmness) * min(yielding.most / given, 1.0)
-        bent = rest_bend(Limb(limb.upper, sided(lower, sign), limb.axis))
-        bend = clamp(bent + giving.bend, min(bent, ELBOW_STRAIGHTEST), max(bent, ELBOW_TIGHTEST)) - bent
+    turn = unrotate(chest, to_turn(swing))
+    _pursue(giving.swing, giving.swing_speed, turn, dt)
+    _pursue(giving.bend, giving.bend_speed, Vec3(bend, 0.0, 0.0), dt)
+    if giving.bend[0] != 0.0 or length(vec(giving.swing)) > 0.0:
+        bend = clamp(bent + giving.bend[0], min(bent, ELBOW_STRAIGHTEST), max(bent, ELBOW_TIGHTEST)) - bent
         upper_arm = from_turn(rotate(chest, vec(giving.swing)) * share) * upper_arm
         turn_bone(figure, lower_bone, about(hinge, bend * share) * forearm)
     turn_bone(figure, upper_bone, nearest(inverse(collar) * upper_arm, IDENTITY))
     for bone in range(upper_bone, hand_bone + 1):
         place_bone(figure, bone)
+
+
+@kernel
+def _pursue(value: Floats, velocity: Floats, goal: Vec3, dt: float) -> None:
+    """At once if it can, but deep in a corner the way out can change sides, and the arm must not leap."""
+    gap = goal - vec(value)
+    speed = min(length(gap) / dt, FASTEST_GIVING, math.sqrt(HARDEST_GIVING * length(gap)))
+    change = unit(gap) * speed - vec(velocity)
+    put_vec(velocity, vec(velocity) + unit(change) * min(length(change), HARDEST_GIVING * dt))
+    arrived = length(gap - vec(velocity) * dt) < 1e-12
+    put_vec(value, goal if arrived else vec(value) + vec(velocity) * dt)
 
 
 @kernel
@@ -183,30 +187,35 @@ def _out_of_thigh(figure: Figure, side: int, point: Vec3, thickness: float) -> V
     along = clamp(dot(from_hip, thigh) / dot(thigh, thigh), 0.0, 1.0)
     outward = from_hip - thigh * along
     radius = mix(THIGH_RADIUS_LEGS[0], THIGH_RADIUS_LEGS[1], along) * figure.rig.leg_length
-    return unit(outward) * soft_max(radius + thickness - length(outward), 0.0, CUSHION_M)
+    depth = radius + thickness - length(outward)
+    if depth < -CUSHION_M:
+        return ORIGIN
+    # From deep within, the way out is always over the top and to the side, so that it does not change.
+    over = rotate(rotation_of(figure, bone), Vec3(sign_of(side), 0.0, 1.0))
+    return unit(outward + over * (THIGH_EXIT * max(depth, 0.0))) * soft_max(depth, 0.0, CUSHION_M)
 
 
 @kernel
-def out_of_body(figure: Figure, point: Vec3, thickness: float, slimmer_m: float = 0.0) -> Vec3:
-    from_torso = max(thickness, LEAST_FROM_TORSO_ARMS * figure.rig.arm_length) - slimmer_m
-    if figure.any_pose > 0.0:
+def out_of_body(figure: Figure, point: Vec3, thickness: float, cushion: float = 1.0) -> Vec3:
+    slimmer_m, any_pose = CUSHION_M * (1.0 - cushion), figure.any_pose * cushion
+    from_torso, push = max(thickness, LEAST_FROM_TORSO_ARMS * figure.rig.arm_length), ORIGIN
+    if any_pose > 0.0:
         folded = dot(rotate(rotation_of(figure, UPPER_CHEST), UP), rotate(rotation_of(figure, HIPS), FORWARD))
-        from_torso += BULGE_ARMS * figure.rig.arm_length * ramp(folded, *BULGES_FROM) * figure.any_pose
-    thickness -= slimmer_m
-    push = _out_of_torso(figure, point, from_torso) + _out_of_head(figure, point, thickness)
-    if figure.any_pose > 0.0:
-        thighs = _out_of_thigh(figure, 0, point, thickness) + _out_of_thigh(figure, 1, point, thickness)
-        push += thighs * figure.any_pose
-    return push + UP * soft_max(figure.floor - point.y, 0.0, CUSHION_M)
+        from_torso += BULGE_ARMS * figure.rig.arm_length * ramp(folded, *BULGES_FROM) * any_pose
+        push = _out_of_thigh(figure, 0, point, thickness) + _out_of_thigh(figure, 1, point, thickness)
+    push = push * any_pose + _out_of_torso(figure, point, from_torso - slimmer_m)
+    push += _out_of_head(figure, point, thickness - slimmer_m)
+    return push + UP * soft_max(figure.floor - point.y - slimmer_m, 0.0, CUSHION_M)
 
 
 @kernel
 def _give_way(
-    figure: Figure, shoulder: Vec3, points: ArmPoints, elbow_axis: Vec3, slimmer_m: float
+    figure: Figure, shoulder: Vec3, points: ArmPoints, elbow_axis: Vec3, room: float, cushion: float
 ) -> tuple[Quat, float]:
     """The stage-space turn about `shoulder`, and the further bend of the elbow, that free the arm.
 
     `points` are measured from the shoulder, the elbow first. Each is pushed out in turn by the least change.
+    `room` is how much further the elbow can fold.
     """
     swing = Quat(0.0, 0.0, 0.0, 1.0)
     bend = 0.0
@@ -220,15 +229,16 @@ def _give_way(
             forearm = points[i] - elbow if bend == 0.0 else rotate(about(elbow_axis, bend), points[i] - elbow)
             lever = rotate(swing, elbow + forearm)
             thickness = THICKNESS_ARMS[i] * figure.rig.arm_length
-            push = out_of_body(figure, shoulder + lever, thickness, slimmer_m)
+            push = out_of_body(figure, shoulder + lever, thickness, cushion)
             if dot(push, push) > 0.0:
                 touching = True
                 by_swing = cross(lever, unit(push))
                 by_bend = dot(rotate(swing, cross(elbow_axis, forearm)), unit(push))
-                step = length(push) / (dot(by_swing, by_swing) + willing * by_bend**2 + SHORTEST_LEVER_M**2)
+                bends = willing * (ramp(room - bend, 0.0, FOLDS_NO_MORE_WITHIN) if by_bend > 0.0 else 1.0)
+                step = length(push) / (dot(by_swing, by_swing) + bends * by_bend**2 + SHORTEST_LEVER_M**2)
                 half = by_swing * (step / 2)
                 swing = normalised(Quat(half.x, half.y, half.z, 1.0)) * swing
-                bend += willing * by_bend * step
+                bend += bends * by_bend * step
         if not touching:
             break
     return swing, bend

@@ -1,4 +1,4 @@
-"""How far contacts may move a limb from its clip. At a `mood` of 0, that is too little to see."""
+"""How far contacts may move a limb from its clip. At a `mood` of 0 only a leg is moved, and not by much."""
 
 import math
 

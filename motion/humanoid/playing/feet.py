@@ -41,14 +41,12 @@ from motion.humanoid.limbs.foot import toe_bend_at
 from motion.humanoid.limbs.ik import nudge_limb, span_at
 from motion.humanoid.limbs.legs import leg_limb
 from motion.humanoid.playing.exactness import FREEDOM_HALF_LIFE_S, allowed_turn, freedom_of, within
-from motion.humanoid.playing.legs import join_legs
 from motion.humanoid.playing.root_motion import stride_of
 from motion.humanoid.state import Body
 from motion.rig.figure import (
     Figure,
     offset_of,
     place_bone,
-    place_upper_body,
     position_of,
     rotation_of,
     to_stage,
@@ -63,7 +61,7 @@ ENGAGE_HALF_LIFE_S, RELEASE_HALF_LIFE_S = 0.025, 0.08
 MOOD_HALF_LIFE_S, RISE_HALF_LIFE_S, SAG_HALF_LIFE_S = 0.22, 0.1, 0.07
 # A foot that is held this far from where it is wanted takes a step, and at the last does so come what may.
 STEP_GAP_LEGS, STEP_TWIST, TORN_GAP_LEGS = 0.11, 26.0 * DEGREE, 0.4
-PATIENCE_IF_LOW, PATIENCE_IN_FAR_JOIN, FAR_JOIN, DRAGS_FROM_LEGS = 1.7, 0.3, 1.8, 0.06
+PATIENCE_IF_LOW, PATIENCE_IN_FAR_JOIN, FAR_JOIN, DRAGS_FROM_LEGS = 1.7, 0.3, 1.8, 0.05
 STEP_AFTER_S, OTHER_FOOT_DOWN_S, STEPS_BELOW_LEGS_S = 0.2, 0.06, 0.35
 ADOPTING_RATE, AT_ONE_M = (
     6.0,
@@ -95,16 +93,13 @@ def _is_tracked(body: Body) -> bool:
 def keep_feet(body: Body, samples: Samples) -> None:
     """The figure's hips and legs are as their source wants them."""
     legs = body.base_pose.legs
-    join_legs(body)
     resting = feet_are_the_gaits(body)
     if resting:
         for side in range(2):
             legs.feet[side].held = body.feet[side].planted
     else:
         _keep_feet(body, samples)
-        place_upper_body(body.figure)
     legs.resting = resting
-    body.figure.any_pose = 0.0 if resting else legs.engaged.value
 
 
 @kernel
@@ -219,9 +214,9 @@ def _let_go_if_due(body: Body, side: int, contact: int, is_own: bool) -> None:
     elif not (is_own or _is_exact(body)) and _wants_to_step(body, side):
         ready = other.held and other.since_s > OTHER_FOOT_DOWN_S and footing.since_s > STEP_AFTER_S
         strolling = length(vec(body.root.velocity)) < STEPS_BELOW_LEGS_S * leg_m
-        dragging = legs.sag.value > DRAGS_FROM_LEGS * leg_m
+        dragging = legs.sag.value > DRAGS_FROM_LEGS * leg_m and gap > STEP_GAP_LEGS
         first = gap >= gap_legs(other, leg_m) or not _wants_to_step(body, 1 - side)
-        if first and ((dragging and other.held) or (ready and strolling)):
+        if first and (dragging or (ready and strolling)):
             let_go(footing, True, leg_m)
 
 
@@ -349,7 +344,7 @@ def _carry_hips(body: Body, dip: float, softness: float) -> None:
         room_m = math.sqrt(max(span * span - leg.x * leg.x - leg.z * leg.z, 0.25 * span * span)) - leg.y
         aloft_m = max(footing.shown.height - footing.hold.height, 0.0)
         now_m = soft_min(now_m, room_m + SWING_HEADROOM * aloft_m, softness_m)
-        soon_m = soft_min(soon_m, room_m + (-1.0 if footing.held else 1.0) * aloft_m, softness_m)
+        soon_m = soft_min(soon_m, room_m - aloft_m if footing.held else room_m, softness_m)
     if follow(legs.sag, -soon_m, SAG_HALF_LIFE_S, dt) < -now_m:
         legs.sag.value = -now_m
     figure.position[HIPS, 1] -= legs.sag.value * standing * legs.engaged.value

@@ -5,7 +5,7 @@ from motion.core.compiled import kernel
 from motion.core.joins import join_point, join_rotation
 from motion.core.rotations import put_quat, quat, rotate, yawed
 from motion.core.scalars import soft_max
-from motion.core.vectors import UP, Vec3, put_vec, vec
+from motion.core.vectors import UP, between, put_vec, vec
 from motion.humanoid.state import Body
 from motion.rig.figure import (
     Figure,
@@ -35,7 +35,7 @@ def lay_clip_on_legs(body: Body, sample: ClipSample) -> None:
     figure.floor = body.root.position[1]
     pelvis = rotate(heading, vec(sample.pose.pelvis) * rig.leg_length) + UP * rig.sole.ankle_height
     pelvis += vec(body.root.position)
-    between_hips = Vec3(0.0, rig.offset[UPPER_LEG, 1], rig.offset[UPPER_LEG, 2])
+    between_hips = between(offset_of(figure, UPPER_LEG), offset_of(figure, on_side(UPPER_LEG, 1)), 0.5)
     turn_bone(figure, HIPS, hips)
     put_quat(figure.rotation[HIPS], hips)
     put_vec(figure.position[HIPS], pelvis - rotate(hips, between_hips))

@@ -8,14 +8,16 @@ from motion.core.scalars import clamp, ease, mix, ramp, wrap
 from motion.core.springs import follow
 from motion.core.vectors import FORWARD, ORIGIN, UP, Vec3, across, dot, length, put_vec, vec
 from motion.humanoid.base.footing import ankle_of
+from motion.humanoid.base.pose import WARM_UP_TICKS
 from motion.humanoid.base.tracks import LEGS, OWN, source_code
 from motion.humanoid.limbs.foot import Foot, roll_foot
 from motion.humanoid.root import LAG_S, LEAN_HALF_LIFE_S, Root
 from motion.humanoid.state import Body
+from motion.humanoid.walking.footsteps import move_foot
 from motion.humanoid.walking.swing import lift_foot
 from motion.rig.skeleton import HIPS
 
-LEAD_LASTS_S = 0.6
+LEAD_LASTS_S, LEADS_FROM_M_S, TURN_COUNTS_M, JUST_BEGUN_S = 0.6, (0.3, 0.7), 0.3, 0.1
 STANDING_SHARE = 0.7  # with the hips any lower, the gait cannot take over in mid-step
 WALKING_M_S = 0.3
 IN_STEP_RATE = 2.0
@@ -54,12 +56,20 @@ def stride_of(body: Body) -> float:
 def follow_clip(body: Body) -> None:
     """The speed that the root had beyond the clip's dies away. Its place is not made up afterwards."""
     base, legs, root, dt = body.base_pose, body.base_pose.legs, body.root, body.context.dt
-    moves = base.tracks[base.sources[LEGS]].root_motion
-    speed = clip_step(body) * (1.0 / dt) if moves else ORIGIN
+    track = base.tracks[base.sources[LEGS]]
+    speed = clip_step(body) * (1.0 / dt) if track.root_motion else ORIGIN
     source = source_code(base.tracks, base.sources[LEGS])
     if not legs.carries_root or source != legs.root_source:
-        put_vec(legs.root_lead, Vec3(root.velocity[0], root.turn.velocity, root.velocity[2]) - speed)
+        # A small difference is left to the join of the hips, and then the clip goes exactly where it did.
+        lead = Vec3(root.velocity[0], root.turn.velocity, root.velocity[2]) - speed
+        share = ramp(length(Vec3(lead.x, lead.y * TURN_COUNTS_M, lead.z)), *LEADS_FROM_M_S)
+        put_vec(legs.root_lead, lead * share)
         legs.root_source, legs.root_since_s = source, 0.0
+        if track.root_motion and track.ticks <= WARM_UP_TICKS + 1 and track.time_s < JUST_BEGUN_S:
+            missed = (vec(track.last_root) - vec(track.step)) * (1.0 - share)
+            moved = rotate(yawed(root.heading), across(missed, UP)) * body.figure.rig.leg_length
+            put_vec(root.position, vec(root.position) + moved)
+            root.heading += missed.y
     legs.root_since_s += dt
     speed += vec(legs.root_lead) * (1.0 - ease(legs.root_since_s / LEAD_LASTS_S))
     _move_root(root, across(speed, UP), speed.y, dt)
@@ -155,7 +165,10 @@ def _take_up_the_step(body: Body) -> None:
     gait.cycle_hz.value, gait.cycle_hz.velocity = gait.easy_cycle_hz, 0.0
     for side in range(2):
         footing, foot = footings[side], body.feet[side]
-        if not footing.held:
+        if footing.held:  # it is rolled as the gait has it, which must not be taken for speed
+            move_foot(body.feet, side, gait, root, rig, body.context.dt)
+            put_vec(foot.last_ankle, vec(foot.ankle))
+        else:
             foot.pitch = clamp(footing.shown.pitch, SWING_PITCH[0], SWING_PITCH[1])
             put_vec(foot.ankle, ankle_of(footing.shown, rig.sole, body.figure.floor))
             put_vec(foot.velocity, vec(root.velocity))

@@ -4,6 +4,7 @@ from typing import Any
 
 from motion.core.compiled import kernel
 from motion.core.joins import advance_join
+from motion.core.springs import follow
 from motion.humanoid.base.colouring import ColourTable, find_colour
 from motion.humanoid.base.pose import WARM_UP_TICKS
 from motion.humanoid.base.tracks import (
@@ -31,6 +32,7 @@ from motion.humanoid.walking.saddle import OFF
 
 ON_THE_MOVE, SEATED = 0.2, 0.01
 STANCES_FROM_MOOD = 0.5  # with less, an arm that rests in the clip takes no stance of its own
+ANY_POSE_HALF_LIFE_S = 0.12
 CODES, NO_TRACE = 1024, 1e-4
 
 
@@ -60,10 +62,17 @@ def play_clips(body: Body, samples: Samples, table: ColourTable, store: Any) -> 
         code = _code(body, ARM + side) + CODES * (_code(body, HAND + side) + CODES * _code(body, LEGS))
         advance_join(base.arm_joins[side], code, dt)
         joining |= base.arm_joins[side].active
+    borrowed = max(base.sources[ARM], base.sources[ARM + 1]) != OWN or not feet_are_the_gaits(body)
+    body.figure.any_pose = follow(base.any_pose, 1.0 if borrowed else 0.0, ANY_POSE_HALF_LIFE_S, dt)
     base.ticks += 1
-    traces = abs(base.head_yaw.value) + abs(base.head_pitch.value) + base.eyes_with_head.value
+    traces = (
+        abs(base.head_yaw.value)
+        + abs(base.head_pitch.value)
+        + base.eyes_with_head.value
+        + base.any_pose.value
+    )
     if not (playing or joining or traces > NO_TRACE) and feet_are_the_gaits(body):
-        body.has_base = False
+        body.has_base, body.figure.any_pose = False, 0.0
         body.posture.taken.values.fill(0.0)
 
 

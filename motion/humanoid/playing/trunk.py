@@ -127,11 +127,11 @@ def lay_clip_on_trunk(body: Body, samples: Samples) -> None:
         if index != OWN:
             added = blend(IDENTITY, quat(figure.local[collar]), base.tracks[index].mood)
             turn_bone(figure, collar, rotation_in(samples[index], collar) * added)
-    _join_trunk(body)
 
 
 @kernel
-def _join_trunk(body: Body) -> None:
+def join_trunk(body: Body) -> None:
+    """After a reach has bent it, since that too is lost when a clip takes the legs."""
     base, figure = body.base_pose, body.figure
     for bone in range(SPINE, HEAD + 1):
         joined = join_rotation(base.trunk_join, base.bones[bone], quat(figure.local[bone]), TRUNK_IMPORTANCE)

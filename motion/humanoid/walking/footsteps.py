@@ -6,7 +6,7 @@ from motion.core.compiled import kernel
 from motion.core.rotations import rotate, unrotate, yawed
 from motion.core.scalars import DEGREE, clamp, mix, ramp, soft_max
 from motion.core.vectors import FORWARD, UP, across, dot, length, put_vec, unit, vec
-from motion.humanoid.limbs.foot import Feet, Foot, roll_foot
+from motion.humanoid.limbs.foot import Feet, Foot, roll_foot, swivel_shift
 from motion.humanoid.root import Root
 from motion.humanoid.walking.gait import Gait
 from motion.humanoid.walking.swing import aim_print, lift_foot, swing_foot
@@ -112,8 +112,7 @@ def _keep_up(foot: Foot, root: Root, rig: Rig, stepping_dt: float) -> None:
     swivel = math.copysign(
         SWIVEL_RATE * stepping_dt * unweighted * ramp(abs(twist), SWIVEL_FROM, SWIVEL_BY), twist
     )
-    ball = FORWARD * rig.sole.ball
-    moved = rotate(yawed(foot.footprint_yaw), ball) - rotate(yawed(foot.footprint_yaw + swivel), ball)
+    moved = swivel_shift(rig.sole, foot.pitch, foot.footprint_yaw, swivel)
     behind = across(vec(root.position) - vec(foot.footprint), UP)
     moved += unit(behind) * max(length(behind) - FURTHEST_LEGS * rig.leg_length, 0.0)
     put_vec(foot.footprint, vec(foot.footprint) + moved)

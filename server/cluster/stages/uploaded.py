@@ -7,9 +7,10 @@ from pathlib import Path
 from common.names import actor_id
 from server.avatars.registry import BODIES, avatar_named, body_names, kept_path
 from server.base.files import UPLOADED, keep_upload
-from server.clips.carrying import held_clips, kept_clip_path
+from server.clips.carrying import kept_clip_path
 from server.clips.finding import id_for
 from server.clips.format import SUFFIX as CLIP_SUFFIX
+from server.clips.registry import held_clips
 from server.cluster.bus import Bus, download
 
 

@@ -1,8 +1,11 @@
 """Playing a user's clip, by its own cue or as a gesture."""
 
+import math
+
 import numpy as np
 
 from motion.api import clips, external, placement, seats, walking
+from motion.core.vectors import length
 from motion.world.neighbours import BODY_RADIUS_M
 from server import cues
 from server.stage.scheduler import ActionContext
@@ -11,7 +14,7 @@ from server.stage.state.playback import definition_for, playback_of
 from server.stage.verbs.walk import get_up
 
 ARMS = ("left_arm", "right_arm")
-LOOK_AHEAD_S, STOPS_SHORT_M = 0.15, 0.1
+SOONEST_LOOK_S, MAY_SPEED_UP_M_S, NEARING_M = 0.2, 4.0, 0.001
 
 
 def clip_parts(ctx: ActionContext, cue: cues.PlayClip) -> list[str]:
@@ -54,7 +57,7 @@ def begin(ctx: ActionContext, playback: clips.Playback) -> None:
     if owns_legs and playback.loop and playback.mood > 0:
         playback = playback._replace(start_s=clips.matching_start_s(ctx.body, playback))
     ctx.action.numbers[CLIP] = clips.start(ctx.body, playback._replace(owns_legs=owns_legs))
-    ctx.action.numbers["travels"] = owns_legs and playback.root_motion and playback.clip.facts.is_gait
+    ctx.action.numbers["travels"] = float(owns_legs and playback.root_motion and playback.clip.facts.is_gait)
 
 
 def has_ended(ctx: ActionContext) -> bool:
@@ -62,17 +65,21 @@ def has_ended(ctx: ActionContext) -> bool:
     if clips.has_ended(ctx.body, int(ctx.action.numbers[CLIP])):
         return True
     if ctx.action.numbers["travels"] and not external.owns_root(ctx.body):
-        here = np.array(placement.position(ctx.body)[::2])
-        ahead = (
-            np.array(walking.stopping_place(ctx.body)[::2])
-            + np.array(placement.velocity(ctx.body)[::2]) * LOOK_AHEAD_S
-        )
-        boxes = ctx.world.set.boxes()
-        gap_now, *gaps = boxes.gaps(np.linspace(here, ahead, 5)).min(axis=-1, initial=np.inf)
-        if (
-            min(gaps) < min(gap_now - 1e-3, BODY_RADIUS_M + STOPS_SHORT_M)
-            or np.abs(ahead).max() > cues.FLOOR_M
-        ):
-            raise ActionError("blocked", "The clip was walking into something, and cannot steer round it.")
-        ctx.look_again_in(LOOK_AHEAD_S)
+        ctx.look_again_in(_clear_s(ctx))
     return False
+
+
+def _clear_s(ctx: ActionContext) -> float:
+    """How long it is sure to meet nothing. A change in the set wakes it sooner."""
+    x, _, z = placement.position(ctx.body)
+    room_m, boxes = cues.FLOOR_M - max(abs(x), abs(z)), ctx.world.set.boxes()
+    if len(boxes.centres):
+        room_m = min(room_m, float(boxes.gaps(np.array([x, z])).min()))
+    velocity = placement.velocity(ctx.body)
+    ahead = walking.stopping_place(ctx.body) + velocity * SOONEST_LOOK_S
+    spare_m = room_m - BODY_RADIUS_M - math.dist((x, z), ahead[::2])
+    if spare_m < 0:
+        now_m, *later_m = boxes.gaps(np.linspace((x, z), ahead[::2], 5)).min(axis=-1, initial=np.inf)
+        if min(later_m) < min(now_m - NEARING_M, BODY_RADIUS_M) or max(map(abs, ahead)) > cues.FLOOR_M:
+            raise ActionError("blocked", "The clip was walking into something, and cannot steer round it.")
+    return max(spare_m / (length(velocity) + MAY_SPEED_UP_M_S), SOONEST_LOOK_S)
