@@ -3,9 +3,9 @@
 from functools import cached_property
 
 import numpy as np
-from scipy.ndimage import gaussian_filter1d
 from scipy.spatial.transform import Rotation
 
+from benchmarks.accelerations import acceleration
 from benchmarks.kinematics import world_pose
 from motion.rig.arkit import CHANNEL_INDEX
 from motion.rig.skeleton import BONE_INDEX
@@ -104,8 +104,7 @@ class Performance:
 
     def acceleration(self):
         """Of each joint in m/s², after 15 ms of smoothing."""
-        smooth = gaussian_filter1d(self.places, 0.015 * RATE, axis=0, mode="nearest")
-        return np.linalg.norm(np.diff(smooth, 2, axis=0), axis=2)[3:-3] * RATE**2
+        return acceleration(self.places)
 
 
 def angle_deg(a, b):

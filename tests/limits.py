@@ -1,8 +1,9 @@
-"""Joint angles as a physiotherapist would take them, and the range that each may have."""
+"""What people's joints do: the range of each, as a physiotherapist takes it, and how hard it accelerates."""
 
 import numpy as np
 from scipy.spatial.transform import Rotation
 
+from benchmarks.accelerations import peaks
 from tests.acting import angle_deg
 
 X, Y, Z = np.eye(3)
@@ -26,6 +27,26 @@ RANGES_DEG = {
     "ankle flexion": (-50, 45),
     "ankle roll": (-35, 35),
 }
+
+# Printed by benchmarks/accelerations.py from 293 recordings: CMU's, Microsoft Rocketbox's and 100STYLE's.
+ACCELERATIONS_M_S2 = {
+    "spine": 25,
+    "head": 35,
+    "hip": 40,
+    "knee": 85,
+    "ankle": 65,
+    "toes": 90,
+    "shoulder": 55,
+    "elbow": 65,
+    "wrist": 90,
+    "fingers": 165,
+}
+
+
+def pops(performance, start=0):
+    """The peak of each joint that accelerates harder than recorded people do, from a frame on."""
+    found = peaks(performance.acceleration()[start:])
+    return {joint: round(peak) for joint, peak in found.items() if peak > ACCELERATIONS_M_S2[joint]}
 
 
 def joint_angles(performance):

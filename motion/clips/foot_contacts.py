@@ -10,16 +10,16 @@ from common.arrays import Floats
 from motion.clips.frames import LIFTED, ON_FLOOR, ON_STEP
 from motion.clips.performer import Mask, Performer, spells, without_short
 from motion.rig import quaternions
-from motion.rig.skeleton import FOOT, HEAD, LOWER_LEG, TOES, UPPER_ARM, UPPER_LEG, on_side
+from motion.rig.skeleton import FOOT, LOWER_LEG, TOES, UPPER_ARM, UPPER_LEG, on_side
 
 # Files do not say where the sole is, so every foot is taken to be a usual one.
 ANKLE_HEIGHT, HEEL_BEHIND, BALL_AHEAD, TOES_LONG = 0.09, 0.07, 0.15, 0.08
-SOLE_DOWN, SHIN_UPRIGHT = 0.05, 0.94  # the least height of the foot's own up, and of a standing shin's
+SOLE_DOWN, FLAT, SHIN_UPRIGHT = 0.05, 0.94, 0.94  # the least height of each one's own up
 # A foot is still if it is within this many times the clip's own drift, and between these speeds a second.
 DRIFTS, STILLEST, LOOSEST = 5.0, 0.03, 0.3
 STILL_PER_BODY_SPEED, STILL_PER_RADIAN = 0.12, 0.04
 NEAR_FLOOR, FLOOR_WANDERS, FLOOR_CLUSTER, FLOOR_SMOOTHING_S = 0.05, 0.1, 0.03, 0.25
-LONGEST_LEAP_S, STEADY_SHARE = 1.2, 0.6
+LONGEST_LEAP_S, DRIFTS_FOR_S, STEADY_SHARE = 1.2, 2.5, 0.8
 _RADII = {UPPER_LEG: 0.1, LOWER_LEG: 0.06, UPPER_ARM: 0.07}
 LAIN_ON = [on_side(bone, side) for bone in _RADII for side in range(2)]
 LAIN_ON_RADII = np.repeat(list(_RADII.values()), 2)
@@ -27,10 +27,7 @@ SHORTEST_S, SHORTEST_LIFT_S, LEAST_STEP, ON_STEP_S = 0.05, 0.25, 0.05, 0.2
 LEAST_TILT, MOST_TILT = np.radians(1.5), np.radians(28.0)
 LEAST_STANDING_S = 0.1
 BELT_FROM, BELT_STEADINESS, ON_THE_SPOT = 0.25, 0.6, 0.35
-FILES_FLOOR = (
-    -0.15,
-    0.6,
-)  # with no foot planted, the file's own floor is believed if the body is this near it
+FILES_FLOOR = (-0.15, 3.0)  # the heights of a body for which its file's floor is believed
 
 
 def sole_of(body: Performer, side: int) -> Floats:
@@ -49,6 +46,10 @@ def _height(sole: Floats) -> Floats:
     return lowest
 
 
+def _is_flat(body: Performer, side: int) -> Mask:
+    return body.way(on_side(FOOT, side), (0.0, 1.0, 0.0))[:, 1] > FLAT
+
+
 def belt_speed(body: Performer) -> Floats:
     """How fast a clip that walks on the spot would travel. Zero for any other."""
     none = np.zeros(3)
@@ -63,7 +64,8 @@ def belt_speed(body: Performer) -> Floats:
     usual: Floats = np.median(velocity[low], axis=0)
     speed = np.linalg.norm(usual)
     steady = np.mean(np.linalg.norm(velocity[low] - usual, axis=1) < 0.5 * speed) > BELT_STEADINESS
-    return -usual if speed > BELT_FROM and steady and 0 < lower.mean() < 1 else none
+    treads = np.column_stack([_is_flat(body, side) for side in range(2)])[frames, lower][low].any()
+    return -usual if speed > BELT_FROM and steady and treads and 0 < lower.mean() < 1 else none
 
 
 def _still(body: Performer, side: int) -> Mask:
@@ -109,8 +111,9 @@ def on_the_floor(body: Performer) -> Performer:
     for spell in spells(contacts.max(axis=1) == LIFTED):
         if spell.stop - spell.start > LONGEST_LEAP_S * body.rate:
             gaps = lowest[spell]
-            steady = np.mean(np.abs(gaps - np.median(gaps)) < FLOOR_CLUSTER) > STEADY_SHARE
-            if not steady or np.median(gaps) < NEAR_FLOOR:
+            steady = np.mean(np.abs(gaps - np.median(gaps)) < FLOOR_WANDERS) > STEADY_SHARE
+            drifts = not steady and spell.stop - spell.start > DRIFTS_FOR_S * body.rate
+            if drifts or np.median(gaps) < FLOOR_WANDERS:
                 levels[spell] = grey_opening(
                     gaps, (math.ceil(LONGEST_LEAP_S * body.rate / 2),), mode="nearest"
                 )
@@ -121,14 +124,13 @@ def on_the_floor(body: Performer) -> Performer:
 
 
 def floor_height(body: Performer) -> float:
-    """The lowest level at which the feet often rest."""
-    rests = np.concatenate([_height(sole_of(body, side))[_still(body, side)] for side in range(2)])
+    """The lowest level at which it often stands. One that flies or lies keeps its file's own floor."""
+    standing = [_still(body, side) & _is_flat(body, side) for side in range(2)]
+    rests = np.concatenate([_height(sole_of(body, side))[standing[side]] for side in range(2)])
     lowest = float(np.percentile(body.places[..., 1].min(axis=1), 5))
     if len(rests) and (low := np.percentile(rests, 8)) < lowest + FLOOR_WANDERS:
         return float(np.median(rests[rests < low + FLOOR_CLUSTER]))
-    if FILES_FLOOR[0] < lowest < FILES_FLOOR[1]:
-        return 0.0
-    return lowest - (ANKLE_HEIGHT if body.places[:, HEAD, 1].min() > lowest + 1.0 else FLOOR_WANDERS)
+    return 0.0 if FILES_FLOOR[0] < lowest < FILES_FLOOR[1] else lowest - ANKLE_HEIGHT
 
 
 def foot_contacts(body: Performer, near_floor: float = NEAR_FLOOR) -> NDArray[np.uint8]:

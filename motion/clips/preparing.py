@@ -33,6 +33,7 @@ from motion.rig.skeleton import (
 )
 
 GAIT_FROM, GAIT_SHARE = 0.3, 0.7  # it travels at least this fast, for this much of its length
+GAIT_GOES = 0.8
 QUICK_S, STEP_S = 0.35, 0.7  # movement that is quicker than the first is a shake or a swing
 MOST_QUICK = np.radians(35.0)
 NEEDS_LEGS_FROM, LOW_BELOW = 0.22, 0.88  # how far a foot goes, and the height of the pelvis
@@ -59,7 +60,8 @@ def prepare(animation: Animation) -> PreparedClip:
     body = with_level_feet(body.moved(np.arange(len(body.places))[:, None] / body.rate * belt))
     body = on_the_floor(body)
     root = root_path(body)
-    is_gait = bool(np.mean(body.speed(root.places) > GAIT_FROM) > GAIT_SHARE)
+    keeps_moving = np.mean(body.speed(root.places) > GAIT_FROM) > GAIT_SHARE
+    is_gait = bool(keeps_moving and np.ptp(root.places, axis=0).max() > GAIT_GOES)
 
     frames, poses = np.zeros(len(body.places), ClipFrame.dtype), np.zeros(len(body.places), ClipPose.dtype)
     frames["feet"] = foot_contacts(body)

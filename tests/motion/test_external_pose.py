@@ -3,6 +3,7 @@ import pytest
 from scipy.spatial.transform import Rotation
 
 from tests.acting import RATE, act, cue, piece
+from tests.limits import pops
 
 ARM_UP = Rotation.from_euler("z", 60, degrees=True)
 TIPPED = Rotation.from_euler("x", 20, degrees=True)
@@ -16,7 +17,7 @@ def test_an_outside_pose_takes_its_bones_and_hands_them_back_softly():
     assert (posed.local("leftUpperArm")[4 * RATE - 1] * ARM_UP.inv()).magnitude() < 1e-3
     assert posed.place("rightHand") == pytest.approx(free.place("rightHand"), abs=1e-6)
     assert posed.place("leftHand")[-1] == pytest.approx(free.place("leftHand")[-1], abs=1e-4)
-    assert posed.acceleration().max() < 150
+    assert pops(posed) == {}
 
 
 def test_half_a_weight_goes_half_way():

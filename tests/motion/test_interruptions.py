@@ -8,7 +8,7 @@ import pytest
 from affect.emotions import EMOTIONS
 from server.library.catalogue import built_in_library
 from tests.acting import CAST, SIX_FEELINGS, act, cue, piece
-from tests.limits import out_of_range
+from tests.limits import out_of_range, pops
 from tests.skin import deepest_arm_joint, lowest_sole_m
 
 SECONDS = 90
@@ -64,7 +64,7 @@ def test_no_joint_leaves_its_range(storm):
 
 
 def test_nothing_accelerates_past_what_people_do(storm):
-    assert storm.acceleration().max() < 150
+    assert pops(storm) == {}
 
 
 def test_no_knee_snaps_straight(storm):

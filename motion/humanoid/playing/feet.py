@@ -17,7 +17,7 @@ from motion.core.rotations import (
     rotate,
     yawed,
 )
-from motion.core.scalars import DEGREE, clamp, mix, ramp, soft_max, soft_min, wrap
+from motion.core.scalars import DEGREE, clamp, mix, ramp, soft_clamp, soft_max, soft_min, wrap
 from motion.core.springs import follow
 from motion.core.trigonometry import hypot
 from motion.core.vectors import FORWARD, UP, Vec3, between, dot, length, put_vec, unit, vec
@@ -54,7 +54,7 @@ from motion.rig.figure import (
 )
 from motion.rig.skeleton import FOOT, HIPS, LOWER_LEG, TOES, UPPER_LEG, on_side
 
-STANCE_HALF_LIFE_S = 0.05
+STANCE_HALF_LIFE_S, MOST_RISE_LEGS = 0.05, 0.07
 EASY_FORWARD = 1.1  # percent of a leg: where the controllers put the hips of an actor at ease
 FADED, EXACT_ENOUGH_M = 1e-4, 0.002
 ENGAGE_HALF_LIFE_S, RELEASE_HALF_LIFE_S = 0.025, 0.08
@@ -134,7 +134,8 @@ def _keep_feet(body: Body, samples: Samples) -> None:
         move_footing(footing, vec(legs.belt), polish, figure.rig.leg_length, dt)
         if not footing.held and contact != LIFTED:
             _hold_if_due(body, side, contact, is_own)
-        if index == OWN and not tracked and footing.held and body.feet[side].planted:
+        getting_up = legs.low and base.legs_join.active
+        if index == OWN and not (tracked or getting_up) and footing.held and body.feet[side].planted:
             _adopt(body, side)
 
     softness = polish * (1.0 - body.external.shown_height_weight.trail.value)
@@ -325,13 +326,18 @@ def _carry_hips(body: Body, dip: float, softness: float) -> None:
     mood = legs.mood.value * standing
     _shift_hips(body, mood)
 
-    rise, held = 0.0, 0
+    rise, held, most_m = 0.0, 0, MOST_RISE_LEGS * leg_m
     for side in range(2):
         if legs.feet[side].held:
             leg = _ankle_to_hip(body, side)
             rise += (_posed_span(figure, side) - length(leg)) * unit(leg).y
             held += 1
-    rise = follow(legs.rise, rise / held if held else legs.rise.value / 2, RISE_HALF_LIFE_S, dt)
+    rise = follow(
+        legs.rise,
+        soft_clamp(rise / held, -most_m, most_m, most_m / 2) if held else legs.rise.value / 2,
+        RISE_HALF_LIFE_S,
+        dt,
+    )
     limb = leg_limb(figure, 0)
     crouch_m = (span_at(limb, EASY_KNEE) - span_at(limb, angles.knee_bend * DEGREE)) * mood
     bounce_m = dip * leg_m * (math.exp2(body.base_pose.colouring.now.bounce * legs.gait.value) - 1.0)

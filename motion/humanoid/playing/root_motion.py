@@ -27,7 +27,7 @@ STRIKES_AT_LEGS, LEAVES_AT_LEGS = (
 )  # how far ahead of the root a foot is as its stance begins and ends
 # In its cycle. A foot is never put so late in it that the other has too little time left to swing.
 EARLIEST_STANCE, LANDING_SOON = 0.06, 0.72
-LATEST_STANCE, LATEST_DOUBLE_STANCE, LATEST_RUN_STANCE = 0.27, 0.1, 0.14
+LATEST_STANCE, LATEST_DOUBLE_STANCE, LATEST_RUN_STANCE = 0.2, 0.1, 0.14
 SWING_PITCH = (-0.3, 1.1)
 
 

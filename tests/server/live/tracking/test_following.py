@@ -7,6 +7,7 @@ from functools import cache
 
 import numpy as np
 import pytest
+from scipy.spatial.transform import Rotation
 
 from motion.rig.skeleton import BONES
 from server.cues.parsing import parse_cues
@@ -18,6 +19,7 @@ from server.live.tracking.trackers import Trackers
 from tests.acting import RATE, act, cue, held, piece
 from tests.server.live.serving import osc_message
 from tests.server.live.tracking.tracked import as_live_link, as_vmc, dropped, tracked
+from tests.skin import deepest_arm_joint, worst_slide_m
 
 SECONDS = 7
 NOTHING = [[]] * (SECONDS * RATE)
@@ -64,6 +66,28 @@ def test_a_smaller_actor_goes_from_where_it_stands_with_its_feet_on_the_floor():
     assert follower.place("hips")[-1, [0, 2]] == pytest.approx([5 + z, 5 - x], abs=0.15)
     lowest = np.minimum(follower.place("leftToes")[:, 1], follower.place("rightToes")[:, 1])
     assert lowest == pytest.approx(lowest[0], abs=0.03)
+
+
+@pytest.mark.parametrize("actor", ["mei", "kofi"])
+def test_the_feet_of_another_build_do_not_slide(actor):
+    entrance = cue("enter", actor)
+    assert worst_slide_m(tracked({"vmc": as_vmc(performer())}, entrance, actor=actor)) < 0.003
+
+
+def test_a_tracked_hand_is_kept_out_of_the_body():
+    across = Rotation.from_euler("zy", [-75, -80], degrees=True).as_quat() * (
+        1,
+        -1,
+        -1,
+        1,
+    )  # in Unity's space
+    fold = Rotation.from_euler("y", -100, degrees=True).as_quat() * (1, -1, -1, 1)
+    arm = [
+        ("Bone/Pos", bone, 0.0, 0.0, 0.0, *map(float, q))
+        for bone, q in (("LeftUpperArm", across), ("LeftLowerArm", fold))
+    ]
+    follower = tracked({"vmc": steady(*arm)})
+    assert follower.place("leftHand")[-1, 0] < 0.1 and deepest_arm_joint(follower)[0] < 0.005
 
 
 def test_nothing_pops_at_a_take_over_a_gap_a_hand_back_or_a_dropped_stream():

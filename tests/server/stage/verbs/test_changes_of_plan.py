@@ -6,6 +6,7 @@ import pytest
 from server.cues.parsing import parse_cues
 from server.shows.perform import perform
 from tests.acting import RATE, Performance, act, cue, piece, run, stage_with
+from tests.limits import pops
 
 TABLE = piece("obstacle", "table", position=[0, 2], shape="table")
 IN_HAND = piece("prop", "cup", position=[-0.1, 1, 0.4]), cue("enter"), cue("take", prop="cup")
@@ -125,7 +126,7 @@ def test_stand_leaves_a_walker_alone():
 def test_whatever_moves_an_actor_at_once_flags_a_cut(jump):
     sitting = act(piece("seat", "stool", position=[0, -1]), cue("sit", on="stool"), jump, seconds=9)
     assert [frame.tick for frame in sitting.frames if frame.cut] == [8 * RATE]
-    assert sitting.acceleration()[8 * RATE + 5 :].max() < 150
+    assert pops(sitting, 8 * RATE + 5) == {}
 
 
 def test_a_performance_sees_its_actions_out_and_lists_what_failed(tmp_path):

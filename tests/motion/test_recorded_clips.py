@@ -1,0 +1,59 @@
+"""Other people's recordings, on the shortest and the tallest of the cast."""
+
+import numpy as np
+import pytest
+
+from server.clips.excerpt import Excerpt
+from server.clips.registry import admit_file
+from tests.acting import act
+from tests.clip_files import others_clips
+from tests.limits import pops
+from tests.own_clips import playing
+from tests.skin import deepest_arm_joint, lowest_sole_m, worst_slide_m
+
+LONGEST_S = 10
+GLB = "capture/mesh2motion/human-base-animations.glb"
+KINDS = [
+    ("capture/cmu/idle/137_41.bvh", ""),
+    ("capture/cmu/talk_pair/18_08.bvh", ""),
+    ("capture/cmu/walk_style/142_15.bvh", ""),
+    ("capture/cmu-amc/sit/14_28.bvh", ""),
+    ("capture/rocketbox/idle/f_idle_touch_hair_01.bvh", ""),
+    ("capture/rocketbox/sit_transition/f_sit_down_chair_01.bvh", ""),
+    ("capture/rocketbox/turn/m_turn_right_180.bvh", ""),
+    ("capture/fbx/rocketbox_f_gestic_shrug_02.fbx", ""),
+    ("mocap/idle/003_genuine.bvh", ""),
+    ("mocap/walk/35_08.bvh", ""),
+    (GLB, "Walk_Loop"),
+    (GLB, "Fixing_Kneeling"),
+]
+
+
+def imported(name, animation=""):
+    return admit_file(*others_clips(name), Excerpt(animation, 0, LONGEST_S))
+
+
+@pytest.mark.parametrize("actor", ["mei", "kofi"])
+@pytest.mark.parametrize(("name", "animation"), KINDS)
+def test_feet_stay_hands_keep_out_and_nothing_pops(name, animation, actor):
+    clip = imported(name, animation)
+    played = act(playing(clip, actor, at=0.3), seconds=clip.stored.facts.seconds + 2, actor=actor)
+    assert worst_slide_m(played) < 0.003 and lowest_sole_m(played) > -0.005
+    assert deepest_arm_joint(played)[0] < 0 and pops(played) == {}
+
+
+def test_what_a_clip_does_is_found():
+    def facts(*which):
+        return imported(*which).stored.facts
+
+    walk = facts(GLB, "Walk_Loop")
+    assert walk.runs_on_the_spot and walk.is_gait and walk.is_seamless and walk.uses_arm == (False, False)
+    hair = facts("capture/rocketbox/idle/f_idle_touch_hair_01.bvh")
+    assert (hair.uses_arm, hair.hand_contacts, hair.needs_legs) == ((False, True), (0, 1), False)
+    assert abs(facts("capture/rocketbox/turn/m_turn_right_180.bvh").turn + np.pi) < 0.3
+    assert facts(GLB, "Sitting_Idle_Loop").stays_seated
+
+
+def test_a_body_that_flies_or_swims_is_not_brought_down():
+    flying = imported("capture/mesh2motion/human-addon-animations.glb", "Flying Forward")
+    assert act(playing(flying, loop=True), seconds=3, actor="mei").places[-1, :, 1].min() > 0.8
