@@ -28,8 +28,8 @@ def theo(*cues, seconds):
     """He is taller than the actors who play his clips. He keeps his eyes ahead."""
     still = cue("look", "theo", target=[0, 1.6, 50], steady=True)
     return act(
-        still,
         *({**it, "actor": "theo"} if "actor" in it else it for it in cues),
+        still,
         seconds=seconds,
         actor="theo",
     )
@@ -70,7 +70,7 @@ def walk_on_the_spot():
 @cache
 def pick_up():
     """It stoops to the floor, and ends down there."""
-    stoop = theo(cue("reach", target=[-0.15, 0.12, 0.4], hand="right", at=0.1), seconds=3)
+    stoop = theo(cue("reach", target=[-0.15, 0.2, 0.4], hand="right", at=0.1), seconds=3)
     return clip_of(animation_of(stoop), "pick_up")
 
 

@@ -27,7 +27,7 @@ from motion.rig.skeleton import (
 PALM_ALONG = 0.08
 # How near the palm must be to the bones, since a clip has no skin.
 ON_FLOOR, ON_THIGH, ON_TORSO, ON_HEAD, ON_OTHER_HAND = 0.12, 0.15, 0.21, 0.19, 0.13
-TORSO_DEPTH = 0.8  # of its width
+BELLY_DEPTH = 0.8  # of its width. The chest stands further out from the spine.
 HEAD_MIDDLE = (0.0, 0.06, 0.03)
 LEAST_WRIST_HEIGHT = 0.035
 STILL, RUBBING, SHOULDER_MOVES = (
@@ -135,7 +135,8 @@ def _candidates(
 
     along, outward = _from_line(palm, body.pelvis, body.middle(UPPER_ARM))
     ahead = quaternions.dot(outward, body.way(UPPER_CHEST, (0.0, 0.0, 1.0)))
-    girth = np.sqrt(quaternions.dot(outward, outward) + ahead**2 * (TORSO_DEPTH**-2 - 1.0))
+    depth = np.where(along < 0.5, BELLY_DEPTH, 1.0)
+    girth = np.sqrt(quaternions.dot(outward, outward) + ahead**2 * (depth**-2 - 1.0))
     found.append((PELVIS, (girth < ON_TORSO) & (along < 0.5) & calm(PELVIS)))
     found.append((SHOULDERS, (girth < ON_TORSO) & (along >= 0.5) & calm(SHOULDERS)))
     together = np.linalg.norm(palm - _palm(body, 1 - side), axis=1) < ON_OTHER_HAND

@@ -9,6 +9,7 @@ import pytest
 
 import offbook
 from tests.acting import cue
+from tests.clip_files import Acted, saved
 from tests.docs.examples import ROOT, Unclassified, all_examples, examples_in, steps_of
 from tests.docs.rehearsal import Rehearsal, check_event, check_synopsis, is_failure, readdress
 from tests.programs import browser_or_skip
@@ -71,11 +72,15 @@ def provide_files(text, take):
     """In the current folder, each file that the text reads and does not make."""
     shutil.copytree(ROOT / "examples", "examples")
     shutil.copy("examples/my_library.toml", ".")
+    Path("animations").mkdir()
+    saved(Path("animations/Stand Ready.bvh"), Acted("mixamo").bvh())
     made = re.findall(r"(?:-o|--record) (\S+)", text)
-    for path in map(Path, set(re.findall(r"\w[\w/]*\.(?:wav|take|vrm|glb)\b", text)) - set(made)):
+    for path in map(Path, set(re.findall(r"\w[\w/]*\.(?:wav|take|vrm|glb|bvh)\b", text)) - set(made)):
         path.parent.mkdir(exist_ok=True)
         if path.suffix == ".wav":
             path.write_bytes(wav_of(tone(0.9, 16_000), 16_000))
+        elif path.suffix == ".bvh":
+            saved(path, Acted("mixamo").bvh())
         else:
             shutil.copy(take if path.suffix == ".take" else ROOT / "server/cast/mei.vrm", path)
 

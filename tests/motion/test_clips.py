@@ -180,10 +180,11 @@ def test_a_head_that_the_clip_turns_away_still_finds_its_mark():
 def test_a_hand_stays_on_what_it_touches_whatever_the_mood(emotion):
     def on_chest(*mood):
         played = mei(*mood, playing(hand_on_heart(), loop=True), seconds=2.5)
-        hand = max(("leftHand", "rightHand"), key=lambda bone: played.place(bone)[-1, 1])
         assert deepest_arm_joint(played)[0] < 0
         return (
-            played.turn("upperChest")[-1].inv().apply((played.place(hand) - played.place("upperChest"))[-1])
+            played.turn("upperChest")[-1]
+            .inv()
+            .apply((played.place("rightHand") - played.place("upperChest"))[-1])
         )
 
     assert np.linalg.norm(on_chest(held(emotion)) - on_chest()) < 0.035

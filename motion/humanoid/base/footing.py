@@ -19,6 +19,7 @@ from motion.rig.proportions import Rig, Sole
 
 HEEL_DOWN_MOST, HEEL_UP_MOST, SOLE_UP_FROM = -60.0 * DEGREE, 85.0 * DEGREE, 110.0 * DEGREE
 MOST_ROLL = 40.0 * DEGREE  # of a foot that can be stood on
+EDGE_PER_BALL = 0.45  # half of a sole's width, by the distance from its ankle to its ball
 # With nothing to say that it is planted, a foot is held and let go by its height and speed, in leg lengths.
 LOW_TO_HOLD, LOW_TO_KEEP, SLOW_TO_HOLD, SLOW_TO_KEEP = 0.035, 0.055, 0.28, 0.55
 # One that is said to be planted may still be on its way there in a join.
@@ -74,7 +75,8 @@ Footings = Annotated[list[Footing], 2]
 def _ankle_from_print(foot: Print, sole: Sole) -> Vec3:
     pitch = clamp(foot.pitch, HEEL_DOWN_MOST, HEEL_UP_MOST)
     upright = UP * sole.ankle_height + roll_offset(sole, pitch, toe_bend_at(pitch))
-    return rotate(yawed(foot.yaw) * rolled(foot.roll), upright)
+    on_edge_m = EDGE_PER_BALL * sole.ball * min(abs(foot.roll), MOST_ROLL)
+    return rotate(yawed(foot.yaw) * rolled(foot.roll), upright) + UP * on_edge_m
 
 
 @kernel

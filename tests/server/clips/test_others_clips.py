@@ -64,7 +64,7 @@ def test_every_clip_imports_with_a_sound_t_pose(folder):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("name", BLENDER_READS)
-def test_limbs_point_as_in_blender(name, python, record_property):
+def test_limbs_point_as_in_blender(name, python):
     (path,) = others_clips(name)
     # Blender takes a rounded frame time at its word.
     written = re.search(rb"Frame Time:\s*(\S+)", path.read_bytes())
@@ -74,29 +74,26 @@ def test_limbs_point_as_in_blender(name, python, record_property):
         return python("blender", path, times=[time * stretch for time in times], fps=fps)
 
     worst = worst_limb_deg(path, ask)
-    record_property("degrees", worst)
     assert worst < 0.1
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize("name", ["base", "addon"])
-def test_limbs_point_as_in_three_js(name, node, record_property):
+def test_limbs_point_as_in_three_js(name, node):
     (path,) = others_clips(f"capture/mesh2motion/human-{name}-animations.glb")
     file = Glb(path.read_bytes())
     start_s = min(float(file.array(it["input"]).min()) for it in file.json["animations"][0]["samplers"])
     worst = worst_limb_deg(path, lambda times, _: node("gltf", path, times=[start_s + it for it in times]))
-    record_property("degrees", worst)
     assert worst < 0.1
 
 
 @pytest.mark.slow
-def test_limbs_point_as_in_autodesks_sdk(node, tmp_path, record_property):
+def test_limbs_point_as_in_autodesks_sdk(node, tmp_path):
     """This file is of a version that Blender does not read."""
     path = shutil.copyfile(*others_clips("capture/fbx/cmu_18_08.fbx"), tmp_path / "old.fbx")
     worst = worst_limb_deg(
         path, lambda times, fps: node("gltf", through_autodesk(path, round(fps)), times=times)
     )
-    record_property("degrees", worst)
     assert worst < 0.1
 
 

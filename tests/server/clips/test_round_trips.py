@@ -7,10 +7,14 @@ from common.errors import UserError
 from motion.rig.arkit import CHANNEL_INDEX, JAW_OPEN
 from motion.rig.skeleton import BONE_COUNT, EYE, on_side
 from server.clips.excerpt import Excerpt
+from server.clips.registry import admit_file
 from server.exports.options import Bones, RootMotion, VrmaFace
 from server.importing.reading import read_animation, read_animations
+from tests.acting import RATE, act, cue, held
 from tests.clip_files import angles_deg, played
+from tests.own_clips import playing
 from tests.server.exports.scene import exported, truth
+from tests.taking import written
 
 EYES = [EYE, on_side(EYE, 1)]
 START_S, END_S = 5.5, 7  # with a cut in it
@@ -93,3 +97,16 @@ def test_each_figure_of_a_scene_is_an_animation(take, tmp_path):
     for actor in ("ada", "theo"):
         joints_mm, face = errors(every[actor], take, 0, actor=actor)
         assert joints_mm < 0.1 and face < 0.001 and every[actor].has_channel.any()
+
+
+@pytest.mark.parametrize("kind", ["bvh", "fbx", "glb", "vrma"])
+def test_an_export_is_played_back_to_a_centimetre(tmp_path, kind):
+    scene = (
+        held("joy"),
+        cue("walk", to=[1, 2], at=0.5),
+        cue("reach", target=[1.3, 0.4, 2.4], queue=True),
+    )
+    first = act(*scene, seconds=6)
+    exported(written(tmp_path / "scene.take", first.frames), tmp_path, kind)
+    again = act(playing(admit_file(tmp_path / f"ada.{kind}", Excerpt()), "ada", mood=0), seconds=6, seed=3)
+    assert np.linalg.norm(again.places - first.places, axis=2)[RATE:-1].max() < 0.01

@@ -5,6 +5,7 @@ from common.errors import UserError
 from server.cues.parsing import parse_cues
 from server.saves.snapshot import restore, save
 from tests.acting import Performance, contents, cue, held, piece, run, stage_with
+from tests.own_clips import playing, walk, wave
 
 EXTRAS = {"up": [0, 18], "down": [0.1, 22], "buyer": [8, 20.5], "player": [8, 20.5]}
 # Every feature that keeps state belongs in this scene.
@@ -64,6 +65,9 @@ SCENE = (
     {"cue": "event", "name": "explosion", "position": [-8, 6], "witnesses": ["visitor"], "at": 9},
     {"cue": "event", "name": "lose", "to": "visitor", "at": 12},
     cue("mask", "theo", emotion="anger", behind="joy", at=7),
+    cue("enter", "mime", position=[-20, 0]),
+    playing(walk(), "mime", loop=True, seconds=6, at=1),
+    playing(wave(), "mime", parts="arms", mirror=True, at=3),
     cue("wait", seconds=1, at=16.6),
     {"cue": "speed", "value": 0.3, "at": 17},
 )

@@ -1,12 +1,19 @@
 """Other people's recordings, on the shortest and the tallest of the cast."""
 
+import re
+
 import numpy as np
 import pytest
+from scipy.spatial.transform import Rotation
 
+from motion.rig.skeleton import BONE_INDEX
 from server.clips.excerpt import Excerpt
+from server.clips.limits import MAX_HELD_FRAMES
+from server.clips.orders import ImportOrder
 from server.clips.registry import admit_file
-from tests.acting import act
-from tests.clip_files import others_clips
+from server.importing.reading import ClipFile
+from tests.acting import RATE, act
+from tests.clip_files import LIMBS, limb_error_deg, others_clips
 from tests.limits import pops
 from tests.own_clips import playing
 from tests.skin import deepest_arm_joint, lowest_sole_m, worst_slide_m
@@ -57,3 +64,49 @@ def test_what_a_clip_does_is_found():
 def test_a_body_that_flies_or_swims_is_not_brought_down():
     flying = imported("capture/mesh2motion/human-addon-animations.glb", "Flying Forward")
     assert act(playing(flying, loop=True), seconds=3, actor="mei").places[-1, :, 1].min() > 0.8
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("actor", ["mei", "kofi"])
+@pytest.mark.parametrize(
+    "name",
+    [
+        "mocap/walk/12_01.bvh",
+        "capture/cmu/greet/141_16.bvh",
+        "capture/rocketbox/turn/m_turn_right_180.bvh",
+        "capture/fbx/rocketbox_m_wave_02.fbx",
+    ],
+)
+def test_played_exactly_limbs_point_as_in_blender(name, actor, python):
+    (path,) = others_clips(name)
+    _, (animation, origin) = next(
+        ClipFile(ImportOrder(str(path), path, None, MAX_HELD_FRAMES), b"").animations()
+    )
+    played = act(playing(admit_file(path, Excerpt()), actor, mood=0), seconds=animation.seconds, actor=actor)
+    times = np.arange(1.0, animation.seconds - 0.1, 0.1)
+    frames = times * animation.rate + origin.dropped_t_pose
+    moments = python(
+        "blender", path, times=(frames * frame_time_s(path, animation.rate)).tolist(), fps=animation.rate
+    )
+    theirs = {
+        bone: np.array([it["joints"][origin.bones[bone]] for it in moments])
+        for limb in LIMBS
+        for bone in limb
+    }
+    ours = played.places[np.rint(times * RATE).astype(int)]
+    # The clip begins facing as the actor does, so one turn about the vertical is allowed for.
+    worst = limb_error_deg(ours @ heading_between(ours, theirs), theirs)
+    assert worst < 3
+
+
+def frame_time_s(path, rate):
+    """Blender takes a rounded one at its word."""
+    written = re.search(rb"Frame Time:\s*(\S+)", path.read_bytes())
+    return float(written[1]) if written else 1 / rate
+
+
+def heading_between(ours, theirs):
+    across = ours[:, BONE_INDEX["leftUpperLeg"]] - ours[:, BONE_INDEX["rightUpperLeg"]]
+    wanted = theirs["leftUpperLeg"] - theirs["rightUpperLeg"]
+    yaw = np.angle(np.vdot(across[:, 2] + 1j * across[:, 0], wanted[:, 2] + 1j * wanted[:, 0]))
+    return Rotation.from_euler("y", yaw).as_matrix().T
