@@ -155,13 +155,13 @@ def hold(footing: Footing, height: float) -> None:
 
 
 @kernel
-def take_over(footing: Footing) -> None:
+def take_over(footing: Footing, speed_legs: float) -> None:
     """Begin with the foot just as it is wanted, and held if it was planted."""
     for i in range(PRINT_CHANNELS):
         footing.shown.values[i] = footing.wanted.values[i]
         footing.offset.values[i] = footing.velocity.values[i] = 0.0
     footing.stepping, footing.speed.velocity, footing.hold.height = False, 0.0, 0.0
-    footing.wanted_speed = footing.speed.value = 0.0 if footing.held else SLOW_TO_KEEP
+    footing.wanted_speed = footing.speed.value = 0.0 if footing.held else max(speed_legs, SLOW_TO_KEEP)
     if footing.held:
         hold(footing, 0.0)
     else:

@@ -15,6 +15,7 @@ from motion.core.springs import follow
 from motion.core.trigonometry import hypot
 from motion.core.vectors import FORWARD, UP, Vec3, between, dot, length, put_vec, vec
 from motion.humanoid.base.footing import (
+    HOVER_LEGS,
     Footing,
     gap_legs,
     hold,
@@ -97,7 +98,7 @@ def _keep_feet(body: Body, samples: Samples) -> None:
         turn = _want(body, side)
         footing = legs.feet[side]
         if legs.resting:
-            take_over(footing)
+            take_over(footing, length(vec(body.feet[side].velocity)) / figure.rig.leg_length)
             turn = 0.0
         contact = _contact(body, side, samples, tracked, polish)
         if footing.held:
@@ -136,6 +137,8 @@ def _want(body: Body, side: int) -> float:
         ahead = rotate(yawed(body.root.heading), FORWARD)
         ankle += ahead * (dot(ankle - vec(body.root.position), ahead) * (stride_of(body) - 1.0))
     depth_m = figure.floor - _lowest(figure, ankle, turn, quat(figure.local[on_side(TOES, side)]))
+    # A foot that is tipped too far to be held would otherwise scrape along the floor.
+    depth_m += HOVER_LEGS * leg_m * legs.freedom.value * ramp(sole_is_down(wanted), 1.0, 0.5)
     footing.raised_m = soft_max(depth_m, 0.0, GUARD_SOFTNESS_M) * legs.engaged.value
     ankle += UP * footing.raised_m
 

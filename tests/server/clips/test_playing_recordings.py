@@ -24,6 +24,7 @@ KINDS = [
     ("capture/cmu/idle/137_41.bvh", ""),
     ("capture/cmu/talk_pair/18_08.bvh", ""),
     ("capture/cmu/walk_style/142_15.bvh", ""),
+    ("capture/cmu/walk_style/91_13.bvh", ""),
     ("capture/cmu-amc/sit/14_28.bvh", ""),
     ("capture/rocketbox/idle/f_idle_touch_hair_01.bvh", ""),
     ("capture/rocketbox/sit_transition/f_sit_down_chair_01.bvh", ""),
