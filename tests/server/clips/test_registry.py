@@ -36,7 +36,7 @@ def test_a_file_is_stored_as_its_data_prepares(tmp_path):
     assert re.fullmatch(r"big_wave\.[0-9a-f]{16}\.clip", clip.id) and clip_with_id(clip.id) is clip
     assert max(ACTED.errors(decode_clip(clip.data))) < 0.01
     frames, facts = prepare(decode_clip(clip.data))
-    assert STORE.frames_of(clip.stored).tobytes() == frames.tobytes() and clip.stored.facts == facts
+    assert STORE.frames_of(clip.stored).tobytes() == frames[1:-1].tobytes() and clip.stored.facts == facts
     assert admit("Big Wave.BVH", ACTED.bvh().encode()) is clip and clip_with_id("wave") is None
 
 

@@ -12,6 +12,7 @@ from server.avatars.registry import CAST_FOLDER
 from server.cues import CUES
 from server.live.tick.rate_limits import BURST_CUES, CUES_PER_S, RateLimits
 from tests.acting import cue
+from tests.clip_files import Acted, saved
 from tests.server.live.listening import next_event
 from tests.server.live.serving import PATIENCE_S
 from tests.sounds import tone, wav_of
@@ -19,18 +20,18 @@ from tests.sounds import tone, wav_of
 
 @pytest.fixture
 def paths(tmp_path):
-    """The first two are files that would be taken, if a path ever were."""
+    """The first three are files that would be taken, if a path ever were."""
     (sound := tmp_path / "line.wav").write_bytes(wav_of(tone(0.1, 16_000), 16_000))
     (avatar := tmp_path / "mei.vrm").write_bytes((CAST_FOLDER / "mei.vrm").read_bytes())
     forms = "../x.vrm", "..\\x.vrm", "C:\\x.vrm", "C:x.vrm", "~/x.wav"
-    return str(sound), str(avatar), sound.as_uri(), *forms
+    return str(sound), str(avatar), str(saved(tmp_path / "wave.bvh", Acted().bvh())), sound.as_uri(), *forms
 
 
 def test_the_fields_that_could_name_a_file_are_known():
     """A new one belongs in the test below."""
     fields = {field.name for kind in CUES.values() for field in structs.fields(kind)}
-    assert {"audio", "body", "voice"} <= fields
-    assert not fields & {"path", "file", "folder", "avatar", "take", "show", "library", "url"}
+    assert {"audio", "body", "voice", "file"} <= fields
+    assert not fields & {"path", "folder", "avatar", "take", "show", "library", "url"}
 
 
 async def test_a_path_in_a_cue_is_refused_at_every_door(server, session, paths):
@@ -39,12 +40,15 @@ async def test_a_path_in_a_cue_is_refused_at_every_door(server, session, paths):
         named = [cue("enter", "new", body=path), cue("wear", body=path), cue("enter", "new", style=path)]
         named += [cue("say", audio=path), cue("append", audio=path), cue("gesture", name=path)]
         named += [cue("say", text="Oh.", voice=f"{engine}{path}") for engine in ("", "piper:", "espeak:")]
+        named += [cue("clip", file=path), cue("clip", file=path, end=0.5), cue("clip", name=path)]
         for bad in (*named, {"cue": "record", "name": path}):
             assert server.request("POST", "/api/cues", json.dumps(bad)).status == 400, bad
         await socket.send_json(named[0])
         server.osc("/offbook/cue", json.dumps(named[3]))
         server.osc("/offbook/ada/wear", path)
-        for _ in range(3):
+        server.osc("/offbook/ada/clip/file", path)
+        await socket.send_json(cue("clip", file=path))
+        for _ in range(5):
             assert "reason" not in await next_event(socket, "cue.failed"), "It reached the stage."
         output = {"kind": "vmc", "target": f"ada=127.0.0.1:{server.osc_port},avatar={path}"}
         assert server.request("POST", "/api/outputs", json.dumps(output)).status == 400
