@@ -121,7 +121,7 @@ def test_every_address_is_changed():
 def test_the_example_works(example, take, sink_port, request, tmp_path, monkeypatch):
     if "offbook render" in example.text:
         browser_or_skip()
-    replaying = re.search(r"\b(seek|loop)\b", example.text) and "offbook play" not in example.text
+    replaying = re.search(r"\b(seek|loop)\b(?!=)", example.text) and "offbook play" not in example.text
     server = request.getfixturevalue("replay" if replaying else "live")
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("OFFBOOK_URL", server.url)

@@ -46,12 +46,13 @@ async def test_a_path_in_a_cue_is_refused_at_every_door(server, session, paths):
         await socket.send_json(named[0])
         server.osc("/offbook/cue", json.dumps(named[3]))
         server.osc("/offbook/ada/wear", path)
-        server.osc("/offbook/ada/clip/file", path)
         await socket.send_json(cue("clip", file=path))
-        for _ in range(5):
+        for _ in range(4):
             assert "reason" not in await next_event(socket, "cue.failed"), "It reached the stage."
         output = {"kind": "vmc", "target": f"ada=127.0.0.1:{server.osc_port},avatar={path}"}
         assert server.request("POST", "/api/outputs", json.dumps(output)).status == 400
+    server.osc("/offbook/ada/clip/file", paths[2])  # only one, since OSC's refusals are rationed
+    assert "has not been uploaded" in (await next_event(socket, "cue.failed"))["error"]
     assert [actor["id"] for actor in server.get("/api/actors")] == ["ada", "theo"]
     assert server.get("/api/actors/ada")["body"] == "ada" and not server.get("/api/status")["recording"]["on"]
 
