@@ -13,7 +13,8 @@ from common.errors import UserError
 from motion.humanoid.context import Gains
 from motion.rig.arkit import FACE_CHANNELS
 from motion.rig.skeleton import BONES
-from server.cues import CUES, cue_name
+from server.cues import CLIP_PARTS, CUES, cue_name
+from server.cues.clip_parsing import SOURCE_FIELDS
 from server.cues.fields import fields_of
 from server.cues.parsing import decode_cues, parse_cue
 from server.library.catalogue import built_in_library
@@ -22,6 +23,7 @@ from server.stage.stage import Stage
 from tests.acting import cue, piece, stage_with
 from tests.fuzzing.mutation import as_json, mutated_bytes, mutated_data, mutated_text, typed
 from tests.fuzzing.properties import RATE, Reader, check_stage, run
+from tests.own_clips import pick_up, walk, wave
 
 ACTORS = ["ada", "theo"]
 SET = [
@@ -54,6 +56,9 @@ def any_cue(dice):
     name = dice.choice(list(CUES))
     fields = [f for f in fields_of(CUES[name]).values() if f.required or dice.random() < 0.25]
     made = {"cue": name} | {f.name: _value(dice.choice(f.kinds), _words(name, f), dice) for f in fields}
+    if name == "clip" and dice.random() < 0.8:  # few would be played with both a name and a file, or neither
+        made = {key: value for key, value in made.items() if key not in ("name", *SOURCE_FIELDS)}
+        made["file"] = dice.choice(_words(name, fields_of(CUES[name])["file"]))
     made |= {"at": dice.uniform(0, 5)} if "at" in made else {}
     return mutated_data(made, dice) if dice.random() < 0.25 else made
 
@@ -70,7 +75,9 @@ def _words(name, field):
     }
     by_field = {
         "name": names.get(name, [*THINGS, "new"]),
-        "actor": [*ACTORS, *ACTORS, "mei"],
+        "actor": ["ada", "mei", "kofi"] if name == "enter" else [*ACTORS, *ACTORS, "mei"],
+        "file": [wave().id, walk().id, pick_up().id],
+        "parts": CLIP_PARTS,
         "body": ["kofi", "mei"],
         "voice": ["ada", "espeak:en"],
         "language": ["en", "fr", "French"],
