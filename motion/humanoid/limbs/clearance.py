@@ -64,7 +64,7 @@ SHORTEST_LEVER_M = 0.08  # a push along the arm cannot be met by swinging it, an
 THIGH_RADIUS_LEGS = (0.1, 0.065)  # at the hip and at the knee
 THIGH_EXIT = 0.7
 INDEX, MIDDLE, LITTLE, LAST_BONE_SHARE = 1, 2, 4, 0.5
-FASTEST_GIVING, HARDEST_GIVING = 5.0, 90.0  # radians a second, and a second squared
+FASTEST_GIVING, HARDEST_GIVING = 8.0, 160.0  # radians a second, and a second squared
 FOLDS_NO_MORE_WITHIN = 12.0 * DEGREE
 
 ArmPoints = tuple[Vec3, Vec3, Vec3, Vec3, Vec3, Vec3, Vec3]
