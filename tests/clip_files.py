@@ -81,6 +81,12 @@ def others_clips(pattern):
     return found
 
 
+def frame_time_s(path, rate):
+    """Blender takes a rounded one at its word."""
+    written = re.search(rb"Frame Time:\s*(\S+)", path.read_bytes())
+    return float(written[1]) if written else 1 / rate
+
+
 def _split(bone):
     return re.fullmatch("(left|right)?(.*)", bone).groups("")
 

@@ -6,6 +6,7 @@ import numpy as np
 
 from common.arrays import Floats
 from motion.clips.performer import Performer
+from motion.core.scalars import wrap
 from motion.rig import quaternions
 from motion.rig.skeleton import FOOT, HIPS, UPPER_CHEST
 
@@ -48,8 +49,8 @@ def root_path(body: Performer) -> RootPath:
     turned = facing - facing[0] if np.ptp(facing) > FACES_WITHIN else np.zeros(len(facing))
 
     heading, travel = facing[0] if turned.any() else np.median(facing), path[-1]
-    astray = _wrapped(np.arctan2(travel[0], travel[2]) - heading)
-    if np.linalg.norm(under_hips[0]) < PLACED_WITHIN and abs(_wrapped(heading)) < PLACED_FACING:
+    astray = wrap(np.arctan2(travel[0], travel[2]) - heading)
+    if np.linalg.norm(under_hips[0]) < PLACED_WITHIN and abs(wrap(heading)) < PLACED_FACING:
         heading = 0.0
     elif not turned.any() and np.linalg.norm(travel) > STRAIGHT_FROM and abs(astray) < STRAIGHT_WITHIN:
         heading += astray
@@ -80,7 +81,3 @@ def _smoothed(body: Performer, values: Floats, seconds: float) -> Floats:
     ]
     before, after = padded[int(speeds[0] > AT_REST)][:room], padded[int(speeds[-1] > AT_REST)][-room:]
     return body.smoothed(np.concatenate([before, values, after]), seconds)[room:-room]
-
-
-def _wrapped(angle: float) -> float:
-    return float((angle + np.pi) % (2 * np.pi) - np.pi)

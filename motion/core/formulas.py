@@ -6,7 +6,7 @@ from typing import Annotated
 
 from common.arrays import Floats
 from common.errors import UserError
-from common.tables import look_up
+from common.tables import look_up, read_table
 from motion.core.compiled import Codes, NumpyRecord, kernel
 
 DATA = Path(__file__).parent.parent / "data"
@@ -29,6 +29,15 @@ def write_formula(formula: Formula, gains: Mapping[str, float], index: Mapping[s
     formula.terms = len(terms)
     for term, (source, gain) in enumerate(terms):
         formula.source[term], formula.gain[term] = source, gain
+
+
+def load_formulas(
+    table: list[Formula], file_name: str, rows: Mapping[str, int], index: Mapping[str, int], kind: str
+) -> None:
+    """Fill each of a table's `rows` from the line of that name in a tuning file."""
+    file = read_table(DATA / file_name, dict[str, dict[str, float]])
+    for name, row in rows.items():
+        write_formula(table[row], look_up(name, file, "line for"), index, kind)
 
 
 @kernel

@@ -106,8 +106,11 @@ class Posing:
         if all(angle_between(self.way(*bones), wanted) < NEAR_ENOUGH for bones in pairwise(chain)):
             return False
         for bone, child in pairwise(chain):
-            self.turn(bone, shortest_turn(self.way(bone, child), wanted))
+            self.turn_onto(bone, child, wanted)
         return True
+
+    def turn_onto(self, bone: str, child: str, wanted: Floats) -> None:
+        self.turn(bone, shortest_turn(self.way(bone, child), wanted))
 
     def way(self, start: str, end: str) -> Floats:
         way: Floats = self.matrices[self.humanoid[end], :3, 3] - self.matrices[self.humanoid[start], :3, 3]

@@ -46,7 +46,7 @@ class SheetSettings(NamedTuple):
 def order_for(row: Row, stem: str, common: SheetSettings) -> RowJob:
     _check_cells(row)
     actor, player_digest, unasked = common.bake_cast.cast(row.actor, has_audio(row) or not row.text)
-    who, library = actor_id(actor.entrance.actor), actor.library
+    who, library = actor.id, actor.library
     line = _line(row, who, common.folder) if row.text or has_audio(row) else None
     clip = _clip(row, who, common.folder, library) if has_clip(row) else None
     felt = _feelings(row, library).items()

@@ -89,16 +89,13 @@ class ClipPosing(Posing):
             self._unbend([name + bone for bone in LEG], -UP, -FORWARD)
             for bone, child in ((name + "LowerArm", name + "Hand"), (name + "Hand", name + "HandTip")):
                 if child in self.humanoid and self._lies_on_axis(bone, child):
-                    self.turn(bone, shortest_turn(self.way(bone, child), outward))
+                    self.turn_onto(bone, child, outward)
                     self._square(bone)
             self.turn_onto(name + "LowerArm", name + "Hand", outward)
             self._mend_fingers(side)
             if (sole := self._sole(name)) is not None:
                 self.turn(name + "Foot", shortest_turn(sole, UP))
             self._point_foot(name)
-
-    def turn_onto(self, bone: str, child: str, wanted: Floats) -> None:
-        self.turn(bone, shortest_turn(self.way(bone, child), wanted))
 
     def _stand_trunk(self) -> None:
         up = self.way("leftUpperLeg", "head") + self.way("rightUpperLeg", "head")

@@ -2,9 +2,8 @@
 
 from typing import Annotated
 
-from common.tables import look_up, read_table
 from motion.core.compiled import Channels, NumpyRecord, kernel
-from motion.core.formulas import DATA, Formula, evaluate, write_formula
+from motion.core.formulas import Formula, evaluate, load_formulas
 from motion.core.springs import Spring, follow
 from motion.humanoid.context import Qualities, TickContext
 
@@ -43,6 +42,4 @@ def find_colour(colouring: Colouring, table: ColourTable, ctx: TickContext, at_o
 
 
 def load_colours(table: ColourTable) -> None:
-    file = read_table(DATA / "clips.toml", dict[str, dict[str, float]])
-    for name, index in Colour.index.items():
-        write_formula(table[index], look_up(name, file, "line for"), Qualities.index, "quality")
+    load_formulas(table, "clips.toml", Colour.index, Qualities.index, "quality")

@@ -3,9 +3,8 @@
 import math
 from typing import Annotated
 
-from common.tables import look_up, read_table
 from motion.core.compiled import Channels, NumpyRecord, kernel
-from motion.core.formulas import DATA, Formula, evaluate, write_formula
+from motion.core.formulas import Formula, evaluate, load_formulas
 from motion.core.springs import Spring, follow
 from motion.humanoid.context import Qualities, TickContext
 
@@ -46,6 +45,4 @@ def find_carriage(carriage: Carriage, bearing: Bearing, table: CarriageTable, ct
 
 
 def load_carriage(table: CarriageTable) -> None:
-    file = read_table(DATA / "gait.toml", dict[str, dict[str, float]])
-    for name, index in Carriage.index.items():
-        write_formula(table.doublings[index], look_up(name, file, "line for"), Qualities.index, "quality")
+    load_formulas(table.doublings, "gait.toml", Carriage.index, Qualities.index, "quality")

@@ -1,6 +1,5 @@
 """Real files, read by us and by programs that we did not write."""
 
-import re
 import shutil
 
 import numpy as np
@@ -13,7 +12,16 @@ from server.clips.limits import MAX_HELD_FRAMES
 from server.clips.orders import ImportOrder
 from server.clips.registry import CLIP_SUFFIXES
 from server.importing.reading import ClipFile, read_animation, read_animations
-from tests.clip_files import LIMBS, Acted, angles_deg, limb_error_deg, others_clips, played, saved
+from tests.clip_files import (
+    LIMBS,
+    Acted,
+    angles_deg,
+    frame_time_s,
+    limb_error_deg,
+    others_clips,
+    played,
+    saved,
+)
 from tests.server.exports.outsiders import through_autodesk
 
 BLENDER_READS = (
@@ -66,11 +74,9 @@ def test_every_clip_imports_with_a_sound_t_pose(folder):
 @pytest.mark.parametrize("name", BLENDER_READS)
 def test_limbs_point_as_in_blender(name, python):
     (path,) = others_clips(name)
-    # Blender takes a rounded frame time at its word.
-    written = re.search(rb"Frame Time:\s*(\S+)", path.read_bytes())
 
     def ask(times, fps):
-        stretch = float(written[1]) * fps if written else 1
+        stretch = frame_time_s(path, fps) * fps
         return python("blender", path, times=[time * stretch for time in times], fps=fps)
 
     worst = worst_limb_deg(path, ask)

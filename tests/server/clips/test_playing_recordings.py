@@ -1,7 +1,5 @@
 """Other people's recordings, on the shortest and the tallest of the cast."""
 
-import re
-
 import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation
@@ -13,7 +11,7 @@ from server.clips.orders import ImportOrder
 from server.clips.registry import admit_file
 from server.importing.reading import ClipFile
 from tests.acting import RATE, act
-from tests.clip_files import LIMBS, limb_error_deg, others_clips
+from tests.clip_files import LIMBS, frame_time_s, limb_error_deg, others_clips
 from tests.limits import pops
 from tests.own_clips import playing
 from tests.skin import deepest_arm_joint, lowest_sole_m, worst_slide_m
@@ -98,12 +96,6 @@ def test_played_exactly_limbs_point_as_in_blender(name, actor, python):
     # The clip begins facing as the actor does, so one turn about the vertical is allowed for.
     worst = limb_error_deg(ours @ heading_between(ours, theirs), theirs)
     assert worst < 3
-
-
-def frame_time_s(path, rate):
-    """Blender takes a rounded one at its word."""
-    written = re.search(rb"Frame Time:\s*(\S+)", path.read_bytes())
-    return float(written[1]) if written else 1 / rate
 
 
 def heading_between(ours, theirs):
