@@ -1,21 +1,38 @@
 """Joins: when a value gets a new source, the difference between the two dies away. Speed is never broken.
 
-This is inertialisation (Bollo, "Inertialization: High-Performance Animation Transitions in Gears of War").
 The old source is not needed again. For two ticks the value goes straight on: the first measures how far it is
-from the new source, and the second how fast they are parting.
+from the new source, and the second how fast they are parting. Then it fades from a stand-in for the old one.
+
+If the sources are alike, as at the seam of a loop, the stand-in moves with the new one (Bollo,
+"Inertialization: High-Performance Animation Transitions in Gears of War"). If not, that would add a run's
+swing to a standing arm and fling it, so the stand-in coasts to a stop (Holden, "Dead Blending").
 """
 
 import math
 
 from motion.core.compiled import NumpyRecord, Rotation, Vector, kernel
-from motion.core.rotations import Quat, about, blend, from_turn, inverse, nearest, put_quat, quat, to_turn
-from motion.core.scalars import ease
+from motion.core.rotations import (
+    IDENTITY,
+    Quat,
+    about,
+    blend,
+    from_turn,
+    inverse,
+    nearest,
+    put_quat,
+    quat,
+    to_turn,
+)
+from motion.core.scalars import ease, mix, ramp
 from motion.core.vectors import Vec3, between, length, put_vec, unit, vec
 
 SHORTEST_S, S_PER_ROOT_RADIAN = 0.22, 0.36
 COAST_S = 0.09  # how long the difference in speed takes to die away
 FASTEST_PARTING = 14.0  # radians a second. Any more is a glitch in a source, and is not carried on.
 FURTHEST_COAST = 0.6  # radians. A joint that was flung stops short of its limit.
+UNLIKE_FROM = (0.5, 1.2)  # radians
+PARTING_COUNTS_S = 0.12  # sources that are parting count as being as far apart as they would be by then
+DRAGGED_FROM = (1.8, 2.8)  # radians. A stand-in that is left so far behind, as by a somersault, follows.
 DITHER_DRAG = 0.8  # a source that changes on every tick must not leave the value going straight on for ever
 
 
@@ -27,6 +44,7 @@ class JoinClock(NumpyRecord):
     ticks: int
     time_s: float
     distance: float  # the furthest that any value has to go, in radians or the like
+    unlike: float  # 1 if the stand-in only coasts
     kept: float  # the share of the difference that is left
     coasted_s: float
     last_dt: float
@@ -38,8 +56,10 @@ class Joined(NumpyRecord):
 
     last: Rotation
     before: Rotation
-    offset: Vector
-    drift: Vector
+    source: Rotation  # as it was in the tick before
+    offset: Vector  # of the stand-in from it
+    speed: Vector  # when the source changed
+    drift: Vector  # the same, less the new source's
 
 
 @kernel
@@ -65,7 +85,7 @@ def advance_join(join: JoinClock, source: int, dt: float) -> None:
         join.ticks += 1
         join.time_s += dt
         join.kept = 1.0 - ease(join.time_s / join_length_s(join.distance))
-        join.coasted_s = coasted(join.time_s)
+        join.coasted_s, join.unlike = coasted(join.time_s), ramp(join.distance, *UNLIKE_FROM)
         join.active = join.kept > 0.0
 
 
@@ -76,15 +96,21 @@ def join_rotation(join: JoinClock, value: Joined, wanted: Quat, importance: floa
     if join.active and join.ticks < 2:
         shown = blend(quat(value.before), last, 1.0 + join.onward)
         if join.ticks == 0:
+            put_quat(value.source, wanted)
             put_vec(value.offset, to_turn(shown * inverse(wanted)))
-            join.distance = max(join.distance, importance * length(vec(value.offset)))
         else:
-            parted = to_turn(shown * inverse(from_turn(vec(value.offset)) * wanted))
-            speed = min(length(parted) / join.coasted_s, FASTEST_PARTING)
-            put_vec(value.drift, unit(parted) * speed)
+            put_vec(value.speed, _turn_speed(join, last, shown))
+            put_vec(value.drift, _turn_speed(join, from_turn(vec(value.offset)) * wanted, shown))
+            _measure(join, value, importance)
     elif join.active:
-        carried = FURTHEST_COAST * math.tanh(length(vec(value.drift)) * join.coasted_s / FURTHEST_COAST)
-        drifted = about(unit(vec(value.drift)), carried * join.kept)
+        stays = join.unlike * (1.0 - ramp(length(vec(value.offset)), *DRAGGED_FROM))
+        if stays > 0.0:
+            behind = blend(IDENTITY, quat(value.source) * inverse(wanted), stays)
+            put_vec(value.offset, to_turn(from_turn(vec(value.offset)) * behind))
+        put_quat(value.source, wanted)
+        speed = between(vec(value.drift), vec(value.speed), stays)
+        carried = FURTHEST_COAST * math.tanh(length(speed) * join.coasted_s / FURTHEST_COAST)
+        drifted = about(unit(speed), carried * join.kept)
         shown = nearest(drifted * from_turn(vec(value.offset) * join.kept) * wanted, last)
     put_quat(value.before, last)
     put_quat(value.last, shown)
@@ -92,17 +118,35 @@ def join_rotation(join: JoinClock, value: Joined, wanted: Quat, importance: floa
 
 
 @kernel
+def _turn_speed(join: JoinClock, start: Quat, end: Quat) -> Vec3:
+    turn = to_turn(end * inverse(start))
+    return unit(turn) * min(length(turn) / join.coasted_s, FASTEST_PARTING)
+
+
+@kernel
+def _measure(join: JoinClock, value: Joined, importance: float) -> None:
+    apart = length(vec(value.offset)) + PARTING_COUNTS_S * length(vec(value.drift))
+    join.distance = max(join.distance, importance * apart)
+
+
+@kernel
 def join_point(join: JoinClock, value: Joined, wanted: Vec3, importance: float) -> Vec3:
+    """Only its height can coast to a stop, since it must keep up with whatever carries it along."""
     last, shown = vec(value.last), wanted
     if join.active and join.ticks < 2:
         shown = between(vec(value.before), last, 1.0 + join.onward)
         if join.ticks == 0:
+            put_vec(value.source, wanted)
             put_vec(value.offset, shown - wanted)
-            join.distance = max(join.distance, importance * length(shown - wanted))
         else:
+            put_vec(value.speed, (shown - last) * (1.0 / join.coasted_s))
             put_vec(value.drift, (shown - wanted - vec(value.offset)) * (1.0 / join.coasted_s))
+            _measure(join, value, importance)
     elif join.active:
-        shown = wanted + (vec(value.offset) + vec(value.drift) * join.coasted_s) * join.kept
+        value.offset[1] += (value.source[1] - wanted.y) * join.unlike
+        put_vec(value.source, wanted)
+        speed = Vec3(value.drift[0], mix(value.drift[1], value.speed[1], join.unlike), value.drift[2])
+        shown = wanted + (vec(value.offset) + speed * join.coasted_s) * join.kept
     put_vec(value.before, last)
     put_vec(value.last, shown)
     return shown

@@ -1,6 +1,7 @@
 """Keep an arm out of the body and the floor, by giving way at the shoulder and elbow."""
 
 import math
+from typing import NamedTuple
 
 from common.arrays import Floats
 from motion.core.compiled import NumpyRecord, Vector, kernel
@@ -66,8 +67,16 @@ THIGH_EXIT = 0.7
 INDEX, MIDDLE, LITTLE, LAST_BONE_SHARE = 1, 2, 4, 0.5
 FASTEST_GIVING, HARDEST_GIVING = 8.0, 160.0  # radians a second, and a second squared
 FOLDS_NO_MORE_WITHIN = 12.0 * DEGREE
+FIRM_CUSHION = 0.5
 
-ArmPoints = tuple[Vec3, Vec3, Vec3, Vec3, Vec3, Vec3, Vec3]
+
+class PosedArm(NamedTuple):
+    """In stage space, before it gives way."""
+
+    shoulder: Vec3
+    points: tuple[Vec3, Vec3, Vec3, Vec3, Vec3, Vec3, Vec3]  # from the shoulder, the elbow first
+    elbow_axis: Vec3
+    room: float  # how much further the elbow can fold
 
 
 class Giving(NumpyRecord):
@@ -105,13 +114,14 @@ def clear_arm(figure: Figure, side: int, giving: Giving, share: float, cushion: 
     points = (elbow, (elbow + wrist) * 0.5, wrist, knuckles, index, middle, little)
     hinge = limb.axis * sign
     bent = rest_bend(Limb(limb.upper, sided(lower, sign), limb.axis))
-    shoulder, room = position_of(figure, upper_bone), ELBOW_TIGHTEST - bent
-    swing, bend = _give_way(figure, shoulder, points, rotate(upper_arm, hinge), room, cushion)
+    arm = PosedArm(position_of(figure, upper_bone), points, rotate(upper_arm, hinge), ELBOW_TIGHTEST - bent)
+    swing, bend = _give_way(figure, arm, Quat(0.0, 0.0, 0.0, 1.0), 0.0, cushion)
 
-    turn = unrotate(chest, to_turn(swing))
-    _pursue(giving.swing, giving.swing_speed, turn, dt)
+    _pursue(giving.swing, giving.swing_speed, unrotate(chest, to_turn(swing)), dt)
     _pursue(giving.bend, giving.bend_speed, Vec3(bend, 0.0, 0.0), dt)
     if giving.bend[0] != 0.0 or length(vec(giving.swing)) > 0.0:
+        if figure.any_pose > 0.0:
+            _go_round(figure, arm, giving, FIRM_CUSHION * cushion, dt)
         bend = clamp(bent + giving.bend[0], min(bent, ELBOW_STRAIGHTEST), max(bent, ELBOW_TIGHTEST)) - bent
         upper_arm = from_turn(rotate(chest, vec(giving.swing)) * share) * upper_arm
         turn_bone(figure, lower_bone, about(hinge, bend * share) * forearm)
@@ -129,6 +139,19 @@ def _pursue(value: Floats, velocity: Floats, goal: Vec3, dt: float) -> None:
     put_vec(velocity, vec(velocity) + unit(change) * min(length(change), HARDEST_GIVING * dt))
     arrived = length(gap - vec(velocity) * dt) < 1e-12
     put_vec(value, goal if arrived else vec(value) + vec(velocity) * dt)
+
+
+@kernel
+def _go_round(figure: Figure, arm: PosedArm, giving: Giving, cushion: float, dt: float) -> None:
+    """On its way from one side of the body to another, an arm slides over it and does not pass through."""
+    chest = rotation_of(figure, UPPER_CHEST)
+    swing, bend = _give_way(figure, arm, from_turn(rotate(chest, vec(giving.swing))), giving.bend[0], cushion)
+    further = (unrotate(chest, to_turn(swing)) - vec(giving.swing)) * figure.any_pose
+    put_vec(giving.swing, vec(giving.swing) + further)
+    put_vec(giving.swing_speed, vec(giving.swing_speed) + further * (1.0 / dt))
+    more = (bend - giving.bend[0]) * figure.any_pose
+    giving.bend[0] += more
+    giving.bend_speed[0] += more / dt
 
 
 @kernel
@@ -209,16 +232,12 @@ def out_of_body(figure: Figure, point: Vec3, thickness: float, cushion: float = 
 
 
 @kernel
-def _give_way(
-    figure: Figure, shoulder: Vec3, points: ArmPoints, elbow_axis: Vec3, room: float, cushion: float
-) -> tuple[Quat, float]:
-    """The stage-space turn about `shoulder`, and the further bend of the elbow, that free the arm.
+def _give_way(figure: Figure, arm: PosedArm, swing: Quat, bend: float, cushion: float) -> tuple[Quat, float]:
+    """The stage-space turn about the shoulder, and the further bend of the elbow, that free the arm.
 
-    `points` are measured from the shoulder, the elbow first. Each is pushed out in turn by the least change.
-    `room` is how much further the elbow can fold.
+    Starting from `swing` and `bend`, each point is pushed out in turn by the least change.
     """
-    swing = Quat(0.0, 0.0, 0.0, 1.0)
-    bend = 0.0
+    shoulder, points, elbow_axis, room = arm.shoulder, arm.points, arm.elbow_axis, arm.room
     elbow = points[0]
     # A nearly straight elbow has no bend to give.
     folded = length(cross(unit(elbow), unit(points[2] - elbow)))
