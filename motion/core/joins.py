@@ -90,6 +90,13 @@ def advance_join(join: JoinClock, source: int, dt: float) -> None:
 
 
 @kernel
+def keep_together(one: JoinClock, other: JoinClock) -> None:
+    """Two that began together, and have just been measured, take the same time and go the same way."""
+    if one.active and other.active and one.ticks == other.ticks == 1:
+        one.distance = other.distance = max(one.distance, other.distance)
+
+
+@kernel
 def join_rotation(join: JoinClock, value: Joined, wanted: Quat, importance: float) -> Quat:
     """`importance` is how much its angle counts towards the length of the join."""
     last, shown = quat(value.last), wanted

@@ -56,6 +56,7 @@ class Footing(NumpyRecord):
     heel: Spring
     reach: Spring
     raised_m: float  # by the floor, above where the source has it
+    room_m: float  # how much higher the hips could be, with the leg at full stretch
     held: bool
     hold: Print  # where it is held
     # What is added to the wanted print, and what that was when the foot was last held or let go.
@@ -172,7 +173,8 @@ def take_over(footing: Footing, speed_legs: float) -> None:
 def swivel(footing: Footing, turn: float, sole: Sole) -> None:
     held = footing.hold
     turn *= ramp(footing.shown.pitch, SWIVEL_FROM, SWIVEL_BY)
-    moved = swivel_shift(sole, footing.shown.pitch, held.yaw, turn)
+    steepest = max(footing.shown.pitch, footing.wanted.pitch + footing.heel.value)
+    moved = swivel_shift(sole, steepest, held.yaw, turn)
     held.x, held.z, held.yaw = held.x + moved.x, held.z + moved.z, held.yaw + turn
 
 

@@ -4,13 +4,13 @@ from typing import Annotated
 
 from motion.core.compiled import NumpyRecord, Vector, kernel
 from motion.core.rotations import rotate, yawed
-from motion.core.scalars import DEGREE, ramp, soft_max
+from motion.core.scalars import DEGREE, soft_max
 from motion.core.trigonometry import sine_and_cosine
 from motion.core.vectors import FORWARD, Vec3, put_vec, vec
 from motion.rig.proportions import Sole
 
 TOES_BEND_MOST = 37.0 * DEGREE  # beyond this the toes themselves tip up
-ONTO_TOE_TIPS = (30.0 * DEGREE, 33.0 * DEGREE)
+ONTO_TOE_TIPS = 31.0 * DEGREE
 
 
 class Swing(NumpyRecord):
@@ -95,5 +95,5 @@ def roll_foot(foot: Foot, sole: Sole, pitch: float) -> None:
 @kernel
 def swivel_shift(sole: Sole, pitch: float, yaw: float, turn: float) -> Vec3:
     """How far a print moves as the foot turns on its ball or, with the heel high, on its toes."""
-    pivot = FORWARD * (sole.ball + sole.toes * ramp(pitch, *ONTO_TOE_TIPS))
+    pivot = FORWARD * (sole.ball + sole.toes * (pitch > ONTO_TOE_TIPS))
     return rotate(yawed(yaw), pivot) - rotate(yawed(yaw + turn), pivot)

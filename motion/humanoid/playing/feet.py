@@ -13,8 +13,9 @@ from motion.core.rotations import (
 from motion.core.scalars import DEGREE, ramp, soft_max, wrap
 from motion.core.springs import follow
 from motion.core.trigonometry import hypot
-from motion.core.vectors import FORWARD, UP, Vec3, between, dot, length, put_vec, vec
+from motion.core.vectors import FORWARD, LEFT, UP, Vec3, between, dot, length, put_vec, vec
 from motion.humanoid.base.footing import (
+    EDGE_PER_BALL,
     HOVER_LEGS,
     Footing,
     gap_legs,
@@ -136,7 +137,8 @@ def _want(body: Body, side: int) -> float:
     if legs.striding.value > 0.0:
         ahead = rotate(yawed(body.root.heading), FORWARD)
         ankle += ahead * (dot(ankle - vec(body.root.position), ahead) * (stride_of(body) - 1.0))
-    depth_m = figure.floor - _lowest(figure, ankle, turn, quat(figure.local[on_side(TOES, side)]))
+    toes = quat(figure.local[on_side(TOES, side)])
+    depth_m = figure.floor - _lowest(figure, ankle, turn, toes, sole_is_down(wanted))
     # A foot that is tipped too far to be held would otherwise scrape along the floor.
     depth_m += HOVER_LEGS * leg_m * legs.freedom.value * ramp(sole_is_down(wanted), 1.0, 0.5)
     footing.raised_m = soft_max(depth_m, 0.0, GUARD_SOFTNESS_M) * legs.engaged.value
@@ -150,14 +152,15 @@ def _want(body: Body, side: int) -> float:
 
 
 @kernel
-def _lowest(figure: Figure, ankle: Vec3, turn: Quat, toes: Quat) -> float:
+def _lowest(figure: Figure, ankle: Vec3, turn: Quat, toes: Quat, standing: float) -> float:
     """Of a foot at any tilt. Toes that point down are bent by the floor, unless the instep is on it."""
     sole = figure.rig.sole
     heel = rotate(turn, Vec3(0.0, -sole.ankle_height, -sole.heel)).y
     ball = rotate(turn, Vec3(0.0, -sole.ball_drop, sole.ball)).y - (sole.ankle_height - sole.ball_drop)
     upturned = ramp(rotate(turn, UP).y, 0.1, -0.4)
-    tip = ball + rotate(turn * toes, FORWARD * sole.toes).y * upturned
-    return ankle.y + min(heel, ball, tip, -ANKLE_RADIUS_SHARE * sole.ankle_height)
+    tip = ball + rotate(turn * toes, FORWARD * sole.toes).y * max(upturned, 1.0 - standing)
+    edge = EDGE_PER_BALL * sole.ball * abs(rotate(turn, LEFT).y) * (1.0 - standing)
+    return ankle.y + min(min(heel, ball, tip) - edge, -ANKLE_RADIUS_SHARE * sole.ankle_height)
 
 
 @kernel
