@@ -3,6 +3,7 @@
 from typing import Any
 
 from motion.core.compiled import kernel
+from motion.core.joins import keep_together
 from motion.core.scalars import DEGREE
 from motion.humanoid.arm_ownership import drive_arm, finish_arm
 from motion.humanoid.base.external import (
@@ -22,6 +23,7 @@ from motion.humanoid.limbs.stances import choose_stance
 from motion.humanoid.limbs.stretching import ask_trunk_to_help, bend_spine_to_reach, sink_to_reach, spare_bend
 from motion.humanoid.playing.arms import lay_clip_on_arm
 from motion.humanoid.playing.feet import keep_feet
+from motion.humanoid.playing.getting_down import crouch_legs_and_back
 from motion.humanoid.playing.legs import join_legs, lay_clip_on_legs
 from motion.humanoid.playing.sources import play_clips
 from motion.humanoid.playing.trunk import (
@@ -83,6 +85,9 @@ def step_body(body: Body, tables: BodyTables, around: Surroundings, clips: Any, 
     if body.has_base:
         join_legs(body)
         join_trunk(body)
+        crouch_legs_and_back(body)
+        # A spine undoes much of what its hips do, so neither may arrive before the other.
+        keep_together(body.base_pose.trunk_join, body.base_pose.legs_join)
 
     # 5. Contacts, last, because they are hard constraints: the feet, the eyes and then the hands.
     if body.has_base:

@@ -56,7 +56,6 @@ class Footing(NumpyRecord):
     heel: Spring
     reach: Spring
     raised_m: float  # by the floor, above where the source has it
-    room_m: float  # how much higher the hips could be, with the leg at full stretch
     held: bool
     hold: Print  # where it is held
     # What is added to the wanted print, and what that was when the foot was last held or let go.

@@ -21,6 +21,7 @@ class ClipLegs(NumpyRecord):
     from_clip: bool
     carries_root: bool
     low: bool  # a clip has the hips far down, or left them so
+    crouches: float  # 1 in a join that gets down to the floor or up from it
     # The root's speed beyond the clip's when they met, which dies away: x, turn and z.
     root_lead: Vector
     root_source: int

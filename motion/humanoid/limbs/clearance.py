@@ -57,7 +57,7 @@ from motion.rig.skeleton import (
 # The radius of the arm at the elbow, mid-forearm, wrist, knuckles and fingertips, in arm lengths.
 THICKNESS_ARMS = (0.07, 0.065, 0.045, 0.03, 0.018, 0.018, 0.018)
 LEAST_FROM_TORSO_ARMS = 0.032  # a slumped belly bulges past its outline, and would catch a fingertip
-BULGE_ARMS, BULGES_FROM = 0.035, (0.2, 0.7)  # and further still in a clip that folds the trunk over
+BULGE_ARMS, BULGES_FROM = 0.045, (0.2, 0.7)  # and further still in a clip that folds the trunk over
 CUSHION_M = 0.02  # the push grows gradually over this depth, so that touching makes no jolt
 PASSES = 3
 SHORTEST_LEVER_M = 0.08  # a push along the arm cannot be met by swinging it, and must not fling it
@@ -67,7 +67,7 @@ THIGH_EXIT = 0.7
 INDEX, MIDDLE, LITTLE, LAST_BONE_SHARE = 1, 2, 4, 0.5
 FASTEST_GIVING, HARDEST_GIVING = 8.0, 160.0  # radians a second, and a second squared
 FOLDS_NO_MORE_WITHIN = 12.0 * DEGREE
-FIRM_CUSHION = 0.5
+FIRM_CUSHION, ROUNDS, SETTLED = 0.7, 4, 0.5 * DEGREE
 
 
 class PosedArm(NamedTuple):
@@ -120,8 +120,9 @@ def clear_arm(figure: Figure, side: int, giving: Giving, share: float, cushion: 
     _pursue(giving.swing, giving.swing_speed, unrotate(chest, to_turn(swing)), dt)
     _pursue(giving.bend, giving.bend_speed, Vec3(bend, 0.0, 0.0), dt)
     if giving.bend[0] != 0.0 or length(vec(giving.swing)) > 0.0:
-        if figure.any_pose > 0.0:
-            _go_round(figure, arm, giving, FIRM_CUSHION * cushion, dt)
+        for _ in range(ROUNDS if figure.any_pose > 0.0 else 0):
+            if _go_round(figure, arm, giving, FIRM_CUSHION * cushion, dt) < SETTLED:
+                break
         bend = clamp(bent + giving.bend[0], min(bent, ELBOW_STRAIGHTEST), max(bent, ELBOW_TIGHTEST)) - bent
         upper_arm = from_turn(rotate(chest, vec(giving.swing)) * share) * upper_arm
         turn_bone(figure, lower_bone, about(hinge, bend * share) * forearm)
@@ -142,8 +143,8 @@ def _pursue(value: Floats, velocity: Floats, goal: Vec3, dt: float) -> None:
 
 
 @kernel
-def _go_round(figure: Figure, arm: PosedArm, giving: Giving, cushion: float, dt: float) -> None:
-    """On its way from one side of the body to another, an arm slides over it and does not pass through."""
+def _go_round(figure: Figure, arm: PosedArm, giving: Giving, cushion: float, dt: float) -> float:
+    """On its way from one side of the body to another, an arm slides over it. Returns how far it turned."""
     chest = rotation_of(figure, UPPER_CHEST)
     swing, bend = _give_way(figure, arm, from_turn(rotate(chest, vec(giving.swing))), giving.bend[0], cushion)
     further = (unrotate(chest, to_turn(swing)) - vec(giving.swing)) * figure.any_pose
@@ -152,6 +153,7 @@ def _go_round(figure: Figure, arm: PosedArm, giving: Giving, cushion: float, dt:
     more = (bend - giving.bend[0]) * figure.any_pose
     giving.bend[0] += more
     giving.bend_speed[0] += more / dt
+    return length(further) + abs(more)
 
 
 @kernel

@@ -32,6 +32,7 @@ from motion.humanoid.limbs.arm_pose import ELBOW_AXIS, arm_limb
 from motion.humanoid.limbs.arms import hanging_upper_arm
 from motion.humanoid.limbs.ik import Limb, nudge_limb
 from motion.humanoid.playing.exactness import FREEDOM_HALF_LIFE_S, freedom_of
+from motion.humanoid.playing.getting_down import crouch_arm
 from motion.humanoid.posture.angles import Angles
 from motion.humanoid.state import Body
 from motion.rig.figure import fitted, position_of, rotation_of, turn_bone
@@ -178,6 +179,7 @@ def _join_arm(body: Body, side: int) -> None:
     join = base.arm_joins[side]
     if join.active:
         _pass_the_body(body, side, 4.0 * join.kept * (1.0 - join.kept))
+    crouch_arm(body, side)
 
 
 @kernel

@@ -187,9 +187,11 @@ def _let_go_if_due(body: Body, side: int, contact: int, is_own: bool) -> None:
     footing, other = legs.feet[side], legs.feet[1 - side]
     gap = gap_legs(footing, leg_m)
     joining_exactly = _is_exact(body) and body.base_pose.legs_join.active
+    sitting_down = legs.crouches > 0.0 and legs.from_clip and body.base_pose.legs_join.active
+    torn_legs = STEP_GAP_LEGS if sitting_down else TORN_GAP_LEGS
     if contact == LIFTED or joining_exactly or sole_is_down(footing.wanted) < 1.0:
         let_go(footing, False, leg_m)
-    elif gap > TORN_GAP_LEGS or footing.offset.height > STEP_GAP_LEGS * leg_m:
+    elif gap > torn_legs or footing.offset.height > STEP_GAP_LEGS * leg_m:
         let_go(footing, True, leg_m)
     elif not (is_own or _is_exact(body)) and _wants_to_step(body, side):
         ready = other.held and other.since_s > OTHER_FOOT_DOWN_S and footing.since_s > STEP_AFTER_S

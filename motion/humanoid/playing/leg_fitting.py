@@ -17,7 +17,7 @@ from motion.core.rotations import (
 )
 from motion.core.scalars import DEGREE, clamp, mix, ramp, soft_clamp, soft_min
 from motion.core.springs import follow
-from motion.core.vectors import FORWARD, Vec3, dot, length, put_vec, unit, vec
+from motion.core.vectors import FORWARD, Vec3, dot, length, put_vec, unit
 from motion.humanoid.base.footing import (
     ankle_of,
     let_go,
@@ -50,8 +50,6 @@ HEEL_BEHIND_LEGS, HEEL_SHARE, KNEE_HALF_LIFE_S = (0.1, 0.35), 0.7, 0.035
 REACH_AHEAD_LEGS, REACH_PER_RISE, MOST_REACH_LEGS = (0.1, 0.35), 1.8, 0.07
 TOES_ON_FLOOR_LEGS = (0.1, 0.025)
 ALOFT_LEGS, OUT_OF_REACH_M = 0.05, 0.0005
-TRAILS_FROM_LEGS_S, TRAILING_RISES_LEGS_S = (1.0, 2.5), 2.5  # a foot left behind at speed is picked up
-JOIN_FORESIGHT_S = 0.12
 STANDING_LEGS = (0.5, 0.8)  # the height of the hips, as the legs come to bear the body
 
 
@@ -147,20 +145,12 @@ def carry_hips(body: Body, dip: float, softness: float) -> None:
 
     # Legs may hold the hips down at once, but prepare for a foot that is settling, and let them up gently.
     now_m, soon_m, softness_m = 0.0, 0.0, STRETCH_SOFTNESS_LEGS * leg_m * softness + 1e-9
-    join = body.base_pose.legs_join
-    foresight_s = JOIN_FORESIGHT_S * join.kept * softness if join.active and not legs.resting else 0.0
     for side in range(2):
         footing, leg, span = legs.feet[side], _ankle_to_hip(body, side), _longest_span(figure, side, softness)
         room_m = math.sqrt(max(span * span - leg.x * leg.x - leg.z * leg.z, 0.25 * span * span)) - leg.y
         aloft_m = max(footing.shown.height - footing.hold.height, 0.0)
-        closing_m_s, footing.room_m = max(footing.room_m - room_m, 0.0) / dt, room_m
-        if not footing.held:
-            trailing = ramp(dot(unit(leg), vec(body.root.velocity)) * 2.0 / leg_m, *TRAILS_FROM_LEGS_S)
-            room_m += trailing * softness * TRAILING_RISES_LEGS_S * leg_m * footing.since_s
         now_m = soft_min(now_m, room_m + SWING_HEADROOM * aloft_m, softness_m)
-        if footing.held:
-            room_m -= aloft_m + closing_m_s * foresight_s
-        soon_m = soft_min(soon_m, room_m, softness_m)
+        soon_m = soft_min(soon_m, room_m - aloft_m if footing.held else room_m, softness_m)
     if follow(legs.sag, -soon_m, SAG_HALF_LIFE_S, dt) < -now_m:
         legs.sag.value = -now_m
     figure.position[HIPS, 1] -= legs.sag.value * standing * legs.engaged.value

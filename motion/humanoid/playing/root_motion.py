@@ -3,6 +3,7 @@
 import math
 
 from motion.core.compiled import kernel
+from motion.core.joins import join_length_s
 from motion.core.rotations import rotate, yawed
 from motion.core.scalars import clamp, ease, mix, ramp, wrap
 from motion.core.springs import follow
@@ -17,7 +18,7 @@ from motion.humanoid.walking.footsteps import move_foot
 from motion.humanoid.walking.swing import lift_foot
 from motion.rig.skeleton import HIPS
 
-LEAD_LASTS_S, LEADS_FROM_M_S, TURN_COUNTS_M, JUST_BEGUN_S = 0.6, (0.3, 0.7), 0.3, 0.1
+LEADS_FROM_M_S, TURN_COUNTS_M, JUST_BEGUN_S = (0.3, 0.7), 0.3, 0.1
 STANDING_SHARE = 0.7  # with the hips any lower, the gait cannot take over in mid-step
 WALKING_M_S = 0.3
 IN_STEP_RATE = 2.0
@@ -71,7 +72,8 @@ def follow_clip(body: Body) -> None:
             put_vec(root.position, vec(root.position) + moved)
             root.heading += missed.y
     legs.root_since_s += dt
-    speed += vec(legs.root_lead) * (1.0 - ease(legs.root_since_s / LEAD_LASTS_S))
+    # It gathers speed just as the legs take up the stride.
+    speed += vec(legs.root_lead) * (1.0 - ease(legs.root_since_s / join_length_s(base.legs_join.distance)))
     _move_root(root, across(speed, UP), speed.y, dt)
 
 

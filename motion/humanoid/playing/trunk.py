@@ -3,7 +3,7 @@
 from common.arrays import Floats
 from motion.clips.sampling import rotation_in
 from motion.core.compiled import kernel
-from motion.core.joins import join_rotation, keep_together
+from motion.core.joins import join_rotation
 from motion.core.rotations import IDENTITY, Quat, blend, nearest, quat, rotate
 from motion.core.scalars import DEGREE, mix, ramp, soft_clamp
 from motion.core.springs import follow
@@ -136,7 +136,6 @@ def join_trunk(body: Body) -> None:
     for bone in range(SPINE, HEAD + 1):
         joined = join_rotation(base.trunk_join, base.bones[bone], quat(figure.local[bone]), TRUNK_IMPORTANCE)
         turn_bone(figure, bone, joined)
-    keep_together(base.trunk_join, base.legs_join)  # a spine undoes much of what its hips do
     for side in range(2):
         collar = on_side(SHOULDER, side)
         joined = join_rotation(base.arm_joins[side], base.bones[collar], quat(figure.local[collar]), 1.0)
