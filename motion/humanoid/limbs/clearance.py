@@ -114,6 +114,7 @@ def clear_arm(figure: Figure, side: int, giving: Giving, share: float, cushion: 
     points = (elbow, (elbow + wrist) * 0.5, wrist, knuckles, index, middle, little)
     hinge = limb.axis * sign
     bent = rest_bend(Limb(limb.upper, sided(lower, sign), limb.axis))
+    bent += math.tau if bent < -math.pi / 2 else 0.0  # a recorded elbow can fold past the shoulder
     arm = PosedArm(position_of(figure, upper_bone), points, rotate(upper_arm, hinge), ELBOW_TIGHTEST - bent)
     swing, bend = _give_way(figure, arm, Quat(0.0, 0.0, 0.0, 1.0), 0.0, cushion)
 

@@ -19,7 +19,9 @@ from motion.core.scalars import DEGREE, clamp, mix, ramp, soft_clamp, soft_min
 from motion.core.springs import follow
 from motion.core.vectors import FORWARD, Vec3, dot, length, put_vec, unit
 from motion.humanoid.base.footing import (
+    Footing,
     ankle_of,
+    gap_legs,
     let_go,
     sole_is_down,
     turn_of,
@@ -49,6 +51,7 @@ HEEL_UP_MOST, STEEPEST_HEEL, HEEL_IS_UP = 38.0 * DEGREE, 75.0 * DEGREE, 15.0 * D
 HEEL_BEHIND_LEGS, HEEL_SHARE, KNEE_HALF_LIFE_S = (0.1, 0.35), 0.7, 0.035
 REACH_AHEAD_LEGS, REACH_PER_RISE, MOST_REACH_LEGS = (0.1, 0.35), 1.8, 0.07
 TOES_ON_FLOOR_LEGS = (0.1, 0.025)
+ASTRAY_SOFTNESS, SWINGING_BY_S, SWINGING_LEGS_S = 0.4, 0.12, (0.9, 2.5)
 ALOFT_LEGS, OUT_OF_REACH_M = 0.05, 0.0005
 STANDING_LEGS = (0.5, 0.8)  # the height of the hips, as the legs come to bear the body
 
@@ -157,6 +160,13 @@ def carry_hips(body: Body, dip: float, softness: float) -> None:
 
 
 @kernel
+def _astray_legs(footing: Footing, leg_m: float) -> float:
+    """A foot that swings far from where its source has it meets full stretch harder, so gives way sooner."""
+    swinging = ramp(footing.since_s, 0.0, SWINGING_BY_S) * ramp(footing.speed.value, *SWINGING_LEGS_S)
+    return 0.0 if footing.held else ASTRAY_SOFTNESS * gap_legs(footing, leg_m) * swinging
+
+
+@kernel
 def fit_leg(body: Body, side: int, softness: float) -> None:
     figure, legs = body.figure, body.base_pose.legs
     shown, leg_m = legs.feet[side].shown, figure.rig.leg_length
@@ -164,7 +174,8 @@ def fit_leg(body: Body, side: int, softness: float) -> None:
     to_ankle = _ankle_to_hip(body, side) * -1.0
     # A lifted foot gives way near full stretch, so that the knee never snaps straight.
     aloft = ramp(shown.height - legs.feet[side].hold.height, 0.0, ALOFT_LEGS * leg_m)
-    softness_m = 3.0 * STRETCH_SOFTNESS_LEGS * leg_m * softness * aloft + 1e-9
+    softness_legs = 3.0 * STRETCH_SOFTNESS_LEGS * aloft + _astray_legs(legs.feet[side], leg_m)
+    softness_m = softness_legs * leg_m * softness + 1e-9
     span_m = _longest_span(figure, side, softness)
     if legs.feet[side].held and softness > 0.5 and length(to_ankle) > span_m + OUT_OF_REACH_M:
         let_go(legs.feet[side], True, leg_m)
