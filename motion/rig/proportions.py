@@ -49,6 +49,7 @@ class Sole(NumpyRecord):
     heel: float  # back to where the heel strikes
     ball: float  # forward to the joint of the toes
     ball_drop: float
+    ball_out: float
     toes: float  # from that joint to their tip
 
 
@@ -115,7 +116,7 @@ def _measure_sole(rig: Rig, foot: Floats) -> None:
     sole, ankle, ball = rig.sole, rig.rest[bones.FOOT], rig.rest[bones.TOES]
     sole.ankle_height = ankle[1]
     sole.ball = ball[2] - ankle[2]
-    sole.ball_drop = ankle[1] - ball[1]
+    sole.ball_drop, sole.ball_out = ankle[1] - ball[1], ball[0] - ankle[0]
     sole.heel, sole.toes = ankle[2] - foot[:, 2].min(), foot[:, 2].max() - ball[2]
 
 

@@ -169,11 +169,11 @@ def take_over(footing: Footing, speed_legs: float) -> None:
 
 
 @kernel
-def swivel(footing: Footing, turn: float, sole: Sole) -> None:
+def swivel(footing: Footing, side: int, turn: float, sole: Sole) -> None:
     held = footing.hold
     turn *= ramp(footing.shown.pitch, SWIVEL_FROM, SWIVEL_BY)
     steepest = max(footing.shown.pitch, footing.wanted.pitch + footing.heel.value)
-    moved = swivel_shift(sole, steepest, held.yaw, turn)
+    moved = swivel_shift(sole, side, steepest, held.yaw, turn)
     held.x, held.z, held.yaw = held.x + moved.x, held.z + moved.z, held.yaw + turn
 
 

@@ -35,6 +35,7 @@ class ClipLegs(NumpyRecord):
     striding: Spring  # the same, for one that is looped, so that it need not arrive anywhere
     # What the controllers want of the hips: pitch, yaw and roll, and then to the left and forward.
     stance: Annotated[list[Spring], 5]
+    bounce: Joined  # how much deeper the mood makes the dip of a step
     rise: Spring  # of the hips, to keep the knees as they were in the source
     sag: Spring  # how far legs at full stretch hold them down
     feet: Footings

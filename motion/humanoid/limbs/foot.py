@@ -6,11 +6,12 @@ from motion.core.compiled import NumpyRecord, Vector, kernel
 from motion.core.rotations import rotate, yawed
 from motion.core.scalars import DEGREE, soft_max
 from motion.core.trigonometry import sine_and_cosine
-from motion.core.vectors import FORWARD, Vec3, put_vec, vec
+from motion.core.vectors import FORWARD, LEFT, Vec3, put_vec, vec
 from motion.rig.proportions import Sole
+from motion.rig.skeleton import sign_of
 
-TOES_BEND_MOST = 37.0 * DEGREE  # beyond this the toes themselves tip up
-ONTO_TOE_TIPS = 31.0 * DEGREE
+TOES_BEND_MOST, TOE_SOFTNESS = 37.0 * DEGREE, 10.0 * DEGREE  # beyond the first, the toes themselves tip up
+ONTO_TOE_TIPS = TOES_BEND_MOST - TOE_SOFTNESS
 
 
 class Swing(NumpyRecord):
@@ -53,7 +54,7 @@ Feet = Annotated[list[Foot], 2]
 
 @kernel
 def toe_bend_at(pitch: float) -> float:
-    return max(pitch, 0.0) - soft_max(pitch - TOES_BEND_MOST, 0.0, 10.0 * DEGREE)
+    return max(pitch, 0.0) - soft_max(pitch - TOES_BEND_MOST, 0.0, TOE_SOFTNESS)
 
 
 @kernel
@@ -93,7 +94,8 @@ def roll_foot(foot: Foot, sole: Sole, pitch: float) -> None:
 
 
 @kernel
-def swivel_shift(sole: Sole, pitch: float, yaw: float, turn: float) -> Vec3:
+def swivel_shift(sole: Sole, side: int, pitch: float, yaw: float, turn: float) -> Vec3:
     """How far a print moves as the foot turns on its ball or, with the heel high, on its toes."""
     pivot = FORWARD * (sole.ball + sole.toes * (pitch > ONTO_TOE_TIPS))
+    pivot += LEFT * (sign_of(side) * sole.ball_out)
     return rotate(yawed(yaw), pivot) - rotate(yawed(yaw + turn), pivot)

@@ -55,6 +55,7 @@ from motion.rig.skeleton import (
 BUSY_POSTURE, BUSY_GRIP = 0.45, 0.6
 DROOP_FOLDS, FOLDS_BELOW = 0.9, 40.0 * DEGREE
 STRAIGHTEST, TIGHTEST, ELBOW_SOFTNESS = 5.0 * DEGREE, 140.0 * DEGREE, 10.0 * DEGREE
+ANYONES_TIGHTEST = 150.0 * DEGREE  # a recording that folds an elbow further is wrong
 LONGEST_ARMS, REACH_SOFTNESS_ARMS = 0.995, 0.02
 PASSES_BELOW, PASSING_TWIST = (0.0, -0.5), (35.0 * DEGREE, 90.0 * DEGREE)
 PASSING_OUT, PASSING_OPENS = 14.0 * DEGREE, 0.8
@@ -98,7 +99,8 @@ def _lay_arm(body: Body, side: int, sample: ClipSample, mood: float, is_gait: bo
     )
     elbow, softness = pose.elbow[side], ELBOW_SOFTNESS * mood + 1e-9
     bend = pose.quick_elbow[side] * larger + (angles.elbow[side] - at_ease.elbow[side]) * DEGREE * posture
-    bend = soft_clamp(elbow + bend, min(elbow, STRAIGHTEST), max(elbow, TIGHTEST), softness) - elbow
+    tightest = mix(max(elbow, TIGHTEST), clamp(elbow, TIGHTEST, ANYONES_TIGHTEST), freedom_of(mood))
+    bend = soft_clamp(elbow + bend, min(elbow, STRAIGHTEST), tightest, softness) - elbow
     lower = about(ELBOW_AXIS * sign, bend) * rotation_in(sample, lower_bone)
 
     droop = colour.droop * mood * body.base_pose.upright * (1.0 - resting)

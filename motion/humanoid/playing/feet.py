@@ -103,7 +103,7 @@ def _keep_feet(body: Body, samples: Samples) -> None:
             turn = 0.0
         contact = _contact(body, side, samples, tracked, polish)
         if footing.held:
-            swivel(footing, turn, figure.rig.sole)
+            swivel(footing, side, turn, figure.rig.sole)
             _let_go_if_due(body, side, contact, is_own)
         keep_knee(body, side)
         move_footing(footing, vec(legs.belt), polish, figure.rig.leg_length, dt)

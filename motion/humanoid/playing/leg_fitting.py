@@ -3,6 +3,7 @@
 import math
 
 from motion.core.compiled import kernel
+from motion.core.joins import join_point
 from motion.core.rotations import (
     IDENTITY,
     blend,
@@ -17,7 +18,7 @@ from motion.core.rotations import (
 )
 from motion.core.scalars import DEGREE, clamp, mix, ramp, soft_clamp, soft_min
 from motion.core.springs import follow
-from motion.core.vectors import FORWARD, Vec3, dot, length, put_vec, unit
+from motion.core.vectors import FORWARD, UP, Vec3, dot, length, put_vec, unit
 from motion.humanoid.base.footing import (
     Footing,
     ankle_of,
@@ -144,6 +145,7 @@ def carry_hips(body: Body, dip: float, softness: float) -> None:
     limb = leg_limb(figure, 0)
     crouch_m = (span_at(limb, EASY_KNEE) - span_at(limb, angles.knee_bend * DEGREE)) * mood
     bounce_m = dip * leg_m * (math.exp2(body.base_pose.colouring.now.bounce * legs.gait.value) - 1.0)
+    bounce_m = join_point(body.base_pose.legs_join, legs.bounce, UP * bounce_m, 0.0).y
     figure.position[HIPS, 1] += rise * standing * legs.engaged.value - crouch_m - bounce_m
 
     # Legs may hold the hips down at once, but prepare for a foot that is settling, and let them up gently.
@@ -179,6 +181,7 @@ def fit_leg(body: Body, side: int, softness: float) -> None:
     span_m = _longest_span(figure, side, softness)
     if legs.feet[side].held and softness > 0.5 and length(to_ankle) > span_m + OUT_OF_REACH_M:
         let_go(legs.feet[side], True, leg_m)
+        to_ankle += UP * (length(to_ankle) - span_m)  # rather than be dragged
     to_ankle = unit(to_ankle) * soft_min(length(to_ankle), span_m, softness_m)
     # The thigh is still as it was placed, before the mood turned the hips.
     limb, posed = leg_limb(figure, side), (rotation_of(figure, thigh_bone), quat(figure.local[knee_bone]))

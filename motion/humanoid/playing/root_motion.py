@@ -111,7 +111,7 @@ def settle_who_has_legs(body: Body, carried: bool) -> None:
             moved = vec(body.root.velocity) * body.context.dt
             put_vec(legs.belt, across(moved - clip_step(body), UP))
         legs.low = base.hips.last[1] - body.figure.floor < STANDING_SHARE * body.figure.rig.rest[HIPS, 1]
-    elif legs.from_clip and not legs.low:
+    elif legs.from_clip and not legs.low and base.upright > 0.5:
         _take_up_the_step(body)
     legs.from_clip, legs.carries_root = from_clip, carried
 

@@ -98,7 +98,7 @@ def move_foot(feet: Feet, side: int, gait: Gait, root: Root, rig: Rig, dt: float
 
     if foot.planted:
         foot.planted_s += dt
-        _keep_up(foot, root, rig, gait.going.trail.value * dt)
+        _keep_up(foot, side, root, rig, gait.going.trail.value * dt)
         _roll_over(foot, cycle / gait.stance, gait, root, rig)
     else:
         aim_print(feet, side, gait, root, rig, dt)
@@ -106,13 +106,13 @@ def move_foot(feet: Feet, side: int, gait: Gait, root: Root, rig: Rig, dt: float
 
 
 @kernel
-def _keep_up(foot: Foot, root: Root, rig: Rig, stepping_dt: float) -> None:
+def _keep_up(foot: Foot, side: int, root: Root, rig: Rig, stepping_dt: float) -> None:
     twist = root.heading + foot.home_yaw - foot.footprint_yaw
     unweighted = ramp(foot.pitch, 2.0 * DEGREE, PEEL_PITCH)
     swivel = math.copysign(
         SWIVEL_RATE * stepping_dt * unweighted * ramp(abs(twist), SWIVEL_FROM, SWIVEL_BY), twist
     )
-    moved = swivel_shift(rig.sole, foot.pitch, foot.footprint_yaw, swivel)
+    moved = swivel_shift(rig.sole, side, foot.pitch, foot.footprint_yaw, swivel)
     behind = across(vec(root.position) - vec(foot.footprint), UP)
     moved += unit(behind) * max(length(behind) - FURTHEST_LEGS * rig.leg_length, 0.0)
     put_vec(foot.footprint, vec(foot.footprint) + moved)
