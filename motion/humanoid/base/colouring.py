@@ -16,6 +16,8 @@ class Colour(Channels):
     tempo: float
     vigour: float
     droop: float
+    sway: float
+    weight_on_one_leg: float
     gait_tempo: float
     stride: float
     bounce: float

@@ -25,6 +25,7 @@ class ClipTrack(NumpyRecord):
     has_fingers: bool
     has_eyes: bool
     is_gait: bool
+    only_stands: bool
     is_seamless: bool
     loop: bool
     hold: bool

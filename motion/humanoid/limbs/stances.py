@@ -23,6 +23,7 @@ LOYALTY = 0.1  # the present stance's head start, which prevents dithering
 WHIM, WHIM_HZ, WHIM_NOISE = 0.12, 0.05, 300
 SHORTEST_HOLD_S = 1.2
 TIRED = 0.3  # the appeal that a stance has lost once it has been held for its time
+SOONER_OVER_A_CLIP = 1.0  # a held pose looks frozen on a body that moves as a person did
 RECOVERY_S = 14.0
 DECIDING_S = 0.15  # a sudden mood passes through milder ones, whose stances should not be started
 
@@ -55,10 +56,11 @@ def choose_stance(choice: StanceChoice, stances: Stances, ctx: TickContext) -> N
     favourite = HANGING
     best = HANGING_APPEAL + (LOYALTY if choice.current == HANGING else 0.0)
     best += CROUCH_FREES_ARMS * ctx.qualities.crouched
+    tiring_s = ctx.dt * (1.0 + SOONER_OVER_A_CLIP * ctx.qualities.playing)
     for i in range(1, stances.count):
         appeal = evaluate(stances.each[i].appeal, ctx.qualities.values)
         appeal *= 1.0 if stances.each[i].restful else ctx.gains.hands
-        appeal -= TIRED * _tire(choice, i, stances.each[i], ctx.dt)
+        appeal -= TIRED * _tire(choice, i, stances.each[i], tiring_s)
         if appeal + WHIM + LOYALTY > best:
             appeal += WHIM * noise(ctx.key, WHIM_NOISE + i, ctx.time * WHIM_HZ)
             appeal += LOYALTY if choice.current == i else 0.0

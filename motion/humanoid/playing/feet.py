@@ -92,6 +92,9 @@ def _keep_feet(body: Body, samples: Samples) -> None:
     wanted_freedom = 1.0 if index == OWN or tracked else freedom_of(base.tracks[index].mood)
     polish = engaged * follow(legs.freedom, wanted_freedom, FREEDOM_HALF_LIFE_S, dt)
     follow(legs.mood, mood * base.upright, MOOD_HALF_LIFE_S, dt)
+    follow(
+        legs.idling, mood if index != OWN and base.tracks[index].only_stands else 0.0, MOOD_HALF_LIFE_S, dt
+    )
     follow(legs.gait, mood if is_gait else 0.0, MOOD_HALF_LIFE_S, dt)
     follow(legs.striding, mood if is_gait and base.tracks[index].loop else 0.0, MOOD_HALF_LIFE_S, dt)
 

@@ -20,6 +20,7 @@ from motion.core.scalars import DEGREE, clamp, mix, ramp, soft_clamp, soft_min
 from motion.core.springs import follow
 from motion.core.vectors import FORWARD, UP, Vec3, dot, length, put_vec, unit
 from motion.humanoid.base.footing import (
+    HOVER_LEGS,
     Footing,
     ankle_of,
     gap_legs,
@@ -178,14 +179,16 @@ def fit_leg(body: Body, side: int, softness: float) -> None:
     aloft = ramp(shown.height - legs.feet[side].hold.height, 0.0, ALOFT_LEGS * leg_m)
     softness_legs = 3.0 * STRETCH_SOFTNESS_LEGS * aloft + _astray_legs(legs.feet[side], leg_m)
     softness_m = softness_legs * leg_m * softness + 1e-9
-    span_m = _longest_span(figure, side, softness)
-    if legs.feet[side].held and softness > 0.5 and length(to_ankle) > span_m + OUT_OF_REACH_M:
-        let_go(legs.feet[side], True, leg_m)
-        to_ankle += UP * (length(to_ankle) - span_m)  # rather than be dragged
-    to_ankle = unit(to_ankle) * soft_min(length(to_ankle), span_m, softness_m)
+    reachable = unit(to_ankle) * soft_min(length(to_ankle), _longest_span(figure, side, softness), softness_m)
     # The thigh is still as it was placed, before the mood turned the hips.
     limb, posed = leg_limb(figure, side), (rotation_of(figure, thigh_bone), quat(figure.local[knee_bone]))
-    solved = nudge_limb(limb, posed[0], posed[1], to_ankle)
+    solved = nudge_limb(limb, posed[0], posed[1], reachable)
+    if legs.low and legs.feet[side].held and softness > 0.5:  # down here, the hips do not come to the foot
+        reached = rotate(solved[0], limb.upper + rotate(solved[1], limb.lower))
+        short_m = length(to_ankle - reached) * (1.0 - ramp(aloft, 0.0, 0.05))
+        if short_m > OUT_OF_REACH_M:  # it is lifted rather than dragged
+            let_go(legs.feet[side], True, leg_m)
+            solved = nudge_limb(limb, posed[0], posed[1], reached + UP * min(short_m, HOVER_LEGS * leg_m))
     thigh, knee = within(limb, posed, solved, allowed_turn(legs.freedom.value))
     turn_bone(figure, thigh_bone, nearest(inverse(rotation_of(figure, HIPS)) * thigh, IDENTITY))
     turn_bone(figure, knee_bone, knee)

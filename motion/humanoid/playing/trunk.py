@@ -1,21 +1,21 @@
 """A clip on the spine and head, with what the controllers add to it."""
 
 from common.arrays import Floats
-from motion.clips.sampling import rotation_in
+from motion.clips.sampling import ClipSample, rotation_in
 from motion.core.compiled import kernel
 from motion.core.joins import join_rotation
 from motion.core.rotations import IDENTITY, Quat, blend, nearest, quat, rotate
-from motion.core.scalars import DEGREE, mix, ramp, soft_clamp
+from motion.core.scalars import DEGREE, clamp, mix, ramp, soft_clamp
 from motion.core.springs import follow
 from motion.core.trigonometry import atan2, hypot
-from motion.core.vectors import FORWARD, UP, Vec3, between, put_vec, vec
+from motion.core.vectors import FORWARD, LEFT, UP, Vec3, between, put_vec, vec
 from motion.humanoid.base import tracks
 from motion.humanoid.base.pose import BasePose
 from motion.humanoid.base.tracks import ARM, LEGS, OWN, TORSO, Samples
 from motion.humanoid.eyes.attention import NOTHING
 from motion.humanoid.state import Body
 from motion.rig.figure import turn_bone
-from motion.rig.skeleton import CHEST, HEAD, HIPS, NECK, SHOULDER, SPINE, UPPER_CHEST, on_side
+from motion.rig.skeleton import CHEST, HEAD, HIPS, NECK, SHOULDER, SPINE, UPPER_CHEST, on_side, sign_of
 
 LYING, UPRIGHT = 0.2, 0.75  # the height of the chest's own up
 ROOM_HALF_LIFE_S = 0.12
@@ -23,6 +23,7 @@ ROOM_HALF_LIFE_S = 0.12
 AIM_HALF_LIFE_S, MOST_AIM = 0.35, 70.0 * DEGREE
 EYES_HALF_LIFE_S = 0.15
 LYING_MOOD = 0.3  # the share of its posture that a mood keeps when the trunk is not upright
+COLLAR_DROOP, COLLAR_IS_RAISED = 2.0, (0.1, 0.55)  # the second is the height of its outer end
 TRUNK_IMPORTANCE = 2.5  # a turn of the spine moves more than one of an arm
 
 
@@ -75,9 +76,11 @@ def tell_posture(body: Body, samples: Samples) -> None:
 
 @kernel
 def _leave_out_own_rhythms(body: Body) -> None:
-    """A clip has its own shifts of weight and its own swing. The joins hide the change."""
+    """A clip has its own swing, and unless it only stands, its own shifts of weight. Joins hide the change."""
     base, signals = body.base_pose, body.posture.signals
-    signals.sway *= 1.0 - base.legs.mood.value
+    colour, gain = base.colouring.now, body.context.gains.sway
+    idle_sway = signals.sway * colour.sway + colour.weight_on_one_leg * body.context.lead * gain
+    signals.sway = signals.sway * (1.0 - base.legs.mood.value) + idle_sway * base.legs.idling.value
     if base.sources[LEGS] != OWN:
         signals.step_sway = signals.step_roll = signals.step_hip_twist = signals.lean_forward = 0.0
     if base.sources[TORSO] != OWN:
@@ -85,6 +88,7 @@ def _leave_out_own_rhythms(body: Body) -> None:
     for side in range(2):
         if base.sources[ARM + side] != OWN:
             signals.arm_swing[side] = signals.forearm_swing[side] = signals.hand_drag[side] = 0.0
+            signals.arm_lift[side] = signals.arm_ahead[side] = 0.0
     qualities = body.context.qualities
     if base.sources[LEGS] != OWN and base.sources[TORSO] != OWN:  # it has its own lean and bent arms too
         qualities.walking = qualities.running = 0.0
@@ -123,10 +127,19 @@ def lay_clip_on_trunk(body: Body, samples: Samples) -> None:
             added = blend(IDENTITY, quat(figure.local[bone]), mood)
             turn_bone(figure, bone, _clip_bone(base, samples, bone) * added)
     for side in range(2):
-        index, collar = base.sources[ARM + side], on_side(SHOULDER, side)
+        index = base.sources[ARM + side]
         if index != OWN:
-            added = blend(IDENTITY, quat(figure.local[collar]), base.tracks[index].mood)
-            turn_bone(figure, collar, rotation_in(samples[index], collar) * added)
+            _lay_collar(body, side, samples[index], base.tracks[index].mood)
+
+
+@kernel
+def _lay_collar(body: Body, side: int, sample: ClipSample, mood: float) -> None:
+    """A shoulder sinks with an arm that droops, and one that is raised already can be hunched no further."""
+    base, figure, collar = body.base_pose, body.figure, on_side(SHOULDER, side)
+    sunk = clamp(COLLAR_DROOP * base.colouring.now.droop, 0.0, 1.0) * mood * base.upright
+    theirs = blend(rotation_in(sample, collar), IDENTITY, sunk)
+    room = 1.0 - ramp(rotate(theirs, LEFT * sign_of(side)).y, *COLLAR_IS_RAISED)
+    turn_bone(figure, collar, theirs * blend(IDENTITY, quat(figure.local[collar]), mood * room))
 
 
 @kernel
