@@ -72,7 +72,7 @@ def _write(body: Body, track: ClipTrack, playback: Playback) -> int:
     track.uses_arm[:] = facts.uses_arm[:: -1 if playback.mirrored else 1]
     track.has_fingers = any(THUMB <= bone <= FINGERTIP for bone in facts.bones)
     track.has_eyes, track.is_gait, track.is_seamless = EYE in facts.bones, facts.is_gait, facts.is_seamless
-    track.only_stands = not facts.needs_legs
+    track.stillness = facts.stillness
     track.loop, track.hold, track.root_motion = playback.loop, playback.hold, playback.root_motion
     track.owns_legs, track.pace, track.mood = playback.owns_legs, playback.pace, playback.mood
     track.time_s, track.ticks, track.seams, track.ended = playback.start_s, 0, 0, False

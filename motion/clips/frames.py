@@ -60,6 +60,7 @@ class ClipFacts(Struct, frozen=True):
     foot_contacts: tuple[int, int] = (0, 0)  # how many times each is planted
     hand_contacts: tuple[int, int] = (0, 0)
     apex_s: float = 0.0  # when the first big move of a hand arrives
+    stillness: float = 0.0  # 1 if it stands and hardly shifts its weight
     stays_seated: bool = False
     is_gait: bool = False  # it walks or runs from start to end
     is_seamless: bool = False  # it ends as it began

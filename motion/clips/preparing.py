@@ -11,7 +11,7 @@ from motion.clips.animation import Animation
 from motion.clips.foot_contacts import ANKLE_HEIGHT, belt_speed, foot_contacts, on_the_floor, with_level_feet
 from motion.clips.frames import ClipFacts, ClipFrame, ClipPose, PreparedClip
 from motion.clips.hand_contacts import is_hanging, resting_share, touches_of
-from motion.clips.performer import Performer, performer_of, spells
+from motion.clips.performer import Performer, performer_of, ramps, spells
 from motion.clips.root_path import RootPath, root_path
 from motion.rig import arkit, quaternions
 from motion.rig.proportions import straightening_of
@@ -37,7 +37,7 @@ GAIT_GOES = 0.8
 QUICK_S, STEP_S = 0.35, 0.7  # movement that is quicker than the first is a shake or a swing
 MOST_QUICK = np.radians(35.0)
 NEEDS_LEGS_FROM, LOW_BELOW = 0.22, 0.88  # how far a foot goes, and the height of the pelvis
-
+STILL_SWAY = (0.13, 0.05)  # how far the pelvis moves from side to side
 SEATED = (0.4, 0.85)  # the height of the pelvis
 SEAMLESS_WITHIN, SEAMLESS_LEGS = np.radians(1.5), 0.005
 STIRS_FROM = np.radians(1.0)  # a finger or an eye that never turns so far was not animated
@@ -92,6 +92,7 @@ def prepare(animation: Animation) -> PreparedClip:
     lead_side = int(reaches[1].max() >= reaches[0].max())
     path, feet = poses["root"], body.places[:, [FOOT, on_side(FOOT, 1)]]
     steps = np.linalg.norm(feet - feet[0], axis=2).max() > NEEDS_LEGS_FROM
+    needs_legs = bool(path.any() or steps or height.min() < LOW_BELOW)
     facts = ClipFacts(
         rate=float(body.rate),
         frames=len(frames),
@@ -100,7 +101,8 @@ def prepare(animation: Animation) -> PreparedClip:
         travel_legs=float(np.hypot(path[-1, 0], path[-1, 2])),
         turn=float(path[-1, 1]),
         runs_on_the_spot=bool(belt.any()),
-        needs_legs=bool(path.any() or steps or height.min() < LOW_BELOW),
+        needs_legs=needs_legs,
+        stillness=0.0 if needs_legs else float(ramps(np.ptp(poses["pelvis"][:, 0]), *STILL_SWAY)),
         uses_arm=(uses_arm[0], uses_arm[1]),
         foot_contacts=(len(spells(frames["feet"][:, 0] > 0)), len(spells(frames["feet"][:, 1] > 0))),
         hand_contacts=(touches[0].times, touches[1].times),

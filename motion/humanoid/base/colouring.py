@@ -18,6 +18,8 @@ class Colour(Channels):
     droop: float
     sway: float
     weight_on_one_leg: float
+    step_forward: float
+    step_out: float
     gait_tempo: float
     stride: float
     bounce: float

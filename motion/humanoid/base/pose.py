@@ -31,7 +31,8 @@ class ClipLegs(NumpyRecord):
     engaged: Spring  # 1 while the feet are kept
     freedom: Spring  # 0 while the clip is to be followed exactly
     mood: Spring  # how much the mood shifts the hips
-    idling: Spring  # the same, for a clip that only stands
+    idling: Spring  # the same, for a clip that stands still
+    settling: Spring  # the same, for one that is looped, so that a step is worth taking
     gait: Spring  # the same, for a walk or a run
     striding: Spring  # the same, for one that is looped, so that it need not arrive anywhere
     # What the controllers want of the hips: pitch, yaw and roll, and then to the left and forward.

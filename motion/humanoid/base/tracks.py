@@ -25,7 +25,7 @@ class ClipTrack(NumpyRecord):
     has_fingers: bool
     has_eyes: bool
     is_gait: bool
-    only_stands: bool
+    stillness: float
     is_seamless: bool
     loop: bool
     hold: bool

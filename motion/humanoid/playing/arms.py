@@ -53,7 +53,7 @@ from motion.rig.skeleton import (
 
 # The share of the mood's way of hanging an arm that a busy one takes, at the joints and in the fingers.
 BUSY_POSTURE, BUSY_GRIP = 0.45, 0.6
-DROOP_FOLDS, FOLDS_BELOW = 0.9, 40.0 * DEGREE
+DROOP_FOLDS, FOLDS_BELOW, LIMP_PER_DROOP = 0.9, 40.0 * DEGREE, 2.2
 STRAIGHTEST, TIGHTEST, ELBOW_SOFTNESS = 5.0 * DEGREE, 140.0 * DEGREE, 10.0 * DEGREE
 ANYONES_TIGHTEST = 150.0 * DEGREE  # a recording that folds an elbow further is wrong
 LONGEST_ARMS, REACH_SOFTNESS_ARMS = 0.995, 0.02
@@ -127,8 +127,13 @@ def _lay_hand(body: Body, side: int, sample: ClipSample, index: int, at_ease: An
     turn = rotation_in(sample, hand) * rolled(-sign_of(side) * flex)
     turn_bone(figure, hand, fitted(figure.rig, hand, turn))
     if track.has_fingers:
-        # The actor's own fingers are a fist in anger and spread in fear, and show by as much.
-        grip = min(abs(angles.grip[side]) / 100.0, 1.0) * track.mood * mix(BUSY_GRIP * free, 1.0, resting)
+        # The actor's own fingers are a fist in anger, spread in fear and limp in sorrow, and show by as much.
+        limp = LIMP_PER_DROOP * body.base_pose.colouring.now.droop
+        grip = (
+            min(max(abs(angles.grip[side]) / 100.0, limp), 1.0)
+            * track.mood
+            * mix(BUSY_GRIP * free, 1.0, resting)
+        )
         for bone in range(on_side(THUMB, side), on_side(FINGERTIP, side) + 1):
             turn_bone(figure, bone, blend(quat(sample.pose.rotations[bone]), quat(figure.local[bone]), grip))
 

@@ -31,7 +31,7 @@ from motion.humanoid.base.footing import (
 )
 from motion.humanoid.base.tracks import LEGS, OWN, Samples
 from motion.humanoid.playing.exactness import FREEDOM_HALF_LIFE_S, freedom_of
-from motion.humanoid.playing.leg_fitting import carry_hips, fit_leg, keep_knee
+from motion.humanoid.playing.leg_fitting import carry_hips, fit_leg, keep_knee, stepped_out
 from motion.humanoid.playing.root_motion import stride_of
 from motion.humanoid.state import Body
 from motion.rig.figure import (
@@ -83,6 +83,7 @@ def _keep_feet(body: Body, samples: Samples) -> None:
     index, tracked = base.sources[LEGS], _is_tracked(body)
     mood = 0.0 if index == OWN else base.tracks[index].mood * (1.0 - body.external.hips_weight)
     is_gait = index != OWN and base.tracks[index].is_gait
+    stillness = 0.0 if index == OWN else base.tracks[index].stillness
     is_own = index == OWN and not tracked and not base.legs_join.active
     astray_m = max(_held_gap_m(legs.feet[0]), _held_gap_m(legs.feet[1]))
     done = is_own and astray_m < AT_ONE_M
@@ -92,9 +93,8 @@ def _keep_feet(body: Body, samples: Samples) -> None:
     wanted_freedom = 1.0 if index == OWN or tracked else freedom_of(base.tracks[index].mood)
     polish = engaged * follow(legs.freedom, wanted_freedom, FREEDOM_HALF_LIFE_S, dt)
     follow(legs.mood, mood * base.upright, MOOD_HALF_LIFE_S, dt)
-    follow(
-        legs.idling, mood if index != OWN and base.tracks[index].only_stands else 0.0, MOOD_HALF_LIFE_S, dt
-    )
+    follow(legs.idling, mood * stillness, MOOD_HALF_LIFE_S, dt)
+    follow(legs.settling, mood * stillness if base.tracks[index].loop else 0.0, MOOD_HALF_LIFE_S, dt)
     follow(legs.gait, mood if is_gait else 0.0, MOOD_HALF_LIFE_S, dt)
     follow(legs.striding, mood if is_gait and base.tracks[index].loop else 0.0, MOOD_HALF_LIFE_S, dt)
 
@@ -140,6 +140,8 @@ def _want(body: Body, side: int) -> float:
     if legs.striding.value > 0.0:
         ahead = rotate(yawed(body.root.heading), FORWARD)
         ankle += ahead * (dot(ankle - vec(body.root.position), ahead) * (stride_of(body) - 1.0))
+    if legs.settling.value > 0.0:
+        ankle += rotate(yawed(body.root.heading), stepped_out(body, side))
     toes = quat(figure.local[on_side(TOES, side)])
     depth_m = figure.floor - _lowest(figure, ankle, turn, toes, sole_is_down(wanted))
     # A foot that is tipped too far to be held would otherwise scrape along the floor.

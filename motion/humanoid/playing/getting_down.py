@@ -4,7 +4,18 @@ import math
 
 from motion.core.compiled import kernel
 from motion.core.joins import JoinClock, join_length_s
-from motion.core.rotations import Quat, about, blend, mirrored, pitched, put_quat, quat, rolled, yawed
+from motion.core.rotations import (
+    Quat,
+    about,
+    blend,
+    inverse,
+    mirrored,
+    pitched,
+    put_quat,
+    quat,
+    rolled,
+    yawed,
+)
 from motion.core.scalars import DEGREE, mix, ramp
 from motion.humanoid.base.tracks import LEGS, OWN
 from motion.humanoid.limbs.arm_pose import ELBOW_AXIS
@@ -30,6 +41,7 @@ from motion.rig.skeleton import (
 ON_THE_FLOOR, ON_ITS_FEET = (0.55, 0.42), (0.7, 0.9)
 GETTING_DOWN_DISTANCE, GETTING_UP_DISTANCE = 14.0, 28.0  # which make the join last 1.6 s and 2.1 s
 DEEPEST_SHARE, ON_KNEES_BY_SHARE = 0.9, 0.15
+OPPOSITE_WITHIN = 0.4  # half a turn from the crouch, as in a somersault, neither way to it is shorter
 # The crouch. Each pair is the side that leads, and then the other, so that the two never match.
 HIPS_LEGS, HIPS_PITCH, BACK_PITCH = 0.5, 28.0 * DEGREE, 9.0 * DEGREE
 THIGH, THIGH_OUT = (-112.0 * DEGREE, -88.0 * DEGREE), 14.0 * DEGREE
@@ -63,7 +75,9 @@ def _crouch_share(body: Body) -> float:
 @kernel
 def _lean_towards(body: Body, bone: int, turn: Quat, share: float) -> None:
     """The join is told, so that the next one starts from what was shown."""
-    turn = blend(quat(body.figure.local[bone]), turn, share)
+    now = quat(body.figure.local[bone])
+    alike = abs((turn * inverse(now)).w)
+    turn = blend(now, turn, share * ramp(alike, 0.0, OPPOSITE_WITHIN))
     turn_bone(body.figure, bone, turn)
     put_quat(body.base_pose.bones[bone].last, turn)
 

@@ -42,7 +42,7 @@ from motion.rig.figure import (
     to_stage,
     turn_bone,
 )
-from motion.rig.skeleton import FOOT, HIPS, LOWER_LEG, TOES, UPPER_LEG, on_side
+from motion.rig.skeleton import FOOT, HIPS, LOWER_LEG, TOES, UPPER_LEG, on_side, sign_of
 
 STANCE_HALF_LIFE_S, MOST_RISE_LEGS = 0.05, 0.07
 EASY_FORWARD = 1.1  # percent of a leg: where the controllers put the hips of an actor at ease
@@ -51,7 +51,7 @@ EASY_KNEE, SOFTEST_KNEE = 6.0 * DEGREE, 8.0 * DEGREE  # the controllers' at rest
 STRETCH_SOFTNESS_LEGS, SWING_HEADROOM = 0.006, 2.5  # the hips may be this many times a foot's height higher
 HEEL_UP_MOST, STEEPEST_HEEL, HEEL_IS_UP = 38.0 * DEGREE, 75.0 * DEGREE, 15.0 * DEGREE
 HEEL_BEHIND_LEGS, HEEL_SHARE, KNEE_HALF_LIFE_S = (0.1, 0.35), 0.7, 0.035
-REACH_AHEAD_LEGS, REACH_PER_RISE, MOST_REACH_LEGS = (0.1, 0.35), 1.8, 0.07
+REACH_AHEAD_LEGS, REACH_PER_RISE, MOST_REACH_LEGS = (0.1, 0.35), 1.8, 0.1
 TOES_ON_FLOOR_LEGS = (0.1, 0.025)
 ASTRAY_SOFTNESS, SWINGING_BY_S, SWINGING_LEGS_S = 0.4, 0.12, (0.9, 2.5)
 ALOFT_LEGS, OUT_OF_REACH_M = 0.05, 0.0005
@@ -76,6 +76,7 @@ def keep_knee(body: Body, side: int) -> None:
         heel = clamp(short, 0.0, clamp(STEEPEST_HEEL - wanted.pitch, 0.0, HEEL_UP_MOST)) * willing
     elif legs.from_clip:
         cramped_m = footing.raised_m + footing.offset.height + legs.sag.value - legs.rise.value
+        cramped_m += legs.bounce.last[1]
         ahead = ramp(-dot(leg, forward) / leg_m, *REACH_AHEAD_LEGS) * ramp(leg.y / leg_m, *STANDING_LEGS)
         reach_m = clamp(REACH_PER_RISE * cramped_m, 0.0, MOST_REACH_LEGS * leg_m) * ahead
     follow(footing.heel, heel, KNEE_HALF_LIFE_S, dt)
@@ -103,6 +104,15 @@ def _ankle_to_hip(body: Body, side: int) -> Vec3:
 
 
 @kernel
+def stepped_out(body: Body, side: int) -> Vec3:
+    """How far the mood moves a foot from where a looped idle has it, in the root's frame."""
+    base, sign = body.base_pose, sign_of(side)
+    leads = 1.0 if sign == body.context.lead else 0.0
+    step = Vec3(sign * base.colouring.now.step_out, 0.0, base.colouring.now.step_forward)
+    return step * (leads * base.legs.settling.value * body.figure.rig.leg_length)
+
+
+@kernel
 def _shift_hips(body: Body, mood: float) -> None:
     """The gait's hips have all this already, so there it only dies away."""
     figure, legs, a = body.figure, body.base_pose.legs, body.posture.angles
@@ -119,6 +129,7 @@ def _shift_hips(body: Body, mood: float) -> None:
     turn_bone(figure, HIPS, hips)
     put_quat(figure.rotation[HIPS], hips)
     shift = Vec3(stance[3].value, 0.0, stance[4].value) * (mood * figure.rig.leg_length / 100.0)
+    shift += (stepped_out(body, 0) + stepped_out(body, 1)) * 0.5
     put_vec(figure.position[HIPS], position_of(figure, HIPS) + rotate(yawed(body.root.heading), shift))
 
 
@@ -183,7 +194,8 @@ def fit_leg(body: Body, side: int, softness: float) -> None:
     # The thigh is still as it was placed, before the mood turned the hips.
     limb, posed = leg_limb(figure, side), (rotation_of(figure, thigh_bone), quat(figure.local[knee_bone]))
     solved = nudge_limb(limb, posed[0], posed[1], reachable)
-    if legs.low and legs.feet[side].held and softness > 0.5:  # down here, the hips do not come to the foot
+    lying = legs.low and -to_ankle.y < STANDING_LEGS[0] * leg_m  # so the hips will not come to the foot
+    if lying and legs.feet[side].held and softness > 0.5:
         reached = rotate(solved[0], limb.upper + rotate(solved[1], limb.lower))
         short_m = length(to_ankle - reached) * (1.0 - ramp(aloft, 0.0, 0.05))
         if short_m > OUT_OF_REACH_M:  # it is lifted rather than dragged

@@ -172,6 +172,8 @@ def _take_up_the_step(body: Body) -> None:
             put_vec(foot.last_ankle, vec(foot.ankle))
         else:
             foot.pitch = clamp(footing.shown.pitch, SWING_PITCH[0], SWING_PITCH[1])
-            put_vec(foot.ankle, ankle_of(footing.shown, rig.sole, body.figure.floor))
+            leap_m = body.base_pose.hips.last[1] - body.figure.floor - rig.rest[HIPS, 1]
+            lower_m = max(min(leap_m, footing.shown.height), 0.0)  # the gait's hips are not in mid-leap
+            put_vec(foot.ankle, ankle_of(footing.shown, rig.sole, body.figure.floor - lower_m))
             put_vec(foot.velocity, vec(root.velocity))
             lift_foot(foot, (gait.phase + 0.5 * side) % 1.0, gait.easy_cycle_hz)

@@ -13,6 +13,7 @@ from motion.humanoid.base import tracks
 from motion.humanoid.base.pose import BasePose
 from motion.humanoid.base.tracks import ARM, LEGS, OWN, TORSO, Samples
 from motion.humanoid.eyes.attention import NOTHING
+from motion.humanoid.playing.exactness import freedom_of
 from motion.humanoid.state import Body
 from motion.rig.figure import turn_bone
 from motion.rig.skeleton import CHEST, HEAD, HIPS, NECK, SHOULDER, SPINE, UPPER_CHEST, on_side, sign_of
@@ -24,6 +25,7 @@ AIM_HALF_LIFE_S, MOST_AIM = 0.35, 70.0 * DEGREE
 EYES_HALF_LIFE_S = 0.15
 LYING_MOOD = 0.3  # the share of its posture that a mood keeps when the trunk is not upright
 COLLAR_DROOP, COLLAR_IS_RAISED = 2.0, (0.1, 0.55)  # the second is the height of its outer end
+COLLAR_IS_SHRUGGED, SHRUG_EASED = (0.2, 0.75), 0.45  # any higher drags the skin of the ribs with it
 TRUNK_IMPORTANCE = 2.5  # a turn of the spine moves more than one of an arm
 
 
@@ -76,7 +78,7 @@ def tell_posture(body: Body, samples: Samples) -> None:
 
 @kernel
 def _leave_out_own_rhythms(body: Body) -> None:
-    """A clip has its own swing, and unless it only stands, its own shifts of weight. Joins hide the change."""
+    """A clip has its own swing, and unless it only stands, its own shifts of weight. Joins hide this."""
     base, signals = body.base_pose, body.posture.signals
     colour, gain = base.colouring.now, body.context.gains.sway
     idle_sway = signals.sway * colour.sway + colour.weight_on_one_leg * body.context.lead * gain
@@ -137,7 +139,9 @@ def _lay_collar(body: Body, side: int, sample: ClipSample, mood: float) -> None:
     """A shoulder sinks with an arm that droops, and one that is raised already can be hunched no further."""
     base, figure, collar = body.base_pose, body.figure, on_side(SHOULDER, side)
     sunk = clamp(COLLAR_DROOP * base.colouring.now.droop, 0.0, 1.0) * mood * base.upright
-    theirs = blend(rotation_in(sample, collar), IDENTITY, sunk)
+    theirs = rotation_in(sample, collar)
+    shrugged = ramp(rotate(theirs, LEFT * sign_of(side)).y, *COLLAR_IS_SHRUGGED)
+    theirs = blend(theirs, IDENTITY, mix(sunk, 1.0, SHRUG_EASED * shrugged * freedom_of(mood)))
     room = 1.0 - ramp(rotate(theirs, LEFT * sign_of(side)).y, *COLLAR_IS_RAISED)
     turn_bone(figure, collar, theirs * blend(IDENTITY, quat(figure.local[collar]), mood * room))
 
