@@ -3,6 +3,7 @@
 from functools import cache
 
 import numpy as np
+from scipy.spatial.transform import Rotation
 
 from motion.clips.animation import Animation
 from motion.rig.arkit import CHANNEL_COUNT
@@ -84,6 +85,15 @@ def hand_on_heart():
 def seated_shrug():
     stool = piece("seat", "stool", position=[0, 0]), cue("enter", seat="stool")
     return clip_of(animation_of(theo(*stool, cue("gesture", name="shrug", at=0.3), seconds=3)), "seated")
+
+
+def tipped_back(degrees, hips_height_m, name):
+    """Someone standing, turned about the hips. Each is one number, or one for each of 120 frames."""
+    upright = animation_of(theo(seconds=2))
+    hips, rotations = upright.hips.copy(), upright.rotations.copy()
+    turn = Rotation.from_rotvec(np.multiply.outer(np.radians(degrees), (-1, 0, 0)))
+    hips[:, 1], rotations[:, 0] = hips_height_m, (turn * Rotation.from_quat(rotations[:, 0])).as_quat()
+    return clip_of(upright._replace(hips=hips, rotations=rotations), name)
 
 
 def playing(clip, actor="mei", **fields):

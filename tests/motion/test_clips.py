@@ -213,6 +213,40 @@ def test_a_cut_moves_an_actor_whole_in_the_middle_of_a_clip():
     assert np.abs(moved.place("leftFoot")[20:, ::2] - 5).max() < 0.3 and pops(moved, 22) == {}
 
 
+def test_it_gets_down_to_the_floor_and_up_again_by_way_of_a_crouch():
+    lying = own_clips.tipped_back(90, 0.12, "lying")
+    played = mei(playing(lying, loop=True, at=0.5), cue("stop", at=4), seconds=7)
+    hips_m, knee = played.place("hips")[:, 1], played.bend_deg("leftUpperLeg", "leftLowerLeg", "leftFoot")
+    assert hips_m[3 * RATE] < 0.2 and hips_m[-1] == pytest.approx(hips_m[0], abs=0.03)
+    halfway = np.abs(hips_m / hips_m[0] - 0.55) < 0.05
+    assert halfway[: 3 * RATE].any() and halfway[4 * RATE :].any() and knee[halfway].min() > 80
+    assert min(played.place(f"{side}LowerLeg")[:, 1].min() for side in ("left", "right")) > 0.02
+    assert pops(played) == {} and worst_slide_m(played) < 0.003 and deepest_arm_joint(played)[0] < 0
+
+
+def test_a_somersault_that_begins_within_the_join_goes_on_round():
+    somersault = own_clips.tipped_back(np.linspace(60, 780, 120), 1.3, "somersault")
+    turns = mei(playing(somersault, at=0.2), seconds=2).turn("hips")
+    assert np.degrees((turns[1:] * turns[:-1].inv()).magnitude()).max() < 12
+
+
+@pytest.mark.parametrize("tick", range(0, 30, 5))
+def test_a_bouncy_walk_can_be_stopped_anywhere_in_its_step(tick):
+    played = mei(held("joy"), playing(walk(), loop=True), cue("stop", at=3 + tick / RATE), seconds=5)
+    assert np.abs(np.diff(played.place("hips")[LATER, 1], 2)).max() < 0.008
+
+
+def test_a_mood_steps_out_of_a_looped_idle():
+    def stagger_m(emotion, mood=1.0):
+        idle = mei(held(emotion), playing(standing(), loop=True, mood=mood, at=0.5), seconds=5)
+        assert worst_slide_m(idle) < 0.003 and pops(idle) == {}
+        return (idle.place("leftFoot") - idle.place("rightFoot"))[-1, 2]
+
+    plain = stagger_m("anger", mood=0)
+    angry, afraid = stagger_m("anger") - plain, stagger_m("fear") - plain
+    assert min(abs(angry), abs(afraid)) > 0.1 and angry * afraid < 0
+
+
 def storm_of_clips(actor, seed, seconds):
     dice, time = random.Random(seed), 0.0
     clips, u = (

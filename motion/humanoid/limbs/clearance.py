@@ -151,7 +151,7 @@ def _go_round(figure: Figure, arm: PosedArm, giving: Giving, cushion: float, dt:
     further = (unrotate(chest, to_turn(swing)) - vec(giving.swing)) * figure.any_pose
     put_vec(giving.swing, vec(giving.swing) + further)
     put_vec(giving.swing_speed, vec(giving.swing_speed) + further * (1.0 / dt))
-    more = (bend - giving.bend[0]) * figure.any_pose
+    more = float(bend - giving.bend[0]) * figure.any_pose
     giving.bend[0] += more
     giving.bend_speed[0] += more / dt
     return length(further) + abs(more)

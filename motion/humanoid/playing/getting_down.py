@@ -18,8 +18,7 @@ from motion.core.rotations import (
 )
 from motion.core.scalars import DEGREE, mix, ramp
 from motion.humanoid.base.tracks import LEGS, OWN
-from motion.humanoid.limbs.arm_pose import ELBOW_AXIS
-from motion.humanoid.limbs.arms import HANGING
+from motion.humanoid.limbs.arm_pose import ELBOW_AXIS, HANGING
 from motion.humanoid.playing.exactness import freedom_of
 from motion.humanoid.playing.legs import depth_in_floor_m
 from motion.humanoid.state import Body

@@ -48,6 +48,23 @@ def test_feet_stay_hands_keep_out_and_nothing_pops(name, animation, actor):
     assert deepest_arm_joint(played)[0] < 0 and pops(played) == {}
 
 
+@pytest.mark.parametrize(
+    ("name", "animation", "actor"),
+    [
+        ("mocap/turn_stop/16_28.bvh", "", "theo"),  # it swivels on the ball of a foot
+        ("mocap/turn_stop/16_19.bvh", "", "kofi"),  # and on to the toes
+        ("capture/cmu/everyday/111_32.bvh", "", "kofi"),  # an elbow folds past the shoulder
+        ("mocap/idle/000_genuine.bvh", "", "mei"),  # a hand passes through the head
+        ("capture/rocketbox/run/f_run_fast_01.bvh", "", "kofi"),
+        (GLB, "Death01", "mei"),
+    ],
+)
+def test_feet_stay_and_hands_keep_out_in_hard_cases(name, animation, actor):
+    clip = imported(name, animation)
+    played = act(playing(clip, actor, at=0.3), seconds=clip.stored.facts.seconds + 3, actor=actor)
+    assert worst_slide_m(played) < 0.003 and deepest_arm_joint(played)[0] < 0
+
+
 def test_what_a_clip_does_is_found():
     def facts(*which):
         return imported(*which).stored.facts
