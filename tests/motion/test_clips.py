@@ -237,13 +237,13 @@ def test_a_bouncy_walk_can_be_stopped_anywhere_in_its_step(tick):
 
 
 def test_a_mood_steps_out_of_a_looped_idle():
-    def stagger_m(emotion, mood=1.0):
-        idle = mei(held(emotion), playing(standing(), loop=True, mood=mood, at=0.5), seconds=5)
+    def stagger_m(*feeling):
+        idle = mei(*feeling, playing(standing(), loop=True, at=0.5), seconds=5)
         assert worst_slide_m(idle) < 0.003 and pops(idle) == {}
         return (idle.place("leftFoot") - idle.place("rightFoot"))[-1, 2]
 
-    plain = stagger_m("anger", mood=0)
-    angry, afraid = stagger_m("anger") - plain, stagger_m("fear") - plain
+    plain = stagger_m()
+    angry, afraid = stagger_m(held("anger")) - plain, stagger_m(held("fear")) - plain
     assert min(abs(angry), abs(afraid)) > 0.1 and angry * afraid < 0
 
 
