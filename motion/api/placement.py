@@ -80,11 +80,12 @@ def put_at_once(body: Body, position: Vec3, heading: float) -> None:
     carry(gaze.eyes, body.sitting.hips, body.sitting.saddle.on, body.sitting.saddle.off, root.position)
     if body.has_base:
         base, turned = body.base_pose, yawed(turn)
-        hips, hips_turn = base.hips, base.bones[HIPS]
-        carry(hips.last[:3], hips.before[:3])
-        for rotation in (hips_turn.last, hips_turn.before):
+        hips, hips_turn, gaps = base.hips, base.bones[HIPS], (base.hips_gap, base.bone_gaps[HIPS])
+        carry(hips.last[:3], hips.before[:3], gaps[0].source[:3])
+        for rotation in (hips_turn.last, hips_turn.before, gaps[1].source):
             rotation[:] = turned * quat(rotation)
-        for vector in (hips.offset, hips.drift, hips_turn.offset, hips_turn.drift, base.legs.root_lead):
+        vectors = [vector for it in gaps for vector in (it.offset, it.speed, it.drift)]
+        for vector in (*vectors, base.legs.root_lead):
             vector[:] = rotate(turned, vec(vector))
         for footing in base.legs.feet:
             for place in (footing.wanted, footing.shown, footing.hold):

@@ -24,6 +24,7 @@ from motion.core.rotations import (
     to_turn,
 )
 from motion.core.scalars import ease, mix, ramp
+from motion.core.trigonometry import hypot
 from motion.core.vectors import Vec3, between, length, put_vec, unit, vec
 
 SHORTEST_S, S_PER_ROOT_RADIAN = 0.22, 0.36
@@ -33,6 +34,7 @@ FURTHEST_COAST = 0.6  # radians. A joint that was flung stops short of its limit
 UNLIKE_FROM = (0.5, 1.2)  # radians
 PARTING_COUNTS_S = 0.12  # sources that are parting count as being as far apart as they would be by then
 DRAGGED_FROM = (1.8, 2.8)  # radians. A stand-in that is left so far behind, as by a somersault, follows.
+TOO_SMALL_TO_FLING = 0.2  # in importance. Fingers are over half of the bones, and take a cheaper join.
 DITHER_DRAG = 0.8  # a source that changes on every tick must not leave the value going straight on for ever
 
 
@@ -52,10 +54,15 @@ class JoinClock(NumpyRecord):
 
 
 class Joined(NumpyRecord):
-    """A rotation or a point."""
+    """A rotation or a point, as it was shown in the last two ticks."""
 
     last: Rotation
     before: Rotation
+
+
+class Gap(NumpyRecord):
+    """What a join knows of it. This is kept apart so that it stays out of the cache between joins."""
+
     source: Rotation  # as it was in the tick before
     offset: Vector  # of the stand-in from it
     speed: Vector  # when the source changed
@@ -97,28 +104,31 @@ def keep_together(one: JoinClock, other: JoinClock) -> None:
 
 
 @kernel
-def join_rotation(join: JoinClock, value: Joined, wanted: Quat, importance: float) -> Quat:
+def join_rotation(join: JoinClock, value: Joined, gap: Gap, wanted: Quat, importance: float) -> Quat:
     """`importance` is how much its angle counts towards the length of the join."""
     last, shown = quat(value.last), wanted
     if join.active and join.ticks < 2:
         shown = blend(quat(value.before), last, 1.0 + join.onward)
         if join.ticks == 0:
-            put_quat(value.source, wanted)
-            put_vec(value.offset, to_turn(shown * inverse(wanted)))
+            put_quat(gap.source, wanted)
+            put_vec(gap.offset, to_turn(shown * inverse(wanted)))
         else:
-            put_vec(value.speed, _turn_speed(join, last, shown))
-            put_vec(value.drift, _turn_speed(join, from_turn(vec(value.offset)) * wanted, shown))
-            _measure(join, value, importance)
+            put_vec(gap.speed, _turn_speed(join, last, shown))
+            put_vec(gap.drift, _turn_speed(join, from_turn(vec(gap.offset)) * wanted, shown))
+            _measure(join, gap, importance)
+    elif join.active and importance < TOO_SMALL_TO_FLING:
+        shown = from_turn((vec(gap.offset) + vec(gap.drift) * join.coasted_s) * join.kept) * wanted
     elif join.active:
-        stays = join.unlike * (1.0 - ramp(length(vec(value.offset)), *DRAGGED_FROM))
+        stays = join.unlike * (1.0 - ramp(length(vec(gap.offset)), *DRAGGED_FROM))
         if stays > 0.0:
-            behind = blend(IDENTITY, quat(value.source) * inverse(wanted), stays)
-            put_vec(value.offset, to_turn(from_turn(vec(value.offset)) * behind))
-        put_quat(value.source, wanted)
-        speed = between(vec(value.drift), vec(value.speed), stays)
-        carried = FURTHEST_COAST * math.tanh(length(speed) * join.coasted_s / FURTHEST_COAST)
+            behind = blend(IDENTITY, quat(gap.source) * inverse(wanted), stays)
+            put_vec(gap.offset, to_turn(from_turn(vec(gap.offset)) * behind))
+        put_quat(gap.source, wanted)
+        speed = between(vec(gap.drift), vec(gap.speed), stays)
+        carried = length(speed) * join.coasted_s
+        carried /= hypot(1.0, carried / FURTHEST_COAST)
         drifted = about(unit(speed), carried * join.kept)
-        shown = nearest(drifted * from_turn(vec(value.offset) * join.kept) * wanted, last)
+        shown = nearest(drifted * from_turn(vec(gap.offset) * join.kept) * wanted, last)
     put_quat(value.before, last)
     put_quat(value.last, shown)
     return shown
@@ -131,29 +141,29 @@ def _turn_speed(join: JoinClock, start: Quat, end: Quat) -> Vec3:
 
 
 @kernel
-def _measure(join: JoinClock, value: Joined, importance: float) -> None:
-    apart = length(vec(value.offset)) + PARTING_COUNTS_S * length(vec(value.drift))
+def _measure(join: JoinClock, gap: Gap, importance: float) -> None:
+    apart = length(vec(gap.offset)) + PARTING_COUNTS_S * length(vec(gap.drift))
     join.distance = max(join.distance, importance * apart)
 
 
 @kernel
-def join_point(join: JoinClock, value: Joined, wanted: Vec3, importance: float) -> Vec3:
+def join_point(join: JoinClock, value: Joined, gap: Gap, wanted: Vec3, importance: float) -> Vec3:
     """Only its height can coast to a stop, since it must keep up with whatever carries it along."""
     last, shown = vec(value.last), wanted
     if join.active and join.ticks < 2:
         shown = between(vec(value.before), last, 1.0 + join.onward)
         if join.ticks == 0:
-            put_vec(value.source, wanted)
-            put_vec(value.offset, shown - wanted)
+            put_vec(gap.source, wanted)
+            put_vec(gap.offset, shown - wanted)
         else:
-            put_vec(value.speed, (shown - last) * (1.0 / join.coasted_s))
-            put_vec(value.drift, (shown - wanted - vec(value.offset)) * (1.0 / join.coasted_s))
-            _measure(join, value, importance)
+            put_vec(gap.speed, (shown - last) * (1.0 / join.coasted_s))
+            put_vec(gap.drift, (shown - wanted - vec(gap.offset)) * (1.0 / join.coasted_s))
+            _measure(join, gap, importance)
     elif join.active:
-        value.offset[1] += (value.source[1] - wanted.y) * join.unlike
-        put_vec(value.source, wanted)
-        speed = Vec3(value.drift[0], mix(value.drift[1], value.speed[1], join.unlike), value.drift[2])
-        shown = wanted + (vec(value.offset) + speed * join.coasted_s) * join.kept
+        gap.offset[1] += (gap.source[1] - wanted.y) * join.unlike
+        put_vec(gap.source, wanted)
+        speed = Vec3(gap.drift[0], mix(gap.drift[1], gap.speed[1], join.unlike), gap.drift[2])
+        shown = wanted + (vec(gap.offset) + speed * join.coasted_s) * join.kept
     put_vec(value.before, last)
     put_vec(value.last, shown)
     return shown

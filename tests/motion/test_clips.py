@@ -213,6 +213,14 @@ def test_a_cut_moves_an_actor_whole_in_the_middle_of_a_clip():
     assert np.abs(moved.place("leftFoot")[20:, ::2] - 5).max() < 0.3 and pops(moved, 22) == {}
 
 
+def test_a_cut_in_the_middle_of_a_long_join_changes_only_the_place():
+    rising = playing(own_clips.tipped_back(-70, 0.9, "bowed"), loop=True), cue("stop", at=2)
+    stays = mei(*rising, seconds=4)
+    moved = mei(*rising, cue("cut", position=[5, 5], facing=120, at=2.2), seconds=4)
+    assert np.abs(moved.place("head")[:, 1] - stays.place("head")[:, 1]).max() < 0.02
+    assert np.ptp((moved.angles_deg("hips") - stays.angles_deg("hips"))[0, 135:]) < 3
+
+
 def test_it_gets_down_to_the_floor_and_up_again_by_way_of_a_crouch():
     lying = own_clips.tipped_back(90, 0.12, "lying")
     played = mei(playing(lying, loop=True, at=0.5), cue("stop", at=4), seconds=7)

@@ -3,13 +3,15 @@
 from typing import Annotated
 
 from common.arrays import Floats, Ints
-from motion.core.compiled import NumpyRecord, Vector
-from motion.core.joins import JoinClock, Joined
+from motion.core.compiled import NumpyRecord, Vector, kernel
+from motion.core.joins import Gap, JoinClock, Joined, join_rotation
+from motion.core.rotations import quat
 from motion.core.springs import Spring
 from motion.humanoid.base.colouring import Colouring
 from motion.humanoid.base.footing import Footings
 from motion.humanoid.base.tracks import OWN, PART_COUNT, Tracks
 from motion.rig.arkit import CHANNEL_COUNT
+from motion.rig.figure import Figure, turn_bone
 from motion.rig.skeleton import BONE_COUNT
 
 WARM_UP_TICKS = 2  # the joins must have seen the body's speed before anything changes its source
@@ -38,6 +40,7 @@ class ClipLegs(NumpyRecord):
     # What the controllers want of the hips: pitch, yaw and roll, and then to the left and forward.
     stance: Annotated[list[Spring], 5]
     bounce: Joined  # how much deeper the mood makes the dip of a step
+    bounce_gap: Gap
     rise: Spring  # of the hips, to keep the knees as they were in the source
     sag: Spring  # how far legs at full stretch hold them down
     feet: Footings
@@ -64,6 +67,14 @@ class BasePose(NumpyRecord):
     bones: Annotated[list[Joined], BONE_COUNT]
     last_face: Annotated[Floats, CHANNEL_COUNT]
     face_offset: Annotated[Floats, CHANNEL_COUNT]
+    hips_gap: Gap
+    bone_gaps: Annotated[list[Gap], BONE_COUNT]
+
+
+@kernel
+def join_bone(base: BasePose, join: JoinClock, figure: Figure, bone: int, importance: float) -> None:
+    joined = join_rotation(join, base.bones[bone], base.bone_gaps[bone], quat(figure.local[bone]), importance)
+    turn_bone(figure, bone, joined)
 
 
 def wake_base(base: BasePose) -> None:

@@ -67,6 +67,7 @@ THIGH_EXIT = 0.7
 INDEX, MIDDLE, LITTLE, LAST_BONE_SHARE = 1, 2, 4, 0.5
 FASTEST_GIVING, HARDEST_GIVING = 8.0, 160.0  # radians a second, and a second squared
 FOLDS_NO_MORE_WITHIN = 12.0 * DEGREE
+BRUSHES_WITHIN = 12.0 * DEGREE  # an arm that gives way by less is freed at the first try
 FIRM_CUSHION, ROUNDS, SETTLED = 0.7, 4, 0.5 * DEGREE
 
 
@@ -118,10 +119,13 @@ def clear_arm(figure: Figure, side: int, giving: Giving, share: float, cushion: 
     arm = PosedArm(position_of(figure, upper_bone), points, rotate(upper_arm, hinge), ELBOW_TIGHTEST - bent)
     swing, bend = _give_way(figure, arm, Quat(0.0, 0.0, 0.0, 1.0), 0.0, cushion)
 
-    _pursue(giving.swing, giving.swing_speed, unrotate(chest, to_turn(swing)), dt)
+    turn = unrotate(chest, to_turn(swing))
+    _pursue(giving.swing, giving.swing_speed, turn, dt)
     _pursue(giving.bend, giving.bend_speed, Vec3(bend, 0.0, 0.0), dt)
     if giving.bend[0] != 0.0 or length(vec(giving.swing)) > 0.0:
-        for _ in range(ROUNDS if figure.any_pose > 0.0 else 0):
+        lags = length(turn - vec(giving.swing)) + abs(bend - giving.bend[0]) > SETTLED
+        deep = length(turn) + abs(bend) > BRUSHES_WITHIN
+        for _ in range(ROUNDS if figure.any_pose > 0.0 and (lags or deep) else 0):
             if _go_round(figure, arm, giving, FIRM_CUSHION * cushion, dt) < SETTLED:
                 break
         bend = clamp(bent + giving.bend[0], min(bent, ELBOW_STRAIGHTEST), max(bent, ELBOW_TIGHTEST)) - bent

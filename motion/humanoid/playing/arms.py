@@ -5,7 +5,6 @@ import math
 from motion.clips.frames import FAR_THIGH, PELVIS, ROOM, SHOULDERS, SKULL
 from motion.clips.sampling import ClipSample, rotation_in
 from motion.core.compiled import kernel
-from motion.core.joins import join_rotation
 from motion.core.rotations import (
     IDENTITY,
     Quat,
@@ -27,6 +26,7 @@ from motion.core.scalars import DEGREE, clamp, mix, ramp, soft_clamp, soft_min
 from motion.core.springs import follow
 from motion.core.vectors import LEFT, Vec3, between, dot, length, sided, unit, vec
 from motion.humanoid.base import tracks
+from motion.humanoid.base.pose import join_bone
 from motion.humanoid.base.tracks import ARM, LEGS, OWN, Samples
 from motion.humanoid.limbs.arm_pose import ELBOW_AXIS, arm_limb
 from motion.humanoid.limbs.arms import hanging_upper_arm
@@ -181,8 +181,7 @@ def _join_arm(body: Body, side: int) -> None:
     base, figure, hand = body.base_pose, body.figure, on_side(HAND, side)
     for bone in range(on_side(UPPER_ARM, side), on_side(FINGERTIP, side) + 1):
         importance = 1.0 if bone < hand else WRIST_IMPORTANCE if bone == hand else FINGER_IMPORTANCE
-        wanted = nearest(quat(figure.local[bone]), IDENTITY)
-        turn_bone(figure, bone, join_rotation(base.arm_joins[side], base.bones[bone], wanted, importance))
+        join_bone(base, base.arm_joins[side], figure, bone, importance)
     join = base.arm_joins[side]
     if join.active:
         _pass_the_body(body, side, 4.0 * join.kept * (1.0 - join.kept))
@@ -195,7 +194,7 @@ def _pass_the_body(body: Body, side: int, midway: float) -> None:
     figure, bones, sign = body.figure, body.base_pose.bones, sign_of(side)
     upper_bone, lower_bone = on_side(UPPER_ARM, side), on_side(LOWER_ARM, side)
     upper = quat(figure.local[upper_bone])
-    way, offset = rotate(upper, LEFT * sign), vec(bones[upper_bone].offset)
+    way, offset = rotate(upper, LEFT * sign), vec(body.base_pose.bone_gaps[upper_bone].offset)
     low = midway * ramp(way.y, *PASSES_BELOW)
     twisting = low * ramp(abs(dot(offset, way)), *PASSING_TWIST)
     upper = rolled(sign * PASSING_OUT * low * ramp(length(offset), *PASSING_TWIST)) * upper

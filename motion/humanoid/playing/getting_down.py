@@ -53,8 +53,8 @@ ELBOW = (50.0 * DEGREE, 22.0 * DEGREE)
 def _plan_crouch(body: Body) -> None:
     """Once the join of the legs has been measured."""
     base, join, leg_m = body.base_pose, body.base_pose.legs_join, body.figure.rig.leg_length
-    end = (base.hips.source[1] - body.figure.floor) / leg_m
-    start = end + base.hips.offset[1] / leg_m
+    end = (base.hips_gap.source[1] - body.figure.floor) / leg_m
+    start = end + base.hips_gap.offset[1] / leg_m
     index = base.sources[LEGS]
     share = ramp(min(start, end), *ON_THE_FLOOR) * ramp(max(start, end), *ON_ITS_FEET)
     base.legs.crouches = share * (1.0 if index == OWN else freedom_of(base.tracks[index].mood))

@@ -157,7 +157,7 @@ def carry_hips(body: Body, dip: float, softness: float) -> None:
     limb = leg_limb(figure, 0)
     crouch_m = (span_at(limb, EASY_KNEE) - span_at(limb, angles.knee_bend * DEGREE)) * mood
     bounce_m = dip * leg_m * (math.exp2(body.base_pose.colouring.now.bounce * legs.gait.value) - 1.0)
-    bounce_m = join_point(body.base_pose.legs_join, legs.bounce, UP * bounce_m, 0.0).y
+    bounce_m = join_point(body.base_pose.legs_join, legs.bounce, legs.bounce_gap, UP * bounce_m, 0.0).y
     figure.position[HIPS, 1] += rise * standing * legs.engaged.value - crouch_m - bounce_m
 
     # Legs may hold the hips down at once, but prepare for a foot that is settling, and let them up gently.

@@ -2,10 +2,11 @@
 
 from motion.clips.sampling import ClipSample, rotation_in
 from motion.core.compiled import kernel
-from motion.core.joins import join_point, join_rotation
+from motion.core.joins import join_point
 from motion.core.rotations import put_quat, quat, rotate, yawed
 from motion.core.scalars import soft_max
 from motion.core.vectors import UP, Vec3, between, put_vec, vec
+from motion.humanoid.base.pose import join_bone
 from motion.humanoid.state import Body
 from motion.rig.figure import (
     Figure,
@@ -69,12 +70,10 @@ def depth_in_floor_m(figure: Figure) -> float:
 def join_legs(body: Body) -> None:
     base, figure, join = body.base_pose, body.figure, body.base_pose.legs_join
     importance = HIPS_IMPORTANCE_PER_LEG / figure.rig.leg_length
-    put_vec(figure.position[HIPS], join_point(join, base.hips, position_of(figure, HIPS), importance))
-    hips = join_rotation(join, base.bones[HIPS], quat(figure.local[HIPS]), HIPS_TURN_IMPORTANCE)
-    turn_bone(figure, HIPS, hips)
-    put_quat(figure.rotation[HIPS], hips)
+    hips = join_point(join, base.hips, base.hips_gap, position_of(figure, HIPS), importance)
+    put_vec(figure.position[HIPS], hips)
+    join_bone(base, join, figure, HIPS, HIPS_TURN_IMPORTANCE)
+    put_quat(figure.rotation[HIPS], quat(figure.local[HIPS]))
     for side in range(2):
         for bone in range(on_side(UPPER_LEG, side), on_side(TOES, side) + 1):
-            turn_bone(
-                figure, bone, join_rotation(join, base.bones[bone], quat(figure.local[bone]), LEG_IMPORTANCE)
-            )
+            join_bone(base, join, figure, bone, LEG_IMPORTANCE)

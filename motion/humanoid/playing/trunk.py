@@ -3,14 +3,13 @@
 from common.arrays import Floats
 from motion.clips.sampling import ClipSample, rotation_in
 from motion.core.compiled import kernel
-from motion.core.joins import join_rotation
 from motion.core.rotations import IDENTITY, Quat, blend, nearest, quat, rotate
 from motion.core.scalars import DEGREE, clamp, mix, ramp, soft_clamp
 from motion.core.springs import follow
 from motion.core.trigonometry import atan2, hypot
 from motion.core.vectors import FORWARD, LEFT, UP, Vec3, between, put_vec, vec
 from motion.humanoid.base import tracks
-from motion.humanoid.base.pose import BasePose
+from motion.humanoid.base.pose import BasePose, join_bone
 from motion.humanoid.base.tracks import ARM, LEGS, OWN, TORSO, Samples
 from motion.humanoid.eyes.attention import NOTHING
 from motion.humanoid.playing.exactness import freedom_of
@@ -151,12 +150,9 @@ def join_trunk(body: Body) -> None:
     """After a reach has bent it, since that too is lost when a clip takes the legs."""
     base, figure = body.base_pose, body.figure
     for bone in range(SPINE, HEAD + 1):
-        joined = join_rotation(base.trunk_join, base.bones[bone], quat(figure.local[bone]), TRUNK_IMPORTANCE)
-        turn_bone(figure, bone, joined)
+        join_bone(base, base.trunk_join, figure, bone, TRUNK_IMPORTANCE)
     for side in range(2):
-        collar = on_side(SHOULDER, side)
-        joined = join_rotation(base.arm_joins[side], base.bones[collar], quat(figure.local[collar]), 1.0)
-        turn_bone(figure, collar, joined)
+        join_bone(base, base.arm_joins[side], figure, on_side(SHOULDER, side), 1.0)
 
 
 @kernel
