@@ -43,10 +43,20 @@ def outcome_events(frames):
     return [event for frame in frames for event in frame.events if event["event"] != "cue.started"]
 
 
-def act(*cues, seconds, actor="ada", seed=0):
+def squared(cues):
+    """Everyone enters standing square with hanging arms, and takes no resting posture."""
+    for each in cues:
+        yield each
+        if each["cue"] == "enter":
+            yield cue(
+                "gain", each["actor"], layer="resting", value=0, **{"at": each["at"]} if "at" in each else {}
+            )
+
+
+def act(*cues, seconds, actor="ada", seed=0, square=False):
     """One actor's performance. It enters by itself unless the cues make the entrances."""
-    entrance = [] if any(c["cue"] == "enter" for c in cues) else [cue("enter", actor)]
-    return Performance(run(stage_with(*entrance, *cues, seed=seed), seconds), actor)
+    cues = cues if any(c["cue"] == "enter" for c in cues) else [cue("enter", actor), *cues]
+    return Performance(run(stage_with(*(squared(cues) if square else cues), seed=seed), seconds), actor)
 
 
 class Performance:

@@ -33,6 +33,7 @@ def theo(*cues, seconds):
         still,
         seconds=seconds,
         actor="theo",
+        square=True,
     )
 
 

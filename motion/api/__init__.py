@@ -8,6 +8,7 @@ from motion.humanoid.context import Gains, Manner
 from motion.humanoid.eyes.attention import PERSON, SILENT, SPEAKING, THING, THINKING
 from motion.humanoid.face.expression import Face
 from motion.humanoid.gestures.definition import ClipOutline, GestureDefinition
+from motion.humanoid.gestures.drawing import GestureSpace
 from motion.humanoid.gestures.keys import check_gesture
 from motion.humanoid.gestures.planning import GestureRequest, SpeechTiming
 from motion.humanoid.limbs.grips import grip_shape
@@ -17,12 +18,36 @@ from motion.humanoid.limbs.landmarks import Landmarks, find_landmarks
 from motion.humanoid.limbs.stances import hands_file
 from motion.humanoid.state import Body
 from motion.humanoid.talk.habits import HABITS, weigh
-from motion.humanoid.talk.plan import Lips, TalkPlan
+from motion.humanoid.talk.plan import Lips, Phrase, TalkPlan
 from motion.humanoid.walking.avoidance import by_liking
 
 __all__ = [
-    "BUTTONS", "HABITS", "PERSON", "SILENT", "SPEAKING", "STICK", "THING", "THINKING",
-    "Body", "ClipOutline", "Face", "Gains", "GestureDefinition", "GestureRequest", "HandShape", "Landmarks",
-    "Lips", "Manner", "SpeechTiming", "TalkPlan",
-    "by_liking", "check_gesture", "find_landmarks", "grip_shape", "hands_file", "weigh",
+    "BUTTONS",
+    "HABITS",
+    "PERSON",
+    "SILENT",
+    "SPEAKING",
+    "STICK",
+    "THING",
+    "THINKING",
+    "Body",
+    "ClipOutline",
+    "Face",
+    "Gains",
+    "GestureDefinition",
+    "GestureRequest",
+    "GestureSpace",
+    "HandShape",
+    "Landmarks",
+    "Lips",
+    "Manner",
+    "Phrase",
+    "SpeechTiming",
+    "TalkPlan",
+    "by_liking",
+    "check_gesture",
+    "find_landmarks",
+    "grip_shape",
+    "hands_file",
+    "weigh",
 ]  # fmt: skip

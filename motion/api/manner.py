@@ -1,6 +1,6 @@
 """How a body is moving, and how strongly each of its layers shows."""
 
-from motion.humanoid.context import Gains, Qualities
+from motion.humanoid.context import Gains, Qualities, wanted_gain
 from motion.humanoid.posture.influence import shares_won
 from motion.humanoid.state import Body
 
@@ -16,6 +16,11 @@ def qualities(body: Body) -> dict[str, float]:
 
 def gains(body: Body) -> dict[str, float]:
     return dict(zip(Gains.index, body.context.wanted_gains.values.tolist(), strict=True))
+
+
+def gain(body: Body, layer: str) -> float:
+    """With what `movement` does to it."""
+    return wanted_gain(body.context, Gains.index[layer])
 
 
 def set_gains(body: Body, layers: dict[str, float]) -> None:

@@ -7,11 +7,14 @@ from typing import NamedTuple
 from common.tables import look_up
 from motion.core.chance import Dice, channel_key, uniform
 from motion.core.scalars import DEGREE
-from motion.humanoid.context import Gains
+from motion.humanoid.context import CONDITIONS, Gains, wanted_gain
 from motion.humanoid.face.expression import Face
-from motion.humanoid.gestures.keys import pull_targets
+from motion.humanoid.gestures.keys import controller_targets
+from motion.humanoid.limbs.crossing import NEITHER
 from motion.humanoid.limbs.landmarks import Landmarks
-from motion.humanoid.posture.controllers import MAX_CONTROLLERS
+from motion.humanoid.resting.choice import NO_POSTURE
+from motion.humanoid.resting.footwork import NO_FOOT
+from motion.humanoid.resting.table import posture_rows
 from motion.humanoid.state import Body
 from motion.humanoid.walking.avoidance import MAX_LIKINGS
 from motion.humanoid.walking.carriage import Carriage
@@ -19,6 +22,7 @@ from motion.rig.proportions import Rig
 from motion.rig.skeleton import FOOT, on_side, sign_of
 
 ANKLE_SPACING_LEGS = (0.24, 0.29)  # waiting people average 0.29
+NARROWEST_LEGS = 0.24  # a footing may bring the feet closer still
 TOE_OUT_DEG = (6.0, 14.0)
 LEAD_FOOT_AHEAD_LEGS = (0.015, 0.05)
 FIRST_SHIFT_S = (4.0, 20.0)
@@ -27,10 +31,13 @@ FACE_ASYMMETRY = (0.04, 0.1)
 
 class BodyStyle(NamedTuple):
     lead_side: int
+    stance_width: float  # a multiple. It is taken up on entering.
     layers: dict[str, float]
     gait: dict[str, float]
     gains: dict[str, float]  # by controller
     habits: dict[str, float]
+    postures: dict[str, float]  # multiples of the chance of each
+    physique: dict[str, float]  # the conditions of age and build
 
 
 def wake_body(body: Body, slot: int, rig: Rig, landmarks: Landmarks, key: int, style: BodyStyle) -> None:
@@ -42,14 +49,22 @@ def wake_body(body: Body, slot: int, rig: Rig, landmarks: Landmarks, key: int, s
     ctx = body.context
     ctx.key = channel_key(key, "noise")
     apply_style(body, style)
+    # The first posture is chosen on the first tick, and must know of any layer that is turned down.
+    for layer, spring in enumerate(ctx.gain_springs):
+        spring.value = wanted_gain(ctx, layer)
 
     spacing, stagger = uniform(habits, *ANKLE_SPACING_LEGS), uniform(habits, *LEAD_FOOT_AHEAD_LEGS)
     for side, foot in enumerate(body.feet):
         _, height, ahead = rig.rest[on_side(FOOT, side)]
         half_leg = sign_of(side) * rig.leg_length / 2
-        foot.home[:] = spacing * half_leg, height, ahead + ctx.lead * stagger * half_leg
-        foot.footprint[:] = foot.ankle[:] = foot.last_ankle[:] = foot.home
-        foot.yaw = foot.footprint_yaw = foot.home_yaw = sign_of(side) * uniform(habits, *TOE_OUT_DEG) * DEGREE
+        foot.natural[:] = (
+            max(spacing * style.stance_width, NARROWEST_LEGS) * half_leg,
+            height,
+            ahead + ctx.lead * stagger * half_leg,
+        )
+        foot.natural_yaw = sign_of(side) * uniform(habits, *TOE_OUT_DEG) * DEGREE
+        foot.footprint[:] = foot.ankle[:] = foot.last_ankle[:] = foot.home[:] = foot.natural
+        foot.yaw = foot.footprint_yaw = foot.home_yaw = foot.natural_yaw
         foot.planted, foot.planted_s = True, 1.0
     body.relations.slot = slot
     body.relations.meeting = body.relations.seat = -1
@@ -63,6 +78,10 @@ def wake_body(body: Body, slot: int, rig: Rig, landmarks: Landmarks, key: int, s
     body.sway.goal = -ctx.lead * uniform(habits, 0.5, 0.9)
     body.sway.resting = True
     body.sway.wait_s = uniform(habits, *FIRST_SHIFT_S)
+    body.rest.dice.key = channel_key(key, "rest")
+    body.rest.example, body.footwork.side, body.crossing.on_top = NO_POSTURE, NO_FOOT, NEITHER
+    body.wander.dice.key = channel_key(key, "wander")
+    body.conditions.dice.key = channel_key(key, "conditions")
     body.attention.dice.key = channel_key(key, "attention")
     body.attention.spell = uniform(habits, 1.0, 2.0)
 
@@ -86,8 +105,12 @@ def apply_style(body: Body, style: BodyStyle) -> None:
         layers[look_up(name, Gains.index, "layer")] = gain
     for name, multiple in style.gait.items():
         gait[look_up(name, Carriage.index, "part of a gait")] = multiple
-    targets = pull_targets(style.lead_side)
-    controllers = {name: rows for name, rows in targets.items() if rows[0][0] < MAX_CONTROLLERS}
+    for name, amount in style.physique.items():
+        body.conditions.wanted[CONDITIONS.index(name)] = amount
+    body.rest.likings[:] = 1.0
+    for name, multiple in style.postures.items():
+        body.rest.likings[look_up(name, posture_rows(), "posture")] = multiple
+    controllers = controller_targets(style.lead_side)
     for name, gain in style.gains.items():
         for row, _ in look_up(name, controllers, "controller"):
             posture.gain[row] = gain

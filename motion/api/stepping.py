@@ -12,6 +12,7 @@ from motion.core.rotations import Quat
 from motion.core.vectors import UP, Vec3, across, put_vec, vec
 from motion.humanoid.base.colouring import load_colours
 from motion.humanoid.body import step_body
+from motion.humanoid.conditions import feel_conditions, load_conditions, quiver_face
 from motion.humanoid.context import begin_tick
 from motion.humanoid.eyes.attention import PERSON, THING
 from motion.humanoid.face.expression import Face, move_face, play_feelings
@@ -22,7 +23,10 @@ from motion.humanoid.gestures.pulls import pull_face
 from motion.humanoid.leaks import time_leaks
 from motion.humanoid.limbs.stances import load_stances
 from motion.humanoid.playing.face import lay_clip_on_face
+from motion.humanoid.posture.coupling import load_couplings
 from motion.humanoid.posture.table import load_controllers
+from motion.humanoid.posture.wander import load_wander
+from motion.humanoid.resting.table import load_postures
 from motion.humanoid.riding import ride_piece
 from motion.humanoid.state import Body, BodyTables, Scratch
 from motion.humanoid.walking.carriage import load_carriage
@@ -36,6 +40,7 @@ from motion.world.pieces import Scenery
 RARELY_READ = (
     "route.points", "hand_paths", "score.curves", "external", "pulls.tracks", "pulls.left_over",
     "figure.rig.girth.radius", "figure.rig.skull.radius", "figure.rig.straightening", "base_pose",
+    "rest.likings", "conditions.bouts",
 )  # fmt: skip
 
 
@@ -54,6 +59,10 @@ def new_workspace(emotions: Sequence[str], mood_axes: Sequence[str]) -> np.ndarr
     load_stances(tables.stances)
     load_carriage(tables.carriage)
     load_colours(tables.colours)
+    load_postures(tables.postures)
+    load_wander(tables.wander)
+    load_couplings(tables.couplings)
+    load_conditions(tables.conditions, emotions)
     load_muscles(tables.muscles, emotions, mood_axes)
     return workspace
 
@@ -83,6 +92,12 @@ def look_round(body: Body, watched: Body, met: Body, scenery: Scenery, seen: Nei
 
 
 @kernel
+def add_conditions(body: Body, shown: Floats, manner: Floats, workspace: Workspace, dt: float) -> None:
+    """Add to `manner` what the body's states, and the fits of its `shown` feelings, do to it."""
+    feel_conditions(body.conditions, workspace.tables.conditions, shown, manner, body.context, dt)
+
+
+@kernel
 def set_manner(body: Body, manner: Floats, hidden_manner: Floats, hidden_feelings: Floats, dt: float) -> None:
     begin_tick(body.context, manner, hidden_manner, dt)
     time_leaks(body.context, _most(hidden_feelings))
@@ -104,6 +119,8 @@ def express(
     play_subtext(face, muscles, hidden, _most(feigned), ctx)
     pull_face(face, body.pulls)
     move_face(face, muscles, body.gaze, body.score, ctx)
+    free = (1.0 - body.score.now.presence) * ctx.gains.face
+    quiver_face(face.channels, body.conditions, workspace.tables.conditions, free)
     if body.has_base:
         lay_clip_on_face(face.channels, body.base_pose, workspace.scratch.samples, body.score.now.presence)
     blend_external_face(face.channels, body.external, body.score.now.presence, ctx.dt)

@@ -48,11 +48,15 @@ def either_way(dice: Dice) -> float:
 
 
 @kernel
+def bell(dice: Dice) -> float:
+    """Nearly normal, with an SD of 1. Three uniform numbers leave it no far tail, so nothing is absurd."""
+    return uniform(dice, -1.0, 1.0) + uniform(dice, -1.0, 1.0) + uniform(dice, -1.0, 1.0)
+
+
+@kernel
 def around(dice: Dice, median: float, spread: float) -> float:
     """A log-normal number, the shape of most human timing. `spread` is the SD of its logarithm."""
-    # Three uniform numbers add up to a bell with no far tail, so no wait is absurdly long.
-    bell = uniform(dice, -1.0, 1.0) + uniform(dice, -1.0, 1.0) + uniform(dice, -1.0, 1.0)
-    return median * math.exp(spread * bell)
+    return median * math.exp(spread * bell(dice))
 
 
 @kernel

@@ -1,4 +1,4 @@
-"""Who has an arm: a task, else the thing that it carries, else a stance, else the posture."""
+"""Who has an arm: a task, else the thing that it carries, else a stance, else the resting posture."""
 
 from motion.core.compiled import kernel
 from motion.core.scalars import mix
@@ -15,22 +15,29 @@ from motion.humanoid.limbs.arms import (
     stir_fingers,
 )
 from motion.humanoid.limbs.clearance import clear_arm
+from motion.humanoid.limbs.crossing import NEITHER, cross_arms
 from motion.humanoid.limbs.hand_pose import solve_hand_pose
 from motion.humanoid.limbs.hand_task import FREE, GESTURE, POINT, REACH
+from motion.humanoid.limbs.landmarks import LANDMARKS
 from motion.humanoid.limbs.reaching import solve_point, solve_reach
 from motion.humanoid.limbs.stances import HANGING, MAX_STANCES, Stances
-from motion.humanoid.state import Body, Scratch
+from motion.humanoid.resting.table import PLAIN_SEATED, PLAIN_STANDING, RISING, RestingPostures
+from motion.humanoid.state import Body, BodyTables, Scratch
 from motion.rig.figure import position_of
 from motion.rig.skeleton import HAND, UPPER_ARM, on_side, sign_of
 
 CARRYING, FIRST_TASK = MAX_STANCES, MAX_STANCES + 1  # owners, after the stances
 OTHER_HAND_LAG_S = 0.16  # two hands never arrive together
+ARMS_SETTLE_AFTER_S, LEISURE_S = 0.5, 0.35
+BACK, ROUNDING_S = LANDMARKS["back"], 0.55
+HANDS_ON_THIGHS_FROM, NO_LAP_FROM = 0.8, 0.03
+WITH_AN_ACCENT = Vec3(0.08, -0.32, 0.12)  # drifts for each degree of its nod
 LONGEST_WAIT_S = 1.2
 FIRM_FROM, FIRMNESS_HALF_LIFE_S = 0.7, 0.1
 
 
 @kernel
-def drive_arm(body: Body, side: int, stances: Stances, scratch: Scratch) -> None:
+def drive_arm(body: Body, side: int, tables: BodyTables, scratch: Scratch) -> None:
     """Pose the arm as the actor itself would have it."""
     arm, task, ctx = body.arms[side], body.hand_tasks[side], body.context
     path = body.hand_paths[side]
@@ -49,11 +56,16 @@ def drive_arm(body: Body, side: int, stances: Stances, scratch: Scratch) -> None
         solve_point(arm.goal, task, body.figure, side, ctx.qualities)
     elif task.carrying:
         owner = CARRYING
-        _carry(body, side, stances)
+        _carry(body, side, tables.stances)
+    elif body.stance.current != HANGING:
+        owner, linger_s = _take_stance(body, side, tables.stances)
     else:
-        owner, linger_s = _take_stance(body, side, stances)
+        owner, linger_s = _take_rest(body, side, tables.postures)
+    if _is_going_round(body, side, owner, tables.postures):
+        owner, linger_s = HANGING, LEISURE_S
+        hang_arm(arm.goal, body.posture.angles, side)
     if not task.carrying:
-        stir_fingers(arm.goal, side, ctx)
+        stir_fingers(arm.goal, side, owner < HANGING, ctx)
 
     crossfade_to_owner(arm, owner, task.move_s if task.kind != FREE else 0.0, linger_s, ctx)
     move_arm(arm, ctx.dt)
@@ -79,6 +91,20 @@ def finish_arm(body: Body, side: int) -> None:
 
 
 @kernel
+def keep_arms_apart(body: Body, postures: RestingPostures) -> None:
+    """Unless a hand must be just where it is: at work, clapping, or as someone else posed it."""
+    share = 1.0 - body.figure.any_pose
+    for side in range(2):
+        task = body.hand_tasks[side]
+        exact = task.kind == REACH or task.carrying or (task.kind == GESTURE and task.strikes)
+        share *= 0.0 if exact else 1.0 - external_weight(body.external, on_side(UPPER_ARM, side))
+    posture = postures.each[body.rest.posture]
+    resting = posture.paired and body.arms[0].owner <= HANGING and body.arms[1].owner <= HANGING
+    favoured = body.rest.side ^ posture.outer if resting else NEITHER
+    cross_arms(body.crossing, body.figure, share, favoured, body.context.dt)
+
+
+@kernel
 def _take_stance(body: Body, side: int, stances: Stances) -> tuple[int, float]:
     stance, goal, other = stances.each[body.stance.current], body.arms[side].goal, body.hand_tasks[1 - side]
     role = 0 if sign_of(side) == body.context.lead else 1
@@ -93,10 +119,41 @@ def _take_stance(body: Body, side: int, stances: Stances) -> tuple[int, float]:
 
 
 @kernel
+def _take_rest(body: Body, side: int, postures: RestingPostures) -> tuple[int, float]:
+    """Its owners are numbered below those of the stances."""
+    rest, goal, other = body.rest, body.arms[side].goal, body.hand_tasks[1 - side]
+    index, role = rest.posture, side ^ rest.side
+    alone = postures.each[index].paired and (other.kind >= REACH or other.carrying)
+    if alone or rest.unoccupied_s < ARMS_SETTLE_AFTER_S:
+        seated = PLAIN_SEATED if body.sitting.wanted else RISING
+        index = seated if body.context.qualities.seated > HANDS_ON_THIGHS_FROM else PLAIN_STANDING
+    posture = postures.each[index]
+    linger_s = LEISURE_S * min(rest.unoccupied_s, 1.0) + role * OTHER_HAND_LAG_S
+    if body.arms[side].owner >= CARRYING:  # it comes back from a task
+        linger_s = 0.0 if sign_of(side) == body.context.lead else OTHER_HAND_LAG_S
+    if not posture.uses[role] or body.context.qualities.crouched > NO_LAP_FROM:
+        hang_arm(goal, body.posture.angles, side)
+        return HANGING, linger_s
+    solve_hand_pose(goal, posture.hands[role], _drift(body, side), body.figure, body.landmarks, side)
+    return -1 - (2 * index + role), linger_s
+
+
+@kernel
+def _is_going_round(body: Body, side: int, owner: int, postures: RestingPostures) -> bool:
+    """Between the back and the front a hand drops to the side, since the straight way is through the hips."""
+    arm, posture = body.arms[side], postures.each[body.rest.posture]
+    behind = owner < HANGING and posture.hands[0].landmark == BACK and body.rest.unoccupied_s > 0.0
+    arm.rounding_s = ROUNDING_S if behind != arm.behind else arm.rounding_s - body.context.dt
+    arm.behind = behind
+    return arm.rounding_s > 0.0 and owner < CARRYING and not body.rest.unseen
+
+
+@kernel
 def _drift(body: Body, side: int) -> Vec3:
-    """A hand in the air wanders, and rides the walk."""
+    """A hand in the air wanders, rides the walk, and keeps time with the voice."""
     signals = body.posture.signals
-    return hand_drift(side, body.context) + Vec3(0.0, -0.4 * signals.step_nod, 0.5 * signals.arm_swing[side])
+    riding = Vec3(0.0, -0.4 * signals.step_nod, 0.5 * signals.arm_swing[side])
+    return hand_drift(side, body.context) + riding + WITH_AN_ACCENT * signals.talk_nod
 
 
 @kernel

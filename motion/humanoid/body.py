@@ -4,8 +4,8 @@ from typing import Any
 
 from motion.core.compiled import kernel
 from motion.core.joins import keep_together
-from motion.core.scalars import DEGREE
-from motion.humanoid.arm_ownership import drive_arm, finish_arm
+from motion.core.scalars import DEGREE, ramp
+from motion.humanoid.arm_ownership import drive_arm, finish_arm, keep_arms_apart
 from motion.humanoid.base.external import (
     blend_external_arm,
     blend_external_eye,
@@ -15,12 +15,14 @@ from motion.humanoid.base.external import (
     follow_external_pose,
 )
 from motion.humanoid.base.tracks import LEGS
+from motion.humanoid.conditions import act_conditions
 from motion.humanoid.eyes.attention import attend
 from motion.humanoid.eyes.gaze import aim_eyes, direct_gaze
 from motion.humanoid.gestures.pulls import GLANCE_DOWN, GLANCE_LEFT, play_pulls
 from motion.humanoid.limbs.arms import signal_arm
 from motion.humanoid.limbs.stances import choose_stance
 from motion.humanoid.limbs.stretching import ask_trunk_to_help, bend_spine_to_reach, sink_to_reach, spare_bend
+from motion.humanoid.liveliness import live
 from motion.humanoid.playing.arms import lay_clip_on_arm
 from motion.humanoid.playing.feet import keep_feet
 from motion.humanoid.playing.getting_down import crouch_legs_and_back
@@ -35,7 +37,7 @@ from motion.humanoid.playing.trunk import (
 )
 from motion.humanoid.posture.breath import breathe
 from motion.humanoid.posture.controllers import negotiate
-from motion.humanoid.posture.idle import bounce, shift_weight, tremble
+from motion.humanoid.posture.idle import bounce, tremble
 from motion.humanoid.posture.trunk import pose_trunk
 from motion.humanoid.state import Body, BodyTables, Scratch
 from motion.humanoid.support import place_hips, place_leg
@@ -46,6 +48,8 @@ from motion.humanoid.walking.rhythm import swing_with_the_step
 from motion.humanoid.walking.sitting import sit_or_rise
 from motion.rig.figure import place_upper_body
 from motion.world.neighbours import Surroundings
+
+LAP_FORMS = (0.7, 0.95)  # of the way down to a seat
 
 
 @kernel
@@ -63,10 +67,12 @@ def step_body(body: Body, tables: BodyTables, around: Surroundings, clips: Any, 
     # 3. Joint angles and weight shift, negotiated by the competing controllers and added to the base pose.
     play_pulls(body.pulls, ctx.dt)
     play_score(body.score, ctx.dt)
+    act_conditions(body.conditions, tables.conditions, body.pulls, ctx)
     _gather_signals(body)
+    live(body, tables, around, scratch)
     if body.has_base:
         tell_posture(body, samples)
-    negotiate(body.posture, tables.controllers, body.pulls.total, ctx, scratch.equations)
+    negotiate(body.posture, tables.controllers, scratch.lived, body.pulls.total, ctx, scratch.equations)
     pose_trunk(figure, body.posture.angles)
     if body.has_base:
         lay_clip_on_trunk(body, samples)
@@ -98,11 +104,12 @@ def step_body(body: Body, tables: BodyTables, around: Surroundings, clips: Any, 
     choose_stance(body.stance, tables.stances, ctx)
     for side in range(2):
         blend_external_eye(figure, body.external, side)
-        drive_arm(body, side, tables.stances, scratch)
+        drive_arm(body, side, tables, scratch)
         if body.has_base:
             lay_clip_on_arm(body, side, samples, tables.controllers.at_ease)
         blend_external_arm(figure, body.external, side)
         finish_arm(body, side)
+    keep_arms_apart(body, tables.postures)
 
 
 @kernel
@@ -117,7 +124,7 @@ def _stand_on_own_legs(body: Body) -> None:
     spare = spare_bend(body.posture.angles)
     for side in range(2):
         spare = bend_spine_to_reach(figure, body.hand_tasks[side], side, spare)
-        sink_to_reach(figure, body.hand_tasks[side], side, body.posture.signals.squat)
+        sink_to_reach(figure, body.hand_tasks[side], side, body.posture.signals.squat, dt)
     for side in range(2):
         place_leg(body, side)
 
@@ -131,12 +138,13 @@ def _gather_signals(body: Body) -> None:
     sit_or_rise(body.sitting, ctx, signals)
     body.has_event |= body.sitting.settled and not was_settled
 
+    body.figure.lap = ramp(body.sitting.down.value, *LAP_FORMS)
     at_leisure = (1.0 - body.gait.going.trail.value) * (1.0 - body.sitting.down.value)
-    signals.sway = shift_weight(body.sway, ctx) * at_leisure
     signals.bounce = bounce(ctx) * at_leisure
     talk = body.score.now
     signals.breath = breathe(body.breath, talk, ctx)
     signals.tremble = tremble(ctx)
+    ctx.qualities.swell = talk.swell
     signals.talk_nod, signals.talk_turn, signals.talk_tilt = talk.nod, talk.turn, talk.tilt
     for side in range(2):
         signal_arm(signals, body.arms[side].shown, side)

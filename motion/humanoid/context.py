@@ -1,15 +1,20 @@
 """What every part of a body is told each tick: how to move, and how much of each layer to show."""
 
+import math
 from typing import Annotated
+
+import numpy as np
 
 from common.arrays import Floats
 from motion.core.chance import Dice
 from motion.core.compiled import Channels, NumpyRecord, kernel
+from motion.core.scalars import ramp
 from motion.core.springs import Spring, follow
 
 MANNER_HALF_LIFE_S = 0.12
 GAIN_HALF_LIFE_S = 0.2
 LEAK_HALF_LIFE_S = 0.3
+STIRRED_BETWEEN = (0.6, 1.5)  # the length of the manner, as a vector
 
 
 class Manner(Channels):
@@ -65,7 +70,24 @@ class Qualities(Channels):
     seated: float
     crouched: float
     talking: float  # 1 in a conversation, on either side of it
+    speaking: float  # 1 while it is this actor's turn
+    swell: float  # of its feeling in a speech, from -1 where it is held back to 1 at the height
     playing: float  # 1 while a clip has the trunk or an arm
+    stirred: float  # 0 in an everyday manner, and 1 in the grip of any feeling
+    # The conditions of conditions.toml: states, fits, and then age and build.
+    tired: float
+    drunk: float
+    chilled: float
+    winded: float
+    excited: float
+    suspicious: float
+    tearful: float
+    sobbing: float
+    laughing: float
+    raging: float
+    young: float
+    aged: float
+    stout: float
     always: float  # 1, for the constant term of a formula
 
 
@@ -81,10 +103,18 @@ class Gains(Channels):
     blink: float
     face: float
     talk: float
+    resting: float
+    movement: float  # multiplies those of MOVEMENTS
 
 
+MOVEMENTS = ("hands", "noise", "sway", "gaze", "talk", "resting")
+IS_MOVEMENT = np.isin(list(Gains.index), MOVEMENTS)
 MANNERS = Manner.length
 LAYERS = Gains.length
+FIRST_ACTIVITY, STIRRED = Qualities.index["walking"], Qualities.index["stirred"]
+FIRST_CONDITION = Qualities.index["tired"]
+CONDITIONS = tuple(Qualities.index)[FIRST_CONDITION:-1]
+CONDITION_COUNT = len(CONDITIONS)
 
 
 class Leaks(NumpyRecord):
@@ -117,14 +147,20 @@ class TickContext(NumpyRecord):
 def begin_tick(ctx: TickContext, manner: Floats, hidden: Floats, dt: float) -> None:
     ctx.dt = dt
     ctx.time += dt
+    squares = 0.0
     for i in range(MANNERS):
         value = follow(ctx.manner_springs[i], manner[i], MANNER_HALF_LIFE_S, dt)
+        squares += value * value
         ctx.manner.values[i] = value
         ctx.qualities.values[2 * i] = max(value, 0.0)
         ctx.qualities.values[2 * i + 1] = max(-value, 0.0)
         if hidden[i] != 0.0 or ctx.leak_springs[i].value != 0.0:
             ctx.leaks.manner.values[i] = follow(ctx.leak_springs[i], hidden[i], LEAK_HALF_LIFE_S, dt)
-    ctx.qualities.always = 1.0
+    ctx.qualities.always, ctx.qualities.stirred = 1.0, ramp(math.sqrt(squares), *STIRRED_BETWEEN)
     for i in range(LAYERS):
-        wanted = ctx.wanted_gains.values[i]
-        ctx.gains.values[i] = follow(ctx.gain_springs[i], wanted, GAIN_HALF_LIFE_S, dt)
+        ctx.gains.values[i] = follow(ctx.gain_springs[i], wanted_gain(ctx, i), GAIN_HALF_LIFE_S, dt)
+
+
+@kernel
+def wanted_gain(ctx: TickContext, layer: int) -> float:
+    return float(ctx.wanted_gains.values[layer] * (ctx.wanted_gains.movement if IS_MOVEMENT[layer] else 1.0))

@@ -2,12 +2,15 @@
 
 from typing import Annotated
 
+from common.arrays import Floats
 from motion.core.compiled import NumpyRecord
 from motion.core.solver import Equations
+from motion.fitting.figures import TRUNK
 from motion.humanoid.base.colouring import ColourTable
 from motion.humanoid.base.external import ExternalPose
 from motion.humanoid.base.pose import BasePose, wake_base
 from motion.humanoid.base.tracks import Samples
+from motion.humanoid.conditions import Conditions, ConditionTable
 from motion.humanoid.context import TickContext
 from motion.humanoid.eyes.attention import Attention
 from motion.humanoid.eyes.gaze import Gaze
@@ -16,13 +19,19 @@ from motion.humanoid.gestures.hand_path import HandPath
 from motion.humanoid.gestures.pulls import Pulls
 from motion.humanoid.limbs.arm_pose import ArmPose
 from motion.humanoid.limbs.arms import Arm
+from motion.humanoid.limbs.crossing import Crossing
 from motion.humanoid.limbs.foot import Feet
 from motion.humanoid.limbs.hand_task import HandTask
 from motion.humanoid.limbs.landmarks import Landmarks
 from motion.humanoid.limbs.stances import StanceChoice, Stances
 from motion.humanoid.posture.breath import Breath
-from motion.humanoid.posture.controllers import Controllers, Posture
+from motion.humanoid.posture.controllers import Controllers, Lived, Posture
+from motion.humanoid.posture.coupling import Coupling, CouplingTable
 from motion.humanoid.posture.idle import Sway
+from motion.humanoid.posture.wander import Wander, WanderTable
+from motion.humanoid.resting.choice import Rest
+from motion.humanoid.resting.footwork import Footwork
+from motion.humanoid.resting.table import RestingPostures
 from motion.humanoid.root import Root
 from motion.humanoid.talk.curves import Score
 from motion.humanoid.walking.avoidance import Relations
@@ -39,6 +48,10 @@ class BodyTables(NumpyRecord):
     carriage: CarriageTable
     muscles: Muscles
     colours: ColourTable
+    postures: RestingPostures
+    wander: WanderTable
+    couplings: CouplingTable
+    conditions: ConditionTable
 
 
 class Scratch(NumpyRecord):
@@ -47,6 +60,8 @@ class Scratch(NumpyRecord):
     equations: Equations
     keys: Annotated[list[ArmPose], 2]
     samples: Samples
+    lived: Lived
+    trunk: Annotated[Floats, len(TRUNK)]
 
 
 class Body(NumpyRecord):
@@ -61,10 +76,16 @@ class Body(NumpyRecord):
     posture: Posture
     breath: Breath
     sway: Sway
+    rest: Rest
+    footwork: Footwork
+    wander: Wander
+    couplings: Annotated[list[Coupling], 2]
+    conditions: Conditions
     attention: Attention
     gaze: Gaze
     stance: StanceChoice
     arms: Annotated[list[Arm], 2]
+    crossing: Crossing
     landmarks: Landmarks
     figure: Figure
     route: Route

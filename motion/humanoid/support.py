@@ -4,7 +4,7 @@ import math
 
 from motion.core.compiled import kernel
 from motion.core.rotations import Quat, put_quat, quat, rotate, yawed
-from motion.core.scalars import DEGREE, mix, ramp, soft_min
+from motion.core.scalars import DEGREE, mix, ramp, soft_max, soft_min
 from motion.core.springs import follow
 from motion.core.vectors import UP, Vec3, across, length, put_vec, vec
 from motion.humanoid.limbs.foot import Foot, roll_foot, rolled_ankle
@@ -33,8 +33,10 @@ HANDOVER_LEGS, STRIDING_HANDOVER_LEGS = 0.004, 0.02
 LUNGE_HANDOVER_LEGS, LUNGE_FROM_LEGS = 0.06, (0.01, 0.03)
 SWING_HEADROOM_LEGS = 0.22  # how far above its landing's limit the hips may be as a swing begins
 HEEL_ALLOWANCE, HEEL_ALLOWANCE_USED = 45.0 * DEGREE, 0.75
-SAG_HALF_LIFE_S = 0.09
-SQUAT_HEEL_PITCH = 36.0 * DEGREE
+# Standing and walking. A walker whose hips hung back could not reach its next landing.
+FURTHEST_BEHIND_PERCENT, BEHIND_SOFTNESS = (-30.0, -6.0), 2.0
+SAG_HALF_LIFE_S, HEEL_RISES_S = 0.09, 0.45
+SQUAT_HEEL_PITCH, SQUATS_FROM_KNEE = 36.0 * DEGREE, (30.0 * DEGREE, 55.0 * DEGREE)
 FOLDED_KNEE_UP, ASTRIDE_KNEE_OUT = 0.5, 14.0 * DEGREE
 
 
@@ -45,7 +47,10 @@ def place_hips(body: Body) -> None:
     heading = yawed(body.root.heading)
     going = gait.going.trail.value
     hips = heading * quat(figure.local[HIPS])
-    shift = Vec3(angles.hips_left, 0.0, angles.hips_forward) * (leg_m / 100.0)
+    behind = soft_max(
+        angles.hips_forward, mix(*FURTHEST_BEHIND_PERCENT, body.context.qualities.walking), BEHIND_SOFTNESS
+    )
+    shift = Vec3(angles.hips_left, 0.0, behind) * (leg_m / 100.0)
     forward = figure.rig.rest[HIPS, 2] * (1.0 - body.context.qualities.walking) + gait.surge
     over = seated_hips(
         body.sitting, vec(body.root.position) + rotate(heading, shift + Vec3(0.0, 0.0, forward))
@@ -63,11 +68,14 @@ def place_hips(body: Body) -> None:
             roll_foot(
                 foot,
                 figure.rig.sole,
-                foot.pitch + SQUAT_HEEL_PITCH * ramp(body.posture.signals.squat, 0.3, 1.0),
+                foot.pitch
+                + SQUAT_HEEL_PITCH
+                * ramp(body.posture.signals.squat, 0.3, 1.0)
+                * ramp(foot.planted_s, 0.0, HEEL_RISES_S),
             )
         striding = going * ramp(length(across(vec(foot.ankle) - over, UP)) / leg_m, 0.1, 0.35)
         # Someone who steps while still down in a squat does not spring up out of it.
-        unbending = going * (1.0 - body.posture.signals.squat)
+        unbending = going * (1.0 - max(body.posture.signals.squat, ramp(knee_bend, *SQUATS_FROM_KNEE)))
         limit = _height_limit(body, side, over, hips, mix(knee_bend, STRAIGHTEST_KNEE, unbending))
         handover_legs = mix(HANDOVER_LEGS, STRIDING_HANDOVER_LEGS, striding)
         if not foot.planted:
@@ -133,4 +141,5 @@ def place_leg(body: Body, side: int) -> None:
         dangle(figure, side, foot, body.sitting.down.value)
         knee_out += ASTRIDE_KNEE_OUT * body.sitting.down.value
     folded = max(body.sitting.down.value, body.posture.signals.squat)
-    solve_leg(figure, side, foot, sign_of(side) * knee_out, FOLDED_KNEE_UP * folded)
+    knee_yaw = sign_of(side) * knee_out + foot.placed.knee_yaw * (1.0 - body.gait.going.trail.value)
+    solve_leg(figure, side, foot, knee_yaw, FOLDED_KNEE_UP * folded)

@@ -17,6 +17,7 @@ PARENT_CODES = PARENTS.astype(np.uint8)
 class Figure(NumpyRecord):
     rig: Rig
     floor: float  # its height
+    lap: float  # 1 while it sits, and its thighs are in the way of its arms
     any_pose: float  # 1 under a clip or a tracker, when the outline of a standing body is not enough
     local: Annotated[Floats, BONE_COUNT, 4]  # normalised rotations, relative to the parent
     # In stage space. Only bones that have been through `place_bone` this tick are current.

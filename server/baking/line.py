@@ -28,7 +28,8 @@ from server.takes.reader import TakeReader
 from server.takes.writer import TakeWriter
 
 RATE = 60
-WARM_UP_TICKS = 60
+WARM_UP_TICKS = 120
+OFF_CENTRE = ("sway", "noise")  # the layers that are off at rest
 LISTENER = [0.0, 2.0]  # straight ahead, at eye level
 # After the line, a gesture has this long to finish, and then the body has this long to be at rest.
 GESTURE_S, SETTLING_S = 6.0, 3.0
@@ -70,10 +71,13 @@ def _perform(job: BakeJob, writer: TakeWriter) -> list[str]:
         actor = replace(actor, entrance=replace(actor.entrance, body=body))
     readmit_all(job.clips)
     stage = Stage(job.seed, RATE, actor.library)
-    # At rest the weight is on both feet, so that any clip can follow any other.
-    centred = cues.Gain(who, "sway", 0.0)
-    stage.take([actor.entrance, cues.Look(actor=who, target=LISTENER), centred])
-    for _ in range(WARM_UP_TICKS):
+    # The feet stay square, and at rest the body is centred over them, so that any clip can follow any other.
+    stage.take([actor.entrance, cues.Gain(who, "resting", 0.0), cues.Look(actor=who, target=LISTENER)])
+    stage.step()
+    layers = stage.world.library.style[stage.world.actors[who].style].layers
+    centred = [cues.Gain(who, layer, 0.0) for layer in OFF_CENTRE]
+    stage.take(centred)
+    for _ in range(WARM_UP_TICKS - 1):
         stage.step()
 
     def step() -> Frame:
@@ -87,7 +91,7 @@ def _perform(job: BakeJob, writer: TakeWriter) -> list[str]:
     first = step()
     start_s = WARM_UP_TICKS / RATE + job.settings.lead_s
     acts = [replace(cue, at=start_s) for cue in (job.clip, job.line) if cue]
-    stage.take([cues.Gain(who, "sway", 1.0), *job.feelings, *acts])
+    stage.take([*(cues.Gain(who, it, layers.get(it, 1.0)) for it in OFF_CENTRE), *job.feelings, *acts])
     while stage.is_busy():
         step()
     for _ in range(round(GESTURE_S * RATE)):
@@ -96,7 +100,7 @@ def _perform(job: BakeJob, writer: TakeWriter) -> list[str]:
         step()
     while any(CLIP in action.numbers for action in _gestures_of_the_line(stage, who)):  # however long it is
         step()
-    stage.take([cues.Calm(actor=who), cues.Release(actor=who), centred])
+    stage.take([cues.Calm(actor=who), cues.Release(actor=who), *centred])
     for _ in range(round(SETTLING_S * RATE)):
         if _is_near(step(), first):
             break

@@ -17,7 +17,7 @@ from server.cues.tracking import *
 AnyCue = (
     Enter | Exit | Wear | Cut | Feel | Mood | Temperament | Calm | Like | Look | Stop | Gain | Pose | Track
     | Walk | Run | Turn | Sit | Stand | Reach | Point | Release | Take | Put | Give | Gesture | Routine | Wait
-    | PlayClip | Drink | Eat | Operate | Ride | Join | Flee
+    | Condition | PlayClip | Drink | Eat | Operate | Ride | Join | Flee
     | Say | Append | Hush | Listen | Think | TestPattern
     | Autonomy | Event | Story | Mask | Motive | Need | Standard | Senses | Pursue | Nature
     | Mark | Obstacle | Seat | Prop | Remove

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from msgspec import Meta, field
 
-from motion.api import Gains
+from motion.api import Gains, resting
 from server.cues.base import (
     MAX_GAIN,
     ActorCue,
@@ -45,6 +45,13 @@ class Gain(ActorCue, frozen=True):
 
     layer: Annotated[Name, one_of(Gains.index), about("The layer.")]
     value: Annotated[float, Meta(ge=0, le=MAX_GAIN), about("1 is as tuned.")]
+
+
+class Condition(ActorCue, frozen=True):
+    """Puts the body in a state that is not a mood, until it is set to 0. Several can combine."""
+
+    name: Annotated[Name, one_of(resting.CUED_CONDITIONS), about("The condition.")]
+    amount: Annotated[Share, about("0 ends it.")] = 0.8
 
 
 class Pose(ActorCue, frozen=True):

@@ -16,7 +16,7 @@ from common.errors import UserError
 from common.names import is_plain_name
 from common.suggest import suggest
 from common.tables import keys_of
-from motion.api import Gains
+from motion.api import Gains, resting
 from motion.rig.arkit import FACE_CHANNELS
 from motion.rig.skeleton import BONES
 from server import cues
@@ -31,6 +31,7 @@ from voice.markup import read_words
 
 MAX_CUES_AT_ONCE = 10_000
 
+_CUED_CONDITIONS = {name: name for name in resting.CUED_CONDITIONS}
 _LAYERS = {name: name for name in Gains.index}
 _MASKED = ("emotion", "behind")
 _MOTIVES = {name: name for name in MOTIVES} | {"honor": "honour", "tranquility": "tranquillity"}
@@ -138,6 +139,8 @@ def _with_known_words(cue: Cue) -> Cue:
         case cues.Motive() | cues.Need():
             known = _MOTIVES if isinstance(cue, cues.Motive) else {name: name for name in NEEDS}
             return replace(cue, name=_choose(cue.name, known, cues.cue_name(cue), "name"))
+        case cues.Condition():
+            return replace(cue, name=_choose(cue.name, _CUED_CONDITIONS, "condition", "name"))
         case cues.Gain():
             return replace(cue, layer=_choose(cue.layer, _LAYERS, "layer", "layer"))
         case cues.Mood(pleasure=None, arousal=None, dominance=None):

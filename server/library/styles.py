@@ -8,11 +8,15 @@ from msgspec import Meta, Struct
 from affect.emotions import EMOTIONS, MOOD_AXES
 from common.tables import look_up
 from motion.api import Body, Manner, setup
+from motion.core.scalars import ramp
 from motion.rig.skeleton import SIDE_NAMES
 from server.cues import MAX_GAIN, Signed
 
 Gain = Annotated[float, Meta(ge=0, le=MAX_GAIN)]
 Multiple = Annotated[float, Meta(ge=0.5, le=2)]
+Shift = Annotated[float, Meta(ge=-0.5, le=0.5)]
+# Age does not show in movement between the first two, and shows fully at the others.
+PRIME_YEARS, CHILD_YEARS, OLD_YEARS = (18.0, 50.0), 5.0, 90.0
 
 
 class Quirk(Struct, forbid_unknown_fields=True):
@@ -26,10 +30,16 @@ class Style(Struct, forbid_unknown_fields=True):
     gesture_size: Multiple = 1.0
     gesture_time: Multiple = 1.0
     gesture_rate: Gain = 1.0
+    gesture_place: tuple[Shift, Shift, Shift] = (0.0, 0.0, 0.0)
+    gesture_spread: Gain = 1.0
+    age: Annotated[float, Meta(ge=3, le=110)] = PRIME_YEARS[0]
+    build: Annotated[float, Meta(ge=0, le=1)] = 0.0
+    stance_width: Multiple = 1.0
     manner: dict[str, Signed] = {}
     layers: dict[str, Gain] = {}
     gains: dict[str, Gain] = {}
     habits: dict[str, Annotated[float, Meta(ge=-60, le=60)]] = {}
+    postures: dict[str, Annotated[float, Meta(ge=0, le=100)]] = {}
     gait: dict[str, Multiple] = {}
     feelings: dict[str, dict[str, Signed]] = {}
     quirks: list[Quirk] = []
@@ -45,7 +55,13 @@ class Style(Struct, forbid_unknown_fields=True):
 
     @property
     def of_body(self) -> setup.BodyStyle:
-        return setup.BodyStyle(self.lead_side, self.layers, self.gait, self.gains, self.habits)
+        physique = {
+            "young": ramp(self.age, PRIME_YEARS[0], CHILD_YEARS),
+            "aged": ramp(self.age, PRIME_YEARS[1], OLD_YEARS),
+            "stout": self.build,
+        }
+        tables = self.layers, self.gait, self.gains, self.habits, self.postures, physique
+        return setup.BodyStyle(self.lead_side, self.stance_width, *tables)
 
 
 def check_style(style: Style) -> None:

@@ -27,7 +27,7 @@ def due_quirk(world: World, who: str, tick: int, rate: float) -> cues.Gesture | 
     rates = [1 / quirk.every_s for quirk in quirks]
     state.quirk_tick = tick + max(1, round(rate * dice.uniform(0.5, 1.5) / sum(rates)))
     at_leisure = not (just_entered or state.actions) and actor.affect.shown.max() < NEEDS_CALM
-    if at_leisure and dice.random() < manner.gains(actor.body)["hands"]:
+    if at_leisure and dice.random() < manner.gain(actor.body, "hands"):
         appeals = [(actor_id(quirk.gesture), rate) for quirk, rate in zip(quirks, rates, strict=True)]
         if name := choose(appeals, state.taste, situation_of(actor.affect, None), dice):
             return cues.Gesture(actor=who, name=name, priority="will")

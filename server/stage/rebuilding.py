@@ -11,7 +11,7 @@ from affect import direction
 from affect.emotions import MOOD_AXES
 from affect.temperament import TRAITS
 from common.names import actor_id
-from motion.api import eyes, manner, placement
+from motion.api import eyes, manner, placement, resting
 from motion.core.vectors import Vec3
 from motion.world.pieces import NOBODY
 from server import cues
@@ -131,6 +131,8 @@ def _bearing(world: World, who: str) -> Iterator[Cue]:
     for layer, value in manner.gains(body).items():
         if value != usual.get(layer, 1.0):
             yield cues.Gain(actor=who, layer=layer, value=value)
+    for name, amount in resting.conditions(body).items():
+        yield cues.Condition(actor=who, name=name, amount=amount)
     if any(weight != 1 for weight in state.tracking.values()):
         yield from (cues.Track(actor=who, region=z, weight=state.tracking.get(z, 1.0)) for z in cues.ZONES)
     if state.group:

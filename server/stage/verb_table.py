@@ -1,8 +1,9 @@
 """Each kind of action: the function that carries it out, and the parts of the body that it needs."""
 
+from server import cues
 from server.stage.mind import pursuing
 from server.stage.scheduler import ActionContext, Verb
-from server.stage.speech import lines, listening
+from server.stage.speech import greeting, lines, listening
 from server.stage.state.action import LEGS, VOICE
 from server.stage.verbs import (
     clip,
@@ -26,6 +27,12 @@ def _legs(ctx: ActionContext, cue: object) -> list[str]:
     return [LEGS]
 
 
+def _walk(ctx: ActionContext, cue: cues.Walk | cues.Run) -> bool:
+    arrived = walk.walk(ctx, cue)
+    greeting.be_seen_coming(ctx, cue, arrived)
+    return arrived
+
+
 def _never(cue: object) -> bool:
     return False
 
@@ -33,8 +40,8 @@ def _never(cue: object) -> bool:
 _CONSUME = Verb(consume.consume, consume.parts_to_consume, True, note_thing, consume.end_consuming)
 
 VERBS = {
-    "walk": Verb(walk.walk, _legs, hesitant=True),
-    "run": Verb(walk.walk, _legs),
+    "walk": Verb(_walk, _legs, hesitant=True),
+    "run": Verb(_walk, _legs),
     "turn": Verb(walk.turn, _legs, hesitant=True, carries_on=lambda cue: cue.by is None),
     "sit": Verb(sit.sit, _legs, hesitant=True, given=note_thing),
     "stand": Verb(sit.stand, sit.legs_if_seated, hesitant=True),

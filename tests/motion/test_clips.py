@@ -14,6 +14,7 @@ from tests.own_clips import animation_of, clip_of, hand_on_heart, pick_up, playi
 from tests.skin import deepest_arm_joint, lowest_sole_m, worst_slide_m
 
 LATER = slice(2 * RATE, None)
+STILL = cue("gain", layer="resting", value=0)
 
 
 def mei(*cues, seconds):
@@ -36,13 +37,16 @@ def test_a_performance_comes_back_to_a_centimetre(actor):
         piece("seat", "stool", position=[1, 1]),
         piece("prop", "cup", position=[-0.5, 0.6]),
         held("joy", actor, 0.4),
-        cue("take", actor, prop="cup"),
+        cue("wait", actor, seconds=0.3),
+        cue("take", actor, prop="cup", queue=True),
         cue("sit", actor, on="stool", queue=True),
         cue("run", actor, to=[-3, 0], queue=True),
     )
-    first = act(*scene, seconds=15, actor=actor)
+    first = act(*scene, seconds=15, actor=actor, square=True)
     clip = clip_of(animation_of(first, face=True))
-    again = act(playing(clip, actor, mood=0), held("anger", actor), seconds=15, actor=actor, seed=5)
+    again = act(
+        playing(clip, actor, mood=0), held("anger", actor), seconds=15, actor=actor, seed=5, square=True
+    )
     assert np.linalg.norm(again.places - first.places, axis=2)[RATE:-1].max() < 0.01
     assert again.face("mouthSmileLeft")[RATE:-1] == pytest.approx(
         first.face("mouthSmileLeft")[RATE:-1], abs=0.01
@@ -50,7 +54,7 @@ def test_a_performance_comes_back_to_a_centimetre(actor):
 
 
 def test_it_plays_once_and_the_actor_is_then_its_own_again():
-    played, free = mei(playing(wave(), at=0.5), seconds=12), mei(seconds=12)
+    played, free = mei(STILL, playing(wave(), at=0.5), seconds=12), mei(STILL, seconds=12)
     assert played.done_at("clip") == pytest.approx(4 * RATE, abs=5) and len(raised_frames(played)) > RATE
     assert pops(played) == {} and worst_slide_m(played) < 0.003
     assert played.local("spine")[-1].as_quat() == pytest.approx(free.local("spine")[-1].as_quat(), abs=0.01)

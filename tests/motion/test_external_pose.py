@@ -11,9 +11,12 @@ TIPPED = Rotation.from_euler("x", 20, degrees=True)
 
 def test_an_outside_pose_takes_its_bones_and_hands_them_back_softly():
     posed = act(
-        cue("pose", at=1, bones={"leftUpperArm": ARM_UP.as_quat().tolist()}), cue("stop", at=4), seconds=8
+        cue("pose", at=1, bones={"leftUpperArm": ARM_UP.as_quat().tolist()}),
+        cue("stop", at=4),
+        seconds=8,
+        square=True,
     )
-    free = act(cue("stop", at=4), seconds=8)
+    free = act(cue("stop", at=4), seconds=8, square=True)
     assert (posed.local("leftUpperArm")[4 * RATE - 1] * ARM_UP.inv()).magnitude() < 1e-3
     assert posed.place("rightHand") == pytest.approx(free.place("rightHand"), abs=1e-6)
     assert posed.place("leftHand")[-1] == pytest.approx(free.place("leftHand")[-1], abs=1e-4)
@@ -29,13 +32,13 @@ def test_half_a_weight_goes_half_way():
 
 
 def test_it_enters_before_ik_so_the_feet_stay_planted():
-    posed = act(cue("pose", at=0.5, bones={"hips": TIPPED.as_quat().tolist()}), seconds=3)
+    posed = act(cue("pose", at=0.5, bones={"hips": TIPPED.as_quat().tolist()}), seconds=3, square=True)
     assert posed.angles_deg("hips")[1, -1] == pytest.approx(20, abs=0.1)
     assert np.ptp(posed.place("leftToes"), axis=0).max() < 1e-4
 
 
 def test_the_root_can_be_owned_from_outside():
-    carried = act(cue("pose", at=0.5, position=[0.3, 0.5, 0.2], facing=90), seconds=4)
+    carried = act(cue("pose", at=0.5, position=[0.3, 0.5, 0.2], facing=90), seconds=4, square=True)
     feet = (carried.place("leftFoot")[-1] + carried.place("rightFoot")[-1]) / 2
     assert feet - carried.place("leftFoot")[0] * (0, 1, 0) == pytest.approx([0.3, 0.5, 0.2], abs=0.06)
     assert carried.angles_deg("hips")[0, -1] == pytest.approx(90, abs=8)

@@ -35,8 +35,8 @@ def test_there_are_at_least_26_distinct_action_units():
     ],
 )
 def test_the_basic_emotions_play_their_emfacs_units(emotion, raised, flat):
-    face = act(NO_BLINKS, held(emotion), seconds=2)
-    assert min(face.face(channel)[-1] for channel in raised.split()) > 0.45
+    face = act(NO_BLINKS, held(emotion), seconds=8)  # a muscle may let go for a while
+    assert min(np.median(face.face(channel)) for channel in raised.split()) > 0.45
     assert max(face.face(channel)[-1] for channel in flat.split()) < 0.15
 
 

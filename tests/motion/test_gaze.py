@@ -16,7 +16,7 @@ def test_both_eyes_rest_on_the_target(target):
 
 
 def test_eyes_lead_the_head_and_the_head_leads_the_chest():
-    turn = act(cue("gain", layer="gaze", value=0), cue("look", target=[3, 1], at=1), seconds=5)
+    turn = act(cue("gain", layer="movement", value=0), cue("look", target=[3, 1], at=1), seconds=5)
 
     def half_way(bone):
         yaw = turn.angles_deg(bone)[0, RATE:] - turn.angles_deg(bone)[0, RATE]
@@ -54,7 +54,9 @@ def test_a_steady_look_does_not_leave_even_in_shame():
 
 @pytest.mark.parametrize("target", [(0, 1.5, -3), (0, 9, 0.1), (0, 1.55, 0.1), (0, 0, 0)])
 def test_awkward_targets_leave_the_head_quiet(target):
-    looking = act(cue("look", target=list(target)), seconds=20)
+    looking = act(
+        cue("look", target=list(target)), cue("gain", layer="noise", value=0), seconds=20, square=True
+    )
     head = looking.turn("head")[4 * RATE :]
     assert np.degrees((head[1:] * head[:-1].inv()).magnitude()).max() * RATE < 15
 

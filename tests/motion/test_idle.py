@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from scipy.ndimage import gaussian_filter1d
 from scipy.signal import find_peaks, welch
 from scipy.spatial.distance import pdist
 
@@ -30,10 +31,12 @@ def test_no_stretch_repeats(idle):
 
 
 def test_weight_shifts_are_few_and_come_in_bursts(idle):
-    sideways = idle.place("hips")[:, 0] / idle.avatar.rig.leg_length
-    crossings_s = np.flatnonzero(np.diff(np.sign(sideways))) / RATE
-    gaps_s = np.diff(crossings_s)
-    assert 1 < len(crossings_s) / MINUTES < 6  # waiting people: 2.5
+    """As it was counted in people: the pelvis goes 0.04 leg lengths across the feet, and later turns back."""
+    over_feet = idle.place("hips") - (idle.place("leftFoot") + idle.place("rightFoot")) / 2
+    sideways = gaussian_filter1d(over_feet[:, 0] / idle.avatar.rig.leg_length, 0.4 * RATE)
+    shifts = np.concatenate([find_peaks(sign * sideways, prominence=0.04)[0] for sign in (1, -1)])
+    gaps_s = np.diff(np.sort(shifts)) / RATE
+    assert 1 < len(shifts) / MINUTES < 6  # waiting people: 2.5
     assert gaps_s.min() < 4
     assert gaps_s.max() > 20
 

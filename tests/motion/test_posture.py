@@ -56,7 +56,7 @@ def test_each_feeling_carries_the_body_in_the_published_way():
 
 @pytest.mark.parametrize("actor", CAST)
 def test_at_ease_the_arms_hang_and_the_fingers_curl(actor):
-    idle = act(seconds=20, actor=actor)
+    idle = act(seconds=20, actor=actor, square=True)
     for side in ("left", "right"):
         upper_arm = idle.place(f"{side}LowerArm") - idle.place(f"{side}UpperArm")
         assert (upper_arm[:, 1] / np.linalg.norm(upper_arm, axis=1)).max() < -np.cos(np.radians(18))
@@ -71,4 +71,5 @@ def test_the_weight_stays_over_the_feet_in_every_lean():
         mass = {"spine": 0.25, "upperChest": 0.35, "head": 0.08, "hips": 0.1}
         mass |= {"leftLowerLeg": 0.11, "rightLowerLeg": 0.11}
         centre = sum(share * leaning.place(bone)[-1, 2] for bone, share in mass.items())
-        assert leaning.place("leftFoot")[-1, 2] - 0.05 < centre < leaning.place("leftToes")[-1, 2], emotion
+        along = [leaning.place(side + bone)[-1, 2] for side in ("left", "right") for bone in ("Foot", "Toes")]
+        assert min(along) - 0.05 < centre < max(along), emotion

@@ -7,7 +7,7 @@ import pytest
 
 from affect.emotions import EMOTIONS, MOOD_AXES
 from tests.acting import CAST, SIX_FEELINGS, act, cue
-from tests.skin import deepest_arm_joint
+from tests.skin import deepest_arm_joint, lowest_sole_m, worst_slide_m
 
 SECONDS = 90
 
@@ -38,9 +38,9 @@ def storm(request):
     return act(*storm_of_feelings(request.param), seconds=SECONDS, actor=request.param)
 
 
-def test_planted_feet_do_not_move(storm):
-    for bone in ("leftFoot", "leftToes", "rightFoot", "rightToes"):
-        assert np.ptp(storm.place(bone), axis=0).max() < 0.0001
+def test_the_feet_step_and_never_slide(storm):
+    assert np.ptp(storm.place("leftFoot"), axis=0).max() > 0.1
+    assert worst_slide_m(storm) < 0.003 and lowest_sole_m(storm) > -0.005
 
 
 def test_no_arm_enters_the_body(storm):

@@ -81,7 +81,7 @@ def test_the_cast_walk_each_in_their_own_way():
 )
 def test_an_actor_arrives_on_the_mark_facing_the_right_way(to, facing):
     start = [to[0] + 3, 0] if abs(to[0]) > 100 else [0, 0]
-    walking = act(cue("enter", position=start), cue("walk", to=to, facing=facing), seconds=10)
+    walking = act(cue("enter", position=start), cue("walk", to=to, facing=facing), seconds=10, square=True)
     assert walking.outcomes("walk") == ["done"]
     feet = (walking.place("leftFoot")[-1] + walking.place("rightFoot")[-1]) / 2
     assert feet[::2] == pytest.approx(to, abs=0.07)
@@ -114,7 +114,9 @@ def test_turning_takes_real_steps(order):
 
 
 def test_a_small_look_moves_no_foot_and_a_told_facing_is_kept():
-    assert np.ptp(act(cue("look", target=[2, 2]), seconds=4).place("leftFoot"), axis=0).max() < 1e-4
+    assert (
+        np.ptp(act(cue("look", target=[2, 2]), seconds=4, square=True).place("leftFoot"), axis=0).max() < 1e-4
+    )
     stubborn = act(cue("look", target=[0, 5]), cue("turn", to=180), seconds=9)
     assert abs(stubborn.angles_deg("hips")[0, -1]) > 150
 

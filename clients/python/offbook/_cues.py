@@ -146,8 +146,8 @@ class ActorCues(Sender[Handle]):
         return self._cue("stop", locals())
 
     def gain(
-        self, layer: Literal["posture", "hands", "noise", "breath", "sway", "gaze", "blink", "face", "talk"],
-        value: float, **common: Unpack[Ranked],
+        self, layer: Literal["posture", "hands", "noise", "breath", "sway", "gaze", "blink", "face", "talk",
+        "resting", "movement"], value: float, **common: Unpack[Ranked],
     ) -> Handle:
         """Turns a layer of the body's own motion down or up.
 
@@ -325,6 +325,17 @@ class ActorCues(Sender[Handle]):
         seconds: How long.
         """
         return self._cue("wait", locals())
+
+    def condition(
+        self, name: Literal["tired", "drunk", "cold", "out_of_breath", "excited", "suspicious", "tearful",
+        "sobbing", "laughing", "raging"], amount: float = 0.8, **common: Unpack[Ranked],
+    ) -> Handle:
+        """Puts the body in a state that is not a mood, until it is set to 0. Several can combine.
+
+        name: The condition.
+        amount: 0 ends it.
+        """
+        return self._cue("condition", locals())
 
     def clip(
         self, name: str | None = None, file: ClipFile | None = None, loop: bool | None = None,

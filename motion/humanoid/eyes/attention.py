@@ -18,13 +18,16 @@ SIDEWAYS_SHARE, UPWARD_SHARE = 0.58, 0.25  # the second is of the rest
 # A speaker looks away more, and someone who is thinking mostly does, as often upward as sideways.
 SPEAKING_LOOK_SPELL_S, SPEAKING_AWAY_SPELL_S = 3.0, 1.5
 THINKING_LOOK_SPELL_S, THINKING_AWAY_SPELL_S = 0.35, 3.5
-THINKING_SIDEWAYS_SHARE, THINKING_UPWARD_SHARE, THINKING_SIZE = 0.31, 0.57, 1.7
+THINKING_SIDEWAYS_SHARE, THINKING_UPWARD_SHARE, THINKING_GLANCE = 0.31, 0.57, 24.0 * DEGREE
 THINKING_ASIDE = 0.75
 WITHDRAWN_LOOK_SPELL_S = 0.7
 WITHDRAWN_AWAY_SPELL_S = 7.0
 SORROW_WITHDRAWS = 0.55
 CHANGE_OF_HEART = 0.25  # this much more or less withdrawal does not wait for the present look to end
-IDLE_SPELL_S = 3.5
+GLANCE = 17.0 * DEGREE
+# Someone who waits looks well round, or at the floor, and seldom straight ahead.
+IDLE_SPELL_S, IDLE_AWAY_SPELL_S, IDLE_GLANCE = 3.0, 5.0, 34.0 * DEGREE
+IDLE_SIDEWAYS_SHARE, IDLE_UPWARD_SHARE, IDLE_GLANCE_LESS_IF_STIRRED = 0.5, 0.1, 0.5
 
 FIXATION_S = 0.9
 FACE_SPREAD = 1.6 * DEGREE  # eyes and mouth, seen at a talking distance
@@ -56,6 +59,8 @@ class Attention(NumpyRecord):
     # For a moment, the eyes go to what the hands are after.
     task_focus: Vector
     task_focus_s: float
+    hands_busy: bool
+    absorbed_pitch: float  # of what the resting hands are doing, or 0
     may_turn: bool  # the feet may follow the look
     strained_s: float
     withdrawal: float  # as it was when this spell began
@@ -104,6 +109,14 @@ def _drop_the_eyes(attention: Attention) -> None:
 
 
 @kernel
+def attend_to_hands(attention: Attention, busy: bool) -> None:
+    """A wide idle glance ends when the hands are given something to do."""
+    if busy and not attention.hands_busy and attention.kind == NOTHING and attention.away:
+        attention.spell = 0.0
+    attention.hands_busy = busy
+
+
+@kernel
 def _spell_s(attention: Attention, ctx: TickContext, withdrawal: float) -> float:
     look_s, away_s = LOOK_SPELL_S, AWAY_SPELL_S
     if attention.role == THINKING:
@@ -111,7 +124,7 @@ def _spell_s(attention: Attention, ctx: TickContext, withdrawal: float) -> float
     elif attention.role == SPEAKING:
         look_s, away_s = SPEAKING_LOOK_SPELL_S, SPEAKING_AWAY_SPELL_S
     elif attention.kind == NOTHING:
-        look_s, away_s = IDLE_SPELL_S, IDLE_SPELL_S
+        look_s, away_s = IDLE_SPELL_S, IDLE_AWAY_SPELL_S
     if attention.away:
         return mix(away_s, WITHDRAWN_AWAY_SPELL_S, withdrawal)
     qualities = ctx.qualities
@@ -133,10 +146,15 @@ def _begin_spell(attention: Attention, ctx: TickContext, withdrawal: float) -> N
         return
 
     attention.away = True
-    size = around(dice, (18.0 if attention.kind == NOTHING else 13.0) * DEGREE, 0.3)
+    size = around(
+        dice, IDLE_GLANCE if attention.kind == NOTHING and not attention.hands_busy else GLANCE, 0.3
+    )
     sideways_share, upward_share = SIDEWAYS_SHARE, UPWARD_SHARE
+    if attention.kind == NOTHING:
+        size *= 1.0 - IDLE_GLANCE_LESS_IF_STIRRED * qualities.stirred
+        sideways_share, upward_share = IDLE_SIDEWAYS_SHARE, IDLE_UPWARD_SHARE
     if attention.role == THINKING:
-        size *= THINKING_SIZE
+        size = around(dice, THINKING_GLANCE, 0.3)
         sideways_share, upward_share = THINKING_SIDEWAYS_SHARE, THINKING_UPWARD_SHARE
     size *= 1.0 - 0.6 * max(qualities.forceful, qualities.guarded)
     if happens(dice, sideways_share):

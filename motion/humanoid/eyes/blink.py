@@ -7,7 +7,7 @@ from motion.core.compiled import NumpyRecord, kernel
 from motion.core.scalars import DEGREE, ramp
 from motion.humanoid.context import TickContext
 
-MEDIAN_INTERVAL_S = 2.7
+MEDIAN_INTERVAL_S = 3.0
 INTERVAL_SPREAD = 0.8
 CLOSING_S, SHUT_S, OPENING_S = 0.08, 0.02, 0.17
 PARTIAL_SHARE = 0.3
@@ -15,7 +15,7 @@ RATE_BY_RESTLESSNESS = 0.6
 RATE_BY_STARING = -0.5
 SLOWNESS_BY_ENERGY = -0.35
 # The chance that a gaze shift brings a blink grows between these sizes.
-EVOKED_FROM, EVOKED_BY, EVOKED_MOST = 10.0 * DEGREE, 45.0 * DEGREE, 0.8
+EVOKED_FROM, EVOKED_BY, EVOKED_MOST = 10.0 * DEGREE, 55.0 * DEGREE, 0.7
 
 
 class Blink(NumpyRecord):

@@ -92,7 +92,7 @@ def _find_focus(gaze: Gaze, attention: Attention, root: Root) -> tuple[float, fl
     if attention.kind == NOTHING and attention.task_focus_s == 0.0:
         # The eyes go round a corner before the body does.
         gaze.focus_yaw = root.guide.wished_heading - root.heading
-        return gaze.focus_yaw, 0.0, IDLE_PITCH, IDLE_DISTANCE_M
+        return gaze.focus_yaw, 0.0, max(IDLE_PITCH, attention.absorbed_pitch), IDLE_DISTANCE_M
     focus = vec(attention.task_focus) if attention.task_focus_s > 0.0 else vec(attention.focus)
     # The head turns by the bearing from the root. From the eyes, its own turn would change the answer.
     from_root = across(focus - vec(root.position), UP)

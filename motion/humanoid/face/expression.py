@@ -6,7 +6,7 @@ from common.arrays import Floats
 from motion.core.chance import noise
 from motion.core.compiled import NumpyRecord, kernel
 from motion.core.formulas import evaluate
-from motion.core.scalars import clamp, mix
+from motion.core.scalars import clamp, mix, ramp
 from motion.core.springs import Spring, follow
 from motion.humanoid.context import TickContext
 from motion.humanoid.eyes.blink import Blink, close_lids
@@ -20,6 +20,8 @@ from motion.rig.skeleton import sign_of
 FAINTEST = 0.005
 # A held expression swells and ebbs, or it becomes a mask.
 EBB, EBB_HZ, EBB_NOISE = 0.13, 0.3, 500
+LETS_GO, LETTING_GO_HZ, LETTING_GO_NOISE = 0.3, 0.28, 740
+SWELL_UP, SWELL_DOWN = 0.3, 0.45
 STIR_HZ, STIR_NOISE = 0.22, 540
 ASYMMETRY_DRIFT, ASYMMETRY_HZ, ASYMMETRY_NOISE = 0.05, 0.1, 580
 OTHER_SIDE_SLOWER = 1.25
@@ -47,12 +49,26 @@ def play_feelings(face: Face, muscles: Muscles, shown: Floats, mood: Floats, ctx
     for i in range(len(shown)):
         if shown[i] > FAINTEST:
             ebb = EBB * ctx.gains.noise * noise(ctx.key, EBB_NOISE + i, ctx.time * EBB_HZ)
+            swell = 1.0 + ctx.qualities.swell * (SWELL_UP if ctx.qualities.swell > 0.0 else SWELL_DOWN)
             # The curve lets a mild feeling show, as it does on a real face.
-            sound_chord(face, muscles.emotions[i], shown[i] * (1.4 - 0.4 * shown[i]) * (1.0 - EBB / 2 + ebb))
+            strength = shown[i] * (1.4 - 0.4 * shown[i]) * (1.0 - EBB / 2 + ebb) * swell
+            sound_chord(face, muscles.emotions[i], strength)
             strongest = max(strongest, shown[i])
+    if strongest > 0.0:
+        _play_on_each_muscle(face, muscles, ctx)
     for axis in range(len(mood)):
         chord = muscles.moods[2 * axis + int(mood[axis] < 0.0)]
         sound_chord(face, chord, abs(mood[axis]) * (1.0 - MOOD_GIVES_WAY * strongest))
+
+
+@kernel
+def _play_on_each_muscle(face: Face, muscles: Muscles, ctx: TickContext) -> None:
+    """One muscle lets go for a while as the others hold, so that the shape changes and not only its size."""
+    for m in range(muscles.count):
+        if face.wanted[0, m] > 0.0:
+            spell = ramp(noise(ctx.key, LETTING_GO_NOISE + m, ctx.time * LETTING_GO_HZ), 0.05, 0.6)
+            for role in range(2):
+                face.wanted[role, m] *= 1.0 - LETS_GO * min(ctx.gains.noise, 1.5) * spell
 
 
 @kernel

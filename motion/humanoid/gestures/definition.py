@@ -62,6 +62,7 @@ class GestureDefinition(Struct, forbid_unknown_fields=True):
     words: list[str] = []
     as_beat: dict[str, float] = {}
     as_answer: dict[str, float] = {}
+    roams: Annotated[float, Meta(ge=0, le=1)] = 0.0
     aimed: Annotated[float, Meta(ge=0, le=1)] = 0.0
     silence_s: Annotated[float, Meta(ge=0, le=10)] = 0.0
 

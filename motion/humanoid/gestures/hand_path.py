@@ -33,7 +33,8 @@ def write_path(
     task: HandTask, path: HandPath, role: int, keys: list[Key], end_s: float, shapes: dict[str, HandShape]
 ) -> None:
     # Hands that strike each other must keep time.
-    lag_s = OTHER_HAND_LAG_S if role and not any(key.impact for key in keys) else 0.0
+    task.strikes = any(key.impact for key in keys)
+    lag_s = OTHER_HAND_LAG_S if role and not task.strikes else 0.0
     task.kind = GESTURE
     task.serial += 1
     task.move_s = keys[0].end_s * FIRST_MOVE_STRETCH + lag_s

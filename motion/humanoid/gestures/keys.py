@@ -21,6 +21,7 @@ from motion.humanoid.posture.table import is_sideways, load_controllers
 from motion.rig.skeleton import SIDE_NAMES, sign_of
 
 LEAD, OTHER = 0, 1
+OF_A_PHRASE = ("their_asking", "their_hard")  # what an answer can go by, besides the two actors' qualities
 OVERLAP = 0.15  # a movement starts before the last one ends, by this share of the shorter of the two
 # Standard deviations between performances.
 KEY_TIME_SPREAD, KEY_SIZE_SPREAD, PLACE_SPREAD_ARMS = 0.07, 0.08, 0.02
@@ -32,6 +33,7 @@ class GestureParams(NamedTuple):
     side: int  # of the leading hand
     size: float
     slowness: float
+    overlap: float = OVERLAP
     aim: float = 0.0  # radians to the left of the chest
 
 
@@ -43,7 +45,7 @@ def lay_out(gesture: GestureDefinition, delivery: GestureParams, dice: random.Ra
     # A hand in the air is also a little off its mark for the whole gesture.
     shifts = [[dice.gauss(0, PLACE_SPREAD_ARMS) for _ in range(3)] for _ in (LEAD, OTHER)]
     time_s = open_to_overlap_s = 0.0
-    for entry in entries:
+    for number, entry in enumerate(entries):
         seconds = entry.seconds * delivery.slowness * dice.lognormvariate(0, KEY_TIME_SPREAD)
         size = delivery.size * dice.lognormvariate(0, KEY_SIZE_SPREAD)
         for role, change in ((LEAD, entry.lead), (OTHER, entry.other)):
@@ -57,7 +59,8 @@ def lay_out(gesture: GestureDefinition, delivery: GestureParams, dice: random.Ra
             role: _turned(_varied(msgspec.convert(hand, HandEntry), shifts[role], size), delivery, role)
             for role, hand in hands.items()
         }
-        start_s = time_s - OVERLAP * min(seconds, open_to_overlap_s)
+        overlap = OVERLAP if number == len(gesture.preparation) + 1 else delivery.overlap  # the apex is kept
+        start_s = time_s - overlap * min(seconds, open_to_overlap_s)
         time_s = time_s + seconds
         open_to_overlap_s = 0.0 if entry.impact else seconds
         yield Key(start_s, time_s, entry.impact, posed, dict(pulls))
@@ -134,11 +137,17 @@ def pull_targets(lead_side: int) -> dict[str, list[tuple[int, float]]]:
     return targets
 
 
+@cache
+def controller_targets(lead_side: int) -> dict[str, list[tuple[int, float]]]:
+    return {name: rows for name, rows in pull_targets(lead_side).items() if rows[0][0] < FIRST_MUSCLE}
+
+
 def check_gesture(gesture: GestureDefinition, shapes: dict[str, HandShape]) -> None:
     """Raise UserError now for whatever would go wrong in a performance."""
     if len(gesture.preparation) + len(gesture.stroke) * max(gesture.repeats) >= MAX_KEYS:
         raise UserError(f"With its repeats it has too many keys. The most is {MAX_KEYS - 1}.")
-    for quality in (*gesture.as_beat, *(name.removeprefix("their_") for name in gesture.as_answer)):
+    answering = (name.removeprefix("their_") for name in gesture.as_answer if name not in OF_A_PHRASE)
+    for quality in (*gesture.as_beat, *answering):
         look_up(quality, Qualities.index, "quality")
     if gesture.clip:
         return

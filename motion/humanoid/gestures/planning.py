@@ -4,10 +4,11 @@ import math
 import random
 from typing import NamedTuple
 
-from motion.core.scalars import DEGREE, clamp
+from motion.core.scalars import DEGREE, clamp, mix
 from motion.humanoid.context import Manner
 from motion.humanoid.gestures.definition import GestureDefinition
-from motion.humanoid.gestures.keys import GestureParams, land_at, lay_out
+from motion.humanoid.gestures.drawing import GestureSpace, draw_stroke, sink_towards
+from motion.humanoid.gestures.keys import OVERLAP, GestureParams, land_at, lay_out
 from motion.humanoid.gestures.timing import Key
 from motion.world.props import HeldProp
 
@@ -15,6 +16,7 @@ FOR_EVER_S = 1e9
 SIZE_BY_ENERGY, SIZE_BY_OPENNESS, SLOWNESS_BY_ENERGY = 0.2, 0.2, -0.25
 MOST_SIZE, MOST_SIZE_IN_TALK, LEAST_SLOWNESS = 1.6, 1.05, 0.7
 SIZE_SPREAD, TIME_SPREAD, HOLD_SPREAD = 0.08, 0.06, 0.2  # standard deviations between performances
+FLOWING_OVERLAP = 0.45  # the movements of a drawn stroke run together, which bows its path
 MOST_AIM = 32.0 * DEGREE
 
 
@@ -25,6 +27,7 @@ class SpeechTiming(NamedTuple):
     poised_s: float  # the hands wait in the air for the next stroke until then
     poise: GestureDefinition  # whose first key is where they wait
     line_size: float  # in a big line, a gesture may pass the usual bounds of talk
+    space: GestureSpace
 
 
 class GestureRequest(NamedTuple):
@@ -58,16 +61,20 @@ def plan_gesture(
     # A larger movement takes longer, or it would be flung.
     slowness = max(slowness, LEAST_SLOWNESS) * math.sqrt(max(size, 1.0))
     aim = gesture.aimed * clamp(focus_yaw, -MOST_AIM, MOST_AIM)
-    params = GestureParams(request.lead_side, size, slowness, aim)
+    roams = gesture.roams if timing else 0.0
+    params = GestureParams(request.lead_side, size, slowness, mix(OVERLAP, FLOWING_OVERLAP, roams), aim)
 
     keys = list(lay_out(gesture, params, dice))
     hold_s = FOR_EVER_S if request.hold else gesture.hold_s * dice.lognormvariate(0, HOLD_SPREAD)
+    if timing and roams:
+        keys = draw_stroke(keys, len(gesture.preparation), roams, timing.space, dice)
     if timing:
         keys = land_at(keys, len(gesture.preparation), timing.apex_s)
     held_until_s = keys[-1].end_s + hold_s
     retraction = Key(held_until_s, held_until_s + gesture.retraction_s * slowness, False, {}, {})
     if timing and gesture.roles() and timing.poised_s > held_until_s:
         poise = next(lay_out(timing.poise, params._replace(size=1.0), dice))
+        poise = sink_towards(poise, keys[-1], timing.space.seated)
         poise = poise._replace(start_s=held_until_s, end_s=held_until_s + poise.end_s)
         seconds = max(timing.poised_s, retraction.end_s)
         return GesturePlan([*keys, retraction], [*keys, poise], seconds, seconds)

@@ -68,6 +68,8 @@ class Arm(NumpyRecord):
     passing_elbow: float
     passing: float  # how far the elbow goes towards that, half way through
     giving: Giving
+    behind: bool  # its resting place is behind the back
+    rounding_s: float
     owner: int  # whatever the goal comes from; a change of owner starts a move
 
 
@@ -98,11 +100,11 @@ def signal_arm(signals: Signals, pose: ArmPose, side: int) -> None:
 
 
 @kernel
-def stir_fingers(pose: ArmPose, side: int, ctx: TickContext) -> None:
+def stir_fingers(pose: ArmPose, side: int, at_rest: bool, ctx: TickContext) -> None:
     restless = ctx.qualities.restless + FIDGET_LEAKS * max(ctx.leaks.manner.restlessness, 0.0)
     size = FINGER_NOISE_SIZE * (1.0 + 1.5 * restless) * ctx.gains.noise
-    # Only a hand that is already loosely closed, so that a wave or a point keeps its shape.
-    grip = clench(ctx, side) * ramp(pose.curl[1], LOOSELY_CLOSED[0], LOOSELY_CLOSED[1])
+    # In a gesture, only a hand that is already loosely closed, so that a wave or a point keeps its shape.
+    grip = clench(ctx, side) * (1.0 if at_rest else ramp(pose.curl[1], *LOOSELY_CLOSED))
     for finger in range(5):
         stir = noise(ctx.key, FINGER_NOISE + 5 * side + finger, ctx.time * FINGER_NOISE_HZ)
         pose.curl[finger] += size * stir * (1.0 - pose.curl[finger])
@@ -139,7 +141,7 @@ def crossfade_to_owner(arm: Arm, owner: int, move_s: float, linger_s: float, ctx
     arm.passing = PASSING_SHARE * ramp(distance, 0.2, 1.2)
     folding = arm.shown.elbow < PASSING_ELBOW < arm.goal.elbow
     arm.passing_elbow = arm.goal.elbow if folding else PASSING_ELBOW
-    natural_s = (MOVE_BASE_S + MOVE_S_PER_RADIAN * distance) * pace + linger_s
+    natural_s = MOVE_BASE_S * pace + MOVE_S_PER_RADIAN * distance * max(pace, 1.0) + linger_s
     arm.move_s = max(move_s, QUICKEST_S_PER_ROOT_RADIAN * math.sqrt(distance)) if move_s > 0.0 else natural_s
 
 

@@ -109,9 +109,9 @@ def clear_arm(figure: Figure, side: int, giving: Giving, share: float, cushion: 
     elbow = rotate(upper_arm, sided(limb.upper, sign))
     wrist = elbow + rotate(upper_arm, lower)
     knuckles = wrist + rotate(hand, LEFT * (sign * figure.rig.palm_length))
-    index = wrist + rotate(hand, _fingertip(figure, side, INDEX))
-    middle = wrist + rotate(hand, _fingertip(figure, side, MIDDLE))
-    little = wrist + rotate(hand, _fingertip(figure, side, LITTLE))
+    index = wrist + rotate(hand, fingertip(figure, side, INDEX))
+    middle = wrist + rotate(hand, fingertip(figure, side, MIDDLE))
+    little = wrist + rotate(hand, fingertip(figure, side, LITTLE))
     points = (elbow, (elbow + wrist) * 0.5, wrist, knuckles, index, middle, little)
     hinge = limb.axis * sign
     bent = rest_bend(Limb(limb.upper, sided(lower, sign), limb.axis))
@@ -162,7 +162,7 @@ def _go_round(figure: Figure, arm: PosedArm, giving: Giving, cushion: float, dt:
 
 
 @kernel
-def _fingertip(figure: Figure, side: int, finger: int) -> Vec3:
+def fingertip(figure: Figure, side: int, finger: int) -> Vec3:
     """The middle of its last bone, in the hand's frame."""
     knuckle = on_side(THUMB, side) + 3 * finger
     tip = offset_of(figure, knuckle + 2) * LAST_BONE_SHARE
@@ -232,8 +232,10 @@ def out_of_body(figure: Figure, point: Vec3, thickness: float, cushion: float = 
     if any_pose > 0.0:
         folded = dot(rotate(rotation_of(figure, UPPER_CHEST), UP), rotate(rotation_of(figure, HIPS), FORWARD))
         from_torso += BULGE_ARMS * figure.rig.arm_length * ramp(folded, *BULGES_FROM) * any_pose
+    thighs = max(any_pose, figure.lap * cushion)
+    if thighs > 0.0:
         push = _out_of_thigh(figure, 0, point, thickness) + _out_of_thigh(figure, 1, point, thickness)
-    push = push * any_pose + _out_of_torso(figure, point, from_torso - slimmer_m)
+    push = push * thighs + _out_of_torso(figure, point, from_torso - slimmer_m)
     push += _out_of_head(figure, point, thickness - slimmer_m)
     return push + UP * soft_max(figure.floor - point.y - slimmer_m, 0.0, CUSHION_M)
 

@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from motion.core.compiled import NumpyRecord, Vector, kernel
+from motion.core.compiled import Channels, NumpyRecord, Vector, kernel
 from motion.core.rotations import rotate, yawed
 from motion.core.scalars import DEGREE, soft_max
 from motion.core.trigonometry import sine_and_cosine
@@ -27,10 +27,28 @@ class Swing(NumpyRecord):
     start_toe_bend: float
 
 
+class FootPlace(Channels):
+    """From where a foot is when the actor stands square, in the frame of the root."""
+
+    left: float
+    up: float
+    forward: float
+    yaw: float
+    knee_yaw: float
+    heel: float
+
+
+PLACE_CHANNELS = FootPlace.length
+
+
 class Foot(NumpyRecord):
     """In stage space. Pitch lifts the heel."""
 
-    home: Vector  # where the ankle is when standing, from the root
+    natural: Vector  # where the ankle is when the actor stands square, from the root
+    natural_yaw: float
+    placed: FootPlace  # by a resting posture
+    raised_heel: float
+    home: Vector  # the two together, on the floor
     home_yaw: float
     # Where the ankle is, or will be once it lands, with the sole flat.
     footprint: Vector
@@ -50,6 +68,12 @@ class Foot(NumpyRecord):
 
 
 Feet = Annotated[list[Foot], 2]
+
+
+@kernel
+def find_home(foot: Foot, widened_m: float) -> None:
+    put_vec(foot.home, vec(foot.natural) + Vec3(foot.placed.left + widened_m, 0.0, foot.placed.forward))
+    foot.home_yaw = foot.natural_yaw + foot.placed.yaw
 
 
 @kernel

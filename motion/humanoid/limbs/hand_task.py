@@ -31,5 +31,7 @@ class HandTask(NumpyRecord):
     control: int  # what a reach has its hand on
     busy: bool  # working it
     eagerness: Spring
+    sunk: Spring  # how far the hips have gone after it
+    strikes: bool  # its gesture has an impact
     carrying: bool
     grip_curl: float

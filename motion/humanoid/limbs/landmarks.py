@@ -11,7 +11,7 @@ from motion.core.scalars import mix
 from motion.rig.proportions import Rig, girth_at, skull_at
 from motion.rig.skeleton import CHEST, EYE, HEAD, HIPS, LOWER_LEG, SPINE, UPPER_ARM, UPPER_CHEST, UPPER_LEG
 
-THIGH_RADIUS_LEGS = 0.095
+THIGH_RADIUS_LEGS, KNEE_RADIUS_LEGS = 0.095, 0.07
 CHIN_DEG, LIPS_TOWARDS_CHIN = -58, 0.59  # from the eyes
 LIPS_DEPTH = 0.955  # of the head's outline, which bridges them from nose to chin
 
@@ -30,6 +30,9 @@ LANDMARK_BONES = {
     "brow": HEAD,
     "temple": HEAD,
     "thigh": UPPER_LEG,  # the front, two thirds of the way to the knee
+    "knee": UPPER_LEG,  # the front
+    "pocket": HIPS,  # between the front and the side, level with the hip joints
+    "flank": CHEST,  # the side of the ribs
 }
 LANDMARKS = {name: index for index, name in enumerate(LANDMARK_BONES)}
 
@@ -73,6 +76,9 @@ def find_landmarks(rig: Rig) -> Landmarks:
         "thigh": rig.rest[UPPER_LEG]
         + 0.62 * rig.offset[LOWER_LEG]
         + (0, 0, THIGH_RADIUS_LEGS * rig.leg_length),
+        "knee": rig.rest[LOWER_LEG] + (0, 0, KNEE_RADIUS_LEGS * rig.leg_length),
+        "pocket": on_torso(heights[UPPER_LEG], 55),
+        "flank": on_torso(heights[CHEST], 90),
     }
     landmarks = Landmarks.new()
     for name, index in LANDMARKS.items():

@@ -15,7 +15,7 @@ from motion.humanoid.context import Qualities, TickContext
 from motion.humanoid.limbs.hand_pose import HandEntry, HandPose, HandShape, write_hand_pose
 
 MAX_STANCES = 24
-HANGING = 0  # the first stance leaves both arms to the posture
+HANGING = 0  # the first stance leaves both arms to the resting posture
 
 HANGING_APPEAL = 0.5  # what another stance must beat
 CROUCH_FREES_ARMS = 6.0  # there is no room for a stance between the belly and the thighs
@@ -31,7 +31,6 @@ DECIDING_S = 0.15  # a sudden mood passes through milder ones, whose stances sho
 class Stance(NumpyRecord):
     appeal: Formula  # of Qualities
     hold_s: float
-    restful: bool  # it never tires and no gain stops it
     # The leading hand, then the other.
     uses: Annotated[Ints, 2]
     hands: Annotated[list[HandPose], 2]
@@ -58,8 +57,7 @@ def choose_stance(choice: StanceChoice, stances: Stances, ctx: TickContext) -> N
     best += CROUCH_FREES_ARMS * ctx.qualities.crouched
     tiring_s = ctx.dt * (1.0 + SOONER_OVER_A_CLIP * ctx.qualities.playing)
     for i in range(1, stances.count):
-        appeal = evaluate(stances.each[i].appeal, ctx.qualities.values)
-        appeal *= 1.0 if stances.each[i].restful else ctx.gains.hands
+        appeal = evaluate(stances.each[i].appeal, ctx.qualities.values) * ctx.gains.hands
         appeal -= TIRED * _tire(choice, i, stances.each[i], tiring_s)
         if appeal + WHIM + LOYALTY > best:
             appeal += WHIM * noise(ctx.key, WHIM_NOISE + i, ctx.time * WHIM_HZ)
@@ -84,7 +82,7 @@ def _tire(choice: StanceChoice, i: int, stance: Stance, dt: float) -> float:
 
 class StanceEntry(msgspec.Struct, forbid_unknown_fields=True):
     appeal: dict[str, float]
-    hold_s: float = math.inf
+    hold_s: float
     both: HandEntry | None = None
     lead: HandEntry | None = None
     other: HandEntry | None = None
@@ -109,7 +107,6 @@ def load_stances(stances: Stances) -> list[str]:
     for stance, entry in zip(stances.each[1:], file.stance.values(), strict=False):
         write_formula(stance.appeal, entry.appeal, Qualities.index, "quality")
         stance.hold_s = entry.hold_s
-        stance.restful = math.isinf(entry.hold_s)
         for role, hand in enumerate((entry.lead or entry.both, entry.other or entry.both)):
             if hand:
                 stance.uses[role] = True

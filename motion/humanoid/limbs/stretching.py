@@ -29,6 +29,7 @@ SLACK_M = 0.45  # added to that without effort, so that the spine joins late and
 HAND_ROOM_M = 0.07  # and the trunk this far from a held wrist
 LAST_RESORT_ARMS, HIPS_GIVE_MOST_M = 0.97, 0.06
 TWIST_SHARE, TILT_SHARE = 0.7, 0.85  # the spine gives less in these ways than in bending
+SINKING_HALF_LIFE_S = 0.04
 SPINE_PASSES, SHORTEST_LEVER_M = 4, 0.12
 SPINE_GIVES_MOST, TRUNK_BENDS_MOST = 26.0 * DEGREE, 78.0 * DEGREE
 
@@ -115,15 +116,18 @@ def bend_spine_to_reach(figure: Figure, task: HandTask, side: int, spare: float)
 
 
 @kernel
-def sink_to_reach(figure: Figure, task: HandTask, side: int, squat: float) -> None:
+def sink_to_reach(figure: Figure, task: HandTask, side: int, squat: float, dt: float) -> None:
     """On bent knees the hips are free to move, and make up the last of a reach to the floor."""
     effort = task.effort.trail.value
     if effort < 1e-4 or squat == 0.0:
+        task.sunk.value = task.sunk.velocity = 0.0
         return
     to_lure = _lure(task) - position_of(figure, on_side(UPPER_ARM, side))
     reach_m = LAST_RESORT_ARMS * figure.rig.arm_length + (1.0 - effort) * SLACK_M
     short_m = soft_clamp(length(to_lure) - reach_m, 0.0, HIPS_GIVE_MOST_M, 0.015) * ramp(squat, 0.2, 0.6)
-    put_vec(figure.position[HIPS], position_of(figure, HIPS) + unit(to_lure) * (short_m * effort))
+    # The shoulder leaps when a clip takes or leaves the trunk, since their join comes later in the tick.
+    sunk_m = follow(task.sunk, short_m * effort, SINKING_HALF_LIFE_S, dt)
+    put_vec(figure.position[HIPS], position_of(figure, HIPS) + unit(to_lure) * sunk_m)
     place_upper_body(figure)
 
 

@@ -25,6 +25,7 @@ EYES_HALF_LIFE_S = 0.15
 LYING_MOOD = 0.3  # the share of its posture that a mood keeps when the trunk is not upright
 COLLAR_DROOP, COLLAR_IS_RAISED = 2.0, (0.1, 0.55)  # the second is the height of its outer end
 COLLAR_IS_SHRUGGED, SHRUG_EASED = (0.2, 0.75), 0.45  # any higher drags the skin of the ribs with it
+IDLE_SWAY_PERCENT = 5.4  # of a leg, by which a shift of weight moves the hips of a clip that only stands
 TRUNK_IMPORTANCE = 2.5  # a turn of the spine moves more than one of an arm
 
 
@@ -82,6 +83,7 @@ def _leave_out_own_rhythms(body: Body) -> None:
     colour, gain = base.colouring.now, body.context.gains.sway
     idle_sway = signals.sway * colour.sway + colour.weight_on_one_leg * body.context.lead * gain
     signals.sway = signals.sway * (1.0 - base.legs.mood.value) + idle_sway * base.legs.idling.value
+    signals.support_left += IDLE_SWAY_PERCENT * idle_sway * base.legs.idling.value
     if base.sources[LEGS] != OWN:
         signals.step_sway = signals.step_roll = signals.step_hip_twist = signals.lean_forward = 0.0
     if base.sources[TORSO] != OWN:

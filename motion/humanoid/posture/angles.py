@@ -54,6 +54,9 @@ class Signals(Channels):
 
     breath: float  # -1 empty to 1 full, in a resting breath
     sway: float  # 1 with the weight on the left foot, -1 on the right
+    support_left: float  # where between the feet that puts it, in percent of leg length from the root
+    support_forward: float
+    footing_yaw: float  # degrees by which the feet are set to the left of the heading
     bounce: float  # a spring in the knees, about -1 to 1
     tremble: float
     gaze_yaw: float  # the degrees that the eyes ask of the head
@@ -77,9 +80,13 @@ class Signals(Channels):
     overstride: float  # leg lengths by which a foot is further behind than the hip alone allows
     feet_yaw: float  # degrees by which the feet point left of the heading, in a turn
     rising: float  # 1 half way between sitting and standing
+    # A gesture, in arm lengths from where the wrist has been held.
+    hand_lift: Pair
+    other_hand: Pair  # how far the far one has come up
     # A reach.
     stoop: float  # leg lengths by which it is too low for the arm alone
     squat: float  # 1 for the floor
+    squat_astride: float  # that, times the leg lengths by which one foot is ahead
     stretch_forward: float  # leg lengths by which it is too far
     stretch_left: float
     stretch_twist: float

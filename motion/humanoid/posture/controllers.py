@@ -24,6 +24,8 @@ NOISE_SIZE_BY_ENERGY = 0.4
 NOISE_SIZE_BY_RESTLESSNESS = 0.5
 NOISE_PACE_BY_ENERGY = 0.5
 HALF_LIFE_BY_ENERGY = -0.4
+ACTING_BY_SWELL = 0.3
+WALKING_STRAIN = 0.45  # a walker bows less deeply
 
 
 class Controller(NumpyRecord):
@@ -61,6 +63,13 @@ TAKEN_JOINTS = np.array(
 )
 
 
+class Lived(NumpyRecord):
+    """What the body asks of each controller with no feeling and no task."""
+
+    held: Annotated[Floats, MAX_CONTROLLERS]  # taken up at the controller's own pace
+    moving: Annotated[Floats, MAX_CONTROLLERS]  # and at once
+
+
 class Posture(NumpyRecord):
     taken: Taken
     angles: Angles
@@ -75,7 +84,12 @@ class Posture(NumpyRecord):
 
 @kernel
 def negotiate(
-    posture: Posture, controllers: Controllers, pulls: Floats, ctx: TickContext, equations: Equations
+    posture: Posture,
+    controllers: Controllers,
+    lived: Lived,
+    pulls: Floats,
+    ctx: TickContext,
+    equations: Equations,
 ) -> None:
     manner, qualities, dt = ctx.manner, ctx.qualities.values, ctx.dt
     posture.noise_time += dt * (1.0 + NOISE_PACE_BY_ENERGY * manner.energy)
@@ -97,12 +111,12 @@ def negotiate(
         half_life_s = controller.half_life_s * slowness
         acting = evaluate(controller.wants, qualities)
         acting += ctx.lead * evaluate(controller.wants_on_lead, qualities)
-        acting *= 1.0 - controller.yields * strain
+        acting *= (1.0 - controller.yields * strain) * (1.0 + ACTING_BY_SWELL * ctx.qualities.swell)
         wanted = controller.rest + posture.habit[i] + acting * posture.gain[i] * ctx.gains.posture
-        wanted = follow(
-            posture.wanted[i], wanted + evaluate(controller.by_activity, qualities), half_life_s, dt
-        )
-        wanted += evaluate(controller.follows, posture.signals.values) + pulls[i]
+        wanted += evaluate(controller.by_activity, qualities) + lived.held[i]
+        wanted = follow(posture.wanted[i], wanted, half_life_s, dt)
+        wanted += evaluate(controller.follows, posture.signals.values) + lived.moving[i]
+        wanted += pulls[i] * (1.0 - controller.yields * max(strain, WALKING_STRAIN * ctx.qualities.walking))
         if controller.noise > 0.0:
             size = controller.noise * unrest * ctx.gains.noise
             wanted += size * wander(ctx.key, i, posture.noise_time * controller.noise_hz)

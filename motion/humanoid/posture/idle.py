@@ -11,10 +11,10 @@ from motion.humanoid.context import TickContext
 # People who are really waiting shift about 2.5 times a minute, in bursts with 3 s between shifts
 # (measured on ReActIdle, Atxa Landa and colleagues).
 BURST_INTERVAL_S = 3.0
-BURST_GOES_ON = 0.55
-STILL_SPELL_S = 32.0
+BURST_GOES_ON = 0.5
+STILL_SPELL_S = 45.0
 IMPATIENCE = 4.0  # how many times sooner a wholly restless actor ends a still spell
-SHIFT_HALF_LIFE_S = 0.55
+SHIFT_HALF_LIFE_S, QUICKER_FOR_A_STEP = 0.55, 0.7
 SQUARED_UP_BY_TENSION = 0.7  # a tense body stands on both feet
 
 BOUNCE_HZ = 1.7
@@ -26,21 +26,25 @@ class Sway(NumpyRecord):
     dice: Dice
     wait_s: float
     resting: bool  # in a still spell, not a burst
+    shifted: bool  # on the tick that it changes its mind
     goal: float
     shown: Glide
 
 
 @kernel
-def shift_weight(sway: Sway, ctx: TickContext) -> float:
-    """Where the weight is: 1 on the left foot, -1 on the right."""
+def shift_weight(sway: Sway, must_bear: float, share: float, ctx: TickContext) -> float:
+    """Where the weight is: 1 on the left foot, -1 on the right. `must_bear` is the same, for a step."""
     manner = ctx.manner
     sway.wait_s -= ctx.dt * (math.pow(IMPATIENCE, manner.restlessness) if sway.resting else 1.0)
-    if sway.wait_s <= 0.0:
+    sway.shifted = sway.wait_s <= 0.0 and must_bear == 0.0
+    if sway.shifted:
         sway.goal = -math.copysign(uniform(sway.dice, 0.45, 1.0), sway.goal)
         sway.resting = not happens(sway.dice, BURST_GOES_ON)
         sway.wait_s = around(sway.dice, STILL_SPELL_S if sway.resting else BURST_INTERVAL_S, 0.45)
-    goal = sway.goal * (1.0 - SQUARED_UP_BY_TENSION * ctx.qualities.tense)
+    goal = share * sway.goal * (1.0 - SQUARED_UP_BY_TENSION * ctx.qualities.tense)
     half_life_s = SHIFT_HALF_LIFE_S * (1.0 - 0.3 * manner.energy)
+    if must_bear != 0.0:
+        goal, half_life_s = must_bear, half_life_s * QUICKER_FOR_A_STEP
     return glide(sway.shown, goal, half_life_s, ctx.dt) * ctx.gains.sway
 
 

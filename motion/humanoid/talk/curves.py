@@ -32,6 +32,7 @@ class Talk(Channels):
     nod: float  # degrees
     turn: float
     tilt: float
+    swell: float  # as in Qualities
     # The breath.
     on_breath: float  # how far speech has taken it over
     lungs: float  # as Signals.breath, times `on_breath`

@@ -10,6 +10,7 @@ Sum = dict[str, float]
 
 class Habits(Struct, forbid_unknown_fields=True):
     gesturing: Sum
+    vigour: Sum
     head: Sum
     slowness: Sum
     brows: Sum
@@ -17,6 +18,7 @@ class Habits(Struct, forbid_unknown_fields=True):
     jaw: Sum
     averting: Sum
     answering: Sum
+    hardness: Sum
 
 
 HABITS = read_table(DATA / "talk.toml", Habits)

@@ -27,6 +27,7 @@ class Phrase(Struct):
     turn: float
     tilt: float
     asks: bool = False
+    swell: float = 0.0
 
 
 class HeadAccent(Struct):

@@ -18,6 +18,7 @@ WIND_UP_S, WIND_UP_WIDTH_S, WIND_UP_SHARE = -0.2, 0.13, 0.45
 STRIKE_S, STRIKE_WIDTH_S, RECOVERY_WIDTH_S = 0.02, 0.11, 0.22
 BROWS_S, BROWS_RISE_S, BROWS_FALL_S = -0.02, 0.13, 0.36
 ACCENT_DEG = 5.0
+ACCENT_SWELL, SWELL_RISE_S, SWELL_FALL_S = 0.3, 0.25, 0.4
 # The head starts a phrase high and sinks with the pitch, unless it ends in a question.
 PHRASE_TURN_DEG, PHRASE_TILT_DEG, PHRASE_SINKS_DEG = 3.5, 3.0, 3.0
 POSE_ONSET_S, POSE_RELEASE_S = 0.55, 0.9
@@ -56,6 +57,7 @@ def draw_curves(
     rows.values[:, _HEAD] *= gain * weigh(HABITS.head, qualities)
     brows = (brows * gain * weigh(HABITS.brows, qualities)).clip(0, 1)
     rows.brows_up, rows.brows_down = brows * (1 - scowl), brows * scowl
+    rows.swell = np.tanh(rows.swell) * min(gain, 1.0)
     rows.jaw *= weigh(HABITS.jaw, qualities)
     curves: Floats = rows.values
     return curves
@@ -86,6 +88,7 @@ def _draw_accent(rows: np.recarray, accent: HeadAccent, since_s: Floats) -> Floa
     rows.nod += accent.nod * strike
     rows.turn += accent.turn * strike
     rows.tilt += accent.tilt * strike
+    rows.swell += ACCENT_SWELL * abs(accent.nod) * _bump(since_s, SWELL_RISE_S, SWELL_FALL_S)
     return accent.brows * _bump(since_s - BROWS_S, BROWS_RISE_S, BROWS_FALL_S)
 
 
@@ -96,6 +99,7 @@ def _draw_pose(rows: np.recarray, phrase: Phrase, times: Floats) -> Floats:
     asking = _ramp(times, phrase.end_s - ASKING_S, ASKING_S) * leaving if phrase.asks else np.zeros(ROWS)
     sunk = _ramp(times, phrase.start_s, max(phrase.end_s - phrase.start_s, POSE_ONSET_S))
     rows.nod += held * PHRASE_SINKS_DEG * (sunk - 0.6) - asking * ASKING_LIFT_DEG
+    rows.swell += held * phrase.swell
     rows.turn += held * PHRASE_TURN_DEG * phrase.turn
     rows.tilt += held * PHRASE_TILT_DEG * phrase.tilt + asking * math.copysign(ASKING_TILT_DEG, phrase.tilt)
     return asking * ASKING_BROWS

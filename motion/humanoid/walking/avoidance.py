@@ -106,6 +106,22 @@ def step_out(position: Vec3, whim: Vec3, relations: Relations, around: Surroundi
 
 
 @kernel
+def room_to_shift(position: Vec3, most_m: float, relations: Relations, around: Surroundings) -> float:
+    """How far someone who stays where they are may put a foot. Two neighbours share what is between them."""
+    room_m = most_m
+    for row in rows_near(around, position, TOUCHING_M + 2.0 * most_m):
+        if around.actors[row].slot != relations.slot:
+            apart_m = length(across(position - vec(around.actors[row].position), UP))
+            room_m = min(room_m, (apart_m - TOUCHING_M) / 2)
+    for i in range(around.obstacle_count):
+        box = around.obstacles[i]
+        apart = across(position - vec(box.position), UP)
+        if dot(apart, apart) < (box.half_width + box.half_depth + BODY_RADIUS_M + most_m) ** 2:
+            room_m = min(room_m, _from_box(box, apart)[1] - BODY_RADIUS_M)
+    return room_m
+
+
+@kernel
 def keep_out(position: Vec3, velocity: Vec3, relations: Relations, around: Surroundings) -> Vec3:
     """Drop the part of the velocity that would carry the actor into anything, so that it slides by."""
     for row in rows_near(around, position, SLIDES_WITHIN_M):

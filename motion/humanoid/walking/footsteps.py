@@ -23,7 +23,7 @@ EASY_BEHIND_LEGS = 0.42
 FOOT_FLAT_S = 0.15
 PEEL_PITCH, PUSH_OFF_PITCH = 12.0 * DEGREE, 62.0 * DEGREE  # for a step on the spot, and a full stride
 PUSH_OFF_FROM, FULL_PUSH_OFF_LEGS = 0.57, 0.68
-PUSH_OFF_CURVE, RUN_PUSH_OFF_CURVE = 2.1, 1.5
+PUSH_OFF_CURVE, RUN_PUSH_OFF_CURVE = 2.4, 1.5
 # In a turn, a foot whose heel is up swivels on its ball.
 SWIVEL_RATE, SWIVEL_FROM, SWIVEL_BY = 240.0 * DEGREE, 18.0 * DEGREE, 45.0 * DEGREE
 
@@ -49,6 +49,8 @@ def decide_to_step(gait: Gait, feet: Feet, root: Root, weight_on_left: float) ->
             # The foot on the side of the turn goes first, or else the one that bears less weight.
             sideways = unrotate(yawed(root.heading), vec(guide.wish)).x
             left_first = turn + 2.0 * sideways - 0.2 * weight_on_left > 0.0
+            if max(feet[0].raised_heel, feet[1].raised_heel) > PEEL_PITCH:  # it may lie across the other
+                left_first = feet[0].raised_heel > feet[1].raised_heel
             gait.phase = JUST_LANDED + (0.5 if left_first else 0.0)
 
 
@@ -84,7 +86,7 @@ def move_foot(feet: Feet, side: int, gait: Gait, root: Root, rig: Rig, dt: float
     cycle = (gait.phase + 0.5 * side) % 1.0
     put_vec(foot.velocity, (vec(foot.ankle) - vec(foot.last_ankle)) * (1.0 / dt))
     put_vec(foot.last_ankle, vec(foot.ankle))
-    foot.footprint[1] = root.position[1] + foot.home[1]
+    foot.footprint[1] = root.position[1] + foot.home[1] + foot.placed.up
     cycle_hz = max(gait.cycle_hz.value, SLOWEST_CYCLE_HZ)
 
     dragging = gait.going.trail.value > 0.9 and gait.sag.value > DRAG_LEGS * rig.leg_length
@@ -127,4 +129,4 @@ def _roll_over(foot: Foot, through_stance: float, gait: Gait, root: Root, rig: R
     stride = ramp(trailing(foot, root, rig.leg_length), -0.05, FULL_PUSH_OFF_LEGS)
     pitch = foot.strike_pitch * landing * landing * (2.0 - landing)
     pitch += mix(PEEL_PITCH, PUSH_OFF_PITCH, stride) * leaving * gait.going.trail.value
-    roll_foot(foot, rig.sole, pitch)
+    roll_foot(foot, rig.sole, pitch + foot.placed.heel + foot.raised_heel)

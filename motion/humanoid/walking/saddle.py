@@ -8,7 +8,7 @@ from motion.core.compiled import NumpyRecord, Vector, kernel
 from motion.core.scalars import DEGREE, clamp, ramp, soft_max
 from motion.core.springs import Spring, follow
 from motion.core.vectors import UP, across, length, put_vec, unit, vec
-from motion.humanoid.limbs.foot import Feet, Foot, roll_foot
+from motion.humanoid.limbs.foot import Feet, Foot, find_home, roll_foot
 from motion.humanoid.limbs.ik import span_at
 from motion.humanoid.limbs.legs import leg_limb
 from motion.humanoid.posture.angles import Signals
@@ -51,9 +51,8 @@ class Saddle(NumpyRecord):
 def straddle(saddle: Saddle, feet: Feet, astride: bool) -> None:
     """Widen the stance, or put it back. The feet then step there by themselves."""
     for side in range(2):
-        natural_m = feet[side].home[0] - saddle.widened_m[side]
-        saddle.widened_m[side] = sign_of(side) * STRADDLE_M / 2 - natural_m if astride else 0.0
-        feet[side].home[0] = natural_m + saddle.widened_m[side]
+        saddle.widened_m[side] = sign_of(side) * STRADDLE_M / 2 - feet[side].natural[0] if astride else 0.0
+        find_home(feet[side], saddle.widened_m[side])
     saddle.phase = MOUNTING if astride else OFF
     saddle.keen = False
 

@@ -21,6 +21,7 @@ class Sitting(NumpyRecord):
     down: Spring  # 0 standing, 1 seated
     tip: Glide
     settled: bool
+    held_back: bool  # from rising, until the legs are uncrossed or drawn in
     saddle: Saddle
 
 
@@ -28,7 +29,7 @@ class Sitting(NumpyRecord):
 def sit_or_rise(sitting: Sitting, ctx: TickContext, signals: Signals) -> None:
     slowness = 1.0 + SLOWNESS_BY_ENERGY * ctx.manner.energy
     goal = 1.0 if sitting.wanted else 0.0
-    urge = glide(sitting.urge, goal, URGE_HALF_LIFE_S * slowness, ctx.dt)
+    urge = glide(sitting.urge, 1.0 if sitting.held_back else goal, URGE_HALF_LIFE_S * slowness, ctx.dt)
     down = follow(sitting.down, urge, HIPS_HALF_LIFE_S * slowness, ctx.dt)
     # The trunk is tipped forward whenever the hips are behind the feet with no seat under them.
     tip = ramp(urge, 0.0, 0.3) * ramp(down, 0.93, 0.75) if sitting.wanted else ramp(down, 0.08, 0.5)

@@ -4,7 +4,7 @@ from affect import direction
 from affect.emotions import MOOD_AXES
 from affect.temperament import TRAITS
 from common.names import actor_id
-from motion.api import crowd, external, manner
+from motion.api import crowd, external, manner, resting
 from server import cues
 from server.cues import PRIORITIES, Cue, cue_name, given
 from server.stage.instant import cut, enter, pose
@@ -13,6 +13,7 @@ from server.stage.scheduler import ActorContext, Scheduler
 from server.stage.speech import lines
 from server.stage.state.action import HANDS, Action
 from server.stage.state.looking import look
+from server.stage.state.world import World
 
 
 def apply(cue: Cue, scheduler: Scheduler) -> None:
@@ -60,12 +61,24 @@ def apply(cue: Cue, scheduler: Scheduler) -> None:
             _stop(cue, who, scheduler)
         case cues.Release():
             _release(cue, who, scheduler)
+        case cues.Condition():
+            resting.set_conditions(actor.body, {cue.name: cue.amount})
         case cues.Gain():
             manner.set_gains(actor.body, {cue.layer: cue.value})
+            if cue.layer in ("resting", "movement"):
+                _enter_afresh(who, world)
         case cues.Pose():
             pose.pose(cue, who, scheduler)
         case cues.Track():
             pose.track(cue, who, world)
+
+
+def _enter_afresh(who: str, world: World) -> None:
+    """Someone who is stilled as they enter is not first seen leaving a posture. Their feelings keep."""
+    if resting.is_unseen(world[who].body):
+        feelings = world[who].affect.copy()
+        world.settle(who)
+        world[who].affect = feelings
 
 
 def _exit(who: str, scheduler: Scheduler) -> None:

@@ -85,6 +85,7 @@ def _step_actor(
     affect, body, face = actor.affect, actor.body, actor.face
     step_affect(affect, dt)
     find_manner(actor.manner.values, actor.hidden_manner.values, affect, actor.manner_map)
+    stepping.add_conditions(body, affect.shown, actor.manner.values, workspace, dt)
     stepping.set_manner(body, actor.manner.values, actor.hidden_manner.values, affect.hidden, dt)
     has_event = stepping.move(body, around, clips, workspace)
     stepping.express(face, body, affect.shown, affect.shown_mood, affect.hidden, affect.feigned, workspace)

@@ -3,20 +3,26 @@
 import numpy as np
 
 from common.names import actor_id
-from motion.api import HABITS, SILENT, SPEAKING, THINKING, crowd, eyes, manner, placement, talk, weigh
+from motion.api import (
+    SILENT,
+    SPEAKING,
+    THINKING,
+    crowd,
+    eyes,
+    manner,
+    placement,
+    talk,
+)
 from server import cues
 from server.stage.scheduler import ActionContext, ActorContext
-from server.stage.state.action import HANDS, Action, Timed
+from server.stage.speech import reacting
+from server.stage.state.action import HANDS, Action
 from server.stage.state.actor import Focus
 from server.stage.state.looking import attend_to
-from server.stage.state.taste import choose, situation_of
 
 EARSHOT_M, MOST_BYSTANDERS = 5.0, 8
 NOTICE_S, BYSTANDER_NOTICE_S = (0.1, 0.3), (0.3, 0.8)  # before the eyes go to a speaker
 LINGER_S, LOOK_AGAIN_S = 4.0, 0.5  # attention outlasts the speech
-ANSWER_APEX_S, ANSWER_SIZE, BYSTANDER_ANSWERS = (0.35, 0.65), (0.7, 1.15), 0.4
-LEAST_BETWEEN_ANSWERS_S = 1.6
-OWED_BY_SILENCE = 0.4  # each phrase that goes unanswered makes the next answer likelier
 UNHEARD_PHRASE_S = (2.5, 5.5)  # a guess, for a speaker who is not on stage
 PONDER, PONDER_LONGER, HAND_JOINS_S = "ponder", "think", 1.8
 LONGER_SIZE = 0.45  # its own glance adds to the one that thinking already has
@@ -60,14 +66,14 @@ def listen(ctx: ActionContext, cue: cues.Listen) -> bool:
         return ctx.now_s > numbers["heard_s"] + LINGER_S
     if not speaker and ctx.now_s >= numbers.setdefault("nod_s", ctx.now_s + UNHEARD_PHRASE_S[0]):
         numbers["nod_s"] = ctx.now_s + ctx.dice(ctx.now_s).uniform(*UNHEARD_PHRASE_S)
-        answer(ctx, "")
+        reacting.answer(ctx, "", {})
     return _has_lasted(ctx, cue.seconds)
 
 
 def think(ctx: ActionContext, cue: cues.Think) -> bool:
     ctx.once("notice", lambda: _begin_thinking(ctx))
     hands_free = not any(ctx.state.holding) and all(set(HANDS).isdisjoint(a.parts) for a in ctx.state.actions)
-    if ctx.pause("ponder", HAND_JOINS_S) and hands_free and manner.gains(ctx.body)["hands"] > 0.5:
+    if ctx.pause("ponder", HAND_JOINS_S) and hands_free and manner.gain(ctx.body, "hands") > 0.5:
         ctx.once("hand", lambda: _hold(ctx, PONDER_LONGER, LONGER_SIZE))
     return _has_lasted(ctx, cue.seconds)
 
@@ -92,51 +98,20 @@ def gather(speaker: ActorContext, partner: str) -> list[str]:
     distances_m = np.linalg.norm(places - placement.position(speaker.body), axis=1)
     near = sorted((distances_m[row], ids[row]) for row in np.flatnonzero(distances_m < EARSHOT_M))
     listeners = [who for _, who in near if who not in (speaker.who, partner)][:MOST_BYSTANDERS]
-    listeners = [who for who in listeners if _is_at_leisure(ActorContext(speaker.scheduler, who))]
+    listeners = [who for who in listeners if is_at_leisure(ActorContext(speaker.scheduler, who))]
     for who in listeners:
-        _attend(ActorContext(speaker.scheduler, who), speaker.who, BYSTANDER_NOTICE_S)
+        attend(ActorContext(speaker.scheduler, who), speaker.who, BYSTANDER_NOTICE_S)
     if partner in world.actors:
-        _attend(ActorContext(speaker.scheduler, partner), speaker.who, NOTICE_S)
+        attend(ActorContext(speaker.scheduler, partner), speaker.who, NOTICE_S)
         listeners.append(partner)
     return listeners
 
 
 def await_reply(speaker: ActorContext, partner: str) -> None:
-    _attend(speaker, partner, (0.0, 0.0))
+    attend(speaker, partner, (0.0, 0.0))
 
 
-def answer(listener: ActorContext, speaker: str) -> None:
-    """A nod, a smile or a frown at the end of a phrase, by the listener's manner and the speaker's."""
-    world = listener.world
-    if listener.who not in world.actors or any(line.is_placed for line in listener.state.lines):
-        return
-    states = [a for a in listener.state.actions if a.kind == "listen" and a.partner == speaker]
-    if not states or listener.now_s < states[-1].numbers.get("answered_s", -1e9) + LEAST_BETWEEN_ANSWERS_S:
-        return
-    numbers = states[-1].numbers
-    numbers["phrases"] = numbers.get("phrases", 0) + 1
-    qualities = manner.qualities(listener.body)
-    dice = listener.chance(states[-1].serial, numbers["phrases"])
-    chance = weigh(HABITS.answering, qualities) * manner.gains(listener.body)["talk"]
-    chance *= 1.0 + OWED_BY_SILENCE * (numbers["phrases"] - numbers.get("answered", 0) - 1)
-    if speaker:
-        qualities |= {f"their_{name}": value for name, value in manner.qualities(world[speaker].body).items()}
-        chance *= 1.0 if world.actors[speaker].focus.target == listener.who else BYSTANDER_ANSWERS
-    appeals = [(name, weigh(g.as_answer, qualities)) for name, g in world.library.gesture.items()]
-    acts = (line.cue.act for line in world.actors[speaker].lines if line.started) if speaker else iter(())
-    situation = situation_of(world[listener.who].affect, next(acts, None))
-    if dice.random() < chance and (name := choose(appeals, listener.state.taste, situation, dice)):
-        numbers["answered_s"], numbers["answered"] = listener.now_s, numbers["phrases"]
-        cue = cues.Gesture(actor=listener.who, name=name, size=dice.uniform(*ANSWER_SIZE), priority="will")
-        listener.scheduler.add(cue, reports=False).timed = Timed(
-            listener.now_s + dice.uniform(*ANSWER_APEX_S)
-        )
-        listener.scheduler.rouse(listener.who)
-        if director := listener.stage.director:
-            director.note_gesture(listener.who, name, situation)
-
-
-def _attend(listener: ActorContext, speaker: str, notice_s: tuple[float, float]) -> None:
+def attend(listener: ActorContext, speaker: str, notice_s: tuple[float, float]) -> None:
     state = next((a for a in listener.state.actions if a.kind in STATES and a.started), None)
     if state and "notice_s" not in state.numbers:  # it was told to
         if isinstance(state.cue, cues.Listen) and not state.cue.to:
@@ -151,7 +126,7 @@ def _attend(listener: ActorContext, speaker: str, notice_s: tuple[float, float])
     listener.scheduler.rouse(listener.who)
 
 
-def _is_at_leisure(ctx: ActorContext) -> bool:
+def is_at_leisure(ctx: ActorContext) -> bool:
     """Someone who is at work, or was told to look at a thing, does not turn to others' talk."""
     target = ctx.state.look.target
     absorbed = target is not None and not (isinstance(target, str) and actor_id(target) in ctx.world.actors)

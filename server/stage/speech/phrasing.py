@@ -4,6 +4,7 @@ import random
 
 from motion.api import Lips
 from server.library.catalogue import Library
+from server.stage.speech.arc import shape_phrases
 from server.stage.speech.directions import interpret
 from server.stage.state.line import FeelingChange, Line, PhraseEnd, WordStart
 from voice.markup import Token
@@ -17,10 +18,12 @@ def lay_speech(line: Line, speech: SpeechAudio, start_s: float, now_s: float, di
     line.start_s = min(line.start_s, start_s)
     line.end_s = start_s + speech.seconds
     line.talk.lips.append(Lips(start_s - LIP_MARGIN_S, line.end_s + LIP_MARGIN_S, LIP_RATE, speech.lips))
+    known = len(line.talk.phrases)
     for phoneme in speech.phonemes:
         line.talk.add_sound(start_s + phoneme.start_s, start_s + phoneme.end_s, now_s, dice)
     if line.talk.phrases and speech.words:
         line.talk.phrases[-1].asks = not {"?", "？", "؟"}.isdisjoint(speech.words[-1].text)  # noqa: RUF001
+    shape_phrases(line, known, speech, start_s, dice)
     # The last phrase may have grown, so its pause is marked afresh.
     line.marks = [mark for mark in line.marks if not isinstance(mark, PhraseEnd)]
     for phrase in line.talk.phrases:

@@ -4,9 +4,9 @@ import math
 from typing import Any
 
 from affect import direction
-from motion.api import eyes, talk
+from motion.api import eyes, resting, talk
 from server.stage.scheduler import ActionContext, ActorContext
-from server.stage.speech import listening
+from server.stage.speech import listening, reacting
 from server.stage.speech.directions import interpret
 from server.stage.speech.strokes import begin_stroke
 from server.stage.speech.timing import place_pieces
@@ -102,10 +102,11 @@ def _do(ctx: ActorContext, line: Line, mark: LineMark) -> None:
                 talk.blink_soon(ctx.world[ctx.who].face)
             _shift_weight(ctx, line, SHIFT_AT_A_PAUSE)
             for who in line.listeners:
-                listening.answer(ActorContext(ctx.scheduler, who), ctx.who)
+                reacting.take_in(ActorContext(ctx.scheduler, who), ctx.who, line)
         case Glance():
             if not line.started:
                 _shift_weight(ctx, line, SHIFT_TO_SPEAK)
+                resting.stir_trunk(ctx.body)
                 listening.leave_states(ctx)
                 listening.update_focus(ctx)
             if mark.away:
@@ -131,3 +132,5 @@ def _end(ctx: ActorContext, line: Line) -> None:
     if not (error or line.is_placed):
         error = ActionError("no_words", "The line had no word or audio in it to speak.")
     ctx.scheduler.end(ActionContext(ctx.scheduler, ctx.who, action), error)
+    if not error:
+        reacting.subside(ctx, line)

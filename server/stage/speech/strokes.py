@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
-from motion.api import HABITS, GestureDefinition, clips, hands, manner, weigh
+from motion.api import HABITS, GestureDefinition, clips, hands, manner, resting, weigh
 from server import cues
 from server.library.catalogue import Library
 from server.stage.scheduler import ActorContext
@@ -30,7 +30,7 @@ MAIN_ACCENT, PLAIN_WORD, MEANING_COUNTS = 0.7, 0.35, 0.3
 SIZE_AT_NOTHING, SIZE_BY_STRENGTH = 0.55, 0.55
 WORD_SIZE, HEAD_SIZE = 0.72, 0.5  # a gesture within speech is smaller than one that stands for it
 URGE_BY_PASSING = 0.3  # it builds with each chance let go, so that nobody is still for a whole speech by luck
-OTHER_HAND_SHARE = 0.25
+OTHER_HAND_SHARE, TRUNK_JOINS_BY_STRENGTH = 0.3, 0.7
 BOTH_HANDS_BY_SIZE = 6.0  # the appeal that each step past 1 in a line's size gives to a beat of both hands
 SIZES = (0.2, 1.5)  # that a gesture's cue allows
 
@@ -108,18 +108,16 @@ def _stroke(line: Line, chance: _Chance, library: Library) -> Stroke:
     lead_s = library.gesture[chance.name].lead_s if chance.name else BEAT_LEAD_S
     begin_s = min(max(chance.apex_s - lead_s, line.hands_free_s), chance.apex_s - FROM_THE_AIR_S)
     line.hands_free_s = _held_until_s(chance, library)
-    habit = next(
-        (phrase.turn for phrase in reversed(line.talk.phrases) if phrase.breath_s <= chance.apex_s), 0.0
-    )
+    habit = line.phrase_at(chance.apex_s).turn
     return Stroke(begin_s, chance.apex_s, chance.name, chance.strength, chance.asked, habit)
 
 
 def begin_stroke(ctx: ActorContext, line: Line, stroke: Stroke) -> None:
     """The mood of the moment decides whether it is made, and which beat it is."""
     library = ctx.world.library
-    qualities = manner.qualities(ctx.body)
+    qualities = _qualities_at(ctx, line, stroke)
     urge = weigh(HABITS.gesturing, qualities) * library.style[ctx.state.style].gesture_rate
-    urge *= manner.gains(ctx.body)["hands"] if line.cue.gestures else 0.0
+    urge *= manner.gain(ctx.body, "hands") if line.cue.gestures else 0.0
     urge *= math.sqrt(stroke.strength / MAIN_ACCENT) * (1.0 + URGE_BY_PASSING * line.strokes_passed)
     dice = ctx.chance(line.next_throw())
     situation = situation_of(ctx.world[ctx.who].affect, line.cue.act)
@@ -137,7 +135,7 @@ def begin_stroke(ctx: ActorContext, line: Line, stroke: Stroke) -> None:
     if not stroke.asked:
         # To act out a word twice running would be a mime's habit.
         fresh = "" if name == line.last_gesture or dice.random() >= liking else name
-        choices = filter(None, (fresh, _choose_beat(ctx, line, situation, len(free), habit)))
+        choices = filter(None, (fresh, _choose_beat(ctx, line, qualities, situation, len(free), habit)))
         time_s = stroke.apex_s - ctx.now_s + 1 / ctx.stage.rate
         name = next((n for n in choices if _least_s(ctx, library.gesture[n], free) <= time_s), "")
     if name:
@@ -162,8 +160,17 @@ def _add_gesture(ctx: ActorContext, line: Line, stroke: Stroke, name: str, free:
     action = ctx.scheduler.add(cue, reports=False)
     action.line = line.utterance
     poised_until_s = stroke.next_apex_s if stroke.next_apex_s - apex_s < STAYS_UP_S else 0.0
-    action.timed = Timed(apex_s, poised_until_s, line.cue.size)
+    vigour = weigh(HABITS.vigour, _qualities_at(ctx, line, stroke)) * size
+    thought = ctx.chance(line.number, "thought", stroke.habit).getrandbits(32)
+    action.timed = Timed(apex_s, poised_until_s, line.cue.size, thought, min(vigour, 1.0))
+    if ctx.chance(line.next_throw()).random() < TRUNK_JOINS_BY_STRENGTH * stroke.strength:
+        resting.stir_trunk(ctx.body)
     line.last_gesture = name if name == stroke.name else line.last_gesture
+
+
+def _qualities_at(ctx: ActorContext, line: Line, stroke: Stroke) -> dict[str, float]:
+    """A stroke may begin before its phrase does."""
+    return manner.qualities(ctx.body) | {"swell": line.phrase_at(stroke.apex_s).swell}
 
 
 def _least_s(ctx: ActorContext, gesture: GestureDefinition, free: list[int]) -> float:
@@ -192,9 +199,13 @@ def _is_free(ctx: ActorContext, side: int) -> bool:
 
 
 def _choose_beat(
-    ctx: ActorContext, line: Line, situation: Situation, hand_count: int, dice: random.Random
+    ctx: ActorContext,
+    line: Line,
+    qualities: dict[str, float],
+    situation: Situation,
+    hand_count: int,
+    dice: random.Random,
 ) -> str:
-    qualities = manner.qualities(ctx.body)
     expansive = BOTH_HANDS_BY_SIZE * max(line.cue.size - 1.0, 0.0)
     beats = [
         (name, weigh(gesture.as_beat, qualities) + (expansive if len(gesture.roles()) == 2 else 0.0))

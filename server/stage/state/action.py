@@ -24,6 +24,8 @@ class Timed(msgspec.Struct):
     apex_s: float
     poised_until_s: float = 0.0  # the hands wait in the air for the next
     line_size: float = 1.0  # in a big line, a gesture may pass the usual bounds of talk
+    thought: int = 0  # as in GestureSpace
+    vigour: float = 0.0
 
 
 class Action(msgspec.Struct, eq=False):

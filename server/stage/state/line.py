@@ -5,7 +5,7 @@ import math
 
 from msgspec import Struct, field
 
-from motion.api import TalkPlan
+from motion.api import Phrase, TalkPlan
 from server.cues import Say
 from voice.markup import Token
 from voice.orders import Order, Timing
@@ -104,6 +104,11 @@ class Line(Struct, eq=False):
     @property
     def is_placed(self) -> bool:
         return self.start_s < math.inf
+
+    def phrase_at(self, time_s: float) -> Phrase:
+        """The last to have begun, breath and all."""
+        begun = (phrase for phrase in reversed(self.talk.phrases) if phrase.breath_s <= time_s)
+        return next(begun, Phrase(time_s, time_s, time_s, 0.0, 0.0))
 
     def give_up(self, error: str) -> None:
         """What has been placed is still spoken."""

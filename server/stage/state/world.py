@@ -6,7 +6,7 @@ from typing import Any, cast
 import numpy as np
 
 from affect.mind.state import ThingNature
-from motion.api import PERSON, THING, Body, crowd, hands, manner, setup
+from motion.api import PERSON, THING, Body, crowd, hands, manner, resting, setup
 from motion.core.chance import channel_key
 from motion.core.records import with_attributes
 from motion.core.rotations import Quat, yawed
@@ -98,10 +98,10 @@ class World:
         return self[actor_id]
 
     def change_body(self, actor_id: str, body: str) -> None:
-        """It keeps its mind and its gains, and is left at the origin as by `add`."""
+        """It keeps its mind, its gains and its conditions, and is left at the origin as by `add`."""
         state = self.actors[actor_id]
         self._empty_hands(actor_id)
-        gains = manner.gains(self[actor_id].body)
+        gains, conditions = manner.gains(self[actor_id].body), resting.conditions(self[actor_id].body)
         self.revision += 1
         state.body, state.entrance = body, self.revision
         state.seat = ""
@@ -110,6 +110,7 @@ class World:
         self.bodies[state.slot] = np.zeros((), Body.dtype)
         self._embody(actor_id)
         manner.set_gains(self[actor_id].body, gains)
+        resting.set_conditions(self[actor_id].body, conditions)
         self.tell_likings(of=actor_id)
 
     def _embody(self, actor_id: str) -> None:
@@ -125,6 +126,7 @@ class World:
     def settle(self, actor_id: str) -> None:
         slot = np.array([self.actors[actor_id].slot], np.int64)
         pose = np.zeros(1, POSE)
+        resting.settle_unseen(self[actor_id].body, SETTLING_STEPS * SETTLING_DT)
         for _ in range(SETTLING_STEPS):
             self.runner.step(self.records, slot, self._bare_stage, pose, SETTLING_DT)
 

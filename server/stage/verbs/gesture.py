@@ -3,7 +3,8 @@
 import random
 
 from common.names import actor_id
-from motion.api import GestureRequest, SpeechTiming, clips, gestures, seats, walking
+from motion.api import GestureRequest, GestureSpace, SpeechTiming, clips, gestures, seats, walking
+from motion.core.vectors import Vec3
 from motion.rig.skeleton import SIDE_NAMES
 from motion.world.props import HeldProp
 from server import cues
@@ -103,7 +104,9 @@ def perform(ctx: ActionContext, cue: cues.Gesture, dice: random.Random) -> float
         # The first frame already shows one tick of it.
         apex_s = max(timed.apex_s - ctx.now_s, 0.0) + 1 / ctx.stage.rate
         poise = (built_in_library() if library.gesture[POISE].clip else library).gesture[POISE]
-        timing = SpeechTiming(apex_s, timed.poised_until_s - ctx.now_s, poise, timed.line_size)
+        own = Vec3(*style.gesture_place), style.gesture_spread
+        space = GestureSpace(timed.thought, timed.vigour, seats.is_sitting(ctx.body), *own)
+        timing = SpeechTiming(apex_s, timed.poised_until_s - ctx.now_s, poise, timed.line_size, space)
     if written.props:
         mimed = HeldProp(written.props[0], SIZES_M["prop", written.props[0]])
         prop = ctx.world.held(action.prop) if action.prop in ctx.world.set.things else mimed

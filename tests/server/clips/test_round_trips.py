@@ -106,7 +106,7 @@ def test_an_export_is_played_back_to_a_centimetre(tmp_path, kind):
         cue("walk", to=[1, 2], at=0.5),
         cue("reach", target=[1.3, 0.4, 2.4], queue=True),
     )
-    first = act(*scene, seconds=6)
+    first = act(*scene, seconds=6, square=True)
     exported(written(tmp_path / "scene.take", first.frames), tmp_path, kind)
     again = act(playing(admit_file(tmp_path / f"ada.{kind}", Excerpt()), "ada", mood=0), seconds=6, seed=3)
     assert np.linalg.norm(again.places - first.places, axis=2)[RATE:-1].max() < 0.01

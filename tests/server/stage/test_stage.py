@@ -4,7 +4,7 @@ import pytest
 from common.errors import UserError
 from server.cues.parsing import parse_cues
 from server.saves.snapshot import restore, save
-from tests.acting import Performance, contents, cue, held, piece, run, stage_with
+from tests.acting import Performance, contents, cue, held, piece, run, squared, stage_with
 from tests.own_clips import playing, walk, wave
 
 EXTRAS = {"up": [0, 18], "down": [0.1, 22], "buyer": [8, 20.5], "player": [8, 20.5]}
@@ -137,11 +137,13 @@ def test_a_stage_admits_2000_actors_and_no_more():
 
 
 def test_a_cut_moves_an_actor_at_once_and_flags_the_frame():
-    frames = run(stage_with(cue("enter"), cue("cut", position=[-1000, 1000], facing=[0, 1000], at=0.5)), 2)
+    frames = run(
+        stage_with(*squared([cue("enter")]), cue("cut", position=[-1000, 1000], facing=[0, 1000], at=0.5)), 2
+    )
     moved = Performance(frames[30:], "ada")
     assert [frame.tick for frame in frames if frame.cut] == [30]
     assert moved.place("hips")[0, [0, 2]] == pytest.approx([-1000, 1000], abs=0.1)
-    assert moved.angles_deg("head")[0] == pytest.approx(90, abs=30)
+    assert moved.angles_deg("head")[0, :30] == pytest.approx(90, abs=30)
     assert np.ptp(moved.place("leftFoot"), axis=0).max() < 0.001
 
 

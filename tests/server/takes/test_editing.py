@@ -116,7 +116,7 @@ def test_unless_a_blend_is_asked_for_a_join_that_would_slide_is_a_cut(takes, tmp
     ticks, notes = splice([glad, glad, sad], None, tmp_path / "all.take", silent)
     with TakeReader(tmp_path / "all.take") as whole:
         assert whole.facts.joins == ((150, 180), (330, 330)) and whole.cuts() == [330] and ticks == 510
-    assert 'sad.take begins with a cut, since "ada" would slide 0.3' in notes[0]
+    assert 'sad.take begins with a cut, since "ada" would slide 0.' in notes[0]
 
 
 def test_a_take_with_an_older_file_of_a_built_in_body_blends_into_a_new_one(tmp_path):

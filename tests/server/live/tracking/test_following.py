@@ -28,7 +28,9 @@ NOTHING = [[]] * (SECONDS * RATE)
 @cache
 def performer():
     """It waves, walks off and turns."""
-    return act(held("joy"), cue("gesture", name="wave"), cue("walk", to=[1.5, 1], at=1), seconds=SECONDS)
+    return act(
+        held("joy"), cue("gesture", name="wave"), cue("walk", to=[1.5, 1], at=1), seconds=SECONDS, square=True
+    )
 
 
 @cache

@@ -36,7 +36,9 @@ def test_an_obstacle_moved_into_the_way_is_walked_round():
 
 def test_a_moved_mark_is_followed_and_a_removed_one_fails_the_walk():
     mark = piece("mark", "door", position=[0, 4], facing=90)
-    moved = act(mark, cue("walk", to="door"), piece("mark", "door", position=[-3, 2], at=1.5), seconds=10)
+    moved = act(
+        mark, cue("walk", to="door"), piece("mark", "door", position=[-3, 2], at=1.5), seconds=10, square=True
+    )
     assert moved.place("hips")[-1, ::2] == pytest.approx([-3, 2], abs=0.1)
     assert moved.angles_deg("hips")[0, -1] == pytest.approx(90, abs=8)
     assert act(mark, cue("walk", to="door"), piece("remove", "door", at=1), seconds=2).outcomes("walk") == [

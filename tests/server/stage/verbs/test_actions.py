@@ -77,7 +77,7 @@ def test_a_reach_that_is_too_high_says_so():
 
 @pytest.mark.parametrize("ender", [cue("release", at=3), cue("stop", at=3), cue("walk", to=[0, -1], at=3)])
 def test_a_held_hand_is_let_go(ender):
-    reaching = act(cue("reach", target=[0.2, 1.2, 0.4], hand="left"), ender, seconds=8)
+    reaching = act(cue("reach", target=[0.2, 1.2, 0.4], hand="left"), ender, seconds=8, square=True)
     assert reaching.outcomes("reach") == ["done"]
     assert reaching.place("leftHand")[-1, 1] < 0.95
 
@@ -97,7 +97,9 @@ def test_the_finger_points_at_the_target(target):
 
 @pytest.mark.parametrize("actor", ["mei", "kofi"])
 def test_sitting_and_standing_are_timed_and_tipped_like_a_persons(actor):
-    sitting = act(STOOL, cue("sit", actor, on="stool"), cue("stand", actor, at=9), seconds=12, actor=actor)
+    sitting = act(
+        STOOL, cue("sit", actor, on="stool"), cue("stand", actor, at=9), seconds=12, actor=actor, square=True
+    )
     hips, seated = sitting.place("hips"), 9 * RATE - 1
     assert sitting.outcomes("sit", "stand") == ["done", "done"]
     assert hips[seated] == pytest.approx([-1.5, 0.58, 1], abs=0.03)
@@ -281,7 +283,7 @@ def test_the_operator_outranks_the_script():
         cue("walk", to=[0, 2], id="operator"),
         cue("walk", to=[2, 2], priority="script", id="script", at=0.5),
     )
-    ranked = act(*cues, cue("stop", priority="will", at=1), seconds=9)
+    ranked = act(*cues, cue("stop", priority="will", at=1), seconds=9, square=True)
     assert [(e["id"], e["event"]) for e in ranked.events if "id" in e] == [
         ("operator", "cue.done"),
         ("script", "cue.done"),

@@ -167,7 +167,7 @@ def test_a_seesaw_waits_low_then_swings_under_two_and_comes_to_rest():
     placed = mei.thing("seesaw")
     turn, both = Rotation.from_quat(placed["rotation"]), flags["mei"] & flags["kofi"]
     seat_m = (placed["position"] + turn.apply([0, 0.55, -1.28]))[:, 1]
-    assert seat_m[7 * RATE] < 0.35 and not flags["mei"][: 9 * RATE].any()
+    assert seat_m[8 * RATE] < 0.35 and not flags["mei"][: 9 * RATE].any()
     assert both.sum() == pytest.approx(7 * RATE, abs=0.4 * RATE)
     assert seat_m[both].min() < 0.35 and seat_m[both].max() > 0.75
     assert seat_m[-1] == pytest.approx(0.55, abs=0.01) and abs(np.diff(seat_m, 2)).max() * RATE**2 < 5

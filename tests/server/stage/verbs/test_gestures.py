@@ -6,7 +6,7 @@ from scipy.signal import find_peaks
 
 from motion.humanoid.limbs.hand_pose import PALM_CENTRE_PALMS
 from server.library.catalogue import built_in_library
-from tests.acting import RATE, Performance, act, cue, held, outcome_events, run, stage_with
+from tests.acting import RATE, Performance, act, cue, held, outcome_events, run, squared, stage_with
 from tests.skin import deepest_arm_joint
 
 GESTURES = sorted(built_in_library().gesture)
@@ -26,7 +26,9 @@ def outcomes(events, label="gesture"):
 def until_done(name, actor, *before, seed=0, **fields):
     """A gesture to its end and a little after, with the eyes kept to the front."""
     look = cue("look", actor, target=[0, 4], steady=True)
-    stage = stage_with(cue("enter", actor), look, *before, gesture(name, actor, **fields), seed=seed)
+    stage = stage_with(
+        *squared([cue("enter", actor)]), look, *before, gesture(name, actor, **fields), seed=seed
+    )
     frames = [stage.step()]
     while not outcomes(outcome_events(frames[-1:])):
         assert stage.time < 12
@@ -36,7 +38,7 @@ def until_done(name, actor, *before, seed=0, **fields):
 
 @cache
 def undisturbed(actor):
-    return act(cue("look", actor, target=[0, 4], steady=True), seconds=13, actor=actor)
+    return act(cue("look", actor, target=[0, 4], steady=True), seconds=13, actor=actor, square=True)
 
 
 def height_above_hips(performance, side):
@@ -59,6 +61,7 @@ def gap_between_arms(performance):
 
 
 FACIAL = {
+    "acknowledge",
     "ponder",
     "beam",
     "chew",
@@ -164,7 +167,11 @@ def test_crossed_forearms_lie_one_over_the_other(actor):
 @pytest.mark.parametrize("name", ["cross_arms", "hands_on_hips"])
 def test_a_held_pose_outlasts_a_nod_and_ends_on_release(name):
     performance = act(
-        gesture(name, hold=True), cue("gesture", name="nod", at=4), cue("release", at=10), seconds=12
+        gesture(name, hold=True),
+        cue("gesture", name="nod", at=4),
+        cue("release", at=10),
+        seconds=12,
+        square=True,
     )
     assert outcomes(performance.events) == ["cue.done"]
     for side in SIDES:

@@ -1,0 +1,50 @@
+"""The postures that a body rests in, and the conditions that it can be in."""
+
+from motion.humanoid.context import CONDITIONS
+from motion.humanoid.resting.table import posture_rows, postures_file
+from motion.humanoid.state import Body
+
+# Among the qualities, "cold" is the opposite of warm-hearted.
+_SPOKEN_OF_AS = {"chilled": "cold", "winded": "out_of_breath"}
+CUED_CONDITIONS = {
+    _SPOKEN_OF_AS.get(name, name): row for row, name in enumerate(CONDITIONS[: CONDITIONS.index("young")])
+}
+
+
+def posture(body: Body) -> str:
+    return list(posture_rows())[body.rest.posture]
+
+
+def settle_unseen(body: Body, seconds: float) -> None:
+    """Nobody sees the ticks of the next `seconds`, so it may take up a posture with no step."""
+    body.rest.sudden_s = seconds
+
+
+def is_unseen(body: Body) -> bool:
+    """No frame has shown it since it settled."""
+    return body.rest.unseen
+
+
+def take_after(body: Body, companion: Body) -> None:
+    """It will most likely take the companion's posture, if that suits its mood at all."""
+    body.rest.example, body.rest.unsettled = companion.rest.posture, True
+
+
+def stir_trunk(body: Body) -> None:
+    """Move to a new set of the trunk now."""
+    body.wander.wait_s = 0.0
+
+
+def has_arms_entwined(body: Body) -> bool:
+    return postures_file().posture[posture(body)].entwined
+
+
+def conditions(body: Body) -> dict[str, float]:
+    """Those that it has been put in."""
+    amounts = {name: float(body.conditions.wanted[row]) for name, row in CUED_CONDITIONS.items()}
+    return {name: amount for name, amount in amounts.items() if amount}
+
+
+def set_conditions(body: Body, amounts: dict[str, float]) -> None:
+    for name, amount in amounts.items():
+        body.conditions.wanted[CUED_CONDITIONS[name]] = amount

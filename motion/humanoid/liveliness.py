@@ -1,0 +1,65 @@
+"""Gather what the resting posture, the wander and the hands ask of the controllers."""
+
+from motion.core.compiled import kernel
+from motion.core.rotations import unrotate
+from motion.core.scalars import mix, ramp
+from motion.core.vectors import sided
+from motion.humanoid.base.external import external_weight
+from motion.humanoid.base.tracks import ARM, OWN
+from motion.humanoid.limbs.hand_task import FREE, GESTURE
+from motion.humanoid.posture.coupling import couple_trunk, follow_wrist
+from motion.humanoid.posture.wander import (
+    CHANNELS,
+    CHEST_YAW,
+    SEATED_SHARE,
+    WALKING_SHARE,
+    centre_trunk,
+    wander_trunk,
+)
+from motion.humanoid.settling import settle_in
+from motion.humanoid.state import Body, BodyTables, Scratch
+from motion.rig.figure import position_of, rotation_of
+from motion.rig.skeleton import HAND, UPPER_ARM, UPPER_CHEST, on_side, sign_of
+from motion.world.neighbours import Surroundings
+
+ARRIVING_M, AT_WORK_WANDER = 0.8, 0.6
+AT_REST_SHARE = 0.45  # a hand that only finds a place to rest takes less of the body with it
+SWING_PER_DEG_S = 0.012  # a hanging arm is left behind by a turning chest
+
+
+@kernel
+def live(body: Body, tables: BodyTables, around: Surroundings, scratch: Scratch) -> None:
+    ctx, signals, lived, trunk = body.context, body.posture.signals, scratch.lived, scratch.trunk
+    settle_in(body, tables.postures, around, lived.held)
+    if body.rest.unseen or (body.gait.stepping and body.root.guide.remaining < ARRIVING_M):
+        centre_trunk(body.wander)
+    wander_trunk(body.wander, tables.wander, body.attention.steady, ctx, trunk)
+    going = body.gait.going.trail.value
+    presence = mix(AT_WORK_WANDER * body.rest.support.value, 1.0, body.rest.presence.value)
+    for i in range(CHANNELS):
+        trunk[i] *= presence
+    turning_deg_s = body.wander.shown[CHEST_YAW].trail.velocity * presence * (1.0 - going)
+    for side in range(2):
+        signals.arm_swing[side] += sign_of(side) * SWING_PER_DEG_S * turning_deg_s
+        _follow_hand(body, side)
+    couple_trunk(body.couplings, tables.couplings, signals, trunk)
+
+    lived.moving.fill(0.0)
+    for i in range(CHANNELS):
+        share = mix(1.0, SEATED_SHARE[i], body.sitting.down.value) * mix(1.0, WALKING_SHARE[i], going)
+        lived.moving[tables.wander.rows[i]] = trunk[i] * share
+
+
+@kernel
+def _follow_hand(body: Body, side: int) -> None:
+    figure, ctx, arm, kind = body.figure, body.context, body.arms[side], body.hand_tasks[side].kind
+    reach = position_of(figure, on_side(HAND, side)) - position_of(figure, on_side(UPPER_ARM, side))
+    wrist = sided(unrotate(rotation_of(figure, UPPER_CHEST), reach), sign_of(side))
+    own = not body.has_base or body.base_pose.sources[ARM + side] == OWN
+    own &= external_weight(body.external, on_side(UPPER_ARM, side)) == 0.0
+    expressive = kind == GESTURE or (kind == FREE and body.rest.unoccupied_s > 0.0)
+    gain = min(ctx.gains.sway, 1.0) if own and expressive and not body.rest.unseen else 0.0
+    gain *= (
+        1.0 if kind == GESTURE else AT_REST_SHARE * ramp(arm.moving_s, arm.move_s, 0.5 * arm.move_s - ctx.dt)
+    )
+    follow_wrist(body.couplings[side], wrist * (1.0 / figure.rig.arm_length), gain, kind == GESTURE, ctx.dt)

@@ -1,0 +1,58 @@
+"""The body follows its hands: each wrist's travel is fed to the hips, spine, head, knees and other arm."""
+
+from typing import Annotated
+
+import numpy as np
+
+from common.arrays import Floats
+from motion.core.compiled import NumpyRecord, kernel
+from motion.core.springs import Spring, follow
+from motion.core.vectors import Vec3
+from motion.fitting.figures import HELD_HALF_LIFE_S, LATE_HALF_LIFE_S, SYMMETRIC, TRUNK, people
+from motion.humanoid.posture.angles import Signals
+
+CHANNELS, FIRST_SIDEWAYS, TERMS = len(TRUNK), len(SYMMETRIC), 6
+# The figures are mostly of people who mime alone. A talker's head stays more with the listener.
+SHARE = np.array([0.4 if name == "head_to_focus_yaw" else 0.95 for name in TRUNK])
+PROMPT_HALF_LIFE_S, RESTED_HALF_LIFE_S, FORGETTING_HALF_LIFE_S = 0.045, 0.25, 0.15
+
+
+class CouplingTable(NumpyRecord):
+    gains: Annotated[Floats, CHANNELS, TERMS]
+
+
+class Coupling(NumpyRecord):
+    """Of one wrist, as [outward, up, forward] in arm lengths."""
+
+    held: Annotated[list[Spring], 3]
+    now: Annotated[list[Spring], 3]  # from where it is held
+    late: Annotated[list[Spring], 3]
+
+
+@kernel
+def follow_wrist(coupling: Coupling, wrist: Vec3, gain: float, gesturing: bool, dt: float) -> None:
+    """A `gain` of 0 is for a hand whose movement the trunk has from elsewhere, such as a reach or a clip."""
+    held_half_life_s = HELD_HALF_LIFE_S if gesturing else RESTED_HALF_LIFE_S
+    held_half_life_s = held_half_life_s if gain > 0.0 else FORGETTING_HALF_LIFE_S
+    for axis in range(3):
+        travel = wrist[axis] - follow(coupling.held[axis], wrist[axis], held_half_life_s, dt)
+        now = follow(coupling.now[axis], gain * travel, PROMPT_HALF_LIFE_S, dt)
+        follow(coupling.late[axis], now, LATE_HALF_LIFE_S, dt)
+
+
+@kernel
+def couple_trunk(couplings: list[Coupling], table: CouplingTable, signals: Signals, trunk: Floats) -> None:
+    """Adds to `trunk`, by the channels of TRUNK."""
+    left, right = couplings[0], couplings[1]
+    for i in range(CHANNELS):
+        sign = 1.0 if i < FIRST_SIDEWAYS else -1.0
+        for axis in range(3):
+            trunk[i] += table.gains[i, axis] * (left.now[axis].value + sign * right.now[axis].value)
+            trunk[i] += table.gains[i, 3 + axis] * (left.late[axis].value + sign * right.late[axis].value)
+    for side in range(2):
+        signals.hand_lift[side] = couplings[side].now[1].value
+        signals.other_hand[side] = max(couplings[1 - side].late[1].value, 0.0) ** 2 * 2.0
+
+
+def load_couplings(table: CouplingTable) -> None:
+    table.gains[:] = np.array([people().couplings[name] for name in TRUNK]) * SHARE[:, None]

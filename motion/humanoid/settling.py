@@ -1,0 +1,216 @@
+"""One tick of resting: the posture, the footing that goes with it, and the weight on the feet."""
+
+from typing import NamedTuple
+
+from common.arrays import Floats
+from motion.core.chance import happens, uniform
+from motion.core.compiled import kernel
+from motion.core.scalars import DEGREE, mix, ramp
+from motion.core.springs import follow
+from motion.core.vectors import vec
+from motion.humanoid.base.tracks import LEGS, OWN, TORSO
+from motion.humanoid.context import TickContext
+from motion.humanoid.eyes.attention import attend_to_hands
+from motion.humanoid.limbs.crossing import NEITHER
+from motion.humanoid.limbs.foot import find_home
+from motion.humanoid.limbs.hand_task import FREE, REACH
+from motion.humanoid.posture.idle import shift_weight
+from motion.humanoid.resting.choice import (
+    CHANGE_S,
+    draw_footing,
+    has_room,
+    hold_trunk,
+    keeps_footing,
+    reconsider,
+)
+from motion.humanoid.resting.footwork import (
+    NO_FOOT,
+    aim_feet,
+    is_crossed,
+    lift_heels,
+    move_homes,
+    put_feet_at_once,
+    square_feet,
+    step_on_the_spot,
+    tell_support,
+)
+from motion.humanoid.resting.table import PLAIN_FOOTING, RestingPostures
+from motion.humanoid.state import Body
+from motion.humanoid.walking.avoidance import room_to_shift
+from motion.humanoid.walking.saddle import OFF
+from motion.rig.skeleton import UPPER_LEG, sign_of
+from motion.world.neighbours import Surroundings
+
+ON_THE_MOVE, CROUCHED, SAT_DOWN, STOOD_UP = 0.3, 0.03, 0.93, 0.04
+HIGHEST_SEAT_LEGS = 0.74  # of the hip joints. From a higher one the feet only just reach the floor.
+PRESENCE_HALF_LIFE_S, AT_WORK_SUPPORT = 0.3, 0.5
+SHIFT_TAKES_A_STEP, CHANGES_LEGS = 0.45, 0.3
+FOOTING_TURN, SEATED_TURN = 12.0 * DEGREE, 5.0 * DEGREE
+LONG_AGO = 4.0
+AMPLE_ROOM_LEGS, LOOKS_ROUND_S, CRAMPED_SWAY = 0.35, 0.3, 0.4
+NEARLY_SQUARE_LEGS = 0.13  # a foot that is further off is brought back for a walk or a task
+STOOPED_LEGS, STOOPED_SWAY, STEPS_UP_TO_SQUAT = 0.25, 0.4, 0.05
+TURNS_SQUARE_FROM = 35.0 * DEGREE
+STEPS_FROM = 0.3  # of the gains
+
+
+class Doing(NamedTuple):
+    """What keeps a body from resting."""
+
+    legs_lent: bool  # to a clip
+    posed: bool  # by a clip or a saddle
+    walking: bool
+    in_transit: bool  # between standing and sitting
+    busy: bool  # in any way but walking
+    at_leisure: bool
+    hands_busy: bool
+
+
+@kernel
+def settle_in(body: Body, table: RestingPostures, around: Surroundings, held: Floats) -> None:
+    """Writes into `held` what the posture asks of each controller."""
+    rest, ctx, doing = body.rest, body.context, _find_doing(body)
+    rest.unoccupied_s = 0.0 if doing.busy or doing.walking else rest.unoccupied_s + ctx.dt
+    rest.unseen = rest.sudden_s > 0.0
+    if rest.unseen:
+        rest.sudden_s -= ctx.dt
+        rest.held_s, rest.unoccupied_s = max(rest.held_s, CHANGE_S), rest.unoccupied_s * LONG_AGO
+
+    _find_room(body, around)
+    _choose(body, table, doing)
+    if not rest.square and _must_stand_square(body, table, doing):
+        rest.footing, rest.square = PLAIN_FOOTING, True
+        square_feet(body.footwork, body.feet, body.figure.rig.leg_length)
+        body.sitting.held_back = body.sitting.down.value > SAT_DOWN
+    _move_feet(body, doing.legs_lent or body.gait.stepping, doing.at_leisure)
+
+    attend_to_hands(body.attention, doing.hands_busy)
+    body.attention.absorbed_pitch = table.each[rest.posture].eyes_down if doing.at_leisure else 0.0
+    presence = follow(rest.presence, 0.0 if doing.busy else 1.0, PRESENCE_HALF_LIFE_S, ctx.dt)
+    _bear_weight(body, doing)
+    standing_still = ramp(ctx.qualities.walking, 2.0 * ON_THE_MOVE, 0.0)
+    hold_trunk(rest, table, presence * standing_still * min(ctx.gains.resting, 1.0), held)
+
+
+@kernel
+def _find_doing(body: Body) -> Doing:
+    sitting, qualities, tasks = body.sitting, body.context.qualities, body.hand_tasks
+    lent = body.has_base and body.base_pose.sources[LEGS] != OWN
+    posed = lent or (body.has_base and body.base_pose.sources[TORSO] != OWN) or sitting.saddle.phase != OFF
+    walking = body.route.active or qualities.walking > ON_THE_MOVE
+    in_transit = sitting.down.value < SAT_DOWN if sitting.wanted else sitting.down.value > STOOD_UP
+    aiming = max(tasks[0].kind, tasks[1].kind) >= REACH
+    busy = posed or in_transit or aiming or qualities.crouched > CROUCHED
+    at_leisure = not (busy or walking or body.gait.stepping)
+    return Doing(
+        lent, posed, walking, in_transit, busy, at_leisure, max(tasks[0].kind, tasks[1].kind) != FREE
+    )
+
+
+@kernel
+def _choose(body: Body, table: RestingPostures, doing: Doing) -> None:
+    """A walker chooses as it sets out, and its last steps land in the footing."""
+    rest, seated = body.rest, body.sitting.wanted
+    if (doing.walking and not rest.walking) or (doing.hands_busy and table.each[rest.posture].entwined):
+        rest.left_s = 0.0
+    rest.walking = doing.walking
+    rest.footed &= not doing.in_transit and table.each[rest.posture].seated == seated
+    changed = reconsider(rest, table, seated, not doing.hands_busy, body.context)
+    if changed and table.each[rest.posture].paired and body.crossing.on_top != NEITHER:
+        rest.side = body.crossing.on_top ^ table.each[rest.posture].outer
+    if changed and (doing.walking or not doing.busy):
+        if doing.walking or not (rest.footed and keeps_footing(rest, table)):
+            keeps_leg = not happens(rest.dice, CHANGES_LEGS)
+            _take_footing(body, table, int((body.sway.goal > 0.0) != keeps_leg), doing.at_leisure)
+    elif doing.at_leisure and (not rest.footed or _shift_takes_a_step(body, table)):
+        _take_footing(body, table, int(body.sway.goal < 0.0), True)
+
+
+@kernel
+def _must_stand_square(body: Body, table: RestingPostures, doing: Doing) -> bool:
+    rest, sitting, footing = body.rest, body.sitting, table.footings[body.rest.footing]
+    if sitting.saddle.phase != OFF or not (_may_step(body.context) and has_room(rest, table, rest.footing)):
+        return True
+    if doing.at_leisure or (sitting.wanted and sitting.down.value > SAT_DOWN):
+        return False
+    turning = abs(body.root.guide.wished_heading - body.root.heading) > TURNS_SQUARE_FROM
+    return footing.fixed or footing.reach > NEARLY_SQUARE_LEGS or (turning and not body.route.active)
+
+
+@kernel
+def _bear_weight(body: Body, doing: Doing) -> None:
+    signals, stepping = body.posture.signals, body.footwork.side
+    standing = (1.0 - body.gait.going.trail.value) * (1.0 - body.sitting.down.value)
+    standing *= mix(STOOPED_SWAY, 1.0, ramp(signals.stoop, STOOPED_LEGS, 0.0))
+    must_bear = 0.0 if stepping == NO_FOOT else -sign_of(stepping)
+    roomy = mix(CRAMPED_SWAY, 1.0, ramp(body.rest.room_legs, 0.0, NEARLY_SQUARE_LEGS))
+    signals.sway = shift_weight(body.sway, must_bear, roomy, body.context) * standing
+    share = 0.0 if doing.posed else AT_WORK_SUPPORT if doing.busy else 1.0
+    share = follow(body.rest.support, share, PRESENCE_HALF_LIFE_S, body.context.dt)
+    tell_support(body.feet, signals.sway, standing * share, body.figure.rig.leg_length, signals)
+
+
+@kernel
+def _find_room(body: Body, around: Surroundings) -> None:
+    rest, leg_m = body.rest, body.figure.rig.leg_length
+    rest.look_round_s -= body.context.dt
+    if body.sitting.wanted:
+        rest.room_legs = AMPLE_ROOM_LEGS
+    elif body.relations.seat >= 0:  # it is about to sit
+        rest.room_legs = 0.0
+    elif rest.look_round_s <= 0.0:
+        rest.look_round_s = LOOKS_ROUND_S
+        position = vec(body.root.position)
+        rest.room_legs = room_to_shift(position, AMPLE_ROOM_LEGS * leg_m, body.relations, around) / leg_m
+
+
+@kernel
+def _may_step(ctx: TickContext) -> bool:
+    return min(ctx.gains.sway, ctx.gains.resting) >= STEPS_FROM
+
+
+@kernel
+def _shift_takes_a_step(body: Body, table: RestingPostures) -> bool:
+    if not body.sway.shifted or body.sitting.wanted:
+        return False
+    return table.footings[body.rest.footing].fixed or happens(body.rest.dice, SHIFT_TAKES_A_STEP)
+
+
+@kernel
+def _take_footing(body: Body, table: RestingPostures, standing: int, may_be_fixed: bool) -> None:
+    rest, sitting, leg_m = body.rest, body.sitting, body.figure.rig.leg_length
+    hip_m = sitting.hips[1] + body.figure.rig.offset[UPPER_LEG, 1] - body.root.position[1]
+    perched = sitting.wanted and hip_m > HIGHEST_SEAT_LEGS * leg_m
+    rest.footed = True
+    if perched or not _may_step(body.context):
+        return
+    rest.footing, rest.square = draw_footing(rest, table, may_be_fixed), False
+    footing = table.footings[rest.footing]
+    turn = uniform(rest.dice, -1.0, 1.0) * (SEATED_TURN if sitting.wanted else FOOTING_TURN)
+    if rest.unoccupied_s == 0.0 or rest.unseen:  # a facing that was just asked for is kept
+        turn = 0.0
+    aim_feet(body.footwork, body.feet, footing, standing, turn, leg_m)
+    body.sway.goal = sign_of(standing) * max(footing.weight, 0.01)
+
+
+@kernel
+def _move_feet(body: Body, taken: bool, at_leisure: bool) -> None:
+    footwork, feet, ctx, leg_m = body.footwork, body.feet, body.context, body.figure.rig.leg_length
+    weight_on_left = body.sway.shown.trail.value
+    tangled = body.sitting.held_back or is_crossed(feet[0], 0, leg_m) or is_crossed(feet[1], 1, leg_m)
+    tangled |= (
+        body.rest.square
+        and max(abs(feet[0].placed.forward), abs(feet[1].placed.forward)) > NEARLY_SQUARE_LEGS * leg_m
+    )
+    if taken:
+        move_homes(footwork, feet, ctx.dt)
+    elif body.rest.unseen:
+        put_feet_at_once(footwork, feet, body.root.heading)
+    elif (
+        at_leisure or (tangled and body.posture.signals.squat < STEPS_UP_TO_SQUAT) or footwork.side != NO_FOOT
+    ):
+        step_on_the_spot(footwork, feet, body.root.heading, weight_on_left, leg_m, ctx)
+    body.sitting.held_back &= not (footwork.at_rest or taken)
+    lift_heels(footwork, feet, weight_on_left, at_leisure or body.sitting.wanted, ctx)
+    for side in range(2):
+        find_home(feet[side], body.sitting.saddle.widened_m[side])
