@@ -15,7 +15,7 @@ from motion.core.formulas import DATA
 from motion.fitting.figures import FittedPeople
 from motion.fitting.measures import Measured, measure
 from motion.fitting.strokes import fit_strokes
-from motion.fitting.trunk import fit_couplings, fit_wander, stance_of
+from motion.fitting.trunk import fit_couplings, fit_wander
 from server.importing.reading import read_animation
 
 TALK = ("**/80_14.bvh", "**/80_25.bvh", "**/139_25.bvh", "**/f_gestic_presentation*.bvh", "**/f_*_talk*.bvh")
@@ -55,7 +55,7 @@ def main() -> None:
     couplings, strokes = fit_couplings(talk + mime), fit_strokes(talk + mime)
     assert strokes
     wanders = [fit_wander(recordings, couplings) for recordings in (waiting, listening, talk)]
-    fitted = FittedPeople(strokes, couplings, wanders[0], wanders[1], wanders[2], stance_of(talk + mime))
+    fitted = FittedPeople(strokes, couplings, wanders[0], wanders[1], wanders[2])
     text = tomlkit.dumps(_rounded(msgspec.to_builtins(fitted)))
     (DATA / "people.toml").write_text(HEADER + text, encoding="utf-8")
 

@@ -11,8 +11,12 @@ CUED_CONDITIONS = {
 }
 
 
+def posture_names() -> list[str]:
+    return list(posture_rows())
+
+
 def posture(body: Body) -> str:
-    return list(posture_rows())[body.rest.posture]
+    return posture_names()[body.rest.posture]
 
 
 def settle_unseen(body: Body, seconds: float) -> None:

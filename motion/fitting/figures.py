@@ -26,10 +26,8 @@ class FittedStrokes(Struct, forbid_unknown_fields=True):
 
     per_s: float  # of the busier hand
     seconds: float
-    seconds_spread: float
     length: float
     length_spread: float
-    bow: float  # how far the path leaves the straight line, in its lengths
     both_hands: float  # the share in which the other hand is raised too
     left_hand: float  # the share that the left hand makes
     place: Triple  # where they end
@@ -51,7 +49,6 @@ class FittedPeople(Struct, forbid_unknown_fields=True):
     waiting: FittedWander
     listening: FittedWander
     talking: FittedWander
-    standing: dict[str, float]  # what `stance_of` gives
 
 
 @cache

@@ -1,14 +1,17 @@
 """A recording in the terms of the controllers: what each would measure, and where the wrists are."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+from scipy.signal import lfilter
 from scipy.spatial.transform import Rotation
 
 from common.arrays import Floats
 from motion.clips.animation import Animation
 from motion.clips.performer import Performer, performer_of
-from motion.fitting.figures import TRUNK
+from motion.core.springs import HALF_WAY
+from motion.fitting.figures import HELD_HALF_LIFE_S, TRUNK
 from motion.rig import quaternions
 from motion.rig import skeleton as bones
 from motion.rig.skeleton import on_side, sign_of
@@ -94,3 +97,21 @@ def _wrist(performer: Performer, side: int) -> Floats:
     arm = np.linalg.norm(performer.offsets[[elbow, hand]], axis=1).sum()
     wrist: Floats = in_chest * (sign_of(side), 1, 1) / arm
     return wrist
+
+
+def changes(values: Floats) -> Floats:
+    """From what has been held."""
+    return values - followed(values, HELD_HALF_LIFE_S)
+
+
+def followed(values: Floats, half_life_s: float) -> Floats:
+    """As the spring of `motion.core.springs.follow` would."""
+    kept = np.exp(-HALF_WAY / half_life_s / RATE)
+    result: Floats = values[0] + lfilter(
+        [(1 - kept) ** 2], [1, -2 * kept, kept**2], values - values[0], axis=0
+    )
+    return result
+
+
+def while_standing(recordings: Sequence[Measured], values: Sequence[Floats]) -> Floats:
+    return np.concatenate([rows[it.standing > 0] for it, rows in zip(recordings, values, strict=True)])

@@ -36,10 +36,8 @@ def fit_strokes(recordings: Sequence[Measured]) -> FittedStrokes | None:
     return FittedStrokes(
         per_s=float(len(strokes) * max(left_hand, 1 - left_hand) / standing_s),
         seconds=float(np.exp(times.mean())),
-        seconds_spread=float(times.std()),
         length=float(np.exp(lengths.mean())),
         length_spread=float(lengths.std()),
-        bow=float(np.median([_bow(stroke.path) for stroke in strokes])),
         both_hands=float(np.mean([stroke.other_is_raised for stroke in strokes])),
         left_hand=left_hand,
         place=tuple(ends.mean(axis=0).tolist()),
@@ -57,8 +55,3 @@ def _strokes_in(recording: Measured) -> Iterator[FoundStroke]:
             long_enough = np.linalg.norm(path[-1] - path[0]) > SHORTEST_ARMS
             if long_enough and path[-1, 1] > RAISED_ARMS and recording.standing[last]:
                 yield FoundStroke(side, path, recording.wrists[last, 1 - side, 1] > RAISED_ARMS)
-
-
-def _bow(path: Floats) -> float:
-    chord = path[-1] - path[0]
-    return float(np.linalg.norm(np.cross(path - path[0], chord), axis=1).max() / (chord @ chord))

@@ -1,23 +1,21 @@
-"""Fit how a trunk stands, how it follows the hands, and how it moves by itself."""
+"""Fit how a trunk follows the hands, and how it moves by itself."""
 
 from collections.abc import Sequence
 
 import numpy as np
 from scipy.ndimage import gaussian_filter1d
-from scipy.signal import find_peaks, lfilter, peak_widths
+from scipy.signal import find_peaks, peak_widths
 
 from common.arrays import Floats
-from motion.core.springs import HALF_WAY
 from motion.fitting.figures import (
     COMPONENTS,
-    HELD_HALF_LIFE_S,
     LATE_HALF_LIFE_S,
     SIDEWAYS,
     SYMMETRIC,
     TRUNK,
     FittedWander,
 )
-from motion.fitting.measures import RATE, Measured
+from motion.fitting.measures import RATE, Measured, changes, followed, while_standing
 
 RIDGE = 0.02  # of the hands' mean square, so that two nearly equal terms are not played against each other
 MOVE_STANDS_OUT = 0.7  # in mean speeds
@@ -27,18 +25,11 @@ MIRROR = np.where(IS_SIDEWAYS, -1.0, 1.0)
 BELOW_THE_NECK = [index for index, name in enumerate(TRUNK) if not name.startswith("head")]
 
 
-def stance_of(recordings: Sequence[Measured]) -> dict[str, float]:
-    """The middle value of each symmetric controller, and the ankles' `spacing` in leg lengths."""
-    rows = _while_standing(recordings, [np.column_stack([it.trunk, it.spacing]) for it in recordings])
-    middles = dict(zip((*TRUNK, "spacing"), np.median(rows, axis=0).tolist(), strict=True))
-    return {name: middles[name] for name in (*SYMMETRIC, "spacing")}
-
-
 def fit_couplings(recordings: Sequence[Measured]) -> dict[str, list[float]]:
-    trunk = _while_standing(recordings, [_changes(it.trunk) for it in recordings])
+    trunk = while_standing(recordings, [changes(it.trunk) for it in recordings])
     couplings: dict[str, list[float]] = {}
     for sideways, names in ((False, SYMMETRIC), (True, SIDEWAYS)):
-        hands = _while_standing(recordings, [_hands(it, sideways) for it in recordings])
+        hands = while_standing(recordings, [_hands(it, sideways) for it in recordings])
         squares = hands.T @ hands
         squares += RIDGE * np.eye(len(squares)) * squares.diagonal().mean()
         gains = np.linalg.solve(squares, hands.T @ trunk[:, sideways == IS_SIDEWAYS])
@@ -49,10 +40,10 @@ def fit_couplings(recordings: Sequence[Measured]) -> dict[str, list[float]]:
 def fit_wander(recordings: Sequence[Measured], couplings: dict[str, list[float]]) -> FittedWander:
     gains = np.array([couplings[name] for name in TRUNK]).T
     left_over = [
-        _changes(it.trunk) - np.where(IS_SIDEWAYS, _hands(it, True) @ gains, _hands(it, False) @ gains)
+        changes(it.trunk) - np.where(IS_SIDEWAYS, _hands(it, True) @ gains, _hands(it, False) @ gains)
         for it in recordings
     ]
-    rows = _while_standing(recordings, left_over)
+    rows = while_standing(recordings, left_over)
     rows = np.concatenate([rows, rows * MIRROR])
     # Each controller counts alike, or the head's wide turns would take every component.
     sizes = rows.std(axis=0) + 1e-6
@@ -74,22 +65,5 @@ def fit_wander(recordings: Sequence[Measured], couplings: dict[str, list[float]]
 def _hands(recording: Measured, sideways: bool) -> Floats:
     """Both wrists as one, now and late. What turns the trunk one way is what the left does more."""
     left, right = recording.wrists[:, 0], recording.wrists[:, 1]
-    now = _changes(left - right if sideways else left + right)
-    return np.hstack([now, _followed(now, LATE_HALF_LIFE_S)])
-
-
-def _changes(values: Floats) -> Floats:
-    return values - _followed(values, HELD_HALF_LIFE_S)
-
-
-def _followed(values: Floats, half_life_s: float) -> Floats:
-    """As the spring of `motion.core.springs.follow` would."""
-    kept = np.exp(-HALF_WAY / half_life_s / RATE)
-    followed: Floats = values[0] + lfilter(
-        [(1 - kept) ** 2], [1, -2 * kept, kept**2], values - values[0], axis=0
-    )
-    return followed
-
-
-def _while_standing(recordings: Sequence[Measured], values: Sequence[Floats]) -> Floats:
-    return np.concatenate([rows[it.standing > 0] for it, rows in zip(recordings, values, strict=True)])
+    now = changes(left - right if sideways else left + right)
+    return np.hstack([now, followed(now, LATE_HALF_LIFE_S)])

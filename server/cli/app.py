@@ -15,6 +15,7 @@ from server.cli.commands import (
     export,
     gateway,
     inspect,
+    learn,
     mcp,
     notes,
     offline,
@@ -48,6 +49,7 @@ app.command()(takes.splice)
 app.command()(export.export)
 app.command()(render.render)
 app.command()(bake.bake)
+app.command()(learn.learn)
 app.command()(offline.filmstrip)
 app.add_typer(voices.app, name="voices")
 app.command()(worker.worker)

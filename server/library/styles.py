@@ -32,6 +32,7 @@ class Style(Struct, forbid_unknown_fields=True):
     gesture_rate: Gain = 1.0
     gesture_place: tuple[Shift, Shift, Shift] = (0.0, 0.0, 0.0)
     gesture_spread: Gain = 1.0
+    gesture_both_hands: Signed = 0.0
     age: Annotated[float, Meta(ge=3, le=110)] = PRIME_YEARS[0]
     build: Annotated[float, Meta(ge=0, le=1)] = 0.0
     stance_width: Multiple = 1.0

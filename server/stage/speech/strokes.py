@@ -32,6 +32,7 @@ WORD_SIZE, HEAD_SIZE = 0.72, 0.5  # a gesture within speech is smaller than one 
 URGE_BY_PASSING = 0.3  # it builds with each chance let go, so that nobody is still for a whole speech by luck
 OTHER_HAND_SHARE, TRUNK_JOINS_BY_STRENGTH = 0.3, 0.7
 BOTH_HANDS_BY_SIZE = 6.0  # the appeal that each step past 1 in a line's size gives to a beat of both hands
+BOTH_HANDS_BY_STYLE = 8.0  # the multiple of that appeal, when a style's `gesture_both_hands` is 1
 SIZES = (0.2, 1.5)  # that a gesture's cue allows
 
 
@@ -207,9 +208,11 @@ def _choose_beat(
     dice: random.Random,
 ) -> str:
     expansive = BOTH_HANDS_BY_SIZE * max(line.cue.size - 1.0, 0.0)
+    paired = BOTH_HANDS_BY_STYLE ** ctx.world.library.style[ctx.state.style].gesture_both_hands
     beats = [
-        (name, weigh(gesture.as_beat, qualities) + (expansive if len(gesture.roles()) == 2 else 0.0))
+        (name, appeal * paired + expansive if len(gesture.roles()) == 2 else appeal)
         for name, gesture in ctx.world.library.gesture.items()
         if gesture.as_beat and len(gesture.roles()) <= hand_count
+        for appeal in [weigh(gesture.as_beat, qualities)]
     ]
     return choose(beats, ctx.state.taste, situation, dice)
