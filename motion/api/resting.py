@@ -4,6 +4,7 @@ from motion.humanoid.context import CONDITIONS
 from motion.humanoid.resting.table import posture_rows, postures_file
 from motion.humanoid.state import Body
 
+STEP_SOON_S = 0.1
 # Among the qualities, "cold" is the opposite of warm-hearted.
 _SPOKEN_OF_AS = {"chilled": "cold", "winded": "out_of_breath"}
 CUED_CONDITIONS = {
@@ -37,6 +38,12 @@ def take_after(body: Body, companion: Body) -> None:
 def stir_trunk(body: Body) -> None:
     """Move to a new set of the trunk now."""
     body.wander.wait_s = 0.0
+
+
+def step_soon(body: Body) -> None:
+    """Take a new footing, if standing."""
+    if not body.sitting.wanted and body.footwork.at_rest:
+        body.rest.step_in_s = STEP_SOON_S
 
 
 def has_arms_entwined(body: Body) -> bool:

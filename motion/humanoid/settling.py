@@ -44,7 +44,8 @@ from motion.world.neighbours import Surroundings
 ON_THE_MOVE, CROUCHED, SAT_DOWN, STOOD_UP = 0.3, 0.03, 0.93, 0.04
 HIGHEST_SEAT_LEGS = 0.74  # of the hip joints. From a higher one the feet only just reach the floor.
 PRESENCE_HALF_LIFE_S, AT_WORK_SUPPORT = 0.3, 0.5
-SHIFT_TAKES_A_STEP, CHANGES_LEGS = 0.45, 0.3
+SHIFT_TAKES_A_STEP, CHANGES_LEGS = 0.35, 0.3
+FEET_FOLLOW_S = (0.8, 4.0)  # the arms, in someone calm
 FOOTING_TURN, SEATED_TURN = 12.0 * DEGREE, 5.0 * DEGREE
 LONG_AGO = 4.0
 AMPLE_ROOM_LEGS, LOOKS_ROUND_S, CRAMPED_SWAY = 0.35, 0.3, 0.4
@@ -110,7 +111,8 @@ def _find_doing(body: Body) -> Doing:
 @kernel
 def _choose(body: Body, table: RestingPostures, doing: Doing) -> None:
     """A walker chooses as it sets out, and its last steps land in the footing."""
-    rest, seated = body.rest, body.sitting.wanted
+    rest, seated, qualities, dt = body.rest, body.sitting.wanted, body.context.qualities, body.context.dt
+    rest.step_in_s = max(rest.step_in_s - dt, 0.0)
     if (doing.walking and not rest.walking) or (doing.hands_busy and table.each[rest.posture].entwined):
         rest.left_s = 0.0
     rest.walking = doing.walking
@@ -118,10 +120,12 @@ def _choose(body: Body, table: RestingPostures, doing: Doing) -> None:
     changed = reconsider(rest, table, seated, not doing.hands_busy, body.context)
     if changed and table.each[rest.posture].paired and body.crossing.on_top != NEITHER:
         rest.side = body.crossing.on_top ^ table.each[rest.posture].outer
-    if changed and (doing.walking or not doing.busy):
-        if doing.walking or not (rest.footed and keeps_footing(rest, table)):
-            keeps_leg = not happens(rest.dice, CHANGES_LEGS)
-            _take_footing(body, table, int((body.sway.goal > 0.0) != keeps_leg), doing.at_leisure)
+    if changed and (doing.walking or not (rest.footed and keeps_footing(rest, table))):
+        calm = doing.at_leisure and rest.footed and not (seated or rest.unseen)
+        rest.step_in_s = dt + calm * uniform(rest.dice, *FEET_FOLLOW_S) * (1.0 - qualities.stirred)
+    if 0.0 < rest.step_in_s <= dt and (doing.walking or not doing.busy):
+        keeps_leg = not happens(rest.dice, CHANGES_LEGS)
+        _take_footing(body, table, int((body.sway.goal > 0.0) != keeps_leg), doing.at_leisure)
     elif doing.at_leisure and (not rest.footed or _shift_takes_a_step(body, table)):
         _take_footing(body, table, int(body.sway.goal < 0.0), True)
 

@@ -19,10 +19,11 @@ BODY = "ada"
 SECONDS, ACTORS = 30, 4  # each has its own luck
 POSING_S = 0.2
 SPEECH = (
-    "I meant to tell you about the market. It opens at six, long before the town is up, and the fish is gone by"
-    " seven. The first time, I walked straight past it. Now I know the man on the corner stall, and he keeps"
-    " something back for me. He talks the whole time, mostly about his knees. Last week he gave me a crab as"
-    " wide as a plate, and I had no idea what to do with it. So I rang my aunt, who laughed for a full minute."
+    "I meant to tell you about the market. It opens at six, long before the town is up, and the fish is"
+    " gone by seven. The first time, I walked straight past it. Now I know the man on the corner stall,"
+    " and he keeps something back for me. He talks the whole time, mostly about his knees. Last week he"
+    " gave me a crab as wide as a plate, and I had no idea what to do with it. So I rang my aunt, who"
+    " laughed for a full minute."
 )
 
 

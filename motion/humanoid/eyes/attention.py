@@ -27,7 +27,8 @@ CHANGE_OF_HEART = 0.25  # this much more or less withdrawal does not wait for th
 GLANCE = 17.0 * DEGREE
 # Someone who waits looks well round, or at the floor, and seldom straight ahead.
 IDLE_SPELL_S, IDLE_AWAY_SPELL_S, IDLE_GLANCE = 3.0, 5.0, 34.0 * DEGREE
-IDLE_SIDEWAYS_SHARE, IDLE_UPWARD_SHARE, IDLE_GLANCE_LESS_IF_STIRRED = 0.5, 0.1, 0.5
+IDLE_SIDEWAYS_SHARE, IDLE_UPWARD_SHARE, IDLE_GLANCE_LESS_IF_STIRRED = 0.65, 0.15, 0.5
+MUSING_SHARE, MUSING_PITCH, MUSING_SPELLS = 0.4, (22.0 * DEGREE, 42.0 * DEGREE), 2.2
 
 FIXATION_S = 0.9
 FACE_SPREAD = 1.6 * DEGREE  # eyes and mouth, seen at a talking distance
@@ -157,7 +158,11 @@ def _begin_spell(attention: Attention, ctx: TickContext, withdrawal: float) -> N
         size = around(dice, THINKING_GLANCE, 0.3)
         sideways_share, upward_share = THINKING_SIDEWAYS_SHARE, THINKING_UPWARD_SHARE
     size *= 1.0 - 0.6 * max(qualities.forceful, qualities.guarded)
-    if happens(dice, sideways_share):
+    unoccupied = attention.kind == NOTHING and attention.role == SILENT and not attention.hands_busy
+    if unoccupied and happens(dice, MUSING_SHARE * (1.0 - qualities.stirred) * (1.0 - qualities.walking)):
+        yaw, pitch = uniform(dice, -0.7, 0.7) * size, uniform(dice, *MUSING_PITCH)
+        attention.spell *= MUSING_SPELLS
+    elif happens(dice, sideways_share):
         yaw, pitch = either_way(dice) * size, uniform(dice, -0.1, 0.35) * size
     else:
         upward = happens(dice, upward_share + 0.5 * qualities.buoyant + 0.4 * qualities.displaying)

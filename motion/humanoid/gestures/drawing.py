@@ -2,6 +2,7 @@
 
 import math
 import random
+from itertools import pairwise
 from typing import NamedTuple
 
 import msgspec
@@ -10,40 +11,46 @@ from motion.core.rotations import Quat, rolled, rotate, swing_between
 from motion.core.scalars import DEGREE, clamp, mix, ramp
 from motion.core.vectors import Vec3, between, length, unit
 from motion.fitting.figures import people
+from motion.humanoid.gestures.pulls import FIRST_MUSCLE, GLANCE_DOWN, GLANCE_LEFT
 from motion.humanoid.gestures.timing import Key
 from motion.humanoid.limbs.hand_pose import HandEntry
+from motion.rig.skeleton import sign_of
 
 LANDMARK = "shoulder"  # only a hand that is placed from it, and in the air, is redrawn
 # Places are [outward, up, forward] in arm lengths. The built-in beats are written for the first.
 USUAL_PLACE, USUAL_ELBOW = Vec3(0.14, -0.42, 0.56), Vec3(0.1, -0.5, 0.02)
 WRIST_TO_PALM = Vec3(0.02, 0.04, 0.2)  # with the arm a little longer, since mime is done close to the chest
-# Shares of people's figures, for the quietest stroke and for the biggest.
-SPREAD, LENGTH = (0.5, 1.1), (0.9, 2.0)
-KEPT_THROUGH_A_THOUGHT = 0.6  # the correlation of one stroke's place with the next
-LENGTH_SPREAD_SHARE, SLANT = 0.5, 24.0 * DEGREE
+# Shares of people's figures, at a vigour of 0 and of 1.
+SPREAD, LENGTH = (0.3, 1.2), (0.55, 2.3)
+PULLS = (0.5, 2.4)  # likewise, of what a gesture asks of the trunk
+KEPT_THROUGH_A_THOUGHT = 0.4  # the correlation of one stroke's place with the next
+LENGTH_SPREAD_SHARE, SLANT = 0.5, 40.0 * DEGREE
+# Shares of the way from where a gesture is written to where it is drawn, before its apex and after.
+SETS_OUT_FROM, RECOILS_TO, S_PER_ROOT_ARM = 0.45, 0.7, 0.55
 FOREARM_TURNS_HAND = 0.75
 # The other hand does as the leading one, but less, and sometimes goes the same way and not the mirrored way.
 OTHER_FOLLOWS, OTHER_OWN_SPREAD, SAME_WAY_CHANCE = 0.6, 0.4, 0.3
-NEAREST, FURTHEST, LOWEST, LOWEST_SEATED, HIGHEST = 0.52, 1.0, -0.8, -0.46, 0.5
+NEAREST, FURTHEST, LOWEST, LOWEST_SEATED, HIGHEST = 0.52, 1.1, -0.82, -0.46, 0.65
 INMOST, INMOST_OF_TWO = -0.4, -0.12
 CLEAR_OF_THE_CHEST, BESIDE_THE_CHEST, CHEST_ENDS = 0.48, 0.14, (0.15, 0.6)
 CLEAR_OF_THE_FACE, FACE_BEGINS = 0.14, (-0.15, 0.15)
-ELBOW_OUT_IF_HIGH, ELBOW_OUT_IF_ACROSS = 0.5, 0.9
-RETURNS_TO_POISE = 0.55  # between strokes, a hand sinks only part of the way
+ELBOW_OUT_IF_HIGH, ELBOW_OUT_IF_ACROSS = 0.3, 0.9
+LOOKS_AT_A_WIDE_HAND, WIDE_FROM, GLANCE_SHARE = 0.6, (0.35, 0.6), 0.8
+RETURNS_TO_POISE = 0.7  # between strokes, a hand sinks only part of the way
 
 
 class GestureSpace(NamedTuple):
     """How a speaker uses the room in front of them."""
 
     thought: int  # strokes with the same one keep to the same region
-    vigour: float  # from 0 to 1
+    vigour: float  # 0 for the quietest stroke, and 1 for that of someone miming a story
     seated: bool
     shift: Vec3  # the actor's own habit, from where people's strokes end
     spread: float  # and a multiple of how widely
 
 
 def draw_stroke(
-    keys: list[Key], apex: int, roams: float, space: GestureSpace, dice: random.Random
+    keys: list[Key], apex: int, side: int, roams: float, space: GestureSpace, dice: random.Random
 ) -> list[Key]:
     fitted, thought = people().strokes, random.Random(space.thought)
     fresh = math.sqrt(1.0 - KEPT_THROUGH_A_THOUGHT)
@@ -62,11 +69,45 @@ def draw_stroke(
         inmost = INMOST if len(keys[apex].hands) == 1 else INMOST_OF_TWO
         moved = _within_reach(end + (centre + (other if role else lead)) * roams, inmost, space.seated)
         slant = rolled(roams * dice.gauss(0, SLANT))
-        for key in keys:
+        for index, key in enumerate(keys):
             if role in key.hands and _is_in_the_air(hand := key.hands[role]):
-                at = moved + rotate(slant, Vec3(*hand.at) - end) * mix(1.0, size, roams)
+                out_there = SETS_OUT_FROM if index < apex else 1.0 if index == apex else RECOILS_TO
+                at = between(end, moved, out_there) + rotate(slant, Vec3(*hand.at) - end) * mix(
+                    1.0, size, roams
+                )
                 key.hands[role] = _moved(hand, _within_reach(at, inmost, space.seated))
+    keys = [_with_pulls(key, mix(1.0, mix(*PULLS, space.vigour), roams)) for key in keys]
+    _allow_time(keys)
+    if keys[apex].hands and dice.random() < LOOKS_AT_A_WIDE_HAND * roams:
+        _look_at_the_hand(keys, apex, side)
     return keys
+
+
+def _with_pulls(key: Key, size: float) -> Key:
+    return key._replace(
+        pulls={row: pull * (size if row < FIRST_MUSCLE else 1.0) for row, pull in key.pulls.items()}
+    )
+
+
+def _allow_time(keys: list[Key]) -> None:
+    """A movement that has grown begins sooner, so that it is not flung."""
+    for index, (last, key) in enumerate(pairwise(keys), 1):
+        both = key.hands.keys() & last.hands.keys()
+        way = max((math.dist(key.hands[role].at, last.hands[role].at) for role in both), default=0.0)
+        start_s = min(key.start_s, key.end_s - S_PER_ROOT_ARM * math.sqrt(way))
+        keys[index] = key._replace(start_s=max(start_s, last.start_s))
+
+
+def _look_at_the_hand(keys: list[Key], apex: int, side: int) -> None:
+    """Up to the apex, if it goes well out to the side."""
+    out, up, forward = next(iter(keys[apex].hands.values())).at
+    wide = ramp(out, *WIDE_FROM)
+    glance = {
+        GLANCE_LEFT: wide * sign_of(side) * GLANCE_SHARE * math.degrees(math.atan2(out, forward)),
+        GLANCE_DOWN: wide * GLANCE_SHARE * math.degrees(math.atan2(-up, 1.0)),
+    }
+    for index in range(apex + 1):
+        keys[index] = keys[index]._replace(pulls=glance | keys[index].pulls)
 
 
 def sink_towards(poise: Key, last: Key, seated: bool) -> Key:

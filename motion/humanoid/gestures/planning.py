@@ -67,7 +67,7 @@ def plan_gesture(
     keys = list(lay_out(gesture, params, dice))
     hold_s = FOR_EVER_S if request.hold else gesture.hold_s * dice.lognormvariate(0, HOLD_SPREAD)
     if timing and roams:
-        keys = draw_stroke(keys, len(gesture.preparation), roams, timing.space, dice)
+        keys = draw_stroke(keys, len(gesture.preparation), request.lead_side, roams, timing.space, dice)
     if timing:
         keys = land_at(keys, len(gesture.preparation), timing.apex_s)
     held_until_s = keys[-1].end_s + hold_s

@@ -4,15 +4,15 @@ import math
 
 from motion.core.chance import Dice, around, happens, noise, uniform
 from motion.core.compiled import NumpyRecord, kernel
-from motion.core.scalars import ramp
+from motion.core.scalars import mix, ramp
 from motion.core.springs import Glide, glide
 from motion.humanoid.context import TickContext
 
 # People who are really waiting shift about 2.5 times a minute, in bursts with 3 s between shifts
 # (measured on ReActIdle, Atxa Landa and colleagues).
-BURST_INTERVAL_S = 3.0
-BURST_GOES_ON = 0.5
-STILL_SPELL_S = 45.0
+BURST_INTERVAL_S = 2.6
+BURST_GOES_ON = 0.7
+STILL_SPELL_S, SOONER_IN_TALK = 75.0, 1.8
 IMPATIENCE = 4.0  # how many times sooner a wholly restless actor ends a still spell
 SHIFT_HALF_LIFE_S, QUICKER_FOR_A_STEP = 0.55, 0.7
 SQUARED_UP_BY_TENSION = 0.7  # a tense body stands on both feet
@@ -35,7 +35,8 @@ class Sway(NumpyRecord):
 def shift_weight(sway: Sway, must_bear: float, share: float, ctx: TickContext) -> float:
     """Where the weight is: 1 on the left foot, -1 on the right. `must_bear` is the same, for a step."""
     manner = ctx.manner
-    sway.wait_s -= ctx.dt * (math.pow(IMPATIENCE, manner.restlessness) if sway.resting else 1.0)
+    impatience = math.pow(IMPATIENCE, manner.restlessness) * mix(1.0, SOONER_IN_TALK, ctx.qualities.talking)
+    sway.wait_s -= ctx.dt * (impatience if sway.resting else 1.0)
     sway.shifted = sway.wait_s <= 0.0 and must_bear == 0.0
     if sway.shifted:
         sway.goal = -math.copysign(uniform(sway.dice, 0.45, 1.0), sway.goal)

@@ -28,7 +28,7 @@ PARTS = {
     "lean": (1.7, 1.1, 1.3, 0.3),
     "chest_lift": (1.7, 1.0, 1.0, 0.5),
     "head_to_focus_pitch": (0.9, 0.7, 1.0, 0.8),
-    "weight_between_feet": (0.2, 1.4, 0.0, 0.0),
+    "weight_between_feet": (0.45, 1.4, 0.0, 0.0),
     "hip_tilt": (0.6, 1.3, 0.2, 0.0),
     "hips_square": (0.9, 1.25, 0.15, 0.0),
     "shoulder_line": (1.4, 1.0, 1.0, 0.6),
@@ -39,6 +39,8 @@ PARTS = {
 SHARE, SLOWNESS, SEATED_SHARE, WALKING_SHARE = np.array([PARTS[name] for name in TRUNK]).T.copy()
 IS_OF_THE_HEAD = np.array([name.startswith("head") for name in TRUNK])
 IS_OF_THE_LEGS = WALKING_SHARE == 0.0
+# Most of what was fitted to waiting people is their glances and shifts of weight, which are made elsewhere.
+WHILE_WAITING = np.array([0.35 if name == "weight_between_feet" else 0.75 for name in TRUNK])
 WAIT_SPREAD, HALF_LIFE_IN_MOVES = 0.6, 0.42
 KEPT = (0.0, 0.97)  # of the last set. Most moves are slight, and a few are not.
 SIZE_BY_ENERGY, SIZE_BY_RESTLESSNESS, PACE_BY_ENERGY, PACE_BY_RESTLESSNESS = 0.3, 0.35, 0.35, 0.4
@@ -106,3 +108,4 @@ def load_wander(table: WanderTable) -> None:
     for doing, fitted in enumerate((people().waiting, people().listening, people().talking)):
         table.every_s[doing], table.move_s[doing] = fitted.every_s, fitted.move_s
         table.components[doing] = fitted.components
+    table.components[WAITING] *= WHILE_WAITING

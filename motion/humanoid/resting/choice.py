@@ -29,7 +29,7 @@ from motion.humanoid.resting.table import (
 NO_POSTURE = -1
 HOLD_SPREAD, HOLD_BY_RESTLESSNESS, HOLD_BY_SPEAKING = 0.45, 0.6, 0.6
 NEW_MOOD = 0.9  # the change in the manner, summed, that makes an actor think again
-WAITING_PATIENCE = 0.5  # the time of someone calm and alone runs this much slower
+WAITING_PATIENCE, TALKING_PATIENCE = 0.36, 0.62  # the time of someone calm runs this much slower
 SHORTEST_HOLD_S, CHANGE_S = 1.2, 1.1
 # Multiples of the chance: of the present posture before its time is up and after, and of a companion's.
 LOYALTY, AGAIN, EXAMPLE = 4.0, 0.2, 40.0
@@ -56,6 +56,7 @@ class Rest(NumpyRecord):
     square: bool  # its feet are in their natural places, or on the way
     unseen: bool  # on this tick
     footed: bool  # it has a footing that suits standing or sitting, whichever it is doing
+    step_in_s: float  # until it takes a new footing, or 0
     sudden_s: float  # for this long nobody is watching, and it may be in its posture at once
     unoccupied_s: float
     room_legs: float  # as it last found it
@@ -71,12 +72,8 @@ def reconsider(rest: Rest, table: RestingPostures, seated: bool, hands_free: boo
     qualities, current = ctx.qualities, table.each[rest.posture]
     rest.held_s += ctx.dt
     impatience = 1.0 + HOLD_BY_RESTLESSNESS * ctx.manner.restlessness + HOLD_BY_SPEAKING * qualities.speaking
-    rest.left_s -= (
-        ctx.dt
-        * impatience
-        * ctx.gains.resting
-        * mix(WAITING_PATIENCE, 1.0, max(qualities.talking, qualities.stirred))
-    )
+    patience = mix(mix(WAITING_PATIENCE, TALKING_PATIENCE, qualities.talking), 1.0, qualities.stirred)
+    rest.left_s -= ctx.dt * impatience * patience * ctx.gains.resting
     change = abs(_circumstances(ctx) - rest.circumstances)
     for i in range(MANNERS):
         change += abs(ctx.manner.values[i] - rest.manner.values[i])

@@ -9,6 +9,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from motion.api import HABITS, GestureDefinition, clips, hands, manner, resting, weigh
+from motion.core.scalars import ramp
 from server import cues
 from server.library.catalogue import Library
 from server.stage.scheduler import ActorContext
@@ -25,14 +26,16 @@ BEAT_LEAD_S = 0.75
 FROM_REST_S, FROM_THE_AIR_S, HEAD_ALONE_S = 0.42, 0.3, 0.2
 BEAT_HOLD_S, WORD_HOLD_S = 0.14, 0.4  # before the next gesture may begin
 MOST_HURRIED = 0.65  # of the usual time from rest
-STAYS_UP_S = 2.2  # a hand waits in the air for a stroke that is this near
+STAYS_UP_S = 1.4  # a hand waits in the air for a stroke that is this near
 MAIN_ACCENT, PLAIN_WORD, MEANING_COUNTS = 0.7, 0.35, 0.3
 SIZE_AT_NOTHING, SIZE_BY_STRENGTH = 0.55, 0.55
 WORD_SIZE, HEAD_SIZE = 0.72, 0.5  # a gesture within speech is smaller than one that stands for it
 URGE_BY_PASSING = 0.3  # it builds with each chance let go, so that nobody is still for a whole speech by luck
 OTHER_HAND_SHARE, TRUNK_JOINS_BY_STRENGTH = 0.3, 0.7
+VIGOUR_SPREAD, SPIRIT_SPREAD, MOST_VIGOUR = 0.3, 0.6, 1.35
+FEET_JOIN, FEET_JOIN_FROM_VIGOUR = 0.5, (0.8, 1.3)
 BOTH_HANDS_BY_SIZE = 6.0  # the appeal that each step past 1 in a line's size gives to a beat of both hands
-BOTH_HANDS_BY_STYLE = 8.0  # the multiple of that appeal, when a style's `gesture_both_hands` is 1
+BOTH_HANDS, BOTH_HANDS_BY_STYLE = 2.0, 6.0  # multiples of its appeal: always, and by `gesture_both_hands`
 SIZES = (0.2, 1.5)  # that a gesture's cue allows
 
 
@@ -119,7 +122,11 @@ def begin_stroke(ctx: ActorContext, line: Line, stroke: Stroke) -> None:
     qualities = _qualities_at(ctx, line, stroke)
     urge = weigh(HABITS.gesturing, qualities) * library.style[ctx.state.style].gesture_rate
     urge *= manner.gain(ctx.body, "hands") if line.cue.gestures else 0.0
-    urge *= math.sqrt(stroke.strength / MAIN_ACCENT) * (1.0 + URGE_BY_PASSING * line.strokes_passed)
+    urge *= (
+        min(_spirit(ctx, line, stroke), 1.0)
+        * math.sqrt(stroke.strength / MAIN_ACCENT)
+        * (1.0 + URGE_BY_PASSING * line.strokes_passed)
+    )
     dice = ctx.chance(line.next_throw())
     situation = situation_of(ctx.world[ctx.who].affect, line.cue.act)
     liking = liking_for(stroke.name, ctx.state.taste, situation)
@@ -162,11 +169,20 @@ def _add_gesture(ctx: ActorContext, line: Line, stroke: Stroke, name: str, free:
     action.line = line.utterance
     poised_until_s = stroke.next_apex_s if stroke.next_apex_s - apex_s < STAYS_UP_S else 0.0
     vigour = weigh(HABITS.vigour, _qualities_at(ctx, line, stroke)) * size
+    dice = ctx.chance(line.next_throw())
+    vigour *= _spirit(ctx, line, stroke) * dice.lognormvariate(0, VIGOUR_SPREAD)
     thought = ctx.chance(line.number, "thought", stroke.habit).getrandbits(32)
-    action.timed = Timed(apex_s, poised_until_s, line.cue.size, thought, min(vigour, 1.0))
-    if ctx.chance(line.next_throw()).random() < TRUNK_JOINS_BY_STRENGTH * stroke.strength:
+    action.timed = Timed(apex_s, poised_until_s, line.cue.size, thought, min(vigour, MOST_VIGOUR))
+    if dice.random() < TRUNK_JOINS_BY_STRENGTH * stroke.strength:
         resting.stir_trunk(ctx.body)
+    if dice.random() < FEET_JOIN * ramp(vigour, *FEET_JOIN_FROM_VIGOUR):
+        resting.step_soon(ctx.body)
     line.last_gesture = name if name == stroke.name else line.last_gesture
+
+
+def _spirit(ctx: ActorContext, line: Line, stroke: Stroke) -> float:
+    """Some phrases are acted out in full, and some are only said."""
+    return ctx.chance(line.number, "spirit", stroke.habit).lognormvariate(0, SPIRIT_SPREAD)
 
 
 def _qualities_at(ctx: ActorContext, line: Line, stroke: Stroke) -> dict[str, float]:
@@ -208,7 +224,7 @@ def _choose_beat(
     dice: random.Random,
 ) -> str:
     expansive = BOTH_HANDS_BY_SIZE * max(line.cue.size - 1.0, 0.0)
-    paired = BOTH_HANDS_BY_STYLE ** ctx.world.library.style[ctx.state.style].gesture_both_hands
+    paired = BOTH_HANDS * BOTH_HANDS_BY_STYLE ** ctx.world.library.style[ctx.state.style].gesture_both_hands
     beats = [
         (name, appeal * paired + expansive if len(gesture.roles()) == 2 else appeal)
         for name, gesture in ctx.world.library.gesture.items()
