@@ -1,6 +1,6 @@
 """The postures that a body rests in, and the conditions that it can be in."""
 
-from motion.humanoid.context import CONDITIONS
+from motion.humanoid.context import CONDITIONS, FIRST_CONDITION, FIRST_OF_PHYSIQUE
 from motion.humanoid.resting.table import posture_rows, postures_file
 from motion.humanoid.state import Body
 
@@ -8,7 +8,8 @@ STEP_SOON_S = 0.1
 # Among the qualities, "cold" is the opposite of warm-hearted.
 _SPOKEN_OF_AS = {"chilled": "cold", "winded": "out_of_breath"}
 CUED_CONDITIONS = {
-    _SPOKEN_OF_AS.get(name, name): row for row, name in enumerate(CONDITIONS[: CONDITIONS.index("young")])
+    _SPOKEN_OF_AS.get(name, name): row
+    for row, name in enumerate(CONDITIONS[: FIRST_OF_PHYSIQUE - FIRST_CONDITION])
 }
 
 

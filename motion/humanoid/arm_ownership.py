@@ -1,5 +1,7 @@
 """Who has an arm: a task, else the thing that it carries, else a stance, else the resting posture."""
 
+import math
+
 from motion.core.compiled import kernel
 from motion.core.scalars import mix
 from motion.core.springs import follow
@@ -32,6 +34,7 @@ ARMS_SETTLE_AFTER_S, LEISURE_S = 0.5, 0.35
 BACK, ROUNDING_S = LANDMARKS["back"], 0.55
 HANDS_ON_THIGHS_FROM, NO_LAP_FROM = 0.8, 0.03
 WITH_AN_ACCENT = Vec3(0.08, -0.32, 0.12)  # drifts for each degree of its nod
+RUBS, RUBS_HZ = Vec3(0.3, 0.9, 0.3), 2.3  # a fidgeting hand, in drifts
 LONGEST_WAIT_S = 1.2
 FIRM_FROM, FIRMNESS_HALF_LIFE_S = 0.7, 0.1
 
@@ -134,7 +137,9 @@ def _take_rest(body: Body, side: int, postures: RestingPostures) -> tuple[int, f
     if not posture.uses[role] or body.context.qualities.crouched > NO_LAP_FROM:
         hang_arm(goal, body.posture.angles, side)
         return HANGING, linger_s
-    solve_hand_pose(goal, posture.hands[role], _drift(body, side), body.figure, body.landmarks, side)
+    rubbing = RUBS * (math.sin(math.tau * RUBS_HZ * rest.held_s) if posture.fidget else 0.0)
+    drift = _drift(body, side) + rubbing
+    solve_hand_pose(goal, posture.hands[role], drift, body.figure, body.landmarks, side)
     return -1 - (2 * index + role), linger_s
 
 

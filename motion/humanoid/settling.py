@@ -10,7 +10,7 @@ from motion.core.springs import follow
 from motion.core.vectors import vec
 from motion.humanoid.base.tracks import LEGS, OWN, TORSO
 from motion.humanoid.context import TickContext
-from motion.humanoid.eyes.attention import attend_to_hands
+from motion.humanoid.eyes.attention import NOTHING, SPEAKING, mind_the_task
 from motion.humanoid.limbs.crossing import NEITHER
 from motion.humanoid.limbs.foot import find_home
 from motion.humanoid.limbs.hand_task import FREE, REACH
@@ -46,8 +46,10 @@ HIGHEST_SEAT_LEGS = 0.74  # of the hip joints. From a higher one the feet only j
 PRESENCE_HALF_LIFE_S, AT_WORK_SUPPORT = 0.3, 0.5
 SHIFT_TAKES_A_STEP, CHANGES_LEGS = 0.35, 0.3
 FEET_FOLLOW_S = (0.8, 4.0)  # the arms, in someone calm
-FOOTING_TURN, SEATED_TURN = 12.0 * DEGREE, 5.0 * DEGREE
+FOOTING_TURN, SEATED_TURN = 24.0 * DEGREE, 5.0 * DEGREE
+LISTENERS_TURN = 0.4  # of that, for someone who is attending to something
 LONG_AGO = 4.0
+SITS_UP_TO_SPEAK = 0.5  # what is left of a seated posture's lean, so that the hands have room
 AMPLE_ROOM_LEGS, LOOKS_ROUND_S, CRAMPED_SWAY = 0.35, 0.3, 0.4
 NEARLY_SQUARE_LEGS = 0.13  # a foot that is further off is brought back for a walk or a task
 STOOPED_LEGS, STOOPED_SWAY, STEPS_UP_TO_SQUAT = 0.25, 0.4, 0.05
@@ -85,12 +87,15 @@ def settle_in(body: Body, table: RestingPostures, around: Surroundings, held: Fl
         body.sitting.held_back = body.sitting.down.value > SAT_DOWN
     _move_feet(body, doing.legs_lent or body.gait.stepping, doing.at_leisure)
 
-    attend_to_hands(body.attention, doing.hands_busy)
-    body.attention.absorbed_pitch = table.each[rest.posture].eyes_down if doing.at_leisure else 0.0
+    posture, absorbed = table.each[rest.posture], doing.at_leisure * min(ctx.gains.gaze, 1.0)
+    mind_the_task(body.attention, doing.hands_busy or doing.walking or posture.fidget)
+    body.attention.absorbed_yaw = absorbed * sign_of(rest.side) * posture.eyes_aside
+    body.attention.absorbed_pitch = absorbed * posture.eyes_down
     presence = follow(rest.presence, 0.0 if doing.busy else 1.0, PRESENCE_HALF_LIFE_S, ctx.dt)
     _bear_weight(body, doing)
     standing_still = ramp(ctx.qualities.walking, 2.0 * ON_THE_MOVE, 0.0)
-    hold_trunk(rest, table, presence * standing_still * min(ctx.gains.resting, 1.0), held)
+    sat_up = mix(1.0, SITS_UP_TO_SPEAK, ctx.qualities.seated * ctx.qualities.speaking)
+    hold_trunk(rest, table, presence * standing_still * sat_up * min(ctx.gains.resting, 1.0), held)
 
 
 @kernel
@@ -115,7 +120,7 @@ def _choose(body: Body, table: RestingPostures, doing: Doing) -> None:
     rest.step_in_s = max(rest.step_in_s - dt, 0.0)
     if (doing.walking and not rest.walking) or (doing.hands_busy and table.each[rest.posture].entwined):
         rest.left_s = 0.0
-    rest.walking = doing.walking
+    rest.walking, rest.intent = doing.walking, body.attention.kind != NOTHING and qualities.talking == 0.0
     rest.footed &= not doing.in_transit and table.each[rest.posture].seated == seated
     changed = reconsider(rest, table, seated, not doing.hands_busy, body.context)
     if changed and table.each[rest.posture].paired and body.crossing.on_top != NEITHER:
@@ -191,6 +196,7 @@ def _take_footing(body: Body, table: RestingPostures, standing: int, may_be_fixe
     rest.footing, rest.square = draw_footing(rest, table, may_be_fixed), False
     footing = table.footings[rest.footing]
     turn = uniform(rest.dice, -1.0, 1.0) * (SEATED_TURN if sitting.wanted else FOOTING_TURN)
+    turn *= LISTENERS_TURN if body.attention.kind != NOTHING and body.attention.role != SPEAKING else 1.0
     if rest.unoccupied_s == 0.0 or rest.unseen:  # a facing that was just asked for is kept
         turn = 0.0
     aim_feet(body.footwork, body.feet, footing, standing, turn, leg_m)

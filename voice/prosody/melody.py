@@ -13,6 +13,7 @@ from voice.prosody.plain import Plain
 from voice.prosody.rules import ACCENTS, EMPHASIS, ENDINGS, RULES
 
 GLIDE_S = 0.03  # either side of a change of tone
+CRACK_S = (0.02, 0.035, 0.075, 0.11)  # into the vowel: it rises, holds and falls
 TREND_PULSES = 7  # only the trend is widened, since wider jitter would be hoarse
 CEILING_ST, FLOOR_ST = 12.0, 7.0  # from the acted middle, approached softly
 LARGEST_SHIFT_ST = 12.0
@@ -57,6 +58,8 @@ def new_periods(words: Sequence[Directed], plain: Plain) -> Curve:
     tune = np.where(tune > 0, CEILING_ST * np.tanh(tune / CEILING_ST), FLOOR_ST * np.tanh(tune / FLOOR_ST))
     tune += 12 * np.log2((1 + by_word(RULES.pitch, words, sounds, at_s)) / voice.formants) + voice.pitch_st
     tune += by_word(RULES.tremor_st, words, sounds, at_s) * tremor(at_s)
+    for phrase, _ in phrases(words, sounds):
+        tune += _crack(at_s, words, phrase)
     shift = (tune - trend).clip(-LARGEST_SHIFT_ST, LARGEST_SHIFT_ST)
     periods: Curve = (pulses.period * 2 ** (-shift / 12)).clip(rate / HIGHEST_HZ, rate / (LOWEST_HZ + 10))
     return periods
@@ -65,6 +68,15 @@ def new_periods(words: Sequence[Directed], plain: Plain) -> Curve:
 def tremor(at_s: Curve) -> Curve:
     """A shake that wanders, unlike a singer's vibrato."""
     return np.sin(2 * np.pi * TREMOR_HZ * at_s + 1.5 * np.sin(2 * np.pi * 1.1 * at_s))
+
+
+def _crack(at_s: Curve, words: Sequence[Directed], phrase: list[DraftPhoneme]) -> Curve:
+    """The voice slips upward for an instant, and is caught."""
+    crack = np.zeros(len(at_s))
+    for stress in stresses(words, phrase)[-1:]:
+        times_s = stress.vowel.start_s + np.array(CRACK_S)
+        crack = np.interp(at_s, times_s, [0, 1, 1, 0]) * RULES.crack_st(words[stress.vowel.word].tone)
+    return crack
 
 
 def _accent(tune: Curve, at_s: Curve, words: Sequence[Directed], phrase: list[DraftPhoneme]) -> None:

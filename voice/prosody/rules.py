@@ -29,6 +29,7 @@ class ProsodyRules(Struct, forbid_unknown_fields=True):
     ending_st: Rule
     brightness_db: Rule
     tremor_st: Rule
+    crack_st: Rule
 
 
 class Accents(Struct, forbid_unknown_fields=True):

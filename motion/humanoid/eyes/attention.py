@@ -26,9 +26,9 @@ SORROW_WITHDRAWS = 0.55
 CHANGE_OF_HEART = 0.25  # this much more or less withdrawal does not wait for the present look to end
 GLANCE = 17.0 * DEGREE
 # Someone who waits looks well round, or at the floor, and seldom straight ahead.
-IDLE_SPELL_S, IDLE_AWAY_SPELL_S, IDLE_GLANCE = 3.0, 5.0, 34.0 * DEGREE
+IDLE_SPELL_S, IDLE_AWAY_SPELL_S, IDLE_GLANCE = 3.0, 4.5, 40.0 * DEGREE
 IDLE_SIDEWAYS_SHARE, IDLE_UPWARD_SHARE, IDLE_GLANCE_LESS_IF_STIRRED = 0.65, 0.15, 0.5
-MUSING_SHARE, MUSING_PITCH, MUSING_SPELLS = 0.4, (22.0 * DEGREE, 42.0 * DEGREE), 2.2
+MUSING_SHARE, MUSING_PITCH, MUSING_SPELLS = 0.3, (22.0 * DEGREE, 42.0 * DEGREE), 1.7
 
 FIXATION_S = 0.9
 FACE_SPREAD = 1.6 * DEGREE  # eyes and mouth, seen at a talking distance
@@ -60,8 +60,10 @@ class Attention(NumpyRecord):
     # For a moment, the eyes go to what the hands are after.
     task_focus: Vector
     task_focus_s: float
-    hands_busy: bool
-    absorbed_pitch: float  # of what the resting hands are doing, or 0
+    has_task: bool
+    # Where a resting posture has the eyes, or 0.
+    absorbed_yaw: float
+    absorbed_pitch: float
     may_turn: bool  # the feet may follow the look
     strained_s: float
     withdrawal: float  # as it was when this spell began
@@ -110,11 +112,11 @@ def _drop_the_eyes(attention: Attention) -> None:
 
 
 @kernel
-def attend_to_hands(attention: Attention, busy: bool) -> None:
-    """A wide idle glance ends when the hands are given something to do."""
-    if busy and not attention.hands_busy and attention.kind == NOTHING and attention.away:
+def mind_the_task(attention: Attention, busy: bool) -> None:
+    """A wide idle glance ends when there is something to do."""
+    if busy and not attention.has_task and attention.kind == NOTHING and attention.away:
         attention.spell = 0.0
-    attention.hands_busy = busy
+    attention.has_task = busy
 
 
 @kernel
@@ -147,9 +149,7 @@ def _begin_spell(attention: Attention, ctx: TickContext, withdrawal: float) -> N
         return
 
     attention.away = True
-    size = around(
-        dice, IDLE_GLANCE if attention.kind == NOTHING and not attention.hands_busy else GLANCE, 0.3
-    )
+    size = around(dice, IDLE_GLANCE if attention.kind == NOTHING and not attention.has_task else GLANCE, 0.3)
     sideways_share, upward_share = SIDEWAYS_SHARE, UPWARD_SHARE
     if attention.kind == NOTHING:
         size *= 1.0 - IDLE_GLANCE_LESS_IF_STIRRED * qualities.stirred
@@ -158,7 +158,7 @@ def _begin_spell(attention: Attention, ctx: TickContext, withdrawal: float) -> N
         size = around(dice, THINKING_GLANCE, 0.3)
         sideways_share, upward_share = THINKING_SIDEWAYS_SHARE, THINKING_UPWARD_SHARE
     size *= 1.0 - 0.6 * max(qualities.forceful, qualities.guarded)
-    unoccupied = attention.kind == NOTHING and attention.role == SILENT and not attention.hands_busy
+    unoccupied = attention.kind == NOTHING and attention.role == SILENT and not attention.has_task
     if unoccupied and happens(dice, MUSING_SHARE * (1.0 - qualities.stirred) * (1.0 - qualities.walking)):
         yaw, pitch = uniform(dice, -0.7, 0.7) * size, uniform(dice, *MUSING_PITCH)
         attention.spell *= MUSING_SPELLS

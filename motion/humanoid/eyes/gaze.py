@@ -27,6 +27,8 @@ HEAD_HALF_LIFE_S, HEAD_S_PER_RADIAN, CHEST_HALF_LIFE_S = 0.18, 0.09, 0.5
 NECK_TWIST, NECK_EASING = 66.0 * DEGREE, 25.0 * DEGREE
 CHEST_SHARE, CHEST_JOINS_FROM, CHEST_JOINS_BY = 0.42, 10.0 * DEGREE, 100.0 * DEGREE
 
+PEERING_SHARE = 0.25
+
 FURTHEST_TURN, FURTHEST_TURN_MOVING = 125.0 * DEGREE, 90.0 * DEGREE  # standing; walking or seated
 OVER_THE_SHOULDER = 200.0 * DEGREE  # something passing behind is followed this far before changing sides
 EYE_YAW_LIMIT, EYE_UP_LIMIT, EYE_DOWN_LIMIT = 35.0 * DEGREE, 24.0 * DEGREE, 32.0 * DEGREE
@@ -76,6 +78,8 @@ def direct_gaze(gaze: Gaze, attention: Attention, root: Root, ctx: TickContext, 
     joining = ramp(hypot(attention.glance_yaw, attention.glance_pitch), HEAD_JOINS_FROM, HEAD_JOINS_BY)
     head_yaw = HEAD_YAW_SHARE * focus_yaw + mix(HEAD_SMALL_SHARE, HEAD_YAW_SHARE, joining) * (yaw - focus_yaw)
     chest_yaw = CHEST_SHARE * head_yaw * mix(0.4, 1.0, ramp(abs(head_yaw), CHEST_JOINS_FROM, CHEST_JOINS_BY))
+    if attention.kind == NOTHING:  # someone with nothing to do turns bodily to look round
+        chest_yaw += PEERING_SHARE * attention.glance_yaw * gain * joining * (1.0 - walking)
     head_s = HEAD_HALF_LIFE_S * slowness + HEAD_S_PER_RADIAN * abs(head_yaw - gaze.head_yaw.trail.value)
     chest_yaw = glide(gaze.chest_yaw, chest_yaw, CHEST_HALF_LIFE_S * slowness, dt)
     # The head waits for the chest at the end of the neck's range, or it would whip the chest round.
@@ -92,7 +96,8 @@ def _find_focus(gaze: Gaze, attention: Attention, root: Root) -> tuple[float, fl
     if attention.kind == NOTHING and attention.task_focus_s == 0.0:
         # The eyes go round a corner before the body does.
         gaze.focus_yaw = root.guide.wished_heading - root.heading
-        return gaze.focus_yaw, 0.0, max(IDLE_PITCH, attention.absorbed_pitch), IDLE_DISTANCE_M
+        yaw, pitch = gaze.focus_yaw + attention.absorbed_yaw, max(IDLE_PITCH, attention.absorbed_pitch)
+        return yaw, 0.0, pitch, IDLE_DISTANCE_M
     focus = vec(attention.task_focus) if attention.task_focus_s > 0.0 else vec(attention.focus)
     # The head turns by the bearing from the root. From the eyes, its own turn would change the answer.
     from_root = across(focus - vec(root.position), UP)

@@ -22,7 +22,7 @@ USUAL_PLACE, USUAL_ELBOW = Vec3(0.14, -0.42, 0.56), Vec3(0.1, -0.5, 0.02)
 WRIST_TO_PALM = Vec3(0.02, 0.04, 0.2)  # with the arm a little longer, since mime is done close to the chest
 # Shares of people's figures, at a vigour of 0 and of 1.
 SPREAD, LENGTH = (0.3, 1.2), (0.55, 2.3)
-PULLS = (0.5, 2.4)  # likewise, of what a gesture asks of the trunk
+PULLS = (0.3, 1.9)  # likewise, of what a gesture asks of the trunk
 KEPT_THROUGH_A_THOUGHT = 0.4  # the correlation of one stroke's place with the next
 LENGTH_SPREAD_SHARE, SLANT = 0.5, 40.0 * DEGREE
 # Shares of the way from where a gesture is written to where it is drawn, before its apex and after.
@@ -31,7 +31,7 @@ FOREARM_TURNS_HAND = 0.75
 # The other hand does as the leading one, but less, and sometimes goes the same way and not the mirrored way.
 OTHER_FOLLOWS, OTHER_OWN_SPREAD, SAME_WAY_CHANCE = 0.6, 0.4, 0.3
 NEAREST, FURTHEST, LOWEST, LOWEST_SEATED, HIGHEST = 0.52, 1.1, -0.82, -0.46, 0.65
-INMOST, INMOST_OF_TWO = -0.4, -0.12
+INMOST, INMOST_OF_TWO, BESIDE_A_PROP = -0.4, -0.12, 0.05
 CLEAR_OF_THE_CHEST, BESIDE_THE_CHEST, CHEST_ENDS = 0.48, 0.14, (0.15, 0.6)
 CLEAR_OF_THE_FACE, FACE_BEGINS = 0.14, (-0.15, 0.15)
 ELBOW_OUT_IF_HIGH, ELBOW_OUT_IF_ACROSS = 0.3, 0.9
@@ -45,6 +45,7 @@ class GestureSpace(NamedTuple):
     thought: int  # strokes with the same one keep to the same region
     vigour: float  # 0 for the quietest stroke, and 1 for that of someone miming a story
     seated: bool
+    carrying: bool  # the other hand has something in the way
     shift: Vec3  # the actor's own habit, from where people's strokes end
     spread: float  # and a multiple of how widely
 
@@ -67,6 +68,7 @@ def draw_stroke(
     for role, at_apex in keys[apex].hands.items():
         end = Vec3(*at_apex.at)
         inmost = INMOST if len(keys[apex].hands) == 1 else INMOST_OF_TWO
+        inmost = BESIDE_A_PROP if space.carrying else inmost
         moved = _within_reach(end + (centre + (other if role else lead)) * roams, inmost, space.seated)
         slant = rolled(roams * dice.gauss(0, SLANT))
         for index, key in enumerate(keys):

@@ -14,7 +14,13 @@ from motion.humanoid.posture.angles import Signals
 CHANNELS, FIRST_SIDEWAYS, TERMS = len(TRUNK), len(SYMMETRIC), 6
 # The figures are mostly of people who mime alone. A talker's head stays more with the listener.
 # The back gets more than its figures, since other controllers hold it back.
-SHARES = {"head_to_focus_yaw": 0.5, "lean": 2.0, "chest_lift": 1.7, "shoulder_line": 1.8, "knees": 2.0}
+SHARES = {
+    "head_to_focus_yaw": 0.5,
+    "lean": 2.0,
+    "chest_lift": 1.7,
+    "shoulder_line": 1.8,
+    "chest_to_focus": 1.5,
+}
 SHARE = np.array([SHARES.get(name, 1.15) for name in TRUNK])
 PROMPT_HALF_LIFE_S, RESTED_HALF_LIFE_S, FORGETTING_HALF_LIFE_S = 0.045, 0.25, 0.15
 

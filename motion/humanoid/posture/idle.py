@@ -17,6 +17,8 @@ IMPATIENCE = 4.0  # how many times sooner a wholly restless actor ends a still s
 SHIFT_HALF_LIFE_S, QUICKER_FOR_A_STEP = 0.55, 0.7
 SQUARED_UP_BY_TENSION = 0.7  # a tense body stands on both feet
 
+SPELL_S, SPELL_SPREAD, SPELL_NOISE = 40.0, 0.8, 790
+
 BOUNCE_HZ = 1.7
 TREMBLE_HZ = 9.0
 BOUNCE_NOISE, TREMBLE_NOISE = 200, 201
@@ -32,11 +34,17 @@ class Sway(NumpyRecord):
 
 
 @kernel
+def liveliness(ctx: TickContext) -> float:
+    """About 1. People go through quiet spells and fidgety ones."""
+    return math.exp(SPELL_SPREAD * noise(ctx.key, SPELL_NOISE, (ctx.time + SPELL_S / 2) / SPELL_S))
+
+
+@kernel
 def shift_weight(sway: Sway, must_bear: float, share: float, ctx: TickContext) -> float:
     """Where the weight is: 1 on the left foot, -1 on the right. `must_bear` is the same, for a step."""
     manner = ctx.manner
     impatience = math.pow(IMPATIENCE, manner.restlessness) * mix(1.0, SOONER_IN_TALK, ctx.qualities.talking)
-    sway.wait_s -= ctx.dt * (impatience if sway.resting else 1.0)
+    sway.wait_s -= ctx.dt * (impatience * liveliness(ctx) ** 2 if sway.resting else 1.0)
     sway.shifted = sway.wait_s <= 0.0 and must_bear == 0.0
     if sway.shifted:
         sway.goal = -math.copysign(uniform(sway.dice, 0.45, 1.0), sway.goal)

@@ -12,6 +12,7 @@ from motion.core.scalars import mix
 from motion.core.springs import Glide, glide
 from motion.fitting.figures import COMPONENTS, TRUNK, people
 from motion.humanoid.context import TickContext
+from motion.humanoid.posture.idle import liveliness
 from motion.humanoid.posture.table import load_controllers
 
 WAITING, LISTENING, TALKING = range(3)
@@ -23,7 +24,7 @@ CHEST_YAW = TRUNK.index("chest_to_focus")
 # shifts of weight and glances add to others. The head leads and the hips trail.
 PARTS = {
     "balance": (0.6, 1.3, 0.0, 0.0),
-    "knees": (1.4, 1.0, 0.0, 0.0),
+    "knees": (0.9, 1.0, 0.0, 0.0),
     "pelvis_under": (1.2, 1.2, 0.6, 0.0),
     "lean": (1.7, 1.1, 1.3, 0.3),
     "chest_lift": (1.7, 1.0, 1.0, 0.5),
@@ -39,8 +40,10 @@ PARTS = {
 SHARE, SLOWNESS, SEATED_SHARE, WALKING_SHARE = np.array([PARTS[name] for name in TRUNK]).T.copy()
 IS_OF_THE_HEAD = np.array([name.startswith("head") for name in TRUNK])
 IS_OF_THE_LEGS = WALKING_SHARE == 0.0
-# Most of what was fitted to waiting people is their glances and shifts of weight, which are made elsewhere.
+# Most of what was fitted to waiting people is their glances and shifts of weight, which are made
+# elsewhere. So are a listener's shifts and tilts of the head.
 WHILE_WAITING = np.array([0.35 if name == "weight_between_feet" else 0.75 for name in TRUNK])
+WHILE_LISTENING = np.array([0.6 if name in ("weight_between_feet", "head_tilt") else 1.0 for name in TRUNK])
 WAIT_SPREAD, HALF_LIFE_IN_MOVES = 0.6, 0.42
 KEPT = (0.0, 0.97)  # of the last set. Most moves are slight, and a few are not.
 SIZE_BY_ENERGY, SIZE_BY_RESTLESSNESS, PACE_BY_ENERGY, PACE_BY_RESTLESSNESS = 0.3, 0.35, 0.35, 0.4
@@ -95,6 +98,7 @@ def _move_on(wander: Wander, table: WanderTable, ctx: TickContext) -> None:
     wander.wait_s = around(wander.dice, table.every_s[doing], WAIT_SPREAD)
     wander.half_life_s = HALF_LIFE_IN_MOVES * table.move_s[doing] * (1.0 - PACE_BY_ENERGY * manner.energy)
     size = 1.0 + SIZE_BY_ENERGY * manner.energy + SIZE_BY_RESTLESSNESS * manner.restlessness
+    size *= liveliness(ctx) if doing != TALKING else 1.0
     kept = uniform(wander.dice, *KEPT)
     wander.goal.fill(0.0)
     for k in range(COMPONENTS):
@@ -109,3 +113,4 @@ def load_wander(table: WanderTable) -> None:
         table.every_s[doing], table.move_s[doing] = fitted.every_s, fitted.move_s
         table.components[doing] = fitted.components
     table.components[WAITING] *= WHILE_WAITING
+    table.components[LISTENING] *= WHILE_LISTENING

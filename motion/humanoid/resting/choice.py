@@ -17,6 +17,7 @@ from motion.humanoid.context import (
     TickContext,
 )
 from motion.humanoid.posture.controllers import MAX_CONTROLLERS
+from motion.humanoid.posture.idle import liveliness
 from motion.humanoid.resting.table import (
     MAX_POSTURES,
     PLAIN_FOOTING,
@@ -34,6 +35,7 @@ SHORTEST_HOLD_S, CHANGE_S = 1.2, 1.1
 # Multiples of the chance: of the present posture before its time is up and after, and of a companion's.
 LOYALTY, AGAIN, EXAMPLE = 4.0, 0.2, 40.0
 OWN_SIDE_LEADS, FEET_STAY = 0.65, 0.6
+FIDGETS_EVERY_S, FIDGETS_IN_TALK, FIDGET_SPREAD = 22.0, 0.4, 0.2
 RESTS_FROM = 0.15  # of the gains
 
 
@@ -45,6 +47,8 @@ class Rest(NumpyRecord):
     last_side: int
     held_s: float
     left_s: float
+    fidget_in_s: float
+    fidget_s: float  # how long the present one lasts
     footing: int
     # How things were when it was chosen.
     manner: Manner
@@ -53,6 +57,7 @@ class Rest(NumpyRecord):
     unsettled: bool  # something has happened that may make another suit better
     example: int  # a companion's posture, or NO_POSTURE
     walking: bool
+    intent: bool  # it has been told to look at something
     square: bool  # its feet are in their natural places, or on the way
     unseen: bool  # on this tick
     footed: bool  # it has a footing that suits standing or sitting, whichever it is doing
@@ -68,7 +73,7 @@ class Rest(NumpyRecord):
 
 @kernel
 def reconsider(rest: Rest, table: RestingPostures, seated: bool, hands_free: bool, ctx: TickContext) -> bool:
-    """Returns whether it has taken a new posture."""
+    """Returns whether it has taken a new posture. A fidget is none, since the old one is taken up again."""
     qualities, current = ctx.qualities, table.each[rest.posture]
     rest.held_s += ctx.dt
     impatience = 1.0 + HOLD_BY_RESTLESSNESS * ctx.manner.restlessness + HOLD_BY_SPEAKING * qualities.speaking
@@ -80,20 +85,48 @@ def reconsider(rest: Rest, table: RestingPostures, seated: bool, hands_free: boo
     stirred = (rest.unsettled or change > NEW_MOOD) and rest.held_s > SHORTEST_HOLD_S
     forbidden = current.seated != seated or is_plain(ctx) != rest.plain
     if not (stirred or forbidden or rest.left_s <= 0.0):
+        _fidget(rest, table, hands_free, ctx)
         return False
 
     rest.plain = is_plain(ctx)
-    chosen = _draw(rest, table, seated, hands_free, ctx)
+    chosen = _draw(rest, table, seated, hands_free, False, ctx)
     rest.circumstances, rest.unsettled, rest.example = _circumstances(ctx), False, NO_POSTURE
     for i in range(MANNERS):
         rest.manner.values[i] = ctx.manner.values[i]
     if chosen == rest.posture and rest.left_s > 0.0:
         return False
-    rest.last_posture, rest.last_side = rest.posture, rest.side
-    rest.posture, rest.held_s = chosen, 0.0
-    rest.side = int((ctx.lead > 0.0) != happens(rest.dice, OWN_SIDE_LEADS))
+    _take(rest, chosen, int((ctx.lead > 0.0) != happens(rest.dice, OWN_SIDE_LEADS)))
     rest.left_s = around(rest.dice, table.each[chosen].hold_s, HOLD_SPREAD)
+    rest.fidget_in_s = max(rest.fidget_in_s, uniform(rest.dice, 0.15, 1.0) * FIDGETS_EVERY_S)
     return True
+
+
+@kernel
+def _take(rest: Rest, posture: int, side: int) -> None:
+    rest.last_posture, rest.last_side = rest.posture, rest.side
+    rest.posture, rest.side, rest.held_s = posture, side, 0.0
+
+
+@kernel
+def _fidget(rest: Rest, table: RestingPostures, hands_free: bool, ctx: TickContext) -> None:
+    current, qualities = table.each[rest.posture], ctx.qualities
+    if current.fidget:
+        if rest.held_s > rest.fidget_s or not hands_free:
+            _take(rest, rest.last_posture, rest.last_side)
+        return
+    if current.seated or is_plain(ctx) or rest.intent or not hands_free or rest.unoccupied_s < CHANGE_S:
+        return
+    urge = liveliness(ctx) ** 2 * (1.0 + HOLD_BY_RESTLESSNESS * ctx.manner.restlessness) * ctx.gains.resting
+    urge *= (
+        mix(1.0, FIDGETS_IN_TALK, qualities.talking) * (1.0 - qualities.speaking) * (1.0 - qualities.stirred)
+    )
+    rest.fidget_in_s -= ctx.dt * urge
+    if rest.fidget_in_s <= 0.0 and rest.held_s > CHANGE_S:
+        chosen = _draw(rest, table, False, True, True, ctx)
+        rest.fidget_in_s = around(rest.dice, FIDGETS_EVERY_S, 2.0 * HOLD_SPREAD)
+        if table.each[chosen].fidget:
+            rest.fidget_s = around(rest.dice, table.each[chosen].hold_s, FIDGET_SPREAD)
+            _take(rest, chosen, int(happens(rest.dice, 0.5)))
 
 
 @kernel
@@ -112,14 +145,17 @@ def _circumstances(ctx: TickContext) -> float:
 
 
 @kernel
-def _draw(rest: Rest, table: RestingPostures, seated: bool, hands_free: bool, ctx: TickContext) -> int:
+def _draw(
+    rest: Rest, table: RestingPostures, seated: bool, hands_free: bool, fidget: bool, ctx: TickContext
+) -> int:
     loyalty = LOYALTY if rest.left_s > 0.0 else AGAIN
     chosen, total = PLAIN_SEATED if seated else PLAIN_STANDING, 0.0
     if is_plain(ctx):
         return chosen
     for i in range(table.count):
-        if table.each[i].seated == seated and (hands_free or not table.each[i].entwined):
-            chance = max(_appeal(table.each[i], ctx), 0.0) ** 2 * rest.likings[i]
+        posture = table.each[i]
+        if posture.seated == seated and posture.fidget == fidget and (hands_free or not posture.entwined):
+            chance = max(_appeal(posture, ctx), 0.0) ** 2 * rest.likings[i]
             chance *= loyalty if i == rest.posture else EXAMPLE if i == rest.example else 1.0
             total += chance
             if chance > 0.0 and happens(rest.dice, chance / total):
@@ -151,7 +187,7 @@ def keeps_footing(rest: Rest, table: RestingPostures) -> bool:
 
 @kernel
 def draw_footing(rest: Rest, table: RestingPostures, may_be_fixed: bool) -> int:
-    posture = table.each[rest.posture]
+    posture = table.each[rest.last_posture if table.each[rest.posture].fidget else rest.posture]
     footing = int(posture.footings[int(uniform(rest.dice, 0.0, posture.footing_count))])
     fits = has_room(rest, table, footing) and (may_be_fixed or not table.footings[footing].fixed)
     return footing if fits else PLAIN_FOOTING

@@ -35,6 +35,8 @@ class RestingPosture(NumpyRecord):
     seated: bool
     hold_s: float
     eyes_down: float
+    eyes_aside: float
+    fidget: bool
     paired: bool
     entwined: bool
     outer: int  # the hand that lies over the other: 0 for the leading one
@@ -71,9 +73,11 @@ class FootingEntry(msgspec.Struct, forbid_unknown_fields=True):
 class PostureEntry(msgspec.Struct, forbid_unknown_fields=True):
     appeal: dict[str, float]
     hold_s: float
-    footings: Annotated[list[str], msgspec.Meta(min_length=1, max_length=MOST_FOOTINGS_EACH)]
+    footings: Annotated[list[str], msgspec.Meta(max_length=MOST_FOOTINGS_EACH)] = []
     seated: bool = False
     eyes_down: float = 0.0
+    eyes_aside: float = 0.0
+    fidget: bool = False
     paired: bool = False
     entwined: bool = False
     pulls: dict[str, float] = {}
@@ -111,7 +115,8 @@ def load_postures(table: RestingPostures) -> None:
     for posture, entry in zip(table.each, file.posture.values(), strict=False):
         write_formula(posture.appeal, entry.appeal, Qualities.index, "quality")
         posture.seated, posture.hold_s, posture.entwined = entry.seated, entry.hold_s, entry.entwined
-        posture.eyes_down = entry.eyes_down * DEGREE
+        posture.eyes_down, posture.eyes_aside = entry.eyes_down * DEGREE, entry.eyes_aside * DEGREE
+        posture.fidget = entry.fidget
         posture.paired = entry.paired or entry.entwined
         if entry.lead and entry.other:
             posture.outer = abs(entry.other.at[2]) > abs(entry.lead.at[2])

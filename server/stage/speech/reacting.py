@@ -11,7 +11,7 @@ ANSWER_APEX_S, ANSWER_SIZE, BYSTANDER_ANSWERS = (0.35, 0.65), (0.8, 1.35), 0.4
 LEAST_BETWEEN_ANSWERS_S = 1.6
 OWED_BY_SILENCE = 0.4  # each phrase that goes unanswered makes the next answer likelier
 # The chances, as a phrase ends, of a new set of the trunk, a shift of weight, and the speaker's posture.
-STIRS, SHIFTS, MIRRORS, MIRRORS_BY_LIKING = 0.7, 0.1, 0.04, 0.12
+STIRS, SHIFTS, MIRRORS, MIRRORS_BY_LIKING = 0.6, 0.04, 0.04, 0.12
 HARD_BY_SWELL, HARD_BY_SIZE, HITS_HOME, HIT_SHIFTS = 0.6, 1.0, 0.5, 0.4
 HANDS_ANSWER_FROM = 0.5  # of their gain
 ACKNOWLEDGE, ACKNOWLEDGED_AFTER_S = "acknowledge", 0.9

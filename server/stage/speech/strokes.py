@@ -9,7 +9,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from motion.api import HABITS, GestureDefinition, clips, hands, manner, resting, weigh
-from motion.core.scalars import ramp
+from motion.core.scalars import clamp, ramp
 from server import cues
 from server.library.catalogue import Library
 from server.stage.scheduler import ActorContext
@@ -32,7 +32,7 @@ SIZE_AT_NOTHING, SIZE_BY_STRENGTH = 0.55, 0.55
 WORD_SIZE, HEAD_SIZE = 0.72, 0.5  # a gesture within speech is smaller than one that stands for it
 URGE_BY_PASSING = 0.3  # it builds with each chance let go, so that nobody is still for a whole speech by luck
 OTHER_HAND_SHARE, TRUNK_JOINS_BY_STRENGTH = 0.3, 0.7
-VIGOUR_SPREAD, SPIRIT_SPREAD, MOST_VIGOUR = 0.3, 0.6, 1.35
+VIGOUR_SPREAD, SPIRIT_SPREAD, MOST_VIGOUR = 0.3, 0.5, 1.35
 FEET_JOIN, FEET_JOIN_FROM_VIGOUR = 0.5, (0.8, 1.3)
 BOTH_HANDS_BY_SIZE = 6.0  # the appeal that each step past 1 in a line's size gives to a beat of both hands
 BOTH_HANDS, BOTH_HANDS_BY_STYLE = 2.0, 6.0  # multiples of its appeal: always, and by `gesture_both_hands`
@@ -187,7 +187,8 @@ def _spirit(ctx: ActorContext, line: Line, stroke: Stroke) -> float:
 
 def _qualities_at(ctx: ActorContext, line: Line, stroke: Stroke) -> dict[str, float]:
     """A stroke may begin before its phrase does."""
-    return manner.qualities(ctx.body) | {"swell": line.phrase_at(stroke.apex_s).swell}
+    swell = line.phrase_at(stroke.apex_s).swell + math.log(_spirit(ctx, line, stroke))
+    return manner.qualities(ctx.body) | {"swell": clamp(swell, -1.0, 1.0)}
 
 
 def _least_s(ctx: ActorContext, gesture: GestureDefinition, free: list[int]) -> float:

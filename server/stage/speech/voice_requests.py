@@ -6,6 +6,8 @@ from collections.abc import Iterable
 from msgspec.structs import replace
 
 from affect.emotions import EMOTIONS, MOOD_AXES
+from motion.api import resting
+from motion.core.scalars import clamp
 from server import cues
 from server.cues import Cue, given
 from server.stage.speech.directions import interpret
@@ -18,6 +20,15 @@ from voice.tone import tone_of
 UNDER_A_DIRECTION = 0.25  # what is left in the voice of the other feelings
 STREAM_CONTEXT_S = 1.0
 DB_BY_DOUBLING = 5.0  # of a line's size
+# What a condition does to the voice: an emotion with its share, or a change of arousal.
+HEARD_AS = {
+    "tearful": ("distress", 0.9),
+    "sobbing": ("distress", 1.0),
+    "laughing": ("joy", 1.0),
+    "raging": ("anger", 1.0),
+}
+ROUSES = {"tired": -1.0, "drunk": -0.7, "excited": 1.0}
+AROUSAL = MOOD_AXES.index("arousal")
 
 Feelings = tuple[list[float], dict[str, float]]  # the mood, and the shown emotions
 
@@ -27,6 +38,7 @@ def forecast(world: World, who: str, coming: Iterable[Cue]) -> Feelings:
     affect = world[who].affect
     mood = affect.shown_mood.tolist()
     emotions = dict(zip(EMOTIONS, affect.shown.tolist(), strict=True))
+    conditions = resting.conditions(world[who].body)
     for cue in coming:
         match cue:
             case cues.Feel():
@@ -36,6 +48,13 @@ def forecast(world: World, who: str, coming: Iterable[Cue]) -> Feelings:
             case cues.Calm():
                 mood = affect.resting_mood.tolist()
                 emotions = {}
+            case cues.Condition():
+                conditions[cue.name] = cue.amount
+    for name, (emotion, share) in HEARD_AS.items():
+        emotions[emotion] = max(emotions.get(emotion, 0.0), share * conditions.get(name, 0.0))
+    mood[AROUSAL] = clamp(
+        mood[AROUSAL] + sum(by * conditions.get(name, 0.0) for name, by in ROUSES.items()), -1, 1
+    )
     return mood, emotions
 
 

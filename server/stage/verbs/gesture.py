@@ -105,7 +105,9 @@ def perform(ctx: ActionContext, cue: cues.Gesture, dice: random.Random) -> float
         apex_s = max(timed.apex_s - ctx.now_s, 0.0) + 1 / ctx.stage.rate
         poise = (built_in_library() if library.gesture[POISE].clip else library).gesture[POISE]
         own = Vec3(*style.gesture_place), style.gesture_spread
-        space = GestureSpace(timed.thought, timed.vigour, seats.is_sitting(ctx.body), *own)
+        space = GestureSpace(
+            timed.thought, timed.vigour, seats.is_sitting(ctx.body), any(ctx.state.holding), *own
+        )
         timing = SpeechTiming(apex_s, timed.poised_until_s - ctx.now_s, poise, timed.line_size, space)
     if written.props:
         mimed = HeldProp(written.props[0], SIZES_M["prop", written.props[0]])
