@@ -23,7 +23,7 @@ from motion.rig.skeleton import FOOT, on_side, sign_of
 
 ANKLE_SPACING_LEGS = (0.24, 0.29)  # waiting people average 0.29
 NARROWEST_LEGS = 0.24  # a footing may bring the feet closer still
-TOE_OUT_DEG = (6.0, 14.0)
+TOE_OUT_DEG = (3.0, 10.0)
 LEAD_FOOT_AHEAD_LEGS = (0.015, 0.05)
 FIRST_SHIFT_S = (4.0, 20.0)
 FACE_ASYMMETRY = (0.04, 0.1)

@@ -23,6 +23,7 @@ from motion.humanoid.limbs.hand_task import FREE, GESTURE, POINT, REACH
 from motion.humanoid.limbs.landmarks import LANDMARKS
 from motion.humanoid.limbs.reaching import solve_point, solve_reach
 from motion.humanoid.limbs.stances import HANGING, MAX_STANCES, Stances
+from motion.humanoid.resting.choice import posture_of_hand
 from motion.humanoid.resting.table import PLAIN_SEATED, PLAIN_STANDING, RISING, RestingPostures
 from motion.humanoid.state import Body, BodyTables, Scratch
 from motion.rig.figure import position_of
@@ -125,7 +126,7 @@ def _take_stance(body: Body, side: int, stances: Stances) -> tuple[int, float]:
 def _take_rest(body: Body, side: int, postures: RestingPostures) -> tuple[int, float]:
     """Its owners are numbered below those of the stances."""
     rest, goal, other = body.rest, body.arms[side].goal, body.hand_tasks[1 - side]
-    index, role = rest.posture, side ^ rest.side
+    index, role = posture_of_hand(rest, postures, side)
     alone = postures.each[index].paired and (other.kind >= REACH or other.carrying)
     if alone or rest.unoccupied_s < ARMS_SETTLE_AFTER_S:
         seated = PLAIN_SEATED if body.sitting.wanted else RISING
@@ -146,7 +147,7 @@ def _take_rest(body: Body, side: int, postures: RestingPostures) -> tuple[int, f
 @kernel
 def _is_going_round(body: Body, side: int, owner: int, postures: RestingPostures) -> bool:
     """Between the back and the front a hand drops to the side, since the straight way is through the hips."""
-    arm, posture = body.arms[side], postures.each[body.rest.posture]
+    arm, posture = body.arms[side], postures.each[posture_of_hand(body.rest, postures, side)[0]]
     behind = owner < HANGING and posture.hands[0].landmark == BACK and body.rest.unoccupied_s > 0.0
     arm.rounding_s = ROUNDING_S if behind != arm.behind else arm.rounding_s - body.context.dt
     arm.behind = behind

@@ -27,7 +27,7 @@ CHANGE_OF_HEART = 0.25  # this much more or less withdrawal does not wait for th
 GLANCE = 17.0 * DEGREE
 # Someone who waits looks well round, or at the floor, and seldom straight ahead.
 IDLE_SPELL_S, IDLE_AWAY_SPELL_S, IDLE_GLANCE = 3.0, 4.5, 40.0 * DEGREE
-IDLE_SIDEWAYS_SHARE, IDLE_UPWARD_SHARE, IDLE_GLANCE_LESS_IF_STIRRED = 0.65, 0.15, 0.5
+IDLE_SIDEWAYS_SHARE, IDLE_UPWARD_SHARE, IDLE_GLANCE_LESS_IF_STIRRED = 0.65, 0.4, 0.5
 MUSING_SHARE, MUSING_PITCH, MUSING_SPELLS = 0.3, (22.0 * DEGREE, 42.0 * DEGREE), 1.7
 
 FIXATION_S = 0.9

@@ -19,7 +19,9 @@ SHARES = {
     "lean": 2.0,
     "chest_lift": 1.7,
     "shoulder_line": 1.8,
-    "chest_to_focus": 1.5,
+    "chest_to_focus": 1.6,
+    "hips_square": 1.7,
+    "knees": 0.6,
 }
 SHARE = np.array([SHARES.get(name, 1.15) for name in TRUNK])
 PROMPT_HALF_LIFE_S, RESTED_HALF_LIFE_S, FORGETTING_HALF_LIFE_S = 0.045, 0.25, 0.15

@@ -43,7 +43,7 @@ IS_OF_THE_LEGS = WALKING_SHARE == 0.0
 # Most of what was fitted to waiting people is their glances and shifts of weight, which are made
 # elsewhere. So are a listener's shifts and tilts of the head.
 WHILE_WAITING = np.array([0.35 if name == "weight_between_feet" else 0.75 for name in TRUNK])
-WHILE_LISTENING = np.array([0.6 if name in ("weight_between_feet", "head_tilt") else 1.0 for name in TRUNK])
+WHILE_LISTENING = np.array([0.7 if name in ("weight_between_feet", "head_tilt") else 1.2 for name in TRUNK])
 WAIT_SPREAD, HALF_LIFE_IN_MOVES = 0.6, 0.42
 KEPT = (0.0, 0.97)  # of the last set. Most moves are slight, and a few are not.
 SIZE_BY_ENERGY, SIZE_BY_RESTLESSNESS, PACE_BY_ENERGY, PACE_BY_RESTLESSNESS = 0.3, 0.35, 0.35, 0.4

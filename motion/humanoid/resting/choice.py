@@ -35,7 +35,7 @@ SHORTEST_HOLD_S, CHANGE_S = 1.2, 1.1
 # Multiples of the chance: of the present posture before its time is up and after, and of a companion's.
 LOYALTY, AGAIN, EXAMPLE = 4.0, 0.2, 40.0
 OWN_SIDE_LEADS, FEET_STAY = 0.65, 0.6
-FIDGETS_EVERY_S, FIDGETS_IN_TALK, FIDGET_SPREAD = 22.0, 0.4, 0.2
+FIDGETS_EVERY_S, FIDGETS_IN_TALK, FIDGET_SPREAD, FIDGET_ENDS_POSTURE = 22.0, 0.25, 0.2, 0.55
 RESTS_FROM = 0.15  # of the gains
 
 
@@ -84,7 +84,7 @@ def reconsider(rest: Rest, table: RestingPostures, seated: bool, hands_free: boo
         change += abs(ctx.manner.values[i] - rest.manner.values[i])
     stirred = (rest.unsettled or change > NEW_MOOD) and rest.held_s > SHORTEST_HOLD_S
     forbidden = current.seated != seated or is_plain(ctx) != rest.plain
-    if not (stirred or forbidden or rest.left_s <= 0.0):
+    if not (stirred or forbidden or (rest.left_s <= 0.0 and not current.fidget)):
         _fidget(rest, table, hands_free, ctx)
         return False
 
@@ -113,6 +113,7 @@ def _fidget(rest: Rest, table: RestingPostures, hands_free: bool, ctx: TickConte
     if current.fidget:
         if rest.held_s > rest.fidget_s or not hands_free:
             _take(rest, rest.last_posture, rest.last_side)
+            rest.left_s *= not (hands_free and happens(rest.dice, FIDGET_ENDS_POSTURE))
         return
     if current.seated or is_plain(ctx) or rest.intent or not hands_free or rest.unoccupied_s < CHANGE_S:
         return
@@ -126,7 +127,17 @@ def _fidget(rest: Rest, table: RestingPostures, hands_free: bool, ctx: TickConte
         rest.fidget_in_s = around(rest.dice, FIDGETS_EVERY_S, 2.0 * HOLD_SPREAD)
         if table.each[chosen].fidget:
             rest.fidget_s = around(rest.dice, table.each[chosen].hold_s, FIDGET_SPREAD)
-            _take(rest, chosen, int(happens(rest.dice, 0.5)))
+            # Of two hands that lie together, the one on top is free to go.
+            _take(rest, chosen, rest.side ^ current.outer if current.paired else int(happens(rest.dice, 0.5)))
+
+
+@kernel
+def posture_of_hand(rest: Rest, table: RestingPostures, side: int) -> tuple[int, int]:
+    """With its role there. One that has no part in a fidget stays where it was."""
+    posture, role = table.each[rest.posture], side ^ rest.side
+    if posture.fidget and not posture.uses[role]:
+        return rest.last_posture, side ^ rest.last_side
+    return rest.posture, role
 
 
 @kernel
