@@ -3,6 +3,7 @@
 from functools import cached_property
 
 import numpy as np
+from msgspec.structs import replace
 from scipy.spatial.transform import Rotation
 
 from benchmarks.accelerations import acceleration
@@ -10,6 +11,7 @@ from benchmarks.kinematics import world_pose
 from motion.rig.arkit import CHANNEL_INDEX
 from motion.rig.skeleton import BONE_INDEX
 from server.cues.parsing import parse_cues
+from server.library.catalogue import built_in_library
 from server.stage.stage import Stage
 
 RATE = 60
@@ -31,6 +33,14 @@ def held(emotion, actor="ada", intensity=0.9, **fields):
 
 def stage_with(*cues, seed=0, rate=RATE):
     stage = Stage(seed, rate)
+    stage.take(parse_cues(list(cues)))
+    return stage
+
+
+def styled(style, *cues, seed=0):
+    """A stage on which Ada has this style."""
+    library = built_in_library()
+    stage = Stage(seed, RATE, replace(library, style=library.style | {"ada": style}))
     stage.take(parse_cues(list(cues)))
     return stage
 

@@ -32,6 +32,15 @@ def deepest_arm_joint(performance, parts=SOLID_PARTS):
     return max(worst)
 
 
+def gap_between_arms(performance):
+    """The least distance, in each frame, between the two lines from elbow to wrist to fingertip."""
+    shares, lines = np.linspace(0, 1, 9)[:, None, None], []
+    for side in ("left", "right"):
+        elbow, wrist, tip = (performance.place(side + bone) for bone in ("LowerArm", "Hand", "MiddleDistal"))
+        lines.append(np.concatenate([elbow + (wrist - elbow) * shares, wrist + (tip - wrist) * shares]))
+    return np.linalg.norm(lines[0][:, None] - lines[1][None], axis=-1).min(axis=(0, 1))
+
+
 def lowest_sole_m(performance):
     """The lowest that a heel, ball or toe of a shoe goes, against where it rests."""
     shape, lowest = read_rest_skin(performance.avatar.vrm), []

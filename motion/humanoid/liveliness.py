@@ -1,16 +1,16 @@
 """Gather what the resting posture, the wander and the hands ask of the controllers."""
 
 from motion.core.compiled import kernel
-from motion.core.rotations import unrotate
+from motion.core.rotations import unrotate, yawed
 from motion.core.scalars import mix, ramp
-from motion.core.vectors import sided
+from motion.core.vectors import UP, across, sided, vec
 from motion.humanoid.base.external import external_weight
 from motion.humanoid.base.tracks import ARM, OWN
 from motion.humanoid.limbs.hand_task import FREE, GESTURE
 from motion.humanoid.posture.coupling import couple_trunk, follow_wrist
+from motion.humanoid.posture.pendulum import swing_arm
 from motion.humanoid.posture.wander import (
     CHANNELS,
-    CHEST_YAW,
     SEATED_SHARE,
     WALKING_SHARE,
     centre_trunk,
@@ -24,7 +24,6 @@ from motion.world.neighbours import Surroundings
 
 ARRIVING_M, AT_WORK_WANDER = 0.8, 0.6
 AT_REST_SHARE = 0.45  # a hand that only finds a place to rest takes less of the body with it
-SWING_PER_DEG_S = 0.012  # a hanging arm is left behind by a turning chest
 
 
 @kernel
@@ -38,9 +37,8 @@ def live(body: Body, tables: BodyTables, around: Surroundings, scratch: Scratch)
     presence = mix(AT_WORK_WANDER * body.rest.support.value, 1.0, body.rest.presence.value)
     for i in range(CHANNELS):
         trunk[i] *= presence
-    turning_deg_s = body.wander.shown[CHEST_YAW].trail.velocity * presence * (1.0 - going)
     for side in range(2):
-        signals.arm_swing[side] += sign_of(side) * SWING_PER_DEG_S * turning_deg_s
+        _trail_arm(body, side, (1.0 - going) * body.rest.presence.value)
         _follow_hand(body, side)
     couple_trunk(body.couplings, tables.couplings, signals, trunk)
 
@@ -48,6 +46,17 @@ def live(body: Body, tables: BodyTables, around: Surroundings, scratch: Scratch)
     for i in range(CHANNELS):
         share = mix(1.0, SEATED_SHARE[i], body.sitting.down.value) * mix(1.0, WALKING_SHARE[i], going)
         lived.moving[tables.wander.rows[i]] = trunk[i] * share
+
+
+@kernel
+def _trail_arm(body: Body, side: int, share: float) -> None:
+    figure, signals = body.figure, body.posture.signals
+    from_root = across(position_of(figure, on_side(UPPER_ARM, side)) - vec(body.root.position), UP)
+    shoulder = unrotate(yawed(body.root.heading), from_root)
+    trailing = swing_arm(body.pendulums[side], shoulder, figure.rig.arm_length, body.context.dt)
+    share *= 0.0 if body.rest.unseen else min(body.context.gains.sway, 1.0)
+    signals.arm_trails_out[side] = share * sign_of(side) * trailing.x
+    signals.arm_trails_forward[side] = share * trailing.z
 
 
 @kernel

@@ -28,6 +28,7 @@ from motion.humanoid.posture.breath import Breath
 from motion.humanoid.posture.controllers import Controllers, Lived, Posture
 from motion.humanoid.posture.coupling import Coupling, CouplingTable
 from motion.humanoid.posture.idle import Sway
+from motion.humanoid.posture.pendulum import Pendulum
 from motion.humanoid.posture.wander import Wander, WanderTable
 from motion.humanoid.resting.choice import Rest
 from motion.humanoid.resting.footwork import Footwork
@@ -80,6 +81,7 @@ class Body(NumpyRecord):
     footwork: Footwork
     wander: Wander
     couplings: Annotated[list[Coupling], 2]
+    pendulums: Annotated[list[Pendulum], 2]
     conditions: Conditions
     attention: Attention
     gaze: Gaze

@@ -83,6 +83,9 @@ class Signals(Channels):
     # A gesture, in arm lengths from where the wrist has been held.
     hand_lift: Pair
     other_hand: Pair  # how far the far one has come up
+    # Degrees by which a hanging arm is left behind by its shoulder.
+    arm_trails_out: Pair
+    arm_trails_forward: Pair
     # A reach.
     stoop: float  # leg lengths by which it is too low for the arm alone
     squat: float  # 1 for the floor

@@ -17,7 +17,6 @@ from motion.humanoid.posture.table import load_controllers
 
 WAITING, LISTENING, TALKING = range(3)
 CHANNELS = len(TRUNK)
-CHEST_YAW = TRUNK.index("chest_to_focus")
 # For each controller: a multiple of people's figures, how slow it is, and how much is left to someone seated
 # and to a walker.
 # The multiples make the whole body measure as people's do: other controllers hold some joints back, and

@@ -169,6 +169,7 @@ def _add_gesture(ctx: ActorContext, line: Line, stroke: Stroke, name: str, free:
     action.line = line.utterance
     poised_until_s = stroke.next_apex_s if stroke.next_apex_s - apex_s < STAYS_UP_S else 0.0
     vigour = weigh(HABITS.vigour, _qualities_at(ctx, line, stroke)) * size
+    vigour *= math.sqrt(ctx.world.library.style[ctx.state.style].gesture_size)
     dice = ctx.chance(line.next_throw())
     vigour *= _spirit(ctx, line, stroke) * dice.lognormvariate(0, VIGOUR_SPREAD)
     thought = ctx.chance(line.number, "thought", stroke.habit).getrandbits(32)

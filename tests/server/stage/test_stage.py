@@ -26,6 +26,7 @@ SCENE = (
     cue("enter", "mei", at=3),
     cue("cut", position=[4, 4], facing=90, at=3.3),
     cue("stop", "theo", at=3.5),
+    cue("condition", "mei", name="laughing", at=5),
     piece("obstacle", "table", position=[3, 2], shape="table"),
     piece("seat", "stool", position=[-2, 0]),
     piece("prop", "cup", position=[3, 2.2]),

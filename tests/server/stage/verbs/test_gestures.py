@@ -7,7 +7,7 @@ from scipy.signal import find_peaks
 from motion.humanoid.limbs.hand_pose import PALM_CENTRE_PALMS
 from server.library.catalogue import built_in_library
 from tests.acting import RATE, Performance, act, cue, held, outcome_events, run, squared, stage_with
-from tests.skin import deepest_arm_joint
+from tests.skin import deepest_arm_joint, gap_between_arms
 
 GESTURES = sorted(built_in_library().gesture)
 SHORT_AND_TALL = ("mei", "kofi")
@@ -49,15 +49,6 @@ def palm(performance, side):
     centre = np.multiply(PALM_CENTRE_PALMS, (1 if side == "left" else -1, 1, 1))
     hand = f"{side}Hand"
     return performance.place(hand) + performance.turn(hand).apply(centre * performance.avatar.rig.palm_length)
-
-
-def gap_between_arms(performance):
-    """The least distance, in each frame, between the two lines from elbow to wrist to fingertip."""
-    shares, lines = np.linspace(0, 1, 9)[:, None, None], []
-    for side in SIDES:
-        elbow, wrist, tip = (performance.place(side + bone) for bone in ("LowerArm", "Hand", "MiddleDistal"))
-        lines.append(np.concatenate([elbow + (wrist - elbow) * shares, wrist + (tip - wrist) * shares]))
-    return np.linalg.norm(lines[0][:, None] - lines[1][None], axis=-1).min(axis=(0, 1))
 
 
 FACIAL = {

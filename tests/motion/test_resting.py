@@ -1,0 +1,126 @@
+"""Resting postures, their steps, and the stillness control."""
+
+from functools import cache
+
+import numpy as np
+import pytest
+
+from motion.api import resting
+from motion.humanoid.resting.table import postures_file
+from server.library.styles import Style
+from tests.acting import CAST, RATE, Performance, act, angle_deg, cue, held, piece, stage_with, styled
+from tests.limits import out_of_range, pops
+from tests.skin import deepest_arm_joint, gap_between_arms, lowest_sole_m, worst_slide_m
+
+POSTURES = postures_file().posture
+STOOL = piece("seat", "stool", position=[0, -0.4])
+# What brings on a posture that no calm actor takes.
+BROUGHT_ON_BY = {
+    **dict.fromkeys(
+        ("hands_ready", "holding_forth", "sat_forward_to_talk"), cue("say", text="And so on. " * 9)
+    ),
+    **dict.fromkeys(
+        ("face_in_hands", "hand_over_the_mouth", "head_in_hands"), cue("condition", name="sobbing")
+    ),
+    **dict.fromkeys(("squaring_up", "bristling"), held("anger")),
+    "hugging_oneself": cue("condition", name="cold"),
+    "holding_the_belly": cue("condition", name="laughing"),
+    "hands_on_knees": cue("condition", name="out_of_breath"),
+    "backing_off": held("fear"),
+    "standing_tall": held("joy"),
+}
+
+
+def postures_taken(stage, seconds, actor="ada"):
+    frames, names = [], []
+    for _ in range(round(seconds * RATE)):
+        frames.append(stage.step())
+        names.append(resting.posture(stage.world[actor].body))
+    return Performance(frames, actor), names
+
+
+@cache
+def waiting(actor, seated):
+    stage = stage_with(cue("enter", actor), *[STOOL, cue("sit", actor, on="stool")] * seated, seed=1)
+    return postures_taken(stage, 180, actor)
+
+
+def test_there_are_enough_postures():
+    kept = [it for it in POSTURES.values() if not it.fidget]
+    assert sum(not it.seated for it in kept) >= 15 and sum(it.seated for it in kept) >= 10
+
+
+@pytest.mark.parametrize(("number", "name"), list(enumerate(POSTURES)))
+def test_each_posture_can_be_taken_within_the_joints_and_outside_the_body(number, name):
+    posture = POSTURES[name]
+    likings = {it: float(it == name or (posture.fidget and it == "at_ease")) for it in POSTURES}
+    cues = [STOOL, cue("enter", body=CAST[number % 4]), *[cue("sit", on="stool")] * posture.seated]
+    stage = styled(Style(postures=likings), *cues, *filter(None, [BROUGHT_ON_BY.get(name)]))
+    while resting.posture(stage.world["ada"].body) != name or stage.time < 4 * posture.seated:
+        stage.step()
+        assert stage.time < 200
+    taken, _ = postures_taken(stage, 4)
+    assert out_of_range(taken) == [] and pops(taken) == {}
+    assert deepest_arm_joint(taken)[0] < 0 and gap_between_arms(taken)[2 * RATE] > 0.012
+
+
+@pytest.mark.parametrize("seated", [False, True])
+@pytest.mark.parametrize("actor", CAST)
+def test_a_waiting_actor_changes_posture_by_real_steps(actor, seated):
+    idle, names = waiting(actor, seated)
+    later = Performance(idle.frames[6 * RATE :], actor)
+    assert len(set(names[6 * RATE :])) >= 2
+    assert max(np.ptp(later.place(foot), axis=0).max() for foot in ("leftFoot", "rightFoot")) > 0.04
+    assert worst_slide_m(later) < 0.003 and lowest_sole_m(later) > -0.005
+    assert out_of_range(later) == [] and pops(later) == {} and deepest_arm_joint(later)[0] < 0
+
+
+@pytest.mark.parametrize("actor", CAST)
+def test_a_waiting_actor_keeps_to_its_mark(actor):
+    idle, _ = waiting(actor, False)
+    assert np.linalg.norm(idle.place("hips")[:, ::2], axis=1).max() < 0.25
+    assert abs(np.median(idle.angles_deg("hips")[0])) < 20
+
+
+def test_a_walker_arrives_into_a_footing_and_true_to_its_facing():
+    staggers_m = []
+    for seed in range(6):
+        walking = act(cue("walk", to=[2, 2], facing=90), seconds=6, seed=seed)
+        there = walking.done_at("walk") + RATE // 2
+        assert walking.place("hips")[there, ::2] == pytest.approx([2, 2], abs=0.15)
+        assert walking.angles_deg("hips")[0, there] == pytest.approx(90, abs=12)
+        staggers_m.append(walking.place("leftFoot")[there, 0] - walking.place("rightFoot")[there, 0])
+    assert np.ptp(staggers_m) > 0.08
+
+
+def test_nobody_steps_into_a_wall_or_a_neighbour():
+    def furthest_back_m(*around):
+        afraid = act(*around, cue("enter"), held("fear", at=1), seconds=8)
+        return -min(afraid.place(foot)[3 * RATE :, 2].min() for foot in ("leftFoot", "rightFoot"))
+
+    wall = piece("obstacle", "wall", position=[0, -0.35], size=[2, 2, 0.2])
+    assert furthest_back_m() > 0.15
+    assert max(furthest_back_m(wall), furthest_back_m(cue("enter", "theo", position=[0, -0.6]))) < 0.06
+
+
+def test_with_no_movement_an_actor_is_as_still_as_a_newsreader():
+    text = "Good evening. The bridge will be closed until Friday, and the ferry is running late."
+    reading = act(cue("gain", layer="movement", value=0), cue("say", text=text, at=1), seconds=20)
+    assert np.ptp(reading.places, axis=0).max() < 0.03
+    assert np.ptp(reading.place("leftFoot"), axis=0).max() < 1e-4
+    assert reading.face("jawOpen").max() > 0.2 and reading.face("eyeBlinkLeft").max() > 0.8
+
+
+def test_age_and_build_change_the_body_and_not_the_mood():
+    def stood(**fields):
+        stage = styled(Style(**fields), cue("enter"), cue("gain", layer="movement", value=0))
+        return postures_taken(stage, 3)[0], stage.describe("ada")
+
+    def stoop_deg(performance):
+        return angle_deg(performance.place("head") - performance.place("spine"), np.array([0, 1, 0]))[-1]
+
+    (plain, usual), (old, described), (stout, _) = stood(), stood(age=90), stood(build=1)
+    assert stoop_deg(old) > stoop_deg(plain) + 15
+    assert stout.place("leftHand")[-1, 0] > plain.place("leftHand")[-1, 0] + 0.04
+    assert described["manner"] == usual["manner"]
+    assert old.face("browInnerUp")[-1] == pytest.approx(plain.face("browInnerUp")[-1], abs=0.02)

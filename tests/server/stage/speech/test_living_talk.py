@@ -1,0 +1,102 @@
+"""The whole body in a conversation, on both sides of it."""
+
+from functools import cache
+
+import numpy as np
+import pytest
+
+from benchmarks import life
+from tests.acting import CAST, RATE, Performance, cue, held, piece, run, stage_with
+from tests.limits import out_of_range, pops
+from tests.skin import deepest_arm_joint, gap_between_arms, worst_slide_m
+from tests.speaking import PAIR, clips, gestures_made
+
+SPEECH = life.SPEECH.read_text(encoding="utf-8")
+TIRADE = (
+    "I trusted you with one thing. I asked you on Monday, and I asked you again last night. You looked at"
+    " me, and you promised. And now the whole street knows, and you stand there and smile!"
+    " Get out of my house."
+)
+FACE_TO_FACE = cue("enter", position=[0, 0]), cue("enter", "theo", position=[0, 1.6], facing="ada")
+
+
+@cache
+def our_life():
+    return life.our_life(SPEECH, range(2))
+
+
+@pytest.mark.parametrize("actor", CAST)
+@pytest.mark.parametrize("doing", life.AIMS)
+def test_as_much_of_the_body_takes_part_as_of_peoples(doing, actor):
+    rows = our_life()[doing][actor]
+    for name, figure, (least, most) in zip(
+        life.MEASURES, np.median(rows, axis=0), life.AIMS[doing], strict=False
+    ):
+        assert least < figure < most, name
+    assert rows[:, -1].max() > 0.05  # a foot moves
+
+
+@pytest.mark.parametrize(
+    "meanwhile",
+    [
+        [],
+        [piece("seat", "stool", position=[0, -0.4]), cue("sit", on="stool")],
+        [cue("walk", to=[-30, 0], speed=0.9)],
+        [piece("prop", "cup", position=[-0.2, 0.4]), cue("take", prop="cup")],
+    ],
+    ids=["standing", "seated", "walking", "carrying"],
+)
+def test_strokes_differ_and_keep_the_body_whole(meanwhile):
+    frames, made = gestures_made(stage_with(*PAIR, *meanwhile, cue("say", text=SPEECH, to="theo", at=5)), 35)
+    ada = Performance(frames[5 * RATE :], "ada")
+    by_hand = [it for it in made["ada"] if it.cue.name.startswith("beat")]
+    apexes = [min(round((it.timed.apex_s - 5) * RATE), 30 * RATE - 1) for it in by_hand]
+    places = [
+        ada.turn("upperChest")[at]
+        .inv()
+        .apply(ada.place(f"{it.cue.hand}Hand")[at] - ada.place("upperChest")[at])
+        for it, at in zip(by_hand, apexes, strict=True)
+    ]
+    assert len({it.cue.name for it in by_hand}) >= 4 and np.ptp(np.abs(places), axis=0)[:2].min() > 0.12
+    assert out_of_range(ada) == [] and pops(ada) == {}
+    assert deepest_arm_joint(ada)[0] < 0 and gap_between_arms(ada).min() > 0.005
+
+
+@cache
+def tirade(seed):
+    cues = held("anger", intensity=0.7), cue("say", text=TIRADE, to="theo", at=3)
+    return gestures_made(stage_with(*FACE_TO_FACE, *cues, seed=seed), 20)
+
+
+def test_a_speech_builds_to_a_height_and_anger_steps_in():
+    brows, nearest_m = [], []
+    for seed in range(4):
+        frames, _ = tirade(seed)
+        ada, end_s = Performance(frames, "ada"), max(it.start_s + it.speech.seconds for it in clips(frames))
+        quarters = np.array_split(ada.face("browDownLeft")[3 * RATE : round(end_s * RATE)], 4)
+        brows.append([quarter.mean() for quarter in quarters])
+        nearest_m.append(max(ada.place(foot)[:, 2].max() for foot in ("leftFoot", "rightFoot")))
+        assert worst_slide_m(ada) < 0.003
+    first, *_, third, _ = np.mean(brows, axis=0)
+    assert third > 1.15 * first and np.median(nearest_m) > 0.15
+
+
+def test_a_hard_line_lands_though_it_names_no_act():
+    for seed in range(4):
+        _, made = tirade(seed)
+        assert {"stung", "bristle", "recoil"} & {it.cue.name for it in made["theo"]}
+        assert made["ada"][-1].cue.name == "subside"
+
+
+def test_whoever_comes_up_is_looked_at_and_acknowledged():
+    cues = cue("enter"), cue("enter", "theo", position=[4, 3]), cue("walk", "theo", to="ada")
+    frames, made = gestures_made(stage_with(*cues), 7)
+    theo = Performance(frames, "theo")
+    assert [it.cue.name for it in made["ada"]] == ["acknowledge"]
+    assert Performance(frames, "ada").angles_deg("head")[0, : theo.done_at("walk") + RATE].max() > 35
+
+
+def test_a_held_feeling_keeps_changing_its_shape():
+    ada = Performance(run(stage_with(cue("enter"), held("anger", intensity=0.7)), 30)[2 * RATE :], "ada")
+    assert np.ptp(ada.face("browDownLeft")) > 0.2
+    assert np.corrcoef(ada.face("browDownLeft"), ada.face("mouthPressLeft"))[0, 1] < 0.9
