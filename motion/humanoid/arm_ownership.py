@@ -32,7 +32,7 @@ from motion.rig.skeleton import HAND, UPPER_ARM, on_side, sign_of
 CARRYING, FIRST_TASK = MAX_STANCES, MAX_STANCES + 1  # owners, after the stances
 OTHER_HAND_LAG_S = 0.16  # two hands never arrive together
 ARMS_SETTLE_AFTER_S, LEISURE_S = 0.5, 0.35
-BACK, ROUNDING_S = LANDMARKS["back"], 0.55
+BACK, ROUNDING_S = LANDMARKS["back"], 0.8
 HANDS_ON_THIGHS_FROM, NO_LAP_FROM = 0.8, 0.03
 WITH_AN_ACCENT = Vec3(0.08, -0.32, 0.12)  # drifts for each degree of its nod
 RUBS, RUBS_HZ = Vec3(0.3, 0.9, 0.3), 2.3  # a fidgeting hand, in drifts

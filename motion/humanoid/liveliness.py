@@ -67,7 +67,7 @@ def _follow_hand(body: Body, side: int) -> None:
     own = not body.has_base or body.base_pose.sources[ARM + side] == OWN
     own &= external_weight(body.external, on_side(UPPER_ARM, side)) == 0.0
     expressive = kind == GESTURE or (kind == FREE and body.rest.unoccupied_s > 0.0)
-    gain = min(ctx.gains.sway, 1.0) if own and expressive and not body.rest.unseen else 0.0
+    gain = min(ctx.gains.talk, 1.0) if own and expressive and not body.rest.unseen else 0.0
     gain *= (
         1.0 if kind == GESTURE else AT_REST_SHARE * ramp(arm.moving_s, arm.move_s, 0.5 * arm.move_s - ctx.dt)
     )

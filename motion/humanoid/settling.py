@@ -7,7 +7,7 @@ from motion.core.chance import happens, uniform
 from motion.core.compiled import kernel
 from motion.core.scalars import DEGREE, mix, ramp
 from motion.core.springs import follow
-from motion.core.vectors import vec
+from motion.core.vectors import unit, vec
 from motion.humanoid.base.tracks import LEGS, OWN, TORSO
 from motion.humanoid.context import TickContext
 from motion.humanoid.eyes.attention import NOTHING, SPEAKING, mind_the_task
@@ -38,7 +38,7 @@ from motion.humanoid.resting.table import PLAIN_FOOTING, RestingPostures
 from motion.humanoid.state import Body
 from motion.humanoid.walking.avoidance import room_to_shift
 from motion.humanoid.walking.saddle import OFF
-from motion.rig.skeleton import UPPER_LEG, sign_of
+from motion.rig.skeleton import HEAD, UPPER_LEG, sign_of
 from motion.world.neighbours import Surroundings
 
 ON_THE_MOVE, CROUCHED, SAT_DOWN, STOOD_UP = 0.3, 0.03, 0.93, 0.04
@@ -48,6 +48,7 @@ SHIFT_TAKES_A_STEP, CHANGES_LEGS = 0.35, 0.3
 FEET_FOLLOW_S = (0.8, 4.0)  # the arms, in someone calm
 FOOTING_TURN, SEATED_TURN = 24.0 * DEGREE, 5.0 * DEGREE
 LISTENERS_TURN = 0.4  # of that, for someone who is attending to something
+ARRIVES_INTO_FROM_M = 1.5  # a shorter walk is all turning and stopping, and ends square
 LONG_AGO = 4.0
 SITS_UP_TO_SPEAK = 0.5  # what is left of a seated posture's lean, so that the hands have room
 AMPLE_ROOM_LEGS, LOOKS_ROUND_S, CRAMPED_SWAY = 0.35, 0.3, 0.4
@@ -88,7 +89,9 @@ def settle_in(body: Body, table: RestingPostures, around: Surroundings, held: Fl
     _move_feet(body, doing.legs_lent or body.gait.stepping, doing.at_leisure)
 
     posture, absorbed = table.each[rest.posture], doing.at_leisure * min(ctx.gains.gaze, 1.0)
-    mind_the_task(body.attention, doing.hands_busy or doing.walking or posture.fidget)
+    mind_the_task(
+        body.attention, doing.hands_busy or doing.walking or posture.fidget or posture.hands[0].bone == HEAD
+    )
     body.attention.absorbed_yaw = absorbed * sign_of(rest.side) * posture.eyes_aside
     body.attention.absorbed_pitch = absorbed * posture.eyes_down
     presence = follow(rest.presence, 0.0 if doing.busy else 1.0, PRESENCE_HALF_LIFE_S, ctx.dt)
@@ -156,20 +159,24 @@ def _bear_weight(body: Body, doing: Doing) -> None:
     signals.sway = shift_weight(body.sway, must_bear, roomy, body.context) * standing
     share = 0.0 if doing.posed else AT_WORK_SUPPORT if doing.busy else 1.0
     share = follow(body.rest.support, share, PRESENCE_HALF_LIFE_S, body.context.dt)
+    signals.standing_attention_yaw = signals.attention_yaw * standing * body.rest.presence.value
     tell_support(body.feet, signals.sway, standing * share, body.figure.rig.leg_length, signals)
 
 
 @kernel
 def _find_room(body: Body, around: Surroundings) -> None:
-    rest, leg_m = body.rest, body.figure.rig.leg_length
+    rest, route, leg_m = body.rest, body.route, body.figure.rig.leg_length
     rest.look_round_s -= body.context.dt
     if body.sitting.wanted:
         rest.room_legs = AMPLE_ROOM_LEGS
     elif body.relations.seat >= 0:  # it is about to sit
         rest.room_legs = 0.0
-    elif rest.look_round_s <= 0.0:
+    elif rest.look_round_s <= 0.0 or (route.active and not rest.walking):
         rest.look_round_s = LOOKS_ROUND_S
         position = vec(body.root.position)
+        if route.active:  # where it will stop
+            end = vec(route.berth) if route.has_berth else vec(route.points[route.count - 1])
+            position = end + unit(position - end) * (0.0 if route.has_berth else route.stop_short)
         rest.room_legs = room_to_shift(position, AMPLE_ROOM_LEGS * leg_m, body.relations, around) / leg_m
 
 
@@ -192,6 +199,10 @@ def _take_footing(body: Body, table: RestingPostures, standing: int, may_be_fixe
     perched = sitting.wanted and hip_m > HIGHEST_SEAT_LEGS * leg_m
     rest.footed = True
     if perched or not _may_step(body.context):
+        return
+    if body.route.active and body.root.guide.remaining < ARRIVES_INTO_FROM_M:
+        rest.footing, rest.square = PLAIN_FOOTING, True
+        square_feet(body.footwork, body.feet, leg_m)
         return
     rest.footing, rest.square = draw_footing(rest, table, may_be_fixed), False
     footing = table.footings[rest.footing]

@@ -7,7 +7,7 @@ from motion.core.rotations import Quat, put_quat, quat, rotate, yawed
 from motion.core.scalars import DEGREE, mix, ramp, soft_max, soft_min
 from motion.core.springs import follow
 from motion.core.vectors import UP, Vec3, across, length, put_vec, vec
-from motion.humanoid.limbs.foot import Foot, roll_foot, rolled_ankle
+from motion.humanoid.limbs.foot import Foot, rolled_ankle
 from motion.humanoid.limbs.ik import span_at
 from motion.humanoid.limbs.legs import (
     STRAIGHTEST_KNEE,
@@ -35,7 +35,7 @@ SWING_HEADROOM_LEGS = 0.22  # how far above its landing's limit the hips may be 
 HEEL_ALLOWANCE, HEEL_ALLOWANCE_USED = 45.0 * DEGREE, 0.75
 # Standing and walking. A walker whose hips hung back could not reach its next landing.
 FURTHEST_BEHIND_PERCENT, BEHIND_SOFTNESS = (-30.0, -6.0), 2.0
-SAG_HALF_LIFE_S, HEEL_RISES_S = 0.09, 0.45
+SAG_HALF_LIFE_S = 0.09
 SQUAT_HEEL_PITCH, SQUATS_FROM_KNEE = 36.0 * DEGREE, (30.0 * DEGREE, 55.0 * DEGREE)
 FOLDED_KNEE_UP, ASTRIDE_KNEE_OUT = 0.5, 14.0 * DEGREE
 
@@ -62,17 +62,9 @@ def place_hips(body: Body) -> None:
     height += span_at(leg_limb(figure, 0), mix(WALKING_KNEE, knee_bend, MOOD_CROUCH_SHARE))
     height += (1.0 - going) * STANDING_HEADROOM_M
     wanted = height
+    gait.squat_pitch = SQUAT_HEEL_PITCH * ramp(body.posture.signals.squat, 0.3, 1.0)
     for side in range(2):
         foot = body.feet[side]
-        if foot.planted and body.posture.signals.squat > 0.0:
-            roll_foot(
-                foot,
-                figure.rig.sole,
-                foot.pitch
-                + SQUAT_HEEL_PITCH
-                * ramp(body.posture.signals.squat, 0.3, 1.0)
-                * ramp(foot.planted_s, 0.0, HEEL_RISES_S),
-            )
         striding = going * ramp(length(across(vec(foot.ankle) - over, UP)) / leg_m, 0.1, 0.35)
         # Someone who steps while still down in a squat does not spring up out of it.
         unbending = going * (1.0 - max(body.posture.signals.squat, ramp(knee_bend, *SQUATS_FROM_KNEE)))
@@ -141,5 +133,8 @@ def place_leg(body: Body, side: int) -> None:
         dangle(figure, side, foot, body.sitting.down.value)
         knee_out += ASTRIDE_KNEE_OUT * body.sitting.down.value
     folded = max(body.sitting.down.value, body.posture.signals.squat)
-    knee_yaw = sign_of(side) * knee_out + foot.placed.knee_yaw * (1.0 - body.gait.going.trail.value)
+    going = body.gait.going.trail.value
+    if body.sitting.saddle.phase == OFF:  # a step that turns has already opened the hips
+        knee_out -= going * max(knee_out, 0.0) * (1.0 - folded)
+    knee_yaw = sign_of(side) * knee_out + foot.placed.knee_yaw * (1.0 - going)
     solve_leg(figure, side, foot, knee_yaw, FOLDED_KNEE_UP * folded)

@@ -13,13 +13,15 @@ import tomlkit
 from common.arrays import Floats
 from motion.core.scalars import clamp
 from motion.fitting.figures import FittedStrokes
-from motion.fitting.portrait import Portrait, portrait_of
+from motion.fitting.portrait import CARRIAGE, Portrait, portrait_of
 from server.learning.audition import audition, wrists_at_rest
 from server.library.catalogue import LIBRARY_VERSION
 from server.library.styles import Style
 
 ROUNDS, CORRECTION = 5, 0.8  # the share of a miss that each round makes up
-MULTIPLES, GAINS, MOST_SHIFT, MOST_HABIT_DEG = (0.5, 2.0), (0.3, 2.0), 0.5, 20.0
+MULTIPLES, GAINS, MOST_SHIFT = (0.5, 2.0), (0.25, 2.0), 0.5
+# The controllers of the back give only about half of what is asked. A head that is held further looks stuck.
+MOST_HABIT_DEG = dict.fromkeys(CARRIAGE, 24.0) | {"head_to_focus_pitch": 14.0}
 LEFT_HANDED_FROM = 0.55
 POSTURE_WITHIN_ARMS, FEWEST_RESTING_FRAMES = 0.3, 90
 UNSEEN_POSTURE, MOST_LIKED = 0.2, 20.0  # multiples of the chance
@@ -58,7 +60,7 @@ def _with_standing(style: Style, wanted: Portrait, got: Portrait) -> Style:
             "sway": _scaled(style.layers.get("sway", 1.0), wanted.swaying, got.swaying, GAINS),
         },
         habits={
-            name: _shifted(style.habits.get(name, 0.0), angle, got.carriage[name], MOST_HABIT_DEG)
+            name: _shifted(style.habits.get(name, 0.0), angle, got.carriage[name], MOST_HABIT_DEG[name])
             for name, angle in wanted.carriage.items()
         },
     )

@@ -80,7 +80,7 @@ def test_a_mirror_swaps_the_sides():
 
 
 def test_only_the_chosen_parts_play():
-    played, free = mei(playing(pick_up(), parts="left_arm"), seconds=2.5), mei(seconds=2.5)
+    played, free = mei(STILL, playing(pick_up(), parts="left_arm"), seconds=2.5), mei(STILL, seconds=2.5)
     for bone in ("hips", "head", "rightHand", "leftFoot"):
         assert played.place(bone) == pytest.approx(free.place(bone), abs=0.003)
     assert np.linalg.norm(played.place("leftHand")[-1] - free.place("leftHand")[-1]) > 0.05

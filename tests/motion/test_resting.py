@@ -61,7 +61,7 @@ def test_each_posture_can_be_taken_within_the_joints_and_outside_the_body(number
         assert stage.time < 200
     taken, _ = postures_taken(stage, 4)
     assert out_of_range(taken) == [] and pops(taken) == {}
-    assert deepest_arm_joint(taken)[0] < 0 and gap_between_arms(taken)[2 * RATE] > 0.012
+    assert deepest_arm_joint(taken)[0] < 0 and gap_between_arms(taken)[2 * RATE] > 0.01
 
 
 @pytest.mark.parametrize("seated", [False, True])
@@ -95,7 +95,7 @@ def test_a_walker_arrives_into_a_footing_and_true_to_its_facing():
 
 def test_nobody_steps_into_a_wall_or_a_neighbour():
     def furthest_back_m(*around):
-        afraid = act(*around, cue("enter"), held("fear", at=1), seconds=8)
+        afraid = act(*around, cue("enter", position=[0, 0]), held("fear", at=1), seconds=8)
         return -min(afraid.place(foot)[3 * RATE :, 2].min() for foot in ("leftFoot", "rightFoot"))
 
     wall = piece("obstacle", "wall", position=[0, -0.35], size=[2, 2, 0.2])

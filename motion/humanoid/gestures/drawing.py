@@ -44,6 +44,7 @@ class GestureSpace(NamedTuple):
 
     thought: int  # strokes with the same one keep to the same region
     vigour: float  # 0 for the quietest stroke, and 1 for that of someone miming a story
+    glances: bool  # the eyes may leave the listener for the hand
     seated: bool
     carrying: bool  # the other hand has something in the way
     shift: Vec3  # the actor's own habit, from where people's strokes end
@@ -79,7 +80,9 @@ def draw_stroke(
                 )
                 key.hands[role] = _moved(hand, _within_reach(at, inmost, space.seated))
     keys = [_with_pulls(key, mix(1.0, mix(*PULLS, space.vigour), roams)) for key in keys]
-    _allow_time(keys)
+    _allow_time(keys, apex)
+    if not space.glances:
+        return [it._replace(pulls=it.pulls | {GLANCE_LEFT: 0.0, GLANCE_DOWN: 0.0}) for it in keys]
     if keys[apex].hands and dice.random() < LOOKS_AT_A_WIDE_HAND * roams:
         _look_at_the_hand(keys, apex, side)
     return keys
@@ -91,13 +94,18 @@ def _with_pulls(key: Key, size: float) -> Key:
     )
 
 
-def _allow_time(keys: list[Key]) -> None:
-    """A movement that has grown begins sooner, so that it is not flung."""
+def _allow_time(keys: list[Key], apex: int) -> None:
+    """A movement that has grown takes longer, so that it is not flung. The apex keeps its time."""
+    late_s = 0.0
     for index, (last, key) in enumerate(pairwise(keys), 1):
         both = key.hands.keys() & last.hands.keys()
         way = max((math.dist(key.hands[role].at, last.hands[role].at) for role in both), default=0.0)
-        start_s = min(key.start_s, key.end_s - S_PER_ROOT_ARM * math.sqrt(way))
-        keys[index] = key._replace(start_s=max(start_s, last.start_s))
+        short_s = max(S_PER_ROOT_ARM * math.sqrt(way) - (key.end_s - key.start_s), 0.0)
+        if index <= apex:
+            keys[index] = key._replace(start_s=max(key.start_s - short_s, last.start_s))
+        else:
+            keys[index] = key._replace(start_s=key.start_s + late_s, end_s=key.end_s + late_s + short_s)
+            late_s += short_s
 
 
 def _look_at_the_hand(keys: list[Key], apex: int, side: int) -> None:

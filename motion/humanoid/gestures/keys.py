@@ -10,6 +10,7 @@ import msgspec
 
 from common.errors import UserError
 from common.tables import look_up
+from motion.core.scalars import mix
 from motion.core.vectors import Vec3, between
 from motion.humanoid.context import Qualities
 from motion.humanoid.face.muscles import face_file
@@ -23,6 +24,8 @@ from motion.rig.skeleton import SIDE_NAMES, sign_of
 LEAD, OTHER = 0, 1
 OF_A_PHRASE = ("their_asking", "their_hard")  # what an answer can go by, besides the two actors' qualities
 OVERLAP = 0.15  # a movement starts before the last one ends, by this share of the shorter of the two
+# The movements of a drawn stroke run together, which bows its path. It checks only at its apex.
+FLOWING_OVERLAP, APEX_OVERLAP = 0.45, 0.0
 # Standard deviations between performances.
 KEY_TIME_SPREAD, KEY_SIZE_SPREAD, PLACE_SPREAD_ARMS = 0.07, 0.08, 0.02
 REACH_BY_SIZE = 0.4  # an arm has less room to grow than a nod has
@@ -33,7 +36,7 @@ class GestureParams(NamedTuple):
     side: int  # of the leading hand
     size: float
     slowness: float
-    overlap: float = OVERLAP
+    flow: float = 0.0  # 1 for a drawn stroke
     aim: float = 0.0  # radians to the left of the chest
 
 
@@ -59,7 +62,8 @@ def lay_out(gesture: GestureDefinition, delivery: GestureParams, dice: random.Ra
             role: _turned(_varied(msgspec.convert(hand, HandEntry), shifts[role], size), delivery, role)
             for role, hand in hands.items()
         }
-        overlap = OVERLAP if number == len(gesture.preparation) + 1 else delivery.overlap  # the apex is kept
+        after_apex = number == len(gesture.preparation) + 1
+        overlap = mix(OVERLAP, APEX_OVERLAP if after_apex else FLOWING_OVERLAP, delivery.flow)
         start_s = time_s - overlap * min(seconds, open_to_overlap_s)
         time_s = time_s + seconds
         open_to_overlap_s = 0.0 if entry.impact else seconds

@@ -4,11 +4,11 @@ import math
 import random
 from typing import NamedTuple
 
-from motion.core.scalars import DEGREE, clamp, mix
+from motion.core.scalars import DEGREE, clamp
 from motion.humanoid.context import Manner
 from motion.humanoid.gestures.definition import GestureDefinition
 from motion.humanoid.gestures.drawing import GestureSpace, draw_stroke, sink_towards
-from motion.humanoid.gestures.keys import OVERLAP, GestureParams, land_at, lay_out
+from motion.humanoid.gestures.keys import GestureParams, land_at, lay_out
 from motion.humanoid.gestures.timing import Key
 from motion.world.props import HeldProp
 
@@ -16,7 +16,6 @@ FOR_EVER_S = 1e9
 SIZE_BY_ENERGY, SIZE_BY_OPENNESS, SLOWNESS_BY_ENERGY = 0.2, 0.2, -0.25
 MOST_SIZE, MOST_SIZE_IN_TALK, LEAST_SLOWNESS = 1.6, 1.05, 0.7
 SIZE_SPREAD, TIME_SPREAD, HOLD_SPREAD = 0.08, 0.06, 0.2  # standard deviations between performances
-FLOWING_OVERLAP = 0.45  # the movements of a drawn stroke run together, which bows its path
 MOST_AIM = 32.0 * DEGREE
 
 
@@ -62,7 +61,7 @@ def plan_gesture(
     slowness = max(slowness, LEAST_SLOWNESS) * math.sqrt(max(size, 1.0))
     aim = gesture.aimed * clamp(focus_yaw, -MOST_AIM, MOST_AIM)
     roams = gesture.roams if timing else 0.0
-    params = GestureParams(request.lead_side, size, slowness, mix(OVERLAP, FLOWING_OVERLAP, roams), aim)
+    params = GestureParams(request.lead_side, size, slowness, roams, aim)
 
     keys = list(lay_out(gesture, params, dice))
     hold_s = FOR_EVER_S if request.hold else gesture.hold_s * dice.lognormvariate(0, HOLD_SPREAD)

@@ -56,6 +56,7 @@ class Signals(Channels):
     sway: float  # 1 with the weight on the left foot, -1 on the right
     support_left: float  # where between the feet that puts it, in percent of leg length from the root
     support_forward: float
+    standing_attention_yaw: float  # `attention_yaw`, for someone who stands at leisure
     footing_yaw: float  # degrees by which the feet are set to the left of the heading
     bounce: float  # a spring in the knees, about -1 to 1
     tremble: float

@@ -127,6 +127,6 @@ def _roll_over(foot: Foot, through_stance: float, gait: Gait, root: Root, rig: R
     leaving = clamp((through_stance - PUSH_OFF_FROM) / (1.0 - PUSH_OFF_FROM), 0.0, 1.1)
     leaving = math.pow(leaving, mix(PUSH_OFF_CURVE, RUN_PUSH_OFF_CURVE, gait.running.value))
     stride = ramp(trailing(foot, root, rig.leg_length), -0.05, FULL_PUSH_OFF_LEGS)
-    pitch = foot.strike_pitch * landing * landing * (2.0 - landing)
+    pitch = mix(gait.squat_pitch, foot.strike_pitch, landing * landing * (2.0 - landing))
     pitch += mix(PEEL_PITCH, PUSH_OFF_PITCH, stride) * leaving * gait.going.trail.value
     roll_foot(foot, rig.sole, pitch + foot.placed.heel + foot.raised_heel)

@@ -44,6 +44,7 @@ class Gait(NumpyRecord):
     # For the hips, in metres.
     dip: float
     surge: float
+    squat_pitch: float  # of the heels, in a squat
     sag: Spring  # how far the legs hold them below where the gait would have them
 
 

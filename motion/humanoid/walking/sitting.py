@@ -33,6 +33,7 @@ def sit_or_rise(sitting: Sitting, ctx: TickContext, signals: Signals) -> None:
     down = follow(sitting.down, urge, HIPS_HALF_LIFE_S * slowness, ctx.dt)
     # The trunk is tipped forward whenever the hips are behind the feet with no seat under them.
     tip = ramp(urge, 0.0, 0.3) * ramp(down, 0.93, 0.75) if sitting.wanted else ramp(down, 0.08, 0.5)
+    tip *= not sitting.held_back
     signals.rising = glide(sitting.tip, tip, TIP_HALF_LIFE_S * slowness, ctx.dt)
     ctx.qualities.seated = down
     sitting.settled = abs(down - goal) < SETTLED and sitting.saddle.phase != LEAVING

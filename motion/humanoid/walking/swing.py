@@ -84,6 +84,7 @@ def aim_print(feet: Feet, side: int, gait: Gait, root: Root, rig: Rig, dt: float
 
     stride = dot(apart, rotate(yawed(yaw), FORWARD)) / (ORDINARY_STEP_LEGS * leg_m)
     strike = STRIKE_PITCH * clamp(stride, 0.0, STEEPEST_STRIKE) * min(gait.carriage.lift, STEEPEST_STRIKE)
+    strike += gait.squat_pitch
     foot.strike_pitch = mix(foot.strike_pitch, mix(strike, RUN_STRIKE_PITCH, gait.running.value), freedom)
 
 

@@ -36,6 +36,7 @@ VIGOUR_SPREAD, SPIRIT_SPREAD, MOST_VIGOUR = 0.3, 0.5, 1.35
 FEET_JOIN, FEET_JOIN_FROM_VIGOUR = 0.35, (0.9, 1.3)
 BOTH_HANDS_BY_SIZE = 6.0  # the appeal that each step past 1 in a line's size gives to a beat of both hands
 BOTH_HANDS, BOTH_HANDS_BY_STYLE = 2.0, 6.0  # multiples of its appeal: always, and by `gesture_both_hands`
+EYES_BACK_FOR_S = 1.8  # a turn is handed over with a look
 SIZES = (0.2, 1.5)  # that a gesture's cue allows
 
 
@@ -169,11 +170,14 @@ def _add_gesture(ctx: ActorContext, line: Line, stroke: Stroke, name: str, free:
     action.line = line.utterance
     poised_until_s = stroke.next_apex_s if stroke.next_apex_s - apex_s < STAYS_UP_S else 0.0
     vigour = weigh(HABITS.vigour, _qualities_at(ctx, line, stroke)) * size
-    vigour *= math.sqrt(ctx.world.library.style[ctx.state.style].gesture_size)
     dice = ctx.chance(line.next_throw())
     vigour *= _spirit(ctx, line, stroke) * dice.lognormvariate(0, VIGOUR_SPREAD)
+    personal = math.sqrt(ctx.world.library.style[ctx.state.style].gesture_size)
     thought = ctx.chance(line.number, "thought", stroke.habit).getrandbits(32)
-    action.timed = Timed(apex_s, poised_until_s, line.cue.size, thought, min(vigour, MOST_VIGOUR))
+    glances = apex_s < line.end_s - EYES_BACK_FOR_S
+    action.timed = Timed(
+        apex_s, poised_until_s, line.cue.size, thought, min(vigour, MOST_VIGOUR) * personal, glances
+    )
     if dice.random() < TRUNK_JOINS_BY_STRENGTH * stroke.strength:
         resting.stir_trunk(ctx.body)
     if dice.random() < FEET_JOIN * ramp(vigour, *FEET_JOIN_FROM_VIGOUR):

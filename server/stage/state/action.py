@@ -26,6 +26,7 @@ class Timed(msgspec.Struct):
     line_size: float = 1.0  # in a big line, a gesture may pass the usual bounds of talk
     thought: int = 0  # as in GestureSpace
     vigour: float = 0.0
+    glances: bool = True
 
 
 class Action(msgspec.Struct, eq=False):

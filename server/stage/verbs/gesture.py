@@ -106,7 +106,12 @@ def perform(ctx: ActionContext, cue: cues.Gesture, dice: random.Random) -> float
         poise = (built_in_library() if library.gesture[POISE].clip else library).gesture[POISE]
         own = Vec3(*style.gesture_place), style.gesture_spread
         space = GestureSpace(
-            timed.thought, timed.vigour, seats.is_sitting(ctx.body), any(ctx.state.holding), *own
+            timed.thought,
+            timed.vigour,
+            timed.glances,
+            seats.is_sitting(ctx.body),
+            any(ctx.state.holding),
+            *own,
         )
         timing = SpeechTiming(apex_s, timed.poised_until_s - ctx.now_s, poise, timed.line_size, space)
     if written.props:

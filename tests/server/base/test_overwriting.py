@@ -21,6 +21,8 @@ from server.baking import batch, workers
 from server.base.drafts import draft_folder
 from server.base.overwriting import OutputError, OutputGuard
 from server.cli import app
+from server.learning import fitting
+from server.library.styles import Style
 from server.live import stopping
 from server.pictures import filmstrip, rendering
 from server.saves.save_file import pack, write_save
@@ -59,6 +61,7 @@ WRITERS = [
     ("export a.take --format srt,events -o out", "out/take.srt", ["a.take"]),
     ("bake lines.csv --show show.toml --format wav -o out", "out/line.wav", ["lines.csv", "ada.wav", *SHOW]),
     ("bake lines.csv --show show.toml --format wav -o out", "out/manifest.json", ["lines.csv"]),
+    ("learn recorded -o {}", "new.toml", ["recorded/a.take"]),
     ("plugins out", "out/maya/offbook.mod", []),
     (f"{SERVE} a.fountain --show show.toml --record {{}}", "new.take", SCRIPT),
     (f"{SERVE} --restore a.save --record {{}}", "new.take", ["a.save"]),
@@ -92,6 +95,10 @@ def originals(tmp_path_factory):
         assert not offbook("perform a.fountain --show show.toml --rate 10 -o a.take")[1]
         shutil.copy("a.take", "b.take")
         write_save(pack(Stage()), Path("a.save"))
+        Path("recorded").mkdir()
+        assert not offbook("perform events.jsonl --show show.toml --rate 10 --seconds 12 -o recorded/a.take")[
+            1
+        ]
     return folder
 
 
@@ -102,6 +109,7 @@ def project(originals, tmp_path, monkeypatch):
     monkeypatch.setattr(
         batch, "run_all", lambda work, jobs, *_: ((k, workers._attempt(work, job)) for k, job in jobs)
     )
+    monkeypatch.setattr(fitting, "fit_style", lambda *_: Style())
     monkeypatch.setattr(filmstrip, "filmstrip", lambda *_: Image.new("RGB", (2, 2)))
     monkeypatch.setattr(rendering, "Studio", lambda *_: nullcontext())
     monkeypatch.setattr(rendering, "_write_moving", lambda *given: given[-1].write_bytes(b"GIF89a"))

@@ -17,7 +17,7 @@ def scenes():
         "front": [SMILE],
         "glad": [held("joy", intensity=0.62)],
     }
-    return {name: act(look, *own, seconds=25) for name, own in cues.items()}
+    return {name: act(look, *own, seconds=25, square=True) for name, own in cues.items()}
 
 
 def settled(values):

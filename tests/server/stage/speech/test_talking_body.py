@@ -1,14 +1,14 @@
 import numpy as np
 import pytest
 
-from tests.acting import RATE, Performance, act, angle_deg, cue, held, piece, run, stage_with
+from tests.acting import RATE, Performance, act, angle_deg, cue, held, piece, run, squared, stage_with
 from tests.speaking import PAIR, clips, end_s, events, gestures_made
 
 SPEECH = (
     "We painted the kitchen on Sunday. The ladder was broken, and the ceiling was damp. "
     "My brother promised to help, but he fell asleep in the garden. So the work took until midnight."
 )
-QUIET = [cue("gain", layer=layer, value=0) for layer in ("noise", "sway", "gaze")]
+QUIET = [cue("gain", layer=layer, value=0) for layer in ("noise", "sway", "gaze", "resting")]
 
 
 def talk(*cues, text=SPEECH, seconds=14, seed=0):
@@ -146,7 +146,7 @@ def test_talk_borrows_the_eyes_and_gives_them_back():
 
 def test_listen_and_think_cover_a_chatbots_delay_until_it_speaks():
     states = cue("look", target="theo"), cue("listen"), cue("think", at=12), cue("say", open=True, at=13)
-    stage = stage_with(*PAIR, *states, cue("append", text="Yes.", end=True, at=18))
+    stage = stage_with(*squared(PAIR), *states, cue("append", text="Yes.", end=True, at=18))
     frames, made = gestures_made(stage, 17.9)
     assert [
         action for action in made["ada"] if action.timed.apex_s < 12

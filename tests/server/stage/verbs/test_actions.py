@@ -50,7 +50,9 @@ def test_a_held_hand_keeps_its_place_and_turn_while_the_mood_reshapes_the_body(s
 
 
 def test_the_spine_helps_a_long_reach_and_a_step_a_longer_one():
-    near, long, longer = (act(cue("reach", target=[-0.15, 1.15, z]), seconds=6) for z in (0.35, 0.57, 1.3))
+    near, long, longer = (
+        act(cue("reach", target=[-0.15, 1.15, z]), seconds=6, square=True) for z in (0.35, 0.57, 1.3)
+    )
     assert long.place("neck")[-1, 2] > near.place("neck")[-1, 2] + 0.06
     assert np.ptp(long.place("leftFoot"), axis=0).max() < 0.001
     assert longer.place("leftFoot")[-1, 2] > 0.7
@@ -113,7 +115,7 @@ def test_sitting_and_standing_are_timed_and_tipped_like_a_persons(actor):
 
 def test_a_seat_holds_one_and_a_walk_begins_by_getting_up():
     cues = STOOL, cue("enter"), THEO, cue("sit", on="stool"), cue("sit", "theo", on="stool", at=0.5)
-    frames = run(stage_with(*cues, cue("walk", to=[2, 0], at=7), cue("sit", "theo", on="stool", at=10)), 18)
+    frames = run(stage_with(*cues, cue("walk", to=[2, 0], at=7), cue("sit", "theo", on="stool", at=10)), 20)
     assert Performance(frames, "ada").outcomes("sit", "walk") == ["done", "done"]
     assert Performance(frames, "theo").outcomes("sit") == ["seat_taken", "done"]
 

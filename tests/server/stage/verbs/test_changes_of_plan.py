@@ -5,7 +5,7 @@ import pytest
 
 from server.cues.parsing import parse_cues
 from server.shows.perform import perform
-from tests.acting import RATE, Performance, act, cue, piece, run, stage_with
+from tests.acting import RATE, Performance, act, cue, piece, run, squared, stage_with
 from tests.limits import pops
 
 TABLE = piece("obstacle", "table", position=[0, 2], shape="table")
@@ -142,7 +142,7 @@ def test_a_performance_sees_its_actions_out_and_lists_what_failed(tmp_path):
 def done_after_s(who, order, every_ticks):
     """`order` gives the cue for each moment."""
     scene = piece("seat", "stool", position=[2, 2]), piece("prop", "cup", position=[0.3, 1, 0.5])
-    stage = stage_with(*scene, cue("enter", "kofi", position=[-1, 1]), cue("enter", who), rate=30)
+    stage = stage_with(*scene, cue("enter", "kofi", position=[-1, 1]), *squared([cue("enter", who)]), rate=30)
     for tick in range(20 * 30):
         if tick % every_ticks == 0:
             stage.take(parse_cues([{"actor": who, **order(min(tick / 30, 2) if every_ticks < 30 else 2)}]))

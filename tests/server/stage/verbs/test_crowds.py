@@ -10,7 +10,7 @@ from scipy.spatial.transform import Rotation
 
 from benchmarks.casts import directed
 from server.cues.parsing import parse_cues
-from tests.acting import CAST, RATE, cue, held, outcome_events, piece, run, stage_with
+from tests.acting import CAST, RATE, cue, held, outcome_events, piece, run, squared, stage_with
 
 SQUARE = (
     piece("obstacle", "arcade", position=[-2, -3], shape="machine"),
@@ -138,7 +138,7 @@ def test_nobody_is_squeezed_through_a_gap_that_is_too_narrow(side):
 
 
 def test_actors_who_enter_on_one_point_step_apart():
-    frames = run(stage_with(*(cue("enter", who, position=[1, 1]) for who in CAST)), 5)
+    frames = run(stage_with(*squared(cue("enter", who, position=[1, 1]) for who in CAST)), 5)
     spots = tracks(frames)
     assert gaps(spots)[-1].min() > 0.45 and abs(spots[-1] - spots[-60]).max() < 0.1  # they only sway
 

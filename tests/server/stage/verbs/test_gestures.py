@@ -12,7 +12,7 @@ from tests.skin import deepest_arm_joint, gap_between_arms
 GESTURES = sorted(built_in_library().gesture)
 SHORT_AND_TALL = ("mei", "kofi")
 SIDES = ("left", "right")
-SETTLING_S = 0.8
+SETTLING_S = 1.5  # the trunk and a hanging arm go on for a moment after a gesture is done
 
 
 def gesture(name, actor="ada", **fields):
@@ -119,10 +119,11 @@ def test_a_wave_has_the_pace_and_sweep_of_recorded_ones_and_the_wrist_trails():
 
 @pytest.mark.parametrize("name", ["big", "cheer", "beckon"])
 def test_a_stroke_is_an_arc_with_a_bell_of_speed(name):
-    performance = until_done(name, "ada")
+    performance = until_done(name, "ada", cue("gain", layer="talk", value=0))  # the arm alone
     wrist = performance.place("rightHand") - performance.place("upperChest")
     speed = np.linalg.norm(np.diff(wrist, axis=0), axis=1)
     start, end = find_peaks(-speed, prominence=0.3 / RATE)[0][:2]
+    end = start + np.flatnonzero(speed[start:end] > 0.06 * speed[start:end].max())[-1] + 1  # before any hold
     assert speed[start:end].sum() / np.linalg.norm(wrist[end] - wrist[start]) > 1.03
     assert 1.4 < speed[start:end].max() / speed[start:end].mean() < 2.0
 
