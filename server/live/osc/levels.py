@@ -6,6 +6,7 @@ from typing import Any
 
 from affect.emotions import EMOTIONS
 from common.errors import UserError
+from motion.api.resting import CUED_CONDITIONS
 from server.live.osc.space import ROOT, STAGE
 from server.live.tick.ticker import Ticker
 
@@ -40,6 +41,8 @@ async def actor_levels(ticker: Ticker, who: str) -> Levels:
     levels |= {"speaking": bool(about["speaking"])} if "speaking" in about else {}
     levels |= {"autonomy": about["autonomy"]} if "autonomy" in about else {}
     levels |= {f"mask/{emotion}": _effort(about["mask"], emotion) for emotion in EMOTIONS if "mask" in about}
+    if "conditions" in about:
+        levels |= {f"condition/{name}": about["conditions"].get(name, 0.0) for name in CUED_CONDITIONS}
     return _addressed(who, levels)
 
 
