@@ -146,3 +146,12 @@ def test_a_mood_colours_the_tone_until_an_emotion_takes_over():
     gloom = (-0.8, -0.5, 0)
     assert tone_of(gloom, {}) == tone_of((-0.801, -0.502, 0.01), {"joy": 0}) == Tone(-0.3, -0.5, 0)
     assert tone_of(gloom, {"joy": 1}) == tone_of((0, 0, 0), {"joy": 1})
+
+
+def test_a_voice_near_tears_cracks_on_its_last_accent():
+    def leap_st(intensity):
+        speech = say("I only wanted to go home.", emotion="distress", intensity=intensity)
+        at_s = speech.accents[-1].at_s
+        return semitones(speech, at_s + 0.03, at_s + 0.11).max() - np.median(semitones(speech, at_s + 0.15))
+
+    assert leap_st(1.0) > leap_st(0.55) + 2

@@ -44,6 +44,7 @@ def nested(packet, depth):
         ("temperament/neuroticism", [0.5], {"neuroticism": 0.5}),
         ("gain", ["noise", 0.5], {"layer": "noise", "value": 0.5}),
         ("gain/noise", [0.5], {"layer": "noise", "value": 0.5}),
+        ("condition/drunk", [0.0], {"name": "drunk", "amount": 0.0}),
         ("look", ["theo"], {"target": "theo"}),
         ("look/theo", [1.0], {"target": "theo"}),
         ("look", [1, 2], {"target": [1, 2]}),

@@ -33,6 +33,7 @@ def test_a_surface_is_told_everything_once_and_then_only_changes(server, echoing
     with receiver() as port, echoing(port.getsockname()[1], "ada="):
         first = dict(heard_until(port, f"/offbook/ada/mask/{EMOTIONS[-1]}", 0))
         assert first[FEAR] == first["/offbook/stage/record"] == 0 and first["/offbook/ada/gain/noise"] == 1
+        assert first["/offbook/ada/condition/drunk"] == 0
         server.cue(held("fear", intensity=0.4), held("joy", "theo"))
         news = {address.split("/", 2)[2] for address, _ in heard_until(port, FEAR, 0.4)}
         assert {end for end in news if not end.startswith("ada/mood/")} == {"ada/feel/fear"}
