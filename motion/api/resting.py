@@ -1,10 +1,11 @@
 """The postures that a body rests in, and the conditions that it can be in."""
 
+from motion.core.scalars import ramp
 from motion.humanoid.context import CONDITIONS, FIRST_CONDITION, FIRST_OF_PHYSIQUE
 from motion.humanoid.resting.table import posture_rows, postures_file
 from motion.humanoid.state import Body
 
-STEP_SOON_S = 0.1
+STEP_SOON_S, WITHIN_REACH_LEGS = 0.1, 0.3
 # Among the qualities, "cold" is the opposite of warm-hearted.
 _SPOKEN_OF_AS = {"chilled": "cold", "winded": "out_of_breath"}
 CUED_CONDITIONS = {
@@ -45,6 +46,11 @@ def step_soon(body: Body) -> None:
     """Take a new footing, if standing."""
     if not body.sitting.wanted and body.footwork.at_rest:
         body.rest.step_in_s = STEP_SOON_S
+
+
+def room(body: Body) -> float:
+    """0 when it is up against someone or something, and 1 when nothing is within reach."""
+    return ramp(body.rest.room_legs, 0.0, WITHIN_REACH_LEGS)
 
 
 def has_arms_entwined(body: Body) -> bool:

@@ -101,3 +101,8 @@ def own_fields(cue: Cue) -> dict[str, Any]:
 def given(struct: Struct, names: tuple[str, ...]) -> dict[str, Any]:
     """Those of the optional fields `names` that were set."""
     return {name: value for name in names if (value := getattr(struct, name)) is not None}
+
+
+def on_the_floor(x: float, z: float) -> list[float]:
+    """The nearest point that a cue may name. One that Offbook makes itself must be as valid as a user's."""
+    return [min(max(metres, -FLOOR_M), FLOOR_M) for metres in (x, z)]

@@ -33,6 +33,7 @@ OTHER_FOLLOWS, OTHER_OWN_SPREAD, SAME_WAY_CHANCE = 0.6, 0.4, 0.3
 NEAREST, FURTHEST, LOWEST, LOWEST_SEATED, HIGHEST = 0.52, 1.1, -0.82, -0.46, 0.65
 INMOST, INMOST_OF_TWO, BESIDE_A_PROP = -0.4, -0.12, 0.05
 CLEAR_OF_THE_CHEST, BESIDE_THE_CHEST, CHEST_ENDS = 0.48, 0.14, (0.15, 0.6)
+AHEAD = (0.42, 1.1)  # the furthest, by the room that there is
 CLEAR_OF_THE_FACE, FACE_BEGINS = 0.14, (-0.15, 0.15)
 ELBOW_OUT_IF_HIGH, ELBOW_OUT_IF_ACROSS = 0.3, 0.9
 LOOKS_AT_A_WIDE_HAND, WIDE_FROM, GLANCE_SHARE = 0.75, (0.3, 0.55), 0.9
@@ -46,6 +47,7 @@ class GestureSpace(NamedTuple):
     vigour: float  # 0 for the quietest stroke, and 1 for that of someone miming a story
     glances: bool  # the eyes may leave the listener for the hand
     seated: bool
+    room: float  # 0 with someone or something right in front, and 1 with nothing in reach
     carrying: bool  # the other hand has something in the way
     shift: Vec3  # the actor's own habit, from where people's strokes end
     spread: float  # and a multiple of how widely
@@ -78,7 +80,8 @@ def draw_stroke(
                 at = between(end, moved, out_there) + rotate(slant, Vec3(*hand.at) - end) * mix(
                     1.0, size, roams
                 )
-                key.hands[role] = _moved(hand, _within_reach(at, inmost, space.seated))
+                at = _within_reach(at, inmost, space.seated)
+                key.hands[role] = _moved(hand, at._replace(z=min(at.z, mix(*AHEAD, space.room))))
     keys = [_with_pulls(key, mix(1.0, mix(*PULLS, space.vigour), roams)) for key in keys]
     _allow_time(keys, apex)
     if not space.glances:

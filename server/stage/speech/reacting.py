@@ -14,6 +14,7 @@ OWED_BY_SILENCE = 0.4  # each phrase that goes unanswered makes the next answer 
 STIRS, SHIFTS, MIRRORS, MIRRORS_BY_LIKING = 0.6, 0.04, 0.04, 0.12
 HARD_BY_SWELL, HARD_BY_SIZE, HITS_HOME, HIT_SHIFTS = 0.6, 1.0, 0.5, 0.4
 HANDS_ANSWER_FROM = 0.5  # of their gain
+HANDS_NEED_ROOM = 0.5
 ACKNOWLEDGE, ACKNOWLEDGED_AFTER_S = "acknowledge", 0.9
 SUBSIDE, SUBSIDES_FROM_WORDS, SUBSIDES_FROM_STIRRED, SUBSIDED_AFTER_S = "subside", 12, 0.4, 1.5
 
@@ -56,6 +57,7 @@ def answer(listener: ActorContext, speaker: str, phrase: dict[str, float]) -> No
         qualities |= {f"their_{name}": value for name, value in manner.qualities(world[speaker].body).items()}
         chance *= 1.0 if world.actors[speaker].focus.target == listener.who else BYSTANDER_ANSWERS
     by_hand = manner.gain(listener.body, "hands") > HANDS_ANSWER_FROM and not any(listener.state.holding)
+    by_hand &= resting.room(listener.body) > HANDS_NEED_ROOM
     by_hand &= not (resting.has_arms_entwined(listener.body) or qualities["seated"])
     answers = ((name, it) for name, it in world.library.gesture.items() if it.as_answer)
     appeals = [

@@ -3,7 +3,7 @@
 import random
 
 from common.names import actor_id
-from motion.api import GestureRequest, GestureSpace, SpeechTiming, clips, gestures, seats, walking
+from motion.api import GestureRequest, GestureSpace, SpeechTiming, clips, gestures, resting, seats, walking
 from motion.core.vectors import Vec3
 from motion.rig.skeleton import SIDE_NAMES
 from motion.world.props import HeldProp
@@ -110,6 +110,7 @@ def perform(ctx: ActionContext, cue: cues.Gesture, dice: random.Random) -> float
             timed.vigour,
             timed.glances,
             seats.is_sitting(ctx.body),
+            resting.room(ctx.body),
             any(ctx.state.holding),
             *own,
         )

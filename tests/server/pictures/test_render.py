@@ -31,6 +31,7 @@ def take(tmp_path_factory):
     scene = (
         cue("enter", position=[-0.6, 0], facing=60),
         cue("enter", "theo", position=[0.6, 0], facing=-60),
+        *(cue("gain", who, layer="movement", value=0) for who in ("ada", "theo")),
         {"cue": "obstacle", "name": "machine", "shape": "vending", "position": [0, -2], "at": 1},
     )
     frames = frames_of(*scene, seconds=9, rate=10)

@@ -14,7 +14,7 @@ from server.live.live_stage import LiveStage
 from server.saves import save_file, seals, snapshot
 from server.shows.show import read_show
 from server.stage.stage import Stage
-from tests.acting import contents, cue, held, piece, run
+from tests.acting import contents, cue, held, piece, run, stage_with
 from tests.minds import RATE, after, event, goals
 from tests.server.saves.saving import opened
 from tests.server.screenplay.directing.rehearsing import TALK, Run
@@ -213,3 +213,10 @@ def test_a_save_keeps_its_own_avatar_when_the_file_has_since_been_edited(changes
     stage, exact = opened(repacked(tmp_path / "a.save", tmp_path, changes))
     assert exact == (not changes)
     assert [member.avatar.sha256 for member in run(stage, 0.5)[-1].cast.members] == [then.sha256] * 2
+
+
+def test_a_walk_that_the_stage_gave_itself_at_the_floors_edge_can_be_saved():
+    stage = stage_with(cue("enter", position=[1000, 1000]), cue("test_pattern"))
+    for _ in range(20):
+        run(stage, 1)
+        assert snapshot.decode(save_file.pack(stage).exact).tick == stage.tick

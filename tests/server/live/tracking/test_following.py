@@ -22,15 +22,14 @@ from tests.server.live.tracking.tracked import as_live_link, as_vmc, dropped, tr
 from tests.skin import deepest_arm_joint, worst_slide_m
 
 SECONDS = 7
+PERFORMANCE = held("joy"), cue("gesture", name="wave"), cue("walk", to=[1.5, 1], at=1)
 NOTHING = [[]] * (SECONDS * RATE)
 
 
 @cache
 def performer():
     """It waves, walks off and turns."""
-    return act(
-        held("joy"), cue("gesture", name="wave"), cue("walk", to=[1.5, 1], at=1), seconds=SECONDS, square=True
-    )
+    return act(*PERFORMANCE, seconds=SECONDS, square=True)
 
 
 @cache
@@ -128,9 +127,11 @@ def test_live_link_brings_the_head_and_face_and_wins_them_from_vmc():
 
 @pytest.mark.slow
 def test_a_mirror_swaps_the_sides():
-    follower = tracked({"vmc,mirror=on": as_vmc(performer())})
+    # The way that its hips first face is taken as ahead, so they start square.
+    source = act(cue("gain", layer="movement", value=0), *PERFORMANCE, seconds=SECONDS)
+    follower = tracked({"vmc,mirror=on": as_vmc(source)})
     assert follower.place("leftHand")[-1] == pytest.approx(
-        performer().place("rightHand")[-1] * (-1, 1, 1), abs=0.06
+        source.place("rightHand")[-1] * (-1, 1, 1), abs=0.06
     )
 
 

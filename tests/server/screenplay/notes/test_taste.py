@@ -9,7 +9,7 @@ from tests.server.screenplay.notes.plays import play_of
 from tests.speaking import gestures_made
 
 SPEECH = "The morning train was terribly late, and nobody told *me*."
-LINES, LINE_S = 16, 5
+LINES, LINE_S = 60, 5
 
 
 def tastes_after(folder, times, **verdict):
@@ -48,10 +48,10 @@ def test_twenty_dislikes_make_a_gesture_rarer_most_in_like_situations_and_for_th
 @pytest.mark.slow
 def test_a_gesture_that_acts_out_a_word_can_be_disliked_and_a_beat_liked(tmp_path):
     tastes_after(tmp_path, 20, gesture="me", verdict="dislike", act="chat", feeling="joy")
-    tastes = tastes_after(tmp_path, 5, gesture="beat_chop", verdict="like", act="chat", feeling="joy")
+    tastes = tastes_after(tmp_path, 5, gesture="beat_roll", verdict="like", act="chat", feeling="joy")
     before, after = (monologues(each, "chat", "joy")["ada"] for each in ({}, tastes))
     assert before["me"] >= 5 and after["me"] == 0
-    assert after["beat_chop"] > before["beat_chop"]
+    assert after["beat_roll"] > before["beat_roll"]
 
 
 @pytest.mark.slow

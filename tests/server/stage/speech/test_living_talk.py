@@ -62,6 +62,15 @@ def test_strokes_differ_and_keep_the_body_whole(meanwhile):
     assert deepest_arm_joint(ada)[0] < 0 and gap_between_arms(ada).min() > 0.005
 
 
+def test_beats_keep_off_someone_who_stands_close():
+    def furthest_m(apart_m):
+        pair = cue("enter", position=[0, 0]), cue("enter", "theo", position=[0, apart_m], facing="ada")
+        ada = Performance(run(stage_with(*pair, cue("say", text=SPEECH, to="theo")), 30), "ada")
+        return np.percentile([ada.place(f"{side}Hand")[:, 2] for side in ("left", "right")], 97)
+
+    assert furthest_m(0.55) < 0.33 < furthest_m(1.6)
+
+
 @cache
 def tirade(seed):
     cues = held("anger", intensity=0.7), cue("say", text=TIRADE, to="theo", at=3)

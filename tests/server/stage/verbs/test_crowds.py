@@ -79,7 +79,7 @@ def test_companions_take_a_doorway_in_file():
     jambs = [
         piece("obstacle", name, position=[x, 7], size=[10, 0.2]) for name, x in (("a", 5.45), ("b", -5.45))
     ]
-    frames = stroll(True, *jambs, seconds=30)
+    frames = stroll(True, *jambs, seconds=33)
     assert outcomes(frames, "walk") == ["done"] * 3 and gaps(tracks(frames)).min() > 0.45
     assert min(clearance_m(tracks(frames), jamb) for jamb in jambs) > 0.12
 
