@@ -14,7 +14,7 @@ from tests.fuzzing.readers import READERS, write_input
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 
 EVERYDAY = {
-    **{"cues": 16, "cue-sheets": 20, "markup": 2, "osc": 5, "vmc": 2, "livelink": 3, "shows": 15},
+    **{"cues": 30, "cue-sheets": 20, "markup": 2, "osc": 5, "vmc": 2, "livelink": 3, "shows": 15},
     **{"libraries": 20, "fountain": 1, "final-draft": 1, "notes": 2, "bake-sheets": 30},
     **{"avatars": 3, "takes": 8, "recordings": 1, "saves": 8},
     **{"bvh": 12, "glb-clips": 20, "vrma": 4, "fbx": 20, "take-clips": 4, "clips": 12},
