@@ -7,6 +7,7 @@ import secrets
 from collections.abc import Iterable
 from contextlib import suppress
 from functools import cache
+from pathlib import Path
 
 from server.base.files import data_folder
 
@@ -30,13 +31,13 @@ def is_sealed(parts: Iterable[bytes], seal: str) -> bool:
 
 def _seals(parts: Iterable[bytes]) -> list[str]:
     digests = b"".join(hashlib.sha256(part).digest() for part in parts)
-    return [hmac.new(key, digests, "sha256").hexdigest() for key in (*_cluster_keys, _key())]
+    return [hmac.new(key, digests, "sha256").hexdigest() for key in (*_cluster_keys, _key_in(data_folder()))]
 
 
 @cache
-def _key() -> bytes:
+def _key_in(folder: Path) -> bytes:
     """The user's own. Where none can be kept, a save is exact only for the server that made it."""
-    path = data_folder() / "saves.key"
+    path = folder / "saves.key"
     fresh = secrets.token_bytes(KEY_BYTES)
     with suppress(OSError):
         path.parent.mkdir(parents=True, exist_ok=True)

@@ -168,7 +168,7 @@ def test_raw_memory_is_used_only_under_this_installation_s_seal(saved, tmp_path,
     ):
         stage, is_exact = opened(repacked(saved[1], tmp_path, changes))
         assert not is_exact and len(run(stage, 1)[-1].poses) == 3
-    monkeypatch.setattr(seals, "_key", lambda: b"another installation's")
+    monkeypatch.setattr(seals, "_key_in", lambda folder: b"another installation's")
     assert not opened(saved[1])[1]
 
 
