@@ -115,3 +115,7 @@ def followed(values: Floats, half_life_s: float) -> Floats:
 
 def while_standing(recordings: Sequence[Measured], values: Sequence[Floats]) -> Floats:
     return np.concatenate([rows[it.standing > 0] for it, rows in zip(recordings, values, strict=True)])
+
+
+def standing_s(recordings: Sequence[Measured]) -> float:
+    return float(sum(recording.standing.sum() for recording in recordings) / RATE)

@@ -7,7 +7,7 @@ import numpy as np
 
 from common.arrays import Floats
 from motion.fitting.figures import TRUNK, FittedStrokes
-from motion.fitting.measures import RATE, Measured, changes, while_standing
+from motion.fitting.measures import RATE, Measured, changes, standing_s, while_standing
 from motion.fitting.strokes import fit_strokes
 
 CARRIAGE = ("knees", "pelvis_under", "lean", "chest_lift", "head_to_focus_pitch")
@@ -24,10 +24,6 @@ class Portrait(NamedTuple):
     swaying: float  # of the weight across the feet, in percent of leg length
     strokes: FittedStrokes | None  # None for someone who does not gesture
     resting_wrists: Floats  # (frames, 2, 3), as in Measured, whenever both are still
-
-
-def standing_s(recordings: Sequence[Measured]) -> float:
-    return float(sum(recording.standing.sum() for recording in recordings) / RATE)
 
 
 def portrait_of(recordings: Sequence[Measured]) -> Portrait:

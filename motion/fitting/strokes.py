@@ -9,7 +9,7 @@ from scipy.signal import find_peaks
 
 from common.arrays import Floats
 from motion.fitting.figures import FittedStrokes
-from motion.fitting.measures import RATE, Measured
+from motion.fitting.measures import RATE, Measured, standing_s
 
 PAUSE_ARMS_S = 0.15  # a wrist that slows by this much has ended a stroke
 MOVING_SHARE = 0.2  # of its top speed
@@ -32,9 +32,8 @@ def fit_strokes(recordings: Sequence[Measured]) -> FittedStrokes | None:
     lengths = np.log([np.linalg.norm(stroke.path[-1] - stroke.path[0]) for stroke in strokes])
     times = np.log([len(stroke.path) / RATE for stroke in strokes])
     left_hand = float(np.mean([stroke.side == 0 for stroke in strokes]))
-    standing_s = sum(recording.standing.sum() for recording in recordings) / RATE
     return FittedStrokes(
-        per_s=float(len(strokes) * max(left_hand, 1 - left_hand) / standing_s),
+        per_s=float(len(strokes) * max(left_hand, 1 - left_hand) / standing_s(recordings)),
         seconds=float(np.exp(times.mean())),
         length=float(np.exp(lengths.mean())),
         length_spread=float(lengths.std()),

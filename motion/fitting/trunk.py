@@ -15,7 +15,7 @@ from motion.fitting.figures import (
     TRUNK,
     FittedWander,
 )
-from motion.fitting.measures import RATE, Measured, changes, followed, while_standing
+from motion.fitting.measures import RATE, Measured, changes, followed, standing_s, while_standing
 
 RIDGE = 0.02  # of the hands' mean square, so that two nearly equal terms are not played against each other
 MOVE_STANDS_OUT = 0.7  # in mean speeds
@@ -56,9 +56,8 @@ def fit_wander(recordings: Sequence[Measured], couplings: dict[str, list[float]]
         speed = np.linalg.norm(velocity[:, BELOW_THE_NECK], axis=1)
         peaks = find_peaks(speed, prominence=MOVE_STANDS_OUT * speed.mean())[0]
         moves_s += list(2 * peak_widths(speed, peaks[recording.standing[peaks] > 0])[0] / RATE)
-    standing_s = len(rows) / 2 / RATE
     return FittedWander(
-        standing_s / max(len(moves_s), 1), float(np.median(moves_s or [1.0])), components.tolist()
+        standing_s(recordings) / max(len(moves_s), 1), float(np.median(moves_s or [1.0])), components.tolist()
     )
 
 

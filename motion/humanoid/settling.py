@@ -83,8 +83,7 @@ def settle_in(body: Body, table: RestingPostures, around: Surroundings, held: Fl
     _find_room(body, around)
     _choose(body, table, doing)
     if not rest.square and _must_stand_square(body, table, doing):
-        rest.footing, rest.square = PLAIN_FOOTING, True
-        square_feet(body.footwork, body.feet, body.figure.rig.leg_length)
+        _stand_square(body)
         body.sitting.held_back = body.sitting.down.value > SAT_DOWN
     _move_feet(body, doing.legs_lent or body.gait.stepping, doing.at_leisure)
 
@@ -150,6 +149,12 @@ def _must_stand_square(body: Body, table: RestingPostures, doing: Doing) -> bool
 
 
 @kernel
+def _stand_square(body: Body) -> None:
+    body.rest.footing, body.rest.square = PLAIN_FOOTING, True
+    square_feet(body.footwork, body.feet, body.figure.rig.leg_length)
+
+
+@kernel
 def _bear_weight(body: Body, doing: Doing) -> None:
     signals, stepping = body.posture.signals, body.footwork.side
     standing = (1.0 - body.gait.going.trail.value) * (1.0 - body.sitting.down.value)
@@ -201,8 +206,7 @@ def _take_footing(body: Body, table: RestingPostures, standing: int, may_be_fixe
     if perched or not _may_step(body.context):
         return
     if body.route.active and body.root.guide.remaining < ARRIVES_INTO_FROM_M:
-        rest.footing, rest.square = PLAIN_FOOTING, True
-        square_feet(body.footwork, body.feet, leg_m)
+        _stand_square(body)
         return
     rest.footing, rest.square = draw_footing(rest, table, may_be_fixed), False
     footing = table.footings[rest.footing]

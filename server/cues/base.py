@@ -103,6 +103,6 @@ def given(struct: Struct, names: tuple[str, ...]) -> dict[str, Any]:
     return {name: value for name in names if (value := getattr(struct, name)) is not None}
 
 
-def on_the_floor(x: float, z: float) -> list[float]:
+def on_the_floor(position: Iterable[float]) -> list[float]:
     """The nearest point that a cue may name. One that Offbook makes itself must be as valid as a user's."""
-    return [min(max(metres, -FLOOR_M), FLOOR_M) for metres in (x, z)]
+    return [min(max(metres, -FLOOR_M), FLOOR_M) for metres in position]

@@ -7,8 +7,7 @@ from common.errors import UserError
 from common.names import actor_id
 from common.suggest import suggest
 from motion.clips.animation import Animation
-from motion.fitting.measures import Measured, measure
-from motion.fitting.portrait import standing_s
+from motion.fitting.measures import Measured, measure, standing_s
 from server.clips.registry import CLIP_SUFFIXES
 from server.importing.reading import read_animations
 from server.takes.folder import SUFFIX as TAKE_SUFFIX

@@ -68,7 +68,7 @@ def placing_at(thing: Thing, base: Iterable[float], yaw: float) -> Cue:
     position = _rounded(base)
     known: dict[str, Any] = {
         "name": thing.id,
-        "position": _within_bounds(position) if thing.kind == "prop" else _on_the_floor(position),
+        "position": cues.on_the_floor(position) if thing.kind == "prop" else _on_the_floor(position),
         "facing": None if thing.shape == "spot" else _degrees(yaw),
         "shape": thing.shape,
         "size": list(thing.size),
@@ -159,12 +159,8 @@ def _rounded(values: Iterable[float]) -> list[float]:
 
 
 def _on_the_floor(position: list[float]) -> list[float]:
-    x, y, z = _within_bounds(position)
+    x, y, z = cues.on_the_floor(position)
     return [x, y, z] if y else [x, z]
-
-
-def _within_bounds(position: list[float]) -> list[float]:
-    return [max(-cues.FLOOR_M, min(value, cues.FLOOR_M)) for value in position]
 
 
 def _degrees(radians: float) -> float:

@@ -32,7 +32,6 @@ LANDMARK_BONES = {
     "thigh": UPPER_LEG,  # the front, two thirds of the way to the knee
     "knee": UPPER_LEG,  # the front
     "pocket": HIPS,  # between the front and the side, level with the hip joints
-    "flank": CHEST,  # the side of the ribs
 }
 LANDMARKS = {name: index for index, name in enumerate(LANDMARK_BONES)}
 
@@ -78,7 +77,6 @@ def find_landmarks(rig: Rig) -> Landmarks:
         + (0, 0, THIGH_RADIUS_LEGS * rig.leg_length),
         "knee": rig.rest[LOWER_LEG] + (0, 0, KNEE_RADIUS_LEGS * rig.leg_length),
         "pocket": on_torso(heights[UPPER_LEG], 55),
-        "flank": on_torso(heights[CHEST], 90),
     }
     landmarks = Landmarks.new()
     for name, index in LANDMARKS.items():

@@ -69,7 +69,7 @@ def _step_aside(ctx: ActorContext, way: Floats) -> None:
     if spot := free_spot(ctx, here, (ASIDE_M, FURTHEST_ASIDE_M), cost):
         facing = math.remainder(math.degrees(placement.steered_heading(ctx.body)), 360)
         ctx.scheduler.add(
-            cues.Walk(ctx.who, cues.on_the_floor(spot.x, spot.z), facing=facing, priority="will"),
+            cues.Walk(ctx.who, cues.on_the_floor((spot.x, spot.z)), facing=facing, priority="will"),
             reports=False,
         )
         ctx.scheduler.rouse(ctx.who)

@@ -29,4 +29,4 @@ def _begin(ctx: ActionContext, cue: cues.TestPattern) -> None:
     x, _, z = map(float, placement.steered_position(body) + ahead)
     ctx.scheduler.take_step(ctx, cues.Gesture(who, GESTURE, hand="left", hold=True, priority=cue.priority))
     # Not a step of the pattern, which should stand even if the way is blocked.
-    ctx.scheduler.add(cues.Walk(who, cues.on_the_floor(x, z), priority=cue.priority), reports=False)
+    ctx.scheduler.add(cues.Walk(who, cues.on_the_floor((x, z)), priority=cue.priority), reports=False)
