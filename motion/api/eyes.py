@@ -48,6 +48,14 @@ def look_away(body: Body, afresh: bool = False) -> None:
         body.attention.spell = 0.0
 
 
+def look_aside(body: Body, yaw: float, pitch: float) -> None:
+    """A glance away from the focus, in radians to the left and down."""
+    attention = body.attention
+    if not attention.steady:
+        attention.away, attention.spell = True, 1.0
+        attention.glance_yaw, attention.glance_pitch = yaw, pitch
+
+
 def look_back(body: Body) -> None:
     refocus(body.attention)
 

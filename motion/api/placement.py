@@ -93,6 +93,7 @@ def put_at_once(body: Body, position: Vec3, heading: float) -> None:
                 place.yaw += turn
             for gap in (footing.offset, footing.velocity, footing.start, footing.start_velocity):
                 gap.x, _, gap.z = rotate(turned, Vec3(gap.x, 0.0, gap.z))
+    body.pacing.active = False
     gaze.yaw += turn
     gaze.start_yaw += turn
     root.heading = guide.heading = guide.wished_heading = body.external.heading = root.heading + turn

@@ -2,6 +2,7 @@
 
 from motion.core.scalars import ramp
 from motion.humanoid.context import CONDITIONS, FIRST_CONDITION, FIRST_OF_PHYSIQUE
+from motion.humanoid.resting.fidgets import is_fidgeting
 from motion.humanoid.resting.table import posture_rows, postures_file
 from motion.humanoid.state import Body
 
@@ -19,7 +20,9 @@ def posture_names() -> list[str]:
 
 
 def posture(body: Body) -> str:
-    return posture_names()[body.rest.posture]
+    """Or the fidget that it is in the middle of."""
+    rest = body.rest
+    return posture_names()[rest.fidget.posture if is_fidgeting(rest.fidget) else rest.posture]
 
 
 def settle_unseen(body: Body, seconds: float) -> None:
@@ -42,6 +45,15 @@ def stir_trunk(body: Body) -> None:
     body.wander.wait_s = 0.0
 
 
+def turn_aside(body: Body, degrees: float, seconds: float) -> None:
+    """The trunk turns to the left for a while, to where a speaker has put what is spoken of."""
+    body.wander.aside_deg, body.wander.aside_s = degrees, seconds
+
+
+def let_pace(body: Body, may: bool) -> None:
+    body.pacing.allowed = may
+
+
 def step_soon(body: Body) -> None:
     """Take a new footing, if standing."""
     if not body.sitting.wanted and body.footwork.at_rest:
@@ -54,7 +66,7 @@ def room(body: Body) -> float:
 
 
 def has_arms_entwined(body: Body) -> bool:
-    return postures_file().posture[posture(body)].entwined
+    return postures_file().posture[posture_names()[body.rest.posture]].entwined
 
 
 def conditions(body: Body) -> dict[str, float]:

@@ -13,7 +13,7 @@ from motion.humanoid.gestures.keys import controller_targets
 from motion.humanoid.limbs.crossing import NEITHER
 from motion.humanoid.limbs.landmarks import Landmarks
 from motion.humanoid.resting.choice import NO_POSTURE
-from motion.humanoid.resting.footwork import NO_FOOT
+from motion.humanoid.resting.footwork import NARROWEST_LEGS, NO_FOOT
 from motion.humanoid.resting.table import posture_rows
 from motion.humanoid.state import Body
 from motion.humanoid.walking.avoidance import MAX_LIKINGS
@@ -22,10 +22,9 @@ from motion.rig.proportions import Rig
 from motion.rig.skeleton import FOOT, on_side, sign_of
 
 ANKLE_SPACING_LEGS = (0.24, 0.29)  # waiting people average 0.29
-NARROWEST_LEGS = 0.24  # a footing may bring the feet closer still
 TOE_OUT_DEG = (3.0, 10.0)
 LEAD_FOOT_AHEAD_LEGS = (0.015, 0.05)
-FIRST_SHIFT_S = (4.0, 20.0)
+FIRST_SHIFT_S, FIRST_FIDGET_S = (4.0, 20.0), (4.0, 20.0)
 FACE_ASYMMETRY = (0.04, 0.1)
 
 
@@ -79,6 +78,8 @@ def wake_body(body: Body, slot: int, rig: Rig, landmarks: Landmarks, key: int, s
     body.sway.resting = True
     body.sway.wait_s = uniform(habits, *FIRST_SHIFT_S)
     body.rest.dice.key = channel_key(key, "rest")
+    body.rest.fidget.due_s = uniform(habits, *FIRST_FIDGET_S)
+    body.pacing.dice.key = channel_key(key, "pacing")
     body.rest.example, body.footwork.side, body.crossing.on_top = NO_POSTURE, NO_FOOT, NEITHER
     body.wander.dice.key = channel_key(key, "wander")
     body.conditions.dice.key = channel_key(key, "conditions")

@@ -81,6 +81,7 @@ def look_round(body: Body, watched: Body, met: Body, scenery: Scenery, seen: Nei
     put_vec(seen.position, vec(body.root.guide.position))
     put_vec(seen.velocity, vec(body.root.guide.velocity))
     ride_piece(body, scenery)
+    body.following.heard_deg = watched.score.now.nod * (body.attention.kind == PERSON)
     if body.attention.kind == PERSON:
         put_vec(body.attention.focus, vec(watched.gaze.eyes))
     elif body.attention.kind == THING:

@@ -7,6 +7,7 @@ from motion.core.compiled import NumpyRecord, kernel
 from motion.core.scalars import ease, mix
 
 MASK = 0xFFFFFFFF
+WHIM_MOVES_IN = 0.2  # of a unit of phase
 
 
 def channel_key(*names: object) -> int:
@@ -70,6 +71,17 @@ def noise(key: int, channel: int, phase: float) -> float:
     leaving = (hashed(stream, cell) * 4.0 - 2.0) * t
     arriving = (hashed(stream, cell + 1) * 4.0 - 2.0) * (t - 1.0)
     return mix(leaving, arriving, ease(t))
+
+
+@kernel
+def whim(key: int, channel: int, phase: float) -> float:
+    """A number in [-1, 1] that holds still, and moves to another at some moment in each unit of phase."""
+    stream = (key + channel * 0x3C6EF372) & MASK
+    shifted = phase + stream / (MASK + 1.0)
+    cell = math.floor(shifted)
+    moves_at = hashed(stream, 2 * cell + 1) * (1.0 - WHIM_MOVES_IN)
+    moved = ease((shifted - cell - moves_at) / WHIM_MOVES_IN)
+    return 2.0 * mix(hashed(stream, 2 * cell), hashed(stream, 2 * cell + 2), moved) - 1.0
 
 
 @kernel

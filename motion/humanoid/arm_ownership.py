@@ -3,27 +3,27 @@
 import math
 
 from motion.core.compiled import kernel
-from motion.core.scalars import mix
+from motion.core.scalars import mix, ramp
 from motion.core.springs import follow
-from motion.core.vectors import Vec3, length, vec
+from motion.core.vectors import ORIGIN, Vec3, length, vec
 from motion.humanoid.base.external import external_weight
+from motion.humanoid.base.tracks import ARM, OWN
 from motion.humanoid.gestures.hand_path import follow_path
 from motion.humanoid.limbs.arms import (
     crossfade_to_owner,
-    hand_drift,
     hang_arm,
     move_arm,
     pose_arm,
-    stir_fingers,
 )
 from motion.humanoid.limbs.clearance import clear_arm
 from motion.humanoid.limbs.crossing import NEITHER, cross_arms
-from motion.humanoid.limbs.hand_pose import solve_hand_pose
+from motion.humanoid.limbs.hand_life import hand_drift, mark_accents, regrip, stir_fingers
+from motion.humanoid.limbs.hand_pose import HandPose, holds_other_arm, solve_hand_pose
 from motion.humanoid.limbs.hand_task import FREE, GESTURE, POINT, REACH
 from motion.humanoid.limbs.landmarks import LANDMARKS
 from motion.humanoid.limbs.reaching import solve_point, solve_reach
 from motion.humanoid.limbs.stances import HANGING, MAX_STANCES, Stances
-from motion.humanoid.resting.choice import posture_of_hand
+from motion.humanoid.resting.fidgets import takes_hand
 from motion.humanoid.resting.table import PLAIN_SEATED, PLAIN_STANDING, RISING, RestingPostures
 from motion.humanoid.state import Body, BodyTables, Scratch
 from motion.rig.figure import position_of
@@ -34,9 +34,10 @@ OTHER_HAND_LAG_S = 0.16  # two hands never arrive together
 ARMS_SETTLE_AFTER_S, LEISURE_S = 0.5, 0.35
 BACK, ROUNDING_S = LANDMARKS["back"], 0.8
 HANDS_ON_THIGHS_FROM, NO_LAP_FROM = 0.8, 0.03
-WITH_AN_ACCENT = Vec3(0.08, -0.32, 0.12)  # drifts for each degree of its nod
+HOLDER_WAITS_S, TAKES_HOLD = 0.35, (0.6, 1.0)  # for the hand that it is to hold; shares of its move
 RUBS, RUBS_HZ = Vec3(0.3, 0.9, 0.3), 2.3  # a fidgeting hand, in drifts
 LONGEST_WAIT_S = 1.2
+SNUG, SNUG_HALF_LIFE_S = 0.55, 0.15
 FIRM_FROM, FIRMNESS_HALF_LIFE_S = 0.7, 0.1
 
 
@@ -51,9 +52,13 @@ def drive_arm(body: Body, side: int, tables: BodyTables, scratch: Scratch) -> No
             task.kind = FREE
 
     owner = FIRST_TASK + task.serial
-    linger_s = 0.0
+    linger_s, signals = 0.0, body.posture.signals
+    arm.holds_the_other = False
     if task.kind == GESTURE:
-        follow_path(arm.goal, path, _drift(body, side), body.figure, body.landmarks, side, scratch.keys)
+        drift = hand_drift(side, signals, ctx)
+        follow_path(arm.goal, path, drift, body.figure, body.landmarks, side, scratch.keys)
+        if path.in_the_air:
+            mark_accents(arm.goal, side, signals)
     elif task.kind == REACH:
         solve_reach(arm.goal, task, body.figure, side, ctx)
     elif task.kind == POINT:
@@ -66,10 +71,11 @@ def drive_arm(body: Body, side: int, tables: BodyTables, scratch: Scratch) -> No
     else:
         owner, linger_s = _take_rest(body, side, tables.postures)
     if _is_going_round(body, side, owner, tables.postures):
-        owner, linger_s = HANGING, LEISURE_S
+        owner, linger_s, arm.holds_the_other = HANGING, LEISURE_S, False
         hang_arm(arm.goal, body.posture.angles, side)
     if not task.carrying:
-        stir_fingers(arm.goal, side, owner < HANGING, ctx)
+        stir_fingers(arm.goal, side, owner <= HANGING, signals, ctx)
+    linger_s += HOLDER_WAITS_S * arm.holds_the_other
 
     crossfade_to_owner(arm, owner, task.move_s if task.kind != FREE else 0.0, linger_s, ctx)
     move_arm(arm, ctx.dt)
@@ -85,7 +91,16 @@ def finish_arm(body: Body, side: int) -> None:
     firmness = follow(task.firmness, 1.0 if firm else 0.0, FIRMNESS_HALF_LIFE_S, ctx.dt)
     freedom = body.base_pose.arm_freedom[side].value if body.has_base else 1.0
     posed = external_weight(body.external, on_side(UPPER_ARM, side))
-    clear_arm(body.figure, side, arm.giving, mix(freedom * (1.0 - firmness), 1.0, posed), 1.0 - posed, ctx.dt)
+    # A hand that rests on the body may come closer than one that passes it.
+    lies_on = arm.holds_the_other or (arm.owner < HANGING and body.figure.lap == 0.0)
+    snug = follow(
+        arm.snug,
+        SNUG if lies_on and arm.moving_s >= FIRM_FROM * arm.move_s else 0.0,
+        SNUG_HALF_LIFE_S,
+        ctx.dt,
+    )
+    cushion = (1.0 - posed) * (1.0 - snug * (1.0 - body.figure.any_pose))
+    clear_arm(body.figure, side, arm.giving, mix(freedom * (1.0 - firmness), 1.0, posed), cushion, ctx.dt)
     if task.kind >= REACH and not task.arrived and arm.moving_s >= arm.move_s:
         # The trunk may still be on its way.
         task.overdue_s += ctx.dt
@@ -101,6 +116,8 @@ def keep_arms_apart(body: Body, postures: RestingPostures) -> None:
     for side in range(2):
         task = body.hand_tasks[side]
         exact = task.kind == REACH or task.carrying or (task.kind == GESTURE and task.strikes)
+        arm = body.arms[side]
+        share *= 1.0 - arm.holds_the_other * ramp(arm.moving_s / max(arm.move_s, 1e-6), *TAKES_HOLD)
         share *= 0.0 if exact else 1.0 - external_weight(body.external, on_side(UPPER_ARM, side))
     posture = postures.each[body.rest.posture]
     resting = posture.paired and body.arms[0].owner <= HANGING and body.arms[1].owner <= HANGING
@@ -115,10 +132,10 @@ def _take_stance(body: Body, side: int, stances: Stances) -> tuple[int, float]:
     # When the leading hand is taken, this one says what it would have said.
     if role == 1 and not stance.uses[1] and (other.kind >= REACH or other.carrying):
         role = 0
-    if not stance.uses[role]:
+    if not stance.uses[role] or _has_nothing_to_hold(body, side, stance.hands[role]):
         hang_arm(goal, body.posture.angles, side)
         return HANGING, role * OTHER_HAND_LAG_S
-    solve_hand_pose(goal, stance.hands[role], _drift(body, side), body.figure, body.landmarks, side)
+    _pose_hand(body, side, stance.hands[role], ORIGIN)
     return body.stance.current, role * OTHER_HAND_LAG_S
 
 
@@ -126,8 +143,9 @@ def _take_stance(body: Body, side: int, stances: Stances) -> tuple[int, float]:
 def _take_rest(body: Body, side: int, postures: RestingPostures) -> tuple[int, float]:
     """Its owners are numbered below those of the stances."""
     rest, goal, other = body.rest, body.arms[side].goal, body.hand_tasks[1 - side]
-    index, role = posture_of_hand(rest, postures, side)
+    index, role = _posture_of_hand(body, side, postures)
     alone = postures.each[index].paired and (other.kind >= REACH or other.carrying)
+    alone |= _has_nothing_to_hold(body, side, postures.each[index].hands[role])
     if alone or rest.unoccupied_s < ARMS_SETTLE_AFTER_S:
         seated = PLAIN_SEATED if body.sitting.wanted else RISING
         index = seated if body.context.qualities.seated > HANDS_ON_THIGHS_FROM else PLAIN_STANDING
@@ -138,16 +156,43 @@ def _take_rest(body: Body, side: int, postures: RestingPostures) -> tuple[int, f
     if not posture.uses[role] or body.context.qualities.crouched > NO_LAP_FROM:
         hang_arm(goal, body.posture.angles, side)
         return HANGING, linger_s
-    rubbing = RUBS * (math.sin(math.tau * RUBS_HZ * rest.held_s) if posture.fidget else 0.0)
-    drift = _drift(body, side) + rubbing
-    solve_hand_pose(goal, posture.hands[role], drift, body.figure, body.landmarks, side)
+    hand = posture.hands[role]
+    if posture.fidget:
+        moved = RUBS * (hand.drift * math.sin(math.tau * RUBS_HZ * rest.fidget.time_s))
+    else:
+        moved = regrip(hand, body.posture.signals.arm_whim[0 if posture.paired else side])
+    _pose_hand(body, side, hand, moved)
     return -1 - (2 * index + role), linger_s
+
+
+@kernel
+def _posture_of_hand(body: Body, side: int, postures: RestingPostures) -> tuple[int, int]:
+    """With its role there. One that has no part in a fidget stays where it was."""
+    rest = body.rest
+    if takes_hand(rest.fidget, postures, side):
+        return rest.fidget.posture, side ^ rest.fidget.side
+    return rest.posture, side ^ rest.side
+
+
+@kernel
+def _has_nothing_to_hold(body: Body, side: int, hand: HandPose) -> bool:
+    other = body.hand_tasks[1 - side]
+    lent = body.has_base and body.base_pose.sources[ARM + 1 - side] != OWN
+    return holds_other_arm(hand) and (other.kind != FREE or other.carrying or lent)
+
+
+@kernel
+def _pose_hand(body: Body, side: int, hand: HandPose, moved: Vec3) -> None:
+    arm = body.arms[side]
+    moved += hand_drift(side, body.posture.signals, body.context) * hand.drift
+    solve_hand_pose(arm.goal, hand, moved, body.figure, body.landmarks, side)
+    arm.holds_the_other = holds_other_arm(hand)
 
 
 @kernel
 def _is_going_round(body: Body, side: int, owner: int, postures: RestingPostures) -> bool:
     """Between the back and the front a hand drops to the side, since the straight way is through the hips."""
-    arm, posture = body.arms[side], postures.each[posture_of_hand(body.rest, postures, side)[0]]
+    arm, posture = body.arms[side], postures.each[_posture_of_hand(body, side, postures)[0]]
     behind = owner < HANGING and posture.hands[0].landmark == BACK and body.rest.unoccupied_s > 0.0
     arm.rounding_s = ROUNDING_S if behind != arm.behind else arm.rounding_s - body.context.dt
     arm.behind = behind
@@ -155,16 +200,8 @@ def _is_going_round(body: Body, side: int, owner: int, postures: RestingPostures
 
 
 @kernel
-def _drift(body: Body, side: int) -> Vec3:
-    """A hand in the air wanders, rides the walk, and keeps time with the voice."""
-    signals = body.posture.signals
-    riding = Vec3(0.0, -0.4 * signals.step_nod, 0.5 * signals.arm_swing[side])
-    return hand_drift(side, body.context) + riding + WITH_AN_ACCENT * signals.talk_nod
-
-
-@kernel
 def _carry(body: Body, side: int, stances: Stances) -> None:
     goal = body.arms[side].goal
-    solve_hand_pose(goal, stances.carrying, _drift(body, side), body.figure, body.landmarks, side)
+    _pose_hand(body, side, stances.carrying, ORIGIN)
     for finger in range(5):
         goal.curl[finger] = body.hand_tasks[side].grip_curl

@@ -20,6 +20,7 @@ from motion.humanoid.eyes.attention import attend
 from motion.humanoid.eyes.gaze import aim_eyes, direct_gaze
 from motion.humanoid.gestures.pulls import GLANCE_DOWN, GLANCE_LEFT, play_pulls
 from motion.humanoid.limbs.arms import signal_arm
+from motion.humanoid.limbs.hand_life import arm_whim
 from motion.humanoid.limbs.stances import choose_stance
 from motion.humanoid.limbs.stretching import ask_trunk_to_help, bend_spine_to_reach, sink_to_reach, spare_bend
 from motion.humanoid.liveliness import live
@@ -42,6 +43,7 @@ from motion.humanoid.posture.trunk import pose_trunk
 from motion.humanoid.state import Body, BodyTables, Scratch
 from motion.humanoid.support import place_hips, place_leg
 from motion.humanoid.talk.curves import play_score
+from motion.humanoid.talk.following import nod_along
 from motion.humanoid.travel import travel
 from motion.humanoid.walking.footsteps import feet_twist, move_foot, overstride
 from motion.humanoid.walking.rhythm import swing_with_the_step
@@ -62,7 +64,7 @@ def step_body(body: Body, tables: BodyTables, around: Surroundings, clips: Any, 
     follow_external_pose(body.external, ctx.dt)
 
     # 2. Position and heading.
-    travel(body, tables.carriage, around)
+    travel(body, tables, around)
 
     # 3. Joint angles and weight shift, negotiated by the competing controllers and added to the base pose.
     play_pulls(body.pulls, ctx.dt)
@@ -146,8 +148,10 @@ def _gather_signals(body: Body) -> None:
     signals.tremble = tremble(ctx)
     ctx.qualities.swell = talk.swell
     signals.talk_nod, signals.talk_turn, signals.talk_tilt = talk.nod, talk.turn, talk.tilt
+    signals.talk_nod += nod_along(body.following, ctx)
     for side in range(2):
         signal_arm(signals, body.arms[side].shown, side)
+        signals.arm_whim[side] = arm_whim(side, ctx)
         ask_trunk_to_help(body.hand_tasks[side], side, body.root, rig, ctx, signals)
     ctx.qualities.crouched = signals.squat
     signals.overstride = overstride(body.feet, body.root, rig.leg_length)

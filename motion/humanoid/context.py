@@ -73,8 +73,11 @@ class Qualities(Channels):
     speaking: float  # 1 while it is this actor's turn
     swell: float  # of its feeling in a speech, from -1 where it is held back to 1 at the height
     playing: float  # 1 while a clip has the trunk or an arm
-    stirred: float  # 0 in an everyday manner, and 1 in the grip of any feeling or condition
+    stirred: (
+        float  # 0 in an everyday manner, and 1 in the grip of any feeling, or any condition but impatience
+    )
     # The conditions of conditions.toml: states, fits, and then age and build.
+    impatient: float
     tired: float
     drunk: float
     chilled: float
@@ -112,7 +115,9 @@ IS_MOVEMENT = np.isin(list(Gains.index), MOVEMENTS)
 MANNERS = Manner.length
 LAYERS = Gains.length
 FIRST_ACTIVITY, STIRRED = Qualities.index["walking"], Qualities.index["stirred"]
-FIRST_CONDITION, FIRST_OF_PHYSIQUE = Qualities.index["tired"], Qualities.index["young"]
+FIRST_CONDITION, FIRST_THAT_STIRS, FIRST_OF_PHYSIQUE = (
+    Qualities.index[name] for name in ("impatient", "tired", "young")
+)
 CONDITIONS = tuple(Qualities.index)[FIRST_CONDITION:-1]
 CONDITION_COUNT = len(CONDITIONS)
 
@@ -157,7 +162,7 @@ def begin_tick(ctx: TickContext, manner: Floats, hidden: Floats, dt: float) -> N
         if hidden[i] != 0.0 or ctx.leak_springs[i].value != 0.0:
             ctx.leaks.manner.values[i] = follow(ctx.leak_springs[i], hidden[i], LEAK_HALF_LIFE_S, dt)
     ctx.qualities.always, ctx.qualities.stirred = 1.0, ramp(math.sqrt(squares), *STIRRED_BETWEEN)
-    for i in range(FIRST_CONDITION, FIRST_OF_PHYSIQUE):
+    for i in range(FIRST_THAT_STIRS, FIRST_OF_PHYSIQUE):
         ctx.qualities.stirred = max(ctx.qualities.stirred, ctx.qualities.values[i])
     for i in range(LAYERS):
         ctx.gains.values[i] = follow(ctx.gain_springs[i], wanted_gain(ctx, i), GAIN_HALF_LIFE_S, dt)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from common.arrays import Floats
 from motion.core.chance import happens, uniform
 from motion.core.compiled import kernel
-from motion.core.scalars import DEGREE, mix, ramp
+from motion.core.scalars import DEGREE, clamp, mix, ramp
 from motion.core.springs import follow
 from motion.core.vectors import unit, vec
 from motion.humanoid.base.tracks import LEGS, OWN, TORSO
@@ -18,11 +18,13 @@ from motion.humanoid.posture.idle import shift_weight
 from motion.humanoid.resting.choice import (
     CHANGE_S,
     draw_footing,
+    fidget_now_and_then,
     has_room,
     hold_trunk,
     keeps_footing,
     reconsider,
 )
+from motion.humanoid.resting.fidgets import is_fidgeting
 from motion.humanoid.resting.footwork import (
     NO_FOOT,
     aim_feet,
@@ -36,7 +38,7 @@ from motion.humanoid.resting.footwork import (
 )
 from motion.humanoid.resting.table import PLAIN_FOOTING, RestingPostures
 from motion.humanoid.state import Body
-from motion.humanoid.walking.avoidance import room_to_shift
+from motion.humanoid.walking.avoidance import NOWHERE, room_to_shift
 from motion.humanoid.walking.saddle import OFF
 from motion.rig.skeleton import HEAD, UPPER_LEG, sign_of
 from motion.world.neighbours import Surroundings
@@ -46,7 +48,7 @@ HIGHEST_SEAT_LEGS = 0.74  # of the hip joints. From a higher one the feet only j
 PRESENCE_HALF_LIFE_S, AT_WORK_SUPPORT = 0.3, 0.5
 SHIFT_TAKES_A_STEP, CHANGES_LEGS = 0.35, 0.3
 FEET_FOLLOW_S = (0.8, 4.0)  # the arms, in someone calm
-FOOTING_TURN, SEATED_TURN = 24.0 * DEGREE, 5.0 * DEGREE
+FOOTING_TURN, SEATED_TURN, FURTHEST_TURN, FEET_FOLLOW_TRUNK = 20.0 * DEGREE, 5.0 * DEGREE, 34.0 * DEGREE, 0.55
 LISTENERS_TURN = 0.4  # of that, for someone who is attending to something
 ARRIVES_INTO_FROM_M = 1.5  # a shorter walk is all turning and stopping, and ends square
 LONG_AGO = 4.0
@@ -87,11 +89,15 @@ def settle_in(body: Body, table: RestingPostures, around: Surroundings, held: Fl
         body.sitting.held_back = body.sitting.down.value > SAT_DOWN
     _move_feet(body, doing.legs_lent or body.gait.stepping, doing.at_leisure)
 
-    posture, absorbed = table.each[rest.posture], doing.at_leisure * min(ctx.gains.gaze, 1.0)
+    fidgeting = is_fidgeting(rest.fidget)
+    posture = table.each[rest.fidget.posture if fidgeting else rest.posture]
+    absorbed = (not doing.busy and not doing.walking) * min(ctx.gains.gaze, 1.0)
     mind_the_task(
-        body.attention, doing.hands_busy or doing.walking or posture.fidget or posture.hands[0].bone == HEAD
+        body.attention, doing.hands_busy or doing.walking or fidgeting or posture.hands[0].bone == HEAD
     )
-    body.attention.absorbed_yaw = absorbed * sign_of(rest.side) * posture.eyes_aside
+    body.attention.absorbed_yaw = (
+        absorbed * sign_of(rest.fidget.side if fidgeting else rest.side) * posture.eyes_aside
+    )
     body.attention.absorbed_pitch = absorbed * posture.eyes_down
     presence = follow(rest.presence, 0.0 if doing.busy else 1.0, PRESENCE_HALF_LIFE_S, ctx.dt)
     _bear_weight(body, doing)
@@ -105,7 +111,7 @@ def _find_doing(body: Body) -> Doing:
     sitting, qualities, tasks = body.sitting, body.context.qualities, body.hand_tasks
     lent = body.has_base and body.base_pose.sources[LEGS] != OWN
     posed = lent or (body.has_base and body.base_pose.sources[TORSO] != OWN) or sitting.saddle.phase != OFF
-    walking = body.route.active or qualities.walking > ON_THE_MOVE
+    walking = body.route.active or (qualities.walking > ON_THE_MOVE and not body.pacing.active)
     in_transit = sitting.down.value < SAT_DOWN if sitting.wanted else sitting.down.value > STOOD_UP
     aiming = max(tasks[0].kind, tasks[1].kind) >= REACH
     busy = posed or in_transit or aiming or qualities.crouched > CROUCHED
@@ -122,7 +128,12 @@ def _choose(body: Body, table: RestingPostures, doing: Doing) -> None:
     rest.step_in_s = max(rest.step_in_s - dt, 0.0)
     if (doing.walking and not rest.walking) or (doing.hands_busy and table.each[rest.posture].entwined):
         rest.left_s = 0.0
-    rest.walking, rest.intent = doing.walking, body.attention.kind != NOTHING and qualities.talking == 0.0
+    rest.walking = doing.walking
+    if body.pacing.sets_out:  # its last steps land in a new footing
+        rest.step_in_s = dt
+    intent = body.attention.kind != NOTHING and qualities.talking == 0.0
+    free = rest.unoccupied_s > CHANGE_S and not (intent or doing.hands_busy)
+    fidget_now_and_then(rest, table, free, body.context)
     rest.footed &= not doing.in_transit and table.each[rest.posture].seated == seated
     changed = reconsider(rest, table, seated, not doing.hands_busy, body.context)
     if changed and table.each[rest.posture].paired and body.crossing.on_top != NEITHER:
@@ -144,6 +155,8 @@ def _must_stand_square(body: Body, table: RestingPostures, doing: Doing) -> bool
         return True
     if doing.at_leisure or (sitting.wanted and sitting.down.value > SAT_DOWN):
         return False
+    if body.pacing.active and not doing.busy:
+        return footing.fixed
     turning = abs(body.root.guide.wished_heading - body.root.heading) > TURNS_SQUARE_FROM
     return footing.fixed or footing.reach > NEARLY_SQUARE_LEGS or (turning and not body.route.active)
 
@@ -172,9 +185,7 @@ def _bear_weight(body: Body, doing: Doing) -> None:
 def _find_room(body: Body, around: Surroundings) -> None:
     rest, route, leg_m = body.rest, body.route, body.figure.rig.leg_length
     rest.look_round_s -= body.context.dt
-    if body.sitting.wanted:
-        rest.room_legs = AMPLE_ROOM_LEGS
-    elif body.relations.seat >= 0:  # it is about to sit
+    if body.relations.seat >= 0 and not body.sitting.wanted:  # it is about to sit
         rest.room_legs = 0.0
     elif rest.look_round_s <= 0.0 or (route.active and not rest.walking):
         rest.look_round_s = LOOKS_ROUND_S
@@ -182,7 +193,10 @@ def _find_room(body: Body, around: Surroundings) -> None:
         if route.active:  # where it will stop
             end = vec(route.berth) if route.has_berth else vec(route.points[route.count - 1])
             position = end + unit(position - end) * (0.0 if route.has_berth else route.stop_short)
-        rest.room_legs = room_to_shift(position, AMPLE_ROOM_LEGS * leg_m, body.relations, around) / leg_m
+        seat = vec(body.sitting.hips) if body.sitting.wanted else NOWHERE
+        rest.room_legs = (
+            room_to_shift(position, AMPLE_ROOM_LEGS * leg_m, seat, body.relations, around) / leg_m
+        )
 
 
 @kernel
@@ -212,6 +226,9 @@ def _take_footing(body: Body, table: RestingPostures, standing: int, may_be_fixe
     footing = table.footings[rest.footing]
     turn = uniform(rest.dice, -1.0, 1.0) * (SEATED_TURN if sitting.wanted else FOOTING_TURN)
     turn *= LISTENERS_TURN if body.attention.kind != NOTHING and body.attention.role != SPEAKING else 1.0
+    if not sitting.wanted:  # the feet go round after the trunk
+        turned = (body.wander.aside_deg + body.posture.signals.attention_yaw) * DEGREE
+        turn = clamp(turn + FEET_FOLLOW_TRUNK * turned, -FURTHEST_TURN, FURTHEST_TURN)
     if rest.unoccupied_s == 0.0 or rest.unseen:  # a facing that was just asked for is kept
         turn = 0.0
     aim_feet(body.footwork, body.feet, footing, standing, turn, leg_m)

@@ -35,9 +35,11 @@ from motion.humanoid.resting.footwork import Footwork
 from motion.humanoid.resting.table import RestingPostures
 from motion.humanoid.root import Root
 from motion.humanoid.talk.curves import Score
+from motion.humanoid.talk.following import Following
 from motion.humanoid.walking.avoidance import Relations
 from motion.humanoid.walking.carriage import CarriageTable
 from motion.humanoid.walking.gait import Gait
+from motion.humanoid.walking.pacing import Pacing
 from motion.humanoid.walking.sitting import Sitting
 from motion.humanoid.walking.steering import Route
 from motion.rig.figure import Figure
@@ -71,6 +73,7 @@ class Body(NumpyRecord):
     context: TickContext
     root: Root
     relations: Relations
+    pacing: Pacing
     gait: Gait
     feet: Feet
     sitting: Sitting
@@ -95,6 +98,7 @@ class Body(NumpyRecord):
     hand_paths: Annotated[list[HandPath], 2]
     pulls: Pulls
     external: ExternalPose
+    following: Following
     score: Score
     base_pose: BasePose
 

@@ -7,16 +7,18 @@ from motion.core.compiled import kernel
 from motion.core.rotations import rotate, yawed
 from motion.core.scalars import DEGREE, clamp, mix, ramp, wrap
 from motion.core.vectors import FORWARD, ORIGIN, Vec3, dot, length, put_vec, unit, vec
+from motion.humanoid.base.tracks import LEGS, OWN
 from motion.humanoid.eyes.attention import NOTHING
 from motion.humanoid.limbs.hand_task import REACH
 from motion.humanoid.playing.root_motion import carries_root, follow_clip, settle_who_has_legs
 from motion.humanoid.root import follow_guide
-from motion.humanoid.state import Body
+from motion.humanoid.state import Body, BodyTables
 from motion.humanoid.walking.avoidance import step_out
-from motion.humanoid.walking.carriage import CarriageTable, find_carriage
+from motion.humanoid.walking.carriage import find_carriage
 from motion.humanoid.walking.flocking import keep_company
 from motion.humanoid.walking.footsteps import SLOWEST_CYCLE_HZ, decide_to_step
 from motion.humanoid.walking.gait import keep_time, natural_speed
+from motion.humanoid.walking.pacing import pace
 from motion.humanoid.walking.saddle import LEAVING, MOUNTED, OFF, STRADDLE_M, step_along, straddle
 from motion.humanoid.walking.steering import has_arrived, steer, turn_guide
 from motion.humanoid.walking.swing import AHEAD_SHARE, STEP_WIDTH_LEGS
@@ -29,20 +31,25 @@ TURN_TO_LOOK, TURN_LEAVES, TURN_AFTER_S = 72.0 * DEGREE, 22.0 * DEGREE, 0.35
 LEEWAY_LEGS, LEAST_LEFT_LEGS, TWISTED_LEFT_LEGS = 0.09, 0.55, 0.42
 MOST_HURRY = 1.7
 SLOWEST_CADENCE = 0.6  # of the natural one, for someone who slows for a companion
+PACING_CADENCE = 0.7
 ASTRIDE_CADENCE_M_S, STEPS_OFF_FROM = 1.0, 0.08
 LOOK_ROUND_S, PARTING_CHANNEL = 0.4, 620
 
 
 @kernel
-def travel(body: Body, table: CarriageTable, around: Surroundings) -> None:
+def travel(body: Body, tables: BodyTables, around: Surroundings) -> None:
     root, route, gait, ctx = body.root, body.route, body.gait, body.context
     leg_m, dt = body.figure.rig.leg_length, ctx.dt
-    find_carriage(gait.carriage, gait.bearing, table, ctx)
+    find_carriage(gait.carriage, gait.bearing, tables.carriage, ctx)
     cruise_m_s = natural_speed(gait, leg_m, route.active and route.hurried)
     if route.active and route.speed > 0.0:
         cruise_m_s = route.speed
 
     carried = body.has_base and carries_root(body)
+    # Whatever takes it somewhere gives it a new mark.
+    moved = carried or body.external.owns_root or route.active or body.sitting.wanted
+    body.pacing.active &= not moved
+    body.pacing.sets_out = False
     if carried:
         follow_clip(body)
         cruise_m_s = max(length(vec(root.velocity)), SLOWEST_CADENCE * cruise_m_s)
@@ -55,7 +62,7 @@ def travel(body: Body, table: CarriageTable, around: Surroundings) -> None:
         _go_astride(body)
     else:
         _turn_to_focus(body)
-        cruise_m_s = _go_freely(body, cruise_m_s, around)
+        cruise_m_s = _go_freely(body, cruise_m_s, _pace(body, tables, around), around)
     if not carried:
         turn_guide(root.guide, body.feet, dt)
         follow_guide(root, dt)
@@ -74,19 +81,33 @@ def travel(body: Body, table: CarriageTable, around: Surroundings) -> None:
 
 
 @kernel
-def _go_freely(body: Body, natural_m_s: float, around: Surroundings) -> float:
+def _go_freely(body: Body, natural_m_s: float, paced: Vec3, around: Surroundings) -> float:
     """Steer, and return the speed that the steps should keep time for."""
     guide, route, relations, pace_m_s = body.root.guide, body.route, body.relations, natural_m_s
     if relations.flock.key and route.active:
         keep_company(guide, route, natural_m_s, relations, around)
         pace_m_s = relations.flock.pace_m_s
     stalled_s = route.stalled_s
-    steer(guide, route, pace_m_s, _part_from_others(body, around), relations, around, body.context.dt)
+    aside = _part_from_others(body, around) + paced
+    steer(guide, route, pace_m_s, aside, relations, around, body.context.dt)
+    if body.pacing.active:
+        pace_m_s *= PACING_CADENCE
     if route.active and (guide.remaining < route.near_m or int(route.stalled_s) > int(stalled_s)):
         body.has_event = True
         if guide.remaining < route.near_m:
             route.near_m = 0.0  # it is told only once
     return max(pace_m_s, SLOWEST_CADENCE * natural_m_s)
+
+
+@kernel
+def _pace(body: Body, tables: BodyTables, around: Surroundings) -> Vec3:
+    posed = body.has_base and body.base_pose.sources[LEGS] != OWN
+    if body.route.active or posed or _is_low_or_reaching(body):
+        return ORIGIN
+    guide, leg_m = body.root.guide, body.figure.rig.leg_length
+    return pace(
+        body.pacing, tables.postures, guide, body.attention, body.relations, around, leg_m, body.context
+    )
 
 
 @kernel
@@ -165,7 +186,7 @@ def _obey_owner(body: Body) -> None:
 def _turn_to_focus(body: Body) -> None:
     attention, turn = body.attention, body.gaze.focus_yaw
     occupied = _is_low_or_reaching(body) or attention.task_focus_s > 0.0
-    free = not (occupied or body.route.active or body.gait.stepping)
+    free = not (occupied or body.route.active or body.gait.stepping or body.pacing.active)
     wanted = attention.may_turn and attention.kind != NOTHING and abs(turn) > TURN_TO_LOOK
     attention.strained_s = attention.strained_s + body.context.dt if wanted and free else 0.0
     if attention.strained_s > TURN_AFTER_S:

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, cast
 
 from common.errors import UserError
 from common.names import actor_id
-from motion.api import Body, clips, gestures, hands, walking
+from motion.api import Body, clips, gestures, hands, resting, walking
 from motion.core.chance import channel_key
 from motion.core.vectors import Vec3
 from server import cues
@@ -22,6 +22,7 @@ from server.stage.state.world import World
 
 MAX_ACTIONS = 200  # running or queued, for one actor
 HESITATE = "hesitate"
+MADE_ANYWHERE = ("say", "listen", "think", "gesture", "wait")  # the actor may pace during these
 STILL_THERE_M = 0.03
 
 
@@ -235,6 +236,9 @@ class Scheduler:
             if (self._ends, state.actions_given) == before:
                 break
         self._speech.after(ctx)
+        resting.let_pace(
+            ctx.body, all(a.kind in MADE_ANYWHERE and LEGS not in a.parts for a in state.actions)
+        )
         state.wake_tick = min([state.quirk_tick, speech_tick, *(a.wake_tick for a in state.actions)])
         self.next_wake_tick = min(self.next_wake_tick, state.wake_tick)
 

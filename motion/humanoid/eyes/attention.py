@@ -24,11 +24,11 @@ WITHDRAWN_LOOK_SPELL_S = 0.7
 WITHDRAWN_AWAY_SPELL_S = 7.0
 SORROW_WITHDRAWS = 0.55
 CHANGE_OF_HEART = 0.25  # this much more or less withdrawal does not wait for the present look to end
-GLANCE = 17.0 * DEGREE
+GLANCE, SPEAKERS_GLANCE = 17.0 * DEGREE, 1.5
 # Someone who waits looks well round, or at the floor, and seldom straight ahead.
-IDLE_SPELL_S, IDLE_AWAY_SPELL_S, IDLE_GLANCE = 3.0, 4.5, 40.0 * DEGREE
+IDLE_SPELL_S, IDLE_AWAY_SPELL_S, IDLE_GLANCE = 2.4, 4.0, 46.0 * DEGREE
 IDLE_SIDEWAYS_SHARE, IDLE_UPWARD_SHARE, IDLE_GLANCE_LESS_IF_STIRRED = 0.65, 0.4, 0.5
-MUSING_SHARE, MUSING_PITCH, MUSING_SPELLS = 0.3, (22.0 * DEGREE, 42.0 * DEGREE), 1.7
+MUSING_SHARE, MUSING_PITCH, MUSING_SPELLS = 0.4, (22.0 * DEGREE, 42.0 * DEGREE), 1.7
 
 FIXATION_S = 0.9
 FACE_SPREAD = 1.6 * DEGREE  # eyes and mouth, seen at a talking distance
@@ -154,6 +154,8 @@ def _begin_spell(attention: Attention, ctx: TickContext, withdrawal: float) -> N
     if attention.kind == NOTHING:
         size *= 1.0 - IDLE_GLANCE_LESS_IF_STIRRED * qualities.stirred
         sideways_share, upward_share = IDLE_SIDEWAYS_SHARE, IDLE_UPWARD_SHARE
+    if attention.role == SPEAKING:
+        size *= SPEAKERS_GLANCE
     if attention.role == THINKING:
         size = around(dice, THINKING_GLANCE, 0.3)
         sideways_share, upward_share = THINKING_SIDEWAYS_SHARE, THINKING_UPWARD_SHARE

@@ -8,6 +8,7 @@ from common.names import actor_id
 from motion.humanoid.gestures.timing import MAX_KEYS
 from motion.world.props import PropShape
 
+ECHOED_FROM_ROAMS = 0.6
 Seconds = Annotated[float, Meta(ge=0.08, le=60)]
 Coordinate = Annotated[float, Meta(ge=-2, le=2)]
 Triple = tuple[Coordinate, Coordinate, Coordinate]
@@ -85,6 +86,11 @@ class GestureDefinition(Struct, forbid_unknown_fields=True):
         return (
             sum(key.seconds for key in self.stroke * min(self.repeats)) - self.stroke[0].seconds + self.hold_s
         )
+
+    @property
+    def can_be_echoed(self) -> bool:
+        """Whether it is of one hand, and free enough for the other to go along with it."""
+        return not self.clip and self.roams >= ECHOED_FROM_ROAMS and self.roles() == [0]
 
     def roles(self) -> list[int]:
         if self.clip:

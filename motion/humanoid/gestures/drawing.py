@@ -9,7 +9,7 @@ import msgspec
 
 from motion.core.rotations import Quat, rolled, rotate, swing_between
 from motion.core.scalars import DEGREE, clamp, mix, ramp
-from motion.core.vectors import Vec3, between, length, unit
+from motion.core.vectors import LEFT, Vec3, between, length, unit
 from motion.fitting.figures import people
 from motion.humanoid.gestures.pulls import FIRST_MUSCLE, GLANCE_DOWN, GLANCE_LEFT
 from motion.humanoid.gestures.timing import Key
@@ -29,15 +29,16 @@ LENGTH_SPREAD_SHARE, SLANT = 0.5, 40.0 * DEGREE
 SETS_OUT_FROM, RECOILS_TO, S_PER_ROOT_ARM = 0.45, 0.7, 0.55
 FOREARM_TURNS_HAND = 0.75
 # The other hand does as the leading one, but less, and sometimes goes the same way and not the mirrored way.
-OTHER_FOLLOWS, OTHER_OWN_SPREAD, SAME_WAY_CHANCE = 0.6, 0.4, 0.3
+OTHER_FOLLOWS, OTHER_OWN_SPREAD, SAME_WAY_CHANCE = 0.7, 0.4, 0.35
+WAITING_PLACE, SHARED_SHAPES = Vec3(0.08, -0.7, 0.45), ("open", "offering", "soft", "claw", "flat")
 NEAREST, FURTHEST, LOWEST, LOWEST_SEATED, HIGHEST = 0.52, 1.1, -0.82, -0.46, 0.65
-INMOST, INMOST_OF_TWO, BESIDE_A_PROP = -0.4, -0.12, 0.05
+INMOST, INMOST_OF_TWO, BESIDE_A_PROP = -0.5, -0.12, 0.05
 CLEAR_OF_THE_CHEST, BESIDE_THE_CHEST, CHEST_ENDS = 0.48, 0.14, (0.15, 0.6)
 AHEAD = (0.42, 1.1)  # the furthest, by the room that there is
-CLEAR_OF_THE_FACE, FACE_BEGINS = 0.14, (-0.15, 0.15)
-ELBOW_OUT_IF_HIGH, ELBOW_OUT_IF_ACROSS = 0.3, 0.9
+CLEAR_OF_THE_FACE, FACE_BEGINS, FACE_ENDS = 0.14, (-0.15, 0.15), (0.8, 0.6)
+ELBOW_OUT_IF_HIGH, ELBOW_OUT_IF_ACROSS = 0.3, 0.5
 LOOKS_AT_A_WIDE_HAND, WIDE_FROM, GLANCE_SHARE = 0.75, (0.3, 0.55), 0.9
-RETURNS_TO_POISE = 0.7  # between strokes, a hand sinks only part of the way
+RETURNS_TO_POISE = 0.45  # between strokes, a hand sinks only part of the way
 
 
 class GestureSpace(NamedTuple):
@@ -46,6 +47,8 @@ class GestureSpace(NamedTuple):
     thought: int  # strokes with the same one keep to the same region
     vigour: float  # 0 for the quietest stroke, and 1 for that of someone miming a story
     glances: bool  # the eyes may leave the listener for the hand
+    aside: float  # radians to the left, where the thought is put
+    echo: float  # how much of a one-handed stroke the other hand makes too
     seated: bool
     room: float  # 0 with someone or something right in front, and 1 with nothing in reach
     carrying: bool  # the other hand has something in the way
@@ -68,10 +71,12 @@ def draw_stroke(
     size = mix(*LENGTH, space.vigour) * dice.lognormvariate(0, LENGTH_SPREAD_SHARE * fitted.length_spread)
 
     keys = [key._replace(hands=dict(key.hands)) for key in keys]
+    for key in keys:
+        if space.echo and 0 in key.hands:
+            key.hands[1] = _echo_of(key.hands[0], space.echo)
     for role, at_apex in keys[apex].hands.items():
         end = Vec3(*at_apex.at)
-        inmost = INMOST if len(keys[apex].hands) == 1 else INMOST_OF_TWO
-        inmost = BESIDE_A_PROP if space.carrying else inmost
+        inmost = BESIDE_A_PROP if space.carrying else INMOST
         moved = _within_reach(end + (centre + (other if role else lead)) * roams, inmost, space.seated)
         slant = rolled(roams * dice.gauss(0, SLANT))
         for index, key in enumerate(keys):
@@ -82,13 +87,29 @@ def draw_stroke(
                 )
                 at = _within_reach(at, inmost, space.seated)
                 key.hands[role] = _moved(hand, at._replace(z=min(at.z, mix(*AHEAD, space.room))))
-    keys = [_with_pulls(key, mix(1.0, mix(*PULLS, space.vigour), roams)) for key in keys]
+    keys = [_with_pulls(_with_hands_apart(key), mix(1.0, mix(*PULLS, space.vigour), roams)) for key in keys]
     _allow_time(keys, apex)
     if not space.glances:
         return [it._replace(pulls=it.pulls | {GLANCE_LEFT: 0.0, GLANCE_DOWN: 0.0}) for it in keys]
     if keys[apex].hands and dice.random() < LOOKS_AT_A_WIDE_HAND * roams:
         _look_at_the_hand(keys, apex, side)
     return keys
+
+
+def _echo_of(lead: HandEntry, echo: float) -> HandEntry:
+    at = between(WAITING_PLACE, Vec3(*lead.at), echo)
+    shape = lead.shape if lead.shape in SHARED_SHAPES else "relaxed"
+    return msgspec.structs.replace(_moved(lead, at) if _is_in_the_air(lead) else lead, shape=shape)
+
+
+def _with_hands_apart(key: Key) -> Key:
+    """Both may go to one side, but neither passes the other."""
+    if len(key.hands) < 2 or not all(map(_is_in_the_air, key.hands.values())):
+        return key
+    short = max(2 * INMOST_OF_TWO - sum(hand.at[0] for hand in key.hands.values()), 0.0) / 2
+    return key._replace(
+        hands={role: _moved(it, Vec3(*it.at) + LEFT * short) for role, it in key.hands.items()}
+    )
 
 
 def _with_pulls(key: Key, size: float) -> Key:
@@ -128,8 +149,8 @@ def sink_towards(poise: Key, last: Key, seated: bool) -> Key:
     for role, hand in last.hands.items():
         if role in hands and _is_in_the_air(hand) and _is_in_the_air(hands[role]):
             at = between(Vec3(*hand.at), Vec3(*hands[role].at), RETURNS_TO_POISE)
-            hands[role] = _moved(hands[role], _within_reach(at, INMOST_OF_TWO, seated))
-    return poise._replace(hands=hands)
+            hands[role] = _moved(hands[role], _within_reach(at, INMOST, seated))
+    return _with_hands_apart(poise._replace(hands=hands))
 
 
 def _spread_out(normal: list[float]) -> Vec3:
@@ -143,7 +164,7 @@ def _is_in_the_air(hand: HandEntry) -> bool:
 
 def _within_reach(at: Vec3, inmost: float, seated: bool) -> Vec3:
     up = clamp(at.y, LOWEST_SEATED if seated else LOWEST, HIGHEST)
-    out = max(at.x, mix(inmost, CLEAR_OF_THE_FACE, ramp(up, *FACE_BEGINS)))
+    out = max(at.x, mix(inmost, CLEAR_OF_THE_FACE, ramp(up, *FACE_BEGINS) * ramp(at.z, *FACE_ENDS)))
     at = Vec3(out, up, max(at.z, mix(CLEAR_OF_THE_CHEST, BESIDE_THE_CHEST, ramp(out, *CHEST_ENDS))))
     return unit(at) * clamp(length(at), NEAREST, FURTHEST)
 

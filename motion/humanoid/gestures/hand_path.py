@@ -25,6 +25,7 @@ class HandPath(NumpyRecord):
     time_s: float
     end_s: float
     keys: int
+    in_the_air: bool  # all the way
     timings: Annotated[list[KeyTiming], MAX_KEYS]
     poses: Annotated[list[HandPose], MAX_KEYS]
 
@@ -39,7 +40,7 @@ def write_path(
     task.serial += 1
     task.move_s = keys[0].end_s * FIRST_MOVE_STRETCH + lag_s
     path.time_s, path.end_s = -lag_s, end_s
-    path.keys = len(keys)
+    path.keys, path.in_the_air = len(keys), all(key.hands[role].drift > 0.0 for key in keys)
     for index, key in enumerate(keys):
         write_timing(path.timings[index], key)
         write_hand_pose(path.poses[index], key.hands[role], shapes)
@@ -68,13 +69,13 @@ def follow_path(
     key = 0
     while key + 1 < path.keys and path.timings[key + 1].end_s <= path.time_s - WRIST_TRAILS_S:
         key += 1
-    solve_hand_pose(scratch[key % 2], path.poses[key], drift, figure, landmarks, side)
+    solve_hand_pose(scratch[key % 2], path.poses[key], drift * path.poses[key].drift, figure, landmarks, side)
     for i in range(ARM_CHANNELS):
         goal.values[i] = scratch[key % 2].values[i]
     while key + 1 < path.keys and path.timings[key + 1].start_s < path.time_s:
         key += 1
         before, after, timing = scratch[(key + 1) % 2], scratch[key % 2], path.timings[key]
-        solve_hand_pose(after, path.poses[key], drift, figure, landmarks, side)
+        solve_hand_pose(after, path.poses[key], drift * path.poses[key].drift, figure, landmarks, side)
         arm_share = share_done(timing, path.time_s)
         hand_share = arm_share if timing.impact else share_done(timing, path.time_s - WRIST_TRAILS_S)
         for i in range(ARM_CHANNELS):

@@ -16,7 +16,7 @@ FOR_EVER_S = 1e9
 SIZE_BY_ENERGY, SIZE_BY_OPENNESS, SLOWNESS_BY_ENERGY = 0.2, 0.2, -0.25
 MOST_SIZE, MOST_SIZE_IN_TALK, LEAST_SLOWNESS = 1.6, 1.05, 0.7
 SIZE_SPREAD, TIME_SPREAD, HOLD_SPREAD = 0.08, 0.06, 0.2  # standard deviations between performances
-MOST_AIM = 32.0 * DEGREE
+MOST_AIM, HANDS_GO_ASIDE = 32.0 * DEGREE, 0.6  # the trunk makes the rest of the turn
 
 
 class SpeechTiming(NamedTuple):
@@ -61,6 +61,8 @@ def plan_gesture(
     slowness = max(slowness, LEAST_SLOWNESS) * math.sqrt(max(size, 1.0))
     aim = gesture.aimed * clamp(focus_yaw, -MOST_AIM, MOST_AIM)
     roams = gesture.roams if timing else 0.0
+    if timing and timing.space.aside:
+        aim = HANDS_GO_ASIDE * timing.space.aside * roams
     params = GestureParams(request.lead_side, size, slowness, roams, aim)
 
     keys = list(lay_out(gesture, params, dice))

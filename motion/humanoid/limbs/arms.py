@@ -4,7 +4,6 @@ import math
 
 import numpy as np
 
-from motion.core.chance import noise
 from motion.core.compiled import NumpyRecord, kernel
 from motion.core.rotations import (
     Quat,
@@ -16,9 +15,9 @@ from motion.core.rotations import (
     rotate,
 )
 from motion.core.scalars import DEGREE, clamp, ease, mix, ramp
-from motion.core.vectors import LEFT, Vec3, length, vec
+from motion.core.springs import Spring
+from motion.core.vectors import LEFT, length, vec
 from motion.humanoid.context import TickContext
-from motion.humanoid.leaks import clench
 from motion.humanoid.limbs.arm_pose import (
     ARM_CHANNELS,
     FIRST_HAND_CHANNEL,
@@ -40,9 +39,6 @@ from motion.rig.skeleton import HAND, LOWER_ARM, SHOULDER, UPPER_ARM, on_side, s
 
 RELAXED_CURL = np.array([0.2, 0.2, 0.28, 0.34, 0.4])  # a resting hand curls more towards the little finger
 RELAXED_SPREAD = 0.2
-FIDGET_LEAKS, LOOSELY_CLOSED = 3.0, (0.05, 0.18)
-FINGER_NOISE, FINGER_NOISE_HZ, FINGER_NOISE_SIZE = 400, 0.25, 0.045
-DRIFT_NOISE, DRIFT_HZ = 420, 0.45
 
 MOVE_BASE_S, MOVE_S_PER_RADIAN = 0.5, 0.22
 QUICKEST_S_PER_ROOT_RADIAN = 0.27  # no move is hurried past what a shoulder can do
@@ -70,6 +66,8 @@ class Arm(NumpyRecord):
     giving: Giving
     behind: bool  # its resting place is behind the back
     rounding_s: float
+    holds_the_other: bool
+    snug: Spring  # the share of its cushion from the body that it gives up
     owner: int  # whatever the goal comes from; a change of owner starts a move
 
 
@@ -97,28 +95,6 @@ def signal_arm(signals: Signals, pose: ArmPose, side: int) -> None:
     along = rotate(upper_arm_of(pose), LEFT)
     signals.arm_lift[side] = ramp(along.y, -0.8, 1.0)
     signals.arm_ahead[side] = along.z
-
-
-@kernel
-def stir_fingers(pose: ArmPose, side: int, at_rest: bool, ctx: TickContext) -> None:
-    restless = ctx.qualities.restless + FIDGET_LEAKS * max(ctx.leaks.manner.restlessness, 0.0)
-    size = FINGER_NOISE_SIZE * (1.0 + 1.5 * restless) * ctx.gains.noise
-    # In a gesture, only a hand that is already loosely closed, so that a wave or a point keeps its shape.
-    grip = clench(ctx, side) * (1.0 if at_rest else ramp(pose.curl[1], *LOOSELY_CLOSED))
-    for finger in range(5):
-        stir = noise(ctx.key, FINGER_NOISE + 5 * side + finger, ctx.time * FINGER_NOISE_HZ)
-        pose.curl[finger] += size * stir * (1.0 - pose.curl[finger])
-        pose.curl[finger] += grip * (1.0 - pose.curl[finger])
-
-
-@kernel
-def hand_drift(side: int, ctx: TickContext) -> Vec3:
-    """Slow noise for a hand that is held in the air."""
-    key = ctx.key
-    first = DRIFT_NOISE + 3 * side
-    phase = ctx.time * DRIFT_HZ
-    drift = Vec3(noise(key, first, phase), noise(key, first + 1, phase), noise(key, first + 2, phase))
-    return drift * ctx.gains.noise
 
 
 @kernel

@@ -12,8 +12,8 @@ from motion.core.rotations import aimed, inverse, mirrored, put_quat, quat, rota
 from motion.core.vectors import Vec3, sided, vec
 from motion.humanoid.limbs.arm_pose import ArmPose, arm_limb, forearm_of, hand_of, reach_for, upper_arm_of
 from motion.humanoid.limbs.landmarks import LANDMARK_BONES, LANDMARKS, Landmarks
-from motion.rig.figure import Figure, from_stage, position_of, rotation_of, to_stage
-from motion.rig.skeleton import UPPER_ARM, UPPER_CHEST, UPPER_LEG, on_side, sign_of
+from motion.rig.figure import Figure, from_stage, place_bone, position_of, rotation_of, to_stage
+from motion.rig.skeleton import HAND, UPPER_ARM, UPPER_CHEST, UPPER_LEG, on_side, sign_of
 
 PALM_CENTRE_PALMS = Vec3(0.7, -0.18, 0.0)  # from the wrist of a left hand, on the skin
 TIP_PASSES = 3
@@ -65,14 +65,24 @@ def write_hand_pose(pose: HandPose, entry: HandEntry, shapes: dict[str, HandShap
 
 
 @kernel
+def holds_other_arm(hand: HandPose) -> bool:
+    return hand.bone == HAND or hand.bone == UPPER_ARM
+
+
+@kernel
 def solve_hand_pose(
-    arm: ArmPose, hand: HandPose, drift: Vec3, figure: Figure, landmarks: Landmarks, side: int
+    arm: ArmPose, hand: HandPose, moved: Vec3, figure: Figure, landmarks: Landmarks, side: int
 ) -> None:
-    """Set the arm's joints to make the pose on this side of the placed trunk."""
+    """Set the arm's joints to make the pose on this side of the placed trunk, `moved` from its place."""
     sign = sign_of(side)
     rig = figure.rig
     bone = on_side(UPPER_LEG, side) if hand.bone == UPPER_LEG else hand.bone
-    palm = vec(landmarks.at[hand.landmark]) + (vec(hand.at) + drift * hand.drift) * rig.arm_length
+    if holds_other_arm(hand):
+        bone = on_side(hand.bone, 1 - side)
+        # It may still be where the last tick's trunk had it.
+        for link in range(on_side(UPPER_ARM, 1 - side), bone + 1):
+            place_bone(figure, link)
+    palm = vec(landmarks.at[hand.landmark]) + (vec(hand.at) + moved) * rig.arm_length
     tip = vec(hand.tip) if hand.has_tip else PALM_CENTRE_PALMS * rig.palm_length
     wrist = palm - rotate(quat(hand.rotation), tip)
     wrist = from_stage(figure, UPPER_CHEST, to_stage(figure, bone, sided(wrist, sign)))
@@ -80,8 +90,8 @@ def solve_hand_pose(
     to_arm_space = mirrored(inverse(rotation_of(figure, UPPER_CHEST)) * rotation_of(figure, bone), sign)
     elbow = rotate(to_arm_space, vec(hand.elbow))
     rotation = to_arm_space * quat(hand.rotation)
-    if hand.has_tip:
-        elbow = vec(hand.elbow)  # it hangs from the chest, however the head turns
+    if hand.has_tip or holds_other_arm(hand):
+        elbow = vec(hand.elbow)  # it hangs from the chest, however the landmark turns
     limb = arm_limb(figure, side)
     to_wrist = sided(wrist - shoulder, sign)
     reach_for(arm, limb, to_wrist, elbow, rotation)

@@ -9,9 +9,22 @@ from common.arrays import Floats
 from motion.core.compiled import NumpyRecord
 from motion.core.scalars import mix
 from motion.rig.proportions import Rig, girth_at, skull_at
-from motion.rig.skeleton import CHEST, EYE, HEAD, HIPS, LOWER_LEG, SPINE, UPPER_ARM, UPPER_CHEST, UPPER_LEG
+from motion.rig.skeleton import (
+    CHEST,
+    EYE,
+    HAND,
+    HEAD,
+    HIPS,
+    LOWER_ARM,
+    LOWER_LEG,
+    SPINE,
+    UPPER_ARM,
+    UPPER_CHEST,
+    UPPER_LEG,
+)
 
 THIGH_RADIUS_LEGS, KNEE_RADIUS_LEGS = 0.095, 0.07
+BACK_OF_HAND_PALMS, TOP_OF_WRIST_PALMS, ABOVE_THE_ELBOW_ARMS = (-0.6, 0.22, 0), (0.1, 0.27, 0), (0.1, 0.08, 0)
 CHIN_DEG, LIPS_TOWARDS_CHIN = -58, 0.59  # from the eyes
 LIPS_DEPTH = 0.955  # of the head's outline, which bridges them from nose to chin
 
@@ -32,6 +45,10 @@ LANDMARK_BONES = {
     "thigh": UPPER_LEG,  # the front, two thirds of the way to the knee
     "knee": UPPER_LEG,  # the front
     "pocket": HIPS,  # between the front and the side, level with the hip joints
+    # On the other arm, as if it were held out level with its palm down: outward is then towards its shoulder.
+    "other_hand": HAND,  # the middle of its back
+    "other_wrist": HAND,
+    "other_arm": UPPER_ARM,  # above the elbow
 }
 LANDMARKS = {name: index for index, name in enumerate(LANDMARK_BONES)}
 
@@ -77,6 +94,11 @@ def find_landmarks(rig: Rig) -> Landmarks:
         + (0, 0, THIGH_RADIUS_LEGS * rig.leg_length),
         "knee": rig.rest[LOWER_LEG] + (0, 0, KNEE_RADIUS_LEGS * rig.leg_length),
         "pocket": on_torso(heights[UPPER_LEG], 55),
+        "other_hand": rig.rest[HAND] + np.multiply(BACK_OF_HAND_PALMS, rig.palm_length),
+        "other_wrist": rig.rest[HAND] + np.multiply(TOP_OF_WRIST_PALMS, rig.palm_length),
+        "other_arm": rig.rest[UPPER_ARM]
+        + rig.offset[LOWER_ARM] * (-1, 1, 1)
+        + np.multiply(ABOVE_THE_ELBOW_ARMS, rig.arm_length),
     }
     landmarks = Landmarks.new()
     for name, index in LANDMARKS.items():

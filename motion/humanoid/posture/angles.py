@@ -87,6 +87,7 @@ class Signals(Channels):
     # Degrees by which a hanging arm is left behind by its shoulder.
     arm_trails_out: Pair
     arm_trails_forward: Pair
+    arm_whim: Pair  # -1 to 1: how an arm at rest happens to lie just now
     # A reach.
     stoop: float  # leg lengths by which it is too low for the arm alone
     squat: float  # 1 for the floor

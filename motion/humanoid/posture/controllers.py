@@ -1,5 +1,6 @@
 """Postural controllers: each wants one thing, as strongly as the manner says, and all settle together."""
 
+import math
 from typing import Annotated
 
 import numpy as np
@@ -37,6 +38,7 @@ class Controller(NumpyRecord):
     follows: Formula  # of Signals, added with no delay
     weight: Formula  # of Qualities
     yields: float  # the share of its acting that it gives up to a hard reach
+    most: float  # that all its wishes together may come to, or 0
     half_life_s: float
     noise: float
     noise_hz: float
@@ -120,6 +122,8 @@ def negotiate(
         if controller.noise > 0.0:
             size = controller.noise * unrest * ctx.gains.noise
             wanted += size * wander(ctx.key, i, posture.noise_time * controller.noise_hz)
+        if controller.most > 0.0:
+            wanted /= math.sqrt(1.0 + (wanted / controller.most) ** 2)
         weight = follow(posture.weight[i], evaluate(controller.weight, qualities), half_life_s, dt)
         add_wish(equations, controller.measure, wanted, max(weight, 0.0))
     settle(equations, controllers.joints, posture.angles.values)

@@ -16,9 +16,11 @@ CHANNELS, FIRST_SIDEWAYS, TERMS = len(TRUNK), len(SYMMETRIC), 6
 # The back gets more than its figures, since other controllers hold it back.
 SHARES = {
     "head_to_focus_yaw": 0.5,
-    "lean": 2.0,
-    "chest_lift": 1.7,
-    "shoulder_line": 1.8,
+    "head_tilt": 0.55,
+    "lean": 1.6,
+    "chest_lift": 1.4,
+    "shoulder_line": 2.4,
+    "hip_tilt": 2.0,
     "chest_to_focus": 1.6,
     "hips_square": 1.7,
     "knees": 0.6,

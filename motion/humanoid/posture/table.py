@@ -30,6 +30,7 @@ class ControllerEntry(msgspec.Struct, forbid_unknown_fields=True):
     follows: Terms = {}
     weight: Terms = msgspec.field(default_factory=lambda: {"always": 1.0})
     yields: float = 0.0
+    most: float = 0.0
     half_life_s: float = 0.3
     noise: float = 0.0
     noise_hz: float = 0.2
@@ -93,4 +94,4 @@ def _write_controller(controller: Controller, entry: ControllerEntry, side: int)
     write_formula(controller.follows, on_this_side(entry.follows), signals, "signal")
     write_formula(controller.weight, entry.weight, Qualities.index, "quality")
     controller.rest, controller.yields, controller.half_life_s = entry.rest, entry.yields, entry.half_life_s
-    controller.noise, controller.noise_hz = entry.noise, entry.noise_hz
+    controller.noise, controller.noise_hz, controller.most = entry.noise, entry.noise_hz, entry.most

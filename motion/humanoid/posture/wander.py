@@ -31,9 +31,9 @@ PARTS = {
     "weight_between_feet": (0.45, 1.4, 0.0, 0.0),
     "hip_tilt": (0.6, 1.3, 0.2, 0.0),
     "hips_square": (0.9, 1.25, 0.15, 0.0),
-    "shoulder_line": (1.4, 1.0, 1.0, 0.6),
+    "shoulder_line": (1.15, 1.0, 1.0, 0.6),
     "chest_to_focus": (1.15, 1.0, 0.7, 0.45),
-    "head_tilt": (1.35, 0.8, 1.0, 0.7),
+    "head_tilt": (1.1, 0.8, 1.0, 0.7),
     "head_to_focus_yaw": (0.55, 0.65, 1.0, 0.7),
 }
 SHARE, SLOWNESS, SEATED_SHARE, WALKING_SHARE = np.array([PARTS[name] for name in TRUNK]).T.copy()
@@ -42,7 +42,11 @@ IS_OF_THE_LEGS = WALKING_SHARE == 0.0
 # Most of what was fitted to waiting people is their glances and shifts of weight, which are made
 # elsewhere. So are a listener's shifts and tilts of the head.
 WHILE_WAITING = np.array([0.35 if name == "weight_between_feet" else 0.75 for name in TRUNK])
-WHILE_LISTENING = np.array([0.7 if name in ("weight_between_feet", "head_tilt") else 1.2 for name in TRUNK])
+WHILE_LISTENING = np.array(
+    [0.7 if name in ("weight_between_feet", "head_tilt", "shoulder_line") else 1.2 for name in TRUNK]
+)
+ASIDE = {"hips_square": 0.35, "chest_to_focus": 0.5, "head_to_focus_yaw": 0.1, "weight_between_feet": 0.06}
+TURNS_ASIDE = np.array([ASIDE.get(name, 0.0) for name in TRUNK])
 WAIT_SPREAD, HALF_LIFE_IN_MOVES = 0.6, 0.42
 KEPT = (0.0, 0.97)  # of the last set. Most moves are slight, and a few are not.
 SIZE_BY_ENERGY, SIZE_BY_RESTLESSNESS, PACE_BY_ENERGY, PACE_BY_RESTLESSNESS = 0.3, 0.35, 0.35, 0.4
@@ -62,6 +66,8 @@ class Wander(NumpyRecord):
     dice: Dice
     wait_s: float
     half_life_s: float
+    aside_deg: float  # to the left, where a speaker has put what is spoken of
+    aside_s: float
     drawn: Annotated[Floats, COMPONENTS]  # in standard deviations
     goal: Annotated[Floats, CHANNELS]
     shown: Annotated[list[Glide], CHANNELS]
@@ -74,11 +80,14 @@ def wander_trunk(wander: Wander, table: WanderTable, steady: bool, ctx: TickCont
     wander.wait_s -= ctx.dt * (1.0 + PACE_BY_RESTLESSNESS * manner.restlessness)
     if wander.wait_s <= 0.0:
         _move_on(wander, table, ctx)
+    wander.aside_s -= ctx.dt
+    wander.aside_deg *= wander.aside_s > 0.0
     gain = ctx.gains.noise * mix(1.0, min(ctx.gains.talk, 1.0), ctx.qualities.talking)
     head = STEADY_HEAD if steady else mix(STEADY_HEAD, 1.0, min(ctx.gains.gaze, 1.0))
     legs = min(ctx.gains.resting, 1.0)
     for i in range(CHANNELS):
-        goal = wander.goal[i] * gain * (head if IS_OF_THE_HEAD[i] else legs if IS_OF_THE_LEGS[i] else 1.0)
+        goal = wander.goal[i] + TURNS_ASIDE[i] * wander.aside_deg
+        goal *= gain * (head if IS_OF_THE_HEAD[i] else legs if IS_OF_THE_LEGS[i] else 1.0)
         trunk[i] = glide(wander.shown[i], goal, wander.half_life_s * SLOWNESS[i], ctx.dt)
 
 

@@ -17,7 +17,7 @@ from motion.humanoid.context import (
     TickContext,
 )
 from motion.humanoid.posture.controllers import MAX_CONTROLLERS
-from motion.humanoid.posture.idle import liveliness
+from motion.humanoid.resting.fidgets import Fidget, begin_fidget, is_due, is_fidgeting, share_of_trunk
 from motion.humanoid.resting.table import (
     MAX_POSTURES,
     PLAIN_FOOTING,
@@ -26,6 +26,7 @@ from motion.humanoid.resting.table import (
     RestingPosture,
     RestingPostures,
 )
+from motion.rig.skeleton import HIPS
 
 NO_POSTURE = -1
 HOLD_SPREAD, HOLD_BY_RESTLESSNESS, HOLD_BY_SPEAKING = 0.45, 0.6, 0.6
@@ -35,7 +36,7 @@ SHORTEST_HOLD_S, CHANGE_S = 1.2, 1.1
 # Multiples of the chance: of the present posture before its time is up and after, and of a companion's.
 LOYALTY, AGAIN, EXAMPLE = 4.0, 0.2, 40.0
 OWN_SIDE_LEADS, FEET_STAY = 0.65, 0.6
-FIDGETS_EVERY_S, FIDGETS_IN_TALK, FIDGET_SPREAD, FIDGET_ENDS_POSTURE = 22.0, 0.25, 0.2, 0.55
+FIDGET_ENDS_POSTURE, FIDGET_SITS_UP = 0.4, 0.3
 RESTS_FROM = 0.15  # of the gains
 
 
@@ -47,8 +48,7 @@ class Rest(NumpyRecord):
     last_side: int
     held_s: float
     left_s: float
-    fidget_in_s: float
-    fidget_s: float  # how long the present one lasts
+    fidget: Fidget
     footing: int
     # How things were when it was chosen.
     manner: Manner
@@ -57,7 +57,6 @@ class Rest(NumpyRecord):
     unsettled: bool  # something has happened that may make another suit better
     example: int  # a companion's posture, or NO_POSTURE
     walking: bool
-    intent: bool  # it has been told to look at something
     square: bool  # its feet are in their natural places, or on the way
     unseen: bool  # on this tick
     footed: bool  # it has a footing that suits standing or sitting, whichever it is doing
@@ -73,7 +72,7 @@ class Rest(NumpyRecord):
 
 @kernel
 def reconsider(rest: Rest, table: RestingPostures, seated: bool, hands_free: bool, ctx: TickContext) -> bool:
-    """Returns whether it has taken a new posture. A fidget is none, since the old one is taken up again."""
+    """Returns whether it has taken a new posture."""
     qualities, current = ctx.qualities, table.each[rest.posture]
     rest.held_s += ctx.dt
     impatience = 1.0 + HOLD_BY_RESTLESSNESS * ctx.manner.restlessness + HOLD_BY_SPEAKING * qualities.speaking
@@ -84,8 +83,7 @@ def reconsider(rest: Rest, table: RestingPostures, seated: bool, hands_free: boo
         change += abs(ctx.manner.values[i] - rest.manner.values[i])
     stirred = (rest.unsettled or change > NEW_MOOD) and rest.held_s > SHORTEST_HOLD_S
     forbidden = current.seated != seated or is_plain(ctx) != rest.plain
-    if not (stirred or forbidden or (rest.left_s <= 0.0 and not current.fidget)):
-        _fidget(rest, table, hands_free, ctx)
+    if not (stirred or forbidden or (rest.left_s <= 0.0 and not is_fidgeting(rest.fidget))):
         return False
 
     rest.plain = is_plain(ctx)
@@ -95,49 +93,23 @@ def reconsider(rest: Rest, table: RestingPostures, seated: bool, hands_free: boo
         rest.manner.values[i] = ctx.manner.values[i]
     if chosen == rest.posture and rest.left_s > 0.0:
         return False
-    _take(rest, chosen, int((ctx.lead > 0.0) != happens(rest.dice, OWN_SIDE_LEADS)))
+    rest.last_posture, rest.last_side, rest.held_s = rest.posture, rest.side, 0.0
+    rest.posture, rest.side = chosen, int((ctx.lead > 0.0) != happens(rest.dice, OWN_SIDE_LEADS))
     rest.left_s = around(rest.dice, table.each[chosen].hold_s, HOLD_SPREAD)
-    rest.fidget_in_s = max(rest.fidget_in_s, uniform(rest.dice, 0.15, 1.0) * FIDGETS_EVERY_S)
+    rest.fidget.seconds = min(rest.fidget.seconds, rest.fidget.time_s)
     return True
 
 
 @kernel
-def _take(rest: Rest, posture: int, side: int) -> None:
-    rest.last_posture, rest.last_side = rest.posture, rest.side
-    rest.posture, rest.side, rest.held_s = posture, side, 0.0
-
-
-@kernel
-def _fidget(rest: Rest, table: RestingPostures, hands_free: bool, ctx: TickContext) -> None:
-    current, qualities = table.each[rest.posture], ctx.qualities
-    if current.fidget:
-        if rest.held_s > rest.fidget_s or not hands_free:
-            _take(rest, rest.last_posture, rest.last_side)
-            rest.left_s *= not (hands_free and happens(rest.dice, FIDGET_ENDS_POSTURE))
-        return
-    if current.seated or is_plain(ctx) or rest.intent or not hands_free or rest.unoccupied_s < CHANGE_S:
-        return
-    urge = liveliness(ctx) ** 2 * (1.0 + HOLD_BY_RESTLESSNESS * ctx.manner.restlessness) * ctx.gains.resting
-    urge *= (
-        mix(1.0, FIDGETS_IN_TALK, qualities.talking) * (1.0 - qualities.speaking) * (1.0 - qualities.stirred)
-    )
-    rest.fidget_in_s -= ctx.dt * urge
-    if rest.fidget_in_s <= 0.0 and rest.held_s > CHANGE_S:
-        chosen = _draw(rest, table, False, True, True, ctx)
-        rest.fidget_in_s = around(rest.dice, FIDGETS_EVERY_S, 2.0 * HOLD_SPREAD)
-        if table.each[chosen].fidget:
-            rest.fidget_s = around(rest.dice, table.each[chosen].hold_s, FIDGET_SPREAD)
-            # Of two hands that lie together, the one on top is free to go.
-            _take(rest, chosen, rest.side ^ current.outer if current.paired else int(happens(rest.dice, 0.5)))
-
-
-@kernel
-def posture_of_hand(rest: Rest, table: RestingPostures, side: int) -> tuple[int, int]:
-    """With its role there. One that has no part in a fidget stays where it was."""
-    posture, role = table.each[rest.posture], side ^ rest.side
-    if posture.fidget and not posture.uses[role]:
-        return rest.last_posture, side ^ rest.last_side
-    return rest.posture, role
+def fidget_now_and_then(rest: Rest, table: RestingPostures, at_leisure: bool, ctx: TickContext) -> None:
+    current, fidget = table.each[rest.posture], rest.fidget
+    was_fidgeting = is_fidgeting(fidget)
+    if is_due(fidget, at_leisure and not is_plain(ctx), ctx) and rest.held_s > CHANGE_S:
+        # Of two hands that lie together, the one on top is free to go.
+        side = rest.side ^ current.outer if current.paired else int(happens(rest.dice, 0.5))
+        begin_fidget(fidget, table, _draw(rest, table, current.seated, True, True, ctx), side, rest.dice)
+    elif was_fidgeting and not is_fidgeting(fidget) and happens(rest.dice, FIDGET_ENDS_POSTURE):
+        rest.left_s = 0.0
 
 
 @kernel
@@ -165,7 +137,10 @@ def _draw(
         return chosen
     for i in range(table.count):
         posture = table.each[i]
-        if posture.seated == seated and posture.fidget == fidget and (hands_free or not posture.entwined):
+        suits = posture.seated == seated or (
+            fidget and posture.uses[0] != 0 and posture.hands[0].bone != HIPS
+        )
+        if suits and posture.fidget == fidget and (hands_free or not posture.entwined):
             chance = max(_appeal(posture, ctx), 0.0) ** 2 * rest.likings[i]
             chance *= loyalty if i == rest.posture else EXAMPLE if i == rest.example else 1.0
             total += chance
@@ -198,7 +173,7 @@ def keeps_footing(rest: Rest, table: RestingPostures) -> bool:
 
 @kernel
 def draw_footing(rest: Rest, table: RestingPostures, may_be_fixed: bool) -> int:
-    posture = table.each[rest.last_posture if table.each[rest.posture].fidget else rest.posture]
+    posture = table.each[rest.posture]
     footing = int(posture.footings[int(uniform(rest.dice, 0.0, posture.footing_count))])
     fits = has_room(rest, table, footing) and (may_be_fixed or not table.footings[footing].fixed)
     return footing if fits else PLAIN_FOOTING
@@ -213,6 +188,9 @@ def has_room(rest: Rest, table: RestingPostures, footing: int) -> bool:
 def hold_trunk(rest: Rest, table: RestingPostures, gain: float, held: Floats) -> None:
     """Write what the posture asks of each controller."""
     last, now = table.each[rest.last_posture].pulls[rest.last_side], table.each[rest.posture].pulls[rest.side]
-    share = ease(rest.held_s / CHANGE_S)
+    fidget = table.each[rest.fidget.posture].pulls[rest.fidget.side]
+    share, fidgeting = ease(rest.held_s / CHANGE_S), share_of_trunk(rest.fidget)
     for i in range(MAX_CONTROLLERS):
-        held[i] = gain * mix(last[i], now[i], share)
+        held[i] = gain * (
+            mix(last[i], now[i], share) * (1.0 - FIDGET_SITS_UP * fidgeting) + fidget[i] * fidgeting
+        )

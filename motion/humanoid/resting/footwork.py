@@ -21,6 +21,7 @@ from motion.rig.skeleton import sign_of
 
 NO_FOOT, HEEL = -1, FootPlace.index["heel"]
 WORTH_A_STEP_LEGS, WORTH_A_TURN = 0.035, 9.0 * DEGREE
+NARROWEST_LEGS = 0.18  # between the ankles
 STAYS_PUT_LEGS = 0.07  # a footing is moved by up to this much, so that its standing foot need not be
 UNLOADED, LONGEST_UNLOADING_S = 0.62, 0.9  # the weight that the other foot must have before this one lifts
 STEP_S, STEP_S_PER_LEG, SEATED_SLOWNESS, SLOWNESS_BY_ENERGY = 0.44, 0.75, 1.25, -0.2
@@ -30,6 +31,7 @@ AIRBORNE = (0.16, 0.86)  # the part of a step in which the foot travels
 CROSSING_LEGS, ROUND_LEGS, OVER_SHARE = (0.14, 0.26), 0.13, 0.7
 TOES_UP = 29.0 * DEGREE  # as the shin comes up
 HOME_HALF_LIFE_S, HEEL_HALF_LIFE_S = 0.12, 0.2
+AHEAD_OF_THE_ANKLES_LEGS = 0.075  # people stand over their insteps
 OVER_THE_STANDING_FOOT = 0.62  # how far the weight goes from between the feet, at the most
 
 
@@ -52,10 +54,15 @@ def aim_feet(
     footwork: Footwork, feet: Feet, footing: RestingFeet, standing: int, turn: float, leg_m: float
 ) -> None:
     """`turn` swings the whole footing to the left."""
+    spacing = (feet[0].natural[0] - feet[1].natural[0]) / leg_m + footing.feet[0].left + footing.feet[1].left
+    parted = 0.0 if footing.fixed else max(NARROWEST_LEGS - spacing, 0.0) / 2
     for side in range(2):
         place, wanted, sign = footing.feet[side ^ standing], footwork.wanted[side], sign_of(side)
         natural = Vec3(feet[side].natural[0], 0.0, feet[side].natural[2])
-        at = rotate(yawed(turn), natural + Vec3(sign * place.left, 0.0, place.forward) * leg_m) - natural
+        at = (
+            rotate(yawed(turn), natural + Vec3(sign * (place.left + parted), 0.0, place.forward) * leg_m)
+            - natural
+        )
         wanted.left, wanted.up, wanted.forward = at.x, place.up * leg_m, at.z
         wanted.yaw, wanted.knee_yaw, wanted.heel = sign * place.yaw + turn, sign * place.knee_yaw, place.heel
 
@@ -190,6 +197,7 @@ def tell_support(feet: Feet, weight_on_left: float, share: float, leg_m: float, 
     signals.support_left = percent * mix(
         right.natural[0] + right.placed.left, left.natural[0] + left.placed.left, on_left
     )
-    signals.support_forward = percent * mix(right.placed.forward, left.placed.forward, on_left)
+    ahead_m = mix(right.placed.forward, left.placed.forward, on_left) + AHEAD_OF_THE_ANKLES_LEGS * leg_m
+    signals.support_forward = percent * ahead_m
     signals.squat_astride = signals.squat * abs(left.placed.forward - right.placed.forward) / leg_m
     signals.footing_yaw = share * (left.placed.yaw + right.placed.yaw) / (2.0 * DEGREE)

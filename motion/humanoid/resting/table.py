@@ -49,6 +49,9 @@ class RestingPosture(NumpyRecord):
 
 
 class RestingPostures(NumpyRecord):
+    # How much an actor wants to leave its mark, each a formula of Qualities.
+    paces_alone: Formula
+    paces_in_talk: Formula
     count: int
     each: Annotated[list[RestingPosture], MAX_POSTURES]
     footings: Annotated[list[RestingFeet], MAX_FOOTINGS]
@@ -86,6 +89,8 @@ class PostureEntry(msgspec.Struct, forbid_unknown_fields=True):
 
 
 class PosturesFile(msgspec.Struct, forbid_unknown_fields=True):
+    paces_alone: dict[str, float]
+    paces_in_talk: dict[str, float]
     footings: Annotated[dict[str, FootingEntry], msgspec.Meta(max_length=MAX_FOOTINGS)]
     posture: Annotated[dict[str, PostureEntry], msgspec.Meta(max_length=MAX_POSTURES)]
 
@@ -102,6 +107,8 @@ def posture_rows() -> dict[str, int]:
 
 def load_postures(table: RestingPostures) -> None:
     file = postures_file()
+    write_formula(table.paces_alone, file.paces_alone, Qualities.index, "quality")
+    write_formula(table.paces_in_talk, file.paces_in_talk, Qualities.index, "quality")
     for footing, feet in zip(table.footings, file.footings.values(), strict=False):
         footing.weight, footing.fixed = feet.weight, feet.fixed
         footing.reach = max(math.hypot(max(it.out, 0.0), it.ahead) for it in (feet.standing, feet.free))
@@ -119,7 +126,8 @@ def load_postures(table: RestingPostures) -> None:
         posture.fidget = entry.fidget
         posture.paired = entry.paired or entry.entwined
         if entry.lead and entry.other:
-            posture.outer = abs(entry.other.at[2]) > abs(entry.lead.at[2])
+            further_out = abs(entry.other.at[2]) > abs(entry.lead.at[2])
+            posture.outer = further_out and not entry.lead.on.startswith("other_")
         posture.footing_count = len(entry.footings)
         for i, name in enumerate(entry.footings):
             posture.footings[i] = look_up(name, footing_rows, "footing")

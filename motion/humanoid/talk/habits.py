@@ -11,6 +11,7 @@ Sum = dict[str, float]
 class Habits(Struct, forbid_unknown_fields=True):
     gesturing: Sum
     vigour: Sum
+    placing: Sum
     head: Sum
     slowness: Sum
     brows: Sum

@@ -19,6 +19,7 @@ from motion.world.neighbours import (
 )
 
 MAX_LIKINGS = 8
+NOWHERE = Vec3(1e9, 0.0, 1e9)
 
 PASSING_M = (1.5, 0.85, 0.62)  # someone hated, a stranger, someone loved
 LOOK_AHEAD_S, SOONEST_S, NOTICE_M = 3.0, 0.5, 6.0
@@ -106,8 +107,13 @@ def step_out(position: Vec3, whim: Vec3, relations: Relations, around: Surroundi
 
 
 @kernel
-def room_to_shift(position: Vec3, most_m: float, relations: Relations, around: Surroundings) -> float:
-    """How far someone who stays where they are may put a foot. Two neighbours share what is between them."""
+def room_to_shift(
+    position: Vec3, most_m: float, seat: Vec3, relations: Relations, around: Surroundings
+) -> float:
+    """How far someone who stays where they are may put a foot. Two neighbours share what is between them.
+
+    Whatever is under `seat` is not in the way.
+    """
     room_m = most_m
     for row in rows_near(around, position, TOUCHING_M + 2.0 * most_m):
         if around.actors[row].slot != relations.slot:
@@ -117,7 +123,8 @@ def room_to_shift(position: Vec3, most_m: float, relations: Relations, around: S
         box = around.obstacles[i]
         apart = across(position - vec(box.position), UP)
         if dot(apart, apart) < (box.half_width + box.half_depth + BODY_RADIUS_M + most_m) ** 2:
-            room_m = min(room_m, _from_box(box, apart)[1] - BODY_RADIUS_M)
+            sat_on = _from_box(box, across(seat - vec(box.position), UP))[1] == 0.0
+            room_m = room_m if sat_on else min(room_m, _from_box(box, apart)[1] - BODY_RADIUS_M)
     return room_m
 
 

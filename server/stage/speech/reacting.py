@@ -2,12 +2,13 @@
 
 from motion.api import HABITS, manner, resting, talk, weigh
 from server import cues
+from server.cues.base import Hand
 from server.stage.scheduler import ActorContext
 from server.stage.state.action import Timed
 from server.stage.state.line import Line
 from server.stage.state.taste import choose, situation_of
 
-ANSWER_APEX_S, ANSWER_SIZE, BYSTANDER_ANSWERS = (0.35, 0.65), (0.8, 1.35), 0.4
+ANSWER_APEX_S, ANSWER_SIZE, BYSTANDER_ANSWERS = (0.35, 0.65), (0.65, 1.45), 0.4
 LEAST_BETWEEN_ANSWERS_S = 1.6
 OWED_BY_SILENCE = 0.4  # each phrase that goes unanswered makes the next answer likelier
 # The chances, as a phrase ends, of a new set of the trunk, a shift of weight, and the speaker's posture.
@@ -67,7 +68,9 @@ def answer(listener: ActorContext, speaker: str, phrase: dict[str, float]) -> No
     situation = situation_of(world[listener.who].affect, next(acts, None))
     if dice.random() < chance and (name := choose(appeals, listener.state.taste, situation, dice)):
         numbers["answered_s"], numbers["answered"] = listener.now_s, numbers["phrases"]
-        _make(listener, name, dice.uniform(*ANSWER_SIZE), dice.uniform(*ANSWER_APEX_S))
+        # Either side may lead, unless a hand is needed.
+        hand = None if world.library.gesture[name].roles() else dice.choice(cues.HAND_NAMES)
+        _make(listener, name, dice.uniform(*ANSWER_SIZE), dice.uniform(*ANSWER_APEX_S), hand)
         if director := listener.stage.director:
             director.note_gesture(listener.who, name, situation)
 
@@ -83,7 +86,7 @@ def subside(speaker: ActorContext, line: Line) -> None:
         _make(speaker, SUBSIDE, heated, SUBSIDED_AFTER_S)
 
 
-def _make(ctx: ActorContext, name: str, size: float, apex_in_s: float) -> None:
-    cue = cues.Gesture(actor=ctx.who, name=name, size=size, priority="will")
+def _make(ctx: ActorContext, name: str, size: float, apex_in_s: float, hand: Hand | None = None) -> None:
+    cue = cues.Gesture(actor=ctx.who, name=name, size=size, hand=hand, priority="will")
     ctx.scheduler.add(cue, reports=False).timed = Timed(ctx.now_s + apex_in_s, thought=ctx.stage.tick)
     ctx.scheduler.rouse(ctx.who)

@@ -8,7 +8,7 @@ from server.stage.scheduler import ActorContext
 from server.stage.speech import chunks
 from server.stage.speech.directions import interpret
 from server.stage.speech.phrasing import lay_speech, lay_words
-from server.stage.speech.strokes import plan_closing_gestures, plan_strokes
+from server.stage.speech.stroke_times import plan_closing_gestures, plan_strokes
 from server.stage.speech.voice_requests import forecast, order_for, rehearsal
 from server.stage.state.line import FeelingChange, Glance, Line, LinePiece, Start
 from server.stage.state.voice_queue import FULL_LEAD_S, cues_for

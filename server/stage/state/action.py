@@ -27,6 +27,8 @@ class Timed(msgspec.Struct):
     thought: int = 0  # as in GestureSpace
     vigour: float = 0.0
     glances: bool = True
+    aside_deg: float = 0.0
+    echo: float = 0.0
 
 
 class Action(msgspec.Struct, eq=False):

@@ -98,7 +98,9 @@ class Line(Struct, eq=False):
     felt: tuple[str, float] = ("", 0.0)  # and as far as it is spoken
     strokes_passed: int = 0  # since the last that was made
     throws: int = 0  # of its dice. Times would not do as keys, since an engine's vary by a millisecond.
-    last_gesture: str = ""  # that acted out a word
+    last_gesture: str = ""  # that acted out a word or drew a picture
+    depicting_until_s: float = 0.0
+    thought: int = 0  # the key of the last to be acted out
     listeners: list[str] = []
 
     @property

@@ -4,6 +4,7 @@ import random
 
 from common.names import actor_id
 from motion.api import GestureRequest, GestureSpace, SpeechTiming, clips, gestures, resting, seats, walking
+from motion.core.scalars import DEGREE
 from motion.core.vectors import Vec3
 from motion.rig.skeleton import SIDE_NAMES
 from motion.world.props import HeldProp
@@ -34,7 +35,8 @@ def gesture_parts(ctx: ActionContext, cue: cues.Gesture) -> list[str]:
             and cue.hand in (None, SIDE_NAMES[side])
         ):
             action.side, action.prop = side, prop
-    wanted = [action.side ^ role for role in written.roles()]
+    roles = [0, 1] if action.timed and action.timed.echo else written.roles()
+    wanted = [action.side ^ role for role in roles]
     asked = action.side if cue.hand or action.prop else None
     free = [
         s
@@ -109,6 +111,8 @@ def perform(ctx: ActionContext, cue: cues.Gesture, dice: random.Random) -> float
             timed.thought,
             timed.vigour,
             timed.glances,
+            timed.aside_deg * DEGREE,
+            timed.echo,
             seats.is_sitting(ctx.body),
             resting.room(ctx.body),
             any(ctx.state.holding),

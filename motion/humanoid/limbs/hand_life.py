@@ -1,0 +1,65 @@
+"""What a hand does within its pose: it drifts, keeps time with speech, and shifts its grip."""
+
+from motion.core.chance import noise, whim
+from motion.core.compiled import kernel
+from motion.core.rotations import quat, rotate
+from motion.core.scalars import DEGREE, ramp, soft_clamp
+from motion.core.vectors import UP, Vec3, across
+from motion.humanoid.context import TickContext
+from motion.humanoid.leaks import clench
+from motion.humanoid.limbs.arm_pose import EXTEND_LIMIT, FLEX_LIMIT, TURN_LIMIT, WRIST_SOFTNESS, ArmPose
+from motion.humanoid.limbs.hand_pose import HandPose
+from motion.humanoid.posture.angles import Signals
+from motion.rig.skeleton import sign_of
+
+FIDGET_LEAKS, LOOSELY_CLOSED = 3.0, (0.05, 0.18)
+FINGER_NOISE, FINGER_NOISE_HZ, FINGER_NOISE_SIZE = 400, 0.25, 0.045
+DRIFT_NOISE, DRIFT_HZ = 420, 0.45
+# In drifts, for each degree of an accent's nod, turn and tilt. The turn takes both hands the same way.
+WITH_A_NOD, WITH_A_TURN, WITH_A_TILT = Vec3(0.1, -0.35, 0.2), Vec3(0.45, 0.0, 0.0), Vec3(0.0, 0.25, 0.2)
+WRIST_WITH_A_NOD, FOREARM_WITH_A_TILT = 1.2 * DEGREE, 2.2 * DEGREE
+WHIM_NOISE, WHIM_HZ, REGRIP_ARMS, REGRIP_CURL = 460, 0.24, 0.035, 0.07
+
+
+@kernel
+def stir_fingers(pose: ArmPose, side: int, at_rest: bool, signals: Signals, ctx: TickContext) -> None:
+    restless = ctx.qualities.restless + FIDGET_LEAKS * max(ctx.leaks.manner.restlessness, 0.0)
+    size = FINGER_NOISE_SIZE * (1.0 + 1.5 * restless) * ctx.gains.noise
+    # In a gesture, only a hand that is already loosely closed, so that a wave or a point keeps its shape.
+    grip = clench(ctx, side) * (1.0 if at_rest else ramp(pose.curl[1], *LOOSELY_CLOSED))
+    regrip = REGRIP_CURL * signals.arm_whim[side] * at_rest
+    for finger in range(5):
+        stir = noise(ctx.key, FINGER_NOISE + 5 * side + finger, ctx.time * FINGER_NOISE_HZ)
+        pose.curl[finger] += (size * stir + regrip) * (1.0 - pose.curl[finger])
+        pose.curl[finger] += grip * (1.0 - pose.curl[finger])
+
+
+@kernel
+def hand_drift(side: int, signals: Signals, ctx: TickContext) -> Vec3:
+    """A hand in the air wanders, rides the walk, and keeps time with the voice."""
+    key, first, phase = ctx.key, DRIFT_NOISE + 3 * side, ctx.time * DRIFT_HZ
+    drift = Vec3(noise(key, first, phase), noise(key, first + 1, phase), noise(key, first + 2, phase))
+    riding = Vec3(0.0, -0.4 * signals.step_nod, 0.5 * signals.arm_swing[side])
+    sideways = WITH_A_TURN * signals.talk_turn + WITH_A_TILT * signals.talk_tilt
+    return drift * ctx.gains.noise + riding + WITH_A_NOD * signals.talk_nod + sideways * sign_of(side)
+
+
+@kernel
+def mark_accents(pose: ArmPose, side: int, signals: Signals) -> None:
+    """The wrist of a hand that is in the air."""
+    flex = pose.flex + WRIST_WITH_A_NOD * signals.talk_nod
+    turn = pose.turn + FOREARM_WITH_A_TILT * sign_of(side) * signals.talk_tilt
+    pose.flex = soft_clamp(flex, -EXTEND_LIMIT, FLEX_LIMIT, WRIST_SOFTNESS)
+    pose.turn = soft_clamp(turn, -TURN_LIMIT, TURN_LIMIT, WRIST_SOFTNESS)
+
+
+@kernel
+def arm_whim(side: int, ctx: TickContext) -> float:
+    """An arm at rest lies still, and every few seconds lies a little differently."""
+    return whim(ctx.key, WHIM_NOISE + side, ctx.time * WHIM_HZ) * ctx.gains.noise
+
+
+@kernel
+def regrip(hand: HandPose, amount: float) -> Vec3:
+    """A slide along whatever the palm is on, in arm lengths."""
+    return across(Vec3(0.5, 0.8, 0.35), rotate(quat(hand.rotation), UP)) * (REGRIP_ARMS * amount)

@@ -1,0 +1,175 @@
+"""Someone who is worked up cannot keep to their mark: they close in, fall back, turn away and come again.
+
+The mark is remembered, and they go back to it, and to its facing, when they are calm.
+"""
+
+import math
+
+from motion.core.chance import Dice, around, either_way, happens, uniform
+from motion.core.compiled import NumpyRecord, Vector, kernel
+from motion.core.formulas import evaluate
+from motion.core.rotations import rotate, yawed
+from motion.core.scalars import DEGREE, wrap
+from motion.core.vectors import FORWARD, ORIGIN, UP, Vec3, across, between, length, put_vec, unit, vec
+from motion.humanoid.context import TickContext
+from motion.humanoid.eyes.attention import NOTHING, PERSON, Attention
+from motion.humanoid.resting.table import RestingPostures
+from motion.humanoid.root import Guide
+from motion.humanoid.walking.avoidance import NOWHERE, Relations, room_to_shift
+from motion.world.neighbours import Surroundings
+
+PACES_FROM, LISTENERS_URGE, PACES_FROM_GAIN = 0.15, 0.45, 0.55
+STANDS_S, STANDS_SPREAD, FIRST_STANDS_S, TURNED_AWAY_S, LONGEST_MOVE_S = 1.7, 0.55, 1.5, 0.45, 4.0
+STROLL_M_S, QUARREL_M_S, BRAKING_M_S2, CLOSING_RATE = 0.5, 0.62, 1.1, 8.0
+THERE_M, HOME_M, FACES_THE_WAY_FROM_M, NEEDS_ROOM_M = 0.02, 0.002, 0.45, 0.12
+# From the mark, in leg lengths.
+STROLL_LEGS, STEP_IN_LEGS, STEP_BACK_LEGS, SIDESTEP_LEGS = (0.2, 0.6), (0.25, 0.6), (0.1, 0.45), 0.35
+STALKS_OFF_LEGS = (0.5, 0.8)
+TURNS_ON_THE_SPOT, STROLL_TURN = 0.4, 70.0 * DEGREE
+TURNS_AWAY, AWAY_TURN, SIDE_ON = 0.25, (60.0 * DEGREE, 105.0 * DEGREE), 30.0 * DEGREE
+EYES_LEAVE = 0.85  # of a turn away
+
+
+class Pacing(NumpyRecord):
+    dice: Dice
+    allowed: bool  # no action needs the actor to stay where it is
+    active: bool  # it is off its mark, or leaving it
+    mark: Vector
+    mark_heading: float
+    goal: Vector
+    goal_heading: float
+    strolls: bool  # it turns to face the way that it goes
+    turned_away: bool
+    homeward: bool
+    sets_out: bool  # on this tick
+    moving_s: float  # that are left for this move, or 0 once it is there
+    wait_s: float
+    wished_heading: float  # as it left it, to tell when something else has turned the actor
+
+
+@kernel
+def pace(
+    pacing: Pacing,
+    table: RestingPostures,
+    guide: Guide,
+    attention: Attention,
+    relations: Relations,
+    around: Surroundings,
+    leg_m: float,
+    ctx: TickContext,
+) -> Vec3:
+    """Returns the velocity that it wants."""
+    urge = _urge(table, attention, ctx) if pacing.allowed else 0.0
+    if not pacing.active:
+        pacing.wait_s = pacing.wait_s - ctx.dt * urge if urge > PACES_FROM else FIRST_STANDS_S
+        if pacing.wait_s > 0.0:
+            return ORIGIN
+        put_vec(pacing.mark, vec(guide.position))
+        pacing.active, pacing.turned_away, pacing.moving_s = True, False, 0.0
+        pacing.mark_heading = pacing.wished_heading = guide.wished_heading
+    if guide.wished_heading != pacing.wished_heading:
+        pacing.mark_heading = pacing.goal_heading = guide.wished_heading
+    if not pacing.allowed:
+        pacing.moving_s = 0.0
+    elif pacing.moving_s == 0.0:
+        pacing.wait_s -= ctx.dt * (urge if urge > PACES_FROM else 1.0)
+        if pacing.wait_s <= 0.0:
+            _choose_move(pacing, urge, guide, attention, leg_m, ctx)
+            _check_room(pacing, guide, relations, around)
+            pacing.sets_out = True
+    velocity = _move(pacing, guide, attention.kind == PERSON, ctx.dt) if pacing.moving_s > 0.0 else ORIGIN
+    pacing.wished_heading = guide.wished_heading
+    return velocity
+
+
+@kernel
+def _urge(table: RestingPostures, attention: Attention, ctx: TickContext) -> float:
+    qualities = ctx.qualities
+    if attention.steady or min(ctx.gains.resting, ctx.gains.sway) < PACES_FROM_GAIN:
+        return 0.0
+    if attention.kind == NOTHING and qualities.talking == 0.0:
+        return evaluate(table.paces_alone, qualities.values)
+    if attention.kind == PERSON and qualities.talking > 0.0:
+        return evaluate(table.paces_in_talk, qualities.values) * max(qualities.speaking, LISTENERS_URGE)
+    return 0.0
+
+
+@kernel
+def _choose_move(
+    pacing: Pacing, urge: float, guide: Guide, attention: Attention, leg_m: float, ctx: TickContext
+) -> None:
+    pacing.homeward, pacing.strolls = urge <= PACES_FROM, False
+    pacing.moving_s, pacing.wait_s = LONGEST_MOVE_S, around(pacing.dice, STANDS_S, STANDS_SPREAD)
+    if pacing.homeward:
+        put_vec(pacing.goal, vec(pacing.mark))
+        pacing.goal_heading = pacing.mark_heading
+    elif attention.kind == PERSON:
+        _move_in_talk(pacing, guide, attention, leg_m * min(math.sqrt(urge), 1.0), ctx)
+    else:
+        _stroll(pacing, guide, leg_m)
+
+
+@kernel
+def _stroll(pacing: Pacing, guide: Guide, leg_m: float) -> None:
+    dice = pacing.dice
+    way = rotate(yawed(uniform(dice, 0.0, math.tau)), FORWARD)
+    goal = vec(pacing.mark) + way * (uniform(dice, *STROLL_LEGS) * leg_m)
+    put_vec(pacing.goal, vec(guide.position) if happens(dice, TURNS_ON_THE_SPOT) else goal)
+    pacing.goal_heading, pacing.strolls = pacing.mark_heading + uniform(dice, -1.0, 1.0) * STROLL_TURN, True
+
+
+@kernel
+def _move_in_talk(
+    pacing: Pacing, guide: Guide, attention: Attention, reach_m: float, ctx: TickContext
+) -> None:
+    dice, mark, side = pacing.dice, vec(pacing.mark), either_way(pacing.dice)
+    bearing = _bearing(vec(attention.focus) - mark)
+    strayed = rotate(yawed(-bearing), vec(guide.position) - mark)
+    pacing.turned_away = not pacing.turned_away and ctx.qualities.swell < 0.3 and happens(dice, TURNS_AWAY)
+    if pacing.turned_away:
+        turn = -math.copysign(uniform(dice, *AWAY_TURN), strayed.x + 0.01 * side)
+        to = rotate(yawed(turn), FORWARD) * uniform(dice, *STALKS_OFF_LEGS)
+        pacing.wait_s *= TURNED_AWAY_S
+        attention.away, attention.spell = True, 1.3
+        attention.glance_yaw, attention.glance_pitch = EYES_LEAVE * turn, 0.0
+    elif strayed.z < STEP_IN_LEGS[0] * reach_m / 2:
+        turn = side * uniform(dice, 0.0, SIDE_ON)
+        to = Vec3(uniform(dice, -0.5, 0.5) * SIDESTEP_LEGS, 0.0, uniform(dice, *STEP_IN_LEGS))
+    else:
+        turn = side * uniform(dice, 0.0, SIDE_ON)
+        to = Vec3(side * uniform(dice, 0.0, SIDESTEP_LEGS), 0.0, -uniform(dice, *STEP_BACK_LEGS))
+    put_vec(pacing.goal, mark + rotate(yawed(bearing), to) * reach_m)
+    facing = bearing if pacing.turned_away else _bearing(vec(attention.focus) - vec(pacing.goal))
+    pacing.goal_heading = facing + turn
+
+
+@kernel
+def _check_room(pacing: Pacing, guide: Guide, relations: Relations, around: Surroundings) -> None:
+    """With someone or something in the way, it only turns."""
+    for share in (0.5, 1.0):
+        place = between(vec(guide.position), vec(pacing.goal), share)
+        cramped = room_to_shift(place, NEEDS_ROOM_M, NOWHERE, relations, around) < NEEDS_ROOM_M
+        if cramped and not pacing.homeward:
+            put_vec(pacing.goal, vec(guide.position))
+
+
+@kernel
+def _move(pacing: Pacing, guide: Guide, in_talk: bool, dt: float) -> Vec3:
+    to_goal = across(vec(pacing.goal) - vec(guide.position), UP)
+    left_m = length(to_goal)
+    faces_the_way = pacing.strolls and left_m > FACES_THE_WAY_FROM_M
+    heading = _bearing(to_goal) if faces_the_way else pacing.goal_heading
+    guide.wished_heading += wrap(heading - guide.wished_heading)
+    pacing.moving_s = max(pacing.moving_s - dt, 0.0)
+    if left_m < (HOME_M if pacing.homeward else THERE_M) and abs(guide.wished_heading - guide.heading) < 0.01:
+        pacing.moving_s = 0.0
+    pacing.active = not (pacing.homeward and pacing.moving_s == 0.0)
+    cruise_m_s = QUARREL_M_S if in_talk else STROLL_M_S
+    speed = min(cruise_m_s, math.sqrt(2.0 * BRAKING_M_S2 * left_m), CLOSING_RATE * left_m)
+    # It turns before it sets off.
+    return unit(to_goal) * (speed * max(math.cos(heading - guide.heading), 0.15) if faces_the_way else speed)
+
+
+@kernel
+def _bearing(way: Vec3) -> float:
+    return math.atan2(way.x, way.z)

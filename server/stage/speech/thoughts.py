@@ -1,0 +1,58 @@
+"""How a speaker acts out one phrase: how fully, with which hands, and where in the room."""
+
+import math
+import random
+from typing import NamedTuple
+
+from motion.api import HABITS, eyes, manner, resting, weigh
+from motion.core.scalars import DEGREE, clamp
+from server.stage.scheduler import ActorContext
+from server.stage.state.line import Line, Stroke
+
+SPIRIT_SPREAD, OTHER_HAND_LEADS = 0.45, 0.35
+ECHOES, ECHO_BY_STYLE, ECHO = 0.6, 0.45, (0.3, 0.9)
+ASIDE_DEG, SEATED_ASIDE = (18.0, 52.0), 0.6
+STAYS_TURNED_S = 0.4  # after the phrase
+EYES_GO_THERE, EYES_SHARE, EYES_DOWN_DEG = 0.7, 0.95, (-4.0, 20.0)
+FEET_FOLLOW, FEET_FOLLOW_FROM_DEG = 0.45, 30.0
+
+
+class Thought(NamedTuple):
+    """People keep to one hand, one form and one place for a phrase."""
+
+    key: int
+    spirit: float  # about 1. Some phrases are acted out in full, and some are only said.
+    side: int  # of the leading hand
+    echo: float  # how much of a one-handed stroke the other hand makes too
+    aside_deg: float  # to the left of the listener: where what is spoken of is put
+    qualities: dict[str, float]
+
+
+def thought_of(ctx: ActorContext, line: Line, stroke: Stroke) -> Thought:
+    dice = ctx.chance(line.number, "thought", stroke.habit)
+    key, spirit = dice.getrandbits(32), dice.lognormvariate(0, SPIRIT_SPREAD)
+    # A stroke may begin before its phrase does.
+    swell = line.phrase_at(stroke.apex_s).swell + math.log(spirit)
+    qualities = manner.qualities(ctx.body) | {"swell": clamp(swell, -1.0, 1.0)}
+    side = ctx.lead_side ^ (dice.random() < OTHER_HAND_LEADS)
+    echoes = ECHOES + ECHO_BY_STYLE * ctx.world.library.style[ctx.state.style].gesture_both_hands
+    echo = dice.uniform(*ECHO) * (dice.random() < echoes)
+    aside_deg = (
+        dice.choice((-1, 1)) * dice.uniform(*ASIDE_DEG) * (1 - (1 - SEATED_ASIDE) * qualities["seated"])
+    )
+    aside_deg *= dice.random() < weigh(HABITS.placing, qualities) * resting.room(ctx.body)
+    return Thought(key, spirit, side, echo, aside_deg, qualities)
+
+
+def turn_to(ctx: ActorContext, line: Line, thought: Thought, apex_s: float, glances: bool) -> None:
+    """As its first stroke begins, the eyes, the trunk and sometimes the feet go to a thought's place."""
+    if thought.key == line.thought:
+        return
+    line.thought, dice = thought.key, random.Random(~thought.key)
+    resting.turn_aside(ctx.body, thought.aside_deg, line.phrase_at(apex_s).end_s + STAYS_TURNED_S - ctx.now_s)
+    if thought.aside_deg and glances and dice.random() < EYES_GO_THERE:
+        eyes.look_aside(
+            ctx.body, EYES_SHARE * thought.aside_deg * DEGREE, dice.uniform(*EYES_DOWN_DEG) * DEGREE
+        )
+    if abs(thought.aside_deg) > FEET_FOLLOW_FROM_DEG and dice.random() < FEET_FOLLOW:
+        resting.step_soon(ctx.body)
