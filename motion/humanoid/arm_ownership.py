@@ -36,6 +36,7 @@ BACK, ROUNDING_S = LANDMARKS["back"], 0.8
 HANDS_ON_THIGHS_FROM, NO_LAP_FROM = 0.8, 0.03
 HOLDER_WAITS_S, TAKES_HOLD = 0.35, (0.6, 1.0)  # for the hand that it is to hold; shares of its move
 RUBS, RUBS_HZ = Vec3(0.3, 0.9, 0.3), 2.3  # a fidgeting hand, in drifts
+FALL_S, FALL_BY_ENERGY = 0.78, -0.2  # after a gesture, an arm drops under its own weight
 LONGEST_WAIT_S = 1.2
 SNUG, SNUG_HALF_LIFE_S = 0.55, 0.15
 FIRM_FROM, FIRMNESS_HALF_LIFE_S = 0.7, 0.1
@@ -45,8 +46,8 @@ FIRM_FROM, FIRMNESS_HALF_LIFE_S = 0.7, 0.1
 def drive_arm(body: Body, side: int, tables: BodyTables, scratch: Scratch) -> None:
     """Pose the arm as the actor itself would have it."""
     arm, task, ctx = body.arms[side], body.hand_tasks[side], body.context
-    path = body.hand_paths[side]
-    if task.kind == GESTURE:
+    path, gestured = body.hand_paths[side], task.kind == GESTURE
+    if gestured:
         path.time_s += ctx.dt
         if path.time_s >= path.end_s:
             task.kind = FREE
@@ -77,7 +78,10 @@ def drive_arm(body: Body, side: int, tables: BodyTables, scratch: Scratch) -> No
         stir_fingers(arm.goal, side, owner <= HANGING, signals, ctx)
     linger_s += HOLDER_WAITS_S * arm.holds_the_other
 
-    crossfade_to_owner(arm, owner, task.move_s if task.kind != FREE else 0.0, linger_s, ctx)
+    move_s = task.move_s if task.kind != FREE else 0.0
+    if owner == HANGING and gestured:
+        move_s = FALL_S * (1.0 + FALL_BY_ENERGY * ctx.manner.energy) + linger_s / 2
+    crossfade_to_owner(arm, owner, move_s, linger_s, ctx)
     move_arm(arm, ctx.dt)
     pose_arm(body.figure, side, arm.shown)
 

@@ -14,7 +14,7 @@ from motion.humanoid.eyes.attention import NOTHING, SPEAKING, mind_the_task
 from motion.humanoid.limbs.crossing import NEITHER
 from motion.humanoid.limbs.foot import find_home
 from motion.humanoid.limbs.hand_task import FREE, REACH
-from motion.humanoid.posture.idle import shift_weight
+from motion.humanoid.posture.idle import rock, shift_weight
 from motion.humanoid.resting.choice import (
     CHANGE_S,
     draw_footing,
@@ -177,7 +177,11 @@ def _bear_weight(body: Body, doing: Doing) -> None:
     signals.sway = shift_weight(body.sway, must_bear, roomy, body.context) * standing
     share = 0.0 if doing.posed else AT_WORK_SUPPORT if doing.busy else 1.0
     share = follow(body.rest.support, share, PRESENCE_HALF_LIFE_S, body.context.dt)
-    signals.standing_attention_yaw = signals.attention_yaw * standing * body.rest.presence.value
+    standing_by = standing * body.rest.presence.value
+    signals.standing_attention_yaw = signals.attention_yaw * standing_by
+    signals.rocking = rock(body.sway, roomy, body.context) * standing_by
+    looks_round = abs(signals.standing_attention_yaw) * (body.attention.kind == NOTHING) * roomy
+    signals.peering = follow(body.rest.peering, looks_round, PRESENCE_HALF_LIFE_S, body.context.dt)
     tell_support(body.feet, signals.sway, standing * share, body.figure.rig.leg_length, signals)
 
 

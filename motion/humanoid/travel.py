@@ -31,7 +31,6 @@ TURN_TO_LOOK, TURN_LEAVES, TURN_AFTER_S = 72.0 * DEGREE, 22.0 * DEGREE, 0.35
 LEEWAY_LEGS, LEAST_LEFT_LEGS, TWISTED_LEFT_LEGS = 0.09, 0.55, 0.42
 MOST_HURRY = 1.7
 SLOWEST_CADENCE = 0.6  # of the natural one, for someone who slows for a companion
-PACING_CADENCE = 0.7
 ASTRIDE_CADENCE_M_S, STEPS_OFF_FROM = 1.0, 0.08
 LOOK_ROUND_S, PARTING_CHANNEL = 0.4, 620
 
@@ -90,8 +89,6 @@ def _go_freely(body: Body, natural_m_s: float, paced: Vec3, around: Surroundings
     stalled_s = route.stalled_s
     aside = _part_from_others(body, around) + paced
     steer(guide, route, pace_m_s, aside, relations, around, body.context.dt)
-    if body.pacing.active:
-        pace_m_s *= PACING_CADENCE
     if route.active and (guide.remaining < route.near_m or int(route.stalled_s) > int(stalled_s)):
         body.has_event = True
         if guide.remaining < route.near_m:

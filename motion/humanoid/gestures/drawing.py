@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import msgspec
 
-from motion.core.rotations import Quat, rolled, rotate, swing_between
+from motion.core.rotations import Quat, about, rolled, rotate, swing_between
 from motion.core.scalars import DEGREE, clamp, mix, ramp
 from motion.core.vectors import LEFT, Vec3, between, length, unit
 from motion.fitting.figures import people
@@ -19,26 +19,30 @@ from motion.rig.skeleton import sign_of
 LANDMARK = "shoulder"  # only a hand that is placed from it, and in the air, is redrawn
 # Places are [outward, up, forward] in arm lengths. The built-in beats are written for the first.
 USUAL_PLACE, USUAL_ELBOW = Vec3(0.14, -0.42, 0.56), Vec3(0.1, -0.5, 0.02)
-WRIST_TO_PALM = Vec3(0.02, 0.04, 0.2)  # with the arm a little longer, since mime is done close to the chest
+WRIST_TO_PALM = Vec3(-0.03, -0.04, 0.27)  # with the arm a little longer, since mime is done close to the chest
 # Shares of people's figures, at a vigour of 0 and of 1.
-SPREAD, LENGTH = (0.3, 1.2), (0.55, 2.3)
-PULLS = (0.3, 1.9)  # likewise, of what a gesture asks of the trunk
-KEPT_THROUGH_A_THOUGHT = 0.4  # the correlation of one stroke's place with the next
+SPREAD, LENGTH = (0.3, 1.25), (0.7, 2.6)
+PULLS = (0.5, 2.0)  # likewise, of what a gesture asks of the trunk
+KEPT_THROUGH_A_THOUGHT = 0.3  # the correlation of one stroke's place with the next
 LENGTH_SPREAD_SHARE, SLANT = 0.5, 40.0 * DEGREE
 # Shares of the way from where a gesture is written to where it is drawn, before its apex and after.
 SETS_OUT_FROM, RECOILS_TO, S_PER_ROOT_ARM = 0.45, 0.7, 0.55
+# How far a thought turns the palms down: a mean and a spread, and the bounds.
+TURNED_DOWN, TURNED_DOWN_BETWEEN = (22.0 * DEGREE, 40.0 * DEGREE), (-15.0 * DEGREE, 85.0 * DEGREE)
+ELBOW_OUT_IF_TURNED = 0.25
 FOREARM_TURNS_HAND = 0.75
 # The other hand does as the leading one, but less, and sometimes goes the same way and not the mirrored way.
 OTHER_FOLLOWS, OTHER_OWN_SPREAD, SAME_WAY_CHANCE = 0.7, 0.4, 0.35
 WAITING_PLACE, SHARED_SHAPES = Vec3(0.08, -0.7, 0.45), ("open", "offering", "soft", "claw", "flat")
-NEAREST, FURTHEST, LOWEST, LOWEST_SEATED, HIGHEST = 0.52, 1.1, -0.82, -0.46, 0.65
+NEAREST, FURTHEST, LOWEST, LOWEST_SEATED, HIGHEST = 0.52, 1.1, -0.95, -0.46, 0.8
+HIGHEST_END = 0.05  # a stroke ends below the face, unless it is written higher
 INMOST, INMOST_OF_TWO, BESIDE_A_PROP = -0.5, -0.12, 0.05
 CLEAR_OF_THE_CHEST, BESIDE_THE_CHEST, CHEST_ENDS = 0.48, 0.14, (0.15, 0.6)
 AHEAD = (0.42, 1.1)  # the furthest, by the room that there is
 CLEAR_OF_THE_FACE, FACE_BEGINS, FACE_ENDS = 0.14, (-0.15, 0.15), (0.8, 0.6)
 ELBOW_OUT_IF_HIGH, ELBOW_OUT_IF_ACROSS = 0.3, 0.5
 LOOKS_AT_A_WIDE_HAND, WIDE_FROM, GLANCE_SHARE = 0.75, (0.3, 0.55), 0.9
-RETURNS_TO_POISE = 0.45  # between strokes, a hand sinks only part of the way
+RETURNS_TO_POISE, HIGHEST_POISE = 0.45, -0.35  # between strokes, a hand sinks only part of the way
 
 
 class GestureSpace(NamedTuple):
@@ -68,6 +72,7 @@ def draw_stroke(
     other = lead * OTHER_FOLLOWS + _spread_out([dice.gauss() for _ in range(3)]) * (OTHER_OWN_SPREAD * spread)
     if thought.random() < SAME_WAY_CHANCE:
         other = other._replace(x=-lead.x)
+    turned_down = clamp(thought.gauss(*TURNED_DOWN), *TURNED_DOWN_BETWEEN) * roams
     size = mix(*LENGTH, space.vigour) * dice.lognormvariate(0, LENGTH_SPREAD_SHARE * fitted.length_spread)
 
     keys = [key._replace(hands=dict(key.hands)) for key in keys]
@@ -77,7 +82,8 @@ def draw_stroke(
     for role, at_apex in keys[apex].hands.items():
         end = Vec3(*at_apex.at)
         inmost = BESIDE_A_PROP if space.carrying else INMOST
-        moved = _within_reach(end + (centre + (other if role else lead)) * roams, inmost, space.seated)
+        moved = end + (centre + (other if role else lead)) * roams
+        moved = _within_reach(moved._replace(y=min(moved.y, max(end.y, HIGHEST_END))), inmost, space.seated)
         slant = rolled(roams * dice.gauss(0, SLANT))
         for index, key in enumerate(keys):
             if role in key.hands and _is_in_the_air(hand := key.hands[role]):
@@ -86,7 +92,8 @@ def draw_stroke(
                     1.0, size, roams
                 )
                 at = _within_reach(at, inmost, space.seated)
-                key.hands[role] = _moved(hand, at._replace(z=min(at.z, mix(*AHEAD, space.room))))
+                at = at._replace(z=min(at.z, mix(*AHEAD, space.room)))
+                key.hands[role] = _turned_down(_moved(hand, at), turned_down)
     keys = [_with_pulls(_with_hands_apart(key), mix(1.0, mix(*PULLS, space.vigour), roams)) for key in keys]
     _allow_time(keys, apex)
     if not space.glances:
@@ -94,6 +101,19 @@ def draw_stroke(
     if keys[apex].hands and dice.random() < LOOKS_AT_A_WIDE_HAND * roams:
         _look_at_the_hand(keys, apex, side)
     return keys
+
+
+def _turned_down(hand: HandEntry, turn: float) -> HandEntry:
+    """The forearm rolls the palm towards the floor, which brings the elbow out."""
+    palm = Vec3(*hand.palm)
+    turn *= ramp(unit(palm).y, -0.9, -0.2)
+    roll = about(unit(Vec3(*hand.at) - USUAL_ELBOW), turn)
+    return msgspec.structs.replace(
+        hand,
+        fingers=tuple(rotate(roll, Vec3(*hand.fingers))),
+        palm=tuple(rotate(roll, palm)),
+        elbow=(hand.elbow[0] + ELBOW_OUT_IF_TURNED * turn, *hand.elbow[1:]),
+    )
 
 
 def _echo_of(lead: HandEntry, echo: float) -> HandEntry:
@@ -149,6 +169,7 @@ def sink_towards(poise: Key, last: Key, seated: bool) -> Key:
     for role, hand in last.hands.items():
         if role in hands and _is_in_the_air(hand) and _is_in_the_air(hands[role]):
             at = between(Vec3(*hand.at), Vec3(*hands[role].at), RETURNS_TO_POISE)
+            at = at._replace(y=min(at.y, HIGHEST_POISE))
             hands[role] = _moved(hands[role], _within_reach(at, INMOST, seated))
     return _with_hands_apart(poise._replace(hands=hands))
 

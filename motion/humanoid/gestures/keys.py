@@ -29,6 +29,7 @@ FLOWING_OVERLAP, APEX_OVERLAP = 0.45, 0.0
 # Standard deviations between performances.
 KEY_TIME_SPREAD, KEY_SIZE_SPREAD, PLACE_SPREAD_ARMS = 0.07, 0.08, 0.02
 REACH_BY_SIZE = 0.4  # an arm has less room to grow than a nod has
+SHRINKING = 0.6  # the power of its share of the usual time, for the size of a hurried wind-up
 MOST_STROKE_SHARE = 0.55  # of the time to the apex, when there is little
 
 
@@ -105,7 +106,7 @@ def land_at(keys: list[Key], apex: int, apex_s: float) -> list[Key]:
         return (apex_s - stroke_s) * time_s / prepared_s
 
     # A hurried wind-up is also a smaller one.
-    keys = [_short_of(key, keys[apex], min(apex_s / usual_s, 1.0)) for key in keys[:apex]] + keys[apex:]
+    keys = [_short_of(key, keys[apex], min(apex_s / usual_s, 1.0) ** SHRINKING) for key in keys[:apex]] + keys[apex:]
     return [key._replace(start_s=warped(key.start_s), end_s=warped(key.end_s)) for key in keys]
 
 

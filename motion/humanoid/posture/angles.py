@@ -57,6 +57,8 @@ class Signals(Channels):
     support_left: float  # where between the feet that puts it, in percent of leg length from the root
     support_forward: float
     standing_attention_yaw: float  # `attention_yaw`, for someone who stands at leisure
+    peering: float  # the same, either way, for one who looks round with nothing to do
+    rocking: float  # from side to side, in a spell of it: about -1 to 1
     footing_yaw: float  # degrees by which the feet are set to the left of the heading
     bounce: float  # a spring in the knees, about -1 to 1
     tremble: float
@@ -96,6 +98,8 @@ class Signals(Channels):
     stretch_left: float
     stretch_twist: float
     arm_lift: Pair  # 0 for a hanging arm, 1 for one straight up
+    arms_high: float  # 1 for each hand that gestures over the head
+    left_arm_higher: float
     arm_ahead: Pair  # 1 for an upper arm that points forward, and negative behind
 
 

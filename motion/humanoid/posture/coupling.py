@@ -6,6 +6,7 @@ import numpy as np
 
 from common.arrays import Floats
 from motion.core.compiled import NumpyRecord, kernel
+from motion.core.scalars import ramp
 from motion.core.springs import Spring, follow
 from motion.core.vectors import Vec3
 from motion.fitting.figures import HELD_HALF_LIFE_S, LATE_HALF_LIFE_S, SYMMETRIC, TRUNK, people
@@ -26,6 +27,8 @@ SHARES = {
     "knees": 0.6,
 }
 SHARE = np.array([SHARES.get(name, 1.15) for name in TRUNK])
+RAISED_BETWEEN, RAISED_HALF_LIFE_S = (-0.45, 0.6), 0.1
+SWINGS_PAST_DEG = 45.0  # an arm that falls, for each arm length that it has come back
 PROMPT_HALF_LIFE_S, RESTED_HALF_LIFE_S, FORGETTING_HALF_LIFE_S = 0.045, 0.25, 0.15
 
 
@@ -39,6 +42,7 @@ class Coupling(NumpyRecord):
     held: Annotated[list[Spring], 3]
     now: Annotated[list[Spring], 3]  # from where it is held
     late: Annotated[list[Spring], 3]
+    raised: Spring  # 1 for a gesture over the head
 
 
 @kernel
@@ -46,6 +50,7 @@ def follow_wrist(coupling: Coupling, wrist: Vec3, gain: float, gesturing: bool, 
     """A `gain` of 0 is for a hand whose movement the trunk has from elsewhere, such as a reach or a clip."""
     held_half_life_s = HELD_HALF_LIFE_S if gesturing else RESTED_HALF_LIFE_S
     held_half_life_s = held_half_life_s if gain > 0.0 else FORGETTING_HALF_LIFE_S
+    follow(coupling.raised, gain * gesturing * ramp(wrist.y, *RAISED_BETWEEN), RAISED_HALF_LIFE_S, dt)
     for axis in range(3):
         travel = wrist[axis] - follow(coupling.held[axis], wrist[axis], held_half_life_s, dt)
         now = follow(coupling.now[axis], gain * travel, PROMPT_HALF_LIFE_S, dt)
@@ -61,7 +66,10 @@ def couple_trunk(couplings: list[Coupling], table: CouplingTable, signals: Signa
         for axis in range(3):
             trunk[i] += table.gains[i, axis] * (left.now[axis].value + sign * right.now[axis].value)
             trunk[i] += table.gains[i, 3 + axis] * (left.late[axis].value + sign * right.late[axis].value)
+    raised = left.raised.value, right.raised.value
+    signals.arms_high, signals.left_arm_higher = raised[0] + raised[1], raised[0] - raised[1]
     for side in range(2):
+        signals.arm_trails_forward[side] += SWINGS_PAST_DEG * min(couplings[side].late[2].value, 0.0)
         signals.hand_lift[side] = couplings[side].now[1].value
         signals.other_hand[side] = max(couplings[1 - side].late[1].value, 0.0) ** 2 * 2.0
 

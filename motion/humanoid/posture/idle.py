@@ -5,7 +5,7 @@ import math
 from motion.core.chance import Dice, around, happens, noise, uniform
 from motion.core.compiled import NumpyRecord, kernel
 from motion.core.scalars import mix, ramp
-from motion.core.springs import Glide, glide
+from motion.core.springs import Glide, Spring, follow, glide
 from motion.humanoid.context import TickContext
 
 # People who are really waiting shift about 2.5 times a minute, in bursts with 3 s between shifts
@@ -19,6 +19,8 @@ SQUARED_UP_BY_TENSION = 0.7  # a tense body stands on both feet
 
 SPELL_S, SPELL_SPREAD, SPELL_NOISE = 40.0, 0.8, 790
 
+ROCK_HZ, ROCK_NOISE, ROCK_SPELLS_HZ, ROCKS_FROM, ALWAYS_ROCKS_IN_TALK = 0.27, 202, 0.07, (0.25, 0.7), 0.45
+ROCK_HALF_LIFE_S = 0.6
 BOUNCE_HZ = 1.7
 TREMBLE_HZ = 9.0
 BOUNCE_NOISE, TREMBLE_NOISE = 200, 201
@@ -31,6 +33,7 @@ class Sway(NumpyRecord):
     shifted: bool  # on the tick that it changes its mind
     goal: float
     shown: Glide
+    rocking: Spring
 
 
 @kernel
@@ -55,6 +58,17 @@ def shift_weight(sway: Sway, must_bear: float, share: float, ctx: TickContext) -
     if must_bear != 0.0:
         goal, half_life_s = must_bear, half_life_s * QUICKER_FOR_A_STEP
     return glide(sway.shown, goal, half_life_s, ctx.dt) * ctx.gains.sway
+
+
+@kernel
+def rock(sway: Sway, share: float, ctx: TickContext) -> float:
+    """A slow swing from side to side, which comes in spells, and never quite stops in a conversation."""
+    urge = noise(ctx.key, ROCK_NOISE, ctx.time * ROCK_SPELLS_HZ) + 0.5 * ctx.manner.restlessness
+    wanted = max(ramp(urge, *ROCKS_FROM), ALWAYS_ROCKS_IN_TALK * ctx.qualities.talking)
+    wanted *= share * (1.0 - ctx.qualities.stirred) * ctx.gains.sway * min(ctx.gains.resting, 1.0)
+    size = follow(sway.rocking, wanted, ROCK_HALF_LIFE_S, ctx.dt)
+    uneven = noise(ctx.key, ROCK_NOISE + 1, ctx.time * ROCK_HZ / 2) if size > 0.0 else 0.0
+    return size * math.sin(math.tau * ROCK_HZ * ctx.time + 2.0 * uneven)
 
 
 @kernel

@@ -66,6 +66,7 @@ class Rest(NumpyRecord):
     room_legs: float  # as it last found it
     look_round_s: float
     presence: Spring  # 0 while the body is busy with something else
+    peering: Spring
     support: Spring  # how far the hips go over the feet, wherever they are set
     likings: Annotated[Floats, MAX_POSTURES]  # the actor's style
 

@@ -20,13 +20,13 @@ from motion.world.neighbours import Surroundings
 
 PACES_FROM, LISTENERS_URGE, PACES_FROM_GAIN = 0.15, 0.45, 0.55
 STANDS_S, STANDS_SPREAD, FIRST_STANDS_S, TURNED_AWAY_S, LONGEST_MOVE_S = 1.7, 0.55, 1.5, 0.45, 4.0
-STROLL_M_S, QUARREL_M_S, BRAKING_M_S2, CLOSING_RATE = 0.5, 0.62, 1.1, 8.0
-THERE_M, HOME_M, FACES_THE_WAY_FROM_M, NEEDS_ROOM_M = 0.02, 0.002, 0.45, 0.12
+STROLL_M_S, QUARREL_M_S, BRAKING_M_S2, CLOSING_RATE = 0.5, 0.52, 0.8, 8.0
+THERE_M, HOME_M, FACES_THE_WAY_FROM_M, NEEDS_ROOM_M = 0.02, 0.002, 0.35, 0.12
 # From the mark, in leg lengths.
-STROLL_LEGS, STEP_IN_LEGS, STEP_BACK_LEGS, SIDESTEP_LEGS = (0.2, 0.6), (0.25, 0.6), (0.1, 0.45), 0.35
+STROLL_LEGS, STEP_IN_LEGS, STEP_BACK_LEGS, SIDESTEP_LEGS = (0.2, 0.6), (0.25, 0.6), (0.05, 0.35), 0.2
 STALKS_OFF_LEGS = (0.5, 0.8)
 TURNS_ON_THE_SPOT, STROLL_TURN = 0.4, 70.0 * DEGREE
-TURNS_AWAY, AWAY_TURN, SIDE_ON = 0.25, (60.0 * DEGREE, 105.0 * DEGREE), 30.0 * DEGREE
+TURNS_AWAY, AWAY_TURN, SIDE_ON = 0.25, (50.0 * DEGREE, 85.0 * DEGREE), 30.0 * DEGREE
 EYES_LEAVE = 0.85  # of a turn away
 
 
@@ -125,7 +125,8 @@ def _move_in_talk(
     dice, mark, side = pacing.dice, vec(pacing.mark), either_way(pacing.dice)
     bearing = _bearing(vec(attention.focus) - mark)
     strayed = rotate(yawed(-bearing), vec(guide.position) - mark)
-    pacing.turned_away = not pacing.turned_away and ctx.qualities.swell < 0.3 and happens(dice, TURNS_AWAY)
+    was_turned_away = pacing.turned_away
+    pacing.turned_away = not was_turned_away and ctx.qualities.swell < 0.3 and happens(dice, TURNS_AWAY)
     if pacing.turned_away:
         turn = -math.copysign(uniform(dice, *AWAY_TURN), strayed.x + 0.01 * side)
         to = rotate(yawed(turn), FORWARD) * uniform(dice, *STALKS_OFF_LEGS)
@@ -138,6 +139,7 @@ def _move_in_talk(
     else:
         turn = side * uniform(dice, 0.0, SIDE_ON)
         to = Vec3(side * uniform(dice, 0.0, SIDESTEP_LEGS), 0.0, -uniform(dice, *STEP_BACK_LEGS))
+    pacing.strolls = pacing.turned_away or was_turned_away
     put_vec(pacing.goal, mark + rotate(yawed(bearing), to) * reach_m)
     facing = bearing if pacing.turned_away else _bearing(vec(attention.focus) - vec(pacing.goal))
     pacing.goal_heading = facing + turn

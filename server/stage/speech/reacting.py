@@ -9,7 +9,7 @@ from server.stage.state.line import Line
 from server.stage.state.taste import choose, situation_of
 
 ANSWER_APEX_S, ANSWER_SIZE, BYSTANDER_ANSWERS = (0.35, 0.65), (0.65, 1.45), 0.4
-LEAST_BETWEEN_ANSWERS_S = 1.6
+LEAST_BETWEEN_ANSWERS_S = 1.4
 OWED_BY_SILENCE = 0.4  # each phrase that goes unanswered makes the next answer likelier
 # The chances, as a phrase ends, of a new set of the trunk, a shift of weight, and the speaker's posture.
 STIRS, SHIFTS, MIRRORS, MIRRORS_BY_LIKING = 0.6, 0.04, 0.04, 0.12

@@ -14,7 +14,7 @@ from server.stage.state.line import Line, Stroke
 from server.stage.state.taste import Situation, choose, liking_for, situation_of
 
 MOST_HURRIED = 0.65  # of the usual time from rest
-STAYS_UP_S = 1.2  # a hand waits in the air for a stroke that is this near
+STAYS_UP_S = (0.8, 1.1)  # a hand waits in the air for a stroke this near: of the next thought, and of this
 MAIN_ACCENT = 0.7
 SIZE_AT_NOTHING, SIZE_BY_STRENGTH = 0.6, 0.5
 WORD_SIZE, HEAD_SIZE = 0.8, 0.5  # a gesture within speech is smaller than one that stands for it
@@ -77,7 +77,9 @@ def _add_gesture(
     action.line = line.utterance
     # What the writer asked for is better late than flung.
     apex_s = max(stroke.apex_s, ctx.now_s + (_least_s(ctx, gesture, [*free, 0, 1]) if stroke.asked else 0.0))
-    poised_until_s = stroke.next_apex_s if stroke.next_apex_s - apex_s < STAYS_UP_S else 0.0
+    same_thought = stroke.next_apex_s < line.phrase_at(apex_s).end_s
+    stays_up = stroke.next_apex_s - apex_s < STAYS_UP_S[same_thought]
+    poised_until_s = stroke.next_apex_s if stays_up else 0.0
     dice = ctx.chance(line.next_throw())
     vigour = weigh(HABITS.vigour, thought.qualities) * size * thought.spirit
     vigour = min(vigour * dice.lognormvariate(0, VIGOUR_SPREAD), MOST_VIGOUR)

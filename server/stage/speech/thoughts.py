@@ -10,7 +10,7 @@ from server.stage.scheduler import ActorContext
 from server.stage.state.line import Line, Stroke
 
 SPIRIT_SPREAD, OTHER_HAND_LEADS = 0.45, 0.35
-ECHOES, ECHO_BY_STYLE, ECHO = 0.6, 0.45, (0.3, 0.9)
+ECHOES, ECHO_BY_STYLE, ECHO = 0.7, 0.6, (0.3, 0.9)
 ASIDE_DEG, SEATED_ASIDE = (18.0, 52.0), 0.6
 STAYS_TURNED_S = 0.4  # after the phrase
 EYES_GO_THERE, EYES_SHARE, EYES_DOWN_DEG = 0.7, 0.95, (-4.0, 20.0)
