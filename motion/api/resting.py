@@ -1,12 +1,14 @@
 """The postures that a body rests in, and the conditions that it can be in."""
 
+import math
+
 from motion.core.scalars import ramp
 from motion.humanoid.context import CONDITIONS, FIRST_CONDITION, FIRST_OF_PHYSIQUE
 from motion.humanoid.resting.fidgets import is_fidgeting
 from motion.humanoid.resting.table import posture_rows, postures_file
 from motion.humanoid.state import Body
 
-STEP_SOON_S, WITHIN_REACH_LEGS = 0.1, 0.3
+STEP_SOON_S, WITHIN_REACH_LEGS, ASIDE_WEIGHT = 0.1, 0.3, 1.15
 # Among the qualities, "cold" is the opposite of warm-hearted.
 _SPOKEN_OF_AS = {"chilled": "cold", "winded": "out_of_breath"}
 CUED_CONDITIONS = {
@@ -46,8 +48,10 @@ def stir_trunk(body: Body) -> None:
 
 
 def turn_aside(body: Body, degrees: float, seconds: float) -> None:
-    """The trunk turns to the left for a while, to where a speaker has put what is spoken of."""
+    """The trunk turns to the left for a while, and the weight goes with it."""
     body.wander.aside_deg, body.wander.aside_s = degrees, seconds
+    if degrees and not list(postures_file().footings.values())[body.rest.footing].fixed:
+        body.sway.goal = math.copysign(ASIDE_WEIGHT, degrees)
 
 
 def let_pace(body: Body, may: bool) -> None:

@@ -34,7 +34,7 @@ OTHER_HAND_LAG_S = 0.16  # two hands never arrive together
 ARMS_SETTLE_AFTER_S, LEISURE_S = 0.5, 0.35
 BACK, ROUNDING_S = LANDMARKS["back"], 0.8
 HANDS_ON_THIGHS_FROM, NO_LAP_FROM = 0.8, 0.03
-HOLDER_WAITS_S, TAKES_HOLD = 0.35, (0.6, 1.0)  # for the hand that it is to hold; shares of its move
+HOLDER_WAITS_S, TAKES_HOLD = 0.35, (0.6, 1.0)  # for the arm under it to come or go; shares of its move
 RUBS, RUBS_HZ = Vec3(0.3, 0.9, 0.3), 2.3  # a fidgeting hand, in drifts
 FALL_S, FALL_BY_ENERGY = 0.78, -0.2  # after a gesture, an arm drops under its own weight
 LONGEST_WAIT_S = 1.2
@@ -54,7 +54,7 @@ def drive_arm(body: Body, side: int, tables: BodyTables, scratch: Scratch) -> No
 
     owner = FIRST_TASK + task.serial
     linger_s, signals = 0.0, body.posture.signals
-    arm.holds_the_other = False
+    held_the_other, arm.holds_the_other = arm.holds_the_other, False
     if task.kind == GESTURE:
         drift = hand_drift(side, signals, ctx)
         follow_path(arm.goal, path, drift, body.figure, body.landmarks, side, scratch.keys)
@@ -76,7 +76,7 @@ def drive_arm(body: Body, side: int, tables: BodyTables, scratch: Scratch) -> No
         hang_arm(arm.goal, body.posture.angles, side)
     if not task.carrying:
         stir_fingers(arm.goal, side, owner <= HANGING, signals, ctx)
-    linger_s += HOLDER_WAITS_S * arm.holds_the_other
+    linger_s += HOLDER_WAITS_S * (arm.holds_the_other or held_the_other)
 
     move_s = task.move_s if task.kind != FREE else 0.0
     if owner == HANGING and gestured:
@@ -120,13 +120,16 @@ def keep_arms_apart(body: Body, postures: RestingPostures) -> None:
     for side in range(2):
         task = body.hand_tasks[side]
         exact = task.kind == REACH or task.carrying or (task.kind == GESTURE and task.strikes)
-        arm = body.arms[side]
-        share *= 1.0 - arm.holds_the_other * ramp(arm.moving_s / max(arm.move_s, 1e-6), *TAKES_HOLD)
         share *= 0.0 if exact else 1.0 - external_weight(body.external, on_side(UPPER_ARM, side))
     posture = postures.each[body.rest.posture]
     resting = posture.paired and body.arms[0].owner <= HANGING and body.arms[1].owner <= HANGING
     favoured = body.rest.side ^ posture.outer if resting else NEITHER
-    cross_arms(body.crossing, body.figure, share, favoured, body.context.dt)
+    lifted = 1.0
+    for side in range(2):
+        arm = body.arms[side]
+        if arm.holds_the_other:  # it is placed just where it should be
+            favoured, lifted = side, 1.0 - ramp(arm.moving_s / max(arm.move_s, 1e-6), *TAKES_HOLD)
+    cross_arms(body.crossing, body.figure, share, lifted, favoured, body.context.dt)
 
 
 @kernel

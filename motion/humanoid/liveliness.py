@@ -3,7 +3,7 @@
 from motion.core.compiled import kernel
 from motion.core.rotations import unrotate, yawed
 from motion.core.scalars import mix, ramp
-from motion.core.vectors import UP, across, sided, vec
+from motion.core.vectors import UP, Vec3, across, cross, sided, vec
 from motion.humanoid.base.external import external_weight
 from motion.humanoid.base.tracks import ARM, OWN
 from motion.humanoid.limbs.hand_task import FREE, GESTURE
@@ -22,6 +22,8 @@ from motion.rig.figure import position_of, rotation_of
 from motion.rig.skeleton import HAND, UPPER_ARM, UPPER_CHEST, on_side, sign_of
 from motion.world.neighbours import Surroundings
 
+TURN_DRAGS_HZ = 4.0
+PACING_IS_WALKING = 0.6  # a step on the spot leaves the trunk some of its own life
 ARRIVING_M, AT_WORK_WANDER = 0.8, 0.6
 AT_REST_SHARE = 0.45  # a hand that only finds a place to rest takes less of the body with it
 
@@ -33,12 +35,12 @@ def live(body: Body, tables: BodyTables, around: Surroundings, scratch: Scratch)
     if body.rest.unseen or (body.gait.stepping and body.root.guide.remaining < ARRIVING_M):
         centre_trunk(body.wander)
     wander_trunk(body.wander, tables.wander, body.attention.steady, ctx, trunk)
-    going = body.gait.going.trail.value
+    going = body.gait.going.trail.value * mix(PACING_IS_WALKING, 1.0, ctx.qualities.walking)
     presence = mix(AT_WORK_WANDER * body.rest.support.value, 1.0, body.rest.presence.value)
     for i in range(CHANNELS):
         trunk[i] *= presence
     for side in range(2):
-        _trail_arm(body, side, (1.0 - going) * body.rest.presence.value)
+        _trail_arm(body, side, (1.0 - ctx.qualities.walking) * body.rest.presence.value)
         _follow_hand(body, side)
     couple_trunk(body.couplings, tables.couplings, signals, trunk)
 
@@ -50,10 +52,12 @@ def live(body: Body, tables: BodyTables, around: Surroundings, scratch: Scratch)
 
 @kernel
 def _trail_arm(body: Body, side: int, share: float) -> None:
-    figure, signals = body.figure, body.posture.signals
+    figure, root, signals = body.figure, body.root, body.posture.signals
     from_root = across(position_of(figure, on_side(UPPER_ARM, side)) - vec(body.root.position), UP)
     shoulder = unrotate(yawed(body.root.heading), from_root)
-    trailing = swing_arm(body.pendulums[side], shoulder, figure.rig.arm_length, body.context.dt)
+    push = Vec3(root.acceleration[0].value, 0.0, root.acceleration[2].value)
+    carried = unrotate(yawed(root.heading), push) + cross(UP, shoulder) * (TURN_DRAGS_HZ * root.turn.velocity)
+    trailing = swing_arm(body.pendulums[side], shoulder, carried, figure.rig.arm_length, body.context.dt)
     share *= 0.0 if body.rest.unseen else min(body.context.gains.sway, 1.0)
     signals.arm_trails_out[side] = share * sign_of(side) * trailing.x
     signals.arm_trails_forward[side] = share * trailing.z

@@ -55,6 +55,7 @@ LONG_AGO = 4.0
 SITS_UP_TO_SPEAK = 0.5  # what is left of a seated posture's lean, so that the hands have room
 AMPLE_ROOM_LEGS, LOOKS_ROUND_S, CRAMPED_SWAY = 0.35, 0.3, 0.4
 NEARLY_SQUARE_LEGS = 0.13  # a foot that is further off is brought back for a walk or a task
+PACES_INTO_LEGS = 0.18
 STOOPED_LEGS, STOOPED_SWAY, STEPS_UP_TO_SQUAT = 0.25, 0.4, 0.05
 TURNS_SQUARE_FROM = 35.0 * DEGREE
 STEPS_FROM = 0.3  # of the gains
@@ -156,7 +157,7 @@ def _must_stand_square(body: Body, table: RestingPostures, doing: Doing) -> bool
     if doing.at_leisure or (sitting.wanted and sitting.down.value > SAT_DOWN):
         return False
     if body.pacing.active and not doing.busy:
-        return footing.fixed
+        return footing.fixed or footing.reach > PACES_INTO_LEGS
     turning = abs(body.root.guide.wished_heading - body.root.heading) > TURNS_SQUARE_FROM
     return footing.fixed or footing.reach > NEARLY_SQUARE_LEGS or (turning and not body.route.active)
 
@@ -212,7 +213,9 @@ def _may_step(ctx: TickContext) -> bool:
 def _shift_takes_a_step(body: Body, table: RestingPostures) -> bool:
     if not body.sway.shifted or body.sitting.wanted:
         return False
-    return table.footings[body.rest.footing].fixed or happens(body.rest.dice, SHIFT_TAKES_A_STEP)
+    # A speaker's feet go with the thoughts.
+    chance = SHIFT_TAKES_A_STEP * (1.0 - body.context.qualities.speaking)
+    return table.footings[body.rest.footing].fixed or happens(body.rest.dice, chance)
 
 
 @kernel
@@ -233,7 +236,9 @@ def _take_footing(body: Body, table: RestingPostures, standing: int, may_be_fixe
     if not sitting.wanted:  # the feet go round after the trunk
         turned = (body.wander.aside_deg + body.posture.signals.attention_yaw) * DEGREE
         turn = clamp(turn + FEET_FOLLOW_TRUNK * turned, -FURTHEST_TURN, FURTHEST_TURN)
-    if rest.unoccupied_s == 0.0 or rest.unseen:  # a facing that was just asked for is kept
+    if (
+        rest.unoccupied_s == 0.0 or rest.unseen or body.pacing.active
+    ):  # a facing that was just asked for is kept
         turn = 0.0
     aim_feet(body.footwork, body.feet, footing, standing, turn, leg_m)
     body.sway.goal = sign_of(standing) * max(footing.weight, 0.01)

@@ -28,7 +28,8 @@ GLANCE, SPEAKERS_GLANCE, LISTENERS_GLANCE = 17.0 * DEGREE, 1.5, 0.7
 # Someone who waits looks well round, or at the floor, and seldom straight ahead.
 IDLE_SPELL_S, IDLE_AWAY_SPELL_S, IDLE_GLANCE = 2.4, 4.0, 46.0 * DEGREE
 IDLE_SIDEWAYS_SHARE, IDLE_UPWARD_SHARE, IDLE_GLANCE_LESS_IF_STIRRED = 0.65, 0.4, 0.5
-MUSING_SHARE, MUSING_PITCH, MUSING_SPELLS = 0.4, (22.0 * DEGREE, 42.0 * DEGREE), 1.7
+MUSING_SHARE, MUSING_PITCH, MUSING_SPELLS = 0.35, (20.0 * DEGREE, 36.0 * DEGREE), 1.5
+IMPATIENCE_LOOKS_UP = 0.8
 
 FIXATION_S = 0.9
 FACE_SPREAD = 1.6 * DEGREE  # eyes and mouth, seen at a talking distance
@@ -163,14 +164,15 @@ def _begin_spell(attention: Attention, ctx: TickContext, withdrawal: float) -> N
         sideways_share, upward_share = THINKING_SIDEWAYS_SHARE, THINKING_UPWARD_SHARE
     size *= 1.0 - 0.6 * max(qualities.forceful, qualities.guarded)
     unoccupied = attention.kind == NOTHING and attention.role == SILENT and not attention.has_task
-    if unoccupied and happens(dice, MUSING_SHARE * (1.0 - qualities.stirred) * (1.0 - qualities.walking)):
+    calm = 1.0 - max(qualities.stirred, qualities.walking, IMPATIENCE_LOOKS_UP * qualities.impatient)
+    if unoccupied and happens(dice, MUSING_SHARE * calm):
         yaw, pitch = uniform(dice, -0.7, 0.7) * size, uniform(dice, *MUSING_PITCH)
         attention.spell *= MUSING_SPELLS
     elif happens(dice, sideways_share):
         yaw, pitch = either_way(dice) * size, uniform(dice, -0.1, 0.35) * size
     else:
         upward = happens(dice, upward_share + 0.5 * qualities.buoyant + 0.4 * qualities.displaying)
-        yaw, pitch = uniform(dice, -0.6, 0.6) * size, (-0.5 if upward else 0.8) * size
+        yaw, pitch = uniform(dice, -0.6, 0.6) * size, min((-0.5 if upward else 0.8) * size, MUSING_PITCH[1])
         if attention.role == THINKING:  # into a corner, where it cannot be taken for a look at the listener
             yaw = math.copysign(THINKING_ASIDE * size, yaw)
     averted = (0.3 * yaw - ctx.lead * FACE_HIDDEN * qualities.hiding) * uniform(dice, 0.8, 1.1)

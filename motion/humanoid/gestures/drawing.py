@@ -19,7 +19,9 @@ from motion.rig.skeleton import sign_of
 LANDMARK = "shoulder"  # only a hand that is placed from it, and in the air, is redrawn
 # Places are [outward, up, forward] in arm lengths. The built-in beats are written for the first.
 USUAL_PLACE, USUAL_ELBOW = Vec3(0.14, -0.42, 0.56), Vec3(0.1, -0.5, 0.02)
-WRIST_TO_PALM = Vec3(-0.03, -0.04, 0.27)  # with the arm a little longer, since mime is done close to the chest
+WRIST_TO_PALM = Vec3(
+    -0.03, -0.04, 0.27
+)  # with the arm a little longer, since mime is done close to the chest
 # Shares of people's figures, at a vigour of 0 and of 1.
 SPREAD, LENGTH = (0.3, 1.25), (0.7, 2.6)
 PULLS = (0.5, 2.0)  # likewise, of what a gesture asks of the trunk
@@ -29,7 +31,7 @@ LENGTH_SPREAD_SHARE, SLANT = 0.5, 40.0 * DEGREE
 SETS_OUT_FROM, RECOILS_TO, S_PER_ROOT_ARM = 0.45, 0.7, 0.55
 # How far a thought turns the palms down: a mean and a spread, and the bounds.
 TURNED_DOWN, TURNED_DOWN_BETWEEN = (22.0 * DEGREE, 40.0 * DEGREE), (-15.0 * DEGREE, 85.0 * DEGREE)
-ELBOW_OUT_IF_TURNED = 0.25
+WINGED, MOST_WINGED, WING, WINGS_BETWEEN = (0.1, 0.7), 1.1, Vec3(0.7, 0.55, 0.1), (-0.55, 0.0)
 FOREARM_TURNS_HAND = 0.75
 # The other hand does as the leading one, but less, and sometimes goes the same way and not the mirrored way.
 OTHER_FOLLOWS, OTHER_OWN_SPREAD, SAME_WAY_CHANCE = 0.7, 0.4, 0.35
@@ -73,6 +75,7 @@ def draw_stroke(
     if thought.random() < SAME_WAY_CHANCE:
         other = other._replace(x=-lead.x)
     turned_down = clamp(thought.gauss(*TURNED_DOWN), *TURNED_DOWN_BETWEEN) * roams
+    winged = clamp(thought.gauss(*WINGED), 0.0, MOST_WINGED) * space.vigour * roams * space.room
     size = mix(*LENGTH, space.vigour) * dice.lognormvariate(0, LENGTH_SPREAD_SHARE * fitted.length_spread)
 
     keys = [key._replace(hands=dict(key.hands)) for key in keys]
@@ -93,7 +96,7 @@ def draw_stroke(
                 )
                 at = _within_reach(at, inmost, space.seated)
                 at = at._replace(z=min(at.z, mix(*AHEAD, space.room)))
-                key.hands[role] = _turned_down(_moved(hand, at), turned_down)
+                key.hands[role] = _turned_down(_moved(hand, at), turned_down, winged)
     keys = [_with_pulls(_with_hands_apart(key), mix(1.0, mix(*PULLS, space.vigour), roams)) for key in keys]
     _allow_time(keys, apex)
     if not space.glances:
@@ -103,8 +106,8 @@ def draw_stroke(
     return keys
 
 
-def _turned_down(hand: HandEntry, turn: float) -> HandEntry:
-    """The forearm rolls the palm towards the floor, which brings the elbow out."""
+def _turned_down(hand: HandEntry, turn: float, winged: float) -> HandEntry:
+    """The forearm rolls the palm towards the floor. A `winged` elbow comes up with a high hand."""
     palm = Vec3(*hand.palm)
     turn *= ramp(unit(palm).y, -0.9, -0.2)
     roll = about(unit(Vec3(*hand.at) - USUAL_ELBOW), turn)
@@ -112,7 +115,7 @@ def _turned_down(hand: HandEntry, turn: float) -> HandEntry:
         hand,
         fingers=tuple(rotate(roll, Vec3(*hand.fingers))),
         palm=tuple(rotate(roll, palm)),
-        elbow=(hand.elbow[0] + ELBOW_OUT_IF_TURNED * turn, *hand.elbow[1:]),
+        elbow=tuple(Vec3(*hand.elbow) + WING * (winged * ramp(hand.at[1], *WINGS_BETWEEN))),
     )
 
 

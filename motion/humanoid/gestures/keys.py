@@ -106,7 +106,9 @@ def land_at(keys: list[Key], apex: int, apex_s: float) -> list[Key]:
         return (apex_s - stroke_s) * time_s / prepared_s
 
     # A hurried wind-up is also a smaller one.
-    keys = [_short_of(key, keys[apex], min(apex_s / usual_s, 1.0) ** SHRINKING) for key in keys[:apex]] + keys[apex:]
+    keys = [
+        _short_of(key, keys[apex], min(apex_s / usual_s, 1.0) ** SHRINKING) for key in keys[:apex]
+    ] + keys[apex:]
     return [key._replace(start_s=warped(key.start_s), end_s=warped(key.end_s)) for key in keys]
 
 

@@ -46,8 +46,13 @@ Joints = tuple[Vec3, Vec3, Vec3, Vec3]  # the elbow, wrist, knuckle and fingerti
 
 
 @kernel
-def cross_arms(crossing: Crossing, figure: Figure, share: float, favoured: int, dt: float) -> None:
-    """Move the placed arm that is on top by a `share` of what lifts it clear. `favoured` may be NEITHER."""
+def cross_arms(
+    crossing: Crossing, figure: Figure, share: float, lifted: float, favoured: int, dt: float
+) -> None:
+    """Move the placed arm that is on top by `share` and `lifted` times what clears it. `favoured` may be NEITHER.
+
+    With no `share` it also forgets which that is.
+    """
     wrists = position_of(figure, HAND), position_of(figure, on_side(HAND, 1))
     chest = rotation_of(figure, UPPER_CHEST)
     turn, bend = ORIGIN, 0.0
@@ -59,7 +64,7 @@ def cross_arms(crossing: Crossing, figure: Figure, share: float, favoured: int, 
     if crossing.active or crossing.on_top != NEITHER:
         crossing.active = False
         for side in range(2):
-            own = share if side == crossing.on_top else 0.0
+            own = share * lifted if side == crossing.on_top else 0.0
             _give_way(crossing, figure, side, unrotate(chest, turn) * own, bend * own, dt)
 
 

@@ -23,6 +23,7 @@ class Swing(NumpyRecord):
     start: Vector
     start_velocity: Vector
     start_yaw: float
+    start_swivel: float  # radians a second
     start_pitch: float
     start_toe_bend: float
 
@@ -62,6 +63,7 @@ class Foot(NumpyRecord):
     yaw: float
     pitch: float
     toe_bend: float
+    swivel: float  # radians a second, on its ball
     slack: float  # how much higher the ankle could be rolled
     last_ankle: Vector
     velocity: Vector

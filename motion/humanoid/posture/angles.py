@@ -82,6 +82,8 @@ class Signals(Channels):
     lean_left: float
     overstride: float  # leg lengths by which a foot is further behind than the hip alone allows
     feet_yaw: float  # degrees by which the feet point left of the heading, in a turn
+    leftmost_foot_yaw: float  # each foot's own, less its natural turn outward
+    rightmost_foot_yaw: float
     rising: float  # 1 half way between sitting and standing
     # A gesture, in arm lengths from where the wrist has been held.
     hand_lift: Pair

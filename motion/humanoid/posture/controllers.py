@@ -16,7 +16,8 @@ from motion.humanoid.context import TickContext
 from motion.humanoid.posture.angles import Angles, Signals
 
 MAX_CONTROLLERS = 64
-HIPS_PITCH = Angles.index["hips_pitch"]
+HIPS_PITCH, HIPS_YAW = Angles.index["hips_pitch"], Angles.index["hips_yaw"]
+HIP_TWISTS_DEG, ALWAYS_TURNS_DEG = 33.0, 10.0
 HIP_FOLDS_DEG, THIGH_BY_KNEE, SEATED_THIGH_DEG = 128.0, 0.79, 92.0
 STRAIN_PER_LEG = 4.0
 
@@ -104,6 +105,11 @@ def negotiate(
     # A raised thigh leaves the pelvis less room to tip.
     thigh_deg = max(THIGH_BY_KNEE * posture.angles.knee_bend, SEATED_THIGH_DEG * ctx.qualities.seated)
     equations.high[HIPS_PITCH] = min(equations.high[HIPS_PITCH], HIP_FOLDS_DEG - thigh_deg)
+    # And the pelvis turns only so far from either foot.
+    most = max(posture.signals.rightmost_foot_yaw + HIP_TWISTS_DEG, -ALWAYS_TURNS_DEG)
+    least = min(posture.signals.leftmost_foot_yaw - HIP_TWISTS_DEG, ALWAYS_TURNS_DEG, most)
+    equations.high[HIPS_YAW] = min(equations.high[HIPS_YAW], most)
+    equations.low[HIPS_YAW] = max(equations.low[HIPS_YAW], least)
     for i in range(len(TAKEN_JOINTS)):
         joint = TAKEN_JOINTS[i]
         equations.low[joint] -= clamp(posture.taken.values[i], equations.low[joint], 0.0)

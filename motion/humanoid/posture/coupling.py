@@ -24,11 +24,12 @@ SHARES = {
     "hip_tilt": 2.0,
     "chest_to_focus": 1.6,
     "hips_square": 1.7,
-    "knees": 0.6,
+    "knees": 1.0,
 }
 SHARE = np.array([SHARES.get(name, 1.15) for name in TRUNK])
 RAISED_BETWEEN, RAISED_HALF_LIFE_S = (-0.45, 0.6), 0.1
 SWINGS_PAST_DEG = 45.0  # an arm that falls, for each arm length that it has come back
+COUNTER_SWING_DEG = 24.0  # of a hanging arm, for each arm length that the other goes out
 PROMPT_HALF_LIFE_S, RESTED_HALF_LIFE_S, FORGETTING_HALF_LIFE_S = 0.045, 0.25, 0.15
 
 
@@ -70,6 +71,9 @@ def couple_trunk(couplings: list[Coupling], table: CouplingTable, signals: Signa
     signals.arms_high, signals.left_arm_higher = raised[0] + raised[1], raised[0] - raised[1]
     for side in range(2):
         signals.arm_trails_forward[side] += SWINGS_PAST_DEG * min(couplings[side].late[2].value, 0.0)
+        far = couplings[1 - side].late
+        signals.arm_trails_forward[side] -= COUNTER_SWING_DEG * far[2].value
+        signals.arm_trails_out[side] += COUNTER_SWING_DEG * max(far[0].value, 0.0)
         signals.hand_lift[side] = couplings[side].now[1].value
         signals.other_hand[side] = max(couplings[1 - side].late[1].value, 0.0) ** 2 * 2.0
 

@@ -19,13 +19,13 @@ class Pendulum(NumpyRecord):
 
 
 @kernel
-def swing_arm(pendulum: Pendulum, shoulder: Vec3, arm_m: float, dt: float) -> Vec3:
-    """Returns the degrees by which it trails to the left and forward."""
+def swing_arm(pendulum: Pendulum, shoulder: Vec3, carried: Vec3, arm_m: float, dt: float) -> Vec3:
+    """Returns the degrees by which it trails to the left and forward. `carried` is its frame's acceleration."""
     rate, dt = math.tau * SWING_HZ, min(dt, LONGEST_STEP_S)
     trailing = vec(pendulum.place) - shoulder
     trailing = trailing * min(FURTHEST_ARMS * arm_m / max(length(trailing), 1e-9), 1.0)
     velocity = vec(pendulum.velocity)
-    velocity = velocity - (trailing * (rate * rate) + velocity * (2.0 * DAMPING * rate)) * dt
+    velocity = velocity - (trailing * (rate * rate) + velocity * (2.0 * DAMPING * rate) + carried) * dt
     put_vec(pendulum.velocity, velocity)
     put_vec(pendulum.place, shoulder + trailing + velocity * dt)
     return trailing * (1.0 / (LENGTH_ARMS * arm_m * DEGREE))

@@ -67,6 +67,11 @@ def feet_twist(feet: Feet, heading: float) -> float:
 
 
 @kernel
+def turn_of(foot: Foot, heading: float) -> float:
+    return foot.yaw - foot.natural_yaw - heading
+
+
+@kernel
 def overstride(feet: Feet, root: Root, leg_m: float) -> float:
     back = rotate(yawed(root.heading), FORWARD) * (-1.0 / leg_m)
     left = dot(vec(feet[0].ankle) - vec(root.position), back)
@@ -100,7 +105,7 @@ def move_foot(feet: Feet, side: int, gait: Gait, root: Root, rig: Rig, dt: float
 
     if foot.planted:
         foot.planted_s += dt
-        _keep_up(foot, side, root, rig, gait.going.trail.value * dt)
+        _keep_up(foot, side, root, rig, gait.going.trail.value, dt)
         _roll_over(foot, cycle / gait.stance, gait, root, rig)
     else:
         aim_print(feet, side, gait, root, rig, dt)
@@ -108,12 +113,12 @@ def move_foot(feet: Feet, side: int, gait: Gait, root: Root, rig: Rig, dt: float
 
 
 @kernel
-def _keep_up(foot: Foot, side: int, root: Root, rig: Rig, stepping_dt: float) -> None:
+def _keep_up(foot: Foot, side: int, root: Root, rig: Rig, going: float, dt: float) -> None:
     twist = root.heading + foot.home_yaw - foot.footprint_yaw
     unweighted = ramp(foot.pitch, 2.0 * DEGREE, PEEL_PITCH)
-    swivel = math.copysign(
-        SWIVEL_RATE * stepping_dt * unweighted * ramp(abs(twist), SWIVEL_FROM, SWIVEL_BY), twist
-    )
+    eagerness = going * unweighted * ramp(abs(twist), SWIVEL_FROM, SWIVEL_BY)
+    foot.swivel = math.copysign(SWIVEL_RATE * eagerness, twist)
+    swivel = foot.swivel * dt
     moved = swivel_shift(rig.sole, side, foot.pitch, foot.footprint_yaw, swivel)
     behind = across(vec(root.position) - vec(foot.footprint), UP)
     moved += unit(behind) * max(length(behind) - FURTHEST_LEGS * rig.leg_length, 0.0)

@@ -36,6 +36,7 @@ def lift_foot(foot: Foot, cycle: float, cycle_hz: float) -> None:
     swing.seconds = (1.0 - cycle) / cycle_hz
     put_vec(swing.start, vec(foot.ankle))
     put_vec(swing.start_velocity, vec(foot.velocity))
+    swing.start_swivel = foot.swivel
     swing.start_yaw, swing.start_pitch, swing.start_toe_bend = foot.yaw, foot.pitch, foot.toe_bend
 
 
@@ -96,12 +97,14 @@ def swing_foot(feet: Feet, side: int, gait: Gait, root: Root, rig: Rig) -> None:
     kick = vec(swing.start_velocity)
     along = ramp(math.pow(t, LATE_ARRIVAL), 0.0, 1.0)
     foot.yaw = mix(swing.start_yaw, foot.footprint_yaw, along)
+    carried_s = t * (1.0 - t) ** 2 * swing.seconds
+    foot.yaw += swing.start_swivel * carried_s  # or the heel would go on round, and drag the toes
     foot.pitch = mix(swing.start_pitch, foot.strike_pitch, along)
     foot.pitch += FOLLOW_THROUGH * swing.start_pitch * ramp(t, 0.0, 0.15) * ramp(t, 0.55, 0.1)
     foot.toe_bend = swing.start_toe_bend * ramp(t, 0.4, 0.0)
 
     ankle = between(vec(swing.start), rolled_ankle(foot, rig.sole, foot.strike_pitch), along)
-    ankle += Vec3(kick.x, kick.y * (1.0 - t), kick.z) * (t * (1.0 - t) ** 2 * swing.seconds)
+    ankle += Vec3(kick.x, kick.y * (1.0 - t), kick.z) * carried_s
     ankle += UP * (_height(foot, ankle.y, gait, rig) - ankle.y)
 
     # The swing bows outward as it goes by the standing leg.

@@ -8,8 +8,8 @@ from server.stage.state.action import Timed
 from server.stage.state.line import Line
 from server.stage.state.taste import choose, situation_of
 
-ANSWER_APEX_S, ANSWER_SIZE, BYSTANDER_ANSWERS = (0.35, 0.65), (0.65, 1.45), 0.4
-LEAST_BETWEEN_ANSWERS_S = 1.4
+ANSWER_APEX_S, ANSWER_SIZE, BYSTANDER_ANSWERS = (0.35, 0.65), (0.55, 1.45), 0.4
+LEAST_BETWEEN_ANSWERS_S, ANSWER_VIGOUR = 1.4, 0.3
 OWED_BY_SILENCE = 0.4  # each phrase that goes unanswered makes the next answer likelier
 # The chances, as a phrase ends, of a new set of the trunk, a shift of weight, and the speaker's posture.
 STIRS, SHIFTS, MIRRORS, MIRRORS_BY_LIKING = 0.6, 0.04, 0.04, 0.12
@@ -88,5 +88,7 @@ def subside(speaker: ActorContext, line: Line) -> None:
 
 def _make(ctx: ActorContext, name: str, size: float, apex_in_s: float, hand: Hand | None = None) -> None:
     cue = cues.Gesture(actor=ctx.who, name=name, size=size, hand=hand, priority="will")
-    ctx.scheduler.add(cue, reports=False).timed = Timed(ctx.now_s + apex_in_s, thought=ctx.stage.tick)
+    ctx.scheduler.add(cue, reports=False).timed = Timed(
+        ctx.now_s + apex_in_s, thought=ctx.stage.tick, vigour=ANSWER_VIGOUR * size
+    )
     ctx.scheduler.rouse(ctx.who)

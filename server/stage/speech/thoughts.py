@@ -11,10 +11,10 @@ from server.stage.state.line import Line, Stroke
 
 SPIRIT_SPREAD, OTHER_HAND_LEADS = 0.45, 0.35
 ECHOES, ECHO_BY_STYLE, ECHO = 0.7, 0.6, (0.3, 0.9)
-ASIDE_DEG, SEATED_ASIDE = (18.0, 52.0), 0.6
+ASIDE_DEG, SEATED_ASIDE = (20.0, 60.0), 0.6
 STAYS_TURNED_S = 0.4  # after the phrase
 EYES_GO_THERE, EYES_SHARE, EYES_DOWN_DEG = 0.7, 0.95, (-4.0, 20.0)
-FEET_FOLLOW, FEET_FOLLOW_FROM_DEG = 0.45, 30.0
+FEET_FOLLOW, FEET_FOLLOW_FROM_DEG = 0.4, 36.0
 
 
 class Thought(NamedTuple):
