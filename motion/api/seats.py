@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from motion.core.rotations import Quat
 from motion.core.vectors import UP, Vec3
+from motion.humanoid.resting.footwork import ANKLES_BEHIND_LEGS
 from motion.humanoid.state import Body
 from motion.humanoid.walking.saddle import LEAVING, MOUNTED, OFF, straddle
 from motion.rig.skeleton import LOWER_LEG, UPPER_LEG
@@ -77,8 +78,9 @@ def dismount(body: Body, piece_has_gone: bool = False) -> None:
 
 
 def feet_ahead_m(body: Body) -> float:
-    """Of the middle of a seat."""
-    return float(FEET_AHEAD_THIGHS * -body.figure.rig.offset[LOWER_LEG, 1])
+    """How far its mark is from the middle of a seat."""
+    rig = body.figure.rig
+    return float(FEET_AHEAD_THIGHS * -rig.offset[LOWER_LEG, 1] + ANKLES_BEHIND_LEGS * rig.leg_length)
 
 
 def is_sitting(body: Body) -> bool:

@@ -13,7 +13,7 @@ from motion.humanoid.gestures.keys import controller_targets
 from motion.humanoid.limbs.crossing import NEITHER
 from motion.humanoid.limbs.landmarks import Landmarks
 from motion.humanoid.resting.choice import NO_POSTURE
-from motion.humanoid.resting.footwork import NARROWEST_LEGS, NO_FOOT
+from motion.humanoid.resting.footwork import ANKLES_BEHIND_LEGS, NARROWEST_LEGS, NO_FOOT
 from motion.humanoid.resting.table import posture_rows
 from motion.humanoid.state import Body
 from motion.humanoid.walking.avoidance import MAX_LIKINGS
@@ -59,7 +59,7 @@ def wake_body(body: Body, slot: int, rig: Rig, landmarks: Landmarks, key: int, s
         foot.natural[:] = (
             max(spacing * style.stance_width, NARROWEST_LEGS) * half_leg,
             height,
-            ahead + ctx.lead * stagger * half_leg,
+            ahead + ctx.lead * stagger * half_leg - ANKLES_BEHIND_LEGS * rig.leg_length,
         )
         foot.natural_yaw = sign_of(side) * uniform(habits, *TOE_OUT_DEG) * DEGREE
         foot.footprint[:] = foot.ankle[:] = foot.last_ankle[:] = foot.home[:] = foot.natural

@@ -96,6 +96,7 @@ def _pause(bout: Bout, condition: ConditionRow, seconds: float) -> None:
 @kernel
 def act_conditions(conditions: Conditions, table: ConditionTable, pulls: Pulls, ctx: TickContext) -> None:
     """Add to the pulls of the gestures."""
+    ctx.qualities.in_a_bout = 0.0
     if not conditions.active:
         return
     pulls.active = True
@@ -112,6 +113,7 @@ def act_conditions(conditions: Conditions, table: ConditionTable, pulls: Pulls, 
             bout.phase = (bout.phase + ctx.dt * condition.pulse_hz * (1.0 + UNEVENNESS * uneven)) % 1.0
             size = amount * bout.strength * mix(1.0, WHILE_SPEAKING, speaking) * min(ctx.gains.breath, 1.0)
             gathering, swell = gathering * size, swell * size
+            ctx.qualities.in_a_bout = max(ctx.qualities.in_a_bout, min(gathering + swell, 1.0))
             bout.pulse = swell * math.sin(math.tau * bout.phase) * (1.0 + 2.0 * UNEVENNESS * uneven)
         held, fit = condition.pulls[int(ctx.lead < 0.0), HELD], condition.pulls[bout.side]
         for j in range(PULL_COUNT):

@@ -73,9 +73,8 @@ class Qualities(Channels):
     speaking: float  # 1 while it is this actor's turn
     swell: float  # of its feeling in a speech, from -1 where it is held back to 1 at the height
     playing: float  # 1 while a clip has the trunk or an arm
-    stirred: (
-        float  # 0 in an everyday manner, and 1 in the grip of any feeling, or any condition but impatience
-    )
+    in_a_bout: float  # of a condition, such as a fit of laughter: 1 at its height
+    stirred: float  # 0 in an everyday manner, and 1 in the grip of a feeling, or a condition but impatience
     # The conditions of conditions.toml: states, fits, and then age and build.
     impatient: float
     tired: float
@@ -88,6 +87,7 @@ class Qualities(Channels):
     sobbing: float
     laughing: float
     raging: float
+    elated: float
     young: float
     aged: float
     stout: float

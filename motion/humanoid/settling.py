@@ -55,7 +55,7 @@ LONG_AGO = 4.0
 SITS_UP_TO_SPEAK = 0.5  # what is left of a seated posture's lean, so that the hands have room
 AMPLE_ROOM_LEGS, LOOKS_ROUND_S, CRAMPED_SWAY = 0.35, 0.3, 0.4
 NEARLY_SQUARE_LEGS = 0.13  # a foot that is further off is brought back for a walk or a task
-PACES_INTO_LEGS = 0.18
+PACES_INTO_LEGS, PEERS_BY_IMPATIENCE = 0.18, 1.3
 STOOPED_LEGS, STOOPED_SWAY, STEPS_UP_TO_SQUAT = 0.25, 0.4, 0.05
 TURNS_SQUARE_FROM = 35.0 * DEGREE
 STEPS_FROM = 0.3  # of the gains
@@ -182,6 +182,7 @@ def _bear_weight(body: Body, doing: Doing) -> None:
     signals.standing_attention_yaw = signals.attention_yaw * standing_by
     signals.rocking = rock(body.sway, roomy, body.context) * standing_by
     looks_round = abs(signals.standing_attention_yaw) * (body.attention.kind == NOTHING) * roomy
+    looks_round *= 1.0 + PEERS_BY_IMPATIENCE * body.context.qualities.impatient
     signals.peering = follow(body.rest.peering, looks_round, PRESENCE_HALF_LIFE_S, body.context.dt)
     tell_support(body.feet, signals.sway, standing * share, body.figure.rig.leg_length, signals)
 

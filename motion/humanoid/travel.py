@@ -11,6 +11,7 @@ from motion.humanoid.base.tracks import LEGS, OWN
 from motion.humanoid.eyes.attention import NOTHING
 from motion.humanoid.limbs.hand_task import REACH
 from motion.humanoid.playing.root_motion import carries_root, follow_clip, settle_who_has_legs
+from motion.humanoid.resting.fidgets import is_fidgeting
 from motion.humanoid.root import follow_guide
 from motion.humanoid.state import Body, BodyTables
 from motion.humanoid.walking.avoidance import step_out
@@ -31,6 +32,7 @@ TURN_TO_LOOK, TURN_LEAVES, TURN_AFTER_S = 72.0 * DEGREE, 22.0 * DEGREE, 0.35
 LEEWAY_LEGS, LEAST_LEFT_LEGS, TWISTED_LEFT_LEGS = 0.09, 0.55, 0.42
 MOST_HURRY = 1.7
 SLOWEST_CADENCE = 0.6  # of the natural one, for someone who slows for a companion
+AFTER_A_FIDGET_S = 0.3
 ASTRIDE_CADENCE_M_S, STEPS_OFF_FROM = 1.0, 0.08
 LOOK_ROUND_S, PARTING_CHANNEL = 0.4, 620
 
@@ -101,7 +103,9 @@ def _pace(body: Body, tables: BodyTables, around: Surroundings) -> Vec3:
     posed = body.has_base and body.base_pose.sources[LEGS] != OWN
     if body.route.active or posed or _is_low_or_reaching(body):
         return ORIGIN
-    guide, leg_m = body.root.guide, body.figure.rig.leg_length
+    guide, leg_m, fidget = body.root.guide, body.figure.rig.leg_length, body.rest.fidget
+    if is_fidgeting(fidget) and not tables.postures.each[fidget.posture].uses[0]:  # it is of the whole body
+        body.pacing.wait_s = max(body.pacing.wait_s, AFTER_A_FIDGET_S)
     return pace(
         body.pacing, tables.postures, guide, body.attention, body.relations, around, leg_m, body.context
     )

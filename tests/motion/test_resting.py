@@ -24,7 +24,6 @@ BROUGHT_ON_BY = {
     ),
     **dict.fromkeys(("squaring_up", "bristling"), held("anger")),
     "hugging_oneself": cue("condition", name="cold"),
-    "holding_the_belly": cue("condition", name="laughing"),
     "hands_on_knees": cue("condition", name="out_of_breath"),
     "backing_off": held("fear"),
     "standing_tall": held("joy"),

@@ -327,8 +327,8 @@ class ActorCues(Sender[Handle]):
         return self._cue("wait", locals())
 
     def condition(
-        self, name: Literal["tired", "drunk", "cold", "out_of_breath", "excited", "suspicious", "tearful",
-        "sobbing", "laughing", "raging"], amount: float = 0.8, **common: Unpack[Ranked],
+        self, name: Literal["impatient", "tired", "drunk", "cold", "out_of_breath", "excited", "suspicious",
+        "tearful", "sobbing", "laughing", "raging", "elated"], amount: float = 0.8, **common: Unpack[Ranked],
     ) -> Handle:
         """Puts the body in a state that is not a mood, until it is set to 0. Several can combine.
 

@@ -9,7 +9,7 @@ from motion.core.springs import Glide, Spring, follow, glide
 from motion.core.trigonometry import atan2, hypot
 from motion.core.vectors import FORWARD, UP, Vec3, across, between, dot, length, put_vec, unit, vec
 from motion.humanoid.context import TickContext
-from motion.humanoid.eyes.attention import NOTHING, Attention
+from motion.humanoid.eyes.attention import NOTHING, SILENT, Attention
 from motion.humanoid.posture.angles import Signals
 from motion.humanoid.root import Root
 from motion.rig.figure import Figure, from_stage, offset_of, to_stage, turn_bone
@@ -75,10 +75,15 @@ def direct_gaze(gaze: Gaze, attention: Attention, root: Root, ctx: TickContext, 
     follow(gaze.nearness, 1.0 / distance, HEAD_HALF_LIFE_S, dt)
 
     slowness = 1.0 - 0.45 * ctx.manner.energy
-    joining = ramp(hypot(attention.glance_yaw, attention.glance_pitch), HEAD_JOINS_FROM, HEAD_JOINS_BY)
+    glance = hypot(
+        attention.glance_yaw + attention.gestured_yaw, attention.glance_pitch + attention.gestured_pitch
+    )
+    joining = ramp(glance, HEAD_JOINS_FROM, HEAD_JOINS_BY)
     head_yaw = HEAD_YAW_SHARE * focus_yaw + mix(HEAD_SMALL_SHARE, HEAD_YAW_SHARE, joining) * (yaw - focus_yaw)
     chest_yaw = CHEST_SHARE * head_yaw * mix(0.4, 1.0, ramp(abs(head_yaw), CHEST_JOINS_FROM, CHEST_JOINS_BY))
-    if attention.kind == NOTHING:  # someone with nothing to do turns bodily to look round
+    if (
+        attention.kind == NOTHING and attention.role == SILENT
+    ):  # someone with nothing to do turns bodily to look round
         chest_yaw += PEERING_SHARE * attention.glance_yaw * gain * joining * (1.0 - walking)
     head_s = HEAD_HALF_LIFE_S * slowness + HEAD_S_PER_RADIAN * abs(head_yaw - gaze.head_yaw.trail.value)
     chest_yaw = glide(gaze.chest_yaw, chest_yaw, CHEST_HALF_LIFE_S * slowness, dt)

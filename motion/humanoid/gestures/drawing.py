@@ -43,6 +43,7 @@ CLEAR_OF_THE_CHEST, BESIDE_THE_CHEST, CHEST_ENDS = 0.48, 0.14, (0.15, 0.6)
 AHEAD = (0.42, 1.1)  # the furthest, by the room that there is
 CLEAR_OF_THE_FACE, FACE_BEGINS, FACE_ENDS = 0.14, (-0.15, 0.15), (0.8, 0.6)
 ELBOW_OUT_IF_HIGH, ELBOW_OUT_IF_ACROSS = 0.3, 0.5
+HIGH_FROM, EYES_LEAD_UP = (-0.15, 0.05), 0.2
 LOOKS_AT_A_WIDE_HAND, WIDE_FROM, GLANCE_SHARE = 0.75, (0.3, 0.55), 0.9
 RETURNS_TO_POISE, HIGHEST_POISE = 0.45, -0.35  # between strokes, a hand sinks only part of the way
 
@@ -156,12 +157,12 @@ def _allow_time(keys: list[Key], apex: int) -> None:
 
 
 def _look_at_the_hand(keys: list[Key], apex: int, side: int) -> None:
-    """Up to the apex, if it goes well out to the side."""
+    """Up to the apex, if it goes well out to the side or up."""
     out, up, forward = next(iter(keys[apex].hands.values())).at
-    wide = ramp(out, *WIDE_FROM)
+    wide = max(ramp(out, *WIDE_FROM), ramp(up, *HIGH_FROM))
     glance = {
         GLANCE_LEFT: wide * sign_of(side) * GLANCE_SHARE * math.degrees(math.atan2(out, forward)),
-        GLANCE_DOWN: wide * GLANCE_SHARE * math.degrees(math.atan2(-up, 1.0)),
+        GLANCE_DOWN: wide * GLANCE_SHARE * math.degrees(math.atan2(-up - EYES_LEAD_UP, 1.0)),
     }
     for index in range(apex + 1):
         keys[index] = keys[index]._replace(pulls=glance | keys[index].pulls)

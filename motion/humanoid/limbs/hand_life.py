@@ -17,8 +17,9 @@ FINGER_NOISE, FINGER_NOISE_HZ, FINGER_NOISE_SIZE = 400, 0.25, 0.045
 DRIFT_NOISE, DRIFT_HZ = 420, 0.45
 # In drifts, for each degree of an accent's nod, turn and tilt. The turn takes both hands the same way.
 WITH_A_NOD, WITH_A_TURN, WITH_A_TILT = Vec3(0.1, -0.35, 0.2), Vec3(0.45, 0.0, 0.0), Vec3(0.0, 0.25, 0.2)
+WITH_A_BOUNCE = 0.7
 WRIST_WITH_A_NOD, FOREARM_WITH_A_TILT = 1.2 * DEGREE, 2.2 * DEGREE
-WHIM_NOISE, WHIM_HZ, REGRIP_ARMS, REGRIP_CURL = 460, 0.24, 0.035, 0.07
+WHIM_NOISE, WHIM_HZ, REGRIP_ARMS, REGRIP_CURL = 460, 0.28, 0.05, 0.09
 
 
 @kernel
@@ -39,7 +40,9 @@ def hand_drift(side: int, signals: Signals, ctx: TickContext) -> Vec3:
     """A hand in the air wanders, rides the walk, and keeps time with the voice."""
     key, first, phase = ctx.key, DRIFT_NOISE + 3 * side, ctx.time * DRIFT_HZ
     drift = Vec3(noise(key, first, phase), noise(key, first + 1, phase), noise(key, first + 2, phase))
-    riding = Vec3(0.0, -0.4 * signals.step_nod, 0.5 * signals.arm_swing[side])
+    riding = Vec3(
+        0.0, -0.4 * signals.step_nod - WITH_A_BOUNCE * signals.bounce, 0.5 * signals.arm_swing[side]
+    )
     sideways = WITH_A_TURN * signals.talk_turn + WITH_A_TILT * signals.talk_tilt
     return drift * ctx.gains.noise + riding + WITH_A_NOD * signals.talk_nod + sideways * sign_of(side)
 

@@ -14,7 +14,7 @@ from motion.core.formulas import DATA, Formula, evaluate, write_formula
 from motion.humanoid.context import Qualities, TickContext
 from motion.humanoid.limbs.hand_pose import HandEntry, HandPose, HandShape, write_hand_pose
 
-MAX_STANCES = 24
+MAX_STANCES = 28
 HANGING = 0  # the first stance leaves both arms to the resting posture
 
 HANGING_APPEAL = 0.5  # what another stance must beat

@@ -18,12 +18,12 @@ CHANNELS, FIRST_SIDEWAYS, TERMS = len(TRUNK), len(SYMMETRIC), 6
 SHARES = {
     "head_to_focus_yaw": 0.5,
     "head_tilt": 0.55,
-    "lean": 1.6,
+    "lean": 2.0,
     "chest_lift": 1.4,
     "shoulder_line": 2.4,
     "hip_tilt": 2.0,
-    "chest_to_focus": 1.6,
-    "hips_square": 1.7,
+    "chest_to_focus": 0.95,
+    "hips_square": 1.3,
     "knees": 1.0,
 }
 SHARE = np.array([SHARES.get(name, 1.15) for name in TRUNK])

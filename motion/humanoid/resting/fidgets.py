@@ -7,8 +7,8 @@ from motion.humanoid.context import TickContext
 from motion.humanoid.posture.idle import liveliness
 from motion.humanoid.resting.table import RestingPostures
 
-EVERY_S, EVERY_SPREAD, LENGTH_SPREAD = 30.0, 0.9, 0.3
-IN_TALK, BY_RESTLESSNESS, BY_IMPATIENCE = 0.2, 0.6, 1.5
+EVERY_S, EVERY_SPREAD, LENGTH_SPREAD = 30.0, 0.7, 0.3
+IN_TALK, BY_RESTLESSNESS, BY_IMPATIENCE = 0.2, 0.6, 9.0
 LEADS_TO_ANOTHER, SOON_S = 0.2, 0.5
 ONSET_S, RELEASE_S = 1.0, 0.8
 
@@ -49,7 +49,7 @@ def is_due(fidget: Fidget, at_leisure: bool, ctx: TickContext) -> bool:
         return False
     urge = 1.0 + BY_RESTLESSNESS * ctx.manner.restlessness + BY_IMPATIENCE * qualities.impatient
     urge *= mix(1.0, IN_TALK, qualities.talking) * (1.0 - qualities.speaking) * (1.0 - qualities.stirred)
-    fidget.due_s -= ctx.dt * urge * liveliness(ctx) ** 2 * ctx.gains.resting
+    fidget.due_s -= ctx.dt * urge * mix(liveliness(ctx) ** 2, 1.0, qualities.impatient) * ctx.gains.resting
     return fidget.due_s <= 0.0
 
 

@@ -31,7 +31,7 @@ AIRBORNE = (0.16, 0.86)  # the part of a step in which the foot travels
 CROSSING_LEGS, ROUND_LEGS, OVER_SHARE = (0.14, 0.26), 0.13, 0.7
 TOES_UP = 29.0 * DEGREE  # as the shin comes up
 HOME_HALF_LIFE_S, HEEL_HALF_LIFE_S = 0.12, 0.2
-AHEAD_OF_THE_ANKLES_LEGS = 0.075  # people stand over their insteps
+ANKLES_BEHIND_LEGS = 0.075  # the mark, since people stand over their insteps
 OVER_THE_STANDING_FOOT = 0.62  # how far the weight goes from between the feet, at the most
 
 
@@ -197,7 +197,7 @@ def tell_support(feet: Feet, weight_on_left: float, share: float, leg_m: float, 
     signals.support_left = percent * mix(
         right.natural[0] + right.placed.left, left.natural[0] + left.placed.left, on_left
     )
-    ahead_m = mix(right.placed.forward, left.placed.forward, on_left) + AHEAD_OF_THE_ANKLES_LEGS * leg_m
-    signals.support_forward = percent * ahead_m
+    signals.support_forward = percent * mix(right.placed.forward, left.placed.forward, on_left)
+    signals.support_forward -= 100.0 * ANKLES_BEHIND_LEGS * max(signals.squat, signals.rising)
     signals.squat_astride = signals.squat * abs(left.placed.forward - right.placed.forward) / leg_m
     signals.footing_yaw = share * (left.placed.yaw + right.placed.yaw) / (2.0 * DEGREE)

@@ -11,6 +11,8 @@ Sum = dict[str, float]
 class Habits(Struct, forbid_unknown_fields=True):
     gesturing: Sum
     vigour: Sum
+    spirit: Sum
+    depicting: Sum
     placing: Sum
     head: Sum
     slowness: Sum

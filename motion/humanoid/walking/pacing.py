@@ -9,7 +9,7 @@ from motion.core.chance import Dice, around, either_way, happens, uniform
 from motion.core.compiled import NumpyRecord, Vector, kernel
 from motion.core.formulas import evaluate
 from motion.core.rotations import rotate, yawed
-from motion.core.scalars import DEGREE, wrap
+from motion.core.scalars import DEGREE, clamp, ramp, wrap
 from motion.core.vectors import FORWARD, ORIGIN, UP, Vec3, across, between, length, put_vec, unit, vec
 from motion.humanoid.context import TickContext
 from motion.humanoid.eyes.attention import NOTHING, PERSON, Attention
@@ -27,10 +27,12 @@ STROLL_LEGS, STEP_IN_LEGS, STEP_BACK_LEGS, SIDESTEP_LEGS = (0.2, 0.6), (0.25, 0.
 STALKS_OFF_LEGS = (0.5, 0.8)
 TURNS_ON_THE_SPOT, STROLL_TURN = 0.4, 70.0 * DEGREE
 TURNS_AWAY, AWAY_TURN, SIDE_ON = 0.25, (50.0 * DEGREE, 85.0 * DEGREE), 30.0 * DEGREE
+LOOKS_FIRST_S, LOOKS_FIRST_SPELL = 0.9, 0.22
+GATHERS_PACE_S = (-0.25, 0.8)
 EYES_LEAVE = 0.85  # of a turn away
 
 
-class Pacing(NumpyRecord):
+class Roaming(NumpyRecord):
     dice: Dice
     allowed: bool  # no action needs the actor to stay where it is
     active: bool  # it is off its mark, or leaving it
@@ -49,7 +51,7 @@ class Pacing(NumpyRecord):
 
 @kernel
 def pace(
-    pacing: Pacing,
+    pacing: Roaming,
     table: RestingPostures,
     guide: Guide,
     attention: Attention,
@@ -96,7 +98,7 @@ def _urge(table: RestingPostures, attention: Attention, ctx: TickContext) -> flo
 
 @kernel
 def _choose_move(
-    pacing: Pacing, urge: float, guide: Guide, attention: Attention, leg_m: float, ctx: TickContext
+    pacing: Roaming, urge: float, guide: Guide, attention: Attention, leg_m: float, ctx: TickContext
 ) -> None:
     pacing.homeward, pacing.strolls = urge <= PACES_FROM, False
     pacing.moving_s, pacing.wait_s = LONGEST_MOVE_S, around(pacing.dice, STANDS_S, STANDS_SPREAD)
@@ -107,10 +109,14 @@ def _choose_move(
         _move_in_talk(pacing, guide, attention, leg_m * min(math.sqrt(urge), 1.0), ctx)
     else:
         _stroll(pacing, guide, leg_m)
+        turn = wrap(pacing.goal_heading - guide.heading)
+        attention.away, attention.spell = True, LOOKS_FIRST_SPELL
+        attention.glance_yaw, attention.glance_pitch = clamp(turn, -STROLL_TURN, STROLL_TURN), 0.0
+        pacing.moving_s += LOOKS_FIRST_S
 
 
 @kernel
-def _stroll(pacing: Pacing, guide: Guide, leg_m: float) -> None:
+def _stroll(pacing: Roaming, guide: Guide, leg_m: float) -> None:
     dice = pacing.dice
     way = rotate(yawed(uniform(dice, 0.0, math.tau)), FORWARD)
     goal = vec(pacing.mark) + way * (uniform(dice, *STROLL_LEGS) * leg_m)
@@ -120,7 +126,7 @@ def _stroll(pacing: Pacing, guide: Guide, leg_m: float) -> None:
 
 @kernel
 def _move_in_talk(
-    pacing: Pacing, guide: Guide, attention: Attention, reach_m: float, ctx: TickContext
+    pacing: Roaming, guide: Guide, attention: Attention, reach_m: float, ctx: TickContext
 ) -> None:
     dice, mark, side = pacing.dice, vec(pacing.mark), either_way(pacing.dice)
     bearing = _bearing(vec(attention.focus) - mark)
@@ -146,7 +152,7 @@ def _move_in_talk(
 
 
 @kernel
-def _check_room(pacing: Pacing, guide: Guide, relations: Relations, around: Surroundings) -> None:
+def _check_room(pacing: Roaming, guide: Guide, relations: Relations, around: Surroundings) -> None:
     """With someone or something in the way, it only turns."""
     for share in (0.5, 1.0):
         place = between(vec(guide.position), vec(pacing.goal), share)
@@ -156,18 +162,23 @@ def _check_room(pacing: Pacing, guide: Guide, relations: Relations, around: Surr
 
 
 @kernel
-def _move(pacing: Pacing, guide: Guide, in_talk: bool, dt: float) -> Vec3:
+def _move(pacing: Roaming, guide: Guide, in_talk: bool, dt: float) -> Vec3:
+    pacing.moving_s = max(pacing.moving_s - dt, 0.0)
+    if pacing.moving_s > LONGEST_MOVE_S:
+        return ORIGIN
     to_goal = across(vec(pacing.goal) - vec(guide.position), UP)
     left_m = length(to_goal)
     faces_the_way = pacing.strolls and left_m > FACES_THE_WAY_FROM_M
     heading = _bearing(to_goal) if faces_the_way else pacing.goal_heading
     guide.wished_heading += wrap(heading - guide.wished_heading)
-    pacing.moving_s = max(pacing.moving_s - dt, 0.0)
     if left_m < (HOME_M if pacing.homeward else THERE_M) and abs(guide.wished_heading - guide.heading) < 0.01:
         pacing.moving_s = 0.0
     pacing.active = not (pacing.homeward and pacing.moving_s == 0.0)
     cruise_m_s = QUARREL_M_S if in_talk else STROLL_M_S
     speed = min(cruise_m_s, math.sqrt(2.0 * BRAKING_M_S2 * left_m), CLOSING_RATE * left_m)
+    speed *= ramp(
+        LONGEST_MOVE_S - pacing.moving_s, *GATHERS_PACE_S
+    )  # or the hips would leave the feet behind
     # It turns before it sets off.
     return unit(to_goal) * (speed * max(math.cos(heading - guide.heading), 0.15) if faces_the_way else speed)
 

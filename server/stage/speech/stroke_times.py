@@ -14,7 +14,7 @@ from voice.markup import Token
 from voice.speech import SpeechAudio
 
 APEX_LEADS_S = 0.03  # before the vowel, since late looks worse than early
-BEAT_LEAD_S = 0.75
+BEAT_LEAD_S = 0.85
 # The least time in which a stroke can be made: from rest, with the hand up, and with the head alone.
 FROM_REST_S, FROM_THE_AIR_S, HEAD_ALONE_S = 0.42, 0.3, 0.2
 BEAT_HOLD_S, WORD_HOLD_S = 0.14, 0.4  # before the next gesture may begin

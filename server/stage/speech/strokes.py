@@ -4,27 +4,27 @@ import math
 import random
 
 from motion.api import HABITS, GestureDefinition, clips, hands, manner, resting, weigh
-from motion.core.scalars import clamp
+from motion.core.scalars import clamp, ramp
 from server import cues
 from server.stage.scheduler import ActorContext
 from server.stage.speech.stroke_times import FROM_REST_S, FROM_THE_AIR_S, HEAD_ALONE_S
-from server.stage.speech.thoughts import Thought, thought_of, turn_to
+from server.stage.speech.thoughts import WALKING_FREES_AN_ARM, Thought, thought_of, turn_to
 from server.stage.state.action import HANDS, Timed
 from server.stage.state.line import Line, Stroke
 from server.stage.state.taste import Situation, choose, liking_for, situation_of
 
 MOST_HURRIED = 0.65  # of the usual time from rest
-STAYS_UP_S = (0.8, 1.1)  # a hand waits in the air for a stroke this near: of the next thought, and of this
-MAIN_ACCENT = 0.7
+STAYS_UP_S = (0.7, 1.0)  # a hand waits in the air for a stroke this near: of the next thought, and of this
+MAIN_ACCENT, ACTED_OUT_BETWEEN = 0.6, (0.55, 0.9)  # a stroke's strength, and a thought's spirit
 SIZE_AT_NOTHING, SIZE_BY_STRENGTH = 0.6, 0.5
 WORD_SIZE, HEAD_SIZE = 0.8, 0.5  # a gesture within speech is smaller than one that stands for it
 URGE_BY_PASSING = 0.3  # it builds with each chance let go, so that nobody is still for a whole speech by luck
-TRUNK_JOINS_BY_STRENGTH, VIGOUR_SPREAD, MOST_VIGOUR = 0.7, 0.25, 1.35
+TRUNK_JOINS_BY_STRENGTH, VIGOUR_SPREAD, MOST_VIGOUR = 0.4, 0.25, 1.35
 # A beat with this long a follow-through draws a picture. It is seen through, and is not made twice running.
-DEPICTS_FROM_S, SEEN_THROUGH = 0.7, 0.6
+DEPICTS_FROM_S, SEEN_THROUGH = 0.44, 0.55
 BOTH_HANDS_BY_SIZE = 6.0  # the appeal that each step past 1 in a line's size gives to a beat of both hands
 BOTH_HANDS, BOTH_HANDS_BY_STYLE = 1.2, 6.0  # multiples of its appeal: always, and by `gesture_both_hands`
-TRIES = 3
+TRIES, WALKING = 3, 0.5
 EYES_BACK_FOR_S = 1.8  # a turn is handed over with a look
 SIZES = (0.2, 1.5)  # that a gesture's cue allows
 
@@ -36,7 +36,7 @@ def begin_stroke(ctx: ActorContext, line: Line, stroke: Stroke) -> None:
     library, thought = ctx.world.library, thought_of(ctx, line, stroke)
     urge = weigh(HABITS.gesturing, thought.qualities) * library.style[ctx.state.style].gesture_rate
     urge *= manner.gain(ctx.body, "hands") if line.cue.gestures else 0.0
-    urge *= min(thought.spirit, 1.0) * math.sqrt(stroke.strength / MAIN_ACCENT)
+    urge *= ramp(thought.spirit, *ACTED_OUT_BETWEEN) * math.sqrt(stroke.strength / MAIN_ACCENT)
     urge *= 1.0 + URGE_BY_PASSING * line.strokes_passed
     dice = ctx.chance(line.next_throw())
     situation = situation_of(ctx.world[ctx.who].affect, line.cue.act)
@@ -78,7 +78,9 @@ def _add_gesture(
     # What the writer asked for is better late than flung.
     apex_s = max(stroke.apex_s, ctx.now_s + (_least_s(ctx, gesture, [*free, 0, 1]) if stroke.asked else 0.0))
     same_thought = stroke.next_apex_s < line.phrase_at(apex_s).end_s
-    stays_up = stroke.next_apex_s - apex_s < STAYS_UP_S[same_thought]
+    stays_up = (
+        stroke.next_apex_s - apex_s < STAYS_UP_S[same_thought and thought.qualities["walking"] < WALKING]
+    )
     poised_until_s = stroke.next_apex_s if stays_up else 0.0
     dice = ctx.chance(line.next_throw())
     vigour = weigh(HABITS.vigour, thought.qualities) * size * thought.spirit
@@ -92,9 +94,13 @@ def _add_gesture(
         turn_to(ctx, line, thought, apex_s, glances)
     if dice.random() < TRUNK_JOINS_BY_STRENGTH * stroke.strength:
         resting.stir_trunk(ctx.body)
-    depicts = name != stroke.name and gesture.follow_through_s >= DEPICTS_FROM_S
+    depicts = name != stroke.name and _depicts(gesture)
     line.depicting_until_s = apex_s + SEEN_THROUGH * gesture.follow_through_s if depicts else 0.0
     line.last_gesture = name if name == stroke.name or depicts else line.last_gesture
+
+
+def _depicts(gesture: GestureDefinition) -> bool:
+    return gesture.follow_through_s - gesture.hold_s >= DEPICTS_FROM_S
 
 
 def _least_s(ctx: ActorContext, gesture: GestureDefinition, free: list[int]) -> float:
@@ -129,11 +135,13 @@ def _choose_beat(
     library = ctx.world.library
     expansive = BOTH_HANDS_BY_SIZE * max(line.cue.size - 1.0, 0.0)
     paired = BOTH_HANDS * BOTH_HANDS_BY_STYLE ** library.style[ctx.state.style].gesture_both_hands
+    paired *= 1 - WALKING_FREES_AN_ARM * thought.qualities["walking"]
+    depicting = weigh(HABITS.depicting, thought.qualities)
     beats = [
         (name, appeal * paired + expansive if len(gesture.roles()) == 2 else appeal)
         for name, gesture in library.gesture.items()
         if gesture.as_beat and len(gesture.roles()) <= len(free)
-        for appeal in [weigh(gesture.as_beat, thought.qualities)]
+        for appeal in [weigh(gesture.as_beat, thought.qualities) * (depicting if _depicts(gesture) else 1.0)]
     ]
     dice = random.Random(thought.key)
     for _ in range(TRIES):

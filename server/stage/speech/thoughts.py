@@ -9,12 +9,13 @@ from motion.core.scalars import DEGREE, clamp
 from server.stage.scheduler import ActorContext
 from server.stage.state.line import Line, Stroke
 
-SPIRIT_SPREAD, OTHER_HAND_LEADS = 0.45, 0.35
+SPIRIT_SPREAD, OTHER_HAND_LEADS = 0.5, 0.35
 ECHOES, ECHO_BY_STYLE, ECHO = 0.7, 0.6, (0.3, 0.9)
+WALKING_FREES_AN_ARM = 0.75  # to swing
 ASIDE_DEG, SEATED_ASIDE = (20.0, 60.0), 0.6
 STAYS_TURNED_S = 0.4  # after the phrase
 EYES_GO_THERE, EYES_SHARE, EYES_DOWN_DEG = 0.7, 0.95, (-4.0, 20.0)
-FEET_FOLLOW, FEET_FOLLOW_FROM_DEG = 0.4, 36.0
+FEET_FOLLOW, FEET_FOLLOW_FROM_DEG = 0.6, 30.0
 
 
 class Thought(NamedTuple):
@@ -31,12 +32,13 @@ class Thought(NamedTuple):
 def thought_of(ctx: ActorContext, line: Line, stroke: Stroke) -> Thought:
     dice = ctx.chance(line.number, "thought", stroke.habit)
     key, spirit = dice.getrandbits(32), dice.lognormvariate(0, SPIRIT_SPREAD)
+    qualities = manner.qualities(ctx.body)
+    spirit *= weigh(HABITS.spirit, qualities)
     # A stroke may begin before its phrase does.
-    swell = line.phrase_at(stroke.apex_s).swell + math.log(spirit)
-    qualities = manner.qualities(ctx.body) | {"swell": clamp(swell, -1.0, 1.0)}
+    qualities["swell"] = clamp(line.phrase_at(stroke.apex_s).swell + math.log(spirit), -1.0, 1.0)
     side = ctx.lead_side ^ (dice.random() < OTHER_HAND_LEADS)
     echoes = ECHOES + ECHO_BY_STYLE * ctx.world.library.style[ctx.state.style].gesture_both_hands
-    echo = dice.uniform(*ECHO) * (dice.random() < echoes)
+    echo = dice.uniform(*ECHO) * (dice.random() < echoes * (1 - WALKING_FREES_AN_ARM * qualities["walking"]))
     aside_deg = (
         dice.choice((-1, 1)) * dice.uniform(*ASIDE_DEG) * (1 - (1 - SEATED_ASIDE) * qualities["seated"])
     )
