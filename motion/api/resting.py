@@ -54,6 +54,11 @@ def turn_aside(body: Body, degrees: float, seconds: float) -> None:
         body.sway.goal = math.copysign(ASIDE_WEIGHT, degrees)
 
 
+def pace_with_stroke(body: Body, aside_deg: float) -> None:
+    """If it is worked up enough to pace, now is the time."""
+    body.pacing.prompted, body.pacing.prompted_deg = True, aside_deg
+
+
 def let_pace(body: Body, may: bool) -> None:
     body.pacing.allowed = may
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from common.tables import look_up
 from motion.core.chance import Dice, channel_key, uniform
+from motion.core.rotations import IDENTITY
 from motion.core.scalars import DEGREE
 from motion.humanoid.context import CONDITIONS, Gains, wanted_gain
 from motion.humanoid.face.expression import Face
@@ -25,6 +26,7 @@ ANKLE_SPACING_LEGS = (0.24, 0.29)  # waiting people average 0.29
 TOE_OUT_DEG = (3.0, 10.0)
 LEAD_FOOT_AHEAD_LEGS = (0.015, 0.05)
 FIRST_SHIFT_S, FIRST_FIDGET_S = (4.0, 20.0), (4.0, 20.0)
+FIRST_WANDER_HALF_LIFE_S = 0.45
 FACE_ASYMMETRY = (0.04, 0.1)
 
 
@@ -42,6 +44,7 @@ class BodyStyle(NamedTuple):
 def wake_body(body: Body, slot: int, rig: Rig, landmarks: Landmarks, key: int, style: BodyStyle) -> None:
     """Stand a zeroed body at the origin, facing +Z. Other bodies know it by its slot."""
     body.figure.rig = rig
+    body.figure.local[:] = IDENTITY  # a hand may be placed from the other arm before that is posed
     body.landmarks = landmarks
     habits = Dice.new()
     habits.key = channel_key(key, "habits")
@@ -81,6 +84,7 @@ def wake_body(body: Body, slot: int, rig: Rig, landmarks: Landmarks, key: int, s
     body.rest.fidget.due_s = uniform(habits, *FIRST_FIDGET_S)
     body.pacing.dice.key = channel_key(key, "pacing")
     body.rest.example, body.footwork.side, body.crossing.on_top = NO_POSTURE, NO_FOOT, NEITHER
+    body.wander.half_life_s = FIRST_WANDER_HALF_LIFE_S
     body.wander.dice.key = channel_key(key, "wander")
     body.conditions.dice.key = channel_key(key, "conditions")
     body.attention.dice.key = channel_key(key, "attention")

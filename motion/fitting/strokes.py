@@ -31,9 +31,11 @@ def fit_strokes(recordings: Sequence[Measured]) -> FittedStrokes | None:
     ends = np.array([stroke.path[-1] for stroke in strokes])
     lengths = np.log([np.linalg.norm(stroke.path[-1] - stroke.path[0]) for stroke in strokes])
     times = np.log([len(stroke.path) / RATE for stroke in strokes])
-    left_hand = float(np.mean([stroke.side == 0 for stroke in strokes]))
+    by_left = np.array([stroke.side == 0 for stroke in strokes])
+    # The hand that leads makes the longer strokes, though the other may make as many.
+    left_hand = float(np.average(by_left, weights=np.exp(2 * lengths)))
     return FittedStrokes(
-        per_s=float(len(strokes) * max(left_hand, 1 - left_hand) / standing_s(recordings)),
+        per_s=float(max(by_left.sum(), (~by_left).sum()) / standing_s(recordings)),
         seconds=float(np.exp(times.mean())),
         length=float(np.exp(lengths.mean())),
         length_spread=float(lengths.std()),

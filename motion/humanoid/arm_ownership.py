@@ -27,7 +27,7 @@ from motion.humanoid.resting.fidgets import takes_hand
 from motion.humanoid.resting.table import PLAIN_SEATED, PLAIN_STANDING, RISING, RestingPostures
 from motion.humanoid.state import Body, BodyTables, Scratch
 from motion.rig.figure import position_of
-from motion.rig.skeleton import HAND, UPPER_ARM, on_side, sign_of
+from motion.rig.skeleton import HAND, HEAD, HIPS, UPPER_ARM, on_side, sign_of
 
 CARRYING, FIRST_TASK = MAX_STANCES, MAX_STANCES + 1  # owners, after the stances
 OTHER_HAND_LAG_S = 0.16  # two hands never arrive together
@@ -55,6 +55,7 @@ def drive_arm(body: Body, side: int, tables: BodyTables, scratch: Scratch) -> No
     owner = FIRST_TASK + task.serial
     linger_s, signals = 0.0, body.posture.signals
     held_the_other, arm.holds_the_other = arm.holds_the_other, False
+    arm.lies_on_trunk = False
     if task.kind == GESTURE:
         drift = hand_drift(side, signals, ctx)
         follow_path(arm.goal, path, drift, body.figure, body.landmarks, side, scratch.keys)
@@ -96,7 +97,7 @@ def finish_arm(body: Body, side: int) -> None:
     freedom = body.base_pose.arm_freedom[side].value if body.has_base else 1.0
     posed = external_weight(body.external, on_side(UPPER_ARM, side))
     # A hand that rests on the body may come closer than one that passes it.
-    lies_on = arm.holds_the_other or (arm.owner < HANGING and body.figure.lap == 0.0)
+    lies_on = arm.holds_the_other or (arm.lies_on_trunk and body.figure.lap == 0.0)
     snug = follow(
         arm.snug,
         SNUG if lies_on and arm.moving_s >= FIRM_FROM * arm.move_s else 0.0,
@@ -164,9 +165,10 @@ def _take_rest(body: Body, side: int, postures: RestingPostures) -> tuple[int, f
         hang_arm(goal, body.posture.angles, side)
         return HANGING, linger_s
     hand = posture.hands[role]
+    moved = ORIGIN
     if posture.fidget:
         moved = RUBS * (hand.drift * math.sin(math.tau * RUBS_HZ * rest.fidget.time_s))
-    else:
+    elif hand.bone != HEAD:
         moved = regrip(hand, body.posture.signals.arm_whim[0 if posture.paired else side])
     _pose_hand(body, side, hand, moved)
     return -1 - (2 * index + role), linger_s
@@ -185,6 +187,7 @@ def _posture_of_hand(body: Body, side: int, postures: RestingPostures) -> tuple[
 def _has_nothing_to_hold(body: Body, side: int, hand: HandPose) -> bool:
     other = body.hand_tasks[1 - side]
     lent = body.has_base and body.base_pose.sources[ARM + 1 - side] != OWN
+    lent |= external_weight(body.external, on_side(UPPER_ARM, 1 - side)) > 0.0
     return holds_other_arm(hand) and (other.kind != FREE or other.carrying or lent)
 
 
@@ -193,7 +196,7 @@ def _pose_hand(body: Body, side: int, hand: HandPose, moved: Vec3) -> None:
     arm = body.arms[side]
     moved += hand_drift(side, body.posture.signals, body.context) * hand.drift
     solve_hand_pose(arm.goal, hand, moved, body.figure, body.landmarks, side)
-    arm.holds_the_other = holds_other_arm(hand)
+    arm.holds_the_other, arm.lies_on_trunk = holds_other_arm(hand), hand.bone == HIPS
 
 
 @kernel

@@ -27,6 +27,7 @@ ONSET_HALF_LIFE_S, FAINTEST = 0.5, 0.002
 TIME_SPREAD, BOUT_SIZES, FIRST_PAUSE_SHARE = 0.3, (0.65, 1.15), 0.15
 RISE_SHARE, FADED = 0.14, 0.45  # of a bout
 UNEVENNESS, PULSE_NOISE = 0.22, 700
+WHILE_WALKING = 0.5
 WHILE_SPEAKING, SPEAKING_HALF_LIFE_S = 0.45, 0.3  # a speaker masters a fit enough to get the words out
 
 
@@ -112,6 +113,7 @@ def act_conditions(conditions: Conditions, table: ConditionTable, pulls: Pulls, 
             uneven = noise(ctx.key, PULSE_NOISE + i, ctx.time * condition.pulse_hz / 2)
             bout.phase = (bout.phase + ctx.dt * condition.pulse_hz * (1.0 + UNEVENNESS * uneven)) % 1.0
             size = amount * bout.strength * mix(1.0, WHILE_SPEAKING, speaking) * min(ctx.gains.breath, 1.0)
+            size *= mix(1.0, WHILE_WALKING, ctx.qualities.walking)
             gathering, swell = gathering * size, swell * size
             ctx.qualities.in_a_bout = max(ctx.qualities.in_a_bout, min(gathering + swell, 1.0))
             bout.pulse = swell * math.sin(math.tau * bout.phase) * (1.0 + 2.0 * UNEVENNESS * uneven)

@@ -71,6 +71,7 @@ def travel(body: Body, tables: BodyTables, around: Surroundings) -> None:
         settle_who_has_legs(body, carried)
     if not (body.has_base and body.base_pose.legs.from_clip):
         decide_to_step(gait, body.feet, root, body.posture.signals.sway)
+    body.pacing.prompted, body.pacing.prompted_deg = False, 0.0
     gait.hurry = _hurry(body) if gait.stepping else 1.0
     keep_time(gait, root, cruise_m_s, leg_m, ctx)
 

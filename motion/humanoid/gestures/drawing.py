@@ -37,11 +37,11 @@ FOREARM_TURNS_HAND = 0.75
 OTHER_FOLLOWS, OTHER_OWN_SPREAD, SAME_WAY_CHANCE = 0.7, 0.4, 0.35
 WAITING_PLACE, SHARED_SHAPES = Vec3(0.08, -0.7, 0.45), ("open", "offering", "soft", "claw", "flat")
 NEAREST, FURTHEST, LOWEST, LOWEST_SEATED, HIGHEST = 0.52, 1.1, -0.95, -0.46, 0.8
-HIGHEST_END = 0.05  # a stroke ends below the face, unless it is written higher
+HIGHEST_END, WINDS_UP = 0.0, 0.12  # a stroke stays below the face, unless it is written higher
 INMOST, INMOST_OF_TWO, BESIDE_A_PROP = -0.5, -0.12, 0.05
 CLEAR_OF_THE_CHEST, BESIDE_THE_CHEST, CHEST_ENDS = 0.48, 0.14, (0.15, 0.6)
 AHEAD = (0.42, 1.1)  # the furthest, by the room that there is
-CLEAR_OF_THE_FACE, FACE_BEGINS, FACE_ENDS = 0.14, (-0.15, 0.15), (0.8, 0.6)
+CLEAR_OF_THE_FACE, FACE_BEGINS = 0.14, (-0.1, 0.2)
 ELBOW_OUT_IF_HIGH, ELBOW_OUT_IF_ACROSS = 0.3, 0.5
 HIGH_FROM, EYES_LEAD_UP = (-0.15, 0.05), 0.2
 LOOKS_AT_A_WIDE_HAND, WIDE_FROM, GLANCE_SHARE = 0.75, (0.3, 0.55), 0.9
@@ -95,6 +95,7 @@ def draw_stroke(
                 at = between(end, moved, out_there) + rotate(slant, Vec3(*hand.at) - end) * mix(
                     1.0, size, roams
                 )
+                at = at._replace(y=min(at.y, max(hand.at[1], HIGHEST_END) + WINDS_UP))
                 at = _within_reach(at, inmost, space.seated)
                 at = at._replace(z=min(at.z, mix(*AHEAD, space.room)))
                 key.hands[role] = _turned_down(_moved(hand, at), turned_down, winged)
@@ -189,7 +190,7 @@ def _is_in_the_air(hand: HandEntry) -> bool:
 
 def _within_reach(at: Vec3, inmost: float, seated: bool) -> Vec3:
     up = clamp(at.y, LOWEST_SEATED if seated else LOWEST, HIGHEST)
-    out = max(at.x, mix(inmost, CLEAR_OF_THE_FACE, ramp(up, *FACE_BEGINS) * ramp(at.z, *FACE_ENDS)))
+    out = max(at.x, mix(inmost, CLEAR_OF_THE_FACE, ramp(up, *FACE_BEGINS)))
     at = Vec3(out, up, max(at.z, mix(CLEAR_OF_THE_CHEST, BESIDE_THE_CHEST, ramp(out, *CHEST_ENDS))))
     return unit(at) * clamp(length(at), NEAREST, FURTHEST)
 

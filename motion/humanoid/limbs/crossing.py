@@ -22,6 +22,7 @@ THICKNESS_ARMS = (0.06, 0.036, 0.028, 0.018)
 SLOPE_ARMS = (0.2, 0.05)  # one arm begins to rise this far from the other, and is over it by the second
 APART_ARMS, DEEPEST_ARMS, CUSHION_M = 0.5, (0.45, 0.3), 0.012
 OVER_A_LAP = 1.5  # on which the way out is up
+LAP_BELOW_ARMS = (0.05, -0.2)  # from the chest. Any higher, up would be into the face.
 STRAIGHTEST, SOFTNESS = 8.0 * DEGREE, 1.0 * DEGREE  # of an elbow
 RISING_HALF_LIFE_S, SLOWER_S_PER_RADIAN = 0.018, 0.2  # the second keeps a long way from being a flick
 
@@ -49,16 +50,18 @@ Joints = tuple[Vec3, Vec3, Vec3, Vec3]  # the elbow, wrist, knuckle and fingerti
 def cross_arms(
     crossing: Crossing, figure: Figure, share: float, lifted: float, favoured: int, dt: float
 ) -> None:
-    """Move the placed arm that is on top by `share` and `lifted` times what clears it. `favoured` may be NEITHER.
+    """Move the placed arm that is on top by `share` and `lifted` times what clears it.
 
-    With no `share` it also forgets which that is.
+    With no `share` it also forgets which that is. `favoured` may be NEITHER.
     """
     wrists = position_of(figure, HAND), position_of(figure, on_side(HAND, 1))
     chest = rotation_of(figure, UPPER_CHEST)
     turn, bend = ORIGIN, 0.0
     if share > 0.0 and dot(wrists[0] - wrists[1], rotate(chest, LEFT)) < APART_ARMS * figure.rig.arm_length:
         outward = across(between(wrists[0], wrists[1], 0.5) - position_of(figure, CHEST), rotate(chest, UP))
-        turn, bend = _lift(crossing, figure, unit(unit(outward) + UP * (OVER_A_LAP * figure.lap)), favoured)
+        height = dot(between(wrists[0], wrists[1], 0.5) - position_of(figure, CHEST), rotate(chest, UP))
+        in_lap = figure.lap * ramp(height / figure.rig.arm_length, *LAP_BELOW_ARMS)
+        turn, bend = _lift(crossing, figure, unit(unit(outward) + UP * (OVER_A_LAP * in_lap)), favoured)
     else:
         crossing.on_top = NEITHER
     if crossing.active or crossing.on_top != NEITHER:

@@ -59,7 +59,9 @@ def mark_accents(pose: ArmPose, side: int, signals: Signals) -> None:
 @kernel
 def arm_whim(side: int, ctx: TickContext) -> float:
     """An arm at rest lies still, and every few seconds lies a little differently."""
-    return whim(ctx.key, WHIM_NOISE + side, ctx.time * WHIM_HZ) * ctx.gains.noise
+    return (
+        whim(ctx.key, WHIM_NOISE + side, ctx.time * WHIM_HZ) * ctx.gains.noise * (1.0 - ctx.qualities.walking)
+    )
 
 
 @kernel

@@ -27,7 +27,7 @@ SHARES = {
     "knees": 1.0,
 }
 SHARE = np.array([SHARES.get(name, 1.15) for name in TRUNK])
-RAISED_BETWEEN, RAISED_HALF_LIFE_S = (-0.45, 0.6), 0.1
+RAISED_BETWEEN, RAISED_HALF_LIFE_S = (-0.45, 0.6), 0.14
 SWINGS_PAST_DEG = 45.0  # an arm that falls, for each arm length that it has come back
 COUNTER_SWING_DEG = 24.0  # of a hanging arm, for each arm length that the other goes out
 PROMPT_HALF_LIFE_S, RESTED_HALF_LIFE_S, FORGETTING_HALF_LIFE_S = 0.045, 0.25, 0.15

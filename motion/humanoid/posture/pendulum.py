@@ -20,7 +20,7 @@ class Pendulum(NumpyRecord):
 
 @kernel
 def swing_arm(pendulum: Pendulum, shoulder: Vec3, carried: Vec3, arm_m: float, dt: float) -> Vec3:
-    """Returns the degrees by which it trails to the left and forward. `carried` is its frame's acceleration."""
+    """Returns the degrees by which it trails to the left and forward. `carried` is the root's push."""
     rate, dt = math.tau * SWING_HZ, min(dt, LONGEST_STEP_S)
     trailing = vec(pendulum.place) - shoulder
     trailing = trailing * min(FURTHEST_ARMS * arm_m / max(length(trailing), 1e-9), 1.0)

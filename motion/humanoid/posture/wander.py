@@ -43,14 +43,14 @@ IS_OF_THE_LEGS = WALKING_SHARE == 0.0
 # elsewhere. So are a listener's shifts and tilts of the head.
 WHILE_WAITING = np.array([0.35 if name == "weight_between_feet" else 0.75 for name in TRUNK])
 LISTENERS_SHARES = {
-    "weight_between_feet": 0.7,
+    "weight_between_feet": 0.45,
     "head_tilt": 0.7,
     "shoulder_line": 0.9,
     "head_to_focus_yaw": 0.5,
     "head_to_focus_pitch": 0.5,
 }
 WHILE_LISTENING = np.array([LISTENERS_SHARES.get(name, 1.2) for name in TRUNK])
-ASIDE = {"hips_square": 0.35, "chest_to_focus": 0.5, "head_to_focus_yaw": 0.1, "weight_between_feet": 0.06}
+ASIDE = {"hips_square": 0.35, "chest_to_focus": 0.42, "head_to_focus_yaw": 0.1, "weight_between_feet": 0.06}
 TURNS_ASIDE = np.array([ASIDE.get(name, 0.0) for name in TRUNK])
 WAIT_SPREAD, HALF_LIFE_IN_MOVES = 0.6, 0.42
 KEPT = (0.0, 0.97)  # of the last set. Most moves are slight, and a few are not.

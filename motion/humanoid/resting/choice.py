@@ -36,7 +36,7 @@ SHORTEST_HOLD_S, CHANGE_S = 1.2, 1.1
 # Multiples of the chance: of the present posture before its time is up and after, and of a companion's.
 LOYALTY, AGAIN, EXAMPLE = 4.0, 0.2, 40.0
 OWN_SIDE_LEADS, FEET_STAY = 0.65, 0.6
-FIDGET_ENDS_POSTURE, FIDGET_SITS_UP = 0.4, 0.3
+FIDGET_ENDS_POSTURE, FIDGET_SITS_UP = 0.2, 0.3
 RESTS_FROM = 0.15  # of the gains
 
 

@@ -23,12 +23,13 @@ STANDS_S, STANDS_SPREAD, FIRST_STANDS_S, TURNED_AWAY_S, LONGEST_MOVE_S = 1.7, 0.
 STROLL_M_S, QUARREL_M_S, BRAKING_M_S2, CLOSING_RATE = 0.5, 0.52, 0.8, 8.0
 THERE_M, HOME_M, FACES_THE_WAY_FROM_M, NEEDS_ROOM_M = 0.02, 0.002, 0.35, 0.12
 # From the mark, in leg lengths.
-STROLL_LEGS, STEP_IN_LEGS, STEP_BACK_LEGS, SIDESTEP_LEGS = (0.2, 0.6), (0.25, 0.6), (0.05, 0.35), 0.2
+STROLL_LEGS, STEP_IN_LEGS, STEP_BACK_LEGS, SIDESTEP_LEGS = (0.3, 0.8), (0.25, 0.6), (0.05, 0.35), 0.2
 STALKS_OFF_LEGS = (0.5, 0.8)
 TURNS_ON_THE_SPOT, STROLL_TURN = 0.4, 70.0 * DEGREE
-TURNS_AWAY, AWAY_TURN, SIDE_ON = 0.25, (50.0 * DEGREE, 85.0 * DEGREE), 30.0 * DEGREE
+TURNS_AWAY_FROM_DEG, AWAY_TURN, SIDE_ON = 38.0, (50.0 * DEGREE, 85.0 * DEGREE), 30.0 * DEGREE
 LOOKS_FIRST_S, LOOKS_FIRST_SPELL = 0.9, 0.22
 GATHERS_PACE_S = (-0.25, 0.8)
+STROKE_HURRIES_S, WAITS_FOR_A_STROKE = 2.2, 0.6
 EYES_LEAVE = 0.85  # of a turn away
 
 
@@ -43,6 +44,8 @@ class Roaming(NumpyRecord):
     strolls: bool  # it turns to face the way that it goes
     turned_away: bool
     homeward: bool
+    prompted: bool  # by a stroke of speech, on this tick
+    prompted_deg: float  # how far to the left that is made
     sets_out: bool  # on this tick
     moving_s: float  # that are left for this move, or 0 once it is there
     wait_s: float
@@ -62,8 +65,10 @@ def pace(
 ) -> Vec3:
     """Returns the velocity that it wants."""
     urge = _urge(table, attention, ctx) if pacing.allowed else 0.0
+    # A speaker's steps go with the strokes.
+    hurry = STROKE_HURRIES_S * pacing.prompted + ctx.dt * (1.0 - WAITS_FOR_A_STROKE * ctx.qualities.speaking)
     if not pacing.active:
-        pacing.wait_s = pacing.wait_s - ctx.dt * urge if urge > PACES_FROM else FIRST_STANDS_S
+        pacing.wait_s = pacing.wait_s - hurry * urge if urge > PACES_FROM else FIRST_STANDS_S
         if pacing.wait_s > 0.0:
             return ORIGIN
         put_vec(pacing.mark, vec(guide.position))
@@ -74,7 +79,7 @@ def pace(
     if not pacing.allowed:
         pacing.moving_s = 0.0
     elif pacing.moving_s == 0.0:
-        pacing.wait_s -= ctx.dt * (urge if urge > PACES_FROM else 1.0)
+        pacing.wait_s -= hurry * urge if urge > PACES_FROM else ctx.dt
         if pacing.wait_s <= 0.0:
             _choose_move(pacing, urge, guide, attention, leg_m, ctx)
             _check_room(pacing, guide, relations, around)
@@ -131,10 +136,11 @@ def _move_in_talk(
     dice, mark, side = pacing.dice, vec(pacing.mark), either_way(pacing.dice)
     bearing = _bearing(vec(attention.focus) - mark)
     strayed = rotate(yawed(-bearing), vec(guide.position) - mark)
-    was_turned_away = pacing.turned_away
-    pacing.turned_away = not was_turned_away and ctx.qualities.swell < 0.3 and happens(dice, TURNS_AWAY)
+    pacing.turned_away = pacing.strolls = (
+        abs(pacing.prompted_deg) > TURNS_AWAY_FROM_DEG and not pacing.turned_away
+    )
     if pacing.turned_away:
-        turn = -math.copysign(uniform(dice, *AWAY_TURN), strayed.x + 0.01 * side)
+        turn = math.copysign(uniform(dice, *AWAY_TURN), pacing.prompted_deg)
         to = rotate(yawed(turn), FORWARD) * uniform(dice, *STALKS_OFF_LEGS)
         pacing.wait_s *= TURNED_AWAY_S
         attention.away, attention.spell = True, 1.3
@@ -145,7 +151,6 @@ def _move_in_talk(
     else:
         turn = side * uniform(dice, 0.0, SIDE_ON)
         to = Vec3(side * uniform(dice, 0.0, SIDESTEP_LEGS), 0.0, -uniform(dice, *STEP_BACK_LEGS))
-    pacing.strolls = pacing.turned_away or was_turned_away
     put_vec(pacing.goal, mark + rotate(yawed(bearing), to) * reach_m)
     facing = bearing if pacing.turned_away else _bearing(vec(attention.focus) - vec(pacing.goal))
     pacing.goal_heading = facing + turn

@@ -24,6 +24,7 @@ STRIKE_PITCH, RUN_STRIKE_PITCH, STEEPEST_STRIKE = -19.0 * DEGREE, -6.0 * DEGREE,
 LATE_ARRIVAL = 1.15  # a foot that got there before the hips would lock the knee
 FOLLOW_THROUGH = 0.25  # the foot goes on tipping after the toes leave
 HEEL_KICK_LEGS, RUN_KICK_LEGS, SKIM = 0.04, 0.2, 0.55
+SKIMS = (1.1, 1.5)  # a small step leaves and meets the floor more steeply than a stride
 CLEARANCE_LEGS, SMALL_STEP_CLEARANCE_LEGS = 0.016, 0.04
 
 
@@ -128,5 +129,7 @@ def _height(foot: Foot, straight_m: float, gait: Gait, rig: Rig) -> float:
     touching = (
         foot.footprint[1] + roll_offset(rig.sole, foot.pitch, min(foot.toe_bend, max(foot.pitch, 0.0))).y
     )
-    height = soft_max(height, touching + clearance_m * math.pow(aloft, 1.5), 0.02 * aloft + 1e-9)
+    height = soft_max(
+        height, touching + clearance_m * math.pow(aloft, mix(*SKIMS, size)), 0.02 * aloft + 1e-9
+    )
     return height + RUN_KICK_LEGS * leg_m * gait.running.value * aloft * aloft * (1.3 - 0.6 * t)

@@ -90,8 +90,11 @@ def _add_gesture(
     action.timed = Timed(apex_s, poised_until_s, line.cue.size, thought.key, vigour, glances)
     if name != stroke.name:
         action.timed.aside_deg = thought.aside_deg
-        action.timed.echo = thought.echo if len(free) == 2 and gesture.can_be_echoed else 0.0
+        action.timed.echo = (
+            thought.echo * math.sqrt(gesture.roams) if len(free) == 2 and gesture.can_be_echoed else 0.0
+        )
         turn_to(ctx, line, thought, apex_s, glances)
+        resting.pace_with_stroke(ctx.body, thought.aside_deg * glances)
     if dice.random() < TRUNK_JOINS_BY_STRENGTH * stroke.strength:
         resting.stir_trunk(ctx.body)
     depicts = name != stroke.name and _depicts(gesture)

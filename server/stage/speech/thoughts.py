@@ -9,9 +9,9 @@ from motion.core.scalars import DEGREE, clamp
 from server.stage.scheduler import ActorContext
 from server.stage.state.line import Line, Stroke
 
-SPIRIT_SPREAD, OTHER_HAND_LEADS = 0.5, 0.35
-ECHOES, ECHO_BY_STYLE, ECHO = 0.7, 0.6, (0.3, 0.9)
-WALKING_FREES_AN_ARM = 0.75  # to swing
+SPIRIT_SPREAD, OTHER_HAND_LEADS = 0.45, 0.25
+ECHOES, ECHO_BY_STYLE, ECHO = 0.8, 0.7, (0.35, 0.95)
+WALKING_FREES_AN_ARM = 0.55  # to swing
 ASIDE_DEG, SEATED_ASIDE = (20.0, 60.0), 0.6
 STAYS_TURNED_S = 0.4  # after the phrase
 EYES_GO_THERE, EYES_SHARE, EYES_DOWN_DEG = 0.7, 0.95, (-4.0, 20.0)

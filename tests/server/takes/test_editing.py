@@ -21,7 +21,7 @@ def takes(tmp_path_factory):
         piece("prop", "cup", position=[1, 1]),
         cue("enter"),
         cue("enter", "guard", body="ada"),
-        held("joy"),
+        held("joy", intensity=0.5),
         cue("wait", seconds=9, at=0.5),
         cue("calm", "guard", at=2),
         seconds=3,

@@ -60,6 +60,7 @@ def test_strokes_land_on_or_just_before_their_stress_and_nothing_pops(emotion):
     assert len(beats) >= 5
     for beat in beats:
         hand = performance.place(f"{beat.cue.hand}Hand") - performance.place("upperChest")
+        hand = performance.turn("upperChest").inv().apply(hand)  # an angry speaker turns about
         speed = np.linalg.norm(np.diff(hand, axis=0), axis=1)
         stress = round(RATE * stresses_s[abs(stresses_s - beat.timed.apex_s).argmin()])
         # The hand is fast in the quarter second before the vowel, and has all but stopped when it sounds.
