@@ -42,6 +42,11 @@ def take_after(body: Body, companion: Body) -> None:
     body.rest.example, body.rest.unsettled = companion.rest.posture, True
 
 
+def take_a_blow(body: Body, hardness: float) -> None:
+    """Hard words add up, and put it on the defensive for a while."""
+    body.rest.blows = min(body.rest.blows + hardness * min(body.context.gains.talk, 1.0), 1.0)
+
+
 def stir_trunk(body: Body) -> None:
     """Move to a new set of the trunk now."""
     body.wander.wait_s = 0.0

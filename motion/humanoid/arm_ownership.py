@@ -3,9 +3,10 @@
 import math
 
 from motion.core.compiled import kernel
+from motion.core.rotations import quat, rotate
 from motion.core.scalars import mix, ramp
 from motion.core.springs import follow
-from motion.core.vectors import ORIGIN, Vec3, length, vec
+from motion.core.vectors import ORIGIN, UP, Vec3, length, vec
 from motion.humanoid.base.external import external_weight
 from motion.humanoid.base.tracks import ARM, OWN
 from motion.humanoid.gestures.hand_path import follow_path
@@ -38,7 +39,8 @@ HOLDER_WAITS_S, TAKES_HOLD = 0.35, (0.6, 1.0)  # for the arm under it to come or
 RUBS, RUBS_HZ = Vec3(0.3, 0.9, 0.3), 2.3  # a fidgeting hand, in drifts
 FALL_S, FALL_BY_ENERGY = 0.78, -0.2  # after a gesture, an arm drops under its own weight
 LONGEST_WAIT_S = 1.2
-SNUG, SNUG_HALF_LIFE_S = 0.55, 0.15
+HOVERS_ARMS, HOVERS_AT = 0.2, 0.55
+SNUG, SNUG_HALF_LIFE_S, LEAVES_HALF_LIFE_S = 0.5, 0.15, 0.06
 FIRM_FROM, FIRMNESS_HALF_LIFE_S = 0.7, 0.1
 
 
@@ -98,12 +100,8 @@ def finish_arm(body: Body, side: int) -> None:
     posed = external_weight(body.external, on_side(UPPER_ARM, side))
     # A hand that rests on the body may come closer than one that passes it.
     lies_on = arm.holds_the_other or (arm.lies_on_trunk and body.figure.lap == 0.0)
-    snug = follow(
-        arm.snug,
-        SNUG if lies_on and arm.moving_s >= FIRM_FROM * arm.move_s else 0.0,
-        SNUG_HALF_LIFE_S,
-        ctx.dt,
-    )
+    lies_on &= arm.moving_s >= FIRM_FROM * arm.move_s
+    snug = follow(arm.snug, SNUG * lies_on, SNUG_HALF_LIFE_S if lies_on else LEAVES_HALF_LIFE_S, ctx.dt)
     cushion = (1.0 - posed) * (1.0 - snug * (1.0 - body.figure.any_pose))
     clear_arm(body.figure, side, arm.giving, mix(freedom * (1.0 - firmness), 1.0, posed), cushion, ctx.dt)
     if task.kind >= REACH and not task.arrived and arm.moving_s >= arm.move_s:
@@ -195,6 +193,10 @@ def _has_nothing_to_hold(body: Body, side: int, hand: HandPose) -> bool:
 def _pose_hand(body: Body, side: int, hand: HandPose, moved: Vec3) -> None:
     arm = body.arms[side]
     moved += hand_drift(side, body.posture.signals, body.context) * hand.drift
+    if holds_other_arm(hand):  # it comes down on it from above, and not through it
+        progress = arm.moving_s / max(arm.move_s, 1e-6)
+        hovering = ramp(progress, 0.0, HOVERS_AT) * ramp(progress, 1.0, HOVERS_AT)
+        moved += rotate(quat(hand.rotation), UP) * (HOVERS_ARMS * hovering)
     solve_hand_pose(arm.goal, hand, moved, body.figure, body.landmarks, side)
     arm.holds_the_other, arm.lies_on_trunk = holds_other_arm(hand), hand.bone == HIPS
 

@@ -73,6 +73,7 @@ class Qualities(Channels):
     speaking: float  # 1 while it is this actor's turn
     swell: float  # of its feeling in a speech, from -1 where it is held back to 1 at the height
     playing: float  # 1 while a clip has the trunk or an arm
+    under_fire: float  # how hard the last things that were said to it have been
     in_a_bout: float  # of a condition, such as a fit of laughter: 1 at its height
     stirred: float  # 0 in an everyday manner, and 1 in the grip of a feeling, or a condition but impatience
     # The conditions of conditions.toml: states, fits, and then age and build.

@@ -34,7 +34,7 @@ def live(body: Body, tables: BodyTables, around: Surroundings, scratch: Scratch)
     settle_in(body, tables.postures, around, lived.held)
     if body.rest.unseen or (body.gait.stepping and body.root.guide.remaining < ARRIVING_M):
         centre_trunk(body.wander)
-    wander_trunk(body.wander, tables.wander, body.attention.steady, ctx, trunk)
+    wander_trunk(body.wander, tables.wander, body.attention, ctx, trunk)
     going = body.gait.going.trail.value * mix(PACING_IS_WALKING, 1.0, ctx.qualities.walking)
     presence = mix(AT_WORK_WANDER * body.rest.support.value, 1.0, body.rest.presence.value)
     for i in range(CHANNELS):

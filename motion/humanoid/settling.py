@@ -55,9 +55,10 @@ LONG_AGO = 4.0
 SITS_UP_TO_SPEAK = 0.5  # what is left of a seated posture's lean, so that the hands have room
 AMPLE_ROOM_LEGS, LOOKS_ROUND_S, CRAMPED_SWAY = 0.35, 0.3, 0.4
 NEARLY_SQUARE_LEGS = 0.13  # a foot that is further off is brought back for a walk or a task
-PACES_INTO_LEGS, PEERS_BY_IMPATIENCE = 0.18, 1.3
+PACES_INTO_LEGS, PEERS_BY_IMPATIENCE = 0.17, 1.3
 STOOPED_LEGS, STOOPED_SWAY, STEPS_UP_TO_SQUAT = 0.25, 0.4, 0.05
 TURNS_SQUARE_FROM = 35.0 * DEGREE
+GETS_OVER_IT_S, SINKS_IN_HALF_LIFE_S = 22.0, 0.5
 STEPS_FROM = 0.3  # of the gains
 
 
@@ -83,6 +84,8 @@ def settle_in(body: Body, table: RestingPostures, around: Surroundings, held: Fl
         rest.sudden_s -= ctx.dt
         rest.held_s, rest.unoccupied_s = max(rest.held_s, CHANGE_S), rest.unoccupied_s * LONG_AGO
 
+    rest.blows = max(rest.blows - ctx.dt / GETS_OVER_IT_S, 0.0)
+    ctx.qualities.under_fire = follow(rest.under_fire, rest.blows, SINKS_IN_HALF_LIFE_S, ctx.dt)
     _find_room(body, around)
     _choose(body, table, doing)
     if not rest.square and _must_stand_square(body, table, doing):

@@ -160,9 +160,9 @@ def _hurry(body: Body) -> float:
         foot = body.feet[side]
         cycle = (gait.phase + 0.5 * side) % 1.0
         if foot.planted and cycle < gait.stance:
-            twisted = ramp(
-                abs(root.heading + foot.home_yaw - foot.footprint_yaw), 15.0 * DEGREE, 40.0 * DEGREE
-            )
+            # A walker's feet do not land as its footing has them.
+            own_yaw = foot.natural_yaw if body.route.active else foot.home_yaw
+            twisted = ramp(abs(root.heading + own_yaw - foot.footprint_yaw), 15.0 * DEGREE, 40.0 * DEGREE)
             furthest_legs = mix(max(stride_legs + LEEWAY_LEGS, LEAST_LEFT_LEGS), TWISTED_LEFT_LEGS, twisted)
             room_m = furthest_legs * leg_m - dot(
                 vec(root.position) - vec(foot.footprint), unit(vec(root.velocity))

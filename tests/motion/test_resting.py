@@ -26,6 +26,7 @@ BROUGHT_ON_BY = {
     "hugging_oneself": cue("condition", name="cold"),
     "hands_on_knees": cue("condition", name="out_of_breath"),
     "backing_off": held("fear"),
+    "giving_ground": cue("say", "theo", to="ada", text="[anger 0.9] Get out of here, now. " * 6, at=1),
     "standing_tall": held("joy"),
 }
 
@@ -54,6 +55,7 @@ def test_each_posture_can_be_taken_within_the_joints_and_outside_the_body(number
     posture = POSTURES[name]
     likings = {it: float(it == name or (posture.fidget and it == "at_ease")) for it in POSTURES}
     cues = [STOOL, cue("enter", body=CAST[number % 4]), *[cue("sit", on="stool")] * posture.seated]
+    cues += [cue("enter", "theo", position=[0, 1.6])] * (name == "giving_ground")
     stage = styled(Style(postures=likings), *cues, *filter(None, [BROUGHT_ON_BY.get(name)]))
     while resting.posture(stage.world["ada"].body) != name or stage.time < 4 * posture.seated:
         stage.step()
@@ -83,7 +85,7 @@ def test_a_waiting_actor_keeps_to_its_mark(actor):
 
 def test_a_walker_arrives_into_a_footing_and_true_to_its_facing():
     staggers_m = []
-    for seed in range(6):
+    for seed in range(10):
         walking = act(cue("walk", to=[2, 2], facing=90), seconds=6, seed=seed)
         there = walking.done_at("walk") + RATE // 2
         assert walking.place("hips")[there, ::2] == pytest.approx([2, 2], abs=0.15)

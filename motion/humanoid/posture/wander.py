@@ -12,6 +12,7 @@ from motion.core.scalars import mix
 from motion.core.springs import Glide, glide
 from motion.fitting.figures import COMPONENTS, TRUNK, people
 from motion.humanoid.context import TickContext
+from motion.humanoid.eyes.attention import NOTHING, Attention
 from motion.humanoid.posture.idle import liveliness
 from motion.humanoid.posture.table import load_controllers
 
@@ -56,7 +57,7 @@ WAIT_SPREAD, HALF_LIFE_IN_MOVES = 0.6, 0.42
 KEPT = (0.0, 0.97)  # of the last set. Most moves are slight, and a few are not.
 SIZE_BY_ENERGY, SIZE_BY_RESTLESSNESS, PACE_BY_ENERGY, PACE_BY_RESTLESSNESS = 0.3, 0.35, 0.35, 0.4
 TRUE_FOR_S = 1.0
-STEADY_HEAD = 0.25  # what is left to the head of someone who is told to look steadily
+STEADY_HEAD, WATCHING_HEAD = 0.25, 0.5  # what is left to the head of someone who looks at something
 
 
 class WanderTable(NumpyRecord):
@@ -79,7 +80,9 @@ class Wander(NumpyRecord):
 
 
 @kernel
-def wander_trunk(wander: Wander, table: WanderTable, steady: bool, ctx: TickContext, trunk: Floats) -> None:
+def wander_trunk(
+    wander: Wander, table: WanderTable, attention: Attention, ctx: TickContext, trunk: Floats
+) -> None:
     """Writes into `trunk`, by the channels of TRUNK."""
     manner = ctx.manner
     wander.wait_s -= ctx.dt * (1.0 + PACE_BY_RESTLESSNESS * manner.restlessness)
@@ -88,7 +91,8 @@ def wander_trunk(wander: Wander, table: WanderTable, steady: bool, ctx: TickCont
     wander.aside_s -= ctx.dt
     wander.aside_deg *= wander.aside_s > 0.0
     gain = ctx.gains.noise * mix(1.0, min(ctx.gains.talk, 1.0), ctx.qualities.talking)
-    head = STEADY_HEAD if steady else mix(STEADY_HEAD, 1.0, min(ctx.gains.gaze, 1.0))
+    free = WATCHING_HEAD if attention.kind != NOTHING and ctx.qualities.talking == 0.0 else 1.0
+    head = STEADY_HEAD if attention.steady else mix(STEADY_HEAD, free, min(ctx.gains.gaze, 1.0))
     legs = min(ctx.gains.resting, 1.0)
     for i in range(CHANNELS):
         goal = wander.goal[i] + TURNS_ASIDE[i] * wander.aside_deg

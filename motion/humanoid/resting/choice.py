@@ -66,6 +66,8 @@ class Rest(NumpyRecord):
     room_legs: float  # as it last found it
     look_round_s: float
     presence: Spring  # 0 while the body is busy with something else
+    blows: float  # hard words that it has yet to get over
+    under_fire: Spring
     peering: Spring
     support: Spring  # how far the hips go over the feet, wherever they are set
     likings: Annotated[Floats, MAX_POSTURES]  # the actor's style
@@ -123,6 +125,7 @@ def _circumstances(ctx: TickContext) -> float:
     """A sum that changes by more than NEW_MOOD with whatever else bears on the choice."""
     qualities = ctx.qualities
     total = qualities.talking + 2.0 * qualities.speaking + 1.3 * qualities.swell * qualities.stirred
+    total += 2.2 * qualities.under_fire
     for i in range(CONDITION_COUNT):
         total += (3.0 + 0.4 * i) * qualities.values[FIRST_CONDITION + i]
     return total

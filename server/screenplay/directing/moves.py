@@ -51,7 +51,11 @@ def cues_for(ctx: DirectorContext, move: Move) -> list[cues.AnyCue]:
             there = _spot_of(ctx, target or other) or blocking.ahead(here, 0.0, 1.0)
             back = blocking.ahead(here, blocking.bearing_deg(there, here), STEP_BACK_M)
             spot = blocking.clear_spot(ctx, who, back, ctx.players())
-            return [cues.Walk(who, list(spot), staging.STEP_M_S, blocking.open_facing_deg(spot, there))]
+            return [
+                cues.Walk(
+                    who, cues.on_the_floor(spot), staging.STEP_M_S, blocking.open_facing_deg(spot, there)
+                )
+            ]
         case "sit":
             return [cues.Sit(who, target)]
         case "stand":

@@ -133,7 +133,7 @@ def _take_place(
         before_a_move(ctx, who)
         role.steps_taken += steps
         speed = STEP_M_S if math.dist(spot, here) < STROLL_FROM_M else None
-        ctx.give(cues.Walk(who, list(spot if steps else here), speed, facing_deg))
+        ctx.give(cues.Walk(who, cues.on_the_floor(spot if steps else here), speed, facing_deg))
     elif is_off and not is_walking:
         before_a_move(ctx, who)
         ctx.give(cues.Turn(who, facing_deg))

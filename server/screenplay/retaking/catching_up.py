@@ -150,7 +150,7 @@ def _match_walk(ctx: DirectorContext, who: str, way: list[Vec3]) -> None:
     if any(action.cue.id or action.kind not in ("walk", "turn") for action in moves):
         return  # the script's, which both make
     if is_walking and math.dist(ctx.spot(who), way[-1][::2]) > WALKING_OUT[0]:
-        ctx.give(cues.Walk(who, [way[-1].x, way[-1].z]))
+        ctx.give(cues.Walk(who, cues.on_the_floor((way[-1].x, way[-1].z))))
     elif len(way) == 1 and length(placement.velocity(world[who].body)) * STRIDE_S > WALKING_M:
         ctx.stage.scheduler.stop(who, SCRIPT, "a retake", lambda action: action in moves)
         world.settle(who)

@@ -79,14 +79,14 @@ class Locks:
                 away = unit(placement.position(body)[::2] - ahead[0][locked])
                 last = max(ahead, key=lambda spots: spots[locked] @ away)[locked]
                 facing_deg = blocking.open_facing_deg(clear := (last + ROOM_M * away).tolist(), last.tolist())
-                ctx.give(cues.Walk(who, clear, facing=facing_deg))
+                ctx.give(cues.Walk(who, cues.on_the_floor(clear), facing=facing_deg))
 
     def _walk_to(self, who: str, x: float, z: float) -> None:
         ctx, state = self._ctx, self._ctx.world.actors[who]
         is_busy = any(LEGS in action.parts for action in state.actions)
         is_busy |= bool(state.seat) or ctx.performance.is_moving(who)
         if not is_busy and math.dist(ctx.spot(who), (x, z)) > PLACES_APART_M:
-            ctx.give(cues.Walk(who, [x, z]))
+            ctx.give(cues.Walk(who, cues.on_the_floor((x, z))))
 
 
 def _spots(frame: Frame) -> dict[str, Floats]:

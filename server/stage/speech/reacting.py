@@ -1,6 +1,7 @@
 """What a listener does as each phrase ends, and a speaker when the speech is over."""
 
 from motion.api import HABITS, manner, resting, talk, weigh
+from motion.core.scalars import ramp
 from server import cues
 from server.cues.base import Hand
 from server.stage.scheduler import ActorContext
@@ -14,6 +15,7 @@ OWED_BY_SILENCE = 0.4  # each phrase that goes unanswered makes the next answer 
 # The chances, as a phrase ends, of a new set of the trunk, a shift of weight, and the speaker's posture.
 STIRS, SHIFTS, MIRRORS, MIRRORS_BY_LIKING = 0.6, 0.04, 0.04, 0.12
 HARD_BY_SWELL, HARD_BY_SIZE, HITS_HOME, HIT_SHIFTS = 0.6, 1.0, 0.5, 0.4
+BLOW, FELT_AS_A_BLOW = 0.55, (0.12, 0.55)
 HANDS_ANSWER_FROM = 0.5  # of their gain
 HANDS_NEED_ROOM = 0.5
 ACKNOWLEDGE, ACKNOWLEDGED_AFTER_S = "acknowledge", 0.9
@@ -31,6 +33,7 @@ def take_in(listener: ActorContext, speaker: str, line: Line) -> None:
     hard = (
         min(hard + HARD_BY_SIZE * max(line.cue.size - 1.0, 0.0), 1.0) if line.partner == listener.who else 0.0
     )
+    resting.take_a_blow(listener.body, BLOW * ramp(hard, *FELT_AS_A_BLOW))
     if dice.random() < STIRS:
         resting.stir_trunk(listener.body)
     if dice.random() < SHIFTS + HIT_SHIFTS * (hard > HITS_HOME) and not talk.is_shifting_weight(

@@ -25,9 +25,10 @@ HEARD_AS = {
     "tearful": ("distress", 0.9),
     "sobbing": ("distress", 1.0),
     "laughing": ("joy", 1.0),
+    "elated": ("joy", 1.0),
     "raging": ("anger", 1.0),
 }
-ROUSES = {"tired": -1.0, "drunk": -0.7, "excited": 1.0}
+ROUSES = {"tired": -1.0, "drunk": -0.7, "excited": 1.0, "impatient": 0.4}
 AROUSAL = MOOD_AXES.index("arousal")
 
 Feelings = tuple[list[float], dict[str, float]]  # the mood, and the shown emotions

@@ -109,6 +109,7 @@ def test_nothing_pops_at_a_take_over_a_gap_a_hand_back_or_a_dropped_stream():
     [("vmc,regions=left_arm", []), ("vmc", [cue("track", region="Left Arm", only=True), cue("stop", at=3)])],
 )
 def test_a_region_is_taken_and_the_rest_left_alone(wish, cues):
+    cues = [cue("gain", layer="resting", value=0), *cues]  # a posture may rest one arm on the other
     follower, free = (tracked({wish: stream}, *cues) for stream in (as_vmc(performer()), NOTHING))
     for bone in ("leftUpperArm", "leftIndexProximal"):
         assert apart_deg(follower, performer(), bone) < 2 < apart_deg(free, performer(), bone)
