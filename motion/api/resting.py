@@ -4,11 +4,12 @@ import math
 
 from motion.core.scalars import ramp
 from motion.humanoid.context import CONDITIONS, FIRST_CONDITION, FIRST_OF_PHYSIQUE
+from motion.humanoid.posture.wander import centre_trunk
 from motion.humanoid.resting.fidgets import is_fidgeting
 from motion.humanoid.resting.table import posture_rows, postures_file
 from motion.humanoid.state import Body
 
-STEP_SOON_S, WITHIN_REACH_LEGS, ASIDE_WEIGHT = 0.1, 0.3, 1.15
+STEP_SOON_S, WITHIN_REACH_LEGS, ASIDE_WEIGHT, ASIDE_HALF_LIFE_S = 0.1, 0.3, 1.15, 0.36
 # Among the qualities, "cold" is the opposite of warm-hearted.
 _SPOKEN_OF_AS = {"chilled": "cold", "winded": "out_of_breath"}
 CUED_CONDITIONS = {
@@ -52,9 +53,14 @@ def stir_trunk(body: Body) -> None:
     body.wander.wait_s = 0.0
 
 
+def straighten_up(body: Body) -> None:
+    centre_trunk(body.wander)
+
+
 def turn_aside(body: Body, degrees: float, seconds: float) -> None:
     """The trunk turns to the left for a while, and the weight goes with it."""
-    body.wander.aside_deg, body.wander.aside_s = degrees, seconds
+    wander = body.wander
+    wander.aside_deg, wander.aside_s, wander.half_life_s = degrees, seconds, ASIDE_HALF_LIFE_S
     if degrees and not list(postures_file().footings.values())[body.rest.footing].fixed:
         body.sway.goal = math.copysign(ASIDE_WEIGHT, degrees)
 

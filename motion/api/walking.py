@@ -109,6 +109,15 @@ def stopping_place(body: Body) -> Vec3:
     return vec(body.root.guide.position) + velocity * (STOPPING_S + STOPPING_S_PER_M_S * length(velocity))
 
 
+def own_place(body: Body) -> Vec3:
+    """The mark that it has paced away from, or else where it will stop."""
+    return vec(body.pacing.mark) if body.pacing.active else stopping_place(body)
+
+
+def own_heading(body: Body) -> float:
+    return float(body.pacing.mark_heading if body.pacing.active else body.root.guide.heading)
+
+
 def is_stepping(body: Body) -> bool:
     return body.gait.stepping
 

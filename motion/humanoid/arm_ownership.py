@@ -78,7 +78,8 @@ def drive_arm(body: Body, side: int, tables: BodyTables, scratch: Scratch) -> No
         owner, linger_s, arm.holds_the_other = HANGING, LEISURE_S, False
         hang_arm(arm.goal, body.posture.angles, side)
     if not task.carrying:
-        stir_fingers(arm.goal, side, owner <= HANGING, signals, ctx)
+        grips = owner == HANGING or arm.holds_the_other or arm.lies_on_trunk
+        stir_fingers(arm.goal, side, owner <= HANGING, signals.arm_whim[side] * grips, ctx)
     linger_s += HOLDER_WAITS_S * (arm.holds_the_other or held_the_other)
 
     move_s = task.move_s if task.kind != FREE else 0.0

@@ -45,7 +45,7 @@ from motion.humanoid.support import place_hips, place_leg
 from motion.humanoid.talk.curves import play_score
 from motion.humanoid.talk.following import nod_along
 from motion.humanoid.travel import travel
-from motion.humanoid.walking.footsteps import feet_twist, move_foot, overstride, turn_of
+from motion.humanoid.walking.footsteps import move_foot, overstride, turn_of
 from motion.humanoid.walking.rhythm import swing_with_the_step
 from motion.humanoid.walking.sitting import sit_or_rise
 from motion.rig.figure import place_upper_body
@@ -160,7 +160,8 @@ def _gather_signals(body: Body) -> None:
         turn_of(body.feet[1], body.root.heading) / DEGREE,
     )
     signals.leftmost_foot_yaw, signals.rightmost_foot_yaw = max(yaws), min(yaws)
-    signals.feet_yaw = feet_twist(body.feet, body.root.heading) / DEGREE
+    footing_yaw = (body.feet[0].placed.yaw + body.feet[1].placed.yaw) * (1.0 - ctx.qualities.walking)
+    signals.feet_yaw = (yaws[0] + yaws[1] - footing_yaw / DEGREE) / 2
 
     attend(body.attention, ctx, body.pulls.total[GLANCE_LEFT], body.pulls.total[GLANCE_DOWN])
     direct_gaze(body.gaze, body.attention, body.root, ctx, signals)

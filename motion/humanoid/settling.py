@@ -6,11 +6,11 @@ from common.arrays import Floats
 from motion.core.chance import happens, uniform
 from motion.core.compiled import kernel
 from motion.core.scalars import DEGREE, clamp, mix, ramp
-from motion.core.springs import follow
+from motion.core.springs import follow, glide
 from motion.core.vectors import unit, vec
 from motion.humanoid.base.tracks import LEGS, OWN, TORSO
 from motion.humanoid.context import TickContext
-from motion.humanoid.eyes.attention import NOTHING, SPEAKING, mind_the_task
+from motion.humanoid.eyes.attention import NOTHING, mind_the_task
 from motion.humanoid.limbs.crossing import NEITHER
 from motion.humanoid.limbs.foot import find_home
 from motion.humanoid.limbs.hand_task import FREE, REACH
@@ -26,6 +26,7 @@ from motion.humanoid.resting.choice import (
 )
 from motion.humanoid.resting.fidgets import is_fidgeting
 from motion.humanoid.resting.footwork import (
+    ANKLES_BEHIND_LEGS,
     NO_FOOT,
     aim_feet,
     is_crossed,
@@ -48,8 +49,8 @@ HIGHEST_SEAT_LEGS = 0.74  # of the hip joints. From a higher one the feet only j
 PRESENCE_HALF_LIFE_S, AT_WORK_SUPPORT = 0.3, 0.5
 SHIFT_TAKES_A_STEP, CHANGES_LEGS = 0.35, 0.3
 FEET_FOLLOW_S = (0.8, 4.0)  # the arms, in someone calm
-FOOTING_TURN, SEATED_TURN, FURTHEST_TURN, FEET_FOLLOW_TRUNK = 20.0 * DEGREE, 5.0 * DEGREE, 34.0 * DEGREE, 0.55
-LISTENERS_TURN = 0.4  # of that, for someone who is attending to something
+FOOTING_TURN, SEATED_TURN, FURTHEST_TURN, FEET_FOLLOW_TRUNK = 20.0 * DEGREE, 5.0 * DEGREE, 26.0 * DEGREE, 0.45
+ATTENTIVE_TURN = 0.4  # of that, for someone who is attending to something
 ARRIVES_INTO_FROM_M = 1.5  # a shorter walk is all turning and stopping, and ends square
 LONG_AGO = 4.0
 SITS_UP_TO_SPEAK = 0.5  # what is left of a seated posture's lean, so that the hands have room
@@ -59,6 +60,8 @@ PACES_INTO_LEGS, PEERS_BY_IMPATIENCE = 0.17, 1.3
 STOOPED_LEGS, STOOPED_SWAY, STEPS_UP_TO_SQUAT = 0.25, 0.4, 0.05
 TURNS_SQUARE_FROM = 35.0 * DEGREE
 GETS_OVER_IT_S, SINKS_IN_HALF_LIFE_S = 22.0, 0.5
+ON_THE_HEELS_KNEE_DEG = (55.0, 100.0)
+STEPS_OFF_HALF_LIFE_S = 0.26
 STEPS_FROM = 0.3  # of the gains
 
 
@@ -174,8 +177,8 @@ def _stand_square(body: Body) -> None:
 @kernel
 def _bear_weight(body: Body, doing: Doing) -> None:
     signals, stepping = body.posture.signals, body.footwork.side
-    standing = (1.0 - body.gait.going.trail.value) * (1.0 - body.sitting.down.value)
-    standing *= mix(STOOPED_SWAY, 1.0, ramp(signals.stoop, STOOPED_LEGS, 0.0))
+    upright = (1.0 - body.sitting.down.value) * mix(STOOPED_SWAY, 1.0, ramp(signals.stoop, STOOPED_LEGS, 0.0))
+    standing = upright * (1.0 - body.gait.going.trail.value)
     must_bear = 0.0 if stepping == NO_FOOT else -sign_of(stepping)
     roomy = mix(CRAMPED_SWAY, 1.0, ramp(body.rest.room_legs, 0.0, NEARLY_SQUARE_LEGS))
     signals.sway = shift_weight(body.sway, must_bear, roomy, body.context) * standing
@@ -187,7 +190,16 @@ def _bear_weight(body: Body, doing: Doing) -> None:
     looks_round = abs(signals.standing_attention_yaw) * (body.attention.kind == NOTHING) * roomy
     looks_round *= 1.0 + PEERS_BY_IMPATIENCE * body.context.qualities.impatient
     signals.peering = follow(body.rest.peering, looks_round, PRESENCE_HALF_LIFE_S, body.context.dt)
-    tell_support(body.feet, signals.sway, standing * share, body.figure.rig.leg_length, signals)
+    # Hips that were far out over a foot come back more slowly than the stepping begins.
+    stepping_off = glide(
+        body.rest.stepping_off, 1.0 * body.gait.stepping, STEPS_OFF_HALF_LIFE_S, body.context.dt
+    )
+    tell_support(
+        body.feet, signals.sway, upright * (1.0 - stepping_off) * share, body.figure.rig.leg_length, signals
+    )
+    # On bent knees the hips go back over the heels, or the ankles would fold too far.
+    bent = max(ramp(body.posture.angles.knee_bend, *ON_THE_HEELS_KNEE_DEG), signals.rising)
+    signals.support_forward -= 100.0 * ANKLES_BEHIND_LEGS * bent
 
 
 @kernel
@@ -236,7 +248,7 @@ def _take_footing(body: Body, table: RestingPostures, standing: int, may_be_fixe
     rest.footing, rest.square = draw_footing(rest, table, may_be_fixed), False
     footing = table.footings[rest.footing]
     turn = uniform(rest.dice, -1.0, 1.0) * (SEATED_TURN if sitting.wanted else FOOTING_TURN)
-    turn *= LISTENERS_TURN if body.attention.kind != NOTHING and body.attention.role != SPEAKING else 1.0
+    turn *= ATTENTIVE_TURN if body.attention.kind != NOTHING else 1.0
     if not sitting.wanted:  # the feet go round after the trunk
         turned = (body.wander.aside_deg + body.posture.signals.attention_yaw) * DEGREE
         turn = clamp(turn + FEET_FOLLOW_TRUNK * turned, -FURTHEST_TURN, FURTHEST_TURN)

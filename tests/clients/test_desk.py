@@ -59,6 +59,12 @@ def pitch_heard(page):
     return abs(np.fft.rfft(samples, rate)).argmax()
 
 
+def test_a_condition_is_set_by_its_fader(server, page):
+    page.get_by_text("Conditions", exact=True).click()
+    page.get_by_role("slider", name="Out of breath").fill("0.6")
+    eventually(lambda: ada(server)["conditions"] == {"out_of_breath": pytest.approx(0.6)})
+
+
 def test_feelings_are_held_or_nudged_for_the_selected_actor(server, page):
     def feelings():
         return {f["emotion"]: f["held"] for f in server.get("/api/actors/theo")["feelings"]}

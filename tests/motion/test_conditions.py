@@ -58,3 +58,11 @@ def test_conditions_are_described_until_they_end():
     assert stage.describe("ada")["conditions"] == {"cold": 0.3, "out_of_breath": 0.8}
     with pytest.raises(UserError, match="tired"):
         stage_with(cue("enter"), condition("tyred"))
+
+
+@pytest.mark.parametrize("brought_on_by", [held("joy"), condition("laughing", amount=1)])
+def test_the_hands_of_joy_and_laughter_hold_no_one_pose(brought_on_by):
+    acted = act(brought_on_by, seconds=20)
+    hand = acted.turn("upperChest").inv().apply(acted.place("rightHand") - acted.place("upperChest"))
+    in_four_seconds = np.ptp(hand.reshape(-1, 4 * RATE, 3), axis=1).max(axis=1)
+    assert in_four_seconds.min() > 0.1

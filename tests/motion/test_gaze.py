@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from tests.acting import RATE, act, angle_deg, cue, held
+from tests.acting import RATE, Performance, act, angle_deg, cue, held
 
 
 def miss_deg(performance, target, eye="leftEye"):
@@ -40,7 +40,7 @@ def test_a_listener_mostly_looks_at_the_other_and_the_ashamed_do_not():
     def share_looking(*cues):
         pair = [cue("enter"), cue("enter", "theo", position=[0.5, 1.5]), cue("look", target="theo")]
         listener = act(*pair, *cues, seconds=120)
-        return np.mean(miss_deg(listener, act(pair[1], seconds=1, actor="theo").place("leftEye")[0]) < 7)
+        return np.mean(miss_deg(listener, Performance(listener.frames, "theo").place("leftEye")) < 7)
 
     assert 0.7 < share_looking() < 0.93
     assert share_looking(held("shame")) < 0.25

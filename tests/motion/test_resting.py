@@ -13,6 +13,7 @@ from tests.limits import out_of_range, pops
 from tests.skin import deepest_arm_joint, gap_between_arms, lowest_sole_m, worst_slide_m
 
 POSTURES = postures_file().posture
+SQUARE = cue("gain", layer="resting", value=0)
 STOOL = piece("seat", "stool", position=[0, -0.4])
 # What brings on a posture that no calm actor takes.
 BROUGHT_ON_BY = {
@@ -125,3 +126,55 @@ def test_age_and_build_change_the_body_and_not_the_mood():
     assert stout.place("leftHand")[-1, 0] > plain.place("leftHand")[-1, 0] + 0.04
     assert described["manner"] == usual["manner"]
     assert old.face("browInnerUp")[-1] == pytest.approx(plain.face("browInnerUp")[-1], abs=0.02)
+
+
+@pytest.mark.parametrize("actor", CAST)
+@pytest.mark.parametrize(
+    ("name", "held_bone", "within_m"),
+    [
+        ("hands_clasped", "MiddleProximal", 0.08),
+        ("holding_a_wrist", "Hand", 0.09),
+        ("arms_folded", "LowerArm", 0.13),
+    ],
+)
+def test_a_hand_that_holds_the_other_arm_stays_on_it(name, held_bone, within_m, actor):
+    style = Style(postures={it: float(it == name) for it in POSTURES})
+    stood, _ = postures_taken(styled(style, cue("enter", body=actor)), 12)
+    gaps_m = [
+        np.linalg.norm(stood.place(f"{own}MiddleProximal") - stood.place(other + held_bone), axis=1)[
+            3 * RATE :
+        ]
+        for own, other in (("left", "right"), ("right", "left"))
+    ]
+    assert np.min(gaps_m, axis=0).max() < within_m
+
+
+@pytest.mark.parametrize("actor", CAST)
+def test_the_hips_are_ahead_of_the_ankles_as_peoples_are(actor):
+    """By 0.05 to 0.16 of the leg's length, in CMU's, Rocketbox's and ReActIdle's people."""
+    idle, _ = waiting(actor, False)
+    ahead = idle.place("hips") - (idle.place("leftFoot") + idle.place("rightFoot")) / 2
+    assert 0.04 < np.median(ahead[:, 2]) / idle.avatar.rig.leg_length < 0.16
+
+
+def test_a_seated_actor_fidgets():
+    assert any(POSTURES[name].fidget for actor in CAST for name in waiting(actor, True)[1])
+
+
+def test_a_seated_actor_keeps_its_feet_out_of_what_is_in_front():
+    def furthest_m(*around):
+        style = Style(postures={it: float(it == "slumped") for it in POSTURES})
+        sat, _ = postures_taken(styled(style, STOOL, *around, cue("enter"), cue("sit", on="stool")), 90)
+        return max(sat.place(foot)[8 * RATE :, 2].max() for foot in ("leftFoot", "rightFoot"))
+
+    assert (
+        furthest_m(piece("obstacle", "desk", position=[0, 0.62], size=[1.2, 0.75, 0.5])) < furthest_m() - 0.1
+    )
+
+
+def test_a_narrow_stance_is_narrow():
+    def apart_m(width):
+        stood, _ = postures_taken(styled(Style(stance_width=width), cue("enter"), SQUARE), 1)
+        return np.median(np.linalg.norm(stood.place("leftFoot") - stood.place("rightFoot"), axis=1))
+
+    assert apart_m(0.7) < apart_m(0.85) - 0.01

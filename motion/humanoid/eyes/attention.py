@@ -6,6 +6,7 @@ from motion.core.chance import Dice, around, either_way, happens, uniform
 from motion.core.compiled import NumpyRecord, Vector, kernel
 from motion.core.scalars import DEGREE, clamp, mix
 from motion.humanoid.context import TickContext
+from motion.humanoid.posture.idle import liveliness
 
 NOTHING, PERSON, POINT, THING = range(4)
 SILENT, SPEAKING, THINKING = range(3)
@@ -128,7 +129,8 @@ def _spell_s(attention: Attention, ctx: TickContext, withdrawal: float) -> float
     elif attention.role == SPEAKING:
         look_s, away_s = SPEAKING_LOOK_SPELL_S, SPEAKING_AWAY_SPELL_S
     elif attention.kind == NOTHING:
-        look_s, away_s = IDLE_SPELL_S, IDLE_AWAY_SPELL_S
+        lost_in_thought = mix(1.0 / min(liveliness(ctx), 1.0) ** 2, 1.0, ctx.qualities.impatient)
+        look_s, away_s = IDLE_SPELL_S * lost_in_thought, IDLE_AWAY_SPELL_S * lost_in_thought
     if attention.away:
         return mix(away_s, WITHDRAWN_AWAY_SPELL_S, withdrawal)
     qualities = ctx.qualities

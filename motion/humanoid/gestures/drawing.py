@@ -35,7 +35,8 @@ WINGED, MOST_WINGED, WING, WINGS_BETWEEN = (0.1, 0.7), 1.1, Vec3(0.7, 0.55, 0.1)
 FOREARM_TURNS_HAND = 0.75
 # The other hand does as the leading one, but less, and sometimes goes the same way and not the mirrored way.
 OTHER_FOLLOWS, OTHER_OWN_SPREAD, SAME_WAY_CHANCE = 0.7, 0.4, 0.35
-WAITING_PLACE, SHARED_SHAPES = Vec3(0.08, -0.7, 0.45), ("open", "offering", "soft", "claw", "flat")
+# An echo goes from where a hand hangs, since one that waits at the belly looks parked.
+WAITING_PLACE, SHARED_SHAPES = Vec3(0.42, -0.95, 0.2), ("open", "offering", "soft", "claw", "flat")
 NEAREST, FURTHEST, LOWEST, LOWEST_SEATED, HIGHEST = 0.52, 1.1, -0.95, -0.46, 0.8
 HIGHEST_END, WINDS_UP = 0.0, 0.12  # a stroke stays below the face, unless it is written higher
 INMOST, INMOST_OF_TWO, BESIDE_A_PROP = -0.5, -0.12, 0.05
@@ -86,7 +87,8 @@ def draw_stroke(
     for role, at_apex in keys[apex].hands.items():
         end = Vec3(*at_apex.at)
         inmost = BESIDE_A_PROP if space.carrying else INMOST
-        moved = end + (centre + (other if role else lead)) * roams
+        own = space.echo if role and space.echo else 1.0
+        moved = end + (centre + (other if role else lead)) * (roams * own)
         moved = _within_reach(moved._replace(y=min(moved.y, max(end.y, HIGHEST_END))), inmost, space.seated)
         slant = rolled(roams * dice.gauss(0, SLANT))
         for index, key in enumerate(keys):

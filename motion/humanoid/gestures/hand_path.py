@@ -6,7 +6,7 @@ from motion.core.compiled import NumpyRecord, kernel
 from motion.core.rotations import quat
 from motion.core.vectors import Vec3
 from motion.humanoid.gestures.timing import MAX_KEYS, Key, KeyTiming, share_done, write_timing
-from motion.humanoid.limbs.arm_pose import ARM_CHANNELS, FIRST_HAND_CHANNEL, ArmPose
+from motion.humanoid.limbs.arm_pose import ARM_CHANNELS, ELBOW_CHANNEL, FIRST_HAND_CHANNEL, ArmPose
 from motion.humanoid.limbs.grips import curl_round, grip_shape, tip_in_hand
 from motion.humanoid.limbs.hand_pose import HandPose, HandShape, solve_hand_pose, write_hand_pose
 from motion.humanoid.limbs.hand_task import GESTURE, HandTask
@@ -14,7 +14,8 @@ from motion.humanoid.limbs.landmarks import Landmarks
 from motion.rig.figure import Figure
 from motion.world.props import HeldProp
 
-WRIST_TRAILS_S = 0.06
+# The joints move in turn, from the shoulder outward, so a stroke and its return make a loop.
+SHOULDER_LEADS, WRIST_TRAILS_S = 0.6, 0.06
 OTHER_HAND_LAG_S = 0.05  # two hands that keep exact time look like a puppet's
 FIRST_MOVE_STRETCH = 1.3  # the arm is still arriving as the second movement begins
 
@@ -25,6 +26,7 @@ class HandPath(NumpyRecord):
     time_s: float
     end_s: float
     keys: int
+    shoulder_leads: float
     in_the_air: bool  # all the way
     timings: Annotated[list[KeyTiming], MAX_KEYS]
     poses: Annotated[list[HandPose], MAX_KEYS]
@@ -40,6 +42,7 @@ def write_path(
     task.serial += 1
     task.move_s = keys[0].end_s * FIRST_MOVE_STRETCH + lag_s
     path.time_s, path.end_s = -lag_s, end_s
+    path.shoulder_leads = 0.0 if task.strikes else SHOULDER_LEADS
     path.keys, path.in_the_air = len(keys), all(key.hands[role].drift > 0.0 for key in keys)
     for index, key in enumerate(keys):
         write_timing(path.timings[index], key)
@@ -78,7 +81,9 @@ def follow_path(
         solve_hand_pose(after, path.poses[key], drift * path.poses[key].drift, figure, landmarks, side)
         arm_share = share_done(timing, path.time_s)
         hand_share = arm_share if timing.impact else share_done(timing, path.time_s - WRIST_TRAILS_S)
+        shoulder_share = arm_share * (1.0 + path.shoulder_leads * (1.0 - arm_share))
         for i in range(ARM_CHANNELS):
-            goal.values[i] += (after.values[i] - before.values[i]) * (
-                arm_share if i < FIRST_HAND_CHANNEL else hand_share
+            share = (
+                shoulder_share if i < ELBOW_CHANNEL else arm_share if i < FIRST_HAND_CHANNEL else hand_share
             )
+            goal.values[i] += (after.values[i] - before.values[i]) * share

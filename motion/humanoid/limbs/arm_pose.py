@@ -44,7 +44,7 @@ class ArmPose(Channels):
 
 
 ARM_CHANNELS = ArmPose.length
-FIRST_HAND_CHANNEL = ArmPose.index["turn"]
+ELBOW_CHANNEL, FIRST_HAND_CHANNEL = ArmPose.index["elbow"], ArmPose.index["turn"]
 LEAST = np.array(
     [*[-math.pi] * 3, ELBOW_STRAIGHTEST, -TURN_LIMIT, -EXTEND_LIMIT, -OUTWARD_LIMIT, *[-0.4] * 5, 0.0]
 )

@@ -20,6 +20,7 @@ from motion.core.vectors import LEFT, length, vec
 from motion.humanoid.context import TickContext
 from motion.humanoid.limbs.arm_pose import (
     ARM_CHANNELS,
+    ELBOW_CHANNEL,
     FIRST_HAND_CHANNEL,
     HANGING,
     LEAST,
@@ -46,7 +47,7 @@ MOVE_TIME_BY_ENERGY = -0.35
 HAND_TRAILS = 0.15  # the wrist and fingers start this share of a move later than the arm
 # On its way, a long arm folds and a folded one opens, which lifts the hand off the body and round it.
 PASSING_ELBOW, PASSING_SHARE = 80.0 * DEGREE, 0.42
-ELBOW_CHANNEL, FIRST_FINGER_CHANNEL = ArmPose.index["elbow"], ArmPose.index["curl"]
+FIRST_FINGER_CHANNEL = ArmPose.index["curl"]
 FASTEST_GOAL = 25.0  # radians a second
 COAST_S = 0.12  # how long the speed that an arm had takes to die away
 

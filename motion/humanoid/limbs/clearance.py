@@ -56,7 +56,7 @@ from motion.rig.skeleton import (
 
 # The radius of the arm at the elbow, mid-forearm, wrist, knuckles and fingertips, in arm lengths.
 THICKNESS_ARMS = (0.07, 0.065, 0.045, 0.03, 0.018, 0.018, 0.018)
-LEAST_FROM_TORSO_ARMS = 0.032  # a slumped belly bulges past its outline, and would catch a fingertip
+LEAST_FROM_TORSO_ARMS = 0.044  # a slumped belly bulges past its outline, and would catch a fingertip
 BULGE_ARMS, BULGES_FROM = 0.045, (0.2, 0.7)  # and further still in a clip that folds the trunk over
 CUSHION_M = 0.02  # the push grows gradually over this depth, so that touching makes no jolt
 PASSES = 3

@@ -19,16 +19,16 @@ DRIFT_NOISE, DRIFT_HZ = 420, 0.45
 WITH_A_NOD, WITH_A_TURN, WITH_A_TILT = Vec3(0.1, -0.35, 0.2), Vec3(0.45, 0.0, 0.0), Vec3(0.0, 0.25, 0.2)
 WITH_A_BOUNCE = 0.7
 WRIST_WITH_A_NOD, FOREARM_WITH_A_TILT = 1.2 * DEGREE, 2.2 * DEGREE
-WHIM_NOISE, WHIM_HZ, REGRIP_ARMS, REGRIP_CURL = 460, 0.28, 0.05, 0.09
+WHIM_NOISE, WHIM_HZ, REGRIP_ARMS, REGRIP_CURL = 460, 0.28, 0.05, 0.14
 
 
 @kernel
-def stir_fingers(pose: ArmPose, side: int, at_rest: bool, signals: Signals, ctx: TickContext) -> None:
+def stir_fingers(pose: ArmPose, side: int, at_rest: bool, regripping: float, ctx: TickContext) -> None:
     restless = ctx.qualities.restless + FIDGET_LEAKS * max(ctx.leaks.manner.restlessness, 0.0)
     size = FINGER_NOISE_SIZE * (1.0 + 1.5 * restless) * ctx.gains.noise
     # In a gesture, only a hand that is already loosely closed, so that a wave or a point keeps its shape.
     grip = clench(ctx, side) * (1.0 if at_rest else ramp(pose.curl[1], *LOOSELY_CLOSED))
-    regrip = REGRIP_CURL * signals.arm_whim[side] * at_rest
+    regrip = REGRIP_CURL * regripping**2
     for finger in range(5):
         stir = noise(ctx.key, FINGER_NOISE + 5 * side + finger, ctx.time * FINGER_NOISE_HZ)
         pose.curl[finger] += (size * stir + regrip) * (1.0 - pose.curl[finger])

@@ -6,7 +6,7 @@ from common.arrays import Floats
 from motion.core.chance import Dice, around, happens, uniform
 from motion.core.compiled import NumpyRecord, kernel
 from motion.core.scalars import ease, mix
-from motion.core.springs import Spring
+from motion.core.springs import Glide, Spring
 from motion.humanoid.context import (
     CONDITION_COUNT,
     FIRST_ACTIVITY,
@@ -68,6 +68,7 @@ class Rest(NumpyRecord):
     presence: Spring  # 0 while the body is busy with something else
     blows: float  # hard words that it has yet to get over
     under_fire: Spring
+    stepping_off: Glide
     peering: Spring
     support: Spring  # how far the hips go over the feet, wherever they are set
     likings: Annotated[Floats, MAX_POSTURES]  # the actor's style

@@ -198,6 +198,5 @@ def tell_support(feet: Feet, weight_on_left: float, share: float, leg_m: float, 
         right.natural[0] + right.placed.left, left.natural[0] + left.placed.left, on_left
     )
     signals.support_forward = percent * mix(right.placed.forward, left.placed.forward, on_left)
-    signals.support_forward -= 100.0 * ANKLES_BEHIND_LEGS * max(signals.squat**2, signals.rising)
     signals.squat_astride = signals.squat * abs(left.placed.forward - right.placed.forward) / leg_m
     signals.footing_yaw = share * (left.placed.yaw + right.placed.yaw) / (2.0 * DEGREE)

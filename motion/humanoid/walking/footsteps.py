@@ -62,11 +62,6 @@ def _is_astray(foot: Foot, root: Root) -> bool:
 
 
 @kernel
-def feet_twist(feet: Feet, heading: float) -> float:
-    return (feet[0].yaw - feet[0].home_yaw + feet[1].yaw - feet[1].home_yaw) / 2 - heading
-
-
-@kernel
 def turn_of(foot: Foot, heading: float) -> float:
     return foot.yaw - foot.natural_yaw - heading
 

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from affect.emotions import EMOTIONS, MOOD_AXES
 from motion.api import Gains
+from motion.api.resting import CUED_CONDITIONS
 from motion.rig.arkit import FACE_CHANNELS
 from motion.rig.skeleton import BONES, PARENTS
 from server.avatars.registry import Avatar
@@ -70,6 +71,7 @@ def encode_hello(rate: float, listing: Listing, compact: bool = False) -> str:
         "mood": MOOD_AXES,
         "emotions": EMOTIONS,
         "layers": list(Gains.index),
+        "conditions": list(CUED_CONDITIONS),
     }
     cast = _cast(listing, compact)
     return encode_event({"event": "hello", "wire": WIRE_VERSION, "rate": rate, **channels, **cast})

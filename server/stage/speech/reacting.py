@@ -80,6 +80,7 @@ def answer(listener: ActorContext, speaker: str, phrase: dict[str, float]) -> No
 
 def acknowledge(ctx: ActorContext) -> None:
     if ctx.chance(ACKNOWLEDGE, ctx.stage.tick).random() < manner.gain(ctx.body, "talk"):
+        resting.straighten_up(ctx.body)
         _make(ctx, ACKNOWLEDGE, 1.0, ACKNOWLEDGED_AFTER_S)
 
 

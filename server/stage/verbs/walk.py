@@ -55,10 +55,10 @@ def join(ctx: ActionContext, cue: cues.Join) -> bool:
 
 def turn(ctx: ActionContext, cue: cues.Turn) -> bool:
     def goal() -> Destination:
-        here = ctx.first("here", lambda: walking.stopping_place(ctx.body))
+        here = ctx.first("here", lambda: walking.own_place(ctx.body))
         if cue.by is None:
             return Destination(here, places.heading(ctx.world, cue.to or 0.0, here))
-        facing = placement.steered_heading(ctx.body) + math.radians(cue.by)
+        facing = walking.own_heading(ctx.body) + math.radians(cue.by)
         return Destination(here, ctx.action.numbers.setdefault("facing", facing))
 
     return get_up(ctx) and go(ctx, "turn", goal)

@@ -6,6 +6,8 @@ import numpy as np
 import pytest
 
 from affect.emotions import EMOTIONS
+from motion.api import placement
+from motion.core.vectors import length
 from server.cues.parsing import parse_cues
 from server.live.live_stage import LiveStage
 from server.takes.reader import TakeReader
@@ -71,7 +73,7 @@ def test_panic_ends_everything_on_the_next_tick_with_no_pop(state):
     for who in ("ada", "theo"):
         now, shown = stage.describe(who), Performance(after, who)
         assert (now["actions"], now["mood_held"], now["emotions"]) == ([], [], {})
-        assert shown.face("jawOpen")[-1] < 0.05 and np.ptp(shown.place("hips")[-30:, 2]) < 0.03
+        assert shown.face("jawOpen")[-1] < 0.05 and length(placement.velocity(stage.world[who].body)) < 0.001
         steps_m = np.linalg.norm(np.diff(Performance(before[-1:] + after, who).places, axis=0), axis=2)
         assert steps_m.max() < 0.09, "No faster than a swinging foot."
     assert not stage.world["theo"].body.external.active

@@ -27,6 +27,7 @@ export interface ActorDetail {
   holding: Record<string, string>;
   seat: string | null;
   gains: Levels;
+  conditions: Levels;
   controllers: Levels;
   emotions: Levels;
   shown: Levels;

@@ -22,6 +22,7 @@ export interface Hello extends Channels, Cast {
   mood: string[];
   emotions: string[];
   layers: string[];
+  conditions: string[];
 }
 
 /** Its times are on the stage clock. */

@@ -11,7 +11,11 @@ export const connection = new Connection();
 export const actors = computed(() => connection.cast.value.actors);
 export const things = computed(() => connection.cast.value.things);
 /** They outlast the connection, so that the controls stay where they are. */
-export const channels = signal({ emotions: [] as string[], layers: [] as string[] });
+export const channels = signal({
+  emotions: [] as string[],
+  layers: [] as string[],
+  conditions: [] as string[],
+});
 
 /** The newest frame, at a pace that suits readouts. */
 export const readout = signal<Frame>();

@@ -109,3 +109,35 @@ def test_a_held_feeling_keeps_changing_its_shape():
     ada = Performance(run(stage_with(cue("enter"), held("anger", intensity=0.7)), 30)[2 * RATE :], "ada")
     assert np.ptp(ada.face("browDownLeft")) > 0.2
     assert np.corrcoef(ada.face("browDownLeft"), ada.face("mouthPressLeft"))[0, 1] < 0.9
+
+
+def test_hard_words_put_a_listener_on_the_defensive():
+    defensive = {"giving_ground", "arms_folded", "holding_an_elbow"}
+    for seed in range(4):
+        stage = stage_with(
+            *FACE_TO_FACE, held("anger", intensity=0.7), cue("say", text=TIRADE, to="theo"), seed=seed
+        )
+        run(stage, 11)
+        assert stage.describe("theo")["posture"] in defensive
+
+
+def test_a_speaker_turns_to_where_a_thought_is_put():
+    stage = stage_with(*FACE_TO_FACE, cue("say", text=SPEECH * 2, to="theo"))
+    frames, made = gestures_made(stage, 90)
+    chest_deg = Performance(frames, "ada").angles_deg("upperChest")[0]
+    placed = [it.timed for it in made["ada"] if it.timed and it.timed.aside_deg and it.timed.apex_s < 89]
+    turned_deg = [chest_deg[round(it.apex_s * RATE)] * np.sign(it.aside_deg) for it in placed]
+    assert len(placed) > 8 and np.mean(np.greater(turned_deg, 0)) > 0.65
+
+
+def test_a_speech_may_begin_as_its_speaker_enters_and_sets_off():
+    for seed in range(12):
+        cues = cue("enter"), cue("walk", to=[0, 0.6]), cue("say", text=SPEECH)
+        assert np.isfinite(Performance(run(stage_with(*cues, seed=seed), 2), "ada").places).all()
+
+
+def test_a_listener_nods_in_time_with_the_speaker():
+    frames = run(stage_with(*FACE_TO_FACE, cue("say", text=SPEECH, to="theo")), 40)
+    speaker, listener = (np.diff(Performance(frames, who).angles_deg("head")[1]) for who in ("ada", "theo"))
+    late = RATE // 8
+    assert np.corrcoef(speaker[:-late], listener[late:])[0, 1] > 0.15

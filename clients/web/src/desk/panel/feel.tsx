@@ -1,4 +1,5 @@
 import { computed, signal } from "@preact/signals";
+import { detail } from "../../state/server";
 import { actors, channels, direct, readout, selectedId } from "../../state/stage";
 import { colourOf } from "../colours";
 import { Button, Segments } from "../widgets/buttons";
@@ -42,6 +43,9 @@ export function Feel() {
         {faders(MAIN_EMOTIONS)}
         <Fold title="More emotions">{faders(others)}</Fold>
       </Section>
+      <Fold title="Conditions">
+        <Conditions />
+      </Fold>
     </>
   );
 }
@@ -59,6 +63,21 @@ function Mood() {
       <Pad live={{ pleasure, arousal }} onMove={set} />
       <Fader name="dominance" min={-1} value={dominance} onMove={(dominance) => set({ dominance })} />
     </Section>
+  );
+}
+
+function Conditions() {
+  return (
+    <>
+      {channels.value.conditions.map((name) => (
+        <Fader
+          key={name}
+          name={name}
+          value={detail.value?.conditions[name] ?? 0}
+          onMove={(amount) => direct({ cue: "condition", name, amount })}
+        />
+      ))}
+    </>
   );
 }
 
