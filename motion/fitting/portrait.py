@@ -37,7 +37,7 @@ def portrait_of(recordings: Sequence[Measured]) -> Portrait:
     return Portrait(
         standing_s(recordings),
         {name: middles[name] for name in CARRIAGE},
-        float(np.median(while_standing(recordings, [it.spacing for it in recordings]))),
+        float(np.mean(while_standing(recordings, [it.spacing for it in recordings]))),
         float(np.mean([spreads[name] for name in STIRRING])),
         spreads["weight_between_feet"],
         strokes if strokes and strokes.per_s > TALKS_FROM_STROKES_S else None,

@@ -67,7 +67,9 @@ def direct_gaze(gaze: Gaze, attention: Attention, root: Root, ctx: TickContext, 
     furthest = mix(FURTHEST_TURN, FURTHEST_TURN_MOVING, max(walking, ctx.qualities.seated))
     focus_yaw = clamp(focus_yaw, -furthest, furthest)
     # A walker minds the way, so glances aside are smaller.
-    yaw = focus_yaw + attention.glance_yaw * gain * (1.0 - 0.5 * walking) + attention.gestured_yaw
+    aside = attention.glance_yaw * gain * (1.0 - 0.5 * walking)
+    widest = max(abs(aside), abs(attention.gestured_yaw))  # two reasons to look one way are one look
+    yaw = focus_yaw + clamp(aside + attention.gestured_yaw, -widest, widest)
     pitch = focus_pitch + attention.glance_pitch * gain + attention.gestured_pitch
     _saccade(
         gaze, heading + yaw + parallax + attention.dart_yaw * gain, pitch + attention.dart_pitch * gain, dt

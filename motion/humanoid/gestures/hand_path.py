@@ -81,7 +81,7 @@ def follow_path(
         solve_hand_pose(after, path.poses[key], drift * path.poses[key].drift, figure, landmarks, side)
         arm_share = share_done(timing, path.time_s)
         hand_share = arm_share if timing.impact else share_done(timing, path.time_s - WRIST_TRAILS_S)
-        shoulder_share = arm_share * (1.0 + path.shoulder_leads * (1.0 - arm_share))
+        shoulder_share = arm_share * (1.0 + path.shoulder_leads * (1.0 - arm_share) * (not timing.stressed))
         for i in range(ARM_CHANNELS):
             share = (
                 shoulder_share if i < ELBOW_CHANNEL else arm_share if i < FIRST_HAND_CHANNEL else hand_share

@@ -109,6 +109,7 @@ def land_at(keys: list[Key], apex: int, apex_s: float) -> list[Key]:
     keys = [
         _short_of(key, keys[apex], min(apex_s / usual_s, 1.0) ** SHRINKING) for key in keys[:apex]
     ] + keys[apex:]
+    keys[apex] = keys[apex]._replace(stressed=True)
     return [key._replace(start_s=warped(key.start_s), end_s=warped(key.end_s)) for key in keys]
 
 

@@ -63,7 +63,7 @@ def plan_gesture(
     roams = gesture.roams if timing else 0.0
     if timing and timing.space.aside:
         aim = HANDS_GO_ASIDE * timing.space.aside * roams
-    params = GestureParams(request.lead_side, size, slowness, roams, aim)
+    params = GestureParams(request.lead_side, size, slowness, float(roams > 0), aim)
 
     keys = list(lay_out(gesture, params, dice))
     hold_s = FOR_EVER_S if request.hold else gesture.hold_s * dice.lognormvariate(0, HOLD_SPREAD)

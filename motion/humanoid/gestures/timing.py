@@ -16,6 +16,7 @@ class Key(NamedTuple):
     impact: bool
     hands: dict[int, HandEntry]  # by role
     pulls: dict[int, float]  # by place in the array of pulls
+    stressed: bool = False  # it lands on a syllable
 
 
 class KeyTiming(NumpyRecord):
@@ -24,6 +25,7 @@ class KeyTiming(NumpyRecord):
     start_s: float
     end_s: float
     impact: bool  # it arrives at full speed, as a clap does
+    stressed: bool
 
 
 @kernel
@@ -37,3 +39,4 @@ def share_done(timing: KeyTiming, time_s: float) -> float:
 
 def write_timing(timing: KeyTiming, key: Key) -> None:
     timing.start_s, timing.end_s, timing.impact = key.start_s, key.end_s, key.impact
+    timing.stressed = key.stressed

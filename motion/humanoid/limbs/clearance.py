@@ -57,6 +57,7 @@ from motion.rig.skeleton import (
 # The radius of the arm at the elbow, mid-forearm, wrist, knuckles and fingertips, in arm lengths.
 THICKNESS_ARMS = (0.07, 0.065, 0.045, 0.03, 0.018, 0.018, 0.018)
 LEAST_FROM_TORSO_ARMS = 0.044  # a slumped belly bulges past its outline, and would catch a fingertip
+LEAST_FROM_HEAD_ARMS = 0.025  # and so would the chin
 BULGE_ARMS, BULGES_FROM = 0.045, (0.2, 0.7)  # and further still in a clip that folds the trunk over
 CUSHION_M = 0.02  # the push grows gradually over this depth, so that touching makes no jolt
 PASSES = 3
@@ -236,7 +237,9 @@ def out_of_body(figure: Figure, point: Vec3, thickness: float, cushion: float = 
     if thighs > 0.0:
         push = _out_of_thigh(figure, 0, point, thickness) + _out_of_thigh(figure, 1, point, thickness)
     push = push * thighs + _out_of_torso(figure, point, from_torso - slimmer_m)
-    push += _out_of_head(figure, point, thickness - slimmer_m)
+    push += _out_of_head(
+        figure, point, max(thickness, LEAST_FROM_HEAD_ARMS * figure.rig.arm_length) - slimmer_m
+    )
     return push + UP * soft_max(figure.floor - point.y - slimmer_m, 0.0, CUSHION_M)
 
 

@@ -81,7 +81,7 @@ def test_timecode_drops_frames_only_where_it_should():
 def test_a_root_bone_travels_evenly_and_in_place_leaves_the_rest(tmp_path):
     take = tmp_path / "walk.take"
     cues = cue("enter", facing=90), held("distress", at=0.5), cue("walk", to=[30, 0], speed=1.2, at=3)
-    perform(stage_with(*cues, cue("gain", layer="noise", value=0)), 13, take, silent)
+    perform(stage_with(*cues, cue("gain", layer="resting", value=0)), 13, take, silent)
     moving, rows = bvh(take, tmp_path, fps="30", root_motion=RootMotion.ROOT)
     still, rows_in_place = bvh(take, tmp_path, fps="30", root_motion=RootMotion.IN_PLACE)
     assert not rows_in_place[:, :6].any() and (rows_in_place[:, 6:] == rows[:, 6:]).all()
