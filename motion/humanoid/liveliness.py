@@ -6,6 +6,7 @@ from motion.core.scalars import mix, ramp
 from motion.core.vectors import UP, Vec3, across, cross, sided, vec
 from motion.humanoid.base.external import external_weight
 from motion.humanoid.base.tracks import ARM, OWN
+from motion.humanoid.eyes.attention import NOTHING
 from motion.humanoid.limbs.hand_task import FREE, GESTURE
 from motion.humanoid.posture.coupling import couple_trunk, follow_wrist
 from motion.humanoid.posture.pendulum import swing_arm
@@ -34,7 +35,9 @@ def live(body: Body, tables: BodyTables, around: Surroundings, scratch: Scratch)
     settle_in(body, tables.postures, around, lived.held)
     if body.rest.unseen or (body.gait.stepping and body.root.guide.remaining < ARRIVING_M):
         centre_trunk(body.wander)
-    wander_trunk(body.wander, tables.wander, body.attention, ctx, trunk)
+    wander_trunk(
+        body.wander, tables.wander, body.attention.steady, body.attention.kind != NOTHING, ctx, trunk
+    )
     going = body.gait.going.trail.value * mix(PACING_IS_WALKING, 1.0, ctx.qualities.walking)
     presence = mix(AT_WORK_WANDER * body.rest.support.value, 1.0, body.rest.presence.value)
     for i in range(CHANNELS):

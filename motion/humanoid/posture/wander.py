@@ -12,7 +12,6 @@ from motion.core.scalars import mix
 from motion.core.springs import Glide, glide
 from motion.fitting.figures import COMPONENTS, TRUNK, people
 from motion.humanoid.context import TickContext
-from motion.humanoid.eyes.attention import NOTHING, Attention
 from motion.humanoid.posture.idle import liveliness
 from motion.humanoid.posture.table import load_controllers
 
@@ -81,7 +80,7 @@ class Wander(NumpyRecord):
 
 @kernel
 def wander_trunk(
-    wander: Wander, table: WanderTable, attention: Attention, ctx: TickContext, trunk: Floats
+    wander: Wander, table: WanderTable, steady: bool, watching: bool, ctx: TickContext, trunk: Floats
 ) -> None:
     """Writes into `trunk`, by the channels of TRUNK."""
     manner = ctx.manner
@@ -91,8 +90,8 @@ def wander_trunk(
     wander.aside_s -= ctx.dt
     wander.aside_deg *= wander.aside_s > 0.0
     gain = ctx.gains.noise * mix(1.0, min(ctx.gains.talk, 1.0), ctx.qualities.talking)
-    free = WATCHING_HEAD if attention.kind != NOTHING and ctx.qualities.talking == 0.0 else 1.0
-    head = STEADY_HEAD if attention.steady else mix(STEADY_HEAD, free, min(ctx.gains.gaze, 1.0))
+    free = WATCHING_HEAD if watching and ctx.qualities.talking == 0.0 else 1.0
+    head = STEADY_HEAD if steady else mix(STEADY_HEAD, free, min(ctx.gains.gaze, 1.0))
     legs = min(ctx.gains.resting, 1.0)
     for i in range(CHANNELS):
         goal = wander.goal[i] + TURNS_ASIDE[i] * wander.aside_deg
