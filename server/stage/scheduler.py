@@ -236,9 +236,8 @@ class Scheduler:
             if (self._ends, state.actions_given) == before:
                 break
         self._speech.after(ctx)
-        resting.let_pace(
-            ctx.body, all(a.kind in MADE_ANYWHERE and LEGS not in a.parts for a in state.actions)
-        )
+        is_free = all(a.kind in MADE_ANYWHERE and LEGS not in a.parts for a in state.actions)
+        resting.let_pace(ctx.body, is_free and not self.stage.director)  # a screenplay has its own blocking
         state.wake_tick = min([state.quirk_tick, speech_tick, *(a.wake_tick for a in state.actions)])
         self.next_wake_tick = min(self.next_wake_tick, state.wake_tick)
 

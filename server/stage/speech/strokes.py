@@ -84,7 +84,7 @@ def _add_gesture(
     poised_until_s = stroke.next_apex_s if stays_up else 0.0
     dice = ctx.chance(line.next_throw())
     vigour = weigh(HABITS.vigour, thought.qualities) * size * thought.spirit
-    vigour = min(vigour * dice.lognormvariate(0, VIGOUR_SPREAD), MOST_VIGOUR)
+    vigour = min(vigour * dice.lognormvariate(0, VIGOUR_SPREAD), MOST_VIGOUR * line.cue.size)
     vigour *= math.sqrt(ctx.world.library.style[ctx.state.style].gesture_size)
     glances = apex_s < line.end_s - EYES_BACK_FOR_S
     action.timed = Timed(apex_s, poised_until_s, line.cue.size, thought.key, vigour, glances)

@@ -33,7 +33,7 @@ def thought_of(ctx: ActorContext, line: Line, stroke: Stroke) -> Thought:
     dice = ctx.chance(line.number, "thought", stroke.habit)
     key, spirit = dice.getrandbits(32), dice.lognormvariate(0, SPIRIT_SPREAD)
     qualities = manner.qualities(ctx.body)
-    spirit *= weigh(HABITS.spirit, qualities)
+    spirit *= weigh(HABITS.spirit, qualities) * max(line.cue.size, 1.0)
     # A stroke may begin before its phrase does.
     qualities["swell"] = clamp(line.phrase_at(stroke.apex_s).swell + math.log(spirit), -1.0, 1.0)
     side = ctx.lead_side ^ (dice.random() < OTHER_HAND_LEADS)

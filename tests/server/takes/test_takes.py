@@ -115,6 +115,6 @@ def test_a_filmstrip_shows_the_actor_changing(path, tmp_path):
         pixels = np.asarray(image, int)
     assert pixels.shape == (1160, 560, 3)
     yellow = (pixels[..., 0] > 150) & (pixels[..., 2] < 90)
-    # Her yellow sleeves hang by her sides, and then are thrown wide.
-    calm, glad = (np.ptp(np.flatnonzero(half[:440].any(axis=0))) for half in np.hsplit(yellow, 2))
-    assert glad > 1.3 * calm > 100
+    # Her yellow sleeves hang by her sides, and then her hands come up.
+    calm, glad = (half[:440] for half in np.hsplit(yellow, 2))
+    assert min(calm.sum(), glad.sum()) > 3000 and (calm ^ glad).sum() > 0.3 * calm.sum()

@@ -9,7 +9,7 @@ from tests.server.screenplay.notes.plays import play_of
 from tests.speaking import gestures_made
 
 SPEECH = "The morning train was terribly late, and nobody told *me*."
-LINES, LINE_S = 60, 5
+LINES, LINE_S = 500, 5
 
 
 def tastes_after(folder, times, **verdict):

@@ -127,7 +127,10 @@ MEASURES = {
     "apart": apart_m,
     "hips": lambda take: take.during(6, "theo")["hips"][-1, 1],
     "her hand": lambda take: take.bone(6, "ada", "rightHand")[0][:, 1].max(),
-    "his hand": lambda take: max(take.bone(6, "theo", h)[0][:, 1].max() for h in ("leftHand", "rightHand")),
+    "hand from his head": lambda take: min(
+        np.linalg.norm(take.bone(6, "theo", hand)[0] - take.bone(6, "theo", "head")[0], axis=1).min()
+        for hand in ("leftHand", "rightHand")
+    ),
 }
 
 
@@ -143,7 +146,7 @@ MEASURES = {
         ),
         ("faster, hide it; Ada: look at the door", {"seconds": -0.5, "scowl": -0.2, "her gaze off": 20}),
         ("happy, keep still", {"smile": 0.2, "hand travel": -0.6}),
-        ("back off, facepalm", {"apart": 0.25, "his hand": 0.15}),
+        ("back off, facepalm", {"apart": 0.25, "hand from his head": -0.15}),
         ("sit down", {"hips": -0.2}),
     ],
 )
