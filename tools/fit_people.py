@@ -12,6 +12,7 @@ import msgspec
 import tomlkit
 
 from motion.core.formulas import DATA
+from motion.fitting.elbows import fit_elbow_swivel
 from motion.fitting.figures import FittedPeople
 from motion.fitting.measures import Measured, measure
 from motion.fitting.strokes import fit_strokes
@@ -55,7 +56,9 @@ def main() -> None:
     couplings, strokes = fit_couplings(talk + mime), fit_strokes(talk + mime)
     assert strokes
     wanders = [fit_wander(recordings, couplings) for recordings in (waiting, listening, talk)]
-    fitted = FittedPeople(strokes, couplings, wanders[0], wanders[1], wanders[2])
+    fitted = FittedPeople(
+        strokes, fit_elbow_swivel(talk + mime), couplings, wanders[0], wanders[1], wanders[2]
+    )
     text = tomlkit.dumps(_rounded(msgspec.to_builtins(fitted)))
     (DATA / "people.toml").write_text(HEADER + text, encoding="utf-8")
 

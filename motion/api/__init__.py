@@ -8,9 +8,9 @@ from motion.humanoid.context import Gains, Manner
 from motion.humanoid.eyes.attention import PERSON, SILENT, SPEAKING, THING, THINKING
 from motion.humanoid.face.expression import Face
 from motion.humanoid.gestures.definition import ClipOutline, GestureDefinition
-from motion.humanoid.gestures.drawing import GestureSpace
 from motion.humanoid.gestures.keys import check_gesture
 from motion.humanoid.gestures.planning import GestureRequest, SpeechTiming
+from motion.humanoid.gestures.space import GestureSpace
 from motion.humanoid.limbs.grips import grip_shape
 from motion.humanoid.limbs.hand_pose import HandShape
 from motion.humanoid.limbs.hand_task import BUTTONS, STICK

@@ -1,7 +1,7 @@
 """Direct a body's attention."""
 
 from motion.core.vectors import Vec3, put_vec, vec
-from motion.humanoid.eyes.attention import NOTHING, POINT, refocus
+from motion.humanoid.eyes.attention import NOTHING, POINT, glance_away, refocus
 from motion.humanoid.face.expression import Face
 from motion.humanoid.state import Body
 
@@ -50,10 +50,8 @@ def look_away(body: Body, afresh: bool = False) -> None:
 
 def look_aside(body: Body, yaw: float, pitch: float) -> None:
     """A glance away from the focus, in radians to the left and down."""
-    attention = body.attention
-    if not attention.steady:
-        attention.away, attention.spell = True, 1.0
-        attention.glance_yaw, attention.glance_pitch = yaw, pitch
+    if not body.attention.steady:
+        glance_away(body.attention, yaw, pitch, 1.0)
 
 
 def look_back(body: Body) -> None:

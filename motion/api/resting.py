@@ -4,7 +4,7 @@ import math
 
 from motion.core.scalars import ramp
 from motion.humanoid.context import CONDITIONS, FIRST_CONDITION, FIRST_OF_PHYSIQUE
-from motion.humanoid.posture.wander import centre_trunk
+from motion.humanoid.posture.wander import centre_trunk, stir
 from motion.humanoid.resting.fidgets import is_fidgeting
 from motion.humanoid.resting.table import posture_rows, postures_file
 from motion.humanoid.state import Body
@@ -50,7 +50,7 @@ def take_a_blow(body: Body, hardness: float) -> None:
 
 def stir_trunk(body: Body) -> None:
     """Move to a new set of the trunk now."""
-    body.wander.wait_s = 0.0
+    stir(body.wander)
 
 
 def straighten_up(body: Body) -> None:

@@ -77,7 +77,7 @@ def dismount(body: Body, piece_has_gone: bool = False) -> None:
         rise(body)
 
 
-def feet_ahead_m(body: Body) -> float:
+def mark_ahead_m(body: Body) -> float:
     """How far its mark is from the middle of a seat."""
     rig = body.figure.rig
     return float(FEET_AHEAD_THIGHS * -rig.offset[LOWER_LEG, 1] + ANKLES_BEHIND_LEGS * rig.leg_length)

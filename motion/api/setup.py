@@ -25,7 +25,7 @@ from motion.rig.skeleton import FOOT, on_side, sign_of
 ANKLE_SPACING_LEGS = (0.24, 0.29)  # waiting people average 0.29
 TOE_OUT_DEG = (3.0, 10.0)
 LEAD_FOOT_AHEAD_LEGS = (0.015, 0.05)
-FIRST_SHIFT_S, FIRST_FIDGET_S = (4.0, 20.0), (4.0, 20.0)
+FIRST_SHIFT_S, FIRST_FIDGET_S = (4.0, 20.0), (10.0, 45.0)
 FIRST_WANDER_HALF_LIFE_S = 0.45
 FACE_ASYMMETRY = (0.04, 0.1)
 

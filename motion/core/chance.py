@@ -61,13 +61,19 @@ def around(dice: Dice, median: float, spread: float) -> float:
 
 
 @kernel
-def noise(key: int, channel: int, phase: float) -> float:
-    """Gradient noise in about [-1, 1], with its energy between 0.3 and 1 cycles per unit of phase."""
+def _place_in_stream(key: int, channel: int, phase: float) -> tuple[int, int, float]:
+    """A channel's own key, the unit of phase that it is in, and how far through that it is."""
     stream = (key + channel * 0x3C6EF372) & MASK
     # Gradient noise is zero at whole phases. Shifting each channel keeps them from resting together.
     shifted = phase + stream / (MASK + 1.0)
     cell = math.floor(shifted)
-    t = shifted - cell
+    return stream, cell, shifted - cell
+
+
+@kernel
+def noise(key: int, channel: int, phase: float) -> float:
+    """Gradient noise in about [-1, 1], with its energy between 0.3 and 1 cycles per unit of phase."""
+    stream, cell, t = _place_in_stream(key, channel, phase)
     leaving = (hashed(stream, cell) * 4.0 - 2.0) * t
     arriving = (hashed(stream, cell + 1) * 4.0 - 2.0) * (t - 1.0)
     return mix(leaving, arriving, ease(t))
@@ -76,11 +82,9 @@ def noise(key: int, channel: int, phase: float) -> float:
 @kernel
 def whim(key: int, channel: int, phase: float) -> float:
     """A number in [-1, 1] that holds still, and moves to another at some moment in each unit of phase."""
-    stream = (key + channel * 0x3C6EF372) & MASK
-    shifted = phase + stream / (MASK + 1.0)
-    cell = math.floor(shifted)
+    stream, cell, t = _place_in_stream(key, channel, phase)
     moves_at = hashed(stream, 2 * cell + 1) * (1.0 - WHIM_MOVES_IN)
-    moved = ease((shifted - cell - moves_at) / WHIM_MOVES_IN)
+    moved = ease((t - moves_at) / WHIM_MOVES_IN)
     return 2.0 * mix(hashed(stream, 2 * cell), hashed(stream, 2 * cell + 2), moved) - 1.0
 
 

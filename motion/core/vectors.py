@@ -95,5 +95,6 @@ def sided(v: Vec3, sign: float) -> Vec3:
     return Vec3(v.x * sign, v.y, v.z)
 
 
+@kernel
 def heading_to(start: Vec3, end: Vec3) -> float:
     return math.atan2(end.x - start.x, end.z - start.z)

@@ -44,11 +44,18 @@ class FittedWander(Struct, forbid_unknown_fields=True):
 
 class FittedPeople(Struct, forbid_unknown_fields=True):
     strokes: FittedStrokes
+    # How far the elbow is swung out from below the line to the wrist, for each of `swivel_terms`.
+    elbow_swivel_deg: list[float]
     # What each controller wants for each arm length that a wrist goes out, up and forward: now, then late.
     couplings: dict[str, list[float]]
     waiting: FittedWander
     listening: FittedWander
     talking: FittedWander
+
+
+def swivel_terms(out: float, up: float) -> tuple[float, ...]:
+    """Of a wrist's place."""
+    return 1.0, out, up, out * up, up * up
 
 
 @cache

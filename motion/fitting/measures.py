@@ -29,6 +29,7 @@ class Measured(NamedTuple):
 
     trunk: Floats  # (frames, TRUNK), in degrees or percent of leg length
     wrists: Floats  # (frames, 2, 3): [outward, up, forward] from each shoulder, in arm lengths
+    elbows: Floats  # likewise
     spacing: Floats  # of the ankles, in leg lengths
     standing: Floats  # 1 while the performer stands in one place, else 0
 
@@ -47,12 +48,13 @@ def measure(animation: Animation) -> Measured:
     )
     columns = (
         np.stack([trunk[name] for name in TRUNK], axis=1),
-        np.stack([_wrist(performer, side) for side in range(2)], axis=1),
+        np.stack([_from_shoulder(performer, bones.HAND, side) for side in range(2)], axis=1),
+        np.stack([_from_shoulder(performer, bones.LOWER_ARM, side) for side in range(2)], axis=1),
         np.linalg.norm(ankles[0] - ankles[1], axis=1),
     )
     frames = (np.arange(0, animation.seconds, 1 / RATE) * animation.rate).round().astype(int)
-    trunk_rows, wrists, spacing = (performer.smoothed(column, JITTER_S)[frames] for column in columns)
-    return Measured(trunk_rows, wrists, spacing, standing[frames].astype(float))
+    trunk_rows, wrists, elbows, spacing = (performer.smoothed(it, JITTER_S)[frames] for it in columns)
+    return Measured(trunk_rows, wrists, elbows, spacing, standing[frames].astype(float))
 
 
 def _trunk(performer: Performer, unturned: Rotation) -> dict[str, Floats]:
@@ -90,13 +92,13 @@ def _knee_deg(performer: Performer, side: int) -> Floats:
     return bend
 
 
-def _wrist(performer: Performer, side: int) -> Floats:
+def _from_shoulder(performer: Performer, joint: int, side: int) -> Floats:
     shoulder, elbow, hand = (on_side(bone, side) for bone in (bones.UPPER_ARM, bones.LOWER_ARM, bones.HAND))
-    reach = performer.places[:, hand] - performer.places[:, shoulder]
+    reach = performer.places[:, on_side(joint, side)] - performer.places[:, shoulder]
     in_chest = quaternions.rotate(quaternions.inverse(performer.turns[:, bones.UPPER_CHEST]), reach)
     arm = np.linalg.norm(performer.offsets[[elbow, hand]], axis=1).sum()
-    wrist: Floats = in_chest * (sign_of(side), 1, 1) / arm
-    return wrist
+    place: Floats = in_chest * (sign_of(side), 1, 1) / arm
+    return place
 
 
 def changes(values: Floats) -> Floats:

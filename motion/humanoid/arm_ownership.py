@@ -8,12 +8,12 @@ from motion.core.scalars import mix, ramp
 from motion.core.springs import follow
 from motion.core.vectors import ORIGIN, UP, Vec3, length, vec
 from motion.humanoid.base.external import external_weight
-from motion.humanoid.base.tracks import ARM, OWN
 from motion.humanoid.gestures.hand_path import follow_path
 from motion.humanoid.limbs.arms import (
     crossfade_to_owner,
     hang_arm,
     move_arm,
+    move_progress,
     pose_arm,
 )
 from motion.humanoid.limbs.clearance import clear_arm
@@ -26,7 +26,7 @@ from motion.humanoid.limbs.reaching import solve_point, solve_reach
 from motion.humanoid.limbs.stances import HANGING, MAX_STANCES, Stances
 from motion.humanoid.resting.fidgets import takes_hand
 from motion.humanoid.resting.table import PLAIN_SEATED, PLAIN_STANDING, RISING, RestingPostures
-from motion.humanoid.state import Body, BodyTables, Scratch
+from motion.humanoid.state import Body, BodyTables, Scratch, is_arm_lent
 from motion.rig.figure import position_of
 from motion.rig.skeleton import HAND, HEAD, HIPS, UPPER_ARM, on_side, sign_of
 
@@ -128,7 +128,7 @@ def keep_arms_apart(body: Body, postures: RestingPostures) -> None:
     for side in range(2):
         arm = body.arms[side]
         if arm.holds_the_other:  # it is placed just where it should be
-            favoured, lifted = side, 1.0 - ramp(arm.moving_s / max(arm.move_s, 1e-6), *TAKES_HOLD)
+            favoured, lifted = side, 1.0 - ramp(move_progress(arm), *TAKES_HOLD)
     cross_arms(body.crossing, body.figure, share, lifted, favoured, body.context.dt)
 
 
@@ -185,17 +185,16 @@ def _posture_of_hand(body: Body, side: int, postures: RestingPostures) -> tuple[
 @kernel
 def _has_nothing_to_hold(body: Body, side: int, hand: HandPose) -> bool:
     other = body.hand_tasks[1 - side]
-    lent = body.has_base and body.base_pose.sources[ARM + 1 - side] != OWN
-    lent |= external_weight(body.external, on_side(UPPER_ARM, 1 - side)) > 0.0
-    return holds_other_arm(hand) and (other.kind != FREE or other.carrying or lent)
+    return holds_other_arm(hand) and (other.kind != FREE or other.carrying or is_arm_lent(body, 1 - side))
 
 
 @kernel
 def _pose_hand(body: Body, side: int, hand: HandPose, moved: Vec3) -> None:
     arm = body.arms[side]
-    moved += hand_drift(side, body.posture.signals, body.context) * hand.drift
+    if hand.drift > 0.0:
+        moved += hand_drift(side, body.posture.signals, body.context) * hand.drift
     if holds_other_arm(hand):  # it comes down on it from above, and not through it
-        progress = arm.moving_s / max(arm.move_s, 1e-6)
+        progress = move_progress(arm)
         hovering = ramp(progress, 0.0, HOVERS_AT) * ramp(progress, 1.0, HOVERS_AT)
         moved += rotate(quat(hand.rotation), UP) * (HOVERS_ARMS * hovering)
     solve_hand_pose(arm.goal, hand, moved, body.figure, body.landmarks, side)

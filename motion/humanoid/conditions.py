@@ -36,6 +36,7 @@ class ConditionRow(NumpyRecord):
     felt_from: float
     felt_by: float
     manner: Manner
+    stirs: float
     gather_s: float
     bout_s: float
     pause_s: float
@@ -72,7 +73,7 @@ def feel_conditions(
     conditions: Conditions, table: ConditionTable, shown: Floats, manner: Floats, ctx: TickContext, dt: float
 ) -> None:
     """Set how much of each there is, and add what it does to the `manner`."""
-    conditions.active = False
+    conditions.active, ctx.stirred_by_conditions = False, 0.0
     for i in range(CONDITION_COUNT):
         condition, wanted = table.each[i], conditions.wanted[i]
         if condition.by_emotions.terms:
@@ -84,6 +85,7 @@ def feel_conditions(
         ctx.qualities.values[FIRST_CONDITION + i] = amount
         if amount > 0.0:
             conditions.active = True
+            ctx.stirred_by_conditions = max(ctx.stirred_by_conditions, amount * condition.stirs)
             for m in range(MANNERS):
                 manner[m] = clamp(manner[m] + amount * condition.manner.values[m], -1.0, 1.0)
 
@@ -155,6 +157,7 @@ class ConditionEntry(msgspec.Struct, forbid_unknown_fields=True):
     emotions: Terms = {}
     felt_between: tuple[float, float] = (0.0, 1.0)
     manner: Terms = {}
+    stirs: bool = True
     held: Terms = {}
     gather_s: float = 0.3
     bout_s: float = 0.0
@@ -178,6 +181,7 @@ def load_conditions(table: ConditionTable, emotions: Sequence[str]) -> None:
         write_formula(condition.by_emotions, entry.emotions, emotion_rows, "emotion")
         write_formula(condition.quiver, entry.quiver, arkit.CHANNEL_INDEX, "channel")
         condition.felt_from, condition.felt_by = entry.felt_between
+        condition.stirs = entry.stirs
         condition.gather_s, condition.bout_s = entry.gather_s, entry.bout_s
         condition.pause_s, condition.pulse_hz = entry.pause_s, entry.pulse_hz
         for manner, gain in entry.manner.items():

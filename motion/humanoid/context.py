@@ -75,7 +75,7 @@ class Qualities(Channels):
     playing: float  # 1 while a clip has the trunk or an arm
     under_fire: float  # how hard the last things that were said to it have been
     in_a_bout: float  # of a condition, such as a fit of laughter: 1 at its height
-    stirred: float  # 0 in an everyday manner, and 1 in the grip of a feeling, or a condition but impatience
+    stirred: float  # 0 in an everyday manner, and 1 in the grip of a feeling or a condition
     # The conditions of conditions.toml: states, fits, and then age and build.
     impatient: float
     tired: float
@@ -116,9 +116,7 @@ IS_MOVEMENT = np.isin(list(Gains.index), MOVEMENTS)
 MANNERS = Manner.length
 LAYERS = Gains.length
 FIRST_ACTIVITY, STIRRED = Qualities.index["walking"], Qualities.index["stirred"]
-FIRST_CONDITION, FIRST_THAT_STIRS, FIRST_OF_PHYSIQUE = (
-    Qualities.index[name] for name in ("impatient", "tired", "young")
-)
+FIRST_CONDITION, FIRST_OF_PHYSIQUE = Qualities.index["impatient"], Qualities.index["young"]
 CONDITIONS = tuple(Qualities.index)[FIRST_CONDITION:-1]
 CONDITION_COUNT = len(CONDITIONS)
 
@@ -141,6 +139,7 @@ class TickContext(NumpyRecord):
     lead: float  # 1 if the left side leads, -1 if the right does
     manner: Manner
     qualities: Qualities
+    stirred_by_conditions: float
     leaks: Leaks
     gains: Gains
     wanted_gains: Gains
@@ -162,9 +161,8 @@ def begin_tick(ctx: TickContext, manner: Floats, hidden: Floats, dt: float) -> N
         ctx.qualities.values[2 * i + 1] = max(-value, 0.0)
         if hidden[i] != 0.0 or ctx.leak_springs[i].value != 0.0:
             ctx.leaks.manner.values[i] = follow(ctx.leak_springs[i], hidden[i], LEAK_HALF_LIFE_S, dt)
-    ctx.qualities.always, ctx.qualities.stirred = 1.0, ramp(math.sqrt(squares), *STIRRED_BETWEEN)
-    for i in range(FIRST_THAT_STIRS, FIRST_OF_PHYSIQUE):
-        ctx.qualities.stirred = max(ctx.qualities.stirred, ctx.qualities.values[i])
+    ctx.qualities.always = 1.0
+    ctx.qualities.stirred = max(ramp(math.sqrt(squares), *STIRRED_BETWEEN), ctx.stirred_by_conditions)
     for i in range(LAYERS):
         ctx.gains.values[i] = follow(ctx.gain_springs[i], wanted_gain(ctx, i), GAIN_HALF_LIFE_S, dt)
 

@@ -3,9 +3,8 @@
 from motion.core.compiled import kernel
 from motion.core.rotations import unrotate, yawed
 from motion.core.scalars import mix, ramp
+from motion.core.springs import follow
 from motion.core.vectors import UP, Vec3, across, cross, sided, vec
-from motion.humanoid.base.external import external_weight
-from motion.humanoid.base.tracks import ARM, OWN
 from motion.humanoid.eyes.attention import NOTHING
 from motion.humanoid.limbs.hand_task import FREE, GESTURE
 from motion.humanoid.posture.coupling import couple_trunk, follow_wrist
@@ -13,17 +12,19 @@ from motion.humanoid.posture.pendulum import swing_arm
 from motion.humanoid.posture.wander import (
     CHANNELS,
     SEATED_SHARE,
+    TALKING_WALKER_SHARE,
     WALKING_SHARE,
     centre_trunk,
     wander_trunk,
 )
+from motion.humanoid.root import acceleration_in_own_frame
 from motion.humanoid.settling import settle_in
-from motion.humanoid.state import Body, BodyTables, Scratch
+from motion.humanoid.state import Body, BodyTables, Scratch, is_arm_lent
 from motion.rig.figure import position_of, rotation_of
 from motion.rig.skeleton import HAND, UPPER_ARM, UPPER_CHEST, on_side, sign_of
 from motion.world.neighbours import Surroundings
 
-TURN_DRAGS_HZ = 4.0
+TURN_DRAGS_HZ, SPEAKING_HALF_LIFE_S = 4.0, 0.4
 PACING_IS_WALKING = 0.6  # a step on the spot leaves the trunk some of its own life
 ARRIVING_M, AT_WORK_WANDER = 0.8, 0.6
 AT_REST_SHARE = 0.45  # a hand that only finds a place to rest takes less of the body with it
@@ -42,24 +43,26 @@ def live(body: Body, tables: BodyTables, around: Surroundings, scratch: Scratch)
     presence = mix(AT_WORK_WANDER * body.rest.support.value, 1.0, body.rest.presence.value)
     for i in range(CHANNELS):
         trunk[i] *= presence
+    push = acceleration_in_own_frame(body.root)
     for side in range(2):
-        _trail_arm(body, side, (1.0 - ctx.qualities.walking) * body.rest.presence.value)
+        _trail_arm(body, side, push, (1.0 - ctx.qualities.walking) * body.rest.presence.value)
         _follow_hand(body, side)
     couple_trunk(body.couplings, tables.couplings, signals, trunk)
 
+    gesturing = follow(body.wander.speaking, ctx.qualities.speaking, SPEAKING_HALF_LIFE_S, ctx.dt)
     lived.moving.fill(0.0)
     for i in range(CHANNELS):
-        share = mix(1.0, SEATED_SHARE[i], body.sitting.down.value) * mix(1.0, WALKING_SHARE[i], going)
+        walking_share = mix(WALKING_SHARE[i], TALKING_WALKER_SHARE[i], gesturing)
+        share = mix(1.0, SEATED_SHARE[i], body.sitting.down.value) * mix(1.0, walking_share, going)
         lived.moving[tables.wander.rows[i]] = trunk[i] * share
 
 
 @kernel
-def _trail_arm(body: Body, side: int, share: float) -> None:
+def _trail_arm(body: Body, side: int, push: Vec3, share: float) -> None:
     figure, root, signals = body.figure, body.root, body.posture.signals
     from_root = across(position_of(figure, on_side(UPPER_ARM, side)) - vec(body.root.position), UP)
     shoulder = unrotate(yawed(body.root.heading), from_root)
-    push = Vec3(root.acceleration[0].value, 0.0, root.acceleration[2].value)
-    carried = unrotate(yawed(root.heading), push) + cross(UP, shoulder) * (TURN_DRAGS_HZ * root.turn.velocity)
+    carried = push + cross(UP, shoulder) * (TURN_DRAGS_HZ * root.turn.velocity)
     trailing = swing_arm(body.pendulums[side], shoulder, carried, figure.rig.arm_length, body.context.dt)
     share *= 0.0 if body.rest.unseen else min(body.context.gains.sway, 1.0)
     signals.arm_trails_out[side] = share * sign_of(side) * trailing.x
@@ -71,8 +74,7 @@ def _follow_hand(body: Body, side: int) -> None:
     figure, ctx, arm, kind = body.figure, body.context, body.arms[side], body.hand_tasks[side].kind
     reach = position_of(figure, on_side(HAND, side)) - position_of(figure, on_side(UPPER_ARM, side))
     wrist = sided(unrotate(rotation_of(figure, UPPER_CHEST), reach), sign_of(side))
-    own = not body.has_base or body.base_pose.sources[ARM + side] == OWN
-    own &= external_weight(body.external, on_side(UPPER_ARM, side)) == 0.0
+    own = not is_arm_lent(body, side)
     expressive = kind == GESTURE or (kind == FREE and body.rest.unoccupied_s > 0.0)
     gain = min(ctx.gains.talk, 1.0) if own and expressive and not body.rest.unseen else 0.0
     gain *= (

@@ -7,7 +7,9 @@ so it is always smooth and comes to rest exactly where the guide did.
 from typing import Annotated
 
 from motion.core.compiled import NumpyRecord, Vector, kernel
+from motion.core.rotations import unrotate, yawed
 from motion.core.springs import HALF_WAY, Spring, follow
+from motion.core.vectors import Vec3
 
 FOLLOW_HALF_LIFE_S = 0.2
 TURN_HALF_LIFE_S = 0.13
@@ -45,3 +47,9 @@ def follow_guide(root: Root, dt: float) -> None:
         root.velocity[axis] = spring.velocity
     root.turn.value = root.heading
     root.heading = follow(root.turn, root.guide.heading, TURN_HALF_LIFE_S, dt)
+
+
+@kernel
+def acceleration_in_own_frame(root: Root) -> Vec3:
+    """Along the floor."""
+    return unrotate(yawed(root.heading), Vec3(root.acceleration[0].value, 0.0, root.acceleration[2].value))

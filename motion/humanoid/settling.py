@@ -39,6 +39,7 @@ from motion.humanoid.resting.footwork import (
 )
 from motion.humanoid.resting.table import PLAIN_FOOTING, RestingPostures
 from motion.humanoid.state import Body
+from motion.humanoid.stirring import spread_changes
 from motion.humanoid.walking.avoidance import NOWHERE, room_to_shift
 from motion.humanoid.walking.saddle import OFF
 from motion.rig.skeleton import HEAD, UPPER_LEG, sign_of
@@ -48,7 +49,7 @@ ON_THE_MOVE, CROUCHED, SAT_DOWN, STOOD_UP = 0.3, 0.03, 0.93, 0.04
 HIGHEST_SEAT_LEGS = 0.74  # of the hip joints. From a higher one the feet only just reach the floor.
 PRESENCE_HALF_LIFE_S, AT_WORK_SUPPORT = 0.3, 0.5
 SHIFT_TAKES_A_STEP, CHANGES_LEGS = 0.35, 0.3
-FEET_FOLLOW_S = (0.8, 4.0)  # the arms, in someone calm
+FEET_FOLLOW_S = (0.2, 1.6)  # the arms, in someone calm
 FOOTING_TURN, SEATED_TURN, FURTHEST_TURN, FEET_FOLLOW_TRUNK = 20.0 * DEGREE, 5.0 * DEGREE, 26.0 * DEGREE, 0.45
 ATTENTIVE_TURN = 0.4  # of that, for someone who is attending to something
 ARRIVES_INTO_FROM_M = 1.5  # a shorter walk is all turning and stopping, and ends square
@@ -108,6 +109,7 @@ def settle_in(body: Body, table: RestingPostures, around: Surroundings, held: Fl
     body.attention.absorbed_pitch = absorbed * posture.eyes_down
     presence = follow(rest.presence, 0.0 if doing.busy else 1.0, PRESENCE_HALF_LIFE_S, ctx.dt)
     _bear_weight(body, doing)
+    spread_changes(body, doing.at_leisure)
     standing_still = ramp(ctx.qualities.walking, 2.0 * ON_THE_MOVE, 0.0)
     sat_up = mix(1.0, SITS_UP_TO_SPEAK, ctx.qualities.seated * ctx.qualities.speaking)
     hold_trunk(rest, table, presence * standing_still * sat_up * min(ctx.gains.resting, 1.0), held)
@@ -182,21 +184,29 @@ def _bear_weight(body: Body, doing: Doing) -> None:
     must_bear = 0.0 if stepping == NO_FOOT else -sign_of(stepping)
     roomy = mix(CRAMPED_SWAY, 1.0, ramp(body.rest.room_legs, 0.0, NEARLY_SQUARE_LEGS))
     signals.sway = shift_weight(body.sway, must_bear, roomy, body.context) * standing
-    share = 0.0 if doing.posed else AT_WORK_SUPPORT if doing.busy else 1.0
-    share = follow(body.rest.support, share, PRESENCE_HALF_LIFE_S, body.context.dt)
-    standing_by = standing * body.rest.presence.value
-    signals.standing_attention_yaw = signals.attention_yaw * standing_by
-    signals.rocking = rock(body.sway, roomy, body.context) * standing_by
+    _stand_by(body, standing * body.rest.presence.value, roomy)
+    _stay_over_the_feet(body, doing, upright)
+
+
+@kernel
+def _stand_by(body: Body, share: float, roomy: float) -> None:
+    """Someone who stands at leisure rocks, and looks round with the whole body."""
+    signals, ctx = body.posture.signals, body.context
+    signals.rocking = rock(body.sway, roomy, ctx) * share
+    signals.standing_attention_yaw = signals.attention_yaw * share
     looks_round = abs(signals.standing_attention_yaw) * (body.attention.kind == NOTHING) * roomy
-    looks_round *= 1.0 + PEERS_BY_IMPATIENCE * body.context.qualities.impatient
-    signals.peering = follow(body.rest.peering, looks_round, PRESENCE_HALF_LIFE_S, body.context.dt)
+    looks_round *= 1.0 + PEERS_BY_IMPATIENCE * ctx.qualities.impatient
+    signals.peering = follow(body.rest.peering, looks_round, PRESENCE_HALF_LIFE_S, ctx.dt)
+
+
+@kernel
+def _stay_over_the_feet(body: Body, doing: Doing, upright: float) -> None:
+    rest, signals, dt = body.rest, body.posture.signals, body.context.dt
+    share = 0.0 if doing.posed else AT_WORK_SUPPORT if doing.busy else 1.0
+    share = follow(rest.support, share, PRESENCE_HALF_LIFE_S, dt) * upright
     # Hips that were far out over a foot come back more slowly than the stepping begins.
-    stepping_off = glide(
-        body.rest.stepping_off, 1.0 * body.gait.stepping, STEPS_OFF_HALF_LIFE_S, body.context.dt
-    )
-    tell_support(
-        body.feet, signals.sway, upright * (1.0 - stepping_off) * share, body.figure.rig.leg_length, signals
-    )
+    share *= 1.0 - glide(rest.stepping_off, 1.0 * body.gait.stepping, STEPS_OFF_HALF_LIFE_S, dt)
+    tell_support(body.feet, signals.sway, share, body.figure.rig.leg_length, signals)
     # On bent knees the hips go back over the heels, or the ankles would fold too far.
     bent = max(ramp(body.posture.angles.knee_bend, *ON_THE_HEELS_KNEE_DEG), signals.rising)
     signals.support_forward -= 100.0 * ANKLES_BEHIND_LEGS * bent
@@ -252,9 +262,8 @@ def _take_footing(body: Body, table: RestingPostures, standing: int, may_be_fixe
     if not sitting.wanted:  # the feet go round after the trunk
         turned = (body.wander.aside_deg + body.posture.signals.attention_yaw) * DEGREE
         turn = clamp(turn + FEET_FOLLOW_TRUNK * turned, -FURTHEST_TURN, FURTHEST_TURN)
-    if (
-        rest.unoccupied_s == 0.0 or rest.unseen or body.pacing.active
-    ):  # a facing that was just asked for is kept
+    # A facing that was just asked for is kept.
+    if rest.unoccupied_s == 0.0 or rest.unseen or body.pacing.active:
         turn = 0.0
     aim_feet(body.footwork, body.feet, footing, standing, turn, leg_m)
     body.sway.goal = sign_of(standing) * max(footing.weight, 0.01)

@@ -3,13 +3,13 @@
 from typing import Annotated
 
 from common.arrays import Floats
-from motion.core.compiled import NumpyRecord
+from motion.core.compiled import NumpyRecord, kernel
 from motion.core.solver import Equations
 from motion.fitting.figures import TRUNK
 from motion.humanoid.base.colouring import ColourTable
-from motion.humanoid.base.external import ExternalPose
+from motion.humanoid.base.external import ExternalPose, external_weight
 from motion.humanoid.base.pose import BasePose, wake_base
-from motion.humanoid.base.tracks import Samples
+from motion.humanoid.base.tracks import ARM, OWN, Samples
 from motion.humanoid.conditions import Conditions, ConditionTable
 from motion.humanoid.context import TickContext
 from motion.humanoid.eyes.attention import Attention
@@ -39,10 +39,11 @@ from motion.humanoid.talk.following import Following
 from motion.humanoid.walking.avoidance import Relations
 from motion.humanoid.walking.carriage import CarriageTable
 from motion.humanoid.walking.gait import Gait
-from motion.humanoid.walking.pacing import Roaming
+from motion.humanoid.walking.pacing import Pacing
 from motion.humanoid.walking.sitting import Sitting
 from motion.humanoid.walking.steering import Route
 from motion.rig.figure import Figure
+from motion.rig.skeleton import UPPER_ARM, on_side
 
 
 class BodyTables(NumpyRecord):
@@ -73,7 +74,7 @@ class Body(NumpyRecord):
     context: TickContext
     root: Root
     relations: Relations
-    pacing: Roaming
+    pacing: Pacing
     gait: Gait
     feet: Feet
     sitting: Sitting
@@ -107,3 +108,10 @@ def give_base(body: Body) -> None:
     if not body.has_base:
         body.has_base = True
         wake_base(body.base_pose)
+
+
+@kernel
+def is_arm_lent(body: Body, side: int) -> bool:
+    """To a clip or a tracker."""
+    from_clip = body.has_base and body.base_pose.sources[ARM + side] != OWN
+    return from_clip or external_weight(body.external, on_side(UPPER_ARM, side)) > 0.0

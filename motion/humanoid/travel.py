@@ -2,7 +2,7 @@
 
 import math
 
-from motion.core.chance import hashed
+from motion.core.chance import hashed, noise
 from motion.core.compiled import kernel
 from motion.core.rotations import rotate, yawed
 from motion.core.scalars import DEGREE, clamp, mix, ramp, wrap
@@ -33,6 +33,7 @@ LEEWAY_LEGS, LEAST_LEFT_LEGS, TWISTED_LEFT_LEGS = 0.09, 0.55, 0.42
 MOST_HURRY = 1.7
 SLOWEST_CADENCE = 0.6  # of the natural one, for someone who slows for a companion
 AFTER_A_FIDGET_S = 0.3
+TALK_UNEVENNESS, TALK_PACE_HZ, TALK_PACE_NOISE = 0.5, 0.4, 610
 ASTRIDE_CADENCE_M_S, STEPS_OFF_FROM = 1.0, 0.08
 LOOK_ROUND_S, PARTING_CHANNEL = 0.4, 620
 
@@ -45,6 +46,8 @@ def travel(body: Body, tables: BodyTables, around: Surroundings) -> None:
     cruise_m_s = natural_speed(gait, leg_m, route.active and route.hurried)
     if route.active and route.speed > 0.0:
         cruise_m_s = route.speed
+    elif route.active and not (route.hurried or body.relations.flock.key):
+        cruise_m_s *= _pace_of_talk(body)
 
     carried = body.has_base and carries_root(body)
     # Whatever takes it somewhere gives it a new mark.
@@ -80,6 +83,14 @@ def travel(body: Body, tables: BodyTables, around: Surroundings) -> None:
         route.active = False
         body.has_event = True
         root.guide.wished_heading = root.guide.heading
+
+
+@kernel
+def _pace_of_talk(body: Body) -> float:
+    """A multiple, which is 1 on average. Someone who talks as they walk dawdles, and catches up."""
+    ctx = body.context
+    unevenness = TALK_UNEVENNESS * body.wander.speaking.value * min(ctx.gains.talk, 1.0)
+    return 1.0 + unevenness * noise(ctx.key, TALK_PACE_NOISE, ctx.time * TALK_PACE_HZ)
 
 
 @kernel

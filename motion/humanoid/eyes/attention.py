@@ -51,6 +51,7 @@ class Attention(NumpyRecord):
     steady: bool  # told not to glance away
     away: bool
     spell: float  # the share of this look or glance that is left
+    looked_round: bool  # it has begun a glance with nothing to do, and the body has yet to join in
     fixation_s: float
     # Turns away from the focus, in radians. The head shares in a glance but not in a dart.
     glance_yaw: float
@@ -105,12 +106,19 @@ def refocus(attention: Attention) -> None:
 
 
 @kernel
+def glance_away(attention: Attention, yaw: float, pitch: float, spell: float) -> None:
+    """`spell` is a share of the usual length of a glance."""
+    attention.away, attention.spell = True, spell
+    attention.glance_yaw, attention.glance_pitch = yaw, pitch
+
+
+@kernel
 def _drop_the_eyes(attention: Attention) -> None:
     """Having given something away, they go down and aside while the face is mended."""
-    attention.away = True
-    attention.spell = around(attention.dice, RECOVERY_SPELL, 0.25)
-    attention.glance_yaw = either_way(attention.dice) * uniform(attention.dice, 0.4, 1.0) * RECOVERY_GLANCE
-    attention.glance_pitch = uniform(attention.dice, 0.6, 1.0) * RECOVERY_GLANCE
+    dice = attention.dice
+    spell = around(dice, RECOVERY_SPELL, 0.25)
+    yaw = either_way(dice) * uniform(dice, 0.4, 1.0) * RECOVERY_GLANCE
+    glance_away(attention, yaw, uniform(dice, 0.6, 1.0) * RECOVERY_GLANCE, spell)
 
 
 @kernel
@@ -166,6 +174,7 @@ def _begin_spell(attention: Attention, ctx: TickContext, withdrawal: float) -> N
         sideways_share, upward_share = THINKING_SIDEWAYS_SHARE, THINKING_UPWARD_SHARE
     size *= 1.0 - 0.6 * max(qualities.forceful, qualities.guarded)
     unoccupied = attention.kind == NOTHING and attention.role == SILENT and not attention.has_task
+    attention.looked_round = unoccupied
     calm = 1.0 - max(qualities.stirred, qualities.walking, IMPATIENCE_LOOKS_UP * qualities.impatient)
     if unoccupied and happens(dice, MUSING_SHARE * calm):
         yaw, pitch = uniform(dice, -0.7, 0.7) * size, uniform(dice, *MUSING_PITCH)

@@ -83,9 +83,8 @@ def direct_gaze(gaze: Gaze, attention: Attention, root: Root, ctx: TickContext, 
     joining = ramp(glance, HEAD_JOINS_FROM, HEAD_JOINS_BY)
     head_yaw = HEAD_YAW_SHARE * focus_yaw + mix(HEAD_SMALL_SHARE, HEAD_YAW_SHARE, joining) * (yaw - focus_yaw)
     chest_yaw = CHEST_SHARE * head_yaw * mix(0.4, 1.0, ramp(abs(head_yaw), CHEST_JOINS_FROM, CHEST_JOINS_BY))
-    if (
-        attention.kind == NOTHING and attention.role == SILENT
-    ):  # someone with nothing to do turns bodily to look round
+    # Someone with nothing to do turns bodily to look round.
+    if attention.kind == NOTHING and attention.role == SILENT:
         chest_yaw += PEERING_SHARE * attention.glance_yaw * gain * joining * (1.0 - walking)
     head_s = HEAD_HALF_LIFE_S * slowness + HEAD_S_PER_RADIAN * abs(head_yaw - gaze.head_yaw.trail.value)
     chest_yaw = glide(gaze.chest_yaw, chest_yaw, CHEST_HALF_LIFE_S * slowness, dt)

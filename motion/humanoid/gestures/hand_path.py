@@ -2,9 +2,11 @@
 
 from typing import Annotated
 
+from common.arrays import Floats
 from motion.core.compiled import NumpyRecord, kernel
 from motion.core.rotations import quat
-from motion.core.vectors import Vec3
+from motion.core.vectors import FORWARD, ORIGIN, Vec3, cross, vec
+from motion.humanoid.gestures.space import is_in_the_air
 from motion.humanoid.gestures.timing import MAX_KEYS, Key, KeyTiming, share_done, write_timing
 from motion.humanoid.limbs.arm_pose import ARM_CHANNELS, ELBOW_CHANNEL, FIRST_HAND_CHANNEL, ArmPose
 from motion.humanoid.limbs.grips import curl_round, grip_shape, tip_in_hand
@@ -30,6 +32,7 @@ class HandPath(NumpyRecord):
     in_the_air: bool  # all the way
     timings: Annotated[list[KeyTiming], MAX_KEYS]
     poses: Annotated[list[HandPose], MAX_KEYS]
+    bows: Annotated[Floats, MAX_KEYS, 3]  # how far the middle of the way to each is from the straight
 
 
 def write_path(
@@ -47,6 +50,9 @@ def write_path(
     for index, key in enumerate(keys):
         write_timing(path.timings[index], key)
         write_hand_pose(path.poses[index], key.hands[role], shapes)
+        start, end = keys[max(index - 1, 0)].hands[role], key.hands[role]
+        bend = key.bend if is_in_the_air(start) and is_in_the_air(end) else 0.0
+        path.bows[index] = cross(FORWARD, Vec3(*end.at) - Vec3(*start.at)) * bend
 
 
 def lead_with_prop(path: HandPath, prop: HeldProp, palm_m: float) -> None:
@@ -72,13 +78,15 @@ def follow_path(
     key = 0
     while key + 1 < path.keys and path.timings[key + 1].end_s <= path.time_s - WRIST_TRAILS_S:
         key += 1
-    solve_hand_pose(scratch[key % 2], path.poses[key], drift * path.poses[key].drift, figure, landmarks, side)
+    bow = _bow_now(path, key)
+    moved = bow + drift * path.poses[key].drift
+    solve_hand_pose(scratch[key % 2], path.poses[key], moved, figure, landmarks, side)
     for i in range(ARM_CHANNELS):
         goal.values[i] = scratch[key % 2].values[i]
     while key + 1 < path.keys and path.timings[key + 1].start_s < path.time_s:
         key += 1
         before, after, timing = scratch[(key + 1) % 2], scratch[key % 2], path.timings[key]
-        solve_hand_pose(after, path.poses[key], drift * path.poses[key].drift, figure, landmarks, side)
+        solve_hand_pose(after, path.poses[key], bow + drift * path.poses[key].drift, figure, landmarks, side)
         arm_share = share_done(timing, path.time_s)
         hand_share = arm_share if timing.impact else share_done(timing, path.time_s - WRIST_TRAILS_S)
         shoulder_share = arm_share * (1.0 + path.shoulder_leads * (1.0 - arm_share) * (not timing.stressed))
@@ -87,3 +95,13 @@ def follow_path(
                 shoulder_share if i < ELBOW_CHANNEL else arm_share if i < FIRST_HAND_CHANNEL else hand_share
             )
             goal.values[i] += (after.values[i] - before.values[i]) * share
+
+
+@kernel
+def _bow_now(path: HandPath, reached: int) -> Vec3:
+    bow = ORIGIN
+    for key in range(reached + 1, path.keys):
+        if path.timings[key].start_s < path.time_s:
+            share = share_done(path.timings[key], path.time_s)
+            bow += vec(path.bows[key]) * (4.0 * share * (1.0 - share))
+    return bow

@@ -7,8 +7,10 @@ from typing import NamedTuple
 from motion.core.scalars import DEGREE, clamp
 from motion.humanoid.context import Manner
 from motion.humanoid.gestures.definition import GestureDefinition
-from motion.humanoid.gestures.drawing import GestureSpace, draw_stroke, sink_towards
+from motion.humanoid.gestures.drawing import draw_stroke, sink_towards
+from motion.humanoid.gestures.involvement import involve_body
 from motion.humanoid.gestures.keys import GestureParams, land_at, lay_out
+from motion.humanoid.gestures.space import GestureSpace, is_in_the_air
 from motion.humanoid.gestures.timing import Key
 from motion.world.props import HeldProp
 
@@ -16,6 +18,7 @@ FOR_EVER_S = 1e9
 SIZE_BY_ENERGY, SIZE_BY_OPENNESS, SLOWNESS_BY_ENERGY = 0.2, 0.2, -0.25
 MOST_SIZE, MOST_SIZE_IN_TALK, LEAST_SLOWNESS = 1.6, 1.05, 0.7
 SIZE_SPREAD, TIME_SPREAD, HOLD_SPREAD = 0.08, 0.06, 0.2  # standard deviations between performances
+FALLING_BELOW = -0.72  # arm lengths from the shoulder
 MOST_AIM, HANDS_GO_ASIDE = 32.0 * DEGREE, 0.6  # the trunk makes the rest of the turn
 
 
@@ -68,16 +71,23 @@ def plan_gesture(
     keys = list(lay_out(gesture, params, dice))
     hold_s = FOR_EVER_S if request.hold else gesture.hold_s * dice.lognormvariate(0, HOLD_SPREAD)
     if timing and roams:
-        keys = draw_stroke(keys, len(gesture.preparation), request.lead_side, roams, timing.space, dice)
+        keys = draw_stroke(keys, len(gesture.preparation), roams, timing.space, dice)
+        keys = involve_body(keys, len(gesture.preparation), request.lead_side, roams, timing.space)
     if timing:
         keys = land_at(keys, len(gesture.preparation), timing.apex_s)
     held_until_s = keys[-1].end_s + hold_s
     retraction = Key(held_until_s, held_until_s + gesture.retraction_s * slowness, False, {}, {})
-    if timing and gesture.roles() and timing.poised_s > held_until_s:
+    if timing and timing.poised_s > held_until_s and _is_worth_holding(keys[-1]):
         poise = next(lay_out(timing.poise, params._replace(size=1.0), dice))
-        poise = sink_towards(poise, keys[-1], timing.space.seated)
+        poise = sink_towards(poise, keys[-1], timing.space)
         poise = poise._replace(start_s=held_until_s, end_s=held_until_s + poise.end_s)
+        # The trunk and the eyes let go more slowly while the hands are held.
         seconds = max(timing.poised_s, retraction.end_s)
-        return GesturePlan([*keys, retraction], [*keys, poise], seconds, seconds)
+        return GesturePlan([*keys, retraction._replace(end_s=seconds)], [*keys, poise], seconds, seconds)
     seconds = keys[-1].end_s if request.hold else retraction.end_s
     return GesturePlan([*keys, retraction], keys, held_until_s, seconds)
+
+
+def _is_worth_holding(key: Key) -> bool:
+    """An arm that is already falling goes on down."""
+    return any(not is_in_the_air(hand) or hand.at[1] > FALLING_BELOW for hand in key.hands.values())

@@ -17,7 +17,8 @@ GLANCE_LEFT = FIRST_MUSCLE + MAX_MUSCLES
 GLANCE_DOWN = GLANCE_LEFT + 1
 PULL_COUNT = GLANCE_DOWN + 1
 
-MAX_PULLS = 20  # in one gesture
+MAX_PULLS = 20  # in one gesture, as it is written
+TRACK_PULLS = MAX_PULLS + 8  # with those that a drawn stroke adds
 TRACKS, HEAD_TRACK = 3, 2  # a gesture for each hand, and one for the head
 LET_GO_HALF_LIFE_S = 0.25
 
@@ -27,10 +28,10 @@ class PullTrack(NumpyRecord):
     time_s: float
     keys: int
     pulls: int
-    target: Annotated[Ints, MAX_PULLS]
-    now: Annotated[list[Spring], MAX_PULLS]
+    target: Annotated[Ints, TRACK_PULLS]
+    now: Annotated[list[Spring], TRACK_PULLS]
     timings: Annotated[list[KeyTiming], MAX_KEYS]
-    change: Annotated[Floats, MAX_KEYS, MAX_PULLS]  # from the key before
+    change: Annotated[Floats, MAX_KEYS, TRACK_PULLS]  # from the key before
 
 
 class Pulls(NumpyRecord):
@@ -94,7 +95,7 @@ def pull_face(face: Face, pulls: Pulls) -> None:
 def write_track(pulls: Pulls, track: PullTrack, keys: list[Key]) -> None:
     let_go(pulls, track)
     pulls.active = True
-    targets = list(keys[-2].pulls)
+    targets = list(dict.fromkeys(target for key in keys for target in key.pulls))
     before = dict[int, float]()
     track.playing = True
     track.time_s = 0.0

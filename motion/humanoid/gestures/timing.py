@@ -17,6 +17,7 @@ class Key(NamedTuple):
     hands: dict[int, HandEntry]  # by role
     pulls: dict[int, float]  # by place in the array of pulls
     stressed: bool = False  # it lands on a syllable
+    bend: float = 0.0  # of the way to it, as a share of its length. A hand that goes outward arcs upward.
 
 
 class KeyTiming(NumpyRecord):

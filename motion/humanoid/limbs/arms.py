@@ -47,6 +47,7 @@ MOVE_TIME_BY_ENERGY = -0.35
 HAND_TRAILS = 0.15  # the wrist and fingers start this share of a move later than the arm
 # On its way, a long arm folds and a folded one opens, which lifts the hand off the body and round it.
 PASSING_ELBOW, PASSING_SHARE = 80.0 * DEGREE, 0.42
+OPENING_ELBOW_LEADS = 0.6  # the shoulder, so that a hand does not go back the way that it came
 FIRST_FINGER_CHANNEL = ArmPose.index["curl"]
 FASTEST_GOAL = 25.0  # radians a second
 COAST_S = 0.12  # how long the speed that an arm had takes to die away
@@ -62,6 +63,7 @@ class Arm(NumpyRecord):
     momentum: ArmPose
     moving_s: float
     move_s: float
+    elbow_leads: float
     passing_elbow: float
     passing: float  # how far the elbow goes towards that, half way through
     giving: Giving
@@ -117,6 +119,7 @@ def crossfade_to_owner(arm: Arm, owner: int, move_s: float, linger_s: float, ctx
     arm.owner = owner
     arm.moving_s = 0.0
     arm.passing = PASSING_SHARE * ramp(distance, 0.2, 1.2)
+    arm.elbow_leads = OPENING_ELBOW_LEADS * (arm.goal.elbow < arm.shown.elbow)
     folding = arm.shown.elbow < PASSING_ELBOW < arm.goal.elbow
     arm.passing_elbow = arm.goal.elbow if folding else PASSING_ELBOW
     natural_s = MOVE_BASE_S * pace + MOVE_S_PER_RADIAN * distance * max(pace, 1.0) + linger_s
@@ -124,10 +127,15 @@ def crossfade_to_owner(arm: Arm, owner: int, move_s: float, linger_s: float, ctx
 
 
 @kernel
+def move_progress(arm: Arm) -> float:
+    return arm.moving_s / arm.move_s if arm.moving_s < arm.move_s else 1.0
+
+
+@kernel
 def move_arm(arm: Arm, dt: float) -> None:
     """Let the old motion coast to rest while the goal takes over, so that speed is never broken."""
     arm.moving_s = min(arm.moving_s + dt, arm.move_s)
-    progress = arm.moving_s / arm.move_s if arm.moving_s < arm.move_s else 1.0
+    progress = move_progress(arm)
     coasted_s = COAST_S * (1.0 - math.exp(-arm.moving_s / COAST_S))
     arm_share = ease(progress / (1.0 - HAND_TRAILS))
     hand_share = ease((progress - HAND_TRAILS) / (1.0 - HAND_TRAILS))
@@ -135,6 +143,7 @@ def move_arm(arm: Arm, dt: float) -> None:
         coasting = clamp(arm.origin.values[i] + arm.momentum.values[i] * coasted_s, LEAST[i], MOST[i])
         value = mix(coasting, arm.goal.values[i], arm_share if i < FIRST_HAND_CHANNEL else hand_share)
         if i == ELBOW_CHANNEL:
+            value = mix(value, arm.goal.elbow, arm.elbow_leads * arm_share)
             value = mix(value, arm.passing_elbow, arm.passing * 4.0 * arm_share * (1.0 - arm_share))
         arm.velocity.values[i] = (value - arm.shown.values[i]) / dt
         arm.shown.values[i] = value

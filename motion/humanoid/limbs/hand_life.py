@@ -19,6 +19,7 @@ DRIFT_NOISE, DRIFT_HZ = 420, 0.45
 WITH_A_NOD, WITH_A_TURN, WITH_A_TILT = Vec3(0.1, -0.35, 0.2), Vec3(0.45, 0.0, 0.0), Vec3(0.0, 0.25, 0.2)
 WITH_A_BOUNCE = 0.7
 WRIST_WITH_A_NOD, FOREARM_WITH_A_TILT = 1.2 * DEGREE, 2.2 * DEGREE
+ACCENT_NOISE, ACCENT_HZ, FAINTEST_NOD_DEG = 470, 0.3, 1e-3
 WHIM_NOISE, WHIM_HZ, REGRIP_ARMS, REGRIP_CURL = 460, 0.28, 0.05, 0.14
 
 
@@ -62,6 +63,15 @@ def arm_whim(side: int, ctx: TickContext) -> float:
     return (
         whim(ctx.key, WHIM_NOISE + side, ctx.time * WHIM_HZ) * ctx.gains.noise * (1.0 - ctx.qualities.walking)
     )
+
+
+@kernel
+def hanging_accent(side: int, nod_deg: float, ctx: TickContext) -> float:
+    """A hanging hand half makes a gesture with each nod: now the one hand, and now the other."""
+    if ctx.qualities.talking == 0.0 and abs(nod_deg) < FAINTEST_NOD_DEG:
+        return 0.0
+    taken_up = ramp(whim(ctx.key, ACCENT_NOISE + side, ctx.time * ACCENT_HZ), -0.8, 1.0)
+    return nod_deg * taken_up * min(ctx.gains.hands, 1.0)
 
 
 @kernel

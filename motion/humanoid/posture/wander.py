@@ -9,7 +9,7 @@ from common.arrays import Floats, Ints
 from motion.core.chance import Dice, around, bell, uniform
 from motion.core.compiled import NumpyRecord, kernel
 from motion.core.scalars import mix
-from motion.core.springs import Glide, glide
+from motion.core.springs import Glide, Spring, glide
 from motion.fitting.figures import COMPONENTS, TRUNK, people
 from motion.humanoid.context import TickContext
 from motion.humanoid.posture.idle import liveliness
@@ -37,6 +37,7 @@ PARTS = {
     "head_to_focus_yaw": (0.55, 0.65, 1.0, 0.7),
 }
 SHARE, SLOWNESS, SEATED_SHARE, WALKING_SHARE = np.array([PARTS[name] for name in TRUNK]).T.copy()
+TALKING_WALKER_SHARE = np.minimum(2.4 * WALKING_SHARE, 1.1)
 IS_OF_THE_HEAD = np.array([name.startswith("head") for name in TRUNK])
 IS_OF_THE_LEGS = WALKING_SHARE == 0.0
 # Most of what was fitted to waiting people is their glances and shifts of weight, which are made
@@ -53,7 +54,10 @@ WHILE_LISTENING = np.array([LISTENERS_SHARES.get(name, 1.2) for name in TRUNK])
 ASIDE = {"hips_square": 0.35, "chest_to_focus": 0.42, "head_to_focus_yaw": 0.1, "weight_between_feet": 0.06}
 TURNS_ASIDE = np.array([ASIDE.get(name, 0.0) for name in TRUNK])
 WAIT_SPREAD, HALF_LIFE_IN_MOVES = 0.6, 0.42
-KEPT = (0.0, 0.97)  # of the last set. Most moves are slight, and a few are not.
+# Of the last set. A move that goes with another change is a large one, and the rest are slight.
+KEPT, KEPT_IF_STIRRED = (0.72, 0.99), (0.0, 0.6)
+OVERSHOOT, SETTLES_HALF_LIFE_S, STIRRED_QUICKER = 0.6, 0.6, 0.8
+SIZE_BY_IMPATIENCE = 0.6
 SIZE_BY_ENERGY, SIZE_BY_RESTLESSNESS, PACE_BY_ENERGY, PACE_BY_RESTLESSNESS = 0.3, 0.35, 0.35, 0.4
 TRUE_FOR_S = 1.0
 STEADY_HEAD, WATCHING_HEAD = 0.25, 0.5  # what is left to the head of someone who looks at something
@@ -70,11 +74,14 @@ class WanderTable(NumpyRecord):
 class Wander(NumpyRecord):
     dice: Dice
     wait_s: float
+    stirred: bool  # the next move goes with another change
     half_life_s: float
     aside_deg: float  # to the left, where a speaker has put what is spoken of
     aside_s: float
+    speaking: Spring
     drawn: Annotated[Floats, COMPONENTS]  # in standard deviations
     goal: Annotated[Floats, CHANNELS]
+    past_goal: Annotated[Floats, CHANNELS]  # how far it overshoots, before it settles
     shown: Annotated[list[Glide], CHANNELS]
 
 
@@ -93,10 +100,18 @@ def wander_trunk(
     free = WATCHING_HEAD if watching and ctx.qualities.talking == 0.0 else 1.0
     head = STEADY_HEAD if steady else mix(STEADY_HEAD, free, min(ctx.gains.gaze, 1.0))
     legs = min(ctx.gains.resting, 1.0)
+    settling = 0.5 ** (ctx.dt / SETTLES_HALF_LIFE_S)
     for i in range(CHANNELS):
-        goal = wander.goal[i] + TURNS_ASIDE[i] * wander.aside_deg
+        wander.past_goal[i] *= settling
+        goal = wander.goal[i] + wander.past_goal[i] + TURNS_ASIDE[i] * wander.aside_deg
         goal *= gain * (head if IS_OF_THE_HEAD[i] else legs if IS_OF_THE_LEGS[i] else 1.0)
         trunk[i] = glide(wander.shown[i], goal, wander.half_life_s * SLOWNESS[i], ctx.dt)
+
+
+@kernel
+def stir(wander: Wander) -> None:
+    """Move to a new set now."""
+    wander.wait_s, wander.stirred = 0.0, True
 
 
 @kernel
@@ -104,6 +119,7 @@ def centre_trunk(wander: Wander) -> None:
     """Someone who has just been given a place and a facing is true to them for a moment."""
     wander.drawn.fill(0.0)
     wander.goal.fill(0.0)
+    wander.past_goal.fill(0.0)
     wander.wait_s = max(wander.wait_s, TRUE_FOR_S)
 
 
@@ -114,13 +130,19 @@ def _move_on(wander: Wander, table: WanderTable, ctx: TickContext) -> None:
     wander.wait_s = around(wander.dice, table.every_s[doing], WAIT_SPREAD)
     wander.half_life_s = HALF_LIFE_IN_MOVES * table.move_s[doing] * (1.0 - PACE_BY_ENERGY * manner.energy)
     size = 1.0 + SIZE_BY_ENERGY * manner.energy + SIZE_BY_RESTLESSNESS * manner.restlessness
-    size *= liveliness(ctx) if doing != TALKING else 1.0
-    kept = uniform(wander.dice, *KEPT)
-    wander.goal.fill(0.0)
+    size *= mix(liveliness(ctx), 1.0 + SIZE_BY_IMPATIENCE, qualities.impatient) if doing != TALKING else 1.0
+    least, most = KEPT_IF_STIRRED if wander.stirred else KEPT
+    kept = uniform(wander.dice, least, most)
     for k in range(COMPONENTS):
         wander.drawn[k] = kept * wander.drawn[k] + math.sqrt(1.0 - kept * kept) * bell(wander.dice)
-        for i in range(CHANNELS):
-            wander.goal[i] += size * SHARE[i] * wander.drawn[k] * table.components[doing, k, i]
+    for i in range(CHANNELS):
+        goal = 0.0
+        for k in range(COMPONENTS):
+            goal += size * SHARE[i] * wander.drawn[k] * table.components[doing, k, i]
+        wander.past_goal[i] = OVERSHOOT * (goal - wander.goal[i]) * wander.stirred
+        wander.goal[i] = goal
+    wander.half_life_s *= STIRRED_QUICKER if wander.stirred else 1.0
+    wander.stirred = False
 
 
 def load_wander(table: WanderTable) -> None:

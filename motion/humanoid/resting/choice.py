@@ -36,7 +36,7 @@ SHORTEST_HOLD_S, CHANGE_S = 1.2, 1.1
 # Multiples of the chance: of the present posture before its time is up and after, and of a companion's.
 LOYALTY, AGAIN, EXAMPLE = 4.0, 0.2, 40.0
 OWN_SIDE_LEADS, FEET_STAY = 0.65, 0.6
-FIDGET_ENDS_POSTURE, FIDGET_SITS_UP = 0.2, 0.3
+FIDGET_ENDS_POSTURE, FIDGET_SITS_UP = 0.35, 0.3
 RESTS_FROM = 0.15  # of the gains
 
 
@@ -56,6 +56,7 @@ class Rest(NumpyRecord):
     plain: bool
     unsettled: bool  # something has happened that may make another suit better
     example: int  # a companion's posture, or NO_POSTURE
+    arms_moved: bool  # on this tick, into a posture or a fidget
     walking: bool
     square: bool  # its feet are in their natural places, or on the way
     unseen: bool  # on this tick
@@ -100,7 +101,7 @@ def reconsider(rest: Rest, table: RestingPostures, seated: bool, hands_free: boo
     rest.last_posture, rest.last_side, rest.held_s = rest.posture, rest.side, 0.0
     rest.posture, rest.side = chosen, int((ctx.lead > 0.0) != happens(rest.dice, OWN_SIDE_LEADS))
     rest.left_s = around(rest.dice, table.each[chosen].hold_s, HOLD_SPREAD)
-    rest.fidget.seconds = min(rest.fidget.seconds, rest.fidget.time_s)
+    rest.fidget.seconds, rest.arms_moved = min(rest.fidget.seconds, rest.fidget.time_s), True
     return True
 
 
@@ -112,6 +113,7 @@ def fidget_now_and_then(rest: Rest, table: RestingPostures, at_leisure: bool, ct
         # Of two hands that lie together, the one on top is free to go.
         side = rest.side ^ current.outer if current.paired else int(happens(rest.dice, 0.5))
         begin_fidget(fidget, table, _draw(rest, table, current.seated, True, True, ctx), side, rest.dice)
+        rest.arms_moved |= is_fidgeting(fidget)
     elif was_fidgeting and not is_fidgeting(fidget) and happens(rest.dice, FIDGET_ENDS_POSTURE):
         rest.left_s = 0.0
 

@@ -10,9 +10,21 @@ from motion.core.compiled import NumpyRecord, Vector, kernel
 from motion.core.formulas import evaluate
 from motion.core.rotations import rotate, yawed
 from motion.core.scalars import DEGREE, clamp, ramp, wrap
-from motion.core.vectors import FORWARD, ORIGIN, UP, Vec3, across, between, length, put_vec, unit, vec
+from motion.core.vectors import (
+    FORWARD,
+    ORIGIN,
+    UP,
+    Vec3,
+    across,
+    between,
+    heading_to,
+    length,
+    put_vec,
+    unit,
+    vec,
+)
 from motion.humanoid.context import TickContext
-from motion.humanoid.eyes.attention import NOTHING, PERSON, Attention
+from motion.humanoid.eyes.attention import NOTHING, PERSON, Attention, glance_away
 from motion.humanoid.resting.table import RestingPostures
 from motion.humanoid.root import Guide
 from motion.humanoid.walking.avoidance import NOWHERE, Relations, room_to_shift
@@ -30,10 +42,10 @@ TURNS_AWAY_FROM_DEG, AWAY_TURN, SIDE_ON = 38.0, (50.0 * DEGREE, 85.0 * DEGREE), 
 LOOKS_FIRST_S, LOOKS_FIRST_SPELL = 0.9, 0.22
 GATHERS_PACE_S = (-0.25, 0.8)
 STROKE_HURRIES_S, WAITS_FOR_A_STROKE = 2.2, 0.6
-EYES_LEAVE = 0.85  # of a turn away
+EYES_LEAVE, EYES_LEAVE_SPELL = 0.85, 1.3  # of a turn away, and of a usual glance
 
 
-class Roaming(NumpyRecord):
+class Pacing(NumpyRecord):
     dice: Dice
     allowed: bool  # no action needs the actor to stay where it is
     active: bool  # it is off its mark, or leaving it
@@ -54,7 +66,7 @@ class Roaming(NumpyRecord):
 
 @kernel
 def pace(
-    pacing: Roaming,
+    pacing: Pacing,
     table: RestingPostures,
     guide: Guide,
     attention: Attention,
@@ -103,7 +115,7 @@ def _urge(table: RestingPostures, attention: Attention, ctx: TickContext) -> flo
 
 @kernel
 def _choose_move(
-    pacing: Roaming, urge: float, guide: Guide, attention: Attention, leg_m: float, ctx: TickContext
+    pacing: Pacing, urge: float, guide: Guide, attention: Attention, leg_m: float, ctx: TickContext
 ) -> None:
     pacing.homeward, pacing.strolls = urge <= PACES_FROM, False
     pacing.moving_s, pacing.wait_s = LONGEST_MOVE_S, around(pacing.dice, STANDS_S, STANDS_SPREAD)
@@ -115,13 +127,12 @@ def _choose_move(
     else:
         _stroll(pacing, guide, leg_m)
         turn = wrap(pacing.goal_heading - guide.heading)
-        attention.away, attention.spell = True, LOOKS_FIRST_SPELL
-        attention.glance_yaw, attention.glance_pitch = clamp(turn, -STROLL_TURN, STROLL_TURN), 0.0
+        glance_away(attention, clamp(turn, -STROLL_TURN, STROLL_TURN), 0.0, LOOKS_FIRST_SPELL)
         pacing.moving_s += LOOKS_FIRST_S
 
 
 @kernel
-def _stroll(pacing: Roaming, guide: Guide, leg_m: float) -> None:
+def _stroll(pacing: Pacing, guide: Guide, leg_m: float) -> None:
     dice = pacing.dice
     way = rotate(yawed(uniform(dice, 0.0, math.tau)), FORWARD)
     goal = vec(pacing.mark) + way * (uniform(dice, *STROLL_LEGS) * leg_m)
@@ -131,10 +142,10 @@ def _stroll(pacing: Roaming, guide: Guide, leg_m: float) -> None:
 
 @kernel
 def _move_in_talk(
-    pacing: Roaming, guide: Guide, attention: Attention, reach_m: float, ctx: TickContext
+    pacing: Pacing, guide: Guide, attention: Attention, reach_m: float, ctx: TickContext
 ) -> None:
     dice, mark, side = pacing.dice, vec(pacing.mark), either_way(pacing.dice)
-    bearing = _bearing(vec(attention.focus) - mark)
+    bearing = heading_to(mark, vec(attention.focus))
     strayed = rotate(yawed(-bearing), vec(guide.position) - mark)
     pacing.turned_away = pacing.strolls = (
         abs(pacing.prompted_deg) > TURNS_AWAY_FROM_DEG and not pacing.turned_away
@@ -143,8 +154,7 @@ def _move_in_talk(
         turn = math.copysign(uniform(dice, *AWAY_TURN), pacing.prompted_deg)
         to = rotate(yawed(turn), FORWARD) * uniform(dice, *STALKS_OFF_LEGS)
         pacing.wait_s *= TURNED_AWAY_S
-        attention.away, attention.spell = True, 1.3
-        attention.glance_yaw, attention.glance_pitch = EYES_LEAVE * turn, 0.0
+        glance_away(attention, EYES_LEAVE * turn, 0.0, EYES_LEAVE_SPELL)
     elif strayed.z < STEP_IN_LEGS[0] * reach_m / 2:
         turn = side * uniform(dice, 0.0, SIDE_ON)
         to = Vec3(uniform(dice, -0.5, 0.5) * SIDESTEP_LEGS, 0.0, uniform(dice, *STEP_IN_LEGS))
@@ -152,12 +162,12 @@ def _move_in_talk(
         turn = side * uniform(dice, 0.0, SIDE_ON)
         to = Vec3(side * uniform(dice, 0.0, SIDESTEP_LEGS), 0.0, -uniform(dice, *STEP_BACK_LEGS))
     put_vec(pacing.goal, mark + rotate(yawed(bearing), to) * reach_m)
-    facing = bearing if pacing.turned_away else _bearing(vec(attention.focus) - vec(pacing.goal))
+    facing = bearing if pacing.turned_away else heading_to(vec(pacing.goal), vec(attention.focus))
     pacing.goal_heading = facing + turn
 
 
 @kernel
-def _check_room(pacing: Roaming, guide: Guide, relations: Relations, around: Surroundings) -> None:
+def _check_room(pacing: Pacing, guide: Guide, relations: Relations, around: Surroundings) -> None:
     """With someone or something in the way, it only turns."""
     for share in (0.5, 1.0):
         place = between(vec(guide.position), vec(pacing.goal), share)
@@ -167,27 +177,21 @@ def _check_room(pacing: Roaming, guide: Guide, relations: Relations, around: Sur
 
 
 @kernel
-def _move(pacing: Roaming, guide: Guide, in_talk: bool, dt: float) -> Vec3:
+def _move(pacing: Pacing, guide: Guide, in_talk: bool, dt: float) -> Vec3:
     pacing.moving_s = max(pacing.moving_s - dt, 0.0)
     if pacing.moving_s > LONGEST_MOVE_S:
         return ORIGIN
     to_goal = across(vec(pacing.goal) - vec(guide.position), UP)
     left_m = length(to_goal)
     faces_the_way = pacing.strolls and left_m > FACES_THE_WAY_FROM_M
-    heading = _bearing(to_goal) if faces_the_way else pacing.goal_heading
+    heading = heading_to(ORIGIN, to_goal) if faces_the_way else pacing.goal_heading
     guide.wished_heading += wrap(heading - guide.wished_heading)
     if left_m < (HOME_M if pacing.homeward else THERE_M) and abs(guide.wished_heading - guide.heading) < 0.01:
         pacing.moving_s = 0.0
     pacing.active = not (pacing.homeward and pacing.moving_s == 0.0)
     cruise_m_s = QUARREL_M_S if in_talk else STROLL_M_S
     speed = min(cruise_m_s, math.sqrt(2.0 * BRAKING_M_S2 * left_m), CLOSING_RATE * left_m)
-    speed *= ramp(
-        LONGEST_MOVE_S - pacing.moving_s, *GATHERS_PACE_S
-    )  # or the hips would leave the feet behind
+    # At full pace from the start, the hips would leave the feet behind.
+    speed *= ramp(LONGEST_MOVE_S - pacing.moving_s, *GATHERS_PACE_S)
     # It turns before it sets off.
     return unit(to_goal) * (speed * max(math.cos(heading - guide.heading), 0.15) if faces_the_way else speed)
-
-
-@kernel
-def _bearing(way: Vec3) -> float:
-    return math.atan2(way.x, way.z)

@@ -4,12 +4,10 @@ import math
 
 from motion.core.chance import noise
 from motion.core.compiled import kernel
-from motion.core.rotations import unrotate, yawed
 from motion.core.scalars import DEGREE, clamp, mix, ramp, soft_clamp, soft_max
-from motion.core.vectors import Vec3
 from motion.humanoid.context import TickContext
 from motion.humanoid.posture.angles import Signals
-from motion.humanoid.root import Root
+from motion.humanoid.root import Root, acceleration_in_own_frame
 from motion.humanoid.walking.gait import GRAVITY, ORDINARY_STEP_LEGS, UNEVEN_HZ, UNEVEN_NOISE, Gait
 from motion.rig.skeleton import sign_of
 
@@ -52,8 +50,7 @@ def swing_with_the_step(gait: Gait, root: Root, leg_m: float, ctx: TickContext, 
         _swing_arms(gait, going * size * size, ctx, signals)
         _rise_and_surge(gait, going * leg_m)
 
-    push = Vec3(root.acceleration[0].value, 0.0, root.acceleration[2].value)
-    lean = unrotate(yawed(root.heading), push) * (LEAN_SHARE / GRAVITY / DEGREE)
+    lean = acceleration_in_own_frame(root) * (LEAN_SHARE / GRAVITY / DEGREE)
     signals.lean_forward = soft_clamp(lean.z, -MOST_LEAN_DEG / 2, MOST_LEAN_DEG, 3.0)
     signals.lean_left = soft_clamp(lean.x, -MOST_LEAN_DEG, MOST_LEAN_DEG, 3.0)
 

@@ -13,7 +13,7 @@ ANSWER_APEX_S, ANSWER_SIZE, BYSTANDER_ANSWERS = (0.35, 0.65), (0.55, 1.45), 0.4
 LEAST_BETWEEN_ANSWERS_S, ANSWER_VIGOUR = 1.4, 0.3
 OWED_BY_SILENCE = 0.4  # each phrase that goes unanswered makes the next answer likelier
 # The chances, as a phrase ends, of a new set of the trunk, a shift of weight, and the speaker's posture.
-STIRS, SHIFTS, MIRRORS, MIRRORS_BY_LIKING = 0.6, 0.04, 0.04, 0.12
+STIRS, SHIFTS, MIRRORS, MIRRORS_BY_LIKING = 0.3, 0.04, 0.03, 0.12
 HARD_BY_SWELL, HARD_BY_SIZE, HITS_HOME, HIT_SHIFTS = 0.6, 1.0, 0.5, 0.4
 BLOW, FELT_AS_A_BLOW = 0.55, (0.12, 0.55)
 HANDS_ANSWER_FROM = 0.5  # of their gain

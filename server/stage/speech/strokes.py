@@ -19,7 +19,9 @@ MAIN_ACCENT, ACTED_OUT_BETWEEN = 0.6, (0.55, 0.9)  # a stroke's strength, and a 
 SIZE_AT_NOTHING, SIZE_BY_STRENGTH = 0.6, 0.5
 WORD_SIZE, HEAD_SIZE = 0.8, 0.5  # a gesture within speech is smaller than one that stands for it
 URGE_BY_PASSING = 0.3  # it builds with each chance let go, so that nobody is still for a whole speech by luck
-TRUNK_JOINS_BY_STRENGTH, VIGOUR_SPREAD, MOST_VIGOUR = 0.4, 0.25, 1.35
+VIGOUR_SPREAD, MOST_VIGOUR = 0.15, 1.35
+HOLD_OUTLASTS_S, LONGEST_HOLD_S = 0.15, 1.9
+BREAKS_A_HOLD = 0.45  # a multiple of the urge. Otherwise the held hands only keep time.
 # A beat with this long a follow-through draws a picture. It is seen through, and is not made twice running.
 DEPICTS_FROM_S, SEEN_THROUGH = 0.44, 0.55
 BOTH_HANDS_BY_SIZE = 6.0  # the appeal that each step past 1 in a line's size gives to a beat of both hands
@@ -38,6 +40,8 @@ def begin_stroke(ctx: ActorContext, line: Line, stroke: Stroke) -> None:
     urge *= manner.gain(ctx.body, "hands") if line.cue.gestures else 0.0
     urge *= ramp(thought.spirit, *ACTED_OUT_BETWEEN) * math.sqrt(stroke.strength / MAIN_ACCENT)
     urge *= 1.0 + URGE_BY_PASSING * line.strokes_passed
+    if thought.holds and thought.key == line.thought and hands.is_gesturing(ctx.body, thought.side):
+        urge = min(urge, 1.0) * BREAKS_A_HOLD
     dice = ctx.chance(line.next_throw())
     situation = situation_of(ctx.world[ctx.who].affect, line.cue.act)
     liking = liking_for(stroke.name, ctx.state.taste, situation)
@@ -63,13 +67,10 @@ def begin_stroke(ctx: ActorContext, line: Line, stroke: Stroke) -> None:
 def _add_gesture(
     ctx: ActorContext, line: Line, stroke: Stroke, thought: Thought, name: str, free: list[int]
 ) -> None:
-    gesture = ctx.world.library.gesture[name]
+    gesture, is_beat = ctx.world.library.gesture[name], name != stroke.name
     size = SIZE_AT_NOTHING + SIZE_BY_STRENGTH * min(stroke.strength, 1.0)
-    if stroke.asked:
-        size = 1.0
-    elif name == stroke.name:
-        size *= WORD_SIZE if gesture.roles() else HEAD_SIZE
-    size = clamp(size * line.cue.size, *SIZES)
+    size *= 1.0 if is_beat else WORD_SIZE if gesture.roles() else HEAD_SIZE
+    size = clamp((1.0 if stroke.asked else size) * line.cue.size, *SIZES)
     hand = cues.HAND_NAMES[free[0]] if free else None
     action = ctx.scheduler.add(
         cues.Gesture(actor=ctx.who, name=name, size=size, hand=hand, priority="will"), reports=False
@@ -77,29 +78,36 @@ def _add_gesture(
     action.line = line.utterance
     # What the writer asked for is better late than flung.
     apex_s = max(stroke.apex_s, ctx.now_s + (_least_s(ctx, gesture, [*free, 0, 1]) if stroke.asked else 0.0))
-    same_thought = stroke.next_apex_s < line.phrase_at(apex_s).end_s
-    stays_up = (
-        stroke.next_apex_s - apex_s < STAYS_UP_S[same_thought and thought.qualities["walking"] < WALKING]
-    )
-    poised_until_s = stroke.next_apex_s if stays_up else 0.0
-    dice = ctx.chance(line.next_throw())
-    vigour = weigh(HABITS.vigour, thought.qualities) * size * thought.spirit
-    vigour = min(vigour * dice.lognormvariate(0, VIGOUR_SPREAD), MOST_VIGOUR * line.cue.size)
-    vigour *= math.sqrt(ctx.world.library.style[ctx.state.style].gesture_size)
+    held_until_s = _held_until_s(line, stroke, thought, apex_s)
     glances = apex_s < line.end_s - EYES_BACK_FOR_S
-    action.timed = Timed(apex_s, poised_until_s, line.cue.size, thought.key, vigour, glances)
-    if name != stroke.name:
-        action.timed.aside_deg = thought.aside_deg
-        action.timed.echo = (
-            thought.echo * math.sqrt(gesture.roams) if len(free) == 2 and gesture.can_be_echoed else 0.0
-        )
+    action.timed = Timed(apex_s, held_until_s, line.cue.size, thought.key, _vigour(ctx, line, thought, size))
+    action.timed.glances = glances
+    if is_beat:
         turn_to(ctx, line, thought, apex_s, glances)
         resting.pace_with_stroke(ctx.body, thought.aside_deg * glances)
-    if dice.random() < TRUNK_JOINS_BY_STRENGTH * stroke.strength:
-        resting.stir_trunk(ctx.body)
-    depicts = name != stroke.name and _depicts(gesture)
+        action.timed.aside_deg, action.timed.again = thought.aside_deg, line.beats
+        if len(free) == 2 and gesture.can_be_echoed:
+            action.timed.echo = thought.echo * math.sqrt(gesture.roams)
+        line.beats += 1
+    depicts = is_beat and _depicts(gesture)
     line.depicting_until_s = apex_s + SEEN_THROUGH * gesture.follow_through_s if depicts else 0.0
-    line.last_gesture = name if name == stroke.name or depicts else line.last_gesture
+    line.last_gesture = name if depicts or not is_beat else line.last_gesture
+
+
+def _held_until_s(line: Line, stroke: Stroke, thought: Thought, apex_s: float) -> float:
+    """The hands wait in the air for a stroke that is near, or hold a thought to the end of its phrase."""
+    phrase_end_s = line.phrase_at(apex_s).end_s
+    same_thought = stroke.next_apex_s < phrase_end_s and thought.qualities["walking"] < WALKING
+    next_s = stroke.next_apex_s if stroke.next_apex_s - apex_s < STAYS_UP_S[same_thought] else 0.0
+    holds = thought.holds and not stroke.asked
+    return max(next_s, min(phrase_end_s + HOLD_OUTLASTS_S, apex_s + LONGEST_HOLD_S) if holds else 0.0)
+
+
+def _vigour(ctx: ActorContext, line: Line, thought: Thought, size: float) -> float:
+    vigour = weigh(HABITS.vigour, thought.qualities) * size * thought.spirit
+    vigour *= ctx.chance(line.next_throw()).lognormvariate(0, VIGOUR_SPREAD)
+    style = ctx.world.library.style[ctx.state.style]
+    return min(vigour, MOST_VIGOUR * line.cue.size) * math.sqrt(style.gesture_size)
 
 
 def _depicts(gesture: GestureDefinition) -> bool:

@@ -26,6 +26,7 @@ class Thought(NamedTuple):
     side: int  # of the leading hand
     echo: float  # how much of a one-handed stroke the other hand makes too
     aside_deg: float  # to the left of the listener: where what is spoken of is put
+    holds: bool  # the hands stay where its stroke has put them
     qualities: dict[str, float]
 
 
@@ -43,14 +44,16 @@ def thought_of(ctx: ActorContext, line: Line, stroke: Stroke) -> Thought:
         dice.choice((-1, 1)) * dice.uniform(*ASIDE_DEG) * (1 - (1 - SEATED_ASIDE) * qualities["seated"])
     )
     aside_deg *= dice.random() < weigh(HABITS.placing, qualities) * resting.room(ctx.body)
-    return Thought(key, spirit, side, echo, aside_deg, qualities)
+    holds = dice.random() < weigh(HABITS.holding, qualities)
+    return Thought(key, spirit, side, echo, aside_deg, holds, qualities)
 
 
 def turn_to(ctx: ActorContext, line: Line, thought: Thought, apex_s: float, glances: bool) -> None:
     """As its first stroke begins, the eyes, the trunk and sometimes the feet go to a thought's place."""
     if thought.key == line.thought:
         return
-    line.thought, dice = thought.key, random.Random(~thought.key)
+    line.thought, line.beats, dice = thought.key, 0, random.Random(~thought.key)
+    resting.stir_trunk(ctx.body)
     resting.turn_aside(ctx.body, thought.aside_deg, line.phrase_at(apex_s).end_s + STAYS_TURNED_S - ctx.now_s)
     if thought.aside_deg and glances and dice.random() < EYES_GO_THERE:
         eyes.look_aside(

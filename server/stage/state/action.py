@@ -29,6 +29,7 @@ class Timed(msgspec.Struct):
     glances: bool = True
     aside_deg: float = 0.0
     echo: float = 0.0
+    again: int = 0
 
 
 class Action(msgspec.Struct, eq=False):

@@ -101,6 +101,7 @@ class Line(Struct, eq=False):
     last_gesture: str = ""  # that acted out a word or drew a picture
     depicting_until_s: float = 0.0
     thought: int = 0  # the key of the last to be acted out
+    beats: int = 0  # that it has had
     listeners: list[str] = []
 
     @property

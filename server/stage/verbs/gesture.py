@@ -113,6 +113,7 @@ def perform(ctx: ActionContext, cue: cues.Gesture, dice: random.Random) -> float
             timed.glances,
             timed.aside_deg * DEGREE,
             timed.echo,
+            timed.again,
             seats.is_sitting(ctx.body),
             resting.room(ctx.body),
             any(ctx.state.holding),

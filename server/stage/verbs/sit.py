@@ -48,7 +48,7 @@ def before_seat(world: World, who: str, seat: str) -> Destination:
     yaw = world.set.yaw(seat)
     below = world.set.point_of(seat, _sitting_place(world, who, seat)._replace(y=0.0))
     ahead = rotate(yawed(yaw), FORWARD)
-    feet = below + ahead * seats.feet_ahead_m(world[who].body)
+    feet = below + ahead * seats.mark_ahead_m(world[who].body)
     return Destination(feet, yaw, seat=world.set.slots[seat], way_in=below + ahead * WAY_IN_M)
 
 
