@@ -1,7 +1,7 @@
 """Direct a body's attention."""
 
 from motion.core.vectors import Vec3, put_vec, vec
-from motion.humanoid.eyes.attention import NOTHING, POINT, glance_away, refocus
+from motion.humanoid.eyes.attention import NOTHING, POINT, SPEAKING_AWAY_SPELL_S, glance_away, refocus
 from motion.humanoid.face.expression import Face
 from motion.humanoid.state import Body
 
@@ -48,10 +48,10 @@ def look_away(body: Body, afresh: bool = False) -> None:
         body.attention.spell = 0.0
 
 
-def look_aside(body: Body, yaw: float, pitch: float) -> None:
-    """A glance away from the focus, in radians to the left and down."""
+def look_aside(body: Body, yaw: float, pitch: float, seconds: float) -> None:
+    """A speaker's glance away from the focus, in radians to the left and down."""
     if not body.attention.steady:
-        glance_away(body.attention, yaw, pitch, 1.0)
+        glance_away(body.attention, yaw, pitch, seconds / SPEAKING_AWAY_SPELL_S)
 
 
 def look_back(body: Body) -> None:

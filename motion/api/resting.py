@@ -53,6 +53,11 @@ def stir_trunk(body: Body) -> None:
     stir(body.wander)
 
 
+def move_with_the_arms(body: Body) -> None:
+    """The trunk takes a new set, and the weight may shift."""
+    body.rest.arms_moved = True
+
+
 def straighten_up(body: Body) -> None:
     centre_trunk(body.wander)
 

@@ -5,6 +5,7 @@ from motion.core.rotations import unrotate, yawed
 from motion.core.scalars import mix, ramp
 from motion.core.springs import follow
 from motion.core.vectors import UP, Vec3, across, cross, sided, vec
+from motion.fitting.figures import TRUNK
 from motion.humanoid.eyes.attention import NOTHING
 from motion.humanoid.limbs.hand_task import FREE, GESTURE
 from motion.humanoid.posture.coupling import couple_trunk, follow_wrist
@@ -25,6 +26,8 @@ from motion.rig.skeleton import HAND, UPPER_ARM, UPPER_CHEST, on_side, sign_of
 from motion.world.neighbours import Surroundings
 
 TURN_DRAGS_HZ, SPEAKING_HALF_LIFE_S = 4.0, 0.4
+NOD, TILT = TRUNK.index("head_to_focus_pitch"), TRUNK.index("head_tilt")
+AFTER_THE_NOD_S, AFTER_THE_TILT_S = 0.07, 0.22  # half-lives
 PACING_IS_WALKING = 0.6  # a step on the spot leaves the trunk some of its own life
 ARRIVING_M, AT_WORK_WANDER = 0.8, 0.6
 AT_REST_SHARE = 0.45  # a hand that only finds a place to rest takes less of the body with it
@@ -47,6 +50,7 @@ def live(body: Body, tables: BodyTables, around: Surroundings, scratch: Scratch)
     for side in range(2):
         _trail_arm(body, side, push, (1.0 - ctx.qualities.walking) * body.rest.presence.value)
         _follow_hand(body, side)
+    _follow_head(body, tables)
     couple_trunk(body.couplings, tables.couplings, signals, trunk)
 
     gesturing = follow(body.wander.speaking, ctx.qualities.speaking, SPEAKING_HALF_LIFE_S, ctx.dt)
@@ -67,6 +71,14 @@ def _trail_arm(body: Body, side: int, push: Vec3, share: float) -> None:
     share *= 0.0 if body.rest.unseen else min(body.context.gains.sway, 1.0)
     signals.arm_trails_out[side] = share * sign_of(side) * trailing.x
     signals.arm_trails_forward[side] = share * trailing.z
+
+
+@kernel
+def _follow_head(body: Body, tables: BodyTables) -> None:
+    signals, pulls, rows, dt = body.posture.signals, body.pulls.total, tables.wander.rows, body.context.dt
+    share = body.rest.presence.value * min(body.context.gains.resting, 1.0)
+    signals.gesture_nod = share * follow(body.head_pulls[0], pulls[rows[NOD]], AFTER_THE_NOD_S, dt)
+    signals.gesture_tilt = share * follow(body.head_pulls[1], pulls[rows[TILT]], AFTER_THE_TILT_S, dt)
 
 
 @kernel

@@ -287,6 +287,7 @@ def _move_feet(body: Body, taken: bool, at_leisure: bool) -> None:
     ):
         step_on_the_spot(footwork, feet, body.root.heading, weight_on_left, leg_m, ctx)
     body.sitting.held_back &= not (footwork.at_rest or taken)
-    lift_heels(footwork, feet, weight_on_left, at_leisure or body.sitting.wanted, ctx)
+    heels_free = at_leisure or body.sitting.wanted
+    lift_heels(footwork, feet, weight_on_left, body.posture.angles.hips_yaw, heels_free, ctx)
     for side in range(2):
         find_home(feet[side], body.sitting.saddle.widened_m[side])

@@ -5,6 +5,7 @@ from typing import Annotated
 from common.arrays import Floats
 from motion.core.compiled import NumpyRecord, kernel
 from motion.core.solver import Equations
+from motion.core.springs import Spring
 from motion.fitting.figures import TRUNK
 from motion.humanoid.base.colouring import ColourTable
 from motion.humanoid.base.external import ExternalPose, external_weight
@@ -85,6 +86,7 @@ class Body(NumpyRecord):
     footwork: Footwork
     wander: Wander
     couplings: Annotated[list[Coupling], 2]
+    head_pulls: Annotated[list[Spring], 2]  # as the trunk follows them: the nod, and the tilt
     pendulums: Annotated[list[Pendulum], 2]
     conditions: Conditions
     attention: Attention

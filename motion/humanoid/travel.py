@@ -33,6 +33,7 @@ LEEWAY_LEGS, LEAST_LEFT_LEGS, TWISTED_LEFT_LEGS = 0.09, 0.55, 0.42
 MOST_HURRY = 1.7
 SLOWEST_CADENCE = 0.6  # of the natural one, for someone who slows for a companion
 AFTER_A_FIDGET_S = 0.3
+PACING_CADENCE_M_S = 0.8  # at that of a full walk, its steps would be a shuffle
 TALK_UNEVENNESS, TALK_PACE_HZ, TALK_PACE_NOISE = 0.5, 0.4, 610
 ASTRIDE_CADENCE_M_S, STEPS_OFF_FROM = 1.0, 0.08
 LOOK_ROUND_S, PARTING_CHANNEL = 0.4, 620
@@ -67,6 +68,8 @@ def travel(body: Body, tables: BodyTables, around: Surroundings) -> None:
     else:
         _turn_to_focus(body)
         cruise_m_s = _go_freely(body, cruise_m_s, _pace(body, tables, around), around)
+        if body.pacing.active:
+            cruise_m_s = min(cruise_m_s, PACING_CADENCE_M_S)
     if not carried:
         turn_guide(root.guide, body.feet, dt)
         follow_guide(root, dt)

@@ -30,7 +30,7 @@ GLANCE, SPEAKERS_GLANCE, LISTENERS_GLANCE = 17.0 * DEGREE, 1.5, 0.7
 IDLE_SPELL_S, IDLE_AWAY_SPELL_S, IDLE_GLANCE = 2.4, 4.0, 46.0 * DEGREE
 IDLE_SIDEWAYS_SHARE, IDLE_UPWARD_SHARE, IDLE_GLANCE_LESS_IF_STIRRED = 0.65, 0.4, 0.5
 MUSING_SHARE, MUSING_PITCH, MUSING_SPELLS = 0.35, (20.0 * DEGREE, 36.0 * DEGREE), 1.5
-IMPATIENCE_LOOKS_UP = 0.8
+IMPATIENCE_LOOKS_UP, IMPATIENCE_LOOKS_SOONER = 0.8, 0.55
 
 FIXATION_S = 0.9
 FACE_SPREAD = 1.6 * DEGREE  # eyes and mouth, seen at a talking distance
@@ -137,7 +137,9 @@ def _spell_s(attention: Attention, ctx: TickContext, withdrawal: float) -> float
     elif attention.role == SPEAKING:
         look_s, away_s = SPEAKING_LOOK_SPELL_S, SPEAKING_AWAY_SPELL_S
     elif attention.kind == NOTHING:
-        lost_in_thought = mix(1.0 / min(liveliness(ctx), 1.0) ** 2, 1.0, ctx.qualities.impatient)
+        lost_in_thought = mix(
+            1.0 / min(liveliness(ctx), 1.0) ** 2, IMPATIENCE_LOOKS_SOONER, ctx.qualities.impatient
+        )
         look_s, away_s = IDLE_SPELL_S * lost_in_thought, IDLE_AWAY_SPELL_S * lost_in_thought
     if attention.away:
         return mix(away_s, WITHDRAWN_AWAY_SPELL_S, withdrawal)

@@ -9,7 +9,7 @@ from motion.core.springs import Glide, Spring, follow, glide
 from motion.core.trigonometry import atan2, hypot
 from motion.core.vectors import FORWARD, UP, Vec3, across, between, dot, length, put_vec, unit, vec
 from motion.humanoid.context import TickContext
-from motion.humanoid.eyes.attention import NOTHING, SILENT, Attention
+from motion.humanoid.eyes.attention import NOTHING, SILENT, SPEAKING, Attention
 from motion.humanoid.posture.angles import Signals
 from motion.humanoid.root import Root
 from motion.rig.figure import Figure, from_stage, offset_of, to_stage, turn_bone
@@ -67,7 +67,7 @@ def direct_gaze(gaze: Gaze, attention: Attention, root: Root, ctx: TickContext, 
     furthest = mix(FURTHEST_TURN, FURTHEST_TURN_MOVING, max(walking, ctx.qualities.seated))
     focus_yaw = clamp(focus_yaw, -furthest, furthest)
     # A walker minds the way, so glances aside are smaller.
-    aside = attention.glance_yaw * gain * (1.0 - 0.5 * walking)
+    aside = attention.glance_yaw * gain * (1.0 - walking * (0.2 if attention.role == SPEAKING else 0.5))
     widest = max(abs(aside), abs(attention.gestured_yaw))  # two reasons to look one way are one look
     yaw = focus_yaw + clamp(aside + attention.gestured_yaw, -widest, widest)
     pitch = focus_pitch + attention.glance_pitch * gain + attention.gestured_pitch

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import msgspec
 
 from motion.core.rotations import rolled, rotate
-from motion.core.scalars import DEGREE, clamp, mix
+from motion.core.scalars import DEGREE, clamp, mix, ramp
 from motion.core.vectors import Vec3, between
 from motion.fitting.figures import people
 from motion.humanoid.gestures.space import (
@@ -28,11 +28,12 @@ USUAL_PLACE = Vec3(0.14, -0.42, 0.56)
 # With the arm a little longer, since mime is done close to the chest.
 WRIST_TO_PALM = Vec3(-0.03, -0.04, 0.27)
 TALK_IS_NARROWER = Vec3(-0.2, -0.03, 0.02)  # than mime: its hands are mostly between the shoulders
+OPENS_OUT_BETWEEN = (1.7, 0.6)  # of vigour
 # Shares of people's figures, at a vigour of 0 and of 1.
 SPREAD, LENGTH = (0.3, 1.2), (0.7, 2.6)
 KEPT_THROUGH_A_THOUGHT = 0.85  # the correlation of one stroke's place with the next
 LENGTH_SPREAD_SHARE, SLANT = 0.5, 35.0 * DEGREE
-DIES_AWAY = 0.68  # each stroke of a thought is this much of the one before
+DIES_AWAY = 0.78  # each stroke of a thought is this much of the one before
 # Shares of the way from where a gesture is written to where it is drawn, before its apex and after.
 SETS_OUT_FROM, RECOILS_TO, S_PER_ROOT_ARM = 0.45, 0.95, 0.55
 # What a thought keeps to. Each is a mean and a spread, and then the bounds.
@@ -44,7 +45,7 @@ NATURAL_ELBOW_FROM_ROAMS = 0.3
 OTHER_FOLLOWS, OTHER_OWN_SPREAD, SAME_WAY_CHANCE = 0.7, 0.4, 0.35
 # An echo goes from where a hand hangs, since one that waits at the belly looks parked.
 WAITING_PLACE, SHARED_SHAPES = Vec3(0.2, -0.98, 0.26), ("open", "offering", "soft", "claw", "flat")
-HIGHEST_END, WINDS_UP = 0.05, 0.12  # a stroke stays below the face, unless it is written higher
+HIGHEST_END, WINDS_UP = 0.1, 0.16  # a stroke stays below the face, unless it is written higher
 SINKS_TO_POISE, HIGHEST_POISE = 0.22, -0.1  # between strokes, a hand sinks only part of the way
 
 
@@ -110,7 +111,7 @@ def _shifts(form: Form, space: GestureSpace, dice: random.Random) -> tuple[Vec3,
     if form.same_way:
         other = other._replace(x=-lead.x)
     centre = (Vec3(*people().strokes.place) + WRIST_TO_PALM - USUAL_PLACE) * space.vigour
-    centre += TALK_IS_NARROWER + space.shift
+    centre += TALK_IS_NARROWER * ramp(space.vigour, *OPENS_OUT_BETWEEN) + space.shift
     return centre + lead * spread, centre + other * spread
 
 

@@ -11,20 +11,20 @@ from motion.humanoid.gestures.space import GestureSpace, is_in_the_air
 from motion.humanoid.gestures.timing import Key
 from motion.rig.skeleton import sign_of
 
-PULLS = (0.5, 1.7)  # multiples of what a gesture asks of the trunk, at a vigour of 0 and of 1
+PULLS = (0.5, 1.35)  # multiples of what a gesture asks of the trunk, at a vigour of 0 and of 1
 # Some thoughts are of the forearm alone, and some of the whole body.
-WEIGHT_SPREAD, MOST_WEIGHT = 0.55, 1.7
+WEIGHT_SPREAD, MOST_WEIGHT = 0.55, 1.4
 # Degrees, for each arm length that a stroke comes down and goes out to the side.
-BY_A_FALL = {"knees": 26.0, "lean": 13.0, "chest_lift": 5.0, "head_to_focus_pitch": 11.0}
-BY_A_SWEEP = {"shoulder_line": -7.0, "head_tilt": -9.0}
+BY_A_FALL = {"knees": 14.0, "lean": 6.0, "chest_lift": 3.0, "head_to_focus_pitch": 9.0, "balance": 2.5}
+BY_A_SWEEP = {"shoulder_line": -3.0, "head_tilt": -9.0, "hips_square": 13.0, "weight_between_feet": 4.0}
 THRUST_COUNTS, LONGEST_STROKE, LONGEST_RISE = 0.7, 0.7, 0.25
 GATHERS, STAYS_DOWN = -0.3, 0.35  # shares of that, before the apex and after
 SEATED_WEIGHT = 0.5
-WATCHES_ITS_HANDS, WATCHES_BY_WEIGHT, LOOKS_AT_A_WIDE_HAND = 0.12, 0.25, 0.6
-WIDE_FROM, HIGH_FROM = (0.3, 0.6), (0.0, 0.25)
+WATCHES_ITS_HANDS, WATCHES_BY_WEIGHT, LOOKS_AT_A_WIDE_HAND = 0.15, 0.3, 0.9
+WIDE_FROM, HIGH_FROM = (0.25, 0.5), (-0.1, 0.15)
 # From the shoulder to the eyes, and how far beyond the hand they look.
-EYES, BEYOND = Vec3(-0.32, 0.3, 0.1), 0.55
-GLANCE_MOST_DEG = (55.0, 26.0)  # aside, and up or down
+EYES, BEYOND = Vec3(-0.32, 0.22, 0.1), 0.3
+GLANCE_MOST_DEG = (65.0, 40.0)  # aside, and up or down
 
 
 def involve_body(keys: list[Key], apex: int, side: int, roams: float, space: GestureSpace) -> list[Key]:
@@ -42,7 +42,8 @@ def involve_body(keys: list[Key], apex: int, side: int, roams: float, space: Ges
         if watches or dice.random() < LOOKS_AT_A_WIDE_HAND:
             glances = [_glance_at_hands(key, side, watches) for key in keys]
             # The eyes are there before the hands.
-            pulls = [glances[max(index, apex)] | it for index, it in enumerate(pulls)]
+            glances = [glances[apex]] * apex + glances[apex:]
+            pulls = [own | it if watches else it | own for own, it in zip(pulls, glances, strict=True)]
     else:
         pulls = [it | {GLANCE_LEFT: 0.0, GLANCE_DOWN: 0.0} for it in pulls]
     return [key._replace(pulls=it) for key, it in zip(keys, pulls, strict=True)]

@@ -69,6 +69,9 @@ class Signals(Channels):
     talk_nod: float
     talk_turn: float
     talk_tilt: float
+    # What gestures ask of the head, in degrees. The trunk goes a little way with it, and later.
+    gesture_nod: float
+    gesture_tilt: float
     # The walk, each about -1 to 1 at an ordinary pace.
     step_sway: float
     step_roll: float

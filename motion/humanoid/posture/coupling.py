@@ -18,9 +18,9 @@ CHANNELS, FIRST_SIDEWAYS, TERMS = len(TRUNK), len(SYMMETRIC), 6
 SHARES = {
     "head_to_focus_yaw": 0.5,
     "head_tilt": 0.55,
-    "lean": 1.6,
-    "chest_lift": 1.4,
-    "shoulder_line": 1.9,
+    "lean": 1.25,
+    "chest_lift": 1.25,
+    "shoulder_line": 1.6,
     "hip_tilt": 2.0,
     "chest_to_focus": 0.95,
     "hips_square": 1.3,

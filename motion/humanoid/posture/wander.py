@@ -37,7 +37,7 @@ PARTS = {
     "head_to_focus_yaw": (0.55, 0.65, 1.0, 0.7),
 }
 SHARE, SLOWNESS, SEATED_SHARE, WALKING_SHARE = np.array([PARTS[name] for name in TRUNK]).T.copy()
-TALKING_WALKER_SHARE = np.minimum(2.4 * WALKING_SHARE, 1.1)
+TALKING_WALKER_SHARE = np.minimum(1.8 * WALKING_SHARE, 0.85)
 IS_OF_THE_HEAD = np.array([name.startswith("head") for name in TRUNK])
 IS_OF_THE_LEGS = WALKING_SHARE == 0.0
 # Most of what was fitted to waiting people is their glances and shifts of weight, which are made
@@ -56,7 +56,7 @@ TURNS_ASIDE = np.array([ASIDE.get(name, 0.0) for name in TRUNK])
 WAIT_SPREAD, HALF_LIFE_IN_MOVES = 0.6, 0.42
 # Of the last set. A move that goes with another change is a large one, and the rest are slight.
 KEPT, KEPT_IF_STIRRED = (0.72, 0.99), (0.0, 0.6)
-OVERSHOOT, SETTLES_HALF_LIFE_S, STIRRED_QUICKER = 0.6, 0.6, 0.8
+OVERSHOOT, SETTLES_HALF_LIFE_S, STIRRED_QUICKER = 0.45, 0.6, 0.8
 SIZE_BY_IMPATIENCE = 0.6
 SIZE_BY_ENERGY, SIZE_BY_RESTLESSNESS, PACE_BY_ENERGY, PACE_BY_RESTLESSNESS = 0.3, 0.35, 0.35, 0.4
 TRUE_FOR_S = 1.0

@@ -56,7 +56,7 @@ class Rest(NumpyRecord):
     plain: bool
     unsettled: bool  # something has happened that may make another suit better
     example: int  # a companion's posture, or NO_POSTURE
-    arms_moved: bool  # on this tick, into a posture or a fidget
+    arms_moved: bool  # on this tick, to a posture, a fidget or an answer
     walking: bool
     square: bool  # its feet are in their natural places, or on the way
     unseen: bool  # on this tick

@@ -8,7 +8,7 @@ from motion.humanoid.posture.idle import liveliness
 from motion.humanoid.resting.table import RestingPostures
 
 EVERY_S, EVERY_SPREAD, LENGTH_SPREAD = 42.0, 0.7, 0.3
-IN_TALK, BY_RESTLESSNESS, BY_IMPATIENCE = 0.08, 0.6, 7.0
+IN_TALK, BY_RESTLESSNESS, BY_IMPATIENCE = 0.08, 0.6, 11.0
 LEADS_TO_ANOTHER, SOON_S = 0.08, 0.5
 ONSET_S, RELEASE_S = 1.0, 0.8
 

@@ -32,6 +32,8 @@ CROSSING_LEGS, ROUND_LEGS, OVER_SHARE = (0.14, 0.26), 0.13, 0.7
 TOES_UP = 29.0 * DEGREE  # as the shin comes up
 HOME_HALF_LIFE_S, HEEL_HALF_LIFE_S = 0.12, 0.2
 ANKLES_BEHIND_LEGS = 0.075  # the mark, since people stand over their insteps
+SLIGHT_SHIFT_SHARE, FULL_SHIFT_BETWEEN = 0.62, (0.6, 1.25)
+PIVOT_HEEL, PIVOTS_BETWEEN_DEG = 20.0 * DEGREE, (7.0, 26.0)
 OVER_THE_STANDING_FOOT = 0.62  # how far the weight goes from between the feet, at the most
 
 
@@ -180,19 +182,26 @@ def move_homes(footwork: Footwork, feet: Feet, dt: float) -> None:
 
 
 @kernel
-def lift_heels(footwork: Footwork, feet: Feet, weight_on_left: float, free: bool, ctx: TickContext) -> None:
-    """A heel comes up once its foot is in place and bears no weight."""
+def lift_heels(
+    footwork: Footwork, feet: Feet, weight_on_left: float, hips_yaw_deg: float, free: bool, ctx: TickContext
+) -> None:
+    """A heel comes up once its foot is in place and bears no weight, or as the hips turn away from it."""
     for side in range(2):
         unloaded = max(ramp(-sign_of(side) * weight_on_left, 0.3, 0.7), ctx.qualities.seated)
         in_place = footwork.at_rest or (footwork.side == side and footwork.progress > AIRBORNE[1])
-        wanted = footwork.wanted[side].heel * unloaded if free and in_place else 0.0
+        turned_away_deg = -sign_of(side) * (hips_yaw_deg - feet[side].placed.yaw / DEGREE)
+        pivot = PIVOT_HEEL * ramp(turned_away_deg, *PIVOTS_BETWEEN_DEG) * (1.0 - ctx.qualities.seated)
+        heel = footwork.wanted[side].heel
+        wanted = (heel + max(pivot - abs(heel), 0.0)) * unloaded if free and in_place else 0.0
         feet[side].raised_heel = follow(footwork.heels[side], wanted, HEEL_HALF_LIFE_S, ctx.dt)
 
 
 @kernel
 def tell_support(feet: Feet, weight_on_left: float, share: float, leg_m: float, signals: Signals) -> None:
     """Where between the feet the weight is, and which way they face."""
-    on_left = 0.5 + 0.5 * OVER_THE_STANDING_FOOT * clamp(weight_on_left, -1.4, 1.4)
+    # A slight shift is mostly a drop of the free hip. Only a full one takes the hips over the foot.
+    over = weight_on_left * mix(SLIGHT_SHIFT_SHARE, 1.0, ramp(abs(weight_on_left), *FULL_SHIFT_BETWEEN))
+    on_left = 0.5 + 0.5 * OVER_THE_STANDING_FOOT * clamp(over, -1.4, 1.4)
     left, right, percent = feet[0], feet[1], share * 100.0 / leg_m
     signals.support_left = percent * mix(
         right.natural[0] + right.placed.left, left.natural[0] + left.placed.left, on_left

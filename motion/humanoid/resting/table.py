@@ -18,7 +18,7 @@ from motion.humanoid.limbs.hand_pose import HandEntry, HandPose, write_hand_pose
 from motion.humanoid.limbs.stances import hands_file
 from motion.humanoid.posture.controllers import MAX_CONTROLLERS
 
-MAX_POSTURES, MAX_FOOTINGS, MOST_FOOTINGS_EACH = 64, 24, 6
+MAX_POSTURES, MAX_FOOTINGS, MOST_FOOTINGS_EACH = 64, 28, 6
 # The first of each in the file, which are what is left when nothing else may be chosen.
 PLAIN_STANDING, PLAIN_SEATED, RISING, PLAIN_FOOTING = 0, 1, 2, 0
 

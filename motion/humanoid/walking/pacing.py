@@ -32,14 +32,15 @@ from motion.world.neighbours import Surroundings
 
 PACES_FROM, LISTENERS_URGE, PACES_FROM_GAIN = 0.15, 0.45, 0.55
 STANDS_S, STANDS_SPREAD, FIRST_STANDS_S, TURNED_AWAY_S, LONGEST_MOVE_S = 1.7, 0.55, 1.5, 0.45, 4.0
-STROLL_M_S, QUARREL_M_S, BRAKING_M_S2, CLOSING_RATE = 0.5, 0.52, 0.8, 8.0
+STROLL_M_S, QUARREL_M_S, BRAKING_M_S2, CLOSING_RATE = 0.6, 0.55, 0.8, 8.0
 THERE_M, HOME_M, FACES_THE_WAY_FROM_M, NEEDS_ROOM_M = 0.02, 0.002, 0.35, 0.12
 # From the mark, in leg lengths.
-STROLL_LEGS, STEP_IN_LEGS, STEP_BACK_LEGS, SIDESTEP_LEGS = (0.3, 0.8), (0.25, 0.6), (0.05, 0.35), 0.2
+STROLL_LEGS, STEP_IN_LEGS, STEP_BACK_LEGS, SIDESTEP_LEGS = (0.5, 0.85), (0.25, 0.6), (0.05, 0.35), 0.2
 STALKS_OFF_LEGS = (0.5, 0.8)
-TURNS_ON_THE_SPOT, STROLL_TURN = 0.4, 70.0 * DEGREE
+TURNS_ON_THE_SPOT, STROLL_TURN = 0.25, 70.0 * DEGREE
 TURNS_AWAY_FROM_DEG, AWAY_TURN, SIDE_ON = 38.0, (50.0 * DEGREE, 85.0 * DEGREE), 30.0 * DEGREE
 LOOKS_FIRST_S, LOOKS_FIRST_SPELL = 0.9, 0.22
+BROODS, BROODS_PITCH, BROODS_SPELL = 0.5, 42.0 * DEGREE, 0.5
 GATHERS_PACE_S = (-0.25, 0.8)
 STROKE_HURRIES_S, WAITS_FOR_A_STROKE = 2.2, 0.6
 EYES_LEAVE, EYES_LEAVE_SPELL = 0.85, 1.3  # of a turn away, and of a usual glance
@@ -54,6 +55,7 @@ class Pacing(NumpyRecord):
     goal: Vector
     goal_heading: float
     strolls: bool  # it turns to face the way that it goes
+    broods: bool  # and then looks at the floor
     turned_away: bool
     homeward: bool
     prompted: bool  # by a stroke of speech, on this tick
@@ -96,6 +98,8 @@ def pace(
             _choose_move(pacing, urge, guide, attention, leg_m, ctx)
             _check_room(pacing, guide, relations, around)
             pacing.sets_out = True
+    if pacing.broods and LONGEST_MOVE_S - ctx.dt <= pacing.moving_s < LONGEST_MOVE_S:
+        glance_away(attention, 0.0, BROODS_PITCH, BROODS_SPELL)
     velocity = _move(pacing, guide, attention.kind == PERSON, ctx.dt) if pacing.moving_s > 0.0 else ORIGIN
     pacing.wished_heading = guide.wished_heading
     return velocity
@@ -117,7 +121,7 @@ def _urge(table: RestingPostures, attention: Attention, ctx: TickContext) -> flo
 def _choose_move(
     pacing: Pacing, urge: float, guide: Guide, attention: Attention, leg_m: float, ctx: TickContext
 ) -> None:
-    pacing.homeward, pacing.strolls = urge <= PACES_FROM, False
+    pacing.homeward, pacing.strolls, pacing.broods = urge <= PACES_FROM, False, False
     pacing.moving_s, pacing.wait_s = LONGEST_MOVE_S, around(pacing.dice, STANDS_S, STANDS_SPREAD)
     if pacing.homeward:
         put_vec(pacing.goal, vec(pacing.mark))
@@ -129,6 +133,7 @@ def _choose_move(
         turn = wrap(pacing.goal_heading - guide.heading)
         glance_away(attention, clamp(turn, -STROLL_TURN, STROLL_TURN), 0.0, LOOKS_FIRST_SPELL)
         pacing.moving_s += LOOKS_FIRST_S
+        pacing.broods = happens(pacing.dice, BROODS)
 
 
 @kernel

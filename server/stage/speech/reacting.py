@@ -9,15 +9,16 @@ from server.stage.state.action import Timed
 from server.stage.state.line import Line
 from server.stage.state.taste import choose, situation_of
 
-ANSWER_APEX_S, ANSWER_SIZE, BYSTANDER_ANSWERS = (0.35, 0.65), (0.55, 1.45), 0.4
+ANSWER_APEX_S, ANSWER_SIZE, BYSTANDER_ANSWERS = (0.35, 0.65), (0.5, 1.3), 0.4
 LEAST_BETWEEN_ANSWERS_S, ANSWER_VIGOUR = 1.4, 0.3
 OWED_BY_SILENCE = 0.4  # each phrase that goes unanswered makes the next answer likelier
 # The chances, as a phrase ends, of a new set of the trunk, a shift of weight, and the speaker's posture.
-STIRS, SHIFTS, MIRRORS, MIRRORS_BY_LIKING = 0.3, 0.04, 0.03, 0.12
+STIRS, SHIFTS, MIRRORS, MIRRORS_BY_LIKING = 0.15, 0.02, 0.03, 0.12
 HARD_BY_SWELL, HARD_BY_SIZE, HITS_HOME, HIT_SHIFTS = 0.6, 1.0, 0.5, 0.4
 BLOW, FELT_AS_A_BLOW = 0.55, (0.12, 0.55)
 HANDS_ANSWER_FROM = 0.5  # of their gain
 HANDS_NEED_ROOM = 0.5
+HANDS_AFTER_WEIGHT_S, BODY_JOINS_A_NOD = 0.35, 0.25
 ACKNOWLEDGE, ACKNOWLEDGED_AFTER_S = "acknowledge", 0.9
 SUBSIDE, SUBSIDES_FROM_WORDS, SUBSIDES_FROM_STIRRED, SUBSIDED_AFTER_S = "subside", 12, 0.4, 1.5
 
@@ -36,9 +37,8 @@ def take_in(listener: ActorContext, speaker: str, line: Line) -> None:
     resting.take_a_blow(listener.body, BLOW * ramp(hard, *FELT_AS_A_BLOW))
     if dice.random() < STIRS:
         resting.stir_trunk(listener.body)
-    if dice.random() < SHIFTS + HIT_SHIFTS * (hard > HITS_HOME) and not talk.is_shifting_weight(
-        listener.body
-    ):
+    shifts = dice.random() < SHIFTS + HIT_SHIFTS * (hard > HITS_HOME)
+    if shifts and not talk.is_shifting_weight(listener.body):
         talk.shift_weight(listener.body)
     if dice.random() < (MIRRORS + MIRRORS_BY_LIKING * listener.state.liking.get(speaker, 0.0)) * (1.0 - hard):
         resting.take_after(listener.body, world[speaker].body)
@@ -72,8 +72,12 @@ def answer(listener: ActorContext, speaker: str, phrase: dict[str, float]) -> No
     if dice.random() < chance and (name := choose(appeals, listener.state.taste, situation, dice)):
         numbers["answered_s"], numbers["answered"] = listener.now_s, numbers["phrases"]
         # Either side may lead, unless a hand is needed.
-        hand = None if world.library.gesture[name].roles() else dice.choice(cues.HAND_NAMES)
-        _make(listener, name, dice.uniform(*ANSWER_SIZE), dice.uniform(*ANSWER_APEX_S), hand)
+        of_hands = bool(world.library.gesture[name].roles())
+        hand = None if of_hands else dice.choice(cues.HAND_NAMES)
+        apex_in_s = dice.uniform(*ANSWER_APEX_S) + HANDS_AFTER_WEIGHT_S * of_hands
+        _make(listener, name, dice.uniform(*ANSWER_SIZE), apex_in_s, hand)
+        if of_hands or dice.random() < BODY_JOINS_A_NOD:
+            resting.move_with_the_arms(listener.body)
         if director := listener.stage.director:
             director.note_gesture(listener.who, name, situation)
 

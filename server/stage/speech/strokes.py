@@ -14,15 +14,16 @@ from server.stage.state.line import Line, Stroke
 from server.stage.state.taste import Situation, choose, liking_for, situation_of
 
 MOST_HURRIED = 0.65  # of the usual time from rest
-STAYS_UP_S = (0.7, 1.0)  # a hand waits in the air for a stroke this near: of the next thought, and of this
+STAYS_UP_S = (0.6, 1.1)  # a hand waits in the air for a stroke this near: of the next thought, and of this
 MAIN_ACCENT, ACTED_OUT_BETWEEN = 0.6, (0.55, 0.9)  # a stroke's strength, and a thought's spirit
 SIZE_AT_NOTHING, SIZE_BY_STRENGTH = 0.6, 0.5
 WORD_SIZE, HEAD_SIZE = 0.8, 0.5  # a gesture within speech is smaller than one that stands for it
 URGE_BY_PASSING = 0.3  # it builds with each chance let go, so that nobody is still for a whole speech by luck
 VIGOUR_SPREAD, MOST_VIGOUR = 0.15, 1.35
-HOLD_OUTLASTS_S, LONGEST_HOLD_S = 0.15, 1.9
-BREAKS_A_HOLD = 0.45  # a multiple of the urge. Otherwise the held hands only keep time.
-# A beat with this long a follow-through draws a picture. It is seen through, and is not made twice running.
+HOLD_OUTLASTS_S, LONGEST_HOLD_S = 0.1, 1.5
+# Multiples of the urge: while the hands hold a thought and only keep time, and for each beat that it has had.
+BREAKS_A_HOLD, GOES_ON = 0.45, 0.6
+# A beat with this long a follow-through draws a picture. It is seen through. The next thought has another.
 DEPICTS_FROM_S, SEEN_THROUGH = 0.44, 0.55
 BOTH_HANDS_BY_SIZE = 6.0  # the appeal that each step past 1 in a line's size gives to a beat of both hands
 BOTH_HANDS, BOTH_HANDS_BY_STYLE = 1.2, 6.0  # multiples of its appeal: always, and by `gesture_both_hands`
@@ -40,8 +41,9 @@ def begin_stroke(ctx: ActorContext, line: Line, stroke: Stroke) -> None:
     urge *= manner.gain(ctx.body, "hands") if line.cue.gestures else 0.0
     urge *= ramp(thought.spirit, *ACTED_OUT_BETWEEN) * math.sqrt(stroke.strength / MAIN_ACCENT)
     urge *= 1.0 + URGE_BY_PASSING * line.strokes_passed
-    if thought.holds and thought.key == line.thought and hands.is_gesturing(ctx.body, thought.side):
-        urge = min(urge, 1.0) * BREAKS_A_HOLD
+    if thought.key == line.thought:
+        held = thought.holds and hands.is_gesturing(ctx.body, thought.side)
+        urge = min(urge, 1.0) * (BREAKS_A_HOLD if held else GOES_ON ** (line.beats - 1))
     dice = ctx.chance(line.next_throw())
     situation = situation_of(ctx.world[ctx.who].affect, line.cue.act)
     liking = liking_for(stroke.name, ctx.state.taste, situation)
@@ -157,6 +159,7 @@ def _choose_beat(
     dice = random.Random(thought.key)
     for _ in range(TRIES):
         name = choose(beats, ctx.state.taste, situation, dice)
-        if not name or (name != line.last_gesture and _least_s(ctx, library.gesture[name], free) <= time_s):
+        fresh = name != line.last_gesture or thought.key == line.thought
+        if not name or (fresh and _least_s(ctx, library.gesture[name], free) <= time_s):
             return name
     return ""

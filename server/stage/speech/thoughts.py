@@ -12,10 +12,11 @@ from server.stage.state.line import Line, Stroke
 SPIRIT_SPREAD, OTHER_HAND_LEADS = 0.45, 0.25
 ECHOES, ECHO_BY_STYLE, ECHO = 0.8, 0.7, (0.35, 0.95)
 WALKING_FREES_AN_ARM = 0.55  # to swing
-ASIDE_DEG, SEATED_ASIDE = (20.0, 60.0), 0.6
+ASIDE_DEG, SEATED_ASIDE = (28.0, 70.0), 0.55
 STAYS_TURNED_S = 0.4  # after the phrase
-EYES_GO_THERE, EYES_SHARE, EYES_DOWN_DEG = 0.7, 0.95, (-4.0, 20.0)
-FEET_FOLLOW, FEET_FOLLOW_FROM_DEG = 0.6, 30.0
+EYES_GO_THERE, EYES_SHARE, EYES_DOWN_DEG = 0.9, 0.95, (-12.0, 18.0)
+EYES_BACK_BEFORE_S, EYES_STAY_S = 0.3, (1.0, 2.8)  # the end of the phrase, to see that it has gone home
+FEET_FOLLOW, FEET_FOLLOW_FROM_DEG, FEET_FOLLOW_FROM_SPIRIT = 0.6, 30.0, 1.25
 
 
 class Thought(NamedTuple):
@@ -53,11 +54,12 @@ def turn_to(ctx: ActorContext, line: Line, thought: Thought, apex_s: float, glan
     if thought.key == line.thought:
         return
     line.thought, line.beats, dice = thought.key, 0, random.Random(~thought.key)
+    left_s = line.phrase_at(apex_s).end_s - ctx.now_s
     resting.stir_trunk(ctx.body)
-    resting.turn_aside(ctx.body, thought.aside_deg, line.phrase_at(apex_s).end_s + STAYS_TURNED_S - ctx.now_s)
+    resting.turn_aside(ctx.body, thought.aside_deg, left_s + STAYS_TURNED_S)
     if thought.aside_deg and glances and dice.random() < EYES_GO_THERE:
-        eyes.look_aside(
-            ctx.body, EYES_SHARE * thought.aside_deg * DEGREE, dice.uniform(*EYES_DOWN_DEG) * DEGREE
-        )
-    if abs(thought.aside_deg) > FEET_FOLLOW_FROM_DEG and dice.random() < FEET_FOLLOW:
+        yaw, pitch = EYES_SHARE * thought.aside_deg * DEGREE, dice.uniform(*EYES_DOWN_DEG) * DEGREE
+        eyes.look_aside(ctx.body, yaw, pitch, clamp(left_s - EYES_BACK_BEFORE_S, *EYES_STAY_S))
+    moves = abs(thought.aside_deg) > FEET_FOLLOW_FROM_DEG or thought.spirit > FEET_FOLLOW_FROM_SPIRIT
+    if moves and dice.random() < FEET_FOLLOW:
         resting.step_soon(ctx.body)
