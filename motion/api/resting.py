@@ -9,7 +9,7 @@ from motion.humanoid.resting.fidgets import is_fidgeting
 from motion.humanoid.resting.table import posture_rows, postures_file
 from motion.humanoid.state import Body
 
-STEP_SOON_S, WITHIN_REACH_LEGS, ASIDE_WEIGHT, ASIDE_HALF_LIFE_S = 0.1, 0.3, 1.15, 0.36
+STEP_SOON_S, WITHIN_REACH_LEGS, ASIDE_WEIGHT, ASIDE_HALF_LIFE_S = 0.1, 0.3, 0.85, 0.36
 # Among the qualities, "cold" is the opposite of warm-hearted.
 _SPOKEN_OF_AS = {"chilled": "cold", "winded": "out_of_breath"}
 CUED_CONDITIONS = {

@@ -25,7 +25,7 @@ WITHDRAWN_LOOK_SPELL_S = 0.7
 WITHDRAWN_AWAY_SPELL_S = 7.0
 SORROW_WITHDRAWS = 0.55
 CHANGE_OF_HEART = 0.25  # this much more or less withdrawal does not wait for the present look to end
-GLANCE, SPEAKERS_GLANCE, LISTENERS_GLANCE = 17.0 * DEGREE, 1.5, 0.7
+GLANCE, SPEAKERS_GLANCE, LISTENERS_GLANCE = 17.0 * DEGREE, 1.5, 0.6
 # Someone who waits looks well round, or at the floor, and seldom straight ahead.
 IDLE_SPELL_S, IDLE_AWAY_SPELL_S, IDLE_GLANCE = 2.4, 4.0, 46.0 * DEGREE
 IDLE_SIDEWAYS_SHARE, IDLE_UPWARD_SHARE, IDLE_GLANCE_LESS_IF_STIRRED = 0.65, 0.4, 0.5

@@ -35,7 +35,7 @@ KEPT_THROUGH_A_THOUGHT = 0.85  # the correlation of one stroke's place with the 
 LENGTH_SPREAD_SHARE, SLANT = 0.5, 35.0 * DEGREE
 DIES_AWAY = 0.78  # each stroke of a thought is this much of the one before
 # Shares of the way from where a gesture is written to where it is drawn, before its apex and after.
-SETS_OUT_FROM, RECOILS_TO, S_PER_ROOT_ARM = 0.45, 0.95, 0.55
+SETS_OUT_FROM, RECOILS_TO, S_PER_ROOT_ARM = 0.45, 0.95, 0.47
 # What a thought keeps to. Each is a mean and a spread, and then the bounds.
 TURNED_DOWN, TURNED_DOWN_BETWEEN = (15.0 * DEGREE, 35.0 * DEGREE), (-15.0 * DEGREE, 80.0 * DEGREE)
 ELBOW_RAISED, ELBOW_RAISED_BETWEEN = (-4.0 * DEGREE, 8.0 * DEGREE), (-15.0 * DEGREE, 15.0 * DEGREE)
@@ -45,7 +45,8 @@ NATURAL_ELBOW_FROM_ROAMS = 0.3
 OTHER_FOLLOWS, OTHER_OWN_SPREAD, SAME_WAY_CHANCE = 0.7, 0.4, 0.35
 # An echo goes from where a hand hangs, since one that waits at the belly looks parked.
 WAITING_PLACE, SHARED_SHAPES = Vec3(0.2, -0.98, 0.26), ("open", "offering", "soft", "claw", "flat")
-HIGHEST_END, WINDS_UP = 0.1, 0.16  # a stroke stays below the face, unless it is written higher
+# A stroke stays below the face, unless it is written higher or has great vigour.
+HIGHEST_END, SOARS_BETWEEN, WINDS_UP = (0.06, 0.36), (1.0, 1.7), 0.16
 SINKS_TO_POISE, HIGHEST_POISE = 0.22, -0.1  # between strokes, a hand sinks only part of the way
 
 
@@ -64,7 +65,7 @@ def draw_stroke(
     keys: list[Key], apex: int, roams: float, space: GestureSpace, dice: random.Random
 ) -> list[Key]:
     form = _form_of(space.thought)
-    size = mix(*LENGTH, space.vigour) * DIES_AWAY**space.again
+    size = mix(*LENGTH, space.vigour) * DIES_AWAY**space.earlier
     size *= dice.lognormvariate(0, LENGTH_SPREAD_SHARE * people().strokes.length_spread)
     keys = [key._replace(hands=dict(key.hands), bend=form.bend * roams**0.5) for key in keys]
     for key in keys:
@@ -119,15 +120,15 @@ def _redraw_hand(
     keys: list[Key], apex: int, role: int, shift: Vec3, size: float, roams: float, space: GestureSpace
 ) -> None:
     written = Vec3(*keys[apex].hands[role].at)
-    end = written + shift
-    end = within_reach(end._replace(y=min(end.y, max(written.y, HIGHEST_END))), space)
+    highest, end = mix(*HIGHEST_END, ramp(space.vigour, *SOARS_BETWEEN)), written + shift
+    end = within_reach(end._replace(y=min(end.y, max(written.y, highest))), space)
     slant = rolled(roams * _form_of(space.thought).slant)
-    sets_out_from = 1.0 if space.again else SETS_OUT_FROM
+    sets_out_from = 1.0 if space.earlier else SETS_OUT_FROM
     for index, key in enumerate(keys):
         if role in key.hands and is_in_the_air(hand := key.hands[role]):
             out_there = sets_out_from if index < apex else 1.0 if index == apex else RECOILS_TO
             at = between(written, end, out_there) + rotate(slant, Vec3(*hand.at) - written) * size
-            at = at._replace(y=min(at.y, max(hand.at[1], HIGHEST_END) + WINDS_UP))
+            at = at._replace(y=min(at.y, max(hand.at[1], highest) + WINDS_UP))
             key.hands[role] = moved(hand, within_reach(at, space))
 
 

@@ -16,7 +16,7 @@ PULLS = (0.5, 1.35)  # multiples of what a gesture asks of the trunk, at a vigou
 WEIGHT_SPREAD, MOST_WEIGHT = 0.55, 1.4
 # Degrees, for each arm length that a stroke comes down and goes out to the side.
 BY_A_FALL = {"knees": 14.0, "lean": 6.0, "chest_lift": 3.0, "head_to_focus_pitch": 9.0, "balance": 2.5}
-BY_A_SWEEP = {"shoulder_line": -3.0, "head_tilt": -9.0, "hips_square": 13.0, "weight_between_feet": 4.0}
+BY_A_SWEEP = {"shoulder_line": -3.0, "head_tilt": -4.0, "hips_square": 13.0, "weight_between_feet": 4.0}
 THRUST_COUNTS, LONGEST_STROKE, LONGEST_RISE = 0.7, 0.7, 0.25
 GATHERS, STAYS_DOWN = -0.3, 0.35  # shares of that, before the apex and after
 SEATED_WEIGHT = 0.5

@@ -106,14 +106,13 @@ def land_at(keys: list[Key], apex: int, apex_s: float) -> list[Key]:
         return (apex_s - stroke_s) * time_s / prepared_s
 
     # A hurried wind-up is also a smaller one.
-    keys = [
-        _short_of(key, keys[apex], min(apex_s / usual_s, 1.0) ** SHRINKING) for key in keys[:apex]
-    ] + keys[apex:]
+    share = min(apex_s / usual_s, 1.0) ** SHRINKING
+    keys = [short_of(key, keys[apex], share) for key in keys[:apex]] + keys[apex:]
     keys[apex] = keys[apex]._replace(stressed=True)
     return [key._replace(start_s=warped(key.start_s), end_s=warped(key.end_s)) for key in keys]
 
 
-def _short_of(key: Key, apex: Key, share: float) -> Key:
+def short_of(key: Key, apex: Key, share: float) -> Key:
     """The key with its hands only this share of their way from the apex."""
     hands = dict(key.hands)
     for role, hand in key.hands.items():

@@ -8,6 +8,7 @@ from motion.core.scalars import DEGREE, clamp
 from motion.humanoid.context import Manner
 from motion.humanoid.gestures.definition import GestureDefinition
 from motion.humanoid.gestures.drawing import draw_stroke, sink_towards
+from motion.humanoid.gestures.hammering import hammer
 from motion.humanoid.gestures.involvement import involve_body
 from motion.humanoid.gestures.keys import GestureParams, land_at, lay_out
 from motion.humanoid.gestures.space import GestureSpace, is_in_the_air
@@ -26,6 +27,7 @@ class SpeechTiming(NamedTuple):
     """For a gesture that belongs to a line. Times are from now."""
 
     apex_s: float
+    again_s: list[float]  # when it is struck again
     poised_s: float  # the hands wait in the air for the next stroke until then
     poise: GestureDefinition  # whose first key is where they wait
     line_size: float  # in a big line, a gesture may pass the usual bounds of talk
@@ -75,6 +77,7 @@ def plan_gesture(
         keys = involve_body(keys, len(gesture.preparation), request.lead_side, roams, timing.space)
     if timing:
         keys = land_at(keys, len(gesture.preparation), timing.apex_s)
+        keys = hammer(keys, len(gesture.preparation), timing.again_s)
     held_until_s = keys[-1].end_s + hold_s
     retraction = Key(held_until_s, held_until_s + gesture.retraction_s * slowness, False, {}, {})
     if timing and timing.poised_s > held_until_s and _is_worth_holding(keys[-1]):

@@ -35,7 +35,7 @@ class GestureSpace(NamedTuple):
     glances: bool  # the eyes may leave the listener for the hand
     aside: float  # radians to the left, where the thought is put
     echo: float  # how much of a one-handed stroke the other hand makes too
-    again: int  # how many strokes of this thought have gone before
+    earlier: int  # how many strokes of this thought have gone before
     seated: bool
     room: float  # 0 with someone or something right in front, and 1 with nothing in reach
     carrying: bool  # the other hand has something in the way

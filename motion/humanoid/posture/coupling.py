@@ -16,13 +16,14 @@ CHANNELS, FIRST_SIDEWAYS, TERMS = len(TRUNK), len(SYMMETRIC), 6
 # The figures are mostly of people who mime alone. A talker's head stays more with the listener.
 # The back gets more than its figures, since other controllers hold it back.
 SHARES = {
-    "head_to_focus_yaw": 0.5,
+    "head_to_focus_yaw": 0.8,
     "head_tilt": 0.55,
+    "head_to_focus_pitch": 1.5,
     "lean": 1.25,
     "chest_lift": 1.25,
     "shoulder_line": 1.6,
     "hip_tilt": 2.0,
-    "chest_to_focus": 0.95,
+    "chest_to_focus": 0.8,
     "hips_square": 1.3,
     "knees": 1.0,
 }

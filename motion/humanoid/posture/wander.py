@@ -45,10 +45,10 @@ IS_OF_THE_LEGS = WALKING_SHARE == 0.0
 WHILE_WAITING = np.array([0.35 if name == "weight_between_feet" else 0.75 for name in TRUNK])
 LISTENERS_SHARES = {
     "weight_between_feet": 0.45,
-    "head_tilt": 0.7,
-    "shoulder_line": 0.9,
-    "head_to_focus_yaw": 0.5,
-    "head_to_focus_pitch": 0.5,
+    "head_tilt": 0.55,
+    "shoulder_line": 0.8,
+    "head_to_focus_yaw": 0.3,
+    "head_to_focus_pitch": 0.3,
 }
 WHILE_LISTENING = np.array([LISTENERS_SHARES.get(name, 1.2) for name in TRUNK])
 ASIDE = {"hips_square": 0.35, "chest_to_focus": 0.42, "head_to_focus_yaw": 0.1, "weight_between_feet": 0.06}

@@ -6,7 +6,7 @@ from motion.core.scalars import ramp
 from motion.core.springs import Spring, follow
 from motion.humanoid.context import TickContext
 
-LATE_HALF_LIFE_S, SETTLED_HALF_LIFE_S, GAIN = 0.11, 0.8, 1.8
+LATE_HALF_LIFE_S, SETTLED_HALF_LIFE_S, GAIN = 0.09, 0.25, 1.7
 SPELL_NOISE, SPELL_HZ, IN_A_SPELL = 480, 0.22, (-0.7, 0.3)
 
 

@@ -15,6 +15,7 @@ class Habits(Struct, forbid_unknown_fields=True):
     depicting: Sum
     placing: Sum
     holding: Sum
+    hammering: Sum
     head: Sum
     slowness: Sum
     brows: Sum

@@ -7,7 +7,7 @@ from msgspec import Struct
 BREATH_GAP_S = 0.22  # a silence that is long enough to breathe in
 FULL_BREATH_S, QUICKEST_BREATH_S = 0.6, 0.1
 # An accent is mostly a nod. Some go up instead, and the strong ones take the brows with them.
-UPWARD_SHARE, SIDEWAYS_SPREAD, SIZE_SPREAD = 0.18, 0.33, 0.2
+UPWARD_SHARE, SIDEWAYS_SPREAD, SIZE_SPREAD = 0.22, 0.55, 0.25
 BROWS_CHANCE_BY_STRENGTH = 0.95
 
 

@@ -20,7 +20,7 @@ BROWS_S, BROWS_RISE_S, BROWS_FALL_S = -0.02, 0.13, 0.36
 ACCENT_DEG = 5.0
 ACCENT_SWELL, SWELL_RISE_S, SWELL_FALL_S = 0.3, 0.25, 0.4
 # The head starts a phrase high and sinks with the pitch, unless it ends in a question.
-PHRASE_TURN_DEG, PHRASE_TILT_DEG, PHRASE_SINKS_DEG = 3.5, 4.0, 4.5
+PHRASE_TURN_DEG, PHRASE_TILT_DEG, PHRASE_SINKS_DEG = 7.0, 4.0, 4.5
 POSE_ONSET_S, POSE_RELEASE_S = 0.55, 0.9
 ASKING_S, ASKING_LIFT_DEG, ASKING_TILT_DEG, ASKING_BROWS = 0.5, 3.0, 3.0, 0.6
 # The lungs, as Signals.breath.

@@ -22,6 +22,7 @@ TURN_OUT_MOST, TURN_IN_MOST = 75.0 * DEGREE, 18.0 * DEGREE  # against the other 
 STRIKE_PITCH, RUN_STRIKE_PITCH, STEEPEST_STRIKE = -19.0 * DEGREE, -6.0 * DEGREE, 1.15
 
 LATE_ARRIVAL = 1.15  # a foot that got there before the hips would lock the knee
+SHORT_STEP_ARRIVES, SHORT_STEPS_BELOW = 0.95, (0.65, 0.9)  # it comes in low, and would scuff the floor
 FOLLOW_THROUGH = 0.25  # the foot goes on tipping after the toes leave
 HEEL_KICK_LEGS, RUN_KICK_LEGS, SKIM = 0.04, 0.2, 0.55
 SKIMS = (1.1, 1.5)  # a small step leaves and meets the floor more steeply than a stride
@@ -96,7 +97,8 @@ def swing_foot(feet: Feet, side: int, gait: Gait, root: Root, rig: Rig) -> None:
     foot, swing = feet[side], feet[side].swing
     t = swing.progress
     kick = vec(swing.start_velocity)
-    along = ramp(math.pow(t, LATE_ARRIVAL), 0.0, 1.0)
+    size = gait.step_legs.value / ORDINARY_STEP_LEGS
+    along = ramp(math.pow(t, LATE_ARRIVAL), 0.0, mix(SHORT_STEP_ARRIVES, 1.0, ramp(size, *SHORT_STEPS_BELOW)))
     foot.yaw = mix(swing.start_yaw, foot.footprint_yaw, along)
     carried_s = t * (1.0 - t) ** 2 * swing.seconds
     foot.yaw += swing.start_swivel * carried_s  # or the heel would go on round, and drag the toes

@@ -18,6 +18,7 @@ BEAT_LEAD_S = 0.85
 # The least time in which a stroke can be made: from rest, with the hand up, and with the head alone.
 FROM_REST_S, FROM_THE_AIR_S, HEAD_ALONE_S = 0.42, 0.3, 0.2
 BEAT_HOLD_S, WORD_HOLD_S = 0.14, 0.4  # before the next gesture may begin
+BETWEEN_BLOWS_S, MOST_BLOWS = (0.3, 0.75), 3  # of one beat that is struck again and again
 PLAIN_WORD, MEANING_COUNTS = 0.35, 0.3
 
 
@@ -47,8 +48,11 @@ def plan_strokes(
         if chance.asked or (fits and chance.apex_s >= now_s + least_s):
             kept.insert(place, chance)
 
+    stresses_s = [start_s + it.start_s - APEX_LEADS_S for it in speech.phonemes if it.stressed]
     for chance in kept:
-        line.mark(_stroke(line, chance, library))
+        stroke = _stroke(line, chance, library)
+        stroke.stresses_s = _stresses_after(stroke.apex_s, stresses_s, line.phrase_at(stroke.apex_s).end_s)
+        line.mark(stroke)
     strokes = [mark for mark in line.marks if isinstance(mark, Stroke)]
     by_hand = [stroke for stroke in strokes if not stroke.name or library.gesture[stroke.name].roles()]
     for stroke, following in pairwise(by_hand):
@@ -82,6 +86,16 @@ def _for_words(
         if meant := next((meanings[text] for text in endings if text in meanings), ""):
             strength = accent.strength + MEANING_COUNTS if accent else PLAIN_WORD
             yield _Chance(apex_s, strength if token.text[-1].isalnum() else strength + MEANING_COUNTS, meant)
+
+
+def _stresses_after(apex_s: float, stresses_s: list[float], until_s: float) -> list[float]:
+    times_s = [apex_s]
+    for stress_s in stresses_s[bisect.bisect(stresses_s, apex_s) :]:
+        if stress_s > min(until_s, times_s[-1] + BETWEEN_BLOWS_S[1]) or len(times_s) > MOST_BLOWS:
+            break
+        if stress_s - times_s[-1] >= BETWEEN_BLOWS_S[0]:
+            times_s.append(stress_s)
+    return times_s[1:]
 
 
 def _held_until_s(chance: _Chance, library: Library) -> float:

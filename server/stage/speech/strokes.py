@@ -34,7 +34,7 @@ SIZES = (0.2, 1.5)  # that a gesture's cue allows
 
 def begin_stroke(ctx: ActorContext, line: Line, stroke: Stroke) -> None:
     """The mood of the moment decides whether it is made, and which beat it is."""
-    if ctx.now_s < line.depicting_until_s and not stroke.asked:
+    if ctx.now_s < line.seen_through_s and not stroke.asked:
         return
     library, thought = ctx.world.library, thought_of(ctx, line, stroke)
     urge = weigh(HABITS.gesturing, thought.qualities) * library.style[ctx.state.style].gesture_rate
@@ -87,12 +87,15 @@ def _add_gesture(
     if is_beat:
         turn_to(ctx, line, thought, apex_s, glances)
         resting.pace_with_stroke(ctx.body, thought.aside_deg * glances)
-        action.timed.aside_deg, action.timed.again = thought.aside_deg, line.beats
+        action.timed.aside_deg, action.timed.earlier = thought.aside_deg, line.beats
         if len(free) == 2 and gesture.can_be_echoed:
             action.timed.echo = thought.echo * math.sqrt(gesture.roams)
         line.beats += 1
     depicts = is_beat and _depicts(gesture)
-    line.depicting_until_s = apex_s + SEEN_THROUGH * gesture.follow_through_s if depicts else 0.0
+    line.seen_through_s = apex_s + SEEN_THROUGH * gesture.follow_through_s if depicts else 0.0
+    if is_beat and thought.hammers and gesture.preparation and not (depicts or gesture.clip):
+        action.timed.again_s = stroke.stresses_s
+        line.seen_through_s = max(stroke.stresses_s, default=0.0) - FROM_THE_AIR_S
     line.last_gesture = name if depicts or not is_beat else line.last_gesture
 
 
@@ -149,7 +152,7 @@ def _choose_beat(
     expansive = BOTH_HANDS_BY_SIZE * max(line.cue.size - 1.0, 0.0)
     paired = BOTH_HANDS * BOTH_HANDS_BY_STYLE ** library.style[ctx.state.style].gesture_both_hands
     paired *= 1 - WALKING_FREES_AN_ARM * thought.qualities["walking"]
-    depicting = weigh(HABITS.depicting, thought.qualities)
+    depicting = weigh(HABITS.depicting, thought.qualities) * (not thought.hammers)
     beats = [
         (name, appeal * paired + expansive if len(gesture.roles()) == 2 else appeal)
         for name, gesture in library.gesture.items()

@@ -9,6 +9,7 @@ from motion.core.scalars import DEGREE, clamp
 from server.stage.scheduler import ActorContext
 from server.stage.state.line import Line, Stroke
 
+RESTS = 0.1  # the chance that a phrase is only said, however strongly it is felt. Never the first.
 SPIRIT_SPREAD, OTHER_HAND_LEADS = 0.45, 0.25
 ECHOES, ECHO_BY_STYLE, ECHO = 0.8, 0.7, (0.35, 0.95)
 WALKING_FREES_AN_ARM = 0.55  # to swing
@@ -28,6 +29,7 @@ class Thought(NamedTuple):
     echo: float  # how much of a one-handed stroke the other hand makes too
     aside_deg: float  # to the left of the listener: where what is spoken of is put
     holds: bool  # the hands stay where its stroke has put them
+    hammers: bool  # its beat is struck on every stressed syllable
     qualities: dict[str, float]
 
 
@@ -46,7 +48,10 @@ def thought_of(ctx: ActorContext, line: Line, stroke: Stroke) -> Thought:
     )
     aside_deg *= dice.random() < weigh(HABITS.placing, qualities) * resting.room(ctx.body)
     holds = dice.random() < weigh(HABITS.holding, qualities)
-    return Thought(key, spirit, side, echo, aside_deg, holds, qualities)
+    hammers = dice.random() < weigh(HABITS.hammering, qualities) and not holds
+    if dice.random() < RESTS and line.thought not in (0, key):
+        spirit = 0.0
+    return Thought(key, spirit, side, echo, aside_deg, holds, hammers, qualities)
 
 
 def turn_to(ctx: ActorContext, line: Line, thought: Thought, apex_s: float, glances: bool) -> None:

@@ -29,7 +29,8 @@ class Timed(msgspec.Struct):
     glances: bool = True
     aside_deg: float = 0.0
     echo: float = 0.0
-    again: int = 0
+    earlier: int = 0
+    again_s: list[float] = []  # when it is struck again
 
 
 class Action(msgspec.Struct, eq=False):

@@ -50,6 +50,7 @@ class Stroke(_LineMark):
     asked: bool  # by the writer, so it does not depend on mood
     habit: float  # the same for each stroke of a phrase
     next_apex_s: float = math.inf
+    stresses_s: list[float] = []  # that follow in its phrase, and that a hand could strike too
 
 
 class PhraseEnd(_LineMark):
@@ -99,7 +100,7 @@ class Line(Struct, eq=False):
     strokes_passed: int = 0  # since the last that was made
     throws: int = 0  # of its dice. Times would not do as keys, since an engine's vary by a millisecond.
     last_gesture: str = ""  # that acted out a word or drew a picture
-    depicting_until_s: float = 0.0
+    seen_through_s: float = 0.0  # no stroke begins until then, unless the writer asked for it
     thought: int = 0  # the key of the last to be acted out
     beats: int = 0  # that it has had
     listeners: list[str] = []

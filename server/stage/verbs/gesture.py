@@ -113,13 +113,16 @@ def perform(ctx: ActionContext, cue: cues.Gesture, dice: random.Random) -> float
             timed.glances,
             timed.aside_deg * DEGREE,
             timed.echo,
-            timed.again,
+            timed.earlier,
             seats.is_sitting(ctx.body),
             resting.room(ctx.body),
             any(ctx.state.holding),
             *own,
         )
-        timing = SpeechTiming(apex_s, timed.poised_until_s - ctx.now_s, poise, timed.line_size, space)
+        again_s = [apex_s + time_s - timed.apex_s for time_s in timed.again_s]
+        timing = SpeechTiming(
+            apex_s, again_s, timed.poised_until_s - ctx.now_s, poise, timed.line_size, space
+        )
     if written.props:
         mimed = HeldProp(written.props[0], SIZES_M["prop", written.props[0]])
         prop = ctx.world.held(action.prop) if action.prop in ctx.world.set.things else mimed
