@@ -20,7 +20,7 @@ from motion.humanoid.eyes.attention import attend
 from motion.humanoid.eyes.gaze import aim_eyes, direct_gaze
 from motion.humanoid.gestures.pulls import GLANCE_DOWN, GLANCE_LEFT, play_pulls
 from motion.humanoid.limbs.arms import signal_arm
-from motion.humanoid.limbs.hand_life import arm_whim, hanging_accent
+from motion.humanoid.limbs.hand_life import arm_lie, arm_whim, hanging_accent
 from motion.humanoid.limbs.stances import choose_stance
 from motion.humanoid.limbs.stretching import ask_trunk_to_help, bend_spine_to_reach, sink_to_reach, spare_bend
 from motion.humanoid.liveliness import live
@@ -152,6 +152,7 @@ def _gather_signals(body: Body) -> None:
     for side in range(2):
         signal_arm(signals, body.arms[side].shown, side)
         signals.arm_whim[side] = arm_whim(side, ctx)
+        signals.arm_lie[side] = arm_lie(side, ctx)
         signals.hand_accent[side] = hanging_accent(side, signals.talk_nod, ctx)
         ask_trunk_to_help(body.hand_tasks[side], side, body.root, rig, ctx, signals)
     ctx.qualities.crouched = signals.squat

@@ -1,5 +1,7 @@
 """Gather what the resting posture, the wander and the hands ask of the controllers."""
 
+import math
+
 from motion.core.compiled import kernel
 from motion.core.rotations import unrotate, yawed
 from motion.core.scalars import mix, ramp
@@ -26,6 +28,7 @@ from motion.rig.skeleton import HAND, UPPER_ARM, UPPER_CHEST, on_side, sign_of
 from motion.world.neighbours import Surroundings
 
 TURN_DRAGS_HZ, SPEAKING_HALF_LIFE_S = 4.0, 0.4
+FLUNG_OUT_DEG, FLUNG_BY_TURN = 16.0, 2.4  # by a quick turn, in radians a second
 NOD, TILT = TRUNK.index("head_to_focus_pitch"), TRUNK.index("head_tilt")
 AFTER_THE_NOD_S, AFTER_THE_TILT_S = 0.07, 0.22  # half-lives
 PACING_IS_WALKING = 0.6  # a step on the spot leaves the trunk some of its own life
@@ -48,7 +51,7 @@ def live(body: Body, tables: BodyTables, around: Surroundings, scratch: Scratch)
         trunk[i] *= presence
     push = acceleration_in_own_frame(body.root)
     for side in range(2):
-        _trail_arm(body, side, push, (1.0 - ctx.qualities.walking) * body.rest.presence.value)
+        _trail_arm(body, side, push, (1.0 - ctx.qualities.walking**2) * body.rest.presence.value)
         _follow_hand(body, side)
     _follow_head(body, tables)
     couple_trunk(body.couplings, tables.couplings, signals, trunk)
@@ -69,7 +72,8 @@ def _trail_arm(body: Body, side: int, push: Vec3, share: float) -> None:
     carried = push + cross(UP, shoulder) * (TURN_DRAGS_HZ * root.turn.velocity)
     trailing = swing_arm(body.pendulums[side], shoulder, carried, figure.rig.arm_length, body.context.dt)
     share *= 0.0 if body.rest.unseen else min(body.context.gains.sway, 1.0)
-    signals.arm_trails_out[side] = share * sign_of(side) * trailing.x
+    flung_deg = FLUNG_OUT_DEG * math.tanh((root.turn.velocity / FLUNG_BY_TURN) ** 2)
+    signals.arm_trails_out[side] = share * (sign_of(side) * trailing.x + flung_deg)
     signals.arm_trails_forward[side] = share * trailing.z
 
 

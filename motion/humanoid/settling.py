@@ -262,6 +262,7 @@ def _take_footing(body: Body, table: RestingPostures, standing: int, may_be_fixe
     if not sitting.wanted:  # the feet go round after the trunk
         turned = (body.wander.aside_deg + body.posture.signals.attention_yaw) * DEGREE
         turn = clamp(turn + FEET_FOLLOW_TRUNK * turned, -FURTHEST_TURN, FURTHEST_TURN)
+    turn *= ramp(rest.room_legs, 0.0, NEARLY_SQUARE_LEGS)
     # A facing that was just asked for is kept.
     if rest.unoccupied_s == 0.0 or rest.unseen or body.pacing.active:
         turn = 0.0

@@ -40,7 +40,7 @@ from motion.humanoid.talk.following import Following
 from motion.humanoid.walking.avoidance import Relations
 from motion.humanoid.walking.carriage import CarriageTable
 from motion.humanoid.walking.gait import Gait
-from motion.humanoid.walking.pacing import Pacing
+from motion.humanoid.walking.pacing import PacingMoves
 from motion.humanoid.walking.sitting import Sitting
 from motion.humanoid.walking.steering import Route
 from motion.rig.figure import Figure
@@ -75,7 +75,7 @@ class Body(NumpyRecord):
     context: TickContext
     root: Root
     relations: Relations
-    pacing: Pacing
+    pacing: PacingMoves
     gait: Gait
     feet: Feet
     sitting: Sitting

@@ -26,6 +26,7 @@ BROUGHT_ON_BY = {
     **dict.fromkeys(("squaring_up", "bristling"), held("anger")),
     "hugging_oneself": cue("condition", name="cold"),
     "hands_on_knees": cue("condition", name="out_of_breath"),
+    "shading_the_eyes": cue("condition", name="impatient"),
     "backing_off": held("fear"),
     "giving_ground": cue("say", "theo", to="ada", text="[anger 0.9] Get out of here, now. " * 6, at=1),
     "standing_tall": held("joy"),

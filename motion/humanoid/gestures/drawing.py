@@ -28,6 +28,7 @@ USUAL_PLACE = Vec3(0.14, -0.42, 0.56)
 # With the arm a little longer, since mime is done close to the chest.
 WRIST_TO_PALM = Vec3(-0.03, -0.04, 0.27)
 TALK_IS_NARROWER = Vec3(-0.2, -0.03, 0.02)  # than mime: its hands are mostly between the shoulders
+REACHES_TO_ITS_PLACE = Vec3(0.08, 0.08, 0.2)  # the leading hand, in a thought that is put to one side
 OPENS_OUT_BETWEEN = (1.7, 0.6)  # of vigour
 # Shares of people's figures, at a vigour of 0 and of 1.
 SPREAD, LENGTH = (0.3, 1.2), (0.7, 2.6)
@@ -37,7 +38,7 @@ DIES_AWAY = 0.78  # each stroke of a thought is this much of the one before
 # Shares of the way from where a gesture is written to where it is drawn, before its apex and after.
 SETS_OUT_FROM, RECOILS_TO, S_PER_ROOT_ARM = 0.45, 0.95, 0.47
 # What a thought keeps to. Each is a mean and a spread, and then the bounds.
-TURNED_DOWN, TURNED_DOWN_BETWEEN = (15.0 * DEGREE, 35.0 * DEGREE), (-15.0 * DEGREE, 80.0 * DEGREE)
+TURNED_DOWN, TURNED_DOWN_BETWEEN = (6.0 * DEGREE, 28.0 * DEGREE), (-20.0 * DEGREE, 55.0 * DEGREE)
 ELBOW_RAISED, ELBOW_RAISED_BETWEEN = (-4.0 * DEGREE, 8.0 * DEGREE), (-15.0 * DEGREE, 15.0 * DEGREE)
 BEND, BEND_BETWEEN = (0.13, 0.1), (-0.12, 0.28)
 NATURAL_ELBOW_FROM_ROAMS = 0.3
@@ -113,7 +114,7 @@ def _shifts(form: Form, space: GestureSpace, dice: random.Random) -> tuple[Vec3,
         other = other._replace(x=-lead.x)
     centre = (Vec3(*people().strokes.place) + WRIST_TO_PALM - USUAL_PLACE) * space.vigour
     centre += TALK_IS_NARROWER * ramp(space.vigour, *OPENS_OUT_BETWEEN) + space.shift
-    return centre + lead * spread, centre + other * spread
+    return centre + lead * spread + REACHES_TO_ITS_PLACE * bool(space.aside), centre + other * spread
 
 
 def _redraw_hand(

@@ -19,6 +19,7 @@ DRIFT_NOISE, DRIFT_HZ = 420, 0.45
 WITH_A_NOD, WITH_A_TURN, WITH_A_TILT = Vec3(0.2, -0.6, 0.3), Vec3(0.55, 0.0, 0.0), Vec3(0.0, 0.3, 0.25)
 WITH_A_BOUNCE = 0.7
 WRIST_WITH_A_NOD, FOREARM_WITH_A_TILT = 1.7 * DEGREE, 2.4 * DEGREE
+LIE_NOISE, LIE_HZ = 464, 0.04
 ACCENT_NOISE, ACCENT_HZ, FAINTEST_NOD_DEG = 470, 0.3, 1e-3
 WHIM_NOISE, WHIM_HZ, REGRIP_ARMS, REGRIP_CURL = 460, 0.33, 0.06, 0.14
 
@@ -63,6 +64,13 @@ def arm_whim(side: int, ctx: TickContext) -> float:
     return (
         whim(ctx.key, WHIM_NOISE + side, ctx.time * WHIM_HZ) * ctx.gains.noise * (1.0 - ctx.qualities.walking)
     )
+
+
+@kernel
+def arm_lie(side: int, ctx: TickContext) -> float:
+    """One shoulder is dropped and rolled forward as the other is drawn back, for a long while."""
+    lie = sign_of(side) * whim(ctx.key, LIE_NOISE, ctx.time * LIE_HZ)
+    return lie * min(ctx.gains.noise, ctx.gains.resting, 1.0) * (1.0 - ctx.qualities.walking)
 
 
 @kernel

@@ -95,6 +95,7 @@ class Signals(Channels):
     arm_trails_out: Pair
     arm_trails_forward: Pair
     arm_whim: Pair  # -1 to 1: how an arm at rest happens to lie just now
+    arm_lie: Pair  # the same, for the way that it has hung this last half minute
     hand_accent: Pair  # `talk_nod`, as much as each hanging hand happens to take up
     # A reach.
     stoop: float  # leg lengths by which it is too low for the arm alone

@@ -46,7 +46,7 @@ STROKE_HURRIES_S, WAITS_FOR_A_STROKE = 2.2, 0.6
 EYES_LEAVE, EYES_LEAVE_SPELL = 0.85, 1.3  # of a turn away, and of a usual glance
 
 
-class Pacing(NumpyRecord):
+class PacingMoves(NumpyRecord):
     dice: Dice
     allowed: bool  # no action needs the actor to stay where it is
     active: bool  # it is off its mark, or leaving it
@@ -68,7 +68,7 @@ class Pacing(NumpyRecord):
 
 @kernel
 def pace(
-    pacing: Pacing,
+    pacing: PacingMoves,
     table: RestingPostures,
     guide: Guide,
     attention: Attention,
@@ -119,7 +119,7 @@ def _urge(table: RestingPostures, attention: Attention, ctx: TickContext) -> flo
 
 @kernel
 def _choose_move(
-    pacing: Pacing, urge: float, guide: Guide, attention: Attention, leg_m: float, ctx: TickContext
+    pacing: PacingMoves, urge: float, guide: Guide, attention: Attention, leg_m: float, ctx: TickContext
 ) -> None:
     pacing.homeward, pacing.strolls, pacing.broods = urge <= PACES_FROM, False, False
     pacing.moving_s, pacing.wait_s = LONGEST_MOVE_S, around(pacing.dice, STANDS_S, STANDS_SPREAD)
@@ -137,7 +137,7 @@ def _choose_move(
 
 
 @kernel
-def _stroll(pacing: Pacing, guide: Guide, leg_m: float) -> None:
+def _stroll(pacing: PacingMoves, guide: Guide, leg_m: float) -> None:
     dice = pacing.dice
     way = rotate(yawed(uniform(dice, 0.0, math.tau)), FORWARD)
     goal = vec(pacing.mark) + way * (uniform(dice, *STROLL_LEGS) * leg_m)
@@ -147,7 +147,7 @@ def _stroll(pacing: Pacing, guide: Guide, leg_m: float) -> None:
 
 @kernel
 def _move_in_talk(
-    pacing: Pacing, guide: Guide, attention: Attention, reach_m: float, ctx: TickContext
+    pacing: PacingMoves, guide: Guide, attention: Attention, reach_m: float, ctx: TickContext
 ) -> None:
     dice, mark, side = pacing.dice, vec(pacing.mark), either_way(pacing.dice)
     bearing = heading_to(mark, vec(attention.focus))
@@ -172,7 +172,7 @@ def _move_in_talk(
 
 
 @kernel
-def _check_room(pacing: Pacing, guide: Guide, relations: Relations, around: Surroundings) -> None:
+def _check_room(pacing: PacingMoves, guide: Guide, relations: Relations, around: Surroundings) -> None:
     """With someone or something in the way, it only turns."""
     for share in (0.5, 1.0):
         place = between(vec(guide.position), vec(pacing.goal), share)
@@ -182,7 +182,7 @@ def _check_room(pacing: Pacing, guide: Guide, relations: Relations, around: Surr
 
 
 @kernel
-def _move(pacing: Pacing, guide: Guide, in_talk: bool, dt: float) -> Vec3:
+def _move(pacing: PacingMoves, guide: Guide, in_talk: bool, dt: float) -> Vec3:
     pacing.moving_s = max(pacing.moving_s - dt, 0.0)
     if pacing.moving_s > LONGEST_MOVE_S:
         return ORIGIN

@@ -24,9 +24,10 @@ FOREARM_FOLD = (0.3, 0.3, 0.7)  # it folds on the way forward more than it opens
 # Radians of the cycle by which each trails the left heel's strike.
 SWAY_LAG, ROLL_LAG, CHEST_LAG, NOD_LAG, ARM_LAG, FOREARM_LAG = 0.2, -0.7, 0.1, 0.7, -0.05, 0.45
 HAND_LAG = 1.7
+SHORT_STEP_SWING, SWING_GROWS = 0.6, 1.5  # a few steps about a room swing the arms too
 ARM_UNEVENNESS, RUN_ARM_SWING, WIDEST_ARM_SWING, WIDEST_FOREARM_SWING = 0.16, 1.3, 3.6, 3.0
 
-RISE_PER_STEP_LEG, RISE_OFFSET_LEGS, LEAST_RISE_PER_STEP_LEG, RUN_RISE_LEGS = 0.12, -0.067, 0.02, 0.085
+RISE_PER_STEP_LEG, RISE_OFFSET_LEGS, LEAST_RISE_PER_STEP_LEG, RUN_RISE_LEGS = 0.12, -0.067, 0.03, 0.085
 LOWEST_AT, LOWEST_LATER_PER_LEG, RUN_LOWEST_STANCES = 0.028, 0.7, 0.45  # in the cycle
 MOST_BOUNCE_LEGS, ON_TOES_FROM_LEGS, ON_TOES_SHARE = 0.076, 0.012, 0.5
 LEAN_SHARE, MOST_LEAN_DEG = 0.55, 14.0  # of the lean that would wholly balance an acceleration
@@ -47,7 +48,7 @@ def swing_with_the_step(gait: Gait, root: Root, leg_m: float, ctx: TickContext, 
     gait.dip = gait.surge = 0.0
     if going > 0.0:
         _swing_trunk(gait, going, size, signals)
-        _swing_arms(gait, going * size * size, ctx, signals)
+        _swing_arms(gait, going * max(size * size, min(SHORT_STEP_SWING, SWING_GROWS * size)), ctx, signals)
         _rise_and_surge(gait, going * leg_m)
 
     lean = acceleration_in_own_frame(root) * (LEAN_SHARE / GRAVITY / DEGREE)

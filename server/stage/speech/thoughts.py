@@ -5,12 +5,16 @@ import random
 from typing import NamedTuple
 
 from motion.api import HABITS, eyes, manner, resting, weigh
-from motion.core.scalars import DEGREE, clamp
+from motion.core.scalars import DEGREE, clamp, mix
+from motion.rig.skeleton import sign_of
 from server.stage.scheduler import ActorContext
 from server.stage.state.line import Line, Stroke
 
-RESTS = 0.1  # the chance that a phrase is only said, however strongly it is felt. Never the first.
-SPIRIT_SPREAD, OTHER_HAND_LEADS = 0.45, 0.25
+# The chance that a phrase after the first is only said, however strongly it is felt. In a long one the
+# hands come up again, with at least this spirit.
+RESTS, LONGEST_REST_S, AFTER_A_REST = 0.16, 2.2, 0.8
+ACROSS_THE_BODY, HOLDS_IF_PLACED = 0.25, 0.25  # chances
+SPIRIT_SPREAD, OTHER_HAND_LEADS = 0.45, 0.2
 ECHOES, ECHO_BY_STYLE, ECHO = 0.8, 0.7, (0.35, 0.95)
 WALKING_FREES_AN_ARM = 0.55  # to swing
 ASIDE_DEG, SEATED_ASIDE = (28.0, 70.0), 0.55
@@ -34,24 +38,31 @@ class Thought(NamedTuple):
 
 
 def thought_of(ctx: ActorContext, line: Line, stroke: Stroke) -> Thought:
-    dice = ctx.chance(line.number, "thought", stroke.habit)
+    dice, phrase = ctx.chance(line.number, "thought", stroke.habit), line.phrase_at(stroke.apex_s)
     key, spirit = dice.getrandbits(32), dice.lognormvariate(0, SPIRIT_SPREAD)
     qualities = manner.qualities(ctx.body)
     spirit *= weigh(HABITS.spirit, qualities) * max(line.cue.size, 1.0)
     # A stroke may begin before its phrase does.
-    qualities["swell"] = clamp(line.phrase_at(stroke.apex_s).swell + math.log(spirit), -1.0, 1.0)
+    qualities["swell"] = clamp(phrase.swell + math.log(spirit), -1.0, 1.0)
     side = ctx.lead_side ^ (dice.random() < OTHER_HAND_LEADS)
     echoes = ECHOES + ECHO_BY_STYLE * ctx.world.library.style[ctx.state.style].gesture_both_hands
     echo = dice.uniform(*ECHO) * (dice.random() < echoes * (1 - WALKING_FREES_AN_ARM * qualities["walking"]))
-    aside_deg = (
-        dice.choice((-1, 1)) * dice.uniform(*ASIDE_DEG) * (1 - (1 - SEATED_ASIDE) * qualities["seated"])
-    )
+    aside_deg = _place(ctx, line, side ^ (dice.random() < ACROSS_THE_BODY), qualities["seated"])
     aside_deg *= dice.random() < weigh(HABITS.placing, qualities) * resting.room(ctx.body)
-    holds = dice.random() < weigh(HABITS.holding, qualities)
+    holds = dice.random() < weigh(HABITS.holding, qualities) + HOLDS_IF_PLACED * bool(aside_deg)
     hammers = dice.random() < weigh(HABITS.hammering, qualities) and not holds
-    if dice.random() < RESTS and line.thought not in (0, key):
+    rests = dice.random() < RESTS and line.thought not in (0, key)
+    if stroke.apex_s > phrase.start_s + LONGEST_REST_S:
+        spirit = max(spirit, AFTER_A_REST)
+    elif rests:
         spirit = 0.0
     return Thought(key, spirit, side, echo, aside_deg, holds, hammers, qualities)
+
+
+def _place(ctx: ActorContext, line: Line, side: int, seated: float) -> float:
+    """A speech has one place on each side, and comes back to them."""
+    degrees = ctx.chance(line.number, "place", side).uniform(*ASIDE_DEG)
+    return sign_of(side) * degrees * mix(1.0, SEATED_ASIDE, seated)
 
 
 def turn_to(ctx: ActorContext, line: Line, thought: Thought, apex_s: float, glances: bool) -> None:
