@@ -28,7 +28,7 @@ from motion.humanoid.resting.fidgets import takes_hand
 from motion.humanoid.resting.table import PLAIN_SEATED, PLAIN_STANDING, RISING, RestingPostures
 from motion.humanoid.state import Body, BodyTables, Scratch, is_arm_lent
 from motion.rig.figure import position_of
-from motion.rig.skeleton import HAND, HEAD, HIPS, UPPER_ARM, on_side, sign_of
+from motion.rig.skeleton import HAND, HEAD, HIPS, SPINE, UPPER_ARM, on_side, sign_of
 
 CARRYING, FIRST_TASK = MAX_STANCES, MAX_STANCES + 1  # owners, after the stances
 OTHER_HAND_LAG_S = 0.16  # two hands never arrive together
@@ -41,6 +41,7 @@ FALL_S, FALL_BY_ENERGY = 0.78, -0.2  # after a gesture, an arm drops under its o
 LONGEST_WAIT_S = 1.2
 HOVERS_ARMS, HOVERS_AT = 0.2, 0.55
 SNUG, SNUG_HALF_LIFE_S, LEAVES_HALF_LIFE_S = 0.5, 0.15, 0.06
+RESTS_BELOW_DRIFT = 0.006  # a hand that drifts further is in the air
 FIRM_FROM, FIRMNESS_HALF_LIFE_S = 0.7, 0.1
 
 
@@ -57,7 +58,7 @@ def drive_arm(body: Body, side: int, tables: BodyTables, scratch: Scratch) -> No
     owner = FIRST_TASK + task.serial
     linger_s, signals = 0.0, body.posture.signals
     held_the_other, arm.holds_the_other = arm.holds_the_other, False
-    arm.lies_on_trunk = False
+    arm.lies_on_body = False
     if task.kind == GESTURE:
         drift = hand_drift(side, signals, ctx)
         follow_path(arm.goal, path, drift, body.figure, body.landmarks, side, scratch.keys)
@@ -78,7 +79,7 @@ def drive_arm(body: Body, side: int, tables: BodyTables, scratch: Scratch) -> No
         owner, linger_s, arm.holds_the_other = HANGING, LEISURE_S, False
         hang_arm(arm.goal, body.posture.angles, side)
     if not task.carrying:
-        grips = owner == HANGING or arm.holds_the_other or arm.lies_on_trunk
+        grips = owner == HANGING or arm.holds_the_other or arm.lies_on_body
         stir_fingers(arm.goal, side, owner <= HANGING, signals.arm_whim[side] * grips, ctx)
     linger_s += HOLDER_WAITS_S * (arm.holds_the_other or held_the_other)
 
@@ -100,7 +101,7 @@ def finish_arm(body: Body, side: int) -> None:
     freedom = body.base_pose.arm_freedom[side].value if body.has_base else 1.0
     posed = external_weight(body.external, on_side(UPPER_ARM, side))
     # A hand that rests on the body may come closer than one that passes it.
-    lies_on = arm.holds_the_other or (arm.lies_on_trunk and body.figure.lap == 0.0)
+    lies_on = arm.holds_the_other or arm.lies_on_body
     lies_on &= arm.moving_s >= FIRM_FROM * arm.move_s
     snug = follow(arm.snug, SNUG * lies_on, SNUG_HALF_LIFE_S if lies_on else LEAVES_HALF_LIFE_S, ctx.dt)
     cushion = (1.0 - posed) * (1.0 - snug * (1.0 - body.figure.any_pose))
@@ -198,7 +199,9 @@ def _pose_hand(body: Body, side: int, hand: HandPose, moved: Vec3) -> None:
         hovering = ramp(progress, 0.0, HOVERS_AT) * ramp(progress, 1.0, HOVERS_AT)
         moved += rotate(quat(hand.rotation), UP) * (HOVERS_ARMS * hovering)
     solve_hand_pose(arm.goal, hand, moved, body.figure, body.landmarks, side)
-    arm.holds_the_other, arm.lies_on_trunk = holds_other_arm(hand), hand.bone == HIPS
+    on_trunk = (hand.bone == HIPS or hand.bone == SPINE) and body.figure.lap == 0.0
+    arm.holds_the_other = holds_other_arm(hand)
+    arm.lies_on_body = (on_trunk or hand.bone == HEAD) and hand.drift < RESTS_BELOW_DRIFT
 
 
 @kernel

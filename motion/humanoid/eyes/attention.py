@@ -138,7 +138,7 @@ def _spell_s(attention: Attention, ctx: TickContext, withdrawal: float) -> float
         look_s, away_s = SPEAKING_LOOK_SPELL_S, SPEAKING_AWAY_SPELL_S
     elif attention.kind == NOTHING:
         lost_in_thought = mix(
-            1.0 / min(liveliness(ctx), 1.0) ** 2, IMPATIENCE_LOOKS_SOONER, ctx.qualities.impatient
+            1.0 / min(liveliness(ctx), 1.0), IMPATIENCE_LOOKS_SOONER, ctx.qualities.impatient
         )
         look_s, away_s = IDLE_SPELL_S * lost_in_thought, IDLE_AWAY_SPELL_S * lost_in_thought
     if attention.away:

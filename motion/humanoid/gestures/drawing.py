@@ -47,7 +47,7 @@ OTHER_FOLLOWS, OTHER_OWN_SPREAD, SAME_WAY_CHANCE = 0.7, 0.4, 0.35
 # An echo goes from where a hand hangs, since one that waits at the belly looks parked.
 WAITING_PLACE, SHARED_SHAPES = Vec3(0.2, -0.98, 0.26), ("open", "offering", "soft", "claw", "flat")
 # A stroke stays below the face, unless it is written higher or has great vigour.
-HIGHEST_END, SOARS_BETWEEN, WINDS_UP = (0.06, 0.36), (1.0, 1.7), 0.16
+HIGHEST_END, SOARS_BETWEEN, WINDS_UP = (-0.08, 0.3), (1.0, 1.7), 0.14
 SINKS_TO_POISE, HIGHEST_POISE = 0.22, -0.1  # between strokes, a hand sinks only part of the way
 
 
@@ -88,8 +88,12 @@ def sink_towards(poise: Key, last: Key, space: GestureSpace) -> Key:
         if role in hands and is_in_the_air(hand) and is_in_the_air(hands[role]):
             at = between(Vec3(*hand.at), Vec3(*hands[role].at), SINKS_TO_POISE)
             sunk = moved(hand, within_reach(at._replace(y=min(at.y, HIGHEST_POISE)), space))
-            hands[role] = msgspec.structs.replace(sunk, drift=hands[role].drift)
+            hands[role] = msgspec.structs.replace(sunk, drift=hands[role].drift, shape=_eased(hand.shape))
     return with_hands_apart(poise._replace(hands=hands))
+
+
+def _eased(shape: str) -> str:
+    return "soft" if shape in SHARED_SHAPES else shape
 
 
 def _form_of(thought: int) -> Form:

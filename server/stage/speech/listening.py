@@ -15,7 +15,7 @@ from motion.api import (
 )
 from server import cues
 from server.stage.scheduler import ActionContext, ActorContext
-from server.stage.speech import reacting
+from server.stage.speech.answering import answer
 from server.stage.state.action import HANDS, Action
 from server.stage.state.actor import Focus
 from server.stage.state.looking import attend_to
@@ -66,7 +66,7 @@ def listen(ctx: ActionContext, cue: cues.Listen) -> bool:
         return ctx.now_s > numbers["heard_s"] + LINGER_S
     if not speaker and ctx.now_s >= numbers.setdefault("nod_s", ctx.now_s + UNHEARD_PHRASE_S[0]):
         numbers["nod_s"] = ctx.now_s + ctx.dice(ctx.now_s).uniform(*UNHEARD_PHRASE_S)
-        reacting.answer(ctx, "", {})
+        answer(ctx, "", {})
     return _has_lasted(ctx, cue.seconds)
 
 

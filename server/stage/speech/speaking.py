@@ -97,6 +97,8 @@ def _do(ctx: ActorContext, line: Line, mark: LineMark) -> None:
                 _feel(ctx, *line.felt, held=True)
         case Stroke():
             begin_stroke(ctx, line, mark)
+            for who in line.listeners:
+                reacting.take_a_stress(ActorContext(ctx.scheduler, who), ctx.who, line, mark)
         case PhraseEnd():
             if ctx.chance(line.next_throw()).random() < BLINK_AT_A_PAUSE:
                 talk.blink_soon(ctx.world[ctx.who].face)

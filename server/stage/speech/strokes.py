@@ -4,7 +4,7 @@ import math
 import random
 
 from motion.api import HABITS, GestureDefinition, clips, hands, manner, resting, weigh
-from motion.core.scalars import clamp, ramp
+from motion.core.scalars import clamp, mix, ramp
 from server import cues
 from server.stage.scheduler import ActorContext
 from server.stage.speech.stroke_times import FROM_REST_S, FROM_THE_AIR_S, HEAD_ALONE_S
@@ -15,11 +15,11 @@ from server.stage.state.taste import Situation, choose, liking_for, situation_of
 
 MOST_HURRIED = 0.65  # of the usual time from rest
 STAYS_UP_S = (0.6, 1.1)  # a hand waits in the air for a stroke this near: of the next thought, and of this
-MAIN_ACCENT, ACTED_OUT_BETWEEN = 0.6, (0.55, 0.9)  # a stroke's strength, and a thought's spirit
+MAIN_ACCENT, ACTED_OUT_BETWEEN = 0.6, (0.3, 0.7)  # a stroke's strength, and a thought's spirit
 SIZE_AT_NOTHING, SIZE_BY_STRENGTH = 0.6, 0.5
 WORD_SIZE, HEAD_SIZE = 0.8, 0.5  # a gesture within speech is smaller than one that stands for it
 URGE_BY_PASSING = 0.3  # it builds with each chance let go, so that nobody is still for a whole speech by luck
-VIGOUR_SPREAD, MOST_VIGOUR = 0.15, 1.35
+VIGOUR_SPREAD, MOST_VIGOUR = 0.15, (0.95, 1.4)  # calm, and stirred
 HOLD_OUTLASTS_S, LONGEST_HOLD_S = 0.1, 1.5
 # Multiples of the urge: while the hands hold a thought and only keep time, and for each beat that it has had.
 BREAKS_A_HOLD, GOES_ON = 0.45, 0.6
@@ -112,7 +112,8 @@ def _vigour(ctx: ActorContext, line: Line, thought: Thought, size: float) -> flo
     vigour = weigh(HABITS.vigour, thought.qualities) * size * thought.spirit
     vigour *= ctx.chance(line.next_throw()).lognormvariate(0, VIGOUR_SPREAD)
     style = ctx.world.library.style[ctx.state.style]
-    return min(vigour, MOST_VIGOUR * line.cue.size) * math.sqrt(style.gesture_size)
+    most = mix(*MOST_VIGOUR, max(thought.qualities["stirred"], thought.qualities["forceful"]))
+    return min(vigour, most * line.cue.size) * math.sqrt(style.gesture_size)
 
 
 def _depicts(gesture: GestureDefinition) -> bool:

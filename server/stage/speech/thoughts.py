@@ -10,9 +10,9 @@ from motion.rig.skeleton import sign_of
 from server.stage.scheduler import ActorContext
 from server.stage.state.line import Line, Stroke
 
-# The chance that a phrase after the first is only said, however strongly it is felt. In a long one the
+# The chance that a phrase after the first is only said, however strongly it is felt. Before long the
 # hands come up again, with at least this spirit.
-RESTS, LONGEST_REST_S, AFTER_A_REST = 0.16, 2.2, 0.8
+RESTS, LONGEST_REST_S, MOST_PASSED, AFTER_A_REST = 0.16, 1.8, 2, 0.7
 ACROSS_THE_BODY, HOLDS_IF_PLACED = 0.25, 0.25  # chances
 SPIRIT_SPREAD, OTHER_HAND_LEADS = 0.45, 0.2
 ECHOES, ECHO_BY_STYLE, ECHO = 0.8, 0.7, (0.35, 0.95)
@@ -51,8 +51,8 @@ def thought_of(ctx: ActorContext, line: Line, stroke: Stroke) -> Thought:
     aside_deg *= dice.random() < weigh(HABITS.placing, qualities) * resting.room(ctx.body)
     holds = dice.random() < weigh(HABITS.holding, qualities) + HOLDS_IF_PLACED * bool(aside_deg)
     hammers = dice.random() < weigh(HABITS.hammering, qualities) and not holds
-    rests = dice.random() < RESTS and line.thought not in (0, key)
-    if stroke.apex_s > phrase.start_s + LONGEST_REST_S:
+    rests = dice.random() < RESTS * (1.0 - qualities["excited"]) and line.thought not in (0, key)
+    if stroke.apex_s > phrase.start_s + LONGEST_REST_S or line.strokes_passed >= MOST_PASSED:
         spirit = max(spirit, AFTER_A_REST)
     elif rests:
         spirit = 0.0
