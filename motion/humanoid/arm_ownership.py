@@ -24,6 +24,7 @@ from motion.humanoid.limbs.hand_task import FREE, GESTURE, POINT, REACH
 from motion.humanoid.limbs.landmarks import LANDMARKS
 from motion.humanoid.limbs.reaching import solve_point, solve_reach
 from motion.humanoid.limbs.stances import HANGING, MAX_STANCES, Stances
+from motion.humanoid.posture.coupling import sympathy
 from motion.humanoid.resting.fidgets import takes_hand
 from motion.humanoid.resting.table import PLAIN_SEATED, PLAIN_STANDING, RISING, RestingPostures
 from motion.humanoid.state import Body, BodyTables, Scratch, is_arm_lent
@@ -170,6 +171,8 @@ def _take_rest(body: Body, side: int, postures: RestingPostures) -> tuple[int, f
         moved = RUBS * (hand.drift * math.sin(math.tau * RUBS_HZ * rest.fidget.time_s))
     elif hand.bone != HEAD:
         moved = regrip(hand, body.posture.signals.arm_whim[0 if posture.paired else side])
+    if hand.drift >= RESTS_BELOW_DRIFT and not posture.fidget:
+        moved += sympathy(body.couplings[1 - side])
     _pose_hand(body, side, hand, moved)
     return -1 - (2 * index + role), linger_s
 

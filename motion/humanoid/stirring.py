@@ -14,6 +14,7 @@ WEIGHT_WITH_ARMS, EYES_WITH_ARMS, TRUNK_WITH_WEIGHT, TRUNK_WITH_EYES = 0.3, 0.5,
 WEIGHT_FOLLOWS_S = (0.05, 0.45)
 # Whatever is due this soon is done now instead.
 POSTURE_DUE_S, FIDGET_DUE_S, SHIFT_DUE_S = 2.5, 6.0, 6.0
+SEATED_POSTURE_DUE_S = 9.0  # on a seat, a shift of weight has little else to show for itself
 
 
 @kernel
@@ -33,7 +34,7 @@ def spread_changes(body: Body, at_leisure: bool) -> None:
             attention.spell = 0.0
     if sway.shifted and happens(dice, TRUNK_WITH_WEIGHT):
         stir(body.wander)
-        rest.left_s *= rest.left_s > POSTURE_DUE_S
+        rest.left_s *= rest.left_s > (SEATED_POSTURE_DUE_S if body.sitting.wanted else POSTURE_DUE_S)
         rest.fidget.due_s *= rest.fidget.due_s > FIDGET_DUE_S
     if looked_round and happens(dice, TRUNK_WITH_EYES):
         stir(body.wander)

@@ -8,6 +8,7 @@ from common.arrays import Floats
 from motion.core.compiled import NumpyRecord, kernel
 from motion.core.scalars import ramp
 from motion.core.springs import Spring, follow
+from motion.core.trigonometry import hypot
 from motion.core.vectors import Vec3
 from motion.fitting.figures import HELD_HALF_LIFE_S, LATE_HALF_LIFE_S, SYMMETRIC, TRUNK, people
 from motion.humanoid.posture.angles import Signals
@@ -31,6 +32,7 @@ SHARE = np.array([SHARES.get(name, 1.15) for name in TRUNK])
 RAISED_BETWEEN, RAISED_HALF_LIFE_S = (-0.45, 0.6), 0.14
 SWINGS_PAST_DEG = 45.0  # an arm that falls, for each arm length that it has come back
 COUNTER_SWING_DEG = 24.0  # of a hanging arm, for each arm length that the other goes out
+SYMPATHY = Vec3(0.45, 0.3, 0.25)
 PROMPT_HALF_LIFE_S, RESTED_HALF_LIFE_S, FORGETTING_HALF_LIFE_S = 0.045, 0.25, 0.15
 
 
@@ -77,6 +79,13 @@ def couple_trunk(couplings: list[Coupling], table: CouplingTable, signals: Signa
         signals.arm_trails_out[side] += COUNTER_SWING_DEG * max(far[0].value, 0.0)
         signals.hand_lift[side] = couplings[side].now[1].value
         signals.other_hand[side] = max(couplings[1 - side].late[1].value, 0.0) ** 2 * 2.0
+
+
+@kernel
+def sympathy(far: Coupling) -> Vec3:
+    """How far a hand that waits in the air goes along with the `far` one. It never goes towards the body."""
+    out, up, forward = far.late[0].value, far.late[1].value, far.late[2].value
+    return Vec3(SYMPATHY.x * hypot(out, up), SYMPATHY.y * up, SYMPATHY.z * hypot(forward, up))
 
 
 def load_couplings(table: CouplingTable) -> None:

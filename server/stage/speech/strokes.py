@@ -13,7 +13,7 @@ from server.stage.state.action import HANDS, Timed
 from server.stage.state.line import Line, Stroke
 from server.stage.state.taste import Situation, choose, liking_for, situation_of
 
-MOST_HURRIED = 0.65  # of the usual time from rest
+MOST_HURRIED = 0.72  # of the usual time from rest
 STAYS_UP_S = (0.6, 1.1)  # a hand waits in the air for a stroke this near: of the next thought, and of this
 MAIN_ACCENT, ACTED_OUT_BETWEEN = 0.6, (0.3, 0.7)  # a stroke's strength, and a thought's spirit
 SIZE_AT_NOTHING, SIZE_BY_STRENGTH = 0.6, 0.5
