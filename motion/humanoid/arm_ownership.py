@@ -64,7 +64,7 @@ def drive_arm(body: Body, side: int, tables: BodyTables, scratch: Scratch) -> No
         drift = hand_drift(side, signals, ctx)
         follow_path(arm.goal, path, drift, body.figure, body.landmarks, side, scratch.keys)
         if path.in_the_air:
-            mark_accents(arm.goal, side, signals)
+            mark_accents(arm.goal, side, signals, body.speaking.value, ctx)
     elif task.kind == REACH:
         solve_reach(arm.goal, task, body.figure, side, ctx)
     elif task.kind == POINT:

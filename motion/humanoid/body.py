@@ -162,7 +162,7 @@ def _gather_signals(body: Body) -> None:
         turn_of(body.feet[1], body.root.heading) / DEGREE,
     )
     signals.leftmost_foot_yaw, signals.rightmost_foot_yaw = max(yaws), min(yaws)
-    footing_yaw = (body.feet[0].placed.yaw + body.feet[1].placed.yaw) * (1.0 - ctx.qualities.walking)
+    footing_yaw = body.feet[0].placed.yaw + body.feet[1].placed.yaw
     signals.feet_yaw = (yaws[0] + yaws[1] - footing_yaw / DEGREE) / 2
 
     attend(body.attention, ctx, body.pulls.total[GLANCE_LEFT], body.pulls.total[GLANCE_DOWN])

@@ -28,7 +28,7 @@ TIME_SPREAD, BOUT_SIZES, FIRST_PAUSE_SHARE = 0.3, (0.65, 1.15), 0.15
 RISE_SHARE, FADED = 0.14, 0.45  # of a bout
 UNEVENNESS, PULSE_NOISE = 0.22, 700
 WHILE_WALKING = 0.5
-WHILE_SPEAKING, SPEAKING_HALF_LIFE_S = 0.45, 0.3  # a speaker masters a fit enough to get the words out
+WHILE_SPEAKING, SPEAKING_HALF_LIFE_S = 0.55, 0.3  # a speaker masters a fit enough to get the words out
 
 
 class ConditionRow(NumpyRecord):

@@ -56,7 +56,7 @@ def live(body: Body, tables: BodyTables, around: Surroundings, scratch: Scratch)
     _follow_head(body, tables)
     couple_trunk(body.couplings, tables.couplings, signals, trunk)
 
-    gesturing = follow(body.wander.speaking, ctx.qualities.speaking, SPEAKING_HALF_LIFE_S, ctx.dt)
+    gesturing = follow(body.speaking, ctx.qualities.speaking, SPEAKING_HALF_LIFE_S, ctx.dt)
     lived.moving.fill(0.0)
     for i in range(CHANNELS):
         walking_share = mix(WALKING_SHARE[i], TALKING_WALKER_SHARE[i], gesturing)

@@ -280,7 +280,7 @@ def _move_feet(body: Body, taken: bool, at_leisure: bool) -> None:
         and max(abs(feet[0].placed.forward), abs(feet[1].placed.forward)) > NEARLY_SQUARE_LEGS * leg_m
     )
     if taken:
-        move_homes(footwork, feet, ctx.dt)
+        move_homes(footwork, feet, body.root.guide.remaining * body.route.active, ctx.dt)
     elif body.rest.unseen:
         put_feet_at_once(footwork, feet, body.root.heading)
     elif (

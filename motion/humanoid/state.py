@@ -102,6 +102,7 @@ class Body(NumpyRecord):
     pulls: Pulls
     external: ExternalPose
     following: Following
+    speaking: Spring  # the quality, eased in and out
     score: Score
     base_pose: BasePose
 

@@ -30,7 +30,7 @@ AT_REST_M = 0.01
 TURN_TO_LOOK, TURN_LEAVES, TURN_AFTER_S = 72.0 * DEGREE, 22.0 * DEGREE, 0.35
 # How far behind a foot may be left: past what the stride needs, at the least, and when it is turned aside.
 LEEWAY_LEGS, LEAST_LEFT_LEGS, TWISTED_LEFT_LEGS = 0.09, 0.55, 0.42
-MOST_HURRY = 1.7
+MOST_HURRY, TWISTED_BETWEEN = 1.7, (15.0 * DEGREE, 40.0 * DEGREE)
 SLOWEST_CADENCE = 0.6  # of the natural one, for someone who slows for a companion
 AFTER_A_FIDGET_S = 0.3
 PACING_CADENCE_M_S = 0.8  # at that of a full walk, its steps would be a shuffle
@@ -92,7 +92,7 @@ def travel(body: Body, tables: BodyTables, around: Surroundings) -> None:
 def _pace_of_talk(body: Body) -> float:
     """A multiple, which is 1 on average. Someone who talks as they walk dawdles, and catches up."""
     ctx = body.context
-    unevenness = TALK_UNEVENNESS * body.wander.speaking.value * min(ctx.gains.talk, 1.0)
+    unevenness = TALK_UNEVENNESS * body.speaking.value * min(ctx.gains.talk, 1.0)
     return 1.0 + unevenness * noise(ctx.key, TALK_PACE_NOISE, ctx.time * TALK_PACE_HZ)
 
 
@@ -174,9 +174,7 @@ def _hurry(body: Body) -> float:
         foot = body.feet[side]
         cycle = (gait.phase + 0.5 * side) % 1.0
         if foot.planted and cycle < gait.stance:
-            # A walker's feet do not land as its footing has them.
-            own_yaw = foot.natural_yaw if body.route.active else foot.home_yaw
-            twisted = ramp(abs(root.heading + own_yaw - foot.footprint_yaw), 15.0 * DEGREE, 40.0 * DEGREE)
+            twisted = ramp(abs(root.heading + foot.home_yaw - foot.footprint_yaw), *TWISTED_BETWEEN)
             furthest_legs = mix(max(stride_legs + LEEWAY_LEGS, LEAST_LEFT_LEGS), TWISTED_LEFT_LEGS, twisted)
             room_m = furthest_legs * leg_m - dot(
                 vec(root.position) - vec(foot.footprint), unit(vec(root.velocity))

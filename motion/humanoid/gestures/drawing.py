@@ -125,7 +125,8 @@ def _redraw_hand(
     keys: list[Key], apex: int, role: int, shift: Vec3, size: float, roams: float, space: GestureSpace
 ) -> None:
     written = Vec3(*keys[apex].hands[role].at)
-    highest, end = mix(*HIGHEST_END, ramp(space.vigour, *SOARS_BETWEEN)), written + shift
+    highest = mix(*HIGHEST_END, ramp(space.vigour, *SOARS_BETWEEN)) + max(space.shift.y, 0.0)
+    end = written + shift
     end = within_reach(end._replace(y=min(end.y, max(written.y, highest))), space)
     slant = rolled(roams * _form_of(space.thought).slant)
     sets_out_from = 1.0 if space.earlier else SETS_OUT_FROM

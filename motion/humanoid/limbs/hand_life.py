@@ -19,6 +19,7 @@ DRIFT_NOISE, DRIFT_HZ = 420, 0.45
 WITH_A_NOD, WITH_A_TURN, WITH_A_TILT = Vec3(0.2, -0.6, 0.3), Vec3(0.55, 0.0, 0.0), Vec3(0.0, 0.3, 0.25)
 WITH_A_BOUNCE = 0.7
 WRIST_WITH_A_NOD, FOREARM_WITH_A_TILT = 1.7 * DEGREE, 2.4 * DEGREE
+SLACK_NOISE, SLACK_HZ, SLACK_SPREAD, SLACK_CURL, OPENS_BETWEEN_DEG = 474, 0.9, 0.6, 0.05, (7.0, 0.0)
 LIE_NOISE, LIE_HZ = 464, 0.04
 ACCENT_NOISE, ACCENT_HZ, FAINTEST_NOD_DEG = 470, 0.3, 1e-3
 WHIM_NOISE, WHIM_HZ, REGRIP_ARMS, REGRIP_CURL = 460, 0.33, 0.06, 0.14
@@ -50,8 +51,13 @@ def hand_drift(side: int, signals: Signals, ctx: TickContext) -> Vec3:
 
 
 @kernel
-def mark_accents(pose: ArmPose, side: int, signals: Signals) -> None:
-    """The wrist of a hand that is in the air."""
+def mark_accents(pose: ArmPose, side: int, signals: Signals, speaking: float, ctx: TickContext) -> None:
+    """The wrist of a hand that is in the air. Its fingers slacken, and open again with each accent."""
+    slack = 0.5 + 0.5 * whim(ctx.key, SLACK_NOISE + side, ctx.time * SLACK_HZ) + ctx.qualities.listless
+    slack = min(slack, 1.0) * speaking * ramp(signals.talk_nod, *OPENS_BETWEEN_DEG)
+    pose.spread *= 1.0 - SLACK_SPREAD * slack
+    for finger in range(1, 5):
+        pose.curl[finger] += SLACK_CURL * slack * (1.0 + finger) * (1.0 - pose.curl[finger])
     flex = pose.flex + WRIST_WITH_A_NOD * signals.talk_nod
     turn = pose.turn + FOREARM_WITH_A_TILT * sign_of(side) * signals.talk_tilt
     pose.flex = soft_clamp(flex, -EXTEND_LIMIT, FLEX_LIMIT, WRIST_SOFTNESS)

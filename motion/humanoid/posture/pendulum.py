@@ -6,7 +6,7 @@ from motion.core.compiled import NumpyRecord, Vector, kernel
 from motion.core.scalars import DEGREE
 from motion.core.vectors import Vec3, length, put_vec, vec
 
-SWING_HZ, DAMPING = 0.85, 0.28
+SWING_HZ, DAMPING = 0.85, 0.33
 LENGTH_ARMS, FURTHEST_ARMS = 0.6, 0.15
 LONGEST_STEP_S = 1 / 30  # a longer one could make it gain energy
 

@@ -9,7 +9,7 @@ from common.arrays import Floats, Ints
 from motion.core.chance import Dice, around, bell, uniform
 from motion.core.compiled import NumpyRecord, kernel
 from motion.core.scalars import mix
-from motion.core.springs import Glide, Spring, glide
+from motion.core.springs import Glide, glide
 from motion.fitting.figures import COMPONENTS, TRUNK, people
 from motion.humanoid.context import TickContext
 from motion.humanoid.posture.idle import liveliness
@@ -42,7 +42,8 @@ IS_OF_THE_HEAD = np.array([name.startswith("head") for name in TRUNK])
 IS_OF_THE_LEGS = WALKING_SHARE == 0.0
 # Most of what was fitted to waiting people is their glances and shifts of weight, which are made
 # elsewhere. So are a listener's shifts and tilts of the head.
-WHILE_WAITING = np.array([0.35 if name == "weight_between_feet" else 0.75 for name in TRUNK])
+WAITERS_SHARES = {"weight_between_feet": 0.25, "hips_square": 0.5, "chest_to_focus": 0.6}
+WHILE_WAITING = np.array([WAITERS_SHARES.get(name, 0.75) for name in TRUNK])
 LISTENERS_SHARES = {
     "weight_between_feet": 0.45,
     "head_tilt": 0.55,
@@ -78,7 +79,6 @@ class Wander(NumpyRecord):
     half_life_s: float
     aside_deg: float  # to the left, where a speaker has put what is spoken of
     aside_s: float
-    speaking: Spring
     drawn: Annotated[Floats, COMPONENTS]  # in standard deviations
     goal: Annotated[Floats, CHANNELS]
     past_goal: Annotated[Floats, CHANNELS]  # how far it overshoots, before it settles

@@ -31,7 +31,7 @@ from motion.rig.skeleton import HIPS
 NO_POSTURE = -1
 HOLD_SPREAD, HOLD_BY_RESTLESSNESS, HOLD_BY_SPEAKING = 0.45, 0.6, 0.6
 NEW_MOOD = 0.9  # the change in the manner, summed, that makes an actor think again
-WAITING_PATIENCE, TALKING_PATIENCE = 0.48, 0.7  # the time of someone calm runs this much slower
+WAITING_PATIENCE, TALKING_PATIENCE = 0.43, 0.7  # the time of someone calm runs this much slower
 SHORTEST_HOLD_S, CHANGE_S = 1.2, 1.1
 # Multiples of the chance: of the present posture before its time is up and after, and of a companion's.
 LOYALTY, AGAIN, EXAMPLE = 4.0, 0.2, 40.0

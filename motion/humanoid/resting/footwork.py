@@ -30,7 +30,7 @@ AIRBORNE = (0.16, 0.86)  # the part of a step in which the foot travels
 # A foot that crosses the other goes round it, and over it if it is to stay in the air.
 CROSSING_LEGS, ROUND_LEGS, OVER_SHARE = (0.14, 0.26), 0.13, 0.7
 TOES_UP = 29.0 * DEGREE  # as the shin comes up
-HOME_HALF_LIFE_S, HEEL_HALF_LIFE_S = 0.12, 0.2
+HOME_HALF_LIFE_S, HEEL_HALF_LIFE_S, FOOTING_NEARS_M = 0.15, 0.2, (1.3, 0.8)
 ANKLES_BEHIND_LEGS = 0.075  # the mark, since people stand over their insteps
 SLIGHT_SHIFT_SHARE, FULL_SHIFT_BETWEEN = 0.62, (0.6, 1.25)
 PIVOT_HEEL, PIVOTS_BETWEEN_DEG = 20.0 * DEGREE, (7.0, 26.0)
@@ -171,13 +171,17 @@ def put_feet_at_once(footwork: Footwork, feet: Feet, heading: float) -> None:
 
 
 @kernel
-def move_homes(footwork: Footwork, feet: Feet, dt: float) -> None:
-    """While something else has the legs. A foot that was in the air comes down where it is."""
+def move_homes(footwork: Footwork, feet: Feet, to_go_m: float, dt: float) -> None:
+    """While something else has the legs. A foot that was in the air comes down where it is.
+
+    A stride takes no notice of the footing that it will end in, until there is little way `to_go_m`.
+    """
+    share = ramp(to_go_m, *FOOTING_NEARS_M)
     footwork.side, footwork.at_rest = NO_FOOT, False
     for side in range(2):
         wanted, placed = footwork.wanted[side], feet[side].placed
         for i in range(PLACE_CHANNELS):
-            goal = 0.0 if i == HEEL else wanted.values[i]
+            goal = 0.0 if i == HEEL else share * wanted.values[i]
             placed.values[i] = follow(footwork.homing[side * PLACE_CHANNELS + i], goal, HOME_HALF_LIFE_S, dt)
 
 

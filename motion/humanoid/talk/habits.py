@@ -14,6 +14,7 @@ class Habits(Struct, forbid_unknown_fields=True):
     spirit: Sum
     depicting: Sum
     placing: Sum
+    echoing: Sum
     holding: Sum
     hammering: Sum
     head: Sum

@@ -25,7 +25,6 @@ PEEL_PITCH, PUSH_OFF_PITCH = 12.0 * DEGREE, 62.0 * DEGREE  # for a step on the s
 PUSH_OFF_FROM, FULL_PUSH_OFF_LEGS = 0.57, 0.68
 PUSH_OFF_CURVE, RUN_PUSH_OFF_CURVE = 2.4, 1.5
 # In a turn, a foot whose heel is up swivels on its ball.
-STRIDES_FROM_LEGS = (0.2, 0.5)  # of a step. A stride takes no notice of the footing that it will end in.
 SWIVEL_RATE, SWIVEL_FROM, SWIVEL_BY = 240.0 * DEGREE, 18.0 * DEGREE, 45.0 * DEGREE
 
 
@@ -110,8 +109,7 @@ def move_foot(feet: Feet, side: int, gait: Gait, root: Root, rig: Rig, dt: float
 
 @kernel
 def _keep_up(foot: Foot, side: int, root: Root, rig: Rig, gait: Gait, dt: float) -> None:
-    own_yaw = mix(foot.home_yaw, foot.natural_yaw, ramp(gait.step_legs.value, *STRIDES_FROM_LEGS))
-    twist = root.heading + own_yaw - foot.footprint_yaw
+    twist = root.heading + foot.home_yaw - foot.footprint_yaw
     unweighted = ramp(foot.pitch, 2.0 * DEGREE, PEEL_PITCH)
     eagerness = gait.going.trail.value * unweighted * ramp(abs(twist), SWIVEL_FROM, SWIVEL_BY)
     foot.swivel = math.copysign(SWIVEL_RATE * eagerness, twist)

@@ -22,7 +22,7 @@ TURN_OUT_MOST, TURN_IN_MOST = 75.0 * DEGREE, 18.0 * DEGREE  # against the other 
 STRIKE_PITCH, RUN_STRIKE_PITCH, STEEPEST_STRIKE = -19.0 * DEGREE, -6.0 * DEGREE, 1.15
 
 LATE_ARRIVAL = 1.15  # a foot that got there before the hips would lock the knee
-SHORT_STEP_ARRIVES, SHORT_STEPS_BELOW = 0.95, (0.65, 0.9)  # it comes in low, and would scuff the floor
+SHORT_STEP_ARRIVES, SHORT_STEPS_BELOW = 0.96, (0.65, 0.9)  # it comes in low, and would scuff the floor
 FOLLOW_THROUGH = 0.25  # the foot goes on tipping after the toes leave
 HEEL_KICK_LEGS, RUN_KICK_LEGS, SKIM = 0.04, 0.2, 0.55
 SKIMS = (1.1, 1.5)  # a small step leaves and meets the floor more steeply than a stride

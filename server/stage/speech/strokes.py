@@ -8,7 +8,7 @@ from motion.core.scalars import clamp, mix, ramp
 from server import cues
 from server.stage.scheduler import ActorContext
 from server.stage.speech.stroke_times import FROM_REST_S, FROM_THE_AIR_S, HEAD_ALONE_S
-from server.stage.speech.thoughts import WALKING_FREES_AN_ARM, Thought, thought_of, turn_to
+from server.stage.speech.thoughts import Thought, thought_of, turn_to
 from server.stage.state.action import HANDS, Timed
 from server.stage.state.line import Line, Stroke
 from server.stage.state.taste import Situation, choose, liking_for, situation_of
@@ -27,6 +27,7 @@ BREAKS_A_HOLD, GOES_ON = 0.45, 0.6
 DEPICTS_FROM_S, SEEN_THROUGH = 0.44, 0.55
 BOTH_HANDS_BY_SIZE = 6.0  # the appeal that each step past 1 in a line's size gives to a beat of both hands
 BOTH_HANDS, BOTH_HANDS_BY_STYLE = 1.2, 6.0  # multiples of its appeal: always, and by `gesture_both_hands`
+WALKING_FREES_AN_ARM = 0.55  # to swing
 TRIES, WALKING = 3, 0.5
 EYES_BACK_FOR_S = 1.8  # a turn is handed over with a look
 SIZES = (0.2, 1.5)  # that a gesture's cue allows

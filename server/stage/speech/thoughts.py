@@ -15,8 +15,7 @@ from server.stage.state.line import Line, Stroke
 RESTS, LONGEST_REST_S, MOST_PASSED, AFTER_A_REST = 0.16, 1.8, 2, 0.7
 ACROSS_THE_BODY, HOLDS_IF_PLACED = 0.25, 0.25  # chances
 SPIRIT_SPREAD, OTHER_HAND_LEADS = 0.45, 0.2
-ECHOES, ECHO_BY_STYLE, ECHO = 0.8, 0.7, (0.35, 0.95)
-WALKING_FREES_AN_ARM = 0.55  # to swing
+ECHO_BY_STYLE, ECHO = 0.7, (0.35, 0.95)
 ASIDE_DEG, SEATED_ASIDE = (28.0, 70.0), 0.55
 STAYS_TURNED_S = 0.4  # after the phrase
 EYES_GO_THERE, EYES_SHARE, EYES_DOWN_DEG = 0.9, 0.95, (-12.0, 18.0)
@@ -45,8 +44,8 @@ def thought_of(ctx: ActorContext, line: Line, stroke: Stroke) -> Thought:
     # A stroke may begin before its phrase does.
     qualities["swell"] = clamp(phrase.swell + math.log(spirit), -1.0, 1.0)
     side = ctx.lead_side ^ (dice.random() < OTHER_HAND_LEADS)
-    echoes = ECHOES + ECHO_BY_STYLE * ctx.world.library.style[ctx.state.style].gesture_both_hands
-    echo = dice.uniform(*ECHO) * (dice.random() < echoes * (1 - WALKING_FREES_AN_ARM * qualities["walking"]))
+    by_style = ECHO_BY_STYLE * ctx.world.library.style[ctx.state.style].gesture_both_hands
+    echo = dice.uniform(*ECHO) * (dice.random() < weigh(HABITS.echoing, qualities) + by_style)
     aside_deg = _place(ctx, line, side ^ (dice.random() < ACROSS_THE_BODY), qualities["seated"])
     aside_deg *= dice.random() < weigh(HABITS.placing, qualities) * resting.room(ctx.body)
     holds = dice.random() < weigh(HABITS.holding, qualities) + HOLDS_IF_PLACED * bool(aside_deg)
