@@ -96,6 +96,7 @@ def put_at_once(body: Body, position: Vec3, heading: float) -> None:
     body.pacing.active = False
     gaze.yaw += turn
     gaze.start_yaw += turn
+    gaze.end_yaw += turn
     root.heading = guide.heading = guide.wished_heading = body.external.heading = root.heading + turn
     guide.position[:] = body.external.position[:] = position
     for spring in (body.external.shown_place_weight.lead, body.external.shown_place_weight.trail):

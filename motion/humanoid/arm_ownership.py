@@ -26,10 +26,17 @@ from motion.humanoid.limbs.reaching import solve_point, solve_reach
 from motion.humanoid.limbs.stances import HANGING, MAX_STANCES, Stances
 from motion.humanoid.posture.coupling import sympathy
 from motion.humanoid.resting.fidgets import takes_hand
-from motion.humanoid.resting.table import PLAIN_SEATED, PLAIN_STANDING, RISING, RestingPostures
+from motion.humanoid.resting.footwork import is_crossed
+from motion.humanoid.resting.table import (
+    PLAIN_SEATED,
+    PLAIN_STANDING,
+    RISING,
+    RestingPosture,
+    RestingPostures,
+)
 from motion.humanoid.state import Body, BodyTables, Scratch, is_arm_lent
 from motion.rig.figure import position_of
-from motion.rig.skeleton import HAND, HEAD, HIPS, SPINE, UPPER_ARM, on_side, sign_of
+from motion.rig.skeleton import HAND, HEAD, HIPS, SPINE, UPPER_ARM, UPPER_LEG, on_side, sign_of
 
 CARRYING, FIRST_TASK = MAX_STANCES, MAX_STANCES + 1  # owners, after the stances
 OTHER_HAND_LAG_S = 0.16  # two hands never arrive together
@@ -41,7 +48,7 @@ RUBS, RUBS_HZ = Vec3(0.3, 0.9, 0.3), 2.3  # a fidgeting hand, in drifts
 FALL_S, FALL_BY_ENERGY = 0.78, -0.2  # after a gesture, an arm drops under its own weight
 LONGEST_WAIT_S = 1.2
 HOVERS_ARMS, HOVERS_AT = 0.2, 0.55
-SNUG, SNUG_HALF_LIFE_S, LEAVES_HALF_LIFE_S = 0.5, 0.15, 0.06
+SNUG, SNUG_TO_THE_HEAD, SNUG_HALF_LIFE_S, LEAVES_HALF_LIFE_S = 0.5, 0.15, 0.15, 0.06
 RESTS_BELOW_DRIFT = 0.006  # a hand that drifts further is in the air
 FIRM_FROM, FIRMNESS_HALF_LIFE_S = 0.7, 0.1
 
@@ -59,7 +66,7 @@ def drive_arm(body: Body, side: int, tables: BodyTables, scratch: Scratch) -> No
     owner = FIRST_TASK + task.serial
     linger_s, signals = 0.0, body.posture.signals
     held_the_other, arm.holds_the_other = arm.holds_the_other, False
-    arm.lies_on_body = False
+    arm.wanted_snug = 0.0
     if task.kind == GESTURE:
         drift = hand_drift(side, signals, ctx)
         follow_path(arm.goal, path, drift, body.figure, body.landmarks, side, scratch.keys)
@@ -77,10 +84,10 @@ def drive_arm(body: Body, side: int, tables: BodyTables, scratch: Scratch) -> No
     else:
         owner, linger_s = _take_rest(body, side, tables.postures)
     if _is_going_round(body, side, owner, tables.postures):
-        owner, linger_s, arm.holds_the_other = HANGING, LEISURE_S, False
+        owner, linger_s, arm.holds_the_other, arm.wanted_snug = HANGING, LEISURE_S, False, 0.0
         hang_arm(arm.goal, body.posture.angles, side)
     if not task.carrying:
-        grips = owner == HANGING or arm.holds_the_other or arm.lies_on_body
+        grips = owner == HANGING or arm.wanted_snug == SNUG
         stir_fingers(arm.goal, side, owner <= HANGING, signals.arm_whim[side] * grips, ctx)
     linger_s += HOLDER_WAITS_S * (arm.holds_the_other or held_the_other)
 
@@ -102,9 +109,8 @@ def finish_arm(body: Body, side: int) -> None:
     freedom = body.base_pose.arm_freedom[side].value if body.has_base else 1.0
     posed = external_weight(body.external, on_side(UPPER_ARM, side))
     # A hand that rests on the body may come closer than one that passes it.
-    lies_on = arm.holds_the_other or arm.lies_on_body
-    lies_on &= arm.moving_s >= FIRM_FROM * arm.move_s
-    snug = follow(arm.snug, SNUG * lies_on, SNUG_HALF_LIFE_S if lies_on else LEAVES_HALF_LIFE_S, ctx.dt)
+    wanted = arm.wanted_snug * (move_progress(arm) >= FIRM_FROM)
+    snug = follow(arm.snug, wanted, SNUG_HALF_LIFE_S if wanted > 0.0 else LEAVES_HALF_LIFE_S, ctx.dt)
     cushion = (1.0 - posed) * (1.0 - snug * (1.0 - body.figure.any_pose))
     clear_arm(body.figure, side, arm.giving, mix(freedom * (1.0 - firmness), 1.0, posed), cushion, ctx.dt)
     if task.kind >= REACH and not task.arrived and arm.moving_s >= arm.move_s:
@@ -154,6 +160,7 @@ def _take_rest(body: Body, side: int, postures: RestingPostures) -> tuple[int, f
     rest, goal, other = body.rest, body.arms[side].goal, body.hand_tasks[1 - side]
     index, role = _posture_of_hand(body, side, postures)
     alone = postures.each[index].paired and (other.kind >= REACH or other.carrying)
+    alone |= postures.each[index].paired and _needs_a_lap(body, postures.each[index])
     alone |= _has_nothing_to_hold(body, side, postures.each[index].hands[role])
     if alone or rest.unoccupied_s < ARMS_SETTLE_AFTER_S:
         seated = PLAIN_SEATED if body.sitting.wanted else RISING
@@ -175,6 +182,14 @@ def _take_rest(body: Body, side: int, postures: RestingPostures) -> tuple[int, f
         moved += sympathy(body.couplings[1 - side])
     _pose_hand(body, side, hand, moved)
     return -1 - (2 * index + role), linger_s
+
+
+@kernel
+def _needs_a_lap(body: Body, posture: RestingPosture) -> bool:
+    """Hands that will lie together on the thighs wait until the legs are uncrossed."""
+    feet, leg_m = body.feet, body.figure.rig.leg_length
+    crossed = is_crossed(feet[0], 0, leg_m) or is_crossed(feet[1], 1, leg_m)
+    return crossed and posture.hands[1].bone == UPPER_LEG
 
 
 @kernel
@@ -204,7 +219,8 @@ def _pose_hand(body: Body, side: int, hand: HandPose, moved: Vec3) -> None:
     solve_hand_pose(arm.goal, hand, moved, body.figure, body.landmarks, side)
     on_trunk = (hand.bone == HIPS or hand.bone == SPINE) and body.figure.lap == 0.0
     arm.holds_the_other = holds_other_arm(hand)
-    arm.lies_on_body = (on_trunk or hand.bone == HEAD) and hand.drift < RESTS_BELOW_DRIFT
+    if hand.drift < RESTS_BELOW_DRIFT:
+        arm.wanted_snug = SNUG if on_trunk or arm.holds_the_other else SNUG_TO_THE_HEAD * (hand.bone == HEAD)
 
 
 @kernel

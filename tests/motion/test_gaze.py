@@ -27,6 +27,13 @@ def test_eyes_lead_the_head_and_the_head_leads_the_chest():
     assert eyes > head > 2 * chest > 20
 
 
+@pytest.mark.parametrize("ticks", range(1, 9))
+def test_a_new_target_waits_for_the_saccade_in_flight(ticks):
+    looks = cue("look", target=[0.8, 1.5, 2], at=1), cue("look", target=[-1.2, 1.5, 2], at=1 + ticks / RATE)
+    yaw = act(cue("gain", layer="movement", value=0), *looks, seconds=2).angles_deg("leftEye")[0]
+    assert abs(np.diff(yaw)).max() < 700 / RATE and yaw[-1] < -25  # the fastest that eyes turn
+
+
 def test_a_saccade_follows_the_main_sequence():
     sideways = float(4 * np.tan(np.radians(20)))
     quiet = cue("gain", layer="gaze", value=0)

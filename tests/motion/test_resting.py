@@ -179,3 +179,22 @@ def test_a_narrow_stance_is_narrow():
         return np.median(np.linalg.norm(stood.place("leftFoot") - stood.place("rightFoot"), axis=1))
 
     assert apart_m(0.7) < apart_m(0.85) - 0.01
+
+
+@pytest.mark.parametrize("actor", CAST)
+def test_arms_stay_out_of_each_other_from_one_hold_to_the_next(actor):
+    holds = ("arms_folded", "hands_clasped", "holding_a_wrist", "holding_an_elbow", "hands_at_the_waist")
+    style = Style(postures={it: float(it in holds) for it in POSTURES}, layers={"resting": 2})
+    taken, names = postures_taken(styled(style, cue("enter", body=actor)), 100)
+    assert len(set(names) & set(holds)) >= 3 and gap_between_arms(taken).min() > 0.015
+
+
+def test_the_trunk_moves_with_a_change_of_posture():
+    at_changes, at_other_times = [], []
+    for actor in CAST:
+        idle, names = waiting(actor, False)
+        speed = np.linalg.norm(np.diff(idle.place("neck") - idle.place("hips"), axis=0), axis=1)
+        changed = np.convolve(np.not_equal(names[1:], names[:-1]), np.ones(RATE))[: len(speed)] > 0
+        at_changes += list(speed[changed])
+        at_other_times += list(speed[~changed])
+    assert np.median(at_changes) > 3 * np.median(at_other_times)

@@ -19,6 +19,7 @@ from motion.rig.skeleton import EYE, HEAD, LEFT_SIDE, RIGHT_SIDE, on_side
 SACCADE_BASE_S = 0.021
 SACCADE_S_PER_RADIAN = 0.0022 / DEGREE
 PURSUIT_LIMIT = 40.0 * DEGREE  # a second; anything faster is caught with a saccade
+STEERED_LIMIT = 240.0 * DEGREE  # likewise, for the end of one that is in flight
 
 # The head stays out of small shifts, and takes more of a turn than of a nod.
 HEAD_JOINS_FROM, HEAD_JOINS_BY = 5.0 * DEGREE, 25.0 * DEGREE
@@ -46,6 +47,8 @@ class Gaze(NumpyRecord):
     # The saccade in flight.
     start_yaw: float
     start_pitch: float
+    end_yaw: float
+    end_pitch: float
     saccade_s: float
     saccade_left_s: float
     shift: float  # the size of a saccade on the tick that it begins, else 0
@@ -134,10 +137,16 @@ def _saccade(gaze: Gaze, yaw: float, pitch: float, dt: float) -> None:
             gaze.yaw, gaze.pitch = yaw, pitch
             return
         gaze.start_yaw, gaze.start_pitch, gaze.shift = gaze.yaw, gaze.pitch, distance
+        gaze.end_yaw, gaze.end_pitch = yaw, pitch
         gaze.saccade_s = gaze.saccade_left_s = SACCADE_BASE_S + SACCADE_S_PER_RADIAN * distance
     gaze.saccade_left_s -= dt
+    # It keeps up with a moving mark, but a new one has to wait for the next.
+    most = STEERED_LIMIT * dt
+    gaze.end_yaw += clamp(yaw - gaze.end_yaw, -most, most)
+    gaze.end_pitch += clamp(pitch - gaze.end_pitch, -most, most)
     done = ramp(gaze.saccade_s - gaze.saccade_left_s, 0.0, gaze.saccade_s)
-    gaze.yaw, gaze.pitch = mix(gaze.start_yaw, yaw, done), mix(gaze.start_pitch, pitch, done)
+    gaze.yaw = mix(gaze.start_yaw, gaze.end_yaw, done)
+    gaze.pitch = mix(gaze.start_pitch, gaze.end_pitch, done)
 
 
 @kernel

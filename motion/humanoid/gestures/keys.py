@@ -28,7 +28,6 @@ OVERLAP = 0.15  # a movement starts before the last one ends, by this share of t
 FLOWING_OVERLAP, APEX_OVERLAP = 0.45, 0.0
 # Standard deviations between performances.
 KEY_TIME_SPREAD, KEY_SIZE_SPREAD, PLACE_SPREAD_ARMS = 0.07, 0.08, 0.02
-BEND = 0.05  # nobody moves a hand quite straight
 REACH_BY_SIZE = 0.4  # an arm has less room to grow than a nod has
 SHRINKING = 0.6  # the power of its share of the usual time, for the size of a hurried wind-up
 MOST_STROKE_SHARE = 0.55  # of the time to the apex, when there is little
@@ -69,7 +68,7 @@ def lay_out(gesture: GestureDefinition, delivery: GestureParams, dice: random.Ra
         start_s = time_s - overlap * min(seconds, open_to_overlap_s)
         time_s = time_s + seconds
         open_to_overlap_s = 0.0 if entry.impact else seconds
-        yield Key(start_s, time_s, entry.impact, posed, dict(pulls), bend=0.0 if entry.impact else BEND)
+        yield Key(start_s, time_s, entry.impact, posed, dict(pulls))
 
 
 def _varied(hand: HandEntry, shift: list[float], size: float) -> HandEntry:

@@ -21,9 +21,9 @@ from motion.humanoid.limbs.arm_segments import (
 from motion.rig.figure import Figure, rotation_of
 from motion.rig.skeleton import UPPER_CHEST
 
-SOLID_SHARE, CUSHION_M = 0.7, 0.01  # of an arm's thickness. The rest is flesh and sleeve.
+SOLID_SHARE, CUSHION_M = 0.7, 0.018  # of an arm's thickness. The rest is flesh and sleeve.
 FORGOTTEN_HALF_LIFE_S, FORGOTTEN = 0.1, 1e-4
-FASTEST_PUSH_M_S = 0.9
+FASTEST_PUSH_M_S, PASSES, BRUSHING_M = 0.6, 2, 0.003
 OUTER_GIVES_BETWEEN = (-0.35, 0.35)  # the cosine between the push and the way out from the body
 
 
@@ -47,13 +47,14 @@ def keep_arms_solid(touching: Touching, figure: Figure, outward: Vec3, share: fl
                 turn, bend = ORIGIN, 0.0
             put_vec(touching.turns[side], turn)
             touching.bends[side] = bend
-    if share > 0.0:
+    for _ in range(PASSES if share > 0.0 else 0):
         point, push = _push_on_the_left(figure)
         depth_m = share * min(length(push), FASTEST_PUSH_M_S * dt)
-        if depth_m > 0.0:
-            left_gives = ramp(dot(unit(push), outward), *OUTER_GIVES_BETWEEN)
-            _push(touching, figure, 0, point, unit(push), depth_m * left_gives)
-            _push(touching, figure, 1, point, unit(push) * -1.0, depth_m * (1.0 - left_gives))
+        left_gives = ramp(dot(unit(push), outward), *OUTER_GIVES_BETWEEN)
+        _push(touching, figure, 0, point, unit(push), depth_m * left_gives)
+        _push(touching, figure, 1, point, unit(push) * -1.0, depth_m * (1.0 - left_gives))
+        if depth_m < BRUSHING_M:
+            break
 
 
 @kernel

@@ -26,7 +26,7 @@ CREEP_M_S = 0.15  # rounds off the end of the braking curve
 TURN_RATE = 190.0 * DEGREE
 AHEAD_OF_FEET = 46.0 * DEGREE
 SLOWS_FROM, STOPS_BY = 24.0 * DEGREE, 138.0 * DEGREE  # between the way to go and the heading
-TOLERATED_TWIST = 15.0 * DEGREE
+TOLERATED_TWIST, FEET_HOLD_BACK = 15.0 * DEGREE, 0.8  # a foot that is turned further counts as that much askew
 WAITING_M_S = 0.15  # anyone slower is waiting for a companion, and is not held up
 PATIENCE_S, HEADWAY_M, OVERSHOOT_M = 5.0, 0.05, 0.6
 
@@ -152,7 +152,7 @@ def _wish_heading(guide: Guide, heading: float) -> None:
 def _as_fast_as_facing_allows(guide: Guide, wish: Vec3) -> Vec3:
     """People slow to about two thirds for a right angle, and turn round before they set off."""
     speed = length(wish)
-    askew = abs(wrap(math.atan2(wish.x, wish.z) - guide.heading)) + guide.ahead_of_feet / 2
+    askew = abs(wrap(math.atan2(wish.x, wish.z) - guide.heading)) + FEET_HOLD_BACK * guide.ahead_of_feet
     sideways = min(speed, SHUFFLE_M_S) if guide.remaining <= SHUFFLE_M else 0.0
     return unit(wish) * mix(speed, sideways, ramp(askew, SLOWS_FROM, STOPS_BY))
 

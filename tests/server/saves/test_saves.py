@@ -110,6 +110,7 @@ def test_whatever_is_saved_can_be_rebuilt_by_another_build(show, tmp_path, monke
             rebuilt, exact = opened(tmp_path / "day.save")
         assert not exact
         run(rebuilt, 0.05)
+        run(stage, 0.05)
         for who in stage.world.actors:
             was, now = stage.describe(who), rebuilt.describe(who)
             beside = was["goal"] == "ride the seesaw"  # a rider is stood beside it
