@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.optimize import least_squares
 
+from common.arrays import Floats
 from motion.fitting.figures import swivel_terms
 from motion.fitting.measures import Measured
 from motion.rig.quaternions import unit
@@ -23,10 +24,10 @@ def fit_elbow_swivel(recordings: Sequence[Measured]) -> list[float]:
     below = np.cross(outward, way)
     swivels = np.degrees(np.arctan2((elbows * outward).sum(axis=1), (elbows * below).sum(axis=1)))
     terms = np.array([swivel_terms(out, up) for out, up, _ in wrists])
-    fit = least_squares(
-        lambda gains: terms @ gains - swivels,
-        np.zeros(terms.shape[1]),
-        loss="cauchy",
-        f_scale=STRAYS_FROM_DEG,
-    )
+
+    def misses(gains: Floats) -> Floats:
+        degrees: Floats = terms @ gains - swivels
+        return degrees
+
+    fit = least_squares(misses, np.zeros(terms.shape[1]), loss="cauchy", f_scale=STRAYS_FROM_DEG)
     return [float(gain) for gain in fit.x]

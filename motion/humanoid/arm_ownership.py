@@ -47,7 +47,7 @@ HOLDER_WAITS_S, TAKES_HOLD = 0.35, (0.6, 1.0)  # for the arm under it to come or
 RUBS, RUBS_HZ = Vec3(0.3, 0.9, 0.3), 2.3  # a fidgeting hand, in drifts
 FALL_S, FALL_BY_ENERGY = 0.78, -0.2  # after a gesture, an arm drops under its own weight
 LONGEST_WAIT_S = 1.2
-HOVERS_ARMS, HOVERS_AT = 0.2, 0.55
+HOVERS_ARMS, HOVERS_AT, HEART = 0.2, 0.55, LANDMARKS["heart"]
 SNUG, SNUG_TO_THE_HEAD, SNUG_HALF_LIFE_S, LEAVES_HALF_LIFE_S = 0.5, 0.15, 0.15, 0.06
 RESTS_BELOW_DRIFT = 0.006  # a hand that drifts further is in the air
 FIRM_FROM, FIRMNESS_HALF_LIFE_S = 0.7, 0.1
@@ -212,8 +212,9 @@ def _pose_hand(body: Body, side: int, hand: HandPose, moved: Vec3) -> None:
     arm = body.arms[side]
     if hand.drift > 0.0:
         moved += hand_drift(side, body.posture.signals, body.context) * hand.drift
-    if holds_other_arm(hand):  # it comes down on it from above, and not through it
-        progress = move_progress(arm)
+    # It comes down on the other arm or on the chest from above, and is not dragged there.
+    progress = move_progress(arm)
+    if progress < 1.0 and (holds_other_arm(hand) or hand.landmark == HEART):
         hovering = ramp(progress, 0.0, HOVERS_AT) * ramp(progress, 1.0, HOVERS_AT)
         moved += rotate(quat(hand.rotation), UP) * (HOVERS_ARMS * hovering)
     solve_hand_pose(arm.goal, hand, moved, body.figure, body.landmarks, side)

@@ -63,6 +63,7 @@ TURNS_SQUARE_FROM = 35.0 * DEGREE
 GETS_OVER_IT_S, SINKS_IN_HALF_LIFE_S = 22.0, 0.5
 ON_THE_HEELS_KNEE_DEG = (55.0, 100.0)
 STEPS_OFF_HALF_LIFE_S = 0.26
+HIPS_FOLLOW_HALF_LIFE_S = 0.05  # so that they do not start with a jolt when the feet are given new places
 STEPS_FROM = 0.3  # of the gains
 
 
@@ -207,6 +208,10 @@ def _stay_over_the_feet(body: Body, doing: Doing, upright: float) -> None:
     # Hips that were far out over a foot come back more slowly than the stepping begins.
     share *= 1.0 - glide(rest.stepping_off, 1.0 * body.gait.stepping, STEPS_OFF_HALF_LIFE_S, dt)
     tell_support(body.feet, signals.sway, share, body.figure.rig.leg_length, signals)
+    if rest.unseen:
+        rest.over_feet[0].value, rest.over_feet[1].value = signals.support_left, signals.support_forward
+    signals.support_left = follow(rest.over_feet[0], signals.support_left, HIPS_FOLLOW_HALF_LIFE_S, dt)
+    signals.support_forward = follow(rest.over_feet[1], signals.support_forward, HIPS_FOLLOW_HALF_LIFE_S, dt)
     # On bent knees the hips go back over the heels, or the ankles would fold too far.
     bent = max(ramp(body.posture.angles.knee_bend, *ON_THE_HEELS_KNEE_DEG), signals.rising)
     signals.support_forward -= 100.0 * ANKLES_BEHIND_LEGS * bent

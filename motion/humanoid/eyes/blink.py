@@ -15,7 +15,7 @@ RATE_BY_RESTLESSNESS = 0.6
 RATE_BY_STARING = -0.5
 SLOWNESS_BY_ENERGY = -0.35
 # The chance that a gaze shift brings a blink grows between these sizes.
-EVOKED_FROM, EVOKED_BY, EVOKED_MOST = 10.0 * DEGREE, 55.0 * DEGREE, 0.7
+EVOKED_FROM, EVOKED_BY, EVOKED_MOST = 10.0 * DEGREE, 55.0 * DEGREE, 0.55
 
 
 class Blink(NumpyRecord):

@@ -47,7 +47,8 @@ MOVE_TIME_BY_ENERGY = -0.35
 HAND_TRAILS = 0.15  # the wrist and fingers start this share of a move later than the arm
 # On its way, a long arm folds and a folded one opens, which lifts the hand off the body and round it.
 PASSING_ELBOW, PASSING_SHARE = 80.0 * DEGREE, 0.42
-OPENING_ELBOW_LEADS = 0.6  # the shoulder, so that a hand does not go back the way that it came
+# As an arm comes down to hang, its elbow leads, so that the hand does not go back the way that it came.
+OPENING_ELBOW_LEADS, HANGING_ELBOW = 0.6, 40.0 * DEGREE
 FIRST_FINGER_CHANNEL = ArmPose.index["curl"]
 FASTEST_GOAL = 25.0  # radians a second
 COAST_S = 0.12  # how long the speed that an arm had takes to die away
@@ -119,7 +120,7 @@ def crossfade_to_owner(arm: Arm, owner: int, move_s: float, linger_s: float, ctx
     arm.owner = owner
     arm.moving_s = 0.0
     arm.passing = PASSING_SHARE * ramp(distance, 0.2, 1.2)
-    arm.elbow_leads = OPENING_ELBOW_LEADS * (arm.goal.elbow < arm.shown.elbow)
+    arm.elbow_leads = OPENING_ELBOW_LEADS * (arm.goal.elbow < min(arm.shown.elbow, HANGING_ELBOW))
     folding = arm.shown.elbow < PASSING_ELBOW < arm.goal.elbow
     arm.passing_elbow = arm.goal.elbow if folding else PASSING_ELBOW
     natural_s = MOVE_BASE_S * pace + MOVE_S_PER_RADIAN * distance * max(pace, 1.0) + linger_s

@@ -72,6 +72,7 @@ class Rest(NumpyRecord):
     stepping_off: Glide
     peering: Spring
     support: Spring  # how far the hips go over the feet, wherever they are set
+    over_feet: Annotated[list[Spring], 2]  # where that puts them, to the left and forward
     likings: Annotated[Floats, MAX_POSTURES]  # the actor's style
 
 

@@ -26,7 +26,10 @@ CREEP_M_S = 0.15  # rounds off the end of the braking curve
 TURN_RATE = 190.0 * DEGREE
 AHEAD_OF_FEET = 46.0 * DEGREE
 SLOWS_FROM, STOPS_BY = 24.0 * DEGREE, 138.0 * DEGREE  # between the way to go and the heading
-TOLERATED_TWIST, FEET_HOLD_BACK = 15.0 * DEGREE, 0.8  # a foot that is turned further counts as that much askew
+TOLERATED_TWIST, FEET_HOLD_BACK = (
+    15.0 * DEGREE,
+    0.8,
+)  # the share of any further twist that slows a walk
 WAITING_M_S = 0.15  # anyone slower is waiting for a companion, and is not held up
 PATIENCE_S, HEADWAY_M, OVERSHOOT_M = 5.0, 0.05, 0.6
 
