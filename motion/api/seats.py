@@ -9,7 +9,7 @@ from motion.humanoid.state import Body
 from motion.humanoid.walking.saddle import LEAVING, MOUNTED, OFF, straddle
 from motion.rig.skeleton import LOWER_LEG, UPPER_LEG
 
-HIP_JOINT_ABOVE_SEAT_LEGS, FEET_AHEAD_THIGHS = 0.105, 0.95
+HIP_JOINT_ABOVE_SEAT_LEGS, FEET_AHEAD_THIGHS = 0.09, 0.95
 SEATED, UPRIGHT_ENOUGH = 0.01, 0.12
 
 

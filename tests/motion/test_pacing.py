@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from tests.acting import CAST, RATE, Performance, cue, held, piece, stage_with
+from tests.acting import CAST, RATE, Performance, act, cue, held, piece, stage_with
 from tests.limits import out_of_range, pops
 from tests.skin import deepest_arm_joint, worst_slide_m
 
@@ -78,3 +78,15 @@ def test_a_walk_gives_a_new_mark_and_a_turn_only_a_new_facing():
 
     assert ended(cue("walk", to=[-1, 0], facing=0, at=20)) == pytest.approx((-1, 0, 0), abs=0.02)
     assert ended(cue("turn", to=-90, at=20)) == pytest.approx((1, 2, -90), abs=0.02)
+
+
+@pytest.mark.parametrize("actor", CAST)
+def test_someone_who_paces_does_not_topple_sideways(actor):
+    pacing = act(cue("condition", actor, name="impatient"), seconds=60, actor=actor)
+    left, right, hips = (pacing.place(bone)[:, ::2] for bone in ("leftFoot", "rightFoot", "hips"))
+    between = (np.sum((hips - left) * (right - left), axis=1) / np.sum((right - left) ** 2, axis=1)).clip(
+        0, 1
+    )
+    beyond = hips - left - (right - left) * between[:, None]
+    sideways = np.sum(beyond * pacing.turn("hips").apply([1, 0, 0])[:, ::2], axis=1)
+    assert abs(sideways).max() < 0.2 * pacing.avatar.rig.leg_length

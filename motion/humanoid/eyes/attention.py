@@ -4,7 +4,7 @@ import math
 
 from motion.core.chance import Dice, around, either_way, happens, uniform
 from motion.core.compiled import NumpyRecord, Vector, kernel
-from motion.core.scalars import DEGREE, clamp, mix
+from motion.core.scalars import DEGREE, mix, ramp
 from motion.humanoid.context import TickContext
 from motion.humanoid.posture.idle import liveliness
 
@@ -23,7 +23,7 @@ THINKING_SIDEWAYS_SHARE, THINKING_UPWARD_SHARE, THINKING_GLANCE = 0.31, 0.57, 24
 THINKING_ASIDE = 0.75
 WITHDRAWN_LOOK_SPELL_S = 0.7
 WITHDRAWN_AWAY_SPELL_S = 7.0
-SORROW_WITHDRAWS = 0.55
+SORROW_WITHDRAWS, SORROW_WITHDRAWS_BY = 0.55, (0.1, 0.65)
 CHANGE_OF_HEART = 0.25  # this much more or less withdrawal does not wait for the present look to end
 GLANCE, SPEAKERS_GLANCE, LISTENERS_GLANCE = 17.0 * DEGREE, 1.5, 0.6
 # Someone who waits looks well round, or at the floor, and seldom straight ahead.
@@ -79,7 +79,7 @@ def attend(
     attention.gestured_yaw, attention.gestured_pitch = gestured_left_deg * DEGREE, gestured_down_deg * DEGREE
     attention.task_focus_s = max(attention.task_focus_s - ctx.dt, 0.0)
     qualities = ctx.qualities
-    withdrawal = clamp(qualities.hiding + SORROW_WITHDRAWS * qualities.heavy, 0.0, 1.0)
+    withdrawal = min(qualities.hiding + SORROW_WITHDRAWS * ramp(qualities.heavy, *SORROW_WITHDRAWS_BY), 1.0)
     attention.spell -= ctx.dt / _spell_s(attention, ctx, withdrawal)
     if attention.spell <= 0.0 or abs(withdrawal - attention.withdrawal) > CHANGE_OF_HEART:
         _begin_spell(attention, ctx, withdrawal)

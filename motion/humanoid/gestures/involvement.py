@@ -30,13 +30,14 @@ GLANCE_MOST_DEG = (65.0, 40.0)  # aside, and up or down
 def involve_body(keys: list[Key], apex: int, side: int, roams: float, space: GestureSpace) -> list[Key]:
     dice = random.Random(f"{space.thought} body")
     weight = min(space.vigour * dice.lognormvariate(0, WEIGHT_SPREAD), MOST_WEIGHT)
-    size = mix(1.0, mix(*PULLS, space.vigour), roams)
+    size = mix(1.0, mix(*PULLS, space.vigour * space.room), roams)
     pulls = [
         {row: pull * (size if row < FIRST_MUSCLE else 1.0) for row, pull in key.pulls.items()} for key in keys
     ]
     if apex and 0 in keys[apex - 1].hands and is_in_the_air(keys[apex - 1].hands[0]):
         travel = Vec3(*keys[apex].hands[0].at) - Vec3(*keys[apex - 1].hands[0].at)
-        _put_weight_behind(pulls, apex, side, travel * (weight * (SEATED_WEIGHT if space.seated else 1.0)))
+        freedom = SEATED_WEIGHT if space.seated else space.room
+        _put_weight_behind(pulls, apex, side, travel * (weight * freedom))
     if space.glances:
         watches = dice.random() < WATCHES_ITS_HANDS + WATCHES_BY_WEIGHT * weight
         if watches or dice.random() < LOOKS_AT_A_WIDE_HAND:

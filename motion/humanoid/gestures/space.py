@@ -22,7 +22,7 @@ NEAREST, FURTHEST, LOWEST, LOWEST_SEATED, HIGHEST = 0.52, 1.13, -0.95, -0.46, 0.
 INMOST, INMOST_OF_TWO, BESIDE_A_PROP = -0.55, -0.17, 0.05
 CLEAR_OF_THE_CHEST, BESIDE_THE_CHEST, CHEST_ENDS = 0.5, 0.14, (0.15, 0.6)
 CLEAR_OF_THE_FACE, FACE_BEGINS = 0.12, (-0.25, 0.1)
-AHEAD = (0.42, 1.1)  # the furthest, by the room that there is
+AHEAD = (0.38, 1.1)  # the furthest, by the room that there is
 SWIVEL_BETWEEN_DEG = (-25.0, 55.0)  # the fit runs on beyond the places that people use
 HANGS_BETWEEN = (-0.65, -0.9)  # a lower arm is nearly straight, and keeps the elbow that it was given
 

@@ -23,7 +23,7 @@ from motion.rig.skeleton import UPPER_CHEST
 
 SOLID_SHARE, CUSHION_M = 0.7, 0.018  # of an arm's thickness. The rest is flesh and sleeve.
 FORGOTTEN_HALF_LIFE_S, FORGOTTEN = 0.1, 1e-4
-FASTEST_PUSH_M_S, PASSES, BRUSHING_M = 0.6, 2, 0.003
+FASTEST_PUSH_M_S, PASSES, BRUSHING_M = 0.5, 2, 0.003
 OUTER_GIVES_BETWEEN = (-0.35, 0.35)  # the cosine between the push and the way out from the body
 
 

@@ -32,8 +32,9 @@ from motion.world.neighbours import Surroundings
 
 PACES_FROM, LISTENERS_URGE, PACES_FROM_GAIN = 0.15, 0.45, 0.55
 STANDS_S, STANDS_SPREAD, FIRST_STANDS_S, TURNED_AWAY_S, LONGEST_MOVE_S = 1.7, 0.55, 1.5, 0.45, 4.0
-STROLL_M_S, QUARREL_M_S, BRAKING_M_S2, CLOSING_RATE = 0.6, 0.55, 0.8, 8.0
-THERE_M, HOME_M, FACES_THE_WAY_FROM_M, NEEDS_ROOM_M = 0.02, 0.002, 0.35, 0.12
+STROLL_M_S, QUARREL_M_S, BRAKING_M_S2, CLOSING_RATE = 0.52, 0.55, 0.8, 8.0
+THERE_M, HOME_M, NEEDS_ROOM_M = 0.02, 0.002, 0.12
+STROLLS_FROM_M, FACES_THE_WAY_FROM_M = 0.35, 0.06  # it has all but stopped before it turns again
 # From the mark, in leg lengths.
 STROLL_LEGS, STEP_IN_LEGS, STEP_BACK_LEGS, SIDESTEP_LEGS = (0.5, 0.85), (0.25, 0.6), (0.05, 0.35), 0.2
 STALKS_OFF_LEGS = (0.5, 0.8)
@@ -41,6 +42,7 @@ TURNS_ON_THE_SPOT, STROLL_TURN = 0.25, 70.0 * DEGREE
 TURNS_AWAY_FROM_DEG, AWAY_TURN, SIDE_ON = 38.0, (50.0 * DEGREE, 85.0 * DEGREE), 30.0 * DEGREE
 LOOKS_FIRST_S, LOOKS_FIRST_SPELL = 0.9, 0.22
 BROODS, BROODS_PITCH, BROODS_SPELL = 0.5, 42.0 * DEGREE, 0.5
+SIDEWAYS_M_S, WHILE_TURNING = 0.2, 0.15
 GATHERS_PACE_S = (-0.25, 0.8)
 STROKE_HURRIES_S, WAITS_FOR_A_STROKE = 2.2, 0.6
 EYES_LEAVE, EYES_LEAVE_SPELL = 0.85, 1.3  # of a turn away, and of a usual glance
@@ -97,6 +99,7 @@ def pace(
         if pacing.wait_s <= 0.0:
             _choose_move(pacing, urge, guide, attention, leg_m, ctx)
             _check_room(pacing, guide, relations, around)
+            pacing.strolls &= length(vec(pacing.goal) - vec(guide.position)) > STROLLS_FROM_M
             pacing.sets_out = True
     if pacing.broods and LONGEST_MOVE_S - ctx.dt <= pacing.moving_s < LONGEST_MOVE_S:
         glance_away(attention, 0.0, BROODS_PITCH, BROODS_SPELL)
@@ -198,5 +201,9 @@ def _move(pacing: PacingMoves, guide: Guide, in_talk: bool, dt: float) -> Vec3:
     speed = min(cruise_m_s, math.sqrt(2.0 * BRAKING_M_S2 * left_m), CLOSING_RATE * left_m)
     # At full pace from the start, the hips would leave the feet behind.
     speed *= ramp(LONGEST_MOVE_S - pacing.moving_s, *GATHERS_PACE_S)
-    # It turns before it sets off.
-    return unit(to_goal) * (speed * max(math.cos(heading - guide.heading), 0.15) if faces_the_way else speed)
+    # It turns before it sets off, and any step to the side is a slow one, or it would topple.
+    askew = abs(wrap(heading_to(ORIGIN, to_goal) - guide.heading))
+    if faces_the_way:
+        speed *= max(math.cos(min(askew + guide.ahead_of_feet, math.pi)), WHILE_TURNING)
+    sideways = abs(math.sin(askew)) + guide.ahead_of_feet
+    return unit(to_goal) * min(speed, SIDEWAYS_M_S / max(sideways, 1e-3))

@@ -25,6 +25,7 @@ STAYS_NEAR = 2.3  # a berth is worth this much more walking for each metre neare
 DETOUR_M = 8.0  # the most that it goes out of its way for people
 HELD_UP_S, LOST_S, NEAR_M = 1.0, 2.0, 1.4
 PROGRESS_M, TRIES_FOR_S, JOSTLES_FOR_S = 1.0, 12.0, 1.5
+RING_OF, GIVES_UP_M_S = 3, 0.08  # people, and how fast a walker who is held up settles for further off
 
 
 class Destination(NamedTuple):
@@ -189,7 +190,7 @@ def _with_berth(ctx: ActionContext, goal: Destination, held_up: bool) -> Destina
     taken = (
         math.dist(berth[::2], here[::2]) > THERE_M and others.nearest_m(np.array(berth[::2]), met) < TAKEN_M
     )
-    if taken and goal.loose:
+    if goal.loose and (taken or ctx.action.numbers["settled"] or (held_up and _is_ringed(ctx, goal, others))):
         berth = _berth_near(ctx, goal, others, held_up)
         slack_m = SETTLING_M * ctx.action.numbers["settled"]  # in a crush, nobody can be exact
         faces_it = goal.facing is None and (goal.stop_short or slack_m)
@@ -203,6 +204,13 @@ def _with_berth(ctx: ActionContext, goal: Destination, held_up: bool) -> Destina
     return goal
 
 
+def _is_ringed(ctx: ActionContext, goal: Destination, others: Others) -> bool:
+    """A crowd can close round a place and leave the place itself empty."""
+    to_go_m = math.dist(placement.steered_position(ctx.body)[::2], goal.position[::2])
+    nearer = (distances(others.spots, goal.position) < min(to_go_m, BERTH_FROM_M)) & (others.staying > 0)
+    return bool(np.count_nonzero(nearer) >= RING_OF)
+
+
 def _berth_near(ctx: ActionContext, goal: Destination, others: Others, held_up: bool) -> Vec3:
     points = ctx.action.points
     numbers = ctx.action.numbers
@@ -213,11 +221,12 @@ def _berth_near(ctx: ActionContext, goal: Destination, others: Others, held_up: 
     if ctx.has_moved("berth for", goal.position) or (lost and not numbers["settled"]):
         points.pop("berth", None)
         points.pop("berth for")
+    held_up_s = ctx.now_s - numbers["held up since"] if held_up else 0.0
     hemmed_in = held_up and (
-        (distances(others.spots, here)[others.staying > 0] < ELBOW_ROOM_M).any()
-        or ctx.now_s > numbers["held up since"] + JOSTLES_FOR_S
+        (distances(others.spots, here)[others.staying > 0] < ELBOW_ROOM_M).any() or held_up_s > JOSTLES_FOR_S
     )
-    if hemmed_in and math.dist(here[::2], goal.position[::2]) < furthest_m:  # the crowd lets it no nearer
+    near_enough_m = furthest_m + GIVES_UP_M_S * held_up_s
+    if hemmed_in and math.dist(here[::2], goal.position[::2]) < near_enough_m:  # the crowd lets it no nearer
         points["berth"] = (float(here.x), float(here.y), float(here.z))
         numbers["settled"] = 1
     return ctx.first("berth", lambda: _spot_near(ctx, goal, furthest_m))

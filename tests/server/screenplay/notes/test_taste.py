@@ -60,7 +60,7 @@ def test_a_listener_gives_up_a_disliked_answer(tmp_path):
         (cue("enter"), cue("listen")),
         tastes_after(tmp_path, 20, gesture="follow", verdict="dislike"),
     )
-    before, after = (counts(each, *listening, seconds=120)["ada"] for each in ({}, tastes))
+    before, after = (counts(each, *listening, seconds=300)["ada"] for each in ({}, tastes))
     assert before["follow"] >= 5 and after["follow"] == 0 and after.total() > 0
 
 

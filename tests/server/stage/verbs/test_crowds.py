@@ -165,10 +165,11 @@ def test_someone_idle_makes_way_at_a_machine_and_for_an_unattended_actor_in_a_do
 
 
 @pytest.mark.slow
-def test_sixty_who_head_for_one_spot_gather_round_it():
+@pytest.mark.parametrize("seed", [0, 1, 6])
+def test_sixty_who_head_for_one_spot_gather_round_it(seed):
     names = [f"extra {n}" for n in range(60)]
     cues = [cue("enter", who, position=[n % 10 * 1.5 - 7, n // 10 * 1.5 + 2]) for n, who in enumerate(names)]
-    frames = run(stage_with(*cues, *(cue("walk", who, to=[0, -5]) for who in names)), 30)
+    frames = run(stage_with(*cues, *(cue("walk", who, to=[0, -5]) for who in names), seed=seed), 30)
     assert outcomes(frames, "walk") == ["done"] * 60
 
 
