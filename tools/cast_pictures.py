@@ -16,7 +16,7 @@ from server.stage.stage import Stage
 DOCS = Path(__file__).parents[1] / "docs"
 RATE, FPS, QUALITY = 60, 12, 62
 FEELINGS = {"joy": "ada", "distress": "theo", "anger": "kofi", "fear": "mei", "pride": "theo", "shame": "ada"}
-LINE_UP_SEED, LINE_UP_AT_S, LINE_UP_SIZE, APART_M = 1, 5.25, (1500, 550), 1.0
+LINE_UP_SEED, LINE_UP_AT_S, LINE_UP_SIZE, APART_M = 1, 4.6, (1500, 550), 1.0
 STORY = (
     "So we get there at midnight, and the key is *gone*. We look under the mat, behind the wood pile,"
     " everywhere! And then my brother wakes up, walks to the door, and just *opens* it."
