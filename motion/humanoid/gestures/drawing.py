@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import msgspec
 
-from motion.core.rotations import rolled, rotate
+from motion.core.rotations import Quat, rolled, rotate
 from motion.core.scalars import DEGREE, clamp, mix, ramp
 from motion.core.vectors import Vec3, between
 from motion.fitting.figures import people
@@ -72,10 +72,10 @@ def draw_stroke(
     for key in keys:
         if space.echo and 0 in key.hands:
             key.hands[1] = _echo_of(key.hands[0], space.echo)
-    shifts = _shifts(form, space, dice)
+    shifts, slant = _shifts(form, space, dice), rolled(roams * form.slant)
     for role in keys[apex].hands:
         own = space.echo if role and space.echo else 1.0
-        _redraw_hand(keys, apex, role, shifts[role] * (roams * own), mix(1.0, size, roams), roams, space)
+        _redraw_hand(keys, apex, role, shifts[role] * (roams * own), mix(1.0, size, roams), slant, space)
     keys = [_with_arms_of(form, with_hands_apart(key), roams) for key in keys]
     _allow_time(keys, apex)
     return keys
@@ -122,13 +122,12 @@ def _shifts(form: Form, space: GestureSpace, dice: random.Random) -> tuple[Vec3,
 
 
 def _redraw_hand(
-    keys: list[Key], apex: int, role: int, shift: Vec3, size: float, roams: float, space: GestureSpace
+    keys: list[Key], apex: int, role: int, shift: Vec3, size: float, slant: Quat, space: GestureSpace
 ) -> None:
     written = Vec3(*keys[apex].hands[role].at)
     highest = mix(*HIGHEST_END, ramp(space.vigour, *SOARS_BETWEEN)) + max(space.shift.y, 0.0)
     end = written + shift
     end = within_reach(end._replace(y=min(end.y, max(written.y, highest))), space)
-    slant = rolled(roams * _form_of(space.thought).slant)
     sets_out_from = 1.0 if space.earlier else SETS_OUT_FROM
     for index, key in enumerate(keys):
         if role in key.hands and is_in_the_air(hand := key.hands[role]):

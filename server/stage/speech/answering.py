@@ -35,10 +35,10 @@ def answer(listener: ActorContext, speaker: str, phrase: dict[str, float], after
     if speaker:
         qualities |= {f"their_{name}": value for name, value in manner.qualities(world[speaker].body).items()}
         chance *= 1.0 if world.actors[speaker].focus.target == listener.who else BYSTANDER_ANSWERS
-    acts = (line.cue.act for line in world.actors[speaker].lines if line.started) if speaker else iter(())
-    situation = situation_of(world[listener.who].affect, next(acts, None))
     if dice.random() >= chance:
         return
+    acts = (line.cue.act for line in world.actors[speaker].lines if line.started) if speaker else iter(())
+    situation = situation_of(world[listener.who].affect, next(acts, None))
     if name := choose(_appeals(listener, qualities), listener.state.taste, situation, dice):
         numbers["answered_s"], numbers["answered"] = listener.now_s + after_s, numbers["phrases"]
         # Either side may lead, unless a hand is needed.
