@@ -29,7 +29,7 @@ def spread_changes(body: Body, at_leisure: bool) -> None:
     if arms_moved:
         stir(body.wander)
         if sway.resting and happens(dice, WEIGHT_WITH_ARMS):
-            sway.wait_s = min(sway.wait_s, uniform(dice, *WEIGHT_FOLLOWS_S))
+            _shift_soon(body)
         if attention.kind == NOTHING and attention.away and happens(dice, EYES_WITH_ARMS):
             attention.spell = 0.0
     if sway.shifted and happens(dice, TRUNK_WITH_WEIGHT):
@@ -39,4 +39,9 @@ def spread_changes(body: Body, at_leisure: bool) -> None:
     if looked_round and happens(dice, TRUNK_WITH_EYES):
         stir(body.wander)
         if sway.resting and sway.wait_s < SHIFT_DUE_S:
-            sway.wait_s = min(sway.wait_s, uniform(dice, *WEIGHT_FOLLOWS_S))
+            _shift_soon(body)
+
+
+@kernel
+def _shift_soon(body: Body) -> None:
+    body.sway.wait_s = min(body.sway.wait_s, uniform(body.rest.dice, *WEIGHT_FOLLOWS_S))

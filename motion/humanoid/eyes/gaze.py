@@ -28,6 +28,7 @@ HEAD_HALF_LIFE_S, HEAD_S_PER_RADIAN, CHEST_HALF_LIFE_S = 0.18, 0.09, 0.5
 NECK_TWIST, NECK_EASING = 66.0 * DEGREE, 25.0 * DEGREE
 CHEST_SHARE, CHEST_JOINS_FROM, CHEST_JOINS_BY = 0.42, 10.0 * DEGREE, 100.0 * DEGREE
 
+WALKERS_GLANCE, TALKING_WALKERS_GLANCE = 0.5, 0.8  # shares of a glance aside, since a walker minds the way
 PEERING_SHARE = 0.27
 
 FURTHEST_TURN, FURTHEST_TURN_MOVING = 125.0 * DEGREE, 90.0 * DEGREE  # standing; walking or seated
@@ -69,8 +70,8 @@ def direct_gaze(gaze: Gaze, attention: Attention, root: Root, ctx: TickContext, 
     dt, walking = ctx.dt, ctx.qualities.walking
     furthest = mix(FURTHEST_TURN, FURTHEST_TURN_MOVING, max(walking, ctx.qualities.seated))
     focus_yaw = clamp(focus_yaw, -furthest, furthest)
-    # A walker minds the way, so glances aside are smaller.
-    aside = attention.glance_yaw * gain * (1.0 - walking * (0.2 if attention.role == SPEAKING else 0.5))
+    walkers_share = TALKING_WALKERS_GLANCE if attention.role == SPEAKING else WALKERS_GLANCE
+    aside = attention.glance_yaw * gain * mix(1.0, walkers_share, walking)
     widest = max(abs(aside), abs(attention.gestured_yaw))  # two reasons to look one way are one look
     yaw = focus_yaw + clamp(aside + attention.gestured_yaw, -widest, widest)
     pitch = focus_pitch + attention.glance_pitch * gain + attention.gestured_pitch

@@ -24,7 +24,7 @@ def unanswered_s(listener: ActorContext, speaker: str) -> float:
 def answer(listener: ActorContext, speaker: str, phrase: dict[str, float], after_s: float = 0.0) -> None:
     """`phrase` has the qualities of what is answered, which is `after_s` from now."""
     world, state = listener.world, _listening(listener, speaker)
-    if not state or unanswered_s(listener, speaker) < LEAST_BETWEEN_S:
+    if not state or listener.now_s < state.numbers.get("answered_s", LONG_AGO_S) + LEAST_BETWEEN_S:
         return
     numbers = state.numbers
     numbers["phrases"] = numbers.get("phrases", 0) + 1

@@ -36,7 +36,8 @@ def plan_strokes(
     chances = [_Chance(start_s + accent.at_s - APEX_LEADS_S, accent.strength) for accent in speech.accents]
     if line.cue.open and line.cue.pcm_rate:  # a live stream gives no warning, so its beats come a little late
         chances = [chance._replace(apex_s=max(chance.apex_s, now_s + FROM_REST_S)) for chance in chances]
-    chances += _for_words(words, speech, start_s, library)
+    vowels_s = [phoneme.start_s for phoneme in speech.phonemes if phoneme.stressed]
+    chances += _for_words(words, speech, vowels_s, start_s, library)
     kept: list[_Chance] = []
     for chance in sorted(chances, key=lambda chance: (not chance.asked, -chance.strength, not chance.name)):
         place = bisect.bisect(kept, chance)
@@ -48,7 +49,7 @@ def plan_strokes(
         if chance.asked or (fits and chance.apex_s >= now_s + least_s):
             kept.insert(place, chance)
 
-    stresses_s = [start_s + it.start_s - APEX_LEADS_S for it in speech.phonemes if it.stressed]
+    stresses_s = [start_s + vowel_s - APEX_LEADS_S for vowel_s in vowels_s]
     for chance in kept:
         stroke = _stroke(line, chance, library)
         stroke.stresses_s = _stresses_after(stroke.apex_s, stresses_s, line.phrase_at(stroke.apex_s).end_s)
@@ -65,12 +66,11 @@ def plan_closing_gestures(line: Line, names: list[str], at_s: float, library: Li
 
 
 def _for_words(
-    words: list[Token], speech: SpeechAudio, start_s: float, library: Library
+    words: list[Token], speech: SpeechAudio, stresses_s: list[float], start_s: float, library: Library
 ) -> Iterator[_Chance]:
     meanings = {text: name for name, gesture in library.gesture.items() for text in gesture.words}
     accents = {accent.word: accent for accent in speech.accents}
     bare = [re.sub(r"^\W+|\W+$", "", word.text.lower().replace("’", "'")) for word in words]  # noqa: RUF001
-    stresses_s = [phoneme.start_s for phoneme in speech.phonemes if phoneme.stressed]
     for index, (token, word) in enumerate(zip(words, speech.words, strict=False)):
         accent = accents.get(index)
         first = bisect.bisect_left(stresses_s, word.start_s)
