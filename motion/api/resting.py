@@ -4,9 +4,10 @@ import math
 
 from motion.core.scalars import ramp
 from motion.humanoid.context import CONDITIONS, FIRST_CONDITION, FIRST_OF_PHYSIQUE
+from motion.humanoid.limbs.stances import HANGING
 from motion.humanoid.posture.wander import centre_trunk, stir
 from motion.humanoid.resting.fidgets import is_fidgeting
-from motion.humanoid.resting.table import posture_rows, postures_file
+from motion.humanoid.resting.table import STOWED_ON, posture_rows, postures_file
 from motion.humanoid.state import Body
 
 STEP_SOON_S, WITHIN_REACH_LEGS, ASIDE_WEIGHT, ASIDE_HALF_LIFE_S = 0.1, 0.3, 0.85, 0.36
@@ -46,6 +47,13 @@ def take_after(body: Body, companion: Body) -> None:
 def take_a_blow(body: Body, hardness: float) -> None:
     """Hard words add up, and put it on the defensive for a while."""
     body.rest.blows = min(body.rest.blows + hardness * min(body.context.gains.talk, 1.0), 1.0)
+
+
+def startle(body: Body, hardness: float) -> None:
+    """A blow that it has no time to take in. It is on the defensive at once."""
+    take_a_blow(body, hardness)
+    rest = body.rest
+    rest.under_fire.value, rest.unsettled = rest.blows, True
 
 
 def stir_trunk(body: Body) -> None:
@@ -92,6 +100,18 @@ def room(body: Body) -> float:
 
 def has_arms_entwined(body: Body) -> bool:
     return postures_file().posture[posture_names()[body.rest.posture]].entwined
+
+
+def is_stowed(body: Body, side: int) -> bool:
+    """Whether that hand rests on a hip, in a pocket or the like, while the other is free."""
+    entry = postures_file().posture[posture_names()[body.rest.posture]]
+    own, other = (entry.lead, entry.other)[:: -1 if side != body.rest.side else 1]
+    return bool(own and own.on in STOWED_ON and not other and body.arms[side].owner < HANGING)
+
+
+def under_fire(body: Body) -> float:
+    """How much it has yet to get over."""
+    return float(body.rest.blows)
 
 
 def conditions(body: Body) -> dict[str, float]:

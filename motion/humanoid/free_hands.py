@@ -5,7 +5,7 @@ import math
 from motion.core.compiled import kernel
 from motion.core.rotations import quat, rotate
 from motion.core.scalars import ramp
-from motion.core.vectors import ORIGIN, UP, Vec3
+from motion.core.vectors import ORIGIN, UP, Vec3, dot
 from motion.humanoid.limbs.arms import (
     hang_arm,
     move_progress,
@@ -17,16 +17,15 @@ from motion.humanoid.limbs.landmarks import LANDMARKS
 from motion.humanoid.limbs.stances import HANGING, MAX_STANCES, Stances
 from motion.humanoid.posture.coupling import sympathy
 from motion.humanoid.resting.fidgets import takes_hand
-from motion.humanoid.resting.footwork import is_crossed
 from motion.humanoid.resting.table import (
     PLAIN_SEATED,
     PLAIN_STANDING,
     RISING,
-    RestingPosture,
     RestingPostures,
 )
 from motion.humanoid.state import Body, is_arm_lent
-from motion.rig.skeleton import HEAD, HIPS, SPINE, UPPER_LEG, sign_of
+from motion.rig.figure import Figure, rotation_of
+from motion.rig.skeleton import HEAD, HIPS, SPINE, UPPER_ARM, UPPER_CHEST, UPPER_LEG, on_side, sign_of
 
 CARRYING = MAX_STANCES  # the owner that comes after the stances
 OTHER_HAND_LAG_S = 0.16  # two hands never arrive together
@@ -34,7 +33,8 @@ ARMS_SETTLE_AFTER_S, LEISURE_S = 0.5, 0.35
 BACK, ROUNDING_S = LANDMARKS["back"], 0.8
 HANDS_ON_THIGHS_FROM, NO_LAP_FROM = 0.8, 0.03
 RUBS, RUBS_HZ = Vec3(0.3, 0.9, 0.3), 2.3  # a fidgeting hand, in drifts
-HOVERS_ARMS, HOVERS_AT, HEART = 0.2, 0.55, LANDMARKS["heart"]
+HOVERS_ARMS, HOVERS_FOLDING_ARMS, HOVERS_AT, HEART = 0.2, 0.07, 0.55, LANDMARKS["heart"]
+THIGH, SLIDES_TO_THE_KNEE_ARMS, LAP_CLOSES_BETWEEN = LANDMARKS["thigh"], 0.17, (0.1, 0.75)  # a cosine
 SNUG, SNUG_TO_THE_HEAD = 0.5, 0.15
 RESTS_BELOW_DRIFT = 0.006  # a hand that drifts further is in the air
 
@@ -59,7 +59,6 @@ def take_rest(body: Body, side: int, postures: RestingPostures) -> tuple[int, fl
     rest, goal, other = body.rest, body.arms[side].goal, body.hand_tasks[1 - side]
     index, role = _posture_of_hand(body, side, postures)
     alone = postures.each[index].paired and (other.kind >= REACH or other.carrying)
-    alone |= postures.each[index].paired and _needs_a_lap(body, postures.each[index])
     alone |= _has_nothing_to_hold(body, side, postures.each[index].hands[role])
     if alone or rest.unoccupied_s < ARMS_SETTLE_AFTER_S:
         seated = PLAIN_SEATED if body.sitting.wanted else RISING
@@ -84,19 +83,13 @@ def take_rest(body: Body, side: int, postures: RestingPostures) -> tuple[int, fl
 
 
 @kernel
-def _needs_a_lap(body: Body, posture: RestingPosture) -> bool:
-    """Hands that will lie together on the thighs wait until the legs are uncrossed."""
-    feet, leg_m = body.feet, body.figure.rig.leg_length
-    crossed = is_crossed(feet[0], 0, leg_m) or is_crossed(feet[1], 1, leg_m)
-    return crossed and posture.hands[1].bone == UPPER_LEG
-
-
-@kernel
 def _posture_of_hand(body: Body, side: int, postures: RestingPostures) -> tuple[int, int]:
     """With its role there. One that has no part in a fidget stays where it was."""
     rest = body.rest
     if takes_hand(rest.fidget, postures, side):
         return rest.fidget.posture, side ^ rest.fidget.side
+    if rest.uncrossing:
+        return rest.last_posture, side ^ rest.last_side
     return rest.posture, side ^ rest.side
 
 
@@ -115,12 +108,23 @@ def _pose_hand(body: Body, side: int, hand: HandPose, moved: Vec3) -> None:
     progress = move_progress(arm)
     if progress < 1.0 and (holds_other_arm(hand) or hand.landmark == HEART):
         hovering = ramp(progress, 0.0, HOVERS_AT) * ramp(progress, 1.0, HOVERS_AT)
-        moved += rotate(quat(hand.rotation), UP) * (HOVERS_ARMS * hovering)
+        moved += rotate(quat(hand.rotation), UP) * (
+            hovering * (HOVERS_FOLDING_ARMS if hand.bone == UPPER_ARM else HOVERS_ARMS)
+        )
+    if hand.landmark == THIGH and body.figure.lap > 0.0:
+        moved += UP * -(SLIDES_TO_THE_KNEE_ARMS * body.figure.lap * _over_the_thigh(body.figure, side))
     solve_hand_pose(arm.goal, hand, moved, body.figure, body.landmarks, side)
     on_trunk = (hand.bone == HIPS or hand.bone == SPINE) and body.figure.lap == 0.0
     arm.holds_the_other = holds_other_arm(hand)
     if hand.drift < RESTS_BELOW_DRIFT:
         arm.wanted_snug = SNUG if on_trunk or arm.holds_the_other else SNUG_TO_THE_HEAD * (hand.bone == HEAD)
+
+
+@kernel
+def _over_the_thigh(figure: Figure, side: int) -> float:
+    """1 when the trunk leans so far over it that there is no room for a hand in the lap."""
+    to_the_hip = rotate(rotation_of(figure, on_side(UPPER_LEG, side)), UP)
+    return ramp(-dot(rotate(rotation_of(figure, UPPER_CHEST), UP), to_the_hip), *LAP_CLOSES_BETWEEN)
 
 
 @kernel

@@ -38,6 +38,7 @@ from motion.humanoid.resting.footwork import (
     tell_support,
 )
 from motion.humanoid.resting.table import PLAIN_FOOTING, RestingPostures
+from motion.humanoid.resting.tapping import tap_feet
 from motion.humanoid.state import Body
 from motion.humanoid.stirring import spread_changes
 from motion.humanoid.walking.avoidance import NOWHERE, room_to_shift
@@ -50,6 +51,7 @@ HIGHEST_SEAT_LEGS = 0.74  # of the hip joints. From a higher one the feet only j
 PRESENCE_HALF_LIFE_S, AT_WORK_SUPPORT = 0.3, 0.5
 SHIFT_TAKES_A_STEP, CHANGES_LEGS = 0.35, 0.3
 FEET_FOLLOW_S = (0.2, 1.6)  # the arms, in someone calm
+SEATED_FEET_FOLLOW_S, OVER_THE_KNEE_LEGS = 0.7, 0.1  # the trunk must be up before a knee comes over
 FOOTING_TURN, SEATED_TURN, FURTHEST_TURN, FEET_FOLLOW_TRUNK = 20.0 * DEGREE, 5.0 * DEGREE, 26.0 * DEGREE, 0.45
 ATTENTIVE_TURN = 0.4  # of that, for someone who is attending to something
 ARRIVES_INTO_FROM_M = 1.5  # a shorter walk is all turning and stopping, and ends square
@@ -97,6 +99,8 @@ def settle_in(body: Body, table: RestingPostures, around: Surroundings, held: Fl
         _stand_square(body)
         body.sitting.held_back = body.sitting.down.value > SAT_DOWN
     _move_feet(body, doing.legs_lent or body.gait.stepping, doing.at_leisure)
+    rest.uncrossing = rest.held_s <= ctx.dt and _is_uncrossing(body)
+    rest.held_s *= not rest.uncrossing
 
     fidgeting = is_fidgeting(rest.fidget)
     posture = table.each[rest.fidget.posture if fidgeting else rest.posture]
@@ -136,7 +140,8 @@ def _choose(body: Body, table: RestingPostures, doing: Doing) -> None:
     """A walker chooses as it sets out, and its last steps land in the footing."""
     rest, seated, qualities, dt = body.rest, body.sitting.wanted, body.context.qualities, body.context.dt
     rest.step_in_s = max(rest.step_in_s - dt, 0.0)
-    if (doing.walking and not rest.walking) or (doing.hands_busy and table.each[rest.posture].entwined):
+    sets_out = doing.walking and not rest.walking
+    if sets_out or (doing.hands_busy and not doing.walking and _has_left_its_place(body, table)):
         rest.left_s = 0.0
     rest.walking = doing.walking
     if body.pacing.sets_out:  # its last steps land in a new footing
@@ -149,13 +154,33 @@ def _choose(body: Body, table: RestingPostures, doing: Doing) -> None:
     if changed and table.each[rest.posture].paired and body.crossing.on_top != NEITHER:
         rest.side = body.crossing.on_top ^ table.each[rest.posture].outer
     if changed and (doing.walking or not (rest.footed and keeps_footing(rest, table))):
-        calm = doing.at_leisure and rest.footed and not (seated or rest.unseen)
-        rest.step_in_s = dt + calm * uniform(rest.dice, *FEET_FOLLOW_S) * (1.0 - qualities.stirred)
+        calm = doing.at_leisure and rest.footed and not (rest.unseen or _is_leg_over_the_other(body))
+        follow_s = uniform(rest.dice, *FEET_FOLLOW_S) * (1.0 - max(qualities.stirred, qualities.under_fire))
+        rest.step_in_s = dt + calm * (SEATED_FEET_FOLLOW_S if seated else follow_s)
     if 0.0 < rest.step_in_s <= dt and (doing.walking or not doing.busy):
         keeps_leg = not happens(rest.dice, CHANGES_LEGS)
         _take_footing(body, table, int((body.sway.goal > 0.0) != keeps_leg), doing.at_leisure)
     elif doing.at_leisure and (not rest.footed or _shift_takes_a_step(body, table)):
         _take_footing(body, table, int(body.sway.goal < 0.0), True)
+
+
+@kernel
+def _has_left_its_place(body: Body, table: RestingPostures) -> bool:
+    """Whether a busy hand was one that the posture had put away."""
+    posture, lead, tasks = table.each[body.rest.posture], body.rest.side, body.hand_tasks
+    by_lead = posture.stowed[0] != 0 and tasks[lead].kind != FREE
+    return posture.entwined or by_lead or (posture.stowed[1] != 0 and tasks[1 - lead].kind != FREE)
+
+
+@kernel
+def _is_leg_over_the_other(body: Body) -> bool:
+    sides = body.feet[0].placed.up, body.feet[1].placed.up
+    return body.sitting.down.value > SAT_DOWN and max(sides) > OVER_THE_KNEE_LEGS * body.figure.rig.leg_length
+
+
+@kernel
+def _is_uncrossing(body: Body) -> bool:
+    return _is_leg_over_the_other(body) and max(body.footwork.wanted[0].up, body.footwork.wanted[1].up) == 0.0
 
 
 @kernel
@@ -184,7 +209,9 @@ def _bear_weight(body: Body, doing: Doing) -> None:
     standing = upright * (1.0 - body.gait.going.trail.value)
     must_bear = 0.0 if stepping == NO_FOOT else -sign_of(stepping)
     roomy = mix(CRAMPED_SWAY, 1.0, ramp(body.rest.room_legs, 0.0, NEARLY_SQUARE_LEGS))
-    signals.sway = shift_weight(body.sway, must_bear, roomy, body.context) * standing
+    on_left = shift_weight(body.sway, must_bear, roomy, body.context)
+    signals.sway = on_left * standing
+    signals.seated_sway = on_left * body.sitting.down.value * body.rest.presence.value
     _stand_by(body, standing * body.rest.presence.value, roomy)
     _stay_over_the_feet(body, doing, upright)
 
@@ -295,5 +322,6 @@ def _move_feet(body: Body, taken: bool, at_leisure: bool) -> None:
     body.sitting.held_back &= not (footwork.at_rest or taken)
     heels_free = at_leisure or body.sitting.wanted
     lift_heels(footwork, feet, weight_on_left, body.posture.angles.hips_yaw, heels_free, ctx)
+    tap_feet(body.tapping, footwork, feet, weight_on_left, at_leisure and not body.rest.unseen, ctx)
     for side in range(2):
         find_home(feet[side], body.sitting.saddle.widened_m[side])

@@ -34,6 +34,7 @@ from motion.humanoid.posture.wander import Wander, WanderTable
 from motion.humanoid.resting.choice import Rest
 from motion.humanoid.resting.footwork import Footwork
 from motion.humanoid.resting.table import RestingPostures
+from motion.humanoid.resting.tapping import Tapping
 from motion.humanoid.root import Root
 from motion.humanoid.talk.curves import Score
 from motion.humanoid.talk.following import Following
@@ -84,6 +85,7 @@ class Body(NumpyRecord):
     sway: Sway
     rest: Rest
     footwork: Footwork
+    tapping: Tapping
     wander: Wander
     couplings: Annotated[list[Coupling], 2]
     head_pulls: Annotated[list[Spring], 2]  # as the trunk follows them: the nod, and the tilt

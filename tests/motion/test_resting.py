@@ -1,14 +1,16 @@
 """Resting postures, their steps, and the stillness control."""
 
 from functools import cache
+from itertools import pairwise
 
 import numpy as np
 import pytest
+from scipy.signal import find_peaks
 
 from motion.api import resting
 from motion.humanoid.resting.table import postures_file
 from server.library.styles import Style
-from tests.acting import CAST, RATE, Performance, act, angle_deg, cue, held, piece, stage_with, styled
+from tests.acting import CAST, RATE, Performance, act, angle_deg, cue, held, piece, run, stage_with, styled
 from tests.limits import out_of_range, pops
 from tests.skin import deepest_arm_joint, gap_between_arms, lowest_sole_m, worst_slide_m
 
@@ -26,7 +28,10 @@ BROUGHT_ON_BY = {
     **dict.fromkeys(("squaring_up", "bristling"), held("anger")),
     "hugging_oneself": cue("condition", name="cold"),
     "hands_on_knees": cue("condition", name="out_of_breath"),
-    "shading_the_eyes": cue("condition", name="impatient"),
+    **dict.fromkeys(
+        ("shading_the_eyes", "kept_waiting", "throwing_up_the_hands"), cue("condition", name="impatient")
+    ),
+    "hand_on_the_breastbone": held("distress", intensity=0.55),
     "backing_off": held("fear"),
     "giving_ground": cue("say", "theo", to="ada", text="[anger 0.9] Get out of here, now. " * 6, at=1),
     "standing_tall": held("joy"),
@@ -198,3 +203,31 @@ def test_the_trunk_moves_with_a_change_of_posture():
         at_changes += list(speed[changed])
         at_other_times += list(speed[~changed])
     assert np.median(at_changes) > 3 * np.median(at_other_times)
+
+
+def test_crossed_legs_are_undone_before_the_trunk_comes_over_them():
+    style = Style(postures={it: float(it in ("legs_crossed", "elbows_on_knees")) for it in POSTURES})
+    sitter, names = postures_taken(
+        styled(style, STOOL, cue("enter", body="kofi"), cue("sit", on="stool")), 150
+    )
+    later = Performance(sitter.frames[4 * RATE :], "ada")
+    crossed = np.abs(later.place("leftFoot") - later.place("rightFoot"))[:, 1] > 0.14
+    trunk_deg = angle_deg(later.place("neck") - later.place("hips"), np.array([0.0, 1.0, 0.0]))
+    assert {("legs_crossed", "elbows_on_knees"), ("elbows_on_knees", "legs_crossed")} <= set(pairwise(names))
+    assert trunk_deg.max() > 28 and trunk_deg[crossed].max() < 20
+    assert deepest_arm_joint(later)[0] < 0 and pops(later) == {}
+
+
+@pytest.mark.parametrize("seated", [False, True])
+def test_an_impatient_foot_taps_without_sliding(seated):
+    cues = STOOL, cue("enter"), *[cue("sit", on="stool")] * seated, cue("condition", name="impatient")
+    waiting = Performance(run(stage_with(*cues, seed=2), 50)[4 * RATE :], "ada")
+    taps = [find_peaks(waiting.angles_deg(foot)[1], prominence=6)[0] for foot in ("leftFoot", "rightFoot")]
+    assert sum((np.diff(it) < 0.6 * RATE).sum() for it in taps) > 15
+    assert worst_slide_m(waiting) < 0.003 and lowest_sole_m(waiting) > -0.005
+
+
+def test_a_standing_actor_takes_no_seated_fidget():
+    _, names = postures_taken(stage_with(cue("enter"), cue("condition", name="impatient")), 120)
+    assert sum(POSTURES[name].fidget for name in set(names)) >= 3
+    assert not any(POSTURES[name].seated for name in names)

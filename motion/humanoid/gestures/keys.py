@@ -22,7 +22,7 @@ from motion.humanoid.posture.table import is_sideways, load_controllers
 from motion.rig.skeleton import SIDE_NAMES, sign_of
 
 LEAD, OTHER = 0, 1
-OF_A_PHRASE = ("their_asking", "their_hard")  # what an answer can go by, besides the two actors' qualities
+OF_A_PHRASE = ("their_asking", "their_hard", "their_sudden")  # what an answer goes by, besides the qualities
 OVERLAP = 0.15  # a movement starts before the last one ends, by this share of the shorter of the two
 # The movements of a drawn stroke run together, which bows its path. It checks only at its apex.
 FLOWING_OVERLAP, APEX_OVERLAP = 0.45, 0.0

@@ -49,6 +49,7 @@ class Foot(NumpyRecord):
     natural_yaw: float
     placed: FootPlace  # by a resting posture
     raised_heel: float
+    tap: float  # more pitch, from a fidget
     home: Vector  # the two together, on the floor
     home_yaw: float
     # Where the ankle is, or will be once it lands, with the sole flat.

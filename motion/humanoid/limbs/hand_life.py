@@ -3,7 +3,7 @@
 from motion.core.chance import noise, whim
 from motion.core.compiled import kernel
 from motion.core.rotations import quat, rotate
-from motion.core.scalars import DEGREE, ramp, soft_clamp
+from motion.core.scalars import DEGREE, mix, ramp, soft_clamp
 from motion.core.vectors import UP, Vec3, across
 from motion.humanoid.context import TickContext
 from motion.humanoid.leaks import clench
@@ -20,6 +20,8 @@ WITH_A_NOD, WITH_A_TURN, WITH_A_TILT = Vec3(0.2, -0.6, 0.3), Vec3(0.55, 0.0, 0.0
 WITH_A_BOUNCE = 0.7
 WRIST_WITH_A_NOD, FOREARM_WITH_A_TILT = 1.7 * DEGREE, 2.4 * DEGREE
 SLACK_NOISE, SLACK_HZ, SLACK_SPREAD, SLACK_CURL, OPENS_BETWEEN_DEG = 474, 0.9, 0.6, 0.05, (7.0, 0.0)
+DRUM_NOISE, DRUM_SPELL_HZ, DRUMS_BETWEEN = 476, 0.3, (-0.5, 0.1)
+DRUM_HZ, DRUM_LIFTED_BY, DRUM_ROLL, DRUM_CURL = 1.3, 0.35, 0.13, -0.08  # the middle two are shares of a roll
 LIE_NOISE, LIE_HZ = 464, 0.04
 ACCENT_NOISE, ACCENT_HZ, FAINTEST_NOD_DEG = 470, 0.3, 1e-3
 WHIM_NOISE, WHIM_HZ, REGRIP_ARMS, REGRIP_CURL = 460, 0.33, 0.06, 0.14
@@ -32,10 +34,26 @@ def stir_fingers(pose: ArmPose, side: int, at_rest: bool, regripping: float, ctx
     # In a gesture, only a hand that is already loosely closed, so that a wave or a point keeps its shape.
     grip = clench(ctx, side) * (1.0 if at_rest else ramp(pose.curl[1], *LOOSELY_CLOSED))
     regrip = REGRIP_CURL * regripping**2
+    if at_rest and ctx.qualities.impatient > 0.0:
+        _drum(pose, side, ctx)
     for finger in range(5):
         stir = noise(ctx.key, FINGER_NOISE + 5 * side + finger, ctx.time * FINGER_NOISE_HZ)
         pose.curl[finger] += (size * stir + regrip) * (1.0 - pose.curl[finger])
         pose.curl[finger] += grip * (1.0 - pose.curl[finger])
+
+
+@kernel
+def _drum(pose: ArmPose, side: int, ctx: TickContext) -> None:
+    """The fingers lift together, and fall one by one from the little finger."""
+    spell = ramp(whim(ctx.key, DRUM_NOISE + side, ctx.time * DRUM_SPELL_HZ), *DRUMS_BETWEEN)
+    size = spell * ctx.qualities.impatient * min(ctx.gains.noise, ctx.gains.hands, 1.0)
+    phase = (ctx.time * DRUM_HZ) % 1.0
+    for finger in range(1, 5):
+        falls_at = 1.0 - DRUM_ROLL * finger
+        lifted = ramp(phase, 0.0, DRUM_LIFTED_BY) * ramp(
+            phase, falls_at + DRUM_ROLL, falls_at - DRUM_ROLL / 2
+        )
+        pose.curl[finger] = mix(pose.curl[finger], DRUM_CURL, size * lifted)
 
 
 @kernel

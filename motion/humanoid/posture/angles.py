@@ -54,6 +54,7 @@ class Signals(Channels):
 
     breath: float  # -1 empty to 1 full, in a resting breath
     sway: float  # 1 with the weight on the left foot, -1 on the right
+    seated_sway: float  # the same, for someone seated
     support_left: float  # where between the feet that puts it, in percent of leg length from the root
     support_forward: float
     standing_attention_yaw: float  # `attention_yaw`, for someone who stands at leisure

@@ -12,12 +12,12 @@ from motion.humanoid.context import TickContext
 # (measured on ReActIdle, Atxa Landa and colleagues).
 BURST_INTERVAL_S = 2.6
 BURST_GOES_ON = 0.45
-STILL_SPELL_S, SOONER_IN_TALK = 68.0, 2.8
+STILL_SPELL_S, SOONER_IN_TALK, SOONER_SEATED = 62.0, 3.6, 1.5
 IMPATIENCE = 4.0  # how many times sooner a wholly restless actor ends a still spell
 SHIFT_HALF_LIFE_S, QUICKER_FOR_A_STEP = 0.55, 0.7
 SQUARED_UP_BY_TENSION = 0.7  # a tense body stands on both feet
 
-SPELL_S, SPELL_SPREAD, SPELL_NOISE = 40.0, 0.8, 790
+SPELL_S, SPELL_SPREAD, SPELL_NOISE = 40.0, 0.55, 790
 
 ROCK_HZ, ROCK_NOISE, ROCK_SPELLS_HZ, ROCKS_FROM, ALWAYS_ROCKS_IN_TALK = 0.27, 202, 0.07, (0.25, 0.75), 0.3
 ROCK_HALF_LIFE_S = 0.6
@@ -47,6 +47,7 @@ def shift_weight(sway: Sway, must_bear: float, share: float, ctx: TickContext) -
     """Where the weight is: 1 on the left foot, -1 on the right. `must_bear` is the same, for a step."""
     manner = ctx.manner
     impatience = math.pow(IMPATIENCE, manner.restlessness) * mix(1.0, SOONER_IN_TALK, ctx.qualities.talking)
+    impatience *= mix(1.0, SOONER_SEATED, ctx.qualities.seated)
     sway.wait_s -= ctx.dt * (impatience * liveliness(ctx) if sway.resting else 1.0)
     sway.shifted = sway.wait_s <= 0.0 and must_bear == 0.0
     if sway.shifted:

@@ -31,7 +31,7 @@ from motion.rig.skeleton import HIPS
 NO_POSTURE = -1
 HOLD_SPREAD, HOLD_BY_RESTLESSNESS, HOLD_BY_SPEAKING = 0.45, 0.6, 0.6
 NEW_MOOD = 0.9  # the change in the manner, summed, that makes an actor think again
-WAITING_PATIENCE, TALKING_PATIENCE = 0.43, 0.7  # the time of someone calm runs this much slower
+WAITING_PATIENCE, TALKING_PATIENCE = 0.55, 0.85  # the time of someone calm runs this much slower
 SHORTEST_HOLD_S, CHANGE_S = 1.2, 1.1
 # Multiples of the chance: of the present posture before its time is up and after, and of a companion's.
 LOYALTY, AGAIN, EXAMPLE = 4.0, 0.2, 40.0
@@ -58,6 +58,7 @@ class Rest(NumpyRecord):
     example: int  # a companion's posture, or NO_POSTURE
     arms_moved: bool  # on this tick, to a posture, a fidget or an answer
     walking: bool
+    uncrossing: bool  # the trunk and hands stay in the last posture until the legs are out of their way
     square: bool  # its feet are in their natural places, or on the way
     unseen: bool  # on this tick
     footed: bool  # it has a footing that suits standing or sitting, whichever it is doing
@@ -145,10 +146,13 @@ def _draw(
         return chosen
     for i in range(table.count):
         posture = table.each[i]
-        suits = posture.seated == seated or (
-            fidget and posture.uses[0] != 0 and posture.hands[0].bone != HIPS
-        )
-        if suits and posture.fidget == fidget and (hands_free or not posture.entwined):
+        of_hands_alone = fidget and posture.uses[0] != 0 and posture.hands[0].bone != HIPS
+        suits = posture.seated == seated or (seated and of_hands_alone)
+        if (
+            suits
+            and posture.fidget == fidget
+            and (hands_free or not (posture.stowed[0] or posture.stowed[1]))
+        ):
             chance = max(_appeal(posture, ctx), 0.0) ** 2 * rest.likings[i]
             chance *= loyalty if i == rest.posture else EXAMPLE if i == rest.example else 1.0
             total += chance

@@ -7,8 +7,8 @@ from motion.humanoid.context import TickContext
 from motion.humanoid.posture.idle import liveliness
 from motion.humanoid.resting.table import RestingPostures
 
-EVERY_S, EVERY_SPREAD, LENGTH_SPREAD = 42.0, 0.7, 0.3
-IN_TALK, BY_RESTLESSNESS, BY_IMPATIENCE = 0.08, 0.6, 11.0
+EVERY_S, EVERY_SPREAD, LENGTH_SPREAD = 34.0, 0.6, 0.3
+IN_TALK, SEATED_IN_TALK, BY_RESTLESSNESS, BY_IMPATIENCE = 0.6, 2.0, 0.6, 16.0
 LEADS_TO_ANOTHER, SOON_S = 0.08, 0.5
 ONSET_S, RELEASE_S = 1.0, 0.8
 
@@ -48,7 +48,8 @@ def is_due(fidget: Fidget, at_leisure: bool, ctx: TickContext) -> bool:
     if not at_leisure or fidget.time_s < fidget.seconds + RELEASE_S:
         return False
     urge = 1.0 + BY_RESTLESSNESS * ctx.manner.restlessness + BY_IMPATIENCE * qualities.impatient
-    urge *= mix(1.0, IN_TALK, qualities.talking) * (1.0 - qualities.speaking) * (1.0 - qualities.stirred)
+    urge *= mix(1.0, mix(IN_TALK, SEATED_IN_TALK, qualities.seated), qualities.talking)
+    urge *= (1.0 - qualities.speaking) * (1.0 - max(qualities.stirred, qualities.under_fire))
     fidget.due_s -= ctx.dt * urge * mix(liveliness(ctx) ** 2, 1.0, qualities.impatient) * ctx.gains.resting
     return fidget.due_s <= 0.0
 

@@ -21,6 +21,7 @@ from motion.humanoid.posture.controllers import MAX_CONTROLLERS
 MAX_POSTURES, MAX_FOOTINGS, MOST_FOOTINGS_EACH = 64, 28, 6
 # The first of each in the file, which are what is left when nothing else may be chosen.
 PLAIN_STANDING, PLAIN_SEATED, RISING, PLAIN_FOOTING = 0, 1, 2, 0
+STOWED_ON = ("hip", "pocket", "back", "heart")
 
 
 class RestingFeet(NumpyRecord):
@@ -45,6 +46,7 @@ class RestingPosture(NumpyRecord):
     pulls: Annotated[Floats, 2, MAX_CONTROLLERS]  # by the side that leads
     # The leading hand, then the other.
     uses: Annotated[Ints, 2]
+    stowed: Annotated[Ints, 2]  # too far away to go back to between one gesture and the next
     hands: Annotated[list[HandPose], 2]
 
 
@@ -137,5 +139,5 @@ def load_postures(table: RestingPostures) -> None:
                     posture.pulls[side, row] += pull * sign
         for role, hand in enumerate((entry.lead, entry.other)):
             if hand:
-                posture.uses[role] = True
+                posture.uses[role], posture.stowed[role] = True, entry.entwined or hand.on in STOWED_ON
                 write_hand_pose(posture.hands[role], hand, hands_file().shapes)

@@ -129,4 +129,4 @@ def _roll_over(foot: Foot, through_stance: float, gait: Gait, root: Root, rig: R
     stride = ramp(trailing(foot, root, rig.leg_length), -0.05, FULL_PUSH_OFF_LEGS)
     pitch = mix(gait.squat_pitch, foot.strike_pitch, landing * landing * (2.0 - landing))
     pitch += mix(PEEL_PITCH, PUSH_OFF_PITCH, stride) * leaving * gait.going.trail.value
-    roll_foot(foot, rig.sole, pitch + foot.placed.heel + foot.raised_heel)
+    roll_foot(foot, rig.sole, pitch + foot.placed.heel + foot.raised_heel + foot.tap)

@@ -7,7 +7,7 @@ from server.stage.scheduler import ActorContext
 from server.stage.state.action import Action, Timed
 from server.stage.state.taste import choose, situation_of
 
-APEX_S, SIZE, VIGOUR = (0.35, 0.65), (0.6, 1.35), 0.3
+APEX_S, SIZE, STARTLED_SIZE, VIGOUR = (0.35, 0.65), (0.6, 1.35), (0.9, 1.2), 0.3
 BYSTANDER_ANSWERS, LEAST_BETWEEN_S = 0.4, 1.4
 OWED_BY_SILENCE = 0.4  # each phrase that goes unanswered makes the next answer likelier
 HANDS_ANSWER_FROM, HANDS_NEED_ROOM = 0.5, 0.5  # of their gain, and of the room that there could be
@@ -42,10 +42,14 @@ def answer(listener: ActorContext, speaker: str, phrase: dict[str, float], after
     if name := choose(_appeals(listener, qualities), listener.state.taste, situation, dice):
         numbers["answered_s"], numbers["answered"] = listener.now_s + after_s, numbers["phrases"]
         # Either side may lead, unless a hand is needed.
-        of_hands = bool(world.library.gesture[name].roles())
+        gesture = world.library.gesture[name]
+        of_hands = bool(gesture.roles())
         hand = None if of_hands else dice.choice(cues.HAND_NAMES)
         apex_in_s = dice.uniform(*APEX_S) + max(after_s, HANDS_AFTER_WEIGHT_S * of_hands)
-        gesture_soon(listener, name, dice.uniform(*SIZE), apex_in_s, hand)
+        if "their_sudden" in phrase:
+            gesture_soon(listener, name, dice.uniform(*STARTLED_SIZE), gesture.lead_s, hand)
+        else:
+            gesture_soon(listener, name, dice.uniform(*SIZE), apex_in_s, hand)
         if of_hands or dice.random() < BODY_JOINS_A_NOD:
             resting.move_with_the_arms(listener.body)
         if director := listener.stage.director:
@@ -70,7 +74,7 @@ def _appeals(listener: ActorContext, qualities: dict[str, float]) -> list[tuple[
     body = listener.body
     by_hand = manner.gain(body, "hands") > HANDS_ANSWER_FROM and not any(listener.state.holding)
     by_hand &= resting.room(body) > HANDS_NEED_ROOM
-    by_hand &= not (resting.has_arms_entwined(body) or qualities["seated"])
+    by_hand &= "their_sudden" in qualities or not resting.has_arms_entwined(body)
     return [
         (name, weigh(gesture.as_answer, qualities))
         for name, gesture in listener.world.library.gesture.items()

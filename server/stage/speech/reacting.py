@@ -3,13 +3,14 @@
 from motion.api import HABITS, manner, resting, talk, weigh
 from motion.core.scalars import mix, ramp
 from server.stage.scheduler import ActorContext
-from server.stage.speech.answering import answer, gesture_soon, unanswered_s
+from server.stage.speech.answering import LEAST_BETWEEN_S, answer, gesture_soon, unanswered_s
 from server.stage.state.line import Line, Stroke
 
 # The chances, as a phrase ends, of a new set of the trunk, a shift of weight, and the speaker's posture.
-STIRS, SHIFTS, MIRRORS, MIRRORS_BY_LIKING = 0.3, 0.07, 0.03, 0.12
+STIRS, SHIFTS, MIRRORS, MIRRORS_BY_LIKING = 0.4, 0.12, 0.03, 0.12
 HARD_BY_SWELL, HARD_BY_SIZE, HITS_HOME, HIT_SHIFTS = 0.4, 1.0, 0.5, 0.4
 PHRASE_BLOW, STRESS_BLOW, FELT_AS_A_BLOW = 0.4, 0.25, (0.12, 0.55)
+STARTLES_FROM, STARTLING_BLOW = 0.4, 0.8
 # A stress is answered too, after this long with no answer, if its phrase has some way to go.
 SILENT_TOO_LONG_S, SILENT_UNDER_FIRE_S, PHRASE_GOES_ON_S = 2.8, 1.8, 0.9
 ANSWER_SETS_OUT_S = 0.25  # before the stress
@@ -46,6 +47,17 @@ def take_a_stress(listener: ActorContext, speaker: str, line: Line, stroke: Stro
     if goes_on and waited_s > mix(SILENT_TOO_LONG_S, SILENT_UNDER_FIRE_S, blow):
         after_s = max(stroke.apex_s - ANSWER_SETS_OUT_S - listener.now_s, 0.0)
         answer(listener, speaker, {"their_hard": hard}, after_s)
+
+
+def take_a_word(listener: ActorContext, speaker: str, line: Line) -> None:
+    """A voice that is much harder than it is braced for makes it start."""
+    if not (_is_attending(listener) and unanswered_s(listener, speaker) > LEAST_BETWEEN_S):
+        return
+    hard = _hardness(listener, speaker, line)
+    sudden = ramp(hard, *FELT_AS_A_BLOW) - resting.under_fire(listener.body)
+    if sudden > STARTLES_FROM:
+        resting.startle(listener.body, STARTLING_BLOW)
+        answer(listener, speaker, {"their_hard": hard, "their_sudden": sudden})
 
 
 def acknowledge(ctx: ActorContext) -> None:

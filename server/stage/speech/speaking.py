@@ -89,6 +89,8 @@ def _do(ctx: ActorContext, line: Line, mark: LineMark) -> None:
             line.listeners = listening.gather(ctx, line.partner)
         case WordStart():
             report(ctx, line, "speech.word", word=line.words[mark.index].text, index=mark.index)
+            if line.partner in line.listeners:
+                reacting.take_a_word(ActorContext(ctx.scheduler, line.partner), ctx.who, line)
         case FeelingChange():
             if line.felt[0]:
                 _feel(ctx, line.felt[0], 0.0, held=False)

@@ -28,6 +28,7 @@ DEPICTS_FROM_S, SEEN_THROUGH = 0.44, 0.55
 BOTH_HANDS_BY_SIZE = 6.0  # the appeal that each step past 1 in a line's size gives to a beat of both hands
 BOTH_HANDS, BOTH_HANDS_BY_STYLE = 1.2, 6.0  # multiples of its appeal: always, and by `gesture_both_hands`
 WALKING_FREES_AN_ARM = 0.55  # to swing
+LEAVES_THE_HIP_FROM_SPIRIT = 1.6  # in a lesser thought, the other hand does the talking
 TRIES, WALKING = 3, 0.5
 EYES_BACK_FOR_S = 1.8  # a turn is handed over with a look
 SIZES = (0.2, 1.5)  # that a gesture's cue allows
@@ -53,6 +54,8 @@ def begin_stroke(ctx: ActorContext, line: Line, stroke: Stroke) -> None:
     if not (wanted or stroke.asked):
         return
     free = [side for side in (thought.side, 1 - thought.side) if _is_free(ctx, side)]
+    if len(free) == 2 and not stroke.asked and thought.spirit < LEAVES_THE_HIP_FROM_SPIRIT:
+        free = [side for side in free if not resting.is_stowed(ctx.body, side)]
     free.sort(key=lambda side: not hands.is_gesturing(ctx.body, side))
     name = stroke.name
     if not stroke.asked:

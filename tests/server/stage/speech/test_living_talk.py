@@ -141,3 +141,28 @@ def test_a_listener_nods_in_time_with_the_speaker():
     speaker, listener = (np.diff(Performance(frames, who).angles_deg("head")[1]) for who in ("ada", "theo"))
     late = RATE // 8
     assert np.corrcoef(speaker[:-late], listener[late:])[0, 1] > 0.15
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_raised_voice_makes_a_listener_start_once_and_not_before_it(seed):
+    frames, made = tirade(seed)
+    starts = [it for it in made["theo"] if it.cue.name in ("start_back", "ward_off")]
+    first_word_s = next(e["time"] for f in frames for e in f.events if e["event"] == "speech.word")
+    assert len(starts) == 1 and 0.1 < starts[0].timed.apex_s - first_word_s < 3
+    theo, apex = Performance(frames, "theo"), round(starts[0].timed.apex_s * RATE)
+    shoulder_m = (
+        theo.turn("upperChest").inv().apply(theo.place("leftUpperArm") - theo.place("upperChest"))[:, 1]
+    )
+    assert shoulder_m[apex + 6] > shoulder_m[apex - 20] + 0.015
+
+
+def test_a_calm_voice_startles_nobody():
+    _, made = gestures_made(stage_with(*FACE_TO_FACE, cue("say", text=TIRADE, to="theo")), 15)
+    assert made["theo"] and not {"start_back", "ward_off"} & {it.cue.name for it in made["theo"]}
+
+
+def test_a_seated_listener_answers_with_the_hands_too():
+    cues = piece("seat", "stool", position=[0, -0.4]), *FACE_TO_FACE, cue("sit", on="stool")
+    _, made = gestures_made(stage_with(*cues, cue("say", "theo", text=SPEECH * 2, to="ada", at=4)), 100)
+    names = {it.cue.name for it in made["ada"]}
+    assert "open_a_hand" in names and not names & {"grant", "allow", "marvel"}
