@@ -9,6 +9,7 @@ from motion.humanoid.free_hands import (
     CARRYING,
     LEISURE_S,
     SNUG,
+    SNUG_TO_THE_HEAD,
     carry,
     is_going_round,
     take_rest,
@@ -127,4 +128,6 @@ def keep_arms_apart(body: Body, postures: RestingPostures) -> None:
         arm = body.arms[side]
         if arm.holds_the_other:  # it is placed just where it should be
             favoured, lifted = side, 1.0 - ramp(move_progress(arm), *TAKES_HOLD)
+    if body.crossing.on_top != NEITHER and body.arms[body.crossing.on_top].wanted_snug == SNUG_TO_THE_HEAD:
+        lifted = 0.0  # it would be lifted into the face
     cross_arms(body.crossing, body.figure, share, lifted, favoured, body.context.dt)

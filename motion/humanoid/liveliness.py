@@ -2,7 +2,6 @@
 
 import math
 
-from common.arrays import Floats
 from motion.core.compiled import kernel
 from motion.core.rotations import unrotate, yawed
 from motion.core.scalars import mix, ramp
@@ -31,7 +30,6 @@ from motion.world.neighbours import Surroundings
 TURN_DRAGS_HZ, SPEAKING_HALF_LIFE_S = 4.0, 0.4
 FLUNG_OUT_DEG, FLUNG_BY_TURN = 16.0, 2.4  # by a quick turn, in radians a second
 NOD, TILT = TRUNK.index("head_to_focus_pitch"), TRUNK.index("head_tilt")
-LEAN, PELVIS, BENT_OVER_DEG = TRUNK.index("lean"), TRUNK.index("pelvis_under"), (8.0, 32.0)
 AFTER_THE_NOD_S, AFTER_THE_TILT_S = 0.07, 0.22  # half-lives
 PACING_IS_WALKING = 0.6  # a step on the spot leaves the trunk some of its own life
 ARRIVING_M, AT_WORK_WANDER = 0.8, 0.6
@@ -42,7 +40,6 @@ AT_REST_SHARE = 0.45  # a hand that only finds a place to rest takes less of the
 def live(body: Body, tables: BodyTables, around: Surroundings, scratch: Scratch) -> None:
     ctx, signals, lived, trunk = body.context, body.posture.signals, scratch.lived, scratch.trunk
     settle_in(body, tables.postures, around, lived.held)
-    _spare_the_lean(body, tables, lived.held)
     if body.rest.unseen or (body.gait.stepping and body.root.guide.remaining < ARRIVING_M):
         centre_trunk(body.wander)
     wander_trunk(
@@ -65,14 +62,6 @@ def live(body: Body, tables: BodyTables, around: Surroundings, scratch: Scratch)
         walking_share = mix(WALKING_SHARE[i], TALKING_WALKER_SHARE[i], gesturing)
         share = mix(1.0, SEATED_SHARE[i], body.sitting.down.value) * mix(1.0, walking_share, going)
         lived.moving[tables.wander.rows[i]] = trunk[i] * share
-
-
-@kernel
-def _spare_the_lean(body: Body, tables: BodyTables, held: Floats) -> None:
-    """A posture that is already bent over has no further to go, so it gives up what a gesture adds."""
-    for channel in (LEAN, PELVIS):
-        row = tables.wander.rows[channel]
-        held[row] -= max(body.pulls.total[row], 0.0) * ramp(held[row], *BENT_OVER_DEG)
 
 
 @kernel
