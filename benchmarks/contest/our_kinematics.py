@@ -8,11 +8,11 @@ import numpy as np
 from benchmarks.contest.task import CENTRES, ENDS, RADIANS_A_TICK, RADIUS_M, RIG, seconds_each, targets
 from benchmarks.kinematics import world_pose
 from motion.core.compiled import kernel
-from motion.core.rotations import IDENTITY, mirrored
+from motion.core.rotations import IDENTITY, mirrored, pitched, yawed
 from motion.core.vectors import FORWARD, Vec3, put_vec, sided, vec
 from motion.humanoid.eyes.gaze import aim_eyes
 from motion.humanoid.limbs.arm_pose import arm_limb, forearm_of, hand_of, reach_for, upper_arm_of
-from motion.humanoid.limbs.legs import solve_leg
+from motion.humanoid.limbs.legs import knee_points, pose_leg
 from motion.humanoid.state import Body
 from motion.rig.figure import Figure, place_bone, place_upper_body, position_of, turn_bone
 from motion.rig.skeleton import BONE_COUNT, HAND, HIPS, LOWER_ARM, UPPER_ARM, on_side, sign_of
@@ -32,7 +32,16 @@ def solve(bodies: Any, centres: Any, first_phase: float) -> None:
         for side in range(2):
             _solve_arm(body, side, vec(centres[2 * side]) + circling)
             put_vec(body.feet[side].ankle, vec(centres[2 * side + 1]) + circling)
-            solve_leg(body.figure, side, body.feet[side], 0.0, 0.0)
+            foot = body.feet[side]
+            sole = yawed(foot.yaw) * pitched(foot.pitch)
+            pose_leg(
+                body.figure,
+                side,
+                vec(foot.ankle),
+                knee_points(body.figure, foot, 0.0, 0.0),
+                sole,
+                foot.toe_bend,
+            )
         _place_all(body.figure)
 
 

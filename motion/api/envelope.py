@@ -7,12 +7,13 @@ from motion.core.scalars import mix
 from motion.core.vectors import Vec3, heading_to, vec
 from motion.humanoid.limbs.hand_task import REACH
 from motion.humanoid.state import Body
-from motion.rig.skeleton import HIPS, UPPER_ARM, on_side, sign_of
+from motion.rig.figure import from_stage
+from motion.rig.skeleton import HIPS, UPPER_ARM, UPPER_CHEST, on_side, sign_of
 
 # Level distances from the root, in arm lengths.
 NEAREST_ARMS, BEST_ARMS, FURTHEST_ARMS, CROUCHED_FURTHEST_ARMS = 0.5, 0.85, 1.5, 0.78
 WITHOUT_A_STEP_ARMS = 1.3
-SEATED_REACH_ARMS = 1.6  # from the shoulder
+SEATED_REACH_ARMS, SUPPORTED_REACH_ARMS = 1.6, 1.15  # from the shoulder
 HIGHEST_ARMS = 0.88  # above the shoulder
 CROUCHES_UNTURNED_DEG, CROUCH_BELOW_LEGS = (-5, 35), 0.7
 STOOP_BELOW_LEGS, BETWEEN_HANDS_ARMS = 1.1, (2.0, 0.9)  # upright, stooping
@@ -40,8 +41,14 @@ def is_within_reach(body: Body, side: int, target: Vec3) -> bool:
     rig = body.figure.rig
     sitting = body.sitting
     local = _from_root(body, target)
-    if not sitting.settled:
+    if not (sitting.settled and body.supported.settled):
         return False
+    if body.supported.active:
+        is_near = (
+            math.dist(body.figure.position[on_side(UPPER_ARM, side)], target)
+            < SUPPORTED_REACH_ARMS * rig.arm_length
+        )
+        return bool(is_near and from_stage(body.figure, UPPER_CHEST, target).z > 0.0)
     if sitting.wanted:
         upright = vec(rig.rest[on_side(UPPER_ARM, side)]) - vec(rig.rest[HIPS])
         shoulder = vec(sitting.hips) + rotate(yawed(body.root.heading), upright)

@@ -6,6 +6,7 @@ from motion.core.rotations import Quat
 from motion.core.vectors import UP, Vec3
 from motion.humanoid.resting.footwork import ANKLES_BEHIND_LEGS
 from motion.humanoid.state import Body
+from motion.humanoid.supported.progress import is_engaged
 from motion.humanoid.walking.saddle import LEAVING, MOUNTED, OFF, straddle
 from motion.rig.skeleton import LOWER_LEG, UPPER_LEG
 
@@ -88,8 +89,18 @@ def is_sitting(body: Body) -> bool:
     return body.sitting.wanted
 
 
+def is_down(body: Body) -> bool:
+    """On a seat, the floor or a support, or on the way there."""
+    return bool(body.sitting.wanted or is_engaged(body.supported))
+
+
+def is_on_a_seat(body: Body) -> bool:
+    """Or not yet quite off it."""
+    return bool(body.sitting.wanted or body.sitting.down.value > SEATED)
+
+
 def is_on_its_feet(body: Body) -> bool:
-    return not (body.sitting.wanted or body.sitting.down.value > SEATED)
+    return not (is_on_a_seat(body) or is_engaged(body.supported))
 
 
 def is_settled(body: Body) -> bool:

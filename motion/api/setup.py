@@ -17,6 +17,7 @@ from motion.humanoid.resting.choice import NO_POSTURE
 from motion.humanoid.resting.footwork import ANKLES_BEHIND_LEGS, NARROWEST_LEGS, NO_FOOT
 from motion.humanoid.resting.table import posture_rows
 from motion.humanoid.state import Body
+from motion.humanoid.supported.table import NO_WAY, STANDING
 from motion.humanoid.walking.avoidance import MAX_LIKINGS
 from motion.humanoid.walking.carriage import Carriage
 from motion.rig.proportions import Rig
@@ -82,6 +83,8 @@ def wake_body(body: Body, slot: int, rig: Rig, landmarks: Landmarks, key: int, s
     body.sway.wait_s = uniform(habits, *FIRST_SHIFT_S)
     body.rest.dice.key = channel_key(key, "rest")
     body.rest.fidget.due_s = uniform(habits, *FIRST_FIDGET_S)
+    body.supported.dice.key = channel_key(key, "supported")
+    body.supported.way, body.supported.goal, body.supported.settled = NO_WAY, STANDING, True
     body.pacing.dice.key = channel_key(key, "pacing")
     body.rest.example, body.footwork.side, body.crossing.on_top = NO_POSTURE, NO_FOOT, NEITHER
     body.wander.half_life_s = FIRST_WANDER_HALF_LIFE_S

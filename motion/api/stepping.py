@@ -29,6 +29,7 @@ from motion.humanoid.posture.wander import load_wander
 from motion.humanoid.resting.table import load_postures
 from motion.humanoid.riding import ride_piece
 from motion.humanoid.state import Body, BodyTables, Scratch
+from motion.humanoid.supported.table import load_support_keys
 from motion.humanoid.walking.carriage import load_carriage
 from motion.humanoid.walking.flocking import show_flock
 from motion.rig.figure import position_of, rotation_of
@@ -40,7 +41,7 @@ from motion.world.pieces import Scenery
 RARELY_READ = (
     "route.points", "hand_paths", "score.curves", "external", "pulls.tracks", "pulls.left_over",
     "figure.rig.girth.radius", "figure.rig.skull.radius", "figure.rig.straightening", "base_pose",
-    "rest.likings", "conditions.bouts",
+    "rest.likings", "conditions.bouts", "supported.progress", "supported.speeds",
 )  # fmt: skip
 
 
@@ -61,6 +62,7 @@ def new_workspace(emotions: Sequence[str], mood_axes: Sequence[str]) -> np.ndarr
     load_colours(tables.colours)
     load_postures(tables.postures)
     load_wander(tables.wander)
+    load_support_keys(tables.support_keys)
     load_couplings(tables.couplings)
     load_conditions(tables.conditions, emotions)
     load_muscles(tables.muscles, emotions, mood_axes)

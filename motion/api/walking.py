@@ -7,6 +7,7 @@ import numpy as np
 
 from common.arrays import Floats
 from motion.api.hands import is_reaching
+from motion.api.seats import is_down
 from motion.core.scalars import wrap
 from motion.core.vectors import Vec3, heading_to, length, vec
 from motion.humanoid.state import Body
@@ -123,4 +124,4 @@ def is_stepping(body: Body) -> bool:
 
 
 def is_free_to_step(body: Body) -> bool:
-    return not (body.sitting.wanted or body.external.owns_root or is_reaching(body))
+    return not (is_down(body) or body.external.owns_root or is_reaching(body))

@@ -33,6 +33,7 @@ from motion.humanoid.resting.table import (
     RestingPostures,
 )
 from motion.humanoid.state import Body, BodyTables, Scratch
+from motion.humanoid.supported_hands import is_supported_hand, take_support
 from motion.rig.figure import position_of
 from motion.rig.skeleton import HAND, UPPER_ARM, on_side
 
@@ -41,7 +42,7 @@ HOLDER_WAITS_S, TAKES_HOLD = 0.35, (0.6, 1.0)  # for the arm under it to come or
 FALL_S, FALL_BY_ENERGY = 0.78, -0.2  # after a gesture, an arm drops under its own weight
 LONGEST_WAIT_S = 1.2
 SNUG_HALF_LIFE_S, LEAVES_HALF_LIFE_S = 0.15, 0.06
-FIRM_FROM, FIRMNESS_HALF_LIFE_S = 0.7, 0.1
+FIRM_FROM, PLANTED_FROM, FIRMNESS_HALF_LIFE_S = 0.7, 0.9, 0.1
 
 
 @kernel
@@ -55,9 +56,9 @@ def drive_arm(body: Body, side: int, tables: BodyTables, scratch: Scratch) -> No
             task.kind = FREE
 
     owner = FIRST_TASK + task.serial
-    linger_s, signals = 0.0, body.posture.signals
+    linger_s, supported_s, signals = 0.0, 0.0, body.posture.signals
     held_the_other, arm.holds_the_other = arm.holds_the_other, False
-    arm.wanted_snug = 0.0
+    arm.wanted_snug, arm.planted = 0.0, False
     if task.kind == GESTURE:
         drift = hand_drift(side, signals, ctx)
         follow_path(arm.goal, path, drift, body.figure, body.landmarks, side, scratch.keys)
@@ -70,6 +71,8 @@ def drive_arm(body: Body, side: int, tables: BodyTables, scratch: Scratch) -> No
     elif task.carrying:
         owner = CARRYING
         carry(body, side, tables.stances)
+    elif is_supported_hand(body, side, tables.support_keys):
+        owner, supported_s = take_support(body, side, tables.support_keys)
     elif body.stance.current != HANGING:
         owner, linger_s = take_stance(body, side, tables.stances)
     else:
@@ -77,12 +80,12 @@ def drive_arm(body: Body, side: int, tables: BodyTables, scratch: Scratch) -> No
     if is_going_round(body, side, owner, tables.postures):
         owner, linger_s, arm.holds_the_other, arm.wanted_snug = HANGING, LEISURE_S, False, 0.0
         hang_arm(arm.goal, body.posture.angles, side)
-    if not task.carrying:
+    if not (task.carrying or arm.planted):
         grips = owner == HANGING or arm.wanted_snug == SNUG
         stir_fingers(arm.goal, side, owner <= HANGING, signals.arm_whim[side] * grips, ctx)
     linger_s += HOLDER_WAITS_S * (arm.holds_the_other or held_the_other)
 
-    move_s = task.move_s if task.kind != FREE else 0.0
+    move_s = task.move_s if task.kind != FREE else supported_s
     if owner == HANGING and gestured:
         move_s = FALL_S * (1.0 + FALL_BY_ENERGY * ctx.manner.energy) + linger_s / 2
     crossfade_to_owner(arm, owner, move_s, linger_s, ctx)
@@ -96,6 +99,7 @@ def finish_arm(body: Body, side: int) -> None:
     arm, task, ctx = body.arms[side], body.hand_tasks[side], body.context
     # A hand is firm once it is nearly there, and stays so while only its fingers move.
     firm = task.kind == REACH and (arm.moving_s > FIRM_FROM * arm.move_s or arm.passing == 0.0)
+    firm |= arm.planted and move_progress(arm) > PLANTED_FROM
     firmness = follow(task.firmness, 1.0 if firm else 0.0, FIRMNESS_HALF_LIFE_S, ctx.dt)
     freedom = body.base_pose.arm_freedom[side].value if body.has_base else 1.0
     posed = external_weight(body.external, on_side(UPPER_ARM, side))
@@ -119,6 +123,7 @@ def keep_arms_apart(body: Body, postures: RestingPostures) -> None:
     for side in range(2):
         task = body.hand_tasks[side]
         exact = task.kind == REACH or task.carrying or (task.kind == GESTURE and task.strikes)
+        exact |= body.arms[side].planted
         share *= 0.0 if exact else 1.0 - external_weight(body.external, on_side(UPPER_ARM, side))
     posture = postures.each[body.rest.posture]
     resting = posture.paired and body.arms[0].owner <= HANGING and body.arms[1].owner <= HANGING

@@ -42,6 +42,8 @@ from motion.humanoid.posture.idle import bounce, tremble
 from motion.humanoid.posture.trunk import pose_trunk
 from motion.humanoid.state import Body, BodyTables, Scratch
 from motion.humanoid.support import place_hips, place_leg
+from motion.humanoid.supported.progress import is_engaged
+from motion.humanoid.supported_pose import advance_support, lay_keys_on_leg, lay_keys_on_trunk
 from motion.humanoid.talk.curves import play_score
 from motion.humanoid.talk.following import nod_along
 from motion.humanoid.travel import travel
@@ -71,6 +73,8 @@ def step_body(body: Body, tables: BodyTables, around: Surroundings, clips: Any, 
     play_score(body.score, ctx.dt)
     act_conditions(body.conditions, tables.conditions, body.pulls, ctx)
     _gather_signals(body)
+    if is_engaged(body.supported):
+        advance_support(body, tables.support_keys)
     live(body, tables, around, scratch)
     if body.has_base:
         tell_posture(body, samples)
@@ -86,7 +90,7 @@ def step_body(body: Body, tables: BodyTables, around: Surroundings, clips: Any, 
         lay_clip_on_legs(body, samples[body.base_pose.sources[LEGS]])
         carry_external_hips(figure, body.external, body.root.heading, ctx.dt)
     else:
-        _stand_on_own_legs(body)
+        _stand_on_own_legs(body, tables, scratch)
     for side in range(2):
         blend_external_leg(figure, body.external, side)
 
@@ -102,7 +106,10 @@ def step_body(body: Body, tables: BodyTables, around: Surroundings, clips: Any, 
         keep_feet(body, samples)
         place_upper_body(figure)
     in_head = eyes_in_head(body, samples) if body.has_base else (0.0, 0.0)
-    aim_eyes(body.gaze, figure, in_head, body.base_pose.eyes_with_head.value if body.has_base else 0.0)
+    with_head = body.base_pose.eyes_with_head.value if body.has_base else 0.0
+    if body.supported.active:
+        with_head = max(with_head, (1.0 - body.supported.level) * (1.0 - body.supported.attending.value))
+    aim_eyes(body.gaze, figure, in_head, with_head)
     choose_stance(body.stance, tables.stances, ctx)
     for side in range(2):
         blend_external_eye(figure, body.external, side)
@@ -115,12 +122,14 @@ def step_body(body: Body, tables: BodyTables, around: Surroundings, clips: Any, 
 
 
 @kernel
-def _stand_on_own_legs(body: Body) -> None:
+def _stand_on_own_legs(body: Body, tables: BodyTables, scratch: Scratch) -> None:
     """The gait says where the feet must be. The trunk helps a reach before the legs are solved."""
     figure, dt = body.figure, body.context.dt
     for side in range(2):
         move_foot(body.feet, side, body.gait, body.root, figure.rig, dt)
     place_hips(body)
+    if body.supported.active:
+        lay_keys_on_trunk(body, tables.support_keys, scratch.supported)
     carry_external_hips(figure, body.external, body.root.heading, dt)
     place_upper_body(figure)
     spare = spare_bend(body.posture.angles)
@@ -128,7 +137,10 @@ def _stand_on_own_legs(body: Body) -> None:
         spare = bend_spine_to_reach(figure, body.hand_tasks[side], side, spare)
         sink_to_reach(figure, body.hand_tasks[side], side, body.posture.signals.squat, dt)
     for side in range(2):
-        place_leg(body, side)
+        if body.supported.active:
+            lay_keys_on_leg(body, scratch.supported, side)
+        else:
+            place_leg(body, side)
 
 
 @kernel
@@ -137,6 +149,7 @@ def _gather_signals(body: Body) -> None:
     signals.values.fill(0.0)
     swing_with_the_step(body.gait, body.root, rig.leg_length, ctx, signals)
     was_settled = body.sitting.settled
+    body.sitting.held_back |= body.supported.active and body.sitting.down.value > 0.5  # it lies on its seat
     sit_or_rise(body.sitting, ctx, signals)
     body.has_event |= body.sitting.settled and not was_settled
 

@@ -49,7 +49,7 @@ def take_stance(body: Body, side: int, stances: Stances) -> tuple[int, float]:
     if not stance.uses[role] or _has_nothing_to_hold(body, side, stance.hands[role]):
         hang_arm(goal, body.posture.angles, side)
         return HANGING, role * OTHER_HAND_LAG_S
-    _pose_hand(body, side, stance.hands[role], ORIGIN)
+    pose_hand(body, side, stance.hands[role], ORIGIN)
     return body.stance.current, role * OTHER_HAND_LAG_S
 
 
@@ -62,7 +62,7 @@ def take_rest(body: Body, side: int, postures: RestingPostures) -> tuple[int, fl
     alone |= _has_nothing_to_hold(body, side, postures.each[index].hands[role])
     if alone or rest.unoccupied_s < ARMS_SETTLE_AFTER_S:
         seated = PLAIN_SEATED if body.sitting.wanted else RISING
-        index = seated if body.context.qualities.seated > HANDS_ON_THIGHS_FROM else PLAIN_STANDING
+        index = seated if body.sitting.down.value > HANDS_ON_THIGHS_FROM else PLAIN_STANDING
     posture = postures.each[index]
     linger_s = LEISURE_S * min(rest.unoccupied_s, 1.0) + role * OTHER_HAND_LAG_S
     if body.arms[side].owner >= CARRYING:  # it comes back from a task
@@ -78,7 +78,7 @@ def take_rest(body: Body, side: int, postures: RestingPostures) -> tuple[int, fl
         moved = regrip(hand, body.posture.signals.arm_whim[0 if posture.paired else side])
     if hand.drift >= RESTS_BELOW_DRIFT and not posture.fidget:
         moved += sympathy(body.couplings[1 - side])
-    _pose_hand(body, side, hand, moved)
+    pose_hand(body, side, hand, moved)
     return -1 - (2 * index + role), linger_s
 
 
@@ -100,7 +100,7 @@ def _has_nothing_to_hold(body: Body, side: int, hand: HandPose) -> bool:
 
 
 @kernel
-def _pose_hand(body: Body, side: int, hand: HandPose, moved: Vec3) -> None:
+def pose_hand(body: Body, side: int, hand: HandPose, moved: Vec3) -> None:
     arm = body.arms[side]
     if hand.drift > 0.0:
         moved += hand_drift(side, body.posture.signals, body.context) * hand.drift
@@ -140,6 +140,6 @@ def is_going_round(body: Body, side: int, owner: int, postures: RestingPostures)
 @kernel
 def carry(body: Body, side: int, stances: Stances) -> None:
     goal = body.arms[side].goal
-    _pose_hand(body, side, stances.carrying, ORIGIN)
+    pose_hand(body, side, stances.carrying, ORIGIN)
     for finger in range(5):
         goal.curl[finger] = body.hand_tasks[side].grip_curl

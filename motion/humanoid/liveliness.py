@@ -32,7 +32,7 @@ FLUNG_OUT_DEG, FLUNG_BY_TURN = 16.0, 2.4  # by a quick turn, in radians a second
 NOD, TILT = TRUNK.index("head_to_focus_pitch"), TRUNK.index("head_tilt")
 AFTER_THE_NOD_S, AFTER_THE_TILT_S = 0.07, 0.22  # half-lives
 PACING_IS_WALKING = 0.6  # a step on the spot leaves the trunk some of its own life
-ARRIVING_M, AT_WORK_WANDER = 0.8, 0.6
+ARRIVING_M, AT_WORK_WANDER, SUPPORTED_WANDER = 0.8, 0.6, 0.9
 AT_REST_SHARE = 0.45  # a hand that only finds a place to rest takes less of the body with it
 
 
@@ -46,7 +46,9 @@ def live(body: Body, tables: BodyTables, around: Surroundings, scratch: Scratch)
         body.wander, tables.wander, body.attention.steady, body.attention.kind != NOTHING, ctx, trunk
     )
     going = body.gait.going.trail.value * mix(PACING_IS_WALKING, 1.0, ctx.qualities.walking)
+    at_ease = body.supported.active and body.supported.settled
     presence = mix(AT_WORK_WANDER * body.rest.support.value, 1.0, body.rest.presence.value)
+    presence = max(presence, SUPPORTED_WANDER * follow(body.supported.at_ease, 1.0 * at_ease, 0.4, ctx.dt))
     for i in range(CHANNELS):
         trunk[i] *= presence
     push = acceleration_in_own_frame(body.root)
@@ -60,7 +62,7 @@ def live(body: Body, tables: BodyTables, around: Surroundings, scratch: Scratch)
     lived.moving.fill(0.0)
     for i in range(CHANNELS):
         walking_share = mix(WALKING_SHARE[i], TALKING_WALKER_SHARE[i], gesturing)
-        share = mix(1.0, SEATED_SHARE[i], body.sitting.down.value) * mix(1.0, walking_share, going)
+        share = mix(1.0, SEATED_SHARE[i], ctx.qualities.seated) * mix(1.0, walking_share, going)
         lived.moving[tables.wander.rows[i]] = trunk[i] * share
 
 

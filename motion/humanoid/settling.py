@@ -41,6 +41,7 @@ from motion.humanoid.resting.table import PLAIN_FOOTING, RestingPostures
 from motion.humanoid.resting.tapping import tap_feet
 from motion.humanoid.state import Body
 from motion.humanoid.stirring import spread_changes
+from motion.humanoid.supported.progress import is_engaged
 from motion.humanoid.walking.avoidance import NOWHERE, room_to_shift
 from motion.humanoid.walking.saddle import OFF
 from motion.rig.skeleton import HEAD, UPPER_LEG, sign_of
@@ -85,7 +86,8 @@ class Doing(NamedTuple):
 def settle_in(body: Body, table: RestingPostures, around: Surroundings, held: Floats) -> None:
     """Writes into `held` what the posture asks of each controller."""
     rest, ctx, doing = body.rest, body.context, _find_doing(body)
-    rest.unoccupied_s = 0.0 if doing.busy or doing.walking else rest.unoccupied_s + ctx.dt
+    occupied = doing.busy or doing.walking or is_engaged(body.supported)
+    rest.unoccupied_s = 0.0 if occupied else rest.unoccupied_s + ctx.dt
     rest.unseen = rest.sudden_s > 0.0
     if rest.unseen:
         rest.sudden_s -= ctx.dt
@@ -128,7 +130,7 @@ def _find_doing(body: Body) -> Doing:
     walking = body.route.active or (qualities.walking > ON_THE_MOVE and not body.pacing.active)
     in_transit = sitting.down.value < SAT_DOWN if sitting.wanted else sitting.down.value > STOOD_UP
     aiming = max(tasks[0].kind, tasks[1].kind) >= REACH
-    busy = posed or in_transit or aiming or qualities.crouched > CROUCHED
+    busy = posed or in_transit or aiming or body.supported.active or qualities.crouched > CROUCHED
     at_leisure = not (busy or walking or body.gait.stepping)
     return Doing(
         lent, posed, walking, in_transit, busy, at_leisure, max(tasks[0].kind, tasks[1].kind) != FREE
@@ -186,7 +188,9 @@ def _is_uncrossing(body: Body) -> bool:
 @kernel
 def _must_stand_square(body: Body, table: RestingPostures, doing: Doing) -> bool:
     rest, sitting, footing = body.rest, body.sitting, table.footings[body.rest.footing]
-    if sitting.saddle.phase != OFF or not (_may_step(body.context) and has_room(rest, table, rest.footing)):
+    if sitting.saddle.phase != OFF or is_engaged(body.supported):
+        return True
+    if not (_may_step(body.context) and has_room(rest, table, rest.footing)):
         return True
     if doing.at_leisure or (sitting.wanted and sitting.down.value > SAT_DOWN):
         return False
@@ -282,7 +286,7 @@ def _take_footing(body: Body, table: RestingPostures, standing: int, may_be_fixe
     hip_m = sitting.hips[1] + body.figure.rig.offset[UPPER_LEG, 1] - body.root.position[1]
     perched = sitting.wanted and hip_m > HIGHEST_SEAT_LEGS * leg_m
     rest.footed = True
-    if perched or not _may_step(body.context):
+    if perched or is_engaged(body.supported) or not _may_step(body.context):
         return
     if body.route.active and body.root.guide.remaining < ARRIVES_INTO_FROM_M:
         _stand_square(body)

@@ -36,6 +36,9 @@ from motion.humanoid.resting.footwork import Footwork
 from motion.humanoid.resting.table import RestingPostures
 from motion.humanoid.resting.tapping import Tapping
 from motion.humanoid.root import Root
+from motion.humanoid.supported.blending import Blend
+from motion.humanoid.supported.progress import Supported
+from motion.humanoid.supported.table import SupportKeys
 from motion.humanoid.talk.curves import Score
 from motion.humanoid.talk.following import Following
 from motion.humanoid.walking.avoidance import Relations
@@ -58,6 +61,7 @@ class BodyTables(NumpyRecord):
     wander: WanderTable
     couplings: CouplingTable
     conditions: ConditionTable
+    support_keys: SupportKeys
 
 
 class Scratch(NumpyRecord):
@@ -67,6 +71,7 @@ class Scratch(NumpyRecord):
     keys: Annotated[list[ArmPose], 2]
     samples: Samples
     lived: Lived
+    supported: Blend
     trunk: Annotated[Floats, len(TRUNK)]
 
 
@@ -80,6 +85,7 @@ class Body(NumpyRecord):
     gait: Gait
     feet: Feet
     sitting: Sitting
+    supported: Supported
     posture: Posture
     breath: Breath
     sway: Sway

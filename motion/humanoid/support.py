@@ -3,7 +3,7 @@
 import math
 
 from motion.core.compiled import kernel
-from motion.core.rotations import Quat, put_quat, quat, rotate, yawed
+from motion.core.rotations import Quat, pitched, put_quat, quat, rotate, yawed
 from motion.core.scalars import DEGREE, mix, ramp, soft_max, soft_min
 from motion.core.springs import follow
 from motion.core.vectors import UP, Vec3, across, length, put_vec, vec
@@ -13,9 +13,10 @@ from motion.humanoid.limbs.legs import (
     STRAIGHTEST_KNEE,
     ease_stretch,
     highest_hips,
+    knee_points,
     leg_limb,
     lift_heel,
-    solve_leg,
+    pose_leg,
 )
 from motion.humanoid.state import Body
 from motion.humanoid.walking.footsteps import trailing
@@ -128,13 +129,20 @@ def place_leg(body: Body, side: int) -> None:
         ease_stretch(figure, side, foot, math.sin(math.pi * foot.swing.progress))
     elif allowed > 1e-6:
         lift_heel(figure, side, foot, WALKING_KNEE, allowed)
-    knee_out = body.posture.angles.knees_out * DEGREE
     if body.sitting.saddle.phase != OFF and foot.planted:
         dangle(figure, side, foot, body.sitting.down.value)
-        knee_out += ASTRIDE_KNEE_OUT * body.sitting.down.value
+    sole = yawed(foot.yaw) * pitched(foot.pitch)
+    pose_leg(figure, side, vec(foot.ankle), knee_direction(body, side), sole, foot.toe_bend)
+
+
+@kernel
+def knee_direction(body: Body, side: int) -> Vec3:
+    foot, knee_out = body.feet[side], body.posture.angles.knees_out * DEGREE
     folded = max(body.sitting.down.value, body.posture.signals.squat)
     going = body.gait.going.trail.value
     if body.sitting.saddle.phase == OFF:  # a step that turns has already opened the hips
         knee_out -= going * max(knee_out, 0.0) * (1.0 - folded)
+    elif foot.planted:
+        knee_out += ASTRIDE_KNEE_OUT * body.sitting.down.value
     knee_yaw = sign_of(side) * knee_out + foot.placed.knee_yaw * (1.0 - going)
-    solve_leg(figure, side, foot, knee_yaw, FOLDED_KNEE_UP * folded)
+    return knee_points(body.figure, foot, knee_yaw, FOLDED_KNEE_UP * folded)

@@ -14,6 +14,7 @@ from motion.humanoid.playing.root_motion import carries_root, follow_clip, settl
 from motion.humanoid.resting.fidgets import is_fidgeting
 from motion.humanoid.root import follow_guide
 from motion.humanoid.state import Body, BodyTables
+from motion.humanoid.supported.progress import is_engaged
 from motion.humanoid.walking.avoidance import step_out
 from motion.humanoid.walking.carriage import find_carriage
 from motion.humanoid.walking.flocking import keep_company
@@ -53,6 +54,8 @@ def travel(body: Body, tables: BodyTables, around: Surroundings) -> None:
     carried = body.has_base and carries_root(body)
     # Whatever takes it somewhere gives it a new mark.
     moved = carried or body.external.owns_root or route.active or body.sitting.wanted
+    body.figure.by_furniture &= is_engaged(body.supported) or not (moved or body.pacing.active)
+    moved |= is_engaged(body.supported)
     body.pacing.active &= not moved
     body.pacing.sets_out = False
     if carried:
@@ -157,7 +160,9 @@ def _go_astride(body: Body) -> None:
 @kernel
 def _is_low_or_reaching(body: Body) -> bool:
     qualities = body.context.qualities
-    low = body.sitting.wanted or max(qualities.seated, qualities.crouched) > 0.03
+    low = (
+        body.sitting.wanted or is_engaged(body.supported) or max(qualities.seated, qualities.crouched) > 0.03
+    )
     return low or body.hand_tasks[0].kind == REACH or body.hand_tasks[1].kind == REACH
 
 

@@ -5,7 +5,7 @@ from typing import Annotated
 import numpy as np
 
 from common.arrays import Floats
-from motion.core.compiled import NumpyRecord, kernel
+from motion.core.compiled import NumpyRecord, Vector, kernel
 from motion.core.rotations import Quat, inverse, put_quat, quat, rotate, unrotate
 from motion.core.vectors import Vec3, put_vec, vec
 from motion.rig.proportions import Rig
@@ -14,9 +14,20 @@ from motion.rig.skeleton import BONE_COUNT, HEAD, PARENTS, SHOULDER, SPINE, UPPE
 PARENT_CODES = PARENTS.astype(np.uint8)
 
 
+class Furniture(NumpyRecord):
+    """An upright box, in stage space."""
+
+    centre: Vector
+    half_size: Vector
+    sine: float  # of its yaw
+    cosine: float
+
+
 class Figure(NumpyRecord):
     rig: Rig
     floor: float  # its height
+    by_furniture: bool
+    furniture: Furniture  # that the arms must keep out of
     lap: float  # 1 while it sits, and its thighs are in the way of its arms
     any_pose: float  # 1 under a clip or a tracker, when the outline of a standing body is not enough
     local: Annotated[Floats, BONE_COUNT, 4]  # normalised rotations, relative to the parent

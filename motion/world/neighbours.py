@@ -15,6 +15,7 @@ MAX_ACTORS, MAX_OBSTACLES = 2000, 500
 # The grid repeats over the floor, so a cell also holds any who are a whole grid away.
 CELL_M, CELLS = 3.0, 64
 NO_ROW = -1
+FIRST_BODY = -2  # less an actor's slot, the `piece` of the box round a body on the floor
 
 
 class Neighbour(NumpyRecord):

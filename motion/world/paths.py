@@ -55,6 +55,16 @@ class Boxes(NamedTuple):
             -1, 2
         )
 
+    def overlap(self, others: "Boxes") -> NDArray[np.bool_]:
+        """(boxes, others), by the separating axis test."""
+        apart: NDArray[np.bool_] = self._apart_on_own_axes(others) | others._apart_on_own_axes(self).T
+        return ~apart
+
+    def _apart_on_own_axes(self, others: "Boxes") -> NDArray[np.bool_]:
+        corners = self.local(others.corners(0.0).reshape(4, len(others.yaws), 2))
+        beyond = (corners > self.half_sizes).all(axis=0) | (corners < -self.half_sizes).all(axis=0)
+        return np.asarray(beyond.any(axis=-1).T)
+
     def grown(self, metres: Floats) -> "Boxes":
         return self._replace(half_sizes=self.half_sizes + metres[:, None])
 

@@ -9,6 +9,7 @@ from server.cues.clips import *
 from server.cues.control import *
 from server.cues.feelings import *
 from server.cues.mind import *
+from server.cues.postures import *
 from server.cues.script import *
 from server.cues.speech import *
 from server.cues.things import *
@@ -17,6 +18,7 @@ from server.cues.tracking import *
 AnyCue = (
     Enter | Exit | Wear | Cut | Feel | Mood | Temperament | Calm | Like | Look | Stop | Gain | Pose | Track
     | Walk | Run | Turn | Sit | Stand | Reach | Point | Release | Take | Put | Give | Gesture | Routine | Wait
+    | Kneel | Crouch | Lie | Lean
     | Condition | PlayClip | Drink | Eat | Operate | Ride | Join | Flee
     | Say | Append | Hush | Listen | Think | TestPattern
     | Autonomy | Event | Story | Mask | Motive | Need | Standard | Senses | Pursue | Nature

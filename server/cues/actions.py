@@ -37,16 +37,6 @@ class Turn(ActorCue, frozen=True):
     by: Annotated[_HalfTurn | None, about("Degrees to the left. Negative is to the right.")] = None
 
 
-class Sit(ActorCue, frozen=True):
-    """Walks to a seat and sits."""
-
-    on: Annotated[Name, about("The seat.")]
-
-
-class Stand(ActorCue, frozen=True):
-    """Gets up. Any action that needs to does this by itself."""
-
-
 class Reach(ActorCue, frozen=True):
     """Puts a wrist on a target, leaning, crouching or walking as needed.
 

@@ -28,9 +28,9 @@ class Obstacle(SetCue, frozen=True):
     position: _Base
     size: Annotated[Size | None, about("By default its shape's.")] = None
     facing: _Facing = None
-    shape: Annotated[Literal["box", "table", "machine", "vending"] | None, about("A new one is a `box`.")] = (
-        None
-    )
+    shape: Annotated[
+        Literal["box", "table", "counter", "machine", "vending"] | None, about("A new one is a `box`.")
+    ] = None
     clear: _Clear = False
 
 
@@ -40,7 +40,9 @@ class Seat(SetCue, frozen=True):
     position: _Base
     facing: _Facing = None
     height: Annotated[_Height | None, about("In metres. A new one has 0.45, or a level seesaw 0.55.")] = None
-    shape: Annotated[Literal["stool", "bench", "seesaw"] | None, about("A new one is a `stool`.")] = None
+    shape: Annotated[Literal["stool", "bench", "bed", "seesaw"] | None, about("A new one is a `stool`.")] = (
+        None
+    )
     clear: _Clear = False
 
 

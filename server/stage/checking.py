@@ -22,7 +22,9 @@ NAMED_BY_CUE: dict[type[Cue], dict[str, tuple[str, ...]]] = {
     cues.Feel: {},  # one can be angry with someone who is not there
     cues.Like: {},
     cues.Enter: NAMED | {"seat": ("seat",), "left_hand": ("prop",), "right_hand": ("prop",)},
-    cues.Sit: {"on": ("seat",)},
+    cues.Sit: {"on": ("seat",), "against": ("obstacle",)},
+    cues.Lie: {"on": ("seat",)},
+    cues.Lean: {"on": ("obstacle",)},
     cues.Ride: {"on": ("seat",)},
     cues.Operate: {"target": ("obstacle",)},
     cues.Drink: {"target": ("prop", "obstacle")},
@@ -59,10 +61,16 @@ class CueChecker:
                     raise UserError(
                         f'"{subject}" cannot have itself as "{field}". Name something else.', field
                     )
+                if isinstance(cue, cues.Sit | cues.Lie) and (field, actor_id(name)) == ("on", cues.FLOOR):
+                    continue
                 is_followed = field == "to" and getattr(cue, "follow", False)
                 self.require(actor_id(name), ACTOR if is_followed else kinds, field)
 
         match cue:
+            case cues.Sit(against=str()) if actor_id(cue.on) != cues.FLOOR:
+                raise UserError(
+                    '"against" is for sitting on the floor. Leave it out, or sit on "floor".', "against"
+                )
             case cues.Gesture() | cues.Routine():
                 self._require_in_library(cue_name(cue), cue.name, "name")
             case cues.PlayClip(name=str(name)):

@@ -6,7 +6,7 @@ from typing import Any
 from affect import direction
 from affect.emotions import EMOTIONS, MOOD_AXES
 from affect.temperament import TRAITS
-from motion.api import Manner, manner, placement, resting
+from motion.api import Manner, manner, placement, resting, supports
 from motion.rig.skeleton import SIDE_NAMES
 from server import cues
 from server.stage.mind import why
@@ -43,7 +43,8 @@ def describe_actor(world: World, minds: Minds, who: str) -> dict[str, Any]:
         "manner": dict(zip(Manner.index, actor.manner.values.tolist(), strict=True)),
         "gains": manner.gains(body),
         "conditions": resting.conditions(body),
-        "posture": resting.posture(body),
+        "posture": supports.pose_name(body) or resting.posture(body),
+        "resting_on": (state.support or cues.FLOOR) if state.posture else None,
         "controllers": manner.controller_shares(body),
         **why.inner_life(minds, who),
     }

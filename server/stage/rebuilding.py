@@ -139,13 +139,15 @@ def _bearing(world: World, who: str) -> Iterator[Cue]:
         yield cues.Join(actor=who, group=state.group)
     if _is_riding(world, who):
         yield cues.Ride(actor=who, on=state.seat)
+    if state.posture:
+        yield state.posture
     target = state.look.target
     name = actor_id(target) if isinstance(target, str) else ""
     if state.look.priority == "will" and state.mind.autonomy:
         return  # it is part of a plan
     if isinstance(target, list) or name in world.actors or name in world.set.things:
         yield cues.Look(actor=who, target=name or target, steady=state.look.steady)
-        if not (eyes.feet_may_follow(body) or state.seat):  # it has since been told which way to face
+        if not (eyes.feet_may_follow(body) or state.seat or state.posture):  # it was told which way to face
             yield cues.Turn(actor=who, to=_degrees(placement.heading(body)))
 
 

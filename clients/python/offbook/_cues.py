@@ -225,15 +225,16 @@ class ActorCues(Sender[Handle]):
         """
         return self._cue("turn", locals())
 
-    def sit(self, on: str, **common: Unpack[Ranked]) -> Handle:
-        """Walks to a seat and sits.
+    def sit(self, on: str, against: str | None = None, **common: Unpack[Ranked]) -> Handle:
+        """Walks to a seat and sits, or sits on the floor.
 
-        on: The seat.
+        on: The seat, or `floor`.
+        against: On the floor, an obstacle to rest the back on.
         """
         return self._cue("sit", locals())
 
     def stand(self, **common: Unpack[Ranked]) -> Handle:
-        """Gets up. Any action that needs to does this by itself."""
+        """Gets up from any posture. Any action that needs to does this by itself."""
         return self._cue("stand", locals())
 
     def reach(
@@ -325,6 +326,34 @@ class ActorCues(Sender[Handle]):
         seconds: How long.
         """
         return self._cue("wait", locals())
+
+    def kneel(self, knees: Literal["1", "2"] | None = None, **common: Unpack[Ranked]) -> Handle:
+        """Kneels where there is room.
+
+        knees: On how many. By default the mood chooses.
+        """
+        return self._cue("kneel", locals())
+
+    def crouch(self, **common: Unpack[Ranked]) -> Handle:
+        """Squats on the balls of the feet."""
+        return self._cue("crouch", locals())
+
+    def lie(self, on: str = "floor", **common: Unpack[Ranked]) -> Handle:
+        """Lies on the back, where there is room.
+
+        on: A bed, or `floor`.
+        """
+        return self._cue("lie", locals())
+
+    def lean(
+        self, on: str, by: Literal["back", "elbows", "hands", "hip"] | None = None, **common: Unpack[Ranked],
+    ) -> Handle:
+        """Walks to a counter, table or wall, and leans on it.
+
+        on: The obstacle.
+        by: What takes the weight. By default, whatever suits the mood and the height.
+        """
+        return self._cue("lean", locals())
 
     def condition(
         self, name: Literal["impatient", "tired", "drunk", "cold", "out_of_breath", "excited", "suspicious",
@@ -621,7 +650,7 @@ class StageCues(Sender[Handle]):
 
     def obstacle(
         self, name: str, position: Numbers, size: Numbers | None = None, facing: float | None = None,
-        shape: Literal["box", "machine", "table", "vending"] | None = None, *, clear: bool = False,
+        shape: Literal["box", "counter", "machine", "table", "vending"] | None = None, *, clear: bool = False,
         **common: Unpack[Timed],
     ) -> Handle:
         """Adds or moves something to walk round and to put props on.
@@ -637,7 +666,7 @@ class StageCues(Sender[Handle]):
 
     def seat(
         self, name: str, position: Numbers, facing: float | None = None, height: float | None = None,
-        shape: Literal["bench", "seesaw", "stool"] | None = None, *, clear: bool = False,
+        shape: Literal["bed", "bench", "seesaw", "stool"] | None = None, *, clear: bool = False,
         **common: Unpack[Timed],
     ) -> Handle:
         """Adds or moves a seat. It needs 0.7 m clear in front of each place, or a seesaw beyond each end.

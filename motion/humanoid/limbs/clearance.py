@@ -37,7 +37,16 @@ from motion.core.vectors import (
 )
 from motion.humanoid.limbs.arm_pose import ELBOW_STRAIGHTEST, ELBOW_TIGHTEST, arm_limb
 from motion.humanoid.limbs.ik import Limb, rest_bend
-from motion.rig.figure import Figure, from_stage, offset_of, place_bone, position_of, rotation_of, turn_bone
+from motion.rig.figure import (
+    Figure,
+    Furniture,
+    from_stage,
+    offset_of,
+    place_bone,
+    position_of,
+    rotation_of,
+    turn_bone,
+)
 from motion.rig.proportions import LEVELS, girth_at, skull_at
 from motion.rig.skeleton import (
     HAND,
@@ -60,7 +69,7 @@ LEAST_FROM_TORSO_ARMS = 0.044  # a slumped belly bulges past its outline, and wo
 LEAST_FROM_HEAD_ARMS = 0.025  # and so would the chin
 BULGE_ARMS, BULGES_FROM = 0.045, (0.2, 0.7)  # and further still in a clip that folds the trunk over
 CUSHION_M = 0.02  # the push grows gradually over this depth, so that touching makes no jolt
-PASSES = 3
+PASSES, ROUNDED_EDGE_M = 3, 0.03
 SHORTEST_LEVER_M = 0.08  # a push along the arm cannot be met by swinging it, and must not fling it
 
 THIGH_RADIUS_LEGS = (0.1, 0.065)  # at the hip and at the knee
@@ -227,6 +236,21 @@ def _out_of_thigh(figure: Figure, side: int, point: Vec3, thickness: float) -> V
 
 
 @kernel
+def _out_of_furniture(box: Furniture, point: Vec3, thickness: float) -> Vec3:
+    apart = point - vec(box.centre)
+    x, z = apart.x * box.cosine - apart.z * box.sine, apart.x * box.sine + apart.z * box.cosine
+    beyond = Vec3(abs(x), apart.y, abs(z)) - vec(box.half_size)
+    # Inside, it is the nearest faces that push, so that the way out turns smoothly round an edge.
+    nearest_m = min(max(beyond.x, beyond.y, beyond.z), 0.0)
+    least_m = nearest_m - ROUNDED_EDGE_M
+    way = Vec3(max(beyond.x - least_m, 0.0), max(beyond.y - least_m, 0.0), max(beyond.z - least_m, 0.0))
+    gap_m = length(Vec3(max(beyond.x, 0.0), max(beyond.y, 0.0), max(beyond.z, 0.0))) + nearest_m
+    x, z = math.copysign(way.x, x), math.copysign(way.z, z)
+    way = unit(Vec3(x * box.cosine + z * box.sine, way.y, z * box.cosine - x * box.sine))
+    return way * soft_max(thickness - gap_m, 0.0, CUSHION_M)
+
+
+@kernel
 def out_of_body(figure: Figure, point: Vec3, thickness: float, cushion: float = 1.0) -> Vec3:
     slimmer_m, any_pose = CUSHION_M * (1.0 - cushion), figure.any_pose * cushion
     from_torso, push = max(thickness, LEAST_FROM_TORSO_ARMS * figure.rig.arm_length), ORIGIN
@@ -240,6 +264,8 @@ def out_of_body(figure: Figure, point: Vec3, thickness: float, cushion: float = 
     push += _out_of_head(
         figure, point, max(thickness, LEAST_FROM_HEAD_ARMS * figure.rig.arm_length) - slimmer_m
     )
+    if figure.by_furniture:
+        push += _out_of_furniture(figure.furniture, point, thickness * cushion - slimmer_m)
     return push + UP * soft_max(figure.floor - point.y - slimmer_m, 0.0, CUSHION_M)
 
 

@@ -8,7 +8,7 @@ from common.arrays import Floats
 from common.errors import UserError
 from common.tables import look_up
 from motion.core.compiled import NumpyRecord, Rotation, Vector, kernel
-from motion.core.rotations import aimed, inverse, mirrored, put_quat, quat, rotate
+from motion.core.rotations import Quat, aimed, inverse, mirrored, put_quat, quat, rotate, unrotate
 from motion.core.vectors import Vec3, sided, vec
 from motion.humanoid.limbs.arm_pose import ArmPose, arm_limb, forearm_of, hand_of, reach_for, upper_arm_of
 from motion.humanoid.limbs.landmarks import LANDMARK_BONES, LANDMARKS, Landmarks
@@ -99,6 +99,23 @@ def solve_hand_pose(
     for _ in range(TIP_PASSES if hand.has_tip else 0):
         turned = upper_arm_of(arm) * forearm_of(arm, limb) * hand_of(arm, limb)
         reach_for(arm, limb, to_wrist + rotate(rotation, tip) - rotate(turned, tip), elbow, rotation)
+    _shape_fingers(arm, hand)
+
+
+@kernel
+def place_hand(
+    arm: ArmPose, hand: HandPose, figure: Figure, side: int, wrist: Vec3, turn: Quat, elbow_way: Vec3
+) -> None:
+    """With the fingers of `hand`, at a place in stage space."""
+    chest, sign = rotation_of(figure, UPPER_CHEST), sign_of(side)
+    to_wrist = sided(unrotate(chest, wrist - position_of(figure, on_side(UPPER_ARM, side))), sign)
+    elbow = sided(unrotate(chest, elbow_way), sign)
+    reach_for(arm, arm_limb(figure, side), to_wrist, elbow, mirrored(inverse(chest) * turn, sign))
+    _shape_fingers(arm, hand)
+
+
+@kernel
+def _shape_fingers(arm: ArmPose, hand: HandPose) -> None:
     for finger in range(5):
         arm.curl[finger] = hand.curl[finger]
     arm.spread = hand.spread

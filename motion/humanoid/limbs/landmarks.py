@@ -22,6 +22,7 @@ from motion.rig.skeleton import (
     UPPER_CHEST,
     UPPER_LEG,
 )
+from motion.rig.solids import Solids, measure_solids
 
 THIGH_RADIUS_LEGS, KNEE_RADIUS_LEGS = 0.095, 0.07
 BACK_OF_HAND_PALMS, TOP_OF_WRIST_PALMS, ABOVE_THE_ELBOW_ARMS = (-0.6, 0.22, 0), (0.1, 0.27, 0), (0.1, 0.08, 0)
@@ -55,6 +56,7 @@ LANDMARKS = {name: index for index, name in enumerate(LANDMARK_BONES)}
 
 class Landmarks(NumpyRecord):
     at: Annotated[Floats, len(LANDMARKS), 3]  # on the left side, from the landmark's bone
+    solids: Solids
 
 
 def find_landmarks(rig: Rig) -> Landmarks:
@@ -103,4 +105,5 @@ def find_landmarks(rig: Rig) -> Landmarks:
     landmarks = Landmarks.new()
     for name, index in LANDMARKS.items():
         landmarks.at[index] = places[name] - rig.rest[LANDMARK_BONES[name]]
+    measure_solids(landmarks.solids, rig)
     return landmarks

@@ -109,9 +109,9 @@ def bend_spine_to_reach(figure: Figure, task: HandTask, side: int, spare: float)
         short_m = soft_max(
             length(smoothed_target - shoulder) - reach_m, 0.0, 0.03 + (1.0 - effort) * SLACK_M / 2
         )
-        spare -= _move_by_spine(figure, shoulder, unit(smoothed_target - shoulder) * short_m, spare)
+        spare -= move_by_spine(figure, shoulder, unit(smoothed_target - shoulder) * short_m, spare)
         crowding = out_of_body(figure, smoothed_target, HAND_ROOM_M) * task.firmness.value
-        spare -= _move_by_spine(figure, smoothed_target, crowding * -0.6, spare)
+        spare -= move_by_spine(figure, smoothed_target, crowding * -0.6, spare)
     return spare + withheld
 
 
@@ -132,7 +132,7 @@ def sink_to_reach(figure: Figure, task: HandTask, side: int, squat: float, dt: f
 
 
 @kernel
-def _move_by_spine(figure: Figure, point: Vec3, move: Vec3, spare: float) -> float:
+def move_by_spine(figure: Figure, point: Vec3, move: Vec3, spare: float) -> float:
     """Turn the spine to move a point that it carries, and return the angle used."""
     if dot(move, move) < 1e-12 or spare < 1e-6:
         return 0.0

@@ -5,8 +5,9 @@ from motion.core.compiled import kernel
 from motion.core.joins import join_point
 from motion.core.rotations import put_quat, quat, rotate, yawed
 from motion.core.scalars import soft_max
-from motion.core.vectors import UP, Vec3, between, put_vec, vec
+from motion.core.vectors import UP, put_vec, vec
 from motion.humanoid.base.pose import join_bone
+from motion.humanoid.limbs.legs import between_hips
 from motion.humanoid.state import Body
 from motion.rig.figure import (
     Figure,
@@ -38,7 +39,7 @@ def lay_clip_on_legs(body: Body, sample: ClipSample) -> None:
     pelvis += vec(body.root.position)
     turn_bone(figure, HIPS, hips)
     put_quat(figure.rotation[HIPS], hips)
-    put_vec(figure.position[HIPS], pelvis - rotate(hips, _between_hips(figure)))
+    put_vec(figure.position[HIPS], pelvis - rotate(hips, between_hips(figure)))
     for side in range(2):
         for bone in range(on_side(UPPER_LEG, side), on_side(TOES, side) + 1):
             turn_bone(figure, bone, fitted(rig, bone, rotation_in(sample, bone)))
@@ -47,16 +48,11 @@ def lay_clip_on_legs(body: Body, sample: ClipSample) -> None:
 
 
 @kernel
-def _between_hips(figure: Figure) -> Vec3:
-    return between(offset_of(figure, UPPER_LEG), offset_of(figure, on_side(UPPER_LEG, 1)), 0.5)
-
-
-@kernel
 def depth_in_floor_m(figure: Figure) -> float:
     """A body that is stouter than the clip's, or longer in the thigh, would sink in as it kneels or lies."""
     leg_m = figure.rig.leg_length
     place_upper_body(figure)
-    pelvis_y = to_stage(figure, HIPS, _between_hips(figure)).y
+    pelvis_y = to_stage(figure, HIPS, between_hips(figure)).y
     lowest = min(pelvis_y - PELVIS_LEGS * leg_m, position_of(figure, UPPER_CHEST).y - CHEST_LEGS * leg_m)
     lowest = min(lowest, to_stage(figure, HEAD, vec(figure.rig.skull.centre)).y - HEAD_LEGS * leg_m)
     for side in range(2):

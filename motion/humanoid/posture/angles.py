@@ -88,6 +88,7 @@ class Signals(Channels):
     feet_yaw: float  # degrees by which the feet point left of the heading, in a turn
     leftmost_foot_yaw: float  # each foot's own, less its natural turn outward
     rightmost_foot_yaw: float
+    trunk_tipped: float  # degrees forward, by a supported posture
     rising: float  # 1 half way between sitting and standing
     # A gesture, in arm lengths from where the wrist has been held.
     hand_lift: Pair

@@ -1,7 +1,7 @@
 """Changes that happen between two frames: an actor is put somewhere else, or in another body."""
 
 from common.names import actor_id
-from motion.api import Body, placement, seats
+from motion.api import Body, placement, seats, supports
 from server import cues
 from server.cues import PRIORITIES
 from server.stage.scheduler import Scheduler
@@ -31,6 +31,8 @@ def cut(cue: cues.Cut, who: str, scheduler: Scheduler) -> None:
         lambda action: action.started and action.kind not in ("gesture", *BODILESS),
     )
     state.seat = ""
+    scheduler.world.leave_posture(who)
+    supports.leave_at_once(body)
     seats.stand_at_once(body)
     place_body(body, cue.position, cue.facing, scheduler.world)
     scheduler.stage.cut = True

@@ -47,7 +47,7 @@ def pose(cue: cues.Pose, who: str, scheduler: Scheduler) -> None:
         return
 
     wanted = places.point(cue.position, 0.0) if cue.position else None
-    if seats.is_sitting(body) or (wanted and math.dist(wanted, placement.position(body)) > ROOT_JUMP_M):
+    if seats.is_down(body) or (wanted and math.dist(wanted, placement.position(body)) > ROOT_JUMP_M):
         cut(cues.Cut(actor=who, position=cue.position, facing=cue.facing), who, scheduler)
     if not external.owns_root(body):
         take_root(who, scheduler, '"pose"')

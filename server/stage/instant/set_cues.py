@@ -7,7 +7,7 @@ import numpy as np
 
 from common.arrays import Floats
 from common.names import actor_id
-from motion.api import placement, seats
+from motion.api import placement, seats, supports
 from motion.core.rotations import rotate, yawed
 from motion.core.vectors import UP, Vec3
 from server import cues
@@ -53,6 +53,10 @@ def dress(cue: cues.SetCue, scheduler: Scheduler) -> None:
         _ride_or_fall(prop, name, before, world)
     now = world.set.things.get(name)
     for who, state in world.actors.items():
+        if state.support == name and (
+            now != known or before[:2] != (world.set.position(name), world.set.yaw(name))
+        ):
+            _lose_support(who, scheduler)
         if who in astride:
             _ride_or_dismount(who, name, before if now == known else None, scheduler)
         elif state.seat == name:
@@ -91,6 +95,16 @@ def _clear_place(thing: Thing, wanted: Vec3, world: World) -> Vec3:
     spots = (wanted[::2] + way * RING_SPACING_M * ring**RING_GROWTH for ring in count() for way in ways)
     x, z = next(filter(is_clear, spots))
     return Vec3(float(x), wanted.y, float(z))
+
+
+def _lose_support(who: str, scheduler: Scheduler) -> None:
+    """It has gone, or moved. Someone who lay on it is left sitting there, by a cut."""
+    world = scheduler.world
+    world.leave_posture(who)
+    supports.forget_support(world[who].body)
+    if world.actors[who].seat and supports.is_off_its_feet(world[who].body):
+        supports.leave_at_once(world[who].body)
+        scheduler.stage.cut = True
 
 
 def _ride_or_fall(prop: str, support: str, before: tuple[Vec3, float, float], world: World) -> None:

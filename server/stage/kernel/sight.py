@@ -65,7 +65,7 @@ def survey(outlooks: Any, actors: Any, slots: Ints, scenery: Any) -> None:
     sort_into_cells(cast, len(slots))
     cast.obstacle_count = 0
     for i in range(solid.obstacle_count):
-        if outlooks[0].is_wall[solid.obstacles[i].piece]:
+        if solid.obstacles[i].piece >= 0 and outlooks[0].is_wall[solid.obstacles[i].piece]:
             cast.obstacles[cast.obstacle_count] = solid.obstacles[i]
             cast.obstacle_count += 1
 

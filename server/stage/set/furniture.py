@@ -11,10 +11,12 @@ SIZES_M = {
     ("mark", "arrow"): (0.3, 0.0, 0.3),
     ("obstacle", "box"): (1.0, 1.0, 1.0),
     ("obstacle", "table"): (1.2, 0.75, 0.7),
+    ("obstacle", "counter"): (1.8, 0.92, 0.62),
     ("obstacle", "machine"): (0.7, 1.8, 0.8),
     ("obstacle", "vending"): (0.9, 1.85, 0.8),
     ("seat", "stool"): (0.44, 0.45, 0.38),
     ("seat", "bench"): (1.5, 0.45, 0.4),
+    ("seat", "bed"): (2.2, 0.45, 1.1),
     ("seat", "seesaw"): (0.4, 0.85, 2.8),
     ("prop", "cup"): (0.07, 0.1, 0.07),
     ("prop", "bottle"): (0.06, 0.24, 0.06),
@@ -32,6 +34,7 @@ SEESAW_AXLE, SEESAW_TRAVEL = 0.24 / 0.85, 0.25 / 0.85  # of the height; a seat g
 SITTING_PLACES = {
     "stool": (Vec3(0.0, 1.0, 0.0),),
     "bench": (Vec3(0.24, 1.0, 0.0), Vec3(-0.24, 1.0, 0.0)),
+    "bed": (Vec3(0.0, 1.0, 0.35),),  # on its edge, with the pillow to the right
     "seesaw": (SEESAW_SEAT, SEESAW_SEAT._replace(z=-SEESAW_SEAT.z)),
 }
 

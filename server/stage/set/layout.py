@@ -9,6 +9,7 @@ from common.arrays import Floats
 from motion.core.records import with_attributes
 from motion.core.rotations import put_quat, quat, rotate, unrotate, yawed
 from motion.core.vectors import FORWARD, Vec3, put_vec, vec
+from motion.world.neighbours import FIRST_BODY, MAX_OBSTACLES
 from motion.world.paths import Boxes
 from motion.world.pieces import NOBODY, Piece, Scenery
 from motion.world.seesaw import Seesaw
@@ -18,6 +19,7 @@ from server.stage.set.furniture import SEESAW_AXLE, SEESAW_SEAT, SEESAW_TRAVEL
 SOLID = ("obstacle", "seat")
 WALL_M = 1.1  # anything lower can be reached over
 OVERHEAD_M = 2.0  # an obstacle that starts above this is walked under
+BODY_WITHIN_M = 0.12  # of the room that it is given
 
 
 class Set:
@@ -82,25 +84,51 @@ class Set:
         self._list_obstacles()
 
     def boxes(self) -> Boxes:
-        around = self.records["around"][0]
-        solid = around["obstacles"][: around["obstacle_count"]]
+        solid = self._listed()
         return Boxes(
             solid["position"][:, ::2],
             np.column_stack([solid["half_width"], solid["half_depth"]]),
             solid["yaw"],
         )
 
-    def boxes_but(self, name: str) -> Boxes:
+    def boxes_but(self, name: str, actor_slot: int = NOBODY) -> Boxes:
+        """Without one thing, nor the body of one actor."""
+        pieces = self._listed()["piece"]
+        return self.boxes().only(
+            (pieces != self.slots.get(name, NOBODY)) & (pieces != FIRST_BODY - actor_slot)
+        )
+
+    def lay_body(self, actor_slot: int, room: Boxes | None) -> None:
+        """An actor who kneels, sits or lies on the floor is an obstacle too, until it gets up."""
+        listed = self._listed()
+        kept = listed[listed["piece"] != FIRST_BODY - actor_slot]
+        if room:
+            body = np.zeros(1, listed.dtype)
+            body["piece"], body["position"][:, ::2], body["yaw"] = (
+                FIRST_BODY - actor_slot,
+                room.centres,
+                room.yaws,
+            )
+            body["half_width"], body["half_depth"] = np.maximum(room.half_sizes - BODY_WITHIN_M, 0.0).T
+            kept = np.concatenate([kept, body], dtype=listed.dtype)
+        self._list(kept)
+
+    def _listed(self) -> np.ndarray[Any, Any]:
         around = self.records["around"][0]
-        slots = around["obstacles"]["piece"][: around["obstacle_count"]]
-        return self.boxes().only(slots != self.slots.get(name, NOBODY))
+        listed: np.ndarray[Any, Any] = around["obstacles"][: around["obstacle_count"]]
+        return listed
+
+    def _list(self, obstacles: np.ndarray[Any, Any]) -> None:
+        """If the list is full, it is bodies that are left off."""
+        self.scenery.around.obstacle_count = min(len(obstacles), MAX_OBSTACLES)
+        self._listed()[:] = obstacles[:MAX_OBSTACLES]
 
     def _tops(self) -> Floats:
         """The height of each of the boxes."""
-        around, pieces = self.records["around"][0], self.records["pieces"][0]
-        slots = around["obstacles"]["piece"][: around["obstacle_count"]]
+        pieces, is_body = self.records["pieces"][0], self._listed()["piece"] <= FIRST_BODY
+        slots = np.maximum(self._listed()["piece"], 0)
         tops: Floats = pieces["on_stage"]["position"][slots, 1] + pieces["height"][slots]
-        return np.where(pieces["axle_m"][slots] > 0.0, 0.0, tops)  # nothing rests on a seesaw
+        return np.where(is_body | (pieces["axle_m"][slots] > 0.0), 0.0, tops)  # nothing rests on a seesaw
 
     def surface_below(self, point: Vec3) -> float:
         """The height of the highest top under a point, or of the floor."""
@@ -146,8 +174,9 @@ class Set:
         sizes = np.array([thing.size for thing in solid]).reshape(-1, 3)
         placed = self.records["pieces"]["settles"][0, slots]
         low = placed["position"][:, 1] < OVERHEAD_M
-        self.scenery.around.obstacle_count = int(low.sum())
-        listed = self.records["around"]["obstacles"][0, : low.sum()]
+        bodies = self._listed()[self._listed()["piece"] <= FIRST_BODY]
+        listed = np.zeros(low.sum(), bodies.dtype)
         listed["piece"], listed["position"] = slots[low], placed["position"][low]
         listed["half_width"], listed["half_depth"] = sizes[low, 0] / 2, sizes[low, 2] / 2
         listed["yaw"] = 2 * np.arctan2(placed["rotation"][low, 1], placed["rotation"][low, 3])
+        self._list(np.concatenate([listed, bodies], dtype=listed.dtype))

@@ -1,6 +1,6 @@
 """A listener's nod, smile or frown, chosen by its own manner, the speaker's, and what was just said."""
 
-from motion.api import HABITS, manner, resting, weigh
+from motion.api import HABITS, manner, resting, supports, weigh
 from server import cues
 from server.cues.base import Hand
 from server.stage.scheduler import ActorContext
@@ -73,6 +73,7 @@ def _listening(listener: ActorContext, speaker: str) -> Action | None:
 def _appeals(listener: ActorContext, qualities: dict[str, float]) -> list[tuple[str, float]]:
     body = listener.body
     by_hand = manner.gain(body, "hands") > HANDS_ANSWER_FROM and not any(listener.state.holding)
+    by_hand &= not (supports.bears_weight(body, 0) or supports.bears_weight(body, 1))
     by_hand &= resting.room(body) > HANDS_NEED_ROOM
     by_hand &= "their_sudden" in qualities or not resting.has_arms_entwined(body)
     return [

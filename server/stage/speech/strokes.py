@@ -3,7 +3,7 @@
 import math
 import random
 
-from motion.api import HABITS, GestureDefinition, clips, hands, manner, resting, weigh
+from motion.api import HABITS, GestureDefinition, clips, hands, manner, resting, supports, weigh
 from motion.core.scalars import clamp, mix, ramp
 from server import cues
 from server.stage.scheduler import ActorContext
@@ -145,7 +145,9 @@ def _least_s(ctx: ActorContext, gesture: GestureDefinition, free: list[int]) -> 
 
 def _is_free(ctx: ActorContext, side: int) -> bool:
     owners = (action for action in ctx.state.actions if HANDS[side] in action.parts)
-    in_use = ctx.state.holding[side] or clips.is_arm_busy(ctx.body, side)
+    in_use = (
+        ctx.state.holding[side] or clips.is_arm_busy(ctx.body, side) or supports.bears_weight(ctx.body, side)
+    )
     return not in_use and all(a.kind == "gesture" and not a.priority for a in owners)
 
 

@@ -5,7 +5,7 @@ import msgspec
 from affect.direction import About
 from affect.mind.state import Mind
 from motion.api import SILENT
-from server.cues import Look, Mask
+from server.cues import Look, Mask, PostureCue
 from server.stage.state.action import NEVER, Action
 from server.stage.state.line import Line
 from server.stage.state.taste import Taste
@@ -39,6 +39,8 @@ class ActorState(msgspec.Struct):
     seat: str = ""
     heading_for: str = ""  # a seat or a machine, which nobody else may then choose
     place: int = 0  # which of that seat's
+    posture: PostureCue | None = None  # that put its weight on the floor or a support
+    support: str = ""  # that it leans or lies on
     group: str = ""
     voice: str = ""
     language: str = ""

@@ -6,7 +6,7 @@ from typing import Any, cast
 import numpy as np
 
 from affect.mind.state import ThingNature
-from motion.api import PERSON, THING, Body, crowd, hands, manner, resting, setup
+from motion.api import PERSON, THING, Body, crowd, hands, manner, resting, setup, supports
 from motion.core.chance import channel_key
 from motion.core.records import with_attributes
 from motion.core.rotations import Quat, yawed
@@ -105,6 +105,7 @@ class World:
         self.revision += 1
         state.body, state.entrance = body, self.revision
         state.seat = ""
+        self.leave_posture(actor_id)
         state.focus = Focus()
         state.conversing = False
         self.bodies[state.slot] = np.zeros((), Body.dtype)
@@ -132,10 +133,19 @@ class World:
 
     def remove(self, actor_id: str) -> None:
         self._empty_hands(actor_id)
+        self.leave_posture(actor_id)
         slot = self.actors.pop(actor_id).slot
         self.revision += 1
         self._tell_likings_about(actor_id)
         crowd.lose_sight_of(self.bodies, PERSON, slot)
+
+    def leave_posture(self, actor_id: str) -> None:
+        """Begin to get up from the floor, or off a support. A seat is another matter."""
+        state = self.actors[actor_id]
+        if state.posture:
+            state.posture, state.support = None, ""
+            supports.leave(self[actor_id].body)
+            self.set.lay_body(state.slot, None)
 
     def remove_thing(self, name: str) -> None:
         crowd.lose_sight_of(self.bodies, THING, self.set.slots[name])

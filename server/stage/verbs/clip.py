@@ -24,7 +24,7 @@ def clip_parts(ctx: ActionContext, cue: cues.PlayClip) -> list[str]:
 def parts_for(ctx: ActionContext, playback: clips.Playback) -> list[str]:
     """A clip owns only what it makes use of. A loop on the legs is a background, and lends its hands."""
     facts = playback.clip.facts
-    on_its_seat = facts.stays_seated and seats.is_sitting(ctx.body)
+    on_its_seat = facts.stays_seated and seats.is_sitting(ctx.body) and not ctx.state.posture
     legs = [LEGS] if facts.needs_legs and "legs" in playback.parts and not on_its_seat else []
     if legs and playback.loop:
         return legs

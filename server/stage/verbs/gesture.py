@@ -3,7 +3,17 @@
 import random
 
 from common.names import actor_id
-from motion.api import GestureRequest, GestureSpace, SpeechTiming, clips, gestures, resting, seats, walking
+from motion.api import (
+    GestureRequest,
+    GestureSpace,
+    SpeechTiming,
+    clips,
+    gestures,
+    resting,
+    seats,
+    supports,
+    walking,
+)
 from motion.core.scalars import DEGREE
 from motion.core.vectors import Vec3
 from motion.rig.skeleton import SIDE_NAMES
@@ -59,7 +69,7 @@ def _clip_parts(ctx: ActionContext, cue: cues.Gesture) -> list[str]:
         action.side = 1 - own
     parts = clip.parts_for(ctx, _playback(ctx, cue))
     # What the actor does of its own accord neither halts a walk nor gets it out of a chair.
-    engaged = seats.is_sitting(ctx.body) or any(LEGS in other.parts for other in ctx.state.actions)
+    engaged = seats.is_down(ctx.body) or any(LEGS in other.parts for other in ctx.state.actions)
     left_out = [HANDS[side] for side in range(2) if ctx.scheduler.is_at_work(ctx, side)]
     left_out += [LEGS] if engaged and not action.priority else []
     return [part for part in parts if part not in left_out] or [HEAD]
@@ -114,7 +124,7 @@ def perform(ctx: ActionContext, cue: cues.Gesture, dice: random.Random) -> float
             timed.aside_deg * DEGREE,
             timed.echo,
             timed.earlier,
-            seats.is_sitting(ctx.body),
+            seats.is_sitting(ctx.body) or supports.is_low(ctx.body),
             resting.room(ctx.body),
             any(ctx.state.holding),
             *own,

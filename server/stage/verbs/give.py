@@ -42,7 +42,7 @@ def give(ctx: ActionContext, cue: cues.Give) -> bool:
         raise ActionError("empty_handed", f'"{ctx.who}" no longer holds "{prop}".')
 
     def beside_receiver() -> Destination:
-        closer_m = SEATED_NEARER_M if world.actors[receiver].seat else 0.0
+        closer_m = SEATED_NEARER_M if seats.is_down(world[receiver].body) else 0.0
         return Destination(places.spot(world, receiver), meeting=receiver, stop_short=HANDING_M - closer_m)
 
     def offer() -> None:
@@ -110,7 +110,7 @@ def receive(ctx: ActionContext, cue: cues.Give) -> bool:
     def is_facing() -> bool:
         turn = heading_to(placement.position(body), base) - placement.heading(body)
         turning = walking.is_stepping(body) or not ctx.pause("start to turn", NOTICE_S)
-        return seats.is_sitting(body) or abs(wrap(turn)) < (FACING_ENOUGH if turning else SIDELONG)
+        return seats.is_down(body) or abs(wrap(turn)) < (FACING_ENOUGH if turning else SIDELONG)
 
     def reach() -> None:
         send_to_grasp(ctx, prop, base, closed=False, height_share=0.6)

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from motion.api import envelope, eyes, hand_goals, hands, placement, walking
+from motion.api import envelope, eyes, hand_goals, hands, placement, supports, walking
 from motion.core.vectors import Vec3
 from motion.rig.skeleton import HAND, SIDE_NAMES, UPPER_ARM, on_side
 from server import cues
@@ -24,7 +24,15 @@ def choose_hand(ctx: ActionContext, asked: str | None, target: Vec3 | None) -> i
         return SIDE_NAMES.index(asked)
     nearer = envelope.nearer_side(ctx.body, target) if target else None
     side = ctx.lead_side if nearer is None else nearer
-    return min((side, 1 - side), key=lambda s: (bool(ctx.state.holding[s]), ctx.scheduler.is_at_work(ctx, s)))
+
+    def reluctance(hand: int) -> tuple[bool, bool, bool]:
+        return (
+            bool(ctx.state.holding[hand]),
+            ctx.scheduler.is_at_work(ctx, hand),
+            supports.bears_weight(ctx.body, hand),
+        )
+
+    return min((side, 1 - side), key=reluctance)
 
 
 def hand_for_target(ctx: ActionContext, cue: cues.Reach | cues.Point) -> list[str]:

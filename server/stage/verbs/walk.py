@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from common.names import actor_id
-from motion.api import by_liking, clips, placement, seats, walking
+from motion.api import by_liking, clips, placement, seats, supports, walking
 from motion.core.vectors import Vec3, heading_to
 from motion.world.crowd import rings
 from motion.world.neighbours import BODY_RADIUS_M
@@ -66,8 +66,10 @@ def turn(ctx: ActionContext, cue: cues.Turn) -> bool:
 
 def get_up(ctx: ActionContext, name: str = "get up") -> bool:
     def rise() -> None:
-        if seats.is_sitting(ctx.body):
+        if ctx.state.posture or seats.is_sitting(ctx.body):
             ctx.scheduler.let_go_of_reaches(ctx)
+            ctx.world.leave_posture(ctx.who)
+        if seats.is_sitting(ctx.body):
             ctx.state.seat = ""
             seats.rise(ctx.body)
 
@@ -79,7 +81,7 @@ def get_up(ctx: ActionContext, name: str = "get up") -> bool:
         if not clips.is_back_on_its_feet(ctx.body):
             ctx.look_again_in(0.05)
             return False
-        return seats.is_settled(ctx.body)
+        return seats.is_settled(ctx.body) and not supports.is_off_its_feet(ctx.body)
 
     return ctx.step(name, rise, is_up)
 

@@ -14,8 +14,8 @@ export interface Offer {
 /** The shapes that each kind's cue takes. A mark has none to choose. */
 export const SHAPES: Record<string, string[]> = {
   mark: ["mark"],
-  seat: ["stool", "bench", "seesaw"],
-  obstacle: ["table", "box", "machine", "vending"],
+  seat: ["stool", "bench", "bed", "seesaw"],
+  obstacle: ["table", "counter", "box", "machine", "vending"],
   prop: ["cup", "bottle", "can", "snack", "camera", "ball", "book", "box"],
 };
 

@@ -1,0 +1,68 @@
+"""The hands of a body that kneels, sits on the floor, lies or leans."""
+
+from motion.core.compiled import kernel
+from motion.core.rotations import mirrored, quat, rotate, yawed
+from motion.core.scalars import ramp
+from motion.core.vectors import LEFT, UP, across, length, sided, unit, vec
+from motion.humanoid.free_hands import RESTS_BELOW_DRIFT, pose_hand
+from motion.humanoid.limbs.arms import move_progress
+from motion.humanoid.limbs.hand_life import regrip
+from motion.humanoid.limbs.hand_pose import PALM_CENTRE_PALMS, place_hand
+from motion.humanoid.limbs.stances import HANGING
+from motion.humanoid.state import Body
+from motion.humanoid.supported.blending import place_on_support
+from motion.humanoid.supported.table import ON_ITSELF, STANDING, HandKey, SupportKeys
+from motion.humanoid.supported_pose import way_on_stage
+from motion.rig.figure import offset_of, position_of
+from motion.rig.skeleton import HAND, UPPER_ARM, on_side, sign_of
+
+FIRST_OWNER = -1000  # below those of the resting postures
+HOVERS_ARMS, HOVERS_AT = 0.16, 0.6  # it comes down on a surface from above, and is not dragged there
+WRIST_BELOW_ELBOW_ARMS = 0.02  # since it is thinner
+
+
+@kernel
+def is_supported_hand(body: Body, side: int, table: SupportKeys) -> bool:
+    """Someone who only leans has a hand to spare for a mood's stance."""
+    supported, role = body.supported, side ^ body.supported.side
+    if not supported.active or supported.hands == STANDING:
+        return False
+    index = table.each[supported.hands].hand_from[role]
+    if index == STANDING or not table.each[index].hands[role].used:
+        return False
+    bears = table.each[index].hands[role].surface != ON_ITSELF
+    return bears or body.stance.current == HANGING or not supported.settled or supported.low > 0.5
+
+
+@kernel
+def take_support(body: Body, side: int, table: SupportKeys) -> tuple[int, float]:
+    """Returns the arm's owner, and how long a move to it should take. 0 leaves that to the distance."""
+    supported, role = body.supported, side ^ body.supported.side
+    index = table.each[supported.hands].hand_from[role]
+    hand = table.each[index].hands[role]
+    if hand.surface == ON_ITSELF:
+        slides = hand.pose.drift < RESTS_BELOW_DRIFT
+        pose_hand(body, side, hand.pose, regrip(hand.pose, body.posture.signals.arm_whim[side] * slides))
+    else:
+        _plant(body, side, hand)
+    return FIRST_OWNER - index, 0.0 if supported.settled else supported.hands_s
+
+
+@kernel
+def _plant(body: Body, side: int, hand: HandKey) -> None:
+    figure, arm, sign, heading = body.figure, body.arms[side], sign_of(side), yawed(body.root.heading)
+    place = place_on_support(hand, side ^ body.supported.side, body.supported, figure.rig)
+    place = vec(body.root.position) + way_on_stage(body, place)
+    turn = heading * mirrored(quat(hand.pose.rotation), sign)
+    if hand.forearm:
+        along = unit(across(rotate(turn, LEFT * sign), UP))
+        along = unit(along - UP * (2.0 * WRIST_BELOW_ELBOW_ARMS))
+        wrist = place + along * length(offset_of(figure, on_side(HAND, side)))
+        elbow_way = place - position_of(figure, on_side(UPPER_ARM, side))
+    else:
+        wrist = place - rotate(turn, sided(PALM_CENTRE_PALMS, sign) * figure.rig.palm_length)
+        elbow_way = rotate(heading, sided(vec(hand.pose.elbow), sign))
+    hovering = ramp(move_progress(arm), 0.0, HOVERS_AT) * ramp(move_progress(arm), 1.0, HOVERS_AT)
+    wrist += rotate(turn, UP) * (hovering * HOVERS_ARMS * figure.rig.arm_length)
+    place_hand(arm.goal, hand.pose, figure, side, wrist, turn, elbow_way)
+    arm.planted = True
