@@ -59,8 +59,8 @@ def take(body: Body, way: str, side: int, support: Support | None = None) -> Non
     supported.top_m = support.base.y + support.size.y - body.root.guide.position[1] if support else 0.0
     supported.face_m = -supported.top_m if face == "below" else stand_off_m(body, way, supported.top_m)
     furniture = body.figure.furniture
-    body.figure.by_furniture = support is not None
     if support:
+        body.figure.by_furniture = True
         furniture.half_size[:] = support.size * 0.5
         furniture.centre[:] = support.base._replace(y=support.base.y + support.size.y / 2)
         furniture.sine, furniture.cosine = math.sin(support.yaw), math.cos(support.yaw)
@@ -103,8 +103,9 @@ def is_settled(body: Body) -> bool:
     return bool(body.supported.settled)
 
 
-def is_low(body: Body) -> bool:
-    return bool(body.supported.low > 0.5)
+def has_no_room_below(body: Body) -> bool:
+    """For a low gesture, because a lap or a top is there."""
+    return bool(body.supported.active and (body.supported.low > 0.5 or body.supported.face[2] < 0.0))
 
 
 def pose_name(body: Body) -> str:

@@ -1,6 +1,7 @@
 """Who has an arm: a task, else the thing that it carries, else a stance, else the resting posture."""
 
 from motion.core.compiled import kernel
+from motion.core.rotations import pitched
 from motion.core.scalars import mix, ramp
 from motion.core.springs import follow
 from motion.core.vectors import length, vec
@@ -16,6 +17,7 @@ from motion.humanoid.free_hands import (
     take_stance,
 )
 from motion.humanoid.gestures.hand_path import follow_path
+from motion.humanoid.limbs.arm_pose import set_upper_arm, upper_arm_of
 from motion.humanoid.limbs.arms import (
     crossfade_to_owner,
     hang_arm,
@@ -64,6 +66,8 @@ def drive_arm(body: Body, side: int, tables: BodyTables, scratch: Scratch) -> No
         follow_path(arm.goal, path, drift, body.figure, body.landmarks, side, scratch.keys)
         if path.in_the_air:
             mark_accents(arm.goal, side, signals, body.speaking.value, ctx)
+        if path.in_the_air and body.supported.tipped > 0.0:  # a bent speaker still gestures to the front
+            set_upper_arm(arm.goal, pitched(-body.supported.tipped) * upper_arm_of(arm.goal))
     elif task.kind == REACH:
         solve_reach(arm.goal, task, body.figure, side, ctx)
     elif task.kind == POINT:

@@ -42,7 +42,7 @@ from motion.humanoid.resting.tapping import tap_feet
 from motion.humanoid.state import Body
 from motion.humanoid.stirring import spread_changes
 from motion.humanoid.supported.progress import is_engaged
-from motion.humanoid.walking.avoidance import NOWHERE, room_to_shift
+from motion.humanoid.walking.avoidance import NOWHERE, find_furniture, room_to_shift
 from motion.humanoid.walking.saddle import OFF
 from motion.rig.skeleton import HEAD, UPPER_LEG, sign_of
 from motion.world.neighbours import Surroundings
@@ -59,6 +59,7 @@ ARRIVES_INTO_FROM_M = 1.5  # a shorter walk is all turning and stopping, and end
 LONG_AGO = 4.0
 SITS_UP_TO_SPEAK = 0.5  # what is left of a seated posture's lean, so that the hands have room
 AMPLE_ROOM_LEGS, LOOKS_ROUND_S, CRAMPED_SWAY = 0.35, 0.3, 0.4
+ARMS_MEET_WITHIN_LEGS = 1.3
 NEARLY_SQUARE_LEGS = 0.13  # a foot that is further off is brought back for a walk or a task
 PACES_INTO_LEGS, PEERS_BY_IMPATIENCE = 0.17, 1.3
 STOOPED_LEGS, STOOPED_SWAY, STEPS_UP_TO_SQUAT = 0.25, 0.4, 0.05
@@ -252,8 +253,11 @@ def _stay_over_the_feet(body: Body, doing: Doing, upright: float) -> None:
 def _find_room(body: Body, around: Surroundings) -> None:
     rest, route, leg_m = body.rest, body.route, body.figure.rig.leg_length
     rest.look_round_s -= body.context.dt
+    if rest.look_round_s <= 0.0 and not (is_engaged(body.supported) and body.supported.top_m > 0.0):
+        here, figure = vec(body.root.position), body.figure
+        figure.by_furniture = find_furniture(figure.furniture, here, ARMS_MEET_WITHIN_LEGS * leg_m, around)
     if body.relations.seat >= 0 and not body.sitting.wanted:  # it is about to sit
-        rest.room_legs = 0.0
+        rest.room_legs, rest.look_round_s = 0.0, rest.look_round_s % LOOKS_ROUND_S
     elif rest.look_round_s <= 0.0 or (route.active and not rest.walking):
         rest.look_round_s = LOOKS_ROUND_S
         position = vec(body.root.position)

@@ -54,7 +54,6 @@ def travel(body: Body, tables: BodyTables, around: Surroundings) -> None:
     carried = body.has_base and carries_root(body)
     # Whatever takes it somewhere gives it a new mark.
     moved = carried or body.external.owns_root or route.active or body.sitting.wanted
-    body.figure.by_furniture &= is_engaged(body.supported) or not (moved or body.pacing.active)
     moved |= is_engaged(body.supported)
     body.pacing.active &= not moved
     body.pacing.sets_out = False

@@ -14,7 +14,7 @@ from motion.rig.skeleton import CHEST, HEAD, HIPS, UPPER_ARM, UPPER_CHEST, UPPER
 
 PELVIS, RIBS, SHOULDERS, SKULL = range(4)
 SOLID_BONES = np.array([HIPS, CHEST, UPPER_CHEST, HEAD])
-SEAT_LEGS, RIBS_LEGS, SHOULDERS_LEGS = 0.125, 0.16, 0.12  # half of each one's height
+SEAT_LEGS, RIBS_LEGS, SHOULDERS_LEGS = 0.04, 0.16, 0.12  # half of each one's height
 SHOULDERS_BELOW_LEGS, ARM_RADIUS_ARMS = 0.07, 0.135  # from the joint
 
 

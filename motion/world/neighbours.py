@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator
 from typing import Annotated
 
-from common.arrays import Ints
+from common.arrays import Floats, Ints
 from motion.core.compiled import NumpyRecord, Vector, kernel
 from motion.core.vectors import Vec3
 
@@ -40,6 +40,7 @@ class ObstacleBox(NumpyRecord):
     half_width: float
     half_depth: float
     yaw: float
+    solid_m: Annotated[Floats, 2]  # the heights between which an arm cannot pass through it, or zeros
 
 
 class Surroundings(NumpyRecord):

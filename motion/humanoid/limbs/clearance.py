@@ -239,14 +239,16 @@ def _out_of_thigh(figure: Figure, side: int, point: Vec3, thickness: float) -> V
 def _out_of_furniture(box: Furniture, point: Vec3, thickness: float) -> Vec3:
     apart = point - vec(box.centre)
     x, z = apart.x * box.cosine - apart.z * box.sine, apart.x * box.sine + apart.z * box.cosine
-    beyond = Vec3(abs(x), apart.y, abs(z)) - vec(box.half_size)
+    beyond = Vec3(abs(x), abs(apart.y), abs(z)) - vec(box.half_size)
     # Inside, it is the nearest faces that push, so that the way out turns smoothly round an edge.
     nearest_m = min(max(beyond.x, beyond.y, beyond.z), 0.0)
     least_m = nearest_m - ROUNDED_EDGE_M
     way = Vec3(max(beyond.x - least_m, 0.0), max(beyond.y - least_m, 0.0), max(beyond.z - least_m, 0.0))
     gap_m = length(Vec3(max(beyond.x, 0.0), max(beyond.y, 0.0), max(beyond.z, 0.0))) + nearest_m
     x, z = math.copysign(way.x, x), math.copysign(way.z, z)
-    way = unit(Vec3(x * box.cosine + z * box.sine, way.y, z * box.cosine - x * box.sine))
+    way = unit(
+        Vec3(x * box.cosine + z * box.sine, math.copysign(way.y, apart.y), z * box.cosine - x * box.sine)
+    )
     return way * soft_max(thickness - gap_m, 0.0, CUSHION_M)
 
 

@@ -7,7 +7,8 @@ from common.arrays import Floats, Ints
 from motion.core.compiled import NumpyRecord, kernel
 from motion.core.rotations import rotate, unrotate, yawed
 from motion.core.scalars import clamp, mix, ramp
-from motion.core.vectors import ORIGIN, UP, Vec3, across, cross, dot, length, unit, vec
+from motion.core.vectors import ORIGIN, UP, Vec3, across, cross, dot, length, put_vec, unit, vec
+from motion.rig.figure import Furniture
 from motion.world.neighbours import (
     BODY_RADIUS_M,
     SQUEEZED_M,
@@ -126,6 +127,23 @@ def room_to_shift(
             sat_on = _from_box(box, across(seat - vec(box.position), UP))[1] == 0.0
             room_m = room_m if sat_on else min(room_m, _from_box(box, apart)[1] - BODY_RADIUS_M)
     return room_m
+
+
+@kernel
+def find_furniture(furniture: Furniture, position: Vec3, within_m: float, around: Surroundings) -> bool:
+    """Write the nearest thing that an arm could meet, if there is one."""
+    found = False
+    for i in range(around.obstacle_count):
+        box = around.obstacles[i]
+        apart = across(position - vec(box.position), UP)
+        near = dot(apart, apart) < (box.half_width + box.half_depth + within_m) ** 2
+        if near and box.solid_m[1] > 0.0 and 0.0 < _from_box(box, apart)[1] < within_m:
+            found, within_m = True, _from_box(box, apart)[1]
+            half_m = (box.solid_m[1] - box.solid_m[0]) / 2
+            put_vec(furniture.centre, vec(box.position) + UP * (box.solid_m[0] + half_m))
+            put_vec(furniture.half_size, Vec3(box.half_width, half_m, box.half_depth))
+            furniture.sine, furniture.cosine = math.sin(box.yaw), math.cos(box.yaw)
+    return found
 
 
 @kernel

@@ -32,8 +32,11 @@ def apply(cue: Cue, scheduler: Scheduler) -> None:
         case cues.Exit():
             _exit(who, scheduler)
         case cues.Wear():
+            posture = world.actors[who].posture
             seat, props = cut.wear(cue, who, scheduler)
             enter.take_up_belongings(who, seat, props, scheduler)
+            if posture:  # the new body finds its own way down
+                scheduler.add(posture, reports=False)
         case cues.Cut():
             cut.cut(cue, who, scheduler)
         case cues.Feel():

@@ -34,7 +34,7 @@ SEESAW_AXLE, SEESAW_TRAVEL = 0.24 / 0.85, 0.25 / 0.85  # of the height; a seat g
 SITTING_PLACES = {
     "stool": (Vec3(0.0, 1.0, 0.0),),
     "bench": (Vec3(0.24, 1.0, 0.0), Vec3(-0.24, 1.0, 0.0)),
-    "bed": (Vec3(0.0, 1.0, 0.35),),  # on its edge, with the pillow to the right
+    "bed": (Vec3(0.0, 1.0, 0.38),),  # on its edge, with the pillow to the right
     "seesaw": (SEESAW_SEAT, SEESAW_SEAT._replace(z=-SEESAW_SEAT.z)),
 }
 
@@ -46,3 +46,12 @@ VENDING_BUTTON = Vec3(0.3 / 0.9, 1.25 / 1.85, 0.3 / 0.8)
 VENDING_WINDOW = Vec3(-0.1 / 0.9, 1.4 / 1.85, 0.28 / 0.8)
 VENDING_CHUTE = Vec3(0.2 / 0.9, 0.8 / 1.85, 0.15 / 0.8)
 VENDING_TRAY = VENDING_CHUTE._replace(z=0.355 / 0.8)
+
+TABLE_TOP_M = 0.08  # with its rails
+
+
+def solid_heights_m(shape: str, height_m: float) -> tuple[float, float]:
+    """Between which it fills its outline. Hands go into machines, and beside whoever is on a seat."""
+    if shape == "table":
+        return max(height_m - TABLE_TOP_M, 0.0), height_m
+    return 0.0, height_m if shape in ("box", "counter") else 0.0

@@ -14,7 +14,7 @@ from motion.world.paths import Boxes
 from motion.world.pieces import NOBODY, Piece, Scenery
 from motion.world.seesaw import Seesaw
 from server.stage.frame import PLACE, Places, Thing
-from server.stage.set.furniture import SEESAW_AXLE, SEESAW_SEAT, SEESAW_TRAVEL
+from server.stage.set.furniture import SEESAW_AXLE, SEESAW_SEAT, SEESAW_TRAVEL, solid_heights_m
 
 SOLID = ("obstacle", "seat")
 WALL_M = 1.1  # anything lower can be reached over
@@ -179,4 +179,7 @@ class Set:
         listed["piece"], listed["position"] = slots[low], placed["position"][low]
         listed["half_width"], listed["half_depth"] = sizes[low, 0] / 2, sizes[low, 2] / 2
         listed["yaw"] = 2 * np.arctan2(placed["rotation"][low, 1], placed["rotation"][low, 3])
+        listed["solid_m"] = np.array(
+            [solid_heights_m(thing.shape, thing.size[1]) for thing in solid]
+        ).reshape(-1, 2)[low]
         self._list(np.concatenate([listed, bodies], dtype=listed.dtype))

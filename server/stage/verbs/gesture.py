@@ -124,7 +124,7 @@ def perform(ctx: ActionContext, cue: cues.Gesture, dice: random.Random) -> float
             timed.aside_deg * DEGREE,
             timed.echo,
             timed.earlier,
-            seats.is_sitting(ctx.body) or supports.is_low(ctx.body),
+            seats.is_sitting(ctx.body) or supports.has_no_room_below(ctx.body),
             resting.room(ctx.body),
             any(ctx.state.holding),
             *own,

@@ -113,7 +113,7 @@ def _on_the_floor(ctx: ActionContext, cue: cues.PostureCue, way: str) -> bool:
 
     def stays_down() -> None:
         on_bare_floor = supports.is_on_bare_floor(ctx.body) and not seats.is_on_a_seat(ctx.body)
-        ctx.action.numbers["stays"] = on_bare_floor and floor_room.has_room_here(ctx, way)
+        ctx.action.steps["in its place"] = on_bare_floor and floor_room.has_room_here(ctx, way)
 
     def find() -> Berth:
         if berth := floor_room.on_the_floor(ctx, way):
@@ -123,8 +123,8 @@ def _on_the_floor(ctx: ActionContext, cue: cues.PostureCue, way: str) -> bool:
         raise ActionError("no_room", f'"{ctx.who}" has no room to {ctx.action.kind}. {needs}.')
 
     ctx.once("look round", stays_down)
-    there = ctx.action.numbers["stays"] or (get_up(ctx) and _go_to(ctx, find))
-    return bool(there) and _settle(ctx, cue, way, ctx.lead_side, "")
+    there = ctx.action.steps["in its place"] or (get_up(ctx) and _go_to(ctx, find))
+    return there and _settle(ctx, cue, way, ctx.lead_side, "")
 
 
 def _against(ctx: ActionContext, cue: cues.PostureCue, name: str, ways: list[str]) -> bool:

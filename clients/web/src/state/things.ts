@@ -19,6 +19,9 @@ export const SHAPES: Record<string, string[]> = {
   prop: ["cup", "bottle", "can", "snack", "camera", "ball", "book", "box"],
 };
 
+const SAT_AGAINST = ["box", "counter"];
+const LEANT_ON = ["table", ...SAT_AGAINST];
+
 const DRINK = { label: "Drink from", cue: "drink" };
 const EAT = { label: "Eat from", cue: "eat" };
 /** What a shape is for, beyond what all of its kind are. Each cue takes it as its `target`. */
@@ -89,6 +92,7 @@ function usesOf({ id, kind, shape }: Thing, held: string[], seated: boolean): Of
         seated
           ? { label: "Stand up", cue: { cue: "stand" } }
           : { label: "Sit on", cue: { cue: "sit", on: id } },
+        ...(shape === "bed" ? [{ label: "Lie on", cue: { cue: "lie", on: id } }] : []),
       ];
     case "prop":
       return [
@@ -97,7 +101,13 @@ function usesOf({ id, kind, shape }: Thing, held: string[], seated: boolean): Of
           : { label: "Take", cue: { cue: "take", prop: id } },
       ];
     default:
-      return held.map((prop) => ({ label: `Put the ${prop} here`, cue: { cue: "put", on: id, prop } }));
+      return [
+        ...held.map((prop) => ({ label: `Put the ${prop} here`, cue: { cue: "put", on: id, prop } })),
+        ...(LEANT_ON.includes(shape) ? [{ label: "Lean on", cue: { cue: "lean", on: id } }] : []),
+        ...(SAT_AGAINST.includes(shape)
+          ? [{ label: "Sit against", cue: { cue: "sit", on: "floor", against: id } }]
+          : []),
+      ];
   }
 }
 

@@ -1,3 +1,4 @@
+import type { Cue } from "../../net/wire";
 import { menu } from "../../state/layout";
 import { theatre } from "../../state/picture";
 import { detail, library } from "../../state/server";
@@ -18,6 +19,13 @@ const MAIN_GESTURES = [
   "laugh", "sigh", "cheer",
   "clap", "think", "facepalm",
 ];
+const POSTURES: Record<string, Cue> = {
+  Stand: { cue: "stand" },
+  Crouch: { cue: "crouch" },
+  Kneel: { cue: "kneel" },
+  "Sit on the floor": { cue: "sit", on: "floor" },
+  "Lie down": { cue: "lie" },
+};
 /** In a crowd, only the first are offered as someone to go to. */
 const MOST_OTHERS = 24;
 
@@ -30,6 +38,7 @@ export function Act() {
         </Button>
       </ActorHeading>
       <Gestures />
+      <Postures />
       <Clips />
       <Surroundings />
       <section>
@@ -63,6 +72,20 @@ function Gestures() {
         {palette("gesture", gestures.filter((name) => !elsewhere.has(name)).sort())}
       </Fold>
       <Fold title="Routines">{palette("routine", routines)}</Fold>
+    </Section>
+  );
+}
+
+function Postures() {
+  return (
+    <Section title="Posture">
+      <fieldset class="chips" aria-label="Posture">
+        {Object.entries(POSTURES).map(([label, cue]) => (
+          <Button key={label} onClick={() => direct(cue)}>
+            {label}
+          </Button>
+        ))}
+      </fieldset>
     </Section>
   );
 }
