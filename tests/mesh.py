@@ -1,8 +1,9 @@
-"""An avatar's own mesh, skinned as glTF says, and how deep it goes into the floor or the furniture."""
+"""An avatar's own mesh, skinned as glTF says, and how deep it goes into the set or another body."""
 
 from functools import cache
 
 import numpy as np
+from scipy.spatial import ConvexHull
 from scipy.spatial.transform import Rotation
 
 from motion.rig.glb import Glb
@@ -11,6 +12,14 @@ from server.avatars.registry import admit, built_in_avatar
 from server.stage.set.models import models
 from tests.avatars import Remade
 
+SOLID_PARTS = (
+    "hips",
+    "spine",
+    "chest",
+    "upperChest",
+    "head",
+    *(bone for bone in BONES if bone.endswith(("Arm", "Leg"))),
+)
 TABLE_TOP_M = 0.08  # with its rails
 
 
@@ -98,3 +107,21 @@ def gap_to_the_set_m(performance, frame, bones):
         local = (vertices - place["position"]) @ Rotation.from_quat(place["rotation"]).as_matrix()
         gaps += [(np.abs(local - middle) - half).max(axis=-1).min() for middle, half in solid_boxes(thing)]
     return float(min(gaps))
+
+
+def deepest_in_each_other(one, other, frames):
+    """(metres, the bone that enters, the part that it enters, frame), by each part's convex hull."""
+    meshes, worst = [skinned(it, frames) for it in (one, other)], [(0.0, "", "", 0)]
+    owners = [bound_mesh(it.avatar)[1].argmax(axis=1) for it in (one, other)]
+    for a, b in ((0, 1), (1, 0)):
+        for part in SOLID_PARTS:
+            for row, frame in enumerate(frames):
+                skin, points = meshes[b][row, owners[b] == BONES.index(part)], meshes[a][row]
+                near = np.flatnonzero(((points > skin.min(axis=0)) & (points < skin.max(axis=0))).all(axis=1))
+                if len(near):
+                    planes = ConvexHull(skin).equations
+                    depths = -(points[near] @ planes[:, :3].T + planes[:, 3]).max(axis=1)
+                    worst.append(
+                        (round(depths.max(), 4), BONES[owners[a][near[depths.argmax()]]], part, frame)
+                    )
+    return max(worst)

@@ -12,7 +12,7 @@ from motion.humanoid.gestures.keys import check_gesture
 from motion.humanoid.gestures.planning import GestureRequest, SpeechTiming
 from motion.humanoid.gestures.space import GestureSpace
 from motion.humanoid.limbs.grips import grip_shape
-from motion.humanoid.limbs.hand_pose import HandShape
+from motion.humanoid.limbs.hand_pose import HandEntry, HandShape
 from motion.humanoid.limbs.hand_task import BUTTONS, STICK
 from motion.humanoid.limbs.landmarks import Landmarks, find_landmarks
 from motion.humanoid.limbs.stances import hands_file
@@ -37,6 +37,7 @@ __all__ = [
     "GestureDefinition",
     "GestureRequest",
     "GestureSpace",
+    "HandEntry",
     "HandShape",
     "Landmarks",
     "Lips",

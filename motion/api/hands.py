@@ -99,7 +99,7 @@ def _send(body: Body, side: int, kind: int, goal: HandGoal) -> None:
     task = body.hand_tasks[side]
     task.kind = kind
     task.serial += 1
-    task.arrived = task.busy = False
+    task.arrived = task.busy = task.has_elbow = False
     task.move_s, task.overdue_s = goal.move_s, 0.0
     task.control = goal.control
     task.curl[:], task.spread = goal.shape.curl, goal.shape.spread

@@ -21,6 +21,7 @@ from motion.humanoid.face.muscles import load_muscles
 from motion.humanoid.face.subtext import play_subtext
 from motion.humanoid.gestures.pulls import pull_face
 from motion.humanoid.leaks import time_leaks
+from motion.humanoid.limbs.contact import is_held, keep_contact
 from motion.humanoid.limbs.stances import load_stances
 from motion.humanoid.playing.face import lay_clip_on_face
 from motion.humanoid.posture.coupling import load_couplings
@@ -92,6 +93,18 @@ def look_round(body: Body, watched: Body, met: Body, scenery: Scenery, seen: Nei
     if body.relations.meeting >= 0:
         put_vec(body.route.points[body.route.count - 1], vec(met.root.guide.position))
     show_flock(seen, body.relations, body.root.guide, body.route)
+
+
+@kernel
+def touched_slot(body: Body) -> int:
+    return body.touched
+
+
+@kernel
+def keep_in_touch(body: Body, touched: Body) -> None:
+    for side in range(2):
+        if is_held(body.contacts[side], body.hand_tasks[side]):
+            keep_contact(body.contacts[side], body.hand_tasks[side], touched.figure, body.context.dt)
 
 
 @kernel

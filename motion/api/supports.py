@@ -8,7 +8,9 @@ from motion.core.vectors import Vec3
 from motion.humanoid.state import Body
 from motion.humanoid.supported.progress import is_engaged
 from motion.humanoid.supported.table import FACES, MOST_UPRIGHT, NO_WAY, STANDING, Way, supported_file
-from motion.rig.skeleton import UPPER_ARM, UPPER_LEG
+from motion.rig.skeleton import EYE, UPPER_ARM, UPPER_LEG
+
+HEAD_RADIUS_LEGS = 0.15
 
 
 class Support(NamedTuple):
@@ -66,6 +68,29 @@ def take(body: Body, way: str, side: int, support: Support | None = None) -> Non
         furniture.sine, furniture.cosine = math.sin(support.yaw), math.cos(support.yaw)
 
 
+def take_against(body: Body, way: str, side: int, other: Body, their_way: str) -> None:
+    """The two keep to their own sides of an upright plane between them.
+
+    A head may pass over the other's shoulder, but nothing may pass through a head that cannot.
+    """
+    take(body, way, side)
+    own_m, their_m = stand_off_m(body, way, 0.0), stand_off_m(other, their_way, 0.0)
+    apart_m = math.dist(body.root.guide.position, other.root.guide.position)
+    body.supported.face_m = apart_m * own_m / (own_m + their_m)
+    passes = _height_m(other, their_way, EYE, 0.0) > _height_m(body, way, UPPER_ARM, HEAD_RADIUS_LEGS)
+    body.supported.top_m = _height_m(other, their_way, UPPER_ARM if passes else EYE, HEAD_RADIUS_LEGS)
+
+
+def _height_m(body: Body, way: str, bone: int, above_legs: float) -> float:
+    rig = body.figure.rig
+    return float(rig.rest[bone, 1] + (above_legs - ways()[way].sinks) * rig.leg_length)
+
+
+def progress(body: Body) -> float:
+    """Of the last move into its way, from 0 to 1."""
+    return float(body.supported.progress[body.supported.goal]) if body.supported.goal != STANDING else 0.0
+
+
 def leave(body: Body) -> None:
     supported = body.supported
     supported.way, supported.goal, supported.settled = NO_WAY, STANDING, not supported.active
@@ -75,7 +100,7 @@ def leave_at_once(body: Body) -> None:
     supported = body.supported
     supported.active = False
     leave(body)
-    supported.progress[:] = supported.low = 0.0
+    supported.progress[:] = supported.low = supported.share = supported.tipped = supported.ahead_m = 0.0
     forget_support(body)
 
 

@@ -87,7 +87,7 @@ class Doing(NamedTuple):
 def settle_in(body: Body, table: RestingPostures, around: Surroundings, held: Floats) -> None:
     """Writes into `held` what the posture asks of each controller."""
     rest, ctx, doing = body.rest, body.context, _find_doing(body)
-    occupied = doing.busy or doing.walking or is_engaged(body.supported)
+    occupied = doing.busy or doing.walking or rest.in_touch or is_engaged(body.supported)
     rest.unoccupied_s = 0.0 if occupied else rest.unoccupied_s + ctx.dt
     rest.unseen = rest.sudden_s > 0.0
     if rest.unseen:

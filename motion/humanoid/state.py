@@ -20,6 +20,7 @@ from motion.humanoid.gestures.hand_path import HandPath
 from motion.humanoid.gestures.pulls import Pulls
 from motion.humanoid.limbs.arm_pose import ArmPose
 from motion.humanoid.limbs.arms import Arm
+from motion.humanoid.limbs.contact import HandContact
 from motion.humanoid.limbs.crossing import Crossing
 from motion.humanoid.limbs.foot import Feet
 from motion.humanoid.limbs.hand_task import HandTask
@@ -106,6 +107,8 @@ class Body(NumpyRecord):
     figure: Figure
     route: Route
     hand_tasks: Annotated[list[HandTask], 2]
+    touched: int  # the slot of the actor that the contacts are on
+    contacts: Annotated[list[HandContact], 2]
     hand_paths: Annotated[list[HandPath], 2]
     pulls: Pulls
     external: ExternalPose

@@ -74,7 +74,9 @@ def advance_support(body: Body, table: SupportKeys) -> None:
     move_along(supported, table, ready, body.rest.sudden_s > 0.0, ctx)
     body.has_event |= supported.settled and not was_settled
     if not supported.active:
-        supported.share = supported.low = supported.tipped = supported.turned = supported.rise_m_s = 0.0
+        supported.share = supported.ahead_m = supported.low = supported.tipped = supported.turned = (
+            supported.rise_m_s
+        ) = 0.0
         supported.jolt.value, supported.jolt.velocity, supported.level = 0.0, 0.0, 1.0
         supported.pelvis_y = body.figure.position[HIPS, 1]
         return
@@ -114,7 +116,7 @@ def lay_keys_on_trunk(body: Body, table: SupportKeys, pose: Blend) -> None:
     supported.turned = sign_of(supported.side) * (
         pose.share * pose.trunk.pelvis_turn[0] + pose.trunk.spine[0]
     )
-    dt = body.context.dt
+    supported.ahead_m, dt = pose.share * pose.trunk.pelvis[2], body.context.dt
     rise_m_s = (figure.position[HIPS, 1] - supported.pelvis_y) / dt * ramp(pose.share, 0.0, TAKES_OVER_BY)
     pushed = clamp((rise_m_s - supported.rise_m_s) / dt, -HARDEST_JOLT_M_S2, HARDEST_JOLT_M_S2)
     follow(supported.jolt, pushed * (not body.rest.unseen), JOLT_HALF_LIFE_S, dt)

@@ -14,7 +14,7 @@ from motion.rig.skeleton import BONE_COUNT, HEAD, PARENTS, SHOULDER, SPINE, UPPE
 PARENT_CODES = PARENTS.astype(np.uint8)
 
 
-class Furniture(NumpyRecord):
+class FurnitureBox(NumpyRecord):
     """An upright box, in stage space."""
 
     centre: Vector
@@ -27,7 +27,7 @@ class Figure(NumpyRecord):
     rig: Rig
     floor: float  # its height
     by_furniture: bool
-    furniture: Furniture  # that the arms must keep out of
+    furniture: FurnitureBox  # that the arms must keep out of
     lap: float  # 1 while it sits, and its thighs are in the way of its arms
     any_pose: float  # 1 under a clip or a tracker, when the outline of a standing body is not enough
     local: Annotated[Floats, BONE_COUNT, 4]  # normalised rotations, relative to the parent

@@ -18,12 +18,12 @@ SEAT_LEGS, RIBS_LEGS, SHOULDERS_LEGS = 0.04, 0.16, 0.12  # half of each one's he
 SHOULDERS_BELOW_LEGS, ARM_RADIUS_ARMS = 0.07, 0.135  # from the joint
 
 
-class Solid(NumpyRecord):
+class Ellipsoid(NumpyRecord):
     centre: Vector  # from its bone
     radii: Vector
 
 
-Solids = Annotated[list[Solid], 4]
+Solids = Annotated[list[Ellipsoid], 4]
 
 
 def measure_solids(solids: Solids, rig: Rig) -> None:

@@ -18,7 +18,7 @@ from server.cues.tracking import *
 AnyCue = (
     Enter | Exit | Wear | Cut | Feel | Mood | Temperament | Calm | Like | Look | Stop | Gain | Pose | Track
     | Walk | Run | Turn | Sit | Stand | Reach | Point | Release | Take | Put | Give | Gesture | Routine | Wait
-    | Kneel | Crouch | Lie | Lean
+    | Kneel | Crouch | Lie | Lean | Touch
     | Condition | PlayClip | Drink | Eat | Operate | Ride | Join | Flee
     | Say | Append | Hush | Listen | Think | TestPattern
     | Autonomy | Event | Story | Mask | Motive | Need | Standard | Senses | Pursue | Nature

@@ -1,6 +1,6 @@
 """Actions, which take time and own parts of the body."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 from msgspec import Meta
 
@@ -75,6 +75,16 @@ class Give(ActorCue, frozen=True):
 
     to: Annotated[Name, about("The other actor.")]
     prop: Annotated[Name | None, about("By default one that the actor holds.")] = None
+
+
+class Touch(ActorCue, frozen=True):
+    """Goes to another actor and touches them. They answer by their mood and liking, and may refuse."""
+
+    to: Annotated[Name, about("The other actor.")]
+    how: Annotated[
+        Literal["handshake", "high_five", "shoulder", "hug", "help_up", "grab", "push", "slap"],
+        about("A `grab` holds until `release` or `stop`, or until the other is sent elsewhere."),
+    ] = "shoulder"
 
 
 class Gesture(ActorCue, frozen=True):

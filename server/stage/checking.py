@@ -31,6 +31,7 @@ NAMED_BY_CUE: dict[type[Cue], dict[str, tuple[str, ...]]] = {
     cues.Eat: {"target": ("prop", "obstacle")},
     cues.Put: {"on": ("mark", "obstacle", "seat"), "prop": ("prop",)},
     cues.Give: {"to": ACTOR, "prop": ("prop",)},
+    cues.Touch: {"to": ACTOR},
     cues.Say: {"to": ACTOR},
     cues.Listen: {"to": ACTOR},
     cues.Remove: {"name": THINGS},

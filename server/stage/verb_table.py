@@ -19,6 +19,7 @@ from server.stage.verbs import (
     routine,
     sit,
     take_put,
+    touch,
     walk,
 )
 from server.stage.verbs.using import note_thing
@@ -57,6 +58,8 @@ VERBS = {
     "put": Verb(take_put.put, take_put.hand_for_prop, hesitant=True),
     "give": Verb(give.give, give.parts_to_give, hesitant=True),
     "receive": Verb(give.receive, give.parts_to_receive),
+    "touch": Verb(touch.touch_someone, _legs, hesitant=True, ended=touch.end_touch),
+    "be_touched": Verb(touch.be_touched, touch.parts_to_be_touched, ended=touch.end_touch),
     "drink": _CONSUME,
     "eat": _CONSUME,
     "operate": Verb(operate.operate, _legs, True, note_thing, operate.end_operating),

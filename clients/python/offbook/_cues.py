@@ -355,6 +355,17 @@ class ActorCues(Sender[Handle]):
         """
         return self._cue("lean", locals())
 
+    def touch(
+        self, to: str, how: Literal["grab", "handshake", "help_up", "high_five", "hug", "push", "shoulder",
+        "slap"] = "shoulder", **common: Unpack[Ranked],
+    ) -> Handle:
+        """Goes to another actor and touches them. They answer by their mood and liking, and may refuse.
+
+        to: The other actor.
+        how: A `grab` holds until `release` or `stop`, or until the other is sent elsewhere.
+        """
+        return self._cue("touch", locals())
+
     def condition(
         self, name: Literal["impatient", "tired", "drunk", "cold", "out_of_breath", "excited", "suspicious",
         "tearful", "sobbing", "laughing", "raging", "elated"], amount: float = 0.8, **common: Unpack[Ranked],

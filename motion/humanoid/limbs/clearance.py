@@ -39,7 +39,7 @@ from motion.humanoid.limbs.arm_pose import ELBOW_STRAIGHTEST, ELBOW_TIGHTEST, ar
 from motion.humanoid.limbs.ik import Limb, rest_bend
 from motion.rig.figure import (
     Figure,
-    Furniture,
+    FurnitureBox,
     from_stage,
     offset_of,
     place_bone,
@@ -236,7 +236,7 @@ def _out_of_thigh(figure: Figure, side: int, point: Vec3, thickness: float) -> V
 
 
 @kernel
-def _out_of_furniture(box: Furniture, point: Vec3, thickness: float) -> Vec3:
+def _out_of_furniture(box: FurnitureBox, point: Vec3, thickness: float) -> Vec3:
     apart = point - vec(box.centre)
     x, z = apart.x * box.cosine - apart.z * box.sine, apart.x * box.sine + apart.z * box.cosine
     beyond = Vec3(abs(x), abs(apart.y), abs(z)) - vec(box.half_size)

@@ -21,6 +21,8 @@ class HandTask(NumpyRecord):
     target: Vector  # of the wrist
     has_rotation: bool  # if not, the hand keeps the turn that it arrives with
     rotation: Rotation
+    has_elbow: bool  # if not, the mood places it
+    elbow_way: Vector  # in arm space
     curl: Annotated[Floats, 5]
     spread: float
     # The trunk helps a reach through these, which ease in and out.

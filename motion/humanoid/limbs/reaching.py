@@ -61,7 +61,7 @@ def solve_reach(pose: ArmPose, task: HandTask, figure: Figure, side: int, ctx: T
     chest = rotation_of(figure, UPPER_CHEST)
     target = vec(task.target) + work_offset(task, ctx) if task.control else vec(task.target)
     to_wrist = _in_arm_space(figure, side, target)
-    pole = _elbow_direction(to_wrist, ctx.qualities)
+    pole = unit(vec(task.elbow_way)) if task.has_elbow else _elbow_direction(to_wrist, ctx.qualities)
     hand = mirrored(inverse(chest) * quat(task.rotation), sign)
     reach_for(pose, limb, to_wrist, pole, hand)
 

@@ -58,6 +58,7 @@ class Rest(NumpyRecord):
     example: int  # a companion's posture, or NO_POSTURE
     arms_moved: bool  # on this tick, to a posture, a fidget or an answer
     walking: bool
+    in_touch: bool  # with another actor, so that its arms must be out of the way
     uncrossing: bool  # the trunk and hands stay in the last posture until the legs are out of their way
     square: bool  # its feet are in their natural places, or on the way
     unseen: bool  # on this tick

@@ -42,6 +42,7 @@ class Supported(NumpyRecord):
     face_m: float  # how far the root is out from it
     # As the last pose had them.
     share: float
+    ahead_m: float  # of the root, for the pelvis
     low: float
     level: float
     attending: Spring  # 1 while it looks at something, when the head undoes all that it can

@@ -103,7 +103,7 @@ class SupportedHand(HandEntry):
     forearm: bool = False
 
 
-class KeyEntry(msgspec.Struct, forbid_unknown_fields=True):
+class SupportKeyEntry(msgspec.Struct, forbid_unknown_fields=True):
     seconds: float
     after: str = ""
     back_s: float | None = None
@@ -131,6 +131,7 @@ class Way(msgspec.Struct, forbid_unknown_fields=True):
     room: tuple[float, float, float] = (0.0, 0.0, 0.0)
     face: Literal["ahead", "behind", "beside", "below", ""] = ""
     stand_off: float = 0.0
+    sinks: float = 0.0
     heights: tuple[float, float] = (0.0, 1e9)
 
 
@@ -138,7 +139,7 @@ class SupportedFile(msgspec.Struct, forbid_unknown_fields=True):
     down_pace: dict[str, float]
     up_pace: dict[str, float]
     ways: dict[str, Way]
-    key: Annotated[dict[str, KeyEntry], msgspec.Meta(max_length=MAX_KEYS)]
+    key: Annotated[dict[str, SupportKeyEntry], msgspec.Meta(max_length=MAX_KEYS)]
 
 
 @cache

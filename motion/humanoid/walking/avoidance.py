@@ -8,7 +8,7 @@ from motion.core.compiled import NumpyRecord, kernel
 from motion.core.rotations import rotate, unrotate, yawed
 from motion.core.scalars import clamp, mix, ramp
 from motion.core.vectors import ORIGIN, UP, Vec3, across, cross, dot, length, put_vec, unit, vec
-from motion.rig.figure import Furniture
+from motion.rig.figure import FurnitureBox
 from motion.world.neighbours import (
     BODY_RADIUS_M,
     SQUEEZED_M,
@@ -130,7 +130,7 @@ def room_to_shift(
 
 
 @kernel
-def find_furniture(furniture: Furniture, position: Vec3, within_m: float, around: Surroundings) -> bool:
+def find_furniture(furniture: FurnitureBox, position: Vec3, within_m: float, around: Surroundings) -> bool:
     """Write the nearest thing that an arm could meet, if there is one."""
     found = False
     for i in range(around.obstacle_count):

@@ -8,6 +8,8 @@ from server.stage.mind.minds import Minds
 from server.stage.mind.senses import VOICE_M
 from server.stage.scheduler import ActionContext
 from server.stage.state import places
+from server.stage.verbs.touch_beats import FELT, REFUSED
+from server.stage.verbs.touch_table import touch_file
 
 UNDERSTOOD = "understood"  # a director has a line taken in before its end, and not again then
 
@@ -31,7 +33,10 @@ def announce(minds: Minds, cue: cues.Event) -> None:
 
 
 def witness(minds: Minds, ctx: ActionContext) -> None:
-    """An action has just been done. A line's act reaches all who hear it, and a deed only the autonomous."""
+    """An action has just been done. A line's act reaches all who hear it, and a deed only the autonomous.
+
+    A touch is always felt by the two who share it.
+    """
     cue, who, attended = ctx.action.cue, ctx.who, ctx.state.focus.target
     addressee = attended if attended in ctx.world.actors else ""
     match cue:
@@ -41,6 +46,13 @@ def witness(minds: Minds, ctx: ActionContext) -> None:
             happening = Happening(actor_id(act), who, to, topic)
         case cues.Give():
             happening = Happening("give", who, actor_id(cue.to), ctx.action.prop)
+        case cues.Touch() if ctx.action.kind == "touch" and not ctx.action.steps.get(FELT):
+            refused, event = REFUSED in ctx.action.steps, touch_file().touch[cue.how].event
+            happening = (
+                Happening("rebuff", actor_id(cue.to), who)
+                if refused
+                else Happening(event, who, actor_id(cue.to))
+            )
         case cues.Gesture() if addressee and not (ctx.action.timed or ctx.action.line):
             name = actor_id(cue.name)
             events = ctx.world.library.event
@@ -52,7 +64,8 @@ def witness(minds: Minds, ctx: ActionContext) -> None:
     spoken = isinstance(cue, cues.Say)
     if happening.name and (spot := _spot(minds, who)):
         for other, how in _perceivers(minds, happening, spot, "hearing" if spoken else "sight").items():
-            if spoken or minds.world.actors[other].mind.autonomy:
+            touched = isinstance(cue, cues.Touch) and other in (happening.by, happening.to)
+            if spoken or touched or minds.world.actors[other].mind.autonomy:
                 minds.tell(
                     other,
                     happening,

@@ -7,10 +7,10 @@ from motion.api import eyes, hand_goals, hands, placement, seats, walking
 from motion.core.scalars import DEGREE, wrap
 from motion.core.vectors import Vec3, heading_to
 from server import cues
-from server.cues import PRIORITIES
 from server.stage.scheduler import ActionContext
 from server.stage.state import places
-from server.stage.state.action import HANDS, LEGS, Action, ActionError
+from server.stage.state.action import HANDS, LEGS, ActionError
+from server.stage.verbs import joint
 from server.stage.verbs.reach import choose_hand, move_hand
 from server.stage.verbs.routing import Destination, go
 from server.stage.verbs.take_put import close_hand, hand_for_prop, pick_up, send_to_grasp
@@ -60,7 +60,7 @@ def give(ctx: ActionContext, cue: cues.Give) -> bool:
         return False
     move_hand(ctx, "offer", offer)
     ctx.look_again_in(CHECK_PARTNER_S)
-    if ctx.pause("patience", PATIENCE_S) or not _partner_of(ctx):
+    if ctx.pause("patience", PATIENCE_S) or not joint.other_part(ctx):
         raise ActionError(
             "refused", f'"{receiver}" did not take "{prop}": they are busy, or cannot turn to it.'
         )
@@ -68,25 +68,9 @@ def give(ctx: ActionContext, cue: cues.Give) -> bool:
 
 
 def _invite(giver: ActionContext, receiver: str, place: Vec3) -> None:
-    scheduler, holding = giver.scheduler, giver.world.actors[receiver].holding
-    if all(holding):
+    if all(giver.world.actors[receiver].holding):
         raise ActionError("hands_full", f'The hands of "{receiver}" are full.')
-    cue = cues.Give(actor=receiver, to=giver.who, priority=PRIORITIES[giver.action.priority])
-    taker = ActionContext(scheduler, receiver, scheduler.add(cue, reports=False))
-    taker.action.kind, taker.action.prop = "receive", giver.action.prop
-    taker.action.partner = giver.who
-    giver.action.partner = receiver
-    taker.first("handing", lambda: place)
-    scheduler.rouse(receiver)
-
-
-def _partner_of(ctx: ActionContext) -> Action | None:
-    """The other half of a hand-over, while it lasts."""
-    state = ctx.world.actors.get(ctx.action.partner)
-    halves = (
-        a for a in (state.actions if state else ()) if (a.partner, a.prop) == (ctx.who, ctx.action.prop)
-    )
-    return next(halves, None)
+    joint.invite(giver, receiver, "receive", cues.Give(receiver, giver.who)).first("handing", lambda: place)
 
 
 def parts_to_receive(ctx: ActionContext, cue: cues.Give) -> list[str]:
@@ -102,7 +86,7 @@ def receive(ctx: ActionContext, cue: cues.Give) -> bool:
     base = Vec3(*action.points["handing"])
     if "hold" in action.steps:
         return ctx.pause("the giver lets go", hands.CLOSE_S)
-    giver = _partner_of(ctx)
+    giver = joint.other_part(ctx)
     if giver is None:
         return True
     ctx.look_again_in(CHECK_PARTNER_S)
@@ -120,7 +104,7 @@ def receive(ctx: ActionContext, cue: cues.Give) -> bool:
         ctx.step("face the giver", lambda: walking.face_if_idle(body, base), is_facing)
         and ctx.pause("notice", NOTICE_S)
         and move_hand(ctx, "reach", reach)
-        and giver.steps.get("offer", False)
+        and giver.action.steps.get("offer", False)
         and close_hand(ctx, prop)
         and ctx.pause("the giver lets go", hands.CLOSE_S)
     )

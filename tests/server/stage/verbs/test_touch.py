@@ -1,0 +1,199 @@
+"""One actor touching another, judged by their meshes."""
+
+import random
+from functools import cache
+
+import numpy as np
+import pytest
+from scipy.spatial import cKDTree
+
+from motion.api import supports
+from motion.rig.skeleton import BONES
+from server.cues.parsing import parse_cues
+from server.stage.verbs.touch_table import touch_file
+from tests.acting import CAST, RATE, Performance, act, cue, held, piece, run, stage_with
+from tests.limits import out_of_range, pops
+from tests.mesh import bound_mesh, deepest_in_each_other, sized, skinned
+
+HOWS = list(touch_file().touch)
+SAT = (piece("seat", "stool", position=[0.9, 0], facing=-90), cue("sit", "theo", on="stool"))
+SETTINGS = {
+    "standing": (),
+    "seated": SAT,
+    "kneeling": (cue("kneel", "theo", knees=2),),
+    "on the floor": (cue("sit", "theo", on="floor"),),
+}
+
+
+def pair(how, *more, liking=0.5, bodies=("ada", "theo"), seed=0, at=0.5):
+    return stage_with(
+        cue("enter", position=[-1.6, 0], facing=90, body=bodies[0]),
+        cue("enter", "theo", position=[0.5, 0], facing=-90, body=bodies[1]),
+        cue("like", "theo", target="ada", value=liking),
+        *more,
+        cue("touch", to="theo", how=how, at=at),
+        seed=seed,
+    )
+
+
+def played(stage):
+    """Both performances, the frame in which the touch was felt, and how the cue ended."""
+    frames, felt = [], None
+    while not (
+        ends := [
+            e
+            for f in frames[-1:]
+            for e in f.events
+            if e.get("cue") == "touch" and e["event"] != "cue.started"
+        ]
+    ):
+        frames.append(stage.step())
+        if felt is None and any("felt" in action.steps for action in stage.world.actors["ada"].actions):
+            felt = len(frames)
+        assert len(frames) < 30 * RATE
+    frames += run(stage, 1.5)
+    return Performance(frames, "ada"), Performance(frames, "theo"), felt, ends[0].get("reason", "done")
+
+
+@cache
+def touched(how, setting="standing", heights=None):
+    number = HOWS.index(how)
+    bodies = (
+        (sized("kofi", heights[0]), sized("mei", heights[1]))
+        if heights
+        else (CAST[number % 4], CAST[(number + 1) % 4])
+    )
+    return played(pair(how, *SETTINGS[setting], bodies=bodies, at=0.5 if setting == "standing" else 5.5))
+
+
+def nearest_touch_m(giver, taker, felt):
+    """Between the giver's hands and any of the taker's skin, about the moment that it is felt."""
+    frames = list(range(felt - 6, felt + 45, 3))
+    owners = bound_mesh(giver.avatar)[1].argmax(axis=1)
+    of_hands = np.isin(
+        owners, [row for row, bone in enumerate(BONES) if bone.endswith(("Hand", "Proximal", "Distal"))]
+    )
+    meshes = zip(skinned(giver, frames), skinned(taker, frames), strict=True)
+    return min(cKDTree(theirs).query(own[of_hands])[0].min() for own, theirs in meshes)
+
+
+CASES = [
+    *((how, "standing", None) for how in HOWS if how != "help_up"),
+    *((how, "seated", None) for how in ("handshake", "shoulder", "help_up", "hug")),
+    *((how, "kneeling", None) for how in ("high_five", "help_up")),
+    ("help_up", "on the floor", None),
+    *((how, "standing", (2.0, 1.1)) for how in ("handshake", "high_five", "shoulder", "hug")),
+    *((how, "standing", (1.1, 2.0)) for how in ("handshake", "hug")),
+]
+
+
+@pytest.mark.parametrize(("how", "setting", "heights"), CASES)
+def test_a_touch_lands_within_the_joints_and_with_no_pop(how, setting, heights):
+    giver, taker, felt, outcome = touched(how, setting, heights)
+    assert outcome == "done" and nearest_touch_m(giver, taker, felt) < 0.02
+    assert [pops(giver), pops(taker)] == [{}, {}] and out_of_range(giver) + out_of_range(taker) == []
+
+
+@pytest.mark.parametrize("heights", [None, (2.0, 1.1)])
+def test_hands_that_shake_stay_together(heights):
+    giver, taker, felt, _ = touched("handshake", "standing", heights)
+    clasped = slice(felt + 24, felt + 75)
+    apart = (giver.place("rightHand") - taker.place("rightHand"))[clasped]
+    assert np.ptp(apart, axis=0).max() < 0.005 and np.ptp(giver.place("rightHand")[clasped, 1]) > 0.04
+
+
+@pytest.mark.parametrize(("how", "bone"), [("shoulder", "leftShoulder"), ("grab", "leftUpperArm")])
+def test_a_hand_goes_with_what_it_holds(how, bone):
+    giver, taker, felt, _ = touched(how)
+    holding = slice(felt + 30, felt + 110)
+    in_bone = taker.turn(bone).inv().apply(giver.place("rightHand") - taker.place(bone))[holding]
+    assert (
+        np.ptp(in_bone, axis=0).max() < 0.005
+        and np.ptp(taker.place("leftUpperArm")[holding], axis=0).max() > 0.01
+    )
+
+
+@pytest.mark.parametrize("how", ["high_five", "push", "slap"])
+def test_a_blow_does_not_go_through(how):
+    giver, taker, felt, _ = touched(how)
+    assert deepest_in_each_other(giver, taker, list(range(felt - 12, felt + 24, 3)))[0] <= 0.02
+
+
+def test_a_hug_is_returned_or_endured_or_refused_by_liking():
+    (_, warm, felt, _), (_, stiff, stiffly_felt, _) = (played(pair("hug", liking=it)) for it in (0.9, -0.3))
+    assert warm.place("leftHand")[felt + RATE, 0] < warm.place("hips")[felt + RATE, 0] - 0.2
+    assert stiff.place("leftHand")[stiffly_felt + RATE, 0] > stiff.place("hips")[stiffly_felt + RATE, 0] - 0.1
+    assert len(warm.frames) > len(stiff.frames) + RATE
+    ada, theo, _, outcome = played(pair("hug", liking=-0.9))
+    assert (
+        outcome == "refused" and np.linalg.norm(ada.place("chest") - theo.place("chest"), axis=1).min() > 0.45
+    )
+
+
+def test_an_angry_friend_will_not_shake_hands():
+    assert played(pair("handshake", held("anger", "theo"), liking=0.0, at=2))[3] == "refused"
+
+
+@pytest.mark.parametrize(
+    ("how", "liking", "who", "emotions"),
+    [
+        ("hug", 0.9, "theo", {"joy", "gratitude"}),
+        ("slap", 0, "theo", {"anger", "distress"}),
+        ("hug", -0.9, "ada", {"anger", "distress"}),
+    ],
+)
+def test_both_make_something_of_it(how, liking, who, emotions):
+    stage = pair(how, liking=liking)
+    played(stage)
+    assert emotions & {it["emotion"] for it in stage.describe(who)["feelings"]}
+
+
+def test_someone_tall_kneels_to_hug_a_child():
+    giver, _, felt, _ = touched("hug", "standing", (2.0, 1.1))
+    assert giver.place("leftLowerLeg")[felt, 1] < 0.08 and giver.place("head")[-1, 1] > 1.6
+
+
+def test_a_push_sends_the_other_back():
+    _, taker, felt, _ = touched("push")
+    assert 0.4 < taker.place("hips")[-1, 0] - taker.place("hips")[felt - 1, 0] < 1.3
+
+
+@pytest.mark.parametrize("ending", [cue("release"), cue("walk", "theo", to=[3, 0]), cue("exit", "theo")])
+def test_a_grab_holds_until_either_ends_it(ending):
+    stage = pair("grab")
+    played(stage)
+    ada = Performance(run(stage, 4), "ada")
+    assert ada.place("rightHand")[:, 1].min() > 1.05
+    stage.take(parse_cues([ending]))
+    run(stage, 0.1)
+    assert not any(
+        it.kind in ("touch", "be_touched") for state in stage.world.actors.values() for it in state.actions
+    )
+    assert pops(Performance(ada.frames + run(stage, 0), "ada")) == {}
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_a_touch_can_be_broken_off_at_any_moment_by_either(seed):
+    dice, how = random.Random(seed), HOWS[seed]
+    stage = pair(how, *SAT * (how == "help_up"), seed=seed, at=2)
+    frames = run(stage, dice.uniform(4, 7.5))
+    stage.take(
+        parse_cues([dice.choice([cue("stop"), cue("walk", "theo", to=[2, 2]), cue("walk", to=[-3, 1])])])
+    )
+    frames += run(stage, 6)
+    assert [pops(Performance(frames, who)) for who in ("ada", "theo")] == [{}, {}]
+    for who, state in stage.world.actors.items():
+        assert not any(it.kind in ("touch", "be_touched") for it in state.actions)
+        assert not supports.is_off_its_feet(stage.world[who].body) and not stage.world[who].body.rest.in_touch
+
+
+def test_what_cannot_be_done_fails_with_the_true_reason():
+    assert played(pair("help_up"))[3] == "unsuitable"
+    cups = [piece("prop", name, position=[5, 5]) for name in ("cup", "mug")]
+    entrances = (
+        cue("enter", position=[0, 0]),
+        cue("enter", "theo", position=[0, 1.5], left_hand="cup", right_hand="mug"),
+    )
+    assert act(*cups, *entrances, cue("touch", to="theo", how="handshake"), seconds=2).outcomes("touch") == [
+        "hands_full"
+    ]
