@@ -36,7 +36,8 @@ def meeting_place(one: Body, other: Body, up_arms: float) -> Vec3:
     low_m, high_m = lower.figure.rig.arm_length, higher.figure.rig.arm_length
     place = between(shoulders(lower), shoulders(higher), low_m / (low_m + high_m))
     least_m, most_m = (shoulders(lower).y + arms * low_m for arms in MEETS_WITHIN_ARMS)
-    return place._replace(y=float(clamp(place.y + up_arms * (low_m + high_m) / 2, least_m, most_m)))
+    height_m = max(place.y + up_arms * (low_m + high_m) / 2, shoulders(higher).y - high_m)
+    return place._replace(y=float(clamp(height_m, least_m, most_m)))
 
 
 def meeting_place_standing(one: Body, other: Body, up_arms: float) -> Vec3:
@@ -55,6 +56,7 @@ def send(
     """The hand's vectors are [outward, up, forward] for someone who faces the other. `at` is in arm lengths.
 
     From one such place to the next it goes straight, so two hands that are sent together stay together.
+    An `elbow` of zeros is left to the mood.
     """
     look_up(hand.on, PLACES, "place to touch")
     task, contact, sign = body.hand_tasks[side], body.contacts[side], sign_of(side)
@@ -73,7 +75,7 @@ def send(
         contact.start_curl[:] = task.curl
     else:
         hands.reach(body, side, hands.HandGoal(wrist, shape, turn, seconds))
-        contact.start_curl[:], task.elbow_way[:], task.has_elbow = shape.curl, hand.elbow, True
+        contact.start_curl[:], task.elbow_way[:], task.has_elbow = shape.curl, hand.elbow, any(hand.elbow)
     origin, frame = _frame(other, bone)
     body.touched, contact.serial, contact.bone = other.relations.slot, task.serial, bone
     contact.start[:], contact.end[:] = unrotate(frame, start - origin), unrotate(frame, wrist - origin)

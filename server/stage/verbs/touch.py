@@ -23,7 +23,7 @@ NOTICE_M, LOOK_AGAIN_S, PATIENCE_S = 2.5, 0.05, 8.0
 NEAREST_M, CLEAR_M, FURTHER_ARMS, BEARINGS = TOUCHING_M + 0.03, 0.02, 0.7, 36
 STAYS_NEAR = 6.0  # metres of walking that are worth a metre less of reach
 ACROSS_THE_BODY_M = 3.0  # of walking, to be on the side of the hand that the taker gives
-RISES_CLEAR_M = 0.75  # of where the taker will stand
+RISES_CLEAR_ARMS = 1.6  # of where the taker will stand
 
 
 def touch_someone(ctx: ActionContext, cue: cues.Touch) -> bool:
@@ -33,12 +33,15 @@ def touch_someone(ctx: ActionContext, cue: cues.Touch) -> bool:
     if not ctx.action.partner and _is_noticed(ctx, name):
         _invite(ctx, cue, kind, name)
     taker = joint.other_part(ctx)
-    ready = bool(taker and _make_ready(taker, ctx, kind))
+    ready = bool(taker and (ctx.action.steps.get("ready") or _make_ready(taker, ctx, kind)))
+    if _has_settled(taker) and "place" not in ctx.action.points and ctx.action.steps.get("to them"):
+        del ctx.action.steps["to them"]  # it got there while they were still rising
     if not (get_up(ctx) and go(ctx, "to them", lambda: _destination(ctx, kind, name)) and taker):
         return False
+    if not taker.action.started and ctx.pause("patience", PATIENCE_S):
+        raise ActionError("refused", f'"{name}" is busy with something that ranks higher.')
+    ctx.action.steps["ready"] = ready
     if not ready:
-        if ctx.pause("patience", PATIENCE_S):
-            raise ActionError("refused", f'"{name}" is busy with something that ranks higher.')
         return False
     if ctx.action.numbers["willingness"] < kind.refused_below:
         return touch_beats.be_refused(ctx, taker, kind)
@@ -50,7 +53,7 @@ def touch_someone(ctx: ActionContext, cue: cues.Touch) -> bool:
 
 def _check(ctx: ActionContext, cue: cues.Touch, name: str) -> None:
     other = ctx.world[name].body
-    if cue.how == "help_up" and seats.is_on_its_feet(other):
+    if touch_file().touch[cue.how].raises and seats.is_on_its_feet(other):
         raise ActionError("unsuitable", f'"{name}" is already standing.')
     if ctx.world.actors[name].seat and ctx.world.set.things[ctx.world.actors[name].seat].shape == "seesaw":
         raise ActionError("unsuitable", f'"{name}" is riding a seesaw.')
@@ -63,11 +66,21 @@ def _is_noticed(ctx: ActionContext, name: str) -> bool:
     )
 
 
+def _has_settled(taker: ActionContext | None) -> bool:
+    return bool(
+        taker and taker.action.started and seats.is_settled(taker.body) and supports.is_settled(taker.body)
+    )
+
+
 def _invite(ctx: ActionContext, cue: cues.Touch, kind: TouchKind, name: str) -> None:
-    """People meet right hand to right hand, if they can."""
+    """People meet right hand to right hand, if they can. To be helped up, they give the nearer one."""
     state, holding = ctx.world.actors[name], ctx.state.holding
     shared = kind.hands("taker") == 1
-    free = [s for s in (RIGHT_SIDE, 1 - RIGHT_SIDE) if not (holding[s] or (shared and state.holding[s]))]
+    other, first = ctx.world[name].body, RIGHT_SIDE
+    bearing = heading_to(placement.position(other), placement.position(ctx.body)) - placement.heading(other)
+    if kind.raises and sign_of(first) * math.sin(bearing) < 0.0:
+        first = 1 - first
+    free = [s for s in (first, 1 - first) if not (holding[s] or (shared and state.holding[s]))]
     if not free:
         raise ActionError("hands_full", f'"{ctx.who}" and "{name}" have no hand free for that.')
     ctx.action.side = free[0]
@@ -97,10 +110,11 @@ def _make_ready(taker: ActionContext, giver: ActionContext, kind: TouchKind) -> 
     if kind.standing and willing and not get_up(taker):
         return False
     if "face" not in taker.action.steps and seats.is_down(taker.body):
-        return "face" in giver.action.points or _sits_up(taker, kind)
+        return _sits_up(taker, kind)
+    if "place" not in giver.action.points:
+        return False
     here = taker.first("here", lambda: walking.stopping_place(taker.body))
-    there = giver.action.points.get("place", places.spot(giver.world, giver.who))
-    return go(taker, "face", lambda: Destination(here, heading_to(here, Vec3(*there))))
+    return go(taker, "face", lambda: Destination(here, heading_to(here, Vec3(*giver.action.points["place"]))))
 
 
 def _sits_up(taker: ActionContext, kind: TouchKind) -> bool:
@@ -117,14 +131,13 @@ def _sits_up(taker: ActionContext, kind: TouchKind) -> bool:
 
 def _destination(ctx: ActionContext, kind: TouchKind, name: str) -> Destination:
     other, there = ctx.world[name].body, places.spot(ctx.world, name)
-    arm_m = (placement.rig(ctx.body).arm_length + placement.rig(other).arm_length) / 2
+    arm_m = _arm_m(ctx, name)
     apart_m = max(kind.apart_arms * arm_m, NEAREST_M)
     taker = joint.other_part(ctx)
     if kind.standing and taker:
         ways = zip((ctx, taker), touch_beats.ways_taken(ctx, taker, kind), strict=True)
         apart_m = max(sum(supports.stand_off_m(it.body, way, 0.0) for it, way in ways), NEAREST_M)
-    settled = seats.is_settled(other) and supports.is_settled(other)
-    if "place" not in ctx.action.points and not (taker and taker.action.started and settled):
+    if "place" not in ctx.action.points and not _has_settled(taker):
         return Destination(
             there, meeting=name, stop_short=apart_m + (0.0 if seats.is_on_its_feet(other) else arm_m)
         )
@@ -133,6 +146,10 @@ def _destination(ctx: ActionContext, kind: TouchKind, name: str) -> Destination:
         "place", lambda: _place_by(ctx, kind, name, middle, (apart_m, apart_m + FURTHER_ARMS * arm_m))
     )
     return Destination(place, heading_to(place, middle))
+
+
+def _arm_m(ctx: ActionContext, name: str) -> float:
+    return (placement.rig(ctx.body).arm_length + placement.rig(ctx.world[name].body).arm_length) / 2
 
 
 def _place_by(
@@ -150,8 +167,10 @@ def _place_by(
         bearings = np.arctan2(*(spots - middle[::2]).T) - placement.heading(other)
         clear &= np.cos(bearings) >= math.cos(math.radians(kind.round_deg))
         cost += ACROSS_THE_BODY_M * kind.hands("taker") * (sign_of(ctx.action.side) * np.sin(bearings) < 0.0)
-    if any(beat.taker.rises for beat in kind.beat):
-        clear &= distances(spots, placement.position(other)) > RISES_CLEAR_M
+    if kind.raises:
+        from_their_feet_m = distances(spots, placement.position(other))
+        clear &= from_their_feet_m > RISES_CLEAR_ARMS * _arm_m(ctx, name)
+        cost += STAYS_NEAR * from_their_feet_m
     if not clear.any():
         raise ActionError("no_room", f'There is no room for "{ctx.who}" to stand near enough to "{name}".')
     x, z = spots[np.where(clear, cost, math.inf).argmin()]

@@ -23,9 +23,9 @@ def play(giver: ActionContext, taker: ActionContext, kind: TouchKind, number: in
 
     def begin() -> None:
         if beat.meets_standing_arms is not None:
-            giver.action.points.pop("meeting", None)
-            arms = beat.meets_standing_arms
-            giver.first("meeting", lambda: touch.meeting_place_standing(giver.body, taker.body, arms))
+            lowest_m = giver.action.points.pop("meeting")[1]
+            place = touch.meeting_place_standing(giver.body, taker.body, beat.meets_standing_arms)
+            giver.first("meeting", lambda: place._replace(y=max(place.y, lowest_m)))
         givers, takers = _parts(giver, taker, kind, beat)
         for ctx, other, parts, theirs in ((giver, taker, givers, takers), (taker, giver, takers, givers)):
             for part in parts:
@@ -41,8 +41,10 @@ def play(giver: ActionContext, taker: ActionContext, kind: TouchKind, number: in
         lasted = giver.pause(
             f"beat {number}", seconds + beat.by_warmth_s * clamp(numbers["willingness"], 0, 1)
         )
-        if beat.taker.rises:
-            return get_up(taker, "be helped up") and lasted
+        if beat.taker.rises_to:
+            share = touch.shoulders(taker.body).y / placement.rig(taker.body).rest[UPPER_ARM, 1]
+            is_up = get_up(taker, "be helped up")
+            return (lasted and is_up) or beat.taker.rises_to < min(share, 1.0)
         stepping_in = beat.both.way not in ("", "none")
         return lasted and not (
             stepping_in and min(supports.progress(it.body) for it in (giver, taker)) < STEPPED_IN

@@ -17,7 +17,7 @@ class TouchPart(msgspec.Struct, forbid_unknown_fields=True):
     lets_go: bool = False
     gesture: str = ""
     way: str = ""
-    rises: bool = False
+    rises_to: float = 0.0
     shoved_m_s: float = 0.0
 
 
@@ -47,6 +47,10 @@ class TouchKind(msgspec.Struct, forbid_unknown_fields=True):
     refused_below: float = -1e9
     stiff_below: float = -1e9
     refusal: str = "decline"
+
+    @property
+    def raises(self) -> bool:
+        return any(beat.taker.rises_to for beat in self.beat)
 
     def hands(self, role: str) -> int:
         """How many of them the giver or the taker uses."""

@@ -30,8 +30,8 @@ def learned(folder, output, *options):
 
 def test_a_style_is_found_again_from_its_take(tmp_path):
     stooped = Style(habits={"lean": 8}, stance_width=1.4, gesture_place=(0.0, 0.3, 0.0), handedness="left")
-    cues = cue("enter"), cue("enter", "extra", position=[9, 9]), cue("say", text=SPEECH * 3)
-    written(tmp_path / "talk.take", run(styled(stooped, *cues), 75))
+    cues = cue("enter"), cue("enter", "extra", position=[9, 9]), cue("say", text=SPEECH * 6)
+    written(tmp_path / "talk.take", run(styled(stooped, *cues), 150))
     (tmp_path / "._talk.take").write_bytes(b"what macOS leaves on a memory stick")
     (tmp_path / "notes.txt").write_text("Monday", encoding="utf-8")
     found = learned(tmp_path, tmp_path / "Old Sam.toml", "--actor", "Ada")["old_sam"]

@@ -22,6 +22,17 @@ export const SHAPES: Record<string, string[]> = {
 const SAT_AGAINST = ["box", "counter"];
 const LEANT_ON = ["table", ...SAT_AGAINST];
 
+const TOUCHES = {
+  handshake: "Shake hands with",
+  high_five: "High-five",
+  shoulder: "Touch the shoulder of",
+  hug: "Hug",
+  help_up: "Help up",
+  grab: "Grab",
+  push: "Push",
+  slap: "Slap",
+};
+
 const DRINK = { label: "Drink from", cue: "drink" };
 const EAT = { label: "Eat from", cue: "eat" };
 /** What a shape is for, beyond what all of its kind are. Each cue takes it as its `target`. */
@@ -114,6 +125,7 @@ function usesOf({ id, kind, shape }: Thing, held: string[], seated: boolean): Of
 function meetings(other: string, held: string[]): Offer[] {
   return [
     ...held.map((prop) => ({ label: `Give the ${prop}`, cue: { cue: "give", to: other, prop } })),
+    ...Object.entries(TOUCHES).map(([how, label]) => ({ label, cue: { cue: "touch", to: other, how } })),
     { label: "Follow", cue: { cue: "walk", to: other, follow: true } },
     { label: "Flee from", cue: { cue: "flee", target: other } },
   ];

@@ -22,6 +22,7 @@ SETTINGS = {
     "seated": SAT,
     "kneeling": (cue("kneel", "theo", knees=2),),
     "on the floor": (cue("sit", "theo", on="floor"),),
+    "lying": (cue("lie", "theo"),),
 }
 
 
@@ -66,22 +67,22 @@ def touched(how, setting="standing", heights=None):
     return played(pair(how, *SETTINGS[setting], bodies=bodies, at=0.5 if setting == "standing" else 5.5))
 
 
-def nearest_touch_m(giver, taker, felt):
-    """Between the giver's hands and any of the taker's skin, about the moment that it is felt."""
-    frames = list(range(felt - 6, felt + 45, 3))
+def gaps_m(giver, taker, frames):
+    """Between the giver's hands and any of the taker's skin."""
+    frames = list(frames)
     owners = bound_mesh(giver.avatar)[1].argmax(axis=1)
     of_hands = np.isin(
         owners, [row for row, bone in enumerate(BONES) if bone.endswith(("Hand", "Proximal", "Distal"))]
     )
     meshes = zip(skinned(giver, frames), skinned(taker, frames), strict=True)
-    return min(cKDTree(theirs).query(own[of_hands])[0].min() for own, theirs in meshes)
+    return [cKDTree(theirs).query(own[of_hands])[0].min() for own, theirs in meshes]
 
 
 CASES = [
     *((how, "standing", None) for how in HOWS if how != "help_up"),
     *((how, "seated", None) for how in ("handshake", "shoulder", "help_up", "hug")),
     *((how, "kneeling", None) for how in ("high_five", "help_up")),
-    ("help_up", "on the floor", None),
+    *(("help_up", setting, None) for setting in ("on the floor", "lying")),
     *((how, "standing", (2.0, 1.1)) for how in ("handshake", "high_five", "shoulder", "hug")),
     *((how, "standing", (1.1, 2.0)) for how in ("handshake", "hug")),
 ]
@@ -90,7 +91,7 @@ CASES = [
 @pytest.mark.parametrize(("how", "setting", "heights"), CASES)
 def test_a_touch_lands_within_the_joints_and_with_no_pop(how, setting, heights):
     giver, taker, felt, outcome = touched(how, setting, heights)
-    assert outcome == "done" and nearest_touch_m(giver, taker, felt) < 0.02
+    assert outcome == "done" and min(gaps_m(giver, taker, range(felt - 6, felt + 45, 3))) < 0.02
     assert [pops(giver), pops(taker)] == [{}, {}] and out_of_range(giver) + out_of_range(taker) == []
 
 
@@ -100,6 +101,13 @@ def test_hands_that_shake_stay_together(heights):
     clasped = slice(felt + 24, felt + 75)
     apart = (giver.place("rightHand") - taker.place("rightHand"))[clasped]
     assert np.ptp(apart, axis=0).max() < 0.005 and np.ptp(giver.place("rightHand")[clasped, 1]) > 0.04
+
+
+@pytest.mark.parametrize("setting", ["seated", "kneeling", "on the floor", "lying"])
+def test_a_helping_hand_is_kept_all_the_way_up(setting):
+    giver, taker, felt, _ = touched("help_up", setting)
+    assert max(gaps_m(giver, taker, range(felt + 30, len(giver.frames) - 2 * RATE, 10))) < 0.02
+    assert taker.place("head")[-1, 1] > 1.3
 
 
 @pytest.mark.parametrize(("how", "bone"), [("shoulder", "leftShoulder"), ("grab", "leftUpperArm")])
