@@ -114,6 +114,10 @@ def way_of(body: Body) -> str:
     return "" if body.supported.way == NO_WAY else list(ways())[body.supported.way]
 
 
+def leading_side(body: Body) -> int:
+    return int(body.supported.side)
+
+
 def is_off_its_feet(body: Body) -> bool:
     """Or about to be, or not yet back on them."""
     return bool(is_engaged(body.supported))

@@ -24,6 +24,7 @@ NEAREST_M, CLEAR_M, FURTHER_ARMS, BEARINGS = TOUCHING_M + 0.03, 0.02, 0.7, 36
 STAYS_NEAR = 6.0  # metres of walking that are worth a metre less of reach
 ACROSS_THE_BODY_M = 3.0  # of walking, to be on the side of the hand that the taker gives
 RISES_CLEAR_ARMS = 1.6  # of where the taker will stand
+PUSH_OFF_THE_FLOOR = ("sit", "sit_against", "lie")
 
 
 def touch_someone(ctx: ActionContext, cue: cues.Touch) -> bool:
@@ -73,13 +74,10 @@ def _has_settled(taker: ActionContext | None) -> bool:
 
 
 def _invite(ctx: ActionContext, cue: cues.Touch, kind: TouchKind, name: str) -> None:
-    """People meet right hand to right hand, if they can. To be helped up, they give the nearer one."""
+    """People meet right hand to right hand, if they can."""
     state, holding = ctx.world.actors[name], ctx.state.holding
     shared = kind.hands("taker") == 1
-    other, first = ctx.world[name].body, RIGHT_SIDE
-    bearing = heading_to(placement.position(other), placement.position(ctx.body)) - placement.heading(other)
-    if kind.raises and sign_of(first) * math.sin(bearing) < 0.0:
-        first = 1 - first
+    first = _hand_to_rise_by(ctx, name) if kind.raises else RIGHT_SIDE
     free = [s for s in (first, 1 - first) if not (holding[s] or (shared and state.holding[s]))]
     if not free:
         raise ActionError("hands_full", f'"{ctx.who}" and "{name}" have no hand free for that.')
@@ -91,6 +89,15 @@ def _invite(ctx: ActionContext, cue: cues.Touch, kind: TouchKind, name: str) -> 
     ctx.action.numbers["willingness"] = sum(
         gain * qualities[it] for it, gain in touch_file().willingness.items()
     )
+
+
+def _hand_to_rise_by(ctx: ActionContext, name: str) -> int:
+    """The nearer one, unless that must push off the floor."""
+    other = ctx.world[name].body
+    if supports.way_of(other) in PUSH_OFF_THE_FLOOR:
+        return supports.leading_side(other)
+    bearing = heading_to(placement.position(other), placement.position(ctx.body)) - placement.heading(other)
+    return RIGHT_SIDE if sign_of(RIGHT_SIDE) * math.sin(bearing) >= 0.0 else 1 - RIGHT_SIDE
 
 
 def _hands(ctx: ActionContext, count: int) -> list[str]:

@@ -103,9 +103,12 @@ def test_hands_that_shake_stay_together(heights):
     assert np.ptp(apart, axis=0).max() < 0.005 and np.ptp(giver.place("rightHand")[clasped, 1]) > 0.04
 
 
+@pytest.mark.parametrize("seed", range(3))
 @pytest.mark.parametrize("setting", ["seated", "kneeling", "on the floor", "lying"])
-def test_a_helping_hand_is_kept_all_the_way_up(setting):
-    giver, taker, felt, _ = touched("help_up", setting)
+def test_a_helping_hand_is_kept_all_the_way_up(setting, seed):
+    giver, taker, felt, _ = played(
+        pair("help_up", *SETTINGS[setting], bodies=CAST[seed : seed + 2], seed=seed, at=5.5)
+    )
     assert max(gaps_m(giver, taker, range(felt + 30, len(giver.frames) - 2 * RATE, 10))) < 0.02
     assert taker.place("head")[-1, 1] > 1.3
 
