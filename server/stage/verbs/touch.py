@@ -53,8 +53,8 @@ def touch_someone(ctx: ActionContext, cue: cues.Touch) -> bool:
 
 
 def _check(ctx: ActionContext, cue: cues.Touch, name: str) -> None:
-    other = ctx.world[name].body
-    if touch_file().touch[cue.how].raises and seats.is_on_its_feet(other):
+    body = ctx.world[name].body
+    if touch_file().touch[cue.how].raises and seats.is_on_its_feet(body):
         raise ActionError("unsuitable", f'"{name}" is already standing.')
     if ctx.world.actors[name].seat and ctx.world.set.things[ctx.world.actors[name].seat].shape == "seesaw":
         raise ActionError("unsuitable", f'"{name}" is riding a seesaw.')
@@ -93,10 +93,10 @@ def _invite(ctx: ActionContext, cue: cues.Touch, kind: TouchKind, name: str) -> 
 
 def _hand_to_rise_by(ctx: ActionContext, name: str) -> int:
     """The nearer one, unless that must push off the floor."""
-    other = ctx.world[name].body
-    if supports.way_of(other) in PUSH_OFF_THE_FLOOR:
-        return supports.leading_side(other)
-    bearing = heading_to(placement.position(other), placement.position(ctx.body)) - placement.heading(other)
+    body = ctx.world[name].body
+    if supports.way_of(body) in PUSH_OFF_THE_FLOOR:
+        return supports.leading_side(body)
+    bearing = heading_to(placement.position(body), placement.position(ctx.body)) - placement.heading(body)
     return RIGHT_SIDE if sign_of(RIGHT_SIDE) * math.sin(bearing) >= 0.0 else 1 - RIGHT_SIDE
 
 
@@ -137,7 +137,7 @@ def _sits_up(taker: ActionContext, kind: TouchKind) -> bool:
 
 
 def _destination(ctx: ActionContext, kind: TouchKind, name: str) -> Destination:
-    other, there = ctx.world[name].body, places.spot(ctx.world, name)
+    body, there = ctx.world[name].body, places.spot(ctx.world, name)
     arm_m = _arm_m(ctx, name)
     apart_m = max(kind.apart_arms * arm_m, NEAREST_M)
     taker = joint.other_part(ctx)
@@ -146,9 +146,9 @@ def _destination(ctx: ActionContext, kind: TouchKind, name: str) -> Destination:
         apart_m = max(sum(supports.stand_off_m(it.body, way, 0.0) for it, way in ways), NEAREST_M)
     if "place" not in ctx.action.points and not _has_settled(taker):
         return Destination(
-            there, meeting=name, stop_short=apart_m + (0.0 if seats.is_on_its_feet(other) else arm_m)
+            there, meeting=name, stop_short=apart_m + (0.0 if seats.is_on_its_feet(body) else arm_m)
         )
-    middle = ctx.first("them", lambda: there if seats.is_on_its_feet(other) else touch.shoulders(other))
+    middle = ctx.first("them", lambda: there if seats.is_on_its_feet(body) else touch.shoulders(body))
     place = ctx.first(
         "place", lambda: _place_by(ctx, kind, name, middle, (apart_m, apart_m + FURTHER_ARMS * arm_m))
     )
@@ -163,19 +163,19 @@ def _place_by(
     ctx: ActionContext, kind: TouchKind, name: str, middle: Vec3, apart_m: tuple[float, float]
 ) -> Vec3:
     """Anywhere round someone who can turn, and otherwise within `round_deg` of their front."""
-    other, here = ctx.world[name].body, placement.steered_position(ctx.body)
+    body, here = ctx.world[name].body, placement.steered_position(ctx.body)
     radii = np.linspace(*apart_m, 1 if kind.standing else 8)
     spots = rings(np.array(middle[::2]), radii, heading_to(middle, here), BEARINGS).reshape(-1, 2)
     clear = ctx.world.set.boxes().gaps(spots).min(axis=-1, initial=math.inf) > BODY_RADIUS_M + CLEAR_M
     clear &= others_of(ctx).nearest_m(spots) > NEAREST_M - CLEAR_M / 2
     clear &= ~ctx.world.set.walls_around(middle).crossed(spots, np.array(middle[::2])).any(axis=-1)
     cost = distances(spots, here) + STAYS_NEAR * distances(spots, middle)
-    if not seats.is_on_its_feet(other):
-        bearings = np.arctan2(*(spots - middle[::2]).T) - placement.heading(other)
+    if not seats.is_on_its_feet(body):
+        bearings = np.arctan2(*(spots - middle[::2]).T) - placement.heading(body)
         clear &= np.cos(bearings) >= math.cos(math.radians(kind.round_deg))
         cost += ACROSS_THE_BODY_M * kind.hands("taker") * (sign_of(ctx.action.side) * np.sin(bearings) < 0.0)
     if kind.raises:
-        from_their_feet_m = distances(spots, placement.position(other))
+        from_their_feet_m = distances(spots, placement.position(body))
         clear &= from_their_feet_m > RISES_CLEAR_ARMS * _arm_m(ctx, name)
         cost += STAYS_NEAR * from_their_feet_m
     if not clear.any():
