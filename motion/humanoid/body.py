@@ -167,7 +167,16 @@ def _gather_signals(body: Body) -> None:
         signals.arm_whim[side] = arm_whim(side, ctx)
         signals.arm_lie[side] = arm_lie(side, ctx)
         signals.hand_accent[side] = hanging_accent(side, signals.talk_nod, ctx)
-        ask_trunk_to_help(body.hand_tasks[side], side, body.root, body.supported, rig, ctx, signals)
+        ask_trunk_to_help(
+            body.hand_tasks[side],
+            side,
+            body.root,
+            body.supported.low,
+            body.supported.ahead_m,
+            rig,
+            ctx,
+            signals,
+        )
     ctx.qualities.crouched = signals.squat
     signals.overstride = overstride(body.feet, body.root, rig.leg_length)
     yaws = (

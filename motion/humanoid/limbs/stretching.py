@@ -12,7 +12,6 @@ from motion.humanoid.limbs.clearance import out_of_body
 from motion.humanoid.limbs.hand_task import REACH, HandTask
 from motion.humanoid.posture.angles import Angles, Signals
 from motion.humanoid.root import Root
-from motion.humanoid.supported.progress import Supported
 from motion.rig.figure import Figure, place_upper_body, position_of, rotation_of, turn_bone
 from motion.rig.proportions import Rig
 from motion.rig.skeleton import CHEST, HIPS, SPINE, UPPER_ARM, on_side, sign_of
@@ -37,15 +36,25 @@ SPINE_GIVES_MOST, TRUNK_BENDS_MOST = 26.0 * DEGREE, 78.0 * DEGREE
 
 @kernel
 def ask_trunk_to_help(
-    task: HandTask, side: int, root: Root, supported: Supported, rig: Rig, ctx: TickContext, signals: Signals
+    task: HandTask,
+    side: int,
+    root: Root,
+    low: float,
+    ahead_m: float,
+    rig: Rig,
+    ctx: TickContext,
+    signals: Signals,
 ) -> None:
-    """Add this hand's share to the stoop, lean and twist that the controllers are offered."""
-    effort = _make_effort(task, ctx.dt) * (1.0 - supported.low)  # on the floor, only the spine can help
+    """Add this hand's share to the stoop, lean and twist that the controllers are offered.
+
+    `low` and `ahead_m` are those of a supported posture.
+    """
+    effort = _make_effort(task, ctx.dt) * (1.0 - low)  # on the floor, only the spine can help
     if effort == 0.0:
         return
     shoulder = vec(rig.rest[on_side(UPPER_ARM, side)]) + SEATED_LEGS * (ctx.qualities.seated * rig.leg_length)
     to_lure = unrotate(yawed(root.heading), _lure(task) - vec(root.position)) - shoulder
-    to_lure += Vec3(0.0, 0.0, -supported.ahead_m)
+    to_lure += Vec3(0.0, 0.0, -ahead_m)
     standing = effort * (1.0 - ctx.qualities.seated)
     level_m = math.hypot(to_lure.x, to_lure.z)
     easy_m, hanging_m = EASY_REACH_ARMS * rig.arm_length, HANGING_REACH_ARMS * rig.arm_length

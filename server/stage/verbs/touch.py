@@ -19,7 +19,7 @@ from server.stage.verbs.routing import Destination, go
 from server.stage.verbs.touch_table import TouchKind, touch_file
 from server.stage.verbs.walk import get_up
 
-NOTICE_M, LOOK_AGAIN_S, PATIENCE_S = 2.5, 0.05, 8.0
+NOTICE_M, LOOK_AGAIN_S, HAILS_AFTER_S, PATIENCE_S = 2.5, 0.05, 4.0, 8.0
 NEAREST_M, CLEAR_M, FURTHER_ARMS, BEARINGS = TOUCHING_M + 0.03, 0.02, 0.7, 36
 STAYS_NEAR = 6.0  # metres of walking that are worth a metre less of reach
 ACROSS_THE_BODY_M = 3.0  # of walking, to be on the side of the hand that the taker gives
@@ -61,10 +61,11 @@ def _check(ctx: ActionContext, cue: cues.Touch, name: str) -> None:
 
 
 def _is_noticed(ctx: ActionContext, name: str) -> bool:
-    is_near = math.dist(places.spot(ctx.world, name), places.spot(ctx.world, ctx.who)) < NOTICE_M
-    return ctx.action.steps.get("to them", False) or (
-        is_near and not walking.progress(ctx.world[name].body).walking
-    )
+    """Someone who walks is hailed in the end, or two who made for each other could circle a third for ever."""
+    if math.dist(places.spot(ctx.world, name), places.spot(ctx.world, ctx.who)) >= NOTICE_M:
+        return ctx.action.steps.get("to them", False)
+    is_walking = walking.progress(ctx.world[name].body).walking
+    return ctx.action.steps.get("to them", False) or not is_walking or ctx.pause("hail", HAILS_AFTER_S)
 
 
 def _has_settled(taker: ActionContext | None) -> bool:

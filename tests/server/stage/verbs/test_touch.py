@@ -208,3 +208,16 @@ def test_what_cannot_be_done_fails_with_the_true_reason():
     assert act(*cups, *entrances, cue("touch", to="theo", how="handshake"), seconds=2).outcomes("touch") == [
         "hands_full"
     ]
+
+
+def test_two_who_make_for_each_other_round_a_third_do_not_circle_for_ever():
+    stage = stage_with(
+        *(
+            cue("enter", who, position=at)
+            for who, at in (("ada", [0, -0.5]), ("theo", [0.1, 0.5]), ("mei", [0, 0]))
+        ),
+        cue("touch", to="theo", how="handshake"),
+        cue("touch", "theo", to="ada", how="handshake"),
+    )
+    ends = [it["event"] for frame in run(stage, 20) for it in frame.events if it.get("cue") == "touch"]
+    assert sorted(ends) == ["cue.done", "cue.failed", "cue.started", "cue.started"]
