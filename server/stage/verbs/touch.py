@@ -61,7 +61,7 @@ def _check(ctx: ActionContext, cue: cues.Touch, name: str) -> None:
 
 
 def _is_noticed(ctx: ActionContext, name: str) -> bool:
-    """Someone who walks is hailed in the end, or two who made for each other could circle a third for ever."""
+    """A walker is hailed in the end, or two who made for each other could circle a third for ever."""
     if math.dist(places.spot(ctx.world, name), places.spot(ctx.world, ctx.who)) >= NOTICE_M:
         return ctx.action.steps.get("to them", False)
     is_walking = walking.progress(ctx.world[name].body).walking
