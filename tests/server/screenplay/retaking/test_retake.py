@@ -126,7 +126,10 @@ MEASURES = {
     "smile": lambda take: np.median(take.face(6, "theo", "mouthSmileLeft")),
     "apart": apart_m,
     "hips": lambda take: take.during(6, "theo")["hips"][-1, 1],
-    "her hand": lambda take: take.bone(6, "ada", "rightHand")[0][:, 1].max(),
+    "her hand is up": lambda take: (
+        np.sum(take.bone(6, "ada", "rightHand")[0][:, 1] > take.bone(6, "ada", "rightUpperArm")[0][:, 1])
+        / RATE
+    ),
     "hand from his head": lambda take: min(
         np.linalg.norm(take.bone(6, "theo", hand)[0] - take.bone(6, "theo", "head")[0], axis=1).min()
         for hand in ("leftHand", "rightHand")
@@ -142,7 +145,7 @@ MEASURES = {
         ("smaller", {"loudness": -2, "hand travel": -0.3, "scowl": -0.1}),
         (
             "slower, wait 2 s, look away; Ada: wave",
-            {"seconds": 0.6, "start": 1.9, "gaze off": 30, "her hand": 0.3},
+            {"seconds": 0.6, "start": 1.9, "gaze off": 30, "her hand is up": 0.8},
         ),
         ("faster, hide it; Ada: look at the door", {"seconds": -0.5, "scowl": -0.2, "her gaze off": 20}),
         ("happy, keep still", {"smile": 0.2, "hand travel": -0.6}),
