@@ -8,6 +8,7 @@ from motion.core.scalars import ramp
 from motion.core.vectors import ORIGIN, UP, Vec3, dot
 from motion.humanoid.limbs.arms import (
     hang_arm,
+    hovering,
     move_progress,
 )
 from motion.humanoid.limbs.hand_life import hand_drift, regrip
@@ -105,11 +106,9 @@ def pose_hand(body: Body, side: int, hand: HandPose, moved: Vec3) -> None:
     if hand.drift > 0.0:
         moved += hand_drift(side, body.posture.signals, body.context) * hand.drift
     # It comes down on the other arm or on the chest from above, and is not dragged there.
-    progress = move_progress(arm)
-    if progress < 1.0 and (holds_other_arm(hand) or hand.landmark == HEART):
-        hovering = ramp(progress, 0.0, HOVERS_AT) * ramp(progress, 1.0, HOVERS_AT)
+    if move_progress(arm) < 1.0 and (holds_other_arm(hand) or hand.landmark == HEART):
         moved += rotate(quat(hand.rotation), UP) * (
-            hovering * (HOVERS_FOLDING_ARMS if hand.bone == UPPER_ARM else HOVERS_ARMS)
+            hovering(arm, HOVERS_AT) * (HOVERS_FOLDING_ARMS if hand.bone == UPPER_ARM else HOVERS_ARMS)
         )
     if hand.landmark == THIGH and body.figure.lap > 0.0:
         moved += UP * -(SLIDES_TO_THE_KNEE_ARMS * body.figure.lap * _over_the_thigh(body.figure, side))

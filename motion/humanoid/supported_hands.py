@@ -2,10 +2,9 @@
 
 from motion.core.compiled import kernel
 from motion.core.rotations import mirrored, quat, rotate, yawed
-from motion.core.scalars import ramp
 from motion.core.vectors import LEFT, UP, across, length, sided, unit, vec
 from motion.humanoid.free_hands import RESTS_BELOW_DRIFT, pose_hand
-from motion.humanoid.limbs.arms import move_progress
+from motion.humanoid.limbs.arms import hovering
 from motion.humanoid.limbs.hand_life import regrip
 from motion.humanoid.limbs.hand_pose import PALM_CENTRE_PALMS, place_hand
 from motion.humanoid.limbs.stances import HANGING
@@ -62,7 +61,6 @@ def _plant(body: Body, side: int, hand: HandKey) -> None:
     else:
         wrist = place - rotate(turn, sided(PALM_CENTRE_PALMS, sign) * figure.rig.palm_length)
         elbow_way = rotate(heading, sided(vec(hand.pose.elbow), sign))
-    hovering = ramp(move_progress(arm), 0.0, HOVERS_AT) * ramp(move_progress(arm), 1.0, HOVERS_AT)
-    wrist += rotate(turn, UP) * (hovering * HOVERS_ARMS * figure.rig.arm_length)
+    wrist += rotate(turn, UP) * (hovering(arm, HOVERS_AT) * HOVERS_ARMS * figure.rig.arm_length)
     place_hand(arm.goal, hand.pose, figure, side, wrist, turn, elbow_way)
     arm.planted = True

@@ -134,6 +134,13 @@ def move_progress(arm: Arm) -> float:
 
 
 @kernel
+def hovering(arm: Arm, highest_at: float) -> float:
+    """From 0 at each end of its move to 1 at that share of it, for a hand that comes down from above."""
+    progress = move_progress(arm)
+    return ramp(progress, 0.0, highest_at) * ramp(progress, 1.0, highest_at)
+
+
+@kernel
 def move_arm(arm: Arm, dt: float) -> None:
     """Let the old motion coast to rest while the goal takes over, so that speed is never broken."""
     arm.moving_s = min(arm.moving_s + dt, arm.move_s)

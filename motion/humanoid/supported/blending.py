@@ -9,6 +9,7 @@ from motion.core.scalars import clamp, ease, mix, ramp
 from motion.core.vectors import UP, Vec3, between, length, put_vec, sided, vec
 from motion.humanoid.supported.progress import Supported
 from motion.humanoid.supported.table import (
+    ON_ITSELF,
     ON_THE_FLOOR,
     ON_THE_TOP,
     STANDING,
@@ -98,7 +99,7 @@ def _blend_leg(leg: LegPose, key: LegKey, progress: float, top_m: float, leg_m: 
 
 @kernel
 def _blend_hand(blend: Blend, role: int, hand: HandKey, share: float, supported: Supported, rig: Rig) -> None:
-    bears = 1.0 if hand.used and hand.surface != 0 else 0.0
+    bears = 1.0 if hand.used and hand.surface != ON_ITSELF else 0.0
     place = place_on_support(hand, role, supported, rig) * bears
     put_vec(blend.hands[role], between(vec(blend.hands[role]), place, share))
     blend.bearing[role] = mix(blend.bearing[role], bears, share)

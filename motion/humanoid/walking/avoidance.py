@@ -136,9 +136,11 @@ def find_furniture(furniture: FurnitureBox, position: Vec3, within_m: float, aro
     for i in range(around.obstacle_count):
         box = around.obstacles[i]
         apart = across(position - vec(box.position), UP)
-        near = dot(apart, apart) < (box.half_width + box.half_depth + within_m) ** 2
-        if near and box.solid_m[1] > 0.0 and 0.0 < _from_box(box, apart)[1] < within_m:
-            found, within_m = True, _from_box(box, apart)[1]
+        if box.solid_m[1] <= 0.0 or dot(apart, apart) >= (box.half_width + box.half_depth + within_m) ** 2:
+            continue
+        gap_m = _from_box(box, apart)[1]
+        if 0.0 < gap_m < within_m:
+            found, within_m = True, gap_m
             half_m = (box.solid_m[1] - box.solid_m[0]) / 2
             put_vec(furniture.centre, vec(box.position) + UP * (box.solid_m[0] + half_m))
             put_vec(furniture.half_size, Vec3(box.half_width, half_m, box.half_depth))

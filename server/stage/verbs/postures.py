@@ -87,13 +87,11 @@ def lie(ctx: ActionContext, cue: cues.Lie) -> bool:
 
 def lean(ctx: ActionContext, cue: cues.Lean) -> bool:
     if "by" not in ctx.action.numbers:
-        name = places.require(ctx.world, cue.on)
-        fitting = [by for by in ([cue.by] if cue.by else LEANS) if _that_fit(ctx, name, list(LEANS[by][0]))]
+        name, asked = places.require(ctx.world, cue.on), [cue.by] if cue.by else list(LEANS)
+        fitting = [by for by in asked if _that_fit(ctx, name, list(LEANS[by][0]))]
         likings = [weigh(LEANS[by][1], manner.qualities(ctx.body)) + 1e-6 for by in fitting]
         if not fitting:
-            raise _wrong_height(
-                ctx, name, [way for by in ([cue.by] if cue.by else LEANS) for way in LEANS[by][0]]
-            )
+            raise _wrong_height(ctx, name, [way for by in asked for way in LEANS[by][0]])
         kept = [
             by for by in fitting if ctx.state.support == name and supports.way_of(ctx.body) in LEANS[by][0]
         ]
