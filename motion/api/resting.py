@@ -44,6 +44,15 @@ def take_after(body: Body, companion: Body) -> None:
     body.rest.example, body.rest.unsettled = companion.rest.posture, True
 
 
+def held_s(body: Body) -> float:
+    """For how long it has been in its posture."""
+    return float(body.rest.held_s)
+
+
+def change_posture(body: Body) -> None:
+    body.rest.left_s = 0.0
+
+
 def take_a_blow(body: Body, hardness: float) -> None:
     """Hard words add up, and put it on the defensive for a while."""
     body.rest.blows = min(body.rest.blows + hardness * min(body.context.gains.talk, 1.0), 1.0)

@@ -64,7 +64,7 @@ NEARLY_SQUARE_LEGS = 0.13  # a foot that is further off is brought back for a wa
 PACES_INTO_LEGS, PEERS_BY_IMPATIENCE = 0.17, 1.3
 STOOPED_LEGS, STOOPED_SWAY, STEPS_UP_TO_SQUAT = 0.25, 0.4, 0.05
 TURNS_SQUARE_FROM = 35.0 * DEGREE
-GETS_OVER_IT_S, SINKS_IN_HALF_LIFE_S = 22.0, 0.5
+GETS_OVER_IT_S, SINKS_IN_HALF_LIFE_S, TOO_WARY_TO_CROSS_FEET = 22.0, 0.5, 0.2
 ON_THE_HEELS_KNEE_DEG = (55.0, 100.0)
 STEPS_OFF_HALF_LIFE_S = 0.26
 HIPS_FOLLOW_HALF_LIFE_S = 0.05  # so that they do not start with a jolt when the feet are given new places
@@ -295,6 +295,7 @@ def _take_footing(body: Body, table: RestingPostures, standing: int, may_be_fixe
     if body.route.active and body.root.guide.remaining < ARRIVES_INTO_FROM_M:
         _stand_square(body)
         return
+    may_be_fixed &= sitting.wanted or body.context.qualities.under_fire < TOO_WARY_TO_CROSS_FEET
     rest.footing, rest.square = draw_footing(rest, table, may_be_fixed), False
     footing = table.footings[rest.footing]
     turn = uniform(rest.dice, -1.0, 1.0) * (SEATED_TURN if sitting.wanted else FOOTING_TURN)

@@ -23,7 +23,7 @@ from motion.humanoid.walking.gait import keep_time, natural_speed
 from motion.humanoid.walking.pacing import pace
 from motion.humanoid.walking.saddle import LEAVING, MOUNTED, OFF, STRADDLE_M, step_along, straddle
 from motion.humanoid.walking.steering import has_arrived, steer, turn_guide
-from motion.humanoid.walking.swing import AHEAD_SHARE, STEP_WIDTH_LEGS
+from motion.humanoid.walking.swing import AHEAD_SHARE, STEP_WIDTH_LEGS, fastest_cycle_hz
 from motion.world.neighbours import Surroundings
 
 AT_REST_M = 0.01
@@ -81,6 +81,7 @@ def travel(body: Body, tables: BodyTables, around: Surroundings) -> None:
         decide_to_step(gait, body.feet, root, body.posture.signals.sway)
     body.pacing.prompted, body.pacing.prompted_deg = False, 0.0
     gait.hurry = _hurry(body) if gait.stepping else 1.0
+    gait.fastest_hz = min(fastest_cycle_hz(body.feet[0], leg_m), fastest_cycle_hz(body.feet[1], leg_m))
     keep_time(gait, root, cruise_m_s, leg_m, ctx)
 
     at_rest = not gait.stepping and length(vec(root.position) - vec(root.guide.position)) < AT_REST_M

@@ -18,8 +18,10 @@ from server.learning.audition import audition, wrists_at_rest
 from server.library.catalogue import LIBRARY_VERSION
 from server.library.styles import Style
 
-ROUNDS, CORRECTION = 5, 0.8  # the share of a miss that each round makes up
+ROUNDS, CORRECTION = 7, 0.8  # the share of a miss that each round makes up
+LAST_AUDITIONS = 3  # nothing corrects the last round, so less is left to luck in it
 MULTIPLES, GAINS, MOST_SHIFT = (0.5, 2.0), (0.25, 2.0), 0.5
+SWAYS = (0.3, 2.0)  # with less the feet stay square, which changes every other measure at a stroke
 # The controllers of the back give only about half of what is asked. A head that is held further looks stuck.
 MOST_HABIT_DEG = dict.fromkeys(CARRIAGE, 24.0) | {"head_to_focus_pitch": 14.0}
 LEFT_HANDED_FROM = 0.55
@@ -32,7 +34,8 @@ def fit_style(wanted: Portrait, report: Callable[[float], None]) -> Style:
     style = Style("left" if left_handed else "right", postures=_likings(wanted.resting_wrists))
     for done in range(ROUNDS):
         report(done / ROUNDS)
-        got = portrait_of(audition(style, talks=bool(wanted.strokes), seed=done))
+        seeds = range(done, done + (LAST_AUDITIONS if done == ROUNDS - 1 else 1))
+        got = portrait_of([it for seed in seeds for it in audition(style, bool(wanted.strokes), seed)])
         style = _with_standing(style, wanted, got)
         if wanted.strokes and got.strokes:
             style = _with_talking(style, wanted.strokes, got.strokes)
@@ -57,7 +60,7 @@ def _with_standing(style: Style, wanted: Portrait, got: Portrait) -> Style:
         stance_width=_scaled(style.stance_width, wanted.spacing, got.spacing, MULTIPLES),
         layers={
             "noise": _scaled(style.layers.get("noise", 1.0), wanted.stirring, got.stirring, GAINS),
-            "sway": _scaled(style.layers.get("sway", 1.0), wanted.swaying, got.swaying, GAINS),
+            "sway": _scaled(style.layers.get("sway", 1.0), wanted.swaying, got.swaying, SWAYS),
         },
         habits={
             name: _shifted(style.habits.get(name, 0.0), angle, got.carriage[name], MOST_HABIT_DEG[name])

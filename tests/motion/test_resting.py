@@ -17,6 +17,7 @@ from tests.skin import deepest_arm_joint, gap_between_arms, lowest_sole_m, worst
 POSTURES = postures_file().posture
 SQUARE = cue("gain", layer="resting", value=0)
 STOOL = piece("seat", "stool", position=[0, -0.4])
+UNDER_FIRE = ("giving_ground", "braced")
 # What brings on a posture that no calm actor takes.
 BROUGHT_ON_BY = {
     **dict.fromkeys(
@@ -33,7 +34,9 @@ BROUGHT_ON_BY = {
     ),
     "hand_on_the_breastbone": held("distress", intensity=0.55),
     "backing_off": held("fear"),
-    "giving_ground": cue("say", "theo", to="ada", text="[anger 0.9] Get out of here, now. " * 6, at=1),
+    **dict.fromkeys(
+        UNDER_FIRE, cue("say", "theo", to="ada", text="[anger 0.9] Get out of here, now. " * 6, at=1)
+    ),
     "standing_tall": held("joy"),
 }
 
@@ -62,7 +65,7 @@ def test_each_posture_can_be_taken_within_the_joints_and_outside_the_body(number
     posture = POSTURES[name]
     likings = {it: float(it == name or (posture.fidget and it == "at_ease")) for it in POSTURES}
     cues = [STOOL, cue("enter", body=CAST[number % 4]), *[cue("sit", on="stool")] * posture.seated]
-    cues += [cue("enter", "theo", position=[0, 1.6])] * (name == "giving_ground")
+    cues += [cue("enter", "theo", position=[0, 1.6])] * (name in UNDER_FIRE)
     stage = styled(Style(postures=likings), *cues, *filter(None, [BROUGHT_ON_BY.get(name)]))
     while resting.posture(stage.world["ada"].body) != name or stage.time < 4 * posture.seated:
         stage.step()

@@ -8,7 +8,7 @@ from common.names import actor_id
 from motion.humanoid.gestures.timing import MAX_KEYS
 from motion.world.props import PropShape
 
-ECHOED_FROM_ROAMS = 0.3
+ECHOED_FROM_ROAMS = 0.6
 Seconds = Annotated[float, Meta(ge=0.08, le=60)]
 Coordinate = Annotated[float, Meta(ge=-2, le=2)]
 Triple = tuple[Coordinate, Coordinate, Coordinate]

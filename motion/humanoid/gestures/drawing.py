@@ -47,8 +47,9 @@ OTHER_FOLLOWS, OTHER_OWN_SPREAD, SAME_WAY_CHANCE = 0.7, 0.4, 0.35
 # An echo goes from where a hand hangs, since one that waits at the belly looks parked.
 WAITING_PLACE, SHARED_SHAPES = Vec3(0.2, -0.98, 0.26), ("open", "offering", "soft", "claw", "flat")
 # A stroke stays below the face, unless it is written higher or has great vigour.
-HIGHEST_END, SOARS_BETWEEN, WINDS_UP = (-0.08, 0.3), (1.0, 1.7), 0.14
-SINKS_TO_POISE, HIGHEST_POISE = 0.22, -0.1  # between strokes, a hand sinks only part of the way
+HIGHEST_END, SOARS_BETWEEN, WINDS_UP = (0.08, 0.45), (0.8, 1.6), 0.14
+# Between strokes, a hand sinks only part of the way. It goes further from where it would be tiring to hold.
+SINKS_TO_POISE, OUTSTRETCHED_BETWEEN, HIGHEST_POISE = (0.16, 0.5), (0.82, 1.05), 0.02
 
 
 class Form(NamedTuple):
@@ -75,7 +76,8 @@ def draw_stroke(
     shifts, slant = _shifts(form, space, dice), rolled(roams * form.slant)
     for role in keys[apex].hands:
         own = space.echo if role and space.echo else 1.0
-        _redraw_hand(keys, apex, role, shifts[role] * (roams * own), mix(1.0, size, roams), slant, space)
+        shift = (shifts[role] * roams + space.shift) * own
+        _redraw_hand(keys, apex, role, shift, mix(1.0, size, roams), slant, space)
     keys = [_with_arms_of(form, with_hands_apart(key), roams) for key in keys]
     _allow_time(keys, apex)
     return keys
@@ -86,7 +88,8 @@ def sink_towards(poise: Key, last: Key, space: GestureSpace) -> Key:
     hands = dict(poise.hands)
     for role, hand in last.hands.items():
         if role in hands and is_in_the_air(hand) and is_in_the_air(hands[role]):
-            at = between(Vec3(*hand.at), Vec3(*hands[role].at), SINKS_TO_POISE)
+            stretched = ramp(math.hypot(*hand.at), *OUTSTRETCHED_BETWEEN)
+            at = between(Vec3(*hand.at), Vec3(*hands[role].at), mix(*SINKS_TO_POISE, stretched))
             sunk = moved(hand, within_reach(at._replace(y=min(at.y, HIGHEST_POISE)), space))
             hands[role] = msgspec.structs.replace(sunk, drift=hands[role].drift, shape=_eased(hand.shape))
     return with_hands_apart(poise._replace(hands=hands))
@@ -117,7 +120,7 @@ def _shifts(form: Form, space: GestureSpace, dice: random.Random) -> tuple[Vec3,
     if form.same_way:
         other = other._replace(x=-lead.x)
     centre = (Vec3(*people().strokes.place) + WRIST_TO_PALM - USUAL_PLACE) * space.vigour
-    centre += TALK_IS_NARROWER * ramp(space.vigour, *OPENS_OUT_BETWEEN) + space.shift
+    centre += TALK_IS_NARROWER * ramp(space.vigour, *OPENS_OUT_BETWEEN)
     return centre + lead * spread + REACHES_TO_ITS_PLACE * bool(space.aside), centre + other * spread
 
 

@@ -19,6 +19,7 @@ FOR_EVER_S = 1e9
 SIZE_BY_ENERGY, SIZE_BY_OPENNESS, SLOWNESS_BY_ENERGY = 0.2, 0.2, -0.25
 MOST_SIZE, MOST_SIZE_IN_TALK, LEAST_SLOWNESS = 1.6, 1.05, 0.7
 SIZE_SPREAD, TIME_SPREAD, HOLD_SPREAD = 0.08, 0.06, 0.2  # standard deviations between performances
+RUNS_ON = 0.45  # the share of its last movement that a drawn stroke with no hold leaves to the retraction
 FALLING_BELOW = -0.72  # arm lengths from the shoulder
 MOST_AIM, HANDS_GO_ASIDE = 32.0 * DEGREE, 0.6  # the trunk makes the rest of the turn
 
@@ -87,6 +88,8 @@ def plan_gesture(
         # The trunk and the eyes let go more slowly while the hands are held.
         seconds = max(timing.poised_s, retraction.end_s)
         return GesturePlan([*keys, retraction._replace(end_s=seconds)], [*keys, poise], seconds, seconds)
+    if roams and not hold_s:
+        held_until_s -= RUNS_ON * (keys[-1].end_s - keys[-1].start_s) * (not keys[-1].stressed)
     seconds = keys[-1].end_s if request.hold else retraction.end_s
     return GesturePlan([*keys, retraction], keys, held_until_s, seconds)
 

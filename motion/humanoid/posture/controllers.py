@@ -9,7 +9,7 @@ from common.arrays import Floats
 from motion.core.chance import wander
 from motion.core.compiled import Channels, NumpyRecord, Vector, kernel
 from motion.core.formulas import Formula, evaluate
-from motion.core.scalars import clamp
+from motion.core.scalars import clamp, mix
 from motion.core.solver import Equations, Joints, add_wish, clear_wishes, settle
 from motion.core.springs import Spring, follow
 from motion.humanoid.context import TickContext
@@ -17,6 +17,7 @@ from motion.humanoid.posture.angles import Angles, Signals
 
 MAX_CONTROLLERS = 64
 HIPS_PITCH, HIPS_YAW = Angles.index["hips_pitch"], Angles.index["hips_yaw"]
+HIPS_FORWARD, STRIDING_PITCH_DEG, STRIDING_FORWARD = Angles.index["hips_forward"], -1.5, 4.0
 HIP_TWISTS_DEG, ALWAYS_TURNS_DEG = 33.0, 10.0
 HIP_FOLDS_DEG, THIGH_BY_KNEE, SEATED_THIGH_DEG = 128.0, 0.79, 92.0
 STRAIN_PER_LEG = 4.0
@@ -105,6 +106,9 @@ def negotiate(
     # A raised thigh leaves the pelvis less room to tip.
     thigh_deg = max(THIGH_BY_KNEE * posture.angles.knee_bend, SEATED_THIGH_DEG * ctx.qualities.seated)
     equations.high[HIPS_PITCH] = min(equations.high[HIPS_PITCH], HIP_FOLDS_DEG - thigh_deg)
+    # A leg that trails in a stride leaves it no room to tip back, or to be thrust forward.
+    equations.low[HIPS_PITCH] = mix(equations.low[HIPS_PITCH], STRIDING_PITCH_DEG, ctx.qualities.walking)
+    equations.high[HIPS_FORWARD] = mix(equations.high[HIPS_FORWARD], STRIDING_FORWARD, ctx.qualities.walking)
     # And the pelvis turns only so far from either foot.
     most = max(posture.signals.rightmost_foot_yaw + HIP_TWISTS_DEG, -ALWAYS_TURNS_DEG)
     least = min(posture.signals.leftmost_foot_yaw - HIP_TWISTS_DEG, ALWAYS_TURNS_DEG, most)

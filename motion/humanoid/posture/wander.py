@@ -40,6 +40,7 @@ SHARE, SLOWNESS, SEATED_SHARE, WALKING_SHARE = np.array([PARTS[name] for name in
 TALKING_WALKER_SHARE = np.minimum(1.8 * WALKING_SHARE, 0.85)
 IS_OF_THE_HEAD = np.array([name.startswith("head") for name in TRUNK])
 IS_OF_THE_LEGS = WALKING_SHARE == 0.0
+IS_OF_THE_WEIGHT = np.isin(TRUNK, ("weight_between_feet", "hip_tilt"))
 # Most of what was fitted to waiting people is their glances and shifts of weight, which are made
 # elsewhere. So are a listener's shifts and tilts of the head.
 WAITERS_SHARES = {"weight_between_feet": 0.25, "hips_square": 0.5, "chest_to_focus": 0.6}
@@ -105,6 +106,7 @@ def wander_trunk(
         wander.past_goal[i] *= settling
         goal = wander.goal[i] + wander.past_goal[i] + TURNS_ASIDE[i] * wander.aside_deg
         goal *= gain * (head if IS_OF_THE_HEAD[i] else legs if IS_OF_THE_LEGS[i] else 1.0)
+        goal *= min(ctx.gains.sway, 1.0) if IS_OF_THE_WEIGHT[i] else 1.0
         trunk[i] = glide(wander.shown[i], goal, wander.half_life_s * SLOWNESS[i], ctx.dt)
 
 

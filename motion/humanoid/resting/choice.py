@@ -34,7 +34,7 @@ NEW_MOOD = 0.9  # the change in the manner, summed, that makes an actor think ag
 WAITING_PATIENCE, TALKING_PATIENCE = 0.55, 0.85  # the time of someone calm runs this much slower
 SHORTEST_HOLD_S, CHANGE_S = 1.2, 1.1
 # Multiples of the chance: of the present posture before its time is up and after, and of a companion's.
-LOYALTY, AGAIN, EXAMPLE = 4.0, 0.2, 40.0
+LOYALTY, AGAIN, EXAMPLE = 4.0, 0.04, 40.0
 OWN_SIDE_LEADS, FEET_STAY = 0.65, 0.6
 FIDGET_ENDS_POSTURE, FIDGET_SITS_UP = 0.35, 0.3
 RESTS_FROM = 0.15  # of the gains
@@ -96,7 +96,9 @@ def reconsider(rest: Rest, table: RestingPostures, seated: bool, hands_free: boo
 
     rest.plain = is_plain(ctx)
     chosen = _draw(rest, table, seated, hands_free, False, ctx)
-    rest.circumstances, rest.unsettled, rest.example = _circumstances(ctx), False, NO_POSTURE
+    # What it takes for want of a free hand is only a stopgap.
+    rest.unsettled = not (hands_free or rest.plain) and _appeal(table.each[chosen], ctx) <= 0.0
+    rest.circumstances, rest.example = _circumstances(ctx), NO_POSTURE
     for i in range(MANNERS):
         rest.manner.values[i] = ctx.manner.values[i]
     if chosen == rest.posture and rest.left_s > 0.0:

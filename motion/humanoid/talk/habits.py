@@ -13,6 +13,7 @@ class Habits(Struct, forbid_unknown_fields=True):
     vigour: Sum
     spirit: Sum
     depicting: Sum
+    swinging: Sum
     placing: Sum
     echoing: Sum
     holding: Sum

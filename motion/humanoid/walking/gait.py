@@ -36,6 +36,7 @@ class Gait(NumpyRecord):
     phase: float  # 0 as the left heel strikes, 0.5 as the right does
     easy_cycle_hz: float
     hurry: float  # a multiple of that, for a step that cannot wait
+    fastest_hz: float  # that the foot in the air can keep up with
     cycle_hz: Spring
     going: Glide  # 0 standing, 1 stepping
     running: Spring
@@ -70,7 +71,7 @@ def keep_time(gait: Gait, root: Root, cruise_m_s: float, leg_m: float, ctx: Tick
     walk_hz, run_hz = pace * unit_m_s / (step_legs * leg_m), RUN_STEPS_HZ + RUN_STEPS_HZ_PER_FROUDE * froude
     uneven = 1.0 + UNEVENNESS * noise(ctx.key, UNEVEN_NOISE, ctx.time * UNEVEN_HZ)
     cycle_hz = gait.easy_cycle_hz = mix(walk_hz, run_hz, running) * uneven / 2
-    wanted_hz = cycle_hz * gait.hurry if gait.stepping else 0.0
+    wanted_hz = min(cycle_hz * gait.hurry, gait.fastest_hz) if gait.stepping else 0.0
     gait.phase += follow(gait.cycle_hz, wanted_hz, RATE_HALF_LIFE_S, dt) * dt
     gait.phase -= math.floor(gait.phase)
 

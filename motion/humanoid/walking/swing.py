@@ -21,6 +21,7 @@ ABREAST_LEGS, IN_LINE_LEGS, PASSING_LEGS = 0.18, 0.055, 0.15
 TURN_OUT_MOST, TURN_IN_MOST = 75.0 * DEGREE, 18.0 * DEGREE  # against the other foot
 STRIKE_PITCH, RUN_STRIKE_PITCH, STEEPEST_STRIKE = -19.0 * DEGREE, -6.0 * DEGREE, 1.15
 
+MOST_HURRIED, LONG_SWING_LEGS = (2.5, 1.2), (0.4, 0.9)  # multiples of its planned pace
 LATE_ARRIVAL = 1.15  # a foot that got there before the hips would lock the knee
 SHORT_STEP_ARRIVES, SHORT_STEPS_BELOW = 0.96, (0.65, 0.9)  # it comes in low, and would scuff the floor
 FOLLOW_THROUGH = 0.25  # the foot goes on tipping after the toes leave
@@ -40,6 +41,16 @@ def lift_foot(foot: Foot, cycle: float, cycle_hz: float) -> None:
     put_vec(swing.start_velocity, vec(foot.velocity))
     swing.start_swivel = foot.swivel
     swing.start_yaw, swing.start_pitch, swing.start_toe_bend = foot.yaw, foot.pitch, foot.toe_bend
+
+
+@kernel
+def fastest_cycle_hz(foot: Foot, leg_m: float) -> float:
+    """A long swing that was hurried in mid-air would have to be stopped with a jolt."""
+    if foot.planted:
+        return math.inf
+    swing = foot.swing
+    way_legs = length(vec(foot.footprint) - vec(swing.start)) / leg_m
+    return (1.0 - swing.lifted_at) / swing.seconds * mix(*MOST_HURRIED, ramp(way_legs, *LONG_SWING_LEGS))
 
 
 @kernel

@@ -8,6 +8,9 @@ from server.stage.state.line import Line, Stroke
 
 # The chances, as a phrase ends, of a new set of the trunk, a shift of weight, and the speaker's posture.
 STIRS, SHIFTS, MIRRORS, MIRRORS_BY_LIKING = 0.4, 0.12, 0.03, 0.12
+# People change posture as a speaker's phrase ends (Kendon, "Movement coordination in social interaction").
+# It is likelier the longer that one has been held, and sooner under hard words.
+WEARS_BETWEEN_S, WEARS_UNDER_FIRE = (3.5, 8.5), 2.2
 HARD_BY_SWELL, HARD_BY_SIZE, HITS_HOME, HIT_SHIFTS = 0.4, 1.0, 0.5, 0.4
 PHRASE_BLOW, STRESS_BLOW, FELT_AS_A_BLOW = 0.4, 0.25, (0.12, 0.55)
 STARTLES_FROM, STARTLING_BLOW = 0.4, 0.8
@@ -24,7 +27,11 @@ def take_in(listener: ActorContext, speaker: str, line: Line) -> None:
         return
     dice, body = listener.chance("takes in", speaker, line.next_throw()), listener.body
     hard = _hardness(listener, speaker, line)
-    resting.take_a_blow(body, PHRASE_BLOW * ramp(hard, *FELT_AS_A_BLOW))
+    blow = ramp(hard, *FELT_AS_A_BLOW)
+    resting.take_a_blow(body, PHRASE_BLOW * blow)
+    worn_s = resting.held_s(body) * mix(1.0, WEARS_UNDER_FIRE, blow) * manner.gain(body, "resting")
+    if dice.random() < ramp(worn_s, *WEARS_BETWEEN_S) * manner.gain(body, "talk"):
+        resting.change_posture(body)
     if dice.random() < STIRS:
         resting.stir_trunk(body)
     if dice.random() < SHIFTS + HIT_SHIFTS * (hard > HITS_HOME) and not talk.is_shifting_weight(body):

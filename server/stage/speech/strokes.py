@@ -3,6 +3,8 @@
 import math
 import random
 
+import msgspec
+
 from motion.api import HABITS, GestureDefinition, clips, hands, manner, resting, supports, weigh
 from motion.core.scalars import clamp, mix, ramp
 from server import cues
@@ -14,6 +16,7 @@ from server.stage.state.line import Line, Stroke
 from server.stage.state.taste import Situation, choose, liking_for, situation_of
 
 MOST_HURRIED = 0.72  # of the usual time from rest
+SWING_S = 0.63  # from rest to its apex
 STAYS_UP_S = (0.6, 1.1)  # a hand waits in the air for a stroke this near: of the next thought, and of this
 MAIN_ACCENT, ACTED_OUT_BETWEEN = 0.6, (0.3, 0.7)  # a stroke's strength, and a thought's spirit
 SIZE_AT_NOTHING, SIZE_BY_STRENGTH = 0.6, 0.5
@@ -25,13 +28,24 @@ HOLD_OUTLASTS_S, LONGEST_HOLD_S = 0.1, 1.5
 BREAKS_A_HOLD, GOES_ON = 0.45, 0.6
 # A beat with this long a follow-through draws a picture. It is seen through. The next thought has another.
 DEPICTS_FROM_S, SEEN_THROUGH = 0.44, 0.55
+DROPPED, SMALL_IN_A_SWING = 0.25, 0.01  # of its retraction; of the appeal of a beat that draws no picture
 BOTH_HANDS_BY_SIZE = 6.0  # the appeal that each step past 1 in a line's size gives to a beat of both hands
-BOTH_HANDS, BOTH_HANDS_BY_STYLE = 1.2, 6.0  # multiples of its appeal: always, and by `gesture_both_hands`
+BOTH_HANDS, BOTH_HANDS_BY_STYLE = 0.9, 6.0  # multiples of its appeal: always, and by `gesture_both_hands`
 WALKING_FREES_AN_ARM = 0.55  # to swing
 LEAVES_THE_HIP_FROM_SPIRIT = 1.6  # in a lesser thought, the other hand does the talking
 TRIES, WALKING = 3, 0.5
 EYES_BACK_FOR_S = 1.8  # a turn is handed over with a look
 SIZES = (0.2, 1.5)  # that a gesture's cue allows
+
+
+def put_off(ctx: ActorContext, line: Line, stroke: Stroke) -> bool:
+    """A beat waits until the last is seen through, and a swing until it must go up in one arc."""
+    latest_s = stroke.apex_s - SWING_S
+    begin_s = max(line.seen_through_s, latest_s * thought_of(ctx, line, stroke).swings)
+    waits = stroke.at_s < begin_s <= latest_s and not (stroke.asked or stroke.name)
+    if waits:
+        line.mark(msgspec.structs.replace(stroke, at_s=begin_s))
+    return waits
 
 
 def begin_stroke(ctx: ActorContext, line: Line, stroke: Stroke) -> None:
@@ -84,19 +98,22 @@ def _add_gesture(
     action.line = line.utterance
     # What the writer asked for is better late than flung.
     apex_s = max(stroke.apex_s, ctx.now_s + (_least_s(ctx, gesture, [*free, 0, 1]) if stroke.asked else 0.0))
-    held_until_s = _held_until_s(line, stroke, thought, apex_s)
+    depicts = is_beat and _depicts(gesture)
+    drops = depicts and thought.swings
+    held_until_s = 0.0 if drops else _held_until_s(line, stroke, thought, apex_s)
     glances = apex_s < line.end_s - EYES_BACK_FOR_S
     action.timed = Timed(apex_s, held_until_s, line.cue.size, thought.key, _vigour(ctx, line, thought, size))
     action.timed.glances = glances
     if is_beat:
         turn_to(ctx, line, thought, apex_s, glances)
-        resting.pace_with_stroke(ctx.body, thought.aside_deg * glances)
-        action.timed.aside_deg, action.timed.earlier = thought.aside_deg, line.beats
+        action.timed.aside_deg, action.timed.earlier = thought.aside_deg * glances, line.beats
+        resting.pace_with_stroke(ctx.body, action.timed.aside_deg)
         if len(free) == 2 and gesture.can_be_echoed:
-            action.timed.echo = thought.echo * math.sqrt(gesture.roams)
+            action.timed.echo = thought.echo
         line.beats += 1
-    depicts = is_beat and _depicts(gesture)
     line.seen_through_s = apex_s + SEEN_THROUGH * gesture.follow_through_s if depicts else 0.0
+    if drops:
+        line.seen_through_s = apex_s + gesture.follow_through_s + DROPPED * gesture.retraction_s
     if is_beat and thought.hammers and gesture.preparation and not (depicts or gesture.clip):
         action.timed.again_s = stroke.stresses_s
         line.seen_through_s = max(stroke.stresses_s, default=0.0) - FROM_THE_AIR_S
@@ -156,20 +173,24 @@ def _choose_beat(
 ) -> str:
     """One that there are the hands and the time for. A thought's dice choose the same again if they can."""
     library = ctx.world.library
+    style = library.style[ctx.state.style]
     expansive = BOTH_HANDS_BY_SIZE * max(line.cue.size - 1.0, 0.0)
-    paired = BOTH_HANDS * BOTH_HANDS_BY_STYLE ** library.style[ctx.state.style].gesture_both_hands
+    paired = BOTH_HANDS * BOTH_HANDS_BY_STYLE**style.gesture_both_hands
     paired *= 1 - WALKING_FREES_AN_ARM * thought.qualities["walking"]
-    depicting = weigh(HABITS.depicting, thought.qualities) * (not thought.hammers)
+    depicting = weigh(HABITS.depicting, thought.qualities) * (not thought.hammers) * style.gesture_size
+    small = SMALL_IN_A_SWING if thought.swings else 1.0
     beats = [
         (name, appeal * paired + expansive if len(gesture.roles()) == 2 else appeal)
         for name, gesture in library.gesture.items()
         if gesture.as_beat and len(gesture.roles()) <= len(free)
-        for appeal in [weigh(gesture.as_beat, thought.qualities) * (depicting if _depicts(gesture) else 1.0)]
+        for appeal in [
+            weigh(gesture.as_beat, thought.qualities) * (depicting if _depicts(gesture) else small)
+        ]
     ]
     dice = random.Random(thought.key)
     for _ in range(TRIES):
         name = choose(beats, ctx.state.taste, situation, dice)
-        fresh = name != line.last_gesture or thought.key == line.thought
+        fresh = name != line.last_gesture or (thought.key == line.thought and not thought.swings)
         if not name or (fresh and _least_s(ctx, library.gesture[name], free) <= time_s):
             return name
     return ""

@@ -89,7 +89,7 @@ def test_each_subjects_style_is_nearer_their_other_takes_than_anothers(tmp_path)
         for path in others_clips(f"capture/cmu/talk_story/{subject}_*.bvh"):
             shutil.copy(path, folder)
         style = learned(folder, tmp_path / "out.toml", "--overwrite")["out"]
-        performed.append(figures_of(audition(style, talks=True, seed=99)))
+        performed.append(figures_of([it for seed in range(99, 103) for it in audition(style, True, seed)]))
         recitals = others_clips(f"capture/cmu/talk_recite/{subject}_*.bvh")
         recordings = [measure(read_animation(path)) for path in recitals]
         recited.append(figures_of(recordings))

@@ -1,11 +1,16 @@
 """The whole body in a conversation, on both sides of it."""
 
 from functools import cache
+from itertools import groupby
 
 import numpy as np
 import pytest
 
 from benchmarks import life
+from motion.fitting.portrait import portrait_of
+from motion.fitting.strokes import RAISED_ARMS
+from server.learning.audition import audition
+from server.library.styles import Style
 from tests.acting import CAST, RATE, Performance, cue, held, piece, run, stage_with
 from tests.limits import out_of_range, pops
 from tests.skin import deepest_arm_joint, gap_between_arms, worst_slide_m
@@ -112,7 +117,7 @@ def test_a_held_feeling_keeps_changing_its_shape():
 
 
 def test_hard_words_put_a_listener_on_the_defensive():
-    defensive = {"giving_ground", "arms_folded", "holding_an_elbow"}
+    defensive = {"giving_ground", "braced", "arms_folded", "holding_an_elbow"}
     for seed in range(4):
         stage = stage_with(
             *FACE_TO_FACE, held("anger", intensity=0.7), cue("say", text=TIRADE, to="theo"), seed=seed
@@ -166,3 +171,28 @@ def test_a_seated_listener_answers_with_the_hands_too():
     _, made = gestures_made(stage_with(*cues, cue("say", "theo", text=SPEECH * 2, to="ada", at=4)), 100)
     names = {it.cue.name for it in made["ada"]}
     assert "open_a_hand" in names and not names & {"grant", "allow", "marvel"}
+
+
+def test_hands_swing_from_rest_and_one_often_talks_alone():
+    """In the fitted recordings, one hand is up alone for 17% to 59% of the time."""
+    heights = np.concatenate([it.wrists[:, :, 1] for it in audition(Style(), talks=True)])
+    raised = (heights > RAISED_ARMS).sum(axis=1)
+    assert np.mean(raised == 1) > 0.17 and 0.08 < np.mean(raised == 0) < 0.35
+    assert np.mean(np.ptp(heights, axis=1) > 0.5) > 0.08
+
+
+def test_a_styles_gesture_size_sets_the_length_of_strokes():
+    short, long = (
+        portrait_of(audition(Style(gesture_size=it), talks=True)).strokes.length for it in (0.5, 2)
+    )
+    assert long > 1.5 * short
+
+
+def test_someone_shouted_at_keeps_changing_their_defence():
+    for seed in range(4):
+        cues = held("anger", intensity=0.7), cue("say", text=TIRADE * 2, to="theo")
+        stage, postures = stage_with(*FACE_TO_FACE, *cues, seed=seed), []
+        for _ in range(20):
+            run(stage, 1)
+            postures.append(stage.describe("theo")["posture"])
+        assert max(len(list(kept)) for _, kept in groupby(postures)) < 10 and "at_ease" not in postures[1:]
