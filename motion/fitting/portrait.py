@@ -12,7 +12,7 @@ from motion.fitting.strokes import fit_strokes
 
 CARRIAGE = ("knees", "pelvis_under", "lean", "chest_lift", "head_to_focus_pitch")
 STIRRING = ("lean", "chest_lift", "shoulder_line", "chest_to_focus", "head_tilt")
-RESTS_BELOW_ARMS_S = 0.06
+RESTS_BELOW_ARMS_S, HANGS_BELOW_ARMS = 0.06, -0.85  # a lively talker's arms drop, and are never still
 TALKS_FROM_STROKES_S = 0.15
 
 
@@ -23,7 +23,7 @@ class Portrait(NamedTuple):
     stirring: float  # of the trunk about its carriage, in degrees
     swaying: float  # of the weight across the feet, in percent of leg length
     strokes: FittedStrokes | None  # None for someone who does not gesture
-    resting_wrists: Floats  # (frames, 2, 3), as in Measured, whenever both are still
+    resting_wrists: Floats  # (frames, 2, 3), as in Measured, whenever both are still or hang
 
 
 def portrait_of(recordings: Sequence[Measured]) -> Portrait:
@@ -33,6 +33,7 @@ def portrait_of(recordings: Sequence[Measured]) -> Portrait:
     spreads = dict(zip(TRUNK, moved.tolist(), strict=True))
     wrists = while_standing(recordings, [it.wrists for it in recordings])
     velocities = while_standing(recordings, [np.gradient(it.wrists, axis=0) * RATE for it in recordings])
+    still = np.linalg.norm(velocities, axis=2).max(axis=1) < RESTS_BELOW_ARMS_S
     strokes = fit_strokes(recordings)
     return Portrait(
         standing_s(recordings),
@@ -41,5 +42,5 @@ def portrait_of(recordings: Sequence[Measured]) -> Portrait:
         float(np.mean([spreads[name] for name in STIRRING])),
         spreads["weight_between_feet"],
         strokes if strokes and strokes.per_s > TALKS_FROM_STROKES_S else None,
-        wrists[np.linalg.norm(velocities, axis=2).max(axis=1) < RESTS_BELOW_ARMS_S],
+        wrists[still | (wrists[:, :, 1].max(axis=1) < HANGS_BELOW_ARMS)],
     )

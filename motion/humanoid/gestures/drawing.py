@@ -20,7 +20,7 @@ from motion.humanoid.gestures.space import (
     with_natural_elbow,
     within_reach,
 )
-from motion.humanoid.gestures.timing import Key
+from motion.humanoid.gestures.timing import S_PER_ROOT_ARM, Key, longest_way
 from motion.humanoid.limbs.hand_pose import HandEntry
 
 # Places are [outward, up, forward] in arm lengths. The built-in beats are written for this one.
@@ -36,7 +36,7 @@ KEPT_THROUGH_A_THOUGHT = 0.85  # the correlation of one stroke's place with the 
 LENGTH_SPREAD_SHARE, SLANT = 0.5, 35.0 * DEGREE
 DIES_AWAY = 0.78  # each stroke of a thought is this much of the one before
 # Shares of the way from where a gesture is written to where it is drawn, before its apex and after.
-SETS_OUT_FROM, RECOILS_TO, S_PER_ROOT_ARM = 0.45, 0.95, 0.47
+SETS_OUT_FROM, RECOILS_TO = 0.45, 0.95
 # What a thought keeps to. Each is a mean and a spread, and then the bounds.
 TURNED_DOWN, TURNED_DOWN_BETWEEN = (6.0 * DEGREE, 28.0 * DEGREE), (-20.0 * DEGREE, 55.0 * DEGREE)
 ELBOW_RAISED, ELBOW_RAISED_BETWEEN = (-4.0 * DEGREE, 8.0 * DEGREE), (-15.0 * DEGREE, 15.0 * DEGREE)
@@ -160,9 +160,7 @@ def _allow_time(keys: list[Key], apex: int) -> None:
     """A movement that has grown takes longer, so that it is not flung. The apex keeps its time."""
     late_s = 0.0
     for index, (last, key) in enumerate(pairwise(keys), 1):
-        both = key.hands.keys() & last.hands.keys()
-        way = max((math.dist(key.hands[role].at, last.hands[role].at) for role in both), default=0.0)
-        short_s = max(S_PER_ROOT_ARM * math.sqrt(way) - (key.end_s - key.start_s), 0.0)
+        short_s = max(S_PER_ROOT_ARM * math.sqrt(longest_way(last, key)) - (key.end_s - key.start_s), 0.0)
         if index <= apex:
             keys[index] = key._replace(start_s=max(key.start_s - short_s, last.start_s))
         else:

@@ -19,8 +19,10 @@ BY_A_FALL = {"knees": 14.0, "lean": 6.0, "chest_lift": 3.0, "head_to_focus_pitch
 BY_A_SWEEP = {"shoulder_line": -3.0, "head_tilt": -4.0, "hips_square": 13.0, "weight_between_feet": 4.0}
 THRUST_COUNTS, LONGEST_STROKE, LONGEST_RISE = 0.7, 0.7, 0.25
 GATHERS, STAYS_DOWN = -0.3, 0.35  # shares of that, before the apex and after
-SEATED_WEIGHT = 0.5
-WATCHES_ITS_HANDS, WATCHES_BY_WEIGHT, LOOKS_AT_A_WIDE_HAND = 0.15, 0.3, 0.9
+SEATED_WEIGHT = 0.85
+# With no legs to move on, a seated speaker goes into a thought from the hips, or sits back from it.
+SEATED_LEAN, SEATED_LEAN_DEG, LEANS_EARLY = {"lean": 1.0, "pelvis_under": 0.6}, (-5.0, 16.0), 0.5
+WATCHES_ITS_HANDS, WATCHES_BY_WEIGHT, LOOKS_AT_A_WIDE_HAND = 0.1, 0.2, 0.6
 WIDE_FROM, HIGH_FROM = (0.25, 0.5), (-0.1, 0.15)
 # From the shoulder to the eyes, and how far beyond the hand they look.
 EYES, BEYOND = Vec3(-0.32, 0.22, 0.1), 0.3
@@ -38,6 +40,10 @@ def involve_body(keys: list[Key], apex: int, side: int, roams: float, space: Ges
         travel = Vec3(*keys[apex].hands[0].at) - Vec3(*keys[apex - 1].hands[0].at)
         freedom = SEATED_WEIGHT if space.seated else space.room
         _put_weight_behind(pulls, apex, side, travel * (weight * freedom))
+    if space.seated:
+        lean_deg = dice.uniform(*SEATED_LEAN_DEG) * min(space.vigour, 1.0)
+        for index, at_key in enumerate(pulls):
+            _add_pulls(at_key, side, SEATED_LEAN, lean_deg * (LEANS_EARLY if index < apex else 1.0))
     if space.glances:
         watches = dice.random() < WATCHES_ITS_HANDS + WATCHES_BY_WEIGHT * weight
         if watches or dice.random() < LOOKS_AT_A_WIDE_HAND:
@@ -58,9 +64,13 @@ def _put_weight_behind(pulls: list[dict[int, float]], apex: int, side: int, trav
     asked |= {name: gain * sweep for name, gain in BY_A_SWEEP.items()}
     for index, at_key in enumerate(pulls):
         share = GATHERS if index < apex else 1.0 if index == apex else STAYS_DOWN
-        for name, pull in asked.items():
-            for row, sign in controller_targets(side)[name]:
-                at_key[row] = at_key.get(row, 0.0) + share * sign * pull
+        _add_pulls(at_key, side, asked, share)
+
+
+def _add_pulls(at_key: dict[int, float], side: int, asked: dict[str, float], share: float) -> None:
+    for name, pull in asked.items():
+        for row, sign in controller_targets(side)[name]:
+            at_key[row] = at_key.get(row, 0.0) + share * sign * pull
 
 
 def _glance_at_hands(key: Key, side: int, watches: bool) -> dict[int, float]:

@@ -18,7 +18,7 @@ GLANCE_DOWN = GLANCE_LEFT + 1
 PULL_COUNT = GLANCE_DOWN + 1
 
 MAX_PULLS = 20  # in one gesture, as it is written
-TRACK_PULLS = MAX_PULLS + 12  # with those that a drawn stroke adds
+TRACK_PULLS = MAX_PULLS + 13  # with those that a drawn stroke adds
 TRACKS, HEAD_TRACK = 3, 2  # a gesture for each hand, and one for the head
 LET_GO_HALF_LIFE_S = 0.25
 

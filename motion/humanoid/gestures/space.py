@@ -16,10 +16,10 @@ from motion.humanoid.gestures.timing import Key
 from motion.humanoid.limbs.hand_pose import HandEntry
 
 LANDMARK = "shoulder"
-USUAL_ELBOW, PALM_FROM_WRIST = Vec3(0.1, -0.5, 0.02), 0.12
+USUAL_ELBOW, PALM_FROM_WRIST, TIPS_FROM_PALM = Vec3(0.1, -0.5, 0.02), 0.12, 0.16
 FOREARM_TURNS_HAND = 0.75
 NEAREST, FURTHEST, LOWEST, LOWEST_SEATED, HIGHEST = 0.52, 1.13, -0.95, -0.46, 0.8
-INMOST, INMOST_OF_TWO, BESIDE_A_PROP = -0.55, -0.17, 0.05
+INMOST, INMOST_OF_TWO, BESIDE_A_PROP = -0.55, -0.19, 0.05
 CLEAR_OF_THE_CHEST, BESIDE_THE_CHEST, CHEST_ENDS = 0.5, 0.14, (0.15, 0.6)
 CLEAR_OF_THE_FACE, FACE_BEGINS = 0.12, (-0.25, 0.1)
 AHEAD = (0.38, 1.1)  # the furthest, by the room that there is
@@ -88,7 +88,10 @@ def with_hands_apart(key: Key) -> Key:
     """Both may go to one side, but neither passes the other."""
     if len(key.hands) < 2 or not all(map(is_in_the_air, key.hands.values())):
         return key
-    short = max(2 * INMOST_OF_TWO - sum(hand.at[0] for hand in key.hands.values()), 0.0) / 2
+    tips = (
+        hand.at[0] + TIPS_FROM_PALM * min(unit(Vec3(*hand.fingers)).x, 0.0) for hand in key.hands.values()
+    )
+    short = max(2 * INMOST_OF_TWO - sum(tips), 0.0) / 2
     return key._replace(
         hands={role: moved(it, Vec3(*it.at) + LEFT * short) for role, it in key.hands.items()}
     )

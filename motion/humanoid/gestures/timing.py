@@ -8,6 +8,7 @@ from motion.core.scalars import clamp, ease, mix
 from motion.humanoid.limbs.hand_pose import HandEntry
 
 MAX_KEYS = 32
+S_PER_ROOT_ARM = 0.47  # the least time for a hand to go some way
 
 
 class Key(NamedTuple):
@@ -36,6 +37,12 @@ def share_done(timing: KeyTiming, time_s: float) -> float:
         return t * t * (1.5 - 0.5 * t)
     # Recorded strokes peak at 1.6 to 1.75 times their mean speed: between a cosine and minimum jerk.
     return mix(0.5 - 0.5 * math.cos(math.pi * t), ease(t), 0.4)
+
+
+def longest_way(last: Key, key: Key) -> float:
+    """That either hand goes, in arm lengths."""
+    both = key.hands.keys() & last.hands.keys()
+    return max((math.dist(key.hands[role].at, last.hands[role].at) for role in both), default=0.0)
 
 
 def write_timing(timing: KeyTiming, key: Key) -> None:

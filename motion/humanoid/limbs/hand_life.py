@@ -19,6 +19,7 @@ DRIFT_NOISE, DRIFT_HZ = 420, 0.45
 WITH_A_NOD, WITH_A_TURN, WITH_A_TILT = Vec3(0.2, -0.6, 0.3), Vec3(0.55, 0.0, 0.0), Vec3(0.0, 0.3, 0.25)
 WITH_A_BOUNCE = 0.7
 WRIST_WITH_A_NOD, FOREARM_WITH_A_TILT = 1.7 * DEGREE, 2.4 * DEGREE
+FLEX_IN_TALK = 16.0 * DEGREE  # a wrist that droops further looks limp
 SLACK_NOISE, SLACK_HZ, SLACK_SPREAD, SLACK_CURL, OPENS_BETWEEN_DEG = 474, 0.9, 0.6, 0.05, (7.0, 0.0)
 DRUM_NOISE, DRUM_SPELL_HZ, DRUMS_BETWEEN = 476, 0.3, (-0.5, 0.1)
 DRUM_HZ, DRUM_LIFTED_BY, DRUM_ROLL, DRUM_CURL = 1.3, 0.35, 0.13, -0.08  # the middle two are shares of a roll
@@ -78,7 +79,7 @@ def mark_accents(pose: ArmPose, side: int, signals: Signals, speaking: float, ct
         pose.curl[finger] += SLACK_CURL * slack * (1.0 + finger) * (1.0 - pose.curl[finger])
     flex = pose.flex + WRIST_WITH_A_NOD * signals.talk_nod
     turn = pose.turn + FOREARM_WITH_A_TILT * sign_of(side) * signals.talk_tilt
-    pose.flex = soft_clamp(flex, -EXTEND_LIMIT, FLEX_LIMIT, WRIST_SOFTNESS)
+    pose.flex = soft_clamp(flex, -EXTEND_LIMIT, mix(FLEX_LIMIT, FLEX_IN_TALK, speaking), WRIST_SOFTNESS)
     pose.turn = soft_clamp(turn, -TURN_LIMIT, TURN_LIMIT, WRIST_SOFTNESS)
 
 

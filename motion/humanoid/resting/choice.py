@@ -105,6 +105,9 @@ def reconsider(rest: Rest, table: RestingPostures, seated: bool, hands_free: boo
         return False
     rest.last_posture, rest.last_side, rest.held_s = rest.posture, rest.side, 0.0
     rest.posture, rest.side = chosen, int((ctx.lead > 0.0) != happens(rest.dice, OWN_SIDE_LEADS))
+    stowed = table.each[chosen].stowed
+    if qualities.talking > 0.0 and stowed[0] != stowed[1]:  # the better hand is kept free to talk
+        rest.side = int((ctx.lead > 0.0) == (stowed[0] != 0))
     rest.left_s = around(rest.dice, table.each[chosen].hold_s, HOLD_SPREAD)
     rest.fidget.seconds, rest.arms_moved = min(rest.fidget.seconds, rest.fidget.time_s), True
     return True

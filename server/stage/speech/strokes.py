@@ -8,6 +8,7 @@ import msgspec
 from motion.api import HABITS, GestureDefinition, clips, hands, manner, resting, supports, weigh
 from motion.core.scalars import clamp, mix, ramp
 from server import cues
+from server.library.styles import Style
 from server.stage.scheduler import ActorContext
 from server.stage.speech.stroke_times import FROM_REST_S, FROM_THE_AIR_S, HEAD_ALONE_S
 from server.stage.speech.thoughts import Thought, thought_of, turn_to
@@ -28,12 +29,12 @@ HOLD_OUTLASTS_S, LONGEST_HOLD_S = 0.1, 1.5
 BREAKS_A_HOLD, GOES_ON = 0.45, 0.6
 # A beat with this long a follow-through draws a picture. It is seen through. The next thought has another.
 DEPICTS_FROM_S, SEEN_THROUGH = 0.44, 0.55
-DROPPED, SMALL_IN_A_SWING = 0.25, 0.01  # of its retraction; of the appeal of a beat that draws no picture
+DROPPED, SMALL_IN_A_SWING = 0.12, 0.01  # of its retraction; of the appeal of a beat that draws no picture
 BOTH_HANDS_BY_SIZE = 6.0  # the appeal that each step past 1 in a line's size gives to a beat of both hands
 BOTH_HANDS, BOTH_HANDS_BY_STYLE = 0.9, 6.0  # multiples of its appeal: always, and by `gesture_both_hands`
 WALKING_FREES_AN_ARM = 0.55  # to swing
 LEAVES_THE_HIP_FROM_SPIRIT = 1.6  # in a lesser thought, the other hand does the talking
-TRIES, WALKING = 3, 0.5
+TRIES, TRIES_FOR_A_SWING, WALKING = 3, 10, 0.5
 EYES_BACK_FOR_S = 1.8  # a turn is handed over with a look
 SIZES = (0.2, 1.5)  # that a gesture's cue allows
 
@@ -101,7 +102,7 @@ def _add_gesture(
     depicts = is_beat and _depicts(gesture)
     drops = depicts and thought.swings
     held_until_s = 0.0 if drops else _held_until_s(line, stroke, thought, apex_s)
-    glances = apex_s < line.end_s - EYES_BACK_FOR_S
+    glances = apex_s < line.turn_ends_s - EYES_BACK_FOR_S
     action.timed = Timed(apex_s, held_until_s, line.cue.size, thought.key, _vigour(ctx, line, thought, size))
     action.timed.glances = glances
     if is_beat:
@@ -173,24 +174,29 @@ def _choose_beat(
 ) -> str:
     """One that there are the hands and the time for. A thought's dice choose the same again if they can."""
     library = ctx.world.library
-    style = library.style[ctx.state.style]
-    expansive = BOTH_HANDS_BY_SIZE * max(line.cue.size - 1.0, 0.0)
-    paired = BOTH_HANDS * BOTH_HANDS_BY_STYLE**style.gesture_both_hands
-    paired *= 1 - WALKING_FREES_AN_ARM * thought.qualities["walking"]
-    depicting = weigh(HABITS.depicting, thought.qualities) * (not thought.hammers) * style.gesture_size
-    small = SMALL_IN_A_SWING if thought.swings else 1.0
     beats = [
-        (name, appeal * paired + expansive if len(gesture.roles()) == 2 else appeal)
+        (name, _appeal(gesture, thought, library.style[ctx.state.style], line.cue.size))
         for name, gesture in library.gesture.items()
         if gesture.as_beat and len(gesture.roles()) <= len(free)
-        for appeal in [
-            weigh(gesture.as_beat, thought.qualities) * (depicting if _depicts(gesture) else small)
-        ]
     ]
     dice = random.Random(thought.key)
-    for _ in range(TRIES):
+    for _ in range(TRIES_FOR_A_SWING if thought.swings else TRIES):
         name = choose(beats, ctx.state.taste, situation, dice)
         fresh = name != line.last_gesture or (thought.key == line.thought and not thought.swings)
         if not name or (fresh and _least_s(ctx, library.gesture[name], free) <= time_s):
             return name
     return ""
+
+
+def _appeal(gesture: GestureDefinition, thought: Thought, style: Style, line_size: float) -> float:
+    qualities = thought.qualities
+    appeal = weigh(gesture.as_beat, qualities)
+    if _depicts(gesture):
+        appeal *= weigh(HABITS.depicting, qualities) * (not thought.hammers) * style.gesture_size
+    elif thought.swings:
+        appeal *= SMALL_IN_A_SWING
+    if len(gesture.roles()) == 2:
+        appeal *= BOTH_HANDS * BOTH_HANDS_BY_STYLE**style.gesture_both_hands
+        appeal *= 1 - WALKING_FREES_AN_ARM * qualities["walking"]
+        appeal += BOTH_HANDS_BY_SIZE * max(line_size - 1.0, 0.0) * (_depicts(gesture) or not thought.swings)
+    return appeal

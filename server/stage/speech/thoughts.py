@@ -19,8 +19,8 @@ SWINGS_BY_SIZE = 1.3  # the power of the style's and the line's
 ECHO_BY_STYLE, ECHO = 0.7, (0.7, 1.0)
 ASIDE_DEG, SEATED_ASIDE = (28.0, 70.0), 0.55
 STAYS_TURNED_S, TURNS_BACK_FOR_S = 0.4, 1.2  # after the phrase, and before the end of the line
-EYES_GO_THERE, EYES_SHARE, EYES_DOWN_DEG = 0.9, 0.95, (-12.0, 18.0)
-EYES_BACK_BEFORE_S, EYES_STAY_S = 0.3, (1.0, 2.8)  # the end of the phrase, to see that it has gone home
+EYES_GO_THERE, EYES_SHARE, EYES_DOWN_DEG = 0.6, 0.95, (-12.0, 18.0)
+EYES_BACK_BEFORE_S, EYES_STAY_S = 0.3, (0.8, 2.0)  # the end of the phrase, to see that it has gone home
 FEET_FOLLOW, FEET_FOLLOW_FROM_DEG, FEET_FOLLOW_FROM_SPIRIT = 0.6, 30.0, 1.25
 
 
@@ -77,7 +77,7 @@ def turn_to(ctx: ActorContext, line: Line, thought: Thought, apex_s: float, glan
     line.thought, line.beats, dice = thought.key, 0, random.Random(~thought.key)
     left_s = line.phrase_at(apex_s).end_s - ctx.now_s
     resting.stir_trunk(ctx.body)
-    turned_s = min(left_s + STAYS_TURNED_S, line.end_s - TURNS_BACK_FOR_S - ctx.now_s)
+    turned_s = min(left_s + STAYS_TURNED_S, line.turn_ends_s - TURNS_BACK_FOR_S - ctx.now_s)
     resting.turn_aside(ctx.body, thought.aside_deg * glances, turned_s)
     if thought.aside_deg and glances and dice.random() < EYES_GO_THERE:
         yaw, pitch = EYES_SHARE * thought.aside_deg * DEGREE, dice.uniform(*EYES_DOWN_DEG) * DEGREE

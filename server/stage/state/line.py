@@ -109,6 +109,11 @@ class Line(Struct, eq=False):
     def is_placed(self) -> bool:
         return self.start_s < math.inf
 
+    @property
+    def turn_ends_s(self) -> float:
+        """It is not known until the last piece is placed."""
+        return self.end_s if self.handed_over else math.inf
+
     def phrase_at(self, time_s: float) -> Phrase:
         """The last to have begun, breath and all."""
         begun = (phrase for phrase in reversed(self.talk.phrases) if phrase.breath_s <= time_s)
