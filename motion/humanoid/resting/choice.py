@@ -101,7 +101,7 @@ def reconsider(rest: Rest, table: RestingPostures, seated: bool, hands_free: boo
     rest.circumstances, rest.example = _circumstances(ctx), NO_POSTURE
     for i in range(MANNERS):
         rest.manner.values[i] = ctx.manner.values[i]
-    if chosen == rest.posture and rest.left_s > 0.0:
+    if chosen == rest.posture and (rest.left_s > 0.0 or not hands_free):
         return False
     rest.last_posture, rest.last_side, rest.held_s = rest.posture, rest.side, 0.0
     rest.posture, rest.side = chosen, int((ctx.lead > 0.0) != happens(rest.dice, OWN_SIDE_LEADS))

@@ -7,7 +7,7 @@ from server.stage.scheduler import ActorContext
 from server.stage.state.action import Action, Timed
 from server.stage.state.taste import choose, situation_of
 
-APEX_S, SIZE, STARTLED_SIZE, VIGOUR = (0.35, 0.65), (0.6, 1.35), (0.9, 1.2), 0.3
+APEX_S, SIZE, STARTLED_SIZE, VIGOUR = (0.35, 0.65), (0.8, 1.4), (0.9, 1.2), 0.3
 BYSTANDER_ANSWERS, LEAST_BETWEEN_S = 0.4, 1.4
 OWED_BY_SILENCE = 0.4  # each phrase that goes unanswered makes the next answer likelier
 HANDS_ANSWER_FROM, HANDS_NEED_ROOM = 0.5, 0.5  # of their gain, and of the room that there could be

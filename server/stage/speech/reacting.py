@@ -7,7 +7,7 @@ from server.stage.speech.answering import LEAST_BETWEEN_S, answer, gesture_soon,
 from server.stage.state.line import Line, Stroke
 
 # The chances, as a phrase ends, of a new set of the trunk, a shift of weight, and the speaker's posture.
-STIRS, SHIFTS, MIRRORS, MIRRORS_BY_LIKING = 0.4, 0.12, 0.03, 0.12
+STIRS, SHIFTS, MIRRORS, MIRRORS_BY_LIKING = 0.55, 0.12, 0.03, 0.12
 # People change posture as a speaker's phrase ends (Kendon, "Movement coordination in social interaction").
 # It is likelier the longer that one has been held, and sooner under hard words.
 WEARS_BETWEEN_S, WEARS_UNDER_FIRE = (3.5, 8.5), 2.2
@@ -15,7 +15,7 @@ HARD_BY_SWELL, HARD_BY_SIZE, HITS_HOME, HIT_SHIFTS = 0.4, 1.0, 0.5, 0.4
 PHRASE_BLOW, STRESS_BLOW, FELT_AS_A_BLOW = 0.4, 0.25, (0.12, 0.55)
 STARTLES_FROM, STARTLING_BLOW = 0.4, 0.8
 # A stress is answered too, after this long with no answer, if its phrase has some way to go.
-SILENT_TOO_LONG_S, SILENT_UNDER_FIRE_S, PHRASE_GOES_ON_S = 2.8, 1.8, 0.9
+SILENT_TOO_LONG_S, SILENT_UNDER_FIRE_S, PHRASE_GOES_ON_S = 2.3, 1.8, 0.9
 ANSWER_SETS_OUT_S = 0.25  # before the stress
 ACKNOWLEDGE, ACKNOWLEDGED_AFTER_S = "acknowledge", 0.9
 SUBSIDE, SUBSIDES_FROM_WORDS, SUBSIDES_FROM_STIRRED, SUBSIDED_AFTER_S = "subside", 12, 0.4, 1.5

@@ -65,8 +65,10 @@ def begin_stroke(ctx: ActorContext, line: Line, stroke: Stroke) -> None:
     situation = situation_of(ctx.world[ctx.who].affect, line.cue.act)
     liking = liking_for(stroke.name, ctx.state.taste, situation)
     wanted = dice.random() < urge * max(liking, 1.0)
-    line.strokes_passed = 0 if wanted or stroke.asked else line.strokes_passed + 1
+    line.strokes_passed = 0 if stroke.asked else line.strokes_passed + 1
     if not (wanted or stroke.asked):
+        if line.strokes_passed == 1:  # the body goes on talking as the hands stop
+            resting.stir_trunk(ctx.body)
         return
     free = [side for side in (thought.side, 1 - thought.side) if _is_free(ctx, side)]
     if len(free) == 2 and not stroke.asked and thought.spirit < LEAVES_THE_HIP_FROM_SPIRIT:
@@ -80,6 +82,7 @@ def begin_stroke(ctx: ActorContext, line: Line, stroke: Stroke) -> None:
         if not (fresh and _least_s(ctx, library.gesture[name], free) <= time_s):
             name = _choose_beat(ctx, line, thought, situation, free, time_s)
     if name:
+        line.strokes_passed = 0
         _add_gesture(ctx, line, stroke, thought, name, free)
     if name and not stroke.asked and (director := ctx.stage.director):
         director.note_gesture(ctx.who, name, situation)
@@ -192,7 +195,9 @@ def _appeal(gesture: GestureDefinition, thought: Thought, style: Style, line_siz
     qualities = thought.qualities
     appeal = weigh(gesture.as_beat, qualities)
     if _depicts(gesture):
-        appeal *= weigh(HABITS.depicting, qualities) * (not thought.hammers) * style.gesture_size
+        appeal *= (
+            weigh(HABITS.depicting, qualities) * (not thought.hammers) * style.gesture_size * thought.room
+        )
     elif thought.swings:
         appeal *= SMALL_IN_A_SWING
     if len(gesture.roles()) == 2:

@@ -35,13 +35,14 @@ class Thought(NamedTuple):
     swings: bool  # each stroke is of the whole arm, which then drops
     holds: bool  # the hands stay where its stroke has put them
     hammers: bool  # its beat is struck on every stressed syllable
+    room: float  # 0 with someone right in front, and 1 with nothing in reach
     qualities: dict[str, float]
 
 
 def thought_of(ctx: ActorContext, line: Line, stroke: Stroke) -> Thought:
     dice, phrase = ctx.chance(line.number, "thought", stroke.habit), line.phrase_at(stroke.apex_s)
     key, spirit = dice.getrandbits(32), dice.lognormvariate(0, SPIRIT_SPREAD)
-    qualities = manner.qualities(ctx.body)
+    qualities, room = manner.qualities(ctx.body), resting.room(ctx.body)
     spirit *= weigh(HABITS.spirit, qualities) * max(line.cue.size, 1.0)
     # A stroke may begin before its phrase does.
     qualities["swell"] = clamp(phrase.swell + math.log(spirit), -1.0, 1.0)
@@ -50,10 +51,10 @@ def thought_of(ctx: ActorContext, line: Line, stroke: Stroke) -> Thought:
     by_style = ECHO_BY_STYLE * style.gesture_both_hands
     echo = dice.uniform(*ECHO) * (dice.random() < weigh(HABITS.echoing, qualities) + by_style)
     aside_deg = _place(ctx, line, side ^ (dice.random() < ACROSS_THE_BODY), qualities["seated"])
-    aside_deg *= dice.random() < weigh(HABITS.placing, qualities) * resting.room(ctx.body)
+    aside_deg *= dice.random() < weigh(HABITS.placing, qualities) * room
     holds = dice.random() < weigh(HABITS.holding, qualities) + HOLDS_IF_PLACED * bool(aside_deg)
     hammers = dice.random() < weigh(HABITS.hammering, qualities) / style.gesture_size**2 and not holds
-    breadth = (style.gesture_size * line.cue.size) ** SWINGS_BY_SIZE * resting.room(ctx.body)
+    breadth = (style.gesture_size * line.cue.size) ** SWINGS_BY_SIZE * room
     swings = dice.random() < weigh(HABITS.swinging, qualities) * breadth and not hammers
     holds &= not swings
     rests = dice.random() < RESTS * (1.0 - qualities["excited"]) and line.thought not in (0, key)
@@ -61,7 +62,7 @@ def thought_of(ctx: ActorContext, line: Line, stroke: Stroke) -> Thought:
         spirit = max(spirit, AFTER_A_REST)
     elif rests:
         spirit = 0.0
-    return Thought(key, spirit, side, echo, aside_deg, swings, holds, hammers, qualities)
+    return Thought(key, spirit, side, echo, aside_deg, swings, holds, hammers, room, qualities)
 
 
 def _place(ctx: ActorContext, line: Line, side: int, seated: float) -> float:
