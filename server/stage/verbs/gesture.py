@@ -1,5 +1,6 @@
 """Performing a gesture."""
 
+import math
 import random
 
 from common.names import actor_id
@@ -130,9 +131,8 @@ def perform(ctx: ActionContext, cue: cues.Gesture, dice: random.Random) -> float
             *own,
         )
         again_s = [apex_s + time_s - timed.apex_s for time_s in timed.again_s]
-        timing = SpeechTiming(
-            apex_s, again_s, timed.poised_until_s - ctx.now_s, poise, timed.line_size, space
-        )
+        breadth = timed.line_size * math.sqrt(style.gesture_size)
+        timing = SpeechTiming(apex_s, again_s, timed.poised_until_s - ctx.now_s, poise, breadth, space)
     if written.props:
         mimed = HeldProp(written.props[0], SIZES_M["prop", written.props[0]])
         prop = ctx.world.held(action.prop) if action.prop in ctx.world.set.things else mimed
