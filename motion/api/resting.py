@@ -118,6 +118,11 @@ def is_stowed(body: Body, side: int) -> bool:
     return bool(own and own.on in STOWED_ON and not other and body.arms[side].owner < HANGING)
 
 
+def is_underneath(body: Body, side: int) -> bool:
+    """Whether the other hand lies on that one."""
+    return bool(body.crossing.on_top == 1 - side)
+
+
 def under_fire(body: Body) -> float:
     """How much it has yet to get over."""
     return float(body.rest.blows)

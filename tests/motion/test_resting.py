@@ -27,6 +27,7 @@ BROUGHT_ON_BY = {
         ("face_in_hands", "hand_over_the_mouth", "head_in_hands"), cue("condition", name="sobbing")
     ),
     **dict.fromkeys(("squaring_up", "bristling"), held("anger")),
+    "eager": cue("condition", name="excited"),
     "hugging_oneself": cue("condition", name="cold"),
     "hands_on_knees": cue("condition", name="out_of_breath"),
     **dict.fromkeys(

@@ -34,7 +34,7 @@ NEW_MOOD = 0.9  # the change in the manner, summed, that makes an actor think ag
 WAITING_PATIENCE, TALKING_PATIENCE = 0.55, 0.85  # the time of someone calm runs this much slower
 SHORTEST_HOLD_S, CHANGE_S = 1.2, 1.1
 # Multiples of the chance: of the present posture before its time is up and after, and of a companion's.
-LOYALTY, AGAIN, EXAMPLE = 4.0, 0.04, 40.0
+LOYALTY, AGAIN, EXAMPLE = 4.0, 0.1, 40.0
 OWN_SIDE_LEADS, FEET_STAY = 0.65, 0.6
 FIDGET_ENDS_POSTURE, FIDGET_SITS_UP = 0.35, 0.3
 RESTS_FROM = 0.15  # of the gains
@@ -105,12 +105,20 @@ def reconsider(rest: Rest, table: RestingPostures, seated: bool, hands_free: boo
         return False
     rest.last_posture, rest.last_side, rest.held_s = rest.posture, rest.side, 0.0
     rest.posture, rest.side = chosen, int((ctx.lead > 0.0) != happens(rest.dice, OWN_SIDE_LEADS))
-    stowed = table.each[chosen].stowed
-    if qualities.talking > 0.0 and stowed[0] != stowed[1]:  # the better hand is kept free to talk
-        rest.side = int((ctx.lead > 0.0) == (stowed[0] != 0))
+    if qualities.talking > 0.0:
+        _free_the_better_hand(rest, table.each[chosen], int(ctx.lead < 0.0))
     rest.left_s = around(rest.dice, table.each[chosen].hold_s, HOLD_SPREAD)
     rest.fidget.seconds, rest.arms_moved = min(rest.fidget.seconds, rest.fidget.time_s), True
     return True
+
+
+@kernel
+def _free_the_better_hand(rest: Rest, posture: RestingPosture, better: int) -> None:
+    """To talk with. It is not put away, and does not lie under the other."""
+    if posture.stowed[0] != posture.stowed[1]:
+        rest.side = better ^ int(posture.stowed[0] != 0)
+    elif posture.paired:
+        rest.side = better ^ posture.outer
 
 
 @kernel

@@ -74,7 +74,9 @@ def begin_stroke(ctx: ActorContext, line: Line, stroke: Stroke) -> None:
     free = [side for side in (thought.side, 1 - thought.side) if _is_free(ctx, side)]
     if len(free) == 2 and not stroke.asked and thought.spirit < LEAVES_THE_HIP_FROM_SPIRIT:
         free = [side for side in free if not resting.is_stowed(ctx.body, side)]
-    free.sort(key=lambda side: not hands.is_gesturing(ctx.body, side))
+    free.sort(
+        key=lambda side: (not hands.is_gesturing(ctx.body, side), resting.is_underneath(ctx.body, side))
+    )
     name = stroke.name
     if not stroke.asked:
         time_s = stroke.apex_s - ctx.now_s + 1 / ctx.stage.rate
@@ -122,7 +124,7 @@ def _add_gesture(
     if is_beat and thought.hammers and gesture.preparation and not (depicts or gesture.clip):
         action.timed.again_s = stroke.stresses_s
         line.seen_through_s = max(stroke.stresses_s, default=0.0) - FROM_THE_AIR_S
-    line.last_gesture = name if depicts or not is_beat else line.last_gesture
+    line.last_gesture = name if depicts or not (is_beat and gesture.preparation) else line.last_gesture
 
 
 def _held_until_s(line: Line, stroke: Stroke, thought: Thought, apex_s: float) -> float:
@@ -186,8 +188,11 @@ def _choose_beat(
     dice = random.Random(thought.key)
     for _ in range(TRIES_FOR_A_SWING if thought.swings else TRIES):
         name = choose(beats, ctx.state.taste, situation, dice)
-        fresh = name != line.last_gesture or (thought.key == line.thought and not thought.swings)
-        if not name or (fresh and _least_s(ctx, library.gesture[name], free) <= time_s):
+        if not name:
+            break
+        # With no wind-up, the same beat again would find the hand already there.
+        may_repeat = thought.key == line.thought and not thought.swings and library.gesture[name].preparation
+        if (may_repeat or name != line.last_gesture) and _least_s(ctx, library.gesture[name], free) <= time_s:
             return name
     return ""
 
