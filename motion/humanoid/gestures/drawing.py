@@ -38,7 +38,7 @@ DIES_AWAY = 0.78  # each stroke of a thought is this much of the one before
 # Shares of the way from where a gesture is written to where it is drawn, before its apex and after.
 SETS_OUT_FROM, RECOILS_TO = 0.45, 0.95
 # What a thought keeps to. Each is a mean and a spread, and then the bounds.
-TURNED_DOWN, TURNED_DOWN_BETWEEN = (6.0 * DEGREE, 28.0 * DEGREE), (-20.0 * DEGREE, 55.0 * DEGREE)
+TURNED_DOWN, TURNED_DOWN_BETWEEN = (0.0, 20.0 * DEGREE), (-20.0 * DEGREE, 32.0 * DEGREE)
 ELBOW_RAISED, ELBOW_RAISED_BETWEEN = (-4.0 * DEGREE, 8.0 * DEGREE), (-15.0 * DEGREE, 15.0 * DEGREE)
 BEND, BEND_BETWEEN = (0.13, 0.1), (-0.12, 0.28)
 NATURAL_ELBOW_FROM_ROAMS = 0.3
@@ -48,6 +48,7 @@ OTHER_FOLLOWS, OTHER_OWN_SPREAD, SAME_WAY_CHANCE = 0.7, 0.4, 0.35
 WAITING_PLACE, SHARED_SHAPES = Vec3(0.2, -0.98, 0.26), ("open", "offering", "soft", "claw", "flat")
 # A stroke stays below the face, unless it is written higher or has great vigour.
 HIGHEST_END, SOARS_BETWEEN, WINDS_UP = (0.08, 0.45), (0.8, 1.6), 0.14
+LOWEST_END, VIGOUR_LIFTS, LIFTS_BETWEEN = -0.56, 0.25, (0.7, 1.2)  # down by the hips, a beat only paddles
 # Between strokes, a hand sinks only part of the way. It goes further from where it would be tiring to hold.
 SINKS_TO_POISE, OUTSTRETCHED_BETWEEN, HIGHEST_POISE = (0.16, 0.5), (0.82, 1.05), 0.02
 
@@ -130,7 +131,9 @@ def _redraw_hand(
     written = Vec3(*keys[apex].hands[role].at)
     highest = mix(*HIGHEST_END, ramp(space.vigour, *SOARS_BETWEEN)) + max(space.shift.y, 0.0)
     end = written + shift
-    end = within_reach(end._replace(y=min(end.y, max(written.y, highest))), space)
+    lowest = min(written.y, LOWEST_END) + VIGOUR_LIFTS * ramp(space.vigour, *LIFTS_BETWEEN)
+    up = clamp(end.y, lowest + min(space.shift.y, 0.0), max(written.y, highest))
+    end = within_reach(end._replace(y=up), space)
     sets_out_from = 1.0 if space.earlier else SETS_OUT_FROM
     for index, key in enumerate(keys):
         if role in key.hands and is_in_the_air(hand := key.hands[role]):

@@ -19,7 +19,7 @@ DRIFT_NOISE, DRIFT_HZ = 420, 0.45
 WITH_A_NOD, WITH_A_TURN, WITH_A_TILT = Vec3(0.2, -0.6, 0.3), Vec3(0.55, 0.0, 0.0), Vec3(0.0, 0.3, 0.25)
 WITH_A_BOUNCE = 0.7
 WRIST_WITH_A_NOD, FOREARM_WITH_A_TILT = 1.7 * DEGREE, 2.4 * DEGREE
-FLEX_IN_TALK = 16.0 * DEGREE  # a wrist that droops further looks limp
+FLEX_IN_TALK = (12.0 * DEGREE, -4.0 * DEGREE)  # at ease and tense. A wrist that droops further looks limp.
 SLACK_NOISE, SLACK_HZ, SLACK_SPREAD, SLACK_CURL, OPENS_BETWEEN_DEG = 474, 0.9, 0.6, 0.05, (7.0, 0.0)
 DRUM_NOISE, DRUM_SPELL_HZ, DRUMS_BETWEEN = 476, 0.3, (-0.5, 0.1)
 DRUM_HZ, DRUM_LIFTED_BY, DRUM_ROLL, DRUM_CURL = 1.3, 0.35, 0.13, -0.08  # the middle two are shares of a roll
@@ -73,13 +73,16 @@ def hand_drift(side: int, signals: Signals, ctx: TickContext) -> Vec3:
 def mark_accents(pose: ArmPose, side: int, signals: Signals, speaking: float, ctx: TickContext) -> None:
     """The wrist of a hand that is in the air. Its fingers slacken, and open again with each accent."""
     slack = 0.5 + 0.5 * whim(ctx.key, SLACK_NOISE + side, ctx.time * SLACK_HZ) + ctx.qualities.listless
-    slack = min(slack, 1.0) * speaking * ramp(signals.talk_nod, *OPENS_BETWEEN_DEG)
+    slack = (
+        min(slack, 1.0) * speaking * (1.0 - ctx.qualities.tense) * ramp(signals.talk_nod, *OPENS_BETWEEN_DEG)
+    )
     pose.spread *= 1.0 - SLACK_SPREAD * slack
     for finger in range(1, 5):
         pose.curl[finger] += SLACK_CURL * slack * (1.0 + finger) * (1.0 - pose.curl[finger])
     flex = pose.flex + WRIST_WITH_A_NOD * signals.talk_nod
     turn = pose.turn + FOREARM_WITH_A_TILT * sign_of(side) * signals.talk_tilt
-    pose.flex = soft_clamp(flex, -EXTEND_LIMIT, mix(FLEX_LIMIT, FLEX_IN_TALK, speaking), WRIST_SOFTNESS)
+    most = mix(FLEX_LIMIT, mix(*FLEX_IN_TALK, ctx.qualities.tense), speaking)
+    pose.flex = soft_clamp(flex, -EXTEND_LIMIT, most, WRIST_SOFTNESS)
     pose.turn = soft_clamp(turn, -TURN_LIMIT, TURN_LIMIT, WRIST_SOFTNESS)
 
 

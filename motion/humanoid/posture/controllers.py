@@ -17,7 +17,7 @@ from motion.humanoid.posture.angles import Angles, Signals
 
 MAX_CONTROLLERS = 64
 HIPS_PITCH, HIPS_YAW = Angles.index["hips_pitch"], Angles.index["hips_yaw"]
-HIPS_FORWARD, STRIDING_PITCH_DEG, STRIDING_FORWARD = Angles.index["hips_forward"], -1.5, 4.0
+HIPS_FORWARD, STRIDING_PITCH_DEG, STRIDING_FORWARD = Angles.index["hips_forward"], -1.0, 4.0
 HIP_TWISTS_DEG, ALWAYS_TURNS_DEG = 33.0, 10.0
 HIP_FOLDS_DEG, THIGH_BY_KNEE, SEATED_THIGH_DEG = 128.0, 0.79, 92.0
 STRAIN_PER_LEG = 4.0

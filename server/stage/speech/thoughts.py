@@ -57,7 +57,8 @@ def thought_of(ctx: ActorContext, line: Line, stroke: Stroke) -> Thought:
     breadth = (style.gesture_size * line.cue.size) ** SWINGS_BY_SIZE * room
     swings = dice.random() < weigh(HABITS.swinging, qualities) * breadth and not hammers
     holds &= not swings
-    rests = dice.random() < RESTS * (1.0 - qualities["excited"]) and line.thought not in (0, key)
+    driven = max(qualities["excited"], qualities["forceful"])
+    rests = dice.random() < RESTS * (1.0 - driven) and line.thought not in (0, key)
     if stroke.apex_s > phrase.start_s + LONGEST_REST_S or line.strokes_passed >= MOST_PASSED:
         spirit = max(spirit, AFTER_A_REST)
     elif rests:
