@@ -7,7 +7,7 @@ from motion.core.compiled import NumpyRecord, kernel
 from motion.core.scalars import DEGREE, ramp
 from motion.humanoid.context import TickContext
 
-MEDIAN_INTERVAL_S = 3.0
+MEDIAN_INTERVAL_S = 3.3
 INTERVAL_SPREAD = 0.8
 CLOSING_S, SHUT_S, OPENING_S = 0.08, 0.02, 0.17
 PARTIAL_SHARE = 0.3

@@ -11,8 +11,8 @@ from motion.humanoid.context import TickContext
 # People who are really waiting shift about 2.5 times a minute, in bursts with 3 s between shifts
 # (measured on ReActIdle, Atxa Landa and colleagues).
 BURST_INTERVAL_S = 2.6
-BURST_GOES_ON = 0.45
-STILL_SPELL_S, SOONER_IN_TALK, SOONER_SEATED = 62.0, 3.6, 1.5
+BURST_GOES_ON = 0.4
+STILL_SPELL_S, SOONER_IN_TALK, SOONER_SEATED = 78.0, 4.5, 1.9
 IMPATIENCE = 4.0  # how many times sooner a wholly restless actor ends a still spell
 SHIFT_HALF_LIFE_S, QUICKER_FOR_A_STEP = 0.55, 0.7
 SQUARED_UP_BY_TENSION = 0.7  # a tense body stands on both feet
