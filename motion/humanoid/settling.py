@@ -50,7 +50,7 @@ from motion.world.neighbours import Surroundings
 ON_THE_MOVE, CROUCHED, SAT_DOWN, STOOD_UP = 0.3, 0.03, 0.93, 0.04
 HIGHEST_SEAT_LEGS = 0.74  # of the hip joints. From a higher one the feet only just reach the floor.
 PRESENCE_HALF_LIFE_S, AT_WORK_SUPPORT = 0.3, 0.5
-SHIFT_TAKES_A_STEP, CHANGES_LEGS = 0.35, 0.22
+SHIFT_TAKES_A_STEP, CHANGES_LEGS = 0.35, 0.3
 FEET_FOLLOW_S = (0.2, 1.6)  # the arms, in someone calm
 SEATED_FEET_FOLLOW_S, OVER_THE_KNEE_LEGS = 0.7, 0.1  # the trunk must be up before a knee comes over
 FOOTING_TURN, SEATED_TURN, FURTHEST_TURN, FEET_FOLLOW_TRUNK = 20.0 * DEGREE, 5.0 * DEGREE, 26.0 * DEGREE, 0.45

@@ -10,7 +10,7 @@ from motion.humanoid.posture.wander import stir
 from motion.humanoid.state import Body
 
 # The chances that one goes with another.
-WEIGHT_WITH_ARMS, EYES_WITH_ARMS, TRUNK_WITH_WEIGHT, TRUNK_WITH_EYES = 0.3, 0.5, 0.6, 0.45
+WEIGHT_WITH_ARMS, EYES_WITH_ARMS, TRUNK_WITH_WEIGHT, TRUNK_WITH_EYES = 0.15, 0.5, 0.6, 0.45
 WEIGHT_FOLLOWS_S = (0.05, 0.45)
 # Whatever is due this soon is done now instead.
 POSTURE_DUE_S, FIDGET_DUE_S, SHIFT_DUE_S = 2.5, 6.0, 6.0

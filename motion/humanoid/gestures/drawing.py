@@ -34,6 +34,7 @@ OPENS_OUT_BETWEEN = (1.7, 0.6)  # of vigour
 SPREAD, LENGTH = (0.3, 1.2), (0.7, 2.6)
 KEPT_THROUGH_A_THOUGHT = 0.85  # the correlation of one stroke's place with the next
 LENGTH_SPREAD_SHARE, SLANT = 0.5, 35.0 * DEGREE
+CHECKS_S = 0.07  # at its apex, so that it is seen to land on the syllable
 DIES_AWAY = 0.78  # each stroke of a thought is this much of the one before
 # Shares of the way from where a gesture is written to where it is drawn, before its apex and after.
 SETS_OUT_FROM, RECOILS_TO = 0.45, 0.95
@@ -161,7 +162,7 @@ def _echo_of(lead: HandEntry, echo: float) -> HandEntry:
 
 def _allow_time(keys: list[Key], apex: int) -> None:
     """A movement that has grown takes longer, so that it is not flung. The apex keeps its time."""
-    late_s = 0.0
+    late_s = CHECKS_S
     for index, (last, key) in enumerate(pairwise(keys), 1):
         short_s = max(S_PER_ROOT_ARM * math.sqrt(longest_way(last, key)) - (key.end_s - key.start_s), 0.0)
         if index <= apex:

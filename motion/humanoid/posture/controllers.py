@@ -17,7 +17,8 @@ from motion.humanoid.posture.angles import Angles, Signals
 
 MAX_CONTROLLERS = 64
 HIPS_PITCH, HIPS_YAW = Angles.index["hips_pitch"], Angles.index["hips_yaw"]
-HIPS_FORWARD, STRIDING_PITCH_DEG, STRIDING_FORWARD = Angles.index["hips_forward"], -1.0, 4.0
+HIPS_FORWARD, STRIDING_PITCH_DEG, STRIDING_FORWARD = Angles.index["hips_forward"], 0.5, 3.5
+WAIST_YAW, CHEST_YAW, STOOPED_TWIST = Angles.index["waist_yaw"], Angles.index["chest_yaw"], 0.75
 HIP_TWISTS_DEG, ALWAYS_TURNS_DEG = 33.0, 10.0
 HIP_FOLDS_DEG, THIGH_BY_KNEE, SEATED_THIGH_DEG = 128.0, 0.79, 92.0
 STRAIN_PER_LEG = 4.0
@@ -114,6 +115,9 @@ def negotiate(
     least = min(posture.signals.leftmost_foot_yaw - HIP_TWISTS_DEG, ALWAYS_TURNS_DEG, most)
     equations.high[HIPS_YAW] = min(equations.high[HIPS_YAW], most)
     equations.low[HIPS_YAW] = max(equations.low[HIPS_YAW], least)
+    for joint in (WAIST_YAW, CHEST_YAW):  # a stooped back twists less, and the reach needs what is left
+        equations.low[joint] *= mix(1.0, STOOPED_TWIST, strain)
+        equations.high[joint] *= mix(1.0, STOOPED_TWIST, strain)
     for i in range(len(TAKEN_JOINTS)):
         joint = TAKEN_JOINTS[i]
         equations.low[joint] -= clamp(posture.taken.values[i], equations.low[joint], 0.0)

@@ -12,7 +12,7 @@ from motion.humanoid.context import TickContext
 # (measured on ReActIdle, Atxa Landa and colleagues).
 BURST_INTERVAL_S = 2.6
 BURST_GOES_ON = 0.4
-STILL_SPELL_S, SOONER_IN_TALK, SOONER_SEATED = 78.0, 4.5, 1.9
+STILL_SPELL_S, SOONER_IN_TALK, SOONER_SEATED = 62.0, 3.6, 1.5
 IMPATIENCE = 4.0  # how many times sooner a wholly restless actor ends a still spell
 SHIFT_HALF_LIFE_S, QUICKER_FOR_A_STEP = 0.55, 0.7
 SQUARED_UP_BY_TENSION = 0.7  # a tense body stands on both feet
