@@ -65,7 +65,7 @@ def drive_arm(body: Body, side: int, tables: BodyTables, scratch: Scratch) -> No
         drift = hand_drift(side, signals, ctx)
         follow_path(arm.goal, path, drift, body.figure, body.landmarks, side, scratch.keys)
         if path.in_the_air:
-            mark_accents(arm.goal, side, signals, body.speaking.value, ctx)
+            mark_accents(arm.goal, side, signals, body.speaking.value, path.drawn, ctx)
         if path.in_the_air and body.supported.tipped > 0.0:  # a bent speaker still gestures to the front
             set_upper_arm(arm.goal, pitched(-body.supported.tipped) * upper_arm_of(arm.goal))
     elif task.kind == REACH:

@@ -30,6 +30,7 @@ class HandPath(NumpyRecord):
     keys: int
     shoulder_leads: float
     in_the_air: bool  # all the way
+    drawn: bool  # for speech, and not as it is written
     timings: Annotated[list[KeyTiming], MAX_KEYS]
     poses: Annotated[list[HandPose], MAX_KEYS]
     bows: Annotated[Floats, MAX_KEYS, 3]  # how far the middle of the way to each is from the straight
@@ -47,6 +48,7 @@ def write_path(
     path.time_s, path.end_s = -lag_s, end_s
     path.shoulder_leads = 0.0 if task.strikes else SHOULDER_LEADS
     path.keys, path.in_the_air = len(keys), all(key.hands[role].drift > 0.0 for key in keys)
+    path.drawn = any(key.bend for key in keys)
     for index, key in enumerate(keys):
         write_timing(path.timings[index], key)
         write_hand_pose(path.poses[index], key.hands[role], shapes)

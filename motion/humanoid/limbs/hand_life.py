@@ -70,18 +70,19 @@ def hand_drift(side: int, signals: Signals, ctx: TickContext) -> Vec3:
 
 
 @kernel
-def mark_accents(pose: ArmPose, side: int, signals: Signals, speaking: float, ctx: TickContext) -> None:
+def mark_accents(
+    pose: ArmPose, side: int, signals: Signals, speaking: float, drawn: bool, ctx: TickContext
+) -> None:
     """The wrist of a hand that is in the air. Its fingers slacken, and open again with each accent."""
     slack = 0.5 + 0.5 * whim(ctx.key, SLACK_NOISE + side, ctx.time * SLACK_HZ) + ctx.qualities.listless
-    slack = (
-        min(slack, 1.0) * speaking * (1.0 - ctx.qualities.tense) * ramp(signals.talk_nod, *OPENS_BETWEEN_DEG)
-    )
+    slack = min(slack, 1.0) * (1.0 - ctx.qualities.tense)
+    slack *= speaking * ramp(signals.talk_nod, *OPENS_BETWEEN_DEG)
     pose.spread *= 1.0 - SLACK_SPREAD * slack
     for finger in range(1, 5):
         pose.curl[finger] += SLACK_CURL * slack * (1.0 + finger) * (1.0 - pose.curl[finger])
     flex = pose.flex + WRIST_WITH_A_NOD * signals.talk_nod
     turn = pose.turn + FOREARM_WITH_A_TILT * sign_of(side) * signals.talk_tilt
-    most = mix(FLEX_LIMIT, mix(*FLEX_IN_TALK, ctx.qualities.tense), speaking)
+    most = mix(FLEX_LIMIT, mix(*FLEX_IN_TALK, ctx.qualities.tense), speaking * drawn)
     pose.flex = soft_clamp(flex, -EXTEND_LIMIT, most, WRIST_SOFTNESS)
     pose.turn = soft_clamp(turn, -TURN_LIMIT, TURN_LIMIT, WRIST_SOFTNESS)
 
