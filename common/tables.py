@@ -32,4 +32,5 @@ def keys_of(error: msgspec.ValidationError) -> Keys:
     keys = [int(key) if key.isdigit() else key for key in re.findall(r"\w+", path[1] if path else "")]
     if isinstance(cause := error.__cause__, UserError):  # from a __post_init__
         return (*keys, *cause.keys)
-    return (*keys, *re.findall(r"^Object (?:contains unknown|missing required) field `(.*?)`", str(error)))
+    field = re.findall(r"^Object (?:contains unknown|missing required) field `(.*?)`", str(error), re.DOTALL)
+    return (*keys, *field)

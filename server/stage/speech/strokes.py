@@ -108,7 +108,7 @@ def _add_gesture(
     depicts = is_beat and _depicts(gesture)
     drops = depicts and thought.swings
     held_until_s = 0.0 if drops else _held_until_s(line, stroke, thought, apex_s)
-    glances = apex_s < line.turn_ends_s - EYES_BACK_FOR_S
+    glances = apex_s < line.turn_ends_s - EYES_BACK_FOR_S and not _is_spoken_over(ctx, line)
     action.timed = Timed(apex_s, held_until_s, line.cue.size, thought.key, _vigour(ctx, line, thought, size))
     action.timed.glances = glances
     if is_beat:
@@ -125,6 +125,11 @@ def _add_gesture(
         action.timed.again_s = stroke.stresses_s
         line.seen_through_s = max(stroke.stresses_s, default=0.0) - FROM_THE_AIR_S
     line.last_gesture = name if depicts or not (is_beat and gesture.preparation) else line.last_gesture
+
+
+def _is_spoken_over(ctx: ActorContext, line: Line) -> bool:
+    partner = ctx.world.actors.get(line.partner)
+    return bool(partner and any(theirs.is_placed for theirs in partner.lines))
 
 
 def _held_until_s(line: Line, stroke: Stroke, thought: Thought, apex_s: float) -> float:

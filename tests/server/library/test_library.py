@@ -183,3 +183,9 @@ def test_a_broken_library_names_the_file_the_entry_and_the_fault(tmp_path, libra
         show_with(tmp_path, library)
     for expected in ("mine.toml", entry, words):
         assert expected in str(raised.value)
+
+
+def test_an_unknown_field_with_a_line_break_in_its_name_is_refused(tmp_path):
+    (path := tmp_path / "odd.toml").write_text('[gesture.odd]\n"a\\nb" = 1\n', encoding="utf-8")
+    with pytest.raises(UserError, match="unknown field"):
+        extend(built_in_library(), [path])
