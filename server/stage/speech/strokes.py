@@ -42,9 +42,11 @@ SIZES = (0.2, 1.5)  # that a gesture's cue allows
 def put_off(ctx: ActorContext, line: Line, stroke: Stroke) -> bool:
     """A beat waits until the last is seen through, and a swing until it must go up in one arc."""
     latest_s = stroke.apex_s - SWING_S
+    if stroke.asked or stroke.name or stroke.at_s >= latest_s:
+        return False
     swing_s = SWING_S * max(ctx.world.library.style[ctx.state.style].gesture_time, 1.0)
     begin_s = max(line.seen_through_s, (stroke.apex_s - swing_s) * thought_of(ctx, line, stroke).swings)
-    waits = stroke.at_s < begin_s <= latest_s and not (stroke.asked or stroke.name)
+    waits = stroke.at_s < begin_s <= latest_s
     if waits:
         line.mark(msgspec.structs.replace(stroke, at_s=begin_s))
     return waits
