@@ -16,6 +16,7 @@ from motion.humanoid.limbs.hand_pose import HandEntry, HandShape
 from motion.humanoid.limbs.hand_task import BUTTONS, STICK
 from motion.humanoid.limbs.landmarks import Landmarks, find_landmarks
 from motion.humanoid.limbs.stances import hands_file
+from motion.humanoid.settling import STEPS_FROM
 from motion.humanoid.state import Body
 from motion.humanoid.talk.habits import HABITS, weigh
 from motion.humanoid.talk.plan import Lips, Phrase, TalkPlan
@@ -27,6 +28,7 @@ __all__ = [
     "PERSON",
     "SILENT",
     "SPEAKING",
+    "STEPS_FROM",
     "STICK",
     "THING",
     "THINKING",

@@ -36,7 +36,7 @@ HANDS_ON_THIGHS_FROM, NO_LAP_FROM = 0.8, 0.03
 RUBS, RUBS_HZ = Vec3(0.3, 0.9, 0.3), 2.3  # a fidgeting hand, in drifts
 HOVERS_ARMS, HOVERS_FOLDING_ARMS, HOVERS_AT, HEART = 0.2, 0.07, 0.55, LANDMARKS["heart"]
 THIGH, SLIDES_TO_THE_KNEE_ARMS, LAP_CLOSES_BETWEEN = LANDMARKS["thigh"], 0.17, (0.1, 0.75)  # a cosine
-SNUG, SNUG_TO_THE_HEAD = 0.8, 0.15
+SNUG, SNUG_TO_THE_THIGH, SNUG_TO_THE_HEAD = 0.8, 0.5, 0.15
 RESTS_BELOW_DRIFT = 0.006  # a hand that drifts further is in the air
 
 
@@ -116,7 +116,8 @@ def pose_hand(body: Body, side: int, hand: HandPose, moved: Vec3) -> None:
     on_trunk = (hand.bone == HIPS or hand.bone == SPINE) and body.figure.lap == 0.0
     arm.holds_the_other = holds_other_arm(hand)
     if hand.drift < RESTS_BELOW_DRIFT:
-        arm.wanted_snug = SNUG if on_trunk or arm.holds_the_other else SNUG_TO_THE_HEAD * (hand.bone == HEAD)
+        less = SNUG_TO_THE_HEAD * (hand.bone == HEAD) + SNUG_TO_THE_THIGH * (hand.bone == UPPER_LEG)
+        arm.wanted_snug = SNUG if on_trunk or arm.holds_the_other else less
 
 
 @kernel

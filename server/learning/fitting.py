@@ -11,6 +11,7 @@ import numpy as np
 import tomlkit
 
 from common.arrays import Floats
+from motion.api import STEPS_FROM
 from motion.core.scalars import clamp
 from motion.fitting.figures import FittedStrokes
 from motion.fitting.portrait import CARRIAGE, Portrait, portrait_of
@@ -21,7 +22,7 @@ from server.library.styles import Style
 ROUNDS, CORRECTION = 7, 0.8  # the share of a miss that each round makes up
 LAST_AUDITIONS = 3  # nothing corrects the last round, so less is left to luck in it
 MULTIPLES, GAINS, MOST_SHIFT = (0.5, 2.0), (0.25, 2.0), 0.5
-SWAYS = (0.3, 2.0)  # with less the feet stay square, which changes every other measure at a stroke
+SWAYS = (STEPS_FROM, 2.0)  # with less the feet stay square, which changes every other measure at a stroke
 # The controllers of the back give only about half of what is asked. A head that is held further looks stuck.
 MOST_HABIT_DEG = dict.fromkeys(CARRIAGE, 24.0) | {"head_to_focus_pitch": 14.0}
 LEFT_HANDED_FROM = 0.55

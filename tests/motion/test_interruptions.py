@@ -84,3 +84,20 @@ def test_no_hand_enters_the_torso_or_head(storm):
 
 def test_every_cue_is_answered_once(storm):
     assert sorted(event["id"] for event in storm.events if "id" in event) == sorted(storm.ids)
+
+
+@pytest.mark.parametrize("side", ["left", "right"])
+def test_a_hand_at_the_head_does_not_follow_it_behind_the_neck(side):
+    aside = 2 if side == "left" else -2
+    performance = act(
+        cue("enter"),
+        cue("gesture", name="tuck_hair", hand=side, at=1),
+        cue("look", target=[aside, 1.7, -3], at=1.7),
+        seconds=4,
+    )
+    wrist = (
+        performance.turn("upperChest")
+        .inv()
+        .apply(performance.place(f"{side}Hand") - performance.place("neck"))
+    )
+    assert wrist[90:150, 2].min() > 0 and deepest_arm_joint(performance)[0] < 0 and pops(performance) == {}

@@ -8,15 +8,18 @@ from common.arrays import Floats
 from common.errors import UserError
 from common.tables import look_up
 from motion.core.compiled import NumpyRecord, Rotation, Vector, kernel
-from motion.core.rotations import Quat, aimed, inverse, mirrored, put_quat, quat, rotate, unrotate
-from motion.core.vectors import Vec3, sided, vec
+from motion.core.rotations import Quat, aimed, inverse, mirrored, put_quat, quat, rotate, unrotate, yawed
+from motion.core.scalars import DEGREE, soft_max
+from motion.core.trigonometry import atan2
+from motion.core.vectors import FORWARD, Vec3, sided, vec
 from motion.humanoid.limbs.arm_pose import ArmPose, arm_limb, forearm_of, hand_of, reach_for, upper_arm_of
 from motion.humanoid.limbs.landmarks import LANDMARK_BONES, LANDMARKS, Landmarks
-from motion.rig.figure import Figure, from_stage, place_bone, position_of, rotation_of, to_stage
-from motion.rig.skeleton import HAND, UPPER_ARM, UPPER_CHEST, UPPER_LEG, on_side, sign_of
+from motion.rig.figure import Figure, from_stage, place_bone, position_of, rotation_of
+from motion.rig.skeleton import HAND, HEAD, UPPER_ARM, UPPER_CHEST, UPPER_LEG, on_side, sign_of
 
 PALM_CENTRE_PALMS = Vec3(0.7, -0.18, 0.0)  # from the wrist of a left hand, on the skin
 TIP_PASSES = 3
+FOLLOWS_THE_HEAD, LETS_GO_OVER = 30.0 * DEGREE, 10.0 * DEGREE
 
 Curl = Annotated[float, msgspec.Meta(ge=-0.4, le=1)]
 Triple = tuple[float, float, float]
@@ -85,9 +88,12 @@ def solve_hand_pose(
     palm = vec(landmarks.at[hand.landmark]) + (vec(hand.at) + moved) * rig.arm_length
     tip = vec(hand.tip) if hand.has_tip else PALM_CENTRE_PALMS * rig.palm_length
     wrist = palm - rotate(quat(hand.rotation), tip)
-    wrist = from_stage(figure, UPPER_CHEST, to_stage(figure, bone, sided(wrist, sign)))
+    in_chest = inverse(rotation_of(figure, UPPER_CHEST)) * rotation_of(figure, bone)
+    if bone == HEAD:
+        in_chest = _short_of_the_shoulder(in_chest, sign)
+    wrist = from_stage(figure, UPPER_CHEST, position_of(figure, bone)) + rotate(in_chest, sided(wrist, sign))
     shoulder = from_stage(figure, UPPER_CHEST, position_of(figure, on_side(UPPER_ARM, side)))
-    to_arm_space = mirrored(inverse(rotation_of(figure, UPPER_CHEST)) * rotation_of(figure, bone), sign)
+    to_arm_space = mirrored(in_chest, sign)
     elbow = rotate(to_arm_space, vec(hand.elbow))
     rotation = to_arm_space * quat(hand.rotation)
     if hand.has_tip or holds_other_arm(hand):
@@ -100,6 +106,14 @@ def solve_hand_pose(
         turned = upper_arm_of(arm) * forearm_of(arm, limb) * hand_of(arm, limb)
         reach_for(arm, limb, to_wrist + rotate(rotation, tip) - rotate(turned, tip), elbow, rotation)
     _shape_fingers(arm, hand)
+
+
+@kernel
+def _short_of_the_shoulder(head: Quat, sign: float) -> Quat:
+    """A hand does not follow a head that turns far its own way, which would take it behind the neck."""
+    nose = rotate(head, FORWARD)
+    past = soft_max(sign * atan2(nose.x, nose.z) - FOLLOWS_THE_HEAD, 0.0, LETS_GO_OVER)
+    return yawed(-sign * past) * head
 
 
 @kernel

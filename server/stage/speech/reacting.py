@@ -80,7 +80,7 @@ def subside(speaker: ActorContext, line: Line) -> None:
 
 
 def _is_attending(listener: ActorContext) -> bool:
-    return listener.who in listener.world.actors and not any(own.is_placed for own in listener.state.lines)
+    return listener.who in listener.world.actors and not listener.state.is_speaking
 
 
 def _hardness(listener: ActorContext, speaker: str, line: Line) -> float:

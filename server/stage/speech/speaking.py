@@ -8,7 +8,7 @@ from motion.api import eyes, resting, talk
 from server.stage.scheduler import ActionContext, ActorContext
 from server.stage.speech import listening, reacting
 from server.stage.speech.directions import interpret
-from server.stage.speech.strokes import begin_stroke, put_off
+from server.stage.speech.strokes import meet_stroke
 from server.stage.speech.timing import place_pieces
 from server.stage.state.action import NEVER, ActionError
 from server.stage.state.line import FeelingChange, Glance, Line, LineMark, PhraseEnd, Start, Stroke, WordStart
@@ -97,8 +97,7 @@ def _do(ctx: ActorContext, line: Line, mark: LineMark) -> None:
             line.felt = mark.emotion, mark.intensity
             if mark.emotion:
                 _feel(ctx, *line.felt, held=True)
-        case Stroke() if not put_off(ctx, line, mark):
-            begin_stroke(ctx, line, mark)
+        case Stroke() if meet_stroke(ctx, line, mark):
             for who in line.listeners:
                 reacting.take_a_stress(ActorContext(ctx.scheduler, who), ctx.who, line, mark)
         case PhraseEnd():

@@ -105,7 +105,9 @@ def _held_until_s(chance: _Chance, library: Library) -> float:
 
 
 def _stroke(line: Line, chance: _Chance, library: Library) -> Stroke:
-    lead_s = library.gesture[chance.name].lead_s if chance.name else BEAT_LEAD_S
+    gesture = library.gesture[chance.name] if chance.name else None
+    # The hands may take a word from the head, and need longer.
+    lead_s = gesture.lead_s if gesture and (chance.asked or gesture.roles()) else BEAT_LEAD_S
     begin_s = min(max(chance.apex_s - lead_s, line.hands_free_s), chance.apex_s - FROM_THE_AIR_S)
     line.hands_free_s = _held_until_s(chance, library)
     habit = line.phrase_at(chance.apex_s).turn

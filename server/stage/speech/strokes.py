@@ -35,28 +35,40 @@ BOTH_HANDS, BOTH_HANDS_BY_STYLE = 0.9, 6.0  # multiples of its appeal: always, a
 WALKING_FREES_AN_ARM = 0.55  # to swing
 LEAVES_THE_HIP_FROM_SPIRIT = 1.6  # in a lesser thought, the other hand does the talking
 TRIES, TRIES_FOR_A_SWING, WALKING = 3, 10, 0.5
+HANDS_SAY_IT_FROM = 0.3  # to a speaker who is more driven, a nod or a shake of the head is not enough
 EYES_BACK_FOR_S = 1.8  # a turn is handed over with a look
 SIZES = (0.2, 1.5)  # that a gesture's cue allows
 
 
-def put_off(ctx: ActorContext, line: Line, stroke: Stroke) -> bool:
-    """A beat waits until the last is seen through, and a swing until it must go up in one arc."""
-    latest_s = stroke.apex_s - SWING_S
-    if stroke.asked or stroke.name or stroke.at_s >= latest_s:
-        return False
-    swing_s = SWING_S * max(ctx.world.library.style[ctx.state.style].gesture_time, 1.0)
-    begin_s = max(line.seen_through_s, (stroke.apex_s - swing_s) * thought_of(ctx, line, stroke).swings)
-    waits = stroke.at_s < begin_s <= latest_s
-    if waits:
+def meet_stroke(ctx: ActorContext, line: Line, stroke: Stroke) -> bool:
+    """Returns false if it is put off, to come again."""
+    thought = thought_of(ctx, line, stroke)
+    if _is_by_head(ctx, stroke) and thought.driven > HANDS_SAY_IT_FROM:
+        stroke = msgspec.structs.replace(stroke, name="")
+    if stroke.at_s < (begin_s := _begins_s(ctx, line, stroke, thought)):
         line.mark(msgspec.structs.replace(stroke, at_s=begin_s))
-    return waits
+        return False
+    if stroke.asked or ctx.now_s >= line.seen_through_s:
+        _begin_stroke(ctx, line, stroke, thought)
+    return True
 
 
-def begin_stroke(ctx: ActorContext, line: Line, stroke: Stroke) -> None:
+def _begins_s(ctx: ActorContext, line: Line, stroke: Stroke, thought: Thought) -> float:
+    """A beat waits until the last is seen through, and a swing until it must go up in one arc."""
+    if _is_by_head(ctx, stroke):
+        return stroke.apex_s - ctx.world.library.gesture[stroke.name].lead_s
+    swing_s = SWING_S * max(ctx.world.library.style[ctx.state.style].gesture_time, 1.0)
+    begin_s = max(line.seen_through_s, (stroke.apex_s - swing_s) * thought.swings)
+    return stroke.at_s if stroke.asked or stroke.name or begin_s > stroke.apex_s - SWING_S else begin_s
+
+
+def _is_by_head(ctx: ActorContext, stroke: Stroke) -> bool:
+    return bool(stroke.name) and not (stroke.asked or ctx.world.library.gesture[stroke.name].roles())
+
+
+def _begin_stroke(ctx: ActorContext, line: Line, stroke: Stroke, thought: Thought) -> None:
     """The mood of the moment decides whether it is made, and which beat it is."""
-    if ctx.now_s < line.seen_through_s and not stroke.asked:
-        return
-    library, thought = ctx.world.library, thought_of(ctx, line, stroke)
+    library = ctx.world.library
     urge = weigh(HABITS.gesturing, thought.qualities) * library.style[ctx.state.style].gesture_rate
     urge *= manner.gain(ctx.body, "hands") if line.cue.gestures else 0.0
     urge *= ramp(thought.spirit, *ACTED_OUT_BETWEEN) * math.sqrt(stroke.strength / MAIN_ACCENT)
@@ -131,7 +143,7 @@ def _add_gesture(
 
 def _is_spoken_over(ctx: ActorContext, line: Line) -> bool:
     partner = ctx.world.actors.get(line.partner)
-    return bool(partner and any(theirs.is_placed for theirs in partner.lines))
+    return bool(partner and partner.is_speaking)
 
 
 def _held_until_s(line: Line, stroke: Stroke, thought: Thought, apex_s: float) -> float:
@@ -187,8 +199,10 @@ def _choose_beat(
 ) -> str:
     """One that there are the hands and the time for. A thought's dice choose the same again if they can."""
     library = ctx.world.library
+    style = library.style[ctx.state.style]
+    depicting = weigh(HABITS.depicting, thought.qualities) * style.gesture_size * thought.room
     beats = [
-        (name, _appeal(gesture, thought, library.style[ctx.state.style], line.cue.size))
+        (name, _appeal(gesture, thought, style, line.cue.size, depicting * (not thought.hammers)))
         for name, gesture in library.gesture.items()
         if gesture.as_beat and len(gesture.roles()) <= len(free)
     ]
@@ -204,13 +218,13 @@ def _choose_beat(
     return ""
 
 
-def _appeal(gesture: GestureDefinition, thought: Thought, style: Style, line_size: float) -> float:
+def _appeal(
+    gesture: GestureDefinition, thought: Thought, style: Style, line_size: float, depicting: float
+) -> float:
     qualities = thought.qualities
     appeal = weigh(gesture.as_beat, qualities)
     if _depicts(gesture):
-        appeal *= (
-            weigh(HABITS.depicting, qualities) * (not thought.hammers) * style.gesture_size * thought.room
-        )
+        appeal *= depicting
     elif thought.swings:
         appeal *= SMALL_IN_A_SWING
     if len(gesture.roles()) == 2:

@@ -35,6 +35,7 @@ class Thought(NamedTuple):
     swings: bool  # each stroke is of the whole arm, which then drops
     holds: bool  # the hands stay where its stroke has put them
     hammers: bool  # its beat is struck on every stressed syllable
+    driven: float  # by anger or excitement
     room: float  # 0 with someone right in front, and 1 with nothing in reach
     qualities: dict[str, float]
 
@@ -63,7 +64,7 @@ def thought_of(ctx: ActorContext, line: Line, stroke: Stroke) -> Thought:
         spirit = max(spirit, AFTER_A_REST)
     elif rests:
         spirit = 0.0
-    return Thought(key, spirit, side, echo, aside_deg, swings, holds, hammers, room, qualities)
+    return Thought(key, spirit, side, echo, aside_deg, swings, holds, hammers, driven, room, qualities)
 
 
 def _place(ctx: ActorContext, line: Line, side: int, seated: float) -> float:

@@ -51,3 +51,8 @@ class ActorState(msgspec.Struct):
     mask: Mask | None = None
     taste: Taste = {}
     missed: str = ""  # the latest event, if it passed this actor by
+
+    @property
+    def is_speaking(self) -> bool:
+        """Or has a line whose start is fixed."""
+        return any(line.is_placed for line in self.lines)

@@ -94,6 +94,11 @@ def test_gestures_fit_the_words(text, gesture):
     assert gesture in [action.cue.name for action in talk(text=text, seconds=3.5)[1]["ada"]]
 
 
+def test_an_angry_no_is_said_with_the_hands():
+    _, made = talk(held("anger"), text="I told you *no*.", seconds=4.5)
+    assert made["ada"] and "shake_head" not in [action.cue.name for action in made["ada"]]
+
+
 def test_speech_leaves_a_full_hand_and_a_held_pose_alone():
     cup = piece("prop", "cup", position=[-0.2, 1.0, 0.35]), cue("take", prop="cup", hand="right")
     frames, made = talk(*cup, cue("point", target=[3, 3], hand="left", hold=True), held("anger"), seconds=9)
