@@ -20,6 +20,7 @@ from motion.humanoid.state import Body
 from motion.humanoid.supported.table import NO_WAY, STANDING
 from motion.humanoid.walking.avoidance import MAX_LIKINGS
 from motion.humanoid.walking.carriage import Carriage
+from motion.humanoid.yielding.neighbour import NO_ONE
 from motion.rig.proportions import Rig
 from motion.rig.skeleton import FOOT, on_side, sign_of
 
@@ -71,6 +72,7 @@ def wake_body(body: Body, slot: int, rig: Rig, landmarks: Landmarks, key: int, s
         foot.planted, foot.planted_s = True, 1.0
     body.relations.slot = slot
     body.relations.meeting = body.relations.seat = -1
+    body.neighbour.slot = NO_ONE
 
     ctx.leaks.dice.key = channel_key(key, "leaks")
     body.breath.dice.key = channel_key(key, "breath")

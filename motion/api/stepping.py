@@ -33,6 +33,7 @@ from motion.humanoid.state import Body, BodyTables, Scratch
 from motion.humanoid.supported.table import load_support_keys
 from motion.humanoid.walking.carriage import load_carriage
 from motion.humanoid.walking.flocking import show_flock
+from motion.humanoid.yielding.neighbour import NO_ONE, feel_neighbour
 from motion.rig.figure import position_of, rotation_of
 from motion.rig.skeleton import HAND, HIPS, on_side
 from motion.world.neighbours import Neighbour, Surroundings
@@ -42,7 +43,8 @@ from motion.world.pieces import Scenery
 RARELY_READ = (
     "route.points", "hand_paths", "score.curves", "external", "pulls.tracks", "pulls.left_over",
     "figure.rig.girth.radius", "figure.rig.skull.radius", "figure.rig.straightening", "base_pose",
-    "rest.likings", "conditions.bouts", "supported.progress", "supported.speeds",
+    "rest.likings", "conditions.bouts", "supported.progress", "supported.speeds", "neighbour.capsules",
+    "figure.rig.capsules",
 )  # fmt: skip
 
 
@@ -96,12 +98,14 @@ def look_round(body: Body, watched: Body, met: Body, scenery: Scenery, seen: Nei
 
 
 @kernel
-def touched_slot(body: Body) -> int:
-    return body.touched
+def slots_in_touch(body: Body) -> tuple[int, int]:
+    """Of the actor that its hands are held to, and the one that it gives way to."""
+    return body.touched, body.relations.slot if body.neighbour.slot == NO_ONE else body.neighbour.slot
 
 
 @kernel
-def keep_in_touch(body: Body, touched: Body) -> None:
+def keep_in_touch(body: Body, touched: Body, neighbour: Body) -> None:
+    feel_neighbour(body.neighbour, body.figure, neighbour.figure)
     for side in range(2):
         if is_held(body.contacts[side], body.hand_tasks[side]):
             keep_contact(body.contacts[side], body.hand_tasks[side], touched.figure, body.context.dt)

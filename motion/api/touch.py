@@ -116,9 +116,13 @@ def _on_them(body: Body, side: int, other: Body, name: str, facing: Quat) -> tup
     return bone, to_stage(figure, bone, point + Vec3(0.0, height_m, rig.girth.centre_z) - vec(rig.rest[bone]))
 
 
-def free_the_arms(body: Body, free: bool) -> None:
-    """They leave their resting posture."""
-    body.rest.in_touch = free
+def meet(body: Body, other: Body, frees_arms: bool) -> None:
+    """It gives way to this actor and no other. Its arms may leave their resting posture."""
+    body.touched, body.rest.in_touch = other.relations.slot, frees_arms
+
+
+def part(body: Body) -> None:
+    body.rest.in_touch = False
 
 
 def shove(body: Body, velocity: Vec3) -> None:

@@ -79,6 +79,11 @@ def unit(v: Vec3) -> Vec3:
 
 
 @kernel
+def no_longer_than(v: Vec3, most: float) -> Vec3:
+    return v * min(most / max(length(v), 1e-12), 1.0)
+
+
+@kernel
 def across(v: Vec3, axis: Vec3) -> Vec3:
     """The part of `v` at right angles to the unit vector `axis`."""
     return v - axis * dot(v, axis)

@@ -26,6 +26,7 @@ from motion.humanoid.limbs.arms import (
     pose_arm,
 )
 from motion.humanoid.limbs.clearance import clear_arm
+from motion.humanoid.limbs.contact import is_held
 from motion.humanoid.limbs.crossing import NEITHER, cross_arms
 from motion.humanoid.limbs.hand_life import hand_drift, mark_accents, stir_fingers
 from motion.humanoid.limbs.hand_task import FREE, GESTURE, POINT, REACH
@@ -36,6 +37,7 @@ from motion.humanoid.resting.table import (
 )
 from motion.humanoid.state import Body, BodyTables, Scratch
 from motion.humanoid.supported_hands import is_supported_hand, take_support
+from motion.humanoid.yielding.arm import HELD_SHIFTS, yield_arm
 from motion.rig.figure import position_of
 from motion.rig.skeleton import HAND, UPPER_ARM, on_side
 
@@ -95,6 +97,18 @@ def drive_arm(body: Body, side: int, tables: BodyTables, scratch: Scratch) -> No
     crossfade_to_owner(arm, owner, move_s, linger_s, ctx)
     move_arm(arm, ctx.dt)
     pose_arm(body.figure, side, arm.shown)
+    if body.neighbour.near or body.yielding_arms[side].active:
+        freedom, yielding = _freedom_to_yield(body, side), body.yielding_arms[side]
+        yield_arm(yielding, body.figure, side, arm.shown, body.neighbour, freedom, scratch.keys, ctx.dt)
+
+
+@kernel
+def _freedom_to_yield(body: Body, side: int) -> tuple[float, float]:
+    """A hand that is at work or bears weight stays where it is, and only its elbow gives way."""
+    task = body.hand_tasks[side]
+    if is_held(body.contacts[side], task):
+        return HELD_SHIFTS, 1.0
+    return (0.0, 0.0) if task.kind == REACH or body.arms[side].planted else (1.0, 1.0)
 
 
 @kernel

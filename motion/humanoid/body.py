@@ -50,6 +50,7 @@ from motion.humanoid.travel import travel
 from motion.humanoid.walking.footsteps import move_foot, overstride, turn_of
 from motion.humanoid.walking.rhythm import swing_with_the_step
 from motion.humanoid.walking.sitting import sit_or_rise
+from motion.humanoid.yielding.trunk import yield_trunk
 from motion.rig.figure import place_upper_body
 from motion.world.neighbours import Surroundings
 
@@ -105,6 +106,7 @@ def step_body(body: Body, tables: BodyTables, around: Surroundings, clips: Any, 
     if body.has_base:
         keep_feet(body, samples)
         place_upper_body(figure)
+    yield_trunk(body.yielding_trunk, figure, body.neighbour, 1.0 - figure.any_pose, ctx.dt)
     in_head = eyes_in_head(body, samples) if body.has_base else (0.0, 0.0)
     with_head = body.base_pose.eyes_with_head.value if body.has_base else 0.0
     if body.supported.active:

@@ -44,6 +44,7 @@ from motion.humanoid.stirring import spread_changes
 from motion.humanoid.supported.progress import is_engaged
 from motion.humanoid.walking.avoidance import NOWHERE, find_furniture, room_to_shift
 from motion.humanoid.walking.saddle import OFF
+from motion.humanoid.yielding.neighbour import nearest_slot
 from motion.rig.skeleton import HEAD, UPPER_LEG, sign_of
 from motion.world.neighbours import Surroundings
 
@@ -253,6 +254,9 @@ def _stay_over_the_feet(body: Body, doing: Doing, upright: float) -> None:
 def _find_room(body: Body, around: Surroundings) -> None:
     rest, route, leg_m = body.rest, body.route, body.figure.rig.leg_length
     rest.look_round_s -= body.context.dt
+    if rest.look_round_s <= 0.0:
+        nearest = nearest_slot(vec(body.root.guide.position), body.relations.slot, around)
+        body.neighbour.slot = body.touched if rest.in_touch else nearest
     if rest.look_round_s <= 0.0 and not (is_engaged(body.supported) and body.supported.top_m > 0.0):
         here, figure = vec(body.root.position), body.figure
         figure.by_furniture = find_furniture(figure.furniture, here, ARMS_MEET_WITHIN_LEGS * leg_m, around)

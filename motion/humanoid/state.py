@@ -48,6 +48,9 @@ from motion.humanoid.walking.gait import Gait
 from motion.humanoid.walking.pacing import PacingMoves
 from motion.humanoid.walking.sitting import Sitting
 from motion.humanoid.walking.steering import Route
+from motion.humanoid.yielding.arm import YieldingArm
+from motion.humanoid.yielding.neighbour import SolidNeighbour
+from motion.humanoid.yielding.trunk import YieldingTrunk
 from motion.rig.figure import Figure
 from motion.rig.skeleton import UPPER_ARM, on_side
 
@@ -109,6 +112,9 @@ class Body(NumpyRecord):
     hand_tasks: Annotated[list[HandTask], 2]
     touched: int  # the slot of the actor that the contacts are on
     contacts: Annotated[list[HandContact], 2]
+    yielding_trunk: YieldingTrunk
+    yielding_arms: Annotated[list[YieldingArm], 2]
+    neighbour: SolidNeighbour
     hand_paths: Annotated[list[HandPath], 2]
     pulls: Pulls
     external: ExternalPose

@@ -11,6 +11,7 @@ from motion.core.rotations import IDENTITY, swing_between
 from motion.core.scalars import clamp, mix
 from motion.core.vectors import LEFT, UP, vec
 from motion.rig import skeleton as bones
+from motion.rig.capsules import Capsules, measure_capsules
 from motion.rig.skin import RestSkin
 
 LEVELS = 16
@@ -65,6 +66,7 @@ class Rig(NumpyRecord):
     sole: Sole
     girth: Girth
     skull: Skull
+    capsules: Capsules
 
 
 def measure(shape: RestSkin) -> Rig:
@@ -80,6 +82,7 @@ def measure(shape: RestSkin) -> Rig:
     _measure_sole(rig, shape.skin[np.isin(shape.skin_bones, (bones.FOOT, bones.TOES))])
     head = shape.skin[shape.skin_bones == bones.HEAD] - rig.rest[bones.HEAD]
     _measure_skull(rig.skull, head, rig.offset[bones.EYE])
+    measure_capsules(rig.capsules, shape)
     return rig
 
 

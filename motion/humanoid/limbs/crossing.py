@@ -8,6 +8,7 @@ from typing import Annotated, NamedTuple
 from motion.core.compiled import NumpyRecord, kernel
 from motion.core.rotations import rotate, unrotate
 from motion.core.scalars import ramp, soft_max
+from motion.core.segments import nearest_shares
 from motion.core.springs import Spring, follow
 from motion.core.vectors import LEFT, ORIGIN, UP, Vec3, across, between, dot, length, unit
 from motion.humanoid.limbs.arm_segments import (
@@ -15,7 +16,6 @@ from motion.humanoid.limbs.arm_segments import (
     arm_joints,
     half_thickness_arms,
     leverage,
-    nearest_shares,
     swing_and_bend,
 )
 from motion.humanoid.limbs.touching import Touching, keep_arms_solid

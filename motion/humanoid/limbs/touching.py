@@ -9,13 +9,13 @@ from common.arrays import Floats
 from motion.core.compiled import NumpyRecord, kernel
 from motion.core.rotations import unrotate
 from motion.core.scalars import ramp, soft_max
+from motion.core.segments import nearest_shares
 from motion.core.vectors import ORIGIN, Vec3, dot, length, put_vec, unit, vec
 from motion.humanoid.limbs.arm_segments import (
     SEGMENTS,
     arm_joints,
     half_thickness_arms,
     leverage,
-    nearest_shares,
     swing_and_bend,
 )
 from motion.rig.figure import Figure, rotation_of

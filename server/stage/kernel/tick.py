@@ -44,7 +44,8 @@ def look_round(actors: Any, slots: Ints, scenery: Any) -> None:
         body = actors[slots[row]].body
         watched, met = stepping.slots_of_interest(body)
         stepping.look_round(body, actors[watched].body, actors[met].body, scenery[0], around.actors[row])
-        stepping.keep_in_touch(body, actors[stepping.touched_slot(body)].body)
+        touched, neighbour = stepping.slots_in_touch(body)
+        stepping.keep_in_touch(body, actors[touched].body, actors[neighbour].body)
     sort_into_cells(around, len(slots))
 
 

@@ -112,8 +112,8 @@ def _make_ready(taker: ActionContext, giver: ActionContext, kind: TouchKind) -> 
     if not taker.action.started:
         return False
     willing = giver.action.numbers["willingness"] >= kind.refused_below
-    for each in (taker, giver):
-        touch.free_the_arms(each.body, kind.frees_arms or each is giver)
+    touch.meet(giver.body, taker.body, frees_arms=True)
+    touch.meet(taker.body, giver.body, kind.frees_arms)
     taker.once("see them", lambda: eyes.glance_at(taker.body, eyes.position(giver.body), NOTICE_M))
     if kind.standing and willing and not get_up(taker):
         return False
@@ -195,7 +195,7 @@ def be_touched(ctx: ActionContext, cue: cues.Touch) -> bool:
 
 
 def end_touch(ctx: ActionContext, error: ActionError | None) -> None:
-    touch.free_the_arms(ctx.body, False)
+    touch.part(ctx.body)
     if supports.way_of(ctx.body) and not ctx.state.posture:  # an embrace
         supports.leave(ctx.body)
     touch_beats.stop_gestures(ctx)

@@ -1,0 +1,220 @@
+"""An arm gives way to another body: the elbow swings round it, the hand lies on it and the fingers fit it.
+
+How far each has given is remembered and dies away, so an arm stays on the side that it came from.
+"""
+
+from typing import Annotated
+
+from common.arrays import Floats
+from motion.core.compiled import Channels, NumpyRecord, Vector, kernel
+from motion.core.rotations import about, from_turn, quat, rotate, unrotate
+from motion.core.scalars import DEGREE, clamp, mix, ramp
+from motion.core.vectors import (
+    FORWARD,
+    Vec3,
+    across,
+    between,
+    cross,
+    dot,
+    length,
+    no_longer_than,
+    put_vec,
+    sided,
+    unit,
+    vec,
+)
+from motion.humanoid.limbs.arm_pose import (
+    ARM_CHANNELS,
+    LEAST,
+    MOST,
+    ArmPose,
+    arm_limb,
+    forearm_of,
+    hand_of,
+    reach_for,
+    upper_arm_of,
+)
+from motion.humanoid.limbs.arms import pose_arm
+from motion.humanoid.limbs.clearance import fingertip
+from motion.humanoid.yielding.neighbour import (
+    FASTEST_PUSH_M_S,
+    FORGOTTEN,
+    RETURNS_HALF_LIFE_S,
+    Rod,
+    SolidNeighbour,
+    push_on,
+    rod_of,
+)
+from motion.rig.capsules import CAPSULE_COUNT, FIRST_OF_ARMS
+from motion.rig.figure import Figure, offset_of, place_bone, position_of, rotation_of, to_stage
+from motion.rig.skeleton import HAND, LOWER_ARM, THUMB, UPPER_ARM, UPPER_CHEST, on_side, sign_of
+
+PASSES = 3
+# How readily each thing gives, for a push of a metre or a radian. The wrist's shift is 1.
+SWIVELS, HAND_TURNS, FINGERS_CURL, HELD_SHIFTS = 150.0, 40.0, 400.0, 0.25
+MOST_SWIVEL, MOST_SHIFT_ARMS, MOST_TURN = 70.0 * DEGREE, 0.6, 40.0 * DEGREE
+STRAIGHT_FINGER, RADIANS_A_CURL = (-0.12, 0.0), 2.4
+PALM_RADIUS_PALMS, KNUCKLE_RADIUS_PALMS, FINGER_RADIUS_PALMS = 0.3, 0.22, 0.18
+HAND_WITHIN_PALMS, LEAST_ELBOW_HEIGHT, SHOULDER_STAYS = 2.2, 0.2, (0.1, 0.45)
+
+
+class ArmGive(Channels):
+    """In arm space."""
+
+    shift: Vector  # of the wrist
+    swivel: float  # of the elbow, about the line from shoulder to wrist
+    turn: Vector  # of the hand
+    curl: Annotated[Floats, 5]
+
+
+class YieldingArm(NumpyRecord):
+    active: bool
+    give: ArmGive
+
+
+GIVE_CHANNELS = ArmGive.length
+
+
+@kernel
+def yield_arm(
+    arm: YieldingArm,
+    figure: Figure,
+    side: int,
+    shown: ArmPose,
+    neighbour: SolidNeighbour,
+    freedom: tuple[float, float],
+    scratch: list[ArmPose],
+    dt: float,
+) -> None:
+    """The figure holds `shown`. `freedom` is how far the elbow, and then the hand, may move the wrist."""
+    if arm.active:
+        kept, total = 0.5 ** (dt / RETURNS_HALF_LIFE_S), 0.0
+        for i in range(GIVE_CHANNELS):
+            arm.give.values[i] *= kept
+            total += abs(arm.give.values[i])
+        arm.active = total > FORGOTTEN
+        _pose_with_give(arm.give, figure, side, shown, scratch)
+    for _ in range(PASSES if neighbour.near else 0):
+        for bone in range(on_side(UPPER_ARM, side), on_side(HAND, side) + 1):
+            place_bone(figure, bone)
+        touched = _yield_sleeve(arm.give, figure, side, neighbour, freedom[0], dt)
+        touched |= freedom[1] > 0.0 and _yield_hand(arm.give, figure, side, shown, neighbour, dt)
+        if not touched:
+            break
+        arm.active = True
+        _limit(arm.give, figure.rig.arm_length)
+        _pose_with_give(arm.give, figure, side, shown, scratch)
+
+
+@kernel
+def _pose_with_give(give: ArmGive, figure: Figure, side: int, shown: ArmPose, scratch: list[ArmPose]) -> None:
+    """IK rounds off a pose near its limits, so only the difference that the give makes is taken from it."""
+    limb, upper, plain, given = arm_limb(figure, side), upper_arm_of(shown), scratch[0], scratch[1]
+    forearm = upper * forearm_of(shown, limb)
+    wrist, hand = rotate(upper, limb.upper) + rotate(forearm, limb.lower), forearm * hand_of(shown, limb)
+    pole, shifted = cross(wrist, rotate(upper, limb.axis)), wrist + vec(give.shift)
+    for i in range(ARM_CHANNELS):
+        plain.values[i] = given.values[i] = 0.0
+    reach_for(plain, limb, wrist, pole, hand)
+    pole = rotate(about(unit(shifted), give.swivel), cross(shifted, rotate(upper, limb.axis)))
+    reach_for(given, limb, shifted, pole, from_turn(vec(give.turn)) * hand)
+    for finger in range(5):
+        given.curl[finger] = give.curl[finger]
+    for i in range(ARM_CHANNELS):
+        least, most = min(LEAST[i], shown.values[i]), max(MOST[i], shown.values[i])
+        given.values[i] = clamp(shown.values[i] + given.values[i] - plain.values[i], least, most)
+    pose_arm(figure, side, given)
+
+
+@kernel
+def _in_arm_space(figure: Figure, side: int, way: Vec3) -> Vec3:
+    return sided(unrotate(rotation_of(figure, UPPER_CHEST), way), sign_of(side))
+
+
+@kernel
+def _yield_sleeve(
+    give: ArmGive, figure: Figure, side: int, neighbour: SolidNeighbour, freedom: float, dt: float
+) -> bool:
+    touched, shoulder = False, position_of(figure, on_side(UPPER_ARM, side))
+    for part in range(2):
+        along, push = push_on(rod_of(figure, FIRST_OF_ARMS + 2 * side + part), neighbour, CAPSULE_COUNT)
+        if dot(push, push) == 0.0:
+            continue
+        touched, way = True, _in_arm_space(figure, side, unit(push))
+        elbow = _in_arm_space(figure, side, position_of(figure, on_side(LOWER_ARM, side)) - shoulder)
+        wrist = _in_arm_space(figure, side, position_of(figure, on_side(HAND, side)) - shoulder)
+        of_elbow = 1.0 - along if part else along
+        by_swivel = of_elbow * dot(cross(unit(wrist), elbow), way)
+        by_shift = _shift_for_elbow(elbow, wrist, way) * of_elbow + way * (along * part)
+        shifts = mix(freedom, 1.0, along * part * (freedom > 0.0))
+        step = min(length(push), FASTEST_PUSH_M_S * dt) * (1.0 if part else ramp(along, *SHOULDER_STAYS))
+        step /= SWIVELS * by_swivel**2 + shifts * dot(by_shift, by_shift) + 0.1
+        give.swivel += SWIVELS * by_swivel * step
+        put_vec(give.shift, vec(give.shift) + by_shift * (shifts * step))
+    return touched
+
+
+@kernel
+def _shift_for_elbow(elbow: Vec3, wrist: Vec3, way: Vec3) -> Vec3:
+    """How far the elbow goes that way, for a metre's shift of the wrist along each axis."""
+    line, span_m = unit(wrist), length(wrist)
+    outward = across(elbow, line)
+    folding = span_m / (4.0 * max(length(outward), LEAST_ELBOW_HEIGHT * span_m))
+    swinging = cross(cross(elbow, way), line) * (1.0 / span_m)
+    return swinging + line * (0.5 * dot(way, line) - folding * dot(way, unit(outward)))
+
+
+@kernel
+def _yield_hand(
+    give: ArmGive, figure: Figure, side: int, shown: ArmPose, neighbour: SolidNeighbour, dt: float
+) -> bool:
+    """The fingers are fitted one by one. The hand as a whole goes by the part that is deepest."""
+    hand, palm_m = on_side(HAND, side), figure.rig.palm_length
+    wrist, within_m = position_of(figure, hand), HAND_WITHIN_PALMS * palm_m
+    if length(push_on(Rod(wrist, wrist, within_m, within_m), neighbour, CAPSULE_COUNT)[1]) == 0.0:
+        return False
+    curl_axis = rotate(rotation_of(figure, hand), FORWARD * -sign_of(side))
+    shift, turn, weights = Vec3(0.0, 0.0, 0.0), Vec3(0.0, 0.0, 0.0), 0.0
+    for index in range(15):
+        finger, part = index // 3, index % 3
+        rod = _rod_of_hand(figure, side, finger, part)
+        along, push = push_on(rod, neighbour, CAPSULE_COUNT)
+        if dot(push, push) == 0.0:
+            continue
+        point, way = between(rod.start, rod.end, along), unit(push)
+        knuckle = to_stage(figure, hand, offset_of(figure, on_side(THUMB, side) + 3 * finger))
+        by_curl = RADIANS_A_CURL * dot(cross(curl_axis, point - knuckle), way) * (part > 0 and finger > 0)
+        curl = shown.curl[finger] + give.curl[finger]
+        curls = FINGERS_CURL * (ramp(curl, *STRAIGHT_FINGER) if by_curl < 0.0 else ramp(curl, 1.0, 0.8))
+        lever, way = _in_arm_space(figure, side, point - wrist), _in_arm_space(figure, side, way)
+        by_turn = cross(lever, way)
+        step = min(length(push), FASTEST_PUSH_M_S * dt)
+        step /= 1.0 + HAND_TURNS * dot(by_turn, by_turn) + curls * by_curl**2
+        give.curl[finger] += curls * by_curl * step / 2
+        shift, turn = shift + way * step**3, turn + by_turn * (HAND_TURNS * step**3)
+        weights += step**2
+    if weights > 0.0:
+        put_vec(give.shift, vec(give.shift) + shift * (1.0 / weights))
+        put_vec(give.turn, vec(give.turn) + turn * (1.0 / weights))
+    return weights > 0.0
+
+
+@kernel
+def _rod_of_hand(figure: Figure, side: int, finger: int, part: int) -> Rod:
+    """From the wrist to a knuckle, from there to the middle joint, or from there to the tip."""
+    hand, knuckle, palm_m = on_side(HAND, side), on_side(THUMB, side) + 3 * finger, figure.rig.palm_length
+    first = offset_of(figure, knuckle)
+    if part == 0:
+        radii = PALM_RADIUS_PALMS * palm_m, KNUCKLE_RADIUS_PALMS * palm_m
+        return Rod(position_of(figure, hand), to_stage(figure, hand, first), radii[0], radii[1])
+    second = first + rotate(quat(figure.local[knuckle]), offset_of(figure, knuckle + 1))
+    start, end = (first, second) if part == 1 else (second, fingertip(figure, side, finger))
+    radius_m = FINGER_RADIUS_PALMS * palm_m
+    return Rod(to_stage(figure, hand, start), to_stage(figure, hand, end), radius_m, radius_m)
+
+
+@kernel
+def _limit(give: ArmGive, arm_m: float) -> None:
+    give.swivel = clamp(give.swivel, -MOST_SWIVEL, MOST_SWIVEL)
+    put_vec(give.shift, no_longer_than(vec(give.shift), MOST_SHIFT_ARMS * arm_m))
+    put_vec(give.turn, no_longer_than(vec(give.turn), MOST_TURN))

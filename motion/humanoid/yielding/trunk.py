@@ -1,0 +1,75 @@
+"""The spine and the neck give way to another body. As with an arm, the give is remembered and dies away."""
+
+from motion.core.compiled import NumpyRecord, Vector, kernel
+from motion.core.rotations import from_turn, quat, unrotate
+from motion.core.scalars import DEGREE
+from motion.core.vectors import Vec3, between, cross, dot, length, no_longer_than, put_vec, unit, vec
+from motion.humanoid.yielding.neighbour import (
+    FASTEST_PUSH_M_S,
+    FORGOTTEN,
+    RETURNS_HALF_LIFE_S,
+    SolidNeighbour,
+    push_on,
+    rod_of,
+)
+from motion.rig.capsules import CAPSULE_COUNT, FIRST_OF_ARMS, FIRST_OF_HEAD, FIRST_OF_LEGS
+from motion.rig.figure import Figure, place_upper_body, position_of, rotation_of, turn_bone
+from motion.rig.skeleton import CHEST, HEAD, HIPS, NECK, SPINE, UPPER_CHEST
+
+PASSES, FIRST_THAT_BENDS = 2, 2  # of the capsules
+OWN_SHARE, SHORTEST_LEVER_M = 0.5, 0.12  # the other gives way too
+NECK_GIVES, MOST_SPINE, MOST_NECK = 6.0, 22.0 * DEGREE, 24.0 * DEGREE
+
+
+class YieldingTrunk(NumpyRecord):
+    active: bool
+    spine: Vector  # a turn, in the frame of the hips
+    neck: Vector  # and in that of the chest
+
+
+@kernel
+def yield_trunk(
+    trunk: YieldingTrunk, figure: Figure, neighbour: SolidNeighbour, share: float, dt: float
+) -> None:
+    """Of a placed body. With no `share`, what it has given only dies away."""
+    if trunk.active:
+        kept = 0.5 ** (dt / RETURNS_HALF_LIFE_S)
+        put_vec(trunk.spine, vec(trunk.spine) * kept)
+        put_vec(trunk.neck, vec(trunk.neck) * kept)
+        trunk.active = length(vec(trunk.spine)) + length(vec(trunk.neck)) > FORGOTTEN
+        _bend(figure, vec(trunk.spine), vec(trunk.neck))
+    for _ in range(PASSES if neighbour.near and share > 0.0 else 0):
+        touched = False
+        for index in range(FIRST_THAT_BENDS, FIRST_OF_LEGS):
+            # An arm gives way to a trunk, and only a head to an arm.
+            is_head, rod = index >= FIRST_OF_HEAD, rod_of(figure, index)
+            along, push = push_on(rod, neighbour, CAPSULE_COUNT if is_head else FIRST_OF_ARMS)
+            if dot(push, push) > 0.0:
+                touched, point = True, between(rod.start, rod.end, along)
+                move_m = share * OWN_SHARE * min(length(push), FASTEST_PUSH_M_S * dt)
+                _give(trunk, figure, point, unit(push), move_m, NECK_GIVES * is_head)
+        if not touched:
+            break
+
+
+@kernel
+def _give(
+    trunk: YieldingTrunk, figure: Figure, point: Vec3, way: Vec3, move_m: float, neck_gives: float
+) -> None:
+    by_spine = cross(point - between(position_of(figure, SPINE), position_of(figure, CHEST), 0.5), way)
+    by_neck = cross(point - between(position_of(figure, NECK), position_of(figure, HEAD), 0.5), way)
+    step = move_m / (dot(by_spine, by_spine) + neck_gives * dot(by_neck, by_neck) + SHORTEST_LEVER_M**2)
+    spine = vec(trunk.spine) + unrotate(rotation_of(figure, HIPS), by_spine * step)
+    neck = vec(trunk.neck) + unrotate(rotation_of(figure, UPPER_CHEST), by_neck * (neck_gives * step))
+    spine, neck = no_longer_than(spine, MOST_SPINE), no_longer_than(neck, MOST_NECK)
+    _bend(figure, spine - vec(trunk.spine), neck - vec(trunk.neck))
+    put_vec(trunk.spine, spine)
+    put_vec(trunk.neck, neck)
+    trunk.active = True
+
+
+@kernel
+def _bend(figure: Figure, spine: Vec3, neck: Vec3) -> None:
+    for bone, turn in ((SPINE, spine), (CHEST, spine), (NECK, neck), (HEAD, neck)):
+        turn_bone(figure, bone, from_turn(turn * 0.5) * quat(figure.local[bone]))
+    place_upper_body(figure)
