@@ -12,7 +12,7 @@ from motion.humanoid.limbs.hand_pose import HandShape
 from motion.humanoid.state import Body
 from motion.rig.figure import position_of
 from motion.rig.skeleton import BONE_INDEX, HAND, UPPER_ARM, on_side, sign_of
-from motion.world.props import HeldProp
+from motion.world.props import WIDE, HeldProp
 
 SHAPE_BY_QUALITY = {"forceful": "claw", "guarded": "cupped", "heavy": "relaxed", "open": "open"}
 TIPPED_DOWN, TIPPED_UP = 65.0 * DEGREE, 45.0 * DEGREE
@@ -34,7 +34,7 @@ def to_touch(body: Body, side: int, wrist: Vec3, shapes: dict[str, HandShape]) -
 
 
 def to_grasp(
-    body: Body, side: int, prop: HeldProp, base: Vec3, closed: bool, height_share: float = 0.5
+    body: Body, side: int, prop: HeldProp, base: Vec3, closed: bool, height_share: float
 ) -> HandGoal:
     """A prop that stands on `base`: thumb up, and tipped down for a low one."""
     rig = body.figure.rig
@@ -45,9 +45,8 @@ def to_grasp(
     elbow = hips + rotate(yawed(guide.heading), Vec3(sign * 1.3 * rig.rest[UPPER_ARM, 0], 0.0, -0.1))
     above = (middle.y - hips.y) / rig.arm_length
     tip = TIPPED_DOWN * ramp(above, 0.35, -1.0) - TIPPED_UP * ramp(above, 0.7, 1.8)
-    hand = (
-        yawed(heading_to(elbow, middle)) * pitched(tip) * mirrored(aimed(FORWARD, cross(UP, FORWARD)), sign)
-    )
+    heading = guide.heading if prop.load == WIDE else heading_to(elbow, middle)
+    hand = yawed(heading) * pitched(tip) * mirrored(aimed(FORWARD, cross(UP, FORWARD)), sign)
     wrist = middle - rotate(hand, middle_in_hand(prop, rig.palm_length, sign))
     shape = grip_shape(curl_round(prop, rig.palm_length)) if closed else grip_shape(OPEN_CURL, 0.55)
     return HandGoal(wrist, shape, hand, reach_time_s(body, side, wrist))

@@ -6,16 +6,17 @@ from typing import NamedTuple
 from motion.core.rotations import Quat, aimed, mirrored, put_quat, quat, rotate, unrotate, yawed
 from motion.core.vectors import FORWARD, Vec3, put_vec, sided, vec
 from motion.humanoid.limbs.grips import UPRIGHT_IN_HAND, curl_round, grip_shape, lie_in_hand
-from motion.humanoid.limbs.hand_pose import HandShape
+from motion.humanoid.limbs.hand_pose import PALM_CENTRE_PALMS, HandShape
 from motion.humanoid.limbs.hand_task import FREE, GESTURE, NO_CONTROL, POINT, REACH
 from motion.humanoid.state import Body
-from motion.rig.figure import rotation_of
-from motion.rig.skeleton import HAND, on_side, sign_of
-from motion.world.props import HeldProp
+from motion.rig.figure import position_of, rotation_of
+from motion.rig.skeleton import HAND, SPINE, on_side, sign_of
+from motion.world.props import LONG, WIDE, HeldProp
 
 TRUNK_HALF_LIFE_SHARE = 0.38  # of the reach's time
 EXACT_M, NEAR_ENOUGH_TO_GRASP_M = 0.0002, 0.012
 CLOSE_S, OPEN_CURL = 0.25, 0.06
+LONG_CLEARS_M, HIGHEST_GRIP = 0.08, 0.8
 
 
 class HandGoal(NamedTuple):
@@ -52,6 +53,11 @@ def change_grip(body: Body, side: int, prop: HeldProp | None) -> None:
     reach(body, side, HandGoal(vec(task.target), shape, quat(task.rotation), CLOSE_S))
 
 
+def open_where_it_is(body: Body, side: int) -> None:
+    wrist, hand = position_of(body.figure, on_side(HAND, side)), rotation_of(body.figure, on_side(HAND, side))
+    reach(body, side, HandGoal(wrist, grip_shape(OPEN_CURL, 0.6), hand, CLOSE_S))
+
+
 def work_control(body: Body, side: int) -> None:
     body.hand_tasks[side].busy = True
 
@@ -62,14 +68,28 @@ def free(body: Body, side: int) -> None:
 
 
 def hold(body: Body, side: int, prop: HeldProp, rotation: Quat) -> tuple[Vec3, Quat]:
-    """Carry a prop that is now turned so. Returns its base and its turn, from the wrist, once upright."""
+    """Carry a prop that is now turned so. Returns its base and its turn, from the wrist, once upright.
+
+    A wide one is given to the left hand, and takes the right too.
+    """
     task = body.hand_tasks[side]
     palm_m = float(body.figure.rig.palm_length)
-    task.carrying = True
+    task.carrying, task.load, task.span_m, task.carry_shift[:] = True, prop.load, 0.0, 0.0
     task.grip_curl = curl_round(prop, palm_m)
+    if prop.load == WIDE:
+        task.carry_shift[::2] = [size_m / 2 / body.figure.rig.arm_length for size_m in prop.size[::2]]
+        other = body.hand_tasks[1 - side]
+        other.carrying, other.load, other.grip_curl = True, WIDE, task.grip_curl
+        other.span_m = prop.size[0] - 2.0 * PALM_CENTRE_PALMS.y * palm_m
     hand = rotation_of(body.figure, on_side(HAND, side))
     facing = unrotate(hand * UPRIGHT_IN_HAND, rotate(rotation, FORWARD))
-    return lie_in_hand(prop, palm_m, sign_of(side), facing)
+    return lie_in_hand(prop, palm_m, sign_of(side), facing, grip_share(body, prop))
+
+
+def grip_share(body: Body, prop: HeldProp) -> float:
+    """How far up a prop is held. A long one then just clears the floor."""
+    carried_m = float(body.figure.rig.rest[SPINE, 1]) - LONG_CLEARS_M
+    return min(carried_m / prop.size[1], HIGHEST_GRIP) if prop.load == LONG else 0.5
 
 
 def let_go(body: Body, side: int) -> None:
@@ -99,7 +119,7 @@ def _send(body: Body, side: int, kind: int, goal: HandGoal) -> None:
     task = body.hand_tasks[side]
     task.kind = kind
     task.serial += 1
-    task.arrived = task.busy = task.has_elbow = False
+    task.arrived = task.busy = task.has_elbow = task.unaided = False
     task.move_s, task.overdue_s = goal.move_s, 0.0
     task.control = goal.control
     task.curl[:], task.spread = goal.shape.curl, goal.shape.spread

@@ -93,7 +93,7 @@ def put_at_once(body: Body, position: Vec3, heading: float) -> None:
                 place.yaw += turn
             for gap in (footing.offset, footing.velocity, footing.start, footing.start_velocity):
                 gap.x, _, gap.z = rotate(turned, Vec3(gap.x, 0.0, gap.z))
-    body.pacing.active = False
+    body.pacing.active = body.shuffle.active = body.sitting.slides = False
     gaze.yaw += turn
     gaze.start_yaw += turn
     gaze.end_yaw += turn

@@ -2,8 +2,9 @@
 
 from typing import NamedTuple
 
-from motion.core.rotations import Quat
-from motion.core.vectors import UP, Vec3
+from motion.api.contacts import Anchor
+from motion.core.rotations import Quat, unrotate
+from motion.core.vectors import UP, Vec3, vec
 from motion.humanoid.resting.footwork import ANKLES_BEHIND_LEGS
 from motion.humanoid.state import Body
 from motion.humanoid.supported.progress import is_engaged
@@ -11,6 +12,7 @@ from motion.humanoid.walking.saddle import LEAVING, MOUNTED, OFF, straddle
 from motion.rig.skeleton import LOWER_LEG, UPPER_LEG
 
 HIP_JOINT_ABOVE_SEAT_LEGS, FEET_AHEAD_THIGHS = 0.09, 0.95
+PERCHED_FROM_LEGS = 0.65  # from a higher seat, the feet only just reach the floor
 SEATED, UPRIGHT_ENOUGH = 0.01, 0.12
 
 
@@ -22,8 +24,24 @@ class Mount(NamedTuple):
     off: Vec3  # and where it stands clear
 
 
-def set_seat(body: Body, top: Vec3) -> None:
-    body.sitting.hips[:] = top + _hips_above_seat(body)
+def set_seat(body: Body, top: Vec3, back_m: float, rung_m: float) -> None:
+    """Its back is that far behind `top`, and its rung that far above the floor. Either may be 0 for none."""
+    sitting = body.sitting
+    sitting.hips[:], sitting.back_m, sitting.rung_m = top + _hips_above_seat(body), back_m, rung_m
+    sitting.perched = top.y - body.root.position[1] > PERCHED_FROM_LEGS * body.figure.rig.leg_length
+    sitting.table_top_m = 0.0
+
+
+def set_table(body: Body, top_m: float, edge_m: float) -> None:
+    """Its edge is that far ahead of the hips. A top of 0 is no table."""
+    body.sitting.table_top_m, body.sitting.table_edge_m = top_m, edge_m
+
+
+def slide_with(body: Body, seat: Anchor) -> None:
+    """The hips go with a piece for as long as the feet shuffle."""
+    sitting = body.sitting
+    sitting.slides, sitting.piece = True, seat.piece
+    sitting.on_piece[:] = unrotate(seat.turn, vec(sitting.hips) - seat.origin)
 
 
 def sit(body: Body) -> None:
@@ -52,6 +70,8 @@ def stand_at_once(body: Body) -> None:
 def mount(body: Body, mount: Mount) -> None:
     saddle = body.sitting.saddle
     saddle.piece, saddle.end = mount.piece, mount.end
+    body.sitting.back_m = body.sitting.rung_m = body.sitting.table_top_m = 0.0
+    body.sitting.perched = False
     saddle.hips[:] = mount.seat + _hips_above_seat(body)
     saddle.on[:], saddle.off[:] = mount.on, mount.off
     straddle(saddle, body.feet, True)

@@ -71,7 +71,7 @@ def wake_body(body: Body, slot: int, rig: Rig, landmarks: Landmarks, key: int, s
         foot.yaw = foot.footprint_yaw = foot.home_yaw = foot.natural_yaw
         foot.planted, foot.planted_s = True, 1.0
     body.relations.slot = slot
-    body.relations.meeting = body.relations.seat = -1
+    body.relations.meeting = body.relations.seat = body.relations.beside = -1
     body.neighbour.slot = NO_ONE
 
     ctx.leaks.dice.key = channel_key(key, "leaks")

@@ -10,6 +10,7 @@ from motion.core.compiled import NumpyRecord, kernel
 from motion.core.records import with_attributes
 from motion.core.rotations import Quat
 from motion.core.vectors import UP, Vec3, across, put_vec, vec
+from motion.humanoid.anchors import keep_contacts
 from motion.humanoid.base.colouring import load_colours
 from motion.humanoid.body import step_body
 from motion.humanoid.conditions import feel_conditions, load_conditions, quiver_face
@@ -21,7 +22,6 @@ from motion.humanoid.face.muscles import load_muscles
 from motion.humanoid.face.subtext import play_subtext
 from motion.humanoid.gestures.pulls import pull_face
 from motion.humanoid.leaks import time_leaks
-from motion.humanoid.limbs.contact import is_held, keep_contact
 from motion.humanoid.limbs.stances import load_stances
 from motion.humanoid.playing.face import lay_clip_on_face
 from motion.humanoid.posture.coupling import load_couplings
@@ -32,6 +32,7 @@ from motion.humanoid.riding import ride_piece
 from motion.humanoid.state import Body, BodyTables, Scratch
 from motion.humanoid.supported.table import load_support_keys
 from motion.humanoid.walking.carriage import load_carriage
+from motion.humanoid.walking.companion import watch_companion
 from motion.humanoid.walking.flocking import show_flock
 from motion.humanoid.yielding.neighbour import NO_ONE, feel_neighbour
 from motion.rig.figure import position_of, rotation_of
@@ -104,11 +105,12 @@ def slots_in_touch(body: Body) -> tuple[int, int]:
 
 
 @kernel
-def keep_in_touch(body: Body, touched: Body, neighbour: Body) -> None:
+def keep_in_touch(body: Body, touched: Body, neighbour: Body, scenery: Scenery) -> None:
     feel_neighbour(body.neighbour, body.figure, neighbour.figure)
-    for side in range(2):
-        if is_held(body.contacts[side], body.hand_tasks[side]):
-            keep_contact(body.contacts[side], body.hand_tasks[side], touched.figure, body.context.dt)
+    keep_contacts(body, touched, scenery)
+    if body.companion.left_m != 0.0:
+        own, theirs, walks = body.companion, touched.companion, body.route.active
+        watch_companion(own, body.root.guide, walks, theirs, touched.root.guide, touched.route.active)
 
 
 @kernel

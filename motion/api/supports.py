@@ -8,9 +8,7 @@ from motion.core.vectors import Vec3
 from motion.humanoid.state import Body
 from motion.humanoid.supported.progress import is_engaged
 from motion.humanoid.supported.table import FACES, MOST_UPRIGHT, NO_WAY, STANDING, Way, supported_file
-from motion.rig.skeleton import EYE, UPPER_ARM, UPPER_LEG
-
-HEAD_RADIUS_LEGS = 0.15
+from motion.rig.skeleton import UPPER_ARM, UPPER_LEG
 
 
 class Support(NamedTuple):
@@ -33,7 +31,8 @@ def stand_off_m(body: Body, way: str, top_m: float) -> float:
         return least_m
     above_m, inward_m = (arms * rig.arm_length for arms in key.shoulders)
     hip_m, shoulder_m = rig.rest[UPPER_LEG, 1], rig.rest[UPPER_ARM, 1]
-    rise = clamp((top_m + above_m - hip_m) / (shoulder_m - hip_m), 0.0, MOST_UPRIGHT)
+    lowered_m = min(key.pelvis[1] * rig.leg_length + key.tops * top_m, hip_m)
+    rise = clamp((top_m + above_m - lowered_m) / (shoulder_m - hip_m), 0.0, MOST_UPRIGHT)
     bent_m = (shoulder_m - hip_m) * math.sqrt(1.0 - rise**2)
     return max(least_m, float(bent_m - inward_m + key.pelvis[2] * rig.leg_length))
 
@@ -60,30 +59,27 @@ def take(body: Body, way: str, side: int, support: Support | None = None) -> Non
     supported.face[:] = FACES[face]
     supported.top_m = support.base.y + support.size.y - body.root.guide.position[1] if support else 0.0
     supported.face_m = -supported.top_m if face == "below" else stand_off_m(body, way, supported.top_m)
-    furniture = body.figure.furniture
     if support:
-        body.figure.by_furniture = True
-        furniture.half_size[:] = support.size * 0.5
-        furniture.centre[:] = support.base._replace(y=support.base.y + support.size.y / 2)
-        furniture.sine, furniture.cosine = math.sin(support.yaw), math.cos(support.yaw)
+        keep_arms_out_of(body, support)
 
 
-def take_against(body: Body, way: str, side: int, other: Body, their_way: str) -> None:
-    """The two keep to their own sides of an upright plane between them.
+def keep_arms_out_of(body: Body, box: Support) -> None:
+    furniture, body.figure.by_furniture = body.figure.furniture, True
+    furniture.half_size[:] = box.size * 0.5
+    furniture.centre[:] = box.base._replace(y=box.base.y + box.size.y / 2)
+    furniture.sine, furniture.cosine = math.sin(box.yaw), math.cos(box.yaw)
 
-    A head may pass over the other's shoulder, but nothing may pass through a head that cannot.
-    """
+
+def take_against(body: Body, way: str, side: int, face_m: float, their_shoulders_m: float) -> None:
+    """Against another actor, whose nearest part is `face_m` ahead. Above their shoulders, it is clear."""
     take(body, way, side)
-    own_m, their_m = stand_off_m(body, way, 0.0), stand_off_m(other, their_way, 0.0)
-    apart_m = math.dist(body.root.guide.position, other.root.guide.position)
-    body.supported.face_m = apart_m * own_m / (own_m + their_m)
-    passes = _height_m(other, their_way, EYE, 0.0) > _height_m(body, way, UPPER_ARM, HEAD_RADIUS_LEGS)
-    body.supported.top_m = _height_m(other, their_way, UPPER_ARM if passes else EYE, HEAD_RADIUS_LEGS)
+    body.supported.face_m, body.supported.top_m = face_m, their_shoulders_m
 
 
-def _height_m(body: Body, way: str, bone: int, above_legs: float) -> float:
+def shoulder_height_m(body: Body, way: str) -> float:
+    """Once it is in that way against someone."""
     rig = body.figure.rig
-    return float(rig.rest[bone, 1] + (above_legs - ways()[way].sinks) * rig.leg_length)
+    return float(rig.rest[UPPER_ARM, 1] - ways()[way].sinks * rig.leg_length)
 
 
 def progress(body: Body) -> float:

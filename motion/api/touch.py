@@ -1,28 +1,38 @@
-"""Put a hand on another actor, or meet theirs."""
+"""Put a hand or the lips on another actor, or meet their hand."""
 
 import math
 
 from common.tables import look_up
-from motion.api import hands
-from motion.core.rotations import IDENTITY, Quat, aimed, inverse, mirrored, quat, rotate, unrotate, yawed
+from motion.api import contacts, hands
+from motion.core.rotations import Quat, aimed, mirrored, rotate, yawed
 from motion.core.scalars import clamp
-from motion.core.vectors import ORIGIN, UP, Vec3, between, heading_to, sided, vec
-from motion.humanoid.limbs.contact import ON_THE_STAGE, is_held
+from motion.core.vectors import FORWARD, UP, Vec3, between, heading_to, sided, vec
+from motion.humanoid.anchors import frame_of, hanging_m
+from motion.humanoid.limbs.contact import HAND_IN_HAND, ON_THE_STAGE
 from motion.humanoid.limbs.hand_pose import PALM_CENTRE_PALMS, HandEntry, HandShape
+from motion.humanoid.limbs.landmarks import LANDMARKS
 from motion.humanoid.state import Body
-from motion.rig.figure import position_of, rotation_of, to_stage
-from motion.rig.proportions import girth_at
-from motion.rig.skeleton import CHEST, HIPS, SHOULDER, SPINE, UPPER_ARM, UPPER_CHEST, on_side, sign_of
+from motion.rig.figure import from_stage, position_of, rotation_of, to_stage
+from motion.rig.proportions import girth_at, skull_at
+from motion.rig.skeleton import CHEST, HEAD, HIPS, SHOULDER, SPINE, UPPER_ARM, UPPER_CHEST, on_side, sign_of
 from motion.rig.solids import SKULL, centre_of
 
 MEETS_WITHIN_ARMS = (-0.75, 0.7)  # of the lower actor's shoulders
 SHOULDER_TOP_ARMS = Vec3(-0.02, 0.11, 0.02)  # from the joint of a left one
 DOWN_THE_ARM = 0.65  # of the way to the elbow
 CHEEK_SKULLS = Vec3(0.85, -0.35, -0.35)  # [outward, up, forward] for whoever faces it
+KISSED_CHEEK_DEG = (-24.0, 52.0)  # up from the middle of the head, and round from the nose
 # On a trunk: how far from its shoulders, in its own arms, and the bearing from its front in degrees.
-ON_THE_TRUNK = {"their_chest": (-0.12, 38), "their_shoulder_blade": (-0.2, 158), "their_back": (-0.58, 162)}
+ON_THE_TRUNK = {
+    "their_chest": (-0.12, 38),
+    "their_side": (-0.55, 90),
+    "their_shoulder_blade": (-0.2, 165),
+    "their_back": (-0.58, 165),
+}
 HIGHEST_ON_A_TRUNK_ARMS = 0.25  # from the toucher's own shoulders
-PLACES = dict.fromkeys(("between", "their_shoulder", "their_arm", "their_cheek", *ON_THE_TRUNK))
+WRAPS, LEAST_WRAP = 0.86, math.radians(25)  # the share of its reach that an arm has for going round
+ON_A_SHOULDER = ("their_shoulder", "their_far_shoulder")
+PLACES = dict.fromkeys(("between", "hand_in_hand", "their_arm", "their_cheek", *ON_A_SHOULDER, *ON_THE_TRUNK))
 
 
 def shoulders(body: Body) -> Vec3:
@@ -55,39 +65,24 @@ def send(
 ) -> None:
     """The hand's vectors are [outward, up, forward] for someone who faces the other. `at` is in arm lengths.
 
-    From one such place to the next it goes straight, so two hands that are sent together stay together.
-    An `elbow` of zeros is left to the mood.
+    On a back they are as if it faced straight away, and hand in hand as if the arm hung straight down.
     """
     look_up(hand.on, PLACES, "place to touch")
-    task, contact, sign = body.hand_tasks[side], body.contacts[side], sign_of(side)
-    facing = yawed(heading_to(shoulders(body), shoulders(other)))
-    bone, place = (
-        (ON_THE_STAGE, meeting) if hand.on == "between" else _on_them(body, side, other, hand.on, facing)
-    )
+    sign, facing = sign_of(side), yawed(heading_to(shoulders(body), shoulders(other)))
+    if hand.on == "between":
+        bone, place = ON_THE_STAGE, meeting
+    elif hand.on == "hand_in_hand":
+        bone, (place, facing) = HAND_IN_HAND, frame_of(body, side, HAND_IN_HAND, other)
+    elif hand.on in ON_THE_TRUNK:
+        bone, place, facing = _on_their_trunk(body, side, other, hand.on, facing)
+    else:
+        bone, place = _on_them(body, side, other, hand.on, facing)
     arm_m = (body.figure.rig.arm_length + other.figure.rig.arm_length) / 2
     turn = facing * mirrored(aimed(Vec3(*hand.fingers), Vec3(*hand.palm) * -1.0), sign)
     wrist = place + rotate(facing, sided(Vec3(*hand.at), sign)) * arm_m
     wrist -= rotate(turn, sided(PALM_CENTRE_PALMS, sign) * body.figure.rig.palm_length)
-
-    goes_on = is_held(contact, task)
-    start, start_turn = (vec(task.target), quat(task.rotation)) if goes_on else (wrist, turn)
-    if goes_on:
-        contact.start_curl[:] = task.curl
-    else:
-        hands.reach(body, side, hands.HandGoal(wrist, shape, turn, seconds))
-        contact.start_curl[:], task.elbow_way[:], task.has_elbow = shape.curl, hand.elbow, any(hand.elbow)
-    origin, frame = _frame(other, bone)
-    body.touched, contact.serial, contact.bone = other.relations.slot, task.serial, bone
-    contact.start[:], contact.end[:] = unrotate(frame, start - origin), unrotate(frame, wrist - origin)
-    contact.start_turn[:], contact.end_turn[:] = inverse(frame) * start_turn, inverse(frame) * turn
-    contact.end_curl[:] = shape.curl
-    contact.time_s, contact.seconds, contact.anchor[:] = 0.0, seconds, wrist
-
-
-def _frame(other: Body, bone: int) -> tuple[Vec3, Quat]:
-    if bone == ON_THE_STAGE:
-        return ORIGIN, IDENTITY
-    return position_of(other.figure, bone), rotation_of(other.figure, bone)
+    anchor = contacts.Anchor(bone, *frame_of(body, side, bone, other))
+    contacts.hold(body, side, anchor, hands.HandGoal(wrist, shape, turn, seconds), Vec3(*hand.elbow))
 
 
 def _on_them(body: Body, side: int, other: Body, name: str, facing: Quat) -> tuple[int, Vec3]:
@@ -95,25 +90,52 @@ def _on_them(body: Body, side: int, other: Body, name: str, facing: Quat) -> tup
     figure, rig = other.figure, other.figure.rig
     own_shoulder = position_of(body.figure, on_side(UPPER_ARM, side))
     theirs = min((0, 1), key=lambda it: math.dist(position_of(figure, on_side(UPPER_ARM, it)), own_shoulder))
-    if name == "their_shoulder":
-        top = vec(rig.offset[UPPER_ARM]) + SHOULDER_TOP_ARMS * rig.arm_length
-        return on_side(SHOULDER, theirs), to_stage(
-            figure, on_side(SHOULDER, theirs), sided(top, sign_of(theirs))
-        )
+    if name in ON_A_SHOULDER:
+        theirs ^= name == "their_far_shoulder"
+        top = sided(vec(rig.offset[UPPER_ARM]) + SHOULDER_TOP_ARMS * rig.arm_length, sign_of(theirs))
+        return on_side(SHOULDER, theirs), to_stage(figure, on_side(SHOULDER, theirs), top)
     if name == "their_arm":
         arm = on_side(UPPER_ARM, theirs)
         return arm, to_stage(figure, arm, vec(rig.offset[arm + 1]) * DOWN_THE_ARM)
-    if name == "their_cheek":
-        cheek = sided(CHEEK_SKULLS, sign_of(side)) * other.landmarks.solids[SKULL].radii[0]
-        return ON_THE_STAGE, centre_of(figure, other.landmarks.solids, SKULL) + rotate(facing, cheek)
-    arms, bearing_deg = ON_THE_TRUNK[name]
+    cheek = sided(CHEEK_SKULLS, sign_of(side)) * other.landmarks.solids[SKULL].radii[0]
+    return ON_THE_STAGE, centre_of(figure, other.landmarks.solids, SKULL) + rotate(facing, cheek)
+
+
+def _on_their_trunk(body: Body, side: int, other: Body, name: str, facing: Quat) -> tuple[int, Vec3, Quat]:
+    """A hand goes only as far round a back as its arm will, and turns to lie flat there."""
+    figure, rig, sign = other.figure, other.figure.rig, sign_of(side)
+    arms, bearing = ON_THE_TRUNK[name][0], math.radians(ON_THE_TRUNK[name][1])
     too_high_m = max(shoulders(other).y - shoulders(body).y - HIGHEST_ON_A_TRUNK_ARMS * rig.arm_length, 0.0)
     height_m = max(rig.rest[UPPER_ARM, 1] + arms * rig.arm_length - too_high_m, rig.rest[HIPS, 1])
-    reaches_round = min(body.figure.rig.arm_length / rig.arm_length, 1.0) ** 0.5
-    bearing = math.radians(bearing_deg) * reaches_round * sign_of(1 - side)
-    point = rotate(yawed(bearing), Vec3(0.0, 0.0, girth_at(rig.girth, height_m, bearing)))
     bone = max(it for it in (HIPS, SPINE, CHEST, UPPER_CHEST) if rig.rest[it, 1] <= height_m)
-    return bone, to_stage(figure, bone, point + Vec3(0.0, height_m, rig.girth.centre_z) - vec(rig.rest[bone]))
+
+    def skin_at(bearing: float) -> Vec3:
+        point = rotate(yawed(-sign * bearing), FORWARD * girth_at(rig.girth, height_m, -sign * bearing))
+        return to_stage(figure, bone, point + Vec3(0.0, height_m, rig.girth.centre_z) - vec(rig.rest[bone]))
+
+    if bearing <= math.pi / 2:
+        return bone, skin_at(bearing), facing
+    shoulder = position_of(body.figure, on_side(UPPER_ARM, side))
+    spare_m = WRAPS * hanging_m(body.figure) - math.dist(shoulder, skin_at(math.pi / 2))
+    wrap = max(spare_m / girth_at(rig.girth, height_m, math.pi / 2), LEAST_WRAP)
+    bearing = min(bearing, math.pi / 2 + wrap)
+    back = rotate(rotation_of(figure, bone), FORWARD * -1.0)
+    return bone, skin_at(bearing), yawed(math.atan2(back.x, back.z) + sign * (math.pi - bearing))
+
+
+def kiss(body: Body, other: Body, on: str) -> None:
+    """On the `lips`, or on whichever `cheek` is nearer."""
+    kiss, skull, lips = body.yielding_trunk.kiss, other.figure.rig.skull, LANDMARKS["lips"]
+    kiss.wanted, kiss.lips[:], kiss.on_them[:] = True, body.landmarks.at[lips], other.landmarks.at[lips]
+    if on == "cheek":
+        up, bearing = map(math.radians, KISSED_CHEEK_DEG)
+        nearer = from_stage(other.figure, HEAD, to_stage(body.figure, HEAD, vec(kiss.lips))).x
+        way = Vec3(math.copysign(math.sin(bearing), nearer), math.tan(up), math.cos(bearing)) * math.cos(up)
+        kiss.on_them[:] = vec(skull.centre) + way * skull_at(skull, up, bearing)
+
+
+def end_kiss(body: Body) -> None:
+    body.yielding_trunk.kiss.wanted = False
 
 
 def meet(body: Body, other: Body, frees_arms: bool) -> None:
@@ -121,8 +143,29 @@ def meet(body: Body, other: Body, frees_arms: bool) -> None:
     body.touched, body.rest.in_touch = other.relations.slot, frees_arms
 
 
+def keep_abreast(body: Body, other: Body, side: int, defers: bool) -> None:
+    """Hand in hand, with the other on this side. The one that `defers` follows when both are walking."""
+    apart_m = math.dist(body.root.guide.position, other.root.guide.position)
+    body.companion.left_m, body.companion.defers = -sign_of(side) * apart_m, defers
+    body.companion.natural_m_s, body.relations.beside = math.inf, other.relations.slot
+
+
+def can_reach_each_other(one: Body, other: Body, share: float) -> bool:
+    """With this share of their two arms, from the shoulders that are nearest."""
+    apart_m = min(
+        math.dist(
+            *(it.figure.position[on_side(UPPER_ARM, side)] for it, side in ((one, own), (other, theirs)))
+        )
+        for own in range(2)
+        for theirs in range(2)
+    )
+    return apart_m < share * (hanging_m(one.figure) + hanging_m(other.figure))
+
+
 def part(body: Body) -> None:
-    body.rest.in_touch = False
+    end_kiss(body)
+    body.rest.in_touch = body.companion.follows = False
+    body.companion.left_m, body.relations.beside = 0.0, -1
 
 
 def shove(body: Body, velocity: Vec3) -> None:

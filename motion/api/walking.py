@@ -9,7 +9,7 @@ from common.arrays import Floats
 from motion.api.hands import is_reaching
 from motion.api.seats import is_down
 from motion.core.scalars import wrap
-from motion.core.vectors import Vec3, heading_to, length, vec
+from motion.core.vectors import Vec3, between, heading_to, length, vec
 from motion.humanoid.state import Body
 from motion.humanoid.walking.saddle import OFF
 
@@ -92,6 +92,23 @@ def face_if_idle(body: Body, place: Vec3, share: float = 1.0) -> None:
         turn = wrap(heading_to(vec(guide.position), place) - guide.heading)
         guide.wished_heading = guide.heading + share * turn
         body.attention.may_turn = False
+
+
+def shuffle(body: Body, end: Vec3, heading: float, seconds: float, corner: Vec3 | None = None) -> None:
+    """A few steps in a set time, sideways or backwards if need be. The way must be clear.
+
+    Nothing but a cut stops it, since a door or a chair is moving too.
+    """
+    steps, guide = body.shuffle, body.root.guide
+    steps.active, steps.time_s, steps.seconds = True, 0.0, seconds
+    steps.start[:], steps.end[:] = guide.position, end
+    steps.corner[:] = corner or between(vec(guide.position), end, 0.5)
+    steps.start_heading, steps.end_heading = guide.heading, guide.heading + wrap(heading - guide.heading)
+    body.attention.may_turn = False
+
+
+def is_shuffling(body: Body) -> bool:
+    return body.shuffle.active
 
 
 def progress(body: Body) -> WalkProgress:

@@ -25,6 +25,12 @@ def ease(progress: float) -> float:
 
 
 @kernel
+def ease_in(progress: float) -> float:
+    """The first half of `ease`, so that it ends at full speed."""
+    return 2.0 * ease(min(progress, 1.0) / 2)
+
+
+@kernel
 def ramp(value: float, start: float, end: float) -> float:
     """0 up to `start`, 1 from `end`, and smooth between."""
     t = clamp((value - start) / (end - start), 0.0, 1.0)

@@ -40,11 +40,12 @@ from motion.humanoid.supported_hands import is_supported_hand, take_support
 from motion.humanoid.yielding.arm import HELD_SHIFTS, yield_arm
 from motion.rig.figure import position_of
 from motion.rig.skeleton import HAND, UPPER_ARM, on_side
+from motion.world.props import WIDE
 
 FIRST_TASK = CARRYING + 1  # of the owners
 HOLDER_WAITS_S, TAKES_HOLD = 0.35, (0.6, 1.0)  # for the arm under it to come or go; shares of its move
 FALL_S, FALL_BY_ENERGY = 0.78, -0.2  # after a gesture, an arm drops under its own weight
-LONGEST_WAIT_S = 1.2
+LONGEST_WAIT_S, TAKES_THE_LOAD_S = 1.2, 0.1
 SNUG_HALF_LIFE_S, LEAVES_HALF_LIFE_S = 0.15, 0.06
 FIRM_FROM, PLANTED_FROM, FIRMNESS_HALF_LIFE_S = 0.7, 0.9, 0.1
 
@@ -63,7 +64,10 @@ def drive_arm(body: Body, side: int, tables: BodyTables, scratch: Scratch) -> No
     linger_s, supported_s, signals = 0.0, 0.0, body.posture.signals
     held_the_other, arm.holds_the_other = arm.holds_the_other, False
     arm.wanted_snug, arm.planted = 0.0, False
-    if task.kind == GESTURE:
+    if task.carrying and task.span_m > 0.0:
+        owner, supported_s = CARRYING, TAKES_THE_LOAD_S
+        carry(body, side, tables.stances)
+    elif task.kind == GESTURE:
         drift = hand_drift(side, signals, ctx)
         follow_path(arm.goal, path, drift, body.figure, body.landmarks, side, scratch.keys)
         if path.in_the_air:
@@ -91,7 +95,7 @@ def drive_arm(body: Body, side: int, tables: BodyTables, scratch: Scratch) -> No
         stir_fingers(arm.goal, side, owner <= HANGING, signals.arm_whim[side] * grips, ctx)
     linger_s += HOLDER_WAITS_S * (arm.holds_the_other or held_the_other)
 
-    move_s = task.move_s if task.kind != FREE else supported_s
+    move_s = task.move_s if owner >= FIRST_TASK else supported_s
     if owner == HANGING and gestured:
         move_s = FALL_S * (1.0 + FALL_BY_ENERGY * ctx.manner.energy) + linger_s / 2
     crossfade_to_owner(arm, owner, move_s, linger_s, ctx)
@@ -106,9 +110,10 @@ def drive_arm(body: Body, side: int, tables: BodyTables, scratch: Scratch) -> No
 def _freedom_to_yield(body: Body, side: int) -> tuple[float, float]:
     """A hand that is at work or bears weight stays where it is, and only its elbow gives way."""
     task = body.hand_tasks[side]
-    if is_held(body.contacts[side], task):
+    if is_held(body.contacts[side], task) and body.rest.in_touch:
         return HELD_SHIFTS, 1.0
-    return (0.0, 0.0) if task.kind == REACH or body.arms[side].planted else (1.0, 1.0)
+    is_fixed = task.kind == REACH or body.arms[side].planted or (task.carrying and task.load == WIDE)
+    return (0.0, 0.0) if is_fixed else (1.0, 1.0)
 
 
 @kernel

@@ -40,6 +40,7 @@ from motion.humanoid.posture.breath import breathe
 from motion.humanoid.posture.controllers import negotiate
 from motion.humanoid.posture.idle import bounce, tremble
 from motion.humanoid.posture.trunk import pose_trunk
+from motion.humanoid.seating import lean_on_backrest
 from motion.humanoid.state import Body, BodyTables, Scratch
 from motion.humanoid.support import place_hips, place_leg
 from motion.humanoid.supported.progress import is_engaged
@@ -134,6 +135,8 @@ def _stand_on_own_legs(body: Body, tables: BodyTables, scratch: Scratch) -> None
         lay_keys_on_trunk(body, tables.support_keys, scratch.supported)
     carry_external_hips(figure, body.external, body.root.heading, dt)
     place_upper_body(figure)
+    if body.sitting.back_m > 0.0 and not body.supported.active:
+        lean_on_backrest(body)
     spare = spare_bend(body.posture.angles)
     for side in range(2):
         spare = bend_spine_to_reach(figure, body.hand_tasks[side], side, spare)

@@ -68,6 +68,8 @@ class Qualities(Channels):
     walking: float
     running: float
     seated: float
+    backed: float  # 1 on a seat that has a back
+    at_table: float
     crouched: float
     talking: float  # 1 in a conversation, on either side of it
     speaking: float  # 1 while it is this actor's turn

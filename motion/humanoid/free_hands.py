@@ -3,30 +3,32 @@
 import math
 
 from motion.core.compiled import kernel
-from motion.core.rotations import quat, rotate
+from motion.core.rotations import quat, rolled, rotate
 from motion.core.scalars import ramp
-from motion.core.vectors import ORIGIN, UP, Vec3, dot
+from motion.core.vectors import ORIGIN, UP, Vec3, across, dot, sided, vec
 from motion.humanoid.limbs.arms import (
     hang_arm,
     hovering,
     move_progress,
 )
 from motion.humanoid.limbs.hand_life import hand_drift, regrip
-from motion.humanoid.limbs.hand_pose import HandPose, holds_other_arm, solve_hand_pose
+from motion.humanoid.limbs.hand_pose import HandPose, holds_other_arm, place_hand, solve_hand_pose
 from motion.humanoid.limbs.hand_task import FREE, REACH
 from motion.humanoid.limbs.landmarks import LANDMARKS
 from motion.humanoid.limbs.stances import HANGING, MAX_STANCES, Stances
 from motion.humanoid.posture.coupling import sympathy
 from motion.humanoid.resting.fidgets import takes_hand
 from motion.humanoid.resting.table import (
+    PLAIN_AT_TABLE,
     PLAIN_SEATED,
     PLAIN_STANDING,
     RISING,
     RestingPostures,
 )
+from motion.humanoid.seating import lay_hand_on_table
 from motion.humanoid.state import Body, is_arm_lent
-from motion.rig.figure import Figure, rotation_of
-from motion.rig.skeleton import HEAD, HIPS, SPINE, UPPER_ARM, UPPER_CHEST, UPPER_LEG, on_side, sign_of
+from motion.rig.figure import Figure, rotation_of, to_stage
+from motion.rig.skeleton import HAND, HEAD, HIPS, SPINE, UPPER_ARM, UPPER_CHEST, UPPER_LEG, on_side, sign_of
 
 CARRYING = MAX_STANCES  # the owner that comes after the stances
 OTHER_HAND_LAG_S = 0.16  # two hands never arrive together
@@ -37,6 +39,7 @@ RUBS, RUBS_HZ = Vec3(0.3, 0.9, 0.3), 2.3  # a fidgeting hand, in drifts
 HOVERS_ARMS, HOVERS_FOLDING_ARMS, HOVERS_AT, HEART = 0.2, 0.07, 0.55, LANDMARKS["heart"]
 THIGH, SLIDES_TO_THE_KNEE_ARMS, LAP_CLOSES_BETWEEN = LANDMARKS["thigh"], 0.17, (0.1, 0.75)  # a cosine
 SNUG, SNUG_TO_THE_THIGH, SNUG_TO_THE_HEAD = 0.8, 0.5, 0.15
+TABLE = LANDMARKS["table"]
 RESTS_BELOW_DRIFT = 0.006  # a hand that drifts further is in the air
 
 
@@ -64,6 +67,7 @@ def take_rest(body: Body, side: int, postures: RestingPostures) -> tuple[int, fl
     if alone or rest.unoccupied_s < ARMS_SETTLE_AFTER_S:
         seated = PLAIN_SEATED if body.sitting.wanted else RISING
         index = seated if body.sitting.down.value > HANDS_ON_THIGHS_FROM else PLAIN_STANDING
+        index = PLAIN_AT_TABLE if body.context.qualities.at_table > 0.0 else index
     posture = postures.each[index]
     linger_s = LEISURE_S * min(rest.unoccupied_s, 1.0) + role * OTHER_HAND_LAG_S
     if body.arms[side].owner >= CARRYING:  # it comes back from a task
@@ -103,6 +107,9 @@ def _has_nothing_to_hold(body: Body, side: int, hand: HandPose) -> bool:
 @kernel
 def pose_hand(body: Body, side: int, hand: HandPose, moved: Vec3) -> None:
     arm = body.arms[side]
+    if hand.landmark == TABLE:
+        lay_hand_on_table(body, side, hand, across(moved, UP))
+        return
     if hand.drift > 0.0:
         moved += hand_drift(side, body.posture.signals, body.context) * hand.drift
     # It comes down on the other arm or on the chest from above, and is not dragged there.
@@ -139,7 +146,15 @@ def is_going_round(body: Body, side: int, owner: int, postures: RestingPostures)
 
 @kernel
 def carry(body: Body, side: int, stances: Stances) -> None:
+    """A load for two hands goes with the left, and the right is held to it."""
     goal = body.arms[side].goal
-    pose_hand(body, side, stances.carrying, ORIGIN)
+    task, hand = body.hand_tasks[side], stances.carrying[body.hand_tasks[side].load]
+    pose_hand(body, side, hand, vec(task.carry_shift))
+    if task.span_m > 0.0:
+        left = rotation_of(body.figure, HAND)
+        wrist = to_stage(body.figure, HAND, UP * -task.span_m)
+        elbow_way = rotate(rotation_of(body.figure, UPPER_CHEST), sided(vec(hand.elbow), sign_of(side)))
+        place_hand(goal, hand, body.figure, side, wrist, left * rolled(math.pi), elbow_way)
+        body.arms[side].planted = True
     for finger in range(5):
-        goal.curl[finger] = body.hand_tasks[side].grip_curl
+        goal.curl[finger] = task.grip_curl

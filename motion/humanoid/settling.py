@@ -45,11 +45,10 @@ from motion.humanoid.supported.progress import is_engaged
 from motion.humanoid.walking.avoidance import NOWHERE, find_furniture, room_to_shift
 from motion.humanoid.walking.saddle import OFF
 from motion.humanoid.yielding.neighbour import nearest_slot
-from motion.rig.skeleton import HEAD, UPPER_LEG, sign_of
+from motion.rig.skeleton import HEAD, sign_of
 from motion.world.neighbours import Surroundings
 
 ON_THE_MOVE, CROUCHED, SAT_DOWN, STOOD_UP = 0.3, 0.03, 0.93, 0.04
-HIGHEST_SEAT_LEGS = 0.74  # of the hip joints. From a higher one the feet only just reach the floor.
 PRESENCE_HALF_LIFE_S, AT_WORK_SUPPORT = 0.3, 0.5
 SHIFT_TAKES_A_STEP, CHANGES_LEGS = 0.35, 0.3
 FEET_FOLLOW_S = (0.2, 1.6)  # the arms, in someone calm
@@ -130,6 +129,7 @@ def _find_doing(body: Body) -> Doing:
     lent = body.has_base and body.base_pose.sources[LEGS] != OWN
     posed = lent or (body.has_base and body.base_pose.sources[TORSO] != OWN) or sitting.saddle.phase != OFF
     walking = body.route.active or (qualities.walking > ON_THE_MOVE and not body.pacing.active)
+    walking &= not sitting.slides
     in_transit = sitting.down.value < SAT_DOWN if sitting.wanted else sitting.down.value > STOOD_UP
     aiming = max(tasks[0].kind, tasks[1].kind) >= REACH
     busy = posed or in_transit or aiming or body.supported.active or qualities.crouched > CROUCHED
@@ -257,7 +257,10 @@ def _find_room(body: Body, around: Surroundings) -> None:
     if rest.look_round_s <= 0.0:
         nearest = nearest_slot(vec(body.root.guide.position), body.relations.slot, around)
         body.neighbour.slot = body.touched if rest.in_touch else nearest
-    if rest.look_round_s <= 0.0 and not (is_engaged(body.supported) and body.supported.top_m > 0.0):
+    # A support, a table or a backrest is given to it as it settles there.
+    furnished = is_engaged(body.supported) and body.supported.top_m > 0.0
+    furnished |= body.sitting.wanted and max(body.sitting.table_top_m, body.sitting.back_m) > 0.0
+    if rest.look_round_s <= 0.0 and not furnished:
         here, figure = vec(body.root.position), body.figure
         figure.by_furniture = find_furniture(figure.furniture, here, ARMS_MEET_WITHIN_LEGS * leg_m, around)
     if body.relations.seat >= 0 and not body.sitting.wanted:  # it is about to sit
@@ -291,8 +294,7 @@ def _shift_takes_a_step(body: Body, table: RestingPostures) -> bool:
 @kernel
 def _take_footing(body: Body, table: RestingPostures, standing: int, may_be_fixed: bool) -> None:
     rest, sitting, leg_m = body.rest, body.sitting, body.figure.rig.leg_length
-    hip_m = sitting.hips[1] + body.figure.rig.offset[UPPER_LEG, 1] - body.root.position[1]
-    perched = sitting.wanted and hip_m > HIGHEST_SEAT_LEGS * leg_m
+    perched = sitting.wanted and sitting.perched
     rest.footed = True
     if perched or is_engaged(body.supported) or not _may_step(body.context):
         return

@@ -44,8 +44,10 @@ from motion.humanoid.talk.curves import Score
 from motion.humanoid.talk.following import Following
 from motion.humanoid.walking.avoidance import Relations
 from motion.humanoid.walking.carriage import CarriageTable
+from motion.humanoid.walking.companion import Companion
 from motion.humanoid.walking.gait import Gait
 from motion.humanoid.walking.pacing import PacingMoves
+from motion.humanoid.walking.shuffle import Shuffle
 from motion.humanoid.walking.sitting import Sitting
 from motion.humanoid.walking.steering import Route
 from motion.humanoid.yielding.arm import YieldingArm
@@ -86,6 +88,8 @@ class Body(NumpyRecord):
     root: Root
     relations: Relations
     pacing: PacingMoves
+    shuffle: Shuffle
+    companion: Companion
     gait: Gait
     feet: Feet
     sitting: Sitting

@@ -18,6 +18,7 @@ from motion.humanoid.limbs.legs import (
     lift_heel,
     pose_leg,
 )
+from motion.humanoid.seating import hook_foot_on_rung
 from motion.humanoid.state import Body
 from motion.humanoid.walking.footsteps import trailing
 from motion.humanoid.walking.saddle import OFF, dangle
@@ -129,7 +130,9 @@ def place_leg(body: Body, side: int) -> None:
         ease_stretch(figure, side, foot, math.sin(math.pi * foot.swing.progress))
     elif allowed > 1e-6:
         lift_heel(figure, side, foot, WALKING_KNEE, allowed)
-    if body.sitting.saddle.phase != OFF and foot.planted:
+    if body.sitting.rung_m > 0.0 and foot.planted:
+        hook_foot_on_rung(body, side)
+    if (body.sitting.saddle.phase != OFF or body.sitting.perched) and foot.planted:
         dangle(figure, side, foot, body.sitting.down.value)
     sole = yawed(foot.yaw) * pitched(foot.pitch)
     pose_leg(figure, side, vec(foot.ankle), knee_direction(body, side), sole, foot.toe_bend)

@@ -17,11 +17,13 @@ from motion.humanoid.state import Body, BodyTables
 from motion.humanoid.supported.progress import is_engaged
 from motion.humanoid.walking.avoidance import step_out
 from motion.humanoid.walking.carriage import find_carriage
+from motion.humanoid.walking.companion import keep_abreast, wheel_slowly
 from motion.humanoid.walking.flocking import keep_company
 from motion.humanoid.walking.footsteps import SLOWEST_CYCLE_HZ, decide_to_step
 from motion.humanoid.walking.gait import keep_time, natural_speed
 from motion.humanoid.walking.pacing import pace
 from motion.humanoid.walking.saddle import LEAVING, MOUNTED, OFF, STRADDLE_M, step_along, straddle
+from motion.humanoid.walking.shuffle import shuffle_along
 from motion.humanoid.walking.steering import has_arrived, steer, turn_guide
 from motion.humanoid.walking.swing import AHEAD_SHARE, STEP_WIDTH_LEGS, fastest_cycle_hz
 from motion.world.neighbours import Surroundings
@@ -36,7 +38,7 @@ SLOWEST_CADENCE = 0.6  # of the natural one, for someone who slows for a compani
 AFTER_A_FIDGET_S = 0.3
 PACING_CADENCE_M_S = 0.95  # at that of a full walk, its steps would be a shuffle
 TALK_UNEVENNESS, TALK_PACE_HZ, TALK_PACE_NOISE = 0.5, 0.4, 610
-ASTRIDE_CADENCE_M_S, STEPS_OFF_FROM = 1.0, 0.08
+ASTRIDE_CADENCE_M_S, SHUFFLE_CADENCE_M_S, STEPS_OFF_FROM = 1.0, 1.0, 0.08
 LOOK_ROUND_S, PARTING_CHANNEL = 0.4, 620
 
 
@@ -51,10 +53,15 @@ def travel(body: Body, tables: BodyTables, around: Surroundings) -> None:
     elif route.active and not (route.hurried or body.relations.flock.key):
         cruise_m_s *= _pace_of_talk(body)
 
+    companion, last_heading = body.companion, root.guide.heading
+    companion.natural_m_s = natural_speed(gait, leg_m, False) if companion.left_m != 0.0 else 0.0
+    if companion.left_m != 0.0 and not (route.active and (route.speed > 0.0 or route.hurried)):
+        cruise_m_s = min(cruise_m_s, companion.their_natural_m_s)
+
     carried = body.has_base and carries_root(body)
     # Whatever takes it somewhere gives it a new mark.
     moved = carried or body.external.owns_root or route.active or body.sitting.wanted
-    moved |= is_engaged(body.supported)
+    moved |= is_engaged(body.supported) or body.shuffle.active or companion.follows
     body.pacing.active &= not moved
     body.pacing.sets_out = False
     if carried:
@@ -67,6 +74,12 @@ def travel(body: Body, tables: BodyTables, around: Surroundings) -> None:
     elif body.sitting.saddle.phase != OFF:
         cruise_m_s = ASTRIDE_CADENCE_M_S
         _go_astride(body)
+    elif body.shuffle.active:
+        cruise_m_s = SHUFFLE_CADENCE_M_S
+        shuffle_along(body.shuffle, root.guide, dt)
+    elif companion.follows and not _is_low(body):
+        cruise_m_s = max(cruise_m_s, length(vec(root.velocity)))
+        keep_abreast(companion, root.guide, body.relations, around, dt)
     else:
         _turn_to_focus(body)
         cruise_m_s = _go_freely(body, cruise_m_s, _pace(body, tables, around), around)
@@ -74,6 +87,8 @@ def travel(body: Body, tables: BodyTables, around: Surroundings) -> None:
             cruise_m_s = min(cruise_m_s, PACING_CADENCE_M_S)
     if not carried:
         turn_guide(root.guide, body.feet, dt)
+        if companion.left_m != 0.0 and not companion.follows:
+            wheel_slowly(root.guide, last_heading, dt)
         follow_guide(root, dt)
     if body.has_base:
         settle_who_has_legs(body, carried)
@@ -85,7 +100,11 @@ def travel(body: Body, tables: BodyTables, around: Surroundings) -> None:
     keep_time(gait, root, cruise_m_s, leg_m, ctx)
 
     at_rest = not gait.stepping and length(vec(root.position) - vec(root.guide.position)) < AT_REST_M
-    if route.active and (route.blocked or (at_rest and has_arrived(root.guide, route))):
+    if body.shuffle.active and at_rest and body.shuffle.time_s >= body.shuffle.seconds:
+        body.shuffle.active, body.sitting.slides, body.has_event = False, False, True
+    elif companion.follows:
+        route.stalled_s = 0.0
+    elif route.active and (route.blocked or (at_rest and has_arrived(root.guide, route))):
         route.active = False
         body.has_event = True
         root.guide.wished_heading = root.guide.heading
@@ -158,12 +177,16 @@ def _go_astride(body: Body) -> None:
 
 
 @kernel
-def _is_low_or_reaching(body: Body) -> bool:
+def _is_low(body: Body) -> bool:
     qualities = body.context.qualities
-    low = (
+    return (
         body.sitting.wanted or is_engaged(body.supported) or max(qualities.seated, qualities.crouched) > 0.03
     )
-    return low or body.hand_tasks[0].kind == REACH or body.hand_tasks[1].kind == REACH
+
+
+@kernel
+def _is_low_or_reaching(body: Body) -> bool:
+    return _is_low(body) or body.hand_tasks[0].kind == REACH or body.hand_tasks[1].kind == REACH
 
 
 @kernel

@@ -88,7 +88,7 @@ def _over_shoulder(capsule: Capsule, skin: Floats, joint: Floats) -> None:
 def _along_bone(capsule: Capsule, skin: Floats, start: Floats, end: Floats) -> None:
     """A bone with no skin of its own is left thin."""
     way = end - start
-    along = (skin - start) @ way / max(way @ way, 1e-9)
+    along = (skin - start) @ way / max(float(way @ way), 1e-9)
     outward = skin - start - along[:, None] * way
     capsule.start[:], capsule.end[:] = start, end
     for half, (place, (least, most)) in enumerate(

@@ -40,6 +40,7 @@ class ObstacleBox(NumpyRecord):
     half_width: float
     half_depth: float
     yaw: float
+    top_m: float  # in stage space, or 0 if nothing can rest on it
     solid_m: Annotated[Floats, 2]  # the heights between which an arm cannot pass through it, or zeros
 
 

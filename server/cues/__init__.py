@@ -8,6 +8,7 @@ from server.cues.cast import *
 from server.cues.clips import *
 from server.cues.control import *
 from server.cues.feelings import *
+from server.cues.handling import *
 from server.cues.mind import *
 from server.cues.postures import *
 from server.cues.script import *
@@ -18,7 +19,7 @@ from server.cues.tracking import *
 AnyCue = (
     Enter | Exit | Wear | Cut | Feel | Mood | Temperament | Calm | Like | Look | Stop | Gain | Pose | Track
     | Walk | Run | Turn | Sit | Stand | Reach | Point | Release | Take | Put | Give | Gesture | Routine | Wait
-    | Kneel | Crouch | Lie | Lean | Touch
+    | Kneel | Crouch | Lie | Lean | Touch | Open | Close | Throw | Drop | Pour | Strike
     | Condition | PlayClip | Drink | Eat | Operate | Ride | Join | Flee
     | Say | Append | Hush | Listen | Think | TestPattern
     | Autonomy | Event | Story | Mask | Motive | Need | Standard | Senses | Pursue | Nature

@@ -10,6 +10,9 @@ _Speed = Annotated[float, Meta(ge=0.2, le=6)]
 _Distance = Annotated[float, Meta(ge=0.55, le=50)]
 _HalfTurn = Annotated[float, Meta(ge=-180, le=180)]
 _Hold = Annotated[bool, about("Keep the pose until `release` or `stop`.")]
+TouchKind = Literal[
+    "handshake", "high_five", "shoulder", "hug", "kiss", "hold_hands", "help_up", "grab", "push", "slap"
+]
 
 
 class _Travel(ActorCue, frozen=True):
@@ -82,8 +85,8 @@ class Touch(ActorCue, frozen=True):
 
     to: Annotated[Name, about("The other actor.")]
     how: Annotated[
-        Literal["handshake", "high_five", "shoulder", "hug", "help_up", "grab", "push", "slap"],
-        about("A `grab` holds until `release` or `stop`, or until the other is sent elsewhere."),
+        TouchKind,
+        about("`grab` and `hold_hands` last until `release` or `stop`, or until they are pulled apart."),
     ] = "shoulder"
 
 

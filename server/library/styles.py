@@ -17,6 +17,7 @@ Multiple = Annotated[float, Meta(ge=0.5, le=2)]
 Shift = Annotated[float, Meta(ge=-0.5, le=0.5)]
 # Age does not show in movement between the first two, and shows fully at the others.
 PRIME_YEARS, CHILD_YEARS, OLD_YEARS = (18.0, 50.0), 5.0, 90.0
+ADULT_YEARS = 18
 
 
 class Quirk(Struct, forbid_unknown_fields=True):
@@ -53,6 +54,10 @@ class Style(Struct, forbid_unknown_fields=True):
     @property
     def lead_side(self) -> int:
         return SIDE_NAMES.index(self.handedness)
+
+    @property
+    def is_adult(self) -> bool:
+        return self.age >= ADULT_YEARS
 
     @property
     def of_body(self) -> setup.BodyStyle:

@@ -89,9 +89,10 @@ class LiveStage(Stage):
         world.revision, layout.revision = revisions
         for state in world.actors.values():
             state.entrance = world.revision = world.revision + 1
-        for name, thing in layout.things.items():
-            layout.revision += 1
-            layout.things[name] = thing._replace(entrance=layout.revision)
+        for things in (layout.things, layout.parts):
+            for name, thing in things.items():
+                layout.revision += 1
+                things[name] = thing._replace(entrance=layout.revision)
         self.voice_queue.silenced += dict.fromkeys(sounding)
         self.cut = True
         self._shown = None

@@ -73,6 +73,7 @@ class Snapshot(msgspec.Struct):
     story: dict[str, str]
     natures: dict[str, ThingNature]
     performance: Performance | None
+    parts: dict[str, Thing] = {}
 
 
 def save(stage: Stage) -> bytes:
@@ -93,6 +94,7 @@ def save(stage: Stage) -> bytes:
         silenced=stage.voice_queue.silenced,
         library=world.library,
         things=world.set.things,
+        parts=world.set.parts,
         slots=world.set.slots,
         set_revision=world.set.revision,
         scenery=world.set.records.view(np.uint8).data,
@@ -142,5 +144,7 @@ def load(stage: Stage, snapshot: Snapshot) -> None:
     clips.find_again(world.bodies)
     layout.things, layout.slots, layout.revision = snapshot.things, snapshot.slots, snapshot.set_revision
     layout.records.view(np.uint8)[:] = np.frombuffer(snapshot.scenery, np.uint8)
+    layout.parts = snapshot.parts
+    layout.list_obstacles()  # an older save's list has no tops
     stage.minds.senses.forget()
     stage.scheduler.next_wake_tick = world.next_thought_tick = 0

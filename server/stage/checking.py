@@ -5,6 +5,7 @@ from common.names import actor_id
 from common.suggest import suggest
 from motion.world.neighbours import MAX_ACTORS
 from motion.world.pieces import MAX_PIECES
+from motion.world.props import IN_ONE_HAND_M, LARGE_SHAPES
 from server import cues
 from server.clips.registry import clip_with_id
 from server.cues import Cue, cue_name
@@ -31,6 +32,10 @@ NAMED_BY_CUE: dict[type[Cue], dict[str, tuple[str, ...]]] = {
     cues.Eat: {"target": ("prop", "obstacle")},
     cues.Put: {"on": ("mark", "obstacle", "seat"), "prop": ("prop",)},
     cues.Give: {"to": ACTOR, "prop": ("prop",)},
+    cues.Open: {"thing": ("obstacle",)},
+    cues.Close: {"thing": ("obstacle",)},
+    cues.Pour: {"into": ("prop",), "prop": ("prop",)},
+    cues.Strike: {"on": ("obstacle",)},
     cues.Touch: {"to": ACTOR},
     cues.Say: {"to": ACTOR},
     cues.Listen: {"to": ACTOR},
@@ -108,6 +113,9 @@ class CueChecker:
                 self.actors -= 1
             case cues.Remove():
                 del self.kinds[actor_id(cue.name)]
+            case cues.Prop(size=list(size)) if max(size) > IN_ONE_HAND_M and cue.shape not in LARGE_SHAPES:
+                large = 'To make it larger, give its "shape" as "crate", "broom" or "pole".'
+                raise UserError(f"A prop for one hand measures up to {IN_ONE_HAND_M:g} m. {large}", "size")
             case cues.SetCue():
                 self._add_thing(actor_id(cue.name), cue_name(cue))
 

@@ -43,7 +43,7 @@ class CastMember(NamedTuple):
 
 class Thing(NamedTuple):
     id: str
-    kind: str  # mark, obstacle, seat or prop
+    kind: str  # mark, obstacle, seat, prop, or a moving part of one
     shape: str  # a mark's is spot or arrow; the others' are as their cues say
     size: tuple[float, float, float]  # width, height and depth in metres
     entrance: int = 0  # counts up over the set's life, apart from the actors'; a new shape is a new thing

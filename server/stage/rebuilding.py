@@ -57,11 +57,11 @@ def clips_that_stay(world: World) -> list[Cue]:
 
 
 def placing_of(world: World, name: str) -> Cue:
-    thing, piece = world.set.things[name], world.set[name]
-    falling = piece.holder == NOBODY and piece.slipping_s < piece.slip_s
-    return placing_at(
-        thing, piece.settles.position if falling else world.set.position(name), world.set.yaw(name)
-    )
+    """A prop that lies on its side is stood up."""
+    layout, thing = world.set, world.set.things[name]
+    is_loose = layout[name].holder == NOBODY
+    cue = placing_at(thing, layout.footing(name) if is_loose else layout.position(name), layout.yaw(name))
+    return replace(cue, open=True) if isinstance(cue, cues.Obstacle) and layout.is_open(name) else cue
 
 
 def placing_at(thing: Thing, base: Iterable[float], yaw: float) -> Cue:

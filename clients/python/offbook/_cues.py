@@ -356,15 +356,69 @@ class ActorCues(Sender[Handle]):
         return self._cue("lean", locals())
 
     def touch(
-        self, to: str, how: Literal["grab", "handshake", "help_up", "high_five", "hug", "push", "shoulder",
-        "slap"] = "shoulder", **common: Unpack[Ranked],
+        self, to: str, how: Literal["grab", "handshake", "help_up", "high_five", "hold_hands", "hug", "kiss",
+        "push", "shoulder", "slap"] = "shoulder", **common: Unpack[Ranked],
     ) -> Handle:
         """Goes to another actor and touches them. They answer by their mood and liking, and may refuse.
 
         to: The other actor.
-        how: A `grab` holds until `release` or `stop`, or until the other is sent elsewhere.
+        how: `grab` and `hold_hands` last until `release` or `stop`, or until they are pulled apart.
         """
         return self._cue("touch", locals())
+
+    def open(self, thing: str, **common: Unpack[Ranked]) -> Handle:
+        """Goes to a door or a cupboard, and opens it by its handle.
+
+        thing: An obstacle whose shape is `door` or `cupboard`.
+        """
+        return self._cue("open", locals())
+
+    def close(self, thing: str, **common: Unpack[Ranked]) -> Handle:
+        """Shuts a door or a cupboard. An angry actor slams it.
+
+        thing: An obstacle whose shape is `door` or `cupboard`.
+        """
+        return self._cue("close", locals())
+
+    def throw(
+        self, target: Numbers | str, prop: str | None = None, hard: bool | None = None,
+        **common: Unpack[Ranked],
+    ) -> Handle:
+        """Throws a prop. Another actor catches a gentle throw, if it has a hand free.
+
+        target: Where it goes.
+        prop: It is fetched if need be. By default one that the actor holds.
+        hard: Overarm, to hit. By default the mood decides.
+        """
+        return self._cue("throw", locals())
+
+    def drop(self, prop: str | None = None, **common: Unpack[Ranked]) -> Handle:
+        """Lets a prop fall.
+
+        prop: Which prop, if it holds two.
+        """
+        return self._cue("drop", locals())
+
+    def pour(
+        self, into: str, prop: str | None = None, seconds: float = 1.6, **common: Unpack[Ranked],
+    ) -> Handle:
+        """Pours from a bottle, can or cup.
+
+        into: A cup. Whoever holds it holds it out.
+        prop: It is fetched if need be. By default one that the actor holds.
+        seconds: How long it flows.
+        """
+        return self._cue("pour", locals())
+
+    def strike(
+        self, on: str, hand: Literal["left", "right"] | None = None, **common: Unpack[Ranked],
+    ) -> Handle:
+        """Brings a fist down on a table or a counter. What stands there jumps.
+
+        on: The obstacle.
+        hand: By default the actor chooses a free one.
+        """
+        return self._cue("strike", locals())
 
     def condition(
         self, name: Literal["impatient", "tired", "drunk", "cold", "out_of_breath", "excited", "suspicious",
@@ -661,8 +715,8 @@ class StageCues(Sender[Handle]):
 
     def obstacle(
         self, name: str, position: Numbers, size: Numbers | None = None, facing: float | None = None,
-        shape: Literal["box", "counter", "machine", "table", "vending"] | None = None, *, clear: bool = False,
-        **common: Unpack[Timed],
+        shape: Literal["box", "counter", "cupboard", "door", "machine", "table", "vending"] | None = None, *,
+        clear: bool = False, open: bool | None = None, **common: Unpack[Timed],
     ) -> Handle:
         """Adds or moves something to walk round and to put props on.
 
@@ -672,36 +726,38 @@ class StageCues(Sender[Handle]):
         facing: Which way it faces.
         shape: A new one is a `box`.
         clear: If furniture or an actor is in the way, take the nearest place with room.
+        open: Of a door or a cupboard. A new one is shut.
         """
         return self._cue("obstacle", locals())
 
     def seat(
         self, name: str, position: Numbers, facing: float | None = None, height: float | None = None,
-        shape: Literal["bed", "bench", "seesaw", "stool"] | None = None, *, clear: bool = False,
-        **common: Unpack[Timed],
+        shape: Literal["bar_stool", "bed", "bench", "chair", "seesaw", "sofa", "stool"] | None = None, *,
+        clear: bool = False, **common: Unpack[Timed],
     ) -> Handle:
         """Adds or moves a seat. It needs 0.7 m clear in front of each place, or a seesaw beyond each end.
+        A chair may be tucked in at a table.
 
         name: The thing's name.
         position: The middle of its base.
         facing: Which way it faces.
-        height: In metres. A new one has 0.45, or a level seesaw 0.55.
+        height: In metres. By default its shape's, which for most is 0.45.
         shape: A new one is a `stool`.
         clear: If furniture or an actor is in the way, take the nearest place with room.
         """
         return self._cue("seat", locals())
 
     def prop(
-        self, name: str, position: Numbers | str,
-        shape: Literal["ball", "book", "bottle", "box", "camera", "can", "cup", "snack"] | None = None,
-        size: Numbers | None = None, facing: float | None = None, **common: Unpack[Timed],
+        self, name: str, position: Numbers | str, shape: Literal["ball", "book", "bottle", "box", "broom",
+        "camera", "can", "crate", "cup", "pole", "snack"] | None = None, size: Numbers | None = None,
+        facing: float | None = None, **common: Unpack[Timed],
     ) -> Handle:
         """Adds or moves something to hold.
 
         name: The thing's name.
         position: At `[x, z]` or a name, it rests on whatever is there.
         shape: A new one is a `cup`.
-        size: By default its shape's.
+        size: By default its shape's. Only a `crate`, `broom` or `pole` may pass 0.5 m.
         facing: Which way it faces.
         """
         return self._cue("prop", locals())

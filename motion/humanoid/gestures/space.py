@@ -19,6 +19,7 @@ LANDMARK = "shoulder"
 USUAL_ELBOW, PALM_FROM_WRIST, TIPS_FROM_PALM = Vec3(0.1, -0.5, 0.02), 0.12, 0.16
 FOREARM_TURNS_HAND = 0.75
 NEAREST, FURTHEST, LOWEST, LOWEST_SEATED, HIGHEST = 0.52, 1.13, -0.95, -0.46, 0.8
+HIGHEST_STRAIGHT_ARM, STRAIGHTENS = -0.08, (0.72, 0.98)  # any higher, it would look like a salute
 INMOST, INMOST_OF_TWO, BESIDE_A_PROP = -0.55, -0.19, 0.05
 CLEAR_OF_THE_CHEST, BESIDE_THE_CHEST, CHEST_ENDS = 0.5, 0.14, (0.15, 0.6)
 CLEAR_OF_THE_FACE, FACE_BEGINS = 0.12, (-0.25, 0.1)
@@ -49,7 +50,8 @@ def is_in_the_air(hand: HandEntry) -> bool:
 
 
 def within_reach(at: Vec3, space: GestureSpace) -> Vec3:
-    up = clamp(at.y, LOWEST_SEATED if space.seated else LOWEST, HIGHEST)
+    highest = mix(HIGHEST, HIGHEST_STRAIGHT_ARM, ramp(math.hypot(at.x, at.z), *STRAIGHTENS))
+    up = clamp(at.y, LOWEST_SEATED if space.seated else LOWEST, highest)
     inmost = BESIDE_A_PROP if space.carrying else INMOST
     out = max(at.x, mix(inmost, CLEAR_OF_THE_FACE, ramp(up, *FACE_BEGINS)))
     at = Vec3(out, up, max(at.z, mix(CLEAR_OF_THE_CHEST, BESIDE_THE_CHEST, ramp(out, *CHEST_ENDS))))

@@ -1,22 +1,23 @@
-"""A reaching hand that is held to another actor, or moves in step with another's hand."""
+"""A reaching hand that is held to an anchor: a place on the stage, on the set or on another actor."""
 
 from typing import Annotated
 
 from common.arrays import Floats
 from motion.core.compiled import NumpyRecord, Rotation, Vector, kernel
-from motion.core.rotations import IDENTITY, blend, put_quat, quat, rotate
-from motion.core.scalars import ease, mix
-from motion.core.vectors import ORIGIN, between, put_vec, vec
+from motion.core.rotations import Quat, blend, put_quat, quat, rotate
+from motion.core.scalars import ease, ease_in, mix
+from motion.core.vectors import Vec3, between, put_vec, vec
 from motion.humanoid.limbs.hand_task import REACH, HandTask
-from motion.rig.figure import Figure, position_of, rotation_of
 
-ON_THE_STAGE = -1
+# What it may be held to, apart from a bone of the other actor.
+ON_THE_STAGE, ON_A_PIECE, HAND_IN_HAND = -1, -2, -3
 
 
 class HandContact(NumpyRecord):
     serial: int  # of the hand's task. It lapses with that.
-    bone: int  # of the other actor, or ON_THE_STAGE
-    # Of the wrist, from that bone. It goes from the first to the second.
+    bone: int
+    piece: int
+    # Of the wrist, in the anchor's frame. It goes from the first to the second.
     start: Vector
     end: Vector
     start_turn: Rotation
@@ -25,6 +26,7 @@ class HandContact(NumpyRecord):
     end_curl: Annotated[Floats, 5]
     time_s: float
     seconds: float
+    impact: bool  # it arrives at full speed
     anchor: Vector  # where the end was, a tick ago
 
 
@@ -34,16 +36,15 @@ def is_held(contact: HandContact, task: HandTask) -> bool:
 
 
 @kernel
-def keep_contact(contact: HandContact, task: HandTask, other: Figure, dt: float) -> None:
-    """The other is as the last tick left it, so the hand goes one tick further the way that it was moving."""
-    origin, turn = ORIGIN, IDENTITY
-    if contact.bone != ON_THE_STAGE:
-        origin, turn = position_of(other, contact.bone), rotation_of(other, contact.bone)
+def keep_contact(contact: HandContact, task: HandTask, origin: Vec3, turn: Quat, dt: float) -> None:
+    """The anchor is as the last tick left it, so the hand goes a tick further the way it was moving."""
     contact.time_s += dt
-    share, anchor = ease(contact.time_s / contact.seconds), origin + rotate(turn, vec(contact.end))
-    wrist = origin + rotate(turn, between(vec(contact.start), vec(contact.end), share))
-    put_vec(task.target, wrist + anchor - vec(contact.anchor))
+    progress, anchor = contact.time_s / contact.seconds, origin + rotate(turn, vec(contact.end))
+    share, moved = ease_in(progress) if contact.impact else ease(progress), anchor - vec(contact.anchor)
+    put_vec(task.target, origin + rotate(turn, between(vec(contact.start), vec(contact.end), share)) + moved)
     put_quat(task.rotation, turn * blend(quat(contact.start_turn), quat(contact.end_turn), share))
     put_vec(contact.anchor, anchor)
+    for axis in range(3 if contact.bone == ON_A_PIECE else 0):  # or the trunk would lean after where it was
+        task.smoothed_target[axis].value += moved[axis]
     for finger in range(5):
         task.curl[finger] = mix(contact.start_curl[finger], contact.end_curl[finger], share)

@@ -6,9 +6,9 @@ from motion.core.rotations import Quat, pitched, rotate, unrotate, yawed
 from motion.core.scalars import DEGREE, clamp
 from motion.core.vectors import FORWARD, UP, Vec3, across, sided, unit
 from motion.humanoid.limbs.hand_pose import PALM_CENTRE_PALMS, HandShape
-from motion.world.props import HeldProp
+from motion.world.props import LONG, WIDE, HeldProp
 
-THUMB_CURLS = 0.6
+THUMB_CURLS, SHAFT_RADIUS_M = 0.6, 0.016
 # In a left hand, a prop stands along the thumb's side. A camera is held by its side, with the fingers up it.
 UPRIGHT_IN_HAND = pitched(90.0 * DEGREE)
 CAMERA_TIPPED, CAMERA_CURL, CAMERA_OUT_PALMS = 68.0 * DEGREE, 0.22, 1.3
@@ -20,7 +20,9 @@ TOWARDS_THE_LIPS = Vec3(0.0, -1.0, -1.0)  # picks the near side of a rim, from u
 
 def radius_m(prop: HeldProp) -> float:
     """From the palm to its middle."""
-    return (prop.size[0] if prop.shape == "camera" else min(prop.size[::2])) / 2
+    if prop.load == LONG:
+        return min(SHAFT_RADIUS_M, min(prop.size[::2]) / 2)
+    return (prop.size[0] if prop.shape == "camera" or prop.load == WIDE else min(prop.size[::2])) / 2
 
 
 def curl_round(prop: HeldProp, palm_m: float) -> float:
@@ -40,12 +42,15 @@ def middle_in_hand(prop: HeldProp, palm_m: float, sign: float) -> Vec3:
     return sided(Vec3(along_m, palm.y - radius_m(prop), 0.0), sign)
 
 
-def lie_in_hand(prop: HeldProp, palm_m: float, sign: float, facing: Vec3 = FORWARD) -> tuple[Vec3, Quat]:
-    """Its base and its turn, from the wrist. Anything but a camera keeps the way that it faces."""
-    turn = UPRIGHT_IN_HAND * yawed(math.atan2(facing.x, facing.z))
+def lie_in_hand(
+    prop: HeldProp, palm_m: float, sign: float, facing: Vec3 = FORWARD, height_share: float = 0.5
+) -> tuple[Vec3, Quat]:
+    """Its base and its turn, from the wrist. A small one, but for a camera, keeps the way that it faces."""
+    yaw = math.copysign(math.pi / 2, facing.x) if prop.load == WIDE else math.atan2(facing.x, facing.z)
+    turn = UPRIGHT_IN_HAND * yawed(yaw)
     if prop.shape == "camera":
         turn = UPRIGHT_IN_HAND * yawed(sign * math.pi / 2) * pitched(CAMERA_TIPPED)
-    return middle_in_hand(prop, palm_m, sign) - rotate(turn, UP * (prop.size[1] / 2)), turn
+    return middle_in_hand(prop, palm_m, sign) - rotate(turn, UP * (prop.size[1] * height_share)), turn
 
 
 def tip_in_hand(prop: HeldProp, palm_m: float, hand: Quat) -> Vec3:

@@ -25,6 +25,7 @@ DRUM_NOISE, DRUM_SPELL_HZ, DRUMS_BETWEEN = 476, 0.3, (-0.5, 0.1)
 DRUM_HZ, DRUM_LIFTED_BY, DRUM_ROLL, DRUM_CURL = 1.3, 0.35, 0.13, -0.08  # the middle two are shares of a roll
 LIE_NOISE, LIE_HZ = 464, 0.04
 ACCENT_NOISE, ACCENT_HZ, FAINTEST_NOD_DEG = 470, 0.3, 1e-3
+LISTENERS_ACCENT = 0.6
 WHIM_NOISE, WHIM_HZ, REGRIP_ARMS, REGRIP_CURL = 460, 0.33, 0.06, 0.14
 
 
@@ -108,7 +109,7 @@ def hanging_accent(side: int, nod_deg: float, ctx: TickContext) -> float:
     if ctx.qualities.talking == 0.0 and abs(nod_deg) < FAINTEST_NOD_DEG:
         return 0.0
     taken_up = ramp(whim(ctx.key, ACCENT_NOISE + side, ctx.time * ACCENT_HZ), -0.8, 1.0)
-    return nod_deg * taken_up * min(ctx.gains.hands, 1.0)
+    return nod_deg * taken_up * min(ctx.gains.hands, 1.0) * mix(LISTENERS_ACCENT, 1.0, ctx.qualities.speaking)
 
 
 @kernel

@@ -34,6 +34,10 @@ class HandTask(NumpyRecord):
     busy: bool  # working it
     eagerness: Spring
     sunk: Spring  # how far the hips have gone after it
+    unaided: bool  # the trunk does not go after it
     strikes: bool  # its gesture has an impact
     carrying: bool
+    load: int  # how it is carried, as a row of the stances' `carrying`
+    carry_shift: Vector  # from that pose, in arm lengths
+    span_m: float  # to the left wrist, for the right hand of two that share a load
     grip_curl: float

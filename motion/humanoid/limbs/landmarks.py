@@ -46,6 +46,7 @@ LANDMARK_BONES = {
     "thigh": UPPER_LEG,  # the front, two thirds of the way to the knee
     "knee": UPPER_LEG,  # the front
     "pocket": HIPS,  # between the front and the side, level with the hip joints
+    "table": HIPS,  # the near edge of the one that it sits at
     # On the other arm, as if it were held out level with its palm down: outward is then towards its shoulder.
     "other_hand": HAND,  # the middle of its back
     "other_wrist": HAND,
@@ -96,6 +97,7 @@ def find_landmarks(rig: Rig) -> Landmarks:
         + (0, 0, THIGH_RADIUS_LEGS * rig.leg_length),
         "knee": rig.rest[LOWER_LEG] + (0, 0, KNEE_RADIUS_LEGS * rig.leg_length),
         "pocket": on_torso(heights[UPPER_LEG], 55),
+        "table": on_torso(heights[SPINE], 0),  # for a gesture that names it where there is none
         "other_hand": rig.rest[HAND] + np.multiply(BACK_OF_HAND_PALMS, rig.palm_length),
         "other_wrist": rig.rest[HAND] + np.multiply(TOP_OF_WRIST_PALMS, rig.palm_length),
         "other_arm": rig.rest[UPPER_ARM]

@@ -13,6 +13,7 @@ from motion.core.compiled import NumpyRecord, kernel
 from motion.core.formulas import DATA, Formula, evaluate, write_formula
 from motion.humanoid.context import Qualities, TickContext
 from motion.humanoid.limbs.hand_pose import HandEntry, HandPose, HandShape, write_hand_pose
+from motion.world.props import LOADS
 
 MAX_STANCES = 28
 HANGING = 0  # the first stance leaves both arms to the resting posture
@@ -39,7 +40,7 @@ class Stance(NumpyRecord):
 class Stances(NumpyRecord):
     count: int
     each: Annotated[list[Stance], MAX_STANCES]
-    carrying: HandPose
+    carrying: Annotated[list[HandPose], len(LOADS)]
 
 
 class StanceChoice(NumpyRecord):
@@ -54,7 +55,7 @@ class StanceChoice(NumpyRecord):
 def choose_stance(choice: StanceChoice, stances: Stances, ctx: TickContext) -> None:
     favourite = HANGING
     best = HANGING_APPEAL + (LOYALTY if choice.current == HANGING else 0.0)
-    best += CROUCH_FREES_ARMS * ctx.qualities.crouched
+    best += CROUCH_FREES_ARMS * max(ctx.qualities.crouched, ctx.qualities.at_table)
     tiring_s = ctx.dt * (1.0 + SOONER_OVER_A_CLIP * ctx.qualities.playing)
     for i in range(1, stances.count):
         appeal = evaluate(stances.each[i].appeal, ctx.qualities.values) * ctx.gains.hands
@@ -90,7 +91,7 @@ class StanceEntry(msgspec.Struct, forbid_unknown_fields=True):
 
 class HandsFile(msgspec.Struct, forbid_unknown_fields=True):
     shapes: dict[str, HandShape]
-    carrying: HandEntry
+    carrying: dict[str, HandEntry]
     stance: dict[str, StanceEntry]
 
 
@@ -102,7 +103,8 @@ def hands_file() -> HandsFile:
 def load_stances(stances: Stances) -> list[str]:
     """Fill the table, and return the names of its rows."""
     file = hands_file()
-    write_hand_pose(stances.carrying, file.carrying, file.shapes)
+    for pose, load in zip(stances.carrying, LOADS, strict=True):
+        write_hand_pose(pose, file.carrying[load], file.shapes)
     stances.count = 1 + len(file.stance)
     for stance, entry in zip(stances.each[1:], file.stance.values(), strict=False):
         write_formula(stance.appeal, entry.appeal, Qualities.index, "quality")

@@ -79,7 +79,7 @@ def _make_effort(task: HandTask, dt: float) -> float:
     """Ease the effort in or out, and the smoothed target from one target to the next."""
     idle = task.effort.trail.value < 1e-4
     half_life_s = max(task.effort_s, QUICKEST_EFFORT_S)
-    effort = glide(task.effort, 1.0 if task.kind == REACH else 0.0, half_life_s, dt)
+    effort = glide(task.effort, 1.0 if task.kind == REACH and not task.unaided else 0.0, half_life_s, dt)
     if effort > 0.0:
         for axis in range(3):
             smoothed_target = task.smoothed_target[axis]

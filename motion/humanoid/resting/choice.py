@@ -20,13 +20,14 @@ from motion.humanoid.posture.controllers import MAX_CONTROLLERS
 from motion.humanoid.resting.fidgets import Fidget, begin_fidget, is_due, is_fidgeting, share_of_trunk
 from motion.humanoid.resting.table import (
     MAX_POSTURES,
+    PLAIN_AT_TABLE,
     PLAIN_FOOTING,
     PLAIN_SEATED,
     PLAIN_STANDING,
     RestingPosture,
     RestingPostures,
 )
-from motion.rig.skeleton import HIPS
+from motion.rig.skeleton import HEAD, HIPS
 
 NO_POSTURE = -1
 HOLD_SPREAD, HOLD_BY_RESTLESSNESS, HOLD_BY_SPEAKING = 0.45, 0.6, 0.6
@@ -91,6 +92,7 @@ def reconsider(rest: Rest, table: RestingPostures, seated: bool, hands_free: boo
         change += abs(ctx.manner.values[i] - rest.manner.values[i])
     stirred = (rest.unsettled or change > NEW_MOOD) and rest.held_s > SHORTEST_HOLD_S
     forbidden = current.seated != seated or is_plain(ctx) != rest.plain
+    forbidden |= current.at_table != (qualities.at_table > 0.0)
     if not (stirred or forbidden or (rest.left_s <= 0.0 and not is_fidgeting(rest.fidget))):
         return False
 
@@ -155,13 +157,16 @@ def _draw(
     rest: Rest, table: RestingPostures, seated: bool, hands_free: bool, fidget: bool, ctx: TickContext
 ) -> int:
     loyalty = LOYALTY if rest.left_s > 0.0 else AGAIN
-    chosen, total = PLAIN_SEATED if seated else PLAIN_STANDING, 0.0
+    at_table = ctx.qualities.at_table > 0.0
+    chosen, total = PLAIN_AT_TABLE if at_table else PLAIN_SEATED if seated else PLAIN_STANDING, 0.0
     if is_plain(ctx):
         return chosen
     for i in range(table.count):
         posture = table.each[i]
         of_hands_alone = fidget and posture.uses[0] != 0 and posture.hands[0].bone != HIPS
         suits = posture.seated == seated or (seated and of_hands_alone)
+        if at_table or posture.at_table:
+            suits &= at_table and (posture.at_table or (fidget and posture.hands[0].bone == HEAD))
         if (
             suits
             and posture.fidget == fidget

@@ -18,9 +18,9 @@ from motion.humanoid.limbs.hand_pose import HandEntry, HandPose, write_hand_pose
 from motion.humanoid.limbs.stances import hands_file
 from motion.humanoid.posture.controllers import MAX_CONTROLLERS
 
-MAX_POSTURES, MAX_FOOTINGS, MOST_FOOTINGS_EACH = 64, 28, 6
+MAX_POSTURES, MAX_FOOTINGS, MOST_FOOTINGS_EACH = 72, 28, 6
 # The first of each in the file, which are what is left when nothing else may be chosen.
-PLAIN_STANDING, PLAIN_SEATED, RISING, PLAIN_FOOTING = 0, 1, 2, 0
+PLAIN_STANDING, PLAIN_SEATED, RISING, PLAIN_AT_TABLE, PLAIN_FOOTING = 0, 1, 2, 3, 0
 STOWED_ON = ("hip", "pocket", "back", "heart")
 
 
@@ -34,6 +34,7 @@ class RestingFeet(NumpyRecord):
 class RestingPosture(NumpyRecord):
     appeal: Formula  # of Qualities
     seated: bool
+    at_table: bool
     hold_s: float
     eyes_down: float
     eyes_aside: float
@@ -80,6 +81,7 @@ class PostureEntry(msgspec.Struct, forbid_unknown_fields=True):
     hold_s: float
     footings: Annotated[list[str], msgspec.Meta(max_length=MOST_FOOTINGS_EACH)] = []
     seated: bool = False
+    at_table: bool = False
     eyes_down: float = 0.0
     eyes_aside: float = 0.0
     fidget: bool = False
@@ -125,7 +127,7 @@ def load_postures(table: RestingPostures) -> None:
         write_formula(posture.appeal, entry.appeal, Qualities.index, "quality")
         posture.seated, posture.hold_s, posture.entwined = entry.seated, entry.hold_s, entry.entwined
         posture.eyes_down, posture.eyes_aside = entry.eyes_down * DEGREE, entry.eyes_aside * DEGREE
-        posture.fidget = entry.fidget
+        posture.fidget, posture.at_table = entry.fidget, entry.at_table
         posture.paired = entry.paired or entry.entwined
         if entry.lead and entry.other:
             further_out = abs(entry.other.at[2]) > abs(entry.lead.at[2])

@@ -41,6 +41,7 @@ class Relations(NumpyRecord):
 
     slot: int  # its own
     meeting: int  # the slot of the actor it is going to, or -1
+    beside: int  # the slot of the one whose hand it holds, or -1
     seat: int  # the piece that it may come right up to, or -1
     liked_count: int
     liked: Annotated[Ints, MAX_LIKINGS]
@@ -72,7 +73,7 @@ def dodge(position: Vec3, wish: Vec3, remaining_m: float, relations: Relations, 
     right = cross(unit(wish), UP)
     for row in rows_near(around, position, NOTICE_M):
         other = around.actors[row]
-        if other.slot == relations.slot or other.slot == relations.meeting:
+        if other.slot in (relations.slot, relations.meeting, relations.beside):
             continue
         apart = across(position - vec(other.position), UP)
         closing = wish - vec(other.velocity)
@@ -153,7 +154,7 @@ def keep_out(position: Vec3, velocity: Vec3, relations: Relations, around: Surro
     """Drop the part of the velocity that would carry the actor into anything, so that it slides by."""
     for row in rows_near(around, position, SLIDES_WITHIN_M):
         other = around.actors[row]
-        if other.slot != relations.slot:
+        if other.slot != relations.slot and other.slot != relations.beside:
             apart = across(position - vec(other.position), UP)
             velocity = _slide(velocity, unit(apart), length(apart) - TOUCHING_M)
     for i in range(around.obstacle_count):

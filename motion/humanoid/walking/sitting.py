@@ -10,7 +10,7 @@ from motion.humanoid.walking.saddle import LEAVING, OFF, Saddle, answer_saddle
 
 URGE_HALF_LIFE_S, HIPS_HALF_LIFE_S, TIP_HALF_LIFE_S = 0.42, 0.3, 0.2
 SLOWNESS_BY_ENERGY = -0.25
-SETTLED = 0.03
+SETTLED, HANDS_COME_UP, SLIDING_HALF_LIFE_S = 0.03, 0.8, 0.14
 ASTRIDE_TIP = 0.5  # astride, the feet are nearly under the hips
 
 
@@ -23,6 +23,16 @@ class Sitting(NumpyRecord):
     settled: bool
     held_back: bool  # from rising, until the legs are uncrossed or drawn in
     saddle: Saddle
+    # Of the seat. Each is 0 if it has none.
+    back_m: float  # behind the hips
+    rung_m: float  # above the floor
+    table_top_m: float  # in stage space
+    table_edge_m: float  # ahead of the hips
+    perched: bool  # too high for the feet to stay on the floor
+    slides: bool  # the hips go with a piece
+    piece: int
+    on_piece: Vector
+    sliding: Spring
 
 
 @kernel
@@ -35,7 +45,9 @@ def sit_or_rise(sitting: Sitting, ctx: TickContext, signals: Signals) -> None:
     tip = ramp(urge, 0.0, 0.3) * ramp(down, 0.93, 0.75) if sitting.wanted else ramp(down, 0.08, 0.5)
     tip *= not sitting.held_back
     signals.rising = glide(sitting.tip, tip, TIP_HALF_LIFE_S * slowness, ctx.dt)
-    ctx.qualities.seated = down
+    ctx.qualities.seated, ctx.qualities.backed = down, down * (sitting.back_m > 0.0)
+    ctx.qualities.at_table = 1.0 * (sitting.table_top_m > 0.0 and sitting.wanted and down > HANDS_COME_UP)
+    follow(sitting.sliding, 1.0 * sitting.slides, SLIDING_HALF_LIFE_S, ctx.dt)
     sitting.settled = abs(down - goal) < SETTLED and sitting.saddle.phase != LEAVING
     if sitting.saddle.phase != OFF:
         signals.rising *= ASTRIDE_TIP

@@ -3,25 +3,40 @@
 from motion.core.compiled import NumpyRecord, Vector, kernel
 from motion.core.rotations import from_turn, quat, unrotate
 from motion.core.scalars import DEGREE
+from motion.core.springs import Spring, follow
 from motion.core.vectors import Vec3, between, cross, dot, length, no_longer_than, put_vec, unit, vec
 from motion.humanoid.yielding.neighbour import (
     FASTEST_PUSH_M_S,
     FORGOTTEN,
     RETURNS_HALF_LIFE_S,
+    Rod,
     SolidNeighbour,
     push_on,
     rod_of,
 )
 from motion.rig.capsules import CAPSULE_COUNT, FIRST_OF_ARMS, FIRST_OF_HEAD, FIRST_OF_LEGS
-from motion.rig.figure import Figure, place_upper_body, position_of, rotation_of, turn_bone
+from motion.rig.figure import Figure, place_upper_body, position_of, rotation_of, to_stage, turn_bone
 from motion.rig.skeleton import CHEST, HEAD, HIPS, NECK, SPINE, UPPER_CHEST
 
 PASSES, FIRST_THAT_BENDS = 2, 2  # of the capsules
 OWN_SHARE, SHORTEST_LEVER_M = 0.5, 0.12  # the other gives way too
 NECK_GIVES, MOST_SPINE, MOST_NECK = 6.0, 22.0 * DEGREE, 24.0 * DEGREE
+KISS_HALF_LIFE_S, KISS_CLOSES_S, FASTEST_KISS_M_S = 0.14, 0.08, 0.4
+KISS_STAYS, NECK_SEEKS, FACES_FIT = 0.9, 3.0, 0.16
+
+
+class Kiss(NumpyRecord):
+    """The same give brings the lips to another's head."""
+
+    wanted: bool
+    weight: Spring
+    lips: Vector  # from its own head
+    on_them: Vector  # and from theirs
+    target: Vector  # that, in stage space
 
 
 class YieldingTrunk(NumpyRecord):
+    kiss: Kiss
     active: bool
     spine: Vector  # a turn, in the frame of the hips
     neck: Vector  # and in that of the chest
@@ -32,17 +47,26 @@ def yield_trunk(
     trunk: YieldingTrunk, figure: Figure, neighbour: SolidNeighbour, share: float, dt: float
 ) -> None:
     """Of a placed body. With no `share`, what it has given only dies away."""
+    kissing = follow(trunk.kiss.weight, 1.0 * trunk.kiss.wanted, KISS_HALF_LIFE_S, dt)
     if trunk.active:
-        kept = 0.5 ** (dt / RETURNS_HALF_LIFE_S)
+        kept = 0.5 ** (dt * (1.0 - KISS_STAYS * kissing) / RETURNS_HALF_LIFE_S)
         put_vec(trunk.spine, vec(trunk.spine) * kept)
         put_vec(trunk.neck, vec(trunk.neck) * kept)
         trunk.active = length(vec(trunk.spine)) + length(vec(trunk.neck)) > FORGOTTEN
         _bend(figure, vec(trunk.spine), vec(trunk.neck))
+    if kissing > FORGOTTEN:
+        lips = to_stage(figure, HEAD, vec(trunk.kiss.lips))
+        gap = vec(trunk.kiss.target) - lips
+        move_m = share * kissing * dt * min(length(gap) / KISS_CLOSES_S, FASTEST_KISS_M_S)
+        _give(trunk, figure, lips, unit(gap), move_m, NECK_SEEKS)
     for _ in range(PASSES if neighbour.near and share > 0.0 else 0):
         touched = False
         for index in range(FIRST_THAT_BENDS, FIRST_OF_LEGS):
             # An arm gives way to a trunk, and only a head to an arm.
             is_head, rod = index >= FIRST_OF_HEAD, rod_of(figure, index)
+            if is_head:  # a capsule is blunter than a face
+                radius_m = rod.start_radius * (1.0 - FACES_FIT * kissing)
+                rod = Rod(rod.start, rod.end, radius_m, radius_m)
             along, push = push_on(rod, neighbour, CAPSULE_COUNT if is_head else FIRST_OF_ARMS)
             if dot(push, push) > 0.0:
                 touched, point = True, between(rod.start, rod.end, along)

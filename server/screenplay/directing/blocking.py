@@ -9,7 +9,7 @@ from common.arrays import Floats
 from motion.api import placement
 from server.screenplay.directing.context import DirectorContext
 from server.screenplay.directing.proposals import REHEARSAL
-from server.stage.verbs.sit import WAY_IN_M
+from server.stage.verbs.seat_places import WAY_IN_M
 
 CLEAR_OF_THINGS_M, CLEAR_OF_ACTORS_M = 0.42, 0.58
 MASKS_WITHIN_M = 0.55  # across the stage

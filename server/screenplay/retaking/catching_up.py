@@ -23,6 +23,7 @@ from server.stage.frame import CastMember, Frame
 from server.stage.instant.enter import hold_at_once, sit_at_once
 from server.stage.rebuilding import placing_at
 from server.stage.set.furniture import SITTING_PLACES
+from server.stage.set.layout import PART
 from server.stage.state.action import LEGS
 from server.takes.crossfade import identity, subjects_of
 from server.takes.frames import TakeFrames
@@ -83,6 +84,8 @@ def _match_things(ctx: DirectorContext, played: Frame, old: Frame) -> None:
             and abs(wrap(heading(now["rotation"]) - yaw)) < THING_OUT[1]
         ):
             continue
+        if thing.kind == PART:
+            continue  # it goes with its door or its pouring
         if any(action.prop == thing.id for state in world.actors.values() for action in state.actions):
             continue  # the replay is handling it too, a little sooner or later
         holder = _holder(old, position, world.holder_of(thing.id)) if thing.kind == "prop" else None

@@ -9,6 +9,7 @@ from affect import direction
 from affect.temperament import TRAITS
 from common.names import actor_id, display_name
 from motion.api import placement, seats
+from motion.world.props import WIDE
 from server import cues
 from server.cues import given
 from server.stage.instant.cut import place_body
@@ -18,7 +19,8 @@ from server.stage.state import places
 from server.stage.state.action import Action, ActionError
 from server.stage.state.occupancy import claims_on
 from server.stage.state.world import World
-from server.stage.verbs.sit import before_seat, seat_top
+from server.stage.verbs.chairs import draw_up_at_once
+from server.stage.verbs.seat_places import before_seat, find_table, give_seat
 from server.stage.verbs.take_put import hold
 from server.stage.verbs.using import claim_place
 
@@ -41,8 +43,11 @@ def props_of(cue: cues.Enter) -> list[str]:
 
 def _check_belongings(cue: cues.Enter, world: World) -> None:
     left, right = props_of(cue)
-    if left and left == right:
+    wide = [prop for prop in (left, right) if prop and world.held(prop).load == WIDE]
+    if left and left == right and not wide:
         raise ActionError("prop_taken", f'"{left}" cannot be in both hands. Choose one.')
+    if wide and left and right and left != right:
+        raise ActionError("hands_full", f'"{wide[0]}" takes both hands. Leave the other prop out.')
     for prop in filter(None, (left, right)):
         if holder := world.holder_of(prop):
             raise ActionError("prop_taken", f'"{prop}" is held by "{holder}".')
@@ -94,16 +99,20 @@ def take_up_belongings(who: str, seat: str, props: list[str], scheduler: Schedul
 
 def hold_at_once(scheduler: Scheduler, who: str, side: int, prop: str) -> None:
     world = scheduler.world
-    world.drop(world.actors[who].holding[side] or prop, fall=True)
-    hold(ActionContext(scheduler, who, Action(cues.Enter(who), "enter", 0, 0, side=side)), prop)
+    sides = (0, 1) if world.held(prop).load == WIDE else (side,)
+    for held in (prop, *(world.actors[who].holding[each] for each in sides)):
+        world.drop(held or prop, fall=True)
+    hold(ActionContext(scheduler, who, Action(cues.Enter(who), "enter", 0, 0, side=sides[0])), prop)
     world.set[prop].slipping_s = world.set[prop].slip_s
 
 
 def sit_at_once(scheduler: Scheduler, who: str, seat: str) -> None:
     ctx = ActionContext(scheduler, who, Action(cues.Enter(who), "enter", 0, 0))
     claim_place(ctx, seat)
+    draw_up_at_once(ctx, seat)
     feet = before_seat(ctx.world, who, seat)
     placement.put_at_once(ctx.body, feet.position, feet.facing or 0.0)
     ctx.state.seat, ctx.state.heading_for = seat, ""
-    seats.set_seat(ctx.body, seat_top(ctx.world, who, seat))
+    give_seat(ctx.world, who, seat)
+    find_table(ctx.world, who, seat)
     seats.sit_at_once(ctx.body)

@@ -10,16 +10,18 @@ from common.names import actor_id
 from motion.api import placement, seats, supports
 from motion.core.rotations import rotate, yawed
 from motion.core.vectors import UP, Vec3
+from motion.world.pieces import MAX_PIECES
 from server import cues
 from server.cues import cue_name
 from server.stage.frame import Thing
 from server.stage.scheduler import Scheduler
-from server.stage.set.furniture import FIRST_SHAPES, SITTING_PLACES, SIZES_M
+from server.stage.set.falling import let_fly
+from server.stage.set.furniture import FIRST_SHAPES, LEAVES, SITTING_PLACES, SIZES_M, surface_m
 from server.stage.state import places
-from server.stage.state.action import LEGS
+from server.stage.state.action import LEGS, ActionError
 from server.stage.state.occupancy import astride_of
 from server.stage.state.world import World
-from server.stage.verbs.sit import ROOM_BEFORE_SEAT_M, before_seat, seat_top
+from server.stage.verbs.seat_places import ROOM_BEFORE_SEAT_M, before_seat, find_table, give_seat
 
 JUMP_M = 0.1  # a seat that takes its sitter further than this at once makes a cut
 CLEAR_OF_ACTORS_M = 0.3
@@ -36,15 +38,20 @@ def dress(cue: cues.SetCue, scheduler: Scheduler) -> None:
     astride = astride_of(world, name)
     known = world.set.things.get(name)
     if known:
-        before = world.set.position(name), world.set.yaw(name), world.set.things[name].size[1]
+        before = world.set.position(name), world.set.yaw(name), surface_m(known)
     if isinstance(cue, Piece):
         yaw = math.radians(cue.facing) if cue.facing is not None else world.set.yaw(name) if known else 0.0
         resting = isinstance(cue, cues.Prop)
         position = places.on_surface(world, cue.position) if resting else places.spot(world, cue.position)
         thing = _describe(cue, known)
+        if (not known or known.shape != thing.shape) and not world.set.has_room_for(thing):
+            counted = "A door counts as 3 and a cupboard as 5."
+            raise ActionError("set_full", f"The set is full: it admits {MAX_PIECES} things. {counted}")
         if not isinstance(cue, cues.Prop) and cue.clear:
             position = _clear_place(thing, position, world)
         world.set.place(thing, position, yaw)
+        if isinstance(cue, cues.Obstacle) and cue.open is not None and thing.shape in LEAVES:
+            world.set.hang_leaf(name, cue.open)
     else:
         world.remove_thing(places.require(world, name))
         world.natures.pop(name, None)
@@ -61,6 +68,8 @@ def dress(cue: cues.SetCue, scheduler: Scheduler) -> None:
             _ride_or_dismount(who, name, before if now == known else None, scheduler)
         elif state.seat == name:
             _ride_or_rise(who, name, bool(now and known and now.shape == known.shape), scheduler)
+        elif state.seat and seats.is_settled(world[who].body) and known and known.shape == "table":
+            find_table(world, who, state.seat)
         if any(LEGS in action.parts or action.prop for action in state.actions):
             scheduler.rouse(who)
 
@@ -111,9 +120,9 @@ def _ride_or_fall(prop: str, support: str, before: tuple[Vec3, float, float], wo
     """`before` is the position, yaw and height that the support had."""
     layout, (position, yaw, height) = world.set, before
     if support not in layout.things:
-        return world.let_fall(prop)
-    turn, rise = layout.yaw(support) - yaw, layout.things[support].size[1] - height
-    moved = layout.position(support) + rotate(yawed(turn), layout.position(prop) - position) + UP * rise
+        return let_fly(layout, prop)
+    turn, rise = layout.yaw(support) - yaw, surface_m(layout.things[support]) - height
+    moved = layout.position(support) + rotate(yawed(turn), layout.footing(prop) - position) + UP * rise
     layout.place(layout.things[prop], moved, layout.yaw(prop) + turn)
 
 
@@ -137,7 +146,8 @@ def _ride_or_rise(who: str, seat: str, remains: bool, scheduler: Scheduler) -> N
         feet = before_seat(world, who, seat)
         scheduler.stage.cut |= math.dist(feet.position, placement.position(body)) > JUMP_M
         placement.put_at_once(body, feet.position, feet.facing or 0.0)
-        seats.set_seat(body, seat_top(world, who, seat))
+        give_seat(world, who, seat)
+        find_table(world, who, seat)
     else:
         world.actors[who].seat = ""
         seats.rise(body)

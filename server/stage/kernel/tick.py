@@ -45,7 +45,7 @@ def look_round(actors: Any, slots: Ints, scenery: Any) -> None:
         watched, met = stepping.slots_of_interest(body)
         stepping.look_round(body, actors[watched].body, actors[met].body, scenery[0], around.actors[row])
         touched, neighbour = stepping.slots_in_touch(body)
-        stepping.keep_in_touch(body, actors[touched].body, actors[neighbour].body)
+        stepping.keep_in_touch(body, actors[touched].body, actors[neighbour].body, scenery[0])
     sort_into_cells(around, len(slots))
 
 

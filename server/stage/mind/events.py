@@ -8,8 +8,9 @@ from server.stage.mind.minds import Minds
 from server.stage.mind.senses import VOICE_M
 from server.stage.scheduler import ActionContext
 from server.stage.state import places
-from server.stage.verbs.touch_beats import FELT, REFUSED
+from server.stage.verbs.touch_beats import REFUSED
 from server.stage.verbs.touch_table import touch_file
+from server.stage.verbs.using import NOTICED
 
 UNDERSTOOD = "understood"  # a director has a line taken in before its end, and not again then
 
@@ -35,10 +36,11 @@ def announce(minds: Minds, cue: cues.Event) -> None:
 def witness(minds: Minds, ctx: ActionContext) -> None:
     """An action has just been done. A line's act reaches all who hear it, and a deed only the autonomous.
 
-    A touch is always felt by the two who share it.
+    A bang is heard by all, and a touch or a missile is always felt by the two who share it.
     """
     cue, who, attended = ctx.action.cue, ctx.who, ctx.state.focus.target
     addressee = attended if attended in ctx.world.actors else ""
+    is_due = ctx.action.steps.get(NOTICED) is False  # the step that asks has begun, and not yet ended
     match cue:
         case cues.Say(act=str(act)) if not ctx.action.steps.get(UNDERSTOOD):
             ctx.action.steps[UNDERSTOOD] = True
@@ -46,13 +48,17 @@ def witness(minds: Minds, ctx: ActionContext) -> None:
             happening = Happening(actor_id(act), who, to, topic)
         case cues.Give():
             happening = Happening("give", who, actor_id(cue.to), ctx.action.prop)
-        case cues.Touch() if ctx.action.kind == "touch" and not ctx.action.steps.get(FELT):
+        case cues.Touch() if ctx.action.kind == "touch" and is_due:
             refused, event = REFUSED in ctx.action.steps, touch_file().touch[cue.how].event
             happening = (
                 Happening("rebuff", actor_id(cue.to), who)
                 if refused
                 else Happening(event, who, actor_id(cue.to))
             )
+        case cues.Close() | cues.Strike() if is_due:
+            happening = Happening("bang", who, "", ctx.action.thing)
+        case cues.Throw(target=str(target)) if is_due:
+            happening = Happening("pelt", who, actor_id(target), ctx.action.prop)
         case cues.Gesture() if addressee and not (ctx.action.timed or ctx.action.line):
             name = actor_id(cue.name)
             events = ctx.world.library.event
@@ -61,11 +67,11 @@ def witness(minds: Minds, ctx: ActionContext) -> None:
             )
         case _:
             return
-    spoken = isinstance(cue, cues.Say)
+    heard = isinstance(cue, cues.Say | cues.Close | cues.Strike)
     if happening.name and (spot := _spot(minds, who)):
-        for other, how in _perceivers(minds, happening, spot, "hearing" if spoken else "sight").items():
-            touched = isinstance(cue, cues.Touch) and other in (happening.by, happening.to)
-            if spoken or touched or minds.world.actors[other].mind.autonomy:
+        for other, how in _perceivers(minds, happening, spot, "hearing" if heard else "sight").items():
+            touched = isinstance(cue, cues.Touch | cues.Throw) and other in (happening.by, happening.to)
+            if heard or touched or minds.world.actors[other].mind.autonomy:
                 minds.tell(
                     other,
                     happening,

@@ -3,7 +3,11 @@
 Points are in shares of width, height and depth from the middle of the base, and match models.json.
 """
 
+import math
+from typing import NamedTuple
+
 from motion.core.vectors import Vec3
+from server.stage.frame import Thing
 
 FIRST_SHAPES = {"mark": "spot", "obstacle": "box", "seat": "stool", "prop": "cup"}
 SIZES_M = {
@@ -14,6 +18,11 @@ SIZES_M = {
     ("obstacle", "counter"): (1.8, 0.92, 0.62),
     ("obstacle", "machine"): (0.7, 1.8, 0.8),
     ("obstacle", "vending"): (0.9, 1.85, 0.8),
+    ("obstacle", "door"): (1.0, 2.1, 0.12),
+    ("obstacle", "cupboard"): (0.62, 1.8, 0.45),
+    ("seat", "chair"): (0.46, 0.88, 0.48),
+    ("seat", "sofa"): (1.9, 0.82, 0.88),
+    ("seat", "bar_stool"): (0.38, 0.68, 0.38),
     ("seat", "stool"): (0.44, 0.45, 0.38),
     ("seat", "bench"): (1.5, 0.45, 0.4),
     ("seat", "bed"): (2.2, 0.45, 1.1),
@@ -26,6 +35,9 @@ SIZES_M = {
     ("prop", "ball"): (0.09, 0.09, 0.09),
     ("prop", "book"): (0.03, 0.2, 0.13),
     ("prop", "box"): (0.09, 0.09, 0.09),
+    ("prop", "crate"): (0.4, 0.26, 0.3),
+    ("prop", "broom"): (0.28, 1.35, 0.06),
+    ("prop", "pole"): (0.034, 1.7, 0.034),
 }
 
 SEESAW_SEAT = Vec3(0.0, 0.55 / 0.85, 1.28 / 2.8)
@@ -33,6 +45,9 @@ SEESAW_HANDLE = Vec3(0.09 / 0.4, 0.835 / 0.85, 0.88 / 2.8)
 SEESAW_AXLE, SEESAW_TRAVEL = 0.24 / 0.85, 0.25 / 0.85  # of the height; a seat goes this far up and down
 SITTING_PLACES = {
     "stool": (Vec3(0.0, 1.0, 0.0),),
+    "chair": (Vec3(0.0, 0.45 / 0.88, -0.04 / 0.48),),
+    "sofa": (Vec3(0.2, 0.43 / 0.82, 0.03), Vec3(-0.2, 0.43 / 0.82, 0.03)),
+    "bar_stool": (Vec3(0.0, 1.0, 0.05),),
     "bench": (Vec3(0.24, 1.0, 0.0), Vec3(-0.24, 1.0, 0.0)),
     "bed": (Vec3(0.0, 1.0, 0.38),),  # on its edge, with the pillow to the right
     "seesaw": (SEESAW_SEAT, SEESAW_SEAT._replace(z=-SEESAW_SEAT.z)),
@@ -47,11 +62,67 @@ VENDING_WINDOW = Vec3(-0.1 / 0.9, 1.4 / 1.85, 0.28 / 0.8)
 VENDING_CHUTE = Vec3(0.2 / 0.9, 0.8 / 1.85, 0.15 / 0.8)
 VENDING_TRAY = VENDING_CHUTE._replace(z=0.355 / 0.8)
 
+BACKRESTS = {"chair": -0.19 / 0.48, "sofa": -0.2 / 0.88}  # the face of each, level with the seat
+CHAIR_TOP_RAIL = Vec3(0.1 / 0.46, 1.0, -0.225 / 0.48)
+RUNGS = {"bar_stool": 0.24 / 0.68}
+SHELF = 1.05 / 1.8  # of a cupboard
 TABLE_TOP_M = 0.08  # with its rails
 
 
-def solid_heights_m(shape: str, height_m: float) -> tuple[float, float]:
-    """Between which it fills its outline. Hands go into machines, and beside whoever is on a seat."""
-    if shape == "table":
-        return max(height_m - TABLE_TOP_M, 0.0), height_m
-    return 0.0, height_m if shape in ("box", "counter") else 0.0
+class Leaf(NamedTuple):
+    """What swings. Seen from the front, its hinge is on the right and it opens outwards."""
+
+    shape: str
+    hinge: Vec3  # at its foot
+    size: Vec3  # with its handles
+    handle: Vec3  # the front one, in shares of the leaf's own size
+
+
+LEAVES = {
+    "door": Leaf(
+        "door_leaf", Vec3(0.44, 0.01 / 2.1, 0.0), Vec3(0.88, 2.03 / 2.1, 0.18 / 0.12), Vec3(-0.41, 0.49, 0.44)
+    ),
+    "cupboard": Leaf(
+        "cupboard_leaf",
+        Vec3(0.3 / 0.62, 0.1 / 1.8, 0.225 / 0.45),
+        Vec3(0.6 / 0.62, 1.66 / 1.8, 0.16 / 0.45),
+        Vec3(-0.4, 0.58, 0.43),
+    ),
+}
+OPEN_ANGLE = math.radians(85)
+
+
+class Block(NamedTuple):
+    """A part of a thing's outline that is walked round. The first four are shares of its width and depth."""
+
+    x: float
+    z: float
+    width: float
+    depth: float
+    top_m: float
+    solid_m: tuple[float, float]  # the heights between which an arm cannot pass through it
+
+
+def surface_m(thing: Thing) -> float:
+    """How far above its base things are put on it, or in it."""
+    share = SITTING_PLACES[thing.shape][0].y if thing.shape in BACKRESTS else 1.0
+    return thing.size[1] * (SHELF if thing.shape == "cupboard" else share)
+
+
+def blocks_of(thing: Thing) -> list[Block]:
+    """Hands go into machines, and beside whoever is on a seat. Nothing rests on a seesaw."""
+    height_m, top_m = thing.size[1], surface_m(thing)
+    whole, wall = Block(0.0, 0.0, 1.0, 1.0, top_m, (0.0, top_m)), (height_m, (0.0, height_m))
+    match thing.shape:
+        case "table":
+            return [whole._replace(solid_m=(max(height_m - TABLE_TOP_M, 0.0), height_m))]
+        case "door":
+            return [Block(side * 0.47, 0.0, 0.06, 1.0, *wall) for side in (1, -1)]
+        case "cupboard":
+            sides = [Block(side * 0.48, 0.0, 0.04, 1.0, *wall) for side in (1, -1)]
+            return [whole, Block(0.0, -0.48, 1.0, 0.04, *wall), *sides]
+        case "door_leaf" | "cupboard_leaf":
+            return [whole._replace(depth=0.3)]
+        case "box" | "counter":
+            return [whole]
+    return [whole._replace(top_m=0.0 if thing.shape == "seesaw" else top_m, solid_m=(0.0, 0.0))]

@@ -13,10 +13,12 @@ from motion.core.scalars import clamp
 from motion.core.vectors import UP, Vec3, heading_to, unit
 from motion.rig.skeleton import UPPER_CHEST
 from server.cues import Place
+from server.stage.set.furniture import surface_m
 from server.stage.state.world import World
 
 FROM_THE_EDGE_M = 0.12  # a prop is put down this far on to a top
 PROP_SPACING_M = 0.18
+ASIDE_M = [step * PROP_SPACING_M for step in (0, 1, -1, 2, -2, 3, -3)]
 AT_ONES_FEET_M = 0.42
 SHORT_OF_CHEST_M = 0.3  # a hand that reaches for someone stops here
 
@@ -70,24 +72,26 @@ def resting_place(world: World, place: Place | None, who: str) -> Vec3:
     """Where a prop is put: at a point, or clear of other props on the near side of a top or the floor."""
     if isinstance(place, list):
         return on_surface(world, place)
-    body, layout = world[who].body, world.set
-    here = placement.steered_position(body)
-    loose = [id for id, thing in layout.things.items() if thing.kind == "prop" and not world.holder_of(id)]
+    body = world[who].body
+    here, turn = placement.steered_position(body), yawed(placement.steered_heading(body))
+    if place is not None:
+        return free_spot_on(world, require(world, place), here, FROM_THE_EDGE_M)
+    ahead = (here + rotate(turn, Vec3(aside_m, 0.0, AT_ONES_FEET_M)) for aside_m in ASIDE_M)
+    return _clear_of_props(world, [on_surface(world, [spot.x, spot.z]) for spot in ahead])
 
-    def candidate(aside_m: float) -> Vec3:
-        if place is None:
-            x, _, z = here + rotate(
-                yawed(placement.steered_heading(body)), Vec3(aside_m, 0.0, AT_ONES_FEET_M)
-            )
-            return on_surface(world, [x, z])
-        name = require(world, place)
-        along = rotate(yawed(heading_to(here, layout.position(name))), Vec3(aside_m, 0.0, 0.0))
-        nearest = _on_top(world, name, here, FROM_THE_EDGE_M)
-        return _on_top(world, name, nearest + along, FROM_THE_EDGE_M)
 
-    spots = [candidate(step * PROP_SPACING_M) for step in (0, 1, -1, 2, -2, 3, -3)]
-    free = (s for s in spots if all(math.dist(s, layout.position(id)) > 0.6 * PROP_SPACING_M for id in loose))
-    return next(free, spots[0])
+def free_spot_on(world: World, name: str, near: Vec3, margin_m: float) -> Vec3:
+    """On a top, that far in from its edge."""
+    nearest, turn = _on_top(world, name, near, margin_m), yawed(heading_to(near, world.set.position(name)))
+    along = (nearest + rotate(turn, Vec3(aside_m, 0.0, 0.0)) for aside_m in ASIDE_M)
+    return _clear_of_props(world, [_on_top(world, name, spot, margin_m) for spot in along])
+
+
+def _clear_of_props(world: World, spots: list[Vec3]) -> Vec3:
+    """The first that is, or else the first."""
+    props = (id for id, thing in world.set.things.items() if thing.kind == "prop" and not world.holder_of(id))
+    taken = [world.set.footing(id) for id in props]
+    return next((s for s in spots if all(math.dist(s, it) > 0.6 * PROP_SPACING_M for it in taken)), spots[0])
 
 
 def on_surface(world: World, place: Place) -> Vec3:
@@ -101,10 +105,12 @@ def on_surface(world: World, place: Place) -> Vec3:
 def _on_top(world: World, name: str, near: Vec3, margin_m: float) -> Vec3:
     base = world.set.position(name)
     turn = yawed(world.set.yaw(name))
-    width, height, depth = world.set.things[name].size
+    (width, _, depth), height = world.set.things[name].size, surface_m(world.set.things[name])
     wanted = unrotate(turn, near - base)
     x = max(width / 2 - margin_m, 0.0)
     z = max(depth / 2 - margin_m, 0.0)
+    if world.set.things[name].shape == "cupboard":  # it is reached from the front
+        wanted = Vec3(wanted.x / 4, 0.0, depth * bool(margin_m))
     return base + rotate(turn, Vec3(clamp(wanted.x, -x, x), height, clamp(wanted.z, -z, z)))
 
 

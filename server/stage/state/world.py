@@ -9,9 +9,9 @@ from affect.mind.state import ThingNature
 from motion.api import PERSON, THING, Body, crowd, hands, manner, resting, setup, supports
 from motion.core.chance import channel_key
 from motion.core.records import with_attributes
-from motion.core.rotations import Quat, yawed
-from motion.core.vectors import Vec3
-from motion.world.pieces import NOBODY, Scenery, start_slip
+from motion.core.rotations import Quat
+from motion.core.vectors import UP, Vec3
+from motion.world.pieces import Scenery, start_slip
 from motion.world.props import HeldProp
 from server.avatars.registry import BODIES, avatar_named
 from server.cues import Look
@@ -20,13 +20,13 @@ from server.stage.frame import POSE, Cast, CastMember, Places, Poses
 from server.stage.kernel.manner import styled_manner_map
 from server.stage.kernel.runner import TickRunner
 from server.stage.kernel.tick import Actor, parent_of
+from server.stage.set.falling import let_fly
 from server.stage.set.layout import Set
 from server.stage.state.actor import ActorState, Focus
 from server.stage.state.playback import set_idle
 
 # A new actor is run for a moment out of sight, so that its first frame is already at ease.
 SETTLING_STEPS, SETTLING_DT = 8, 0.25
-FALL_S = 0.45
 MAX_LIKINGS_KNOWN = 2000
 
 
@@ -61,7 +61,7 @@ class World:
             members = (
                 CastMember(id, p.name, avatar_named(p.body), p.entrance) for id, p in self.actors.items()
             )
-            self._cast = Cast(revision, tuple(members), tuple(self.set.things.values()))
+            self._cast = Cast(revision, tuple(members), self.set.shown())
             self._slots = np.array([state.slot for state in self.actors.values()], np.int64)
         return self._cast
 
@@ -173,26 +173,22 @@ class World:
         """Free the hand that holds a prop, if any. Unless it falls, the caller gives it a new place."""
         if not (who := self.holder_of(prop)):
             return
-        side = self.actors[who].holding.index(prop)
-        self.actors[who].holding[side] = ""
-        hands.let_go(self[who].body, side)
+        for side in [side for side, held in enumerate(self.actors[who].holding) if held == prop]:
+            self.actors[who].holding[side] = ""
+            hands.let_go(self[who].body, side)
         if fall:
-            self.let_fall(prop)
+            let_fly(self.set, prop)
 
     def _empty_hands(self, actor_id: str) -> None:
         for prop in filter(None, list(self.actors[actor_id].holding)):
             self.drop(prop, fall=True)
-
-    def let_fall(self, prop: str) -> None:
-        x, _, z = above = self.set.position(prop)
-        rest = Vec3(x, self.set.surface_below(above), z), yawed(self.set.yaw(prop))
-        self.regrip(prop, (NOBODY, 0), rest, FALL_S)
 
     def regrip(self, prop: str, hand: tuple[int, int], settles: tuple[Vec3, Quat], slip_s: float) -> None:
         """Hand a prop to (slot, side), or to (NOBODY, 0). It slips to its new place there."""
         piece = self.set[prop]
         piece.holder, piece.side = hand
         start_slip(piece, parent_of(piece, self._by_slot), settles, slip_s)
+        piece.pivot[:] = UP * (piece.height / 2)
 
     def held(self, prop: str) -> HeldProp:
         return HeldProp(self.set.things[prop].shape, self.set.things[prop].size)

@@ -9,7 +9,7 @@ from server.stage.state import places
 from server.stage.state.action import HANDS, LEGS, ActionError
 from server.stage.verbs.gesture import perform
 from server.stage.verbs.reach import choose_hand
-from server.stage.verbs.take_put import pick_up
+from server.stage.verbs.take_put import pick_up, require_small
 from server.stage.verbs.using import is_due, require_shape, seconds_left
 from server.stage.verbs.vending import buy, discard, is_bought, step_aside
 
@@ -35,6 +35,7 @@ def parts_to_consume(ctx: ActionContext, cue: cues.Drink | cues.Eat) -> list[str
     action, world = ctx.action, ctx.world
     if world.set.things[places.require(world, action.thing)].kind == "prop":
         action.prop = action.thing
+        require_small(ctx, action.prop)
     else:
         require_shape(ctx, action.thing, "vending", advice="Name a prop or a vending machine.")
     if action.prop and action.prop in ctx.state.holding:

@@ -17,6 +17,7 @@ from server.stage.state.world import World
 from server.stage.verbs import floor_room, sit
 from server.stage.verbs.floor_room import Berth
 from server.stage.verbs.routing import Destination, go
+from server.stage.verbs.seat_places import support_of
 from server.stage.verbs.using import require_shape
 from server.stage.verbs.walk import get_up
 
@@ -185,7 +186,7 @@ def _go_to(ctx: ActionContext, find: Callable[[], Berth], piece: int = -1) -> bo
 def _settle(ctx: ActionContext, cue: cues.PostureCue, way: str, side: int, name: str) -> bool:
     def lower() -> None:
         ctx.scheduler.let_go_of_reaches(ctx)
-        supports.take(ctx.body, way, side, sit.support_of(ctx.world, name) if name else None)
+        supports.take(ctx.body, way, side, support_of(ctx.world, name) if name else None)
         ctx.state.posture, ctx.state.support = replace(cue, **AS_IT_STANDS), name
         here, heading = placement.steered_position(ctx.body), placement.steered_heading(ctx.body)
         room = floor_room.room_of(ctx, way, np.array([here[::2]]), np.array([heading]))

@@ -5,8 +5,8 @@ from collections.abc import Callable
 
 import numpy as np
 
-from motion.api import envelope, eyes, hand_goals, hands, placement, supports, walking
-from motion.core.vectors import Vec3
+from motion.api import envelope, eyes, hand_goals, hands, placement, seats, supports, walking
+from motion.core.vectors import Vec3, heading_to
 from motion.rig.skeleton import HAND, SIDE_NAMES, UPPER_ARM, on_side
 from server import cues
 from server.stage.scheduler import ActionContext
@@ -56,22 +56,29 @@ def _is_at_hand(ctx: ActionContext, target: Vec3) -> bool:
     return not (is_moving or is_walled_off) and envelope.is_within_reach(body, ctx.action.side, target)
 
 
-def come_within_reach(ctx: ActionContext, name: str, target: Vec3) -> bool:
-    """A step that does nothing if the target is in reach, and otherwise walks up to it."""
+def come_within_reach(ctx: ActionContext, name: str, target: Vec3, square_to: float | None = None) -> bool:
+    """A step that does nothing if the target is in reach, and otherwise walks up to it.
+
+    For two hands, it comes along the line of the heading `square_to` if it can, from either end.
+    """
     body = ctx.body
 
     def plan() -> None:
         if envelope.is_torn(body, ctx.action.side, target):
             ctx.scheduler.let_go_of_reaches(ctx)
         require_height(ctx, target)
-        if _is_at_hand(ctx, target):
+        if _is_at_hand(ctx, target) and (square_to is None or seats.is_down(body)):
             ctx.action.steps[name] = True
             return
-        ctx.first(name, lambda: spot_beside(ctx, target, *envelope.standing_distances_m(body, target)))
+        ctx.first(
+            name, lambda: spot_beside(ctx, target, *envelope.standing_distances_m(body, target), square_to)
+        )
         ctx.scheduler.claim(ctx, [LEGS])
 
     def goal() -> Destination:
         spot = Vec3(*ctx.action.points[name])
+        if len(ctx.action.sides) > 1:
+            return Destination(spot, heading_to(spot, target))
         return Destination(spot, envelope.facing_to_reach(spot, ctx.action.side, target))
 
     # While the other hand's action has the legs, wait: it may bring this target within reach too.

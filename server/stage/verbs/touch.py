@@ -2,42 +2,35 @@
 
 import math
 
-import numpy as np
-
 from motion.api import eyes, manner, placement, seats, supports, touch, walking
 from motion.core.vectors import Vec3, heading_to
-from motion.rig.skeleton import RIGHT_SIDE, sign_of
-from motion.world.crowd import distances, rings
-from motion.world.neighbours import BODY_RADIUS_M, TOUCHING_M
+from motion.rig.skeleton import RIGHT_SIDE, UPPER_ARM, sign_of
 from server import cues
 from server.stage.scheduler import ActionContext
 from server.stage.state import places
 from server.stage.state.action import HANDS, LEGS, ActionError
-from server.stage.verbs import joint, touch_beats
-from server.stage.verbs.crowding import others_of
+from server.stage.verbs import joint, touch_beats, touch_places
 from server.stage.verbs.routing import Destination, go
 from server.stage.verbs.touch_table import TouchKind, touch_file
 from server.stage.verbs.walk import get_up
 
 NOTICE_M, LOOK_AGAIN_S, HAILS_AFTER_S, PATIENCE_S = 2.5, 0.05, 4.0, 8.0
-NEAREST_M, CLEAR_M, FURTHER_ARMS, BEARINGS = TOUCHING_M + 0.03, 0.02, 0.7, 36
-STAYS_NEAR = 6.0  # metres of walking that are worth a metre less of reach
-ACROSS_THE_BODY_M = 3.0  # of walking, to be on the side of the hand that the taker gives
-RISES_CLEAR_ARMS = 1.6  # of where the taker will stand
 PUSH_OFF_THE_FLOOR = ("sit", "sit_against", "lie")
+# Shares of their two arms: between two who need not get up, and two whose hands are pulled apart.
+AT_HAND, PULLED_APART = 0.62, 0.9
+LOVE_FROM, ADULT_SHOULDERS_M = 0.7, 1.2
+KIND, STAYS = "kind", "stays down"  # in an action's numbers
 
 
 def touch_someone(ctx: ActionContext, cue: cues.Touch) -> bool:
-    kind, name = touch_file().touch[cue.how], places.require(ctx.world, cue.to)
+    name = places.require(ctx.world, cue.to)
     ctx.once("check", lambda: _check(ctx, cue, name))
     ctx.look_again_in(LOOK_AGAIN_S)
     if not ctx.action.partner and _is_noticed(ctx, name):
-        _invite(ctx, cue, kind, name)
-    taker = joint.other_part(ctx)
+        _invite(ctx, cue, name)
+    taker, kind = joint.other_part(ctx), _kind_of(ctx, cue)
     ready = bool(taker and (ctx.action.steps.get("ready") or _make_ready(taker, ctx, kind)))
-    if _has_settled(taker) and "place" not in ctx.action.points and ctx.action.steps.get("to them"):
-        del ctx.action.steps["to them"]  # it got there while they were still rising
-    if not (get_up(ctx) and go(ctx, "to them", lambda: _destination(ctx, kind, name)) and taker):
+    if not (_is_in_place(ctx, taker, kind, name) and taker):
         return False
     if not taker.action.started and ctx.pause("patience", PATIENCE_S):
         raise ActionError("refused", f'"{name}" is busy with something that ranks higher.')
@@ -48,16 +41,45 @@ def touch_someone(ctx: ActionContext, cue: cues.Touch) -> bool:
         return touch_beats.be_refused(ctx, taker, kind)
     if not all(touch_beats.play(ctx, taker, kind, number) for number in range(len(kind.beat))):
         return False
+    for each, other in ((ctx, taker), (taker, ctx)) if kind.abreast else ():
+        each.action.parts.remove(LEGS)
+        touch.keep_abreast(each.body, other.body, each.action.side, defers=each is taker)
+        ctx.scheduler.rouse(each.who)
     ctx.action.lingering = kind.holds
     return kind.holds or (supports.is_settled(ctx.body) and supports.is_settled(taker.body))
 
 
+def _kind_of(ctx: ActionContext, cue: cues.Touch) -> TouchKind:
+    kinds = touch_file().touch
+    return (
+        list(kinds.values())[int(ctx.action.numbers[KIND])] if KIND in ctx.action.numbers else kinds[cue.how]
+    )
+
+
 def _check(ctx: ActionContext, cue: cues.Touch, name: str) -> None:
-    body = ctx.world[name].body
-    if touch_file().touch[cue.how].raises and seats.is_on_its_feet(body):
+    body, kind = ctx.world[name].body, _kind_of(ctx, cue)
+    if kind.raises and seats.is_on_its_feet(body):
         raise ActionError("unsuitable", f'"{name}" is already standing.')
     if ctx.world.actors[name].seat and ctx.world.set.things[ctx.world.actors[name].seat].shape == "seesaw":
         raise ActionError("unsuitable", f'"{name}" is riding a seesaw.')
+    is_settled = seats.is_down(ctx.body) and seats.is_settled(ctx.body) and supports.is_settled(ctx.body)
+    by_hand = not (kind.standing or kind.raises or supports.way_of(ctx.body).startswith("lie"))
+    near = touch.can_reach_each_other(ctx.body, body, AT_HAND / (1 if kind.hands("taker") else 1.4))
+    ctx.action.numbers[STAYS] = is_settled and by_hand and near and not walking.progress(body).walking
+
+
+def _is_in_place(ctx: ActionContext, taker: ActionContext | None, kind: TouchKind, name: str) -> bool:
+    steps = ctx.action.steps
+    if ctx.action.numbers[STAYS]:
+        return True
+    if (
+        taker
+        and touch_places.has_settled(taker)
+        and "place" not in ctx.action.points
+        and steps.get("to them")
+    ):
+        del steps["to them"]  # it got there while they were still rising
+    return get_up(ctx) and go(ctx, "to them", lambda: touch_places.destination(ctx, kind, name))
 
 
 def _is_noticed(ctx: ActionContext, name: str) -> bool:
@@ -68,36 +90,63 @@ def _is_noticed(ctx: ActionContext, name: str) -> bool:
     return ctx.action.steps.get("to them", False) or not is_walking or ctx.pause("hail", HAILS_AFTER_S)
 
 
-def _has_settled(taker: ActionContext | None) -> bool:
-    return bool(
-        taker and taker.action.started and seats.is_settled(taker.body) and supports.is_settled(taker.body)
-    )
-
-
-def _invite(ctx: ActionContext, cue: cues.Touch, kind: TouchKind, name: str) -> None:
-    """People meet right hand to right hand, if they can."""
-    state, holding = ctx.world.actors[name], ctx.state.holding
-    shared = kind.hands("taker") == 1
-    first = _hand_to_rise_by(ctx, name) if kind.raises else RIGHT_SIDE
-    free = [s for s in (first, 1 - first) if not (holding[s] or (shared and state.holding[s]))]
-    if not free:
-        raise ActionError("hands_full", f'"{ctx.who}" and "{name}" have no hand free for that.')
-    ctx.action.side = free[0]
+def _invite(ctx: ActionContext, cue: cues.Touch, name: str) -> None:
+    numbers = ctx.action.numbers
+    numbers[KIND] = list(touch_file().touch).index(_variant(ctx, cue, name))
+    kind = _kind_of(ctx, cue)
+    ctx.action.side, their_side = _choose_sides(ctx, kind, name)
     ctx.scheduler.claim(ctx, _hands(ctx, kind.hands("giver")))
     taker = joint.invite(ctx, name, "be_touched", cues.Touch(name, ctx.who, cue.how))
-    taker.action.side = free[0]
-    qualities = manner.qualities(taker.body) | {"liking": state.liking.get(ctx.who, 0.0)}
-    ctx.action.numbers["willingness"] = sum(
-        gain * qualities[it] for it, gain in touch_file().willingness.items()
+    taker.action.side, taker.action.numbers[KIND] = their_side, numbers[KIND]
+    qualities = manner.qualities(taker.body) | {"liking": taker.state.liking.get(ctx.who, 0.0)}
+    numbers["willingness"] = sum(gain * qualities[it] for it, gain in touch_file().willingness.items())
+
+
+def _variant(ctx: ActionContext, cue: cues.Touch, name: str) -> str:
+    kind, body = touch_file().touch[cue.how], ctx.world[name].body
+    upright = not supports.way_of(body).startswith("lie") and not ctx.world.actors[name].support
+    stays_down = seats.is_down(body) and (upright or supports.way_of(body) == "sit_against")
+    if kind.if_down and stays_down and touch_places.free_sides(ctx, name):
+        return kind.if_down
+    pairs = (ctx.who, name), (name, ctx.who)
+    in_love = all(ctx.world.actors[who].liking.get(other, 0.0) >= LOVE_FROM for who, other in pairs)
+    return kind.between_lovers if kind.between_lovers and in_love and _are_adults(ctx, name) else cue.how
+
+
+def _are_adults(ctx: ActionContext, name: str) -> bool:
+    """By the size of each body, and by any age that its style gives."""
+    return all(
+        placement.rig(ctx.world[who].body).rest[UPPER_ARM, 1] >= ADULT_SHOULDERS_M
+        and ctx.world.library.style[ctx.world.actors[who].style].is_adult
+        for who in (ctx.who, name)
     )
 
 
-def _hand_to_rise_by(ctx: ActionContext, name: str) -> int:
-    """The nearer one, unless that must push off the floor."""
+def _choose_sides(ctx: ActionContext, kind: TouchKind, name: str) -> tuple[int, int]:
+    """The giver's and the taker's. People meet right hand to right hand, if they can."""
+    first = _nearer_side(ctx, name) if kind.raises or kind.beside else RIGHT_SIDE
+    if ctx.action.numbers[STAYS] and not kind.hands("taker"):
+        first = _side_towards(ctx.who, name, ctx)
+    sides = [first] if ctx.action.numbers[STAYS] and kind.beside else [first, 1 - first]
+    if kind.beside and not ctx.action.numbers[STAYS] and not (sides := touch_places.free_sides(ctx, name)):
+        raise touch_places.no_room(ctx, name)
+    shared, theirs = kind.hands("taker") == 1, ctx.world.actors[name].holding
+    for side in sides:
+        if not (ctx.state.holding[side ^ kind.beside] or (shared and theirs[side])):
+            return side ^ kind.beside, side
+    raise ActionError("hands_full", f'"{ctx.who}" and "{name}" have no hand free for that.')
+
+
+def _nearer_side(ctx: ActionContext, name: str) -> int:
+    """Of the taker's, unless that hand must push off the floor."""
     body = ctx.world[name].body
-    if supports.way_of(body) in PUSH_OFF_THE_FLOOR:
-        return supports.leading_side(body)
-    bearing = heading_to(placement.position(body), placement.position(ctx.body)) - placement.heading(body)
+    pushes_off = supports.way_of(body) in PUSH_OFF_THE_FLOOR and not ctx.action.numbers[STAYS]
+    return supports.leading_side(body) if pushes_off else _side_towards(name, ctx.who, ctx)
+
+
+def _side_towards(who: str, other: str, ctx: ActionContext) -> int:
+    body = ctx.world[who].body
+    bearing = heading_to(placement.position(body), places.spot(ctx.world, other)) - placement.heading(body)
     return RIGHT_SIDE if sign_of(RIGHT_SIDE) * math.sin(bearing) >= 0.0 else 1 - RIGHT_SIDE
 
 
@@ -119,10 +168,15 @@ def _make_ready(taker: ActionContext, giver: ActionContext, kind: TouchKind) -> 
         return False
     if "face" not in taker.action.steps and seats.is_down(taker.body):
         return _sits_up(taker, kind)
-    if "place" not in giver.action.points:
+    if kind.beside:
+        return not walking.is_stepping(taker.body)
+    place = touch.shoulders(giver.body) if giver.action.numbers[STAYS] else giver.action.points.get("place")
+    if not place:
         return False
     here = taker.first("here", lambda: walking.stopping_place(taker.body))
-    return go(taker, "face", lambda: Destination(here, heading_to(here, Vec3(*giver.action.points["place"]))))
+    return go(
+        taker, "face", lambda: Destination(here, heading_to(here, taker.first("them", lambda: Vec3(*place))))
+    )
 
 
 def _sits_up(taker: ActionContext, kind: TouchKind) -> bool:
@@ -137,61 +191,17 @@ def _sits_up(taker: ActionContext, kind: TouchKind) -> bool:
     )
 
 
-def _destination(ctx: ActionContext, kind: TouchKind, name: str) -> Destination:
-    body, there = ctx.world[name].body, places.spot(ctx.world, name)
-    arm_m = _arm_m(ctx, name)
-    apart_m = max(kind.apart_arms * arm_m, NEAREST_M)
-    taker = joint.other_part(ctx)
-    if kind.standing and taker:
-        ways = zip((ctx, taker), touch_beats.ways_taken(ctx, taker, kind), strict=True)
-        apart_m = max(sum(supports.stand_off_m(it.body, way, 0.0) for it, way in ways), NEAREST_M)
-    if "place" not in ctx.action.points and not _has_settled(taker):
-        return Destination(
-            there, meeting=name, stop_short=apart_m + (0.0 if seats.is_on_its_feet(body) else arm_m)
-        )
-    middle = ctx.first("them", lambda: there if seats.is_on_its_feet(body) else touch.shoulders(body))
-    place = ctx.first(
-        "place", lambda: _place_by(ctx, kind, name, middle, (apart_m, apart_m + FURTHER_ARMS * arm_m))
-    )
-    return Destination(place, heading_to(place, middle))
-
-
-def _arm_m(ctx: ActionContext, name: str) -> float:
-    return (placement.rig(ctx.body).arm_length + placement.rig(ctx.world[name].body).arm_length) / 2
-
-
-def _place_by(
-    ctx: ActionContext, kind: TouchKind, name: str, middle: Vec3, apart_m: tuple[float, float]
-) -> Vec3:
-    """Anywhere round someone who can turn, and otherwise within `round_deg` of their front."""
-    body, here = ctx.world[name].body, placement.steered_position(ctx.body)
-    radii = np.linspace(*apart_m, 1 if kind.standing else 8)
-    spots = rings(np.array(middle[::2]), radii, heading_to(middle, here), BEARINGS).reshape(-1, 2)
-    clear = ctx.world.set.boxes().gaps(spots).min(axis=-1, initial=math.inf) > BODY_RADIUS_M + CLEAR_M
-    clear &= others_of(ctx).nearest_m(spots) > NEAREST_M - CLEAR_M / 2
-    clear &= ~ctx.world.set.walls_around(middle).crossed(spots, np.array(middle[::2])).any(axis=-1)
-    cost = distances(spots, here) + STAYS_NEAR * distances(spots, middle)
-    if not seats.is_on_its_feet(body):
-        bearings = np.arctan2(*(spots - middle[::2]).T) - placement.heading(body)
-        clear &= np.cos(bearings) >= math.cos(math.radians(kind.round_deg))
-        cost += ACROSS_THE_BODY_M * kind.hands("taker") * (sign_of(ctx.action.side) * np.sin(bearings) < 0.0)
-    if kind.raises:
-        from_their_feet_m = distances(spots, placement.position(body))
-        clear &= from_their_feet_m > RISES_CLEAR_ARMS * _arm_m(ctx, name)
-        cost += STAYS_NEAR * from_their_feet_m
-    if not clear.any():
-        raise ActionError("no_room", f'There is no room for "{ctx.who}" to stand near enough to "{name}".')
-    x, z = spots[np.where(clear, cost, math.inf).argmin()]
-    return Vec3(float(x), here.y, float(z))
-
-
 def parts_to_be_touched(ctx: ActionContext, cue: cues.Touch) -> list[str]:
-    return [LEGS, *_hands(ctx, touch_file().touch[cue.how].hands("taker"))]
+    return [LEGS, *_hands(ctx, _kind_of(ctx, cue).hands("taker"))]
 
 
 def be_touched(ctx: ActionContext, cue: cues.Touch) -> bool:
-    """The second part only holds the taker's limbs for the giver to use."""
-    return joint.other_part(ctx) is None
+    """The second part only holds the taker's limbs for the giver to use, until hands are pulled apart."""
+    giver = joint.other_part(ctx)
+    if giver and LEGS not in ctx.action.parts:
+        ctx.look_again_in(LOOK_AGAIN_S)
+        return not touch.can_reach_each_other(ctx.body, giver.body, PULLED_APART)
+    return giver is None
 
 
 def end_touch(ctx: ActionContext, error: ActionError | None) -> None:

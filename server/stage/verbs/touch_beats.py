@@ -1,19 +1,19 @@
 """The beats of a touch, played on both actors from the giver's action."""
 
+import math
+
 from motion.api import eyes, hands, manner, placement, seats, supports, touch
 from motion.core.scalars import clamp
 from motion.core.vectors import UP, across, unit
 from motion.rig.skeleton import UPPER_ARM
-from server import cues
 from server.stage.scheduler import ActionContext
 from server.stage.state.action import HANDS, ActionError
-from server.stage.verbs.touch_table import TouchBeat, TouchKind, TouchPart
+from server.stage.verbs.touch_table import TouchBeat, TouchKind, TouchPart, touch_file
+from server.stage.verbs.using import accompany, be_noticed
 from server.stage.verbs.walk import get_up
 
 STEPPED_IN, LEFT_HANGING_S, QUICKER_BY_ENERGY = 0.5, 1.3, 0.2
-OF_A_HEIGHT, TOWERED_OVER = 0.965, 0.74  # of the taller one's shoulders
-FELT, REFUSED = "felt", "refused"  # in the giver's steps, for the minds that hear of it
-OPEN_ARMS = "open_arms"
+REFUSED = "refused"  # in the giver's steps, for the minds that hear of it
 
 
 def play(giver: ActionContext, taker: ActionContext, kind: TouchKind, number: int) -> bool:
@@ -30,12 +30,12 @@ def play(giver: ActionContext, taker: ActionContext, kind: TouchKind, number: in
         for ctx, other, parts, theirs in ((giver, taker, givers, takers), (taker, giver, takers, givers)):
             for part in parts:
                 _move_hands(ctx, other, kind, part, seconds)
-                _move_body(ctx, other, part, theirs[0].way)
+                _move_body(ctx, other, kind, part, theirs[0].way)
                 _gesture(ctx, part.gesture, kind.holds and number == len(kind.beat) - 1)
-            if not (kind.standing or any(part.gesture for part in parts)):
+            if not (kind.standing or kind.beside or any(part.gesture for part in parts)):
                 eyes.glance_at(ctx.body, eyes.position(other.body), seconds + LEFT_HANGING_S)
         if beat.felt:
-            giver.once(FELT, lambda: giver.stage.witness(giver.who, giver.action))
+            be_noticed(giver)
 
     def is_over() -> bool:
         lasted = giver.pause(
@@ -45,9 +45,10 @@ def play(giver: ActionContext, taker: ActionContext, kind: TouchKind, number: in
             share = touch.shoulders(taker.body).y / placement.rig(taker.body).rest[UPPER_ARM, 1]
             is_up = get_up(taker, "be helped up")
             return (lasted and is_up) or beat.taker.rises_to < min(share, 1.0)
-        stepping_in = beat.both.way not in ("", "none")
-        return lasted and not (
-            stepping_in and min(supports.progress(it.body) for it in (giver, taker)) < STEPPED_IN
+        stepping_in = zip((giver, taker), _parts(giver, taker, kind, beat), strict=True)
+        return lasted and all(
+            parts[0].way in ("", "none") or supports.progress(it.body) >= STEPPED_IN
+            for it, parts in stepping_in
         )
 
     return giver.step(f"beat {number}", begin, is_over)
@@ -60,7 +61,7 @@ def be_refused(giver: ActionContext, taker: ActionContext, kind: TouchKind) -> b
     def offer() -> None:
         for part in (first.both, first.giver):
             _move_hands(giver, taker, kind, part, first.seconds)
-        _gesture(giver, OPEN_ARMS if kind.standing else "")
+        _gesture(giver, kind.offer)
 
     def decline() -> None:
         taker.action.parts = [part for part in taker.action.parts if part not in HANDS]
@@ -71,16 +72,23 @@ def be_refused(giver: ActionContext, taker: ActionContext, kind: TouchKind) -> b
         and giver.pause("offered", first.seconds / 2)
         and giver.once(REFUSED, decline)
     ):
-        giver.once(FELT, lambda: giver.stage.witness(giver.who, giver.action))
+        be_noticed(giver)
         if giver.pause("left hanging", LEFT_HANGING_S):
             why = "That depends on their mood, and on how much they like the other."
             raise ActionError("refused", f'"{taker.who}" would not be touched by "{giver.who}". {why}')
     return False
 
 
-def ways_taken(giver: ActionContext, taker: ActionContext, kind: TouchKind) -> list[str]:
-    """By each of them, on the first beat."""
-    return [parts[0].way for parts in _parts(giver, taker, kind, kind.beat[0])]
+def stand_offs_m(giver: ActionContext, taker: ActionContext, kind: TouchKind) -> tuple[float, float] | None:
+    """If the giver takes a posture against the taker: how far each one's middle is from where they meet."""
+    own, theirs = (parts[0].way for parts in _parts(giver, taker, kind, kind.beat[0]))
+    if not own:
+        return None
+    if kind.beside:
+        their_m = float(placement.rig(taker.body).rest[UPPER_ARM, 0])
+    else:
+        their_m = supports.stand_off_m(taker.body, theirs, _shoulders_m(giver, kind, own))
+    return supports.stand_off_m(giver.body, own, _shoulders_m(taker, kind, theirs)), their_m
 
 
 def stop_gestures(ctx: ActionContext) -> None:
@@ -91,18 +99,22 @@ def stop_gestures(ctx: ActionContext) -> None:
 def _parts(
     giver: ActionContext, taker: ActionContext, kind: TouchKind, beat: TouchBeat
 ) -> tuple[list[TouchPart], list[TouchPart]]:
-    is_stiff = giver.action.numbers["willingness"] < kind.stiff_below
-    takers = [beat.stiff] if beat.stiff and is_stiff else [_by_height(taker, giver, beat), beat.taker]
-    return [_by_height(giver, taker, beat), beat.giver], takers
+    share = _shoulders_m(taker, kind) / _shoulders_m(giver, kind)
+    givers = [_by_height(beat, share), beat.giver]
+    if beat.stiff and giver.action.numbers["willingness"] < kind.stiff_below:
+        return givers, [beat.stiff]
+    return givers, [beat.taker] if kind.beside else [_by_height(beat, 1.0 / share), beat.taker]
 
 
-def _by_height(ctx: ActionContext, other: ActionContext, beat: TouchBeat) -> TouchPart:
-    own_m, their_m = (placement.rig(it.body).rest[UPPER_ARM, 1] for it in (ctx, other))
-    if own_m < OF_A_HEIGHT * their_m:
-        return beat.shorter or beat.both
-    if beat.towering and their_m < TOWERED_OVER * own_m:
-        return beat.towering
-    return beat.taller if beat.taller and their_m < OF_A_HEIGHT * own_m else beat.both
+def _by_height(beat: TouchBeat, share: float) -> TouchPart:
+    return next((part for part in beat.by_height if part.above < share < part.below), beat.both)
+
+
+def _shoulders_m(ctx: ActionContext, kind: TouchKind, way: str = "") -> float:
+    """Their height. Someone who is touched from the side stays as it was found."""
+    if kind.beside and ctx.action.kind != "touch":
+        return ctx.first("shoulders", lambda: touch.shoulders(ctx.body)).y
+    return supports.shoulder_height_m(ctx.body, way) if way else placement.rig(ctx.body).rest[UPPER_ARM, 1]
 
 
 def _move_hands(
@@ -112,18 +124,32 @@ def _move_hands(
     meeting = giver.first("meeting", lambda: touch.meeting_place(ctx.body, other.body, kind.meets_arms))
     for side, hand in ((ctx.action.side, part.hand), (1 - ctx.action.side, part.other_hand)):
         if hand and side in ctx.action.sides:
-            touch.send(
-                ctx.body, side, other.body, hand, ctx.world.library.shape[hand.shape], meeting, seconds
-            )
+            entry = touch_file().hands[hand] if isinstance(hand, str) else hand
+            shape = ctx.world.library.shape[entry.shape]
+            touch.send(ctx.body, side, other.body, entry, shape, meeting, seconds)
     for side in ctx.action.sides if part.lets_go else ():
         hands.free(ctx.body, side)
 
 
-def _move_body(ctx: ActionContext, other: ActionContext, part: TouchPart, their_way: str) -> None:
+def _move_body(
+    ctx: ActionContext, other: ActionContext, kind: TouchKind, part: TouchPart, their_way: str
+) -> None:
     if part.way == "none":
         supports.leave(ctx.body)
     elif part.way:
-        supports.take_against(ctx.body, part.way, ctx.action.side, other.body, their_way)
+        is_giver = ctx.action.kind == "touch"
+        shares_m = stand_offs_m(*((ctx, other) if is_giver else (other, ctx)), kind)
+        assert shares_m
+        middle = touch.shoulders(other.body) if kind.beside else placement.steered_position(other.body)
+        apart_m = math.dist(placement.steered_position(ctx.body)[::2], middle[::2])
+        face_m = apart_m - shares_m[1] if kind.beside else apart_m * shares_m[not is_giver] / sum(shares_m)
+        supports.take_against(
+            ctx.body, part.way, ctx.action.side, face_m, _shoulders_m(other, kind, their_way)
+        )
+    if part.kisses == "none":
+        touch.end_kiss(ctx.body)
+    elif part.kisses:
+        touch.kiss(ctx.body, other.body, part.kisses)
     if part.shoved_m_s and seats.is_on_its_feet(ctx.body):
         away = unit(across(placement.position(ctx.body) - placement.position(other.body), UP))
         touch.shove(ctx.body, away * part.shoved_m_s)
@@ -131,13 +157,9 @@ def _move_body(ctx: ActionContext, other: ActionContext, part: TouchPart, their_
 
 def _gesture(ctx: ActionContext, name: str, hold: bool = False) -> None:
     """The taker's side that leads is the one that faces the giver's hand."""
-    if name:
-        hand = cues.HAND_NAMES[ctx.action.side ^ (ctx.action.kind != "touch")]
-        action = ctx.scheduler.add(
-            cues.Gesture(ctx.who, name, hand=hand, hold=hold, priority="will"), reports=False
-        )
-        action.line = _label(ctx) if hold else "touch"
-        ctx.scheduler.rouse(ctx.who)
+    accompany(
+        ctx, name, ctx.action.side ^ (ctx.action.kind != "touch"), _label(ctx) if hold else "touch", hold
+    )
 
 
 def _label(ctx: ActionContext) -> str:

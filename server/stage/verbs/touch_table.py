@@ -1,7 +1,9 @@
 """What each kind of touch is, from touches.toml."""
 
+import math
 from functools import cache
 from pathlib import Path
+from typing import Literal
 
 import msgspec
 
@@ -12,13 +14,21 @@ from motion.api import HandEntry
 class TouchPart(msgspec.Struct, forbid_unknown_fields=True):
     """What one actor does on a beat."""
 
-    hand: HandEntry | None = None
-    other_hand: HandEntry | None = None
+    hand: HandEntry | str = ""  # or the name of one of the file's `hands`
+    other_hand: HandEntry | str = ""
     lets_go: bool = False
     gesture: str = ""
     way: str = ""
+    kisses: Literal["lips", "cheek", "none", ""] = ""
     rises_to: float = 0.0
     shoved_m_s: float = 0.0
+
+
+class PartByHeight(TouchPart):
+    """For whichever of the two finds the other's shoulders between these shares of the height of its own."""
+
+    above: float = 0.0
+    below: float = math.inf
 
 
 class TouchBeat(msgspec.Struct, forbid_unknown_fields=True):
@@ -27,9 +37,7 @@ class TouchBeat(msgspec.Struct, forbid_unknown_fields=True):
     taker: TouchPart = msgspec.field(default_factory=TouchPart)
     both: TouchPart = msgspec.field(default_factory=TouchPart)
     stiff: TouchPart | None = None
-    shorter: TouchPart | None = None
-    taller: TouchPart | None = None
-    towering: TouchPart | None = None
+    by_height: list[PartByHeight] = []
     felt: bool = False
     by_warmth_s: float = 0.0
     meets_standing_arms: float | None = None
@@ -42,11 +50,16 @@ class TouchKind(msgspec.Struct, forbid_unknown_fields=True):
     meets_arms: float = 0.0
     round_deg: float = 60.0
     standing: bool = False
+    beside: bool = False
+    abreast: bool = False
     holds: bool = False
     frees_arms: bool = True
     refused_below: float = -1e9
     stiff_below: float = -1e9
+    offer: str = ""
     refusal: str = "decline"
+    if_down: str = ""
+    between_lovers: str = ""
 
     @property
     def raises(self) -> bool:
@@ -55,11 +68,14 @@ class TouchKind(msgspec.Struct, forbid_unknown_fields=True):
     def hands(self, role: str) -> int:
         """How many of them the giver or the taker uses."""
         parts = [part for beat in self.beat for part in (getattr(beat, role), beat.both)]
+        if role == "giver" or not self.beside:
+            parts += [part for beat in self.beat for part in beat.by_height]
         return 2 if any(it.other_hand for it in parts) else int(any(it.hand for it in parts))
 
 
 class TouchFile(msgspec.Struct, forbid_unknown_fields=True):
     willingness: dict[str, float]
+    hands: dict[str, HandEntry]
     touch: dict[str, TouchKind]
 
 

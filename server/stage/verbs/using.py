@@ -15,6 +15,7 @@ from server.stage.state.occupancy import claims_on
 from server.stage.verbs.routing import Destination
 
 USING = "using"  # in an action's steps while the activity proper goes on
+NOTICED = "noticed"  # and once minds have been told of it, which is then not done again at its end
 NATURAL_SPREAD = 0.2
 
 
@@ -78,3 +79,19 @@ def is_due(ctx: ActionContext, name: str) -> bool:
     if wait_s > 1e-6:
         ctx.look_again_in(wait_s)
     return wait_s <= 1e-6
+
+
+def be_noticed(ctx: ActionContext) -> bool:
+    """A step that tells minds of the deed."""
+    return ctx.once(NOTICED, lambda: ctx.stage.witness(ctx.who, ctx.action))
+
+
+def accompany(
+    ctx: ActionContext, name: str, side: int | None = None, line: str = "deed", hold: bool = False
+) -> None:
+    """Have the trunk and face play a gesture, if one is named. By default the action's own side leads."""
+    if name:
+        hand = cues.HAND_NAMES[ctx.action.side if side is None else side]
+        gesture = cues.Gesture(ctx.who, name, hand=hand, hold=hold, priority="will")
+        ctx.scheduler.add(gesture, reports=False).line = line
+        ctx.scheduler.rouse(ctx.who)

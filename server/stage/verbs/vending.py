@@ -102,7 +102,7 @@ def _has_turn(ctx: ActionContext, machine: str) -> bool:
 
 def _deliver(ctx: ActionContext, machine: str, shape: str) -> None:
     world, layout = ctx.world, ctx.world.set
-    if len(layout.things) >= MAX_PIECES:
+    if len(layout.slots) >= MAX_PIECES:
         raise ActionError(
             "set_full", f"The set has {MAX_PIECES} things, and no room for a {shape}. Remove one."
         )

@@ -13,9 +13,11 @@ from server import cues
 from server.stage.scheduler import ActionContext
 from server.stage.state import places
 from server.stage.state.action import ActionError
+from server.stage.verbs.chairs import push_back
 from server.stage.verbs.routing import Destination, flock_key, go
 
 TALKING_M = (2.2, 1.1, 0.62)  # from someone hated, a stranger, someone loved
+ASKEW_COSTS_M = 6.0
 BESIDE_M = 0.6  # from a thing that is walked to
 
 
@@ -83,18 +85,22 @@ def get_up(ctx: ActionContext, name: str = "get up") -> bool:
             return False
         return seats.is_settled(ctx.body) and not supports.is_off_its_feet(ctx.body)
 
-    return ctx.step(name, rise, is_up)
+    return push_back(ctx, name) and ctx.step(name, rise, is_up)
 
 
-def spot_beside(ctx: ActionContext, target: Vec3, best_m: float, furthest_m: float) -> Vec3:
+def spot_beside(
+    ctx: ActionContext, target: Vec3, best_m: float, furthest_m: float, square_to: float | None = None
+) -> Vec3:
     """The handiest free place to stand: near the actor, and as near as may be to `best_m` from the target."""
     here, centre = np.array(placement.steered_position(ctx.body)[::2]), np.array(target[::2])
     radii = np.linspace(best_m, furthest_m, 24)[:, None]
-    spots = rings(centre, radii[:, 0], math.atan2(*(here - centre)))
+    spots = rings(centre, radii[:, 0], math.atan2(*(here - centre)) if square_to is None else square_to)
     gaps = ctx.world.set.boxes().gaps(spots).min(axis=-1, initial=math.inf)
     others = places.others_spots(ctx.world, ctx.who)
     crowded = np.linalg.norm(spots[..., None, :] - others, axis=-1).min(axis=-1, initial=math.inf) < 0.6
     cost = np.linalg.norm(spots - here, axis=-1) + 8.0 * (radii - best_m) + 3.0 * crowded
+    if square_to is not None:
+        cost += ASKEW_COSTS_M * np.abs(np.sin(np.arctan2(*np.moveaxis(spots - centre, -1, 0)) - square_to))
     walled_off = ctx.world.set.walls_around(target).crossed(spots, centre).any(axis=-1)
     cost[(gaps < BODY_RADIUS_M + 0.02) | walled_off] = math.inf
     if not np.isfinite(cost).any():

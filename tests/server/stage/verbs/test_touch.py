@@ -49,7 +49,7 @@ def played(stage):
         ]
     ):
         frames.append(stage.step())
-        if felt is None and any("felt" in action.steps for action in stage.world.actors["ada"].actions):
+        if felt is None and any("noticed" in action.steps for action in stage.world.actors["ada"].actions):
             felt = len(frames)
         assert len(frames) < 30 * RATE
     frames += run(stage, 1.5)

@@ -1,0 +1,67 @@
+"""Where the things are that a body's hands, lips and seat are held to. All are read before anyone moves."""
+
+import math
+
+from motion.core.compiled import kernel
+from motion.core.rotations import IDENTITY, Quat, quat, rotate, swing_between, yawed
+from motion.core.scalars import soft_max, wrap
+from motion.core.vectors import ORIGIN, UP, Vec3, across, between, length, put_vec, unit, vec
+from motion.humanoid.limbs.contact import HAND_IN_HAND, ON_A_PIECE, ON_THE_STAGE, is_held, keep_contact
+from motion.humanoid.state import Body
+from motion.rig.figure import Figure, position_of, rotation_of, to_stage
+from motion.rig.skeleton import HEAD, UPPER_ARM, on_side
+from motion.world.pieces import Scenery
+
+HANGS_ARMS, TO_THE_PALM_PALMS, SLACK_M = 0.95, 0.7, 0.03
+
+
+@kernel
+def keep_contacts(body: Body, other: Body, scenery: Scenery) -> None:
+    for side in range(2):
+        contact, task = body.contacts[side], body.hand_tasks[side]
+        if is_held(contact, task):
+            origin, turn = frame_of(body, side, contact.bone, other)
+            if contact.bone == ON_A_PIECE:
+                place = scenery.pieces[contact.piece].on_stage
+                origin, turn = vec(place.position), quat(place.rotation)
+            keep_contact(contact, task, origin, turn, body.context.dt)
+    kiss, sitting = body.yielding_trunk.kiss, body.sitting
+    if kiss.wanted:
+        put_vec(kiss.target, to_stage(other.figure, HEAD, vec(kiss.on_them)))
+    if sitting.slides:
+        place = scenery.pieces[sitting.piece].on_stage
+        put_vec(sitting.hips, vec(place.position) + rotate(quat(place.rotation), vec(sitting.on_piece)))
+
+
+@kernel
+def frame_of(body: Body, side: int, bone: int, other: Body) -> tuple[Vec3, Quat]:
+    """The origin and the turn of any anchor but a piece."""
+    if bone == HAND_IN_HAND:
+        shoulder, place = position_of(body.figure, on_side(UPPER_ARM, side)), _clasp(body, side, other)
+        heading = body.root.heading + wrap(other.root.heading - body.root.heading) / 2
+        return place, swing_between(UP * -1.0, unit(place - shoulder)) * yawed(heading)
+    if bone in (ON_THE_STAGE, ON_A_PIECE):
+        return ORIGIN, IDENTITY
+    return position_of(other.figure, bone), rotation_of(other.figure, bone)
+
+
+@kernel
+def hanging_m(figure: Figure) -> float:
+    """From the shoulder to the palm of an arm that is nearly straight."""
+    return HANGS_ARMS * figure.rig.arm_length + TO_THE_PALM_PALMS * figure.rig.palm_length
+
+
+@kernel
+def _clasp(body: Body, side: int, other: Body) -> Vec3:
+    """The lowest place that both hands can hang to. Each of the two finds the same."""
+    own_m, their_m = hanging_m(body.figure), hanging_m(other.figure)
+    own = position_of(body.figure, on_side(UPPER_ARM, side))
+    theirs = position_of(other.figure, on_side(UPPER_ARM, 1 - side))
+    place = across(between(own, theirs, own_m / (own_m + their_m)), UP)
+    return place + UP * soft_max(_lowest_m(own, own_m, place), _lowest_m(theirs, their_m, place), SLACK_M)
+
+
+@kernel
+def _lowest_m(shoulder: Vec3, reach_m: float, place: Vec3) -> float:
+    aside_m = length(across(shoulder - place, UP))
+    return shoulder.y - math.sqrt(max(reach_m**2 - aside_m**2, 0.1 * reach_m**2))

@@ -1,0 +1,75 @@
+"""What a seat and the table before it do to whoever sits there."""
+
+import math
+
+from motion.core.compiled import kernel
+from motion.core.rotations import mirrored, quat, rotate, yawed
+from motion.core.scalars import DEGREE, clamp, mix, ramp, soft_max
+from motion.core.vectors import FORWARD, LEFT, UP, Vec3, across, cross, dot, length, put_vec, sided, unit, vec
+from motion.humanoid.limbs.arms import hovering
+from motion.humanoid.limbs.foot import roll_foot
+from motion.humanoid.limbs.hand_pose import PALM_CENTRE_PALMS, HandPose, place_hand
+from motion.humanoid.limbs.stretching import SPINE_GIVES_MOST, move_by_spine
+from motion.humanoid.state import Body
+from motion.rig.figure import offset_of, position_of
+from motion.rig.skeleton import HAND, LOWER_ARM, UPPER_ARM, on_side, sign_of
+from motion.rig.solids import RIBS, SHOULDERS, centre_of, extent_m
+
+BACKREST_SLOPE, GIVE_M, PASSES, LEANS_BACK_FROM = 0.14, 0.018, 2, (0.5, 0.95)
+ELBOW_RADIUS_ARMS, HOVERS_ARMS, HOVERS_AT, LIFTED_TO_SLIDE_ARMS = 0.085, 0.12, 0.6, 0.14
+LOWEST_ELBOW = 0.9  # a cosine. One that hung straight down could not pass smoothly to either side.
+# For each foot, the part of the way down to a seat in which it goes up to the rung.
+ON_TO_THE_RUNG, RUNG_BEHIND_LEGS, HOOKED_PITCH = ((0.45, 0.85), (0.72, 0.97)), 0.07, 16.0 * DEGREE
+
+
+@kernel
+def lean_on_backrest(body: Body) -> None:
+    figure, sitting, solids = body.figure, body.sitting, body.landmarks.solids
+    ahead, share = rotate(yawed(body.root.heading), FORWARD), ramp(sitting.down.value, *LEANS_BACK_FROM)
+    outward = unit(ahead + UP * BACKREST_SLOPE)
+    for _ in range(PASSES):
+        for part in (RIBS, SHOULDERS):
+            centre = centre_of(figure, solids, part)
+            clear_m = dot(centre - vec(sitting.hips), outward) + sitting.back_m
+            depth_m = soft_max(extent_m(figure, solids, part, outward) - clear_m, 0.0, GIVE_M)
+            move_by_spine(figure, centre, outward * (share * depth_m), SPINE_GIVES_MOST)
+
+
+@kernel
+def lay_hand_on_table(body: Body, side: int, hand: HandPose, moved: Vec3) -> None:
+    """`hand.at` is from the table's edge, straight ahead. The elbow comes down as far as the top."""
+    figure, sitting, arm, sign = body.figure, body.sitting, body.arms[side], sign_of(side)
+    arm_m, heading = figure.rig.arm_length, yawed(body.root.heading)
+    lift_arms = HOVERS_ARMS * hovering(arm, HOVERS_AT) + LIFTED_TO_SLIDE_ARMS * sitting.sliding.value
+    at = sided(vec(hand.at) + moved, sign) * arm_m + Vec3(0.0, lift_arms * arm_m, sitting.table_edge_m)
+    turn = heading * mirrored(quat(hand.rotation), sign)
+    wrist = across(vec(sitting.hips), UP) + UP * sitting.table_top_m + rotate(heading, at)
+    wrist = wrist - rotate(turn, sided(PALM_CENTRE_PALMS, sign) * figure.rig.palm_length)
+    lowest_m = sitting.table_top_m + (ELBOW_RADIUS_ARMS + lift_arms / 2) * arm_m
+    elbow_way = _elbow_above(body, side, wrist, lowest_m, rotate(heading, LEFT * sign))
+    place_hand(arm.goal, hand, figure, side, wrist, turn, elbow_way)
+    arm.planted = True
+
+
+@kernel
+def _elbow_above(body: Body, side: int, wrist: Vec3, lowest_m: float, outward: Vec3) -> Vec3:
+    """Where it points. It swings out round the line from shoulder to wrist until it is high enough."""
+    shoulder = position_of(body.figure, on_side(UPPER_ARM, side))
+    upper_m = length(offset_of(body.figure, on_side(LOWER_ARM, side)))
+    lower_m, span_m = length(offset_of(body.figure, on_side(HAND, side))), length(wrist - shoulder)
+    line, along_m = unit(wrist - shoulder), (span_m**2 + upper_m**2 - lower_m**2) / (2.0 * span_m)
+    radius_m, down = math.sqrt(max(upper_m**2 - along_m**2, 1e-4)), unit(across(UP * -1.0, line))
+    cosine = clamp((shoulder.y + line.y * along_m - lowest_m) / (radius_m * -down.y), 0.0, LOWEST_ELBOW)
+    aside = cross(line, down)
+    return down * cosine + aside * math.copysign(math.sqrt(1.0 - cosine**2), dot(aside, outward))
+
+
+@kernel
+def hook_foot_on_rung(body: Body, side: int) -> None:
+    foot, rig, order = body.feet[side], body.figure.rig, int(sign_of(side) != body.context.lead)
+    first, last = ON_TO_THE_RUNG[order]
+    progress = clamp((body.sitting.down.value - first) / (last - first), 0.0, 1.0)
+    lifted, drawn_back = ramp(progress, 0.0, 0.8), ramp(progress, 0.45, 1.0)
+    roll_foot(foot, rig.sole, mix(foot.pitch, HOOKED_PITCH, lifted))
+    back = rotate(yawed(body.root.heading), FORWARD * -(RUNG_BEHIND_LEGS * rig.leg_length))
+    put_vec(foot.ankle, vec(foot.ankle) + UP * (body.sitting.rung_m * lifted) + back * drawn_back)

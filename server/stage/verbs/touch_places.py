@@ -1,0 +1,100 @@
+"""Where the giver of a touch stands."""
+
+import math
+
+import numpy as np
+from numpy.typing import NDArray
+
+from common.arrays import Floats
+from motion.api import placement, seats, supports, touch, walking
+from motion.core.rotations import rotate, yawed
+from motion.core.vectors import LEFT, Vec3, heading_to
+from motion.rig.skeleton import sign_of
+from motion.world.crowd import distances, rings
+from motion.world.neighbours import BODY_RADIUS_M, TOUCHING_M
+from server.stage.scheduler import ActionContext
+from server.stage.state import places
+from server.stage.state.action import ActionError
+from server.stage.verbs import joint, touch_beats
+from server.stage.verbs.crowding import others_of
+from server.stage.verbs.routing import Destination
+from server.stage.verbs.touch_table import TouchKind
+
+NEAREST_M, CLEAR_M, FURTHER_ARMS, BEARINGS = TOUCHING_M + 0.03, 0.02, 0.7, 36
+STAYS_NEAR = 6.0  # metres of walking that are worth a metre less of reach
+ACROSS_THE_BODY_M = 3.0  # of walking, to be on the side of the hand that the taker gives
+RISES_CLEAR_ARMS = 1.6  # of where the taker will stand
+ROOM_BESIDE_M = (0.62, 0.85)
+
+
+def destination(ctx: ActionContext, kind: TouchKind, name: str) -> Destination:
+    body, there, taker = ctx.world[name].body, places.spot(ctx.world, name), joint.other_part(ctx)
+    arm_m = _arm_m(ctx, name)
+    apart_m = max(kind.apart_arms * arm_m, NEAREST_M)
+    if not (taker and ("place" in ctx.action.points or has_settled(taker))):
+        short_m = apart_m + (0.0 if seats.is_on_its_feet(body) and not kind.beside else arm_m)
+        return Destination(there, meeting=name, stop_short=short_m)
+    middle = ctx.first("them", lambda: there if seats.is_on_its_feet(body) else touch.shoulders(body))
+    if stand_offs_m := touch_beats.stand_offs_m(ctx, taker, kind):
+        apart_m = max(sum(stand_offs_m), NEAREST_M)
+    further_m = 0.0 if kind.standing else FURTHER_ARMS * arm_m
+    place = ctx.first("place", lambda: _place_by(ctx, taker, kind, middle, (apart_m, apart_m + further_m)))
+    return Destination(place, placement.steered_heading(body) if kind.abreast else heading_to(place, middle))
+
+
+def has_settled(taker: ActionContext) -> bool:
+    is_settled = seats.is_settled(taker.body) and supports.is_settled(taker.body)
+    return taker.action.started and is_settled and not walking.is_shuffling(taker.body)
+
+
+def free_sides(ctx: ActionContext, name: str) -> list[int]:
+    """Those of the other's sides at which there is room to stand, the nearer first."""
+    body, here = ctx.world[name].body, placement.steered_position(ctx.body)
+    middle, left = touch.shoulders(body), rotate(yawed(placement.heading(body)), LEFT)
+    spots = np.array(
+        [[(middle + left * (sign_of(side) * m))[::2] for m in ROOM_BESIDE_M] for side in range(2)]
+    )
+    free = [side for side in range(2) if _are_clear(ctx, spots[side], middle).any()]
+    return sorted(free, key=lambda side: math.dist(spots[side, 0], here[::2]))
+
+
+def no_room(ctx: ActionContext, name: str) -> ActionError:
+    return ActionError("no_room", f'There is no room for "{ctx.who}" to stand near enough to "{name}".')
+
+
+def _arm_m(ctx: ActionContext, name: str) -> float:
+    return (placement.rig(ctx.body).arm_length + placement.rig(ctx.world[name].body).arm_length) / 2
+
+
+def _are_clear(ctx: ActionContext, spots: Floats, middle: Vec3) -> NDArray[np.bool_]:
+    clear = ctx.world.set.boxes().gaps(spots).min(axis=-1, initial=math.inf) > BODY_RADIUS_M + CLEAR_M
+    clear &= others_of(ctx).nearest_m(spots) > NEAREST_M - CLEAR_M / 2
+    return np.asarray(
+        clear & ~ctx.world.set.walls_around(middle).crossed(spots, np.array(middle[::2])).any(axis=-1)
+    )
+
+
+def _place_by(
+    ctx: ActionContext, taker: ActionContext, kind: TouchKind, middle: Vec3, apart_m: tuple[float, float]
+) -> Vec3:
+    """Anywhere round someone who can turn, and otherwise within `round_deg` of their front or side."""
+    body, here = taker.body, placement.steered_position(ctx.body)
+    best = placement.steered_heading(body) + kind.beside * sign_of(taker.action.side) * math.pi / 2
+    first = best if kind.beside else heading_to(middle, here)
+    spots = rings(np.array(middle[::2]), np.linspace(*apart_m, 8), first, BEARINGS).reshape(-1, 2)
+    clear, bearings = _are_clear(ctx, spots, middle), np.arctan2(*(spots - middle[::2]).T) - best
+    cost = STAYS_NEAR * distances(spots, middle) + (
+        -np.cos(bearings) if kind.beside else distances(spots, here)
+    )
+    if kind.beside or not seats.is_on_its_feet(body):
+        clear &= np.cos(bearings) >= math.cos(math.radians(kind.round_deg))
+    if not (kind.beside or seats.is_on_its_feet(body)):
+        cost += ACROSS_THE_BODY_M * kind.hands("taker") * (sign_of(ctx.action.side) * np.sin(bearings) < 0.0)
+    if kind.raises:
+        from_their_feet_m = distances(spots, placement.position(body))
+        clear &= from_their_feet_m > RISES_CLEAR_ARMS * _arm_m(ctx, taker.who)
+        cost += STAYS_NEAR * from_their_feet_m
+    if not clear.any():
+        raise no_room(ctx, taker.who)
+    x, z = spots[np.where(clear, cost, math.inf).argmin()]
+    return Vec3(float(x), here.y, float(z))
