@@ -39,9 +39,15 @@ def hold(
         hands.reach(body, side, goal)
         start, start_turn, contact.start_curl[:] = wrist, turn, goal.shape.curl
         task.elbow_way[:], task.has_elbow = elbow, any(elbow)
+    task.foreseen[:] = 0.0
     task.unaided = anchor.bone == HAND_IN_HAND  # that place is wherever the shoulders leave it
     contact.serial, contact.bone, contact.piece = task.serial, anchor.bone, anchor.piece
     contact.start[:], contact.end[:] = (unrotate(anchor.turn, it - anchor.origin) for it in (start, wrist))
     contact.start_turn[:], contact.end_turn[:] = (inverse(anchor.turn) * it for it in (start_turn, turn))
     contact.end_curl[:], contact.impact = goal.shape.curl, impact
     contact.time_s, contact.seconds, contact.anchor[:] = 0.0, goal.move_s, wrist
+
+
+def foresee(body: Body, side: int, wrist: Vec3) -> None:
+    """The trunk gets ready for a hold that will come too quickly for it to follow."""
+    body.hand_tasks[side].foreseen[:] = wrist - vec(body.contacts[side].anchor)

@@ -16,7 +16,7 @@ from motion.world.props import WIDE, HeldProp
 
 SHAPE_BY_QUALITY = {"forceful": "claw", "guarded": "cupped", "heavy": "relaxed", "open": "open"}
 TIPPED_DOWN, TIPPED_UP = 65.0 * DEGREE, 45.0 * DEGREE
-LOWEST_GRIP_M = 0.055
+LOWEST_GRIP_M = 0.066
 FINGER, BACK_OF_HAND = Vec3(0.0, 0.35, 1.0), Vec3(0.5, 1.0, 0.0)  # pressing; [outward, up, forward]
 INDEX_DISTAL = BONE_INDEX["leftIndexDistal"]
 WRIST_FROM_SHOULDER_M, WRIST_BELOW_SHOULDER_M, ARM_RADIUS_M = 0.11, 0.17, 0.07

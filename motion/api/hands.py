@@ -121,7 +121,7 @@ def _send(body: Body, side: int, kind: int, goal: HandGoal) -> None:
     task.serial += 1
     task.arrived = task.busy = task.has_elbow = task.unaided = False
     task.move_s, task.overdue_s = goal.move_s, 0.0
-    task.control = goal.control
+    task.control, task.foreseen[:] = goal.control, 0.0
     task.curl[:], task.spread = goal.shape.curl, goal.shape.spread
     task.has_rotation = goal.rotation is not None
     task.tolerance_m = NEAR_ENOUGH_TO_GRASP_M if task.has_rotation else EXACT_M

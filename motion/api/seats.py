@@ -24,12 +24,12 @@ class Mount(NamedTuple):
     off: Vec3  # and where it stands clear
 
 
-def set_seat(body: Body, top: Vec3, back_m: float, rung_m: float) -> None:
+def set_seat(body: Body, top: Vec3, back_m: float, rung_m: float, skirted: bool) -> None:
     """Its back is that far behind `top`, and its rung that far above the floor. Either may be 0 for none."""
     sitting = body.sitting
     sitting.hips[:], sitting.back_m, sitting.rung_m = top + _hips_above_seat(body), back_m, rung_m
     sitting.perched = top.y - body.root.position[1] > PERCHED_FROM_LEGS * body.figure.rig.leg_length
-    sitting.table_top_m = 0.0
+    sitting.table_top_m, sitting.skirted = 0.0, skirted
 
 
 def set_table(body: Body, top_m: float, edge_m: float) -> None:
@@ -38,7 +38,7 @@ def set_table(body: Body, top_m: float, edge_m: float) -> None:
 
 
 def slide_with(body: Body, seat: Anchor) -> None:
-    """The hips go with a piece for as long as the feet shuffle."""
+    """The hips go with a piece until it comes to rest."""
     sitting = body.sitting
     sitting.slides, sitting.piece = True, seat.piece
     sitting.on_piece[:] = unrotate(seat.turn, vec(sitting.hips) - seat.origin)
@@ -71,7 +71,7 @@ def mount(body: Body, mount: Mount) -> None:
     saddle = body.sitting.saddle
     saddle.piece, saddle.end = mount.piece, mount.end
     body.sitting.back_m = body.sitting.rung_m = body.sitting.table_top_m = 0.0
-    body.sitting.perched = False
+    body.sitting.perched = body.sitting.skirted = False
     saddle.hips[:] = mount.seat + _hips_above_seat(body)
     saddle.on[:], saddle.off[:] = mount.on, mount.off
     straddle(saddle, body.feet, True)

@@ -13,6 +13,7 @@ from motion.core.vectors import Vec3, between, heading_to, length, vec
 from motion.humanoid.state import Body
 from motion.humanoid.walking.saddle import OFF
 
+SETS_OFF_S = 0.3  # how far the body is behind its shuffle
 STOPPING_S, STOPPING_S_PER_M_S = 0.4, 0.15
 
 
@@ -108,7 +109,7 @@ def shuffle(body: Body, end: Vec3, heading: float, seconds: float, corner: Vec3 
 
 
 def is_shuffling(body: Body) -> bool:
-    return body.shuffle.active
+    return body.shuffle.active or body.sitting.slides
 
 
 def progress(body: Body) -> WalkProgress:

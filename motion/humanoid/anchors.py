@@ -29,8 +29,11 @@ def keep_contacts(body: Body, other: Body, scenery: Scenery) -> None:
     if kiss.wanted:
         put_vec(kiss.target, to_stage(other.figure, HEAD, vec(kiss.on_them)))
     if sitting.slides:
-        place = scenery.pieces[sitting.piece].on_stage
+        piece = scenery.pieces[sitting.piece]
+        place = piece.on_stage
         put_vec(sitting.hips, vec(place.position) + rotate(quat(place.rotation), vec(sitting.on_piece)))
+        if piece.slipping_s >= piece.slip_s:
+            sitting.slides, body.has_event = False, True
 
 
 @kernel

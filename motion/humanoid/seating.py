@@ -19,7 +19,7 @@ BACKREST_SLOPE, GIVE_M, PASSES, LEANS_BACK_FROM = 0.14, 0.018, 2, (0.5, 0.95)
 ELBOW_RADIUS_ARMS, HOVERS_ARMS, HOVERS_AT, LIFTED_TO_SLIDE_ARMS = 0.085, 0.12, 0.6, 0.14
 LOWEST_ELBOW = 0.9  # a cosine. One that hung straight down could not pass smoothly to either side.
 # For each foot, the part of the way down to a seat in which it goes up to the rung.
-ON_TO_THE_RUNG, RUNG_BEHIND_LEGS, HOOKED_PITCH = ((0.45, 0.85), (0.72, 0.97)), 0.07, 16.0 * DEGREE
+ON_TO_THE_RUNG, RUNG_BEHIND_LEGS, HOOKED_PITCH = ((0.45, 0.85), (0.72, 0.97)), 0.15, 16.0 * DEGREE
 
 
 @kernel

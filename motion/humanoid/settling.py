@@ -303,6 +303,8 @@ def _take_footing(body: Body, table: RestingPostures, standing: int, may_be_fixe
         return
     may_be_fixed &= sitting.wanted or body.context.qualities.under_fire < TOO_WARY_TO_CROSS_FEET
     rest.footing, rest.square = draw_footing(rest, table, may_be_fixed), False
+    if sitting.wanted and sitting.skirted and table.footings[rest.footing].feet[1].forward < 0.0:
+        rest.footing = PLAIN_FOOTING
     footing = table.footings[rest.footing]
     turn = uniform(rest.dice, -1.0, 1.0) * (SEATED_TURN if sitting.wanted else FOOTING_TURN)
     turn *= ATTENTIVE_TURN if body.attention.kind != NOTHING else 1.0

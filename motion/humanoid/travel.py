@@ -101,7 +101,7 @@ def travel(body: Body, tables: BodyTables, around: Surroundings) -> None:
 
     at_rest = not gait.stepping and length(vec(root.position) - vec(root.guide.position)) < AT_REST_M
     if body.shuffle.active and at_rest and body.shuffle.time_s >= body.shuffle.seconds:
-        body.shuffle.active, body.sitting.slides, body.has_event = False, False, True
+        body.shuffle.active, body.has_event = False, True
     elif companion.follows:
         route.stalled_s = 0.0
     elif route.active and (route.blocked or (at_rest and has_arrived(root.guide, route))):

@@ -254,6 +254,15 @@ def _out_of_furniture(box: FurnitureBox, point: Vec3, thickness: float) -> Vec3:
 
 @kernel
 def out_of_body(figure: Figure, point: Vec3, thickness: float, cushion: float = 1.0) -> Vec3:
+    """And out of the furniture and the floor."""
+    push, slimmer_m = out_of_itself(figure, point, thickness, cushion), CUSHION_M * (1.0 - cushion)
+    if figure.by_furniture:
+        push += _out_of_furniture(figure.furniture, point, thickness * cushion - slimmer_m)
+    return push + UP * soft_max(figure.floor - point.y - slimmer_m, 0.0, CUSHION_M)
+
+
+@kernel
+def out_of_itself(figure: Figure, point: Vec3, thickness: float, cushion: float) -> Vec3:
     slimmer_m, any_pose = CUSHION_M * (1.0 - cushion), figure.any_pose * cushion
     from_torso, push = max(thickness, LEAST_FROM_TORSO_ARMS * figure.rig.arm_length), ORIGIN
     if any_pose > 0.0:
@@ -263,12 +272,8 @@ def out_of_body(figure: Figure, point: Vec3, thickness: float, cushion: float = 
     if thighs > 0.0:
         push = _out_of_thigh(figure, 0, point, thickness) + _out_of_thigh(figure, 1, point, thickness)
     push = push * thighs + _out_of_torso(figure, point, from_torso - slimmer_m)
-    push += _out_of_head(
-        figure, point, max(thickness, LEAST_FROM_HEAD_ARMS * figure.rig.arm_length) - slimmer_m
-    )
-    if figure.by_furniture:
-        push += _out_of_furniture(figure.furniture, point, thickness * cushion - slimmer_m)
-    return push + UP * soft_max(figure.floor - point.y - slimmer_m, 0.0, CUSHION_M)
+    from_head = max(thickness, LEAST_FROM_HEAD_ARMS * figure.rig.arm_length)
+    return push + _out_of_head(figure, point, from_head - slimmer_m)
 
 
 @kernel

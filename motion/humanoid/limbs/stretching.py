@@ -8,7 +8,7 @@ from motion.core.scalars import DEGREE, ramp, soft_clamp, soft_max, soft_min
 from motion.core.springs import follow, glide
 from motion.core.vectors import Vec3, cross, dot, length, put_vec, unit, vec
 from motion.humanoid.context import TickContext
-from motion.humanoid.limbs.clearance import out_of_body
+from motion.humanoid.limbs.clearance import out_of_itself
 from motion.humanoid.limbs.hand_task import REACH, HandTask
 from motion.humanoid.posture.angles import Angles, Signals
 from motion.humanoid.root import Root
@@ -87,7 +87,7 @@ def _make_effort(task: HandTask, dt: float) -> float:
                 smoothed_target.value, smoothed_target.velocity = task.target[axis], 0.0
             follow(
                 smoothed_target,
-                task.target[axis] if task.kind == REACH else smoothed_target.value,
+                task.target[axis] + task.foreseen[axis] if task.kind == REACH else smoothed_target.value,
                 0.8 * half_life_s,
                 dt,
             )
@@ -121,7 +121,7 @@ def bend_spine_to_reach(figure: Figure, task: HandTask, side: int, spare: float)
             length(smoothed_target - shoulder) - reach_m, 0.0, 0.03 + (1.0 - effort) * SLACK_M / 2
         )
         spare -= move_by_spine(figure, shoulder, unit(smoothed_target - shoulder) * short_m, spare)
-        crowding = out_of_body(figure, smoothed_target, HAND_ROOM_M) * task.firmness.value
+        crowding = out_of_itself(figure, smoothed_target, HAND_ROOM_M, 1.0) * task.firmness.value
         spare -= move_by_spine(figure, smoothed_target, crowding * -0.6, spare)
     return spare + withheld
 

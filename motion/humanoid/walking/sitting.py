@@ -28,6 +28,7 @@ class Sitting(NumpyRecord):
     rung_m: float  # above the floor
     table_top_m: float  # in stage space
     table_edge_m: float  # ahead of the hips
+    skirted: bool  # the feet cannot go under it
     perched: bool  # too high for the feet to stay on the floor
     slides: bool  # the hips go with a piece
     piece: int

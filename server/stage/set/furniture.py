@@ -21,7 +21,7 @@ SIZES_M = {
     ("obstacle", "door"): (1.0, 2.1, 0.12),
     ("obstacle", "cupboard"): (0.62, 1.8, 0.45),
     ("seat", "chair"): (0.46, 0.88, 0.48),
-    ("seat", "sofa"): (1.9, 0.82, 0.88),
+    ("seat", "sofa"): (1.9, 0.82, 0.76),
     ("seat", "bar_stool"): (0.38, 0.68, 0.38),
     ("seat", "stool"): (0.44, 0.45, 0.38),
     ("seat", "bench"): (1.5, 0.45, 0.4),
@@ -46,7 +46,7 @@ SEESAW_AXLE, SEESAW_TRAVEL = 0.24 / 0.85, 0.25 / 0.85  # of the height; a seat g
 SITTING_PLACES = {
     "stool": (Vec3(0.0, 1.0, 0.0),),
     "chair": (Vec3(0.0, 0.45 / 0.88, -0.04 / 0.48),),
-    "sofa": (Vec3(0.2, 0.43 / 0.82, 0.03), Vec3(-0.2, 0.43 / 0.82, 0.03)),
+    "sofa": (Vec3(0.2, 0.43 / 0.82, 0.07), Vec3(-0.2, 0.43 / 0.82, 0.07)),
     "bar_stool": (Vec3(0.0, 1.0, 0.05),),
     "bench": (Vec3(0.24, 1.0, 0.0), Vec3(-0.24, 1.0, 0.0)),
     "bed": (Vec3(0.0, 1.0, 0.38),),  # on its edge, with the pillow to the right
@@ -62,7 +62,7 @@ VENDING_WINDOW = Vec3(-0.1 / 0.9, 1.4 / 1.85, 0.28 / 0.8)
 VENDING_CHUTE = Vec3(0.2 / 0.9, 0.8 / 1.85, 0.15 / 0.8)
 VENDING_TRAY = VENDING_CHUTE._replace(z=0.355 / 0.8)
 
-BACKRESTS = {"chair": -0.19 / 0.48, "sofa": -0.2 / 0.88}  # the face of each, level with the seat
+BACKRESTS = {"chair": -0.19 / 0.48, "sofa": -0.1 / 0.76}  # the face of each, level with the seat
 CHAIR_TOP_RAIL = Vec3(0.1 / 0.46, 1.0, -0.225 / 0.48)
 RUNGS = {"bar_stool": 0.24 / 0.68}
 SHELF = 1.05 / 1.8  # of a cupboard

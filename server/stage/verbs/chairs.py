@@ -23,6 +23,7 @@ BEHIND_IT_M, BESIDE_IT_M, ROUND_ITS_FRONT_M = (
 )
 SQUEEZES_BY_M, LEGS_CLEAR_M, TURNED_TO_IT = 0.19, 0.02, math.radians(22)
 REACH_S, DRAW_S, STEP_IN_S, SCOOT_S, QUICKER_BY_ENERGY = 0.7, 1.15, 1.5, 1.1, 0.25
+FEET_DRAW_IN_FIRST = (0.75, 1.45)  # the times of the feet and of the chair, as it is pushed back
 ON_THE_RAIL = hands.Contact(Vec3(-0.25, -0.1, 1.0), Vec3(0.1, 1.0, 0.1), Vec3(0.75, -0.2, 0.0))
 
 
@@ -110,6 +111,7 @@ def draw_up_at_once(ctx: ActionContext, chair: str) -> None:
 def _move_by_hand(ctx: ActionContext, chair: str, forward_m: float, ends_m: Vec3) -> bool:
     """The hand that is nearer does it, or else the other."""
     layout, nearer = ctx.world.set, 1 - int(ctx.action.numbers["chair side"])
+    move = _ahead(ctx, chair) * forward_m
     free = [side for side in (nearer, 1 - nearer) if not ctx.state.holding[side]][:1]
 
     def take_hold() -> None:
@@ -121,10 +123,9 @@ def _move_by_hand(ctx: ActionContext, chair: str, forward_m: float, ends_m: Vec3
             goal = hands.HandGoal(wrist, ctx.world.library.shape["cupped"], turn, _paced(ctx, REACH_S))
             contacts.hold(ctx.body, side, contacts.on_piece(layout.slots[chair], layout[chair]), goal)
 
-    def move() -> None:
-        move, end = _ahead(ctx, chair) * forward_m, _facing_it(ctx, chair, ends_m)
+    def step() -> None:
+        end = _facing_it(ctx, chair, ends_m)
         walking.shuffle(ctx.body, end.position + move, end.facing or 0.0, _paced(ctx, DRAW_S))
-        layout.slide(chair, move, _paced(ctx, DRAW_S))
 
     def let_go() -> None:
         ctx.scheduler.let_go_of_hands(ctx)
@@ -132,8 +133,10 @@ def _move_by_hand(ctx: ActionContext, chair: str, forward_m: float, ends_m: Vec3
 
     return (
         ctx.once("take hold", take_hold)
-        and ctx.pause("reach for it", _paced(ctx, REACH_S))
-        and ctx.once("move it", move)
+        and ctx.pause("reach for it", _paced(ctx, REACH_S) - walking.SETS_OFF_S)
+        and ctx.once("step with it", step)
+        and ctx.pause("set off", walking.SETS_OFF_S)
+        and ctx.once("move it", lambda: layout.slide(chair, move, _paced(ctx, DRAW_S)))
         and ctx.pause("moving it", _paced(ctx, DRAW_S))
         and ctx.once("let go", let_go)
     )
@@ -142,8 +145,9 @@ def _move_by_hand(ctx: ActionContext, chair: str, forward_m: float, ends_m: Vec3
 def _scoot(ctx: ActionContext, chair: str, forward_m: float) -> None:
     layout, move, seconds = ctx.world.set, _ahead(ctx, chair) * forward_m, _paced(ctx, SCOOT_S)
     seats.slide_with(ctx.body, contacts.on_piece(layout.slots[chair], layout[chair]))
-    walking.shuffle(ctx.body, placement.steered_position(ctx.body) + move, layout.yaw(chair), seconds)
-    layout.slide(chair, move, seconds)
+    feet_s, chair_s = (seconds, seconds) if forward_m > 0.0 else (seconds * it for it in FEET_DRAW_IN_FIRST)
+    walking.shuffle(ctx.body, placement.steered_position(ctx.body) + move, layout.yaw(chair), feet_s)
+    layout.slide(chair, move, chair_s)
 
 
 def _room_wanted_m(ctx: ActionContext, chair: str) -> float:

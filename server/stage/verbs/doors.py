@@ -9,7 +9,7 @@ from common.names import actor_id
 from motion.api import contacts, eyes, grip_shape, hands, manner, placement, walking, weigh
 from motion.core.rotations import rotate, unrotate, yawed
 from motion.core.scalars import clamp, mix
-from motion.core.vectors import Vec3, heading_to
+from motion.core.vectors import Vec3, between, heading_to
 from motion.rig.skeleton import RIGHT_SIDE, sign_of
 from server import cues
 from server.stage.scheduler import ActionContext
@@ -41,20 +41,17 @@ class Swing(NamedTuple):
 
 
 # By whether it opens, and whether the actor is in front.
+_OUTSIDE, _DOORWAY, _INSIDE = Stand(0, -0.38, -1.02, 170), Stand(0, -0.45, -0.1, 0), Stand(0, -0.72, 1.0, 205)
 SWINGS = {
-    (True, True): Swing(Stand(0, 0.3, 0.98, -14), Stand(0, 0.55, 1.4, 0), Stand(0, 0.3, 1.85, -24), 0.5),
-    (True, False): Swing(
-        Stand(0, -0.36, -0.92, 176), Stand(0, -0.45, -0.1, 0), Stand(0, -0.55, 0.75, 196), 1
-    ),
-    (False, True): Swing(Stand(1, 0.98, -0.1, -2), Stand(0.5, 0.6, 0.62, 0), Stand(0, -0.05, 1.08, 12), 1),
-    (False, False): Swing(
-        Stand(0, -0.55, 0.75, 196), Stand(0, -0.45, -0.1, 0), Stand(0, -0.36, -0.95, 176), 1
-    ),
+    (True, True): Swing(Stand(0, 0.25, 1.06, -12), Stand(0, 0.42, 1.5, 0), Stand(0, 0.1, 1.95, -22), 0.32),
+    (True, False): Swing(_OUTSIDE, _DOORWAY, _INSIDE, 1),
+    (False, True): Swing(Stand(1, 1.05, -0.1, -2), Stand(0.5, 0.7, 0.72, 0), Stand(0, -0.05, 1.15, 12), 1),
+    (False, False): Swing(_INSIDE, _DOORWAY, _OUTSIDE, 1),
 }
 FORCE = {"always": 0.25, "forceful": 0.9, "lively": 0.2, "guarded": -0.4, "heavy": -0.25, "gentle": -0.2}
 SWING_S, REACH_S, SLAMS_FROM = (2.0, 0.85), (0.85, 0.5), 0.7  # at the least force and the most
 SLAM_S, SLAM_HELD_FOR, SLAM_FOLLOWED_FOR, CUPBOARD_QUICKER = 0.62, 0.55, 0.35, 0.85
-SHORTEST_ARM_M, SLIPS_OFF_M, SLIPS_OFF_S, LATCH_S, BODY_CLEAR_M = 0.4, 0.17, 0.3, 0.15, 0.16
+SHORTEST_ARM_M, SLIPS_OFF_M, SLIPS_OFF_S, BODY_CLEAR_M = 0.4, 0.17, 0.24, 0.16
 ROUND_THE_BAR, GRIP_CURL = (
     hands.Contact(Vec3(-0.25, 0.0, 1.0), Vec3(1.0, 0.15, 0.25), Vec3(0.9, -0.3, 0.0)),
     0.62,
@@ -92,18 +89,20 @@ def swing(ctx: ActionContext, cue: cues.Open | cues.Close) -> bool:
     holds_for, reach_s = SLAM_HELD_FOR if flung else way.holds_for, mix(*REACH_S, force)
     start, corner, end = (_stand(ctx, it) for it in way[:3])
 
+    if flung:
+        end = corner = start._replace(position=between(start.position, corner.position, SLAM_FOLLOWED_FOR))
+
     def take_hold() -> None:
         _claim_a_hand(ctx, RIGHT_SIDE if in_front else 1 - RIGHT_SIDE)
         _hold_handle(ctx, start, not opens, reach_s, curl=0.35)
-        eyes.glance_at(ctx.body, _handle(ctx), reach_s)
+        eyes.glance_at(ctx.body, _handle(ctx), reach_s / 2)
+
+    def grip() -> None:
+        _hold_handle(ctx, start, not opens, walking.SETS_OFF_S)
+        walking.shuffle(ctx.body, end.position, end.facing or 0.0, seconds, corner.position)
 
     def set_going() -> None:
-        last = start._replace(
-            position=start.position + (corner.position - start.position) * SLAM_FOLLOWED_FOR
-        )
-        last, by = (last, None) if flung else (end, corner.position)
-        _hold_handle(ctx, last, mix(not opens, opens, holds_for), seconds * holds_for)
-        walking.shuffle(ctx.body, last.position, last.facing or 0.0, seconds, by)
+        _hold_handle(ctx, end, mix(not opens, opens, holds_for), seconds * holds_for)
         layout.swing_leaf(name, opens, seconds, slams)
         accompany(ctx, "put_force_in" if force > SLAMS_FROM else "")
         for who, state in ctx.world.actors.items():
@@ -118,8 +117,8 @@ def swing(ctx: ActionContext, cue: cues.Open | cues.Close) -> bool:
         go(ctx, "to the handle", lambda: start)
         and ctx.once("take hold", take_hold)
         and ctx.pause("reach", reach_s)
-        and ctx.once("grip", lambda: _hold_handle(ctx, start, not opens, LATCH_S))
-        and ctx.pause("latch", LATCH_S)
+        and ctx.once("grip", grip)
+        and ctx.pause("latch", walking.SETS_OFF_S)
         and ctx.once("swing", set_going)
         and ctx.pause("held", seconds * holds_for)
         and ctx.once("slip off", let_go)

@@ -6,7 +6,7 @@ from common.names import actor_id
 from motion.api import eyes, hand_goals, hands, placement, seats, walking
 from motion.core.scalars import DEGREE, wrap
 from motion.core.vectors import UP, Vec3, heading_to
-from motion.world.props import LONG, WIDE
+from motion.world.props import SMALL, WIDE
 from server import cues
 from server.stage.scheduler import ActionContext
 from server.stage.state import places
@@ -17,7 +17,7 @@ from server.stage.verbs.routing import Destination, go
 from server.stage.verbs.take_put import close_hand, hand_for_prop, pick_up, send_to_grasp, sides_for
 from server.stage.verbs.walk import get_up
 
-HANDING_M, LONG_OFFERED_HIGHER_M = 0.88, 0.04
+HANDING_M = 0.88
 ABOVE_THE_GIVERS = (0.1, 0.38, 0.09)  # the receiver's grip, as a share of the prop's height, by its load
 CHECK_PARTNER_S, PATIENCE_S = 0.1, 8.0
 SEATED_NEARER_M, NOTICE_M, NOTICE_S = 0.25, 2.5, 0.25
@@ -45,8 +45,8 @@ def give(ctx: ActionContext, cue: cues.Give) -> bool:
 
     def offer() -> None:
         base = hand_goals.handing_place(ctx.body, world[receiver].body)
-        if (held := world.held(prop)).load == LONG:
-            base -= UP * (hands.grip_share(ctx.body, held) * held.size[1] - LONG_OFFERED_HIGHER_M)
+        if (held := world.held(prop)).load != SMALL:
+            base -= UP * (hands.grip_share(ctx.body, held) * held.size[1])
         send_to_grasp(ctx, prop, base, closed=True)
         eyes.glance_at(ctx.body, places.sight(world, receiver, 0.0), 0.8)
         _invite(ctx, receiver, base)

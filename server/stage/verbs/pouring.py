@@ -26,8 +26,8 @@ from server.stage.verbs.using import require_shape
 TIPPING = ((38, 0.12, 0.85), (76, 0.075, 0.45), (96, 0.06, 0.3))
 EMPTYING_DEG, RIGHTING = 106, ((62, 0.09, 0.4), (25, 0.14, 0.4))
 SHORTER_TILT = {"bottle": 1.0, "can": 0.85, "cup": 0.72}
-ELBOW, STREAM_M, HELD_OUT_ARMS = Vec3(0.9, -0.35, -0.2), 0.009, Vec3(-0.12, -0.8, 0.8)
-THUMB_UP, ABOVE_THE_CUP_M, LOWER_M = hands.Contact(FORWARD, LEFT, ORIGIN), 0.16, 0.1
+ELBOW, STREAM_M, HELD_OUT_ARMS = Vec3(0.9, -0.35, -0.2), 0.009, Vec3(-0.2, -0.62, 0.85)
+THUMB_UP, ABOVE_THE_CUP_M, LOWER_M = hands.Contact(FORWARD, LEFT, ORIGIN), 0.16, 0.03
 FROM_BEHIND, LOOK_AGAIN_S, PATIENCE_S = math.radians(15), 0.1, 6.0
 
 

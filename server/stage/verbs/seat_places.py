@@ -11,7 +11,7 @@ from server.stage.state.world import World
 from server.stage.verbs.routing import Destination
 
 ROOM_BEFORE_SEAT_M, WAY_IN_M, WAY_IN_FROM_EDGE_M = 0.7, 0.47, 0.25
-HEELS_CLEAR_LEGS, BEFORE_A_RUNG_LEGS, BACKREST_THICK_M = 0.13, 0.17, 0.2
+HEELS_CLEAR_LEGS, BEFORE_A_RUNG_LEGS, BACKREST_THICK_M = 0.19, 0.17, 0.2
 TABLE_ABOVE_SEAT_M, TABLE_WITHIN_M, HANDS_REACH_A_TABLE_ARMS = (0.17, 0.42), (-0.3, 0.85), (0.3, 0.9)
 
 
@@ -38,7 +38,9 @@ def sitting_place(world: World, who: str, seat: str) -> Vec3:
     spots = SITTING_PLACES[thing.shape]
     spot = spots[min(world.actors[who].place, len(spots) - 1)]
     room_m = mark_ahead_m(world, who, seat) - HEELS_CLEAR_LEGS * placement.rig(world[who].body).leg_length
-    return spot if thing.shape == "bed" else spot._replace(z=max(spot.z, FRONT.z - room_m / thing.size[2]))
+    if thing.shape == "bed" or thing.shape in RUNGS:
+        return spot
+    return spot._replace(z=max(spot.z, FRONT.z - room_m / thing.size[2]))
 
 
 def before_seat(world: World, who: str, seat: str) -> Destination:
@@ -53,7 +55,9 @@ def give_seat(world: World, who: str, seat: str) -> None:
     layout, body, spot = world.set, world[who].body, sitting_place(world, who, seat)
     shape, (width_m, height_m, depth_m) = layout.things[seat].shape, layout.things[seat].size
     back_m = (spot.z - BACKRESTS.get(shape, spot.z)) * depth_m
-    seats.set_seat(body, layout.point_of(seat, spot), back_m, RUNGS.get(shape, 0.0) * height_m)
+    seats.set_seat(
+        body, layout.point_of(seat, spot), back_m, RUNGS.get(shape, 0.0) * height_m, shape == "sofa"
+    )
     if back_m:
         base = layout.point_of(seat, FORWARD * (BACKRESTS[shape] - BACKREST_THICK_M / 2 / depth_m))
         size = Vec3(width_m, height_m, BACKREST_THICK_M)

@@ -4,8 +4,8 @@ from common.names import actor_id
 from motion.api import contacts, hands, manner, placement, touch, weigh
 from motion.core.rotations import rotate, yawed
 from motion.core.scalars import clamp, mix
-from motion.core.vectors import UP, Vec3, across, unit
-from motion.rig.skeleton import UPPER_ARM, sign_of
+from motion.core.vectors import UP, Vec3
+from motion.rig.skeleton import UPPER_ARM, on_side, sign_of
 from server import cues
 from server.stage.scheduler import ActionContext
 from server.stage.set.falling import let_fly
@@ -15,11 +15,11 @@ from server.stage.verbs.reach import choose_hand, come_within_reach
 from server.stage.verbs.using import accompany, be_noticed, require_shape
 
 FORCE = {"always": 0.4, "forceful": 0.7, "listless": -0.3, "meek": -0.3}
-RAISED_ARMS, RAISE_S, BLOW_S, STAYS_S, JUMPS_M_S = (0.45, 0.85), 0.55, 0.17, 0.7, (0.3, 0.75)
-FIST_M = 0.06
+RAISED_ARMS, RAISE_S, BLOW_S, STAYS_S, JUMPS_M_S = (0.4, 0.8), 0.8, 0.2, 0.7, (0.3, 0.75)
+FIST_M, BELOW_THE_SHOULDER_ARMS = 0.06, 0.85
 HEIGHTS, FROM_THE_EDGE_M, ASIDE_ARMS = (0.4, 0.88), 0.16, 0.4  # shares of the height of the shoulders
 # The side of the fist comes down.
-ON_THE_TOP = hands.Contact(Vec3(-0.2, 0.05, 1.0), Vec3(1.0, 0.25, 0.2), Vec3(0.75, -0.1, -0.5))
+ON_THE_TOP = hands.Contact(Vec3(-0.2, 0.05, 1.0), Vec3(1.0, 0.25, 0.2), Vec3(0.75, -0.1, -0.62))
 COCKED, ELBOW = ON_THE_TOP._replace(fingers=Vec3(-0.2, 1.0, 0.55)), Vec3(0.65, -0.75, -0.2)
 
 
@@ -57,8 +57,14 @@ def strike(ctx: ActionContext, cue: cues.Strike) -> bool:
         contacts.hold(body, side, contacts.STAGE, goal, ELBOW, impact)
 
     def lift() -> None:
-        back = unit(across(touch.shoulders(body) - spot, UP))
-        send(COCKED, spot + (UP + back * 0.2) * (mix(*RAISED_ARMS, force) * arm_m), RAISE_S)
+        shoulder = placement.joint_position(body, on_side(UPPER_ARM, side))
+        height_m = (
+            max(shoulder.y - BELOW_THE_SHOULDER_ARMS * arm_m, spot.y) + mix(*RAISED_ARMS, force) * arm_m
+        )
+        send(COCKED, spot._replace(y=height_m), RAISE_S)
+        contacts.foresee(
+            body, side, hands.wrist_for(body, side, ON_THE_TOP, spot, placement.heading(body))[0]
+        )
         accompany(ctx, "pound")
 
     def land() -> None:
