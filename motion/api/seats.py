@@ -12,7 +12,7 @@ from motion.humanoid.walking.saddle import LEAVING, MOUNTED, OFF, straddle
 from motion.rig.skeleton import LOWER_LEG, UPPER_LEG
 
 HIP_JOINT_ABOVE_SEAT_LEGS, FEET_AHEAD_THIGHS = 0.09, 0.95
-PERCHED_FROM_LEGS = 0.65  # from a higher seat, the feet only just reach the floor
+LEVEL_THIGHS_LEGS, DANGLES_FROM_LEGS, RUNG_BEHIND_LEGS = 0.55, 0.08, 0.15  # the first is the height of a seat
 SEATED, UPRIGHT_ENOUGH = 0.01, 0.12
 
 
@@ -26,9 +26,12 @@ class Mount(NamedTuple):
 
 def set_seat(body: Body, top: Vec3, back_m: float, rung_m: float, skirted: bool) -> None:
     """Its back is that far behind `top`, and its rung that far above the floor. Either may be 0 for none."""
-    sitting = body.sitting
-    sitting.hips[:], sitting.back_m, sitting.rung_m = top + _hips_above_seat(body), back_m, rung_m
-    sitting.perched = top.y - body.root.position[1] > PERCHED_FROM_LEGS * body.figure.rig.leg_length
+    sitting, leg_m = body.sitting, body.figure.rig.leg_length
+    sitting.hips[:], sitting.back_m = top + _hips_above_seat(body), back_m
+    dangles_m = top.y - body.root.position[1] - LEVEL_THIGHS_LEGS * leg_m
+    sitting.perched = bool(rung_m or dangles_m > DANGLES_FROM_LEGS * leg_m)
+    sitting.rung_m = max(rung_m, dangles_m) * sitting.perched
+    sitting.rung_behind_m = RUNG_BEHIND_LEGS * leg_m * bool(rung_m)
     sitting.table_top_m, sitting.skirted = 0.0, skirted
 
 

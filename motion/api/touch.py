@@ -19,7 +19,9 @@ from motion.rig.solids import SKULL, centre_of
 
 MEETS_WITHIN_ARMS = (-0.75, 0.7)  # of the lower actor's shoulders
 SHOULDER_TOP_ARMS = Vec3(-0.02, 0.11, 0.02)  # from the joint of a left one
-DOWN_THE_ARM = 0.65  # of the way to the elbow
+DOWN_THE_ARM, DOWN_THE_FOREARM = 0.65, 0.35  # of the way to the next joint
+HIGHEST_ON_AN_ARM_ARMS = 0.4  # from the toucher's own shoulder
+REACHES_ACROSS, LEAST_ACROSS, BEHIND_THE_NECK_ARMS = 1.05, 0.4, Vec3(0.0, -0.2, -0.13)
 CHEEK_SKULLS = Vec3(0.85, -0.35, -0.35)  # [outward, up, forward] for whoever faces it
 KISSED_CHEEK_DEG = (-24.0, 52.0)  # up from the middle of the head, and round from the nose
 # On a trunk: how far from its shoulders, in its own arms, and the bearing from its front in degrees.
@@ -91,12 +93,23 @@ def _on_them(body: Body, side: int, other: Body, name: str, facing: Quat) -> tup
     own_shoulder = position_of(body.figure, on_side(UPPER_ARM, side))
     theirs = min((0, 1), key=lambda it: math.dist(position_of(figure, on_side(UPPER_ARM, it)), own_shoulder))
     if name in ON_A_SHOULDER:
-        theirs ^= name == "their_far_shoulder"
-        top = sided(vec(rig.offset[UPPER_ARM]) + SHOULDER_TOP_ARMS * rig.arm_length, sign_of(theirs))
-        return on_side(SHOULDER, theirs), to_stage(figure, on_side(SHOULDER, theirs), top)
+        top = vec(rig.offset[UPPER_ARM]) + SHOULDER_TOP_ARMS * rig.arm_length
+        near, far = (
+            to_stage(figure, on_side(SHOULDER, it), sided(top, sign_of(it))) for it in (theirs, 1 - theirs)
+        )
+        if name == "their_shoulder":
+            return on_side(SHOULDER, theirs), near
+        # A short arm stops on the back, below the neck.
+        spare_m = REACHES_ACROSS * hanging_m(body.figure) - math.dist(own_shoulder, near)
+        share = clamp(spare_m / math.dist(near, far), LEAST_ACROSS, 1.0)
+        round_the_neck = rotate(rotation_of(figure, UPPER_CHEST), BEHIND_THE_NECK_ARMS * rig.arm_length)
+        return UPPER_CHEST, between(near, far, share) + round_the_neck * math.sin(math.pi * share)
     if name == "their_arm":
         arm = on_side(UPPER_ARM, theirs)
-        return arm, to_stage(figure, arm, vec(rig.offset[arm + 1]) * DOWN_THE_ARM)
+        place = to_stage(figure, arm, vec(rig.offset[arm + 1]) * DOWN_THE_ARM)
+        if place.y < own_shoulder.y + HIGHEST_ON_AN_ARM_ARMS * body.figure.rig.arm_length:
+            return arm, place
+        return arm + 1, to_stage(figure, arm + 1, vec(rig.offset[arm + 2]) * DOWN_THE_FOREARM)
     cheek = sided(CHEEK_SKULLS, sign_of(side)) * other.landmarks.solids[SKULL].radii[0]
     return ON_THE_STAGE, centre_of(figure, other.landmarks.solids, SKULL) + rotate(facing, cheek)
 

@@ -113,7 +113,7 @@ def step_body(body: Body, tables: BodyTables, around: Surroundings, clips: Any, 
     if body.supported.active:
         with_head = max(with_head, (1.0 - body.supported.level) * (1.0 - body.supported.attending.value))
     aim_eyes(body.gaze, figure, in_head, with_head)
-    choose_stance(body.stance, tables.stances, ctx)
+    choose_stance(body.stance, tables.stances, body.rest.in_touch, ctx)
     for side in range(2):
         blend_external_eye(figure, body.external, side)
         drive_arm(body, side, tables, scratch)

@@ -19,7 +19,7 @@ BACKREST_SLOPE, GIVE_M, PASSES, LEANS_BACK_FROM = 0.14, 0.018, 2, (0.5, 0.95)
 ELBOW_RADIUS_ARMS, HOVERS_ARMS, HOVERS_AT, LIFTED_TO_SLIDE_ARMS = 0.085, 0.12, 0.6, 0.14
 LOWEST_ELBOW = 0.9  # a cosine. One that hung straight down could not pass smoothly to either side.
 # For each foot, the part of the way down to a seat in which it goes up to the rung.
-ON_TO_THE_RUNG, RUNG_BEHIND_LEGS, HOOKED_PITCH = ((0.45, 0.85), (0.72, 0.97)), 0.15, 16.0 * DEGREE
+ON_TO_THE_RUNG, HOOKED_PITCH = ((0.12, 0.55), (0.3, 0.7)), 16.0 * DEGREE
 
 
 @kernel
@@ -69,7 +69,7 @@ def hook_foot_on_rung(body: Body, side: int) -> None:
     foot, rig, order = body.feet[side], body.figure.rig, int(sign_of(side) != body.context.lead)
     first, last = ON_TO_THE_RUNG[order]
     progress = clamp((body.sitting.down.value - first) / (last - first), 0.0, 1.0)
-    lifted, drawn_back = ramp(progress, 0.0, 0.8), ramp(progress, 0.45, 1.0)
+    lifted, drawn_back = ramp(progress, 0.0, 1.0), ramp(body.sitting.down.value, last, 1.0)
     roll_foot(foot, rig.sole, mix(foot.pitch, HOOKED_PITCH, lifted))
-    back = rotate(yawed(body.root.heading), FORWARD * -(RUNG_BEHIND_LEGS * rig.leg_length))
+    back = rotate(yawed(body.root.heading), FORWARD * -body.sitting.rung_behind_m)
     put_vec(foot.ankle, vec(foot.ankle) + UP * (body.sitting.rung_m * lifted) + back * drawn_back)

@@ -9,9 +9,9 @@ from motion.humanoid.posture.angles import Signals
 from motion.humanoid.walking.saddle import LEAVING, OFF, Saddle, answer_saddle
 
 URGE_HALF_LIFE_S, HIPS_HALF_LIFE_S, TIP_HALF_LIFE_S = 0.42, 0.3, 0.2
-SLOWNESS_BY_ENERGY = -0.25
+SLOWNESS_BY_ENERGY, HOP_SLOWNESS = -0.25, 0.72
 SETTLED, HANDS_COME_UP, SLIDING_HALF_LIFE_S = 0.03, 0.8, 0.14
-ASTRIDE_TIP = 0.5  # astride, the feet are nearly under the hips
+ASTRIDE_TIP = 0.5  # astride or up high, the feet are nearly under the hips
 
 
 class Sitting(NumpyRecord):
@@ -25,7 +25,8 @@ class Sitting(NumpyRecord):
     saddle: Saddle
     # Of the seat. Each is 0 if it has none.
     back_m: float  # behind the hips
-    rung_m: float  # above the floor
+    rung_m: float  # above the floor, or how far short legs dangle above it
+    rung_behind_m: float  # where the feet stood
     table_top_m: float  # in stage space
     table_edge_m: float  # ahead of the hips
     skirted: bool  # the feet cannot go under it
@@ -38,7 +39,7 @@ class Sitting(NumpyRecord):
 
 @kernel
 def sit_or_rise(sitting: Sitting, ctx: TickContext, signals: Signals) -> None:
-    slowness = 1.0 + SLOWNESS_BY_ENERGY * ctx.manner.energy
+    slowness = (1.0 + SLOWNESS_BY_ENERGY * ctx.manner.energy) * (HOP_SLOWNESS if sitting.perched else 1.0)
     goal = 1.0 if sitting.wanted else 0.0
     urge = glide(sitting.urge, 1.0 if sitting.held_back else goal, URGE_HALF_LIFE_S * slowness, ctx.dt)
     down = follow(sitting.down, urge, HIPS_HALF_LIFE_S * slowness, ctx.dt)
@@ -50,8 +51,9 @@ def sit_or_rise(sitting: Sitting, ctx: TickContext, signals: Signals) -> None:
     ctx.qualities.at_table = 1.0 * (sitting.table_top_m > 0.0 and sitting.wanted and down > HANDS_COME_UP)
     follow(sitting.sliding, 1.0 * sitting.slides, SLIDING_HALF_LIFE_S, ctx.dt)
     sitting.settled = abs(down - goal) < SETTLED and sitting.saddle.phase != LEAVING
-    if sitting.saddle.phase != OFF:
+    if sitting.saddle.phase != OFF or sitting.perched:
         signals.rising *= ASTRIDE_TIP
+    if sitting.saddle.phase != OFF:
         answer_saddle(sitting.saddle, down, signals, ctx.dt)
 
 

@@ -192,7 +192,11 @@ def _sits_up(taker: ActionContext, kind: TouchKind) -> bool:
 
 
 def parts_to_be_touched(ctx: ActionContext, cue: cues.Touch) -> list[str]:
-    return [LEGS, *_hands(ctx, _kind_of(ctx, cue).hands("taker"))]
+    """An arm that is in the other's hands or way is not left to gesture."""
+    kind = _kind_of(ctx, cue)
+    if kind.holds and not kind.hands("taker"):
+        return [LEGS, HANDS[1 - ctx.action.side]]
+    return [LEGS, *_hands(ctx, 2 if kind.is_mutual else kind.hands("taker"))]
 
 
 def be_touched(ctx: ActionContext, cue: cues.Touch) -> bool:

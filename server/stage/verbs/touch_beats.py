@@ -2,9 +2,9 @@
 
 import math
 
-from motion.api import eyes, hands, manner, placement, seats, supports, touch
+from motion.api import eyes, hands, manner, placement, seats, supports, touch, walking
 from motion.core.scalars import clamp
-from motion.core.vectors import UP, across, unit
+from motion.core.vectors import UP, Vec3, across, unit
 from motion.rig.skeleton import UPPER_ARM
 from server.stage.scheduler import ActionContext
 from server.stage.state.action import HANDS, ActionError
@@ -26,6 +26,8 @@ def play(giver: ActionContext, taker: ActionContext, kind: TouchKind, number: in
             lowest_m = giver.action.points.pop("meeting")[1]
             place = touch.meeting_place_standing(giver.body, taker.body, beat.meets_standing_arms)
             giver.first("meeting", lambda: place._replace(y=max(place.y, lowest_m)))
+        if number == 0 and (closer := giver.action.points.get("closer")):
+            walking.shuffle(giver.body, Vec3(*closer), placement.steered_heading(giver.body), seconds)
         givers, takers = _parts(giver, taker, kind, beat)
         for ctx, other, parts, theirs in ((giver, taker, givers, takers), (taker, giver, takers, givers)):
             for part in parts:
@@ -103,7 +105,8 @@ def _parts(
     givers = [_by_height(beat, share), beat.giver]
     if beat.stiff and giver.action.numbers["willingness"] < kind.stiff_below:
         return givers, [beat.stiff]
-    return givers, [beat.taker] if kind.beside else [_by_height(beat, 1.0 / share), beat.taker]
+    own = _by_height(beat, 1.0 / share) if kind.is_mutual else beat.both
+    return givers, [beat.taker] if kind.beside else [own, beat.taker]
 
 
 def _by_height(beat: TouchBeat, share: float) -> TouchPart:
@@ -111,8 +114,8 @@ def _by_height(beat: TouchBeat, share: float) -> TouchPart:
 
 
 def _shoulders_m(ctx: ActionContext, kind: TouchKind, way: str = "") -> float:
-    """Their height. Someone who is touched from the side stays as it was found."""
-    if kind.beside and ctx.action.kind != "touch":
+    """Their height. A taker who need not suit itself to the giver counts as it was found."""
+    if not kind.is_mutual and ctx.action.kind != "touch":
         return ctx.first("shoulders", lambda: touch.shoulders(ctx.body)).y
     return supports.shoulder_height_m(ctx.body, way) if way else placement.rig(ctx.body).rest[UPPER_ARM, 1]
 

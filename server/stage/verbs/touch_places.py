@@ -6,9 +6,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from common.arrays import Floats
-from motion.api import placement, seats, supports, touch, walking
+from motion.api import Body, eyes, placement, seats, supports, touch, walking
 from motion.core.rotations import rotate, yawed
-from motion.core.vectors import LEFT, Vec3, heading_to
+from motion.core.scalars import mix
+from motion.core.vectors import LEFT, UP, Vec3, across, heading_to, unit
 from motion.rig.skeleton import sign_of
 from motion.world.crowd import distances, rings
 from motion.world.neighbours import BODY_RADIUS_M, TOUCHING_M
@@ -21,6 +22,7 @@ from server.stage.verbs.routing import Destination
 from server.stage.verbs.touch_table import TouchKind
 
 NEAREST_M, CLEAR_M, FURTHER_ARMS, BEARINGS = TOUCHING_M + 0.03, 0.02, 0.7, 36
+OWN_ARM_COUNTS, CLOSEST_M = 0.7, 0.4
 STAYS_NEAR = 6.0  # metres of walking that are worth a metre less of reach
 ACROSS_THE_BODY_M = 3.0  # of walking, to be on the side of the hand that the taker gives
 RISES_CLEAR_ARMS = 1.6  # of where the taker will stand
@@ -30,15 +32,22 @@ ROOM_BESIDE_M = (0.62, 0.85)
 def destination(ctx: ActionContext, kind: TouchKind, name: str) -> Destination:
     body, there, taker = ctx.world[name].body, places.spot(ctx.world, name), joint.other_part(ctx)
     arm_m = _arm_m(ctx, name)
+    if not kind.hands("taker"):  # then a short arm has all the way to go
+        arm_m = min(arm_m, mix(arm_m, placement.rig(ctx.body).arm_length, OWN_ARM_COUNTS))
     apart_m = max(kind.apart_arms * arm_m, NEAREST_M)
     if not (taker and ("place" in ctx.action.points or has_settled(taker))):
         short_m = apart_m + (0.0 if seats.is_on_its_feet(body) and not kind.beside else arm_m)
         return Destination(there, meeting=name, stop_short=short_m)
-    middle = ctx.first("them", lambda: there if seats.is_on_its_feet(body) else touch.shoulders(body))
+    middle = ctx.first("them", lambda: there if seats.is_on_its_feet(body) else _made_for(body, kind))
     if stand_offs_m := touch_beats.stand_offs_m(ctx, taker, kind):
         apart_m = max(sum(stand_offs_m), NEAREST_M)
     further_m = 0.0 if kind.standing else FURTHER_ARMS * arm_m
     place = ctx.first("place", lambda: _place_by(ctx, taker, kind, middle, (apart_m, apart_m + further_m)))
+    closer_m = NEAREST_M - max(kind.apart_arms * arm_m, CLOSEST_M)
+    if closer_m > CLEAR_M and seats.is_on_its_feet(body) and not (stand_offs_m or kind.beside):
+        ctx.first(
+            "closer", lambda: place + unit(across(middle - place, UP)) * closer_m
+        )  # than a walk will go
     return Destination(place, placement.steered_heading(body) if kind.abreast else heading_to(place, middle))
 
 
@@ -60,6 +69,10 @@ def free_sides(ctx: ActionContext, name: str) -> list[int]:
 
 def no_room(ctx: ActionContext, name: str) -> ActionError:
     return ActionError("no_room", f'There is no room for "{ctx.who}" to stand near enough to "{name}".')
+
+
+def _made_for(body: Body, kind: TouchKind) -> Vec3:
+    return eyes.position(body) if kind.kisses else touch.shoulders(body)
 
 
 def _arm_m(ctx: ActionContext, name: str) -> float:

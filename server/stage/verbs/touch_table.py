@@ -65,10 +65,19 @@ class TouchKind(msgspec.Struct, forbid_unknown_fields=True):
     def raises(self) -> bool:
         return any(beat.taker.rises_to for beat in self.beat)
 
+    @property
+    def kisses(self) -> bool:
+        return any(beat.giver.kisses or beat.both.kisses for beat in self.beat)
+
+    @property
+    def is_mutual(self) -> bool:
+        """The two stand face to face, and each suits itself to the other's height."""
+        return self.standing and not self.beside
+
     def hands(self, role: str) -> int:
         """How many of them the giver or the taker uses."""
         parts = [part for beat in self.beat for part in (getattr(beat, role), beat.both)]
-        if role == "giver" or not self.beside:
+        if role == "giver" or self.is_mutual:
             parts += [part for beat in self.beat for part in beat.by_height]
         return 2 if any(it.other_hand for it in parts) else int(any(it.hand for it in parts))
 

@@ -3,7 +3,7 @@
 import math
 
 from common.names import actor_id
-from motion.api import placement
+from motion.api import placement, supports
 from motion.core.rotations import rotate, yawed
 from motion.core.vectors import FORWARD, Vec3
 from server import cues
@@ -16,7 +16,7 @@ from server.stage.verbs.routing import Destination
 
 USING = "using"  # in an action's steps while the activity proper goes on
 NOTICED = "noticed"  # and once minds have been told of it, which is then not done again at its end
-NATURAL_SPREAD = 0.2
+NATURAL_SPREAD, SMALLER_ON_THE_FLOOR = 0.2, 0.55
 
 
 def note_thing(ctx: ActionContext, cue: cues.Sit | cues.Ride | cues.Drink | cues.Eat | cues.Operate) -> None:
@@ -91,7 +91,8 @@ def accompany(
 ) -> None:
     """Have the trunk and face play a gesture, if one is named. By default the action's own side leads."""
     if name:
+        size = SMALLER_ON_THE_FLOOR if supports.is_on_bare_floor(ctx.body) else 1.0
         hand = cues.HAND_NAMES[ctx.action.side if side is None else side]
-        gesture = cues.Gesture(ctx.who, name, hand=hand, hold=hold, priority="will")
+        gesture = cues.Gesture(ctx.who, name, size, hand=hand, hold=hold, priority="will")
         ctx.scheduler.add(gesture, reports=False).line = line
         ctx.scheduler.rouse(ctx.who)
