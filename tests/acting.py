@@ -89,10 +89,9 @@ class Performance:
             RATE * next(e["time"] for e in self.events if (e["event"], e["cue"]) == ("cue.done", kind))
         )
 
-    def thing(self, name):
-        return np.stack(
-            [frame.places[[thing.id for thing in frame.cast.things].index(name)] for frame in self.frames]
-        )
+    def thing(self, name, start=0):
+        frames = self.frames[start:]
+        return np.stack([it.places[[thing.id for thing in it.cast.things].index(name)] for it in frames])
 
     @cached_property
     def _world(self):

@@ -85,11 +85,13 @@ def solid_boxes(thing):
 def deepest_in_the_set(performance, every=4, start=0):
     """(metres, the bone that has most of that vertex, the thing or "floor", frame) of the worst entry."""
     frames = np.arange(start, len(performance.frames), every)
-    vertices, last = skinned(performance, frames), performance.frames[-1]
+    vertices = skinned(performance, frames)
     depths = {"floor": -vertices[..., 1]}
-    for thing, place in zip(last.cast.things, last.places, strict=True):
-        if thing.kind in ("obstacle", "seat"):
-            local = (vertices - place["position"]) @ Rotation.from_quat(place["rotation"]).as_matrix()
+    for thing in set(performance.frames[start].cast.things) & set(performance.frames[-1].cast.things):
+        if thing.kind in ("obstacle", "seat") or thing.shape.endswith("_leaf"):
+            places = performance.thing(thing.id, start)[::every]
+            turns = Rotation.from_quat(places["rotation"]).as_matrix()
+            local = (vertices - places["position"][:, None]) @ turns
             insides = [(half - np.abs(local - middle)).min(axis=-1) for middle, half in solid_boxes(thing)]
             depths[thing.id] = np.max(insides, axis=0)
     name = max(depths, key=lambda name: depths[name].max())

@@ -10,22 +10,27 @@ from motion.humanoid.state import Body
 from motion.world.pieces import Piece
 
 
-class Anchor(NamedTuple):
+class HoldAnchor(NamedTuple):
     bone: int = ON_THE_STAGE
     origin: Vec3 = ORIGIN  # of its frame, as it is now
     turn: Quat = IDENTITY
     piece: int = 0
 
 
-STAGE = Anchor()
+STAGE = HoldAnchor()
 
 
-def on_piece(slot: int, piece: Piece) -> Anchor:
-    return Anchor(ON_A_PIECE, vec(piece.on_stage.position), quat(piece.on_stage.rotation), slot)
+def on_piece(slot: int, piece: Piece) -> HoldAnchor:
+    return HoldAnchor(ON_A_PIECE, vec(piece.on_stage.position), quat(piece.on_stage.rotation), slot)
 
 
 def hold(
-    body: Body, side: int, anchor: Anchor, goal: hands.HandGoal, elbow: Vec3 = ORIGIN, impact: bool = False
+    body: Body,
+    side: int,
+    anchor: HoldAnchor,
+    goal: hands.HandGoal,
+    elbow: Vec3 = ORIGIN,
+    impact: bool = False,
 ) -> None:
     """A hand that is not yet held gets there as in any reach, and takes up `elbow`, unless that is zero.
 

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from motion.api.contacts import Anchor
+from motion.api.contacts import HoldAnchor
 from motion.core.rotations import Quat, unrotate
 from motion.core.vectors import UP, Vec3, vec
 from motion.humanoid.resting.footwork import ANKLES_BEHIND_LEGS
@@ -40,7 +40,7 @@ def set_table(body: Body, top_m: float, edge_m: float) -> None:
     body.sitting.table_top_m, body.sitting.table_edge_m = top_m, edge_m
 
 
-def slide_with(body: Body, seat: Anchor) -> None:
+def slide_with(body: Body, seat: HoldAnchor) -> None:
     """The hips go with a piece until it comes to rest."""
     sitting = body.sitting
     sitting.slides, sitting.piece = True, seat.piece

@@ -83,7 +83,7 @@ def send(
     turn = facing * mirrored(aimed(Vec3(*hand.fingers), Vec3(*hand.palm) * -1.0), sign)
     wrist = place + rotate(facing, sided(Vec3(*hand.at), sign)) * arm_m
     wrist -= rotate(turn, sided(PALM_CENTRE_PALMS, sign) * body.figure.rig.palm_length)
-    anchor = contacts.Anchor(bone, *frame_of(body, side, bone, other))
+    anchor = contacts.HoldAnchor(bone, *frame_of(body, side, bone, other))
     contacts.hold(body, side, anchor, hands.HandGoal(wrist, shape, turn, seconds), Vec3(*hand.elbow))
 
 

@@ -28,7 +28,7 @@ class Enter(ActorCue, frozen=True):
     style: Annotated[Name | None, about("From the library. By default its own, or else `plain`.")] = None
     voice: Annotated[Label | None, about("Such as `mei` or `espeak:fr`. By default the body's.")] = None
     language: Annotated[Name | None, about("Of its lines, such as `fr`.")] = None
-    seat: Annotated[Name | None, about("A stool or bench that it is already sitting on.")] = None
+    seat: Annotated[Name | None, about("A seat that it is already sitting on. Not a seesaw.")] = None
     left_hand: Annotated[Name | None, about("A prop that it is already holding in that hand.")] = None
     right_hand: Annotated[Name | None, about("Likewise.")] = None
 
@@ -40,7 +40,7 @@ class Exit(ActorCue, frozen=True):
 class Wear(ActorCue, frozen=True):
     """Changes the body where it is, as a cut.
 
-    The actor keeps its feelings, voice and line, its stool or bench, and what it holds.
+    The actor keeps its feelings, voice and line, its seat, and what it holds.
     """
 
     body: Annotated[Name, about("`ada`, `kofi`, `mei`, `theo`, or your own.")]

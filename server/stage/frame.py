@@ -41,9 +41,12 @@ class CastMember(NamedTuple):
     entrance: int  # counts up over the stage's life, so an actor who leaves and returns is a new member
 
 
+PART = "part"  # the kind of what moves by itself, such as a door's leaf. No cue can name one.
+
+
 class Thing(NamedTuple):
     id: str
-    kind: str  # mark, obstacle, seat, prop, or a moving part of one
+    kind: str  # mark, obstacle, seat, prop or part
     shape: str  # a mark's is spot or arrow; the others' are as their cues say
     size: tuple[float, float, float]  # width, height and depth in metres
     entrance: int = 0  # counts up over the set's life, apart from the actors'; a new shape is a new thing
@@ -53,6 +56,10 @@ class Cast(NamedTuple):
     revision: int  # changes when the members or the things do
     members: tuple[CastMember, ...]
     things: tuple[Thing, ...] = ()
+
+    @property
+    def whole_things(self) -> list[Thing]:
+        return [thing for thing in self.things if thing.kind != PART]
 
 
 class Clip(NamedTuple):

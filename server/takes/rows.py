@@ -12,6 +12,8 @@ from msgspec import Meta, Struct
 from motion.rig.quaternions import dot
 from motion.rig.skeleton import BONE_COUNT
 from server import cues
+from server.stage.frame import PART
+from server.stage.set.furniture import PART_SHAPES
 from server.base.value_count import TOO_MANY_VALUES, is_vast_json
 from server.cues.fields import fields_of
 from server.takes.blending import Records, turns_of
@@ -96,7 +98,8 @@ def happening(kind: Literal["event", "cue"], text: object) -> dict[str, Any]:
 def known_shape(kind: str, shape: str) -> str:
     is_piece = issubclass(placing := cues.CUES.get(kind, cues.Cue), cues.SetCue)
     field = fields_of(placing).get("shape")
-    if not (is_piece and shape in (field.words if field else MARK_SHAPES)):
+    is_part = kind == PART and shape in PART_SHAPES
+    if not (is_part or (is_piece and shape in (field.words if field else MARK_SHAPES))):
         raise ValueError(f'there is no {kind} of the shape "{shape}"')
     return shape
 

@@ -31,6 +31,9 @@ SET = [
     piece("seat", "seesaw", position=[-3, 2], shape="seesaw"),
     piece("obstacle", "table", position=[0, 2], shape="table"),
     piece("obstacle", "vending", position=[3, -2], shape="vending"),
+    piece("seat", "chair", position=[0, 2.5], facing=180, shape="chair"),
+    piece("obstacle", "cupboard", position=[-1, -3], shape="cupboard"),
+    piece("prop", "bottle", position=[0.4, 1.8], shape="bottle"),
     piece("prop", "cup", position=[0, 1.8]),
     piece("mark", "door", position=[-2, -1]),
 ]
@@ -90,8 +93,10 @@ def _words(name, field):
         "bones": BONES,
         "face": FACE_CHANNELS,
         "temperament": TRAITS,
-        "prop": ["cup"],
-        "on": ["bench", "seesaw", "table"],
+        "prop": ["cup", "bottle"],
+        "on": ["bench", "seesaw", "table", "chair"],
+        "thing": ["cupboard", *THINGS[:2]],
+        "into": ["cup", "bottle"],
     }
     return list(field.words or by_field.get(field.name, [*ACTORS, *ACTORS, *THINGS]))
 

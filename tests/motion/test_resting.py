@@ -17,6 +17,7 @@ from tests.skin import deepest_arm_joint, gap_between_arms, lowest_sole_m, worst
 POSTURES = postures_file().posture
 SQUARE = cue("gain", layer="resting", value=0)
 STOOL = piece("seat", "stool", position=[0, -0.4])
+TABLE = piece("obstacle", "table", shape="table", position=[0, 0.75])
 UNDER_FIRE = ("giving_ground", "braced")
 # What brings on a posture that no calm actor takes.
 BROUGHT_ON_BY = {
@@ -65,10 +66,15 @@ def test_there_are_enough_postures():
 def test_each_posture_can_be_taken_within_the_joints_and_outside_the_body(number, name):
     posture = POSTURES[name]
     likings = {it: float(it == name or (posture.fidget and it == "at_ease")) for it in POSTURES}
-    cues = [STOOL, cue("enter", body=CAST[number % 4]), *[cue("sit", on="stool")] * posture.seated]
+    seat = [STOOL | {"shape": "chair"}] if posture.at_table or name.startswith("sat_back") else [STOOL]
+    cues = [*seat, cue("enter", body=CAST[number % 4]), *[cue("sit", on="stool")] * posture.seated]
+    cues += [TABLE] * posture.at_table
     cues += [cue("enter", "theo", position=[0, 1.6])] * (name in UNDER_FIRE)
     stage = styled(Style(postures=likings), *cues, *filter(None, [BROUGHT_ON_BY.get(name)]))
-    while resting.posture(stage.world["ada"].body) != name or stage.time < 4 * posture.seated:
+    while (
+        resting.posture(stage.world["ada"].body) != name
+        or stage.time < 4 * posture.seated + 8 * posture.at_table
+    ):
         stage.step()
         assert stage.time < 200
     taken, _ = postures_taken(stage, 4)

@@ -44,7 +44,7 @@ class ActorCues(Sender[Handle]):
         style: From the library. By default its own, or else `plain`.
         voice: Such as `mei` or `espeak:fr`. By default the body's.
         language: Of its lines, such as `fr`.
-        seat: A stool or bench that it is already sitting on.
+        seat: A seat that it is already sitting on. Not a seesaw.
         left_hand: A prop that it is already holding in that hand.
         right_hand: Likewise.
         """
@@ -55,8 +55,8 @@ class ActorCues(Sender[Handle]):
         return self._cue("exit", locals())
 
     def wear(self, body: str, **common: Unpack[Ranked]) -> Handle:
-        """Changes the body where it is, as a cut. The actor keeps its feelings, voice and line, its stool
-        or bench, and what it holds.
+        """Changes the body where it is, as a cut. The actor keeps its feelings, voice and line, its seat,
+        and what it holds.
 
         body: `ada`, `kofi`, `mei`, `theo`, or your own.
         """

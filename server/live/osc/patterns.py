@@ -52,7 +52,7 @@ def _matches(address: str, cast: Cast) -> Iterator[str]:
             actors = [member.id for member in cast.members]
             # A wildcard for the cue finds only those that suit the subject and the word.
             strict = bool(_WILDCARD.search(cue))
-            names = {*actors, *(thing.id for thing in cast.things), STAGE}
+            names = {*actors, *(thing.id for thing in cast.whole_things), STAGE}
             named = set(_among(subject, names, strict=True))
             for kind in _among(cue, CUES, strict=True):
                 takers = [who for who in subjects_of(kind, cast) if who in named]

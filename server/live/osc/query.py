@@ -102,7 +102,7 @@ class OscQuery:
     async def _node(self, parts: list[str]) -> Node:
         cast = self._broadcaster.latest.frame.cast
         tree = Tree(cast, await self._ticker.ask(_library))
-        actors, things = cast.members[:MAX_ACTORS], cast.things[:MAX_LISTED_THINGS]
+        actors, things = cast.members[:MAX_ACTORS], cast.whole_things[:MAX_LISTED_THINGS]
         # An actor or thing that is not listed still answers at its own address.
         names = parts[1:2] or [*(member.id for member in actors), *(thing.id for thing in things), STAGE]
         nodes = [method(f"/{ROOT}/cue", "Any cue or list of cues, as JSON.", "s", [""])]

@@ -20,7 +20,7 @@ def subjects_of(cue: str, cast: Cast) -> list[str]:
     if issubclass(CUES[cue], ActorCue):
         return [] if cue == "enter" else [member.id for member in cast.members]
     if issubclass(CUES[cue], SetCue):
-        return [thing.id for thing in cast.things if cue == thing.kind or cue not in THINGS]
+        return [thing.id for thing in cast.whole_things if cue == thing.kind or cue not in THINGS]
     return [STAGE]
 
 

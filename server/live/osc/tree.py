@@ -34,7 +34,8 @@ class Tree:
         """`library` has the names that a cue's first field can take, by the cue."""
         self._library = library
         self._takers = {cue: set(subjects_of(cue, cast)) for cue in CUES}
-        self.kinds = {member.id: "actor" for member in cast.members} | {t.id: t.kind for t in cast.things}
+        self.kinds = {member.id: "actor" for member in cast.members}
+        self.kinds |= {thing.id: thing.kind for thing in cast.whole_things}
 
     def subject(self, name: str, levels: Levels) -> Node:
         """An actor, a thing or the stage."""

@@ -19,11 +19,10 @@ from server import cues
 from server.avatars.registry import BODIES, readmit
 from server.screenplay.directing import entrances
 from server.screenplay.directing.context import SCRIPT, DirectorContext
-from server.stage.frame import CastMember, Frame
+from server.stage.frame import PART, CastMember, Frame
 from server.stage.instant.enter import hold_at_once, sit_at_once
 from server.stage.rebuilding import placing_at
 from server.stage.set.furniture import SITTING_PLACES
-from server.stage.set.layout import PART
 from server.stage.state.action import LEGS
 from server.takes.crossfade import identity, subjects_of
 from server.takes.frames import TakeFrames

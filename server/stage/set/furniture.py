@@ -89,6 +89,8 @@ LEAVES = {
         Vec3(-0.4, 0.58, 0.43),
     ),
 }
+STREAM = "stream"  # of what is being poured
+PART_SHAPES = (*(leaf.shape for leaf in LEAVES.values()), STREAM)
 OPEN_ANGLE = math.radians(85)
 
 

@@ -14,7 +14,7 @@ from motion.world.neighbours import FIRST_BODY, MAX_OBSTACLES
 from motion.world.paths import Boxes
 from motion.world.pieces import MAX_PIECES, NOBODY, Piece, Scenery, start_slip
 from motion.world.seesaw import Seesaw
-from server.stage.frame import PLACE, Places, Thing
+from server.stage.frame import PART, PLACE, Places, Thing
 from server.stage.set.furniture import (
     LEAVES,
     OPEN_ANGLE,
@@ -30,7 +30,7 @@ SOLID = ("obstacle", "seat")
 WALL_M = 1.1  # anything lower can be reached over
 OVERHEAD_M = 2.0  # an obstacle that starts above this is walked under
 BODY_WITHIN_M = 0.12  # of the room that it is given
-PART, LEAF = "part", "__leaf"  # no id that a cue gives has two underscores together
+LEAF = "__leaf"  # no id that a cue gives has two underscores together
 UPRIGHT = 0.7  # a cosine
 
 
@@ -41,7 +41,7 @@ def leaf_of(name: str) -> str:
 class Set:
     def __init__(self) -> None:
         self.things: dict[str, Thing] = {}
-        self.parts: dict[str, Thing] = {}  # that move by themselves. No cue can name one.
+        self.parts: dict[str, Thing] = {}
         self.slots: dict[str, int] = {}
         self.records = np.zeros(1, Scenery.dtype)
         self.scenery = cast(Scenery, with_attributes(self.records)[0])

@@ -48,7 +48,7 @@ class Action(msgspec.Struct, eq=False):
     wake_tick: int = NEVER
     steps: dict[str, bool] = {}  # those begun, and whether each has finished
     # What its steps need to remember.
-    numbers: dict[str, float] = {}
+    numbers: dict[str, float | bool] = {}
     points: dict[str, tuple[float, float, float]] = {}
     partner: str = ""
     prop: str = ""

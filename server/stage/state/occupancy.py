@@ -12,7 +12,7 @@ def things_used(state: ActorState) -> set[str]:
 
 
 def places_in(world: World, name: str) -> int:
-    """How many can use it at once. Anything but a bench or a seesaw serves one."""
+    """How many can use it at once. Anything but a bench, a sofa or a seesaw serves one."""
     return len(SITTING_PLACES.get(world.set.things[name].shape, ())) or 1
 
 

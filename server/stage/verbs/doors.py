@@ -24,7 +24,7 @@ from server.stage.verbs.using import accompany, be_noticed, require_shape
 from server.stage.verbs.walk import get_up
 
 
-class Stand(NamedTuple):
+class Standpoint(NamedTuple):
     """Where the actor is, from the handle of a leaf that is this share of the way open."""
 
     opened: float
@@ -33,20 +33,28 @@ class Stand(NamedTuple):
     facing_deg: float  # to the left of straight at the closed front
 
 
-class Swing(NamedTuple):
-    start: Stand
-    corner: Stand  # that the steps curve towards
-    end: Stand
+class DoorSteps(NamedTuple):
+    start: Standpoint
+    corner: Standpoint  # that the steps curve towards
+    end: Standpoint
     holds_for: float  # a share of the swing. The leaf goes on by itself.
 
 
 # By whether it opens, and whether the actor is in front.
-_OUTSIDE, _DOORWAY, _INSIDE = Stand(0, -0.38, -1.02, 170), Stand(0, -0.45, -0.1, 0), Stand(0, -0.72, 1.0, 205)
+_OUTSIDE, _DOORWAY, _INSIDE = (
+    Standpoint(0, -0.38, -1.02, 170),
+    Standpoint(0, -0.45, -0.1, 0),
+    Standpoint(0, -0.72, 1.0, 205),
+)
 SWINGS = {
-    (True, True): Swing(Stand(0, 0.25, 1.06, -12), Stand(0, 0.42, 1.5, 0), Stand(0, 0.1, 1.95, -22), 0.32),
-    (True, False): Swing(_OUTSIDE, _DOORWAY, _INSIDE, 1),
-    (False, True): Swing(Stand(1, 1.05, -0.1, -2), Stand(0.5, 0.7, 0.72, 0), Stand(0, -0.05, 1.15, 12), 1),
-    (False, False): Swing(_INSIDE, _DOORWAY, _OUTSIDE, 1),
+    (True, True): DoorSteps(
+        Standpoint(0, 0.25, 1.06, -12), Standpoint(0, 0.42, 1.5, 0), Standpoint(0, 0.1, 1.95, -22), 0.32
+    ),
+    (True, False): DoorSteps(_OUTSIDE, _DOORWAY, _INSIDE, 1),
+    (False, True): DoorSteps(
+        Standpoint(1, 1.05, -0.1, -2), Standpoint(0.5, 0.7, 0.72, 0), Standpoint(0, -0.05, 1.15, 12), 1
+    ),
+    (False, False): DoorSteps(_INSIDE, _DOORWAY, _OUTSIDE, 1),
 }
 FORCE = {"always": 0.25, "forceful": 0.9, "lively": 0.2, "guarded": -0.4, "heavy": -0.25, "gentle": -0.2}
 SWING_S, REACH_S, SLAMS_FROM = (2.0, 0.85), (0.85, 0.5), 0.7  # at the least force and the most
@@ -142,7 +150,7 @@ def _plan(ctx: ActionContext, opens: bool) -> None:
     numbers["in front"] = here.z >= 0.0 or layout.things[name].shape != "door"
     numbers["force"] = clamp(weigh(FORCE, manner.qualities(ctx.body)), 0.0, 1.0)
     start, _, end = (_stand(ctx, it).position[::2] for it in SWINGS[opens, bool(numbers["in front"])][:3])
-    swept = [_stand(ctx, Stand(opened, 0.0, 0.0, 0.0)).position[::2] for opened in (0.3, 0.65, 1.0)]
+    swept = [_stand(ctx, Standpoint(opened, 0.0, 0.0, 0.0)).position[::2] for opened in (0.3, 0.65, 1.0)]
     boxes = layout.boxes_but(name)
     if (boxes.gaps(np.array([start, end])) < BODY_CLEAR_M).any() or (boxes.gaps(np.array(swept)) < 0.0).any():
         raise ActionError(
@@ -166,7 +174,7 @@ def _handle(ctx: ActionContext, off_m: float = 0.0) -> Vec3:
     return layout.position(leaf) + rotate(yawed(layout.yaw(leaf)), offset)
 
 
-def _stand(ctx: ActionContext, stand: Stand) -> Destination:
+def _stand(ctx: ActionContext, stand: Standpoint) -> Destination:
     layout, name = ctx.world.set, ctx.action.thing
     leaf, arm_m = LEAVES[layout.things[name].shape], max(placement.rig(ctx.body).arm_length, SHORTEST_ARM_M)
     handle_m = (0.5 - leaf.handle.x) * layout.parts[leaf_of(name)].size[0]

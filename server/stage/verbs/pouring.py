@@ -11,9 +11,9 @@ from motion.core.rotations import about, quat, rotate, yawed
 from motion.core.vectors import FORWARD, LEFT, ORIGIN, UP, Vec3, heading_to, sided, vec
 from motion.rig.skeleton import sign_of
 from server import cues
-from server.stage.frame import Thing
+from server.stage.frame import PART, Thing
 from server.stage.scheduler import ActionContext
-from server.stage.set.layout import PART
+from server.stage.set.furniture import STREAM
 from server.stage.state import places
 from server.stage.state.action import HANDS, LEGS, ActionError
 from server.stage.verbs import joint
@@ -61,7 +61,7 @@ def pour(ctx: ActionContext, cue: cues.Pour) -> bool:
 
     def start_stream() -> None:
         length_m = TIPPING[-1][1] + layout.things[cup].size[1] / 2
-        stream = Thing(_stream_of(ctx), PART, "stream", (STREAM_M, length_m, STREAM_M))
+        stream = Thing(_stream_of(ctx), PART, STREAM, (STREAM_M, length_m, STREAM_M))
         if len(layout.slots) < len(layout.scenery.pieces):
             layout.place(stream, rim + UP * (TIPPING[-1][1] - length_m), 0.0)
 

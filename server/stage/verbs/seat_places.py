@@ -15,7 +15,7 @@ HEELS_CLEAR_LEGS, BEFORE_A_RUNG_LEGS, BACKREST_THICK_M = 0.19, 0.17, 0.2
 TABLE_ABOVE_SEAT_M, TABLE_WITHIN_M, HANDS_REACH_A_TABLE_ARMS = (0.17, 0.42), (-0.3, 0.85), (0.3, 0.9)
 
 
-class Table(NamedTuple):
+class TableAhead(NamedTuple):
     name: str
     edge_m: float  # ahead of the sitting place
 
@@ -64,7 +64,7 @@ def give_seat(world: World, who: str, seat: str) -> None:
         supports.keep_arms_out_of(body, supports.Support(base, layout.yaw(seat), size))
 
 
-def table_before(world: World, who: str, seat: str) -> Table | None:
+def table_before(world: World, who: str, seat: str) -> TableAhead | None:
     layout = world.set
     top, found = layout.point_of(seat, sitting_place(world, who, seat)), []
     for name, thing in layout.things.items():
@@ -82,7 +82,7 @@ def table_before(world: World, who: str, seat: str) -> Table | None:
             ]
             enters_m, leaves_m = max(span[0] for span in spans), min(span[1] for span in spans)
             if TABLE_WITHIN_M[0] < enters_m < min(leaves_m, TABLE_WITHIN_M[1]):
-                found.append(Table(name, enters_m))
+                found.append(TableAhead(name, enters_m))
     return min(found, key=lambda table: table.edge_m, default=None)
 
 

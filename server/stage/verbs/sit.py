@@ -90,7 +90,8 @@ def stand(ctx: ActionContext, cue: cues.Stand) -> bool:
     """Someone calm tucks its chair in."""
     if LEGS not in ctx.action.parts:
         return True
-    if not ctx.action.steps and weigh(TUCKS_IN, manner.qualities(ctx.body)) > 0.0:
+    is_calm = weigh(TUCKS_IN, manner.qualities(ctx.body)) > 0.0
+    if not ctx.action.steps and is_calm and chairs.is_at_a_table(ctx, ctx.state.seat):
         ctx.action.thing = ctx.state.seat
     return get_up(ctx) and (
         ctx.action.thing not in ctx.world.set.things or chairs.tuck_in(ctx, ctx.action.thing)

@@ -46,7 +46,7 @@ class HandPlace(NamedTuple):
     back: Vec3
 
 
-class Arm(NamedTuple):
+class WayOfThrowing(NamedTuple):
     """The hand swings from the first place towards the second, and lets go on the way."""
 
     drawn_back: HandPlace
@@ -60,12 +60,12 @@ class Arm(NamedTuple):
     furthest_m: float
 
 
-UNDERARM = Arm(
+UNDERARM = WayOfThrowing(
     HandPlace(Vec3(0.28, -0.88, -0.12), Vec3(0.0, -1.0, 0.1), Vec3(0.6, 0.0, -0.8)),
     HandPlace(Vec3(0.1, -0.3, 0.88), Vec3(0.0, 0.15, 1.0), Vec3(0.6, -0.8, 0.1)),
     Vec3(0.35, -0.7, -0.6), 0.75, 0.48, 0.6, "toss", 0.46, 10.0,
 )  # fmt: skip
-OVERARM = Arm(
+OVERARM = WayOfThrowing(
     HandPlace(Vec3(0.55, 0.5, -0.2), Vec3(0.0, 0.9, -0.45), Vec3(0.5, -0.3, -0.8)),
     HandPlace(Vec3(-0.05, -0.02, 1.15), Vec3(-0.2, 0.0, 1.0), Vec3(0.35, 0.95, 0.0)),
     Vec3(0.9, -0.45, 0.0), 0.75, 0.36, 0.55, "hurl", 0.2, 30.0,

@@ -22,6 +22,8 @@ export function playerIn(figure: Figure, id: string, emotions: ArrayLike<number>
 /** Props are left out: a cup at the lips belongs in the picture. */
 export function solidsIn(pieces: Piece[]): Solid[] {
   return pieces
-    .filter(({ thing }) => thing.kind === "obstacle" || thing.kind === "seat")
+    .filter(
+      ({ thing }) => thing.kind === "obstacle" || thing.kind === "seat" || thing.shape.endsWith("_leaf"),
+    )
     .map((piece) => ({ box: piece.ownBox(), toOwn: piece.matrix.clone().invert() }));
 }

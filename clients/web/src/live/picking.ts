@@ -4,7 +4,7 @@ import type { Figure } from "../crowd/figure";
 import { floorRadiusM } from "../scene/floor";
 import type { Piece } from "../scene/piece";
 import type { View } from "../scene/view";
-import type { Thing } from "../thing";
+import { ownerOf, type Thing } from "../thing";
 
 export type Picked = { actorId: string } | { thing: Thing; point: Vector3 } | { floor: Vector3 };
 
@@ -29,11 +29,13 @@ export function pick(
   const raycaster = new Raycaster();
   raycaster.setFromCamera(clipPoint, view.camera);
   const { ray } = raycaster;
+  const byId = new Map(pieces.map(({ thing }) => [thing.id, thing]));
   const hits = [
     ...[...figures].map(([actorId, figure]) => ({ picked: { actorId }, distanceM: toBodyM(ray, figure) })),
-    ...pieces.map((piece) => {
+    ...pieces.flatMap((piece) => {
+      const thing = byId.get(ownerOf(piece.thing));
       const distanceM = toPieceM(raycaster, piece);
-      return { picked: { thing: piece.thing, point: ray.at(distanceM, new Vector3()) }, distanceM };
+      return thing ? [{ picked: { thing, point: ray.at(distanceM, new Vector3()) }, distanceM }] : [];
     }),
   ].filter(({ distanceM }) => distanceM < Infinity);
   return hits.sort((a, b) => a.distanceM - b.distanceM)[0]?.picked ?? visibleFloor(ray, view);

@@ -14,19 +14,22 @@ export interface Offer {
 /** The shapes that each kind's cue takes. A mark has none to choose. */
 export const SHAPES: Record<string, string[]> = {
   mark: ["mark"],
-  seat: ["stool", "bench", "bed", "seesaw"],
-  obstacle: ["table", "counter", "box", "machine", "vending"],
-  prop: ["cup", "bottle", "can", "snack", "camera", "ball", "book", "box"],
+  seat: ["chair", "stool", "bar_stool", "bench", "sofa", "bed", "seesaw"],
+  obstacle: ["table", "counter", "cupboard", "door", "box", "machine", "vending"],
+  prop: ["cup", "bottle", "can", "snack", "camera", "ball", "book", "box", "crate", "broom", "pole"],
 };
 
 const SAT_AGAINST = ["box", "counter"];
 const LEANT_ON = ["table", ...SAT_AGAINST];
+const SWUNG = ["door", "cupboard"];
 
 const TOUCHES = {
   handshake: "Shake hands with",
   high_five: "High-five",
   shoulder: "Touch the shoulder of",
   hug: "Hug",
+  kiss: "Kiss",
+  hold_hands: "Hold hands with",
   help_up: "Help up",
   grab: "Grab",
   push: "Push",
@@ -84,6 +87,7 @@ export function offersOf(about: Actor | Thing, actor: ActorDetail | undefined): 
   if (held.includes(id)) return [...uses, look];
   return [
     ...uses,
+    ...held.map((prop) => ({ label: `Throw the ${prop}`, cue: { cue: "throw", target: id, prop } })),
     { label: "Walk to", cue: { cue: "walk", to: id } },
     { label: "Run to", cue: { cue: "run", to: id } },
     look,
@@ -107,14 +111,31 @@ function usesOf({ id, kind, shape }: Thing, held: string[], seated: boolean): Of
       ];
     case "prop":
       return [
-        held.includes(id)
-          ? { label: "Put down", cue: { cue: "put", prop: id } }
-          : { label: "Take", cue: { cue: "take", prop: id } },
+        ...(held.includes(id)
+          ? [
+              { label: "Put down", cue: { cue: "put", prop: id } },
+              { label: "Drop", cue: { cue: "drop", prop: id } },
+            ]
+          : [{ label: "Take", cue: { cue: "take", prop: id } }]),
+        ...held
+          .filter((prop) => shape === "cup" && prop !== id)
+          .map((prop) => ({ label: `Pour from the ${prop}`, cue: { cue: "pour", into: id, prop } })),
       ];
     default:
       return [
+        ...(SWUNG.includes(shape)
+          ? [
+              { label: "Open", cue: { cue: "open", thing: id } },
+              { label: "Close", cue: { cue: "close", thing: id } },
+            ]
+          : []),
         ...held.map((prop) => ({ label: `Put the ${prop} here`, cue: { cue: "put", on: id, prop } })),
-        ...(LEANT_ON.includes(shape) ? [{ label: "Lean on", cue: { cue: "lean", on: id } }] : []),
+        ...(LEANT_ON.includes(shape)
+          ? [
+              { label: "Lean on", cue: { cue: "lean", on: id } },
+              { label: "Strike", cue: { cue: "strike", on: id } },
+            ]
+          : []),
         ...(SAT_AGAINST.includes(shape)
           ? [{ label: "Sit against", cue: { cue: "sit", on: "floor", against: id } }]
           : []),

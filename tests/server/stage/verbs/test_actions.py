@@ -227,7 +227,7 @@ def test_a_prop_falls_when_its_holder_leaves():
         5,
     )
     assert frames[3 * RATE].places["position"][0, 1] > 0.9
-    assert frames[-1].places["position"][0, 1] == 0
+    assert frames[-1].places["position"][0, 1] == pytest.approx(0.035)  # on its side
 
 
 def test_an_actor_walks_carries_looks_and_gestures_at_once():

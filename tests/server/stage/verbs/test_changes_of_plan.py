@@ -41,7 +41,7 @@ def test_props_ride_a_moved_table_and_fall_from_a_removed_one():
     cues = piece("obstacle", "table", position=[3, 2], facing=90, at=1), piece("remove", "table", at=2)
     cup = act(TABLE, piece("prop", "cup", position=[0, 1.8]), *cues, seconds=3).thing("cup")["position"]
     assert cup[90] == pytest.approx([2.8, 0.75, 2], abs=1e-4)
-    assert cup[-1] == pytest.approx([2.8, 0, 2], abs=1e-4)
+    assert cup[-1] == pytest.approx([2.75, 0.035, 2], abs=1e-4)  # on its side, about the same middle
 
 
 def test_putting_follows_a_moved_table_and_fails_on_a_removed_one():

@@ -54,6 +54,8 @@ def palm(performance, side):
 FACIAL = {
     "acknowledge",
     "ponder",
+    "pucker",
+    "kiss_long",
     "beam",
     "chew",
     "swallow",

@@ -199,7 +199,7 @@ def test_what_cannot_be_done_fails_with_the_true_reason():
     assert reason == "unsuitable" and "lower" in error
     stool = piece("seat", "stool", position=[0, -1])
     reason, error = failure(stool, cue("enter", body=sized("kofi", 0.7)), cue("sit", on="stool"))
-    assert reason == "unsuitable" and "too small" in error
+    assert reason == "unsuitable" and "0.45 m high" in error
     assert failure(stool, cue("enter"), cue("lie", on="stool"))[0] == "unsuitable"
     with pytest.raises(UserError, match="floor"):
         stage_with(*KITCHEN, cue("enter"), cue("sit", on="bed", against="wall"))

@@ -5,55 +5,13 @@ from functools import cache
 
 import numpy as np
 import pytest
-from scipy.spatial import cKDTree
 
 from motion.api import supports
-from motion.rig.skeleton import BONES
 from server.cues.parsing import parse_cues
-from server.stage.verbs.touch_table import touch_file
 from tests.acting import CAST, RATE, Performance, act, cue, held, piece, run, stage_with
 from tests.limits import out_of_range, pops
-from tests.mesh import bound_mesh, deepest_in_each_other, sized, skinned
-
-HOWS = list(touch_file().touch)
-SAT = (piece("seat", "stool", position=[0.9, 0], facing=-90), cue("sit", "theo", on="stool"))
-SETTINGS = {
-    "standing": (),
-    "seated": SAT,
-    "kneeling": (cue("kneel", "theo", knees=2),),
-    "on the floor": (cue("sit", "theo", on="floor"),),
-    "lying": (cue("lie", "theo"),),
-}
-
-
-def pair(how, *more, liking=0.5, bodies=("ada", "theo"), seed=0, at=0.5):
-    return stage_with(
-        cue("enter", position=[-1.6, 0], facing=90, body=bodies[0]),
-        cue("enter", "theo", position=[0.5, 0], facing=-90, body=bodies[1]),
-        cue("like", "theo", target="ada", value=liking),
-        *more,
-        cue("touch", to="theo", how=how, at=at),
-        seed=seed,
-    )
-
-
-def played(stage):
-    """Both performances, the frame in which the touch was felt, and how the cue ended."""
-    frames, felt = [], None
-    while not (
-        ends := [
-            e
-            for f in frames[-1:]
-            for e in f.events
-            if e.get("cue") == "touch" and e["event"] != "cue.started"
-        ]
-    ):
-        frames.append(stage.step())
-        if felt is None and any("noticed" in action.steps for action in stage.world.actors["ada"].actions):
-            felt = len(frames)
-        assert len(frames) < 30 * RATE
-    frames += run(stage, 1.5)
-    return Performance(frames, "ada"), Performance(frames, "theo"), felt, ends[0].get("reason", "done")
+from tests.mesh import deepest_in_each_other, sized
+from tests.pairs import HOWS, SETTINGS, gaps_m, pair, played
 
 
 @cache
@@ -65,17 +23,6 @@ def touched(how, setting="standing", heights=None):
         else (CAST[number % 4], CAST[(number + 1) % 4])
     )
     return played(pair(how, *SETTINGS[setting], bodies=bodies, at=0.5 if setting == "standing" else 5.5))
-
-
-def gaps_m(giver, taker, frames):
-    """Between the giver's hands and any of the taker's skin."""
-    frames = list(frames)
-    owners = bound_mesh(giver.avatar)[1].argmax(axis=1)
-    of_hands = np.isin(
-        owners, [row for row, bone in enumerate(BONES) if bone.endswith(("Hand", "Proximal", "Distal"))]
-    )
-    meshes = zip(skinned(giver, frames), skinned(taker, frames), strict=True)
-    return [cKDTree(theirs).query(own[of_hands])[0].min() for own, theirs in meshes]
 
 
 CASES = [
@@ -90,14 +37,14 @@ CASES = [
 
 @pytest.mark.parametrize(("how", "setting", "heights"), CASES)
 def test_a_touch_lands_within_the_joints_and_with_no_pop(how, setting, heights):
-    giver, taker, felt, outcome = touched(how, setting, heights)
+    giver, taker, felt, outcome, _ = touched(how, setting, heights)
     assert outcome == "done" and min(gaps_m(giver, taker, range(felt - 6, felt + 45, 3))) < 0.02
     assert [pops(giver), pops(taker)] == [{}, {}] and out_of_range(giver) + out_of_range(taker) == []
 
 
 @pytest.mark.parametrize("heights", [None, (2.0, 1.1)])
 def test_hands_that_shake_stay_together(heights):
-    giver, taker, felt, _ = touched("handshake", "standing", heights)
+    giver, taker, felt, *_ = touched("handshake", "standing", heights)
     clasped = slice(felt + 24, felt + 75)
     apart = (giver.place("rightHand") - taker.place("rightHand"))[clasped]
     assert np.ptp(apart, axis=0).max() < 0.005 and np.ptp(giver.place("rightHand")[clasped, 1]) > 0.04
@@ -106,7 +53,7 @@ def test_hands_that_shake_stay_together(heights):
 @pytest.mark.parametrize("seed", range(3))
 @pytest.mark.parametrize("setting", ["seated", "kneeling", "on the floor", "lying"])
 def test_a_helping_hand_is_kept_all_the_way_up(setting, seed):
-    giver, taker, felt, _ = played(
+    giver, taker, felt, *_ = played(
         pair("help_up", *SETTINGS[setting], bodies=CAST[seed : seed + 2], seed=seed, at=5.5)
     )
     assert max(gaps_m(giver, taker, range(felt + 30, len(giver.frames) - 2 * RATE, 10))) < 0.02
@@ -115,7 +62,7 @@ def test_a_helping_hand_is_kept_all_the_way_up(setting, seed):
 
 @pytest.mark.parametrize(("how", "bone"), [("shoulder", "leftShoulder"), ("grab", "leftUpperArm")])
 def test_a_hand_goes_with_what_it_holds(how, bone):
-    giver, taker, felt, _ = touched(how)
+    giver, taker, felt, *_ = touched(how)
     holding = slice(felt + 30, felt + 110)
     in_bone = taker.turn(bone).inv().apply(giver.place("rightHand") - taker.place(bone))[holding]
     assert (
@@ -126,16 +73,16 @@ def test_a_hand_goes_with_what_it_holds(how, bone):
 
 @pytest.mark.parametrize("how", ["high_five", "push", "slap"])
 def test_a_blow_does_not_go_through(how):
-    giver, taker, felt, _ = touched(how)
+    giver, taker, felt, *_ = touched(how)
     assert deepest_in_each_other(giver, taker, list(range(felt - 12, felt + 24, 3)))[0] <= 0.02
 
 
 def test_a_hug_is_returned_or_endured_or_refused_by_liking():
-    (_, warm, felt, _), (_, stiff, stiffly_felt, _) = (played(pair("hug", liking=it)) for it in (0.9, -0.3))
+    (_, warm, felt, *_), (_, stiff, stiffly_felt, *_) = (played(pair("hug", liking=it)) for it in (0.9, -0.3))
     assert warm.place("leftHand")[felt + RATE, 0] < warm.place("hips")[felt + RATE, 0] - 0.2
     assert stiff.place("leftHand")[stiffly_felt + RATE, 0] > stiff.place("hips")[stiffly_felt + RATE, 0] - 0.1
     assert len(warm.frames) > len(stiff.frames) + RATE
-    ada, theo, _, outcome = played(pair("hug", liking=-0.9))
+    ada, theo, _, outcome, _ = played(pair("hug", liking=-0.9))
     assert (
         outcome == "refused" and np.linalg.norm(ada.place("chest") - theo.place("chest"), axis=1).min() > 0.45
     )
@@ -160,12 +107,12 @@ def test_both_make_something_of_it(how, liking, who, emotions):
 
 
 def test_someone_tall_kneels_to_hug_a_child():
-    giver, _, felt, _ = touched("hug", "standing", (2.0, 1.1))
+    giver, _, felt, *_ = touched("hug", "standing", (2.0, 1.1))
     assert giver.place("leftLowerLeg")[felt, 1] < 0.08 and giver.place("head")[-1, 1] > 1.6
 
 
 def test_a_push_sends_the_other_back():
-    _, taker, felt, _ = touched("push")
+    _, taker, felt, *_ = touched("push")
     assert 0.4 < taker.place("hips")[-1, 0] - taker.place("hips")[felt - 1, 0] < 1.3
 
 
@@ -183,10 +130,10 @@ def test_a_grab_holds_until_either_ends_it(ending):
     assert pops(Performance(ada.frames + run(stage, 0), "ada")) == {}
 
 
-@pytest.mark.parametrize("seed", range(8))
+@pytest.mark.parametrize("seed", range(len(HOWS)))
 def test_a_touch_can_be_broken_off_at_any_moment_by_either(seed):
     dice, how = random.Random(seed), HOWS[seed]
-    stage = pair(how, *SAT * (how == "help_up"), seed=seed, at=2)
+    stage = pair(how, *SETTINGS["seated"] * (how == "help_up"), seed=seed, at=2)
     frames = run(stage, dice.uniform(4, 7.5))
     stage.take(
         parse_cues([dice.choice([cue("stop"), cue("walk", "theo", to=[2, 2]), cue("walk", to=[-3, 1])])])

@@ -93,7 +93,7 @@ function Postures() {
 /** All that a click on the picture offers, for those who do not point. */
 function Surroundings() {
   const others = actors.value.filter(({ id }) => id !== selectedId.value).slice(0, MOST_OTHERS);
-  const around = [...others, ...things.value];
+  const around = [...others, ...things.value.filter(({ kind }) => kind !== "part")];
   const look = (target?: unknown) => direct({ cue: "look", target });
   const below = ({ currentTarget }: MouseEvent): [number, number] => {
     const { left, bottom } = (currentTarget as HTMLElement).getBoundingClientRect();
