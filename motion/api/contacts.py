@@ -49,7 +49,7 @@ def hold(
     contact.serial, contact.bone, contact.piece = task.serial, anchor.bone, anchor.piece
     contact.start[:], contact.end[:] = (unrotate(anchor.turn, it - anchor.origin) for it in (start, wrist))
     contact.start_turn[:], contact.end_turn[:] = (inverse(anchor.turn) * it for it in (start_turn, turn))
-    contact.end_curl[:], contact.impact = goal.shape.curl, impact
+    contact.end_curl[:], contact.impact, contact.gripped = goal.shape.curl, impact, False
     contact.time_s, contact.seconds, contact.anchor[:] = 0.0, goal.move_s, wrist
 
 

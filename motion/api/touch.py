@@ -23,7 +23,7 @@ DOWN_THE_ARM, DOWN_THE_FOREARM = 0.65, 0.35  # of the way to the next joint
 HIGHEST_ON_AN_ARM_ARMS = 0.4  # from the toucher's own shoulder
 REACHES_ACROSS, LEAST_ACROSS, BEHIND_THE_NECK_ARMS = 1.05, 0.4, Vec3(0.0, -0.2, -0.13)
 CHEEK_SKULLS = Vec3(0.85, -0.35, -0.35)  # [outward, up, forward] for whoever faces it
-KISSED_CHEEK_DEG = (-24.0, 52.0)  # up from the middle of the head, and round from the nose
+KISSED_DEG = {"cheek": (-24.0, 52.0), "crown": (48.0, 70.0)}  # up from the middle of the head, and round
 # On a trunk: how far from its shoulders, in its own arms, and the bearing from its front in degrees.
 ON_THE_TRUNK = {
     "their_chest": (-0.12, 38),
@@ -137,11 +137,11 @@ def _on_their_trunk(body: Body, side: int, other: Body, name: str, facing: Quat)
 
 
 def kiss(body: Body, other: Body, on: str) -> None:
-    """On the `lips`, or on whichever `cheek` is nearer."""
+    """On the `lips`, or on the nearer `cheek` or side of the `crown`."""
     kiss, skull, lips = body.yielding_trunk.kiss, other.figure.rig.skull, LANDMARKS["lips"]
     kiss.wanted, kiss.lips[:], kiss.on_them[:] = True, body.landmarks.at[lips], other.landmarks.at[lips]
-    if on == "cheek":
-        up, bearing = map(math.radians, KISSED_CHEEK_DEG)
+    if on in KISSED_DEG:
+        up, bearing = map(math.radians, KISSED_DEG[on])
         nearer = from_stage(other.figure, HEAD, to_stage(body.figure, HEAD, vec(kiss.lips))).x
         way = Vec3(math.copysign(math.sin(bearing), nearer), math.tan(up), math.cos(bearing)) * math.cos(up)
         kiss.on_them[:] = vec(skull.centre) + way * skull_at(skull, up, bearing)

@@ -6,13 +6,23 @@ from motion.core.compiled import kernel
 from motion.core.rotations import IDENTITY, Quat, quat, rotate, swing_between, yawed
 from motion.core.scalars import soft_max, wrap
 from motion.core.vectors import ORIGIN, UP, Vec3, across, between, length, put_vec, unit, vec
-from motion.humanoid.limbs.contact import HAND_IN_HAND, ON_A_PIECE, ON_THE_STAGE, is_held, keep_contact
+from motion.humanoid.limbs.arms import move_progress
+from motion.humanoid.limbs.contact import (
+    HAND_IN_HAND,
+    ON_A_PIECE,
+    ON_THE_STAGE,
+    grip_there,
+    is_held,
+    keep_contact,
+)
 from motion.humanoid.state import Body
+from motion.humanoid.yielding.arm import take_up_give
 from motion.rig.figure import Figure, position_of, rotation_of, to_stage
 from motion.rig.skeleton import HEAD, UPPER_ARM, on_side
 from motion.world.pieces import Scenery
 
 HANGS_ARMS, TO_THE_PALM_PALMS, SLACK_M = 0.95, 0.7, 0.03
+FINDS_ITS_FIT_S = 0.15
 
 
 @kernel
@@ -24,6 +34,11 @@ def keep_contacts(body: Body, other: Body, scenery: Scenery) -> None:
             if contact.bone == ON_A_PIECE:
                 place = scenery.pieces[contact.piece].on_stage
                 origin, turn = vec(place.position), quat(place.rotation)
+            has_landed = (
+                contact.time_s > contact.seconds + FINDS_ITS_FIT_S and move_progress(body.arms[side]) == 1.0
+            )
+            if has_landed and body.rest.in_touch and not contact.gripped:
+                grip_there(contact, turn, *take_up_give(body.yielding_arms[side].give, body.figure, side))
             keep_contact(contact, task, origin, turn, body.context.dt)
     kiss, sitting = body.yielding_trunk.kiss, body.sitting
     if kiss.wanted:

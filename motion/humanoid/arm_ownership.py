@@ -37,7 +37,8 @@ from motion.humanoid.resting.table import (
 )
 from motion.humanoid.state import Body, BodyTables, Scratch
 from motion.humanoid.supported_hands import is_supported_hand, take_support
-from motion.humanoid.yielding.arm import HELD_SHIFTS, yield_arm
+from motion.humanoid.yielding.arm import FREE_ARM, HOLDING_ARM, LANDING_ARM, REACHING_ARM, Freedom, yield_arm
+from motion.humanoid.yielding.scenery import is_by_the_set
 from motion.rig.figure import position_of
 from motion.rig.skeleton import HAND, UPPER_ARM, on_side
 from motion.world.props import WIDE
@@ -75,7 +76,7 @@ def drive_arm(body: Body, side: int, tables: BodyTables, scratch: Scratch) -> No
         if path.in_the_air and body.supported.tipped > 0.0:  # a bent speaker still gestures to the front
             set_upper_arm(arm.goal, pitched(-body.supported.tipped) * upper_arm_of(arm.goal))
     elif task.kind == REACH:
-        solve_reach(arm.goal, task, body.figure, side, ctx)
+        solve_reach(arm.goal, task, body.figure, side, move_progress(arm) if owner == arm.owner else 0.0, ctx)
     elif task.kind == POINT:
         solve_point(arm.goal, task, body.figure, side, ctx.qualities)
     elif task.carrying:
@@ -101,19 +102,22 @@ def drive_arm(body: Body, side: int, tables: BodyTables, scratch: Scratch) -> No
     crossfade_to_owner(arm, owner, move_s, linger_s, ctx)
     move_arm(arm, ctx.dt)
     pose_arm(body.figure, side, arm.shown)
-    if body.neighbour.near or body.yielding_arms[side].active:
-        freedom, yielding = _freedom_to_yield(body, side), body.yielding_arms[side]
-        yield_arm(yielding, body.figure, side, arm.shown, body.neighbour, freedom, scratch.keys, ctx.dt)
+    figure, yielding, neighbour = body.figure, body.yielding_arms[side], body.neighbour
+    by_the_set = is_by_the_set(figure, position_of(figure, on_side(HAND, side)))
+    if neighbour.near or by_the_set or yielding.active:
+        freedom = _freedom_to_yield(body, side)
+        yield_arm(yielding, figure, side, arm.shown, neighbour, by_the_set, freedom, scratch.keys, ctx.dt)
 
 
 @kernel
-def _freedom_to_yield(body: Body, side: int) -> tuple[float, float]:
+def _freedom_to_yield(body: Body, side: int) -> Freedom:
     """A hand that is at work or bears weight stays where it is, and only its elbow gives way."""
     task = body.hand_tasks[side]
     if is_held(body.contacts[side], task) and body.rest.in_touch:
-        return HELD_SHIFTS, 1.0
-    is_fixed = task.kind == REACH or body.arms[side].planted or (task.carrying and task.load == WIDE)
-    return (0.0, 0.0) if is_fixed else (1.0, 1.0)
+        return HOLDING_ARM if body.contacts[side].gripped else LANDING_ARM
+    if task.carrying and task.load == WIDE:
+        return HOLDING_ARM
+    return REACHING_ARM if task.kind == REACH or body.arms[side].planted else FREE_ARM
 
 
 @kernel

@@ -53,7 +53,7 @@ def travel(body: Body, tables: BodyTables, around: Surroundings) -> None:
     elif route.active and not (route.hurried or body.relations.flock.key):
         cruise_m_s *= _pace_of_talk(body)
 
-    companion, last_heading = body.companion, root.guide.heading
+    companion, last_heading, last_position = body.companion, root.guide.heading, vec(root.position)
     companion.natural_m_s = natural_speed(gait, leg_m, False) if companion.left_m != 0.0 else 0.0
     if companion.left_m != 0.0 and not (route.active and (route.speed > 0.0 or route.hurried)):
         cruise_m_s = min(cruise_m_s, companion.their_natural_m_s)
@@ -92,7 +92,11 @@ def travel(body: Body, tables: BodyTables, around: Surroundings) -> None:
         follow_guide(root, dt)
     if body.has_base:
         settle_who_has_legs(body, carried)
-    if not (body.has_base and body.base_pose.legs.from_clip):
+    if body.shuffle.active and body.sitting.perched and body.sitting.wanted:  # hanging feet take no steps
+        for side in range(2):
+            foot = body.feet[side]
+            put_vec(foot.footprint, vec(foot.footprint) + vec(root.position) - last_position)
+    elif not (body.has_base and body.base_pose.legs.from_clip):
         decide_to_step(gait, body.feet, root, body.posture.signals.sway)
     body.pacing.prompted, body.pacing.prompted_deg = False, 0.0
     gait.hurry = _hurry(body) if gait.stepping else 1.0

@@ -12,10 +12,10 @@ from msgspec import Meta, Struct
 from motion.rig.quaternions import dot
 from motion.rig.skeleton import BONE_COUNT
 from server import cues
-from server.stage.frame import PART
-from server.stage.set.furniture import PART_SHAPES
 from server.base.value_count import TOO_MANY_VALUES, is_vast_json
 from server.cues.fields import fields_of
+from server.stage.frame import PART
+from server.stage.set.furniture import PART_SHAPES
 from server.takes.blending import Records, turns_of
 
 MAX_RATE = MAX_BLOCK_TICKS = 1000

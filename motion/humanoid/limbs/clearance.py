@@ -236,7 +236,7 @@ def _out_of_thigh(figure: Figure, side: int, point: Vec3, thickness: float) -> V
 
 
 @kernel
-def _out_of_furniture(box: FurnitureBox, point: Vec3, thickness: float) -> Vec3:
+def out_of_furniture(box: FurnitureBox, point: Vec3, thickness: float) -> Vec3:
     apart = point - vec(box.centre)
     x, z = apart.x * box.cosine - apart.z * box.sine, apart.x * box.sine + apart.z * box.cosine
     beyond = Vec3(abs(x), abs(apart.y), abs(z)) - vec(box.half_size)
@@ -257,7 +257,7 @@ def out_of_body(figure: Figure, point: Vec3, thickness: float, cushion: float = 
     """And out of the furniture and the floor."""
     push, slimmer_m = out_of_itself(figure, point, thickness, cushion), CUSHION_M * (1.0 - cushion)
     if figure.by_furniture:
-        push += _out_of_furniture(figure.furniture, point, thickness * cushion - slimmer_m)
+        push += out_of_furniture(figure.furniture, point, thickness * cushion - slimmer_m)
     return push + UP * soft_max(figure.floor - point.y - slimmer_m, 0.0, CUSHION_M)
 
 

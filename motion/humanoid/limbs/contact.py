@@ -4,7 +4,7 @@ from typing import Annotated
 
 from common.arrays import Floats
 from motion.core.compiled import NumpyRecord, Rotation, Vector, kernel
-from motion.core.rotations import Quat, blend, put_quat, quat, rotate
+from motion.core.rotations import Quat, blend, inverse, put_quat, quat, rotate, unrotate
 from motion.core.scalars import ease, ease_in, mix
 from motion.core.vectors import Vec3, between, put_vec, vec
 from motion.humanoid.limbs.hand_task import REACH, HandTask
@@ -27,6 +27,7 @@ class HandContact(NumpyRecord):
     time_s: float
     seconds: float
     impact: bool  # it arrives at full speed
+    gripped: bool  # it has found where it fits, and gives way no more
     anchor: Vector  # where the end was, a tick ago
 
 
@@ -44,7 +45,17 @@ def keep_contact(contact: HandContact, task: HandTask, origin: Vec3, turn: Quat,
     put_vec(task.target, origin + rotate(turn, between(vec(contact.start), vec(contact.end), share)) + moved)
     put_quat(task.rotation, turn * blend(quat(contact.start_turn), quat(contact.end_turn), share))
     put_vec(contact.anchor, anchor)
-    for axis in range(3 if contact.bone == ON_A_PIECE else 0):  # or the trunk would lean after where it was
+    is_carried = contact.bone == ON_A_PIECE or contact.gripped
+    for axis in range(3 * is_carried):  # or the trunk would lean after where it was
         task.smoothed_target[axis].value += moved[axis]
     for finger in range(5):
         task.curl[finger] = mix(contact.start_curl[finger], contact.end_curl[finger], share)
+
+
+@kernel
+def grip_there(contact: HandContact, turn: Quat, shift: Vec3, hand_turn: Quat) -> None:
+    """Its goal moves and turns by this much, in stage space. `turn` is the anchor's."""
+    put_vec(contact.end, vec(contact.end) + unrotate(turn, shift))
+    put_vec(contact.anchor, vec(contact.anchor) + shift)
+    put_quat(contact.end_turn, inverse(turn) * hand_turn * turn * quat(contact.end_turn))
+    contact.gripped = True

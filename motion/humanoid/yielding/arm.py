@@ -1,16 +1,17 @@
-"""An arm gives way to another body: the elbow swings round it, the hand lies on it and the fingers fit it.
+"""An arm gives way to a body or the set: the elbow swings round, the hand lies on it and the fingers fit it.
 
 How far each has given is remembered and dies away, so an arm stays on the side that it came from.
 """
 
-from typing import Annotated
+from typing import Annotated, NamedTuple
 
 from common.arrays import Floats
 from motion.core.compiled import Channels, NumpyRecord, Vector, kernel
-from motion.core.rotations import about, from_turn, quat, rotate, unrotate
+from motion.core.rotations import Quat, about, from_turn, inverse, mirrored, quat, rotate, unrotate
 from motion.core.scalars import DEGREE, clamp, mix, ramp
 from motion.core.vectors import (
     FORWARD,
+    ORIGIN,
     Vec3,
     across,
     between,
@@ -45,17 +46,30 @@ from motion.humanoid.yielding.neighbour import (
     push_on,
     rod_of,
 )
+from motion.humanoid.yielding.scenery import HAND_WITHIN_PALMS, lift_over_the_top, push_on_a_finger
 from motion.rig.capsules import CAPSULE_COUNT, FIRST_OF_ARMS
 from motion.rig.figure import Figure, offset_of, place_bone, position_of, rotation_of, to_stage
 from motion.rig.skeleton import HAND, LOWER_ARM, THUMB, UPPER_ARM, UPPER_CHEST, on_side, sign_of
 
-PASSES = 3
+PASSES, STIFFEST = 3, 0.3
 # How readily each thing gives, for a push of a metre or a radian. The wrist's shift is 1.
 SWIVELS, HAND_TURNS, FINGERS_CURL, HELD_SHIFTS = 150.0, 40.0, 400.0, 0.25
 MOST_SWIVEL, MOST_SHIFT_ARMS, MOST_TURN = 70.0 * DEGREE, 0.6, 40.0 * DEGREE
 STRAIGHT_FINGER, RADIANS_A_CURL = (-0.12, 0.0), 2.4
 PALM_RADIUS_PALMS, KNUCKLE_RADIUS_PALMS, FINGER_RADIUS_PALMS = 0.3, 0.22, 0.18
-HAND_WITHIN_PALMS, LEAST_ELBOW_HEIGHT, SHOULDER_STAYS = 2.2, 0.2, (0.1, 0.45)
+LEAST_ELBOW_HEIGHT, SHOULDER_STAYS = 0.2, (0.1, 0.45)
+
+
+class Freedom(NamedTuple):
+    """How far a push on the elbow or the hand may move the wrist, and whether the hand may turn."""
+
+    by_elbow: float
+    by_hand: float
+    turns: float
+
+
+FREE_ARM, REACHING_ARM = Freedom(1.0, 1.0, 1.0), Freedom(0.0, 0.0, 1.0)
+LANDING_ARM, HOLDING_ARM = Freedom(HELD_SHIFTS, 1.0, 1.0), Freedom(0.0, 0.0, 0.0)
 
 
 class ArmGive(Channels):
@@ -82,11 +96,12 @@ def yield_arm(
     side: int,
     shown: ArmPose,
     neighbour: SolidNeighbour,
-    freedom: tuple[float, float],
+    by_the_set: bool,
+    freedom: Freedom,
     scratch: list[ArmPose],
     dt: float,
 ) -> None:
-    """The figure holds `shown`. `freedom` is how far the elbow, and then the hand, may move the wrist."""
+    """The figure holds `shown`."""
     if arm.active:
         kept, total = 0.5 ** (dt / RETURNS_HALF_LIFE_S), 0.0
         for i in range(GIVE_CHANNELS):
@@ -94,11 +109,11 @@ def yield_arm(
             total += abs(arm.give.values[i])
         arm.active = total > FORGOTTEN
         _pose_with_give(arm.give, figure, side, shown, scratch)
-    for _ in range(PASSES if neighbour.near else 0):
+    for _ in range(PASSES if neighbour.near or by_the_set else 0):
         for bone in range(on_side(UPPER_ARM, side), on_side(HAND, side) + 1):
             place_bone(figure, bone)
-        touched = _yield_sleeve(arm.give, figure, side, neighbour, freedom[0], dt)
-        touched |= freedom[1] > 0.0 and _yield_hand(arm.give, figure, side, shown, neighbour, dt)
+        touched = _yield_sleeve(arm.give, figure, side, neighbour, freedom.by_elbow, dt)
+        touched |= _yield_hand(arm.give, figure, side, shown, neighbour, by_the_set, freedom, dt)
         if not touched:
             break
         arm.active = True
@@ -137,7 +152,10 @@ def _yield_sleeve(
 ) -> bool:
     touched, shoulder = False, position_of(figure, on_side(UPPER_ARM, side))
     for part in range(2):
-        along, push = push_on(rod_of(figure, FIRST_OF_ARMS + 2 * side + part), neighbour, CAPSULE_COUNT)
+        rod = rod_of(figure, FIRST_OF_ARMS + 2 * side + part)
+        along, push = push_on(rod, neighbour, CAPSULE_COUNT * neighbour.near)
+        if dot(push, push) == 0.0:
+            along, push = lift_over_the_top(figure, rod, position_of(figure, on_side(HAND, side)))
         if dot(push, push) == 0.0:
             continue
         touched, way = True, _in_arm_space(figure, side, unit(push))
@@ -166,19 +184,31 @@ def _shift_for_elbow(elbow: Vec3, wrist: Vec3, way: Vec3) -> Vec3:
 
 @kernel
 def _yield_hand(
-    give: ArmGive, figure: Figure, side: int, shown: ArmPose, neighbour: SolidNeighbour, dt: float
+    give: ArmGive,
+    figure: Figure,
+    side: int,
+    shown: ArmPose,
+    neighbour: SolidNeighbour,
+    by_the_set: bool,
+    freedom: Freedom,
+    dt: float,
 ) -> bool:
     """The fingers are fitted one by one. The hand as a whole goes by the part that is deepest."""
     hand, palm_m = on_side(HAND, side), figure.rig.palm_length
     wrist, within_m = position_of(figure, hand), HAND_WITHIN_PALMS * palm_m
-    if length(push_on(Rod(wrist, wrist, within_m, within_m), neighbour, CAPSULE_COUNT)[1]) == 0.0:
+    whole = Rod(wrist, wrist, within_m, within_m)
+    by_them = neighbour.near and length(push_on(whole, neighbour, CAPSULE_COUNT)[1]) > 0.0
+    if not (by_them or by_the_set):
         return False
     curl_axis = rotate(rotation_of(figure, hand), FORWARD * -sign_of(side))
+    turns = HAND_TURNS * freedom.turns
     shift, turn, weights = Vec3(0.0, 0.0, 0.0), Vec3(0.0, 0.0, 0.0), 0.0
     for index in range(15):
         finger, part = index // 3, index % 3
         rod = _rod_of_hand(figure, side, finger, part)
-        along, push = push_on(rod, neighbour, CAPSULE_COUNT)
+        along, push = push_on(rod, neighbour, CAPSULE_COUNT * by_them)
+        if by_the_set and dot(push, push) == 0.0:
+            along, push = 1.0, push_on_a_finger(figure, rod.end, rod.end_radius)
         if dot(push, push) == 0.0:
             continue
         point, way = between(rod.start, rod.end, along), unit(push)
@@ -189,9 +219,9 @@ def _yield_hand(
         lever, way = _in_arm_space(figure, side, point - wrist), _in_arm_space(figure, side, way)
         by_turn = cross(lever, way)
         step = min(length(push), FASTEST_PUSH_M_S * dt)
-        step /= 1.0 + HAND_TURNS * dot(by_turn, by_turn) + curls * by_curl**2
+        step /= max(freedom.by_hand, STIFFEST) + turns * dot(by_turn, by_turn) + curls * by_curl**2
         give.curl[finger] += curls * by_curl * step / 2
-        shift, turn = shift + way * step**3, turn + by_turn * (HAND_TURNS * step**3)
+        shift, turn = shift + way * (freedom.by_hand * step**3), turn + by_turn * (turns * step**3)
         weights += step**2
     if weights > 0.0:
         put_vec(give.shift, vec(give.shift) + shift * (1.0 / weights))
@@ -218,3 +248,13 @@ def _limit(give: ArmGive, arm_m: float) -> None:
     give.swivel = clamp(give.swivel, -MOST_SWIVEL, MOST_SWIVEL)
     put_vec(give.shift, no_longer_than(vec(give.shift), MOST_SHIFT_ARMS * arm_m))
     put_vec(give.turn, no_longer_than(vec(give.turn), MOST_TURN))
+
+
+@kernel
+def take_up_give(give: ArmGive, figure: Figure, side: int) -> tuple[Vec3, Quat]:
+    """The shift and the turn of the hand in stage space, which the caller now makes part of its goal."""
+    chest, sign = rotation_of(figure, UPPER_CHEST), sign_of(side)
+    shift, turn = rotate(chest, sided(vec(give.shift), sign)), mirrored(from_turn(vec(give.turn)), sign)
+    put_vec(give.shift, ORIGIN)
+    put_vec(give.turn, ORIGIN)
+    return shift, chest * turn * inverse(chest)

@@ -90,16 +90,12 @@ def find_table(world: World, who: str, seat: str, nearer_m: float = 0.0) -> None
     """Its hands go on one that will be in reach once the seat has come that much nearer."""
     body, table = world[who].body, table_before(world, who, seat)
     least_m, most_m = (arms * placement.rig(body).arm_length for arms in HANDS_REACH_A_TABLE_ARMS)
-    if table and least_m < table.edge_m - nearer_m < most_m:
-        top = support_of(world, table.name)
-        seats.set_table(body, top.base.y + top.size.y, table.edge_m - nearer_m)
-        supports.keep_arms_out_of(
-            body,
-            supports.Support(
-                top.base._replace(y=top.base.y + top.size.y - TABLE_TOP_M),
-                top.yaw,
-                top.size._replace(y=TABLE_TOP_M),
-            ),
+    seats.set_table(body, 0.0, 0.0)
+    if table:
+        base, yaw, size = support_of(world, table.name)
+        top = supports.Support(
+            base._replace(y=base.y + size.y - TABLE_TOP_M), yaw, size._replace(y=TABLE_TOP_M)
         )
-    else:
-        seats.set_table(body, 0.0, 0.0)
+        supports.keep_arms_out_of(body, top)
+        if least_m < table.edge_m - nearer_m < most_m:
+            seats.set_table(body, base.y + size.y, table.edge_m - nearer_m)

@@ -162,7 +162,7 @@ def _make_ready(taker: ActionContext, giver: ActionContext, kind: TouchKind) -> 
         return False
     willing = giver.action.numbers["willingness"] >= kind.refused_below
     touch.meet(giver.body, taker.body, frees_arms=True)
-    touch.meet(taker.body, giver.body, kind.frees_arms)
+    touch.meet(taker.body, giver.body, kind.frees_arms or touch_beats.holds_an_arm(giver, taker, kind))
     taker.once("see them", lambda: eyes.glance_at(taker.body, eyes.position(giver.body), NOTICE_M))
     if kind.standing and willing and not get_up(taker):
         return False

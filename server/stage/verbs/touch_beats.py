@@ -2,7 +2,7 @@
 
 import math
 
-from motion.api import eyes, hands, manner, placement, seats, supports, touch, walking
+from motion.api import HandEntry, eyes, hands, manner, placement, seats, supports, touch, walking
 from motion.core.scalars import clamp
 from motion.core.vectors import UP, Vec3, across, unit
 from motion.rig.skeleton import UPPER_ARM
@@ -12,7 +12,7 @@ from server.stage.verbs.touch_table import TouchBeat, TouchKind, TouchPart, touc
 from server.stage.verbs.using import accompany, be_noticed
 from server.stage.verbs.walk import get_up
 
-STEPPED_IN, LEFT_HANGING_S, QUICKER_BY_ENERGY = 0.5, 1.3, 0.2
+STEPPED_IN, LEFT_HANGING_S, QUICKER_BY_ENERGY, LEAST_FORCE = 0.5, 1.3, 0.2, 0.3
 REFUSED = "refused"  # in the giver's steps, for the minds that hear of it
 
 
@@ -33,7 +33,8 @@ def play(giver: ActionContext, taker: ActionContext, kind: TouchKind, number: in
             for part in parts:
                 _move_hands(ctx, other, kind, part, seconds)
                 _move_body(ctx, other, kind, part, theirs[0].way)
-                _gesture(ctx, part.gesture, kind.holds and number == len(kind.beat) - 1)
+                size = _force(giver, taker) if kind.by_force and ctx is taker else 1.0
+                _gesture(ctx, part.gesture, kind.holds and number == len(kind.beat) - 1, size)
             if not (kind.standing or kind.beside or any(part.gesture for part in parts)):
                 eyes.glance_at(ctx.body, eyes.position(other.body), seconds + LEFT_HANGING_S)
         if beat.felt:
@@ -93,6 +94,17 @@ def stand_offs_m(giver: ActionContext, taker: ActionContext, kind: TouchKind) ->
     return supports.stand_off_m(giver.body, own, _shoulders_m(taker, kind, theirs)), their_m
 
 
+def holds_an_arm(giver: ActionContext, taker: ActionContext, kind: TouchKind) -> bool:
+    parts = [part for beat in kind.beat for part in _parts(giver, taker, kind, beat)[0]]
+    return any(
+        _entry(hand).on == "their_arm" for part in parts for hand in (part.hand, part.other_hand) if hand
+    )
+
+
+def _entry(hand: HandEntry | str) -> HandEntry:
+    return touch_file().hands[hand] if isinstance(hand, str) else hand
+
+
 def stop_gestures(ctx: ActionContext) -> None:
     """Those that it was holding."""
     ctx.scheduler.stop(ctx.who, 0, "the end of a touch", lambda action: action.line == _label(ctx))
@@ -127,7 +139,7 @@ def _move_hands(
     meeting = giver.first("meeting", lambda: touch.meeting_place(ctx.body, other.body, kind.meets_arms))
     for side, hand in ((ctx.action.side, part.hand), (1 - ctx.action.side, part.other_hand)):
         if hand and side in ctx.action.sides:
-            entry = touch_file().hands[hand] if isinstance(hand, str) else hand
+            entry = _entry(hand)
             shape = ctx.world.library.shape[entry.shape]
             touch.send(ctx.body, side, other.body, entry, shape, meeting, seconds)
     for side in ctx.action.sides if part.lets_go else ():
@@ -155,14 +167,20 @@ def _move_body(
         touch.kiss(ctx.body, other.body, part.kisses)
     if part.shoved_m_s and seats.is_on_its_feet(ctx.body):
         away = unit(across(placement.position(ctx.body) - placement.position(other.body), UP))
-        touch.shove(ctx.body, away * part.shoved_m_s)
+        touch.shove(ctx.body, away * (part.shoved_m_s * _force(other, ctx)))
 
 
-def _gesture(ctx: ActionContext, name: str, hold: bool = False) -> None:
-    """The taker's side that leads is the one that faces the giver's hand."""
-    accompany(
-        ctx, name, ctx.action.side ^ (ctx.action.kind != "touch"), _label(ctx) if hold else "touch", hold
+def _force(giver: ActionContext, taker: ActionContext) -> float:
+    """A child hardly moves a tall man."""
+    return clamp(
+        (placement.rig(giver.body).arm_length / placement.rig(taker.body).arm_length) ** 2, LEAST_FORCE, 1.0
     )
+
+
+def _gesture(ctx: ActionContext, name: str, hold: bool = False, size: float = 1.0) -> None:
+    """The taker's side that leads is the one that faces the giver's hand."""
+    side = ctx.action.side ^ (ctx.action.kind != "touch")
+    accompany(ctx, name, side, _label(ctx) if hold else "touch", hold, size)
 
 
 def _label(ctx: ActionContext) -> str:

@@ -9,8 +9,8 @@ from common.arrays import Floats
 from motion.api import Body, eyes, placement, seats, supports, touch, walking
 from motion.core.rotations import rotate, yawed
 from motion.core.scalars import mix
-from motion.core.vectors import LEFT, UP, Vec3, across, heading_to, unit
-from motion.rig.skeleton import sign_of
+from motion.core.vectors import LEFT, UP, Vec3, across, cross, heading_to, unit
+from motion.rig.skeleton import UPPER_ARM, sign_of
 from motion.world.crowd import distances, rings
 from motion.world.neighbours import BODY_RADIUS_M, TOUCHING_M
 from server.stage.scheduler import ActionContext
@@ -22,7 +22,7 @@ from server.stage.verbs.routing import Destination
 from server.stage.verbs.touch_table import TouchKind
 
 NEAREST_M, CLEAR_M, FURTHER_ARMS, BEARINGS = TOUCHING_M + 0.03, 0.02, 0.7, 36
-OWN_ARM_COUNTS, CLOSEST_M = 0.7, 0.4
+OWN_ARM_COUNTS, CLOSEST_M, ACROSS_TO_AN_ARM = 0.7, 0.4, 1.8
 STAYS_NEAR = 6.0  # metres of walking that are worth a metre less of reach
 ACROSS_THE_BODY_M = 3.0  # of walking, to be on the side of the hand that the taker gives
 RISES_CLEAR_ARMS = 1.6  # of where the taker will stand
@@ -45,9 +45,19 @@ def destination(ctx: ActionContext, kind: TouchKind, name: str) -> Destination:
     place = ctx.first("place", lambda: _place_by(ctx, taker, kind, middle, (apart_m, apart_m + further_m)))
     closer_m = NEAREST_M - max(kind.apart_arms * arm_m, CLOSEST_M)
     if closer_m > CLEAR_M and seats.is_on_its_feet(body) and not (stand_offs_m or kind.beside):
+        # Than a walk will go, and across to a broader body's arm.
+        ahead, rigs = unit(across(middle - place, UP)), (placement.rig(body), placement.rig(ctx.body))
+        aside_m = max(rigs[0].rest[UPPER_ARM, 0] - rigs[1].rest[UPPER_ARM, 0], 0.0) * (
+            kind.hands("giver") == 1 > kind.hands("taker")
+        )
         ctx.first(
-            "closer", lambda: place + unit(across(middle - place, UP)) * closer_m
-        )  # than a walk will go
+            "closer",
+            lambda: (
+                place
+                + ahead * closer_m
+                + cross(UP, ahead) * (sign_of(ctx.action.side) * ACROSS_TO_AN_ARM * aside_m)
+            ),
+        )
     return Destination(place, placement.steered_heading(body) if kind.abreast else heading_to(place, middle))
 
 

@@ -19,7 +19,7 @@ class TouchPart(msgspec.Struct, forbid_unknown_fields=True):
     lets_go: bool = False
     gesture: str = ""
     way: str = ""
-    kisses: Literal["lips", "cheek", "none", ""] = ""
+    kisses: Literal["lips", "cheek", "crown", "none", ""] = ""
     rises_to: float = 0.0
     shoved_m_s: float = 0.0
 
@@ -53,6 +53,7 @@ class TouchKind(msgspec.Struct, forbid_unknown_fields=True):
     beside: bool = False
     abreast: bool = False
     holds: bool = False
+    by_force: bool = False
     frees_arms: bool = True
     refused_below: float = -1e9
     stiff_below: float = -1e9
@@ -67,7 +68,7 @@ class TouchKind(msgspec.Struct, forbid_unknown_fields=True):
 
     @property
     def kisses(self) -> bool:
-        return any(beat.giver.kisses or beat.both.kisses for beat in self.beat)
+        return any(it.kisses for beat in self.beat for it in (beat.giver, beat.both, *beat.by_height))
 
     @property
     def is_mutual(self) -> bool:

@@ -87,11 +87,16 @@ def be_noticed(ctx: ActionContext) -> bool:
 
 
 def accompany(
-    ctx: ActionContext, name: str, side: int | None = None, line: str = "deed", hold: bool = False
+    ctx: ActionContext,
+    name: str,
+    side: int | None = None,
+    line: str = "deed",
+    hold: bool = False,
+    size: float = 1.0,
 ) -> None:
     """Have the trunk and face play a gesture, if one is named. By default the action's own side leads."""
     if name:
-        size = SMALLER_ON_THE_FLOOR if supports.is_on_bare_floor(ctx.body) else 1.0
+        size *= SMALLER_ON_THE_FLOOR if supports.is_on_bare_floor(ctx.body) else 1.0
         hand = cues.HAND_NAMES[ctx.action.side if side is None else side]
         gesture = cues.Gesture(ctx.who, name, size, hand=hand, hold=hold, priority="will")
         ctx.scheduler.add(gesture, reports=False).line = line

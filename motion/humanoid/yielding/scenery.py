@@ -1,0 +1,57 @@
+"""The floor and the nearest furniture, as an arm that gives way meets them."""
+
+from motion.core.compiled import kernel
+from motion.core.scalars import ramp, soft_max
+from motion.core.vectors import ORIGIN, UP, Vec3, between, length
+from motion.humanoid.limbs.clearance import CUSHION_M, out_of_furniture
+from motion.humanoid.yielding.neighbour import Rod
+from motion.rig.figure import Figure, FurnitureBox
+
+HAND_WITHIN_PALMS, OVER_A_TOP_ARMS, FINGERS_M = 2.2, 0.45, 0.08
+ON_TOP_FROM_M, ALONG_A_SLEEVE, SLEEVE_GIVES = (-0.02, 0.02), 4, 0.25  # the last is a share of its radius
+
+
+@kernel
+def is_by_the_set(figure: Figure, wrist: Vec3) -> bool:
+    within_m = HAND_WITHIN_PALMS * figure.rig.palm_length
+    if not figure.by_furniture:
+        return bool(wrist.y - figure.floor < within_m)
+    touches = length(out_of_furniture(figure.furniture, wrist, within_m)) > 0.0
+    return bool(touches or wrist.y - figure.floor < within_m or _over_the_top(figure, wrist) > 0.0)
+
+
+@kernel
+def push_on_a_finger(figure: Figure, point: Vec3, radius_m: float) -> Vec3:
+    """It begins only once they touch, so a hand may lie flat."""
+    push = UP * soft_max(figure.floor + radius_m - CUSHION_M - point.y, 0.0, CUSHION_M)
+    if figure.by_furniture:
+        push += out_of_furniture(figure.furniture, point, radius_m - CUSHION_M)
+    return push
+
+
+@kernel
+def lift_over_the_top(figure: Figure, rod: Rod, wrist: Vec3) -> tuple[float, Vec3]:
+    """How far along it to lift a sleeve whose hand is over a table. The nearest way out may be downwards."""
+    over = _over_the_top(figure, wrist) if figure.by_furniture else 0.0
+    share, lift_m, weights = 0.0, 0.0, 1e-12
+    for step in range(ALONG_A_SLEEVE + 1 if over > 0.0 else 0):
+        along = step / ALONG_A_SLEEVE
+        point, radius_m = between(rod.start, rod.end, along), rod.end_radius * (1.0 - SLEEVE_GIVES)
+        level = Vec3(point.x, max(point.y, figure.furniture.centre[1]), point.z)
+        depth_m = length(out_of_furniture(figure.furniture, level, radius_m - CUSHION_M))
+        share, lift_m, weights = share + along * depth_m**2, lift_m + depth_m**3, weights + depth_m**2
+    return share / weights, UP * (over * lift_m / weights) if lift_m > 0.0 else ORIGIN
+
+
+@kernel
+def _over_the_top(figure: Figure, wrist: Vec3) -> float:
+    box = figure.furniture
+    above_m = wrist.y - box.centre[1] - box.half_size[1]
+    is_over = above_m < OVER_A_TOP_ARMS * figure.rig.arm_length and is_over_furniture(box, wrist)
+    return ramp(above_m, *ON_TOP_FROM_M) * is_over
+
+
+@kernel
+def is_over_furniture(box: FurnitureBox, wrist: Vec3) -> bool:
+    """Or near enough for the fingers to be."""
+    return length(out_of_furniture(box, Vec3(wrist.x, box.centre[1], wrist.z), FINGERS_M)) > 0.0
