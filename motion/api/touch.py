@@ -21,7 +21,7 @@ MEETS_WITHIN_ARMS = (-0.75, 0.7)  # of the lower actor's shoulders
 SHOULDER_TOP_ARMS = Vec3(-0.02, 0.11, 0.02)  # from the joint of a left one
 DOWN_THE_ARM, DOWN_THE_FOREARM = 0.65, 0.35  # of the way to the next joint
 HIGHEST_ON_AN_ARM_ARMS = 0.4  # from the toucher's own shoulder
-REACHES_ACROSS, LEAST_ACROSS, BEHIND_THE_NECK_ARMS = 1.05, 0.4, Vec3(0.0, -0.2, -0.13)
+REACHES_ACROSS, LEAST_ACROSS, BEHIND_THE_NECK_ARMS = 0.95, 0.3, Vec3(0.0, -0.2, -0.13)
 CHEEK_SKULLS = Vec3(0.85, -0.35, -0.35)  # [outward, up, forward] for whoever faces it
 KISSED_DEG = {"cheek": (-24.0, 52.0), "crown": (48.0, 70.0)}  # up from the middle of the head, and round
 # On a trunk: how far from its shoulders, in its own arms, and the bearing from its front in degrees.

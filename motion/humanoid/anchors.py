@@ -22,7 +22,7 @@ from motion.rig.skeleton import HEAD, UPPER_ARM, on_side
 from motion.world.pieces import Scenery
 
 HANGS_ARMS, TO_THE_PALM_PALMS, SLACK_M = 0.95, 0.7, 0.03
-FINDS_ITS_FIT_S = 0.15
+FINDS_ITS_FIT_S, FIT_HALF_LIFE_S, CLASP_LIFTS_M = 0.12, 0.04, 0.04
 
 
 @kernel
@@ -37,8 +37,9 @@ def keep_contacts(body: Body, other: Body, scenery: Scenery) -> None:
             has_landed = (
                 contact.time_s > contact.seconds + FINDS_ITS_FIT_S and move_progress(body.arms[side]) == 1.0
             )
-            if has_landed and body.rest.in_touch and not contact.gripped:
-                grip_there(contact, turn, *take_up_give(body.yielding_arms[side].give, body.figure, side))
+            if has_landed and body.rest.in_touch:
+                give, share = body.yielding_arms[side].give, 1.0 - 0.5 ** (body.context.dt / FIT_HALF_LIFE_S)
+                grip_there(contact, turn, *take_up_give(give, body.figure, side, share))
             keep_contact(contact, task, origin, turn, body.context.dt)
     kiss, sitting = body.yielding_trunk.kiss, body.sitting
     if kiss.wanted:
@@ -75,11 +76,18 @@ def _clasp(body: Body, side: int, other: Body) -> Vec3:
     own_m, their_m = hanging_m(body.figure), hanging_m(other.figure)
     own = position_of(body.figure, on_side(UPPER_ARM, side))
     theirs = position_of(other.figure, on_side(UPPER_ARM, 1 - side))
-    place = across(between(own, theirs, own_m / (own_m + their_m)), UP)
+    height_m = max(own.y - own_m, theirs.y - their_m) + CLASP_LIFTS_M
+    own_aside_m, their_aside_m = _leg_m(own_m, own.y - height_m), _leg_m(their_m, theirs.y - height_m)
+    place = across(between(own, theirs, own_aside_m / (own_aside_m + their_aside_m)), UP)
     return place + UP * soft_max(_lowest_m(own, own_m, place), _lowest_m(theirs, their_m, place), SLACK_M)
 
 
 @kernel
 def _lowest_m(shoulder: Vec3, reach_m: float, place: Vec3) -> float:
-    aside_m = length(across(shoulder - place, UP))
-    return shoulder.y - math.sqrt(max(reach_m**2 - aside_m**2, 0.1 * reach_m**2))
+    return shoulder.y - _leg_m(reach_m, length(across(shoulder - place, UP)))
+
+
+@kernel
+def _leg_m(reach_m: float, other_m: float) -> float:
+    """Of a right triangle whose long side is the arm."""
+    return math.sqrt(max(reach_m**2 - other_m**2, 0.1 * reach_m**2))

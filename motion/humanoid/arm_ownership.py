@@ -37,7 +37,15 @@ from motion.humanoid.resting.table import (
 )
 from motion.humanoid.state import Body, BodyTables, Scratch
 from motion.humanoid.supported_hands import is_supported_hand, take_support
-from motion.humanoid.yielding.arm import FREE_ARM, HOLDING_ARM, LANDING_ARM, REACHING_ARM, Freedom, yield_arm
+from motion.humanoid.yielding.arm import (
+    FREE_ARM,
+    HOLDING_ARM,
+    LADEN_ARM,
+    LANDING_ARM,
+    REACHING_ARM,
+    Freedom,
+    yield_arm,
+)
 from motion.humanoid.yielding.scenery import is_by_the_set
 from motion.rig.figure import position_of
 from motion.rig.skeleton import HAND, UPPER_ARM, on_side
@@ -116,7 +124,7 @@ def _freedom_to_yield(body: Body, side: int) -> Freedom:
     if is_held(body.contacts[side], task) and body.rest.in_touch:
         return HOLDING_ARM if body.contacts[side].gripped else LANDING_ARM
     if task.carrying and task.load == WIDE:
-        return HOLDING_ARM
+        return LADEN_ARM
     return REACHING_ARM if task.kind == REACH or body.arms[side].planted else FREE_ARM
 
 

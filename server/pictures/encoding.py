@@ -95,7 +95,8 @@ def _with_palette(picture: Image) -> av.VideoFrame:
     colours = np.reshape(indexed.getpalette() or [], (-1, 3))
     argb = np.full((256, 4), 255, np.uint8)
     argb[: len(colours), 1:] = colours
-    return av.VideoFrame.from_ndarray((np.asarray(indexed), argb), format="pal8")  # type: ignore[arg-type]
+    planes: Any = np.asarray(indexed), argb  # older releases of av do not declare this form
+    return av.VideoFrame.from_ndarray(planes, format="pal8")
 
 
 def _encoded(stream: VideoStream, frames: Iterable[av.VideoFrame]) -> Packets:

@@ -27,7 +27,7 @@ class HandContact(NumpyRecord):
     time_s: float
     seconds: float
     impact: bool  # it arrives at full speed
-    gripped: bool  # it has found where it fits, and gives way no more
+    gripped: bool  # it has found where it fits, and stays there
     anchor: Vector  # where the end was, a tick ago
 
 

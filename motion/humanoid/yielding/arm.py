@@ -11,7 +11,6 @@ from motion.core.rotations import Quat, about, from_turn, inverse, mirrored, qua
 from motion.core.scalars import DEGREE, clamp, mix, ramp
 from motion.core.vectors import (
     FORWARD,
-    ORIGIN,
     Vec3,
     across,
     between,
@@ -57,7 +56,7 @@ SWIVELS, HAND_TURNS, FINGERS_CURL, HELD_SHIFTS = 150.0, 40.0, 400.0, 0.25
 MOST_SWIVEL, MOST_SHIFT_ARMS, MOST_TURN = 70.0 * DEGREE, 0.6, 40.0 * DEGREE
 STRAIGHT_FINGER, RADIANS_A_CURL = (-0.12, 0.0), 2.4
 PALM_RADIUS_PALMS, KNUCKLE_RADIUS_PALMS, FINGER_RADIUS_PALMS = 0.3, 0.22, 0.18
-LEAST_ELBOW_HEIGHT, SHOULDER_STAYS = 0.2, (0.1, 0.45)
+LEAST_ELBOW_HEIGHT, SHOULDER_STAYS, DISLODGED_BY_M = 0.2, (0.1, 0.45), (0.008, 0.02)
 
 
 class Freedom(NamedTuple):
@@ -66,18 +65,19 @@ class Freedom(NamedTuple):
     by_elbow: float
     by_hand: float
     turns: float
+    holds: bool = False  # only a deep push moves the wrist, and it does not spring back
 
 
-FREE_ARM, REACHING_ARM = Freedom(1.0, 1.0, 1.0), Freedom(0.0, 0.0, 1.0)
-LANDING_ARM, HOLDING_ARM = Freedom(HELD_SHIFTS, 1.0, 1.0), Freedom(0.0, 0.0, 0.0)
+FREE_ARM, REACHING_ARM, LADEN_ARM = Freedom(1.0, 1.0, 1.0), Freedom(0.0, 0.0, 1.0), Freedom(0.0, 0.0, 0.0)
+LANDING_ARM, HOLDING_ARM = Freedom(HELD_SHIFTS, 1.0, 1.0), Freedom(HELD_SHIFTS, 1.0, 0.0, True)
 
 
 class ArmGive(Channels):
     """In arm space."""
 
     shift: Vector  # of the wrist
-    swivel: float  # of the elbow, about the line from shoulder to wrist
     turn: Vector  # of the hand
+    swivel: float  # of the elbow, about the line from shoulder to wrist
     curl: Annotated[Floats, 5]
 
 
@@ -86,7 +86,7 @@ class YieldingArm(NumpyRecord):
     give: ArmGive
 
 
-GIVE_CHANNELS = ArmGive.length
+GIVE_CHANNELS, SWIVEL_CHANNEL = ArmGive.length, ArmGive.index["swivel"]
 
 
 @kernel
@@ -105,14 +105,14 @@ def yield_arm(
     if arm.active:
         kept, total = 0.5 ** (dt / RETURNS_HALF_LIFE_S), 0.0
         for i in range(GIVE_CHANNELS):
-            arm.give.values[i] *= kept
+            arm.give.values[i] *= 1.0 if freedom.holds and i < SWIVEL_CHANNEL else kept
             total += abs(arm.give.values[i])
         arm.active = total > FORGOTTEN
         _pose_with_give(arm.give, figure, side, shown, scratch)
     for _ in range(PASSES if neighbour.near or by_the_set else 0):
         for bone in range(on_side(UPPER_ARM, side), on_side(HAND, side) + 1):
             place_bone(figure, bone)
-        touched = _yield_sleeve(arm.give, figure, side, neighbour, freedom.by_elbow, dt)
+        touched = _yield_sleeve(arm.give, figure, side, neighbour, freedom, dt)
         touched |= _yield_hand(arm.give, figure, side, shown, neighbour, by_the_set, freedom, dt)
         if not touched:
             break
@@ -148,7 +148,7 @@ def _in_arm_space(figure: Figure, side: int, way: Vec3) -> Vec3:
 
 @kernel
 def _yield_sleeve(
-    give: ArmGive, figure: Figure, side: int, neighbour: SolidNeighbour, freedom: float, dt: float
+    give: ArmGive, figure: Figure, side: int, neighbour: SolidNeighbour, freedom: Freedom, dt: float
 ) -> bool:
     touched, shoulder = False, position_of(figure, on_side(UPPER_ARM, side))
     for part in range(2):
@@ -164,12 +164,17 @@ def _yield_sleeve(
         of_elbow = 1.0 - along if part else along
         by_swivel = of_elbow * dot(cross(unit(wrist), elbow), way)
         by_shift = _shift_for_elbow(elbow, wrist, way) * of_elbow + way * (along * part)
-        shifts = mix(freedom, 1.0, along * part * (freedom > 0.0))
+        shifts = mix(freedom.by_elbow, freedom.by_hand, along * part) * _dislodged(freedom, push)
         step = min(length(push), FASTEST_PUSH_M_S * dt) * (1.0 if part else ramp(along, *SHOULDER_STAYS))
         step /= SWIVELS * by_swivel**2 + shifts * dot(by_shift, by_shift) + 0.1
         give.swivel += SWIVELS * by_swivel * step
         put_vec(give.shift, vec(give.shift) + by_shift * (shifts * step))
     return touched
+
+
+@kernel
+def _dislodged(freedom: Freedom, push: Vec3) -> float:
+    return ramp(length(push), *DISLODGED_BY_M) if freedom.holds else 1.0
 
 
 @kernel
@@ -219,9 +224,10 @@ def _yield_hand(
         lever, way = _in_arm_space(figure, side, point - wrist), _in_arm_space(figure, side, way)
         by_turn = cross(lever, way)
         step = min(length(push), FASTEST_PUSH_M_S * dt)
-        step /= max(freedom.by_hand, STIFFEST) + turns * dot(by_turn, by_turn) + curls * by_curl**2
+        shifts = freedom.by_hand * _dislodged(freedom, push)
+        step /= max(shifts, STIFFEST) + turns * dot(by_turn, by_turn) + curls * by_curl**2
         give.curl[finger] += curls * by_curl * step / 2
-        shift, turn = shift + way * (freedom.by_hand * step**3), turn + by_turn * (turns * step**3)
+        shift, turn = shift + way * (shifts * step**3), turn + by_turn * (turns * step**3)
         weights += step**2
     if weights > 0.0:
         put_vec(give.shift, vec(give.shift) + shift * (1.0 / weights))
@@ -251,10 +257,10 @@ def _limit(give: ArmGive, arm_m: float) -> None:
 
 
 @kernel
-def take_up_give(give: ArmGive, figure: Figure, side: int) -> tuple[Vec3, Quat]:
-    """The shift and the turn of the hand in stage space, which the caller now makes part of its goal."""
+def take_up_give(give: ArmGive, figure: Figure, side: int, share: float) -> tuple[Vec3, Quat]:
+    """That share of the hand's shift and turn, in stage space. The caller makes them part of its goal."""
     chest, sign = rotation_of(figure, UPPER_CHEST), sign_of(side)
-    shift, turn = rotate(chest, sided(vec(give.shift), sign)), mirrored(from_turn(vec(give.turn)), sign)
-    put_vec(give.shift, ORIGIN)
-    put_vec(give.turn, ORIGIN)
-    return shift, chest * turn * inverse(chest)
+    shift, turn = vec(give.shift) * share, vec(give.turn) * share
+    put_vec(give.shift, vec(give.shift) - shift)
+    put_vec(give.turn, vec(give.turn) - turn)
+    return rotate(chest, sided(shift, sign)), chest * mirrored(from_turn(turn), sign) * inverse(chest)

@@ -26,7 +26,7 @@ OWN_ARM_COUNTS, CLOSEST_M, ACROSS_TO_AN_ARM = 0.7, 0.4, 1.8
 STAYS_NEAR = 6.0  # metres of walking that are worth a metre less of reach
 ACROSS_THE_BODY_M = 3.0  # of walking, to be on the side of the hand that the taker gives
 RISES_CLEAR_ARMS = 1.6  # of where the taker will stand
-ROOM_BESIDE_M = (0.62, 0.85)
+ROOM_BESIDE_M, FURTHER_BY_HEIGHT = (0.62, 0.85), 0.25
 
 
 def destination(ctx: ActionContext, kind: TouchKind, name: str) -> Destination:
@@ -35,6 +35,10 @@ def destination(ctx: ActionContext, kind: TouchKind, name: str) -> Destination:
     if not kind.hands("taker"):  # then a short arm has all the way to go
         arm_m = min(arm_m, mix(arm_m, placement.rig(ctx.body).arm_length, OWN_ARM_COUNTS))
     apart_m = max(kind.apart_arms * arm_m, NEAREST_M)
+    if kind.abreast:  # a child's arm goes out sideways
+        apart_m += FURTHER_BY_HEIGHT * abs(
+            placement.rig(body).rest[UPPER_ARM, 1] - placement.rig(ctx.body).rest[UPPER_ARM, 1]
+        )
     if not (taker and ("place" in ctx.action.points or has_settled(taker))):
         short_m = apart_m + (0.0 if seats.is_on_its_feet(body) and not kind.beside else arm_m)
         return Destination(there, meeting=name, stop_short=short_m)
