@@ -9,7 +9,6 @@ from motion.humanoid.limbs.grips import UPRIGHT_IN_HAND, curl_round, grip_shape,
 from motion.humanoid.limbs.hand_pose import PALM_CENTRE_PALMS, HandShape
 from motion.humanoid.limbs.hand_task import FREE, GESTURE, NO_CONTROL, POINT, REACH
 from motion.humanoid.state import Body
-from motion.humanoid.yielding.scenery import is_over_furniture
 from motion.rig.figure import position_of, rotation_of
 from motion.rig.skeleton import HAND, SPINE, on_side, sign_of
 from motion.world.props import LONG, WIDE, HeldProp
@@ -18,7 +17,6 @@ TRUNK_HALF_LIFE_SHARE = 0.38  # of the reach's time
 EXACT_M, NEAR_ENOUGH_TO_GRASP_M = 0.0002, 0.012
 CLOSE_S, OPEN_CURL = 0.25, 0.06
 LONG_CLEARS_M, HIGHEST_GRIP = 0.08, 0.8
-HANGS_PALMS = 1.2  # how far fingers may be below their wrist
 
 
 class HandGoal(NamedTuple):
@@ -42,12 +40,6 @@ def reach(body: Body, side: int, goal: HandGoal) -> None:
     if math.dist(task.target, goal.wrist) > 0.01:
         task.effort_s = TRUNK_HALF_LIFE_SHARE * goal.move_s
     _send(body, side, REACH, goal)
-    box, figure = body.figure.furniture, body.figure
-    top_m, hand_m = box.centre[1] + box.half_size[1], figure.position[on_side(HAND, side), 1]
-    is_over = figure.by_furniture and goal.wrist.y > top_m and is_over_furniture(box, goal.wrist)
-    task.from_below = is_over and hand_m < min(
-        top_m + HANGS_PALMS * figure.rig.palm_length, goal.wrist.y - 0.01
-    )
 
 
 def point(body: Body, side: int, target: Vec3, shape: HandShape) -> None:

@@ -8,6 +8,7 @@ from motion.core.vectors import Vec3
 from motion.humanoid.state import Body
 from motion.humanoid.supported.progress import is_engaged
 from motion.humanoid.supported.table import FACES, MOST_UPRIGHT, NO_WAY, STANDING, Way, supported_file
+from motion.rig.figure import FurnitureBox
 from motion.rig.skeleton import UPPER_ARM, UPPER_LEG
 
 
@@ -64,7 +65,15 @@ def take(body: Body, way: str, side: int, support: Support | None = None) -> Non
 
 
 def keep_arms_out_of(body: Body, box: Support) -> None:
-    furniture, body.figure.by_furniture = body.figure.furniture, True
+    body.figure.by_furniture = True
+    _write_box(body.figure.furniture, box)
+
+
+def keep_hands_out_of_seat(body: Body, box: Support) -> None:
+    _write_box(body.figure.seat, box)
+
+
+def _write_box(furniture: FurnitureBox, box: Support) -> None:
     furniture.half_size[:] = box.size * 0.5
     furniture.centre[:] = box.base._replace(y=box.base.y + box.size.y / 2)
     furniture.sine, furniture.cosine = math.sin(box.yaw), math.cos(box.yaw)

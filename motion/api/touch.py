@@ -2,6 +2,8 @@
 
 import math
 
+import numpy as np
+
 from common.tables import look_up
 from motion.api import contacts, hands
 from motion.core.rotations import Quat, aimed, mirrored, rotate, yawed
@@ -19,8 +21,8 @@ from motion.rig.solids import SKULL, centre_of
 
 MEETS_WITHIN_ARMS = (-0.75, 0.7)  # of the lower actor's shoulders
 SHOULDER_TOP_ARMS = Vec3(-0.02, 0.11, 0.02)  # from the joint of a left one
-DOWN_THE_ARM, DOWN_THE_FOREARM = 0.65, 0.35  # of the way to the next joint
-HIGHEST_ON_AN_ARM_ARMS = 0.4  # from the toucher's own shoulder
+DOWN_THE_ARM, DOWN_THE_FOREARM = 0.65, (0.35, 0.85)  # of the way to the next joint
+HIGHEST_ON_AN_ARM_ARMS = 0.25  # from the toucher's own shoulder
 REACHES_ACROSS, LEAST_ACROSS, BEHIND_THE_NECK_ARMS = 0.95, 0.3, Vec3(0.0, -0.2, -0.13)
 CHEEK_SKULLS = Vec3(0.85, -0.35, -0.35)  # [outward, up, forward] for whoever faces it
 KISSED_DEG = {"cheek": (-24.0, 52.0), "crown": (48.0, 70.0)}  # up from the middle of the head, and round
@@ -33,6 +35,7 @@ ON_THE_TRUNK = {
 }
 HIGHEST_ON_A_TRUNK_ARMS = 0.25  # from the toucher's own shoulders
 WRAPS, LEAST_WRAP = 0.86, math.radians(25)  # the share of its reach that an arm has for going round
+USUAL_LEG_M = 0.85  # shorter ones could not keep up with a shove
 ON_A_SHOULDER = ("their_shoulder", "their_far_shoulder")
 PLACES = dict.fromkeys(("between", "hand_in_hand", "their_arm", "their_cheek", *ON_A_SHOULDER, *ON_THE_TRUNK))
 
@@ -109,7 +112,9 @@ def _on_them(body: Body, side: int, other: Body, name: str, facing: Quat) -> tup
         place = to_stage(figure, arm, vec(rig.offset[arm + 1]) * DOWN_THE_ARM)
         if place.y < own_shoulder.y + HIGHEST_ON_AN_ARM_ARMS * body.figure.rig.arm_length:
             return arm, place
-        return arm + 1, to_stage(figure, arm + 1, vec(rig.offset[arm + 2]) * DOWN_THE_FOREARM)
+        shares = np.linspace(*DOWN_THE_FOREARM, 6)
+        places = [to_stage(figure, arm + 1, vec(rig.offset[arm + 2]) * float(it)) for it in shares]
+        return arm + 1, next((it for it in places if it.y < own_shoulder.y), places[-1])
     cheek = sided(CHEEK_SKULLS, sign_of(side)) * other.landmarks.solids[SKULL].radii[0]
     return ON_THE_STAGE, centre_of(figure, other.landmarks.solids, SKULL) + rotate(facing, cheek)
 
@@ -153,7 +158,7 @@ def end_kiss(body: Body) -> None:
 
 def meet(body: Body, other: Body, frees_arms: bool) -> None:
     """It gives way to this actor and no other. Its arms may leave their resting posture."""
-    body.touched, body.rest.in_touch = other.relations.slot, frees_arms
+    body.touched, body.rest.in_touch, body.rest.arms_aside = other.relations.slot, True, frees_arms
 
 
 def keep_abreast(body: Body, other: Body, side: int, defers: bool) -> None:
@@ -177,10 +182,10 @@ def can_reach_each_other(one: Body, other: Body, share: float) -> bool:
 
 def part(body: Body) -> None:
     end_kiss(body)
-    body.rest.in_touch = body.companion.follows = False
+    body.rest.in_touch = body.rest.arms_aside = body.companion.follows = False
     body.companion.left_m, body.relations.beside = 0.0, -1
 
 
 def shove(body: Body, velocity: Vec3) -> None:
     """It is sent off its mark, and steps to catch itself."""
-    body.root.guide.velocity[:] = velocity
+    body.root.guide.velocity[:] = velocity * min(math.sqrt(body.figure.rig.leg_length / USUAL_LEG_M), 1.0)

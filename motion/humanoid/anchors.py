@@ -47,7 +47,9 @@ def keep_contacts(body: Body, other: Body, scenery: Scenery) -> None:
     if sitting.slides:
         piece = scenery.pieces[sitting.piece]
         place = piece.on_stage
-        put_vec(sitting.hips, vec(place.position) + rotate(quat(place.rotation), vec(sitting.on_piece)))
+        hips = vec(place.position) + rotate(quat(place.rotation), vec(sitting.on_piece))
+        put_vec(body.figure.seat.centre, vec(body.figure.seat.centre) + hips - vec(sitting.hips))
+        put_vec(sitting.hips, hips)
         if piece.slipping_s >= piece.slip_s:
             sitting.slides, body.has_event = False, True
 

@@ -46,7 +46,7 @@ from motion.humanoid.yielding.arm import (
     Freedom,
     yield_arm,
 )
-from motion.humanoid.yielding.scenery import is_by_the_set
+from motion.humanoid.yielding.scenery import is_below_the_top, is_by_the_set, past_the_edge
 from motion.rig.figure import position_of
 from motion.rig.skeleton import HAND, UPPER_ARM, on_side
 from motion.world.props import WIDE
@@ -84,7 +84,9 @@ def drive_arm(body: Body, side: int, tables: BodyTables, scratch: Scratch) -> No
         if path.in_the_air and body.supported.tipped > 0.0:  # a bent speaker still gestures to the front
             set_upper_arm(arm.goal, pitched(-body.supported.tipped) * upper_arm_of(arm.goal))
     elif task.kind == REACH:
-        solve_reach(arm.goal, task, body.figure, side, move_progress(arm) if owner == arm.owner else 0.0, ctx)
+        solve_reach(
+            arm.goal, task, body.figure, side, past_the_edge(arm, body.figure, side, vec(task.target)), ctx
+        )
     elif task.kind == POINT:
         solve_point(arm.goal, task, body.figure, side, ctx.qualities)
     elif task.carrying:
@@ -108,6 +110,8 @@ def drive_arm(body: Body, side: int, tables: BodyTables, scratch: Scratch) -> No
     if owner == HANGING and gestured:
         move_s = FALL_S * (1.0 + FALL_BY_ENERGY * ctx.manner.energy) + linger_s / 2
     crossfade_to_owner(arm, owner, move_s, linger_s, ctx)
+    if arm.moving_s == 0.0:
+        arm.from_below = is_below_the_top(body.figure, side)
     move_arm(arm, ctx.dt)
     pose_arm(body.figure, side, arm.shown)
     figure, yielding, neighbour = body.figure, body.yielding_arms[side], body.neighbour

@@ -50,12 +50,13 @@ from motion.humanoid.talk.following import nod_along
 from motion.humanoid.travel import travel
 from motion.humanoid.walking.footsteps import move_foot, overstride, turn_of
 from motion.humanoid.walking.rhythm import swing_with_the_step
+from motion.humanoid.walking.saddle import OFF
 from motion.humanoid.walking.sitting import sit_or_rise
 from motion.humanoid.yielding.trunk import yield_trunk
 from motion.rig.figure import place_upper_body
 from motion.world.neighbours import Surroundings
 
-LAP_FORMS = (0.7, 0.95)  # of the way down to a seat
+NEARS_THE_SEAT, LAP_FORMS = 0.1, (0.7, 0.95)  # of the way down to a seat
 
 
 @kernel
@@ -113,7 +114,7 @@ def step_body(body: Body, tables: BodyTables, around: Surroundings, clips: Any, 
     if body.supported.active:
         with_head = max(with_head, (1.0 - body.supported.level) * (1.0 - body.supported.attending.value))
     aim_eyes(body.gaze, figure, in_head, with_head)
-    choose_stance(body.stance, tables.stances, body.rest.in_touch, ctx)
+    choose_stance(body.stance, tables.stances, body.rest.arms_aside, ctx)
     for side in range(2):
         blend_external_eye(figure, body.external, side)
         drive_arm(body, side, tables, scratch)
@@ -159,6 +160,7 @@ def _gather_signals(body: Body) -> None:
     body.has_event |= body.sitting.settled and not was_settled
 
     body.figure.lap = ramp(body.sitting.down.value, *LAP_FORMS)
+    body.figure.on_a_seat = body.sitting.down.value > NEARS_THE_SEAT and body.sitting.saddle.phase == OFF
     at_leisure = (1.0 - body.gait.going.trail.value) * (1.0 - body.sitting.down.value)
     signals.bounce = bounce(ctx) * at_leisure
     talk = body.score.now

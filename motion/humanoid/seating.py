@@ -11,6 +11,7 @@ from motion.humanoid.limbs.foot import roll_foot
 from motion.humanoid.limbs.hand_pose import PALM_CENTRE_PALMS, HandPose, place_hand
 from motion.humanoid.limbs.stretching import SPINE_GIVES_MOST, move_by_spine
 from motion.humanoid.state import Body
+from motion.humanoid.yielding.scenery import past_the_edge
 from motion.rig.figure import offset_of, position_of
 from motion.rig.skeleton import HAND, LOWER_ARM, UPPER_ARM, on_side, sign_of
 from motion.rig.solids import RIBS, SHOULDERS, centre_of, extent_m
@@ -45,6 +46,7 @@ def lay_hand_on_table(body: Body, side: int, hand: HandPose, moved: Vec3) -> Non
     turn = heading * mirrored(quat(hand.rotation), sign)
     wrist = across(vec(sitting.hips), UP) + UP * sitting.table_top_m + rotate(heading, at)
     wrist = wrist - rotate(turn, sided(PALM_CENTRE_PALMS, sign) * figure.rig.palm_length)
+    wrist = past_the_edge(arm, figure, side, wrist)
     lowest_m = sitting.table_top_m + (ELBOW_RADIUS_ARMS + lift_arms / 2) * arm_m
     elbow_way = _elbow_above(body, side, wrist, lowest_m, rotate(heading, LEFT * sign))
     place_hand(arm.goal, hand, figure, side, wrist, turn, elbow_way)

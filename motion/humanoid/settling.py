@@ -87,7 +87,7 @@ class Doing(NamedTuple):
 def settle_in(body: Body, table: RestingPostures, around: Surroundings, held: Floats) -> None:
     """Writes into `held` what the posture asks of each controller."""
     rest, ctx, doing = body.rest, body.context, _find_doing(body)
-    occupied = doing.busy or doing.walking or rest.in_touch or is_engaged(body.supported)
+    occupied = doing.busy or doing.walking or rest.arms_aside or is_engaged(body.supported)
     rest.unoccupied_s = 0.0 if occupied else rest.unoccupied_s + ctx.dt
     rest.unseen = rest.sudden_s > 0.0
     if rest.unseen:
@@ -151,7 +151,7 @@ def _choose(body: Body, table: RestingPostures, doing: Doing) -> None:
     if body.pacing.sets_out:  # its last steps land in a new footing
         rest.step_in_s = dt
     intent = body.attention.kind != NOTHING and qualities.talking == 0.0
-    free = rest.unoccupied_s > CHANGE_S and not (intent or doing.hands_busy)
+    free = rest.unoccupied_s > CHANGE_S and not (intent or doing.hands_busy or rest.in_touch)
     fidget_now_and_then(rest, table, free, body.context)
     rest.footed &= not doing.in_transit and table.each[rest.posture].seated == seated
     changed = reconsider(rest, table, seated, not doing.hands_busy, body.context)

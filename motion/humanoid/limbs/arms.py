@@ -68,6 +68,7 @@ class Arm(NumpyRecord):
     passing_elbow: float
     passing: float  # how far the elbow goes towards that, half way through
     giving: Giving
+    from_below: bool  # the move began under the top of the nearest furniture
     behind: bool  # its resting place is behind the back
     rounding_s: float
     holds_the_other: bool

@@ -19,7 +19,6 @@ class HandTask(NumpyRecord):
     arrived: bool
     # A reach or a point, in stage space.
     target: Vector  # of the wrist
-    from_below: bool  # it must first come up past the edge of a table
     has_rotation: bool  # if not, the hand keeps the turn that it arrives with
     rotation: Rotation
     has_elbow: bool  # if not, the mood places it

@@ -15,8 +15,8 @@ from motion.core.rotations import (
     turned,
     unrotate,
 )
-from motion.core.scalars import DEGREE, clamp, mix, ramp, soft_clamp, wrap
-from motion.core.vectors import FORWARD, UP, Vec3, across, between, cross, dot, length, sided, unit, vec
+from motion.core.scalars import DEGREE, clamp, mix, soft_clamp, wrap
+from motion.core.vectors import FORWARD, UP, Vec3, cross, dot, length, sided, unit, vec
 from motion.humanoid.context import Qualities, TickContext
 from motion.humanoid.limbs.arm_pose import ArmPose, arm_limb, forearm_of, hand_of, reach_for, upper_arm_of
 from motion.humanoid.limbs.clearance import out_of_body
@@ -31,7 +31,6 @@ ELBOW_ROOM_ARMS, ELBOW_SWINGS_PER_M = 0.08, 12.0
 OPEN_TURN, OPEN_FLEX, OPEN_DEVIATION = 55.0 * DEGREE, -12.0 * DEGREE, -5.0 * DEGREE
 POINT_ARMS, TIMID_POINT_ARMS, NEAREST_POINT_ARMS = 0.94, 0.72, 0.6
 FINGERTIP_PALMS = 2.2
-RISES_AT_ARMS, GOES_FORWARD = Vec3(0.0, 0.2, 0.3), (0.35, 0.95)  # the second is in shares of the move
 POINT_DROOP = 0.12  # the wrist rides below the line of sight
 ACROSS_MOST, OUTWARD_MOST, DOWN_MOST, UP_MOST = 45.0 * DEGREE, 108.0 * DEGREE, 60.0 * DEGREE, 75.0 * DEGREE
 POINT_SOFTNESS = 8.0 * DEGREE
@@ -57,18 +56,12 @@ def _elbow_direction(to_wrist: Vec3, qualities: Qualities) -> Vec3:
 
 @kernel
 def solve_reach(
-    pose: ArmPose, task: HandTask, figure: Figure, side: int, progress: float, ctx: TickContext
+    pose: ArmPose, task: HandTask, figure: Figure, side: int, target: Vec3, ctx: TickContext
 ) -> None:
     limb = arm_limb(figure, side)
     sign = sign_of(side)
     chest = rotation_of(figure, UPPER_CHEST)
-    target = vec(task.target) + work_offset(task, ctx) if task.control else vec(task.target)
-    if task.from_below:
-        shoulder = position_of(figure, on_side(UPPER_ARM, side))
-        near = unit(across(target - shoulder, UP)) * (RISES_AT_ARMS.z * figure.rig.arm_length)
-        raised = across(shoulder, UP) + near + UP * (target.y + RISES_AT_ARMS.y * figure.rig.arm_length)
-        target = between(raised, target, ramp(progress, *GOES_FORWARD))
-    to_wrist = _in_arm_space(figure, side, target)
+    to_wrist = _in_arm_space(figure, side, target + work_offset(task, ctx) if task.control else target)
     pole = unit(vec(task.elbow_way)) if task.has_elbow else _elbow_direction(to_wrist, ctx.qualities)
     hand = mirrored(inverse(chest) * quat(task.rotation), sign)
     reach_for(pose, limb, to_wrist, pole, hand)

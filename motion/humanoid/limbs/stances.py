@@ -52,10 +52,10 @@ class StanceChoice(NumpyRecord):
 
 
 @kernel
-def choose_stance(choice: StanceChoice, stances: Stances, in_touch: bool, ctx: TickContext) -> None:
+def choose_stance(choice: StanceChoice, stances: Stances, arms_aside: bool, ctx: TickContext) -> None:
     favourite = HANGING
     best = HANGING_APPEAL + (LOYALTY if choice.current == HANGING else 0.0)
-    best += CROUCH_FREES_ARMS * max(ctx.qualities.crouched, ctx.qualities.at_table, 1.0 * in_touch)
+    best += CROUCH_FREES_ARMS * max(ctx.qualities.crouched, ctx.qualities.at_table, 1.0 * arms_aside)
     tiring_s = ctx.dt * (1.0 + SOONER_OVER_A_CLIP * ctx.qualities.playing)
     for i in range(1, stances.count):
         appeal = evaluate(stances.each[i].appeal, ctx.qualities.values) * ctx.gains.hands

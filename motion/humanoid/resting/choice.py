@@ -59,7 +59,8 @@ class Rest(NumpyRecord):
     example: int  # a companion's posture, or NO_POSTURE
     arms_moved: bool  # on this tick, to a posture, a fidget or an answer
     walking: bool
-    in_touch: bool  # with another actor, so that its arms must be out of the way
+    in_touch: bool  # with another actor, and so keeps still
+    arms_aside: bool  # for that touch
     uncrossing: bool  # the trunk and hands stay in the last posture until the legs are out of their way
     square: bool  # its feet are in their natural places, or on the way
     unseen: bool  # on this tick
@@ -93,7 +94,8 @@ def reconsider(rest: Rest, table: RestingPostures, seated: bool, hands_free: boo
     stirred = (rest.unsettled or change > NEW_MOOD) and rest.held_s > SHORTEST_HOLD_S
     forbidden = current.seated != seated or is_plain(ctx) != rest.plain
     forbidden |= current.at_table != (qualities.at_table > 0.0)
-    if not (stirred or forbidden or (rest.left_s <= 0.0 and not is_fidgeting(rest.fidget))):
+    is_due = stirred or (rest.left_s <= 0.0 and not is_fidgeting(rest.fidget))
+    if not (forbidden or (is_due and not rest.in_touch)):
         return False
 
     rest.plain = is_plain(ctx)

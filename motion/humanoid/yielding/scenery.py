@@ -1,23 +1,32 @@
-"""The floor and the nearest furniture, as an arm that gives way meets them."""
+"""The floor, the seat and the nearest furniture, as an arm that gives way meets them."""
 
 from motion.core.compiled import kernel
 from motion.core.scalars import ramp, soft_max
-from motion.core.vectors import ORIGIN, UP, Vec3, between, length
+from motion.core.vectors import ORIGIN, UP, Vec3, across, between, length, unit
+from motion.humanoid.limbs.arms import Arm, hovering
 from motion.humanoid.limbs.clearance import CUSHION_M, out_of_furniture
 from motion.humanoid.yielding.neighbour import Rod
-from motion.rig.figure import Figure, FurnitureBox
+from motion.rig.figure import Figure, FurnitureBox, position_of
+from motion.rig.skeleton import HAND, UPPER_ARM, on_side
 
 HAND_WITHIN_PALMS, OVER_A_TOP_ARMS, FINGERS_M = 2.2, 0.45, 0.08
+HANGS_PALMS, RISES_AHEAD_ARMS, RISES_OVER_ARMS, NEAREST_AT = 1.2, 0.25, 0.18, 0.35
 ON_TOP_FROM_M, ALONG_A_SLEEVE, SLEEVE_GIVES = (-0.02, 0.02), 4, 0.25  # the last is a share of its radius
 
 
 @kernel
 def is_by_the_set(figure: Figure, wrist: Vec3) -> bool:
     within_m = HAND_WITHIN_PALMS * figure.rig.palm_length
-    if not figure.by_furniture:
-        return bool(wrist.y - figure.floor < within_m)
-    touches = length(out_of_furniture(figure.furniture, wrist, within_m)) > 0.0
-    return bool(touches or wrist.y - figure.floor < within_m or _over_the_top(figure, wrist) > 0.0)
+    if wrist.y - figure.floor < within_m or (figure.on_a_seat and _touches(figure.seat, wrist, within_m)):
+        return True
+    return figure.by_furniture and (
+        _touches(figure.furniture, wrist, within_m) or _over_the_top(figure, wrist) > 0.0
+    )
+
+
+@kernel
+def _touches(box: FurnitureBox, point: Vec3, radius_m: float) -> bool:
+    return length(out_of_furniture(box, point, radius_m)) > 0.0
 
 
 @kernel
@@ -26,6 +35,8 @@ def push_on_a_finger(figure: Figure, point: Vec3, radius_m: float) -> Vec3:
     push = UP * soft_max(figure.floor + radius_m - CUSHION_M - point.y, 0.0, CUSHION_M)
     if figure.by_furniture:
         push += out_of_furniture(figure.furniture, point, radius_m - CUSHION_M)
+    if figure.on_a_seat:
+        push += out_of_furniture(figure.seat, point, radius_m - CUSHION_M)
     return push
 
 
@@ -46,7 +57,7 @@ def lift_over_the_top(figure: Figure, rod: Rod, wrist: Vec3) -> tuple[float, Vec
 @kernel
 def _over_the_top(figure: Figure, wrist: Vec3) -> float:
     box = figure.furniture
-    above_m = wrist.y - box.centre[1] - box.half_size[1]
+    above_m = wrist.y - _top_m(box)
     is_over = above_m < OVER_A_TOP_ARMS * figure.rig.arm_length and is_over_furniture(box, wrist)
     return ramp(above_m, *ON_TOP_FROM_M) * is_over
 
@@ -54,4 +65,29 @@ def _over_the_top(figure: Figure, wrist: Vec3) -> float:
 @kernel
 def is_over_furniture(box: FurnitureBox, wrist: Vec3) -> bool:
     """Or near enough for the fingers to be."""
-    return length(out_of_furniture(box, Vec3(wrist.x, box.centre[1], wrist.z), FINGERS_M)) > 0.0
+    return _touches(box, Vec3(wrist.x, box.centre[1], wrist.z), FINGERS_M)
+
+
+@kernel
+def is_below_the_top(figure: Figure, side: int) -> bool:
+    """Of the hand, with its fingers hanging."""
+    lowest_m = figure.position[on_side(HAND, side), 1] - HANGS_PALMS * figure.rig.palm_length
+    return bool(figure.by_furniture and lowest_m < _top_m(figure.furniture))
+
+
+@kernel
+def past_the_edge(arm: Arm, figure: Figure, side: int, wrist: Vec3) -> Vec3:
+    """Where to aim for now. A hand that is bound for a top comes up by the body before it goes forward."""
+    shoulder, box = position_of(figure, on_side(UPPER_ARM, side)), figure.furniture
+    if not (arm.from_below and arm.passing > 0.0 and wrist.y > _top_m(box) and is_over_furniture(box, wrist)):
+        return wrist
+    near = across(shoulder, UP) + unit(across(wrist - shoulder, UP)) * (
+        RISES_AHEAD_ARMS * figure.rig.arm_length
+    )
+    raised = near + UP * (wrist.y + RISES_OVER_ARMS * figure.rig.arm_length)
+    return between(wrist, raised, hovering(arm, NEAREST_AT))
+
+
+@kernel
+def _top_m(box: FurnitureBox) -> float:
+    return float(box.centre[1] + box.half_size[1])

@@ -57,7 +57,7 @@ SWINGS = {
     (False, False): DoorSteps(_INSIDE, _DOORWAY, _OUTSIDE, 1),
 }
 FORCE = {"always": 0.25, "forceful": 0.9, "lively": 0.2, "guarded": -0.4, "heavy": -0.25, "gentle": -0.2}
-SWING_S, REACH_S, SLAMS_FROM = (2.0, 0.85), (0.85, 0.5), 0.7  # at the least force and the most
+SWING_S, REACH_S, SLAMS_FROM = (2.0, 1.2), (0.85, 0.5), 0.7  # at the least force and the most
 SLAM_S, SLAM_HELD_FOR, SLAM_FOLLOWED_FOR, CUPBOARD_QUICKER = 0.62, 0.55, 0.35, 0.85
 SHORTEST_ARM_M, SLIPS_OFF_M, SLIPS_OFF_S, BODY_CLEAR_M = 0.4, 0.17, 0.24, 0.16
 ROUND_THE_BAR, GRIP_CURL = (

@@ -29,7 +29,7 @@ from server.stage.verbs import clip
 from server.stage.verbs.reach import choose_hand
 from server.stage.verbs.walk import get_up
 
-HALT_S, SHORTEST_CLIP_LEAD_S = 1.0, 0.5
+HALT_S, SHORTEST_CLIP_LEAD_S, SEATED_LEAN_DEG = 1.0, 0.5, 18.0
 POISE = "poise"  # the gesture whose first key is where the hands wait between strokes
 
 
@@ -136,7 +136,9 @@ def perform(ctx: ActionContext, cue: cues.Gesture, dice: random.Random) -> float
     if written.props:
         mimed = HeldProp(written.props[0], SIZES_M["prop", written.props[0]])
         prop = ctx.world.held(action.prop) if action.prop in ctx.world.set.things else mimed
-    size = cue.size * style.gesture_size
+    size, lean_deg = cue.size * style.gesture_size, max(key.pulls.get("lean", 0.0) for key in written.stroke)
+    if seats.is_sitting(ctx.body) and size * lean_deg > SEATED_LEAN_DEG:  # the lap is in the way
+        size = SEATED_LEAN_DEG / lean_deg
     request = GestureRequest(
         written, action.side, action.sides, size, style.gesture_time, cue.hold, timing, prop
     )

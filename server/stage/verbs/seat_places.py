@@ -58,6 +58,8 @@ def give_seat(world: World, who: str, seat: str) -> None:
     seats.set_seat(
         body, layout.point_of(seat, spot), back_m, RUNGS.get(shape, 0.0) * height_m, shape == "sofa"
     )
+    whole = support_of(world, seat)
+    supports.keep_hands_out_of_seat(body, whole._replace(size=whole.size._replace(y=spot.y * height_m)))
     if back_m:
         base = layout.point_of(seat, FORWARD * (BACKRESTS[shape] - BACKREST_THICK_M / 2 / depth_m))
         size = Vec3(width_m, height_m, BACKREST_THICK_M)
