@@ -94,6 +94,16 @@ def test_a_thing_is_turned_where_it_stands(server, page):
     assert (position[0], position[-1], things(server)["bench"]["shape"]) == (2, -1, "bench")
 
 
+def test_a_door_is_opened_and_its_leaf_is_not_listed(server, page):
+    open_tab(page, "Act")
+    server.cue(piece("obstacle", "door", position=[0, 3], shape="door", facing=180))
+    listed = page.get_by_role("group", name="Go to or use")
+    button(listed, "Door").click()
+    button(page, "Open").click()
+    eventually(lambda: "open" in ada(server)["actions"])
+    assert listed.get_by_role("button").all_inner_texts() == ["Theo", "Door"]
+
+
 def test_a_fader_lowers_a_feeling_that_has_a_target(server, page):
     server.cue(held("anger", target="theo"))
     open_tab(page, "Feel")

@@ -9,7 +9,9 @@ import numpy as np
 import pytest
 from PIL import Image
 from scipy.spatial import KDTree
+from scipy.spatial.transform import Rotation
 
+from motion.rig.glb import Glb
 from server.avatars.registry import admit, built_in_avatar
 from server.exports.bodies.body import read_body
 from server.exports.bodies.surface import surface_of, with_colours_as_texture
@@ -17,7 +19,7 @@ from server.exports.bodies.things import mesh_of
 from server.exports.errors import ExportError
 from server.stage.frame import Thing
 from server.stage.set.models import models
-from tests.acting import cue, held
+from tests.acting import cue, held, piece
 from tests.server.exports.outsiders import read_usd, require_usd, through_autodesk
 from tests.server.exports.scene import exported
 from tests.taking import frames_of, written
@@ -157,6 +159,18 @@ def test_a_thing_fills_its_size_and_faces_outward(shape, size):
     assert points.max(axis=0) == pytest.approx(np.multiply(size, (0.5, 1, 0.5)), abs=1e-9)
     volume = sum(np.linalg.det(part.points[part.triangles]).sum() / 6 for part in parts)
     assert 0 < volume <= np.prod(size) + 1e-9
+
+
+def test_a_door_swings_in_a_take_and_in_the_whole_scene(tmp_path, node):
+    door = piece("obstacle", "door", shape="door", position=[0, 1.2], facing=180)
+    frames = frames_of(door, cue("enter"), cue("open", thing="door"), seconds=7)
+    exported(written(tmp_path / "door.take", frames), tmp_path, "glb", fps="30")
+    assert node("validate", tmp_path / "whole-scene.glb") == []
+    glb = Glb((tmp_path / "whole-scene.glb").read_bytes())
+    leaf, [animation] = [it.get("name") for it in glb.nodes].index("door__leaf"), glb.json["animations"]
+    channel = next(it for it in animation["channels"] if it["target"] == {"node": leaf, "path": "rotation"})
+    first, *_, last = Rotation.from_quat(glb.array(animation["samplers"][channel["sampler"]]["output"]))
+    assert np.degrees((first.inv() * last).magnitude()) == pytest.approx(85, abs=1)
 
 
 def test_a_mark_faces_up():

@@ -229,3 +229,16 @@ def test_a_directed_look_lasts_until_the_actors_own_life_resumes(level):
     assert stage.why("ada", "look")[-1] == "Ada was directed to."
     run(stage, 2)
     assert (stage.why("ada", "look")[-1] == "Ada was directed to.") == (level == 0)
+
+
+def test_a_curious_actor_looks_in_a_cupboard_and_shuts_it_again():
+    cupboard = piece("obstacle", "cupboard", shape="cupboard", position=[0, 3], facing=180)
+    events = after(alone(cupboard, cue("motive", name="curiosity", value=1), FREE), seconds=40)
+    assert "look_inside" in goals(events, "ada", "done")
+
+
+@pytest.mark.parametrize(("liking", "goal"), [(1, "embrace"), (0.2, "comfort")])
+def test_pity_hugs_a_friend_and_only_speaks_to_anyone_else(liking, goal):
+    pities = cue("feel", emotion="pity", intensity=0.9, target="theo")
+    events = after(trio(cue("like", target="theo", value=liking), FREE, pities), seconds=4)
+    assert goals(events, "ada")[0] == goal

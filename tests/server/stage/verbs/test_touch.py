@@ -8,10 +8,11 @@ import pytest
 
 from motion.api import supports
 from server.cues.parsing import parse_cues
-from tests.acting import CAST, RATE, Performance, act, cue, held, piece, run, stage_with
+from server.saves.snapshot import restore, save
+from tests.acting import CAST, RATE, Performance, act, contents, cue, held, piece, run, stage_with
 from tests.limits import out_of_range, pops
 from tests.mesh import deepest_in_each_other, sized
-from tests.pairs import HOWS, SETTINGS, gaps_m, pair, played
+from tests.pairs import HOWS, SETTINGS, faults, gaps_m, pair, played
 
 
 @cache
@@ -168,3 +169,53 @@ def test_two_who_make_for_each_other_round_a_third_do_not_circle_for_ever():
     )
     ends = [it["event"] for frame in run(stage, 20) for it in frame.events if it.get("cue") == "touch"]
     assert sorted(ends) == ["cue.done", "cue.failed", "cue.started", "cue.started"]
+
+
+@pytest.mark.parametrize("how", HOWS)
+def test_a_save_in_the_middle_of_a_touch_runs_on_with_the_same_frames(how):
+    def begun():
+        return pair(how, *SETTINGS["seated"] * (how == "help_up"), liking=0.9)
+
+    expected, stage, frames = run(begun(), 9), begun(), []
+    for _ in range(9):
+        stage = restore(save(stage))
+        frames += run(stage, 1)
+    assert contents(frames) == contents(expected)
+
+
+@pytest.mark.parametrize("how", HOWS)
+def test_two_of_the_cast_keep_their_hold_and_keep_out_of_each_other(how):
+    found = faults(how, touched(how, "seated" if how == "help_up" else "standing"))
+    assert found["depth"][0] <= 0.02 and found["set"][0] <= 0.02 and found["drift"] < 0.005
+
+
+def test_a_kiss_is_on_the_lips_only_between_two_adults_in_love():
+    def kind_of_kiss(*more, **settings):
+        giver, taker, felt, *_ = played(pair("kiss", *more, liking=0.9, **settings))
+        own, theirs = (
+            it.place("jaw")[felt + 20] + it.turn("head")[felt + 20].apply([0, -0.03, 0.09])
+            for it in (giver, taker)
+        )
+        return "lips" if np.linalg.norm(own - theirs) < 0.04 else "cheek"
+
+    loves = cue("like", target="theo", value=0.9)
+    assert kind_of_kiss(loves) == "lips"
+    assert kind_of_kiss() == kind_of_kiss(loves, bodies=("ada", sized("theo", 1.3))) == "cheek"
+
+
+@pytest.mark.parametrize("walker", ["ada", "theo"])
+def test_two_who_hold_hands_walk_together(walker):
+    stage = pair("hold_hands")
+    played(stage)
+    stage.take(parse_cues([cue("walk", walker, to=[-5, 3])]))
+    frames = run(stage, 12)
+    ada, theo = Performance(frames, "ada"), Performance(frames, "theo")
+    assert max(gaps_m(ada, theo, range(0, len(frames), 30))) < 0.02
+    assert all(np.linalg.norm(it.place("hips")[-1, ::2] - (-5, 3)) < 1 for it in (ada, theo))
+    assert [pops(ada), pops(theo)] == [{}, {}]
+
+
+@pytest.mark.parametrize("how", ["hug", "kiss"])
+def test_someone_who_is_seated_stays_so_for_a_hug_or_a_kiss(how):
+    _, taker, felt, *_ = touched(how, "seated")
+    assert taker.place("hips")[felt:, 1].max() < 0.7
