@@ -10,7 +10,7 @@ from motion.core.rotations import Quat, aimed, mirrored, rotate, yawed
 from motion.core.scalars import clamp
 from motion.core.vectors import FORWARD, UP, Vec3, between, heading_to, sided, vec
 from motion.humanoid.anchors import frame_of, hanging_m
-from motion.humanoid.limbs.contact import HAND_IN_HAND, ON_THE_STAGE
+from motion.humanoid.limbs.contact import HAND_IN_HAND, ON_THE_STAGE, is_held
 from motion.humanoid.limbs.hand_pose import PALM_CENTRE_PALMS, HandEntry, HandShape
 from motion.humanoid.limbs.landmarks import LANDMARKS
 from motion.humanoid.state import Body
@@ -86,8 +86,11 @@ def send(
     turn = facing * mirrored(aimed(Vec3(*hand.fingers), Vec3(*hand.palm) * -1.0), sign)
     wrist = place + rotate(facing, sided(Vec3(*hand.at), sign)) * arm_m
     wrist -= rotate(turn, sided(PALM_CENTRE_PALMS, sign) * body.figure.rig.palm_length)
+    contact = body.contacts[side]
+    is_clasped = is_held(contact, body.hand_tasks[side]) and np.allclose(contact.end_curl, shape.curl)
     anchor = contacts.HoldAnchor(bone, *frame_of(body, side, bone, other))
     contacts.hold(body, side, anchor, hands.HandGoal(wrist, shape, turn, seconds), Vec3(*hand.elbow))
+    contact.gripped = is_clasped and hand.on == "between"  # two hands that pump keep their fit
 
 
 def _on_them(body: Body, side: int, other: Body, name: str, facing: Quat) -> tuple[int, Vec3]:

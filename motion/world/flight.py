@@ -74,6 +74,6 @@ def _first_arc(start: Vec3, velocity: Vec3, radius_m: float, solids: Solids) -> 
     if not inside.any():
         return Arc(Vec3(float(points[-1, 0]), radius_m, float(points[-1, 2])), floor_s), True
     row, box = (int(it) for it in np.argwhere(inside)[0])
-    landed = bool(undersides_m[row - 1, box] >= solids.tops_m[box] - 1e-6)
+    landed = bool(undersides_m[row - 1, 0] >= solids.tops_m[box] - 1e-6)
     x, y, z = points[row if landed else row - 1].tolist()
     return Arc(Vec3(x, float(solids.tops_m[box]) + radius_m if landed else y, z), float(times_s[row])), landed

@@ -25,9 +25,10 @@ BROUGHT_ON_BY = {
         ("hands_ready", "holding_forth", "sat_forward_to_talk"), cue("say", text="And so on. " * 9)
     ),
     **dict.fromkeys(
-        ("face_in_hands", "hand_over_the_mouth", "head_in_hands"), cue("condition", name="sobbing")
+        ("face_in_hands", "hand_over_the_mouth", "head_in_hands", "head_in_hands_at_the_table"),
+        cue("condition", name="sobbing"),
     ),
-    **dict.fromkeys(("squaring_up", "bristling"), held("anger")),
+    **dict.fromkeys(("squaring_up", "bristling", "palms_on_the_table"), held("anger")),
     "eager": cue("condition", name="excited"),
     "hugging_oneself": cue("condition", name="cold"),
     "hands_on_knees": cue("condition", name="out_of_breath"),

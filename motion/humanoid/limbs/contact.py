@@ -5,12 +5,13 @@ from typing import Annotated
 from common.arrays import Floats
 from motion.core.compiled import NumpyRecord, Rotation, Vector, kernel
 from motion.core.rotations import Quat, blend, inverse, put_quat, quat, rotate, unrotate
-from motion.core.scalars import ease, ease_in, mix
+from motion.core.scalars import ease, ease_in, mix, ramp
 from motion.core.vectors import Vec3, between, put_vec, vec
 from motion.humanoid.limbs.hand_task import REACH, HandTask
 
 # What it may be held to, apart from a bone of the other actor.
 ON_THE_STAGE, ON_A_PIECE, HAND_IN_HAND = -1, -2, -3
+CARRIED_AFTER_S = (0.12, 0.45)  # from its landing. The trunk does not go with a passing touch.
 
 
 class HandContact(NumpyRecord):
@@ -45,9 +46,9 @@ def keep_contact(contact: HandContact, task: HandTask, origin: Vec3, turn: Quat,
     put_vec(task.target, origin + rotate(turn, between(vec(contact.start), vec(contact.end), share)) + moved)
     put_quat(task.rotation, turn * blend(quat(contact.start_turn), quat(contact.end_turn), share))
     put_vec(contact.anchor, anchor)
-    is_carried = contact.bone == ON_A_PIECE or contact.gripped
-    for axis in range(3 * is_carried):  # or the trunk would lean after where it was
-        task.smoothed_target[axis].value += moved[axis]
+    carried = 1.0 if contact.bone == ON_A_PIECE else ramp(contact.time_s - contact.seconds, *CARRIED_AFTER_S)
+    for axis in range(3):  # or the trunk would lean after where it was
+        task.smoothed_target[axis].value += carried * moved[axis]
     for finger in range(5):
         task.curl[finger] = mix(contact.start_curl[finger], contact.end_curl[finger], share)
 

@@ -12,7 +12,8 @@ from server.stage.verbs.touch_table import TouchBeat, TouchKind, TouchPart, touc
 from server.stage.verbs.using import accompany, be_noticed
 from server.stage.verbs.walk import get_up
 
-STEPPED_IN, LEFT_HANGING_S, QUICKER_BY_ENERGY, LEAST_FORCE = 0.5, 1.3, 0.2, 0.3
+STEPPED_IN, LEFT_HANGING_S, QUICKER_BY_ENERGY = 0.5, 1.3, 0.2
+FULL_FORCE_FROM, LEAST_FORCE = 0.75, 0.3
 REFUSED = "refused"  # in the giver's steps, for the minds that hear of it
 
 
@@ -173,7 +174,9 @@ def _move_body(
 def _force(giver: ActionContext, taker: ActionContext) -> float:
     """A child hardly moves a tall man."""
     return clamp(
-        (placement.rig(giver.body).arm_length / placement.rig(taker.body).arm_length) ** 2, LEAST_FORCE, 1.0
+        (placement.rig(giver.body).arm_length / placement.rig(taker.body).arm_length) ** 2 / FULL_FORCE_FROM,
+        LEAST_FORCE,
+        1.0,
     )
 
 

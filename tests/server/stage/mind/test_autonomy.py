@@ -234,7 +234,7 @@ def test_a_directed_look_lasts_until_the_actors_own_life_resumes(level):
 def test_a_curious_actor_looks_in_a_cupboard_and_shuts_it_again():
     cupboard = piece("obstacle", "cupboard", shape="cupboard", position=[0, 3], facing=180)
     events = after(alone(cupboard, cue("motive", name="curiosity", value=1), FREE), seconds=40)
-    assert "look_inside" in goals(events, "ada", "done")
+    assert "look_inside" in goals(events, "ada", "finished")
 
 
 @pytest.mark.parametrize(("liking", "goal"), [(1, "embrace"), (0.2, "comfort")])

@@ -79,12 +79,10 @@ def test_the_weight_goes_on_to_the_seat(name):
 def test_a_leaf_swings_with_the_hand_on_its_handle(name):
     ada, _, _ = scene(name)
     thing = name.split()[0]
-    swung, leaf = degrees_open(ada, thing), ada.thing(f"{thing}__leaf")
+    swung, hands = degrees_open(ada, thing), ("leftHand", "rightHand")
     assert swung[ada.done_at("open")] > 80 and swung[-1] < 0.1
-    closing = (np.arange(len(swung)) > ada.done_at("open")) & (swung > 5) & (swung < 80)
-    turn = Rotation.from_quat(leaf["rotation"]).inv()
-    wrists = [turn.apply(ada.place(hand) - leaf["position"])[closing] for hand in ("leftHand", "rightHand")]
-    assert min(np.ptp(it, axis=0).max() for it in wrists) < 0.12  # the hand swivels on the bar
+    closing = np.flatnonzero((np.arange(len(swung)) > ada.done_at("open")) & (swung > 5) & (swung < 80))
+    assert max(gap_to_the_set_m(ada, frame, hands) for frame in closing[::6]) < 0.015
 
 
 def test_anger_slams_a_door_and_startles_whoever_hears():
@@ -138,10 +136,27 @@ def test_a_tossed_ball_falls_as_things_do_and_is_caught():
 
 
 def test_a_hurled_ball_is_not_caught_and_is_resented():
-    ada, _, stage = scene("hurl")
+    stage = scene("hurl")[2]
     ball = Performance(run(restore(save(stage)), 2), "ada").thing("ball")["position"][-1]
     assert stage.describe("theo")["holding"] == {} and ball[1] < 0.1
     assert {"anger", "reproach"} & set(stage.describe("theo")["emotions"])
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_what_is_thrown_about_a_furnished_room_comes_to_rest_on_something(seed):
+    dice, counter = (
+        random.Random(seed),
+        piece("obstacle", "counter", shape="counter", position=[2.5, 0], facing=90),
+    )
+    stage = stage_with(CUPBOARD | {"position": [-2, 2]}, counter, TABLE, BALL, cue("enter"))
+    target = dice.choice(["cupboard", "counter", "table", [dice.uniform(-4, 4), dice.uniform(2, 4)]])
+    ada, outcomes = in_turn(
+        stage, cue("throw", prop="ball", target=target, hard=seed % 2 == 0), cue("wait", seconds=3)
+    )
+    middle_m = (ball := ada.thing("ball")[-1])["position"][1] + Rotation.from_quat(ball["rotation"]).apply(
+        [0, 0.045, 0]
+    )[1]
+    assert outcomes == ["done"] * 2 and round(middle_m - 0.045, 3) in (0, 0.75, 0.92)
 
 
 def test_a_dropped_bottle_ends_on_its_side_on_the_floor():

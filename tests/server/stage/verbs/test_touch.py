@@ -9,7 +9,7 @@ import pytest
 from motion.api import supports
 from server.cues.parsing import parse_cues
 from server.saves.snapshot import restore, save
-from tests.acting import CAST, RATE, Performance, act, contents, cue, held, piece, run, stage_with
+from tests.acting import CAST, RATE, Performance, act, angle_deg, contents, cue, held, piece, run, stage_with
 from tests.limits import out_of_range, pops
 from tests.mesh import deepest_in_each_other, sized
 from tests.pairs import HOWS, SETTINGS, faults, gaps_m, pair, played
@@ -192,11 +192,8 @@ def test_two_of_the_cast_keep_their_hold_and_keep_out_of_each_other(how):
 def test_a_kiss_is_on_the_lips_only_between_two_adults_in_love():
     def kind_of_kiss(*more, **settings):
         giver, taker, felt, *_ = played(pair("kiss", *more, liking=0.9, **settings))
-        own, theirs = (
-            it.place("jaw")[felt + 20] + it.turn("head")[felt + 20].apply([0, -0.03, 0.09])
-            for it in (giver, taker)
-        )
-        return "lips" if np.linalg.norm(own - theirs) < 0.04 else "cheek"
+        own, theirs = (it.turn("head")[felt + 20].apply([0, 0, 1]) for it in (giver, taker))
+        return "lips" if angle_deg(own, -theirs) < 25 else "cheek"
 
     loves = cue("like", target="theo", value=0.9)
     assert kind_of_kiss(loves) == "lips"
