@@ -8,7 +8,8 @@ import numpy as np
 from scipy.spatial import cKDTree
 
 from motion.humanoid.limbs.contact import is_held
-from motion.rig.skeleton import BONES, SIDE_NAMES
+from motion.humanoid.limbs.hand_pose import PALM_CENTRE_PALMS
+from motion.rig.skeleton import BONES, SIDE_NAMES, sign_of
 from server import cues
 from tests.acting import CAST, RATE, SIX_FEELINGS, Performance, cue, held, piece, run, stage_with
 from tests.limits import out_of_range, pops
@@ -83,11 +84,17 @@ def gaps_m(giver, taker, frames, parts=("Hand", "Proximal", "Distal")):
     return [cKDTree(theirs).query(own[chosen])[0].min() for own, theirs in meshes]
 
 
+def palm_of(performance, side):
+    hand = SIDE_NAMES[side] + "Hand"
+    middle = np.multiply(PALM_CENTRE_PALMS, (sign_of(side), 1, 1)) * performance.avatar.rig.palm_length
+    return performance.place(hand) + performance.turn(hand).apply(middle)
+
+
 def drift_m(touched):
-    """The furthest that a held wrist strays from its mean place, in the frame of what it holds."""
+    """The furthest that a held palm strays from its mean place on what it holds."""
     worst = 0.0
     for column, (own, other) in enumerate([touched[:2]] * 2 + [touched[1::-1]] * 2):
-        hand, first = SIDE_NAMES[column % 2] + "Hand", 0
+        palm, first = palm_of(own, column % 2), 0
         for bone, stretch in groupby(row[column] for row in touched.holds):
             frames = slice(first + SETTLES_FRAMES, first := first + len(list(stretch)))
             if bone is None or frames.stop - frames.start < SETTLES_FRAMES:
@@ -96,8 +103,10 @@ def drift_m(touched):
                 side for side in range(2) if touched.holds[frames.start][2 * (column < 2) + side] == bone
             ]
             if bone >= 0 or theirs:
-                on = BONES[bone] if bone >= 0 else SIDE_NAMES[theirs[0]] + "Hand"
-                places = other.turn(on).inv().apply(own.place(hand) - other.place(on))[frames]
+                if bone >= 0:
+                    places = other.turn(BONES[bone]).inv().apply(palm - other.place(BONES[bone]))[frames]
+                else:
+                    places = (palm - palm_of(other, theirs[0]))[frames]
                 worst = max(worst, np.linalg.norm(places - places.mean(axis=0), axis=1).max())
     return worst
 

@@ -8,7 +8,7 @@ from common.tables import look_up
 from motion.api import contacts, hands
 from motion.core.rotations import Quat, aimed, mirrored, rotate, yawed
 from motion.core.scalars import clamp
-from motion.core.vectors import FORWARD, UP, Vec3, between, heading_to, sided, vec
+from motion.core.vectors import FORWARD, UP, Vec3, between, dot, heading_to, sided, vec
 from motion.humanoid.anchors import frame_of, hanging_m
 from motion.humanoid.limbs.contact import HAND_IN_HAND, ON_THE_STAGE, is_held
 from motion.humanoid.limbs.hand_pose import PALM_CENTRE_PALMS, HandEntry, HandShape
@@ -23,7 +23,8 @@ MEETS_WITHIN_ARMS = (-0.75, 0.7)  # of the lower actor's shoulders
 SHOULDER_TOP_ARMS = Vec3(-0.02, 0.11, 0.02)  # from the joint of a left one
 DOWN_THE_ARM, DOWN_THE_FOREARM = 0.65, (0.35, 0.85)  # of the way to the next joint
 HIGHEST_ON_AN_ARM_ARMS = 0.25  # from the toucher's own shoulder
-REACHES_ACROSS, LEAST_ACROSS, BEHIND_THE_NECK_ARMS = 0.95, 0.3, Vec3(0.0, -0.2, -0.13)
+REACHES_ACROSS, LEAST_ACROSS = 0.95, 0.3
+ROUND_THE_NECK_ARMS = Vec3(0.0, -0.2, -0.13), Vec3(0.0, -0.26, 0.2)  # behind it, and in front
 CHEEK_SKULLS = Vec3(0.85, -0.35, -0.35)  # [outward, up, forward] for whoever faces it
 KISSED_DEG = {"cheek": (-24.0, 52.0), "crown": (48.0, 70.0)}  # up from the middle of the head, and round
 # On a trunk: how far from its shoulders, in its own arms, and the bearing from its front in degrees.
@@ -34,7 +35,7 @@ ON_THE_TRUNK = {
     "their_back": (-0.58, 165),
 }
 HIGHEST_ON_A_TRUNK_ARMS = 0.25  # from the toucher's own shoulders
-WRAPS, LEAST_WRAP = 0.86, math.radians(25)  # the share of its reach that an arm has for going round
+WRAPS, LEAST_WRAP = 0.86, math.radians(-30)  # the share of its reach that an arm has for going round
 USUAL_LEG_M = 0.85  # shorter ones could not keep up with a shove
 ON_A_SHOULDER = ("their_shoulder", "their_far_shoulder")
 PLACES = dict.fromkeys(("between", "hand_in_hand", "their_arm", "their_cheek", *ON_A_SHOULDER, *ON_THE_TRUNK))
@@ -60,9 +61,9 @@ def meeting_place_standing(one: Body, other: Body, up_arms: float) -> Vec3:
     rigs = one.figure.rig, other.figure.rig
     height_m = sum(rig.rest[UPPER_ARM, 1] + up_arms * rig.arm_length for rig in rigs) / 2
     highest_m = min(rig.rest[UPPER_ARM, 1] for rig in rigs)
-    return between(vec(one.root.position), vec(other.root.position), 0.5) + UP * float(
-        min(height_m, highest_m)
-    )
+    share = rigs[0].arm_length / (rigs[0].arm_length + rigs[1].arm_length)
+    below = between(vec(one.root.position), vec(other.root.position), share)
+    return below + UP * float(min(height_m, highest_m))
 
 
 def send(
@@ -105,10 +106,12 @@ def _on_them(body: Body, side: int, other: Body, name: str, facing: Quat) -> tup
         )
         if name == "their_shoulder":
             return on_side(SHOULDER, theirs), near
-        # A short arm stops on the back, below the neck.
+        # A short arm stops on the back or the chest, below the neck.
         spare_m = REACHES_ACROSS * hanging_m(body.figure) - math.dist(own_shoulder, near)
         share = clamp(spare_m / math.dist(near, far), LEAST_ACROSS, 1.0)
-        round_the_neck = rotate(rotation_of(figure, UPPER_CHEST), BEHIND_THE_NECK_ARMS * rig.arm_length)
+        chest = rotation_of(figure, UPPER_CHEST)
+        in_front = dot(own_shoulder - shoulders(body), rotate(chest, FORWARD)) > 0.0
+        round_the_neck = rotate(chest, ROUND_THE_NECK_ARMS[int(in_front)] * rig.arm_length)
         return UPPER_CHEST, between(near, far, share) + round_the_neck * math.sin(math.pi * share)
     if name == "their_arm":
         arm = on_side(UPPER_ARM, theirs)

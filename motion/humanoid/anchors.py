@@ -5,7 +5,7 @@ import math
 from motion.core.compiled import kernel
 from motion.core.rotations import IDENTITY, Quat, quat, rotate, swing_between, yawed
 from motion.core.scalars import soft_max, wrap
-from motion.core.vectors import ORIGIN, UP, Vec3, across, between, length, put_vec, unit, vec
+from motion.core.vectors import ORIGIN, UP, Vec3, across, between, length, put_vec, sided, unit, vec
 from motion.humanoid.limbs.arms import move_progress
 from motion.humanoid.limbs.contact import (
     HAND_IN_HAND,
@@ -14,11 +14,13 @@ from motion.humanoid.limbs.contact import (
     grip_there,
     is_held,
     keep_contact,
+    keep_palm,
 )
+from motion.humanoid.limbs.hand_pose import PALM_CENTRE_PALMS
 from motion.humanoid.state import Body
 from motion.humanoid.yielding.arm import take_up_give
 from motion.rig.figure import Figure, position_of, rotation_of, to_stage
-from motion.rig.skeleton import HEAD, UPPER_ARM, on_side
+from motion.rig.skeleton import HAND, HEAD, UPPER_ARM, on_side, sign_of
 from motion.world.pieces import Scenery
 
 HANGS_ARMS, TO_THE_PALM_PALMS, SLACK_M = 0.95, 0.7, 0.03
@@ -40,6 +42,9 @@ def keep_contacts(body: Body, other: Body, scenery: Scenery) -> None:
             if has_landed and body.rest.in_touch:
                 give, share = body.yielding_arms[side].give, 1.0 - 0.5 ** (body.context.dt / FIT_HALF_LIFE_S)
                 grip_there(contact, turn, *take_up_give(give, body.figure, side, share))
+            palm = sided(PALM_CENTRE_PALMS, sign_of(side)) * body.figure.rig.palm_length
+            hand = rotation_of(body.figure, on_side(HAND, side))
+            keep_palm(contact, turn, rotate(quat(task.rotation), palm) - rotate(hand, palm))
             keep_contact(contact, task, origin, turn, body.context.dt)
     kiss, sitting = body.yielding_trunk.kiss, body.sitting
     if kiss.wanted:

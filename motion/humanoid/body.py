@@ -56,6 +56,7 @@ from motion.humanoid.yielding.trunk import yield_trunk
 from motion.rig.figure import place_upper_body
 from motion.world.neighbours import Surroundings
 
+PROPPED_LIFT = 0.55  # a shoulder rides up on an arm that bears weight
 NEARS_THE_SEAT, LAP_FORMS = 0.1, (0.7, 0.95)  # of the way down to a seat
 
 
@@ -171,6 +172,8 @@ def _gather_signals(body: Body) -> None:
     signals.talk_nod += nod_along(body.following, ctx)
     for side in range(2):
         signal_arm(signals, body.arms[side].shown, side)
+        propped = body.hand_tasks[side].firmness.value * body.supported.share * body.arms[side].planted
+        signals.arm_lift[side] = max(signals.arm_lift[side], PROPPED_LIFT * propped)
         signals.arm_whim[side] = arm_whim(side, ctx)
         signals.arm_lie[side] = arm_lie(side, ctx)
         signals.hand_accent[side] = hanging_accent(side, signals.talk_nod, ctx)

@@ -115,7 +115,8 @@ def settle_in(body: Body, table: RestingPostures, around: Surroundings, held: Fl
         absorbed * sign_of(rest.fidget.side if fidgeting else rest.side) * posture.eyes_aside
     )
     body.attention.absorbed_pitch = absorbed * posture.eyes_down
-    presence = follow(rest.presence, 0.0 if doing.busy else 1.0, PRESENCE_HALF_LIFE_S, ctx.dt)
+    sits_up = rest.arms_aside and body.sitting.wanted
+    presence = follow(rest.presence, 0.0 if doing.busy or sits_up else 1.0, PRESENCE_HALF_LIFE_S, ctx.dt)
     _bear_weight(body, doing)
     spread_changes(body, doing.at_leisure)
     standing_still = ramp(ctx.qualities.walking, 2.0 * ON_THE_MOVE, 0.0)

@@ -55,7 +55,7 @@ from motion.rig.figure import (
 from motion.rig.skeleton import HEAD, HIPS, NECK, SHOULDER, SPINE, UPPER_ARM, UPPER_CHEST, on_side, sign_of
 from motion.rig.solids import PELVIS, RIBS, SHOULDERS, SKULL, centre_of, extent_m
 
-KNEE_RADIUS_LEGS, TIGHTEST_KNEE, KNEE_NEARS_LEGS = 0.046, 146.0 * DEGREE, 0.12
+KNEE_RADIUS_LEGS, TIGHTEST_KNEE, KNEE_NEARS_LEGS = 0.046, 148.0 * DEGREE, 0.12
 GIVE_M, TAKES_OVER_BY = 0.018, 0.1  # the depth over which a contact takes the weight; a share of the pose
 PASSES, ARM_REACHES, REACH_GIVE_M, PALM_ARMS = 3, 0.95, 0.03, 0.06
 BELOW_THE_TOP_M = (0.06, -0.04)  # a part of the trunk that is higher passes over a support

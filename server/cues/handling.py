@@ -9,15 +9,15 @@ from server.cues.base import ActorCue, AnyHand, Name, Place, about
 _Held = Annotated[Name | None, about("It is fetched if need be. By default one that the actor holds.")]
 
 
-class _Swing(ActorCue, frozen=True):
+class _ByTheHandle(ActorCue, frozen=True):
     thing: Annotated[Name, about("An obstacle whose shape is `door` or `cupboard`.")]
 
 
-class Open(_Swing, frozen=True):
+class Open(_ByTheHandle, frozen=True):
     """Goes to a door or a cupboard, and opens it by its handle."""
 
 
-class Close(_Swing, frozen=True):
+class Close(_ByTheHandle, frozen=True):
     """Shuts a door or a cupboard. An angry actor slams it."""
 
 

@@ -29,6 +29,7 @@ class HandContact(NumpyRecord):
     seconds: float
     impact: bool  # it arrives at full speed
     gripped: bool  # it has found where it fits, and stays there
+    palm_miss: Vector  # how far a wrist that could turn no further had left the palm out, a tick ago
     anchor: Vector  # where the end was, a tick ago
 
 
@@ -60,3 +61,13 @@ def grip_there(contact: HandContact, turn: Quat, shift: Vec3, hand_turn: Quat) -
     put_vec(contact.anchor, vec(contact.anchor) + shift)
     put_quat(contact.end_turn, inverse(turn) * hand_turn * turn * quat(contact.end_turn))
     contact.gripped = True
+
+
+@kernel
+def keep_palm(contact: HandContact, turn: Quat, miss: Vec3) -> None:
+    """Once it has gripped, the wrist goes round the palm if it cannot turn with it."""
+    shift = unrotate(turn, miss - vec(contact.palm_miss)) * (1.0 * contact.gripped)
+    put_vec(contact.start, vec(contact.start) + shift)
+    put_vec(contact.end, vec(contact.end) + shift)
+    put_vec(contact.anchor, vec(contact.anchor) + rotate(turn, shift))
+    put_vec(contact.palm_miss, miss)

@@ -50,7 +50,7 @@ from motion.rig.capsules import CAPSULE_COUNT, FIRST_OF_ARMS
 from motion.rig.figure import Figure, offset_of, place_bone, position_of, rotation_of, to_stage
 from motion.rig.skeleton import HAND, LOWER_ARM, THUMB, UPPER_ARM, UPPER_CHEST, on_side, sign_of
 
-PASSES, STIFFEST = 3, 0.3
+PASSES, STIFFEST, PRESSED = 3, 0.3, 0.5  # the last is the share of a finger that the set keeps out
 # How readily each thing gives, for a push of a metre or a radian. The wrist's shift is 1.
 SWIVELS, HAND_TURNS, FINGERS_CURL, HELD_SHIFTS = 150.0, 40.0, 400.0, 0.25
 MOST_SWIVEL, MOST_SHIFT_ARMS, MOST_TURN = 70.0 * DEGREE, 0.6, 40.0 * DEGREE
@@ -213,7 +213,7 @@ def _yield_hand(
         rod = _rod_of_hand(figure, side, finger, part)
         along, push = push_on(rod, neighbour, CAPSULE_COUNT * by_them)
         if by_the_set and dot(push, push) == 0.0:
-            along, push = 1.0, push_on_a_finger(figure, rod.end, rod.end_radius)
+            along, push = 1.0, push_on_a_finger(figure, rod.end, PRESSED * rod.end_radius)
         if dot(push, push) == 0.0:
             continue
         point, way = between(rod.start, rod.end, along), unit(push)

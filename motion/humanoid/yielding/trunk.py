@@ -1,10 +1,10 @@
 """The spine and the neck give way to another body. As with an arm, the give is remembered and dies away."""
 
 from motion.core.compiled import NumpyRecord, Vector, kernel
-from motion.core.rotations import from_turn, quat, unrotate
-from motion.core.scalars import DEGREE
+from motion.core.rotations import from_turn, quat, rotate, unrotate
+from motion.core.scalars import DEGREE, ramp
 from motion.core.springs import Spring, follow
-from motion.core.vectors import Vec3, between, cross, dot, length, no_longer_than, put_vec, unit, vec
+from motion.core.vectors import FORWARD, Vec3, between, cross, dot, length, no_longer_than, put_vec, unit, vec
 from motion.humanoid.yielding.neighbour import (
     FASTEST_PUSH_M_S,
     FORGOTTEN,
@@ -21,6 +21,7 @@ from motion.rig.skeleton import CHEST, HEAD, HIPS, NECK, SPINE, UPPER_CHEST
 PASSES, FIRST_THAT_BENDS = 2, 2  # of the capsules
 OWN_SHARE, SHORTEST_LEVER_M = 0.5, 0.12  # the other gives way too
 NECK_GIVES, MOST_SPINE, MOST_NECK = 6.0, 22.0 * DEGREE, 24.0 * DEGREE
+CRANED = (0.8, 0.6)  # sines of the nod at which the neck has no more to give, and all
 KISS_HALF_LIFE_S, KISS_CLOSES_S, FASTEST_KISS_M_S = 0.14, 0.08, 0.4
 KISS_STAYS, NECK_SEEKS, FACES_FIT = 0.9, 3.0, 0.14
 
@@ -82,9 +83,12 @@ def _give(
 ) -> None:
     by_spine = cross(point - between(position_of(figure, SPINE), position_of(figure, CHEST), 0.5), way)
     by_neck = cross(point - between(position_of(figure, NECK), position_of(figure, HEAD), 0.5), way)
+    chest = rotation_of(figure, UPPER_CHEST)
+    if unrotate(chest, by_neck).x < 0.0:  # it would tip the head back
+        neck_gives *= ramp(unrotate(chest, rotate(rotation_of(figure, HEAD), FORWARD)).y, *CRANED)
     step = move_m / (dot(by_spine, by_spine) + neck_gives * dot(by_neck, by_neck) + SHORTEST_LEVER_M**2)
     spine = vec(trunk.spine) + unrotate(rotation_of(figure, HIPS), by_spine * step)
-    neck = vec(trunk.neck) + unrotate(rotation_of(figure, UPPER_CHEST), by_neck * (neck_gives * step))
+    neck = vec(trunk.neck) + unrotate(chest, by_neck * (neck_gives * step))
     spine, neck = no_longer_than(spine, MOST_SPINE), no_longer_than(neck, MOST_NECK)
     _bend(figure, spine - vec(trunk.spine), neck - vec(trunk.neck))
     put_vec(trunk.spine, spine)

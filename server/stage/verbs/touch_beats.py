@@ -36,7 +36,9 @@ def play(giver: ActionContext, taker: ActionContext, kind: TouchKind, number: in
                 _move_body(ctx, other, kind, part, theirs[0].way)
                 size = _force(giver, taker) if kind.by_force and ctx is taker else 1.0
                 _gesture(ctx, part.gesture, kind.holds and number == len(kind.beat) - 1, size)
-            if not (kind.standing or kind.beside or any(part.gesture for part in parts)):
+            if (kind.abreast and beat.felt) or not (
+                kind.standing or kind.beside or any(it.gesture for it in parts)
+            ):
                 eyes.glance_at(ctx.body, eyes.position(other.body), seconds + LEFT_HANGING_S)
         if beat.felt:
             be_noticed(giver)
@@ -117,7 +119,7 @@ def _parts(
     share = _shoulders_m(taker, kind) / _shoulders_m(giver, kind)
     givers = [_by_height(beat, share), beat.giver]
     if beat.stiff and giver.action.numbers["willingness"] < kind.stiff_below:
-        return givers, [beat.stiff]
+        return [beat.to_the_stiff] if beat.to_the_stiff else givers, [beat.stiff]
     own = _by_height(beat, 1.0 / share) if kind.is_mutual else beat.both
     return givers, [beat.taker] if kind.beside else [own, beat.taker]
 
@@ -152,6 +154,8 @@ def _move_body(
 ) -> None:
     if part.way == "none":
         supports.leave(ctx.body)
+    elif part.way and not (kind.standing or kind.beside):
+        supports.take(ctx.body, part.way, ctx.action.side)
     elif part.way:
         is_giver = ctx.action.kind == "touch"
         shares_m = stand_offs_m(*((ctx, other) if is_giver else (other, ctx)), kind)

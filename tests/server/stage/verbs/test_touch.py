@@ -12,7 +12,7 @@ from server.saves.snapshot import restore, save
 from tests.acting import CAST, RATE, Performance, act, angle_deg, contents, cue, held, piece, run, stage_with
 from tests.limits import out_of_range, pops
 from tests.mesh import deepest_in_each_other, sized
-from tests.pairs import HOWS, SETTINGS, faults, gaps_m, pair, played
+from tests.pairs import HOWS, SETTINGS, faults, gaps_m, pair, palm_of, played
 
 
 @cache
@@ -47,7 +47,7 @@ def test_a_touch_lands_within_the_joints_and_with_no_pop(how, setting, heights):
 def test_hands_that_shake_stay_together(heights):
     giver, taker, felt, *_ = touched("handshake", "standing", heights)
     clasped = slice(felt + 24, felt + 75)
-    apart = (giver.place("rightHand") - taker.place("rightHand"))[clasped]
+    apart = (palm_of(giver, 1) - palm_of(taker, 1))[clasped]
     assert np.ptp(apart, axis=0).max() < 0.005 and np.ptp(giver.place("rightHand")[clasped, 1]) > 0.04
 
 
@@ -57,7 +57,9 @@ def test_a_helping_hand_is_kept_all_the_way_up(setting, seed):
     giver, taker, felt, *_ = played(
         pair("help_up", *SETTINGS[setting], bodies=CAST[seed : seed + 2], seed=seed, at=5.5)
     )
-    assert max(gaps_m(giver, taker, range(felt + 30, len(giver.frames) - 2 * RATE, 10))) < 0.02
+    hips_m = taker.place("hips")[:, 1]
+    is_up = felt + np.argmax(hips_m[felt:] > 0.97 * hips_m[-1])
+    assert max(gaps_m(giver, taker, range(felt + 30, is_up, 10))) < 0.02
     assert taker.place("head")[-1, 1] > 1.3
 
 
