@@ -6,9 +6,9 @@ import numpy as np
 
 from common.tables import look_up
 from motion.api import contacts, hands
-from motion.core.rotations import Quat, aimed, mirrored, rotate, yawed
+from motion.core.rotations import Quat, aimed, mirrored, pitched, rotate, yawed
 from motion.core.scalars import clamp
-from motion.core.vectors import FORWARD, UP, Vec3, between, dot, heading_to, sided, vec
+from motion.core.vectors import FORWARD, UP, Vec3, between, dot, heading_to, sided, unit, vec
 from motion.humanoid.anchors import frame_of, hanging_m
 from motion.humanoid.limbs.contact import HAND_IN_HAND, ON_THE_STAGE, is_held
 from motion.humanoid.limbs.hand_pose import PALM_CENTRE_PALMS, HandEntry, HandShape
@@ -20,6 +20,7 @@ from motion.rig.skeleton import CHEST, HEAD, HIPS, SHOULDER, SPINE, UPPER_ARM, U
 from motion.rig.solids import SKULL, centre_of
 
 MEETS_WITHIN_ARMS = (-0.75, 0.7)  # of the lower actor's shoulders
+CLASP_SLOPES = 0.75  # of the line between their shoulders, or the wrists could not bend so far
 SHOULDER_TOP_ARMS = Vec3(-0.02, 0.11, 0.02)  # from the joint of a left one
 DOWN_THE_ARM, DOWN_THE_FOREARM = 0.65, (0.35, 0.85)  # of the way to the next joint
 HIGHEST_ON_AN_ARM_ARMS = 0.25  # from the toucher's own shoulder
@@ -76,7 +77,8 @@ def send(
     look_up(hand.on, PLACES, "place to touch")
     sign, facing = sign_of(side), yawed(heading_to(shoulders(body), shoulders(other)))
     if hand.on == "between":
-        bone, place = ON_THE_STAGE, meeting
+        rise = unit(shoulders(other) - shoulders(body)).y
+        bone, place, facing = ON_THE_STAGE, meeting, facing * pitched(-CLASP_SLOPES * math.asin(rise))
     elif hand.on == "hand_in_hand":
         bone, (place, facing) = HAND_IN_HAND, frame_of(body, side, HAND_IN_HAND, other)
     elif hand.on in ON_THE_TRUNK:

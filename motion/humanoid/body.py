@@ -5,6 +5,7 @@ from typing import Any
 from motion.core.compiled import kernel
 from motion.core.joins import keep_together
 from motion.core.scalars import DEGREE, ramp
+from motion.core.springs import follow
 from motion.humanoid.arm_ownership import drive_arm, finish_arm, keep_arms_apart
 from motion.humanoid.base.external import (
     blend_external_arm,
@@ -56,7 +57,7 @@ from motion.humanoid.yielding.trunk import yield_trunk
 from motion.rig.figure import place_upper_body
 from motion.world.neighbours import Surroundings
 
-PROPPED_LIFT = 0.55  # a shoulder rides up on an arm that bears weight
+PROPPED_LIFT, PROPPED_HALF_LIFE_S = 0.55, 0.3  # a shoulder rides up on an arm that bears weight
 NEARS_THE_SEAT, LAP_FORMS = 0.1, (0.7, 0.95)  # of the way down to a seat
 
 
@@ -172,7 +173,8 @@ def _gather_signals(body: Body) -> None:
     signals.talk_nod += nod_along(body.following, ctx)
     for side in range(2):
         signal_arm(signals, body.arms[side].shown, side)
-        propped = body.hand_tasks[side].firmness.value * body.supported.share * body.arms[side].planted
+        arm = body.arms[side]
+        propped = follow(arm.propped, body.supported.share * arm.planted, PROPPED_HALF_LIFE_S, ctx.dt)
         signals.arm_lift[side] = max(signals.arm_lift[side], PROPPED_LIFT * propped)
         signals.arm_whim[side] = arm_whim(side, ctx)
         signals.arm_lie[side] = arm_lie(side, ctx)

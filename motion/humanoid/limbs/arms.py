@@ -73,6 +73,7 @@ class Arm(NumpyRecord):
     rounding_s: float
     holds_the_other: bool
     planted: bool  # its goal is on the floor or a support
+    propped: Spring  # follows that
     wanted_snug: float  # the share of its cushion from the body that it gives up, once it is there
     snug: Spring
     owner: int  # whatever the goal comes from; a change of owner starts a move

@@ -18,6 +18,7 @@ NOTICE_M, LOOK_AGAIN_S, HAILS_AFTER_S, PATIENCE_S = 2.5, 0.05, 4.0, 8.0
 PUSH_OFF_THE_FLOOR = ("sit", "sit_against", "lie")
 # Shares of their two arms: between two who need not get up, and two whose hands are pulled apart.
 AT_HAND, PULLED_APART = 0.62, 0.9
+STEPS_BACK_M_S = 0.7
 LOVE_FROM, ADULT_SHOULDERS_M = 0.7, 1.2
 KIND, STAYS = "kind", "stays down"  # in an action's numbers
 
@@ -46,7 +47,11 @@ def touch_someone(ctx: ActionContext, cue: cues.Touch) -> bool:
         touch.keep_abreast(each.body, other.body, each.action.side, defers=each is taker)
         ctx.scheduler.rouse(each.who)
     ctx.action.lingering = kind.holds
-    return kind.holds or (supports.is_settled(ctx.body) and supports.is_settled(taker.body))
+    if not (kind.holds or (supports.is_settled(ctx.body) and supports.is_settled(taker.body))):
+        return False
+    if kind.beside and not kind.abreast:
+        touch.shove(ctx.body, placement.steered_ahead(ctx.body) * -STEPS_BACK_M_S)
+    return True
 
 
 def _kind_of(ctx: ActionContext, cue: cues.Touch) -> TouchKind:
