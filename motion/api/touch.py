@@ -8,7 +8,7 @@ from common.tables import look_up
 from motion.api import contacts, hands
 from motion.core.rotations import Quat, aimed, mirrored, pitched, rotate, yawed
 from motion.core.scalars import clamp
-from motion.core.vectors import FORWARD, UP, Vec3, between, dot, heading_to, sided, unit, vec
+from motion.core.vectors import FORWARD, UP, Vec3, between, heading_to, sided, unit, vec
 from motion.humanoid.anchors import frame_of, hanging_m
 from motion.humanoid.limbs.contact import HAND_IN_HAND, ON_THE_STAGE, is_held
 from motion.humanoid.limbs.hand_pose import PALM_CENTRE_PALMS, HandEntry, HandShape
@@ -20,12 +20,12 @@ from motion.rig.skeleton import CHEST, HEAD, HIPS, SHOULDER, SPINE, UPPER_ARM, U
 from motion.rig.solids import SKULL, centre_of
 
 MEETS_WITHIN_ARMS = (-0.75, 0.7)  # of the lower actor's shoulders
+REACHES_DOWN = 0.85  # of the higher one's arm
 CLASP_SLOPES = 0.75  # of the line between their shoulders, or the wrists could not bend so far
 SHOULDER_TOP_ARMS = Vec3(-0.02, 0.11, 0.02)  # from the joint of a left one
 DOWN_THE_ARM, DOWN_THE_FOREARM = 0.65, (0.35, 0.85)  # of the way to the next joint
 HIGHEST_ON_AN_ARM_ARMS = 0.25  # from the toucher's own shoulder
-REACHES_ACROSS, LEAST_ACROSS = 0.95, 0.3
-ROUND_THE_NECK_ARMS = Vec3(0.0, -0.2, -0.13), Vec3(0.0, -0.26, 0.2)  # behind it, and in front
+REACHES_ACROSS, LEAST_ACROSS, BEHIND_THE_NECK_ARMS = 0.95, 0.3, Vec3(0.0, -0.2, -0.13)
 CHEEK_SKULLS = Vec3(0.85, -0.35, -0.35)  # [outward, up, forward] for whoever faces it
 KISSED_DEG = {"cheek": (-24.0, 52.0), "crown": (48.0, 70.0)}  # up from the middle of the head, and round
 # On a trunk: how far from its shoulders, in its own arms, and the bearing from its front in degrees.
@@ -53,7 +53,7 @@ def meeting_place(one: Body, other: Body, up_arms: float) -> Vec3:
     low_m, high_m = lower.figure.rig.arm_length, higher.figure.rig.arm_length
     place = between(shoulders(lower), shoulders(higher), low_m / (low_m + high_m))
     least_m, most_m = (shoulders(lower).y + arms * low_m for arms in MEETS_WITHIN_ARMS)
-    height_m = max(place.y + up_arms * (low_m + high_m) / 2, shoulders(higher).y - high_m)
+    height_m = max(place.y + up_arms * (low_m + high_m) / 2, shoulders(higher).y - REACHES_DOWN * high_m)
     return place._replace(y=float(clamp(height_m, least_m, most_m)))
 
 
@@ -108,12 +108,10 @@ def _on_them(body: Body, side: int, other: Body, name: str, facing: Quat) -> tup
         )
         if name == "their_shoulder":
             return on_side(SHOULDER, theirs), near
-        # A short arm stops on the back or the chest, below the neck.
+        # A short arm stops on the back, below the neck.
         spare_m = REACHES_ACROSS * hanging_m(body.figure) - math.dist(own_shoulder, near)
         share = clamp(spare_m / math.dist(near, far), LEAST_ACROSS, 1.0)
-        chest = rotation_of(figure, UPPER_CHEST)
-        in_front = dot(own_shoulder - shoulders(body), rotate(chest, FORWARD)) > 0.0
-        round_the_neck = rotate(chest, ROUND_THE_NECK_ARMS[int(in_front)] * rig.arm_length)
+        round_the_neck = rotate(rotation_of(figure, UPPER_CHEST), BEHIND_THE_NECK_ARMS * rig.arm_length)
         return UPPER_CHEST, between(near, far, share) + round_the_neck * math.sin(math.pi * share)
     if name == "their_arm":
         arm = on_side(UPPER_ARM, theirs)

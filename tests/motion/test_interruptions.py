@@ -6,8 +6,10 @@ import numpy as np
 import pytest
 
 from affect.emotions import EMOTIONS
+from motion.api import seats
+from server.cues.parsing import parse_cues
 from server.library.catalogue import built_in_library
-from tests.acting import CAST, SIX_FEELINGS, act, cue, piece
+from tests.acting import CAST, SIX_FEELINGS, Performance, act, cue, piece, run, stage_with
 from tests.limits import out_of_range, pops
 from tests.skin import deepest_arm_joint, lowest_sole_m
 
@@ -101,3 +103,18 @@ def test_a_hand_at_the_head_does_not_follow_it_behind_the_neck(side):
         .apply(performance.place(f"{side}Hand") - performance.place("neck"))
     )
     assert wrist[90:150, 2].min() > 0 and deepest_arm_joint(performance)[0] < 0 and pops(performance) == {}
+
+
+@pytest.mark.parametrize("after_s", [0.05, 0.15, 0.3])
+def test_someone_who_had_just_begun_to_sit_is_up_again_before_walking(after_s):
+    stage = stage_with(*SET, cue("enter"), cue("sit", on="stool"))
+    while not seats.is_sitting(stage.world["ada"].body):
+        stage.step()
+    frames = run(stage, after_s)
+    stage.take(parse_cues([cue("walk", to=[1, 0])]))
+    ada = Performance(frames + run(stage, 4), "ada")
+    hips_m, ankles_m = (
+        ada.place("hips")[:, 1],
+        np.maximum(*(ada.place(it)[:, 1] for it in ("leftFoot", "rightFoot"))),
+    )
+    assert hips_m[np.argmax(ankles_m > ankles_m[0] + 0.02)] > hips_m[0] - 0.04

@@ -6,7 +6,7 @@ from typing import Annotated
 from common.arrays import Floats
 from motion.core.compiled import NumpyRecord, kernel
 from motion.core.scalars import clamp, ease, mix, ramp
-from motion.core.vectors import UP, Vec3, between, length, put_vec, sided, vec
+from motion.core.vectors import LEFT, UP, Vec3, between, length, put_vec, sided, vec
 from motion.humanoid.supported.progress import Supported
 from motion.humanoid.supported.table import (
     ON_ITSELF,
@@ -21,9 +21,10 @@ from motion.humanoid.supported.table import (
     TrunkPose,
 )
 from motion.rig.proportions import Rig
-from motion.rig.skeleton import sign_of
+from motion.rig.skeleton import UPPER_ARM, sign_of
 
 TRUNK_CHANNELS, LEG_CHANNELS, FIRST_TURN = TrunkPose.length, LegPose.length, 3
+STRAIGHT_ARMS, SHORTER_DROP_ARMS = 0.95, 0.2  # a leaning shoulder is lower, and a wrist is above the top
 EVENNESS = 0.5  # between minimum jerk, which lingers at each key, and a cubic
 AIRBORNE, WORTH_A_LIFT_M = (0.13, 0.87), 0.04  # the part of a step in which the foot travels
 
@@ -113,6 +114,9 @@ def place_on_support(hand: HandKey, role: int, supported: Supported, rig: Rig) -
     if hand.surface == ON_THE_FLOOR:
         return at * rig.leg_length
     on_face = vec(supported.face) * -supported.face_m
+    if hand.straight:
+        drop_arms = (rig.rest[UPPER_ARM, 1] - supported.top_m) / rig.arm_length - SHORTER_DROP_ARMS
+        at += LEFT * (sign_of(role) * math.sqrt(max(STRAIGHT_ARMS**2 - drop_arms**2, 0.04)))
     if hand.surface == ON_THE_TOP:
         return Vec3(on_face.x, supported.top_m, on_face.z) + at * rig.arm_length
     return on_face + at * rig.leg_length

@@ -60,6 +60,7 @@ class HandKey(NumpyRecord):
     used: bool
     surface: int
     forearm: bool  # `at` places the elbow, and the forearm lies along `fingers`
+    straight: bool  # it goes as much further out along a top as straightens the arm
 
 
 class SupportKey(NumpyRecord):
@@ -101,6 +102,7 @@ class LegEntry(msgspec.Struct, forbid_unknown_fields=True):
 
 class SupportedHand(HandEntry):
     forearm: bool = False
+    straight: bool = False
 
 
 class SupportKeyEntry(msgspec.Struct, forbid_unknown_fields=True):
@@ -191,5 +193,6 @@ def _write_leg(leg: LegKey, entry: LegEntry) -> None:
 
 def _write_hand(hand: HandKey, entry: SupportedHand) -> None:
     hand.used, hand.forearm, hand.surface = True, entry.forearm, SURFACES.get(entry.on, ON_ITSELF)
+    hand.straight = entry.straight
     placed = msgspec.structs.replace(entry, on="lap") if hand.surface else entry
     write_hand_pose(hand.pose, placed, hands_file().shapes)

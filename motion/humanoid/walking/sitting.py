@@ -50,7 +50,9 @@ def sit_or_rise(sitting: Sitting, ctx: TickContext, signals: Signals) -> None:
     ctx.qualities.seated, ctx.qualities.backed = down, down * (sitting.back_m > 0.0)
     ctx.qualities.at_table = 1.0 * (sitting.table_top_m > 0.0 and sitting.wanted and down > HANDS_COME_UP)
     follow(sitting.sliding, 1.0 * sitting.slides, SLIDING_HALF_LIFE_S, ctx.dt)
-    sitting.settled = abs(down - goal) < SETTLED and sitting.saddle.phase != LEAVING
+    # Hips that had only just begun to go down will go some way before they turn back.
+    sitting.settled = max(abs(down - goal), abs(urge - goal), abs(sitting.urge.lead.value - goal)) < SETTLED
+    sitting.settled &= sitting.saddle.phase != LEAVING
     if sitting.saddle.phase != OFF or sitting.perched:
         signals.rising *= ASTRIDE_TIP
     if sitting.saddle.phase != OFF:

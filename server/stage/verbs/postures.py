@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from common.names import actor_id
 from motion.api import manner, placement, seats, supports, weigh
 from motion.core.rotations import rotate, yawed
-from motion.core.vectors import FORWARD, Vec3
+from motion.core.vectors import FORWARD, UP, Vec3
 from server import cues
 from server.stage.scheduler import ActionContext
 from server.stage.state import places
@@ -23,6 +23,7 @@ from server.stage.verbs.walk import get_up
 
 WAY_IN_M = 0.35
 SPRAWLS_M = 0.6  # a body that reaches further from its root is walked round as furniture is
+MATTRESS_GIVES_M = 0.012
 AS_IT_STANDS = {"at": None, "id": None, "queue": False}
 ON_ONE_KNEE = {
     "always": 0.5,
@@ -186,7 +187,10 @@ def _go_to(ctx: ActionContext, find: Callable[[], Berth], piece: int = -1) -> bo
 def _settle(ctx: ActionContext, cue: cues.PostureCue, way: str, side: int, name: str) -> bool:
     def lower() -> None:
         ctx.scheduler.let_go_of_reaches(ctx)
-        supports.take(ctx.body, way, side, support_of(ctx.world, name) if name else None)
+        support = support_of(ctx.world, name) if name else None
+        if support and way == "lie_on_top":
+            support = support._replace(size=support.size - UP * MATTRESS_GIVES_M)
+        supports.take(ctx.body, way, side, support)
         ctx.state.posture, ctx.state.support = replace(cue, **AS_IT_STANDS), name
         here, heading = placement.steered_position(ctx.body), placement.steered_heading(ctx.body)
         room = floor_room.room_of(ctx, way, np.array([here[::2]]), np.array([heading]))

@@ -25,7 +25,7 @@ NEAREST_M, CLEAR_M, FURTHER_ARMS, BEARINGS = TOUCHING_M + 0.03, 0.02, 0.7, 36
 OWN_ARM_COUNTS, CLOSEST_M, ACROSS_TO_AN_ARM = 0.7, 0.4, 1.8
 STAYS_NEAR = 6.0  # metres of walking that are worth a metre less of reach
 ACROSS_THE_BODY_M = 3.0  # of walking, to be on the side of the hand that the taker gives
-RISES_CLEAR_ARMS = 1.45  # of where the taker will stand
+RISES_CLEAR_ARMS = 1.55  # of where the taker will stand
 ROOM_BESIDE_M, FURTHER_BY_HEIGHT = (0.62, 0.85), 0.25
 
 
