@@ -25,7 +25,7 @@ CLASP_SLOPES = 0.75  # of the line between their shoulders, or the wrists could 
 SHOULDER_TOP_ARMS = Vec3(-0.02, 0.11, 0.02)  # from the joint of a left one
 DOWN_THE_ARM, DOWN_THE_FOREARM = 0.65, (0.35, 0.85)  # of the way to the next joint
 HIGHEST_ON_AN_ARM_ARMS = 0.25  # from the toucher's own shoulder
-REACHES_ACROSS, LEAST_ACROSS, BEHIND_THE_NECK_ARMS = 0.95, 0.3, Vec3(0.0, -0.2, -0.13)
+ACROSS_THE_BACK, BEHIND_THE_NECK_ARMS = (1.0, 0.85, 0.7, 0.5, 0.3), Vec3(0.0, -0.2, -0.13)
 CHEEK_SKULLS = Vec3(0.85, -0.35, -0.35)  # [outward, up, forward] for whoever faces it
 KISSED_DEG = {"cheek": (-24.0, 52.0), "crown": (48.0, 70.0)}  # up from the middle of the head, and round
 # On a trunk: how far from its shoulders, in its own arms, and the bearing from its front in degrees.
@@ -109,10 +109,10 @@ def _on_them(body: Body, side: int, other: Body, name: str, facing: Quat) -> tup
         if name == "their_shoulder":
             return on_side(SHOULDER, theirs), near
         # A short arm stops on the back, below the neck.
-        spare_m = REACHES_ACROSS * hanging_m(body.figure) - math.dist(own_shoulder, near)
-        share = clamp(spare_m / math.dist(near, far), LEAST_ACROSS, 1.0)
         round_the_neck = rotate(rotation_of(figure, UPPER_CHEST), BEHIND_THE_NECK_ARMS * rig.arm_length)
-        return UPPER_CHEST, between(near, far, share) + round_the_neck * math.sin(math.pi * share)
+        places = [between(near, far, it) + round_the_neck * math.sin(math.pi * it) for it in ACROSS_THE_BACK]
+        reached = (it for it in places if math.dist(own_shoulder, it) < hanging_m(body.figure))
+        return UPPER_CHEST, next(reached, places[-1])
     if name == "their_arm":
         arm = on_side(UPPER_ARM, theirs)
         place = to_stage(figure, arm, vec(rig.offset[arm + 1]) * DOWN_THE_ARM)

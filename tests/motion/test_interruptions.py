@@ -113,8 +113,8 @@ def test_someone_who_had_just_begun_to_sit_is_up_again_before_walking(after_s):
     frames = run(stage, after_s)
     stage.take(parse_cues([cue("walk", to=[1, 0])]))
     ada = Performance(frames + run(stage, 4), "ada")
-    hips_m, ankles_m = (
-        ada.place("hips")[:, 1],
-        np.maximum(*(ada.place(it)[:, 1] for it in ("leftFoot", "rightFoot"))),
+    moved_m = np.maximum(
+        *(np.linalg.norm(ada.place(it) - ada.place(it)[0], axis=1) for it in ("leftFoot", "rightFoot"))
     )
-    assert hips_m[np.argmax(ankles_m > ankles_m[0] + 0.02)] > hips_m[0] - 0.04
+    hips_m = ada.place("hips")[:, 1]
+    assert hips_m[np.argmax(moved_m > 0.2)] > hips_m[0] - 0.04

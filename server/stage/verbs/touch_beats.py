@@ -36,7 +36,7 @@ def play(giver: ActionContext, taker: ActionContext, kind: TouchKind, number: in
                 _move_body(ctx, other, kind, part, theirs[0].way)
                 size = _force(giver, taker) if kind.by_force and ctx is taker else 1.0
                 _gesture(ctx, part.gesture, kind.holds and number == len(kind.beat) - 1, size)
-            if (kind.abreast and beat.felt) or not (
+            if (kind.abreast and kind.holds and beat.felt) or not (
                 kind.standing or kind.beside or any(it.gesture for it in parts)
             ):
                 eyes.glance_at(ctx.body, eyes.position(other.body), seconds + LEFT_HANGING_S)
@@ -154,7 +154,7 @@ def _move_body(
 ) -> None:
     if part.way == "none":
         supports.leave(ctx.body)
-    elif part.way and not (kind.standing or kind.beside):
+    elif part.way and (kind.abreast or not (kind.standing or kind.beside)):
         supports.take(ctx.body, part.way, ctx.action.side)
     elif part.way:
         is_giver = ctx.action.kind == "touch"

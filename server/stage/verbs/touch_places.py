@@ -35,7 +35,7 @@ def destination(ctx: ActionContext, kind: TouchKind, name: str) -> Destination:
     if not kind.hands("taker"):  # then a short arm has all the way to go
         arm_m = min(arm_m, mix(arm_m, placement.rig(ctx.body).arm_length, OWN_ARM_COUNTS))
     apart_m = max(kind.apart_arms * arm_m, NEAREST_M)
-    if kind.abreast:  # a child's arm goes out sideways
+    if kind.abreast and kind.holds:  # a child's arm goes out sideways
         apart_m += FURTHER_BY_HEIGHT * abs(
             placement.rig(body).rest[UPPER_ARM, 1] - placement.rig(ctx.body).rest[UPPER_ARM, 1]
         )
@@ -43,7 +43,9 @@ def destination(ctx: ActionContext, kind: TouchKind, name: str) -> Destination:
         short_m = apart_m + (0.0 if seats.is_on_its_feet(body) and not kind.beside else arm_m)
         return Destination(there, meeting=name, stop_short=short_m)
     middle = ctx.first("them", lambda: there if seats.is_on_its_feet(body) else _made_for(body, kind))
-    if stand_offs_m := touch_beats.stand_offs_m(ctx, taker, kind):
+    if (stand_offs_m := touch_beats.stand_offs_m(ctx, taker, kind)) and kind.abreast:
+        middle = middle - placement.steered_ahead(body) * stand_offs_m[0]
+    elif stand_offs_m:
         apart_m = max(sum(stand_offs_m), NEAREST_M)
     further_m = 0.0 if kind.standing else FURTHER_ARMS * arm_m
     place = ctx.first("place", lambda: _place_by(ctx, taker, kind, middle, (apart_m, apart_m + further_m)))
