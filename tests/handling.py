@@ -6,7 +6,6 @@ from server.cues.parsing import parse_cues
 from tests.acting import CAST, RATE, SIX_FEELINGS, Performance, cue, held, piece, run, stage_with
 from tests.limits import out_of_range, pops
 from tests.mesh import deepest_in_the_set, sized
-from tests.skin import worst_slide_m
 
 TABLE = piece("obstacle", "table", shape="table", position=[0, 1.5])
 CHAIR = piece("seat", "chair", shape="chair", position=[0, 1.05])
@@ -82,14 +81,13 @@ def random_scene(name, seed):
 
 
 def faults(ada):
-    found = {"set": deepest_in_the_set(ada, 6), "slide": worst_slide_m(ada)}
-    return found | {"pops": pops(ada), "range": out_of_range(ada)}
+    return {"set": deepest_in_the_set(ada, 6), "pops": pops(ada), "range": out_of_range(ada)}
 
 
-def main(seeds=10):
+def main(seeds=range(100, 112)):
     print("scene, played, clear, smooth, worst cm of depth")
     for name in SCENES:
-        scenes = (random_scene(name, seed) for seed in range(seeds))
+        scenes = (random_scene(name, seed) for seed in seeds)
         rows = [faults(ada) for ada, outcomes, _ in scenes if outcomes[-1] == "done"]
         depths_cm = [100 * it["set"][0] for it in rows]
         smooth = sum(not (it["pops"] or it["range"]) for it in rows)

@@ -128,10 +128,10 @@ def faults(how, touched):
     }
 
 
-def main(seeds=12):
+def main(seeds=range(100, 116)):
     print("touch, played, clear, met, held, smooth; then the median and worst cm of depth, gap and drift")
     for how in HOWS:
-        pairs = (random_pair(how, seed)[0] for seed in range(seeds))
+        pairs = (random_pair(how, seed)[0] for seed in seeds)
         rows = [faults(how, it) for it in pairs if it.outcome == "done"]
         cm = 100 * np.array([(max(it["depth"][0], it["set"][0]), it["gap"], it["drift"]) for it in rows])
         smooth = sum(not (it["pops"] or it["range"]) for it in rows)

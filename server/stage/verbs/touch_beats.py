@@ -119,7 +119,7 @@ def _parts(
     share = _shoulders_m(taker, kind) / _shoulders_m(giver, kind)
     givers = [_by_height(beat, share), beat.giver]
     if beat.stiff and giver.action.numbers["willingness"] < kind.stiff_below:
-        return [beat.to_the_stiff] if beat.to_the_stiff else givers, [beat.stiff]
+        return [it for it in beat.to_the_stiff if it.above < share < it.below] or givers, [beat.stiff]
     own = _by_height(beat, 1.0 / share) if kind.is_mutual else beat.both
     return givers, [beat.taker] if kind.beside else [own, beat.taker]
 

@@ -37,7 +37,7 @@ class TouchBeat(msgspec.Struct, forbid_unknown_fields=True):
     taker: TouchPart = msgspec.field(default_factory=TouchPart)
     both: TouchPart = msgspec.field(default_factory=TouchPart)
     stiff: TouchPart | None = None
-    to_the_stiff: TouchPart | None = None
+    to_the_stiff: list[PartByHeight] = []
     by_height: list[PartByHeight] = []
     felt: bool = False
     by_warmth_s: float = 0.0

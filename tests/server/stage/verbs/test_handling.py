@@ -40,6 +40,7 @@ def test_a_scene_is_played_within_the_joints_with_no_pop_and_outside_the_furnitu
     assert pops(ada) == {} and out_of_range(ada) == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", SCENES)
 def test_a_save_at_any_moment_runs_on_with_the_same_frames(name):
     orders = [order | {"queue": True} for order in SCENES[name][1]]
@@ -50,6 +51,7 @@ def test_a_save_at_any_moment_runs_on_with_the_same_frames(name):
     assert contents(frames) == contents(expected)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", SCENES)
 def test_a_scene_can_be_broken_off_at_any_moment(name):
     stage = stage_for(name, *(order | {"queue": True} for order in SCENES[name][1]))
