@@ -142,7 +142,7 @@ def _stand_on_own_legs(body: Body, tables: BodyTables, scratch: Scratch) -> None
         lean_on_backrest(body)
     spare = spare_bend(body.posture.angles)
     for side in range(2):
-        spare = bend_spine_to_reach(figure, body.hand_tasks[side], side, spare)
+        spare = bend_spine_to_reach(figure, body.hand_tasks[side], side, spare, body.rest.in_touch)
         sink_to_reach(figure, body.hand_tasks[side], side, body.posture.signals.squat, dt)
     for side in range(2):
         if body.supported.active:

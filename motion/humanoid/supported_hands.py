@@ -12,6 +12,7 @@ from motion.humanoid.state import Body
 from motion.humanoid.supported.blending import place_on_support
 from motion.humanoid.supported.table import ON_ITSELF, STANDING, HandKey, SupportKeys
 from motion.humanoid.supported_pose import way_on_stage
+from motion.humanoid.yielding.scenery import past_the_edge
 from motion.rig.figure import offset_of, position_of
 from motion.rig.skeleton import HAND, UPPER_ARM, on_side, sign_of
 
@@ -62,5 +63,5 @@ def _plant(body: Body, side: int, hand: HandKey) -> None:
         wrist = place - rotate(turn, sided(PALM_CENTRE_PALMS, sign) * figure.rig.palm_length)
         elbow_way = rotate(heading, sided(vec(hand.pose.elbow), sign))
     wrist += rotate(turn, UP) * (hovering(arm, HOVERS_AT) * HOVERS_ARMS * figure.rig.arm_length)
-    place_hand(arm.goal, hand.pose, figure, side, wrist, turn, elbow_way)
+    place_hand(arm.goal, hand.pose, figure, side, past_the_edge(arm, figure, side, wrist), turn, elbow_way)
     arm.planted = True

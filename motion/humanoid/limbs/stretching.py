@@ -107,8 +107,11 @@ def spare_bend(angles: Angles) -> float:
 
 
 @kernel
-def bend_spine_to_reach(figure: Figure, task: HandTask, side: int, spare: float) -> float:
-    """Make up what the controllers left short, and keep the trunk off the hand. Returns the bend to spare."""
+def bend_spine_to_reach(figure: Figure, task: HandTask, side: int, spare: float, in_touch: bool) -> float:
+    """Make up what the controllers left short, and return the bend to spare.
+
+    The trunk also keeps off the hand, except in a touch, where it must stay by the other actor.
+    """
     effort = task.effort.trail.value
     smoothed_target = _lure(task)
     if effort < 1e-4:
@@ -122,7 +125,7 @@ def bend_spine_to_reach(figure: Figure, task: HandTask, side: int, spare: float)
         )
         spare -= move_by_spine(figure, shoulder, unit(smoothed_target - shoulder) * short_m, spare)
         crowding = out_of_itself(figure, smoothed_target, HAND_ROOM_M, 1.0) * task.firmness.value
-        spare -= move_by_spine(figure, smoothed_target, crowding * -0.6, spare)
+        spare -= move_by_spine(figure, smoothed_target, crowding * (-0.6 * (not in_touch)), spare)
     return spare + withheld
 
 

@@ -43,7 +43,7 @@ class DoorSteps(NamedTuple):
 # By whether it opens, and whether the actor is in front.
 _OUTSIDE, _DOORWAY, _INSIDE = (
     Standpoint(0, -0.38, -1.15, 170),
-    Standpoint(0, -0.45, -0.1, 0),
+    Standpoint(0, -0.45, -0.55, 0),
     Standpoint(0, -0.72, 1.0, 205),
 )
 SWINGS = {

@@ -18,7 +18,7 @@ NOTICE_M, LOOK_AGAIN_S, HAILS_AFTER_S, PATIENCE_S = 2.5, 0.05, 4.0, 8.0
 PUSH_OFF_THE_FLOOR = ("sit", "sit_against", "lie")
 # Shares of their two arms: between two who need not get up, and two whose hands are pulled apart.
 AT_HAND, PULLED_APART = 0.62, 0.9
-STEPS_BACK_M_S = 0.7
+STEPS_BACK_M_S, SLAPS_UP_TO_ARMS = 0.7, 1.2
 LOVE_FROM, ADULT_SHOULDERS_M = 0.7, 1.2
 KIND, STAYS = "kind", "stays down"  # in an action's numbers
 
@@ -68,6 +68,9 @@ def _check(ctx: ActionContext, cue: cues.Touch, name: str) -> None:
         raise ActionError("unsuitable", f'"{name}" is already standing.')
     if ctx.world.actors[name].seat and ctx.world.set.things[ctx.world.actors[name].seat].shape == "seesaw":
         raise ActionError("unsuitable", f'"{name}" is riding a seesaw.')
+    rig, above_m = placement.rig(ctx.body), eyes.position(body).y - placement.position(ctx.body).y
+    if kind.strikes_the_face and above_m > rig.rest[UPPER_ARM, 1] + SLAPS_UP_TO_ARMS * rig.arm_length:
+        raise ActionError("out_of_reach", f'"{ctx.who}" is too short to reach the face of "{name}".')
     is_settled = seats.is_down(ctx.body) and seats.is_settled(ctx.body) and supports.is_settled(ctx.body)
     by_hand = not (kind.standing or kind.raises or supports.way_of(ctx.body).startswith("lie"))
     near = touch.can_reach_each_other(ctx.body, body, AT_HAND / (1 if kind.hands("taker") else 1.4))

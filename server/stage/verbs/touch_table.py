@@ -72,6 +72,10 @@ class TouchKind(msgspec.Struct, forbid_unknown_fields=True):
         return any(it.kisses for beat in self.beat for it in (beat.giver, beat.both, *beat.by_height))
 
     @property
+    def strikes_the_face(self) -> bool:
+        return any(getattr(beat.giver.hand, "on", "") == "their_cheek" for beat in self.beat)
+
+    @property
     def is_mutual(self) -> bool:
         """The two stand face to face, and each suits itself to the other's height."""
         return self.standing and not self.beside

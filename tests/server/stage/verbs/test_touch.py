@@ -150,6 +150,7 @@ def test_a_touch_can_be_broken_off_at_any_moment_by_either(seed):
 
 def test_what_cannot_be_done_fails_with_the_true_reason():
     assert played(pair("help_up"))[3] == "unsuitable"
+    assert played(pair("slap", bodies=(sized("mei", 1.1), sized("kofi", 2.0))))[3] == "out_of_reach"
     cups = [piece("prop", name, position=[5, 5]) for name in ("cup", "mug")]
     entrances = (
         cue("enter", position=[0, 0]),
