@@ -54,6 +54,7 @@ PASSES, STIFFEST, PRESSED = 3, 0.3, 0.5  # the last is the share of a finger tha
 # How readily each thing gives, for a push of a metre or a radian. The wrist's shift is 1.
 SWIVELS, HAND_TURNS, FINGERS_CURL, HELD_SHIFTS = 150.0, 40.0, 400.0, 0.25
 MOST_SWIVEL, MOST_SHIFT_ARMS, MOST_TURN = 70.0 * DEGREE, 0.6, 40.0 * DEGREE
+FASTEST_CHANGE = 6.0  # radians a second
 STRAIGHT_FINGER, RADIANS_A_CURL = (-0.12, 0.0), 2.4
 PALM_RADIUS_PALMS, KNUCKLE_RADIUS_PALMS, FINGER_RADIUS_PALMS = 0.3, 0.22, 0.18
 LEAST_ELBOW_HEIGHT, SHOULDER_STAYS, DISLODGED_BY_M = 0.2, (0.1, 0.45), (0.008, 0.02)
@@ -84,6 +85,9 @@ class ArmGive(Channels):
 class YieldingArm(NumpyRecord):
     active: bool
     give: ArmGive
+    # What that adds to the pose, and added a tick ago.
+    change: ArmPose
+    last_change: ArmPose
 
 
 GIVE_CHANNELS, SWIVEL_CHANNEL = ArmGive.length, ArmGive.index["swivel"]
@@ -102,13 +106,15 @@ def yield_arm(
     dt: float,
 ) -> None:
     """The figure holds `shown`."""
+    for i in range(ARM_CHANNELS):
+        arm.last_change.values[i] = arm.change.values[i] * arm.active
     if arm.active:
         kept, total = 0.5 ** (dt / RETURNS_HALF_LIFE_S), 0.0
         for i in range(GIVE_CHANNELS):
             arm.give.values[i] *= 1.0 if freedom.holds and i < SWIVEL_CHANNEL else kept
             total += abs(arm.give.values[i])
         arm.active = total > FORGOTTEN
-        _pose_with_give(arm.give, figure, side, shown, scratch)
+        _pose_with_give(arm, figure, side, shown, scratch, dt)
     for _ in range(PASSES if neighbour.near or by_the_set else 0):
         for bone in range(on_side(UPPER_ARM, side), on_side(HAND, side) + 1):
             place_bone(figure, bone)
@@ -118,12 +124,18 @@ def yield_arm(
             break
         arm.active = True
         _limit(arm.give, figure.rig.arm_length)
-        _pose_with_give(arm.give, figure, side, shown, scratch)
+        _pose_with_give(arm, figure, side, shown, scratch, dt)
 
 
 @kernel
-def _pose_with_give(give: ArmGive, figure: Figure, side: int, shown: ArmPose, scratch: list[ArmPose]) -> None:
-    """IK rounds off a pose near its limits, so only the difference that the give makes is taken from it."""
+def _pose_with_give(
+    arm: YieldingArm, figure: Figure, side: int, shown: ArmPose, scratch: list[ArmPose], dt: float
+) -> None:
+    """IK rounds off a pose near its limits, so only the difference that the give makes is taken from it.
+
+    That can leap as a wrist passes behind the shoulder, and is followed at a limited speed.
+    """
+    give, most_change = arm.give, FASTEST_CHANGE * dt
     limb, upper, plain, given = arm_limb(figure, side), upper_arm_of(shown), scratch[0], scratch[1]
     forearm = upper * forearm_of(shown, limb)
     wrist, hand = rotate(upper, limb.upper) + rotate(forearm, limb.lower), forearm * hand_of(shown, limb)
@@ -137,7 +149,11 @@ def _pose_with_give(give: ArmGive, figure: Figure, side: int, shown: ArmPose, sc
         given.curl[finger] = give.curl[finger]
     for i in range(ARM_CHANNELS):
         least, most = min(LEAST[i], shown.values[i]), max(MOST[i], shown.values[i])
-        given.values[i] = clamp(shown.values[i] + given.values[i] - plain.values[i], least, most)
+        last = arm.last_change.values[i]
+        arm.change.values[i] = clamp(
+            given.values[i] - plain.values[i], last - most_change, last + most_change
+        )
+        given.values[i] = clamp(shown.values[i] + arm.change.values[i], least, most)
     pose_arm(figure, side, given)
 
 

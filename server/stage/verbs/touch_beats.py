@@ -49,7 +49,8 @@ def play(giver: ActionContext, taker: ActionContext, kind: TouchKind, number: in
         )
         if beat.taker.rises_to:
             share = touch.shoulders(taker.body).y / placement.rig(taker.body).rest[UPPER_ARM, 1]
-            is_up = get_up(taker, "be helped up")
+            # Someone tall stays bent for as long as they hold a child's hand.
+            is_up = get_up(taker, "be helped up") or seats.is_on_its_feet(taker.body)
             return (lasted and is_up) or beat.taker.rises_to < min(share, 1.0)
         stepping_in = zip((giver, taker), _parts(giver, taker, kind, beat), strict=True)
         return lasted and all(

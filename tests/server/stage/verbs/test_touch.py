@@ -219,3 +219,8 @@ def test_two_who_hold_hands_walk_together(walker):
 def test_someone_who_is_seated_stays_so_for_a_hug_or_a_kiss(how):
     _, taker, felt, *_ = touched(how, "seated")
     assert taker.place("hips")[felt:, 1].max() < 0.7
+
+
+def test_a_child_helps_a_tall_man_up():
+    bodies = sized("mei", 1.1), sized("kofi", 2.0)
+    assert played(pair("help_up", *SETTINGS["on the floor"], bodies=bodies, at=5.5)).outcome == "done"
