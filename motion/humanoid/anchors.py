@@ -84,17 +84,20 @@ def _clasp(body: Body, side: int, other: Body) -> Vec3:
     own = position_of(body.figure, on_side(UPPER_ARM, side))
     theirs = position_of(other.figure, on_side(UPPER_ARM, 1 - side))
     height_m = max(own.y - own_m, theirs.y - their_m) + CLASP_LIFTS_M
-    own_aside_m, their_aside_m = _leg_m(own_m, own.y - height_m), _leg_m(their_m, theirs.y - height_m)
+    own_aside_m, their_aside_m = (
+        _third_side_m(own_m, own.y - height_m),
+        _third_side_m(their_m, theirs.y - height_m),
+    )
     place = across(between(own, theirs, own_aside_m / (own_aside_m + their_aside_m)), UP)
     return place + UP * soft_max(_lowest_m(own, own_m, place), _lowest_m(theirs, their_m, place), SLACK_M)
 
 
 @kernel
 def _lowest_m(shoulder: Vec3, reach_m: float, place: Vec3) -> float:
-    return shoulder.y - _leg_m(reach_m, length(across(shoulder - place, UP)))
+    return shoulder.y - _third_side_m(reach_m, length(across(shoulder - place, UP)))
 
 
 @kernel
-def _leg_m(reach_m: float, other_m: float) -> float:
+def _third_side_m(reach_m: float, other_m: float) -> float:
     """Of a right triangle whose long side is the arm."""
     return math.sqrt(max(reach_m**2 - other_m**2, 0.1 * reach_m**2))

@@ -118,7 +118,9 @@ def test_every_shape_can_be_added_and_offers_what_it_is_for(server, page):
     for group, cue in kinds.items():
         offered = page.get_by_role("group", name=group).get_by_role("button").all_inner_texts()
         fields = {field.name: field.type for field in msgspec.inspect.type_info(cue).fields}
-        assert {name.lower() for name in offered} == set(fields["shape"].type.types[0].values)
+        assert {name.lower().replace(" ", "_") for name in offered} == set(
+            fields["shape"].type.types[0].values
+        )
     page.keyboard.press("Escape")
 
     open_tab(page, "Act")
