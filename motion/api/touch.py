@@ -8,7 +8,7 @@ from common.tables import look_up
 from motion.api import contacts, hands
 from motion.core.rotations import Quat, aimed, mirrored, pitched, rotate, yawed
 from motion.core.scalars import clamp
-from motion.core.vectors import FORWARD, UP, Vec3, between, heading_to, sided, unit, vec
+from motion.core.vectors import FORWARD, UP, Vec3, across, between, heading_to, sided, unit, vec
 from motion.humanoid.anchors import frame_of, hanging_m
 from motion.humanoid.limbs.contact import HAND_IN_HAND, ON_THE_STAGE, is_held
 from motion.humanoid.limbs.hand_pose import PALM_CENTRE_PALMS, HandEntry, HandShape
@@ -192,6 +192,7 @@ def part(body: Body) -> None:
     body.companion.left_m, body.relations.beside = 0.0, -1
 
 
-def shove(body: Body, velocity: Vec3) -> None:
+def shove(body: Body, away_from: Vec3, speed_m_s: float) -> None:
     """It is sent off its mark, and steps to catch itself."""
+    velocity = unit(across(vec(body.root.position) - away_from, UP)) * speed_m_s
     body.root.guide.velocity[:] = velocity * min(math.sqrt(body.figure.rig.leg_length / USUAL_LEG_M), 1.0)

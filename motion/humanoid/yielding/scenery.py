@@ -58,12 +58,12 @@ def lift_over_the_top(figure: Figure, rod: Rod, wrist: Vec3) -> tuple[float, Vec
 def _over_the_top(figure: Figure, wrist: Vec3) -> float:
     box = figure.furniture
     above_m = wrist.y - _top_m(box)
-    is_over = above_m < OVER_A_TOP_ARMS * figure.rig.arm_length and is_over_furniture(box, wrist)
+    is_over = above_m < OVER_A_TOP_ARMS * figure.rig.arm_length and _is_over_furniture(box, wrist)
     return ramp(above_m, *ON_TOP_FROM_M) * is_over
 
 
 @kernel
-def is_over_furniture(box: FurnitureBox, wrist: Vec3) -> bool:
+def _is_over_furniture(box: FurnitureBox, wrist: Vec3) -> bool:
     """Or near enough for the fingers to be."""
     return _touches(box, Vec3(wrist.x, box.centre[1], wrist.z), FINGERS_M)
 
@@ -79,7 +79,9 @@ def is_below_the_top(figure: Figure, side: int) -> bool:
 def past_the_edge(arm: Arm, figure: Figure, side: int, wrist: Vec3) -> Vec3:
     """Where to aim for now. A hand that is bound for a top comes up by the body before it goes forward."""
     shoulder, box = position_of(figure, on_side(UPPER_ARM, side)), figure.furniture
-    if not (arm.from_below and arm.passing > 0.0 and wrist.y > _top_m(box) and is_over_furniture(box, wrist)):
+    if not (
+        arm.from_below and arm.passing > 0.0 and wrist.y > _top_m(box) and _is_over_furniture(box, wrist)
+    ):
         return wrist
     near = across(shoulder, UP) + unit(across(wrist - shoulder, UP)) * (
         RISES_AHEAD_ARMS * figure.rig.arm_length

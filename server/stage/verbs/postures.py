@@ -84,7 +84,7 @@ def lie(ctx: ActionContext, cue: cues.Lie) -> bool:
     ctx.action.thing = bed
     if supports.way_of(ctx.body) and ctx.state.seat == bed:
         return supports.is_settled(ctx.body)
-    return sit.sit(ctx, bed) and _settle(ctx, cue, "lie_on_top", 0, bed)
+    return sit.sit(ctx, bed) and _settle(ctx, cue, "lie_on_top", 0, bed, MATTRESS_GIVES_M)
 
 
 def lean(ctx: ActionContext, cue: cues.Lean) -> bool:
@@ -184,13 +184,13 @@ def _go_to(ctx: ActionContext, find: Callable[[], Berth], piece: int = -1) -> bo
     return go(ctx, "to the place", destination)
 
 
-def _settle(ctx: ActionContext, cue: cues.PostureCue, way: str, side: int, name: str) -> bool:
+def _settle(
+    ctx: ActionContext, cue: cues.PostureCue, way: str, side: int, name: str, gives_m: float = 0.0
+) -> bool:
     def lower() -> None:
         ctx.scheduler.let_go_of_reaches(ctx)
         support = support_of(ctx.world, name) if name else None
-        if support and way == "lie_on_top":
-            support = support._replace(size=support.size - UP * MATTRESS_GIVES_M)
-        supports.take(ctx.body, way, side, support)
+        supports.take(ctx.body, way, side, support and support._replace(size=support.size - UP * gives_m))
         ctx.state.posture, ctx.state.support = replace(cue, **AS_IT_STANDS), name
         here, heading = placement.steered_position(ctx.body), placement.steered_heading(ctx.body)
         room = floor_room.room_of(ctx, way, np.array([here[::2]]), np.array([heading]))

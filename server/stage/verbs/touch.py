@@ -3,7 +3,7 @@
 import math
 
 from motion.api import eyes, manner, placement, seats, supports, touch, walking
-from motion.core.vectors import UP, Vec3, across, heading_to, unit
+from motion.core.vectors import Vec3, heading_to
 from motion.rig.skeleton import RIGHT_SIDE, UPPER_ARM, sign_of
 from server import cues
 from server.stage.scheduler import ActionContext
@@ -42,7 +42,7 @@ def touch_someone(ctx: ActionContext, cue: cues.Touch) -> bool:
         return touch_beats.be_refused(ctx, taker, kind)
     if not all(touch_beats.play(ctx, taker, kind, number) for number in range(len(kind.beat))):
         return False
-    for each, other in ((ctx, taker), (taker, ctx)) if kind.abreast and kind.holds else ():
+    for each, other in ((ctx, taker), (taker, ctx)) if kind.walks_together else ():
         each.action.parts.remove(LEGS)
         touch.keep_abreast(each.body, other.body, each.action.side, defers=each is taker)
         ctx.scheduler.rouse(each.who)
@@ -50,8 +50,7 @@ def touch_someone(ctx: ActionContext, cue: cues.Touch) -> bool:
     if not (kind.holds or (supports.is_settled(ctx.body) and supports.is_settled(taker.body))):
         return False
     if kind.beside and not kind.holds:
-        away = unit(across(placement.position(ctx.body) - touch.shoulders(taker.body), UP))
-        touch.shove(ctx.body, away * STEPS_BACK_M_S)
+        touch.shove(ctx.body, touch.shoulders(taker.body), STEPS_BACK_M_S)
     return True
 
 

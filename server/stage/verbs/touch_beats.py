@@ -4,7 +4,7 @@ import math
 
 from motion.api import HandEntry, eyes, hands, manner, placement, seats, supports, touch, walking
 from motion.core.scalars import clamp
-from motion.core.vectors import UP, Vec3, across, unit
+from motion.core.vectors import Vec3
 from motion.rig.skeleton import UPPER_ARM
 from server.stage.scheduler import ActionContext
 from server.stage.state.action import HANDS, ActionError
@@ -36,7 +36,7 @@ def play(giver: ActionContext, taker: ActionContext, kind: TouchKind, number: in
                 _move_body(ctx, other, kind, part, theirs[0].way)
                 size = _force(giver, taker) if kind.by_force and ctx is taker else 1.0
                 _gesture(ctx, part.gesture, kind.holds and number == len(kind.beat) - 1, size)
-            if (kind.abreast and kind.holds and beat.felt) or not (
+            if (kind.walks_together and beat.felt) or not (
                 kind.standing or kind.beside or any(it.gesture for it in parts)
             ):
                 eyes.glance_at(ctx.body, eyes.position(other.body), seconds + LEFT_HANGING_S)
@@ -172,8 +172,7 @@ def _move_body(
     elif part.kisses:
         touch.kiss(ctx.body, other.body, part.kisses)
     if part.shoved_m_s and seats.is_on_its_feet(ctx.body):
-        away = unit(across(placement.position(ctx.body) - placement.position(other.body), UP))
-        touch.shove(ctx.body, away * (part.shoved_m_s * _force(other, ctx)))
+        touch.shove(ctx.body, placement.position(other.body), part.shoved_m_s * _force(other, ctx))
 
 
 def _force(giver: ActionContext, taker: ActionContext) -> float:

@@ -35,7 +35,7 @@ def destination(ctx: ActionContext, kind: TouchKind, name: str) -> Destination:
     if not kind.hands("taker"):  # then a short arm has all the way to go
         arm_m = min(arm_m, mix(arm_m, placement.rig(ctx.body).arm_length, OWN_ARM_COUNTS))
     apart_m = max(kind.apart_arms * arm_m, NEAREST_M)
-    if kind.abreast and kind.holds:  # a child's arm goes out sideways
+    if kind.walks_together:  # a child's arm goes out sideways
         apart_m += FURTHER_BY_HEIGHT * abs(
             placement.rig(body).rest[UPPER_ARM, 1] - placement.rig(ctx.body).rest[UPPER_ARM, 1]
         )
@@ -51,19 +51,7 @@ def destination(ctx: ActionContext, kind: TouchKind, name: str) -> Destination:
     place = ctx.first("place", lambda: _place_by(ctx, taker, kind, middle, (apart_m, apart_m + further_m)))
     closer_m = NEAREST_M - max(kind.apart_arms * arm_m, CLOSEST_M)
     if closer_m > CLEAR_M and seats.is_on_its_feet(body) and not (stand_offs_m or kind.beside):
-        # Than a walk will go, and across to a broader body's arm.
-        ahead, rigs = unit(across(middle - place, UP)), (placement.rig(body), placement.rig(ctx.body))
-        aside_m = max(rigs[0].rest[UPPER_ARM, 0] - rigs[1].rest[UPPER_ARM, 0], 0.0) * (
-            kind.hands("giver") == 1 > kind.hands("taker")
-        )
-        ctx.first(
-            "closer",
-            lambda: (
-                place
-                + ahead * closer_m
-                + cross(UP, ahead) * (sign_of(ctx.action.side) * ACROSS_TO_AN_ARM * aside_m)
-            ),
-        )
+        ctx.first("closer", lambda: _closer(ctx, body, kind, place, middle, closer_m))
     return Destination(place, placement.steered_heading(body) if kind.abreast else heading_to(place, middle))
 
 
@@ -85,6 +73,15 @@ def free_sides(ctx: ActionContext, name: str) -> list[int]:
 
 def no_room(ctx: ActionContext, name: str) -> ActionError:
     return ActionError("no_room", f'There is no room for "{ctx.who}" to stand near enough to "{name}".')
+
+
+def _closer(ctx: ActionContext, body: Body, kind: TouchKind, place: Vec3, middle: Vec3, by_m: float) -> Vec3:
+    """Than a walk will go. A lone hand also goes across to a broader body's arm."""
+    ahead = unit(across(middle - place, UP))
+    if kind.hands("giver") != 1 or kind.hands("taker"):
+        return place + ahead * by_m
+    broader_m = max(placement.rig(body).rest[UPPER_ARM, 0] - placement.rig(ctx.body).rest[UPPER_ARM, 0], 0.0)
+    return place + ahead * by_m + cross(UP, ahead) * (sign_of(ctx.action.side) * ACROSS_TO_AN_ARM * broader_m)
 
 
 def _made_for(body: Body, kind: TouchKind) -> Vec3:

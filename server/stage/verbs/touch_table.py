@@ -76,6 +76,10 @@ class TouchKind(msgspec.Struct, forbid_unknown_fields=True):
         return any(getattr(beat.giver.hand, "on", "") == "their_cheek" for beat in self.beat)
 
     @property
+    def walks_together(self) -> bool:
+        return self.abreast and self.holds
+
+    @property
     def is_mutual(self) -> bool:
         """The two stand face to face, and each suits itself to the other's height."""
         return self.standing and not self.beside
