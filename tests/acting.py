@@ -12,6 +12,7 @@ from motion.rig.arkit import CHANNEL_INDEX
 from motion.rig.skeleton import BONE_INDEX
 from server.cues.parsing import parse_cues
 from server.library.catalogue import built_in_library
+from server.saves.snapshot import restore, save
 from server.stage.stage import Stage
 
 RATE = 60
@@ -47,6 +48,24 @@ def styled(style, *cues, seed=0):
 
 def run(stage, seconds):
     return [stage.step() for _ in range(round(seconds * stage.rate))]
+
+
+def run_with_saves(stage, every_s, times):
+    """The stage is saved and restored before each stretch."""
+    frames = []
+    for _ in range(times):
+        stage = restore(save(stage))
+        frames += run(stage, every_s)
+    return frames
+
+
+def until_ended(stage, frames, kind, within_s):
+    """Adds to `frames`, and returns the event that ends the first cue of that kind."""
+    while True:
+        frames.append(stage.step())
+        if ends := [it for it in outcome_events(frames[-1:]) if it.get("cue") == kind]:
+            return ends[0]
+        assert len(frames) < within_s * RATE
 
 
 def outcome_events(frames):

@@ -3,7 +3,7 @@
 import random
 
 from server.cues.parsing import parse_cues
-from tests.acting import CAST, RATE, SIX_FEELINGS, Performance, cue, held, piece, run, stage_with
+from tests.acting import CAST, SIX_FEELINGS, Performance, cue, held, piece, run, stage_with, until_ended
 from tests.limits import out_of_range, pops
 from tests.mesh import deepest_in_the_set, sized
 
@@ -60,13 +60,8 @@ def in_turn(stage, *orders):
     """Ada's performance, and how each cue ended. It stops at the first that fails."""
     frames, outcomes = run(stage, 0.5), []
     for order in orders:
-        stage.take(parse_cues([order | {"id": "this"}]))
-        for _ in range(40 * RATE):
-            frames.append(stage.step())
-            ends = [it for it in frames[-1].events if it.get("id") == "this" and it["event"] != "cue.started"]
-            if ends:
-                break
-        outcomes.append(ends[0].get("reason", "done"))
+        stage.take(parse_cues([order]))
+        outcomes.append(until_ended(stage, frames, order["cue"], within_s=40).get("reason", "done"))
         if outcomes[-1] != "done":
             break
     return Performance(frames + run(stage, 1), "ada"), outcomes

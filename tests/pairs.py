@@ -61,7 +61,7 @@ def played(stage):
         ends += [it for it in frames[-1].events if it.get("cue") == "touch" and it["event"] != "cue.started"]
         if felt is None and any("noticed" in action.steps for action in stage.world.actors["ada"].actions):
             felt = len(frames)
-        assert len(frames) < 40 * RATE
+        assert len(frames) < 30 * RATE
     performances = Performance(frames, "ada"), Performance(frames, "theo")
     return Touched(*performances, felt, ends[0].get("reason", "done"), holds)
 

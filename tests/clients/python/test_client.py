@@ -70,8 +70,8 @@ def test_every_cue_is_a_method_and_both_clients_have_the_same_ones():
     generated = {**vars(_cues.ActorCues), **vars(_cues.StageCues)}
     pairs = [(offbook.Actor, offbook.AsyncActor), (offbook.Stage, offbook.AsyncStage)]
     for name in CUES:
-        pair = pairs[name not in vars(_cues.ActorCues)]
-        assert [getattr(kind, name) for kind in pair] == [generated[name]] * 2
+        methods = [getattr(kind, name) for pair in pairs for kind in pair if hasattr(kind, name)]
+        assert [it for it in methods if it is not offbook.Stage.close] == [generated[name]] * 2
     for pair in pairs:
         blocking, awaited = (
             {name: inspect.signature(f).parameters for name, f in vars(kind).items() if _is_public(name, f)}

@@ -80,8 +80,11 @@ def test_a_routine_goes_to_its_target(tmp_path):
 
 @pytest.mark.parametrize("name", sorted(built_in_library().routine))
 def test_every_built_in_routine_finishes(name):
-    cast = cue("enter"), cue("enter", "theo", position=[3, 1])
-    assert ending(act(*cast, routine(name, target="theo"), seconds=16))["event"] == "cue.done"
+    cast, target = (
+        (cue("enter"), cue("enter", "theo", position=[3, 1])),
+        "theo" if name == "welcome" else [3, 1],
+    )
+    assert ending(act(*cast, routine(name, target=target), seconds=16))["event"] == "cue.done"
 
 
 def test_choices_come_up_in_proportion(tmp_path):

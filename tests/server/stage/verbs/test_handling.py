@@ -11,7 +11,7 @@ from server.cues.parsing import parse_cues
 from server.saves.snapshot import restore, save
 from server.stage.rebuilding import cues_that_rebuild
 from server.stage.stage import Stage
-from tests.acting import CAST, RATE, Performance, contents, cue, held, piece, run, stage_with
+from tests.acting import CAST, RATE, Performance, contents, cue, held, piece, run, run_with_saves, stage_with
 from tests.handling import BALL, CUP, CUPBOARD, DOOR, SCENES, SIT, TABLE, THEO, in_turn, stage_for
 from tests.limits import out_of_range, pops
 from tests.mesh import deepest_in_the_set, gap_to_the_set_m, sized
@@ -44,11 +44,8 @@ def test_a_scene_is_played_within_the_joints_with_no_pop_and_outside_the_furnitu
 @pytest.mark.parametrize("name", SCENES)
 def test_a_save_at_any_moment_runs_on_with_the_same_frames(name):
     orders = [order | {"queue": True} for order in SCENES[name][1]]
-    expected, stage, frames = run(stage_for(name, *orders), 12), stage_for(name, *orders), []
-    for _ in range(8):
-        stage = restore(save(stage))
-        frames += run(stage, 1.5)
-    assert contents(frames) == contents(expected)
+    expected = contents(run(stage_for(name, *orders), 12))
+    assert contents(run_with_saves(stage_for(name, *orders), 1.5, 8)) == expected
 
 
 @pytest.mark.slow

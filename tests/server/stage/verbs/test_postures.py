@@ -11,7 +11,19 @@ from motion.api import supports
 from server.cues.parsing import parse_cues
 from server.stage.rebuilding import cues_that_rebuild
 from server.stage.stage import Stage
-from tests.acting import CAST, RATE, Performance, act, angle_deg, cue, held, piece, run, stage_with
+from tests.acting import (
+    CAST,
+    RATE,
+    Performance,
+    act,
+    angle_deg,
+    cue,
+    held,
+    piece,
+    run,
+    stage_with,
+    until_ended,
+)
 from tests.limits import out_of_range, pops
 from tests.mesh import deepest_in_the_set, gap_to_the_set_m, sized
 from tests.skin import worst_slide_m
@@ -46,13 +58,9 @@ MOST_IN_M, MOST_DRIFT_M = 0.02, 0.005
 
 
 def until_done(stage, frames, kind):
-    while True:
-        frames.append(stage.step())
-        ends = [e for e in frames[-1].events if e.get("cue") == kind and e["event"] != "cue.started"]
-        if ends:
-            assert ends[0]["event"] == "cue.done", ends
-            return len(frames) - 1
-        assert len(frames) < 120 * RATE
+    end = until_ended(stage, frames, kind, within_s=120)
+    assert end["event"] == "cue.done", end
+    return len(frames) - 1
 
 
 @cache

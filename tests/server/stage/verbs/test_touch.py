@@ -8,8 +8,20 @@ import pytest
 
 from motion.api import supports
 from server.cues.parsing import parse_cues
-from server.saves.snapshot import restore, save
-from tests.acting import CAST, RATE, Performance, act, angle_deg, contents, cue, held, piece, run, stage_with
+from tests.acting import (
+    CAST,
+    RATE,
+    Performance,
+    act,
+    angle_deg,
+    contents,
+    cue,
+    held,
+    piece,
+    run,
+    run_with_saves,
+    stage_with,
+)
 from tests.limits import out_of_range, pops
 from tests.mesh import deepest_in_each_other, sized
 from tests.pairs import HOWS, SETTINGS, faults, gaps_m, pair, palm_of, played
@@ -179,11 +191,7 @@ def test_a_save_in_the_middle_of_a_touch_runs_on_with_the_same_frames(how):
     def begun():
         return pair(how, *SETTINGS["seated"] * (how == "help_up"), liking=0.9)
 
-    expected, stage, frames = run(begun(), 9), begun(), []
-    for _ in range(9):
-        stage = restore(save(stage))
-        frames += run(stage, 1)
-    assert contents(frames) == contents(expected)
+    assert contents(run_with_saves(begun(), 1, 9)) == contents(run(begun(), 9))
 
 
 @pytest.mark.parametrize("how", HOWS)
