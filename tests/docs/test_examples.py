@@ -88,7 +88,7 @@ def provide_files(text, take):
 def set_the_scene(stage):
     frame = stage.frame()
     leaving = [cue("exit", actor) for actor in frame.actors]
-    leaving += [{"cue": "remove", "name": name} for name in frame.things]
+    leaving += [{"cue": "remove", "name": name} for name, it in frame.things.items() if it.kind != "part"]
     stage.send([{"cue": "resume"}, {"cue": "speed", "value": 1}, *leaving, *SCENE]).wait()
 
 

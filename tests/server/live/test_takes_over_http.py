@@ -14,6 +14,7 @@ import pytest
 
 from server.live.http.replay_sessions import MAX_REPLAYS
 from server.live.jobs.runner import MAX_FINISHED_JOBS, MAX_RUNNING_EXPORTS
+from server.takes.format import journal_of
 from tests.acting import cue, held
 from tests.server.live.listening import messages_until, named, next_event, next_frame, receive
 from tests.server.live.serving import STOP_SIGNALS, eventually, serving
@@ -216,7 +217,7 @@ def test_a_take_is_renamed_without_replacing_another_and_deleted(server, folder)
     assert {path: path.read_bytes() for path in takes.iterdir()} == before
 
 
-async def test_a_take_that_is_in_use_is_neither_renamed_nor_deleted(server, session):
+async def test_a_take_that_is_in_use_is_neither_renamed_nor_deleted(server, session, folder):
     def is_refused_as(use):
         answers = rename(server, "busy", "idle"), server.request("DELETE", "/api/takes/busy")
         return all(answer.status == 409 and f"busy is {use}." in answer.json["error"] for answer in answers)
@@ -225,7 +226,8 @@ async def test_a_take_that_is_in_use_is_neither_renamed_nor_deleted(server, sess
     eventually(lambda: server.get("/api/status")["recording"]["seconds"])
     assert is_refused_as("being recorded")
     server.cue({"cue": "record", "on": False})
-    eventually(lambda: export(server, "busy", formats=["srt"]).status == 202)
+    eventually(lambda: not journal_of(folder / "takes/busy.take").exists())  # its last frames are on disk
+    assert export(server, "busy", formats=["srt"]).status == 202
     assert is_refused_as("being exported")
     async with session.ws_connect(f"{server.ws_url}?take=busy") as replay:
         await next_frame(replay)
