@@ -105,7 +105,7 @@ def leave_at_once(body: Body) -> None:
     supported = body.supported
     supported.active = False
     leave(body)
-    supported.progress[:] = supported.low = supported.share = supported.tipped = supported.ahead_m = 0.0
+    supported.progress[:] = supported.low = supported.share = supported.tipped = supported.moved[:] = 0.0
     forget_support(body)
 
 

@@ -6,11 +6,11 @@ import numpy as np
 
 from common.tables import look_up
 from motion.api import contacts, hands
-from motion.core.rotations import Quat, aimed, mirrored, pitched, rotate, yawed
+from motion.core.rotations import Quat, aimed, mirrored, rotate, yawed
 from motion.core.scalars import clamp
 from motion.core.vectors import FORWARD, UP, Vec3, across, between, heading_to, sided, unit, vec
-from motion.humanoid.anchors import frame_of, hanging_m
-from motion.humanoid.limbs.contact import HAND_IN_HAND, ON_THE_STAGE, is_held
+from motion.humanoid.anchors import facing_a_clasp, frame_of, hanging_m
+from motion.humanoid.limbs.contact import ARM_TO_ARM, HAND_IN_HAND, ON_THE_STAGE, is_held
 from motion.humanoid.limbs.hand_pose import PALM_CENTRE_PALMS, HandEntry, HandShape
 from motion.humanoid.limbs.landmarks import LANDMARKS
 from motion.humanoid.state import Body
@@ -19,9 +19,8 @@ from motion.rig.proportions import girth_at, skull_at
 from motion.rig.skeleton import CHEST, HEAD, HIPS, SHOULDER, SPINE, UPPER_ARM, UPPER_CHEST, on_side, sign_of
 from motion.rig.solids import SKULL, centre_of
 
-MEETS_WITHIN_ARMS = (-0.75, 0.7)  # of the lower actor's shoulders
+MEETS_WITHIN_ARMS = (-0.75, 0.8)  # of the lower actor's shoulders
 REACHES_DOWN = 0.85  # of the higher one's arm
-CLASP_SLOPES = 0.75  # of the line between their shoulders, or the wrists could not bend so far
 SHOULDER_TOP_ARMS = Vec3(-0.02, 0.11, 0.02)  # from the joint of a left one
 DOWN_THE_ARM, DOWN_THE_FOREARM = 0.65, (0.35, 0.85)  # of the way to the next joint
 HIGHEST_ON_AN_ARM_ARMS = 0.25  # from the toucher's own shoulder
@@ -39,7 +38,10 @@ HIGHEST_ON_A_TRUNK_ARMS = 0.25  # from the toucher's own shoulders
 WRAPS, LEAST_WRAP = 0.86, math.radians(-30)  # the share of its reach that an arm has for going round
 USUAL_LEG_M = 0.85  # shorter ones could not keep up with a shove
 ON_A_SHOULDER = ("their_shoulder", "their_far_shoulder")
-PLACES = dict.fromkeys(("between", "hand_in_hand", "their_arm", "their_cheek", *ON_A_SHOULDER, *ON_THE_TRUNK))
+CLASPS = {"hand_in_hand": HAND_IN_HAND, "arm_to_arm": ARM_TO_ARM}
+PLACES = dict.fromkeys(
+    ("between", "own_shoulder", *CLASPS, "their_arm", "their_cheek", *ON_A_SHOULDER, *ON_THE_TRUNK)
+)
 
 
 def shoulders(body: Body) -> Vec3:
@@ -57,16 +59,6 @@ def meeting_place(one: Body, other: Body, up_arms: float) -> Vec3:
     return place._replace(y=float(clamp(height_m, least_m, most_m)))
 
 
-def meeting_place_standing(one: Body, other: Body, up_arms: float) -> Vec3:
-    """The same, for when both are on their feet."""
-    rigs = one.figure.rig, other.figure.rig
-    height_m = sum(rig.rest[UPPER_ARM, 1] + up_arms * rig.arm_length for rig in rigs) / 2
-    highest_m = min(rig.rest[UPPER_ARM, 1] for rig in rigs)
-    share = rigs[0].arm_length / (rigs[0].arm_length + rigs[1].arm_length)
-    below = between(vec(one.root.position), vec(other.root.position), share)
-    return below + UP * float(min(height_m, highest_m))
-
-
 def send(
     body: Body, side: int, other: Body, hand: HandEntry, shape: HandShape, meeting: Vec3, seconds: float
 ) -> None:
@@ -77,15 +69,18 @@ def send(
     look_up(hand.on, PLACES, "place to touch")
     sign, facing = sign_of(side), yawed(heading_to(shoulders(body), shoulders(other)))
     if hand.on == "between":
-        rise = unit(shoulders(other) - shoulders(body)).y
-        bone, place, facing = ON_THE_STAGE, meeting, facing * pitched(-CLASP_SLOPES * math.asin(rise))
-    elif hand.on == "hand_in_hand":
-        bone, (place, facing) = HAND_IN_HAND, frame_of(body, side, HAND_IN_HAND, other)
+        bone, place, facing = ON_THE_STAGE, meeting, facing_a_clasp(shoulders(body), shoulders(other))
+    elif hand.on == "own_shoulder":
+        bone, place = ON_THE_STAGE, position_of(body.figure, on_side(UPPER_ARM, side))
+    elif hand.on in CLASPS:
+        bone, (place, facing) = CLASPS[hand.on], frame_of(body, side, CLASPS[hand.on], other)
     elif hand.on in ON_THE_TRUNK:
         bone, place, facing = _on_their_trunk(body, side, other, hand.on, facing)
     else:
         bone, place = _on_them(body, side, other, hand.on, facing)
-    arm_m = (body.figure.rig.arm_length + other.figure.rig.arm_length) / 2
+    arm_m = body.figure.rig.arm_length
+    if hand.on != "own_shoulder":
+        arm_m = (arm_m + other.figure.rig.arm_length) / 2
     turn = facing * mirrored(aimed(Vec3(*hand.fingers), Vec3(*hand.palm) * -1.0), sign)
     wrist = place + rotate(facing, sided(Vec3(*hand.at), sign)) * arm_m
     wrist -= rotate(turn, sided(PALM_CENTRE_PALMS, sign) * body.figure.rig.palm_length)
@@ -111,7 +106,7 @@ def _on_them(body: Body, side: int, other: Body, name: str, facing: Quat) -> tup
         # A short arm stops on the back, below the neck.
         round_the_neck = rotate(rotation_of(figure, UPPER_CHEST), BEHIND_THE_NECK_ARMS * rig.arm_length)
         places = [between(near, far, it) + round_the_neck * math.sin(math.pi * it) for it in ACROSS_THE_BACK]
-        reached = (it for it in places if math.dist(own_shoulder, it) < hanging_m(body.figure))
+        reached = (it for it in places if math.dist(own_shoulder, it) < WRAPS * hanging_m(body.figure))
         return UPPER_CHEST, next(reached, places[-1])
     if name == "their_arm":
         arm = on_side(UPPER_ARM, theirs)
@@ -167,6 +162,11 @@ def meet(body: Body, other: Body, frees_arms: bool) -> None:
     body.touched, body.rest.in_touch, body.rest.arms_aside = other.relations.slot, True, frees_arms
 
 
+def keep_posture(body: Body) -> None:
+    """Someone who is down stays just as they are until the two part."""
+    body.supported.steady = bool(body.supported.active)
+
+
 def keep_abreast(body: Body, other: Body, side: int, defers: bool) -> None:
     """Hand in hand, with the other on this side. The one that `defers` follows when both are walking."""
     apart_m = math.dist(body.root.guide.position, other.root.guide.position)
@@ -188,7 +188,7 @@ def can_reach_each_other(one: Body, other: Body, share: float) -> bool:
 
 def part(body: Body) -> None:
     end_kiss(body)
-    body.rest.in_touch = body.rest.arms_aside = body.companion.follows = False
+    body.rest.in_touch = body.rest.arms_aside = body.companion.follows = body.supported.steady = False
     body.companion.left_m, body.relations.beside = 0.0, -1
 
 

@@ -3,11 +3,24 @@
 import math
 
 from motion.core.compiled import kernel
-from motion.core.rotations import IDENTITY, Quat, quat, rotate, swing_between, yawed
+from motion.core.rotations import IDENTITY, Quat, pitched, quat, rotate, swing_between, yawed
 from motion.core.scalars import soft_max, wrap
-from motion.core.vectors import ORIGIN, UP, Vec3, across, between, length, put_vec, sided, unit, vec
+from motion.core.vectors import (
+    ORIGIN,
+    UP,
+    Vec3,
+    across,
+    between,
+    heading_to,
+    length,
+    put_vec,
+    sided,
+    unit,
+    vec,
+)
 from motion.humanoid.limbs.arms import move_progress
 from motion.humanoid.limbs.contact import (
+    ARM_TO_ARM,
     HAND_IN_HAND,
     ON_A_PIECE,
     ON_THE_STAGE,
@@ -25,6 +38,8 @@ from motion.world.pieces import Scenery
 
 HANGS_ARMS, TO_THE_PALM_PALMS, SLACK_M = 0.95, 0.7, 0.03
 FINDS_ITS_FIT_S, FIT_HALF_LIFE_S, CLASP_LIFTS_M = 0.12, 0.04, 0.04
+CLASP_SLOPES = 0.75  # of the line between their shoulders, or the wrists could not bend so far
+SAGS = 0.55  # of the length that two joined arms have to spare
 
 
 @kernel
@@ -66,6 +81,8 @@ def frame_of(body: Body, side: int, bone: int, other: Body) -> tuple[Vec3, Quat]
         shoulder, place = position_of(body.figure, on_side(UPPER_ARM, side)), _clasp(body, side, other)
         heading = body.root.heading + wrap(other.root.heading - body.root.heading) / 2
         return place, swing_between(UP * -1.0, unit(place - shoulder)) * yawed(heading)
+    if bone == ARM_TO_ARM:
+        return _arm_to_arm(body.figure, side, other.figure)
     if bone in (ON_THE_STAGE, ON_A_PIECE):
         return ORIGIN, IDENTITY
     return position_of(other.figure, bone), rotation_of(other.figure, bone)
@@ -75,6 +92,21 @@ def frame_of(body: Body, side: int, bone: int, other: Body) -> tuple[Vec3, Quat]
 def hanging_m(figure: Figure) -> float:
     """From the shoulder to the palm of an arm that is nearly straight."""
     return HANGS_ARMS * figure.rig.arm_length + TO_THE_PALM_PALMS * figure.rig.palm_length
+
+
+@kernel
+def facing_a_clasp(own: Vec3, theirs: Vec3) -> Quat:
+    """For a hand that meets another between these shoulders."""
+    return yawed(heading_to(own, theirs)) * pitched(-CLASP_SLOPES * math.asin(unit(theirs - own).y))
+
+
+@kernel
+def _arm_to_arm(figure: Figure, side: int, other: Figure) -> tuple[Vec3, Quat]:
+    """Two right hands or two left ones, between their shoulders. They sag as the arms go slack."""
+    own, theirs = position_of(figure, on_side(UPPER_ARM, side)), position_of(other, on_side(UPPER_ARM, side))
+    own_m, their_m = hanging_m(figure), hanging_m(other)
+    sag_m = SAGS * soft_max(own_m + their_m - length(theirs - own), 0.0, SLACK_M)
+    return between(own, theirs, own_m / (own_m + their_m)) - UP * sag_m, facing_a_clasp(own, theirs)
 
 
 @kernel

@@ -6,6 +6,7 @@ from motion.core.compiled import kernel
 from motion.core.joins import keep_together
 from motion.core.scalars import DEGREE, ramp
 from motion.core.springs import follow
+from motion.core.vectors import length, vec
 from motion.humanoid.arm_ownership import drive_arm, finish_arm, keep_arms_apart
 from motion.humanoid.base.external import (
     blend_external_arm,
@@ -21,9 +22,16 @@ from motion.humanoid.eyes.attention import attend
 from motion.humanoid.eyes.gaze import aim_eyes, direct_gaze
 from motion.humanoid.gestures.pulls import GLANCE_DOWN, GLANCE_LEFT, play_pulls
 from motion.humanoid.limbs.arms import signal_arm
+from motion.humanoid.limbs.contact import is_held
 from motion.humanoid.limbs.hand_life import arm_lie, arm_whim, hanging_accent
 from motion.humanoid.limbs.stances import choose_stance
-from motion.humanoid.limbs.stretching import ask_trunk_to_help, bend_spine_to_reach, sink_to_reach, spare_bend
+from motion.humanoid.limbs.stretching import (
+    ask_trunk_to_help,
+    bend_spine_to_reach,
+    sink_to_reach,
+    spare_bend,
+    stretch_shoulder,
+)
 from motion.humanoid.liveliness import live
 from motion.humanoid.playing.arms import lay_clip_on_arm
 from motion.humanoid.playing.feet import keep_feet
@@ -51,14 +59,14 @@ from motion.humanoid.talk.following import nod_along
 from motion.humanoid.travel import travel
 from motion.humanoid.walking.footsteps import move_foot, overstride, turn_of
 from motion.humanoid.walking.rhythm import swing_with_the_step
-from motion.humanoid.walking.saddle import OFF
 from motion.humanoid.walking.sitting import sit_or_rise
 from motion.humanoid.yielding.trunk import yield_trunk
 from motion.rig.figure import place_upper_body
 from motion.world.neighbours import Surroundings
 
 PROPPED_LIFT, PROPPED_HALF_LIFE_S = 0.55, 0.3  # a shoulder rides up on an arm that bears weight
-NEARS_THE_SEAT, LAP_FORMS = 0.1, (0.7, 0.95)  # of the way down to a seat
+SLACK_M = 1e-5  # a shoulder that is stretched less is at rest
+LAP_FORMS = (0.7, 0.95)  # of the way down to a seat
 
 
 @kernel
@@ -119,6 +127,10 @@ def step_body(body: Body, tables: BodyTables, around: Surroundings, clips: Any, 
     choose_stance(body.stance, tables.stances, body.rest.arms_aside, ctx)
     for side in range(2):
         blend_external_eye(figure, body.external, side)
+        task = body.hand_tasks[side]
+        is_on_them = body.rest.in_touch and is_held(body.contacts[side], task)
+        if is_on_them or length(vec(task.stretch)) > SLACK_M:
+            stretch_shoulder(figure, task, side, is_on_them, ctx.dt)
         drive_arm(body, side, tables, scratch)
         if body.has_base:
             lay_clip_on_arm(body, side, samples, tables.controllers.at_ease)
@@ -162,7 +174,6 @@ def _gather_signals(body: Body) -> None:
     body.has_event |= body.sitting.settled and not was_settled
 
     body.figure.lap = ramp(body.sitting.down.value, *LAP_FORMS)
-    body.figure.on_a_seat = body.sitting.down.value > NEARS_THE_SEAT and body.sitting.saddle.phase == OFF
     at_leisure = (1.0 - body.gait.going.trail.value) * (1.0 - body.sitting.down.value)
     signals.bounce = bounce(ctx) * at_leisure
     talk = body.score.now
@@ -184,7 +195,7 @@ def _gather_signals(body: Body) -> None:
             side,
             body.root,
             body.supported.low,
-            body.supported.ahead_m,
+            vec(body.supported.moved),
             rig,
             ctx,
             signals,

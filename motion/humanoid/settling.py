@@ -55,6 +55,7 @@ FEET_FOLLOW_S = (0.2, 1.6)  # the arms, in someone calm
 SEATED_FEET_FOLLOW_S, OVER_THE_KNEE_LEGS = 0.7, 0.1  # the trunk must be up before a knee comes over
 FOOTING_TURN, SEATED_TURN, FURTHEST_TURN, FEET_FOLLOW_TRUNK = 20.0 * DEGREE, 5.0 * DEGREE, 26.0 * DEGREE, 0.45
 ATTENTIVE_TURN = 0.4  # of that, for someone who is attending to something
+NEARS_THE_SEAT = 0.1  # of the way down to it
 ARRIVES_INTO_FROM_M = 1.5  # a shorter walk is all turning and stopping, and ends square
 LONG_AGO = 4.0
 SITS_UP_TO_SPEAK = 0.5  # what is left of a seated posture's lean, so that the hands have room
@@ -261,9 +262,13 @@ def _find_room(body: Body, around: Surroundings) -> None:
     # A support, a table or a backrest is given to it as it settles there.
     furnished = is_engaged(body.supported) and body.supported.top_m > 0.0
     furnished |= body.sitting.wanted and max(body.sitting.table_top_m, body.sitting.back_m) > 0.0
+    here, figure, within_m = vec(body.root.position), body.figure, ARMS_MEET_WITHIN_LEGS * leg_m
     if rest.look_round_s <= 0.0 and not furnished:
-        here, figure = vec(body.root.position), body.figure
-        figure.by_furniture = find_furniture(figure.furniture, here, ARMS_MEET_WITHIN_LEGS * leg_m, around)
+        figure.by_furniture = find_furniture(figure.furniture, here, within_m, False, around)
+    if body.sitting.wanted or body.sitting.down.value > NEARS_THE_SEAT:
+        figure.by_a_seat = body.sitting.saddle.phase == OFF
+    elif rest.look_round_s <= 0.0:
+        figure.by_a_seat = find_furniture(figure.seat, here, within_m, True, around)
     if body.relations.seat >= 0 and not body.sitting.wanted:  # it is about to sit
         rest.room_legs, rest.look_round_s = 0.0, rest.look_round_s % LOOKS_ROUND_S
     elif rest.look_round_s <= 0.0 or (route.active and not rest.walking):

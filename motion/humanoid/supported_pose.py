@@ -11,8 +11,6 @@ from motion.core.rotations import (
     IDENTITY,
     Quat,
     blend,
-    from_turn,
-    inverse,
     mirrored,
     put_quat,
     quat,
@@ -24,7 +22,19 @@ from motion.core.rotations import (
 from motion.core.scalars import DEGREE, clamp, mix, ramp, soft_clamp, soft_max, soft_min
 from motion.core.springs import follow
 from motion.core.trigonometry import atan2, hypot
-from motion.core.vectors import UP, Vec3, across, between, cross, dot, length, put_vec, sided, unit, vec
+from motion.core.vectors import (
+    ORIGIN,
+    UP,
+    Vec3,
+    across,
+    between,
+    dot,
+    length,
+    put_vec,
+    sided,
+    unit,
+    vec,
+)
 from motion.humanoid.eyes.attention import NOTHING
 from motion.humanoid.limbs.foot import roll_offset, toe_bend_at
 from motion.humanoid.limbs.ik import span_at
@@ -36,7 +46,7 @@ from motion.humanoid.limbs.legs import (
     leg_limb,
     pose_leg,
 )
-from motion.humanoid.limbs.stretching import SPINE_GIVES_MOST, move_by_spine
+from motion.humanoid.limbs.stretching import SPINE_GIVES_MOST, move_by_spine, swing_bone
 from motion.humanoid.resting.footwork import NO_FOOT
 from motion.humanoid.state import Body
 from motion.humanoid.support import knee_direction
@@ -52,7 +62,18 @@ from motion.rig.figure import (
     to_stage,
     turn_bone,
 )
-from motion.rig.skeleton import HEAD, HIPS, NECK, SHOULDER, SPINE, UPPER_ARM, UPPER_CHEST, on_side, sign_of
+from motion.rig.skeleton import (
+    HEAD,
+    HIPS,
+    NECK,
+    SHOULDER,
+    SPINE,
+    UPPER_ARM,
+    UPPER_CHEST,
+    UPPER_LEG,
+    on_side,
+    sign_of,
+)
 from motion.rig.solids import PELVIS, RIBS, SHOULDERS, SKULL, centre_of, extent_m
 
 KNEE_RADIUS_LEGS, TIGHTEST_KNEE, KNEE_NEARS_LEGS = 0.046, 148.0 * DEGREE, 0.12
@@ -74,9 +95,8 @@ def advance_support(body: Body, table: SupportKeys) -> None:
     move_along(supported, table, ready, body.rest.sudden_s > 0.0, ctx)
     body.has_event |= supported.settled and not was_settled
     if not supported.active:
-        supported.share = supported.ahead_m = supported.low = supported.tipped = supported.turned = (
-            supported.rise_m_s
-        ) = 0.0
+        supported.share = supported.low = supported.tipped = supported.turned = supported.rise_m_s = 0.0
+        put_vec(supported.moved, ORIGIN)
         supported.jolt.value, supported.jolt.velocity, supported.level = 0.0, 0.0, 1.0
         supported.pelvis_y = body.figure.position[HIPS, 1]
         return
@@ -116,11 +136,21 @@ def lay_keys_on_trunk(body: Body, table: SupportKeys, pose: Blend) -> None:
     supported.turned = sign_of(supported.side) * (
         pose.share * pose.trunk.pelvis_turn[0] + pose.trunk.spine[0]
     )
-    supported.ahead_m, dt = pose.share * pose.trunk.pelvis[2], body.context.dt
+    put_vec(supported.moved, _shoulders_moved(figure, pose, pitch))
+    dt = body.context.dt
     rise_m_s = (figure.position[HIPS, 1] - supported.pelvis_y) / dt * ramp(pose.share, 0.0, TAKES_OVER_BY)
     pushed = clamp((rise_m_s - supported.rise_m_s) / dt, -HARDEST_JOLT_M_S2, HARDEST_JOLT_M_S2)
     follow(supported.jolt, pushed * (not body.rest.unseen), JOLT_HALF_LIFE_S, dt)
     supported.pelvis_y, supported.rise_m_s = figure.position[HIPS, 1], rise_m_s
+
+
+@kernel
+def _shoulders_moved(figure: Figure, pose: Blend, pitch: float) -> Vec3:
+    """By the keys alone. The fall of a body that is low counts as sitting does."""
+    hip_m, pelvis = figure.rig.rest[UPPER_LEG, 1], pose.trunk.pelvis
+    back_m, tipped = figure.rig.rest[UPPER_ARM, 1] - hip_m, pose.share * pitch + pose.trunk.spine[1] / 2
+    fall_m = pose.share * max(hip_m - pelvis[1], 0.0) + back_m * (1.0 - math.cos(tipped))
+    return Vec3(0.0, -fall_m * (1.0 - pose.trunk.low), pose.share * pelvis[2] + back_m * math.sin(tipped))
 
 
 @kernel
@@ -285,22 +315,11 @@ def _rest_trunk(body: Body, pose: Blend) -> None:
         for part in (RIBS, SHOULDERS):
             move = _out_of_supports(body, part) * share
             move_by_spine(figure, centre_of(figure, solids, part), move, SPINE_GIVES_MOST)
-        _swing_bone(figure, NECK, centre_of(figure, solids, SKULL), _out_of_supports(body, SKULL) * share)
+        swing_bone(figure, NECK, centre_of(figure, solids, SKULL), _out_of_supports(body, SKULL) * share)
         place_bone(figure, HEAD)
     for role in range(2):
         if pose.on_elbow[role] > 0.0:
             _prop_on_elbow(body, pose, role)
-
-
-@kernel
-def _swing_bone(figure: Figure, bone: int, point: Vec3, move: Vec3) -> None:
-    """Turn a placed bone so as to move a point that it carries."""
-    lever = point - position_of(figure, bone)
-    axis = cross(lever, unit(move))
-    turn = from_turn(axis * (length(move) / (dot(axis, axis) + 0.1 * dot(lever, lever))))
-    own = rotation_of(figure, bone)
-    turn_bone(figure, bone, quat(figure.local[bone]) * inverse(own) * turn * own)
-    place_bone(figure, bone)
 
 
 @kernel
@@ -312,5 +331,5 @@ def _prop_on_elbow(body: Body, pose: Blend, role: int) -> None:
         apart = position_of(figure, arm) - elbow
         short_m = soft_clamp(length(vec(figure.rig.offset[arm + 1])) - length(apart), -0.02, 0.02, 0.005)
         move = unit(apart) * (short_m * pose.on_elbow[role] ** 3)
-        _swing_bone(figure, on_side(SHOULDER, side), position_of(figure, arm), move)
+        swing_bone(figure, on_side(SHOULDER, side), position_of(figure, arm), move)
         place_bone(figure, arm)

@@ -28,7 +28,7 @@ class Figure(NumpyRecord):
     floor: float  # its height
     by_furniture: bool
     furniture: FurnitureBox  # that the arms must keep out of
-    on_a_seat: bool
+    by_a_seat: bool
     seat: FurnitureBox  # that only the hands keep out of
     lap: float  # 1 while it sits, and its thighs are in the way of its arms
     any_pose: float  # 1 under a clip or a tracker, when the outline of a standing body is not enough

@@ -42,6 +42,7 @@ class ObstacleBox(NumpyRecord):
     yaw: float
     top_m: float  # in stage space, or 0 if nothing can rest on it
     solid_m: Annotated[Floats, 2]  # the heights between which an arm cannot pass through it, or zeros
+    is_seat: bool  # then only hands keep out of it
 
 
 class Surroundings(NumpyRecord):

@@ -10,7 +10,7 @@ from motion.core.vectors import Vec3, between, put_vec, vec
 from motion.humanoid.limbs.hand_task import REACH, HandTask
 
 # What it may be held to, apart from a bone of the other actor.
-ON_THE_STAGE, ON_A_PIECE, HAND_IN_HAND = -1, -2, -3
+ON_THE_STAGE, ON_A_PIECE, HAND_IN_HAND, ARM_TO_ARM = -1, -2, -3, -4
 CARRIED_AFTER_S = (0.12, 0.45)  # from its landing. The trunk does not go with a passing touch.
 
 

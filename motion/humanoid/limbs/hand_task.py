@@ -34,6 +34,7 @@ class HandTask(NumpyRecord):
     busy: bool  # working it
     eagerness: Spring
     sunk: Spring  # how far the hips have gone after it
+    stretch: Vector  # and the shoulder
     foreseen: Vector  # from the target to where it will go next. The trunk goes after that.
     unaided: bool  # the trunk does not go after it
     strikes: bool  # its gesture has an impact

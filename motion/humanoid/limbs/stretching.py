@@ -3,18 +3,18 @@
 import math
 
 from motion.core.compiled import kernel
-from motion.core.rotations import from_turn, quat, unrotate, yawed
+from motion.core.rotations import from_turn, inverse, quat, unrotate, yawed
 from motion.core.scalars import DEGREE, ramp, soft_clamp, soft_max, soft_min
 from motion.core.springs import follow, glide
-from motion.core.vectors import Vec3, cross, dot, length, put_vec, unit, vec
+from motion.core.vectors import Vec3, between, cross, dot, length, put_vec, unit, vec
 from motion.humanoid.context import TickContext
 from motion.humanoid.limbs.clearance import out_of_itself
 from motion.humanoid.limbs.hand_task import REACH, HandTask
 from motion.humanoid.posture.angles import Angles, Signals
 from motion.humanoid.root import Root
-from motion.rig.figure import Figure, place_upper_body, position_of, rotation_of, turn_bone
+from motion.rig.figure import Figure, place_bone, place_upper_body, position_of, rotation_of, turn_bone
 from motion.rig.proportions import Rig
-from motion.rig.skeleton import CHEST, HIPS, SPINE, UPPER_ARM, on_side, sign_of
+from motion.rig.skeleton import CHEST, HIPS, SHOULDER, SPINE, UPPER_ARM, on_side, sign_of
 
 QUICKEST_EFFORT_S = 0.3
 EASY_REACH_ARMS = 0.9  # beyond this the trunk starts to lean
@@ -30,6 +30,7 @@ HAND_ROOM_M = 0.07  # and the trunk this far from a held wrist
 LAST_RESORT_ARMS, HIPS_GIVE_MOST_M = 0.97, 0.06
 TWIST_SHARE, TILT_SHARE = 0.7, 0.85  # the spine gives less in these ways than in bending
 SINKING_HALF_LIFE_S = 0.04
+SHOULDER_GIVES_ARMS, STRETCH_HALF_LIFE_S = 0.12, 0.05
 SPINE_PASSES, SHORTEST_LEVER_M = 4, 0.12
 SPINE_GIVES_MOST, TRUNK_BENDS_MOST = 26.0 * DEGREE, 78.0 * DEGREE
 
@@ -40,21 +41,20 @@ def ask_trunk_to_help(
     side: int,
     root: Root,
     low: float,
-    ahead_m: float,
+    moved: Vec3,
     rig: Rig,
     ctx: TickContext,
     signals: Signals,
 ) -> None:
     """Add this hand's share to the stoop, lean and twist that the controllers are offered.
 
-    `low` and `ahead_m` are those of a supported posture.
+    `low` is that of a supported posture, which has `moved` the shoulders.
     """
     effort = _make_effort(task, ctx.dt) * (1.0 - low)  # on the floor, only the spine can help
     if effort == 0.0:
         return
     shoulder = vec(rig.rest[on_side(UPPER_ARM, side)]) + SEATED_LEGS * (ctx.qualities.seated * rig.leg_length)
-    to_lure = unrotate(yawed(root.heading), _lure(task) - vec(root.position)) - shoulder
-    to_lure += Vec3(0.0, 0.0, -ahead_m)
+    to_lure = unrotate(yawed(root.heading), _lure(task) - vec(root.position)) - shoulder - moved
     standing = effort * (1.0 - ctx.qualities.seated)
     level_m = math.hypot(to_lure.x, to_lure.z)
     easy_m, hanging_m = EASY_REACH_ARMS * rig.arm_length, HANGING_REACH_ARMS * rig.arm_length
@@ -159,3 +159,26 @@ def move_by_spine(figure: Figure, point: Vec3, move: Vec3, spare: float) -> floa
         turn_bone(figure, bone, quat(figure.local[bone]) * from_turn(half))
     place_upper_body(figure)
     return angle
+
+
+@kernel
+def swing_bone(figure: Figure, bone: int, point: Vec3, move: Vec3) -> None:
+    """Turn a placed bone so as to move a point that it carries."""
+    lever = point - position_of(figure, bone)
+    axis = cross(lever, unit(move))
+    turn = from_turn(axis * (length(move) / (dot(axis, axis) + 0.1 * dot(lever, lever))))
+    own = rotation_of(figure, bone)
+    turn_bone(figure, bone, quat(figure.local[bone]) * inverse(own) * turn * own)
+    place_bone(figure, bone)
+
+
+@kernel
+def stretch_shoulder(figure: Figure, task: HandTask, side: int, is_held: bool, dt: float) -> None:
+    """The shoulder goes after a hand that is held to someone, who may move faster than a trunk can follow."""
+    arm, arm_m = on_side(UPPER_ARM, side), figure.rig.arm_length
+    to_target = vec(task.target) - position_of(figure, arm)
+    short_arms = soft_clamp(length(to_target) / arm_m - EASY_REACH_ARMS, 0.0, SHOULDER_GIVES_ARMS, 0.03)
+    wanted = unit(to_target) * (short_arms * arm_m * is_held)
+    put_vec(task.stretch, between(wanted, vec(task.stretch), 0.5 ** (dt / STRETCH_HALF_LIFE_S)))
+    swing_bone(figure, on_side(SHOULDER, side), position_of(figure, arm), vec(task.stretch))
+    place_bone(figure, arm)

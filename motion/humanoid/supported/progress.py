@@ -28,6 +28,7 @@ class Supported(NumpyRecord):
     side: int  # that leads in it
     active: bool  # some key has a share of the pose
     settled: bool
+    steady: bool  # it stays in its key, since someone is making for it
     goal: int  # the key that it is making for, or STANDING
     appeal: float  # of that, when it was chosen
     held_s: float
@@ -42,7 +43,7 @@ class Supported(NumpyRecord):
     face_m: float  # how far the root is out from it
     # As the last pose had them.
     share: float
-    ahead_m: float  # of the root, for the pelvis
+    moved: Vector  # of the shoulders from where they stand, in the frame of the root
     low: float
     level: float
     attending: Spring  # 1 while it looks at something, when the head undoes all that it can
@@ -72,6 +73,7 @@ def move_along(
         astray = max(astray, 0.0 if progress[k] == 0.0 or _leads_to(table, k, goal) else progress[k])
     pace = evaluate(table.up_pace if astray > 0.0 else table.down_pace, ctx.qualities.values)
     supported.pace = clamp(pace, *PACES)
+    hurry = 1.0 if goal == STANDING else table.each[goal].hurries
     may_begin, supported.active, supported.hands = ready or supported.active, False, STANDING
     for k in range(table.count):
         key, onward = table.each[k], _leads_to(table, k, goal)
@@ -83,7 +85,7 @@ def move_along(
             )
             _advance(supported, k, supported.pace / key.seconds if due and may_begin else 0.0, ctx.dt)
         elif progress[k] > 0.0 and not onward:
-            speed = -supported.pace / key.back_s if _is_clear_below(supported, table, k) else 0.0
+            speed = -hurry * supported.pace / key.back_s if _is_clear_below(supported, table, k) else 0.0
             _advance(supported, k, speed, ctx.dt)
         supported.active |= progress[k] > 0.0
         _send_hands(supported, k, key, onward, astray)
@@ -138,7 +140,7 @@ def _choose_goal(supported: Supported, table: SupportKeys, ctx: TickContext) -> 
         supported.left_s -= ctx.dt * restless * supported.settled
         unsuited = _chance(table.each[current], ctx) < UNSUITED * supported.appeal
         due = supported.left_s <= 0.0 or (unsuited and ctx.gains.resting > RESTS_FROM)
-        if not (due and supported.held_s > SHORTEST_HOLD_S):
+        if supported.steady or not (due and supported.held_s > SHORTEST_HOLD_S):
             return
     total = 0.0
     for k in range(table.count):

@@ -16,7 +16,7 @@ from motion.humanoid.context import Qualities
 from motion.humanoid.limbs.hand_pose import HandEntry, HandPose, Triple, write_hand_pose
 from motion.humanoid.limbs.stances import hands_file
 
-MAX_KEYS, STANDING, NO_WAY = 64, -1, -1
+MAX_KEYS, STANDING, NO_WAY = 96, -1, -1
 MOST_UPRIGHT = 0.955  # the cosine of the least that a propped trunk tips
 # What a hand is placed from, if not from the body.
 ON_ITSELF, ON_THE_FLOOR, ON_THE_TOP, ON_THE_SIDE = range(4)
@@ -71,6 +71,7 @@ class SupportKey(NumpyRecord):
     seconds: float
     back_s: float
     overlap: float  # the share of the move before it that is still to go when it begins
+    hurries: float
     hands_by: float  # the share of its move that the hands take
     trunk: TrunkPose  # in leg lengths
     given: TrunkPose
@@ -110,6 +111,7 @@ class SupportKeyEntry(msgspec.Struct, forbid_unknown_fields=True):
     after: str = ""
     back_s: float | None = None
     overlap: float = 0.3
+    hurries: float = 1.0
     hands_by: float = 0.8
     way: str = ""
     appeal: dict[str, float] = msgspec.field(default_factory=lambda: {"always": 1.0})
@@ -162,6 +164,7 @@ def load_support_keys(table: SupportKeys) -> None:
         write_formula(key.appeal, entry.appeal, Qualities.index, "quality")
         key.hold_s, key.overlap, key.tops = entry.hold_s, entry.overlap, entry.tops
         key.seconds, key.back_s, key.hands_by = entry.seconds, entry.back_s or entry.seconds, entry.hands_by
+        key.hurries = entry.hurries
         key.propped, key.shoulders[:] = entry.shoulders is not None, entry.shoulders or 0.0
         turns = {"pelvis_turn": entry.turn, "spine": entry.spine, "neck": entry.neck}
         shares = {"pelvis": entry.pelvis, "low": entry.low, "level": entry.level, "freedom": entry.freedom}

@@ -131,13 +131,16 @@ def room_to_shift(
 
 
 @kernel
-def find_furniture(furniture: FurnitureBox, position: Vec3, within_m: float, around: Surroundings) -> bool:
-    """Write the nearest thing that an arm could meet, if there is one."""
+def find_furniture(
+    furniture: FurnitureBox, position: Vec3, within_m: float, is_seat: bool, around: Surroundings
+) -> bool:
+    """Write the nearest seat, or the nearest other thing that an arm could meet, if there is one."""
     found = False
     for i in range(around.obstacle_count):
         box = around.obstacles[i]
         apart = across(position - vec(box.position), UP)
-        if box.solid_m[1] <= 0.0 or dot(apart, apart) >= (box.half_width + box.half_depth + within_m) ** 2:
+        is_far = dot(apart, apart) >= (box.half_width + box.half_depth + within_m) ** 2
+        if is_far or box.solid_m[1] <= 0.0 or box.is_seat != is_seat:
             continue
         gap_m = _from_box(box, apart)[1]
         if 0.0 < gap_m < within_m:

@@ -17,7 +17,7 @@ ON_TOP_FROM_M, ALONG_A_SLEEVE, SLEEVE_GIVES = (-0.02, 0.02), 4, 0.25  # the last
 @kernel
 def is_by_the_set(figure: Figure, wrist: Vec3) -> bool:
     within_m = HAND_WITHIN_PALMS * figure.rig.palm_length
-    if wrist.y - figure.floor < within_m or (figure.on_a_seat and _touches(figure.seat, wrist, within_m)):
+    if wrist.y - figure.floor < within_m or (figure.by_a_seat and _touches(figure.seat, wrist, within_m)):
         return True
     return figure.by_furniture and (
         _touches(figure.furniture, wrist, within_m) or _over_the_top(figure, wrist) > 0.0
@@ -35,7 +35,7 @@ def push_on_a_finger(figure: Figure, point: Vec3, radius_m: float) -> Vec3:
     push = UP * soft_max(figure.floor + radius_m - CUSHION_M - point.y, 0.0, CUSHION_M)
     if figure.by_furniture:
         push += out_of_furniture(figure.furniture, point, radius_m - CUSHION_M)
-    if figure.on_a_seat:
+    if figure.by_a_seat:
         push += out_of_furniture(figure.seat, point, radius_m - CUSHION_M)
     return push
 

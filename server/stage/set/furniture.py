@@ -112,7 +112,7 @@ def surface_m(thing: Thing) -> float:
 
 
 def blocks_of(thing: Thing) -> list[Block]:
-    """Hands go into machines, and beside whoever is on a seat. Nothing rests on a seesaw."""
+    """Hands go into machines. Nothing rests on a seesaw."""
     height_m, top_m = thing.size[1], surface_m(thing)
     whole, wall = Block(0.0, 0.0, 1.0, 1.0, top_m, (0.0, top_m)), (height_m, (0.0, height_m))
     match thing.shape:
@@ -125,6 +125,8 @@ def blocks_of(thing: Thing) -> list[Block]:
             return [whole, Block(0.0, -0.48, 1.0, 0.04, *wall), *sides]
         case "door_leaf" | "cupboard_leaf":
             return [whole._replace(depth=0.3)]
-        case "box" | "counter":
-            return [whole]
-    return [whole._replace(top_m=0.0 if thing.shape == "seesaw" else top_m, solid_m=(0.0, 0.0))]
+        case "seesaw":
+            return [whole._replace(top_m=0.0, solid_m=(0.0, 0.0))]
+        case "machine" | "vending":
+            return [whole._replace(solid_m=(0.0, 0.0))]
+    return [whole]

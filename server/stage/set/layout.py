@@ -178,6 +178,10 @@ class Set:
         left_out = [*(self.slots.get(it, NOBODY) for it in (name, leaf_of(name))), FIRST_BODY - actor_slot]
         return self.boxes().only(~np.isin(self._listed()["piece"], left_out))
 
+    def furniture(self) -> Boxes:
+        """Without the bodies that are on the floor."""
+        return self.boxes().only(self._listed()["piece"] > FIRST_BODY)
+
     def lay_body(self, actor_slot: int, room: Boxes | None) -> None:
         """An actor who kneels, sits or lies on the floor is an obstacle too, until it gets up."""
         listed = self._listed()
@@ -265,4 +269,5 @@ class Set:
         base, turn = vec(placed.position), quat(placed.rotation)
         middle = base + rotate(turn, Vec3(block.x * width, 0.0, block.z * depth))
         halves, yaw = (block.width * width / 2, block.depth * depth / 2), 2 * math.atan2(turn.y, turn.w)
-        return self.slots[thing.id], middle, *halves, yaw, block.top_m and base.y + block.top_m, block.solid_m
+        top_m = block.top_m and base.y + block.top_m
+        return self.slots[thing.id], middle, *halves, yaw, top_m, block.solid_m, thing.kind == "seat"

@@ -42,6 +42,13 @@ def has_room_here(ctx: ActorContext, way: str) -> bool:
     return bool(_are_clear(ctx, way, np.array([here[::2]]), np.array([heading]), "")[0])
 
 
+def is_clear_of_the_set(ctx: ActorContext, way: str) -> bool:
+    """Where it stands, whoever may be near."""
+    here, heading = np.array([placement.steered_position(ctx.body)[::2]]), placement.steered_heading(ctx.body)
+    furniture = ctx.world.set.furniture().near(here[0], SEARCHED_M)
+    return not room_of(ctx, way, here, np.array([heading])).overlap(furniture).any()
+
+
 def on_the_floor(ctx: ActorContext, way: str) -> Berth | None:
     """Where it is, or else after the least turn and walk."""
     here, heading = walking.stopping_place(ctx.body), placement.steered_heading(ctx.body)

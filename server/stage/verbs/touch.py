@@ -105,6 +105,7 @@ def _invite(ctx: ActionContext, cue: cues.Touch, name: str) -> None:
     ctx.action.side, their_side = _choose_sides(ctx, kind, name)
     ctx.scheduler.claim(ctx, _hands(ctx, kind.hands("giver")))
     taker = joint.invite(ctx, name, "be_touched", cues.Touch(name, ctx.who, cue.how))
+    touch.keep_posture(taker.body)
     taker.action.side, taker.action.numbers[KIND] = their_side, numbers[KIND]
     qualities = manner.qualities(taker.body) | {"liking": taker.state.liking.get(ctx.who, 0.0)}
     numbers["willingness"] = sum(gain * qualities[it] for it, gain in touch_file().willingness.items())
@@ -135,6 +136,8 @@ def _choose_sides(ctx: ActionContext, kind: TouchKind, name: str) -> tuple[int, 
     first = _nearer_side(ctx, name) if kind.raises or kind.beside else RIGHT_SIDE
     if ctx.action.numbers[STAYS] and not kind.hands("taker"):
         first = _side_towards(ctx.who, name, ctx)
+    elif seats.is_down(ctx.world[name].body) and not (kind.hands("taker") or kind.beside):
+        first = 1 - _side_towards(name, ctx.who, ctx)  # so that it does not meet their knees and hands
     sides = [first] if ctx.action.numbers[STAYS] and kind.beside else [first, 1 - first]
     if kind.beside and not ctx.action.numbers[STAYS] and not (sides := touch_places.free_sides(ctx, name)):
         raise touch_places.no_room(ctx, name)
@@ -218,7 +221,7 @@ def be_touched(ctx: ActionContext, cue: cues.Touch) -> bool:
 
 def end_touch(ctx: ActionContext, error: ActionError | None) -> None:
     touch.part(ctx.body)
-    if supports.way_of(ctx.body) and not ctx.state.posture:  # an embrace
+    if supports.way_of(ctx.body) and not ctx.state.posture:  # an embrace, or footwork
         supports.leave(ctx.body)
     touch_beats.stop_gestures(ctx)
     if other := joint.other_part(ctx):

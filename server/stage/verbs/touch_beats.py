@@ -8,12 +8,14 @@ from motion.core.vectors import Vec3
 from motion.rig.skeleton import UPPER_ARM
 from server.stage.scheduler import ActionContext
 from server.stage.state.action import HANDS, ActionError
+from server.stage.verbs import touch_footwork
 from server.stage.verbs.touch_table import TouchBeat, TouchKind, TouchPart, touch_file
 from server.stage.verbs.using import accompany, be_noticed
 from server.stage.verbs.walk import get_up
 
-STEPPED_IN, LEFT_HANGING_S, QUICKER_BY_ENERGY = 0.5, 1.3, 0.2
+LEFT_HANGING_S, QUICKER_BY_ENERGY = 1.3, 0.2
 FULL_FORCE_FROM, LEAST_FORCE = 0.75, 0.3
+HELPED_UP = "be helped up"
 REFUSED = "refused"  # in the giver's steps, for the minds that hear of it
 
 
@@ -23,10 +25,6 @@ def play(giver: ActionContext, taker: ActionContext, kind: TouchKind, number: in
     seconds = numbers.setdefault(f"seconds {number}", beat.seconds / pace)
 
     def begin() -> None:
-        if beat.meets_standing_arms is not None:
-            lowest_m = giver.action.points.pop("meeting")[1]
-            place = touch.meeting_place_standing(giver.body, taker.body, beat.meets_standing_arms)
-            giver.first("meeting", lambda: place._replace(y=max(place.y, lowest_m)))
         if number == 0 and (closer := giver.action.points.get("closer")):
             walking.shuffle(giver.body, Vec3(*closer), placement.steered_heading(giver.body), seconds)
         givers, takers = _parts(giver, taker, kind, beat)
@@ -50,12 +48,16 @@ def play(giver: ActionContext, taker: ActionContext, kind: TouchKind, number: in
         if beat.taker.rises_to:
             share = touch.shoulders(taker.body).y / placement.rig(taker.body).rest[UPPER_ARM, 1]
             # Someone tall stays bent for as long as they hold a child's hand.
-            is_up = get_up(taker, "be helped up") or seats.is_on_its_feet(taker.body)
+            is_up = get_up(taker, HELPED_UP) or seats.is_on_its_feet(taker.body)
+            if supports.way_of(taker.body):  # it is hauled
+                return supports.is_settled(taker.body)
             return (lasted and is_up) or beat.taker.rises_to < min(share, 1.0)
-        stepping_in = zip((giver, taker), _parts(giver, taker, kind, beat), strict=True)
+        stepping = zip((giver, taker), _parts(giver, taker, kind, beat), strict=True)
         return lasted and all(
-            parts[0].way in ("", "none") or supports.progress(it.body) >= STEPPED_IN
-            for it, parts in stepping_in
+            supports.progress(it.body) >= beat.stepped_in
+            for it, parts in stepping
+            if any(part.way or part.footwork for part in parts)
+            if supports.way_of(it.body) and not touch_footwork.is_down(it)
         )
 
     return giver.step(f"beat {number}", begin, is_over)
@@ -63,11 +65,13 @@ def play(giver: ActionContext, taker: ActionContext, kind: TouchKind, number: in
 
 def be_refused(giver: ActionContext, taker: ActionContext, kind: TouchKind) -> bool:
     """The giver makes its first move, and is left there for a moment."""
-    first = kind.beat[0]
+    first = next(beat for beat in kind.beat if not (beat.both.footwork or beat.giver.footwork))
 
     def offer() -> None:
         for part in (first.both, first.giver):
             _move_hands(giver, taker, kind, part, first.seconds)
+        if footwork := kind.beat[0].both.footwork or kind.beat[0].giver.footwork:
+            touch_footwork.take(giver, taker, footwork)
         _gesture(giver, kind.offer)
 
     def decline() -> None:
@@ -153,8 +157,14 @@ def _move_hands(
 def _move_body(
     ctx: ActionContext, other: ActionContext, kind: TouchKind, part: TouchPart, their_way: str
 ) -> None:
-    if part.way == "none":
-        supports.leave(ctx.body)
+    was = supports.way_of(ctx.body)
+    if part.rises_to:
+        get_up(ctx, HELPED_UP)
+    if part.footwork:
+        touch_footwork.take(ctx, other, part.footwork, was)
+    elif part.way == "none":
+        if not touch_footwork.is_down(ctx):
+            supports.leave(ctx.body)
     elif part.way and (kind.abreast or not (kind.standing or kind.beside)):
         supports.take(ctx.body, part.way, ctx.action.side)
     elif part.way:

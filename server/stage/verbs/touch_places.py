@@ -1,6 +1,7 @@
 """Where the giver of a touch stands."""
 
 import math
+from contextlib import suppress
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,7 +17,7 @@ from motion.world.neighbours import BODY_RADIUS_M, TOUCHING_M
 from server.stage.scheduler import ActionContext
 from server.stage.state import places
 from server.stage.state.action import ActionError
-from server.stage.verbs import joint, touch_beats
+from server.stage.verbs import joint, touch_beats, touch_footwork
 from server.stage.verbs.crowding import others_of
 from server.stage.verbs.routing import Destination
 from server.stage.verbs.touch_table import TouchKind
@@ -24,8 +25,9 @@ from server.stage.verbs.touch_table import TouchKind
 NEAREST_M, CLEAR_M, FURTHER_ARMS, BEARINGS = TOUCHING_M + 0.03, 0.02, 0.7, 36
 OWN_ARM_COUNTS, CLOSEST_M, ACROSS_TO_AN_ARM = 0.7, 0.4, 1.8
 STAYS_NEAR = 6.0  # metres of walking that are worth a metre less of reach
-ACROSS_THE_BODY_M = 3.0  # of walking, to be on the side of the hand that the taker gives
-RISES_CLEAR_ARMS = 1.55  # of where the taker will stand
+# Of walking, to be on the side of the hand that the taker gives, or where a lone hand comes from behind.
+ACROSS_THE_BODY_M = 3.0
+RISES_CLEAR_ARMS = 1.4  # of where the taker will stand
 ROOM_BESIDE_M, FURTHER_BY_HEIGHT = (0.62, 0.85), 0.25
 
 
@@ -48,8 +50,22 @@ def destination(ctx: ActionContext, kind: TouchKind, name: str) -> Destination:
     elif stand_offs_m:
         apart_m = max(sum(stand_offs_m), NEAREST_M)
     further_m = 0.0 if kind.standing else FURTHER_ARMS * arm_m
-    place = ctx.first("place", lambda: _place_by(ctx, taker, kind, middle, (apart_m, apart_m + further_m)))
-    closer_m = NEAREST_M - max(kind.apart_arms * arm_m, CLOSEST_M)
+
+    def choose() -> Vec3:
+        """Further off if there is room for the two to step in."""
+        if seats.is_on_its_feet(body) and (steps_m := touch_footwork.steps_m(ctx, taker, kind)):
+            off_m = max(kind.apart_arms * arm_m + steps_m, NEAREST_M)
+            with suppress(ActionError):
+                place = _place_by(ctx, taker, kind, middle, (off_m, off_m))
+                floor = np.linspace(place[::2], middle[::2], 8)
+                if ctx.world.set.boxes().gaps(floor).min(initial=math.inf) > BODY_RADIUS_M:
+                    ctx.action.numbers[touch_footwork.STEPS_IN] = steps_m
+                    return place
+        return _place_by(ctx, taker, kind, middle, (apart_m, apart_m + further_m))
+
+    place = ctx.first("place", choose)
+    steps_m = ctx.action.numbers.get(touch_footwork.STEPS_IN, 0.0)
+    closer_m = NEAREST_M - max(kind.apart_arms * arm_m + steps_m, CLOSEST_M)
     if closer_m > CLEAR_M and seats.is_on_its_feet(body) and not (stand_offs_m or kind.beside):
         ctx.first("closer", lambda: _closer(ctx, body, kind, place, middle, closer_m))
     return Destination(place, placement.steered_heading(body) if kind.abreast else heading_to(place, middle))
@@ -115,11 +131,10 @@ def _place_by(
     if kind.beside or not seats.is_on_its_feet(body):
         clear &= np.cos(bearings) >= math.cos(math.radians(kind.round_deg))
     if not (kind.beside or seats.is_on_its_feet(body)):
-        cost += ACROSS_THE_BODY_M * kind.hands("taker") * (sign_of(ctx.action.side) * np.sin(bearings) < 0.0)
+        on_the_side = sign_of(ctx.action.side) * np.sin(bearings) >= 0.0
+        cost += ACROSS_THE_BODY_M * (on_the_side != bool(kind.hands("taker")))
     if kind.raises:
-        from_their_feet_m = distances(spots, placement.position(body))
-        clear &= from_their_feet_m > RISES_CLEAR_ARMS * _arm_m(ctx, taker.who)
-        cost += STAYS_NEAR * from_their_feet_m
+        clear &= distances(spots, placement.position(body)) > RISES_CLEAR_ARMS * _arm_m(ctx, taker.who)
     if not clear.any():
         raise no_room(ctx, taker.who)
     x, z = spots[np.where(clear, cost, math.inf).argmin()]

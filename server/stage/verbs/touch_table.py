@@ -19,6 +19,7 @@ class TouchPart(msgspec.Struct, forbid_unknown_fields=True):
     lets_go: bool = False
     gesture: str = ""
     way: str = ""
+    footwork: str = ""
     kisses: Literal["lips", "cheek", "crown", "none", ""] = ""
     rises_to: float = 0.0
     shoved_m_s: float = 0.0
@@ -31,6 +32,14 @@ class PartByHeight(TouchPart):
     below: float = math.inf
 
 
+class Footwork(msgspec.Struct, forbid_unknown_fields=True):
+    """A way for someone who finds the other's shoulders below this share of the height of its own."""
+
+    way: str
+    below: float = math.inf
+    after: list[str] = []  # if any, it is only for someone who was in one of these ways
+
+
 class TouchBeat(msgspec.Struct, forbid_unknown_fields=True):
     seconds: float
     giver: TouchPart = msgspec.field(default_factory=TouchPart)
@@ -41,7 +50,7 @@ class TouchBeat(msgspec.Struct, forbid_unknown_fields=True):
     by_height: list[PartByHeight] = []
     felt: bool = False
     by_warmth_s: float = 0.0
-    meets_standing_arms: float | None = None
+    stepped_in: float = 0.5
 
 
 class TouchKind(msgspec.Struct, forbid_unknown_fields=True):
@@ -95,6 +104,7 @@ class TouchKind(msgspec.Struct, forbid_unknown_fields=True):
 class TouchFile(msgspec.Struct, forbid_unknown_fields=True):
     willingness: dict[str, float]
     hands: dict[str, HandEntry]
+    footwork: dict[str, list[Footwork]]
     touch: dict[str, TouchKind]
 
 

@@ -1,0 +1,46 @@
+"""The steps and shifts of weight under a touch, for whoever is on their feet."""
+
+from motion.api import placement, supports, touch
+from motion.rig.skeleton import UPPER_ARM
+from server.stage.scheduler import ActionContext
+from server.stage.verbs import floor_room
+from server.stage.verbs.touch_table import TouchKind, touch_file
+
+STEPS_IN = "steps in"  # in the giver's numbers: both stand, and the floor between them is clear
+
+
+def is_down(ctx: ActionContext) -> bool:
+    """In a posture or a seat of its own, and not merely in one that the touch gave it."""
+    return bool(ctx.state.posture or ctx.state.seat)
+
+
+def take(ctx: ActionContext, other: ActionContext, footwork: str, was: str = "") -> None:
+    """`was` is the way that it has just left."""
+    giver = ctx if ctx.action.kind == "touch" else other
+    way = _way(ctx, other, footwork, bool(giver.action.numbers.get(STEPS_IN)), was)
+    if way and floor_room.is_clear_of_the_set(ctx, way):
+        supports.take(ctx.body, way, ctx.action.side)
+
+
+def steps_m(giver: ActionContext, taker: ActionContext, kind: TouchKind) -> float:
+    """How much nearer their steps will bring the two."""
+    total_m = 0.0
+    for ctx, other, role in ((giver, taker, "giver"), (taker, giver, "taker")):
+        parts = (part for beat in kind.beat for part in (beat.both, getattr(beat, role)) if part.footwork)
+        ways = filter(None, (_way(ctx, other, part.footwork, True) for part in parts))
+        total_m += max((supports.stand_off_m(ctx.body, way, 0.0) for way in ways), default=0.0)
+    return total_m
+
+
+def _way(ctx: ActionContext, other: ActionContext, footwork: str, steps_in: bool, was: str = "") -> str:
+    if is_down(ctx):
+        return ""
+    own_m, their_m = (placement.rig(it.body).rest[UPPER_ARM, 1] for it in (ctx, other))
+    if is_down(other) or "shoulders" in other.action.points:
+        their_m = other.first("shoulders", lambda: touch.shoulders(other.body)).y
+    ways = (
+        it.way
+        for it in touch_file().footwork[footwork]
+        if their_m / own_m < it.below and (was in it.after or not it.after)
+    )
+    return next((way for way in ways if steps_in or not supports.ways()[way].stand_off), "")
