@@ -5,7 +5,14 @@ from typing import NamedTuple
 from motion.api import hands
 from motion.core.rotations import IDENTITY, Quat, inverse, quat, unrotate
 from motion.core.vectors import ORIGIN, Vec3, vec
-from motion.humanoid.limbs.contact import HAND_IN_HAND, ON_A_PIECE, ON_THE_STAGE, is_held
+from motion.humanoid.limbs.contact import (
+    BY_OWN_SHOULDER,
+    FITS,
+    HAND_IN_HAND,
+    ON_A_PIECE,
+    ON_THE_STAGE,
+    is_held,
+)
 from motion.humanoid.state import Body
 from motion.world.pieces import Piece
 
@@ -45,12 +52,12 @@ def hold(
         start, start_turn, contact.start_curl[:] = wrist, turn, goal.shape.curl
         task.elbow_way[:], task.has_elbow = elbow, any(elbow)
     task.foreseen[:] = 0.0
-    task.unaided = anchor.bone == HAND_IN_HAND  # that place is wherever the shoulders leave it
+    task.unaided = anchor.bone in (HAND_IN_HAND, BY_OWN_SHOULDER)  # wherever the shoulders leave it
     contact.serial, contact.bone, contact.piece = task.serial, anchor.bone, anchor.piece
     contact.start[:], contact.end[:] = (unrotate(anchor.turn, it - anchor.origin) for it in (start, wrist))
     contact.start_turn[:], contact.end_turn[:] = (inverse(anchor.turn) * it for it in (start_turn, turn))
     contact.end_curl[:], contact.impact, contact.gripped = goal.shape.curl, impact, False
-    contact.time_s, contact.seconds, contact.anchor[:] = 0.0, goal.move_s, wrist
+    contact.time_s, contact.seconds, contact.anchor[:], contact.meets = 0.0, goal.move_s, wrist, FITS
 
 
 def foresee(body: Body, side: int, wrist: Vec3) -> None:

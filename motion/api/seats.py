@@ -9,10 +9,14 @@ from motion.humanoid.resting.footwork import ANKLES_BEHIND_LEGS
 from motion.humanoid.state import Body
 from motion.humanoid.supported.progress import is_engaged
 from motion.humanoid.walking.saddle import LEAVING, MOUNTED, OFF, straddle
-from motion.rig.skeleton import LOWER_LEG, UPPER_LEG
+from motion.rig.skeleton import HIPS, LOWER_LEG, UPPER_ARM, UPPER_LEG
 
 HIP_JOINT_ABOVE_SEAT_LEGS, FEET_AHEAD_THIGHS = 0.09, 0.95
 LEVEL_THIGHS_LEGS, DANGLES_FROM_LEGS, RUNG_BEHIND_LEGS = 0.55, 0.08, 0.15  # the first is the height of a seat
+ABOVE_A_TABLE_ARMS, DRAWN_IN_KNEE_LEGS = (
+    0.36,
+    0.15,
+)  # of the shoulders; the top of such a knee, above its joint
 SEATED, UPRIGHT_ENOUGH = 0.01, 0.12
 
 
@@ -38,6 +42,20 @@ def set_seat(body: Body, top: Vec3, back_m: float, rung_m: float, skirted: bool)
 def set_table(body: Body, top_m: float, edge_m: float) -> None:
     """Its edge is that far ahead of the hips. A top of 0 is no table."""
     body.sitting.table_top_m, body.sitting.table_edge_m = top_m, edge_m
+
+
+def has_elbows_over(body: Body, top_m: float) -> bool:
+    """Once seated. A small child's hands stay in its lap."""
+    rig = body.figure.rig
+    shoulders_m = body.sitting.hips[1] + rig.rest[UPPER_ARM, 1] - rig.rest[HIPS, 1]
+    return bool(shoulders_m - top_m > ABOVE_A_TABLE_ARMS * rig.arm_length)
+
+
+def fit_knees_under(body: Body, underside_m: float) -> None:
+    """Long legs are not drawn in, since that lifts the knees."""
+    rig = body.figure.rig
+    knees_m = body.root.position[1] + rig.rest[LOWER_LEG, 1] + DRAWN_IN_KNEE_LEGS * rig.leg_length
+    body.sitting.skirted |= bool(knees_m > underside_m)
 
 
 def slide_with(body: Body, seat: HoldAnchor) -> None:

@@ -10,7 +10,15 @@ from motion.core.rotations import Quat, aimed, mirrored, rotate, yawed
 from motion.core.scalars import clamp
 from motion.core.vectors import FORWARD, UP, Vec3, across, between, heading_to, sided, unit, vec
 from motion.humanoid.anchors import facing_a_clasp, frame_of, hanging_m
-from motion.humanoid.limbs.contact import ARM_TO_ARM, HAND_IN_HAND, ON_THE_STAGE, is_held
+from motion.humanoid.limbs.contact import (
+    ARM_TO_ARM,
+    BY_OWN_SHOULDER,
+    CLASPS,
+    FITS,
+    HAND_IN_HAND,
+    ON_THE_STAGE,
+    WRAPS,
+)
 from motion.humanoid.limbs.hand_pose import PALM_CENTRE_PALMS, HandEntry, HandShape
 from motion.humanoid.limbs.landmarks import LANDMARKS
 from motion.humanoid.state import Body
@@ -35,13 +43,13 @@ ON_THE_TRUNK = {
     "their_back": (-0.58, 165),
 }
 HIGHEST_ON_A_TRUNK_ARMS = 0.25  # from the toucher's own shoulders
-WRAPS, LEAST_WRAP = 0.86, math.radians(-30)  # the share of its reach that an arm has for going round
+WRAPPING_REACH, LEAST_WRAP = 0.86, math.radians(-30)  # the share of its reach that an arm has for going round
 USUAL_LEG_M = 0.85  # shorter ones could not keep up with a shove
 ON_A_SHOULDER = ("their_shoulder", "their_far_shoulder")
-CLASPS = {"hand_in_hand": HAND_IN_HAND, "arm_to_arm": ARM_TO_ARM}
-PLACES = dict.fromkeys(
-    ("between", "own_shoulder", *CLASPS, "their_arm", "their_cheek", *ON_A_SHOULDER, *ON_THE_TRUNK)
-)
+MOVING = {"hand_in_hand": HAND_IN_HAND, "arm_to_arm": ARM_TO_ARM, "own_shoulder": BY_OWN_SHOULDER}
+MEETS = dict.fromkeys(("between", "hand_in_hand", "arm_to_arm"), CLASPS)
+MEETS |= dict.fromkeys(("their_shoulder_blade", "their_back", "their_far_shoulder"), WRAPS)
+PLACES = dict.fromkeys(("between", *MOVING, "their_arm", "their_cheek", *ON_A_SHOULDER, *ON_THE_TRUNK))
 
 
 def shoulders(body: Body) -> Vec3:
@@ -70,10 +78,8 @@ def send(
     sign, facing = sign_of(side), yawed(heading_to(shoulders(body), shoulders(other)))
     if hand.on == "between":
         bone, place, facing = ON_THE_STAGE, meeting, facing_a_clasp(shoulders(body), shoulders(other))
-    elif hand.on == "own_shoulder":
-        bone, place = ON_THE_STAGE, position_of(body.figure, on_side(UPPER_ARM, side))
-    elif hand.on in CLASPS:
-        bone, (place, facing) = CLASPS[hand.on], frame_of(body, side, CLASPS[hand.on], other)
+    elif hand.on in MOVING:
+        bone, (place, facing) = MOVING[hand.on], frame_of(body, side, MOVING[hand.on], other)
     elif hand.on in ON_THE_TRUNK:
         bone, place, facing = _on_their_trunk(body, side, other, hand.on, facing)
     else:
@@ -84,11 +90,9 @@ def send(
     turn = facing * mirrored(aimed(Vec3(*hand.fingers), Vec3(*hand.palm) * -1.0), sign)
     wrist = place + rotate(facing, sided(Vec3(*hand.at), sign)) * arm_m
     wrist -= rotate(turn, sided(PALM_CENTRE_PALMS, sign) * body.figure.rig.palm_length)
-    contact = body.contacts[side]
-    is_clasped = is_held(contact, body.hand_tasks[side]) and np.allclose(contact.end_curl, shape.curl)
     anchor = contacts.HoldAnchor(bone, *frame_of(body, side, bone, other))
     contacts.hold(body, side, anchor, hands.HandGoal(wrist, shape, turn, seconds), Vec3(*hand.elbow))
-    contact.gripped = is_clasped and hand.on == "between"  # two hands that pump keep their fit
+    body.contacts[side].meets = MEETS.get(hand.on, FITS)
 
 
 def _on_them(body: Body, side: int, other: Body, name: str, facing: Quat) -> tuple[int, Vec3]:
@@ -106,7 +110,9 @@ def _on_them(body: Body, side: int, other: Body, name: str, facing: Quat) -> tup
         # A short arm stops on the back, below the neck.
         round_the_neck = rotate(rotation_of(figure, UPPER_CHEST), BEHIND_THE_NECK_ARMS * rig.arm_length)
         places = [between(near, far, it) + round_the_neck * math.sin(math.pi * it) for it in ACROSS_THE_BACK]
-        reached = (it for it in places if math.dist(own_shoulder, it) < WRAPS * hanging_m(body.figure))
+        reached = (
+            it for it in places if math.dist(own_shoulder, it) < WRAPPING_REACH * hanging_m(body.figure)
+        )
         return UPPER_CHEST, next(reached, places[-1])
     if name == "their_arm":
         arm = on_side(UPPER_ARM, theirs)
@@ -135,7 +141,7 @@ def _on_their_trunk(body: Body, side: int, other: Body, name: str, facing: Quat)
     if bearing <= math.pi / 2:
         return bone, skin_at(bearing), facing
     shoulder = position_of(body.figure, on_side(UPPER_ARM, side))
-    spare_m = WRAPS * hanging_m(body.figure) - math.dist(shoulder, skin_at(math.pi / 2))
+    spare_m = WRAPPING_REACH * hanging_m(body.figure) - math.dist(shoulder, skin_at(math.pi / 2))
     wrap = max(spare_m / girth_at(rig.girth, height_m, math.pi / 2), LEAST_WRAP)
     bearing = min(bearing, math.pi / 2 + wrap)
     back = rotate(rotation_of(figure, bone), FORWARD * -1.0)

@@ -4,7 +4,7 @@ import math
 
 from motion.core.compiled import kernel
 from motion.core.rotations import IDENTITY, Quat, pitched, quat, rotate, swing_between, yawed
-from motion.core.scalars import soft_max, wrap
+from motion.core.scalars import mix, ramp, soft_max, wrap
 from motion.core.vectors import (
     ORIGIN,
     UP,
@@ -14,32 +14,37 @@ from motion.core.vectors import (
     heading_to,
     length,
     put_vec,
-    sided,
     unit,
     vec,
 )
 from motion.humanoid.limbs.arms import move_progress
 from motion.humanoid.limbs.contact import (
     ARM_TO_ARM,
+    BY_OWN_SHOULDER,
     HAND_IN_HAND,
     ON_A_PIECE,
     ON_THE_STAGE,
+    WRAPS,
+    HandContact,
     grip_there,
     is_held,
     keep_contact,
-    keep_palm,
+    move_goal,
 )
-from motion.humanoid.limbs.hand_pose import PALM_CENTRE_PALMS
 from motion.humanoid.state import Body
 from motion.humanoid.yielding.arm import take_up_give
 from motion.rig.figure import Figure, position_of, rotation_of, to_stage
-from motion.rig.skeleton import HAND, HEAD, UPPER_ARM, on_side, sign_of
+from motion.rig.skeleton import HEAD, UPPER_ARM, on_side
 from motion.world.pieces import Scenery
 
 HANGS_ARMS, TO_THE_PALM_PALMS, SLACK_M = 0.95, 0.7, 0.03
 FINDS_ITS_FIT_S, FIT_HALF_LIFE_S, CLASP_LIFTS_M = 0.12, 0.04, 0.04
+WRAPS_WITHIN_ARMS, SETTLES_FROM, DRAWS_BACK_HALF_LIFE_S = 0.9, 0.8, 0.07
 CLASP_SLOPES = 0.75  # of the line between their shoulders, or the wrists could not bend so far
-SAGS = 0.55  # of the length that two joined arms have to spare
+SAGS, LONGER_ARM_FOLDS = (
+    0.45,
+    (0.05, 0.55),
+)  # of what two joined arms have to spare; and that, of their length
 
 
 @kernel
@@ -56,10 +61,10 @@ def keep_contacts(body: Body, other: Body, scenery: Scenery) -> None:
             )
             if has_landed and body.rest.in_touch:
                 give, share = body.yielding_arms[side].give, 1.0 - 0.5 ** (body.context.dt / FIT_HALF_LIFE_S)
-                grip_there(contact, turn, *take_up_give(give, body.figure, side, share))
-            palm = sided(PALM_CENTRE_PALMS, sign_of(side)) * body.figure.rig.palm_length
-            hand = rotation_of(body.figure, on_side(HAND, side))
-            keep_palm(contact, turn, rotate(quat(task.rotation), palm) - rotate(hand, palm))
+                shift, hand_turn = take_up_give(give, body.figure, side, share)
+                grip_there(contact, turn, shift, hand_turn)
+            elif contact.meets == WRAPS and contact.time_s > SETTLES_FROM * contact.seconds:
+                _draw_back(contact, body.figure, side, turn, body.context.dt)
             keep_contact(contact, task, origin, turn, body.context.dt)
     kiss, sitting = body.yielding_trunk.kiss, body.sitting
     if kiss.wanted:
@@ -75,6 +80,14 @@ def keep_contacts(body: Body, other: Body, scenery: Scenery) -> None:
 
 
 @kernel
+def _draw_back(contact: HandContact, figure: Figure, side: int, turn: Quat, dt: float) -> None:
+    """A hand that is landing at full stretch slides back along them, so that its arm has some to spare."""
+    to_shoulder = position_of(figure, on_side(UPPER_ARM, side)) - vec(contact.anchor)
+    far_m = soft_max(length(to_shoulder) - WRAPS_WITHIN_ARMS * figure.rig.arm_length, 0.0, SLACK_M)
+    move_goal(contact, turn, unit(to_shoulder) * (far_m * (1.0 - 0.5 ** (dt / DRAWS_BACK_HALF_LIFE_S))))
+
+
+@kernel
 def frame_of(body: Body, side: int, bone: int, other: Body) -> tuple[Vec3, Quat]:
     """The origin and the turn of any anchor but a piece."""
     if bone == HAND_IN_HAND:
@@ -83,6 +96,8 @@ def frame_of(body: Body, side: int, bone: int, other: Body) -> tuple[Vec3, Quat]
         return place, swing_between(UP * -1.0, unit(place - shoulder)) * yawed(heading)
     if bone == ARM_TO_ARM:
         return _arm_to_arm(body.figure, side, other.figure)
+    if bone == BY_OWN_SHOULDER:
+        return position_of(body.figure, on_side(UPPER_ARM, side)), yawed(body.root.heading)
     if bone in (ON_THE_STAGE, ON_A_PIECE):
         return ORIGIN, IDENTITY
     return position_of(other.figure, bone), rotation_of(other.figure, bone)
@@ -105,8 +120,9 @@ def _arm_to_arm(figure: Figure, side: int, other: Figure) -> tuple[Vec3, Quat]:
     """Two right hands or two left ones, between their shoulders. They sag as the arms go slack."""
     own, theirs = position_of(figure, on_side(UPPER_ARM, side)), position_of(other, on_side(UPPER_ARM, side))
     own_m, their_m = hanging_m(figure), hanging_m(other)
-    sag_m = SAGS * soft_max(own_m + their_m - length(theirs - own), 0.0, SLACK_M)
-    return between(own, theirs, own_m / (own_m + their_m)) - UP * sag_m, facing_a_clasp(own, theirs)
+    slack_m = soft_max(own_m + their_m - length(theirs - own), 0.0, SLACK_M)
+    share = mix(own_m / (own_m + their_m), 0.5, ramp(slack_m / (own_m + their_m), *LONGER_ARM_FOLDS))
+    return between(own, theirs, share) - UP * (SAGS * slack_m), facing_a_clasp(own, theirs)
 
 
 @kernel

@@ -26,7 +26,7 @@ from motion.humanoid.limbs.arms import (
     pose_arm,
 )
 from motion.humanoid.limbs.clearance import clear_arm
-from motion.humanoid.limbs.contact import is_held
+from motion.humanoid.limbs.contact import CLASPS, is_held
 from motion.humanoid.limbs.crossing import NEITHER, cross_arms
 from motion.humanoid.limbs.hand_life import hand_drift, mark_accents, stir_fingers
 from motion.humanoid.limbs.hand_task import FREE, GESTURE, POINT, REACH
@@ -38,6 +38,7 @@ from motion.humanoid.resting.table import (
 from motion.humanoid.state import Body, BodyTables, Scratch
 from motion.humanoid.supported_hands import is_supported_hand, take_support
 from motion.humanoid.yielding.arm import (
+    CLASPING_ARM,
     FREE_ARM,
     HOLDING_ARM,
     LADEN_ARM,
@@ -84,9 +85,8 @@ def drive_arm(body: Body, side: int, tables: BodyTables, scratch: Scratch) -> No
         if path.in_the_air and body.supported.tipped > 0.0:  # a bent speaker still gestures to the front
             set_upper_arm(arm.goal, pitched(-body.supported.tipped) * upper_arm_of(arm.goal))
     elif task.kind == REACH:
-        solve_reach(
-            arm.goal, task, body.figure, side, past_the_edge(arm, body.figure, side, vec(task.target)), ctx
-        )
+        target = past_the_edge(arm, body.figure, side, vec(task.target))
+        solve_reach(arm.goal, task, body.figure, side, target, is_touching(body, side), ctx)
     elif task.kind == POINT:
         solve_point(arm.goal, task, body.figure, side, ctx.qualities)
     elif task.carrying:
@@ -122,10 +122,18 @@ def drive_arm(body: Body, side: int, tables: BodyTables, scratch: Scratch) -> No
 
 
 @kernel
+def is_touching(body: Body, side: int) -> bool:
+    """That hand is held to another actor, or is on its way to them."""
+    return body.rest.in_touch and is_held(body.contacts[side], body.hand_tasks[side])
+
+
+@kernel
 def _freedom_to_yield(body: Body, side: int) -> Freedom:
     """A hand that is at work or bears weight stays where it is, and only its elbow gives way."""
     task = body.hand_tasks[side]
-    if is_held(body.contacts[side], task) and body.rest.in_touch:
+    if is_touching(body, side):
+        if body.contacts[side].meets == CLASPS:  # or it would leave the other's hand
+            return CLASPING_ARM
         return HOLDING_ARM if body.contacts[side].gripped else LANDING_ARM
     if task.carrying and task.load == WIDE:
         return LADEN_ARM

@@ -7,7 +7,7 @@ from motion.core.joins import keep_together
 from motion.core.scalars import DEGREE, ramp
 from motion.core.springs import follow
 from motion.core.vectors import length, vec
-from motion.humanoid.arm_ownership import drive_arm, finish_arm, keep_arms_apart
+from motion.humanoid.arm_ownership import drive_arm, finish_arm, is_touching, keep_arms_apart
 from motion.humanoid.base.external import (
     blend_external_arm,
     blend_external_eye,
@@ -22,7 +22,6 @@ from motion.humanoid.eyes.attention import attend
 from motion.humanoid.eyes.gaze import aim_eyes, direct_gaze
 from motion.humanoid.gestures.pulls import GLANCE_DOWN, GLANCE_LEFT, play_pulls
 from motion.humanoid.limbs.arms import signal_arm
-from motion.humanoid.limbs.contact import is_held
 from motion.humanoid.limbs.hand_life import arm_lie, arm_whim, hanging_accent
 from motion.humanoid.limbs.stances import choose_stance
 from motion.humanoid.limbs.stretching import (
@@ -127,8 +126,7 @@ def step_body(body: Body, tables: BodyTables, around: Surroundings, clips: Any, 
     choose_stance(body.stance, tables.stances, body.rest.arms_aside, ctx)
     for side in range(2):
         blend_external_eye(figure, body.external, side)
-        task = body.hand_tasks[side]
-        is_on_them = body.rest.in_touch and is_held(body.contacts[side], task)
+        task, is_on_them = body.hand_tasks[side], is_touching(body, side)
         if is_on_them or length(vec(task.stretch)) > SLACK_M:
             stretch_shoulder(figure, task, side, is_on_them, ctx.dt)
         drive_arm(body, side, tables, scratch)

@@ -66,7 +66,8 @@ def take_rest(body: Body, side: int, postures: RestingPostures) -> tuple[int, fl
     alone |= _has_nothing_to_hold(body, side, postures.each[index].hands[role])
     if alone or rest.unoccupied_s < ARMS_SETTLE_AFTER_S:
         seated = PLAIN_SEATED if body.sitting.wanted else RISING
-        index = seated if body.sitting.down.value > HANDS_ON_THIGHS_FROM else PLAIN_STANDING
+        hemmed_in = body.sitting.wanted and body.figure.by_furniture  # hanging hands would swing into a table
+        index = seated if hemmed_in or body.sitting.down.value > HANDS_ON_THIGHS_FROM else PLAIN_STANDING
         index = PLAIN_AT_TABLE if body.context.qualities.at_table > 0.0 else index
     posture = postures.each[index]
     linger_s = LEISURE_S * min(rest.unoccupied_s, 1.0) + role * OTHER_HAND_LAG_S

@@ -79,6 +79,7 @@ from motion.rig.solids import PELVIS, RIBS, SHOULDERS, SKULL, centre_of, extent_
 KNEE_RADIUS_LEGS, TIGHTEST_KNEE, KNEE_NEARS_LEGS = 0.046, 148.0 * DEGREE, 0.12
 GIVE_M, TAKES_OVER_BY = 0.018, 0.1  # the depth over which a contact takes the weight; a share of the pose
 PASSES, ARM_REACHES, REACH_GIVE_M, PALM_ARMS = 3, 0.95, 0.03, 0.06
+SLIDES_AHEAD_LEGS = 0.15  # the most that a pelvis goes past its key, after a support
 BELOW_THE_TOP_M = (0.06, -0.04)  # a part of the trunk that is higher passes over a support
 MOST_LEVELLING_DEG, HANGING_DEG = (-48.0, 40.0), 0.8
 # As the body lands or pushes off, the trunk and then the head go on a little: degrees for each m/s².
@@ -249,6 +250,7 @@ def _prop_shoulders(body: Body, pose: Blend, pitch: float) -> float:
     rise = soft_clamp(height_m / back_m, 0.0, MOST_UPRIGHT, 0.02)
     pitch += pose.propped * (math.acos(rise) - atan2(dot(back, ahead), back.y))
     wanted_m = supported.face_m + pose.shoulders[1] / pose.propped - back_m * math.sqrt(1.0 - rise * rise)
+    wanted_m = soft_min(wanted_m, SLIDES_AHEAD_LEGS * figure.rig.leg_length + pose.trunk.pelvis[2], GIVE_M)
     slid_m = pose.propped * (wanted_m - dot(pelvis - vec(body.root.position), ahead))
     _place_pelvis(body, pose, pelvis + ahead * slid_m, pitch)
     return pitch

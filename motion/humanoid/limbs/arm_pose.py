@@ -27,7 +27,7 @@ ELBOW_STRAIGHTEST, ELBOW_TIGHTEST = 4.0 * DEGREE, 148.0 * DEGREE
 TURN_LIMIT = 95.0 * DEGREE
 FLEX_LIMIT, EXTEND_LIMIT = 75.0 * DEGREE, 70.0 * DEGREE
 THUMBWARD_LIMIT, OUTWARD_LIMIT = 22.0 * DEGREE, 33.0 * DEGREE
-WRIST_SOFTNESS = 4.0 * DEGREE
+WRIST_SOFTNESS, PALM_PASSES = 4.0 * DEGREE, 2
 REACH_SOFTNESS_ARMS = 0.015  # near full stretch the hand gives way, so that the elbow never snaps straight
 
 
@@ -97,3 +97,16 @@ def reach_for(pose: ArmPose, limb: Limb, to_wrist: Vec3, elbow_points: Vec3, han
     pose.deviation = soft_clamp(deviation, -OUTWARD_LIMIT, THUMBWARD_LIMIT, WRIST_SOFTNESS)
     fingers = rotate(yawed(pose.deviation) * pitched(-pose.turn) * wrist, LEFT)
     pose.flex = soft_clamp(atan2(-fingers.y, fingers.x), -EXTEND_LIMIT, FLEX_LIMIT, WRIST_SOFTNESS)
+
+
+@kernel
+def hand_turn(pose: ArmPose, limb: Limb) -> Quat:
+    return upper_arm_of(pose) * forearm_of(pose, limb) * hand_of(pose, limb)
+
+
+@kernel
+def keep_palm(pose: ArmPose, limb: Limb, to_wrist: Vec3, elbow_points: Vec3, hand: Quat, palm: Vec3) -> None:
+    """After `reach_for`. A wrist that can turn no further goes round the `palm`, which stays in its place."""
+    for _ in range(PALM_PASSES):
+        missed = rotate(hand, palm) - rotate(hand_turn(pose, limb), palm)
+        reach_for(pose, limb, to_wrist + missed, elbow_points, hand)

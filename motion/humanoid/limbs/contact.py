@@ -10,7 +10,9 @@ from motion.core.vectors import Vec3, between, put_vec, vec
 from motion.humanoid.limbs.hand_task import REACH, HandTask
 
 # What it may be held to, apart from a bone of the other actor.
-ON_THE_STAGE, ON_A_PIECE, HAND_IN_HAND, ARM_TO_ARM = -1, -2, -3, -4
+ON_THE_STAGE, ON_A_PIECE, HAND_IN_HAND, ARM_TO_ARM, BY_OWN_SHOULDER = -1, -2, -3, -4, -5
+# How it meets another actor: where it fits their body, in their hand, or as far round them as its arm goes.
+FITS, CLASPS, WRAPS = range(3)
 CARRIED_AFTER_S = (0.12, 0.45)  # from its landing. The trunk does not go with a passing touch.
 
 
@@ -29,7 +31,7 @@ class HandContact(NumpyRecord):
     seconds: float
     impact: bool  # it arrives at full speed
     gripped: bool  # it has found where it fits, and stays there
-    palm_miss: Vector  # how far a wrist that could turn no further had left the palm out, a tick ago
+    meets: int
     anchor: Vector  # where the end was, a tick ago
 
 
@@ -55,19 +57,14 @@ def keep_contact(contact: HandContact, task: HandTask, origin: Vec3, turn: Quat,
 
 
 @kernel
-def grip_there(contact: HandContact, turn: Quat, shift: Vec3, hand_turn: Quat) -> None:
-    """Its goal moves and turns by this much, in stage space. `turn` is the anchor's."""
+def move_goal(contact: HandContact, turn: Quat, shift: Vec3) -> None:
+    """By this much in stage space. `turn` is the anchor's."""
     put_vec(contact.end, vec(contact.end) + unrotate(turn, shift))
     put_vec(contact.anchor, vec(contact.anchor) + shift)
-    put_quat(contact.end_turn, inverse(turn) * hand_turn * turn * quat(contact.end_turn))
-    contact.gripped = True
 
 
 @kernel
-def keep_palm(contact: HandContact, turn: Quat, miss: Vec3) -> None:
-    """Once it has gripped, the wrist goes round the palm if it cannot turn with it."""
-    shift = unrotate(turn, miss - vec(contact.palm_miss)) * (1.0 * contact.gripped)
-    put_vec(contact.start, vec(contact.start) + shift)
-    put_vec(contact.end, vec(contact.end) + shift)
-    put_vec(contact.anchor, vec(contact.anchor) + rotate(turn, shift))
-    put_vec(contact.palm_miss, miss)
+def grip_there(contact: HandContact, turn: Quat, shift: Vec3, hand_turn: Quat) -> None:
+    move_goal(contact, turn, shift)
+    put_quat(contact.end_turn, inverse(turn) * hand_turn * turn * quat(contact.end_turn))
+    contact.gripped = True

@@ -18,9 +18,17 @@ from motion.core.rotations import (
 from motion.core.scalars import DEGREE, clamp, mix, soft_clamp, wrap
 from motion.core.vectors import FORWARD, UP, Vec3, cross, dot, length, sided, unit, vec
 from motion.humanoid.context import Qualities, TickContext
-from motion.humanoid.limbs.arm_pose import ArmPose, arm_limb, forearm_of, hand_of, reach_for, upper_arm_of
+from motion.humanoid.limbs.arm_pose import (
+    ArmPose,
+    arm_limb,
+    hand_turn,
+    keep_palm,
+    reach_for,
+    upper_arm_of,
+)
 from motion.humanoid.limbs.clearance import out_of_body
 from motion.humanoid.limbs.controls import tap, work_offset
+from motion.humanoid.limbs.hand_pose import PALM_CENTRE_PALMS
 from motion.humanoid.limbs.hand_task import HandTask
 from motion.rig.figure import Figure, position_of, rotation_of
 from motion.rig.skeleton import UPPER_ARM, UPPER_CHEST, on_side, sign_of
@@ -56,7 +64,13 @@ def _elbow_direction(to_wrist: Vec3, qualities: Qualities) -> Vec3:
 
 @kernel
 def solve_reach(
-    pose: ArmPose, task: HandTask, figure: Figure, side: int, target: Vec3, ctx: TickContext
+    pose: ArmPose,
+    task: HandTask,
+    figure: Figure,
+    side: int,
+    target: Vec3,
+    by_the_palm: bool,
+    ctx: TickContext,
 ) -> None:
     limb = arm_limb(figure, side)
     sign = sign_of(side)
@@ -72,12 +86,14 @@ def solve_reach(
     push_m = length(out_of_body(figure, elbow, ELBOW_ROOM_ARMS * figure.rig.arm_length))
     if push_m > 0.0:
         upward = unit(cross(to_wrist, pole))
-        reach_for(pose, limb, to_wrist, pole + upward * min(push_m * ELBOW_SWINGS_PER_M, 1.5), hand)
+        pole += upward * min(push_m * ELBOW_SWINGS_PER_M, 1.5)
+        reach_for(pose, limb, to_wrist, pole, hand)
+    if by_the_palm:
+        keep_palm(pose, limb, to_wrist, pole, hand, PALM_CENTRE_PALMS * figure.rig.palm_length)
 
     if not task.has_rotation:
         pose.turn, pose.flex, pose.deviation = OPEN_TURN, OPEN_FLEX, OPEN_DEVIATION
-        relaxed = upper_arm_of(pose) * forearm_of(pose, limb) * hand_of(pose, limb)
-        put_quat(task.rotation, chest * mirrored(relaxed, sign))
+        put_quat(task.rotation, chest * mirrored(hand_turn(pose, limb), sign))
         task.has_rotation = task.arrived
     _shape_hand(pose, task)
     tap(pose, task, ctx)

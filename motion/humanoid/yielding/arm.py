@@ -31,11 +31,13 @@ from motion.humanoid.limbs.arm_pose import (
     arm_limb,
     forearm_of,
     hand_of,
+    keep_palm,
     reach_for,
     upper_arm_of,
 )
 from motion.humanoid.limbs.arms import pose_arm
 from motion.humanoid.limbs.clearance import fingertip
+from motion.humanoid.limbs.hand_pose import PALM_CENTRE_PALMS
 from motion.humanoid.yielding.neighbour import (
     FASTEST_PUSH_M_S,
     FORGOTTEN,
@@ -71,6 +73,7 @@ class Freedom(NamedTuple):
 
 FREE_ARM, REACHING_ARM, LADEN_ARM = Freedom(1.0, 1.0, 1.0), Freedom(0.0, 0.0, 1.0), Freedom(0.0, 0.0, 0.0)
 LANDING_ARM, HOLDING_ARM = Freedom(HELD_SHIFTS, 1.0, 1.0), Freedom(HELD_SHIFTS, 1.0, 0.0, True)
+CLASPING_ARM = Freedom(0.0, 0.0, 0.0, True)
 
 
 class ArmGive(Channels):
@@ -114,7 +117,7 @@ def yield_arm(
             arm.give.values[i] *= 1.0 if freedom.holds and i < SWIVEL_CHANNEL else kept
             total += abs(arm.give.values[i])
         arm.active = total > FORGOTTEN
-        _pose_with_give(arm, figure, side, shown, scratch, dt)
+        _pose_with_give(arm, figure, side, shown, freedom, scratch, dt)
     for _ in range(PASSES if neighbour.near or by_the_set else 0):
         for bone in range(on_side(UPPER_ARM, side), on_side(HAND, side) + 1):
             place_bone(figure, bone)
@@ -124,12 +127,18 @@ def yield_arm(
             break
         arm.active = True
         _limit(arm.give, figure.rig.arm_length)
-        _pose_with_give(arm, figure, side, shown, scratch, dt)
+        _pose_with_give(arm, figure, side, shown, freedom, scratch, dt)
 
 
 @kernel
 def _pose_with_give(
-    arm: YieldingArm, figure: Figure, side: int, shown: ArmPose, scratch: list[ArmPose], dt: float
+    arm: YieldingArm,
+    figure: Figure,
+    side: int,
+    shown: ArmPose,
+    freedom: Freedom,
+    scratch: list[ArmPose],
+    dt: float,
 ) -> None:
     """IK rounds off a pose near its limits, so only the difference that the give makes is taken from it.
 
@@ -139,12 +148,16 @@ def _pose_with_give(
     limb, upper, plain, given = arm_limb(figure, side), upper_arm_of(shown), scratch[0], scratch[1]
     forearm = upper * forearm_of(shown, limb)
     wrist, hand = rotate(upper, limb.upper) + rotate(forearm, limb.lower), forearm * hand_of(shown, limb)
-    pole, shifted = cross(wrist, rotate(upper, limb.axis)), wrist + vec(give.shift)
+    plain_pole, shifted = cross(wrist, rotate(upper, limb.axis)), wrist + vec(give.shift)
     for i in range(ARM_CHANNELS):
         plain.values[i] = given.values[i] = 0.0
-    reach_for(plain, limb, wrist, pole, hand)
+    reach_for(plain, limb, wrist, plain_pole, hand)
     pole = rotate(about(unit(shifted), give.swivel), cross(shifted, rotate(upper, limb.axis)))
     reach_for(given, limb, shifted, pole, from_turn(vec(give.turn)) * hand)
+    if freedom.holds:
+        palm = PALM_CENTRE_PALMS * figure.rig.palm_length
+        keep_palm(plain, limb, wrist, plain_pole, hand, palm)
+        keep_palm(given, limb, shifted, pole, from_turn(vec(give.turn)) * hand, palm)
     for finger in range(5):
         given.curl[finger] = give.curl[finger]
     for i in range(ARM_CHANNELS):

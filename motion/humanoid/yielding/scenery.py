@@ -2,15 +2,16 @@
 
 from motion.core.compiled import kernel
 from motion.core.scalars import ramp, soft_max
-from motion.core.vectors import ORIGIN, UP, Vec3, across, between, length, unit
-from motion.humanoid.limbs.arms import Arm, hovering
+from motion.core.vectors import ORIGIN, UP, Vec3, across, between, cross, length, unit
+from motion.humanoid.limbs.arms import Arm, move_progress
 from motion.humanoid.limbs.clearance import CUSHION_M, out_of_furniture
 from motion.humanoid.yielding.neighbour import Rod
 from motion.rig.figure import Figure, FurnitureBox, position_of
-from motion.rig.skeleton import HAND, UPPER_ARM, on_side
+from motion.rig.skeleton import HAND, UPPER_ARM, on_side, sign_of
 
 HAND_WITHIN_PALMS, OVER_A_TOP_ARMS, FINGERS_M = 2.2, 0.45, 0.08
-HANGS_PALMS, RISES_AHEAD_ARMS, RISES_OVER_ARMS, NEAREST_AT = 1.2, 0.25, 0.18, 0.35
+HANGS_PALMS, GOES_FORWARD = 1.2, (0.35, 1.0)  # shares of its move
+RISES_AT_ARMS = Vec3(0.25, 0.18, 0.15)  # outward and ahead of the shoulder, and above where it is bound
 ON_TOP_FROM_M, ALONG_A_SLEEVE, SLEEVE_GIVES = (-0.02, 0.02), 4, 0.25  # the last is a share of its radius
 
 
@@ -83,11 +84,12 @@ def past_the_edge(arm: Arm, figure: Figure, side: int, wrist: Vec3) -> Vec3:
         arm.from_below and arm.passing > 0.0 and wrist.y > _top_m(box) and _is_over_furniture(box, wrist)
     ):
         return wrist
-    near = across(shoulder, UP) + unit(across(wrist - shoulder, UP)) * (
-        RISES_AHEAD_ARMS * figure.rig.arm_length
+    ahead = unit(across(wrist - shoulder, UP))
+    beside = (
+        ahead * RISES_AT_ARMS.z + cross(UP, ahead) * (sign_of(side) * RISES_AT_ARMS.x) + UP * RISES_AT_ARMS.y
     )
-    raised = near + UP * (wrist.y + RISES_OVER_ARMS * figure.rig.arm_length)
-    return between(wrist, raised, hovering(arm, NEAREST_AT))
+    raised = Vec3(shoulder.x, wrist.y, shoulder.z) + beside * figure.rig.arm_length
+    return between(raised, wrist, ramp(move_progress(arm), *GOES_FORWARD))
 
 
 @kernel

@@ -46,7 +46,7 @@ SEESAW_AXLE, SEESAW_TRAVEL = 0.24 / 0.85, 0.25 / 0.85  # of the height; a seat g
 SITTING_PLACES = {
     "stool": (Vec3(0.0, 1.0, 0.0),),
     "chair": (Vec3(0.0, 0.45 / 0.88, -0.04 / 0.48),),
-    "sofa": (Vec3(0.2, 0.42 / 0.82, 0.07), Vec3(-0.2, 0.42 / 0.82, 0.07)),
+    "sofa": (Vec3(0.18, 0.42 / 0.82, 0.07), Vec3(-0.18, 0.42 / 0.82, 0.07)),
     "bar_stool": (Vec3(0.0, 1.0, 0.13),),
     "bench": (Vec3(0.24, 1.0, 0.0), Vec3(-0.24, 1.0, 0.0)),
     "bed": (Vec3(0.0, 1.0, 0.38),),  # on its edge, with the pillow to the right

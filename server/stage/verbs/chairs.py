@@ -23,6 +23,7 @@ BEHIND_IT_M, BESIDE_IT_M, ROUND_ITS_FRONT_M = (
 )
 SQUEEZES_BY_M, LEGS_CLEAR_M, TURNED_TO_IT = 0.19, 0.02, math.radians(22)
 REACH_S, DRAW_S, STEP_IN_S, SCOOT_S, QUICKER_BY_ENERGY = 0.7, 1.15, 1.5, 1.1, 0.25
+HANDS_UP_S = 0.3
 FEET_DRAW_IN_FIRST = (0.75, 1.45)  # the times of the feet and of the chair, as it is pushed back
 ON_THE_RAIL = hands.Contact(Vec3(-0.25, -0.1, 1.0), Vec3(0.1, 1.0, 0.1), Vec3(0.75, -0.2, 0.0))
 
@@ -55,13 +56,16 @@ def come_to_sit(ctx: ActionContext, chair: str) -> bool:
 
 
 def pull_in(ctx: ActionContext, chair: str) -> bool:
-    def scoot() -> None:
-        nearer_m = _beyond_comfort_m(ctx, chair)
-        find_table(ctx.world, ctx.who, chair, nearer_m if nearer_m > WORTH_MOVING_M else 0.0)
-        if nearer_m > WORTH_MOVING_M:
-            _scoot(ctx, chair, nearer_m)
-
-    return ctx.step("pull in", scoot, lambda: not walking.is_shuffling(ctx.body))
+    """The hands come up first, or the edge would meet them."""
+    nearer_m = ctx.action.numbers.setdefault("nearer", _beyond_comfort_m(ctx, chair))
+    moves = nearer_m > WORTH_MOVING_M
+    ctx.once("hands up", lambda: find_table(ctx.world, ctx.who, chair, nearer_m * moves))
+    return not moves or (
+        ctx.pause("raising them", HANDS_UP_S)
+        and ctx.step(
+            "pull in", lambda: _scoot(ctx, chair, nearer_m), lambda: not walking.is_shuffling(ctx.body)
+        )
+    )
 
 
 def push_back(ctx: ActionContext, name: str) -> bool:

@@ -99,5 +99,6 @@ def find_table(world: World, who: str, seat: str, nearer_m: float = 0.0) -> None
             base._replace(y=base.y + size.y - TABLE_TOP_M), yaw, size._replace(y=TABLE_TOP_M)
         )
         supports.keep_arms_out_of(body, top)
-        if least_m < table.edge_m - nearer_m < most_m:
+        seats.fit_knees_under(body, top.base.y)
+        if least_m < table.edge_m - nearer_m < most_m and seats.has_elbows_over(body, base.y + size.y):
             seats.set_table(body, base.y + size.y, table.edge_m - nearer_m)

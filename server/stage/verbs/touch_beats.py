@@ -14,6 +14,7 @@ from server.stage.verbs.using import accompany, be_noticed
 from server.stage.verbs.walk import get_up
 
 LEFT_HANGING_S, QUICKER_BY_ENERGY = 1.3, 0.2
+USUAL_ARM_M = 0.5  # a longer one takes longer
 FULL_FORCE_FROM, LEAST_FORCE = 0.75, 0.3
 HELPED_UP = "be helped up"
 REFUSED = "refused"  # in the giver's steps, for the minds that hear of it
@@ -22,9 +23,12 @@ REFUSED = "refused"  # in the giver's steps, for the minds that hear of it
 def play(giver: ActionContext, taker: ActionContext, kind: TouchKind, number: int) -> bool:
     beat, numbers, qualities = kind.beat[number], giver.action.numbers, manner.qualities(giver.body)
     pace = 1.0 + QUICKER_BY_ENERGY * (qualities["lively"] - qualities["listless"])
+    pace /= math.sqrt(max(placement.rig(giver.body).arm_length / USUAL_ARM_M, 1.0))
     seconds = numbers.setdefault(f"seconds {number}", beat.seconds / pace)
 
     def begin() -> None:
+        if not any(it.felt for it in kind.beat[:number]):  # the two are still closing
+            giver.action.points.pop("meeting", None)
         if number == 0 and (closer := giver.action.points.get("closer")):
             walking.shuffle(giver.body, Vec3(*closer), placement.steered_heading(giver.body), seconds)
         givers, takers = _parts(giver, taker, kind, beat)
@@ -125,12 +129,13 @@ def _parts(
     givers = [_by_height(beat, share), beat.giver]
     if beat.stiff and giver.action.numbers["willingness"] < kind.stiff_below:
         return [it for it in beat.to_the_stiff if it.above < share < it.below] or givers, [beat.stiff]
-    own = _by_height(beat, 1.0 / share) if kind.is_mutual else beat.both
+    own = _by_height(beat, 1.0 / share, is_giver=False) if kind.is_mutual else beat.both
     return givers, [beat.taker] if kind.beside else [own, beat.taker]
 
 
-def _by_height(beat: TouchBeat, share: float) -> TouchPart:
-    return next((part for part in beat.by_height if part.above < share < part.below), beat.both)
+def _by_height(beat: TouchBeat, share: float, is_giver: bool = True) -> TouchPart:
+    parts = (part for part in beat.by_height if is_giver or not part.giver_only)
+    return next((part for part in parts if part.above < share < part.below), beat.both)
 
 
 def _shoulders_m(ctx: ActionContext, kind: TouchKind, way: str = "") -> float:

@@ -22,12 +22,12 @@ def take(ctx: ActionContext, other: ActionContext, footwork: str, was: str = "")
         supports.take(ctx.body, way, ctx.action.side)
 
 
-def steps_m(giver: ActionContext, taker: ActionContext, kind: TouchKind) -> float:
-    """How much nearer their steps will bring the two."""
+def closes_m(giver: ActionContext, taker: ActionContext, kind: TouchKind, steps_in: bool) -> float:
+    """How much nearer their footwork will bring the two."""
     total_m = 0.0
     for ctx, other, role in ((giver, taker, "giver"), (taker, giver, "taker")):
         parts = (part for beat in kind.beat for part in (beat.both, getattr(beat, role)) if part.footwork)
-        ways = filter(None, (_way(ctx, other, part.footwork, True) for part in parts))
+        ways = filter(None, (_way(ctx, other, part.footwork, steps_in) for part in parts))
         total_m += max((supports.stand_off_m(ctx.body, way, 0.0) for way in ways), default=0.0)
     return total_m
 
@@ -38,9 +38,7 @@ def _way(ctx: ActionContext, other: ActionContext, footwork: str, steps_in: bool
     own_m, their_m = (placement.rig(it.body).rest[UPPER_ARM, 1] for it in (ctx, other))
     if is_down(other) or "shoulders" in other.action.points:
         their_m = other.first("shoulders", lambda: touch.shoulders(other.body)).y
-    ways = (
-        it.way
-        for it in touch_file().footwork[footwork]
-        if their_m / own_m < it.below and (was in it.after or not it.after)
-    )
-    return next((way for way in ways if steps_in or not supports.ways()[way].stand_off), "")
+    for it in touch_file().footwork[footwork]:
+        if their_m / own_m < it.below and (steps_in or not it.steps_in) and was in (it.after or [was]):
+            return it.way
+    return ""

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from common.arrays import Floats
 from motion.api import Body, eyes, placement, seats, supports, touch, walking
 from motion.core.rotations import rotate, yawed
-from motion.core.scalars import mix
+from motion.core.scalars import clamp, mix
 from motion.core.vectors import LEFT, UP, Vec3, across, cross, heading_to, unit
 from motion.rig.skeleton import UPPER_ARM, sign_of
 from motion.world.crowd import distances, rings
@@ -24,6 +24,7 @@ from server.stage.verbs.touch_table import TouchKind
 
 NEAREST_M, CLEAR_M, FURTHER_ARMS, BEARINGS = TOUCHING_M + 0.03, 0.02, 0.7, 36
 OWN_ARM_COUNTS, CLOSEST_M, ACROSS_TO_AN_ARM = 0.7, 0.4, 1.8
+NEARER_BY_HEIGHT, NEARER_UP_TO_ARMS = 0.5, 0.5
 STAYS_NEAR = 6.0  # metres of walking that are worth a metre less of reach
 # Of walking, to be on the side of the hand that the taker gives, or where a lone hand comes from behind.
 ACROSS_THE_BODY_M = 3.0
@@ -50,22 +51,25 @@ def destination(ctx: ActionContext, kind: TouchKind, name: str) -> Destination:
     elif stand_offs_m:
         apart_m = max(sum(stand_offs_m), NEAREST_M)
     further_m = 0.0 if kind.standing else FURTHER_ARMS * arm_m
+    least_m = kind.apart_arms * arm_m * (1.0 if kind.hands("taker") else _level_share(ctx, body))
 
     def choose() -> Vec3:
         """Further off if there is room for the two to step in."""
-        if seats.is_on_its_feet(body) and (steps_m := touch_footwork.steps_m(ctx, taker, kind)):
-            off_m = max(kind.apart_arms * arm_m + steps_m, NEAREST_M)
+        if seats.is_on_its_feet(body) and (steps_m := touch_footwork.closes_m(ctx, taker, kind, True)):
+            off_m = max(least_m + steps_m, NEAREST_M)
             with suppress(ActionError):
                 place = _place_by(ctx, taker, kind, middle, (off_m, off_m))
                 floor = np.linspace(place[::2], middle[::2], 8)
                 if ctx.world.set.boxes().gaps(floor).min(initial=math.inf) > BODY_RADIUS_M:
                     ctx.action.numbers[touch_footwork.STEPS_IN] = steps_m
                     return place
-        return _place_by(ctx, taker, kind, middle, (apart_m, apart_m + further_m))
+        off_m = apart_m
+        if not (stand_offs_m or kind.beside):
+            off_m = max(least_m + touch_footwork.closes_m(ctx, taker, kind, False), NEAREST_M)
+        return _place_by(ctx, taker, kind, middle, (off_m, off_m + further_m))
 
     place = ctx.first("place", choose)
-    steps_m = ctx.action.numbers.get(touch_footwork.STEPS_IN, 0.0)
-    closer_m = NEAREST_M - max(kind.apart_arms * arm_m + steps_m, CLOSEST_M)
+    closer_m = NEAREST_M - max(least_m + ctx.action.numbers.get(touch_footwork.STEPS_IN, 0.0), CLOSEST_M)
     if closer_m > CLEAR_M and seats.is_on_its_feet(body) and not (stand_offs_m or kind.beside):
         ctx.first("closer", lambda: _closer(ctx, body, kind, place, middle, closer_m))
     return Destination(place, placement.steered_heading(body) if kind.abreast else heading_to(place, middle))
@@ -102,6 +106,15 @@ def _closer(ctx: ActionContext, body: Body, kind: TouchKind, place: Vec3, middle
 
 def _made_for(body: Body, kind: TouchKind) -> Vec3:
     return eyes.position(body) if kind.kisses else touch.shoulders(body)
+
+
+def _level_share(ctx: ActionContext, body: Body) -> float:
+    """An arm that must go up does not go so far forward."""
+    rig = placement.rig(ctx.body)
+    up_arms = (
+        touch.shoulders(body).y - placement.position(ctx.body).y - rig.rest[UPPER_ARM, 1]
+    ) / rig.arm_length
+    return 1.0 - NEARER_BY_HEIGHT * clamp(up_arms, 0.0, NEARER_UP_TO_ARMS)
 
 
 def _arm_m(ctx: ActionContext, name: str) -> float:

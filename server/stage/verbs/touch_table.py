@@ -28,6 +28,7 @@ class TouchPart(msgspec.Struct, forbid_unknown_fields=True):
 class PartByHeight(TouchPart):
     """For whichever of the two finds the other's shoulders between these shares of the height of its own."""
 
+    giver_only: bool = False
     above: float = 0.0
     below: float = math.inf
 
@@ -37,6 +38,7 @@ class Footwork(msgspec.Struct, forbid_unknown_fields=True):
 
     way: str
     below: float = math.inf
+    steps_in: bool = False  # it needs the other on their feet, and a clear floor between
     after: list[str] = []  # if any, it is only for someone who was in one of these ways
 
 
