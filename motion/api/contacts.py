@@ -51,7 +51,7 @@ def hold(
         hands.reach(body, side, goal)
         start, start_turn, contact.start_curl[:] = wrist, turn, goal.shape.curl
         task.elbow_way[:], task.has_elbow = elbow, any(elbow)
-    task.foreseen[:] = 0.0
+    task.foreseen[:], contact.aims = 0.0, False
     task.unaided = anchor.bone in (HAND_IN_HAND, BY_OWN_SHOULDER)  # wherever the shoulders leave it
     contact.serial, contact.bone, contact.piece = task.serial, anchor.bone, anchor.piece
     contact.start[:], contact.end[:] = (unrotate(anchor.turn, it - anchor.origin) for it in (start, wrist))

@@ -6,7 +6,7 @@ import numpy as np
 
 from common.tables import look_up
 from motion.api import contacts, hands
-from motion.core.rotations import Quat, aimed, mirrored, rotate, yawed
+from motion.core.rotations import Quat, aimed, mirrored, pitched, rotate, yawed
 from motion.core.scalars import clamp
 from motion.core.vectors import FORWARD, UP, Vec3, across, between, heading_to, sided, unit, vec
 from motion.humanoid.anchors import facing_a_clasp, frame_of, hanging_m
@@ -33,6 +33,7 @@ SHOULDER_TOP_ARMS = Vec3(-0.02, 0.11, 0.02)  # from the joint of a left one
 DOWN_THE_ARM, DOWN_THE_FOREARM = 0.65, (0.35, 0.85)  # of the way to the next joint
 HIGHEST_ON_AN_ARM_ARMS = 0.25  # from the toucher's own shoulder
 ACROSS_THE_BACK, BEHIND_THE_NECK_ARMS = (1.0, 0.85, 0.7, 0.5, 0.3), Vec3(0.0, -0.2, -0.13)
+LEVEL_FROM = -0.35  # the sine of the slope down to an arm or a cheek at which a hand is still level
 CHEEK_SKULLS = Vec3(0.85, -0.35, -0.35)  # [outward, up, forward] for whoever faces it
 KISSED_DEG = {"cheek": (-24.0, 52.0), "crown": (48.0, 70.0)}  # up from the middle of the head, and round
 # On a trunk: how far from its shoulders, in its own arms, and the bearing from its front in degrees.
@@ -44,6 +45,7 @@ ON_THE_TRUNK = {
 }
 HIGHEST_ON_A_TRUNK_ARMS = 0.25  # from the toucher's own shoulders
 WRAPPING_REACH, LEAST_WRAP = 0.86, math.radians(-30)  # the share of its reach that an arm has for going round
+AIMS_SHORT_ARMS = 0.25  # of the middle of their shoulders
 USUAL_LEG_M = 0.85  # shorter ones could not keep up with a shove
 ON_A_SHOULDER = ("their_shoulder", "their_far_shoulder")
 MOVING = {"hand_in_hand": HAND_IN_HAND, "arm_to_arm": ARM_TO_ARM, "own_shoulder": BY_OWN_SHOULDER}
@@ -84,6 +86,9 @@ def send(
         bone, place, facing = _on_their_trunk(body, side, other, hand.on, facing)
     else:
         bone, place = _on_them(body, side, other, hand.on, facing)
+        if hand.on not in ON_A_SHOULDER:  # from above, the fingers point down along them
+            drop = min(unit(place - shoulders(body)).y - LEVEL_FROM, 0.0)
+            facing = facing * pitched(-math.asin(drop))
     arm_m = body.figure.rig.arm_length
     if hand.on != "own_shoulder":
         arm_m = (arm_m + other.figure.rig.arm_length) / 2
@@ -93,6 +98,13 @@ def send(
     anchor = contacts.HoldAnchor(bone, *frame_of(body, side, bone, other))
     contacts.hold(body, side, anchor, hands.HandGoal(wrist, shape, turn, seconds), Vec3(*hand.elbow))
     body.contacts[side].meets = MEETS.get(hand.on, FITS)
+
+
+def make_for(body: Body, side: int, other: Body) -> None:
+    """A hand has been drawn back, and the trunk gets ready for it to come at the other."""
+    short_of_them = unit(shoulders(body) - shoulders(other)) * (AIMS_SHORT_ARMS * other.figure.rig.arm_length)
+    contact, body.hand_tasks[side].unaided = body.contacts[side], False
+    contact.aims, contact.aim[:] = True, shoulders(other) + short_of_them
 
 
 def _on_them(body: Body, side: int, other: Body, name: str, facing: Quat) -> tuple[int, Vec3]:

@@ -11,7 +11,7 @@ from motion.rig import skeleton as bones
 from motion.rig.skin import RestSkin
 
 _TRUNK = (bones.HIPS, bones.SPINE, bones.CHEST, bones.CHEST, bones.UPPER_CHEST)
-_HEAD = (bones.HEAD,) * 3
+_HEAD = (bones.HEAD,) * 4  # the last lies across the brow, where glasses stand out from a round head
 _LEGS = tuple(bones.on_side(bone, side) for side in range(2) for bone in (bones.UPPER_LEG, bones.LOWER_LEG))
 _ARMS = tuple(bones.on_side(bone, side) for side in range(2) for bone in (bones.UPPER_ARM, bones.LOWER_ARM))
 _COLLARS = (bones.SHOULDER, bones.on_side(bones.SHOULDER, 1))
@@ -22,6 +22,7 @@ FIRST_COLLAR, NECK_CAPSULE, FIRST_OF_HEAD, FIRST_OF_LEGS, FIRST_OF_ARMS, CAPSULE
 )
 SLAB_SHARE, STRAYS_PERCENT = 0.12, 1.5  # half of a slab's thickness, of its stack's height
 ROUND_ENDS = 0.8  # of its radius: how far within the end of a stack its last capsule lies
+BROW_SHARE = 0.08  # its radius, of the head's height
 COLLAR_FROM = 0.6  # of the way from the middle to the shoulder joint
 LIMB_HALVES, LIMB_PERCENT = ((0.1, 0.5), (0.5, 0.95)), 70
 
@@ -47,7 +48,9 @@ def measure_capsules(capsules: Capsules, shape: RestSkin) -> None:
         _over_shoulder(
             capsules[FIRST_COLLAR + side], np.vstack([trunk, skin_of(collar + 1)]), joints[collar + 1]
         )
-    _stack(capsules[FIRST_OF_HEAD:FIRST_OF_LEGS], skin_of(bones.HEAD, bones.JAW), None)
+    head = skin_of(bones.HEAD, bones.JAW)
+    _stack(capsules[FIRST_OF_HEAD : FIRST_OF_LEGS - 1], head, None)
+    _across_the_brow(capsules[FIRST_OF_LEGS - 1], head, joints[bones.EYE])
     for index, bone in enumerate(CAPSULE_BONES):
         if index == NECK_CAPSULE or index >= FIRST_OF_LEGS:
             _along_bone(capsules[index], skin_of(bone), joints[bone], joints[bone + 1])
@@ -74,6 +77,17 @@ def _stack(capsules: list[Capsule], skin: Floats, lowest_m: float | None) -> Non
     last_m = top_m - ROUND_ENDS * fit(capsules[0], top_m - 2 * half_m)
     for capsule, height_m in zip(capsules, np.linspace(first_m, last_m, len(capsules)), strict=True):
         fit(capsule, height_m)
+
+
+def _across_the_brow(capsule: Capsule, head: Floats, eye: Floats) -> None:
+    radius_m = BROW_SHARE * np.ptp(head[:, 1])
+    near = head[np.linalg.norm((head - eye)[:, 1:], axis=1) < 2 * radius_m]
+    if len(near):
+        half_m, front_m = np.abs(near[near[:, 2] >= near[:, 2].max() - radius_m, 0]).max(), near[:, 2].max()
+        middle, half_way = np.array([0.0, eye[1], front_m - radius_m]), (max(half_m - radius_m, 0.0), 0, 0)
+        capsule.start[:], capsule.end[:], capsule.radii[:] = middle - half_way, middle + half_way, radius_m
+    else:
+        capsule.start[:] = capsule.end[:] = eye
 
 
 def _over_shoulder(capsule: Capsule, skin: Floats, joint: Floats) -> None:

@@ -32,6 +32,8 @@ class HandContact(NumpyRecord):
     impact: bool  # it arrives at full speed
     gripped: bool  # it has found where it fits, and stays there
     meets: int
+    aims: bool  # it is drawn back for a blow, and the trunk already makes for where that will land
+    aim: Vector
     anchor: Vector  # where the end was, a tick ago
 
 
@@ -48,12 +50,15 @@ def keep_contact(contact: HandContact, task: HandTask, origin: Vec3, turn: Quat,
     share, moved = ease_in(progress) if contact.impact else ease(progress), anchor - vec(contact.anchor)
     put_vec(task.target, origin + rotate(turn, between(vec(contact.start), vec(contact.end), share)) + moved)
     put_quat(task.rotation, turn * blend(quat(contact.start_turn), quat(contact.end_turn), share))
+    for finger in range(5):
+        task.curl[finger] = mix(contact.start_curl[finger], contact.end_curl[finger], share)
     put_vec(contact.anchor, anchor)
+    if contact.aims:
+        put_vec(task.foreseen, vec(contact.aim) - vec(task.target))
+        return
     carried = 1.0 if contact.bone == ON_A_PIECE else ramp(contact.time_s - contact.seconds, *CARRIED_AFTER_S)
     for axis in range(3):  # or the trunk would lean after where it was
         task.smoothed_target[axis].value += carried * moved[axis]
-    for finger in range(5):
-        task.curl[finger] = mix(contact.start_curl[finger], contact.end_curl[finger], share)
 
 
 @kernel

@@ -16,9 +16,10 @@ from motion.core.rotations import (
     unrotate,
 )
 from motion.core.scalars import DEGREE, clamp, mix, soft_clamp, wrap
-from motion.core.vectors import FORWARD, UP, Vec3, cross, dot, length, sided, unit, vec
+from motion.core.vectors import FORWARD, UP, Vec3, cross, dot, length, no_longer_than, sided, unit, vec
 from motion.humanoid.context import Qualities, TickContext
 from motion.humanoid.limbs.arm_pose import (
+    ELBOW_STRAIGHTEST,
     ArmPose,
     arm_limb,
     hand_turn,
@@ -30,11 +31,13 @@ from motion.humanoid.limbs.clearance import out_of_body
 from motion.humanoid.limbs.controls import tap, work_offset
 from motion.humanoid.limbs.hand_pose import PALM_CENTRE_PALMS
 from motion.humanoid.limbs.hand_task import HandTask
+from motion.humanoid.limbs.ik import span_at
 from motion.rig.figure import Figure, position_of, rotation_of
 from motion.rig.skeleton import UPPER_ARM, UPPER_CHEST, on_side, sign_of
 
 EASIEST_WAY = unit(Vec3(0.25, -0.3, 0.9))  # for an arm to point, in arm space
 ELBOW_OUT, ELBOW_OUT_BY_FORCE, ELBOW_OUT_BY_OPENNESS = 0.55, 0.5, 0.2
+STRAIGHTENS_HALF_LIFE_S, SNAPS_FROM = 0.05, 12.0 * DEGREE
 ELBOW_ROOM_ARMS, ELBOW_SWINGS_PER_M = 0.08, 12.0
 OPEN_TURN, OPEN_FLEX, OPEN_DEVIATION = 55.0 * DEGREE, -12.0 * DEGREE, -5.0 * DEGREE
 POINT_ARMS, TIMID_POINT_ARMS, NEAREST_POINT_ARMS = 0.94, 0.72, 0.6
@@ -69,13 +72,17 @@ def solve_reach(
     figure: Figure,
     side: int,
     target: Vec3,
-    by_the_palm: bool,
+    touches: bool,
     ctx: TickContext,
 ) -> None:
     limb = arm_limb(figure, side)
     sign = sign_of(side)
     chest = rotation_of(figure, UPPER_CHEST)
     to_wrist = _in_arm_space(figure, side, target + work_offset(task, ctx) if task.control else target)
+    if touches:  # a quick hand must not snap its elbow straight
+        least = mix(ELBOW_STRAIGHTEST, pose.elbow, 0.5 ** (ctx.dt / STRAIGHTENS_HALF_LIFE_S))
+        if least > SNAPS_FROM:
+            to_wrist = no_longer_than(to_wrist, span_at(limb, least))
     pole = unit(vec(task.elbow_way)) if task.has_elbow else _elbow_direction(to_wrist, ctx.qualities)
     hand = mirrored(inverse(chest) * quat(task.rotation), sign)
     reach_for(pose, limb, to_wrist, pole, hand)
@@ -88,7 +95,7 @@ def solve_reach(
         upward = unit(cross(to_wrist, pole))
         pole += upward * min(push_m * ELBOW_SWINGS_PER_M, 1.5)
         reach_for(pose, limb, to_wrist, pole, hand)
-    if by_the_palm:
+    if touches:
         keep_palm(pose, limb, to_wrist, pole, hand, PALM_CENTRE_PALMS * figure.rig.palm_length)
 
     if not task.has_rotation:

@@ -23,7 +23,7 @@ OWN_SHARE, SHORTEST_LEVER_M = 0.5, 0.12  # the other gives way too
 NECK_GIVES, MOST_SPINE, MOST_NECK = 6.0, 22.0 * DEGREE, 24.0 * DEGREE
 CRANED = (0.8, 0.6)  # sines of the nod at which the neck has no more to give, and all
 KISS_HALF_LIFE_S, KISS_CLOSES_S, FASTEST_KISS_M_S = 0.14, 0.08, 0.4
-KISS_STAYS, NECK_SEEKS, FACES_FIT = 0.9, 3.0, 0.06
+KISS_STAYS, NECK_SEEKS, FACES_FIT = 0.9, 3.0, 0.1
 
 
 class Kiss(NumpyRecord):

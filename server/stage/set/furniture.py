@@ -53,6 +53,7 @@ SITTING_PLACES = {
     "seesaw": (SEESAW_SEAT, SEESAW_SEAT._replace(z=-SEESAW_SEAT.z)),
 }
 
+SKIRTED = ("sofa", "stool")  # a base or a low rail keeps the feet from under it
 FRONT = Vec3(0.0, 0.0, 0.5)
 # Under the left hand of whoever plays, and the right.
 MACHINE_CONTROLS = (Vec3(-0.15 / 0.7, 1.075 / 1.8, 0.3 / 0.8), Vec3(0.14 / 0.7, 1.012 / 1.8, 0.26 / 0.8))

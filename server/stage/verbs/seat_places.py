@@ -6,12 +6,12 @@ from typing import NamedTuple
 from motion.api import placement, seats, supports
 from motion.core.rotations import rotate, unrotate, yawed
 from motion.core.vectors import FORWARD, Vec3
-from server.stage.set.furniture import BACKRESTS, FRONT, RUNGS, SITTING_PLACES, TABLE_TOP_M
+from server.stage.set.furniture import BACKRESTS, FRONT, RUNGS, SITTING_PLACES, SKIRTED, TABLE_TOP_M
 from server.stage.state.world import World
 from server.stage.verbs.routing import Destination
 
 ROOM_BEFORE_SEAT_M, WAY_IN_M, WAY_IN_FROM_EDGE_M = 0.7, 0.47, 0.25
-HEELS_CLEAR_LEGS, BEFORE_A_RUNG_LEGS, BACKREST_THICK_M = 0.19, 0.17, 0.2
+HEELS_CLEAR_LEGS, BEFORE_A_RUNG_LEGS, BACKREST_THICK_M = 0.27, 0.17, 0.2
 TABLE_ABOVE_SEAT_M, TABLE_WITHIN_M, HANDS_REACH_A_TABLE_ARMS = (0.17, 0.42), (-0.3, 0.85), (0.3, 0.9)
 
 
@@ -56,7 +56,7 @@ def give_seat(world: World, who: str, seat: str) -> None:
     shape, (width_m, height_m, depth_m) = layout.things[seat].shape, layout.things[seat].size
     back_m = (spot.z - BACKRESTS.get(shape, spot.z)) * depth_m
     seats.set_seat(
-        body, layout.point_of(seat, spot), back_m, RUNGS.get(shape, 0.0) * height_m, shape == "sofa"
+        body, layout.point_of(seat, spot), back_m, RUNGS.get(shape, 0.0) * height_m, shape in SKIRTED
     )
     whole = support_of(world, seat)
     supports.keep_hands_out_of_seat(body, whole._replace(size=whole.size._replace(y=spot.y * height_m)))

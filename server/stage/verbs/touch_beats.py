@@ -141,7 +141,7 @@ def _by_height(beat: TouchBeat, share: float, is_giver: bool = True) -> TouchPar
 def _shoulders_m(ctx: ActionContext, kind: TouchKind, way: str = "") -> float:
     """Their height. A taker who need not suit itself to the giver counts as it was found."""
     if not kind.is_mutual and ctx.action.kind != "touch":
-        return ctx.first("shoulders", lambda: touch.shoulders(ctx.body)).y
+        return touch_footwork.shoulders_as_found_m(ctx)
     return supports.shoulder_height_m(ctx.body, way) if way else placement.rig(ctx.body).rest[UPPER_ARM, 1]
 
 
@@ -155,6 +155,8 @@ def _move_hands(
             entry = _entry(hand)
             shape = ctx.world.library.shape[entry.shape]
             touch.send(ctx.body, side, other.body, entry, shape, meeting, seconds)
+            if part.aims and not giver.action.numbers.get(touch_footwork.STEPS_IN):
+                touch.make_for(ctx.body, side, other.body)
     for side in ctx.action.sides if part.lets_go else ():
         hands.free(ctx.body, side)
 

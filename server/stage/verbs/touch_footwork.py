@@ -1,6 +1,6 @@
 """The steps and shifts of weight under a touch, for whoever is on their feet."""
 
-from motion.api import placement, supports, touch
+from motion.api import placement, seats, supports, touch
 from motion.rig.skeleton import UPPER_ARM
 from server.stage.scheduler import ActionContext
 from server.stage.verbs import floor_room
@@ -12,6 +12,13 @@ STEPS_IN = "steps in"  # in the giver's numbers: both stand, and the floor betwe
 def is_down(ctx: ActionContext) -> bool:
     """In a posture or a seat of its own, and not merely in one that the touch gave it."""
     return bool(ctx.state.posture or ctx.state.seat)
+
+
+def shoulders_as_found_m(ctx: ActionContext) -> float:
+    """Their height once it had settled, before the touch moved it."""
+    if supports.is_settled(ctx.body) and seats.is_settled(ctx.body):
+        ctx.first("shoulders", lambda: touch.shoulders(ctx.body))
+    return ctx.action.points.get("shoulders", touch.shoulders(ctx.body))[1]
 
 
 def take(ctx: ActionContext, other: ActionContext, footwork: str, was: str = "") -> None:
@@ -37,7 +44,7 @@ def _way(ctx: ActionContext, other: ActionContext, footwork: str, steps_in: bool
         return ""
     own_m, their_m = (placement.rig(it.body).rest[UPPER_ARM, 1] for it in (ctx, other))
     if is_down(other) or "shoulders" in other.action.points:
-        their_m = other.first("shoulders", lambda: touch.shoulders(other.body)).y
+        their_m = shoulders_as_found_m(other)
     for it in touch_file().footwork[footwork]:
         if their_m / own_m < it.below and (steps_in or not it.steps_in) and was in (it.after or [was]):
             return it.way

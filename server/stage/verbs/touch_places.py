@@ -50,7 +50,7 @@ def destination(ctx: ActionContext, kind: TouchKind, name: str) -> Destination:
         middle = middle - placement.steered_ahead(body) * stand_offs_m[0]
     elif stand_offs_m:
         apart_m = max(sum(stand_offs_m), NEAREST_M)
-    further_m = 0.0 if kind.standing else FURTHER_ARMS * arm_m
+    further_m = 0.0 if kind.standing else FURTHER_ARMS * (1 + kind.raises) * arm_m
     least_m = kind.apart_arms * arm_m * (1.0 if kind.hands("taker") else _level_share(ctx, body))
 
     def choose() -> Vec3:

@@ -16,6 +16,7 @@ class TouchPart(msgspec.Struct, forbid_unknown_fields=True):
 
     hand: HandEntry | str = ""  # or the name of one of the file's `hands`
     other_hand: HandEntry | str = ""
+    aims: bool = False
     lets_go: bool = False
     gesture: str = ""
     way: str = ""
