@@ -17,6 +17,7 @@ ABOVE_A_TABLE_ARMS, DRAWN_IN_KNEE_LEGS = (
     0.36,
     0.15,
 )  # of the shoulders; the top of such a knee, above its joint
+HEELS_RISE = 6.0  # radians for each leg length by which the seat is too high
 SEATED, UPRIGHT_ENOUGH = 0.01, 0.12
 
 
@@ -35,6 +36,9 @@ def set_seat(body: Body, top: Vec3, back_m: float, rung_m: float, skirted: bool)
     dangles_m = top.y - body.root.position[1] - LEVEL_THIGHS_LEGS * leg_m
     sitting.perched = bool(rung_m or dangles_m > DANGLES_FROM_LEGS * leg_m)
     sitting.rung_m = max(rung_m, dangles_m) * sitting.perched
+    sitting.heel_pitch = (
+        min(max(dangles_m, 0.0) / leg_m, DANGLES_FROM_LEGS) * HEELS_RISE * (not sitting.perched)
+    )
     sitting.rung_behind_m = RUNG_BEHIND_LEGS * leg_m * bool(rung_m)
     sitting.table_top_m, sitting.skirted = 0.0, skirted
 
@@ -91,7 +95,7 @@ def stand_at_once(body: Body) -> None:
 def mount(body: Body, mount: Mount) -> None:
     saddle = body.sitting.saddle
     saddle.piece, saddle.end = mount.piece, mount.end
-    body.sitting.back_m = body.sitting.rung_m = body.sitting.table_top_m = 0.0
+    body.sitting.back_m = body.sitting.rung_m = body.sitting.table_top_m = body.sitting.heel_pitch = 0.0
     body.sitting.perched = body.sitting.skirted = False
     saddle.hips[:] = mount.seat + _hips_above_seat(body)
     saddle.on[:], saddle.off[:] = mount.on, mount.off

@@ -3,8 +3,20 @@
 import math
 
 from motion.core.compiled import kernel
-from motion.core.rotations import IDENTITY, Quat, pitched, quat, rotate, swing_between, yawed
-from motion.core.scalars import mix, ramp, soft_max, wrap
+from motion.core.rotations import (
+    IDENTITY,
+    Quat,
+    from_turn,
+    inverse,
+    nearest,
+    pitched,
+    quat,
+    rotate,
+    swing_between,
+    to_turn,
+    yawed,
+)
+from motion.core.scalars import DEGREE, mix, ramp, soft_max, wrap
 from motion.core.vectors import (
     ORIGIN,
     UP,
@@ -14,6 +26,7 @@ from motion.core.vectors import (
     heading_to,
     length,
     put_vec,
+    sided,
     unit,
     vec,
 )
@@ -31,15 +44,18 @@ from motion.humanoid.limbs.contact import (
     keep_contact,
     move_goal,
 )
+from motion.humanoid.limbs.hand_pose import PALM_CENTRE_PALMS
+from motion.humanoid.limbs.hand_task import HandTask
 from motion.humanoid.state import Body
 from motion.humanoid.yielding.arm import take_up_give
 from motion.rig.figure import Figure, position_of, rotation_of, to_stage
-from motion.rig.skeleton import HEAD, UPPER_ARM, on_side
+from motion.rig.skeleton import HAND, HEAD, UPPER_ARM, on_side, sign_of
 from motion.world.pieces import Scenery
 
 HANGS_ARMS, TO_THE_PALM_PALMS, SLACK_M = 0.95, 0.7, 0.03
 FINDS_ITS_FIT_S, FIT_HALF_LIFE_S, CLASP_LIFTS_M = 0.12, 0.04, 0.04
 WRAPS_WITHIN_ARMS, SETTLES_FROM, DRAWS_BACK_HALF_LIFE_S = 0.9, 0.8, 0.07
+WRIST_BEARS = 18.0 * DEGREE  # short of the turn that its hold asks for
 CLASP_SLOPES = 0.75  # of the line between their shoulders, or the wrists could not bend so far
 SAGS, LONGER_ARM_FOLDS = (
     0.45,
@@ -63,6 +79,7 @@ def keep_contacts(body: Body, other: Body, scenery: Scenery) -> None:
                 give, share = body.yielding_arms[side].give, 1.0 - 0.5 ** (body.context.dt / FIT_HALF_LIFE_S)
                 shift, hand_turn = take_up_give(give, body.figure, side, share)
                 grip_there(contact, turn, shift, hand_turn)
+                _ease_the_wrist(contact, task, body.figure, side, turn, share)
             elif contact.meets == WRAPS and contact.time_s > SETTLES_FROM * contact.seconds:
                 _draw_back(contact, body.figure, side, turn, body.context.dt)
             keep_contact(contact, task, origin, turn, body.context.dt)
@@ -77,6 +94,17 @@ def keep_contacts(body: Body, other: Body, scenery: Scenery) -> None:
         put_vec(sitting.hips, hips)
         if piece.slipping_s >= piece.slip_s:
             sitting.slides, body.has_event = False, True
+
+
+@kernel
+def _ease_the_wrist(
+    contact: HandContact, task: HandTask, figure: Figure, side: int, turn: Quat, share: float
+) -> None:
+    """What it holds may turn further than a wrist can. The hand then pivots on its palm."""
+    wanted, palm = quat(task.rotation), sided(PALM_CENTRE_PALMS, sign_of(side)) * figure.rig.palm_length
+    strain = to_turn(nearest(rotation_of(figure, on_side(HAND, side)) * inverse(wanted), IDENTITY))
+    pivot = from_turn(unit(strain) * (share * max(length(strain) - WRIST_BEARS, 0.0)))
+    grip_there(contact, turn, rotate(wanted, palm) - rotate(pivot * wanted, palm), pivot)
 
 
 @kernel

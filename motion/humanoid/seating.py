@@ -75,3 +75,13 @@ def hook_foot_on_rung(body: Body, side: int) -> None:
     roll_foot(foot, rig.sole, mix(foot.pitch, HOOKED_PITCH, lifted))
     back = rotate(yawed(body.root.heading), FORWARD * -body.sitting.rung_behind_m)
     put_vec(foot.ankle, vec(foot.ankle) + UP * (body.sitting.rung_m * lifted) + back * drawn_back)
+
+
+@kernel
+def sit_on_tiptoe(body: Body, side: int) -> None:
+    foot, sitting = body.feet[side], body.sitting
+    roll_foot(
+        foot,
+        body.figure.rig.sole,
+        mix(foot.pitch, max(foot.pitch, sitting.heel_pitch), ramp(sitting.down.value, *LEANS_BACK_FROM)),
+    )

@@ -18,7 +18,7 @@ from motion.humanoid.limbs.legs import (
     lift_heel,
     pose_leg,
 )
-from motion.humanoid.seating import hook_foot_on_rung
+from motion.humanoid.seating import hook_foot_on_rung, sit_on_tiptoe
 from motion.humanoid.state import Body
 from motion.humanoid.walking.footsteps import trailing
 from motion.humanoid.walking.saddle import OFF, dangle
@@ -130,6 +130,8 @@ def place_leg(body: Body, side: int) -> None:
         ease_stretch(figure, side, foot, math.sin(math.pi * foot.swing.progress))
     elif allowed > 1e-6:
         lift_heel(figure, side, foot, WALKING_KNEE, allowed)
+    if body.sitting.heel_pitch > 0.0 and body.sitting.down.value > 0.0 and foot.planted:
+        sit_on_tiptoe(body, side)
     if body.sitting.rung_m > 0.0 and foot.planted:
         hook_foot_on_rung(body, side)
     if (body.sitting.saddle.phase != OFF or body.sitting.perched) and foot.planted:

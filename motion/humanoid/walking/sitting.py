@@ -26,6 +26,7 @@ class Sitting(NumpyRecord):
     # Of the seat. Each is 0 if it has none.
     back_m: float  # behind the hips
     rung_m: float  # above the floor, or how far short legs dangle above it
+    heel_pitch: float  # that lifts short thighs off its edge
     rung_behind_m: float  # where the feet stood
     table_top_m: float  # in stage space
     table_edge_m: float  # ahead of the hips

@@ -51,7 +51,7 @@ def destination(ctx: ActionContext, kind: TouchKind, name: str) -> Destination:
     elif stand_offs_m:
         apart_m = max(sum(stand_offs_m), NEAREST_M)
     further_m = 0.0 if kind.standing else FURTHER_ARMS * (1 + kind.raises) * arm_m
-    least_m = kind.apart_arms * arm_m * (1.0 if kind.hands("taker") else _level_share(ctx, body))
+    least_m = kind.apart_arms * arm_m * (_level_share(ctx, body) if kind.strikes_the_face else 1.0)
 
     def choose() -> Vec3:
         """Further off if there is room for the two to step in."""
