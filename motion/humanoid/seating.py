@@ -11,6 +11,7 @@ from motion.humanoid.limbs.foot import roll_foot
 from motion.humanoid.limbs.hand_pose import PALM_CENTRE_PALMS, HandPose, place_hand
 from motion.humanoid.limbs.stretching import SPINE_GIVES_MOST, move_by_spine
 from motion.humanoid.state import Body
+from motion.humanoid.walking.saddle import OFF, dangle
 from motion.humanoid.yielding.scenery import past_the_edge
 from motion.rig.figure import offset_of, position_of
 from motion.rig.skeleton import HAND, LOWER_ARM, UPPER_ARM, on_side, sign_of
@@ -67,7 +68,20 @@ def _elbow_above(body: Body, side: int, wrist: Vec3, lowest_m: float, outward: V
 
 
 @kernel
-def hook_foot_on_rung(body: Body, side: int) -> None:
+def seat_foot(body: Body, side: int) -> None:
+    """A planted foot of someone on a high seat goes on to its toes or up to a rung, or dangles."""
+    foot, sitting = body.feet[side], body.sitting
+    if sitting.heel_pitch > 0.0:
+        raised = ramp(sitting.down.value, *LEANS_BACK_FROM) * max(sitting.heel_pitch - foot.pitch, 0.0)
+        roll_foot(foot, body.figure.rig.sole, foot.pitch + raised)
+    if sitting.rung_m > 0.0:
+        _hook_foot_on_rung(body, side)
+    if sitting.saddle.phase != OFF or sitting.perched:
+        dangle(body.figure, side, foot, sitting.down.value)
+
+
+@kernel
+def _hook_foot_on_rung(body: Body, side: int) -> None:
     foot, rig, order = body.feet[side], body.figure.rig, int(sign_of(side) != body.context.lead)
     first, last = ON_TO_THE_RUNG[order]
     progress = clamp((body.sitting.down.value - first) / (last - first), 0.0, 1.0)
@@ -75,13 +89,3 @@ def hook_foot_on_rung(body: Body, side: int) -> None:
     roll_foot(foot, rig.sole, mix(foot.pitch, HOOKED_PITCH, lifted))
     back = rotate(yawed(body.root.heading), FORWARD * -body.sitting.rung_behind_m)
     put_vec(foot.ankle, vec(foot.ankle) + UP * (body.sitting.rung_m * lifted) + back * drawn_back)
-
-
-@kernel
-def sit_on_tiptoe(body: Body, side: int) -> None:
-    foot, sitting = body.feet[side], body.sitting
-    roll_foot(
-        foot,
-        body.figure.rig.sole,
-        mix(foot.pitch, max(foot.pitch, sitting.heel_pitch), ramp(sitting.down.value, *LEANS_BACK_FROM)),
-    )

@@ -18,10 +18,10 @@ from motion.humanoid.limbs.legs import (
     lift_heel,
     pose_leg,
 )
-from motion.humanoid.seating import hook_foot_on_rung, sit_on_tiptoe
+from motion.humanoid.seating import seat_foot
 from motion.humanoid.state import Body
 from motion.humanoid.walking.footsteps import trailing
-from motion.humanoid.walking.saddle import OFF, dangle
+from motion.humanoid.walking.saddle import OFF
 from motion.humanoid.walking.sitting import seated_hips
 from motion.rig.figure import turn_bone
 from motion.rig.skeleton import HIPS, UPPER_LEG, sign_of
@@ -130,12 +130,8 @@ def place_leg(body: Body, side: int) -> None:
         ease_stretch(figure, side, foot, math.sin(math.pi * foot.swing.progress))
     elif allowed > 1e-6:
         lift_heel(figure, side, foot, WALKING_KNEE, allowed)
-    if body.sitting.heel_pitch > 0.0 and body.sitting.down.value > 0.0 and foot.planted:
-        sit_on_tiptoe(body, side)
-    if body.sitting.rung_m > 0.0 and foot.planted:
-        hook_foot_on_rung(body, side)
-    if (body.sitting.saddle.phase != OFF or body.sitting.perched) and foot.planted:
-        dangle(figure, side, foot, body.sitting.down.value)
+    if body.sitting.down.value > 0.0 and foot.planted:
+        seat_foot(body, side)
     sole = yawed(foot.yaw) * pitched(foot.pitch)
     pose_leg(figure, side, vec(foot.ankle), knee_direction(body, side), sole, foot.toe_bend)
 

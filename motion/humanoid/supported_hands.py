@@ -31,7 +31,10 @@ def is_supported_hand(body: Body, side: int, table: SupportKeys) -> bool:
     if index == STANDING or not table.each[index].hands[role].used:
         return False
     bears = table.each[index].hands[role].surface != ON_ITSELF
-    return bears or body.stance.current == HANGING or not supported.settled or supported.low > 0.5
+    is_pinned = role == 0 and supported.face[0] != 0.0  # between the body and what it leans on
+    return (
+        bears or is_pinned or body.stance.current == HANGING or not supported.settled or supported.low > 0.5
+    )
 
 
 @kernel

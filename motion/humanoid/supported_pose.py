@@ -36,7 +36,7 @@ from motion.core.vectors import (
     vec,
 )
 from motion.humanoid.eyes.attention import NOTHING
-from motion.humanoid.limbs.foot import roll_offset, toe_bend_at
+from motion.humanoid.limbs.foot import roll_offset, rolled_ankle, toe_bend_at
 from motion.humanoid.limbs.ik import span_at
 from motion.humanoid.limbs.legs import (
     STRAIGHTEST_KNEE,
@@ -48,6 +48,7 @@ from motion.humanoid.limbs.legs import (
 )
 from motion.humanoid.limbs.stretching import SPINE_GIVES_MOST, move_by_spine, swing_bone
 from motion.humanoid.resting.footwork import NO_FOOT
+from motion.humanoid.seating import seat_foot
 from motion.humanoid.state import Body
 from motion.humanoid.support import knee_direction
 from motion.humanoid.supported.blending import Blend, blend_keys
@@ -93,7 +94,7 @@ def advance_support(body: Body, table: SupportKeys) -> None:
     on_both_feet = body.rest.square and body.footwork.at_rest and body.footwork.side == NO_FOOT
     ready = on_both_feet and not body.gait.stepping and body.sitting.settled
     was_settled = supported.settled
-    move_along(supported, table, ready, body.rest.sudden_s > 0.0, ctx)
+    move_along(supported, table, ready, body.rest.sudden_s > 0.0, body.figure.rig.leg_length, ctx)
     body.has_event |= supported.settled and not was_settled
     if not supported.active:
         supported.share = supported.low = supported.tipped = supported.turned = supported.rise_m_s = 0.0
@@ -198,6 +199,9 @@ def _begin_from_standing(body: Body, pose: Blend) -> None:
     for side in range(2):
         foot, leg = body.feet[side], pose.legs[side ^ body.supported.side]
         under_ankle = vec(foot.footprint) - UP * foot.natural[1] - root
+        if body.sitting.down.value > 0.0:  # on the edge of a bed
+            seat_foot(body, side)
+            under_ankle += vec(foot.ankle) - rolled_ankle(foot, figure.rig.sole, foot.pitch)
         put_vec(leg.footprint, sided(unrotate(heading, under_ankle), sign_of(side)))
         leg.yaw, leg.pitch, leg.roll = sign_of(side) * (foot.yaw - body.root.heading), foot.pitch, 0.0
         put_vec(leg.knee, sided(unrotate(heading, knee_direction(body, side)), sign_of(side)))

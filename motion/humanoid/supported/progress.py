@@ -15,6 +15,7 @@ from motion.humanoid.context import TickContext
 from motion.humanoid.supported.table import MAX_KEYS, NO_WAY, STANDING, SupportKey, SupportKeys
 
 PACES, TURNS_BACK_HALF_LIFE_S = (0.55, 1.45), 0.09
+KEEPS_PACE_LEG_M = 0.76  # longer legs cannot go at the quickest
 HOLD_SPREAD, HOLD_BY_RESTLESSNESS, RESTS_FROM = 0.4, 0.6, 0.15
 LOYALTY, AGAIN, SHORTEST_HOLD_S = 4.0, 0.3, 1.5
 UNSUITED = 0.25  # a key whose appeal has fallen to this share of what it was is left at once
@@ -63,7 +64,7 @@ def is_engaged(supported: Supported) -> bool:
 
 @kernel
 def move_along(
-    supported: Supported, table: SupportKeys, ready: bool, at_once: bool, ctx: TickContext
+    supported: Supported, table: SupportKeys, ready: bool, at_once: bool, leg_m: float, ctx: TickContext
 ) -> None:
     """It leaves its feet only when they are `ready`."""
     _choose_goal(supported, table, ctx)
@@ -72,7 +73,7 @@ def move_along(
     for k in range(table.count):
         astray = max(astray, 0.0 if progress[k] == 0.0 or _leads_to(table, k, goal) else progress[k])
     pace = evaluate(table.up_pace if astray > 0.0 else table.down_pace, ctx.qualities.values)
-    supported.pace = clamp(pace, *PACES)
+    supported.pace = min(clamp(pace, *PACES), PACES[1] * KEEPS_PACE_LEG_M / leg_m)
     hurry = 1.0 if goal == STANDING else table.each[goal].hurries
     may_begin, supported.active, supported.hands = ready or supported.active, False, STANDING
     for k in range(table.count):
