@@ -31,6 +31,7 @@ MEETS_WITHIN_ARMS = (-0.75, 0.8)  # of the lower actor's shoulders
 REACHES_DOWN = 0.85  # of the higher one's arm
 SHOULDER_TOP_ARMS = Vec3(-0.02, 0.11, 0.02)  # from the joint of a left one
 DOWN_THE_ARM, DOWN_THE_FOREARM = 0.65, (0.35, 0.85)  # of the way to the next joint
+GRABBED_FOREARM = 0.55
 HIGHEST_ON_AN_ARM_ARMS = 0.25  # from the toucher's own shoulder
 ACROSS_THE_BACK, BEHIND_THE_NECK_ARMS = (1.0, 0.85, 0.7, 0.5, 0.3), Vec3(0.0, -0.2, -0.13)
 LEVEL_FROM = -0.35  # the sine of the slope down to an arm or a cheek at which a hand is still level
@@ -48,10 +49,11 @@ WRAPPING_REACH, LEAST_WRAP = 0.86, math.radians(-30)  # the share of its reach t
 AIMS_SHORT_ARMS = 0.25  # of the middle of their shoulders
 USUAL_LEG_M = 0.85  # shorter ones could not keep up with a shove
 ON_A_SHOULDER = ("their_shoulder", "their_far_shoulder")
+ON_AN_ARM = ("their_arm", "their_forearm")  # the upper arm, if the forearm is in a lap or too low
 MOVING = {"hand_in_hand": HAND_IN_HAND, "arm_to_arm": ARM_TO_ARM, "own_shoulder": BY_OWN_SHOULDER}
 MEETS = dict.fromkeys(("between", "hand_in_hand", "arm_to_arm"), CLASPS)
 MEETS |= dict.fromkeys(("their_shoulder_blade", "their_back", "their_far_shoulder"), WRAPS)
-PLACES = dict.fromkeys(("between", *MOVING, "their_arm", "their_cheek", *ON_A_SHOULDER, *ON_THE_TRUNK))
+PLACES = dict.fromkeys(("between", *MOVING, *ON_AN_ARM, "their_cheek", *ON_A_SHOULDER, *ON_THE_TRUNK))
 
 
 def shoulders(body: Body) -> Vec3:
@@ -126,8 +128,14 @@ def _on_them(body: Body, side: int, other: Body, name: str, facing: Quat) -> tup
             it for it in places if math.dist(own_shoulder, it) < WRAPPING_REACH * hanging_m(body.figure)
         )
         return UPPER_CHEST, next(reached, places[-1])
-    if name == "their_arm":
+    if name in ON_AN_ARM:
         arm = on_side(UPPER_ARM, theirs)
+        forearm = to_stage(figure, arm + 1, vec(rig.offset[arm + 2]) * GRABBED_FOREARM)
+        is_handy = (
+            forearm.y > own_shoulder.y - body.figure.rig.arm_length and not other.context.qualities.seated
+        )
+        if name == "their_forearm" and is_handy:
+            return arm + 1, forearm
         place = to_stage(figure, arm, vec(rig.offset[arm + 1]) * DOWN_THE_ARM)
         if place.y < own_shoulder.y + HIGHEST_ON_AN_ARM_ARMS * body.figure.rig.arm_length:
             return arm, place

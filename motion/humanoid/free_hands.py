@@ -39,6 +39,7 @@ RUBS, RUBS_HZ = Vec3(0.3, 0.9, 0.3), 2.3  # a fidgeting hand, in drifts
 HOVERS_ARMS, HOVERS_FOLDING_ARMS, HOVERS_AT, HEART = 0.2, 0.07, 0.55, LANDMARKS["heart"]
 THIGH, SLIDES_TO_THE_KNEE_ARMS, LAP_CLOSES_BETWEEN = LANDMARKS["thigh"], 0.17, (0.1, 0.75)  # a cosine
 SNUG, SNUG_TO_THE_THIGH, SNUG_TO_THE_HEAD = 0.8, 0.5, 0.15
+LAP_IN_THE_WAY = 0.65  # someone who lies has less
 TABLE = LANDMARKS["table"]
 RESTS_BELOW_DRIFT = 0.006  # a hand that drifts further is in the air
 
@@ -121,7 +122,7 @@ def pose_hand(body: Body, side: int, hand: HandPose, moved: Vec3) -> None:
     if hand.landmark == THIGH and body.figure.lap > 0.0:
         moved += UP * -(SLIDES_TO_THE_KNEE_ARMS * body.figure.lap * _over_the_thigh(body.figure, side))
     solve_hand_pose(arm.goal, hand, moved, body.figure, body.landmarks, side)
-    on_trunk = (hand.bone == HIPS or hand.bone == SPINE) and body.figure.lap == 0.0
+    on_trunk = (hand.bone == HIPS or hand.bone == SPINE) and body.figure.lap < LAP_IN_THE_WAY
     arm.holds_the_other = holds_other_arm(hand)
     if hand.drift < RESTS_BELOW_DRIFT:
         less = SNUG_TO_THE_HEAD * (hand.bone == HEAD) + SNUG_TO_THE_THIGH * (hand.bone == UPPER_LEG)

@@ -1,23 +1,30 @@
 """The hands of a body that kneels, sits on the floor, lies or leans."""
 
+import math
+
 from motion.core.compiled import kernel
 from motion.core.rotations import mirrored, quat, rotate, yawed
+from motion.core.scalars import clamp, soft_clamp, soft_max
 from motion.core.vectors import LEFT, UP, across, length, sided, unit, vec
 from motion.humanoid.free_hands import RESTS_BELOW_DRIFT, pose_hand
+from motion.humanoid.limbs.arm_pose import arm_limb
 from motion.humanoid.limbs.arms import hovering
 from motion.humanoid.limbs.hand_life import regrip
-from motion.humanoid.limbs.hand_pose import PALM_CENTRE_PALMS, place_hand
+from motion.humanoid.limbs.hand_pose import place_hand
 from motion.humanoid.limbs.stances import HANGING
 from motion.humanoid.state import Body
 from motion.humanoid.supported.blending import place_on_support
 from motion.humanoid.supported.table import ON_ITSELF, STANDING, HandKey, SupportKeys
 from motion.humanoid.supported_pose import way_on_stage
 from motion.humanoid.yielding.scenery import past_the_edge
-from motion.rig.figure import offset_of, position_of
-from motion.rig.skeleton import HAND, UPPER_ARM, on_side, sign_of
+from motion.rig.figure import offset_of, position_of, to_stage
+from motion.rig.skeleton import HAND, LOWER_LEG, UPPER_ARM, UPPER_LEG, on_side, sign_of
 
 FIRST_OWNER = -1000  # below those of the resting postures
 HOVERS_ARMS, HOVERS_AT = 0.16, 0.6  # it comes down on a surface from above, and is not dragged there
+KNEE_TOP_LEGS = 0.082  # from its joint to the middle of a forearm that lies on it
+DRAPED_UPPER_ARMS, RESTS_FROM_FOREARMS, STRAIGHTEST_DRAPE = 0.96, 0.3, 0.99  # the last is a cosine
+DRAPE_SOFTNESS_M = 0.02
 WRIST_BELOW_ELBOW_ARMS = 0.02  # since it is thinner
 
 
@@ -43,7 +50,9 @@ def take_support(body: Body, side: int, table: SupportKeys) -> tuple[int, float]
     supported, role = body.supported, side ^ body.supported.side
     index = table.each[supported.hands].hand_from[role]
     hand = table.each[index].hands[role]
-    if hand.surface == ON_ITSELF:
+    if hand.surface == ON_ITSELF and hand.forearm:
+        _drape_over_the_knee(body, side, hand)
+    elif hand.surface == ON_ITSELF:
         slides = hand.pose.drift < RESTS_BELOW_DRIFT
         pose_hand(body, side, hand.pose, regrip(hand.pose, body.posture.signals.arm_whim[side] * slides))
     else:
@@ -63,8 +72,32 @@ def _plant(body: Body, side: int, hand: HandKey) -> None:
         wrist = place + along * length(offset_of(figure, on_side(HAND, side)))
         elbow_way = place - position_of(figure, on_side(UPPER_ARM, side))
     else:
-        wrist = place - rotate(turn, sided(PALM_CENTRE_PALMS, sign) * figure.rig.palm_length)
-        elbow_way = rotate(heading, sided(vec(hand.pose.elbow), sign))
+        wrist, elbow_way = place, rotate(heading, sided(vec(hand.pose.elbow), sign))
     wrist += rotate(turn, UP) * (hovering(arm, HOVERS_AT) * HOVERS_ARMS * figure.rig.arm_length)
     place_hand(arm.goal, hand.pose, figure, side, past_the_edge(arm, figure, side, wrist), turn, elbow_way)
     arm.planted = True
+
+
+@kernel
+def _drape_over_the_knee(body: Body, side: int, hand: HandKey) -> None:
+    """The forearm lies on it, as near to the elbow as the shoulder's distance allows."""
+    figure, arm, sign, heading = body.figure, body.arms[side], sign_of(side), yawed(body.root.heading)
+    limb, shoulder, rig = arm_limb(figure, side), position_of(figure, on_side(UPPER_ARM, side)), figure.rig
+    knee = to_stage(figure, on_side(UPPER_LEG, side), offset_of(figure, on_side(LOWER_LEG, side)))
+    above_m = KNEE_TOP_LEGS * rig.leg_length + hovering(arm, HOVERS_AT) * HOVERS_ARMS * rig.arm_length
+    rest = knee + UP * above_m + rotate(heading, sided(vec(hand.pose.at), sign)) * rig.arm_length
+    line, span_m, upper_m, lower_m = (
+        unit(rest - shoulder),
+        length(rest - shoulder),
+        length(limb.upper),
+        length(limb.lower),
+    )
+    level_m = math.sqrt(max(upper_m**2 - span_m**2, 0.0))  # or a near knee would leave the elbow below it
+    along_m = soft_max(span_m - DRAPED_UPPER_ARMS * upper_m, level_m, DRAPE_SOFTNESS_M)
+    along_m = soft_clamp(along_m, RESTS_FROM_FOREARMS * lower_m, lower_m, DRAPE_SOFTNESS_M)
+    cosine = clamp((span_m**2 + upper_m**2 - along_m**2) / (2.0 * span_m * upper_m), 0.0, STRAIGHTEST_DRAPE)
+    elbow_way = unit(across(rotate(heading, sided(vec(hand.pose.elbow), sign)), line))
+    elbow = shoulder + (line * cosine + elbow_way * math.sqrt(1.0 - cosine**2)) * upper_m
+    wrist, turn = elbow + unit(rest - elbow) * lower_m, heading * mirrored(quat(hand.pose.rotation), sign)
+    place_hand(arm.goal, hand.pose, figure, side, wrist, turn, elbow_way)
+    arm.wanted_snug = 1.0

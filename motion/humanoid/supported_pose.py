@@ -79,7 +79,8 @@ from motion.rig.solids import PELVIS, RIBS, SHOULDERS, SKULL, centre_of, extent_
 
 KNEE_RADIUS_LEGS, TIGHTEST_KNEE, KNEE_NEARS_LEGS = 0.046, 148.0 * DEGREE, 0.12
 GIVE_M, TAKES_OVER_BY = 0.018, 0.1  # the depth over which a contact takes the weight; a share of the pose
-PASSES, ARM_REACHES, REACH_GIVE_M, PALM_ARMS = 3, 0.95, 0.03, 0.06
+PASSES, ARM_REACHES, REACH_GIVE_M = 3, 0.975, 0.03
+MATTRESS_GIVES_M = 0.009
 SLIDES_AHEAD_LEGS = 0.15  # the most that a pelvis goes past its key, after a support
 BELOW_THE_TOP_M = (0.06, -0.04)  # a part of the trunk that is higher passes over a support
 MOST_LEVELLING_DEG, HANGING_DEG = (-48.0, 40.0), 0.8
@@ -302,21 +303,23 @@ def _out_of_supports(body: Body, part: int) -> Vec3:
     clear_m = (
         dot(centre - vec(body.root.position), face) + supported.face_m - extent_m(figure, solids, part, face)
     )
+    clear_m += MATTRESS_GIVES_M * face.y * (part != SKULL)
     meets = max(ramp(centre.y - figure.floor - supported.top_m, *BELOW_THE_TOP_M), face.y)
     return push + face * (meets * soft_max(-clear_m, 0.0, GIVE_M))
 
 
 @kernel
 def _rest_trunk(body: Body, pose: Blend) -> None:
-    """The spine and neck bend to lie on what is under them, and to bring a hand to its support."""
+    """The spine and neck bend to lie on what is under them, to bring a hand to its support, and on a prop."""
     figure, solids, share = body.figure, body.landmarks.solids, ramp(pose.share, 0.0, TAKES_OVER_BY)
     for _ in range(PASSES):
         for role in range(2):
             if pose.bearing[role] > 0.0:
                 shoulder = position_of(figure, on_side(UPPER_ARM, role ^ body.supported.side))
                 to_hand = _to_stage(body, vec(pose.hands[role]) * (1.0 / pose.bearing[role])) - shoulder
-                short_m = length(to_hand) - (ARM_REACHES + PALM_ARMS) * figure.rig.arm_length
-                move = unit(to_hand) * (pose.bearing[role] ** 3 * soft_max(short_m, 0.0, REACH_GIVE_M))
+                short_m = length(to_hand) - ARM_REACHES * figure.rig.arm_length
+                short_m = mix(soft_max(short_m, 0.0, REACH_GIVE_M), short_m, pose.propping[role] ** 3)
+                move = unit(to_hand) * (pose.bearing[role] ** 3 * short_m)
                 move_by_spine(figure, shoulder, move, SPINE_GIVES_MOST / PASSES)
         for part in (RIBS, SHOULDERS):
             move = _out_of_supports(body, part) * share

@@ -5,8 +5,10 @@ from typing import Annotated
 
 from common.arrays import Floats
 from motion.core.compiled import NumpyRecord, kernel
+from motion.core.rotations import quat, rotate
 from motion.core.scalars import clamp, ease, mix, ramp
 from motion.core.vectors import LEFT, UP, Vec3, between, length, put_vec, sided, vec
+from motion.humanoid.limbs.hand_pose import PALM_CENTRE_PALMS
 from motion.humanoid.supported.progress import Supported
 from motion.humanoid.supported.table import (
     ON_ITSELF,
@@ -41,6 +43,7 @@ class Blend(NumpyRecord):
     bearing: Annotated[Floats, 2]  # on each hand
     hands: Annotated[Floats, 2, 3]
     on_elbow: Annotated[Floats, 2]
+    propping: Annotated[Floats, 2]
     ankles: Annotated[Floats, 2, 3]  # in stage space, by side
 
 
@@ -49,7 +52,7 @@ def blend_keys(blend: Blend, supported: Supported, table: SupportKeys, rig: Rig)
     """`blend` begins with the trunk and legs of the standing body."""
     blend.share = blend.propped = 0.0
     for role in range(2):
-        blend.shoulders[role] = blend.bearing[role] = blend.on_elbow[role] = 0.0
+        blend.shoulders[role] = blend.bearing[role] = blend.on_elbow[role] = blend.propping[role] = 0.0
         put_vec(blend.hands[role], Vec3(0.0, 0.0, 0.0))
     for k in range(table.count):
         progress = supported.progress[k]
@@ -105,18 +108,21 @@ def _blend_hand(blend: Blend, role: int, hand: HandKey, share: float, supported:
     put_vec(blend.hands[role], between(vec(blend.hands[role]), place, share))
     blend.bearing[role] = mix(blend.bearing[role], bears, share)
     blend.on_elbow[role] = mix(blend.on_elbow[role], bears * hand.forearm, share)
+    blend.propping[role] = mix(blend.propping[role], bears * hand.props, share)
 
 
 @kernel
 def place_on_support(hand: HandKey, role: int, supported: Supported, rig: Rig) -> Vec3:
-    """Of a palm or an elbow, from the root and with the leading side on the left."""
+    """Of a wrist or an elbow, from the root and with the leading side on the left."""
     at = sided(vec(hand.pose.at), sign_of(role))
+    to_the_palm = rotate(quat(hand.pose.rotation), PALM_CENTRE_PALMS) * (rig.palm_length * (not hand.forearm))
+    to_the_wrist = sided(to_the_palm, sign_of(role)) * -1.0
     if hand.surface == ON_THE_FLOOR:
-        return at * rig.leg_length
+        return at * rig.leg_length + to_the_wrist
     on_face = vec(supported.face) * -supported.face_m
     if hand.straight:
         drop_arms = (rig.rest[UPPER_ARM, 1] - supported.top_m) / rig.arm_length - SHORTER_DROP_ARMS
         at += LEFT * (sign_of(role) * math.sqrt(max(STRAIGHT_ARMS**2 - drop_arms**2, 0.04)))
     if hand.surface == ON_THE_TOP:
-        return Vec3(on_face.x, supported.top_m, on_face.z) + at * rig.arm_length
-    return on_face + at * rig.leg_length
+        return Vec3(on_face.x, supported.top_m, on_face.z) + at * rig.arm_length + to_the_wrist
+    return on_face + at * rig.leg_length + to_the_wrist

@@ -81,7 +81,7 @@ def move_along(
         if at_once:
             progress[k] = 1.0 if onward else 0.0
         elif onward and progress[k] < 1.0:
-            due = astray <= key.overlap and (
+            due = (astray <= key.overlap or hurry > 1.0) and (
                 key.parent == STANDING or progress[key.parent] >= 1.0 - key.overlap
             )
             _advance(supported, k, supported.pace / key.seconds if due and may_begin else 0.0, ctx.dt)

@@ -59,7 +59,8 @@ class HandKey(NumpyRecord):
     pose: HandPose
     used: bool
     surface: int
-    forearm: bool  # `at` places the elbow, and the forearm lies along `fingers`
+    forearm: bool  # `at` places the elbow, and the forearm lies along `fingers`. On a knee, it lies over that
+    props: bool  # it holds the shoulder up, on a straight arm
     straight: bool  # it goes as much further out along a top as straightens the arm
 
 
@@ -104,6 +105,7 @@ class LegEntry(msgspec.Struct, forbid_unknown_fields=True):
 class SupportedHand(HandEntry):
     forearm: bool = False
     straight: bool = False
+    props: bool = False
 
 
 class SupportKeyEntry(msgspec.Struct, forbid_unknown_fields=True):
@@ -196,6 +198,6 @@ def _write_leg(leg: LegKey, entry: LegEntry) -> None:
 
 def _write_hand(hand: HandKey, entry: SupportedHand) -> None:
     hand.used, hand.forearm, hand.surface = True, entry.forearm, SURFACES.get(entry.on, ON_ITSELF)
-    hand.straight = entry.straight
+    hand.straight, hand.props = entry.straight, entry.props
     placed = msgspec.structs.replace(entry, on="lap") if hand.surface else entry
     write_hand_pose(hand.pose, placed, hands_file().shapes)

@@ -37,7 +37,9 @@ def play(giver: ActionContext, taker: ActionContext, kind: TouchKind, number: in
                 _move_hands(ctx, other, kind, part, seconds)
                 _move_body(ctx, other, kind, part, theirs[0].way)
                 size = _force(giver, taker) if kind.by_force and ctx is taker else 1.0
-                _gesture(ctx, part.gesture, kind.holds and number == len(kind.beat) - 1, size)
+                _gesture(
+                    ctx, part.gesture, kind.holds and not kind.abreast and number == len(kind.beat) - 1, size
+                )
             if (kind.walks_together and beat.felt) or not (
                 kind.standing or kind.beside or any(it.gesture for it in parts)
             ):
@@ -109,7 +111,7 @@ def stand_offs_m(giver: ActionContext, taker: ActionContext, kind: TouchKind) ->
 def holds_an_arm(giver: ActionContext, taker: ActionContext, kind: TouchKind) -> bool:
     parts = [part for beat in kind.beat for part in _parts(giver, taker, kind, beat)[0]]
     return any(
-        _entry(hand).on == "their_arm" for part in parts for hand in (part.hand, part.other_hand) if hand
+        _entry(hand).on in touch.ON_AN_ARM for part in parts for hand in (part.hand, part.other_hand) if hand
     )
 
 
