@@ -46,7 +46,7 @@ ON_THE_TRUNK = {
 }
 HIGHEST_ON_A_TRUNK_ARMS = 0.25  # from the toucher's own shoulders
 WRAPPING_REACH, LEAST_WRAP = 0.86, math.radians(-30)  # the share of its reach that an arm has for going round
-AIMS_SHORT_ARMS = 0.25  # of the middle of their shoulders
+AIMS_SHORT_ARMS, LEANS_IN_S = 0.15, 0.38  # of the middle of their shoulders; a half-life
 USUAL_LEG_M = 0.85  # shorter ones could not keep up with a shove
 ON_A_SHOULDER = ("their_shoulder", "their_far_shoulder")
 ON_AN_ARM = ("their_arm", "their_forearm")  # the upper arm, if the forearm is in a lap or too low
@@ -105,8 +105,14 @@ def send(
 def make_for(body: Body, side: int, other: Body) -> None:
     """A hand has been drawn back, and the trunk gets ready for it to come at the other."""
     short_of_them = unit(shoulders(body) - shoulders(other)) * (AIMS_SHORT_ARMS * other.figure.rig.arm_length)
-    contact, body.hand_tasks[side].unaided = body.contacts[side], False
+    contact, task = body.contacts[side], body.hand_tasks[side]
+    task.unaided, task.effort_s = False, max(task.effort_s, LEANS_IN_S)
     contact.aims, contact.aim[:] = True, shoulders(other) + short_of_them
+
+
+def leave_to_the_arm(body: Body, side: int) -> None:
+    """The trunk does not go after that hand."""
+    body.hand_tasks[side].unaided = True
 
 
 def _on_them(body: Body, side: int, other: Body, name: str, facing: Quat) -> tuple[int, Vec3]:

@@ -171,6 +171,8 @@ def _move_body(
         get_up(ctx, HELPED_UP)
     if part.footwork:
         touch_footwork.take(ctx, other, part.footwork, was)
+        if part.rises_to and supports.way_of(ctx.body):  # or someone tall would squat again to a child's hand
+            touch.leave_to_the_arm(ctx.body, ctx.action.side)
     elif part.way == "none":
         if not touch_footwork.is_down(ctx):
             supports.leave(ctx.body)
