@@ -104,7 +104,7 @@ def advance_support(body: Body, table: SupportKeys) -> None:
         supported.pelvis_y = body.figure.position[HIPS, 1]
         return
     ctx.qualities.seated = max(ctx.qualities.seated, supported.low)
-    body.figure.lap = max(body.figure.lap, supported.low)
+    body.figure.lap = max(body.figure.lap * (1.0 - supported.share), supported.low)
     attending = body.attention.kind != NOTHING or body.attention.task_focus_s > 0.0
     level = mix(supported.level, 1.0, follow(supported.attending, 1.0 * attending, 0.3, ctx.dt))
     pitch_deg = signals.gaze_pitch - level * supported.tipped / DEGREE

@@ -56,7 +56,7 @@ def play(giver: ActionContext, taker: ActionContext, kind: TouchKind, number: in
             # Someone tall stays bent for as long as they hold a child's hand.
             is_up = get_up(taker, HELPED_UP) or seats.is_on_its_feet(taker.body)
             if supports.way_of(taker.body):  # it is hauled
-                return supports.is_settled(taker.body)
+                return supports.is_settled(taker.body) or beat.stepped_in < supports.progress(taker.body)
             return (lasted and is_up) or beat.taker.rises_to < min(share, 1.0)
         stepping = zip((giver, taker), _parts(giver, taker, kind, beat), strict=True)
         return lasted and all(

@@ -34,7 +34,7 @@ class PartByHeight(TouchPart):
     below: float = math.inf
 
 
-class Footwork(msgspec.Struct, forbid_unknown_fields=True):
+class FootworkWay(msgspec.Struct, forbid_unknown_fields=True):
     """A way for someone who finds the other's shoulders below this share of the height of its own."""
 
     way: str
@@ -107,7 +107,7 @@ class TouchKind(msgspec.Struct, forbid_unknown_fields=True):
 class TouchFile(msgspec.Struct, forbid_unknown_fields=True):
     willingness: dict[str, float]
     hands: dict[str, HandEntry]
-    footwork: dict[str, list[Footwork]]
+    footwork: dict[str, list[FootworkWay]]
     touch: dict[str, TouchKind]
 
 

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from motion.api import supports
+from motion.rig.skeleton import RIGHT_SIDE
 from server.cues.parsing import parse_cues
 from tests.acting import (
     CAST,
@@ -75,11 +76,11 @@ def test_a_helping_hand_is_kept_all_the_way_up(setting, seed):
     assert taker.place("head")[-1, 1] > 1.3
 
 
-@pytest.mark.parametrize(("how", "bone"), [("shoulder", "leftShoulder"), ("grab", "leftUpperArm")])
+@pytest.mark.parametrize(("how", "bone"), [("shoulder", "leftShoulder"), ("grab", "leftLowerArm")])
 def test_a_hand_goes_with_what_it_holds(how, bone):
     giver, taker, felt, *_ = touched(how)
     holding = slice(felt + 30, felt + 110)
-    in_bone = taker.turn(bone).inv().apply(giver.place("rightHand") - taker.place(bone))[holding]
+    in_bone = taker.turn(bone).inv().apply(palm_of(giver, RIGHT_SIDE) - taker.place(bone))[holding]
     assert (
         np.ptp(in_bone, axis=0).max() < 0.005
         and np.ptp(taker.place("leftUpperArm")[holding], axis=0).max() > 0.01
