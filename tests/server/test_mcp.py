@@ -99,6 +99,17 @@ async def test_a_model_discovers_directs_and_hears_a_launched_stage(tmp_path):
 
 
 @pytest.mark.slow
+async def test_a_model_has_an_actor_kneel_and_be_helped_up(tmp_path):
+    show = tmp_path / "show.toml"
+    show.write_text("cast.ada = {}\ncast.theo.position = [0, 1.6]", encoding="utf-8")
+    async with hosted(show, "--no-browser") as call:
+        turns = [{"cue": "speed", "value": 4}, cue("kneel"), cue("touch", "theo", to="ada", how="help_up")]
+        told = await call("direct", cues=turns, in_turn=True)
+        assert re.search(r"ada kneel.*: done.*theo touch.*: done", told, re.S)
+        assert "already standing" in await call("direct", cues=turns[-1:])
+
+
+@pytest.mark.slow
 async def test_it_finds_a_server_that_starts_later():
     with socket.socket() as held:
         held.bind(("127.0.0.1", 0))

@@ -12,7 +12,19 @@ from server.saves.snapshot import restore, save
 from server.stage.rebuilding import cues_that_rebuild
 from server.stage.stage import Stage
 from tests.acting import CAST, RATE, Performance, contents, cue, held, piece, run, run_with_saves, stage_with
-from tests.handling import BALL, CUP, CUPBOARD, DOOR, SCENES, SIT, TABLE, THEO, in_turn, stage_for
+from tests.handling import (
+    BALL,
+    CUP,
+    CUPBOARD,
+    DOOR,
+    SCENES,
+    SIT,
+    TABLE,
+    THEO,
+    in_turn,
+    random_scene,
+    stage_for,
+)
 from tests.limits import out_of_range, pops
 from tests.mesh import deepest_in_the_set, gap_to_the_set_m, sized
 
@@ -57,6 +69,16 @@ def test_a_scene_can_be_broken_off_at_any_moment(name):
     ada = Performance(frames + run(stage, 12), "ada")
     assert pops(ada) == {} and np.linalg.norm(ada.place("hips")[-1, ::2] + 2) < 0.25
     assert "stream" not in [thing.shape for thing in ada.frames[-1].cast.things]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("name", "seed"),
+    [("chair", 208), ("chair", 209), ("pour", 209), ("strike", 203), ("strike, seated", 206)],
+)
+def test_a_child_or_a_giant_keeps_out_of_a_table(name, seed):
+    ada, outcomes, _ = random_scene(name, seed)
+    assert set(outcomes) == {"done"} and deepest_in_the_set(ada, 6)[0] <= 0.02
 
 
 def test_a_chair_is_drawn_out_pulled_in_and_tucked_away_again():

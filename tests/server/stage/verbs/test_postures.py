@@ -5,9 +5,11 @@ from functools import cache
 
 import numpy as np
 import pytest
+from scipy.spatial import cKDTree
 
 from common.errors import UserError
 from motion.api import supports
+from motion.rig.skeleton import BONES, SIDE_NAMES
 from server.cues.parsing import parse_cues
 from server.stage.rebuilding import cues_that_rebuild
 from server.stage.stage import Stage
@@ -25,7 +27,7 @@ from tests.acting import (
     until_ended,
 )
 from tests.limits import out_of_range, pops
-from tests.mesh import deepest_in_the_set, gap_to_the_set_m, sized
+from tests.mesh import bound_mesh, deepest_in_the_set, gap_to_the_set_m, sized, skinned
 from tests.skin import worst_slide_m
 from tests.speaking import gestures_made
 
@@ -104,6 +106,33 @@ def test_a_contact_holds_while_the_body_goes_on_living(name, joints):
     held_frames = slice(settled + RATE // 2, rising)
     assert max(np.ptp(ada.place(joint)[held_frames], axis=0).max() for joint in joints) < MOST_DRIFT_M
     assert np.ptp(ada.angles_deg("head")[1, held_frames]) > 0.5
+
+
+def test_hands_on_a_counter_prop_the_shoulders_on_straight_arms():
+    ada, settled, _ = down_and_up("hands on a counter")
+    elbows_deg = (
+        ada.bend_deg(*(side + it for it in ("UpperArm", "LowerArm", "Hand"))) for side in SIDE_NAMES
+    )
+    assert all(it[settled + RATE] < 35 for it in elbows_deg)
+
+
+@pytest.mark.parametrize("body", CAST)
+def test_a_forearm_lies_on_a_raised_knee(body):
+    ada = act(*KITCHEN, cue("enter", body=body), POSTURES["against a wall"][0], seconds=12)
+    skin, owners = skinned(ada, [len(ada.frames) - 1])[0], bound_mesh(ada.avatar)[1].argmax(axis=1)
+    forearms, legs = (skin[np.isin(owners, [BONES.index(it) for it in bones])] for bones in (FOREARMS, KNEES))
+    assert cKDTree(legs).query(forearms)[0].min() < 0.02
+
+
+@pytest.mark.parametrize(
+    ("name", "body", "height_m", "emotion"),
+    [("shoulder to a wall", "theo", 2.0, "pride"), ("in bed", "theo", 1.4, "distress")],
+)
+def test_a_mood_or_short_legs_bring_no_pop_and_no_arm_in_a_wall(name, body, height_m, emotion):
+    ada = act(
+        *KITCHEN, cue("enter", body=sized(body, height_m)), held(emotion), POSTURES[name][0], seconds=14
+    )
+    assert pops(ada) == {} and deepest_in_the_set(ada, 12, 6 * RATE)[0] <= MOST_IN_M
 
 
 @pytest.mark.parametrize("height_m", [1.1, 2.0])

@@ -24,7 +24,7 @@ from tests.acting import (
     stage_with,
 )
 from tests.limits import out_of_range, pops
-from tests.mesh import deepest_in_each_other, sized
+from tests.mesh import deepest_in_each_other, deepest_in_the_set, sized
 from tests.pairs import HOWS, SETTINGS, faults, gaps_m, pair, palm_of, played
 
 
@@ -74,6 +74,23 @@ def test_a_helping_hand_is_kept_all_the_way_up(setting, seed):
     is_up = felt + np.argmax(hips_m[felt:] > 0.97 * hips_m[-1])
     assert max(gaps_m(giver, taker, range(felt + 30, is_up, 10))) < 0.02
     assert taker.place("head")[-1, 1] > 1.3
+    rising_m = hips_m[felt + np.argmax(hips_m[felt:] > 0.6 * hips_m[-1]) :]
+    assert (np.maximum.accumulate(rising_m) - rising_m).max() < 0.05, "It sank again."
+
+
+@pytest.mark.parametrize("how", ["handshake", "high_five", "shoulder", "grab", "push", "slap"])
+def test_a_touch_is_made_from_a_split_stance_with_the_weight_going_forward(how):
+    giver, _, felt, *_ = touched(how)
+    left_m, right_m = (giver.place(side + "Foot")[felt + 12, 0] for side in ("left", "right"))
+    assert abs(left_m - right_m) > 0.12 and giver.place("hips")[felt + 12, 0] > min(left_m, right_m) + 0.05
+
+
+def test_nobody_steps_in_across_a_table_or_back_into_a_wall():
+    table = piece("obstacle", "table", shape="table", position=[0.05, 0], size=[0.4, 0.75, 5])
+    wall = piece("obstacle", "wall", position=[0.85, 0], size=[0.15, 2.4, 5])
+    giver, taker, felt, outcome, _ = played(pair("handshake", table, wall))
+    assert outcome == "done" and min(gaps_m(giver, taker, range(felt, felt + 45, 3))) < 0.02
+    assert max(deepest_in_the_set(it, 12, felt - 60)[0] for it in (giver, taker)) <= 0.02
 
 
 @pytest.mark.parametrize(("how", "bone"), [("shoulder", "leftShoulder"), ("grab", "leftLowerArm")])
