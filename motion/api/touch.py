@@ -31,7 +31,7 @@ MEETS_WITHIN_ARMS = (-0.75, 0.8)  # of the lower actor's shoulders
 REACHES_DOWN = 0.85  # of the higher one's arm
 SHOULDER_TOP_ARMS = Vec3(-0.02, 0.11, 0.02)  # from the joint of a left one
 DOWN_THE_ARM, DOWN_THE_FOREARM = 0.65, (0.35, 0.85)  # of the way to the next joint
-GRABBED_FOREARM = 0.55
+GRABBED_FOREARM, FACE_TO_FACE = 0.55, -0.9  # of the way to the wrist; a cosine
 HIGHEST_ON_AN_ARM_ARMS = 0.25  # from the toucher's own shoulder
 ACROSS_THE_BACK, BEHIND_THE_NECK_ARMS = (1.0, 0.85, 0.7, 0.5, 0.3), Vec3(0.0, -0.2, -0.13)
 LEVEL_FROM = -0.35  # the sine of the slope down to an arm or a cheek at which a hand is still level
@@ -120,6 +120,8 @@ def _on_them(body: Body, side: int, other: Body, name: str, facing: Quat) -> tup
     figure, rig = other.figure, other.figure.rig
     own_shoulder = position_of(body.figure, on_side(UPPER_ARM, side))
     theirs = min((0, 1), key=lambda it: math.dist(position_of(figure, on_side(UPPER_ARM, it)), own_shoulder))
+    if math.cos(body.root.heading - other.root.heading) < FACE_TO_FACE:  # or both hands might take one arm
+        theirs = 1 - side
     if name in ON_A_SHOULDER:
         top = vec(rig.offset[UPPER_ARM]) + SHOULDER_TOP_ARMS * rig.arm_length
         near, far = (

@@ -44,6 +44,7 @@ from motion.humanoid.yielding.arm import (
     LADEN_ARM,
     LANDING_ARM,
     REACHING_ARM,
+    STRIKING_ARM,
     Freedom,
     yield_arm,
 )
@@ -134,6 +135,8 @@ def _freedom_to_yield(body: Body, side: int) -> Freedom:
     if is_touching(body, side):
         if body.contacts[side].meets == CLASPS:  # or it would leave the other's hand
             return CLASPING_ARM
+        if body.contacts[side].bone < 0:  # it is not to rest on them
+            return STRIKING_ARM
         return HOLDING_ARM if body.contacts[side].gripped else LANDING_ARM
     if task.carrying and task.load == WIDE:
         return LADEN_ARM

@@ -52,7 +52,7 @@ from motion.rig.capsules import CAPSULE_COUNT, FIRST_OF_ARMS
 from motion.rig.figure import Figure, offset_of, place_bone, position_of, rotation_of, to_stage
 from motion.rig.skeleton import HAND, LOWER_ARM, THUMB, UPPER_ARM, UPPER_CHEST, on_side, sign_of
 
-PASSES, STIFFEST, PRESSED = 3, 0.3, 0.5  # the last is the share of a finger that the set keeps out
+PASSES, STIFFEST, PRESSED = 3, 0.3, 0.5  # the last is the share of a resting hand that is kept out
 # How readily each thing gives, for a push of a metre or a radian. The wrist's shift is 1.
 SWIVELS, HAND_TURNS, FINGERS_CURL, HELD_SHIFTS = 150.0, 40.0, 400.0, 0.25
 MOST_SWIVEL, MOST_SHIFT_ARMS, MOST_TURN = 70.0 * DEGREE, 0.6, 40.0 * DEGREE
@@ -69,10 +69,12 @@ class Freedom(NamedTuple):
     by_hand: float
     turns: float
     holds: bool = False  # only a deep push moves the wrist, and it does not spring back
+    thickness: float = 1.0  # the share of the hand that keeps out of another body
 
 
 FREE_ARM, REACHING_ARM, LADEN_ARM = Freedom(1.0, 1.0, 1.0), Freedom(0.0, 0.0, 1.0), Freedom(0.0, 0.0, 0.0)
-LANDING_ARM, HOLDING_ARM = Freedom(HELD_SHIFTS, 1.0, 1.0), Freedom(HELD_SHIFTS, 1.0, 0.0, True)
+STRIKING_ARM, LANDING_ARM = Freedom(HELD_SHIFTS, 1.0, 1.0), Freedom(HELD_SHIFTS, 1.0, 1.0, False, PRESSED)
+HOLDING_ARM = Freedom(HELD_SHIFTS, 1.0, 0.0, True, PRESSED)
 CLASPING_ARM = Freedom(0.0, 0.0, 0.0, True)
 
 
@@ -240,7 +242,10 @@ def _yield_hand(
     for index in range(15):
         finger, part = index // 3, index % 3
         rod = _rod_of_hand(figure, side, finger, part)
-        along, push = push_on(rod, neighbour, CAPSULE_COUNT * by_them)
+        pressed = Rod(
+            rod.start, rod.end, freedom.thickness * rod.start_radius, freedom.thickness * rod.end_radius
+        )
+        along, push = push_on(pressed, neighbour, CAPSULE_COUNT * by_them)
         if by_the_set and dot(push, push) == 0.0:
             along, push = 1.0, push_on_a_finger(figure, rod.end, PRESSED * rod.end_radius)
         if dot(push, push) == 0.0:
