@@ -13,10 +13,8 @@ from motion.rig.skeleton import HIPS, LOWER_LEG, UPPER_ARM, UPPER_LEG
 
 HIP_JOINT_ABOVE_SEAT_LEGS, FEET_AHEAD_THIGHS = 0.09, 0.95
 LEVEL_THIGHS_LEGS, DANGLES_FROM_LEGS, RUNG_BEHIND_LEGS = 0.55, 0.08, 0.15  # the first is the height of a seat
-ABOVE_A_TABLE_ARMS, DRAWN_IN_KNEE_LEGS = (
-    0.36,
-    0.15,
-)  # of the shoulders; the top of such a knee, above its joint
+ABOVE_A_TABLE_ARMS = 0.36  # the least for the shoulders, if the hands are to go on it
+DRAWN_IN_KNEE_LEGS = 0.15  # the top of such a knee, above where its joint stands
 HEELS_RISE = 6.0  # radians for each leg length by which the seat is too high
 SEATED, UPRIGHT_ENOUGH = 0.01, 0.12
 
@@ -36,9 +34,7 @@ def set_seat(body: Body, top: Vec3, back_m: float, rung_m: float, skirted: bool)
     dangles_m = top.y - body.root.position[1] - LEVEL_THIGHS_LEGS * leg_m
     sitting.perched = bool(rung_m or dangles_m > DANGLES_FROM_LEGS * leg_m)
     sitting.rung_m = max(rung_m, dangles_m) * sitting.perched
-    sitting.heel_pitch = (
-        min(max(dangles_m, 0.0) / leg_m, DANGLES_FROM_LEGS) * HEELS_RISE * (not sitting.perched)
-    )
+    sitting.heel_pitch = 0.0 if sitting.perched else HEELS_RISE * max(dangles_m, 0.0) / leg_m
     sitting.rung_behind_m = RUNG_BEHIND_LEGS * leg_m * bool(rung_m)
     sitting.table_top_m, sitting.skirted = 0.0, skirted
 

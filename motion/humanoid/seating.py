@@ -19,7 +19,7 @@ from motion.rig.solids import RIBS, SHOULDERS, centre_of, extent_m
 
 BACKREST_SLOPE, GIVE_M, PASSES, LEANS_BACK_FROM = 0.14, 0.018, 2, (0.5, 0.95)
 ELBOW_RADIUS_ARMS, HOVERS_ARMS, HOVERS_AT, LIFTED_TO_SLIDE_ARMS = 0.085, 0.12, 0.6, 0.14
-STRETCHED_OUT_M, LIFTED_M = (0.11, 0.0), 0.05  # such a foot keeps its own pitch
+STRETCHED_OUT_LEGS, LIFTED_M = (0.6, 0.49), 0.05  # such a foot keeps its own pitch
 LOWEST_ELBOW = 0.9  # a cosine. One that hung straight down could not pass smoothly to either side.
 # For each foot, the part of the way down to a seat in which it goes up to the rung.
 ON_TO_THE_RUNG, HOOKED_PITCH = ((0.12, 0.55), (0.3, 0.7)), 16.0 * DEGREE
@@ -73,10 +73,10 @@ def seat_foot(body: Body, side: int) -> None:
     """A planted foot of someone on a high seat goes on to its toes or up to a rung, or dangles."""
     foot, sitting = body.feet[side], body.sitting
     if sitting.heel_pitch > 0.0:
-        raised = ramp(sitting.down.value, *LEANS_BACK_FROM) * ramp(foot.placed.forward, *STRETCHED_OUT_M)
-        raised *= max(sitting.heel_pitch - max(foot.placed.heel, 0.0), 0.0) * (
-            1.0 - ramp(foot.placed.up, 0.0, LIFTED_M)
-        )
+        ahead_m = dot(vec(foot.footprint) - vec(sitting.hips), rotate(yawed(body.root.heading), FORWARD))
+        raised = ramp(ahead_m / body.figure.rig.leg_length, *STRETCHED_OUT_LEGS)
+        raised *= ramp(sitting.down.value, *LEANS_BACK_FROM) * ramp(foot.placed.up, LIFTED_M, 0.0)
+        raised *= max(sitting.heel_pitch - max(foot.placed.heel, 0.0), 0.0) * (1.0 - sitting.sliding.value)
         roll_foot(foot, body.figure.rig.sole, foot.pitch + raised)
     if sitting.rung_m > 0.0:
         _hook_foot_on_rung(body, side)

@@ -32,14 +32,13 @@ def play(giver: ActionContext, taker: ActionContext, kind: TouchKind, number: in
         if number == 0 and (closer := giver.action.points.get("closer")):
             walking.shuffle(giver.body, Vec3(*closer), placement.steered_heading(giver.body), seconds)
         givers, takers = _parts(giver, taker, kind, beat)
+        is_held = kind.holds and not kind.walks_together and beat is kind.beat[-1]
         for ctx, other, parts, theirs in ((giver, taker, givers, takers), (taker, giver, takers, givers)):
             for part in parts:
                 _move_hands(ctx, other, kind, part, seconds)
                 _move_body(ctx, other, kind, part, theirs[0].way)
                 size = _force(giver, taker) if kind.by_force and ctx is taker else 1.0
-                _gesture(
-                    ctx, part.gesture, kind.holds and not kind.abreast and number == len(kind.beat) - 1, size
-                )
+                _gesture(ctx, part.gesture, is_held, size)
             if (kind.walks_together and beat.felt) or not (
                 kind.standing or kind.beside or any(it.gesture for it in parts)
             ):

@@ -81,6 +81,10 @@ def test_a_child_or_a_giant_keeps_out_of_a_table(name, seed):
     assert set(outcomes) == {"done"} and deepest_in_the_set(ada, 6)[0] <= 0.02
 
 
+def test_short_legs_push_a_chair_back_within_the_ankles():
+    assert out_of_range(random_scene("chair", 509)[0]) == []
+
+
 def test_a_chair_is_drawn_out_pulled_in_and_tucked_away_again():
     ada, _, _ = scene("chair")
     chair_m, seated = ada.thing("chair")["position"][:, 2], ada.done_at("wait")
