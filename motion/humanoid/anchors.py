@@ -57,10 +57,8 @@ FINDS_ITS_FIT_S, FIT_HALF_LIFE_S, CLASP_LIFTS_M = 0.12, 0.04, 0.04
 WRAPS_WITHIN_ARMS, SETTLES_FROM, DRAWS_BACK_HALF_LIFE_S = 0.9, 0.8, 0.07
 WRIST_BEARS = 18.0 * DEGREE  # short of the turn that its hold asks for
 CLASP_SLOPES = 0.75  # of the line between their shoulders, or the wrists could not bend so far
-SAGS, LONGER_ARM_FOLDS = (
-    0.45,
-    (0.05, 0.55),
-)  # of what two joined arms have to spare; and that, of their length
+SAGS = 0.45  # of the slack in two joined arms
+LONGER_ARM_FOLDS = (0.05, 0.55)  # as that slack grows between these shares of their length
 
 
 @kernel

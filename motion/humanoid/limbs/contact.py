@@ -31,7 +31,7 @@ class HandContact(NumpyRecord):
     seconds: float
     impact: bool  # it arrives at full speed
     gripped: bool  # it has found where it fits, and stays there
-    meets: int
+    meets: int  # FITS, CLASPS or WRAPS
     aims: bool  # it is drawn back for a blow, and the trunk already makes for where that will land
     aim: Vector
     anchor: Vector  # where the end was, a tick ago

@@ -72,7 +72,7 @@ class SupportKey(NumpyRecord):
     seconds: float
     back_s: float
     overlap: float  # the share of the move before it that is still to go when it begins
-    hurries: float
+    hurries: float  # how much faster the keys that are left for it are undone
     hands_by: float  # the share of its move that the hands take
     trunk: TrunkPose  # in leg lengths
     given: TrunkPose

@@ -6,7 +6,7 @@ from server.stage.scheduler import ActionContext
 from server.stage.verbs import floor_room
 from server.stage.verbs.touch_table import TouchKind, touch_file
 
-STEPS_IN = "steps in"  # in the giver's numbers: both stand, and the floor between them is clear
+STEPS_IN = "steps in"  # in the giver's numbers: the metres that their steps close, if they have room for any
 
 
 def is_down(ctx: ActionContext) -> bool:

@@ -54,15 +54,10 @@ def destination(ctx: ActionContext, kind: TouchKind, name: str) -> Destination:
     least_m = kind.apart_arms * arm_m * (_level_share(ctx, body) if kind.strikes_the_face else 1.0)
 
     def choose() -> Vec3:
-        """Further off if there is room for the two to step in."""
-        if seats.is_on_its_feet(body) and (steps_m := touch_footwork.closes_m(ctx, taker, kind, True)):
-            off_m = max(least_m + steps_m, NEAREST_M)
-            with suppress(ActionError):
-                place = _place_by(ctx, taker, kind, middle, (off_m, off_m))
-                floor = np.linspace(place[::2], middle[::2], 8)
-                if ctx.world.set.boxes().gaps(floor).min(initial=math.inf) > BODY_RADIUS_M:
-                    ctx.action.numbers[touch_footwork.STEPS_IN] = steps_m
-                    return place
+        if seats.is_on_its_feet(body) and (
+            place := _place_to_step_in_from(ctx, taker, kind, middle, least_m)
+        ):
+            return place
         off_m = apart_m
         if not (stand_offs_m or kind.beside):
             off_m = max(least_m + touch_footwork.closes_m(ctx, taker, kind, False), NEAREST_M)
@@ -93,6 +88,21 @@ def free_sides(ctx: ActionContext, name: str) -> list[int]:
 
 def no_room(ctx: ActionContext, name: str) -> ActionError:
     return ActionError("no_room", f'There is no room for "{ctx.who}" to stand near enough to "{name}".')
+
+
+def _place_to_step_in_from(
+    ctx: ActionContext, taker: ActionContext, kind: TouchKind, middle: Vec3, least_m: float
+) -> Vec3 | None:
+    """Further off, if the touch has steps and the floor between the two is clear."""
+    if steps_m := touch_footwork.closes_m(ctx, taker, kind, True):
+        off_m = max(least_m + steps_m, NEAREST_M)
+        with suppress(ActionError):
+            place = _place_by(ctx, taker, kind, middle, (off_m, off_m))
+            floor = np.linspace(place[::2], middle[::2], 8)
+            if ctx.world.set.boxes().gaps(floor).min(initial=math.inf) > BODY_RADIUS_M:
+                ctx.action.numbers[touch_footwork.STEPS_IN] = steps_m
+                return place
+    return None
 
 
 def _closer(ctx: ActionContext, body: Body, kind: TouchKind, place: Vec3, middle: Vec3, by_m: float) -> Vec3:
