@@ -45,6 +45,7 @@ def hold(
     """
     task, contact, wrist, turn = body.hand_tasks[side], body.contacts[side], goal.wrist, goal.rotation
     assert turn
+    contact.follows_through = contact.impact and is_held(contact, task)
     if is_held(contact, task):
         start, start_turn, contact.start_curl[:] = vec(task.target), quat(task.rotation), task.curl
     else:

@@ -102,6 +102,11 @@ def send(
     body.contacts[side].meets = MEETS.get(hand.on, FITS)
 
 
+def land_hard(body: Body, side: int) -> None:
+    """The hand that has just been sent arrives at full speed, and goes on so if it is sent further."""
+    body.contacts[side].impact = True
+
+
 def make_for(body: Body, side: int, other: Body) -> None:
     """A hand has been drawn back, and the trunk gets ready for it to come at the other."""
     short_of_them = unit(shoulders(body) - shoulders(other)) * (AIMS_SHORT_ARMS * other.figure.rig.arm_length)
@@ -185,6 +190,12 @@ def kiss(body: Body, other: Body, on: str) -> None:
         nearer = from_stage(other.figure, HEAD, to_stage(body.figure, HEAD, vec(kiss.lips))).x
         way = Vec3(math.copysign(math.sin(bearing), nearer), math.tan(up), math.cos(bearing)) * math.cos(up)
         kiss.on_them[:] = vec(skull.centre) + way * skull_at(skull, up, bearing)
+
+
+def meet_a_kiss(body: Body, other: Body) -> None:
+    """The place that the other's lips are making for goes to them."""
+    kiss, theirs = body.yielding_trunk.kiss, other.yielding_trunk.kiss
+    kiss.wanted, kiss.lips[:], kiss.on_them[:] = True, theirs.on_them, theirs.lips
 
 
 def end_kiss(body: Body) -> None:

@@ -39,16 +39,14 @@ from motion.humanoid.state import Body, BodyTables, Scratch
 from motion.humanoid.supported_hands import is_supported_hand, take_support
 from motion.humanoid.yielding.arm import (
     CLASPING_ARM,
-    FREE_ARM,
     HOLDING_ARM,
     LADEN_ARM,
     LANDING_ARM,
-    REACHING_ARM,
     STRIKING_ARM,
     Freedom,
     yield_arm,
 )
-from motion.humanoid.yielding.scenery import is_below_the_top, is_by_the_set, past_the_edge
+from motion.humanoid.yielding.scenery import is_below_the_top, is_by_the_set, past_the_edge, surfacing_share
 from motion.rig.figure import position_of
 from motion.rig.skeleton import HAND, UPPER_ARM, on_side
 from motion.world.props import WIDE
@@ -116,9 +114,10 @@ def drive_arm(body: Body, side: int, tables: BodyTables, scratch: Scratch) -> No
     move_arm(arm, ctx.dt)
     pose_arm(body.figure, side, arm.shown)
     figure, yielding, neighbour = body.figure, body.yielding_arms[side], body.neighbour
-    by_the_set = is_by_the_set(figure, position_of(figure, on_side(HAND, side)))
+    surfacing = surfacing_share(arm, figure, side) * (not task.carrying)
+    by_the_set = surfacing > 0.0 or is_by_the_set(figure, position_of(figure, on_side(HAND, side)))
     if neighbour.near or by_the_set or yielding.active:
-        freedom = _freedom_to_yield(body, side)
+        freedom = _freedom_to_yield(body, side, surfacing)
         yield_arm(yielding, figure, side, arm.shown, neighbour, by_the_set, freedom, scratch.keys, ctx.dt)
 
 
@@ -129,7 +128,7 @@ def is_touching(body: Body, side: int) -> bool:
 
 
 @kernel
-def _freedom_to_yield(body: Body, side: int) -> Freedom:
+def _freedom_to_yield(body: Body, side: int, surfacing: float) -> Freedom:
     """A hand that is at work or bears weight stays where it is, and only its elbow gives way."""
     task = body.hand_tasks[side]
     if is_touching(body, side):
@@ -140,7 +139,8 @@ def _freedom_to_yield(body: Body, side: int) -> Freedom:
         return HOLDING_ARM if body.contacts[side].gripped else LANDING_ARM
     if task.carrying and task.load == WIDE:
         return LADEN_ARM
-    return REACHING_ARM if task.kind == REACH or body.arms[side].planted else FREE_ARM
+    shifts = surfacing if task.kind == REACH or body.arms[side].planted else 1.0
+    return Freedom(shifts, shifts, 1.0, False, 1.0, surfacing)
 
 
 @kernel

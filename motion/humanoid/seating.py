@@ -5,22 +5,22 @@ import math
 from motion.core.compiled import kernel
 from motion.core.rotations import mirrored, quat, rotate, yawed
 from motion.core.scalars import DEGREE, clamp, mix, ramp, soft_max
-from motion.core.vectors import FORWARD, LEFT, UP, Vec3, across, cross, dot, length, put_vec, sided, unit, vec
+from motion.core.vectors import FORWARD, LEFT, UP, Vec3, across, cross, dot, put_vec, sided, unit, vec
 from motion.humanoid.limbs.arms import hovering
 from motion.humanoid.limbs.foot import roll_foot
-from motion.humanoid.limbs.hand_pose import PALM_CENTRE_PALMS, HandPose, place_hand
+from motion.humanoid.limbs.hand_pose import PALM_CENTRE_PALMS, HandPose, elbow_above, place_hand
 from motion.humanoid.limbs.stretching import SPINE_GIVES_MOST, move_by_spine
 from motion.humanoid.state import Body
 from motion.humanoid.walking.saddle import OFF, dangle
 from motion.humanoid.yielding.scenery import past_the_edge
-from motion.rig.figure import offset_of, position_of
-from motion.rig.skeleton import HAND, LOWER_ARM, UPPER_ARM, on_side, sign_of
+from motion.rig.figure import position_of
+from motion.rig.skeleton import UPPER_ARM, on_side, sign_of
 from motion.rig.solids import RIBS, SHOULDERS, centre_of, extent_m
 
 BACKREST_SLOPE, GIVE_M, PASSES, LEANS_BACK_FROM = 0.14, 0.018, 2, (0.5, 0.95)
 ELBOW_RADIUS_ARMS, HOVERS_ARMS, HOVERS_AT, LIFTED_TO_SLIDE_ARMS = 0.085, 0.12, 0.6, 0.14
 STRETCHED_OUT_LEGS, LIFTED_M = (0.6, 0.49), 0.05  # such a foot keeps its own pitch
-LOWEST_ELBOW = 0.9  # a cosine. One that hung straight down could not pass smoothly to either side.
+ELBOW_OUT = 0.48  # a tangent. One that hung straight down could not pass smoothly to either side.
 # For each foot, the part of the way down to a seat in which it goes up to the rung.
 ON_TO_THE_RUNG, HOOKED_PITCH = ((0.12, 0.55), (0.3, 0.7)), 16.0 * DEGREE
 
@@ -50,22 +50,13 @@ def lay_hand_on_table(body: Body, side: int, hand: HandPose, moved: Vec3) -> Non
     wrist = wrist - rotate(turn, sided(PALM_CENTRE_PALMS, sign) * figure.rig.palm_length)
     wrist = past_the_edge(arm, figure, side, wrist)
     lowest_m = sitting.table_top_m + (ELBOW_RADIUS_ARMS + lift_arms / 2) * arm_m
-    elbow_way = _elbow_above(body, side, wrist, lowest_m, rotate(heading, LEFT * sign))
+    line = unit(wrist - position_of(figure, on_side(UPPER_ARM, side)))
+    down = unit(across(UP * -1.0, line))
+    aside = cross(line, down)
+    aside = aside * math.copysign(ELBOW_OUT, dot(aside, rotate(heading, LEFT * sign)))
+    elbow_way = elbow_above(figure, side, wrist, down + aside, lowest_m)
     place_hand(arm.goal, hand, figure, side, wrist, turn, elbow_way)
     arm.planted = True
-
-
-@kernel
-def _elbow_above(body: Body, side: int, wrist: Vec3, lowest_m: float, outward: Vec3) -> Vec3:
-    """Where it points. It swings out round the line from shoulder to wrist until it is high enough."""
-    shoulder = position_of(body.figure, on_side(UPPER_ARM, side))
-    upper_m = length(offset_of(body.figure, on_side(LOWER_ARM, side)))
-    lower_m, span_m = length(offset_of(body.figure, on_side(HAND, side))), length(wrist - shoulder)
-    line, along_m = unit(wrist - shoulder), (span_m**2 + upper_m**2 - lower_m**2) / (2.0 * span_m)
-    radius_m, down = math.sqrt(max(upper_m**2 - along_m**2, 1e-4)), unit(across(UP * -1.0, line))
-    cosine = clamp((shoulder.y + line.y * along_m - lowest_m) / (radius_m * -down.y), 0.0, LOWEST_ELBOW)
-    aside = cross(line, down)
-    return down * cosine + aside * math.copysign(math.sqrt(1.0 - cosine**2), dot(aside, outward))
 
 
 @kernel

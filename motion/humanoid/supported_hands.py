@@ -3,18 +3,18 @@
 import math
 
 from motion.core.compiled import kernel
-from motion.core.rotations import mirrored, quat, rotate, yawed
+from motion.core.rotations import Quat, blend, mirrored, quat, rotate, yawed
 from motion.core.scalars import clamp, soft_clamp, soft_max
-from motion.core.vectors import LEFT, UP, across, length, sided, unit, vec
+from motion.core.vectors import LEFT, UP, Vec3, across, between, length, sided, unit, vec
 from motion.humanoid.free_hands import RESTS_BELOW_DRIFT, pose_hand
 from motion.humanoid.limbs.arm_pose import arm_limb
 from motion.humanoid.limbs.arms import hovering
 from motion.humanoid.limbs.hand_life import regrip
-from motion.humanoid.limbs.hand_pose import place_hand
+from motion.humanoid.limbs.hand_pose import elbow_above, place_hand
 from motion.humanoid.limbs.stances import HANGING
 from motion.humanoid.state import Body
-from motion.humanoid.supported.blending import place_on_support
-from motion.humanoid.supported.table import ON_ITSELF, STANDING, HandKey, SupportKeys
+from motion.humanoid.supported.blending import eased, place_on_support
+from motion.humanoid.supported.table import ON_ITSELF, ON_THE_TOP, STANDING, HandKey, SupportKeys
 from motion.humanoid.supported_pose import way_on_stage
 from motion.humanoid.yielding.scenery import past_the_edge
 from motion.rig.figure import offset_of, position_of, to_stage
@@ -25,7 +25,7 @@ HOVERS_ARMS, HOVERS_AT = 0.16, 0.6  # it comes down on a surface from above, and
 KNEE_TOP_LEGS = 0.082  # from its joint to the middle of a forearm that lies on it
 DRAPED_UPPER_ARMS, RESTS_FROM_FOREARMS, STRAIGHTEST_DRAPE = 0.96, 0.3, 0.99  # the last is a cosine
 DRAPE_SOFTNESS_M = 0.02
-WRIST_BELOW_ELBOW_ARMS = 0.02  # since it is thinner
+ELBOW_RADIUS_ARMS, WRIST_BELOW_ELBOW_ARMS = 0.07, 0.02  # since it is thinner
 
 
 @kernel
@@ -56,26 +56,44 @@ def take_support(body: Body, side: int, table: SupportKeys) -> tuple[int, float]
         slides = hand.pose.drift < RESTS_BELOW_DRIFT
         pose_hand(body, side, hand.pose, regrip(hand.pose, body.posture.signals.arm_whim[side] * slides))
     else:
-        _plant(body, side, hand)
-    return FIRST_OWNER - index, 0.0 if supported.settled else supported.hands_s
+        _plant(body, side, table, hand.put_down_in)
+    return FIRST_OWNER - hand.put_down_in, 0.0 if supported.settled else supported.hands_s
 
 
 @kernel
-def _plant(body: Body, side: int, hand: HandKey) -> None:
-    figure, arm, sign, heading = body.figure, body.arms[side], sign_of(side), yawed(body.root.heading)
+def _plant(body: Body, side: int, table: SupportKeys, first: int) -> None:
+    """Where the `first` key put it down, and from there as far as the later ones have slid it."""
+    figure, arm, role = body.figure, body.arms[side], side ^ body.supported.side
+    pose = table.each[first].hands[role].pose
+    wrist, turn, elbow_way = _planted(body, side, table.each[first].hands[role])
+    for k in range(first + 1, table.count):
+        hand, progress = table.each[k].hands[role], body.supported.progress[k]
+        if progress > 0.0 and hand.used and hand.put_down_in == first:
+            slid, share = _planted(body, side, hand), eased(progress)
+            wrist, turn = between(wrist, slid[0], share), blend(turn, slid[1], share)
+            elbow_way = between(elbow_way, slid[2], share)
+    top_m = body.supported.top_m * (table.each[first].hands[role].surface == ON_THE_TOP)
+    lowest_m = figure.floor + top_m + ELBOW_RADIUS_ARMS * figure.rig.arm_length
+    elbow_way = elbow_above(figure, side, wrist, elbow_way, lowest_m)
+    wrist += rotate(turn, UP) * (hovering(arm, HOVERS_AT) * HOVERS_ARMS * figure.rig.arm_length)
+    place_hand(arm.goal, pose, figure, side, past_the_edge(arm, figure, side, wrist), turn, elbow_way)
+    arm.planted = True
+
+
+@kernel
+def _planted(body: Body, side: int, hand: HandKey) -> tuple[Vec3, Quat, Vec3]:
+    """The wrist, the turn of the hand and the way that the elbow points, in stage space."""
+    figure, sign, heading = body.figure, sign_of(side), yawed(body.root.heading)
     place = place_on_support(hand, side ^ body.supported.side, body.supported, figure.rig)
     place = vec(body.root.position) + way_on_stage(body, place)
     turn = heading * mirrored(quat(hand.pose.rotation), sign)
-    if hand.forearm:
-        along = unit(across(rotate(turn, LEFT * sign), UP))
-        along = unit(along - UP * (2.0 * WRIST_BELOW_ELBOW_ARMS))
-        wrist = place + along * length(offset_of(figure, on_side(HAND, side)))
-        elbow_way = place - position_of(figure, on_side(UPPER_ARM, side))
-    else:
-        wrist, elbow_way = place, rotate(heading, sided(vec(hand.pose.elbow), sign))
-    wrist += rotate(turn, UP) * (hovering(arm, HOVERS_AT) * HOVERS_ARMS * figure.rig.arm_length)
-    place_hand(arm.goal, hand.pose, figure, side, past_the_edge(arm, figure, side, wrist), turn, elbow_way)
-    arm.planted = True
+    if not hand.forearm:
+        return place, turn, unit(rotate(heading, sided(vec(hand.pose.elbow), sign)))
+    along = unit(across(rotate(turn, LEFT * sign), UP))
+    along = unit(along - UP * (2.0 * WRIST_BELOW_ELBOW_ARMS))
+    wrist = place + along * length(offset_of(figure, on_side(HAND, side)))
+    shoulder = position_of(figure, on_side(UPPER_ARM, side))
+    return wrist, turn, unit(across(place - shoulder, unit(wrist - shoulder)))
 
 
 @kernel

@@ -54,6 +54,7 @@ from motion.humanoid.support import knee_direction
 from motion.humanoid.supported.blending import Blend, blend_keys
 from motion.humanoid.supported.progress import move_along
 from motion.humanoid.supported.table import MOST_UPRIGHT, LegPose, SupportKeys
+from motion.rig.capsules import FIRST_OF_ARMS
 from motion.rig.figure import (
     Figure,
     place_bone,
@@ -80,7 +81,7 @@ from motion.rig.solids import PELVIS, RIBS, SHOULDERS, SKULL, centre_of, extent_
 KNEE_RADIUS_LEGS, TIGHTEST_KNEE, KNEE_NEARS_LEGS = 0.046, 148.0 * DEGREE, 0.12
 GIVE_M, TAKES_OVER_BY = 0.018, 0.1  # the depth over which a contact takes the weight; a share of the pose
 PASSES, ARM_REACHES, REACH_GIVE_M = 3, 0.975, 0.03
-MATTRESS_GIVES_M = 0.009
+MATTRESS_GIVES_M, SHOULDER_BALL = 0.009, 1.1  # the last is a share of the radius of the upper arm
 SLIDES_AHEAD_LEGS = 0.15  # the most that a pelvis goes past its key, after a support
 BELOW_THE_TOP_M = (0.06, -0.04)  # a part of the trunk that is higher passes over a support
 MOST_LEVELLING_DEG, HANGING_DEG = (-48.0, 40.0), 0.8
@@ -324,6 +325,12 @@ def _rest_trunk(body: Body, pose: Blend) -> None:
         for part in (RIBS, SHOULDERS):
             move = _out_of_supports(body, part) * share
             move_by_spine(figure, centre_of(figure, solids, part), move, SPINE_GIVES_MOST)
+        for side in range(2):  # of someone who lies on it
+            shoulder = position_of(figure, on_side(UPPER_ARM, side))
+            lowest_m = figure.floor + body.supported.top_m * body.supported.face[1]
+            lowest_m += figure.rig.capsules[FIRST_OF_ARMS].radii[0] * SHOULDER_BALL
+            lift_m = soft_max(lowest_m - shoulder.y, 0.0, GIVE_M)
+            move_by_spine(figure, shoulder, UP * (share * lift_m), SPINE_GIVES_MOST)
         swing_bone(figure, NECK, centre_of(figure, solids, SKULL), _out_of_supports(body, SKULL) * share)
         place_bone(figure, HEAD)
     for role in range(2):

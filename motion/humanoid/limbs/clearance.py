@@ -236,10 +236,11 @@ def _out_of_thigh(figure: Figure, side: int, point: Vec3, thickness: float) -> V
 
 
 @kernel
-def out_of_furniture(box: FurnitureBox, point: Vec3, thickness: float) -> Vec3:
-    apart = point - vec(box.centre)
+def out_of_furniture(box: FurnitureBox, point: Vec3, thickness: float, deeper_m: float = 0.0) -> Vec3:
+    """As if it went on downwards by `deeper_m`."""
+    apart = point - vec(box.centre) + UP * (deeper_m / 2)
     x, z = apart.x * box.cosine - apart.z * box.sine, apart.x * box.sine + apart.z * box.cosine
-    beyond = Vec3(abs(x), abs(apart.y), abs(z)) - vec(box.half_size)
+    beyond = Vec3(abs(x), abs(apart.y) - deeper_m / 2, abs(z)) - vec(box.half_size)
     # Inside, it is the nearest faces that push, so that the way out turns smoothly round an edge.
     nearest_m = min(max(beyond.x, beyond.y, beyond.z), 0.0)
     least_m = nearest_m - ROUNDED_EDGE_M

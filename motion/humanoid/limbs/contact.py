@@ -30,6 +30,7 @@ class HandContact(NumpyRecord):
     time_s: float
     seconds: float
     impact: bool  # it arrives at full speed
+    follows_through: bool  # it sets out so, since the last hold was an impact
     gripped: bool  # it has found where it fits, and stays there
     meets: int  # FITS, CLASPS or WRAPS
     aims: bool  # it is drawn back for a blow, and the trunk already makes for where that will land
@@ -48,6 +49,8 @@ def keep_contact(contact: HandContact, task: HandTask, origin: Vec3, turn: Quat,
     contact.time_s += dt
     progress, anchor = contact.time_s / contact.seconds, origin + rotate(turn, vec(contact.end))
     share, moved = ease_in(progress) if contact.impact else ease(progress), anchor - vec(contact.anchor)
+    if contact.follows_through:
+        share = 1.0 - ease_in(1.0 - min(progress, 1.0))
     put_vec(task.target, origin + rotate(turn, between(vec(contact.start), vec(contact.end), share)) + moved)
     put_quat(task.rotation, turn * blend(quat(contact.start_turn), quat(contact.end_turn), share))
     for finger in range(5):

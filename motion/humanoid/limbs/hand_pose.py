@@ -1,5 +1,6 @@
 """A hand placed relative to the body, as the tables write it and as the kernels read it."""
 
+import math
 from typing import Annotated
 
 import msgspec
@@ -11,7 +12,7 @@ from motion.core.compiled import NumpyRecord, Rotation, Vector, kernel
 from motion.core.rotations import Quat, aimed, inverse, mirrored, put_quat, quat, rotate, unrotate, yawed
 from motion.core.scalars import DEGREE, soft_max
 from motion.core.trigonometry import atan2
-from motion.core.vectors import FORWARD, Vec3, sided, vec
+from motion.core.vectors import FORWARD, UP, Vec3, across, cross, dot, length, sided, unit, vec
 from motion.humanoid.limbs.arm_pose import ArmPose, arm_limb, forearm_of, hand_of, reach_for, upper_arm_of
 from motion.humanoid.limbs.landmarks import LANDMARK_BONES, LANDMARKS, Landmarks
 from motion.rig.figure import Figure, from_stage, place_bone, position_of, rotation_of
@@ -126,6 +127,20 @@ def place_hand(
     elbow = sided(unrotate(chest, elbow_way), sign)
     reach_for(arm, arm_limb(figure, side), to_wrist, elbow, mirrored(inverse(chest) * turn, sign))
     _shape_fingers(arm, hand)
+
+
+@kernel
+def elbow_above(figure: Figure, side: int, wrist: Vec3, way: Vec3, lowest_m: float) -> Vec3:
+    """Where it points. From `way`, it swings round the line to the wrist until it is high enough."""
+    shoulder, limb = position_of(figure, on_side(UPPER_ARM, side)), arm_limb(figure, side)
+    upper_m, lower_m, span_m = length(limb.upper), length(limb.lower), length(wrist - shoulder)
+    line, along_m = unit(wrist - shoulder), (span_m**2 + upper_m**2 - lower_m**2) / (2.0 * span_m)
+    radius_m, down = math.sqrt(max(upper_m**2 - along_m**2, 1e-4)), unit(across(UP * -1.0, line))
+    most = max((shoulder.y + line.y * along_m - lowest_m) / max(radius_m * -down.y, 1e-6), 0.0)
+    way, aside = unit(across(way, line)), cross(line, down)
+    if dot(way, down) <= most:
+        return way
+    return down * most + aside * math.copysign(math.sqrt(1.0 - most**2), dot(aside, way))
 
 
 @kernel

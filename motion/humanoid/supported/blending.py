@@ -57,7 +57,7 @@ def blend_keys(blend: Blend, supported: Supported, table: SupportKeys, rig: Rig)
     for k in range(table.count):
         progress = supported.progress[k]
         if progress > 0.0:
-            key, share = table.each[k], _eased(progress)
+            key, share = table.each[k], eased(progress)
             _blend_trunk(blend, key, share, supported.top_m, rig)
             for role in range(2):
                 _blend_leg(blend.legs[role], key.legs[role], progress, supported.top_m, rig.leg_length)
@@ -68,7 +68,7 @@ def blend_keys(blend: Blend, supported: Supported, table: SupportKeys, rig: Rig)
 
 
 @kernel
-def _eased(progress: float) -> float:
+def eased(progress: float) -> float:
     return mix(ease(progress), ramp(progress, 0.0, 1.0), EVENNESS)
 
 
@@ -89,12 +89,12 @@ def _blend_trunk(blend: Blend, key: SupportKey, share: float, top_m: float, rig:
 def _blend_leg(leg: LegPose, key: LegKey, progress: float, top_m: float, leg_m: float) -> None:
     """A foot that goes to a new place is lifted there."""
     t = clamp((progress - key.during[0]) / (key.during[1] - key.during[0]), 0.0, 1.0)
-    share = _eased(t)
+    share = eased(t)
     if key.given.footprint[0] > 0.0:
         place = vec(key.pose.footprint) * leg_m + UP * (key.tops * top_m)
         lift_m = key.lift_legs * leg_m * ramp(length(place - vec(leg.footprint)), 0.0, WORTH_A_LIFT_M)
-        along = _eased(clamp((t - AIRBORNE[0]) / (AIRBORNE[1] - AIRBORNE[0]), 0.0, 1.0))
-        aloft = math.sin(math.pi * _eased(t))
+        along = eased(clamp((t - AIRBORNE[0]) / (AIRBORNE[1] - AIRBORNE[0]), 0.0, 1.0))
+        aloft = math.sin(math.pi * eased(t))
         put_vec(leg.footprint, between(vec(leg.footprint), place, along) + UP * (lift_m * aloft))
         share = along
     for i in range(FIRST_TURN, LEG_CHANNELS):

@@ -16,7 +16,7 @@ from motion.humanoid.context import Qualities
 from motion.humanoid.limbs.hand_pose import HandEntry, HandPose, Triple, write_hand_pose
 from motion.humanoid.limbs.stances import hands_file
 
-MAX_KEYS, STANDING, NO_WAY = 96, -1, -1
+MAX_KEYS, STANDING, NO_WAY = 128, -1, -1
 MOST_UPRIGHT = 0.955  # the cosine of the least that a propped trunk tips
 # What a hand is placed from, if not from the body.
 ON_ITSELF, ON_THE_FLOOR, ON_THE_TOP, ON_THE_SIDE = range(4)
@@ -62,6 +62,7 @@ class HandKey(NumpyRecord):
     forearm: bool  # `at` places the elbow, and the forearm lies along `fingers`. On a knee, it lies over that
     props: bool  # it holds the shoulder up, on a straight arm
     straight: bool  # it goes as much further out along a top as straightens the arm
+    put_down_in: int  # the key since which it has only slid
 
 
 class SupportKey(NumpyRecord):
@@ -106,6 +107,7 @@ class SupportedHand(HandEntry):
     forearm: bool = False
     straight: bool = False
     props: bool = False
+    slides: bool = False
 
 
 class SupportKeyEntry(msgspec.Struct, forbid_unknown_fields=True):
@@ -177,6 +179,8 @@ def load_support_keys(table: SupportKeys) -> None:
             key.hand_from[role] = inherited if hand is None else row
             if isinstance(hand, SupportedHand):
                 _write_hand(key.hands[role], hand)
+                before = table.each[inherited].hands[role]
+                key.hands[role].put_down_in = before.put_down_in if hand.slides else row
 
 
 Given = Mapping[str, Triple | float | None]

@@ -58,7 +58,7 @@ SWIVELS, HAND_TURNS, FINGERS_CURL, HELD_SHIFTS = 150.0, 40.0, 400.0, 0.25
 MOST_SWIVEL, MOST_SHIFT_ARMS, MOST_TURN = 70.0 * DEGREE, 0.6, 40.0 * DEGREE
 FASTEST_CHANGE = 6.0  # radians a second
 STRAIGHT_FINGER, RADIANS_A_CURL = (-0.12, 0.0), 2.4
-PALM_RADIUS_PALMS, KNUCKLE_RADIUS_PALMS, FINGER_RADIUS_PALMS = 0.3, 0.22, 0.18
+PALM_RADIUS_PALMS, KNUCKLE_RADIUS_PALMS, FINGER_RADIUS_PALMS, THUMB_RADIUS_PALMS = 0.3, 0.22, 0.18, 0.26
 LEAST_ELBOW_HEIGHT, SHOULDER_STAYS, DISLODGED_BY_M = 0.2, (0.1, 0.45), (0.008, 0.02)
 
 
@@ -70,9 +70,10 @@ class Freedom(NamedTuple):
     turns: float
     holds: bool = False  # only a deep push moves the wrist, and it does not spring back
     thickness: float = 1.0  # the share of the hand that keeps out of another body
+    surfacing: float = 0.0  # see push_on_a_finger
 
 
-FREE_ARM, REACHING_ARM, LADEN_ARM = Freedom(1.0, 1.0, 1.0), Freedom(0.0, 0.0, 1.0), Freedom(0.0, 0.0, 0.0)
+LADEN_ARM = Freedom(0.0, 0.0, 0.0)
 STRIKING_ARM, LANDING_ARM = Freedom(HELD_SHIFTS, 1.0, 1.0), Freedom(HELD_SHIFTS, 1.0, 1.0, False, PRESSED)
 HOLDING_ARM = Freedom(HELD_SHIFTS, 1.0, 0.0, True, PRESSED)
 CLASPING_ARM = Freedom(0.0, 0.0, 0.0, True)
@@ -247,7 +248,7 @@ def _yield_hand(
         )
         along, push = push_on(pressed, neighbour, CAPSULE_COUNT * by_them)
         if by_the_set and dot(push, push) == 0.0:
-            along, push = 1.0, push_on_a_finger(figure, rod.end, PRESSED * rod.end_radius)
+            along, push = 1.0, push_on_a_finger(figure, rod.end, PRESSED * rod.end_radius, freedom.surfacing)
         if dot(push, push) == 0.0:
             continue
         point, way = between(rod.start, rod.end, along), unit(push)
@@ -279,7 +280,7 @@ def _rod_of_hand(figure: Figure, side: int, finger: int, part: int) -> Rod:
         return Rod(position_of(figure, hand), to_stage(figure, hand, first), radii[0], radii[1])
     second = first + rotate(quat(figure.local[knuckle]), offset_of(figure, knuckle + 1))
     start, end = (first, second) if part == 1 else (second, fingertip(figure, side, finger))
-    radius_m = FINGER_RADIUS_PALMS * palm_m
+    radius_m = (FINGER_RADIUS_PALMS if finger > 0 else THUMB_RADIUS_PALMS) * palm_m
     return Rod(to_stage(figure, hand, start), to_stage(figure, hand, end), radius_m, radius_m)
 
 

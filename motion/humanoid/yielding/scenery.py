@@ -1,17 +1,20 @@
 """The floor, the seat and the nearest furniture, as an arm that gives way meets them."""
 
 from motion.core.compiled import kernel
+from motion.core.rotations import rotate
 from motion.core.scalars import ramp, soft_max
-from motion.core.vectors import ORIGIN, UP, Vec3, across, between, cross, length, unit
+from motion.core.vectors import ORIGIN, UP, Vec3, across, between, cross, length, sided, unit
+from motion.humanoid.limbs.arm_pose import arm_limb, forearm_of, upper_arm_of
 from motion.humanoid.limbs.arms import Arm, move_progress
 from motion.humanoid.limbs.clearance import CUSHION_M, out_of_furniture
 from motion.humanoid.yielding.neighbour import Rod
-from motion.rig.figure import Figure, FurnitureBox, position_of
-from motion.rig.skeleton import HAND, UPPER_ARM, on_side, sign_of
+from motion.rig.figure import Figure, FurnitureBox, position_of, rotation_of
+from motion.rig.skeleton import HAND, UPPER_ARM, UPPER_CHEST, on_side, sign_of
 
 HAND_WITHIN_PALMS, OVER_A_TOP_ARMS, FINGERS_M = 2.2, 0.45, 0.08
 HANGS_PALMS, GOES_FORWARD = 1.2, (0.35, 1.0)  # shares of its move
 RISES_AT_ARMS = Vec3(0.25, 0.18, 0.15)  # outward and ahead of the shoulder, and above where it is bound
+UNDER_A_TOP_M, SURFACES, SURFACED = 2.0, (0.0, 0.2), (1.0, 0.8)  # shares of its move
 ON_TOP_FROM_M, ALONG_A_SLEEVE, SLEEVE_GIVES = (-0.02, 0.02), 4, 0.25  # the last is a share of its radius
 
 
@@ -31,11 +34,15 @@ def _touches(box: FurnitureBox, point: Vec3, radius_m: float) -> bool:
 
 
 @kernel
-def push_on_a_finger(figure: Figure, point: Vec3, radius_m: float) -> Vec3:
-    """It begins only once they touch, so a hand may lie flat."""
+def push_on_a_finger(figure: Figure, point: Vec3, radius_m: float, surfacing: float) -> Vec3:
+    """It begins only once they touch, so a hand may lie flat.
+
+    One that is `surfacing` is pushed out from under a top, or the top would hold it down.
+    """
     push = UP * soft_max(figure.floor + radius_m - CUSHION_M - point.y, 0.0, CUSHION_M)
     if figure.by_furniture:
-        push += out_of_furniture(figure.furniture, point, radius_m - CUSHION_M)
+        plain = out_of_furniture(figure.furniture, point, radius_m - CUSHION_M)
+        push += between(plain, out_of_furniture(figure.furniture, point, radius_m, UNDER_A_TOP_M), surfacing)
     if figure.by_a_seat:
         push += out_of_furniture(figure.seat, point, radius_m - CUSHION_M)
     return push
@@ -74,6 +81,19 @@ def is_below_the_top(figure: Figure, side: int) -> bool:
     """Of the hand, with its fingers hanging."""
     lowest_m = figure.position[on_side(HAND, side), 1] - HANGS_PALMS * figure.rig.palm_length
     return bool(figure.by_furniture and lowest_m < _top_m(figure.furniture))
+
+
+@kernel
+def surfacing_share(arm: Arm, figure: Figure, side: int) -> float:
+    """1 for a hand that is on its way from below the top of the nearest furniture to above it."""
+    progress = move_progress(arm)
+    if not (arm.from_below and figure.by_furniture and progress < 1.0):
+        return 0.0
+    limb, upper = arm_limb(figure, side), upper_arm_of(arm.goal)
+    goal = rotate(upper, limb.upper) + rotate(upper * forearm_of(arm.goal, limb), limb.lower)
+    goal = rotate(rotation_of(figure, UPPER_CHEST), sided(goal, sign_of(side)))
+    above_m = figure.position[on_side(UPPER_ARM, side), 1] + goal.y - _top_m(figure.furniture)
+    return ramp(above_m, *ON_TOP_FROM_M) * ramp(progress, *SURFACES) * ramp(progress, *SURFACED)
 
 
 @kernel

@@ -156,6 +156,8 @@ def _move_hands(
             entry = _entry(hand)
             shape = ctx.world.library.shape[entry.shape]
             touch.send(ctx.body, side, other.body, entry, shape, meeting, seconds)
+            if part.hits:
+                touch.land_hard(ctx.body, side)
             if part.aims and not giver.action.numbers.get(touch_footwork.STEPS_IN):
                 touch.make_for(ctx.body, side, other.body)
     for side in ctx.action.sides if part.lets_go else ():
@@ -189,6 +191,8 @@ def _move_body(
         )
     if part.kisses == "none":
         touch.end_kiss(ctx.body)
+    elif part.kisses == "back":
+        touch.meet_a_kiss(ctx.body, other.body)
     elif part.kisses:
         touch.kiss(ctx.body, other.body, part.kisses)
     if part.shoved_m_s and seats.is_on_its_feet(ctx.body):

@@ -17,11 +17,12 @@ class TouchPart(msgspec.Struct, forbid_unknown_fields=True):
     hand: HandEntry | str = ""  # or the name of one of the file's `hands`
     other_hand: HandEntry | str = ""
     aims: bool = False
+    hits: bool = False
     lets_go: bool = False
     gesture: str = ""
     way: str = ""
     footwork: str = ""
-    kisses: Literal["lips", "cheek", "crown", "none", ""] = ""
+    kisses: Literal["lips", "cheek", "crown", "back", "none", ""] = ""
     rises_to: float = 0.0
     shoved_m_s: float = 0.0
 
