@@ -41,7 +41,7 @@ def hold(
 ) -> None:
     """A hand that is not yet held gets there as in any reach, and takes up `elbow`, unless that is zero.
 
-    The goal is in stage space, and has a rotation and a time. With `impact` it arrives at full speed.
+    The goal is in stage space, and has a rotation and a time. With `impact` it arrives at speed.
     """
     task, contact, wrist, turn = body.hand_tasks[side], body.contacts[side], goal.wrist, goal.rotation
     assert turn

@@ -19,7 +19,7 @@ from motion.humanoid.limbs.contact import (
     ON_THE_STAGE,
     WRAPS,
 )
-from motion.humanoid.limbs.hand_pose import PALM_CENTRE_PALMS, HandEntry, HandShape
+from motion.humanoid.limbs.hand_pose import PALM_CENTRE_PALMS, HandEntry, HandShape, Triple
 from motion.humanoid.limbs.landmarks import LANDMARKS
 from motion.humanoid.state import Body
 from motion.rig.figure import from_stage, position_of, rotation_of, to_stage
@@ -103,8 +103,16 @@ def send(
 
 
 def land_hard(body: Body, side: int) -> None:
-    """The hand that has just been sent arrives at full speed, and goes on so if it is sent further."""
-    body.contacts[side].impact = True
+    """The hand that has just been sent arrives at speed, and goes on so if it is sent further."""
+    contact = body.contacts[side]
+    contact.impact, contact.aims, contact.aim[:] = True, True, contact.anchor
+
+
+def knock_the_head(body: Body, side: int, degrees_s: Triple) -> None:
+    """Towards that side. The speeds are of yaw, pitch and roll."""
+    yaw, pitch, roll = map(math.radians, degrees_s)
+    trunk = body.yielding_trunk
+    trunk.active, trunk.knocked[:] = True, (pitch, sign_of(side) * yaw, sign_of(side) * roll)
 
 
 def make_for(body: Body, side: int, other: Body) -> None:
@@ -144,10 +152,8 @@ def _on_them(body: Body, side: int, other: Body, name: str, facing: Quat) -> tup
     if name in ON_AN_ARM:
         arm = on_side(UPPER_ARM, theirs)
         forearm = to_stage(figure, arm + 1, vec(rig.offset[arm + 2]) * GRABBED_FOREARM)
-        is_handy = (
-            forearm.y > own_shoulder.y - body.figure.rig.arm_length and not other.context.qualities.seated
-        )
-        if name == "their_forearm" and is_handy:
+        up_arms = (forearm.y - own_shoulder.y) / body.figure.rig.arm_length
+        if name == "their_forearm" and -1.0 < up_arms < 0.0 and not other.context.qualities.seated:
             return arm + 1, forearm
         place = to_stage(figure, arm, vec(rig.offset[arm + 1]) * DOWN_THE_ARM)
         if place.y < own_shoulder.y + HIGHEST_ON_AN_ARM_ARMS * body.figure.rig.arm_length:

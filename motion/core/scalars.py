@@ -25,9 +25,9 @@ def ease(progress: float) -> float:
 
 
 @kernel
-def ease_in(progress: float) -> float:
-    """The first half of `ease`, so that it ends at full speed."""
-    return 2.0 * ease(min(progress, 1.0) / 2)
+def ease_in(progress: float, part: float) -> float:
+    """Only that first part of `ease`, so that it ends at speed. The first half ends at full speed."""
+    return ease(min(progress, 1.0) * part) / ease(part)
 
 
 @kernel

@@ -73,7 +73,7 @@ def move_piece(piece: Piece, origin: Vec3, turn: Quat, dt: float) -> None:
         return
     piece.slipping_s += dt
     progress, flight, pivot = piece.slipping_s / piece.slip_s, piece.flight, vec(piece.pivot)
-    settled = ease_in(progress) if piece.slams else ease(progress)
+    settled = ease_in(progress, 0.5) if piece.slams else ease(progress)
     rotation = blend(quat(piece.was.rotation), quat(piece.settles.rotation), settled)
     position = between(_point_of(piece.was, pivot), _point_of(piece.settles, pivot), settled)
     if flight.arcs > 0:

@@ -13,6 +13,7 @@ from motion.humanoid.limbs.hand_task import REACH, HandTask
 ON_THE_STAGE, ON_A_PIECE, HAND_IN_HAND, ARM_TO_ARM, BY_OWN_SHOULDER = -1, -2, -3, -4, -5
 # How it meets another actor: where it fits their body, in their hand, or as far round them as its arm goes.
 FITS, CLASPS, WRAPS = range(3)
+BLOW_LANDS_AT = 0.66  # of an eased move. At its full speed, no wrist could stop so soon.
 CARRIED_AFTER_S = (0.12, 0.45)  # from its landing. The trunk does not go with a passing touch.
 
 
@@ -29,7 +30,7 @@ class HandContact(NumpyRecord):
     end_curl: Annotated[Floats, 5]
     time_s: float
     seconds: float
-    impact: bool  # it arrives at full speed
+    impact: bool  # it arrives at speed
     follows_through: bool  # it sets out so, since the last hold was an impact
     gripped: bool  # it has found where it fits, and stays there
     meets: int  # FITS, CLASPS or WRAPS
@@ -48,9 +49,12 @@ def keep_contact(contact: HandContact, task: HandTask, origin: Vec3, turn: Quat,
     """The anchor is as the last tick left it, so the hand goes a tick further the way it was moving."""
     contact.time_s += dt
     progress, anchor = contact.time_s / contact.seconds, origin + rotate(turn, vec(contact.end))
-    share, moved = ease_in(progress) if contact.impact else ease(progress), anchor - vec(contact.anchor)
+    share, moved = (
+        ease_in(progress, BLOW_LANDS_AT) if contact.impact else ease(progress),
+        anchor - vec(contact.anchor),
+    )
     if contact.follows_through:
-        share = 1.0 - ease_in(1.0 - min(progress, 1.0))
+        share = 1.0 - ease_in(1.0 - min(progress, 1.0), BLOW_LANDS_AT)
     put_vec(task.target, origin + rotate(turn, between(vec(contact.start), vec(contact.end), share)) + moved)
     put_quat(task.rotation, turn * blend(quat(contact.start_turn), quat(contact.end_turn), share))
     for finger in range(5):

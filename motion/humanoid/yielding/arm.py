@@ -11,6 +11,7 @@ from motion.core.rotations import Quat, about, from_turn, inverse, mirrored, qua
 from motion.core.scalars import DEGREE, clamp, mix, ramp
 from motion.core.vectors import (
     FORWARD,
+    UP,
     Vec3,
     across,
     between,
@@ -52,12 +53,12 @@ from motion.rig.capsules import CAPSULE_COUNT, FIRST_OF_ARMS
 from motion.rig.figure import Figure, offset_of, place_bone, position_of, rotation_of, to_stage
 from motion.rig.skeleton import HAND, LOWER_ARM, THUMB, UPPER_ARM, UPPER_CHEST, on_side, sign_of
 
-PASSES, STIFFEST, PRESSED = 3, 0.3, 0.5  # the last is the share of a resting hand that is kept out
+PASSES, STIFFEST, PRESSED = 3, 0.3, 0.6  # the last is the share of a resting hand that is kept out
 # How readily each thing gives, for a push of a metre or a radian. The wrist's shift is 1.
 SWIVELS, HAND_TURNS, FINGERS_CURL, HELD_SHIFTS = 150.0, 40.0, 400.0, 0.25
 MOST_SWIVEL, MOST_SHIFT_ARMS, MOST_TURN = 70.0 * DEGREE, 0.6, 40.0 * DEGREE
 FASTEST_CHANGE = 6.0  # radians a second
-STRAIGHT_FINGER, RADIANS_A_CURL = (-0.12, 0.0), 2.4
+STRAIGHT_FINGER, RADIANS_A_CURL, THUMB_RADIANS_A_CURL = (-0.12, 0.0), 2.4, 0.8
 PALM_RADIUS_PALMS, KNUCKLE_RADIUS_PALMS, FINGER_RADIUS_PALMS, THUMB_RADIUS_PALMS = 0.3, 0.22, 0.18, 0.26
 LEAST_ELBOW_HEIGHT, SHOULDER_STAYS, DISLODGED_BY_M = 0.2, (0.1, 0.45), (0.008, 0.02)
 
@@ -238,6 +239,7 @@ def _yield_hand(
     if not (by_them or by_the_set):
         return False
     curl_axis = rotate(rotation_of(figure, hand), FORWARD * -sign_of(side))
+    palmward = rotate(rotation_of(figure, hand), UP * -1.0)
     turns = HAND_TURNS * freedom.turns
     shift, turn, weights = Vec3(0.0, 0.0, 0.0), Vec3(0.0, 0.0, 0.0), 0.0
     for index in range(15):
@@ -253,7 +255,8 @@ def _yield_hand(
             continue
         point, way = between(rod.start, rod.end, along), unit(push)
         knuckle = to_stage(figure, hand, offset_of(figure, on_side(THUMB, side) + 3 * finger))
-        by_curl = RADIANS_A_CURL * dot(cross(curl_axis, point - knuckle), way) * (part > 0 and finger > 0)
+        curling = cross(curl_axis, point - knuckle) if finger > 0 else palmward * length(point - knuckle)
+        by_curl = (RADIANS_A_CURL if finger > 0 else THUMB_RADIANS_A_CURL) * dot(curling, way) * (part > 0)
         curl = shown.curl[finger] + give.curl[finger]
         curls = FINGERS_CURL * (ramp(curl, *STRAIGHT_FINGER) if by_curl < 0.0 else ramp(curl, 1.0, 0.8))
         lever, way = _in_arm_space(figure, side, point - wrist), _in_arm_space(figure, side, way)

@@ -13,7 +13,7 @@ from server.stage.verbs.touch_table import TouchBeat, TouchKind, TouchPart, touc
 from server.stage.verbs.using import accompany, be_noticed
 from server.stage.verbs.walk import get_up
 
-LEFT_HANGING_S, QUICKER_BY_ENERGY = 1.3, 0.2
+LEFT_HANGING_S, CLOSES_UP_S, QUICKER_BY_ENERGY = 1.3, 0.5, 0.2
 USUAL_ARM_M = 0.5  # a longer one takes longer
 FULL_FORCE_FROM, LEAST_FORCE = 0.75, 0.3
 HELPED_UP = "be helped up"
@@ -30,7 +30,7 @@ def play(giver: ActionContext, taker: ActionContext, kind: TouchKind, number: in
         if not any(it.felt for it in kind.beat[:number]):  # the two are still closing
             giver.action.points.pop("meeting", None)
         if number == 0 and (closer := giver.action.points.get("closer")):
-            walking.shuffle(giver.body, Vec3(*closer), placement.steered_heading(giver.body), seconds)
+            walking.shuffle(giver.body, Vec3(*closer), placement.steered_heading(giver.body), CLOSES_UP_S)
         givers, takers = _parts(giver, taker, kind, beat)
         is_held = kind.holds and not kind.walks_together and beat is kind.beat[-1]
         for ctx, other, parts, theirs in ((giver, taker, givers, takers), (taker, giver, takers, givers)):
@@ -131,7 +131,8 @@ def _parts(
     if beat.stiff and giver.action.numbers["willingness"] < kind.stiff_below:
         return [it for it in beat.to_the_stiff if it.above < share < it.below] or givers, [beat.stiff]
     own = _by_height(beat, 1.0 / share, is_giver=False) if kind.is_mutual else beat.both
-    return givers, [beat.taker] if kind.beside else [own, beat.taker]
+    answer = getattr(givers[0], "answer", None) or beat.taker
+    return givers, [answer] if kind.beside else [own, answer]
 
 
 def _by_height(beat: TouchBeat, share: float, is_giver: bool = True) -> TouchPart:
@@ -195,6 +196,8 @@ def _move_body(
         touch.meet_a_kiss(ctx.body, other.body)
     elif part.kisses:
         touch.kiss(ctx.body, other.body, part.kisses)
+    if part.knocked_deg_s:
+        touch.knock_the_head(ctx.body, ctx.action.side, part.knocked_deg_s)
     if part.shoved_m_s and seats.is_on_its_feet(ctx.body):
         touch.shove(ctx.body, placement.position(other.body), part.shoved_m_s * _force(other, ctx))
 

@@ -23,7 +23,7 @@ from server.stage.verbs.routing import Destination
 from server.stage.verbs.touch_table import TouchKind
 
 NEAREST_M, CLEAR_M, FURTHER_ARMS, BEARINGS = TOUCHING_M + 0.03, 0.02, 0.7, 36
-OWN_ARM_COUNTS, CLOSEST_M, ACROSS_TO_AN_ARM = 0.7, 0.4, 1.8
+OWN_ARM_COUNTS, CLOSEST_M, ACROSS_TO_AN_ARM = 0.7, 0.4, 2.4
 NEARER_BY_HEIGHT, NEARER_UP_TO_ARMS = 0.5, 0.5
 STAYS_NEAR = 6.0  # metres of walking that are worth a metre less of reach
 # Of walking, to be on the side of the hand that the taker gives, or where a lone hand comes from behind.
@@ -65,8 +65,10 @@ def destination(ctx: ActionContext, kind: TouchKind, name: str) -> Destination:
 
     place = ctx.first("place", choose)
     closer_m = NEAREST_M - max(least_m + ctx.action.numbers.get(touch_footwork.STEPS_IN, 0.0), CLOSEST_M)
-    if closer_m > CLEAR_M and seats.is_on_its_feet(body) and not (stand_offs_m or kind.beside):
-        ctx.first("closer", lambda: _closer(ctx, body, kind, place, middle, closer_m))
+    if seats.is_on_its_feet(body) and not (stand_offs_m or kind.beside):
+        closer = _closer(ctx, body, kind, place, middle, max(closer_m, 0.0))
+        if math.dist(closer, place) > CLEAR_M:
+            ctx.first("closer", lambda: closer)
     return Destination(place, placement.steered_heading(body) if kind.abreast else heading_to(place, middle))
 
 
@@ -108,10 +110,11 @@ def _place_to_step_in_from(
 def _closer(ctx: ActionContext, body: Body, kind: TouchKind, place: Vec3, middle: Vec3, by_m: float) -> Vec3:
     """Than a walk will go. A lone hand also goes across to a broader body's arm."""
     ahead = unit(across(middle - place, UP))
-    if kind.hands("giver") != 1 or kind.hands("taker"):
+    if kind.hands("giver") != 1 or kind.hands("taker") or kind.strikes_the_face:
         return place + ahead * by_m
     broader_m = max(placement.rig(body).rest[UPPER_ARM, 0] - placement.rig(ctx.body).rest[UPPER_ARM, 0], 0.0)
-    return place + ahead * by_m + cross(UP, ahead) * (sign_of(ctx.action.side) * ACROSS_TO_AN_ARM * broader_m)
+    aside = cross(UP, ahead) * (sign_of(ctx.action.side) * ACROSS_TO_AN_ARM)
+    return place + ahead * by_m + (ahead + aside) * broader_m
 
 
 def _made_for(body: Body, kind: TouchKind) -> Vec3:

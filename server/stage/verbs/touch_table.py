@@ -25,12 +25,14 @@ class TouchPart(msgspec.Struct, forbid_unknown_fields=True):
     kisses: Literal["lips", "cheek", "crown", "back", "none", ""] = ""
     rises_to: float = 0.0
     shoved_m_s: float = 0.0
+    knocked_deg_s: tuple[float, float, float] | None = None
 
 
 class PartByHeight(TouchPart):
     """For whichever of the two finds the other's shoulders between these shares of the height of its own."""
 
     giver_only: bool = False
+    answer: TouchPart | None = None
     above: float = 0.0
     below: float = math.inf
 
@@ -38,7 +40,7 @@ class PartByHeight(TouchPart):
 class FootworkWay(msgspec.Struct, forbid_unknown_fields=True):
     """A way for someone who finds the other's shoulders below this share of the height of its own."""
 
-    way: str
+    way: str = ""
     below: float = math.inf
     steps_in: bool = False  # it needs the other on their feet, and a clear floor between
     after: list[str] = []  # if any, it is only for someone who was in one of these ways
