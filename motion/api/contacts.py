@@ -41,7 +41,8 @@ def hold(
 ) -> None:
     """A hand that is not yet held gets there as in any reach, and takes up `elbow`, unless that is zero.
 
-    The goal is in stage space, and has a rotation and a time. With `impact` it arrives at speed.
+    The goal is in stage space, and has a rotation and a time. With `impact` it arrives at speed, and
+    goes on so into any hold that follows.
     """
     task, contact, wrist, turn = body.hand_tasks[side], body.contacts[side], goal.wrist, goal.rotation
     assert turn
@@ -52,7 +53,7 @@ def hold(
         hands.reach(body, side, goal)
         start, start_turn, contact.start_curl[:] = wrist, turn, goal.shape.curl
         task.elbow_way[:], task.has_elbow = elbow, any(elbow)
-    task.foreseen[:], contact.aims = 0.0, False
+    task.foreseen[:], contact.aims, contact.aim[:] = 0.0, impact, wrist
     task.unaided = anchor.bone in (HAND_IN_HAND, BY_OWN_SHOULDER)  # wherever the shoulders leave it
     contact.serial, contact.bone, contact.piece = task.serial, anchor.bone, anchor.piece
     contact.start[:], contact.end[:] = (unrotate(anchor.turn, it - anchor.origin) for it in (start, wrist))

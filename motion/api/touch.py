@@ -72,7 +72,14 @@ def meeting_place(one: Body, other: Body, up_arms: float) -> Vec3:
 
 
 def send(
-    body: Body, side: int, other: Body, hand: HandEntry, shape: HandShape, meeting: Vec3, seconds: float
+    body: Body,
+    side: int,
+    other: Body,
+    hand: HandEntry,
+    shape: HandShape,
+    meeting: Vec3,
+    seconds: float,
+    impact: bool,
 ) -> None:
     """The hand's vectors are [outward, up, forward] for someone who faces the other. `at` is in arm lengths.
 
@@ -98,14 +105,8 @@ def send(
     wrist = place + rotate(facing, sided(Vec3(*hand.at), sign)) * arm_m
     wrist -= rotate(turn, sided(PALM_CENTRE_PALMS, sign) * body.figure.rig.palm_length)
     anchor = contacts.HoldAnchor(bone, *frame_of(body, side, bone, other))
-    contacts.hold(body, side, anchor, hands.HandGoal(wrist, shape, turn, seconds), Vec3(*hand.elbow))
+    contacts.hold(body, side, anchor, hands.HandGoal(wrist, shape, turn, seconds), Vec3(*hand.elbow), impact)
     body.contacts[side].meets = MEETS.get(hand.on, FITS)
-
-
-def land_hard(body: Body, side: int) -> None:
-    """The hand that has just been sent arrives at speed, and goes on so if it is sent further."""
-    contact = body.contacts[side]
-    contact.impact, contact.aims, contact.aim[:] = True, True, contact.anchor
 
 
 def knock_the_head(body: Body, side: int, degrees_s: Triple) -> None:

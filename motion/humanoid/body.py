@@ -64,6 +64,7 @@ from motion.rig.figure import place_upper_body
 from motion.world.neighbours import Surroundings
 
 PROPPED_LIFT, PROPPED_HALF_LIFE_S = 0.55, 0.3  # a shoulder rides up on an arm that bears weight
+KEYS_LEAN_FOR_IT = 0.4  # the share of the help that a touch does without, since its footwork leans too
 SLACK_M = 1e-5  # a shoulder that is stretched less is at rest
 LAP_FORMS = (0.7, 0.95)  # of the way down to a seat
 
@@ -199,7 +200,7 @@ def _gather_signals(body: Body) -> None:
             body.hand_tasks[side],
             side,
             body.root,
-            body.supported.low,
+            max(body.supported.low, KEYS_LEAN_FOR_IT * body.supported.share * body.rest.in_touch),
             vec(body.supported.moved),
             rig,
             ctx,

@@ -15,15 +15,17 @@ _HEAD = (bones.HEAD,) * 4  # the last lies across the brow, where glasses stand 
 _LEGS = tuple(bones.on_side(bone, side) for side in range(2) for bone in (bones.UPPER_LEG, bones.LOWER_LEG))
 _ARMS = tuple(bones.on_side(bone, side) for side in range(2) for bone in (bones.UPPER_ARM, bones.LOWER_ARM))
 _COLLARS = (bones.SHOULDER, bones.on_side(bones.SHOULDER, 1))
-_GROUPS = _TRUNK, _COLLARS, (bones.NECK,), _HEAD, _LEGS, _ARMS
+_ARMPITS = (bones.UPPER_CHEST,) * 2
+_GROUPS = _TRUNK, _COLLARS, _ARMPITS, (bones.NECK,), _HEAD, _LEGS, _ARMS
 CAPSULE_BONES = np.concatenate(_GROUPS)
-FIRST_COLLAR, NECK_CAPSULE, FIRST_OF_HEAD, FIRST_OF_LEGS, FIRST_OF_ARMS, CAPSULE_COUNT = accumulate(
-    map(len, _GROUPS)
+FIRST_COLLAR, FIRST_ARMPIT, NECK_CAPSULE, FIRST_OF_HEAD, FIRST_OF_LEGS, FIRST_OF_ARMS, CAPSULE_COUNT = (
+    accumulate(map(len, _GROUPS))
 )
-SLAB_SHARE, STRAYS_PERCENT = 0.12, 1.5  # half of a slab's thickness, of its stack's height
+SLAB_SHARE, STRAYS_PERCENT = 0.09, 1.5  # half of a slab's thickness, of its stack's height
 ROUND_ENDS = 0.8  # of its radius: how far within the end of a stack its last capsule lies
 BROW_SHARE = 0.08  # its radius, of the head's height
 COLLAR_FROM = 0.6  # of the way from the middle to the shoulder joint
+ARMPIT_ACROSS, ARMPIT_DOWN, ARMPIT_RADIUS = 0.78, 0.26, 0.32  # shares of that way
 LIMB_HALVES, LIMB_PERCENT = ((0.1, 0.5), (0.5, 0.95)), 70
 
 
@@ -45,9 +47,9 @@ def measure_capsules(capsules: Capsules, shape: RestSkin) -> None:
     joints, trunk = shape.joints, skin_of(*_TRUNK, *_COLLARS, *_LEGS[::2])
     _stack(capsules[:FIRST_COLLAR], trunk[trunk[:, 1] < joints[bones.NECK, 1]], joints[bones.UPPER_LEG, 1])
     for side, collar in enumerate(_COLLARS):
-        _over_shoulder(
-            capsules[FIRST_COLLAR + side], np.vstack([trunk, skin_of(collar + 1)]), joints[collar + 1]
-        )
+        round_it = np.vstack([trunk, skin_of(collar + 1)])
+        _over_shoulder(capsules[FIRST_COLLAR + side], round_it, joints[collar + 1])
+        _through_armpit(capsules[FIRST_ARMPIT + side], round_it, joints[collar + 1])
     head = skin_of(bones.HEAD, bones.JAW)
     _stack(capsules[FIRST_OF_HEAD : FIRST_OF_LEGS - 1], head, None)
     _across_the_brow(capsules[FIRST_OF_LEGS - 1], head, joints[bones.EYE])
@@ -97,6 +99,17 @@ def _over_shoulder(capsule: Capsule, skin: Floats, joint: Floats) -> None:
         away_m = np.abs(skin[:, 0] - place[0])
         near = away_m <= max(SLAB_SHARE * abs(joint[0]), away_m.min())
         capsule.radii[end] = max(skin[near, 1].max() - joint[1], 0.0)
+
+
+def _through_armpit(capsule: Capsule, skin: Floats, joint: Floats) -> None:
+    """From the shoulder blade to the breast, at the corners that a round trunk leaves out."""
+    width_m = abs(joint[0])
+    middle, radius_m = joint * (ARMPIT_ACROSS, 1, 0) - (0, ARMPIT_DOWN * width_m, 0), ARMPIT_RADIUS * width_m
+    away_m = np.linalg.norm((skin - middle)[:, :2], axis=1)
+    depths_m = skin[away_m <= max(radius_m / 2, away_m.min()), 2]
+    ends_m = np.sort([depths_m.min() + radius_m, depths_m.max() - radius_m])
+    capsule.start[:], capsule.end[:] = middle + np.outer(ends_m, (0, 0, 1))
+    capsule.radii[:] = radius_m
 
 
 def _along_bone(capsule: Capsule, skin: Floats, start: Floats, end: Floats) -> None:

@@ -34,7 +34,7 @@ class HandContact(NumpyRecord):
     follows_through: bool  # it sets out so, since the last hold was an impact
     gripped: bool  # it has found where it fits, and stays there
     meets: int  # FITS, CLASPS or WRAPS
-    aims: bool  # it is drawn back for a blow, and the trunk already makes for where that will land
+    aims: bool  # the trunk already makes for where a blow will land
     aim: Vector
     anchor: Vector  # where the end was, a tick ago
 

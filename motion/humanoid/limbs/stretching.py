@@ -40,7 +40,7 @@ def ask_trunk_to_help(
     task: HandTask,
     side: int,
     root: Root,
-    low: float,
+    spared: float,
     moved: Vec3,
     rig: Rig,
     ctx: TickContext,
@@ -48,9 +48,9 @@ def ask_trunk_to_help(
 ) -> None:
     """Add this hand's share to the stoop, lean and twist that the controllers are offered.
 
-    `low` is that of a supported posture, which has `moved` the shoulders.
+    A supported posture has `moved` the shoulders, and the controllers are `spared` that share of the work.
     """
-    effort = _make_effort(task, ctx.dt) * (1.0 - low)  # on the floor, only the spine can help
+    effort = _make_effort(task, ctx.dt) * (1.0 - spared)
     if effort == 0.0:
         return
     shoulder = vec(rig.rest[on_side(UPPER_ARM, side)]) + SEATED_LEGS * (ctx.qualities.seated * rig.leg_length)
@@ -65,7 +65,7 @@ def ask_trunk_to_help(
 
     too_far = (math.hypot(level_m, max(to_lure.y, -hanging_m)) - easy_m) / rig.leg_length
     stretch = soft_clamp(too_far, 0.0, FURTHEST_LEAN_LEGS, 0.08) * effort * ramp(too_low, FLOOR_LEGS / 2, 0.0)
-    signals.stretch_forward += stretch * max(to_lure.z, 0.0) / max(level_m, 0.2)
+    signals.stretch_forward = max(signals.stretch_forward, stretch * max(to_lure.z, 0.0) / max(level_m, 0.2))
     signals.stretch_left += stretch * to_lure.x / max(level_m, 0.2)
 
     # The chest turns towards a target to one side, and sends the shoulder after one ahead or below.

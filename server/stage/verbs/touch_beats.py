@@ -156,9 +156,7 @@ def _move_hands(
         if hand and side in ctx.action.sides:
             entry = _entry(hand)
             shape = ctx.world.library.shape[entry.shape]
-            touch.send(ctx.body, side, other.body, entry, shape, meeting, seconds)
-            if part.hits:
-                touch.land_hard(ctx.body, side)
+            touch.send(ctx.body, side, other.body, entry, shape, meeting, seconds, part.hits)
             if part.aims and not giver.action.numbers.get(touch_footwork.STEPS_IN):
                 touch.make_for(ctx.body, side, other.body)
     for side in ctx.action.sides if part.lets_go else ():
