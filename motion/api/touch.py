@@ -31,7 +31,7 @@ MEETS_WITHIN_ARMS = (-0.75, 0.8)  # of the lower actor's shoulders
 REACHES_DOWN = 0.85  # of the higher one's arm
 SHOULDER_TOP_ARMS = Vec3(-0.02, 0.11, 0.02)  # from the joint of a left one
 DOWN_THE_ARM, DOWN_THE_FOREARM = 0.65, (0.35, 0.85)  # of the way to the next joint
-GRABBED_FOREARM, FACE_TO_FACE = 0.55, -0.9  # of the way to the wrist; a cosine
+GRABBED_FOREARM, FACE_TO_FACE = 0.72, -0.9  # of the way to the wrist; a cosine
 HIGHEST_ON_AN_ARM_ARMS = 0.25  # from the toucher's own shoulder
 ACROSS_THE_BACK, BEHIND_THE_NECK_ARMS = (1.0, 0.85, 0.7, 0.5, 0.3), Vec3(0.0, -0.2, -0.13)
 LEVEL_FROM = -0.35  # the sine of the slope down to an arm or a cheek at which a hand is still level
@@ -154,7 +154,11 @@ def _on_them(body: Body, side: int, other: Body, name: str, facing: Quat) -> tup
         arm = on_side(UPPER_ARM, theirs)
         forearm = to_stage(figure, arm + 1, vec(rig.offset[arm + 2]) * GRABBED_FOREARM)
         up_arms = (forearm.y - own_shoulder.y) / body.figure.rig.arm_length
-        if name == "their_forearm" and -1.0 < up_arms < 0.0 and not other.context.qualities.seated:
+        if (
+            name == "their_forearm"
+            and -1.0 < up_arms < HIGHEST_ON_AN_ARM_ARMS / 2
+            and not other.context.qualities.seated
+        ):
             return arm + 1, forearm
         place = to_stage(figure, arm, vec(rig.offset[arm + 1]) * DOWN_THE_ARM)
         if place.y < own_shoulder.y + HIGHEST_ON_AN_ARM_ARMS * body.figure.rig.arm_length:

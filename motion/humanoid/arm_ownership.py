@@ -47,6 +47,7 @@ from motion.humanoid.yielding.arm import (
     yield_arm,
 )
 from motion.humanoid.yielding.scenery import is_below_the_top, is_by_the_set, past_the_edge, surfacing_share
+from motion.rig.capsules import CAPSULE_COUNT
 from motion.rig.figure import position_of
 from motion.rig.skeleton import HAND, UPPER_ARM, on_side
 from motion.world.props import WIDE
@@ -140,7 +141,7 @@ def _freedom_to_yield(body: Body, side: int, surfacing: float) -> Freedom:
     if task.carrying and task.load == WIDE:
         return LADEN_ARM
     shifts = surfacing if task.kind == REACH or body.arms[side].planted else 1.0
-    return Freedom(shifts, shifts, 1.0, False, 1.0, surfacing)
+    return Freedom(shifts, shifts, 1.0, False, 1.0, CAPSULE_COUNT, surfacing)
 
 
 @kernel

@@ -81,7 +81,8 @@ from motion.rig.solids import PELVIS, RIBS, SHOULDERS, SKULL, centre_of, extent_
 KNEE_RADIUS_LEGS, TIGHTEST_KNEE, KNEE_NEARS_LEGS = 0.046, 148.0 * DEGREE, 0.12
 GIVE_M, TAKES_OVER_BY = 0.018, 0.1  # the depth over which a contact takes the weight; a share of the pose
 PASSES, ARM_REACHES, REACH_GIVE_M = 3, 0.975, 0.03
-MATTRESS_GIVES_M, SHOULDER_BALL = 0.009, 1.1  # the last is a share of the radius of the upper arm
+MATTRESS_GIVES_M, FLESH_GIVES_M = 0.009, 0.007
+SHOULDER_BALL = 1.05  # a share of the radius of the upper arm
 SLIDES_AHEAD_LEGS = 0.15  # the most that a pelvis goes past its key, after a support
 BELOW_THE_TOP_M = (0.06, -0.04)  # a part of the trunk that is higher passes over a support
 MOST_LEVELLING_DEG, HANGING_DEG = (-48.0, 40.0), 0.8
@@ -299,7 +300,8 @@ def _move_hips(figure: Figure, move: Vec3) -> None:
 def _out_of_supports(body: Body, part: int) -> Vec3:
     figure, supported, solids = body.figure, body.supported, body.landmarks.solids
     centre = centre_of(figure, solids, part)
-    push = UP * soft_max(figure.floor + extent_m(figure, solids, part, UP) - centre.y, 0.0, GIVE_M)
+    lowest_m = centre.y - extent_m(figure, solids, part, UP) + FLESH_GIVES_M
+    push = UP * soft_max(figure.floor - lowest_m, 0.0, GIVE_M)
     face = way_on_stage(body, vec(supported.face))
     clear_m = (
         dot(centre - vec(body.root.position), face) + supported.face_m - extent_m(figure, solids, part, face)

@@ -12,6 +12,7 @@ from server.cues import Cue, cue_name
 from server.library.catalogue import Library
 from server.library.rules import standards_of
 from server.stage.host import Director
+from server.stage.set.layout import leaf_of
 
 ACTOR = ("actor",)
 THINGS = ("mark", "obstacle", "seat", "prop")
@@ -128,7 +129,11 @@ class CueChecker:
                 f'"{name}" is {"an" if found[0] in "ao" else "a"} {found}. Name the {wanted} that you mean.',
                 *keys,
             )
-        known = sorted(other for other, kind in self.kinds.items() if kind in kinds)
+        if leaf_of(whole := name.removesuffix("_leaf")) in self.kinds:
+            raise UserError(f'The leaf is only a part of "{whole}". Name "{whole}" itself.', *keys)
+        known = sorted(
+            other for other, kind in self.kinds.items() if kind in kinds and other == actor_id(other)
+        )
         advice = [suggest(name, known)] if known else []
         if len(kinds) == 1:
             advice.append("Have one enter first." if kinds == ACTOR else "Add one first.")

@@ -161,6 +161,7 @@ def load_support_keys(table: SupportKeys) -> None:
     write_formula(table.up_pace, file.up_pace, Qualities.index, "quality")
     table.count = len(file.key)
     ways, earlier = {name: row for row, name in enumerate(file.ways)} | {"": NO_WAY}, {"": STANDING}
+    shoulders: dict[str, tuple[float, float] | None] = {}
     for row, (name, entry) in enumerate(file.key.items()):
         key = table.each[row]
         key.parent, key.way = look_up(entry.after, earlier, "earlier key"), look_up(entry.way, ways, "way")
@@ -169,7 +170,8 @@ def load_support_keys(table: SupportKeys) -> None:
         key.hold_s, key.overlap, key.tops = entry.hold_s, entry.overlap, entry.tops
         key.seconds, key.back_s, key.hands_by = entry.seconds, entry.back_s or entry.seconds, entry.hands_by
         key.hurries = entry.hurries
-        key.propped, key.shoulders[:] = entry.shoulders is not None, entry.shoulders or 0.0
+        shoulders[name] = entry.shoulders or shoulders.get(entry.after)
+        key.propped, key.shoulders[:] = shoulders[name] is not None, shoulders[name] or 0.0
         turns = {"pelvis_turn": entry.turn, "spine": entry.spine, "neck": entry.neck}
         shares = {"pelvis": entry.pelvis, "low": entry.low, "level": entry.level, "freedom": entry.freedom}
         _write_channels(key.trunk, key.given, turns, shares)

@@ -71,13 +71,14 @@ class Freedom(NamedTuple):
     turns: float
     holds: bool = False  # only a deep push moves the wrist, and it does not spring back
     thickness: float = 1.0  # the share of the hand that keeps out of another body
+    solids: int = CAPSULE_COUNT  # how many of its capsules the hand meets
     surfacing: float = 0.0  # see push_on_a_finger
 
 
 LADEN_ARM = Freedom(0.0, 0.0, 0.0)
 STRIKING_ARM, LANDING_ARM = Freedom(HELD_SHIFTS, 1.0, 1.0), Freedom(HELD_SHIFTS, 1.0, 1.0, False, PRESSED)
 HOLDING_ARM = Freedom(HELD_SHIFTS, 1.0, 0.0, True, PRESSED)
-CLASPING_ARM = Freedom(0.0, 0.0, 0.0, True)
+CLASPING_ARM = Freedom(0.0, 0.0, 0.0, True, 1.0, FIRST_OF_ARMS)  # or their wrist would open its fingers
 
 
 class ArmGive(Channels):
@@ -248,7 +249,7 @@ def _yield_hand(
         pressed = Rod(
             rod.start, rod.end, freedom.thickness * rod.start_radius, freedom.thickness * rod.end_radius
         )
-        along, push = push_on(pressed, neighbour, CAPSULE_COUNT * by_them)
+        along, push = push_on(pressed, neighbour, freedom.solids * by_them)
         if by_the_set and dot(push, push) == 0.0:
             along, push = 1.0, push_on_a_finger(figure, rod.end, PRESSED * rod.end_radius, freedom.surfacing)
         if dot(push, push) == 0.0:

@@ -23,7 +23,7 @@ from server.stage.verbs.walk import get_up
 
 WAY_IN_M = 0.35
 SPRAWLS_M = 0.6  # a body that reaches further from its root is walked round as furniture is
-MATTRESS_GIVES_M = 0.012
+MATTRESS_GIVES_M = 0.009
 AS_IT_STANDS = {"at": None, "id": None, "queue": False}
 ON_ONE_KNEE = {
     "always": 0.5,

@@ -45,8 +45,9 @@ def _way(ctx: ActionContext, other: ActionContext, footwork: str, steps_in: bool
     own_m, their_m = (placement.rig(it.body).rest[UPPER_ARM, 1] for it in (ctx, other))
     if is_down(other) or "shoulders" in other.action.points:
         their_m = shoulders_as_found_m(other)
-    listed = touch_file().footwork
+    listed, their_way = touch_file().footwork, supports.way_of(other.body)
     for it in listed.get(footwork, listed["stepping"]):
-        if their_m / own_m < it.below and (steps_in or not it.steps_in) and was in (it.after or [was]):
+        follows = was in (it.after or [was]) and their_way in (it.theirs or [their_way])
+        if follows and their_m / own_m < it.below and (steps_in or not it.steps_in):
             return it.way or footwork
     return ""

@@ -44,6 +44,7 @@ class FootworkWay(msgspec.Struct, forbid_unknown_fields=True):
     below: float = math.inf
     steps_in: bool = False  # it needs the other on their feet, and a clear floor between
     after: list[str] = []  # if any, it is only for someone who was in one of these ways
+    theirs: list[str] = []  # and only if the other is in one of these
 
 
 class TouchBeat(msgspec.Struct, forbid_unknown_fields=True):
