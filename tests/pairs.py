@@ -121,7 +121,7 @@ def faults(how, touched):
     return {
         "depth": deepest_in_each_other(giver, taker, frames),
         "set": max(deepest_in_the_set(it, 12, felt - 90) for it in (giver, taker)),
-        "gap": min(gaps_m(giver, taker, range(felt - 6, felt + 45, 3), parts)),
+        "gap": min(gaps_m(giver, taker, [*range(felt - 6, felt + 3), *range(felt + 3, felt + 45, 3)], parts)),
         "drift": drift_m(touched),
         "pops": pops(giver, 5 * RATE) | pops(taker, 5 * RATE),
         "range": out_of_range(giver) + out_of_range(taker),

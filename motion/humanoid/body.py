@@ -21,7 +21,7 @@ from motion.humanoid.conditions import act_conditions
 from motion.humanoid.eyes.attention import attend
 from motion.humanoid.eyes.gaze import aim_eyes, direct_gaze
 from motion.humanoid.gestures.pulls import GLANCE_DOWN, GLANCE_LEFT, play_pulls
-from motion.humanoid.limbs.arms import move_progress, signal_arm
+from motion.humanoid.limbs.arms import signal_arm
 from motion.humanoid.limbs.hand_life import arm_lie, arm_whim, hanging_accent
 from motion.humanoid.limbs.stances import choose_stance
 from motion.humanoid.limbs.stretching import (
@@ -120,11 +120,7 @@ def step_body(body: Body, tables: BodyTables, around: Surroundings, clips: Any, 
         place_upper_body(figure)
     yield_trunk(body.yielding_trunk, figure, body.neighbour, 1.0 - figure.any_pose, ctx.dt)
     for side in range(2):
-        if (
-            is_touching(body, side)
-            and body.contacts[side].bone >= 0
-            and move_progress(body.arms[side]) == 1.0
-        ):
+        if is_touching(body, side) and body.contacts[side].bone >= 0 and body.contacts[side].gripped:
             go_with_a_taut_arm(body.yielding_trunk, figure, side, vec(body.hand_tasks[side].target), ctx.dt)
     in_head = eyes_in_head(body, samples) if body.has_base else (0.0, 0.0)
     with_head = body.base_pose.eyes_with_head.value if body.has_base else 0.0

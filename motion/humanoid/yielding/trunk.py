@@ -37,7 +37,8 @@ CRANED = (0.8, 0.6)  # sines of the nod at which the neck has no more to give, a
 TILTED = (0.5, 0.35)  # the same, of the tilt of the trunk
 KISS_HALF_LIFE_S, KISS_CLOSES_S, FASTEST_KISS_M_S = 0.14, 0.08, 0.4
 KISS_STAYS, NECK_SEEKS, FACES_FIT = 0.9, 3.0, 0.05
-KNOCK_HALF_LIFE_S, TAUT_FROM_ARMS, TAUT_OVER_M = 0.07, 0.97, 0.02
+KNOCK_HALF_LIFE_S = 0.07
+TAUT_FROM_ARMS, TAUT_OVER_M, TAUT_CLOSES_S, FASTEST_PULL_M_S = 0.96, 0.02, 0.05, 0.35
 
 
 class Kiss(NumpyRecord):
@@ -99,7 +100,14 @@ def go_with_a_taut_arm(trunk: YieldingTrunk, figure: Figure, side: int, wrist: V
     shoulder = position_of(figure, on_side(UPPER_ARM, side))
     short_m = soft_max(length(wrist - shoulder) - TAUT_FROM_ARMS * figure.rig.arm_length, 0.0, TAUT_OVER_M)
     if short_m > 0.0:
-        _give(trunk, figure, shoulder, unit(wrist - shoulder), min(short_m / 2, FASTEST_PUSH_M_S * dt), 0.0)
+        _give(
+            trunk,
+            figure,
+            shoulder,
+            unit(wrist - shoulder),
+            dt * min(short_m / TAUT_CLOSES_S, FASTEST_PULL_M_S),
+            0.0,
+        )
 
 
 @kernel

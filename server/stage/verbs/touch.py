@@ -40,7 +40,8 @@ def touch_someone(ctx: ActionContext, cue: cues.Touch) -> bool:
         return False
     if ctx.action.numbers["willingness"] < kind.refused_below:
         return touch_beats.be_refused(ctx, taker, kind)
-    if not all(touch_beats.play(ctx, taker, kind, number) for number in range(len(kind.beat))):
+    beats = (touch_beats.play(ctx, taker, kind, number) for number in range(len(kind.beat)))
+    if not (touch_places.close_up(ctx) and all(beats)):
         return False
     for each, other in ((ctx, taker), (taker, ctx)) if kind.walks_together else ():
         each.action.parts.remove(LEGS)

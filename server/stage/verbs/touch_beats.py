@@ -2,9 +2,8 @@
 
 import math
 
-from motion.api import HandEntry, eyes, hands, manner, placement, seats, supports, touch, walking
+from motion.api import HandEntry, eyes, hands, manner, placement, seats, supports, touch
 from motion.core.scalars import clamp
-from motion.core.vectors import Vec3
 from motion.rig.skeleton import UPPER_ARM
 from server.stage.scheduler import ActionContext
 from server.stage.state.action import HANDS, ActionError
@@ -13,7 +12,7 @@ from server.stage.verbs.touch_table import TouchBeat, TouchKind, TouchPart, touc
 from server.stage.verbs.using import accompany, be_noticed
 from server.stage.verbs.walk import get_up
 
-LEFT_HANGING_S, CLOSES_UP_S, QUICKER_BY_ENERGY = 1.3, 0.5, 0.2
+LEFT_HANGING_S, QUICKER_BY_ENERGY = 1.3, 0.2
 USUAL_ARM_M = 0.5  # a longer one takes longer
 FULL_FORCE_FROM, LEAST_FORCE = 0.75, 0.3
 HELPED_UP = "be helped up"
@@ -29,8 +28,6 @@ def play(giver: ActionContext, taker: ActionContext, kind: TouchKind, number: in
     def begin() -> None:
         if not any(it.felt for it in kind.beat[:number]):  # the two are still closing
             giver.action.points.pop("meeting", None)
-        if number == 0 and (closer := giver.action.points.get("closer")):
-            walking.shuffle(giver.body, Vec3(*closer), placement.steered_heading(giver.body), CLOSES_UP_S)
         givers, takers = _parts(giver, taker, kind, beat)
         is_held = kind.holds and not kind.walks_together and beat is kind.beat[-1]
         for ctx, other, parts, theirs in ((giver, taker, givers, takers), (taker, giver, takers, givers)):

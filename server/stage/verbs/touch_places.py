@@ -29,6 +29,7 @@ STAYS_NEAR = 6.0  # metres of walking that are worth a metre less of reach
 # Of walking, to be on the side of the hand that the taker gives, or where a lone hand comes from behind.
 ACROSS_THE_BODY_M = 3.0
 RISES_CLEAR_ARMS = 1.4  # of where the taker will stand
+CLOSES_UP_S, WORTH_A_STEP_M = 0.7, 0.05
 ROOM_BESIDE_M, FURTHER_BY_HEIGHT = (0.62, 0.85), 0.25
 
 
@@ -67,9 +68,19 @@ def destination(ctx: ActionContext, kind: TouchKind, name: str) -> Destination:
     closer_m = NEAREST_M - max(least_m + ctx.action.numbers.get(touch_footwork.STEPS_IN, 0.0), CLOSEST_M)
     if seats.is_on_its_feet(body) and not (stand_offs_m or kind.beside):
         closer = _closer(ctx, body, kind, place, middle, max(closer_m, 0.0))
-        if math.dist(closer, place) > CLEAR_M:
+        if math.dist(closer, place) > WORTH_A_STEP_M:
             ctx.first("closer", lambda: closer)
     return Destination(place, placement.steered_heading(body) if kind.abreast else heading_to(place, middle))
+
+
+def close_up(ctx: ActionContext) -> bool:
+    """A step that takes the last of the way, once the other has turned to the giver."""
+    closer, body = ctx.action.points.get("closer"), ctx.body
+    return not closer or ctx.step(
+        "close up",
+        lambda: walking.shuffle(body, Vec3(*closer), placement.steered_heading(body), CLOSES_UP_S),
+        lambda: not walking.is_shuffling(body),
+    )
 
 
 def has_settled(taker: ActionContext) -> bool:
