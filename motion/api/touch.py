@@ -36,7 +36,7 @@ HIGHEST_ON_AN_ARM_ARMS = 0.25  # from the toucher's own shoulder
 ACROSS_THE_BACK, BEHIND_THE_NECK_ARMS = (1.0, 0.85, 0.7, 0.5, 0.3), Vec3(0.0, -0.2, -0.13)
 LEVEL_FROM = -0.35  # the sine of the slope down to an arm or a cheek at which a hand is still level
 CHEEK_SKULLS = Vec3(0.85, -0.35, -0.35)  # [outward, up, forward] for whoever faces it
-KISSED_DEG = {"cheek": (-24.0, 52.0), "crown": (48.0, 70.0)}  # up from the middle of the head, and round
+KISSED_DEG = {"cheek": (-24.0, 46.0), "crown": (48.0, 70.0)}  # up from the middle of the head, and round
 # On a trunk: how far from its shoulders, in its own arms, and the bearing from its front in degrees.
 ON_THE_TRUNK = {
     "their_chest": (-0.12, 38),

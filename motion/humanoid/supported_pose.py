@@ -78,7 +78,7 @@ from motion.rig.skeleton import (
 )
 from motion.rig.solids import PELVIS, RIBS, SHOULDERS, SKULL, centre_of, extent_m
 
-KNEE_RADIUS_LEGS, TIGHTEST_KNEE, KNEE_NEARS_LEGS = 0.041, 148.0 * DEGREE, 0.12
+KNEE_RADIUS_LEGS, TIGHTEST_KNEE, KNEE_NEARS_LEGS = 0.036, 148.0 * DEGREE, 0.12
 GIVE_M, TAKES_OVER_BY = 0.018, 0.1  # the depth over which a contact takes the weight; a share of the pose
 PASSES, ARM_REACHES, REACH_GIVE_M = 3, 0.975, 0.03
 MATTRESS_GIVES_M, FLESH_GIVES_M = 0.009, 0.007

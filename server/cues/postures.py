@@ -25,7 +25,7 @@ class Crouch(ActorCue, frozen=True):
 
 
 class Lie(ActorCue, frozen=True):
-    """Lies on the back, where there is room."""
+    """Lies down, where there is room."""
 
     on: Annotated[Name, about("A bed, or `floor`.")] = FLOOR
 

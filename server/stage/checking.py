@@ -131,9 +131,7 @@ class CueChecker:
             )
         if leaf_of(whole := name.removesuffix("_leaf")) in self.kinds:
             raise UserError(f'The leaf is only a part of "{whole}". Name "{whole}" itself.', *keys)
-        known = sorted(
-            other for other, kind in self.kinds.items() if kind in kinds and other == actor_id(other)
-        )
+        known = sorted(other for other, kind in self.kinds.items() if kind in kinds)
         advice = [suggest(name, known)] if known else []
         if len(kinds) == 1:
             advice.append("Have one enter first." if kinds == ACTOR else "Add one first.")

@@ -126,7 +126,7 @@ class Stage:
 
     def checker(self) -> CueChecker:
         kinds = dict.fromkeys(self.world.actors, "actor") | {
-            t.id: t.kind for t in self.world.set.things.values()
+            t.id: t.kind for t in (*self.world.set.things.values(), *self.world.set.parts.values())
         }
         return CueChecker(
             self.world.library,

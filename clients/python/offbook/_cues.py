@@ -339,7 +339,7 @@ class ActorCues(Sender[Handle]):
         return self._cue("crouch", locals())
 
     def lie(self, on: str = "floor", **common: Unpack[Ranked]) -> Handle:
-        """Lies on the back, where there is room.
+        """Lies down, where there is room.
 
         on: A bed, or `floor`.
         """

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation
 
+from common.errors import UserError
 from server.cues.parsing import parse_cues
 from server.saves.snapshot import restore, save
 from server.stage.rebuilding import cues_that_rebuild
@@ -220,3 +221,18 @@ def test_what_cannot_be_done_fails_with_the_true_reason():
     assert outcome(TABLE, CUP, ada, order=cue("pour", into="cup")) == "empty_handed"
     assert outcome(TABLE, BALL, ada, order=cue("throw", prop="ball", target=[0, 50])) == "out_of_reach"
     assert outcome(*SCENES["crate"][0], ada, order=cue("throw", prop="crate", target=[0, 4])) == "unsuitable"
+
+
+@pytest.mark.parametrize("order", [cue("open", thing="door__leaf"), cue("walk", to="door__leaf")])
+def test_a_leaf_that_is_named_in_a_cue_is_said_to_be_part_of_its_door(order):
+    stage = stage_for("door")
+    run(stage, 0.1)
+    with pytest.raises(UserError, match='only a part of "door"'):
+        stage.take(parse_cues([order]))
+
+
+@pytest.mark.parametrize("height_m", [1.1, 1.2])
+def test_a_childs_hand_comes_up_round_the_edge_of_a_table(height_m):
+    stage = stage_for("drop", body=sized("kofi", height_m))
+    ada, outcomes = in_turn(stage, cue("take", prop="bottle"))
+    assert outcomes == ["done"] and deepest_in_the_set(ada, 2)[0] <= 0.02

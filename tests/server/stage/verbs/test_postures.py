@@ -105,7 +105,41 @@ def test_a_contact_holds_while_the_body_goes_on_living(name, joints):
     ada, settled, rising = down_and_up(name)
     held_frames = slice(settled + RATE // 2, rising)
     assert max(np.ptp(ada.place(joint)[held_frames], axis=0).max() for joint in joints) < MOST_DRIFT_M
-    assert np.ptp(ada.angles_deg("head")[1, held_frames]) > 0.5
+    if name == "lying":  # a head that rests on the floor can roll, but not nod
+        head = ada.turn("head")[held_frames]
+        assert np.degrees((head * head[0].inv()).magnitude()).max() > 0.5
+    else:
+        assert np.ptp(ada.angles_deg("head")[1, held_frames]) > 0.5
+
+
+@pytest.mark.parametrize("name", ["lying", "in bed"])
+def test_the_trunk_is_lowered_on_to_an_elbow(name):
+    ada, settled, _ = down_and_up(name)
+    back = ada.place("neck") - ada.place("hips")
+    reclined = int(np.argmax(angle_deg(back[:settled], np.array([0, 1, 0])) > 68))
+    assert (
+        gap_to_the_set_m(ada, reclined, FOREARMS) < 0.015 < 0.03 < gap_to_the_set_m(ada, reclined, ["head"])
+    )
+
+
+@pytest.mark.parametrize(("name", "body"), [("lying", "ada"), ("in bed", "theo")])
+def test_someone_in_tears_curls_up_on_one_side(name, body):
+    cues = cue("enter", body=body), held("distress", intensity=0.9), POSTURES[name][0]
+    ada = act(*KITCHEN, *cues, seconds=18)
+    across_the_hips = ada.place("leftUpperLeg")[-1] - ada.place("rightUpperLeg")[-1]
+    assert abs(across_the_hips[1]) > 0.9 * np.linalg.norm(across_the_hips)
+    assert pops(ada) == {} and out_of_range(ada) == []
+    assert deepest_in_the_set(ada, 12, 6 * RATE)[0] <= MOST_IN_M
+
+
+def test_elbows_stay_on_a_counter_as_the_weight_changes_legs():
+    stage, frames = stage_with(*KITCHEN, cue("enter", body="kofi"), POSTURES["elbows on a counter"][0]), []
+    settled, positions = until_done(stage, frames, "lean"), set()
+    while len(positions) < 2 and len(frames) < 90 * RATE:
+        positions.add(stage.describe("ada")["posture"])
+        frames += run(stage, 2)
+    ada = Performance(frames, "ada")
+    assert len(positions) == 2 and max(np.ptp(ada.place(it)[settled:, 1]) for it in FOREARMS) < 0.015
 
 
 def test_hands_on_a_counter_prop_the_shoulders_on_straight_arms():

@@ -142,6 +142,30 @@ def test_both_make_something_of_it(how, liking, who, emotions):
 def test_someone_tall_kneels_to_hug_a_child():
     giver, _, felt, *_ = touched("hug", "standing", (2.0, 1.1))
     assert giver.place("leftLowerLeg")[felt, 1] < 0.08 and giver.place("head")[-1, 1] > 1.6
+    assert giver.place("rightLowerLeg")[felt + 20, 1] < 0.08
+
+
+def test_a_slap_goes_through_at_speed_and_turns_the_head_before_the_chest():
+    giver, taker, felt, *_ = touched("slap")
+    speeds_m_s = RATE * np.linalg.norm(np.diff(giver.place("rightHand"), axis=0), axis=1)
+    assert speeds_m_s[felt - 5 : felt + 5].min() > 0.4
+    head_deg, chest_deg = (
+        np.degrees((taker.turn(it)[felt + 6] * taker.turn(it)[felt - 4].inv()).magnitude())
+        for it in ("head", "chest")
+    )
+    assert head_deg > 25 and head_deg > 2 * chest_deg
+
+
+def test_someone_seated_bends_to_a_childs_kiss():
+    assert faults("kiss", touched("kiss", "seated", (1.1, 2.0)))["gap"] < 0.02
+
+
+def test_a_helper_comes_up_with_the_other_and_does_not_sink_again():
+    giver, taker, felt, *_ = touched("help_up", "on the floor")
+    heights_m = taker.place("hips")[:, 1]
+    risen = felt + int(np.argmax(heights_m[felt:] > 0.95 * heights_m[-1]))
+    hips_m = giver.place("hips")[risen:, 1]
+    assert (np.maximum.accumulate(hips_m) - hips_m).max() < 0.03
 
 
 def test_a_push_sends_the_other_back():
