@@ -79,7 +79,7 @@ def faults(ada):
     return {"set": deepest_in_the_set(ada, 6), "pops": pops(ada), "range": out_of_range(ada)}
 
 
-def main(seeds=range(900, 912)):
+def main(seeds=range(1000, 1012)):
     print("scene, played, clear, smooth, worst cm of depth")
     for name in SCENES:
         scenes = (random_scene(name, seed) for seed in seeds)

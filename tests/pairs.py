@@ -128,7 +128,7 @@ def faults(how, touched):
     }
 
 
-def main(seeds=range(900, 916)):
+def main(seeds=range(1000, 1016)):
     print("touch, played, clear, met, held, smooth; then the median and worst cm of depth, gap and drift")
     for how in HOWS:
         pairs = (random_pair(how, seed)[0] for seed in seeds)

@@ -15,7 +15,7 @@ from server.stage.verbs.reach import choose_hand, come_within_reach
 from server.stage.verbs.using import accompany, be_noticed, require_shape
 
 FORCE = {"always": 0.4, "forceful": 0.7, "listless": -0.3, "meek": -0.3}
-RAISED_ARMS, RAISE_S, BLOW_S, STAYS_S, JUMPS_M_S = (0.4, 0.8), 0.8, 0.2, 0.7, (0.3, 0.75)
+RAISED_ARMS, RAISE_S, BLOW_S, STAYS_S, JUMPS_M_S = (0.4, 0.8), 0.8, 0.23, 0.7, (0.3, 0.75)
 FIST_M, BELOW_THE_SHOULDER_ARMS = 0.06, 0.85
 HEIGHTS, FROM_THE_EDGE_M, ASIDE_ARMS = (0.4, 0.88), 0.16, 0.4  # shares of the height of the shoulders
 # The side of the fist comes down.
