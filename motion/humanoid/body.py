@@ -121,7 +121,8 @@ def step_body(body: Body, tables: BodyTables, around: Surroundings, clips: Any, 
     yield_trunk(body.yielding_trunk, figure, body.neighbour, 1.0 - figure.any_pose, ctx.dt)
     for side in range(2):
         if is_touching(body, side) and body.contacts[side].bone >= 0 and body.contacts[side].gripped:
-            go_with_a_taut_arm(body.yielding_trunk, figure, side, vec(body.hand_tasks[side].target), ctx.dt)
+            wrist = vec(body.hand_tasks[side].target)
+            go_with_a_taut_arm(body.yielding_trunk, figure, side, wrist, 1.0 - figure.any_pose, ctx.dt)
     in_head = eyes_in_head(body, samples) if body.has_base else (0.0, 0.0)
     with_head = body.base_pose.eyes_with_head.value if body.has_base else 0.0
     if body.supported.active:

@@ -25,7 +25,7 @@ HOVERS_ARMS, HOVERS_AT = 0.16, 0.6  # it comes down on a surface from above, and
 KNEE_TOP_LEGS = 0.082  # from its joint to the middle of a forearm that lies on it
 DRAPED_UPPER_ARMS, RESTS_FROM_FOREARMS, STRAIGHTEST_DRAPE = 0.96, 0.3, 0.99  # the last is a cosine
 DRAPE_SOFTNESS_M = 0.02
-ELBOW_RADIUS_ARMS, WRIST_BELOW_ELBOW_ARMS = 0.07, 0.02  # since it is thinner
+ELBOW_RADIUS_ARMS, WRIST_BELOW_ELBOW_ARMS = 0.07, 0.02  # since a wrist is thinner
 
 
 @kernel

@@ -49,11 +49,10 @@ def keep_contact(contact: HandContact, task: HandTask, origin: Vec3, turn: Quat,
     """The anchor is as the last tick left it, so the hand goes a tick further the way it was moving."""
     contact.time_s += dt
     progress, anchor = contact.time_s / contact.seconds, origin + rotate(turn, vec(contact.end))
-    share, moved = (
-        ease_in(progress, BLOW_LANDS_AT) if contact.impact else ease(progress),
-        anchor - vec(contact.anchor),
-    )
-    if contact.follows_through:
+    share, moved = ease(progress), anchor - vec(contact.anchor)
+    if contact.impact:
+        share = ease_in(progress, BLOW_LANDS_AT)
+    elif contact.follows_through:
         share = 1.0 - ease_in(1.0 - min(progress, 1.0), BLOW_LANDS_AT)
     put_vec(task.target, origin + rotate(turn, between(vec(contact.start), vec(contact.end), share)) + moved)
     put_quat(task.rotation, turn * blend(quat(contact.start_turn), quat(contact.end_turn), share))

@@ -95,19 +95,15 @@ def yield_trunk(
 
 
 @kernel
-def go_with_a_taut_arm(trunk: YieldingTrunk, figure: Figure, side: int, wrist: Vec3, dt: float) -> None:
+def go_with_a_taut_arm(
+    trunk: YieldingTrunk, figure: Figure, side: int, wrist: Vec3, share: float, dt: float
+) -> None:
     """A hand that has hold of someone draws its own trunk after them."""
     shoulder = position_of(figure, on_side(UPPER_ARM, side))
     short_m = soft_max(length(wrist - shoulder) - TAUT_FROM_ARMS * figure.rig.arm_length, 0.0, TAUT_OVER_M)
-    if short_m > 0.0:
-        _give(
-            trunk,
-            figure,
-            shoulder,
-            unit(wrist - shoulder),
-            dt * min(short_m / TAUT_CLOSES_S, FASTEST_PULL_M_S),
-            0.0,
-        )
+    move_m = share * dt * min(short_m / TAUT_CLOSES_S, FASTEST_PULL_M_S)
+    if move_m > 0.0:
+        _give(trunk, figure, shoulder, unit(wrist - shoulder), move_m, 0.0)
 
 
 @kernel

@@ -30,7 +30,7 @@ STAYS_NEAR = 6.0  # metres of walking that are worth a metre less of reach
 ACROSS_THE_BODY_M = 3.0
 RISES_CLEAR_ARMS = 1.4  # of where the taker will stand
 CLOSES_UP_S, WORTH_A_STEP_M = 0.7, 0.05
-KISSES_FROM_DEG = 72.0  # round from their front. From further back it would look like a whisper.
+KISSES_FROM_DEG = 72.0  # round from the front of a seat. On the floor, their legs would be in the way.
 ROOM_BESIDE_M, FURTHER_BY_HEIGHT = (0.62, 0.85), 0.25
 
 
@@ -159,7 +159,7 @@ def _place_by(
 ) -> Vec3:
     """Anywhere round someone who can turn, and otherwise within `round_deg` of their front or side."""
     body, here = taker.body, placement.steered_position(ctx.body)
-    aside = math.radians(KISSES_FROM_DEG if kind.kisses else 90.0)
+    aside = math.radians(KISSES_FROM_DEG if kind.kisses and taker.state.seat else 90.0)
     best = placement.steered_heading(body) + kind.beside * sign_of(taker.action.side) * aside
     first = best if kind.beside else heading_to(middle, here)
     spots = rings(np.array(middle[::2]), np.linspace(*apart_m, 8), first, BEARINGS).reshape(-1, 2)
