@@ -27,6 +27,8 @@ LOOK_AHEAD_S, SOONEST_S, NOTICE_M = 3.0, 0.5, 6.0
 MERGED_M, PARTED_M, PARTING_M_S = 0.38, 0.56, 0.4
 SLIDES_WITHIN_M, GAPS_A_SECOND = 2.0, 5.0  # nobody closes a gap faster than this
 KEEP_RIGHT_M = 0.08  # settles which way two people pass when they meet head on
+# Only slow steps come right up to the seat that it is making for, or a jostle could send it through that.
+EDGES_UP_M_S, PASSES_OWN_SEAT_M = 0.5, 0.14
 
 
 class Flock(NumpyRecord):
@@ -164,9 +166,10 @@ def keep_out(position: Vec3, velocity: Vec3, relations: Relations, around: Surro
         box = around.obstacles[i]
         apart = across(position - vec(box.position), UP)
         within_m = box.half_width + box.half_depth + SLIDES_WITHIN_M
-        if dot(apart, apart) < within_m * within_m and box.piece != relations.seat:
+        is_own = box.piece == relations.seat
+        if dot(apart, apart) < within_m * within_m and not (is_own and length(velocity) < EDGES_UP_M_S):
             outward, gap = _from_box(box, apart)
-            velocity = _slide(velocity, outward, gap - BODY_RADIUS_M)
+            velocity = _slide(velocity, outward, gap - (PASSES_OWN_SEAT_M if is_own else BODY_RADIUS_M))
     return velocity if relations.merged else _stop_if_wedged(position, velocity, relations, around)
 
 

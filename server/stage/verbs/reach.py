@@ -12,7 +12,7 @@ from server import cues
 from server.stage.scheduler import ActionContext
 from server.stage.state import places
 from server.stage.state.action import HANDS, LEGS, ActionError
-from server.stage.verbs.routing import Destination, go
+from server.stage.verbs.routing import HELD_UP_S, Destination, go
 from server.stage.verbs.walk import get_up, spot_beside
 
 FALLEN_SHORT_M = 0.01
@@ -48,12 +48,21 @@ def require_height(ctx: ActionContext, target: Vec3) -> None:
         raise ActionError("out_of_reach", f"A height of {height_m:.2f} m is out of reach: {reaches}.")
 
 
-def _is_at_hand(ctx: ActionContext, target: Vec3) -> bool:
-    body = ctx.body
+def _can_reach(ctx: ActionContext, target: Vec3) -> bool:
     here = np.array(placement.steered_position(ctx.body)[::2])
-    is_moving = walking.progress(body).walking or walking.is_stepping(body)
     is_walled_off = ctx.world.set.walls_around(target).crossed(here, np.array(target[::2])).any()
-    return not (is_moving or is_walled_off) and envelope.is_within_reach(body, ctx.action.side, target)
+    return not is_walled_off and envelope.is_within_reach(ctx.body, ctx.action.side, target)
+
+
+def _is_at_hand(ctx: ActionContext, target: Vec3) -> bool:
+    is_moving = walking.progress(ctx.body).walking or walking.is_stepping(ctx.body)
+    return not is_moving and _can_reach(ctx, target)
+
+
+def _is_held_up_in_reach(ctx: ActionContext, target: Vec3) -> bool:
+    """Or two who came for one thing could each stand in the other's place until both gave up."""
+    progress = walking.progress(ctx.body)
+    return progress.walking and progress.stalled_s >= HELD_UP_S and _can_reach(ctx, target)
 
 
 def come_within_reach(ctx: ActionContext, name: str, target: Vec3, square_to: float | None = None) -> bool:
@@ -88,6 +97,9 @@ def come_within_reach(ctx: ActionContext, name: str, target: Vec3, square_to: fl
     if any(other.kind in ("reach", "take", "put") and LEGS in other.parts for other in earlier):
         return False
     ctx.once(f"plan {name}", plan)
+    if not ctx.action.steps.get(name) and square_to is None and _is_held_up_in_reach(ctx, target):
+        walking.stop(body)
+        ctx.action.steps[name] = True
     return ctx.action.steps.get(name, False) or (get_up(ctx, f"get up {name}") and go(ctx, name, goal))
 
 
